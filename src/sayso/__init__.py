@@ -1,0 +1,1 @@
+"""Sayso: a booking concierge that books nothing without your say-so, and nothing twice."""

@@ -1,0 +1,1 @@
+"""Words to values: times, places and people."""
