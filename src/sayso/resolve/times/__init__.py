@@ -1,0 +1,11 @@
+"""Reads English time phrases, and asks rather than guesses.
+
+A phrase is cut into `tokens`. The `grammar` matches them against the rules in `clocks`, `days`, `lengths` and `zones`,
+each of which yields `parts`. Then `combine` lays the parts on the calendar, and `reader` returns the `readings`.
+"""
+
+from .finder import find_times
+from .reader import read_time
+from .readings import Instant, Now, Period, Readings, describe
+
+__all__ = ["Instant", "Now", "Period", "Readings", "describe", "find_times", "read_time"]

@@ -1,0 +1,170 @@
+"""Finds the time phrases in a sentence, where most numbers are not times and some time words are names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .clocks import rules as clock_rules
+from .grammar import Piece, scan
+from .reader import FILLERS, RANGE_WORDS, RULES
+from .tokens import MONTHS, WEEKDAYS, Token, tokenise, words
+from .zones import is_unknown_zone
+from .zones import rules as zone_rules
+
+_FINDABLE = [rule for rule in RULES if rule.findable]
+
+# A number or a month just before one of these belongs to it: "14th street", "May Street", "2 people".
+_OWNERS = words(
+    "street st avenue ave road rd boulevard blvd lane ln square plaza terrace highway floor people persons guests "
+    "adults kids children passengers seats tickets rooms nights bags stars star dollars bucks euros pounds miles km %"
+)
+_OWNERS_IF_CAPITALISED = words("drive place park court way hotel inn cafe diner bar grill club house harbor")
+# A number just after one of these is a label: "Terminal 4".
+_LABELS = words("terminal gate suite room apt apartment unit platform pier route exit number option")
+
+# What may follow a bare number for it to be a time: "at 7 to the station", but not "at 7 World Trade Center".
+_FOLLOWERS = FILLERS - {"of"} | frozenset(
+    words("to and or but so if then with near is works would will instead i im we my because latest until - ok going")
+)
+_BEFORE_AN_HOUR = words("at by around about until approximately roughly say ~")
+_LEADS = words("at on in for by from between around about during until")
+
+_BARE_HOUR = re.compile(r"[\d. -]+|\d+ to \d+|\d+ hour")
+_BARE_HOURS_WITH_A_LEAD = re.compile(r"(?:from|between|after|before|at|half) [\d. -]+(?:(?:to|and|until) [\d.]+)?")
+_BARE_ORDINAL = re.compile(r"\d+th")
+_BARE_FRACTION = re.compile(r"\d+ / \d+")
+_DAY_PART = re.compile(r"morning|afternoon|evening|night|mornings|afternoons|evenings|nights|weekend")
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A piece that might be a time, and the words around it."""
+
+    piece: Piece
+    said: str
+    before: str  # the previous word, or "" at the start of a clause
+    after: str  # the next word, or "" at the end of a clause
+    article: bool
+    follows_a_time: bool
+    precedes_a_time: bool
+
+
+def find_times(sentence: str) -> list[tuple[int, int]]:
+    """The start and end of each time phrase, with its leading preposition, fit to be passed to `read_time`."""
+    tokens = _hide_names(tokenise(sentence), sentence)
+    items = list(scan(tokens, _FINDABLE))
+    spans: list[tuple[int, int]] = []
+    gap: list[Token] = []  # the tokens since the last time
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        if isinstance(item, Token):
+            gap.append(item)
+            continue
+        joins = bool(spans) and _joins(sentence, spans[-1], gap, item)
+        if not _is_a_time(_candidate(sentence, item, gap, following, joins)):
+            gap += item.tokens
+            continue
+        start = spans.pop()[0] if joins else _start(sentence, item, gap)
+        spans.append((start, item.tokens[-1].end))
+        gap = []
+    return [(start, end + _trailing(sentence, end)) for start, end in spans]
+
+
+def _hide_names(tokens: Sequence[Token], sentence: str) -> list[Token]:
+    """Blank out the words that their neighbours show to be something else."""
+    shown = list(tokens)
+    for index in range(len(tokens) - 1):
+        left, right = tokens[index], tokens[index + 1]
+        between = sentence[left.end : right.start]
+        capitalised = sentence[right.start].isupper()
+        owned = right.word in _OWNERS or (capitalised and right.word in _OWNERS_IF_CAPITALISED)
+        nameable = re.fullmatch(r"[\d.]+(th)?", left.word) or left.word in (*MONTHS, *WEEKDAYS, "midnight", "noon")
+        if owned and nameable and not between.strip():
+            shown[index] = replace(left, word="_")
+        if left.word in _LABELS and right.word.isdigit() and between.strip() in ("", "."):
+            shown[index + 1] = replace(right, word="_")
+    return shown
+
+
+def _joins(sentence: str, span: tuple[int, int], gap: Sequence[Token], piece: Piece) -> bool:
+    """Whether a piece carries on the phrase before it."""
+    if len(gap) > 3 or re.search(r"[!?;\n]|\w{5}\. +[A-Z]", sentence[span[1] - 5 : piece.tokens[0].start + 1]):
+        return False
+    between = sentence[span[0] : span[1]].lower().startswith("between")
+    return all(token.word in FILLERS | RANGE_WORDS or (between and token.word == "and") for token in gap)
+
+
+def _candidate(
+    sentence: str, piece: Piece, gap: Sequence[Token], following: Piece | Token | None, joins: bool
+) -> _Candidate:
+    start, end = piece.tokens[0].start, piece.tokens[-1].end
+    leads = [token for token in gap[-2:] if token.word != "the"]
+    next_token = following.tokens[0] if isinstance(following, Piece) else following
+    ends_clause = next_token is None or re.match(r"\s*[,.!?;)]", sentence[end : next_token.start])
+    return _Candidate(
+        piece,
+        said=sentence[start:end],
+        before=leads[-1].word if leads else "",
+        after=next_token.word if next_token and not ends_clause else "",
+        article=sentence[max(start - 4, 0) : start].lower() == "the ",
+        follows_a_time=joins,
+        precedes_a_time=isinstance(following, Piece)
+        and not following.text.replace(" ", "").isdigit()
+        and (following.rule not in zone_rules or not is_unknown_zone(following)),
+    )
+
+
+def _is_a_time(it: _Candidate) -> bool:
+    """Most pieces can only be times. The rest need the right company."""
+    text = it.piece.text
+    ends_well = not it.after or it.after in _FOLLOWERS or it.precedes_a_time
+    in_company = it.follows_a_time or it.precedes_a_time
+    if it.piece.rule in zone_rules:
+        return it.follows_a_time and not is_unknown_zone(it.piece)
+    if it.piece.rule in clock_rules and _BARE_HOUR.fullmatch(text):
+        spoken = len(it.piece.tokens) > 1 and it.piece.tokens[0].spelled  # "seven thirty", "ten to eight"
+        led = it.before in _BEFORE_AN_HOUR or (it.before in ("", "it") and it.precedes_a_time)
+        trailing = it.follows_a_time and it.before in ("", "to") and (not text.isdigit() or it.before == "to")
+        unlike_a_count = it.before == "for" and bool(re.fullmatch(r"\d\d?\.[0-5]\d|0\d{3}", text))
+        return ends_well and it.after != "-" and (spoken or led or trailing or unlike_a_count)
+    if _BARE_ORDINAL.fullmatch(text):
+        if it.piece.tokens[0].spelled and it.before != "on" and text in ("1th", "2th", "3th"):
+            return ends_well and it.follows_a_time  # "the second" is usually a choice from a list
+        return ends_well and (it.article or it.follows_a_time or (it.before == "on" and it.after != "and"))
+    if _BARE_FRACTION.fullmatch(text):
+        return ends_well and text != "24 / 7"
+    if _BARE_HOUR.fullmatch(text) and not re.search(r"\d{4}.* - |- \d{4}|\.\d+\.", text):
+        return ends_well and (it.before == "on" or (it.article and in_company))
+    if _BARE_HOURS_WITH_A_LEAD.fullmatch(text):
+        return ends_well
+    if text in MONTHS:
+        return it.follows_a_time or (ends_well and it.before in ("in", "during"))
+    if _DAY_PART.fullmatch(text):
+        wanted = it.before in ("in", "at", "during") or it.after == "only" or (text == "weekend" and it.article)
+        return wanted or ((it.follows_a_time or it.precedes_a_time) and it.before != "good")
+    if it.said.lower() in ("sat", "sun", "wed", "mon"):
+        return in_company or (ends_well and not it.article and it.before in ("on", "for", "by"))
+    if text == "now":
+        return it.before != "for" and (ends_well or bool(it.before))  # not "Now find me..."
+    if it.piece["way"]:
+        return it.precedes_a_time or it.after in ("the", "on")  # not "ten minutes from the station"
+    if text in ("christmas", "halloween"):
+        return ends_well
+    return True
+
+
+def _start(sentence: str, piece: Piece, gap: Sequence[Token]) -> int:
+    """Where a phrase starts, counting the words that lead into it: "at about 7", "on the 18th"."""
+    start = piece.tokens[0].start
+    if sentence[max(start - 4, 0) : start].lower() == "the ":
+        start -= 4
+    for token in reversed([token for token in gap[-3:] if token.start < start]):
+        if token.word not in _LEADS or sentence[token.end : start].strip():
+            break
+        start = token.start
+    return start
+
+
+def _trailing(sentence: str, end: int) -> int:
+    """The length of a last word that belongs with the phrase, as in "mornings only"."""
+    match = re.match(r"(?<![a-z]) only\b(?! \w)| sharp\b| ?ish\b", sentence[end : end + 8], re.IGNORECASE)
+    return match.end() if match else 0
