@@ -1,0 +1,26 @@
+"""The one place that lists the stand-ins and the tables they keep."""
+
+import weakref
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.routing import Mount
+
+from sayso.sandbox import control, faults, ledger, quotes, rides, store
+from sayso.sandbox.photon import routes as photon
+from sayso.sandbox.uber import auth as uber_auth
+from sayso.sandbox.uber import routes as uber
+
+SCHEMAS = (faults.SCHEMA, ledger.SCHEMA, quotes.SCHEMA, rides.SCHEMA, uber_auth.SCHEMA)
+MOUNTS = {"/uber": uber.ROUTES, "/photon": photon.ROUTES, "/control": control.ROUTES}
+
+
+def assemble(state: Path | None, clock: Callable[[], datetime]) -> FastAPI:
+    app = FastAPI(title="Sayso sandbox", openapi_url=None)
+    app.router.routes.extend(Mount(prefix, routes=routes) for prefix, routes in MOUNTS.items())
+    app.state.clock = clock
+    app.state.db = store.connect(state, SCHEMAS)
+    weakref.finalize(app, app.state.db.close)  # in-process callers send no shutdown event
+    return app

@@ -1,0 +1,116 @@
+"""The faults that can be armed, and for whom.
+
+A fault with `times` is spent by the calls it strikes. One without lasts for its `seconds`.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sayso.sandbox.calls import EVERYONE, Call
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS faults (
+    name TEXT NOT NULL, scope TEXT NOT NULL, times INTEGER, seconds REAL NOT NULL, factor REAL NOT NULL,
+    started_at REAL, PRIMARY KEY (name, scope)
+);
+"""
+
+
+class Fault(StrEnum):
+    SURGE = "surge"
+    NO_CARS = "no-cars"
+    DECLINED_PAYMENT = "declined-payment"
+    SLOW = "slow"
+    LOST_ANSWER = "lost-answer"
+    LOST_REQUEST = "lost-request"
+    HANG = "hang"
+    OUTAGE = "outage"
+    RATE_LIMIT = "rate-limit"
+    LIST_LAG = "list-lag"
+    DRIVER_CANCELS = "driver-cancels"
+    LATE_DRIVER = "late-driver"
+    FARE_EXPIRED = "fare-expired"
+
+
+@dataclass(frozen=True)
+class Preset:
+    description: str
+    times: int | None = 1
+    seconds: float = 0
+    factor: float = 1
+
+
+PRESETS = {
+    Fault.SURGE: Preset(
+        "Prices will jump after you see a quote: ask for a ride, then confirm it.", times=None, seconds=300, factor=1.6
+    ),
+    Fault.NO_CARS: Preset("No driver will be available for your next booking: confirm a ride."),
+    Fault.DECLINED_PAYMENT: Preset("The payment for your next booking will be declined: confirm a ride."),
+    Fault.SLOW: Preset("The next few provider calls will be slow: ask for a ride.", times=3, seconds=4),
+    Fault.LOST_ANSWER: Preset("Your next booking or cancellation will work, but its answer gets lost: confirm one."),
+    Fault.LOST_REQUEST: Preset("Your next booking or cancellation will get lost on its way: confirm one."),
+    Fault.HANG: Preset(
+        "Your next booking or cancellation will work, but its answer hangs: confirm one, then quit and restart.",
+        seconds=60,
+    ),
+    Fault.OUTAGE: Preset("The provider will be down for a short while: ask for a ride.", times=None, seconds=30),
+    Fault.RATE_LIMIT: Preset(
+        "The provider will turn calls away as too frequent for a short while: ask for a ride.", times=None, seconds=30
+    ),
+    Fault.LIST_LAG: Preset(
+        "Your next booking will be slow to show in the provider's lists: add lost-answer, then confirm a ride.",
+        seconds=45,
+    ),
+    Fault.DRIVER_CANCELS: Preset("Your driver will cancel soon after accepting: book a ride and wait."),
+    Fault.LATE_DRIVER: Preset(
+        "Your next driver will run late: book a ride, wait three minutes, then cancel to see the fee.", seconds=600
+    ),
+    Fault.FARE_EXPIRED: Preset("The fare for your next booking will have expired: confirm a ride."),
+}
+
+
+@dataclass(frozen=True)
+class Armed:
+    name: Fault
+    scope: str
+    times: int | None
+    seconds: float
+    factor: float
+    started_at: float | None  # None while it waits for a cue
+
+
+def arm(call: Call, fault: Armed) -> None:
+    """Arm a fault, replacing any of the same name and scope."""
+    call.db.execute("REPLACE INTO faults VALUES (:name, :scope, :times, :seconds, :factor, :started_at)", vars(fault))
+
+
+def find(call: Call, name: Fault) -> Armed | None:
+    """The fault as it applies to the caller, whose own comes before one armed for everyone."""
+    row = call.db.execute(
+        """SELECT * FROM faults WHERE name = ? AND scope IN (?, ?)
+           AND (times IS NOT NULL OR started_at IS NULL OR started_at + seconds > ?) ORDER BY scope DESC""",
+        (name, call.scope, EVERYONE, call.now),
+    ).fetchone()
+    return Armed(**row) if row else None
+
+
+def in_any_scope(call: Call, name: Fault) -> list[Armed]:
+    return [Armed(**row) for row in call.db.execute("SELECT * FROM faults WHERE name = ?", (name,))]
+
+
+def strike(call: Call, name: Fault) -> Armed | None:
+    """Find the fault and, if it is counted, spend one of its times."""
+    if fault := find(call, name):
+        spend(call, fault)
+    return fault
+
+
+def spend(call: Call, fault: Armed) -> None:
+    if fault.times is not None:
+        call.db.execute("UPDATE faults SET times = times - 1 WHERE name = :name AND scope = :scope", vars(fault))
+        call.db.execute("DELETE FROM faults WHERE name = :name AND scope = :scope AND times = 0", vars(fault))
+
+
+def clear(call: Call) -> None:
+    """Disarm the caller's own faults or, for a caller with no scope, all of them."""
+    call.db.execute("DELETE FROM faults WHERE ? IN (scope, ?)", (call.scope, EVERYONE))

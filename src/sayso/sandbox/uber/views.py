@@ -1,0 +1,112 @@
+"""A ride as Guest Rides shows it."""
+
+from math import ceil
+from typing import Any
+
+from tzfpy import get_tz
+
+from sayso.sandbox import geo
+from sayso.sandbox.geo import Point
+from sayso.sandbox.rides import DRIVE_SECONDS, Ride, Stage
+from sayso.sandbox.uber.products import BOOKING_FEE_CENTS, PRODUCTS, display, dollars
+
+STATUSES = {
+    Stage.SCHEDULED: "scheduled",
+    Stage.MATCHING: "processing",
+    Stage.ACCEPTED: "accepted",
+    Stage.ARRIVING: "arriving",
+    Stage.RIDING: "in_progress",
+    Stage.COMPLETED: "completed",
+    Stage.RIDER_CANCELLED: "rider_canceled",
+    Stage.DRIVER_CANCELLED: "driver_canceled",
+}
+DRIVERS = ("Sam Sample", "Dana Demo", "Eli Example", "Tess Tester", "Pat Placeholder")
+COLOURS = ("black", "silver", "white", "blue")
+DRIVER_START_DEGREES = 0.004  # how far north of the pickup a driver accepts
+
+
+def created(ride: Ride, now: float, surge: float) -> dict[str, Any]:
+    on_demand = {"eta": _minutes(ride.arrives_at - now), "surge_multiplier": surge}
+    return _summary(ride, now) | ({} if "scheduling" in ride.details else on_demand)
+
+
+def trip(ride: Ride, now: float) -> dict[str, Any]:
+    stage, pickup = ride.stage(now), ride.details["pickup"]
+    view: dict[str, Any] = _summary(ride, now) | {
+        "request_time": round(ride.requested_at * 1000),
+        "expense_memo": ride.details.get("expense_memo"),
+        "pickup": pickup | {"timezone": get_tz(pickup["longitude"], pickup["latitude"])},
+        "destination": ride.details["dropoff"],
+        "rider_tracking_url": f"https://trip.sandbox.example/{ride.id}",
+        "driver": None,
+        "vehicle": None,
+        "location": None,
+    }
+    if min(now, ride.ends_at) >= ride.accepted_at:
+        view |= _driver_and_vehicle(ride)
+    if stage in (Stage.ACCEPTED, Stage.ARRIVING):
+        view["pickup"]["eta"] = _minutes(ride.arrives_at - now)
+    if stage in (Stage.ACCEPTED, Stage.ARRIVING, Stage.RIDING):
+        car = _whereabouts(ride, now)
+        view["location"] = {"latitude": car.lat, "longitude": car.lon}
+    if stage is Stage.COMPLETED:
+        view["client_fare"] = display(ride.charge_minor)
+    return view
+
+
+def receipt(ride: Ride) -> dict[str, Any]:
+    driven = ride.ending is Stage.COMPLETED
+    miles = ride.details["miles"] if driven else 0
+    minutes = geo.drive_seconds(miles) // 60 if driven else 0
+    if driven:
+        kind, name, cents = "booking_fee", "Booking Fee", min(BOOKING_FEE_CENTS, ride.charge_minor)
+    else:
+        kind, name, cents = "cancellation_fee", "Cancellation Fee", ride.charge_minor
+    total = display(ride.charge_minor)
+    return {
+        "request_id": ride.id,
+        "subtotal": total,
+        "total_fare": total,
+        "total_charged": total,
+        "total_owed": None,
+        "currency_code": "USD",
+        "charge_adjustments": [{"type": kind, "name": name, "amount": str(dollars(cents))}] if cents else [],
+        "distance": f"{miles:.2f}",
+        "distance_label": "miles",
+        "duration": f"{minutes // 60:02}:{minutes % 60:02}:00",
+    }
+
+
+def _summary(ride: Ride, now: float) -> dict[str, Any]:
+    return {
+        "request_id": ride.id,
+        "product_id": ride.details["product_id"],
+        "status": STATUSES[ride.stage(now)],
+        "guest": ride.details["guest"],
+    }
+
+
+def _driver_and_vehicle(ride: Ride) -> dict[str, Any]:
+    product, n = PRODUCTS[ride.details["product_id"]], ride.number - 1
+    return {
+        # 555-0100 to 555-0199 are reserved for fiction.
+        "driver": {"name": DRIVERS[n % len(DRIVERS)], "phone_number": f"+121255501{n % 100:02}", "rating": 4.9},
+        "vehicle": {
+            "make": product.make,
+            "model": product.model,
+            "license_plate": f"DEMO{ride.number % 1000:03}",
+            "vehicle_color_name": COLOURS[n % len(COLOURS)],
+        },
+    }
+
+
+def _whereabouts(ride: Ride, now: float) -> Point:
+    pickup, dropoff = (Point(ride.details[s]["latitude"], ride.details[s]["longitude"]) for s in ("pickup", "dropoff"))
+    if now < ride.arrives_at:
+        start = Point(pickup.lat + DRIVER_START_DEGREES, pickup.lon)
+        return geo.along(start, pickup, (now - ride.accepted_at) / (ride.arrives_at - ride.accepted_at))
+    return geo.along(pickup, dropoff, max(now - ride.boards_at, 0) / DRIVE_SECONDS)
+
+
+def _minutes(seconds: float) -> int:
+    return max(ceil(seconds / 60), 0)
