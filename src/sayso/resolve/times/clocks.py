@@ -16,13 +16,14 @@ CLOCK = (
     rf"(?:(?:{_MINUTES_OFF}) )?(?:"
     r"(?:12(?::00)? (?:oclock )?)?(?:noon|midnight)"
     r"|(?:0\d|1\d|2[0-3])[0-5]\d hour"
-    rf"|\d\d?(?::\d\d:\d\d|[:.]\d\d){_MERIDIEM}"
+    rf"|\d\d?(?::\d\d:\d\d|[:.h]\d\d){_MERIDIEM}"
     rf"|(?:[1-9]|1[0-2]) [0-5]\d{END}(?! (?:minute|{'|'.join(MONTHS)})){_MERIDIEM}"
     r"|\d{1,4}(?: oclock)? [ap]m|\d\d? oclock"
     rf"|0\d[0-5]\d|(?<=at |by ){_HOUR}[0-5]\d|{_HOUR}"
     rf"){END}"
 )
-_FACE = re.compile(r"(?P<hour>\d\d??)(?:[:. ]?(?P<minute>\d\d))?(?::(?P<second>\d\d))?(?: oclock| hour)?(?: [ap]m)?")
+_NOT_A_DATE = rf"(?! (?:of )?(?:{'|'.join(MONTHS)}){END}(?! \d\d?(?:th)?{END}(?! [ap]m)))"  # as "12 June" is
+_FACE = re.compile(r"(?P<hour>\d\d??)(?:[:.h ]?(?P<minute>\d\d))?(?::(?P<second>\d\d))?(?: oclock| hour)?(?: [ap]m)?")
 
 # Name: the hours it means alone, and the hours that a clock time beside it may fall in.
 _DAY_PARTS = {
@@ -64,7 +65,7 @@ def _times(text: str) -> list[timedelta]:
         if (afternoon and hour in (0, 24)) or (not afternoon and hour > 12):
             raise Unreadable(f"There is no such time as {text}: the hour does not go with “{text[-2:]}”.")
         return [(hour % 12 + 12 * afternoon) * HOUR + past_the_hour]
-    if hour > 12 or text.startswith("0") or text.endswith("hour") or face["second"]:
+    if hour > 12 or text.startswith("0") or "h" in text or face["second"]:
         return [hour * HOUR + past_the_hour]
     return [hour * HOUR + past_the_hour, (hour + 12) % 24 * HOUR + past_the_hour]
 
@@ -107,19 +108,23 @@ def _minutes_to(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(
-    rf"(?:from |between )?(?P<start>{CLOCK}) {TO} (?P<end>{CLOCK})(?! (?:of )?(?:{'|'.join(MONTHS)}){END}(?! \d))",
+    rf"(?:from |between )?(?P<start>{CLOCK}) {TO} (?P<end>{CLOCK}){_NOT_A_DATE}",
     rf"between (?P<start>{CLOCK}) and (?P<end>{CLOCK})",
 )
 def _window(piece: Piece, setting: Setting) -> Part:
     return Hours(_windows(piece["start"], piece["end"]))
 
 
-@rules.add(rf"(?:after|(?:no|not) earlier than|not before) (?P<clock>{CLOCK})", rf"(?P<clock>{CLOCK}) onwards?")
+@rules.add(
+    rf"(?:after|(?:no|not) earlier than|not before) (?P<clock>{CLOCK}){_NOT_A_DATE}", rf"(?P<clock>{CLOCK}) onwards?"
+)
 def _after(piece: Piece, setting: Setting) -> Part:
-    return Hours(tuple(Slot(time, DAY if time < DAY else time + 6 * HOUR) for time in _times(piece["clock"])))
+    return Hours(
+        tuple(Slot(time, DAY if time % DAY and time < DAY else time + 6 * HOUR) for time in _times(piece["clock"]))
+    )
 
 
-@rules.add(rf"(?:before|(?:no|not) later than) (?P<clock>{CLOCK})")
+@rules.add(rf"(?:before|(?:no|not) later than) (?P<clock>{CLOCK}){_NOT_A_DATE}")
 def _before(piece: Piece, setting: Setting) -> Part:
     return Hours(tuple(Slot(0 * HOUR, time or DAY) for time in _times(piece["clock"])))
 
@@ -139,6 +144,12 @@ def _part_of_day(name: str, half: str, daily: bool = False) -> DayPart:
 @rules.add(rf"{_DAY_PART}(?P<plural>s)?")
 def _day_part(piece: Piece, setting: Setting) -> Part:
     return _part_of_day(piece["name"], piece["half"], daily=bool(piece["plural"]))
+
+
+@rules.add(r"(?:(?<=day )|(?<=tomorrow )|(?<=\bin ))[ap]m", findable=False)
+def _half_of_day(piece: Piece, setting: Setting) -> Part:
+    opens = 12 * HOUR if piece.text == "pm" else 0 * HOUR
+    return DayPart(piece.text, Slot(opens, opens + 12 * HOUR), (opens, opens + 12 * HOUR))
 
 
 @rules.add(r"(?:(?P<half>early|late) |later )?(?:tonight|this (?P<name>morning|lunchtime|afternoon|evening|night))")

@@ -97,7 +97,7 @@ def _lasting(length: Length, parts: Sequence[Part], setting: Setting) -> Reading
         if isinstance(option, Period) and (length.duration.elapsed or start.time() != time() or option.hours):
             raise Unreadable("With a length of time, I need the day or the time at which it starts.")
         periods.append(Period(start, add(start, length.duration)))
-    return replace(readings, options=tuple(periods))
+    return Readings(tuple(periods), readings.assumed or length.assumed, readings.problem)
 
 
 def _elapsed(shift: Shift, parts: Sequence[Part], setting: Setting) -> Readings:

@@ -1,17 +1,17 @@
-"""Rules for days, weeks and months: "tomorrow", "12 June", "03/04", "the first week of October"."""
+"""Rules for days: "tomorrow", "next Friday", "12 June", "03/04", "the 12th to the 14th"."""
 
 from calendar import monthrange
 from dataclasses import replace
 from datetime import date
 
-from .almanac import add_months, coming, month_of, week_of
+from .almanac import add_months, coming, month_of
 from .grammar import END, TO, Piece, Rules
-from .parts import DAY, WEEK, Days, Part, Portion, Setting, Span, Unreadable, Weekday
+from .parts import DAY, WEEK, Days, Part, Setting, Span, Unreadable, Weekday
 from .tokens import MONTHS, WEEKDAYS
 
 rules = Rules()
 
-_STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "next": 1, "following": 1, "coming": 1, "upcoming": 1}
+STEPS = {"this": 0, "current": 0, "last": -1, "previous": -1, "next": 1, "following": 1, "coming": 1, "upcoming": 1}
 _HOLIDAYS = {
     "christmas eve": (12, 24),
     "christmas day": (12, 25),
@@ -23,39 +23,40 @@ _HOLIDAYS = {
     "halloween": (10, 31),
 }
 
-_SEP = r"(?: [-/])? "
+SEP = r"(?: [-/])? "
 _NOT_A_CLOCK = rf"{END}(?! (?:[ap]m|oclock|noon|midnight|past|minute|hour){END})"
 _NTH = rf"\d\d?(?:th)?{_NOT_A_CLOCK}"
-_DAY = rf"(?:the )?(?P<day>{_NTH})"
+_NOT_A_COUNT = rf"(?!(?<=for )\d+ [a-z]+ {_NTH})"  # as in "for 2 May 5th"
+DAY_NUMBER = rf"(?:the )?(?P<day>{_NTH})"
 _LAST_DAY = rf"(?:the )?(?P<last>{_NTH})"
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_OF_YEAR = rf"(?:(?: of)?{_SEP}{_YEAR}{_NOT_A_CLOCK}| (?P<years>this|next) year)?"
-_WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
-_WHICH = rf"(?:this (?=coming|upcoming))?(?P<which>{'|'.join(_STEPS)})"
-_ANY_MONTH = rf"(?:(?:{_WHICH} )?month|{_MONTH}{_OF_YEAR})"
+MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
+YEAR = r"(?P<year>(?:19|20)\d\d)"
+OF_YEAR = rf"(?:(?: of)?{SEP}{YEAR}{_NOT_A_CLOCK}| (?P<years>this|next) year)?"
+WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
+WHICH = rf"(?:this (?=coming|upcoming))?(?P<which>{'|'.join(STEPS)})"
+ANY_MONTH = rf"(?:(?:{WHICH} )?month|{MONTH}{OF_YEAR})"
 
 
-def _number(text: str) -> int:
+def number(text: str) -> int:
     return int(text.removesuffix("th"))
 
 
-def _year(piece: Piece, setting: Setting) -> int | None:
+def year_in(piece: Piece, setting: Setting) -> int | None:
     if piece["years"]:
-        return setting.today.year + _STEPS[piece["years"]]
+        return setting.today.year + STEPS[piece["years"]]
     if len(piece["year"]) == 2:
         return 2000 + int(piece["year"])
     return int(piece["year"]) if piece["year"] else None
 
 
-def _month(piece: Piece, setting: Setting) -> Span:
+def month_in(piece: Piece, setting: Setting) -> Span:
     """The month named in a piece: without a year, the first that is not over."""
     if not piece["month"]:
-        return month_of(add_months(setting.today, _STEPS.get(piece["which"], 0)))
+        return month_of(add_months(setting.today, STEPS.get(piece["which"], 0)))
     month = MONTHS.index(piece["month"]) + 1 if piece["month"] in MONTHS else int(piece["month"])
     since = setting.since.date()
     over = month < since.month or (month == since.month and piece["which"] == "next")
-    return month_of(date(_year(piece, setting) or since.year + over, month, 1))
+    return month_of(date(year_in(piece, setting) or since.year + over, month, 1))
 
 
 def _date(year: int | None, month: int, day: int, setting: Setting) -> Days:
@@ -82,11 +83,11 @@ def _day_of_any_month(day: int, since: date) -> date:
     raise Unreadable(f"No month has a day {day}.")
 
 
-def _day_in(piece: Piece, day: int, setting: Setting) -> Days:
+def day_in(piece: Piece, day: int, setting: Setting) -> Days:
     if piece["month"]:
-        return _date(_year(piece, setting), MONTHS.index(piece["month"]) + 1, day, setting)
+        return _date(year_in(piece, setting), MONTHS.index(piece["month"]) + 1, day, setting)
     if "month" in piece.text:
-        month = _month(piece, setting).start
+        month = month_in(piece, setting).start
         return _date(month.year, month.month, day, setting)
     return Days.on(_day_of_any_month(day, setting.since.date()))
 
@@ -106,26 +107,31 @@ def _next_day(piece: Piece, setting: Setting) -> Part:
     return Days.on(setting.since.date() + DAY, assumed=True)  # it may follow some day mentioned earlier
 
 
-@rules.add(rf"(?:{_WHICH} )?{_WEEKDAY}")
+@rules.add(rf"{WEEKDAY} after next")
+def _weekday_after_next(piece: Piece, setting: Setting) -> Part:
+    return Days.on(coming(WEEKDAYS.index(piece["weekday"]), setting.today + DAY) + WEEK, assumed=True)
+
+
+@rules.add(rf"(?:{WHICH} )?{WEEKDAY}")
 def _weekday(piece: Piece, setting: Setting) -> Part:
     which = {"following": "next", "previous": "last", "current": "this"}.get(piece["which"], piece["which"])
     return Weekday(WEEKDAYS.index(piece["weekday"]), which if which in ("this", "next", "last") else None)
 
 
 @rules.add(
-    rf"(?:next |this )?{_DAY}(?: day)?(?: of)?{_SEP}{_MONTH}{_OF_YEAR}",
-    rf"(?:next |this )?{_MONTH}{_SEP}{_DAY}{_OF_YEAR}",
-    rf"{_DAY} [-/] {_MONTH} [-/] (?P<year>\d\d){_NOT_A_CLOCK}",
-    rf"{_YEAR}{_SEP}{_MONTH}{_SEP}{_DAY}",
-    rf"{_DAY}(?: day)?(?: of)? (?:{_WHICH} |(?<=of ))month",
-    rf"{_WHICH} month (?:on )?{_DAY}",
+    rf"{_NOT_A_COUNT}(?:next |this )?{DAY_NUMBER}(?: day)?(?: of)?{SEP}{MONTH}{OF_YEAR}",
+    rf"(?:next |this )?{MONTH}{SEP}{DAY_NUMBER}{OF_YEAR}",
+    rf"{DAY_NUMBER} [-/] {MONTH} [-/] (?P<year>\d\d){_NOT_A_CLOCK}",
+    rf"{YEAR}{SEP}{MONTH}{SEP}{DAY_NUMBER}",
+    rf"{DAY_NUMBER}(?: day)?(?: of)? (?:{WHICH} |(?<=of ))month",
+    rf"{WHICH} month (?:on )?{DAY_NUMBER}",
     r"(?P<day>\d\d?th)",
     rf"(?:(?<=\bon )|(?<=the ))(?P<day>{_NTH})",
     rf"(?<=day )(?<!today )(?P<day>1[3-9]|[23]\d){_NOT_A_CLOCK}",
-    r"(?<!at )(?P<day>\d\d?)(?= at \d)",
+    r"(?<!at )(?<!for )(?P<day>\d\d?)(?= at \d)",
 )
 def _named_date(piece: Piece, setting: Setting) -> Part:
-    return _day_in(piece, _number(piece["day"]), setting)
+    return day_in(piece, number(piece["day"]), setting)
 
 
 @rules.add(
@@ -133,16 +139,17 @@ def _named_date(piece: Piece, setting: Setting) -> Part:
         pattern
         for opening, joint in (("(?:from |between )?", TO), ("between ", "and"))
         for pattern in (
-            rf"{opening}{_DAY} {joint} {_LAST_DAY}(?: of| in)? {_ANY_MONTH}",
-            rf"{opening}{_MONTH} {_DAY} {joint} {_LAST_DAY}(?! (?:of )?(?:{'|'.join(MONTHS)})){_OF_YEAR}",
+            rf"{opening}{DAY_NUMBER} {joint} {_LAST_DAY}(?: of| in)? {ANY_MONTH}",
+            rf"{opening}{MONTH} {DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?(?:{'|'.join(MONTHS)})){OF_YEAR}",
+            rf"{opening}(?=the |\d+ \S+ \d+th|\d+th \S+ \d+{END}){DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?{MONTH})",
         )
     )
 )
 def _dates_sharing_a_month(piece: Piece, setting: Setting) -> Part:
-    first, last = _number(piece["day"]), _number(piece["last"])
+    first, last = number(piece["day"]), number(piece["last"])
     if last < first:
         raise Unreadable(f"That range runs backwards, from day {first} to day {last} of one month.")
-    days = _day_in(piece, last, setting)
+    days = day_in(piece, last, setting)
     end = days.options[0]
     start = _date(end.start.year, end.start.month, first, setting).options[0]
     return replace(days, options=(Span(start.start, end.end),))
@@ -170,7 +177,7 @@ def _figures(piece: Piece, setting: Setting) -> Part:
     valid, failures = [], []
     for month, day in orders:
         try:
-            valid.append(_date(_year(piece, setting), month, day, setting))
+            valid.append(_date(year_in(piece, setting), month, day, setting))
         except Unreadable as failure:
             failures.append(failure)
     if not valid:
@@ -183,76 +190,3 @@ def _figures(piece: Piece, setting: Setting) -> Part:
 @rules.add("|".join(_HOLIDAYS))
 def _holiday(piece: Piece, setting: Setting) -> Part:
     return _date(None, *_HOLIDAYS[piece.text], setting)
-
-
-@rules.add(
-    rf"(?:{_WHICH}|rest of(?: this)?|later this) (?P<working>working |work |business )?(?P<unit>week|weekend|month)",
-    r"(?P<unit>week|weekend|month) after (?P<after>next)",
-    r"(?P<unit>weekend)",
-    r"(?:(?<=end of )|(?<=start of )|(?<=middle of )|(?<=beginning of ))(?P<unit>week|month)",
-)
-def _week_or_month(piece: Piece, setting: Setting) -> Part:
-    steps = 2 if piece["after"] else _STEPS.get(piece["which"], 0)
-    if piece["unit"] == "month":
-        return Days((month_of(add_months(setting.today, steps)),))
-    monday = week_of(setting.today).start
-    if piece["unit"] == "week":
-        return Days((Span.of(monday + steps * WEEK, 5 if piece["working"] else 7),))
-    before_the_weekend = setting.today.weekday() < 5
-    if piece["which"] in ("coming", "upcoming") and before_the_weekend:
-        steps = 0
-    return Days((Span.of(monday + steps * WEEK + 5 * DAY, 2),), assumed=steps > 0 and before_the_weekend)
-
-
-@rules.add(
-    rf"(?:(?P<which>this|next) )?(?:month of )?{_MONTH}{_OF_YEAR}",
-    rf"{_YEAR}{_SEP}{_MONTH}",
-    rf"(?P<month>0?[1-9]|1[0-2]) [-/] {_YEAR}",
-    rf"{_YEAR} [-/] (?P<month>0?[1-9]|1[0-2])",
-)
-def _whole_month(piece: Piece, setting: Setting) -> Part:
-    return Days((_month(piece, setting),))
-
-
-@rules.add(rf"(?P<nth>[1-5]th|last) (?:{_WEEKDAY}|(?P<unit>weekend|week)|(?<=last )day) (?:of |in )?{_ANY_MONTH}")
-def _nth_of_month(piece: Piece, setting: Setting) -> Part:
-    month = _month(piece, setting)
-    found = _nth_in(month, piece)
-    if found.end <= setting.today and piece["month"] and not _year(piece, setting):
-        found = _nth_in(month_of(add_months(month.start, 12)), piece)
-    # Calendars differ on which week is a month's first when the month starts midweek.
-    return Days((found,), assumed=piece["unit"] == "week")
-
-
-def _nth_in(month: Span, piece: Piece) -> Span:
-    if piece["weekday"]:
-        spans = [Span.of(day) for day in month.days() if WEEKDAYS[day.weekday()] == piece["weekday"]]
-    elif piece["unit"] == "weekend":
-        spans = [Span.of(day, 2) for day in month.days() if day.weekday() == 5]
-    elif piece["unit"] == "week":
-        spans = [week_of(day) for day in month.days() if day.weekday() == 3]  # as in ISO 8601, Thursday decides
-    else:
-        spans = [Span.of(day) for day in month.days()]
-    index = -1 if piece["nth"] == "last" else _number(piece["nth"]) - 1
-    if index >= len(spans):
-        what = piece["unit"] or piece["weekday"].title()
-        raise Unreadable(f"{MONTHS[month.start.month - 1].title()} has only {len(spans)} {what}s.")
-    return spans[index]
-
-
-@rules.add(
-    rf"(?P<unit>week|weekend) of {_MONTH} {_DAY}{_OF_YEAR}",
-    rf"(?P<unit>week|weekend) of {_DAY}(?:(?: of)? {_MONTH}{_OF_YEAR})?",
-)
-def _week_around(piece: Piece, setting: Setting) -> Part:
-    days = _day_in(piece, _number(piece["day"]), setting)
-    week = week_of(days.options[0].start)
-    return replace(days, options=(week if piece["unit"] == "week" else Span.of(coming(5, week.start), 2),))
-
-
-_PORTIONS = {"early": 0, "start of": 0, "beginning of": 0, "mid": 1, "middle of": 1, "late": 2, "end of": 2}
-
-
-@rules.add(rf"(?P<word>{'|'.join(_PORTIONS)})(?: -| in)?(?= (?:(?:this|next) )?(?:week|month|{'|'.join(MONTHS)})\b)")
-def _portion(piece: Piece, setting: Setting) -> Part:
-    return Portion(_PORTIONS[piece["word"]])

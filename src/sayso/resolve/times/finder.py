@@ -16,9 +16,10 @@ _FINDABLE = [rule for rule in RULES if rule.findable]
 # A number or a month just before one of these belongs to it: "14th street", "May Street", "2 people".
 _OWNERS = words(
     "street st avenue ave road rd boulevard blvd lane ln square plaza terrace highway floor people persons guests "
-    "adults kids children passengers seats tickets rooms nights bags stars star dollars bucks euros pounds miles km %"
+    "adults kids children nights stars star dollars bucks euros pounds miles km %"
 )
-_OWNERS_IF_CAPITALISED = words("drive place park court way hotel inn cafe diner bar grill club house harbor")
+_OWNERS_IF_CAPITALISED = words("drive place park court way center centre club house harbor")
+_STREET = re.compile(r" (?:[A-Z][a-z]+ ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Drive)\b")
 # A number just after one of these is a label: "Terminal 4".
 _LABELS = words("terminal gate suite room apt apartment unit platform pier route exit number option")
 
@@ -27,7 +28,8 @@ _FOLLOWERS = FILLERS - {"of"} | frozenset(
     words("to and or but so if then with near is works would will instead i im we my because latest until - ok going")
 )
 _BEFORE_AN_HOUR = words("at by around about until approximately roughly say ~")
-_LEADS = words("at on in for by from between around about during until")
+# These stay with a phrase. Some make it unreadable, which is better than reading "not tomorrow" as tomorrow.
+_LEADS = words("at on in for by from between around about during until after before not except every")
 
 _BARE_HOUR = re.compile(r"[\d. -]+|\d+ to \d+|\d+ hour")
 _BARE_HOURS_WITH_A_LEAD = re.compile(r"(?:from|between|after|before|at|half) [\d. -]+(?:(?:to|and|until) [\d.]+)?")
@@ -78,16 +80,18 @@ def _hide_names(tokens: Sequence[Token], sentence: str) -> list[Token]:
         capitalised = sentence[right.start].isupper()
         owned = right.word in _OWNERS or (capitalised and right.word in _OWNERS_IF_CAPITALISED)
         nameable = re.fullmatch(r"[\d.]+(th)?", left.word) or left.word in (*MONTHS, *WEEKDAYS, "midnight", "noon")
-        if owned and nameable and not between.strip():
+        house_number = left.word.isdigit() and _STREET.match(sentence, left.end)
+        if house_number or (owned and nameable and not between.strip()):
             shown[index] = replace(left, word="_")
-        if left.word in _LABELS and right.word.isdigit() and between.strip() in ("", "."):
+        counted = left.word in ("for", "of") and sentence[right.end : right.end + 2] == ", "  # "for 2, 10 am"
+        if right.word.isdigit() and (counted or (left.word in _LABELS and between.strip() in ("", "."))):
             shown[index + 1] = replace(right, word="_")
     return shown
 
 
 def _joins(sentence: str, span: tuple[int, int], gap: Sequence[Token], piece: Piece) -> bool:
     """Whether a piece carries on the phrase before it."""
-    if len(gap) > 3 or re.search(r"[!?;\n]|\w{5}\. +[A-Z]", sentence[span[1] - 5 : piece.tokens[0].start + 1]):
+    if len(gap) > 3 or re.search(r"[!?;\n]|\w{5}\. +[A-Z]", sentence[max(span[1] - 5, 0) : piece.tokens[0].start + 1]):
         return False
     between = sentence[span[0] : span[1]].lower().startswith("between")
     return all(token.word in FILLERS | RANGE_WORDS or (between and token.word == "and") for token in gap)
@@ -133,7 +137,7 @@ def _is_a_time(it: _Candidate) -> bool:
     if _BARE_FRACTION.fullmatch(text):
         return ends_well and text != "24 / 7"
     if _BARE_HOUR.fullmatch(text) and not re.search(r"\d{4}.* - |- \d{4}|\.\d+\.", text):
-        return ends_well and (it.before == "on" or (it.article and in_company))
+        return ends_well and (it.before == "on" or (it.article and in_company) or (it.follows_a_time and not it.before))
     if _BARE_HOURS_WITH_A_LEAD.fullmatch(text):
         return ends_well
     if text in MONTHS:

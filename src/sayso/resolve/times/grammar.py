@@ -50,9 +50,21 @@ class Piece:
     def text(self) -> str:
         return self.match[0]
 
-    def parts(self, setting: Setting) -> tuple[Part, ...]:
-        meant = self.rule.meaning(self, setting)
-        return meant if isinstance(meant, tuple) else (meant,)
+
+@dataclass(frozen=True)
+class Until:
+    """The word between the two ends of a range."""
+
+    word: str
+
+
+def parts_of(pieces: Sequence[Piece | Until], setting: Setting) -> list[Part]:
+    parts: list[Part] = []
+    for piece in pieces:
+        if isinstance(piece, Piece):
+            meant = piece.rule.meaning(piece, setting)
+            parts += meant if isinstance(meant, tuple) else [meant]
+    return parts
 
 
 def scan(tokens: Sequence[Token], rules: Sequence[Rule]) -> Iterator[Piece | Token]:

@@ -53,7 +53,14 @@ def _duration(text: str) -> Duration:
 
 @rules.add(rf"(?:in|after) {_DURATION}(?: time| from now)?", rf"{_DURATION} (?:from now|later|hence)")
 def _from_now(piece: Piece, setting: Setting) -> Part:
-    return Shift(_duration(piece["duration"]))
+    duration = _duration(piece["duration"])
+    return Exact(None) if duration == Duration() else Shift(duration)
+
+
+@rules.add(r"in (?P<hours>\d\d?)h(?P<minutes>[0-5]\d)")
+@rules.add(r"in (?P<hours>\d):(?P<minutes>[0-5]\d)(?! \S)", findable=False)
+def _hours_and_minutes_from_now(piece: Piece, setting: Setting) -> Part:
+    return Shift(_duration(f"{piece['hours']} hour {piece['minutes']} minute"), assumed=":" in piece.text)
 
 
 @rules.add(rf"(?<!at ){_DURATION}", r"in (?P<minutes>[1-9]\d?)(?! \S)", findable=False)
@@ -87,7 +94,10 @@ def _the_one_after(piece: Piece, setting: Setting) -> Part:
 )
 @rules.add(rf"for {_DURATION}", findable=False)
 def _lasting(piece: Piece, setting: Setting) -> Part:
-    return Length(_duration(piece["duration"] or "a week"))
+    duration = _duration(piece["duration"] or "a week")
+    if duration == Duration():
+        raise Unreadable("That lasts no time at all.")
+    return Length(duration, assumed=bool(piece["unit"]))  # "the week starting" may mean a calendar week
 
 
 @rules.add(rf"(?:within(?: next)?|next|coming) {_DURATION}", r"(?:within(?: next)?|in next) (?P<unit>hour)")
@@ -95,4 +105,4 @@ def _within(piece: Piece, setting: Setting) -> Part | tuple[Part, ...]:
     duration = _duration(piece["duration"] or "a hour")
     if duration.elapsed:
         return Exact(None), Length(duration)
-    return Days((Span(setting.today, add_days(setting.today, duration) + DAY),))
+    return Days((Span(setting.today, add_days(setting.today, duration) + DAY),), assumed=True)  # today may not count

@@ -120,6 +120,7 @@ class Length:
     """How long a period lasts from its start."""
 
     duration: Duration
+    assumed: bool = False
 
 
 @dataclass(frozen=True)
@@ -135,11 +136,4 @@ class Exact:
     at: datetime | None
 
 
-@dataclass(frozen=True)
-class Until:
-    """The word between the two ends of a range."""
-
-    word: str
-
-
-Part = Days | Weekday | Portion | Hours | DayPart | Shift | Length | Zone | Exact | Until
+Part = Days | Weekday | Portion | Hours | DayPart | Shift | Length | Zone | Exact

@@ -36,7 +36,7 @@ _VARIANTS = {
     "night": "nite",
     "noon": "midday",
     "sec": "secs seconds",
-    "minute": "minutes min mins",
+    "minute": "minutes min mins m",
     "hour": "hours hr hrs h",
     "day": "days",
     "week": "weeks wk wks",
@@ -65,9 +65,9 @@ _TOKEN = re.compile(
     rf"""
       (?P<iso> {ISO} | {_ISO_WITH_A_SPACE} )
     | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b )
-    | (?P<oclock> o ['\u2019\ ]? clock\b )
+    | (?P<oclock> o ['"\u2019\ ]? clock\b )
     | (?P<ordinal> \d+ (?:st|nd|rd|th)\b )
-    | (?P<french> \d\d? h \d\d\b )
+    | \d\d? h \d\d\b
     | (?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us) (?:/[\w+-]+){{1,2}}
     | [$£€\#]? \d+ (?:[:.]\d+)*
     | [^\W\d_]+ (?:['\u2019][^\W\d_]+)?
@@ -104,8 +104,6 @@ def _spelling(match: re.Match[str]) -> str:
             return "oclock"
         case "ordinal":
             return f"{word[:-2]}th"
-        case "french":
-            return word.replace("h", ":").zfill(5)
     return _SPELLINGS.get(word) or "".join(word.split()) or "?"
 
 
