@@ -1,0 +1,1 @@
+"""What each kind of request holds. One file a domain."""

@@ -1,0 +1,115 @@
+"""A car with a driver, now or at a set time."""
+
+from datetime import timedelta
+
+from sayso.kit import (
+    ChoiceField,
+    CountField,
+    Domain,
+    Issue,
+    PaymentField,
+    PersonField,
+    PlaceField,
+    TimeField,
+    Values,
+)
+
+_WALKABLE_KM = 0.05
+
+PICKUP = PlaceField(
+    name="pickup",
+    label="Pickup",
+    question="Where should the car pick you up?",
+    description="Where the ride starts. Leave it out for where the user is now.",
+    role="origin",
+    cues=("from", "pick me up at", "pick me up from", "pick us up at", "pick up at", "pickup at", "pickup is"),
+)
+DROPOFF = PlaceField(
+    name="dropoff",
+    label="Drop-off",
+    question="Where are you going?",
+    description="Where the ride ends.",
+    role="destination",
+    cues=("to", "drop me at", "drop me off at", "drop off at", "destination is"),
+)
+TIME = TimeField(
+    name="time",
+    label="Pickup time",
+    question="When do you want to be picked up?",
+    description="Leave it out for now.",
+    now_within=timedelta(minutes=6),
+    arrival_buffer=timedelta(minutes=10),
+    cues=("pick me up", "pick us up", "pick up", "pickup", "collect me"),
+)
+PASSENGERS = CountField(
+    name="passengers",
+    label="Passengers",
+    question="How many people are riding?",
+    description="How many people ride.",
+    default=1,
+    most=8,
+    cues=("for", "group of", "party of"),
+    units=("people", "person", "passengers", "passenger", "riders", "of us", "adults", "seats"),
+)
+PRODUCT = ChoiceField(
+    name="product",
+    label="Product",
+    question="What kind of car would you like?",
+    description="Leave it out for the cheapest that seats everyone.",
+    required=False,
+    choices={
+        "standard": ("regular", "normal", "uberx", "economy"),
+        "comfort": ("comfortable", "legroom"),
+        "xl": ("uberxl", "large", "big", "bigger", "van", "suv", "minivan"),
+        "premium": ("black", "luxury", "luxurious", "lux", "executive", "fancy"),
+    },
+)
+ACCESS = ChoiceField(
+    name="access",
+    label="Access",
+    question="What does the car need to take?",
+    description="A need that no other car can stand in for.",
+    required=False,
+    choices={"wheelchair": ("accessible", "wav")},
+)
+RIDER = PersonField(
+    name="rider",
+    label="Rider",
+    question="What name and mobile number should the driver have?",
+    description="Who rides. Leave it out for the user, if their details are known.",
+    searched=False,
+)
+PAYMENT = PaymentField(
+    name="payment",
+    label="Paid by",
+    question="Which account should pay?",
+    description="Leave it out for the default.",
+    cues=("pay with", "charge", "bill", "on my", "on the", "use", "using"),
+)
+
+
+def _check(values: Values) -> list[Issue]:
+    pickup, dropoff = values[PICKUP], values[DROPOFF]
+    if pickup.km_to(dropoff.latitude, dropoff.longitude) < _WALKABLE_KM:
+        return [Issue(PICKUP.name, f"That ride would start and end at {dropoff}.")]
+    return []
+
+
+RIDE = Domain(
+    name="ride",
+    description="A taxi or car ride between two places, now or at a set time.",
+    fields=(PICKUP, DROPOFF, TIME, PASSENGERS, PRODUCT, ACCESS, RIDER, PAYMENT),
+    examples=(
+        "Get me home",
+        "Book me to the airport for 7am",
+        "How much is a cab to Newark?",
+        "I need a taxi",
+        "Pick me up in twenty minutes",
+        "Take me to work",
+        "Order a car to the station for three of us",
+    ),
+    nouns=("ride", "cab", "taxi", "car", "uber", "lift", "driver"),
+    option=PRODUCT.name,
+    propose_best=True,
+    check=_check,
+)

@@ -1,0 +1,71 @@
+"""Everything the author of a domain or an adapter needs, and all that they may import from Sayso."""
+
+from sayso.kit.adapter import Account, ActionClass, Adapter, Disposition, Grant, Mode, Mutation, Phase
+from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
+from sayso.kit.domain import Domain, Issue, Values
+from sayso.kit.errors import Failure, ProviderError, Refusal
+from sayso.kit.fields import (
+    ChoiceField,
+    CountField,
+    Field,
+    PaymentField,
+    PersonField,
+    PlaceField,
+    TextField,
+    TimeField,
+    WindowField,
+)
+from sayso.kit.frozen import Frozen
+from sayso.kit.money import Money, Price
+from sayso.kit.oauth import ClientCredentials
+from sayso.kit.offers import Booking, Lookup, Offer, Offers, Stage, Term
+from sayso.kit.values import Payment, Person, Place, Value, When, Window, describe_time
+
+__all__ = [
+    "Account",
+    "ActionClass",
+    "Adapter",
+    "Attempt",
+    "Booking",
+    "Call",
+    "ChoiceField",
+    "ClientCredentials",
+    "CountField",
+    "Disposition",
+    "Domain",
+    "Failure",
+    "Field",
+    "Frozen",
+    "Grant",
+    "Http",
+    "Issue",
+    "Lookup",
+    "Mode",
+    "Money",
+    "Mutation",
+    "Offer",
+    "Offers",
+    "Payment",
+    "PaymentField",
+    "Person",
+    "PersonField",
+    "Phase",
+    "Place",
+    "PlaceField",
+    "Price",
+    "ProviderError",
+    "Refusal",
+    "Request",
+    "Response",
+    "Stage",
+    "Term",
+    "TextField",
+    "TimeField",
+    "Value",
+    "Values",
+    "Vault",
+    "When",
+    "Window",
+    "WindowField",
+    "describe_time",
+]

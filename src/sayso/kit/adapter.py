@@ -1,0 +1,116 @@
+"""An adapter declares what one provider can do. The scaffold branches on these declarations, never on a name."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, Generic, Self, TypeVar
+
+from sayso.kit.call import Attempt, Call
+from sayso.kit.domain import Domain
+from sayso.kit.fields import Field
+from sayso.kit.frozen import Frozen
+from sayso.kit.offers import Booking, Lookup, Offer, Offers
+
+
+class Mode(StrEnum):
+    SANDBOX = "sandbox"
+    """Sayso's own stand-in."""
+    TEST = "test"
+    """The provider's test environment."""
+    LIVE = "live"
+
+
+class Grant(Frozen):
+    """A payment method, and who may use it."""
+
+    id: str
+    label: str
+    users: tuple[str, ...]
+    """User names, or "*" for everyone."""
+
+
+class Account(Frozen):
+    """An adapter's table in `sayso.toml`. Subclass it to add credentials, as `SecretStr`."""
+
+    mode: Mode
+    payments: tuple[Grant, ...] = ()
+    """The first that a user may use is their default."""
+
+    @property
+    def identity(self) -> str:
+        """Tells this account from another at the same provider. Not a secret: it is bound into proposals."""
+        return "default"
+
+    def for_user(self, user: str) -> Self:
+        """Only what this user may use."""
+        mine = (grant.but(users=(user,)) for grant in self.payments if {user, "*"} & set(grant.users))
+        return self.but(payments=tuple(mine))
+
+
+A = TypeVar("A", bound=Account)
+
+
+class ActionClass(StrEnum):
+    QUERY = "query"
+    REVERSIBLE = "mutation_reversible"
+    IRREVERSIBLE = "mutation_irreversible"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mutation(Generic[A]):
+    """An operation that changes something at the provider. Of its four functions only `send` may write."""
+
+    search: Callable[[Call[A]], Awaitable[Offers]]
+    """The ways to do it, with their terms."""
+    quote: Callable[[Call[A], Offer], Awaitable[Offer]]
+    """The same offer as it stands now."""
+    send: Callable[[Call[A], Offer, Attempt], Awaitable[Booking]]
+    """Do it, once. Answers with the booking as that leaves it."""
+    look_up: Callable[[Call[A], Offer, Attempt], Awaitable[Lookup]]
+    """Find out what became of a `send` whose answer was lost."""
+    action_class: ActionClass
+    tolerance: Decimal = Decimal(0)
+    """The share by which the price may rise before the user is asked again. The card discloses it."""
+    timeout: timedelta = timedelta(seconds=30)
+    lag: timedelta = timedelta(minutes=5)
+    """How long after the timeout a write may still be invisible to `look_up`."""
+
+
+class Disposition(StrEnum):
+    OFFER = "offer"
+    """Tell the user, and offer the next step."""
+    NOTIFY = "notify"
+    SILENT = "silent"
+
+
+@dataclass(frozen=True)
+class Phase:
+    """How a booking is watched in one status, and whether the user hears that it got there."""
+
+    disposition: Disposition = Disposition.NOTIFY
+    stale_after: timedelta = timedelta(minutes=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adapter(Generic[A]):
+    """Point a `sayso.adapters` entry point at one of these."""
+
+    name: str
+    title: str
+    domain: Domain
+    account: type[A]
+    sandbox: Callable[[str], A] | None = None
+    """The account to use with the sandbox at this base URL."""
+    mutations: Mapping[str, Mutation[A]]
+    """By verb. "book" makes a booking; "cancel" and any others act on one."""
+    track: Callable[[Call[A]], Awaitable[Booking]] | None = None
+    """Reads a booking. Without it, a booking is assumed complete a day after it starts."""
+    phases: Mapping[str, Phase] = field(default_factory=dict)
+    """By `Booking.status`."""
+    extra_fields: tuple[Field[Any], ...] = ()
+
+    @property
+    def fields(self) -> tuple[Field[Any], ...]:
+        return self.domain.fields + self.extra_fields

@@ -1,0 +1,81 @@
+"""What an adapter is handed for one call. It holds nothing between calls."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, Protocol, TypeVar
+
+from pydantic import JsonValue
+
+from sayso.kit.domain import Values
+from sayso.kit.offers import Booking
+
+A = TypeVar("A")
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    query: Mapping[str, str] = field(default_factory=dict)
+    json: Any = None
+    form: Mapping[str, str] | None = field(default=None, repr=False)
+    confidential: bool = False
+    """The answer may hold a secret or other users' data, so it is never logged, even as an error."""
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    content: bytes = field(repr=False)
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    def json(self) -> Any:
+        return json.loads(self.content)
+
+
+class Http(Protocol):
+    """Logs every exchange, and never retries. Raises `ProviderError` when no answer comes."""
+
+    async def read(self, request: Request) -> Response:
+        """Send a request that changes nothing, whatever its method."""
+
+    async def write(self, request: Request) -> Response:
+        """Send a request that changes something. Refused outside a confirmed `Mutation.send`."""
+
+
+class Vault(Protocol):
+    """Encrypted storage for one provider account's tokens. What is in it is scrubbed from the log."""
+
+    def get(self, name: str) -> str | None: ...
+
+    def put(self, name: str, secret: str, expires_at: datetime) -> None: ...
+
+
+@dataclass(frozen=True)
+class Call(Generic[A]):
+    account: A
+    values: Values
+    http: Http
+    vault: Vault
+    now: datetime
+    booking: Booking | None = None
+    """The booking that the call is about, once there is one."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One confirmed try at a write."""
+
+    key: str
+    """Unique and opaque. Give it to the provider, so that the write can be found again."""
+    started_at: datetime
+    checkpoints: Mapping[str, JsonValue]
+    checkpoint: Callable[[str, JsonValue], None]
+    """Durably note progress between two writes, for `Mutation.look_up` to start from."""

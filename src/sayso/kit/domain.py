@@ -1,0 +1,47 @@
+"""A domain says what a request holds. It knows no provider."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, cast
+
+from sayso.kit.fields import Field, V
+from sayso.kit.values import Value
+
+
+@dataclass(frozen=True)
+class Values:
+    """A request's resolved values, read by field so that each has its type."""
+
+    by_name: Mapping[str, Value] = field(default_factory=dict)
+
+    def __getitem__(self, field: Field[V]) -> V:
+        return cast(V, self.by_name[field.name])
+
+    def get(self, field: Field[V]) -> V | None:
+        return cast(V | None, self.by_name.get(field.name))
+
+
+class Issue(NamedTuple):
+    """Why a field's value cannot stand, in a sentence for the user."""
+
+    field: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Domain:
+    name: str
+    description: str
+    """What a model is told it is for."""
+    fields: tuple[Field[Any], ...]
+    """Resolved in this order, so a place comes before the time that takes its zone."""
+    examples: tuple[str, ...]
+    """Things people say. Basic mode routes by them, and the greeting offers the first few."""
+    nouns: tuple[str, ...] = ()
+    """What people call the thing booked."""
+    option: str = "option"
+    """What a card calls the offer taken. A field of the same name narrows the offers."""
+    propose_best: bool = False
+    """Whether the first offer can be proposed without showing a list."""
+    check: Callable[[Values], list[Issue]] = lambda values: []
+    """Finds values that are each fine but cannot stand together."""

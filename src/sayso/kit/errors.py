@@ -1,0 +1,28 @@
+"""How a provider call fails. Only a `Refusal` says that a write had no effect."""
+
+from enum import StrEnum
+
+
+class Failure(StrEnum):
+    UNAVAILABLE = "unavailable"
+    PRICE_CHANGED = "price_changed"
+    EXPIRED = "expired"
+    PAYMENT = "payment"
+    INVALID = "invalid"
+    SETUP = "setup"
+    THROTTLED = "throttled"
+    OUTAGE = "outage"
+    UNREADABLE = "unreadable"
+
+
+class ProviderError(Exception):
+    """The call failed. If it sent a write, the outcome is unknown."""
+
+    def __init__(self, failure: Failure, words: str) -> None:
+        super().__init__(words)
+        self.failure = failure
+        self.words = words
+
+
+class Refusal(ProviderError):
+    """The provider said no, so nothing changed on its side."""
