@@ -1,0 +1,81 @@
+"""A user's conversation, as a pure fold over their log."""
+
+from datetime import timedelta
+
+from pydantic import AwareDatetime
+
+from sayso.core import entries as facts
+from sayso.core.entries import Entry
+from sayso.core.messages import Kind
+from sayso.core.request import Session
+from sayso.kit import Frozen
+
+IDLE_LIMIT = timedelta(minutes=30)
+_RECENT_MESSAGES = 12
+
+
+class Focus(Frozen):
+    """The message that a typed answer is taken to be about."""
+
+    seq: int
+    prompted: bool
+    delivered_at: AwareDatetime | None = None
+
+
+class Turn(Frozen):
+    """A turn that has begun. Finding one here means that a process died in it."""
+
+    message: int
+    tries: int = 1
+    answered: bool = False
+
+
+class Conversation(Frozen):
+    zone: str = "UTC"
+    client: int | None = None
+    session: Session = Session()
+    active_at: AwareDatetime | None = None
+    recent: tuple[int, ...] = ()
+    focus: Focus | None = None
+    turn: Turn | None = None
+
+    @property
+    def local_zone(self) -> str:
+        """The zone of wherever the user is."""
+        return self.session.location.zone if self.session.location else self.zone
+
+
+def fold(chat: Conversation, entry: Entry) -> Conversation:
+    match fact := entry.fact:
+        case facts.UserCreated():
+            return chat.but(zone=fact.zone)
+        case facts.Attached():
+            return chat.but(client=entry.seq)
+        case facts.TurnBegan() if chat.turn and chat.turn.message == fact.message:
+            return chat.but(turn=chat.turn.but(tries=chat.turn.tries + 1))
+        case facts.TurnBegan():
+            return _recalling(chat, fact.message).but(turn=Turn(message=fact.message), active_at=entry.at)
+        case facts.TurnEnded():
+            return chat.but(turn=None)
+        case facts.Claimed():
+            return _answered(chat, fact.claim.message)
+        case facts.Sent(message=message):
+            chat = _recalling(chat, entry.seq)
+            if message.kind in (Kind.NOTICE, Kind.RECEIPT) and not message.actions:
+                return chat  # it asks nothing, so the focus stays where it is
+            return _answered(chat, fact.answers).but(focus=Focus(seq=entry.seq, prompted=fact.prompted))
+        case facts.Delivered() if chat.focus and not chat.focus.delivered_at and chat.focus.seq <= fact.through:
+            return chat.but(focus=chat.focus.but(delivered_at=entry.at))
+        case facts.SessionChanged():
+            return chat.but(session=fact.session)
+        case facts.SessionEnded():
+            return chat.but(session=Session(), recent=())
+    return chat
+
+
+def _recalling(chat: Conversation, seq: int) -> Conversation:
+    return chat.but(recent=(*chat.recent, seq)[-_RECENT_MESSAGES:])
+
+
+def _answered(chat: Conversation, message: int | None) -> Conversation:
+    return chat.but(turn=chat.turn.but(answered=True)) if chat.turn and chat.turn.message == message else chat

@@ -1,0 +1,346 @@
+"""The facts that the log records. Their kinds and fields are a stored format: change one only with a new version."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import ClassVar, Literal
+
+from pydantic import JsonValue
+
+from sayso.core.messages import Message, plan_of
+from sayso.core.proposal import Claim, Proposal, Venue
+from sayso.core.request import Given, Goal, Question, Resolved, Session
+from sayso.kit import Booking, Failure, Frozen, Offer
+
+
+class Actor(StrEnum):
+    USER = "user"
+    MODEL = "model"
+    SCAFFOLD = "scaffold"
+    PROVIDER = "provider"
+    OPERATOR = "operator"
+
+
+KINDS: dict[str, type["Fact"]] = {}
+
+
+class Fact(Frozen):
+    kind: ClassVar[str]
+    version: ClassVar[int] = 1
+    actor: ClassVar[Actor] = Actor.SCAFFOLD
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
+
+    def about(self) -> str | None:
+        """The plan it belongs to."""
+        step: str | None = getattr(self, "step", None)
+        return step and plan_of(step)
+
+
+@dataclass(frozen=True)
+class Entry:
+    seq: int
+    at: datetime
+    cause: int | None
+    fact: Fact
+
+
+# The conversation
+
+
+class UserCreated(Fact):
+    kind = "user.created"
+    actor = Actor.OPERATOR
+    zone: str
+
+
+class Attached(Fact):
+    """A client took over the conversation."""
+
+    kind = "client.attached"
+    actor = Actor.USER
+    channel: str
+
+
+class Received(Fact):
+    kind = "message.received"
+    actor = Actor.USER
+    text: str | None = None
+    press: str | None = None
+    key: str | None = None
+    """The channel's id for it, by which a repeat is recognised."""
+    saw: int | None = None
+    """The message that was delivered and in focus when this one arrived."""
+
+
+class Sent(Fact):
+    kind = "message.sent"
+    message: Message
+    answers: int | None = None
+    prompted: bool = True
+    """False for a card that the user did not just ask for."""
+
+    def about(self) -> str | None:
+        return self.message.step and plan_of(self.message.step)
+
+
+class Delivered(Fact):
+    kind = "message.delivered"
+    through: int
+
+
+class TurnBegan(Fact):
+    kind = "turn.began"
+    message: int
+
+
+class TurnEnded(Fact):
+    kind = "turn.ended"
+    message: int
+
+
+class SessionChanged(Fact):
+    kind = "session.changed"
+    session: Session
+
+
+class SessionEnded(Fact):
+    kind = "session.ended"
+    reason: Literal["idle", "asked"]
+
+
+class Faulted(Fact):
+    """A bug of ours, as opposed to a refusal or a provider's failure."""
+
+    kind = "scaffold.faulted"
+    error: str
+
+
+# The model
+
+
+class ToolCall(Frozen):
+    id: str = ""
+    name: str
+    arguments: JsonValue
+
+
+class ModelAnswered(Fact):
+    kind = "model.answered"
+    actor = Actor.MODEL
+    model: str
+    state_seq: int
+    """It was shown the state as of this entry, and these messages."""
+    messages: tuple[int, ...]
+    text: str
+    calls: tuple[ToolCall, ...]
+    input_tokens: int
+    output_tokens: int
+
+
+class ModelFailed(Fact):
+    kind = "model.failed"
+    actor = Actor.MODEL
+    model: str
+    reason: str
+
+
+class ToolCalled(Fact):
+    kind = "tool.called"
+    actor = Actor.MODEL
+    step: str | None
+    name: str
+    refused: bool
+    result: str
+
+
+# Providers
+
+
+class Exchange(Frozen):
+    request: str
+    status: int | None
+    milliseconds: int
+    answer: str | None = None
+    """Kept whole for a write or an error."""
+
+
+class Called(Fact):
+    """One trip through the pipeline. Our reading of the answer is the entry that follows, if it was news."""
+
+    kind = "provider.called"
+    actor = Actor.PROVIDER
+    step: str | None = None
+    provider: str
+    function: str
+    gates: dict[str, bool] = {}
+    confidence: float = 1
+    exchanges: tuple[Exchange, ...]
+    error: str | None = None
+    check: bool = False
+    """A poll or a look-up, from which the next one is timed."""
+
+
+class Writing(Fact):
+    """Committed before the request leaves."""
+
+    kind = "provider.writing"
+    step: str
+    request: str
+    body: JsonValue
+
+
+# Plans
+
+
+class PlanOpened(Fact):
+    kind = "plan.opened"
+    plan: str
+    intent: str
+
+    def about(self) -> str:
+        return self.plan
+
+
+class PlanNoted(Fact):
+    kind = "plan.noted"
+    actor = Actor.MODEL
+    plan: str
+    notes: str
+
+    def about(self) -> str:
+        return self.plan
+
+
+class StepFact(Fact):
+    """A fact that moves a step, and so must be legal in the lifecycle table."""
+
+    step: str
+
+
+class StepAdded(StepFact):
+    kind = "step.added"
+    domain: str
+
+
+class Revised(StepFact):
+    """The only way that a step's intent changes."""
+
+    kind = "step.revised"
+    label: str
+    goal: Goal
+    venue: Venue
+    given: dict[str, Given]
+    values: dict[str, Resolved]
+    questions: tuple[Question, ...] = ()
+    choice: str | None = None
+    """The key of the offer that was picked."""
+    same_search: bool = False
+    """Nothing changed that the offers depend on."""
+
+
+class Offered(StepFact):
+    kind = "step.offered"
+    actor = Actor.PROVIDER
+    operation: str
+    offers: tuple[Offer, ...]
+
+
+class SetBack(StepFact):
+    """The provider could not offer anything. The intent is kept."""
+
+    kind = "step.set_back"
+    operation: str
+    reason: str
+
+
+class Proposed(StepFact):
+    kind = "gate.proposed"
+    proposal: Proposal
+    digest: str
+
+
+class Voided(StepFact):
+    kind = "gate.voided"
+    proposal: str
+    reason: str
+
+
+class Confirmed(Fact):
+    kind = "gate.confirmed"
+    actor = Actor.USER
+    step: str
+    proposal: str
+    digest: str
+    pressed: bool
+
+
+class Rejected(Fact):
+    """A yes that did not count."""
+
+    kind = "gate.rejected"
+    step: str | None
+    reason: str
+
+
+class Claimed(StepFact):
+    kind = "gate.claimed"
+    claim: Claim
+
+
+class Checkpointed(StepFact):
+    kind = "attempt.checkpointed"
+    name: str
+    value: JsonValue
+
+
+class Lost(StepFact):
+    """The outcome is unknown."""
+
+    kind = "attempt.lost"
+    reason: str
+
+
+class Refused(StepFact):
+    kind = "attempt.refused"
+    actor = Actor.PROVIDER
+    failure: Failure
+    words: str
+
+
+class FoundAbsent(StepFact):
+    """A lost write had still left no trace after its deadline and the provider's lag."""
+
+    kind = "attempt.absent"
+
+
+class DoubtsChecked(Fact):
+    """We looked again for the writes that were found absent, and have stopped looking for these."""
+
+    kind = "attempt.rechecked"
+    step: str
+    closed: tuple[str, ...]
+
+
+class BookingFact(StepFact):
+    actor = Actor.PROVIDER
+    booking: Booking
+    stale_after: timedelta | None
+    """None if the provider cannot be asked about it."""
+
+
+class Succeeded(BookingFact):
+    kind = "attempt.succeeded"
+
+
+class Tracked(BookingFact):
+    kind = "booking.changed"
+
+
+class Ended(StepFact):
+    kind = "step.ended"
+    state: Literal["completed", "cancelled", "failed"]
+    reason: str

@@ -1,0 +1,162 @@
+"""Messages to the user, and what their buttons do. Channels render these and decide nothing."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import Discriminator
+
+from sayso.core.request import Given, Source
+from sayso.kit import Frozen, Mode, Money
+
+
+class Confirm(Frozen):
+    do: Literal["confirm"] = "confirm"
+    step: str
+    proposal: str
+    operation: str
+    digest: str
+    despite: tuple[str, ...] = ()
+    """Unresolved steps that the card warned of. With any, only a press confirms."""
+
+
+class Decline(Frozen):
+    """Turn down a card or, with no proposal named, give up the request."""
+
+    do: Literal["decline"] = "decline"
+    step: str
+    proposal: str | None = None
+
+
+class Answer(Frozen):
+    do: Literal["answer"] = "answer"
+    step: str
+    field: str
+    given: Given
+
+
+class Pick(Frozen):
+    do: Literal["pick"] = "pick"
+    step: str
+    operation: str
+    key: str
+
+
+class Retry(Frozen):
+    """Ask the provider again. It leads to a new card or list, never to a write."""
+
+    do: Literal["retry"] = "retry"
+    step: str
+    operation: str
+
+
+class Say(Frozen):
+    """Stands for typing these words to the agent."""
+
+    do: Literal["say"] = "say"
+    words: str
+
+
+Command = Confirm | Decline | Answer | Pick | Retry | Say
+
+
+class Action(Frozen):
+    id: str = ""
+    """Given when the message is sent. It goes to the channel and never to a model."""
+    label: str
+    command: Annotated[Command, Discriminator("do")]
+
+    @property
+    def role(self) -> str:
+        return self.command.do if isinstance(self.command, Confirm | Decline) else "choice"
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    QUESTION = "question"
+    OPTIONS = "options"
+    PROPOSAL = "proposal"
+    RECEIPT = "receipt"
+    NOTICE = "notice"
+    ERROR = "error"
+
+
+class Row(Frozen):
+    label: str
+    text: str
+    name: str | None = None
+    """Set on a row that shows one of the request's values."""
+    value: str | None = None
+    """For programs, where that is not the text: a time in ISO 8601."""
+    source: Source | None = None
+
+    @property
+    def mark(self) -> str:
+        """Flags a value that the user did not give."""
+        return "" if self.source in (None, Source.SAID) else f"({self.source})"
+
+
+class Card(Frozen):
+    """What a proposal's message tells programs."""
+
+    provider: str
+    operation: str
+    price: Money | None
+    ceiling: Money | None
+    press_only: bool = False
+
+
+class Asked(Frozen):
+    name: str
+    type: str
+
+
+class Message(Frozen):
+    """Drawn top to bottom: the body, a titled table of rows, the footer. Choices are numbered in the body."""
+
+    kind: Kind
+    body: str = ""
+    title: str = ""
+    mode: Mode | None = None
+    rows: tuple[Row, ...] = ()
+    footer: str = ""
+    step: str | None = None
+    domain: str | None = None
+    card: Card | None = None
+    fields: tuple[Asked, ...] = ()
+    actions: tuple[Action, ...] = ()
+
+    @property
+    def badge(self) -> str:
+        """Says that no real money moves."""
+        return "" if self.mode in (None, Mode.LIVE) else str(self.mode).upper()
+
+    @property
+    def text(self) -> str:
+        """The whole message, for a channel that shows only text."""
+        heading = " ".join(filter(None, (self.title, self.badge and f"[{self.badge}]")))
+        rows = (f"{row.label}: {row.text} {row.mark}".rstrip() for row in self.rows)
+        return "\n".join(filter(None, (self.body, heading, *rows, self.footer)))
+
+    @property
+    def confirm(self) -> Confirm | None:
+        return next((action.command for action in self.actions if isinstance(action.command, Confirm)), None)
+
+    @property
+    def choices(self) -> tuple[Action, ...]:
+        """In the order that the body numbers them."""
+        return tuple(action for action in self.actions if action.role == "choice")
+
+    @property
+    def asks(self) -> bool:
+        """Whether it waits for an answer."""
+        return bool(self.actions) or self.kind is Kind.QUESTION or self.body.rstrip().endswith("?")
+
+
+def plan_of(step: str) -> str:
+    """A step's id is its plan's id and its number, such as "pl_7Q2K.1"."""
+    return step.partition(".")[0]
+
+
+def storable(text: str) -> str:
+    """Without lone surrogates, which JSON can carry and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

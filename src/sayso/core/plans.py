@@ -1,0 +1,190 @@
+"""Plans and their steps, as a pure fold over log entries."""
+
+from datetime import datetime, timedelta
+
+from pydantic import AwareDatetime, JsonValue
+
+from sayso.core import entries as facts
+from sayso.core.entries import Entry
+from sayso.core.lifecycle import ENDINGS, MOVES, IllegalMoveError, State, state_of_plan
+from sayso.core.proposal import BOOK, Claim, Proposal, Venue
+from sayso.core.request import Given, Goal, Question, Resolved
+from sayso.kit import Booking, Failure, Frozen, Money, Offer, Payment, Stage, When, Window
+
+
+class Attempt(Frozen):
+    claim: Claim
+    checkpoints: dict[str, JsonValue] = {}
+    lost: bool = False
+
+
+class Step(Frozen):
+    id: str
+    domain: str
+    seq: int
+    """The last entry that moved it."""
+    moved_at: AwareDatetime
+
+    label: str
+    """A few words by which the user will know it."""
+    goal: Goal = Goal.PROPOSE
+    venue: Venue | None = None
+    given: dict[str, Given] = {}
+    values: dict[str, Resolved] = {}
+    questions: tuple[Question, ...] = ()
+
+    operation: str = BOOK
+    """What the offers, or the setback, are about."""
+    offers: tuple[Offer, ...] = ()
+    choice: str | None = None
+    setback: str | None = None
+
+    proposal: Proposal | None = None
+    previous: Proposal | None = None
+    """The last card that came to nothing, for the next to say what has changed."""
+    spent: tuple[str, ...] = ()
+    attempt: Attempt | None = None
+    doubts: tuple[Attempt, ...] = ()
+    """Bookings found absent, which are looked for a while longer."""
+    doubted_at: AwareDatetime | None = None
+    declined_payments: tuple[str, ...] = ()
+    let_down: bool = False
+    """A booking was refused or fell through, so giving up now is a failure."""
+
+    booking: Booking | None = None
+    agreed: Money | None = None
+    stale_after: timedelta | None = None
+    checked_at: AwareDatetime | None = None
+    failed_checks: int = 0
+
+    ending: State | None = None
+    reason: str = ""
+
+    @property
+    def state(self) -> State:
+        if self.ending:
+            return self.ending
+        if self.attempt:
+            return State.RECOVERY if self.attempt.lost else State.SENDING
+        if self.booking:
+            return State.IN_PROGRESS if self.booking.stage is Stage.UNDERWAY else State.EXECUTED
+        return State.PROPOSED if self.proposal else State.DRAFT
+
+    @property
+    def wanted_at(self) -> datetime | None:
+        for item in self.values.values():
+            match item.value:
+                case When(at=datetime() as moment) | Window(end=moment):
+                    return moment
+        return None
+
+
+class Plan(Frozen):
+    id: str
+    seq: int
+    opened_at: AwareDatetime
+    intent: str
+    notes: str = ""
+    steps: dict[str, Step] = {}
+
+    @property
+    def state(self) -> State:
+        return state_of_plan({step.state for step in self.steps.values()})
+
+    @property
+    def inquiry(self) -> bool:
+        """It only asks for a price, so the user does not think of it as a plan."""
+        return all(step.goal is Goal.QUOTE for step in self.steps.values())
+
+    @property
+    def active(self) -> bool:
+        """Whether anything can still happen to it."""
+        return self.state not in ENDINGS or any(step.doubts for step in self.steps.values())
+
+
+def fold(plan: Plan | None, entry: Entry) -> Plan | None:
+    """The plan after this entry, which is about it. Raises rather than record an illegal move."""
+    match fact := entry.fact:
+        case facts.PlanOpened() if plan is None:
+            return Plan(id=fact.plan, seq=entry.seq, opened_at=entry.at, intent=fact.intent)
+        case facts.PlanNoted() if plan:
+            return plan.but(notes=fact.notes)
+        case facts.StepAdded() if plan and plan.state not in ENDINGS and fact.step not in plan.steps:
+            step = Step(id=fact.step, domain=fact.domain, label=fact.domain, seq=entry.seq, moved_at=entry.at)
+        case facts.StepFact() if plan and fact.step in plan.steps:
+            step = _move(plan.steps[fact.step], fact).but(seq=entry.seq, moved_at=entry.at)
+            if isinstance(fact, facts.FoundAbsent):
+                step = step.but(doubted_at=entry.at)
+        case facts.Called(step=str(checked), check=True) if plan:
+            failures = plan.steps[checked].failed_checks + 1 if fact.error else 0
+            step = plan.steps[checked].but(checked_at=entry.at, failed_checks=failures)
+        case facts.DoubtsChecked() if plan:
+            step = plan.steps[fact.step]
+            doubts = tuple(doubt for doubt in step.doubts if doubt.claim.key not in fact.closed)
+            step = step.but(doubts=doubts, doubted_at=entry.at)
+        case facts.PlanOpened() | facts.PlanNoted() | facts.StepFact():
+            raise IllegalMoveError(f"{fact.kind} does not fit plan {fact.about()}")
+        case _:
+            return plan
+    return plan.but(steps=plan.steps | {step.id: step})
+
+
+def _move(step: Step, fact: facts.StepFact) -> Step:
+    allowed = MOVES[step.state].get(type(fact), set())
+    if allowed and (moved := _after(step, fact)).state in allowed:
+        return moved
+    raise IllegalMoveError(f"{fact.kind} is not a legal move for {step.id}, which is {step.state}")
+
+
+def _after(step: Step, fact: facts.StepFact) -> Step:
+    match fact:
+        case facts.Revised():
+            request = {name: value for name, value in fact if name not in ("step", "same_search")}
+            return step.but(**request, setback=None, offers=step.offers if fact.same_search else ())
+        case facts.Offered():
+            return step.but(operation=fact.operation, offers=fact.offers, setback=None)
+        case facts.SetBack():
+            return step.but(operation=fact.operation, offers=(), setback=fact.reason)
+        case facts.Proposed() if step.proposal is None:
+            return step.but(proposal=fact.proposal)
+        case facts.Voided() if step.proposal and step.proposal.id == fact.proposal:
+            return step.but(proposal=None, previous=step.proposal)
+        case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
+            spent = (*step.spent, claim.proposal.id)
+            return step.but(proposal=None, previous=None, offers=(), spent=spent, attempt=Attempt(claim=claim))
+        case facts.Tracked():
+            return _with_booking(step, fact)
+        case facts.Ended() if step.proposal is None:
+            return step.but(ending=State(fact.state), reason=fact.reason, offers=(), questions=(), previous=None)
+        case _ if step.attempt:
+            return _after_claim(step, step.attempt, fact)
+    raise IllegalMoveError(f"{fact.kind} does not match the proposal of {step.id}")
+
+
+def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
+    proposal, price = attempt.claim.proposal, attempt.claim.offer.price
+    booking = proposal.operation == BOOK
+    came_to_nothing = step.but(attempt=None, previous=proposal, let_down=step.let_down or booking)
+    match fact:
+        case facts.Checkpointed():
+            return step.but(attempt=attempt.but(checkpoints=attempt.checkpoints | {fact.name: fact.value}))
+        case facts.Lost():
+            return step.but(attempt=attempt.but(lost=True))
+        case facts.Succeeded():
+            agreed = price.high if booking and price else step.agreed
+            return _with_booking(step.but(attempt=None, agreed=agreed, let_down=False), fact)
+        case facts.Refused(failure=Failure.PAYMENT):
+            used = (item.value.id for item in proposal.values.values() if isinstance(item.value, Payment))
+            return came_to_nothing.but(declined_payments=(*step.declined_payments, *used))
+        case facts.FoundAbsent() if booking:
+            return came_to_nothing.but(doubts=(*step.doubts, attempt))
+    return came_to_nothing
+
+
+def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
+    booking = fact.booking
+    if booking.stage is Stage.FAILED:
+        return step.but(booking=None, agreed=None, let_down=True, operation=BOOK, offers=(), setback=booking.summary)
+    if booking.stage is None and step.booking:
+        booking = booking.but(stage=step.booking.stage)
+    return step.but(booking=booking, stale_after=fact.stale_after)

@@ -1,0 +1,67 @@
+"""A proposal: the exact terms that one confirmation covers."""
+
+import hashlib
+import json
+from datetime import timedelta
+
+from pydantic import AwareDatetime
+
+from sayso.core.request import Resolved, Source
+from sayso.kit import Frozen, Mode, Money, Offer
+
+LONGEST_LIFE = timedelta(minutes=10)
+BOOK = "book"
+CANCEL = "cancel"
+
+_NOT_BINDING = {"notes", "journey", "expires_at", "private"}
+
+
+class Venue(Frozen):
+    """The provider, account and mode. A booking keeps them for life."""
+
+    provider: str
+    account: str
+    mode: Mode
+
+
+class Proposal(Frozen):
+    id: str
+    user: str
+    step: str
+    venue: Venue
+    operation: str
+    reference: str | None
+    """The booking it acts on, if any."""
+    values: dict[str, Resolved]
+    offer: Offer
+    offer_source: Source
+    ceiling: Money | None
+    """The most that may be charged. None when the price is unknown."""
+    expires_at: AwareDatetime
+
+    @property
+    def digest(self) -> str:
+        terms = self.model_dump(mode="json", exclude={"offer": _NOT_BINDING})
+        return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
+
+    def covers(self, fresh: Offer) -> bool:
+        """Whether confirming this proposal was also consent to the offer as it now stands."""
+        free_to_move = _NOT_BINDING | {"price"}
+        if fresh.model_dump(exclude=free_to_move) != self.offer.model_dump(exclude=free_to_move):
+            return False
+        if fresh.price is None or self.ceiling is None:
+            return fresh.price is None and self.ceiling is None
+        return fresh.price.high.within(self.ceiling)
+
+
+class Claim(Frozen):
+    """A spent confirmation, and the right to send one write before the deadline."""
+
+    key: str
+    proposal: Proposal
+    offer: Offer
+    """As re-validated."""
+    at: AwareDatetime
+    deadline: AwareDatetime
+    message: int
+    """The message that confirmed it."""

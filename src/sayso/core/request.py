@@ -1,0 +1,82 @@
+"""A request on its way from words to values: what was given, what it resolved to, and what must still be asked."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from sayso.kit import Frozen, Person, Place, Value, Values
+
+
+class Source(StrEnum):
+    SAID = "said"
+    SAVED = "saved"
+    RULE = "rule"
+    DEFAULT = "default"
+    ASSUMED = "assumed"
+
+
+class Goal(StrEnum):
+    """Where a request is heading once it is resolved."""
+
+    PROPOSE = "propose"
+    LIST = "list"
+    QUOTE = "quote"
+
+
+Meaning = Literal["departure", "arrival"]
+
+
+class Given(Frozen):
+    """What is known of one field."""
+
+    words: str = ""
+    said_at: AwareDatetime | None = None
+    """Anchors "in 20 minutes", so that it does not slide each time it is read."""
+    means: Meaning | None = None
+    value: Value | None = None
+    """Once pinned here, it outlives the session that it came from."""
+    earlier: Value | None = None
+    """What the field held before these words, which tells "make it 8" from 8 in the morning."""
+    nickname: str | None = None
+    """The user's own name for a place, such as "home"."""
+    source: Source = Source.SAID
+
+
+class Resolved(Frozen):
+    value: Value
+    source: Source
+
+
+def values_of(resolved: Mapping[str, Resolved]) -> Values:
+    return Values({name: item.value for name, item in resolved.items()})
+
+
+class Choice(Frozen):
+    label: str
+    given: Given
+
+
+class Question(Frozen):
+    field: str
+    type: str
+    text: str
+    choices: tuple[Choice, ...] = ()
+
+
+class Inquiry(Frozen):
+    """A price that was only asked about."""
+
+    domain: str
+    given: dict[str, Given]
+
+
+class Session(Frozen):
+    """What the user has told us in this chat. It ends with the chat."""
+
+    person: Person | None = None
+    location: Place | None = None
+    places: dict[str, Place] = {}
+    inquiry: Inquiry | None = None
+    knows_basic_mode: bool = False
