@@ -1,0 +1,58 @@
+"""Log entries as rows: encrypted under the user's key, and chained by a hash under the master key.
+
+The chain covers the ciphertext, so it still verifies once a user's key is destroyed.
+"""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sayso.core.entries import KINDS, Entry
+from sayso.store.database import StoreError
+from sayso.store.keys import Key
+from sayso.store.tables import microseconds
+
+Row = Mapping[Any, Any]
+
+GENESIS = b""
+
+
+def to_row(user: str, entry: Entry, key: Key) -> dict[str, Any]:
+    fact = entry.fact
+    return {
+        "owner": user,
+        "seq": entry.seq,
+        "at": entry.at,
+        "kind": fact.kind,
+        "version": fact.version,
+        "actor": str(fact.actor),
+        "plan": fact.about(),
+        "cause": entry.cause,
+        "body": key.seal(fact.model_dump_json().encode(), f"entry {entry.seq} of {user}"),
+    }
+
+
+def from_row(row: Row, key: Key) -> Entry:
+    place = f"entry {row['seq']} of {row['owner']}"
+    kind = KINDS.get(row["kind"])
+    if kind is None or kind.version != row["version"]:
+        raise StoreError(f"Cannot read {place}: it was written by a newer Sayso.")
+    return Entry(row["seq"], row["at"], row["cause"], kind.model_validate_json(key.open(row["body"], place)))
+
+
+def link(previous: bytes, row: Row, master: Key) -> bytes:
+    header = [row[name] for name in ("owner", "seq", "kind", "version", "actor", "plan", "cause")]
+    header += [microseconds(row["at"]), previous.hex()]
+    return master.mac(json.dumps(header).encode() + row["body"])
+
+
+def first_break(rows: Iterable[Row], seq: int, head: bytes, master: Key) -> str | None:
+    """What is first wrong with a chain that should end at this entry and hash, or None if it holds."""
+    count, previous = 0, GENESIS
+    for count, row in enumerate(rows, start=1):
+        if row["seq"] != count:
+            return f"entry {count} is missing"
+        if not isinstance(row["body"], bytes) or link(previous, row, master) != row["hash"]:
+            return f"entry {count} was altered, or sayso.key is not the one it was written with"
+        previous = row["hash"]
+    return None if (count, previous) == (seq, head) else f"it ends at entry {count}, but {seq} were written"

@@ -1,0 +1,1 @@
+"""Alembic migrations. `database.SCHEMA` names the newest."""

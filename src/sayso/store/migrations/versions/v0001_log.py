@@ -1,0 +1,76 @@
+"""The log and its projections."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, String
+
+revision = "0001"
+down_revision = None
+
+_REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
+_APPEND_ONLY = {
+    "sqlite": (
+        f"CREATE TRIGGER log_no_update BEFORE UPDATE ON log {_REFUSE}",
+        f"CREATE TRIGGER log_no_delete BEFORE DELETE ON log {_REFUSE}",
+        # INSERT OR REPLACE deletes without firing the trigger above.
+        "CREATE TRIGGER log_no_replace BEFORE INSERT ON log"
+        f" WHEN EXISTS (SELECT 1 FROM log WHERE owner = NEW.owner AND seq = NEW.seq) {_REFUSE}",
+    ),
+}
+
+
+def _owner() -> Column[str]:
+    return Column("owner", String, primary_key=True)
+
+
+def _seq() -> Column[int]:
+    return Column("seq", BigInteger, primary_key=True, autoincrement=False)
+
+
+def upgrade() -> None:
+    op.create_table(
+        "users",
+        Column("name", String, primary_key=True),
+        Column("wrapped_key", LargeBinary),
+        Column("seq", BigInteger, nullable=False),
+        Column("head", LargeBinary, nullable=False),
+        Column("conversation", LargeBinary),
+    )
+    op.create_table(
+        "log",
+        _owner(),
+        _seq(),
+        Column("at", BigInteger, nullable=False),
+        Column("kind", String, nullable=False),
+        Column("version", Integer, nullable=False),
+        Column("actor", String, nullable=False),
+        Column("plan", String),
+        Column("cause", BigInteger),
+        Column("body", LargeBinary, nullable=False),
+        Column("hash", LargeBinary, nullable=False),
+    )
+    op.create_index("log_by_plan", "log", ["owner", "plan", "seq"])
+    for trigger in _APPEND_ONLY[op.get_bind().dialect.name]:
+        op.execute(trigger)
+
+    op.create_table(
+        "plans",
+        _owner(),
+        Column("id", String, primary_key=True),
+        Column("seq", BigInteger, nullable=False),
+        Column("active", Boolean, nullable=False),
+        Column("next_check_at", BigInteger),
+        Column("body", LargeBinary, nullable=False),
+    )
+    op.create_index("plans_by_age", "plans", ["owner", "seq"])
+    op.create_index("plans_active", "plans", ["owner", "active", "seq"])
+    op.create_index("plans_due", "plans", ["next_check_at"])
+
+    op.create_table("inbox", _owner(), _seq())
+    op.create_table("outbox", _owner(), _seq())
+    op.create_table("message_keys", _owner(), Column("fingerprint", LargeBinary, primary_key=True))
+    op.create_table(
+        "secrets",
+        Column("name", String, primary_key=True),
+        Column("body", LargeBinary, nullable=False),
+        Column("expires_at", BigInteger, nullable=False),
+    )

@@ -1,0 +1,187 @@
+"""The store: `edit` to decide and append, and the rest to read."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from sqlalchemy import Connection, Engine, Select, String, bindparam, select, true, union
+
+from sayso.core.conversation import Conversation
+from sayso.core.entries import Entry, UserCreated
+from sayso.core.plans import Plan
+from sayso.core.state import UserState
+from sayso.store import chain
+from sayso.store.database import StoreError, open_database, transaction
+from sayso.store.keys import Key, create_master_key, read_master_key
+from sayso.store.secrets import Secrets
+from sayso.store.tables import inbox, log, outbox, plans, users
+from sayso.store.transaction import Transaction
+
+_USERS_CACHED = 512
+_PAGE = 500
+
+_USER = bindparam("user", type_=String)
+_NAMES = select(users.c.name).order_by(users.c.name)
+_HEAD = select(users).where(users.c.name == _USER)
+_LOCKED_HEAD = _HEAD.with_for_update()
+_PLANS = select(plans.c.id, plans.c.body).where(plans.c.owner == _USER)
+_ACTIVE_PLANS = _PLANS.where(plans.c.active == true()).order_by(plans.c.seq)
+_NEWEST_PLANS = _PLANS.order_by(plans.c.seq.desc())
+_ONE_PLAN = _PLANS.where(plans.c.id == bindparam("plan"))
+_DUE = (
+    select(plans.c.owner, plans.c.id).where(plans.c.next_check_at <= bindparam("now")).order_by(plans.c.next_check_at)
+)
+_LOG = select(log).where(log.c.owner == _USER).order_by(log.c.seq)
+_SOME_ENTRIES = _LOG.where(log.c.seq.in_(bindparam("seqs", expanding=True)))
+_PLAN_ENTRIES = _LOG.where(log.c.plan == bindparam("plan"))
+_UNHANDLED = _LOG.where(log.c.seq.in_(select(inbox.c.seq).where(inbox.c.owner == _USER)))
+_UNDELIVERED = _LOG.where(log.c.seq.in_(select(outbox.c.seq).where(outbox.c.owner == _USER)))
+_WAITING_USERS = select(inbox.c.owner).distinct()
+
+
+class _Loaded(NamedTuple):
+    head: bytes
+    key: Key
+    state: UserState
+
+
+class Store:
+    def __init__(self, engine: Engine, master: Key, clock: Callable[[], datetime]) -> None:
+        self.secrets = Secrets(engine, master, clock)
+        self.listeners: list[Callable[[str], None]] = []
+        """Called with the user's name after each commit by this process."""
+        self._engine = engine
+        self._master = master
+        self._clock = clock
+        self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+
+    @classmethod
+    def open(cls, home: Path, clock: Callable[[], datetime]) -> Self:
+        database, key = home / "sayso.db", home / "sayso.key"
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not database.exists() and not key.exists():
+                create_master_key(key)
+            master = read_master_key(key)
+            return cls(open_database(database), master, clock)
+        except OSError as error:
+            cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise StoreError(f"Cannot use {home} as the data folder ({cause}): set SAYSO_HOME to another.") from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def ensure_user(self, name: str, zone: str) -> None:
+        with transaction(self._engine, writing=True) as connection:
+            if connection.execute(_HEAD, {"user": name}).first():
+                return
+            row = {"name": name, "wrapped_key": self._master.wrap_new(name), "seq": 0, "head": chain.GENESIS}
+            connection.execute(users.insert(), row)
+            loaded = self._load(connection, name, _LOCKED_HEAD)
+            first = Transaction(connection, name, loaded.key, loaded.state, self._clock)
+            first.append(UserCreated(zone=zone))
+            first.write(loaded.head, self._master)
+
+    @contextmanager
+    def edit(self, user: str) -> Iterator[Transaction]:
+        with transaction(self._engine, writing=True) as connection:
+            head, key, state = self._load(connection, user, _LOCKED_HEAD)
+            tx = Transaction(connection, user, key, state, self._clock)
+            yield tx
+            if not tx.entries:
+                return
+            head = tx.write(head, self._master)
+        self._cache[user] = _Loaded(head, key, tx.state.pruned())
+        for listener in self.listeners:
+            listener(user)
+
+    def state(self, user: str) -> UserState:
+        with transaction(self._engine) as connection:
+            return self._load(connection, user).state
+
+    def users(self) -> list[str]:
+        with transaction(self._engine) as connection:
+            return list(connection.scalars(_NAMES))
+
+    def plans(self, user: str) -> Iterator[Plan]:
+        """Newest first, ended ones too."""
+        return self._stream(_NEWEST_PLANS, _plan_from_row, user)
+
+    def plan(self, user: str, plan_id: str) -> Plan | None:
+        return next(iter(list(self._stream(_ONE_PLAN, _plan_from_row, user, plan=plan_id))), None)
+
+    def log(self, user: str) -> Iterator[Entry]:
+        return self._stream(_LOG, _entry_from_row, user)
+
+    def entries(self, user: str, seqs: Iterable[int]) -> list[Entry]:
+        return list(self._stream(_SOME_ENTRIES, _entry_from_row, user, seqs=list(seqs)))
+
+    def plan_entries(self, user: str, plan_id: str) -> list[Entry]:
+        return list(self._stream(_PLAN_ENTRIES, _entry_from_row, user, plan=plan_id))
+
+    def unhandled(self, user: str) -> list[Entry]:
+        """The inbox, in order."""
+        return list(self._stream(_UNHANDLED, _entry_from_row, user))
+
+    def undelivered(self, user: str) -> list[Entry]:
+        """The outbox, in order."""
+        return list(self._stream(_UNDELIVERED, _entry_from_row, user))
+
+    def waiting_users(self) -> list[str]:
+        with transaction(self._engine) as connection:
+            return list(connection.scalars(_WAITING_USERS))
+
+    def due_plans(self) -> dict[str, list[str]]:
+        """By user, longest due first."""
+        due: dict[str, list[str]] = {}
+        with transaction(self._engine) as connection:
+            for user, plan_id in connection.execute(_DUE, {"now": self._clock()}):
+                due.setdefault(user, []).append(plan_id)
+        return due
+
+    def verify(self) -> Iterator[tuple[str, int, str | None]]:
+        """For each chain: its user, its length, and what is first wrong with it, if anything."""
+        with transaction(self._engine) as connection:
+            for user in sorted(connection.scalars(union(select(users.c.name), select(log.c.owner)))):
+                head = connection.execute(_HEAD, {"user": user}).first()
+                if head is None:
+                    yield user, 0, "its user was removed"
+                    continue
+                # Entries appended since the head was read are for the next check.
+                rows = connection.execute(_LOG.where(log.c.seq <= head.seq), {"user": user}).yield_per(_PAGE)
+                yield user, head.seq, chain.first_break(rows.mappings(), head.seq, head.head, self._master)
+
+    def _stream(self, query: Select[Any], read: Callable[..., Any], user: str, **values: object) -> Iterator[Any]:
+        with transaction(self._engine) as connection:
+            key = (self._cache.get(user) or self._load(connection, user)).key
+            for row in connection.execute(query, {"user": user, **values}).yield_per(_PAGE).mappings():
+                yield read(row, user, key)
+
+    def _load(self, connection: Connection, user: str, query: Select[Any] = _HEAD) -> _Loaded:
+        row = connection.execute(query, {"user": user}).first()
+        if row is None:
+            raise StoreError(f"There is no user named {user!r}.")
+        loaded = self._cache.get(user)
+        if loaded is None or loaded.head != row.head:
+            key = self._master.unwrap(user, row.wrapped_key)
+            chat = Conversation()
+            if row.conversation:
+                chat = Conversation.model_validate_json(key.open(row.conversation, f"the conversation of {user}"))
+            rows = connection.execute(_ACTIVE_PLANS, {"user": user}).mappings()
+            active = {plan["id"]: _plan_from_row(plan, user, key) for plan in rows}
+            loaded = self._cache[user] = _Loaded(row.head, key, UserState(row.seq, chat, active))
+        self._cache.move_to_end(user)
+        if len(self._cache) > _USERS_CACHED:
+            self._cache.popitem(last=False)
+        return loaded
+
+
+def _plan_from_row(row: chain.Row, user: str, key: Key) -> Plan:
+    return Plan.model_validate_json(key.open(row["body"], f"{row['id']} of {user}"))
+
+
+def _entry_from_row(row: chain.Row, user: str, key: Key) -> Entry:
+    return chain.from_row(row, key)

@@ -1,0 +1,108 @@
+"""The schema. Every `body` and `conversation` is encrypted; times are microseconds since the epoch."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    TypeDecorator,
+)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+class Instant(TypeDecorator[datetime]):
+    """An integer, since databases disagree on zones and precision, and the chain hashes the exact value."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else microseconds(value)
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else _EPOCH + timedelta(microseconds=value)
+
+
+metadata = MetaData()
+
+users = Table(
+    "users",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("wrapped_key", LargeBinary),
+    Column("seq", BigInteger, nullable=False),
+    Column("head", LargeBinary, nullable=False),
+    Column("conversation", LargeBinary),
+)
+
+log = Table(
+    "log",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+    Column("at", Instant, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("actor", String, nullable=False),
+    Column("plan", String),
+    Column("cause", BigInteger),
+    Column("body", LargeBinary, nullable=False),
+    Column("hash", LargeBinary, nullable=False),
+    Index("log_by_plan", "owner", "plan", "seq"),
+)
+
+plans = Table(
+    "plans",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("id", String, primary_key=True),
+    Column("seq", BigInteger, nullable=False),
+    Column("active", Boolean, nullable=False),
+    Column("next_check_at", Instant),
+    Column("body", LargeBinary, nullable=False),
+    Index("plans_by_age", "owner", "seq"),
+    Index("plans_active", "owner", "active", "seq"),
+    Index("plans_due", "next_check_at"),
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),
+)
+
+message_keys = Table(
+    "message_keys",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("fingerprint", LargeBinary, primary_key=True),
+)
+
+secrets = Table(
+    "secrets",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("body", LargeBinary, nullable=False),
+    Column("expires_at", Instant, nullable=False),
+)

@@ -1,0 +1,99 @@
+"""One user's state, locked. Entries and everything that follows from them commit together or not at all."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, Connection, String, bindparam, select
+
+from sayso.core import entries as facts
+from sayso.core.entries import Entry, Fact
+from sayso.core.schedule import next_check_at
+from sayso.core.state import UserState
+from sayso.kit import Frozen
+from sayso.store import chain
+from sayso.store.keys import Key
+from sayso.store.tables import inbox, log, message_keys, outbox, plans, users
+
+_USER, _SEQ = bindparam("user", type_=String), bindparam("number", type_=BigInteger)
+_APPEND = log.insert()
+_MOVE_HEAD = users.update().where(users.c.name == _USER)
+_ADD_PLAN = plans.insert()
+_SAVE_PLAN = plans.update().where(plans.c.owner == _USER, plans.c.id == bindparam("plan"))
+_QUEUE_IN = inbox.insert()
+_HANDLED = inbox.delete().where(inbox.c.owner == _USER, inbox.c.seq == _SEQ)
+_QUEUE_OUT = outbox.insert()
+_DELIVERED = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq <= _SEQ)
+_NOTE_KEY = message_keys.insert()
+_FIND_KEY = select(message_keys).where(message_keys.c.owner == _USER, message_keys.c.fingerprint == bindparam("mac"))
+
+
+class Transaction:
+    """Never await while holding one: no transaction spans a network call."""
+
+    def __init__(
+        self, connection: Connection, user: str, key: Key, state: UserState, clock: Callable[[], datetime]
+    ) -> None:
+        self.user = user
+        self.state = state
+        self.now = clock()
+        self.cause: int | None = None
+        """The entry that leads to the next one. Each append moves it on."""
+        self.entries: list[Entry] = []
+        self._connection = connection
+        self._key = key
+        self._before = state
+
+    def append(self, fact: Fact) -> Entry:
+        entry = Entry(self.state.seq + 1, self.now, self.cause, fact)
+        self.state = self.state.after(entry)
+        self.entries.append(entry)
+        self.cause = entry.seq
+        return entry
+
+    def has_received(self, message_key: str) -> bool:
+        found = self._connection.execute(_FIND_KEY, {"user": self.user, "mac": self._key.mac(message_key.encode())})
+        return found.first() is not None
+
+    def write(self, head: bytes, master: Key) -> bytes:
+        """Write what was appended after this hash, and return the chain's new head."""
+        rows = [chain.to_row(self.user, entry, self._key) for entry in self.entries]
+        for row in rows:
+            head = row["hash"] = chain.link(head, row, master)
+        self._connection.execute(_APPEND, rows)
+        conversation = self._sealed(self.state.chat, "the conversation")
+        self._run(_MOVE_HEAD, user=self.user, seq=self.state.seq, head=head, conversation=conversation)
+        self._write_plans()
+        for entry in self.entries:
+            self._write_queues(entry)
+        return head
+
+    def _write_plans(self) -> None:
+        for plan in self.state.plans.values():
+            before = self._before.plans.get(plan.id)
+            if plan is before:
+                continue
+            row = {"active": plan.active, "next_check_at": next_check_at(plan), "body": self._sealed(plan, plan.id)}
+            if before:
+                self._run(_SAVE_PLAN, user=self.user, plan=plan.id, **row)
+            else:
+                self._run(_ADD_PLAN, owner=self.user, id=plan.id, seq=plan.seq, **row)
+
+    def _write_queues(self, entry: Entry) -> None:
+        match fact := entry.fact:
+            case facts.Received():
+                self._run(_QUEUE_IN, owner=self.user, seq=entry.seq)
+                if fact.key is not None:
+                    self._run(_NOTE_KEY, owner=self.user, fingerprint=self._key.mac(fact.key.encode()))
+            case facts.TurnEnded():
+                self._run(_HANDLED, user=self.user, number=fact.message)
+            case facts.Sent():
+                self._run(_QUEUE_OUT, owner=self.user, seq=entry.seq)
+            case facts.Delivered():
+                self._run(_DELIVERED, user=self.user, number=fact.through)
+
+    def _sealed(self, projection: Frozen, name: str) -> bytes:
+        return self._key.seal(projection.model_dump_json().encode(), f"{name} of {self.user}")
+
+    def _run(self, statement: Any, **parameters: object) -> None:
+        self._connection.execute(statement, parameters)
