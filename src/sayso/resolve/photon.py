@@ -1,0 +1,48 @@
+"""A client for the Photon geocoder."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sayso.kit import Failure, Http, Place, ProviderError, Request
+
+_AREAS = frozenset({"street", "locality", "district", "city", "county", "state", "country"})
+_AREA_KEYS = frozenset({"place", "highway", "boundary"})
+
+
+@dataclass(frozen=True)
+class Photon:
+    url: str
+    invents: bool = False
+    """It is the sandbox's."""
+
+    async def search(self, http: Http, words: str, near: Place | None) -> list[Place]:
+        """Best first."""
+        query = {"q": words, "limit": "5"}
+        if near:
+            # A kilometre is close enough for a bias, and tells the geocoder less.
+            query |= {"lat": f"{near.latitude:.2f}", "lon": f"{near.longitude:.2f}"}
+        response = await http.read(Request("GET", f"{self.url}/api", query=query))
+        if not response.ok:
+            raise ProviderError(Failure.OUTAGE, f"it answered HTTP {response.status}")
+        try:
+            return [self._place(feature) for feature in response.json()["features"]]
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise ProviderError(Failure.UNREADABLE, "its answer could not be read") from error
+
+    def _place(self, feature: dict[str, Any]) -> Place:
+        from tzfpy import get_tz  # loads its map on import
+
+        longitude, latitude = feature["geometry"]["coordinates"][:2]
+        parts = feature["properties"]
+        street = " ".join(filter(None, (parts.get("housenumber"), parts.get("street"))))
+        lines = (parts.get("name"), street, parts.get("city"), parts.get("state"), parts.get("postcode"))
+        area = parts["type"] in _AREAS if "type" in parts else parts.get("osm_key") in _AREA_KEYS
+        return Place(
+            address=", ".join(dict.fromkeys(filter(None, lines))),
+            latitude=latitude,
+            longitude=longitude,
+            zone=get_tz(longitude, latitude) or "UTC",
+            country=parts.get("countrycode"),
+            exact=bool(parts.get("housenumber")) or not area,
+            invented=self.invents,
+        )
