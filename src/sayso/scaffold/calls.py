@@ -1,0 +1,162 @@
+"""The five things that the scaffold asks of an adapter about a step, each through the pipeline and into the log."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from pydantic import JsonValue
+
+from sayso import kit
+from sayso.core.entries import Called, Checkpointed, Writing
+from sayso.core.lifecycle import State
+from sayso.core.plans import Attempt, Step
+from sayso.core.proposal import Claim, Proposal, Venue
+from sayso.core.request import Resolved, values_of
+from sayso.kit import Booking, Call, Failure, Lookup, Mode, Mutation, Offer, Offers, Place, ProviderError, Refusal
+from sayso.scaffold import pipeline
+from sayso.scaffold.pipeline import READ_TIMEOUT, Established, Invocation, T
+from sayso.scaffold.wire import Wire, secrets_in
+from sayso.scaffold.work import Work
+
+
+def mutation_at(work: Work, venue: Venue | None, operation: str) -> Mutation[Any]:
+    mutation = work.world.provider_at(venue).adapter.mutations.get(operation)
+    if mutation is None:
+        raise Refusal(Failure.INVALID, f"it cannot {operation} through me, so contact it directly")
+    return mutation
+
+
+async def search(work: Work, step: Step, operation: str) -> Offers:
+    run = mutation_at(work, step.venue, operation).search
+    return await _invoke(work, step, f"{operation}.search", run, Offers)
+
+
+async def quote(work: Work, step: Step, proposal: Proposal) -> Offer:
+    requote = mutation_at(work, proposal.venue, proposal.operation).quote
+    step = step.but(venue=proposal.venue, values=proposal.values)
+    function, offer = f"{proposal.operation}.quote", proposal.offer
+    return await _invoke(work, step, function, lambda call: requote(call, offer), Offer, offer=offer)
+
+
+async def send(work: Work, step: Step, claim: Claim) -> Booking:
+    proposal = claim.proposal
+    mutation = mutation_at(work, proposal.venue, proposal.operation)
+    attempt = _for_adapter(work, Attempt(claim=claim))
+    return await _invoke(
+        work,
+        step.but(venue=proposal.venue, values=proposal.values),
+        f"{proposal.operation}.send",
+        lambda call: mutation.send(call, claim.offer, attempt),
+        Booking,
+        before_write=partial(_log_write, work, claim),
+        offer=claim.offer,
+        action_class=mutation.action_class,
+        claim_key=claim.key,
+        timeout=mutation.timeout,
+    )
+
+
+async def look_up(work: Work, step: Step, attempt: Attempt) -> Lookup:
+    proposal, offer = attempt.claim.proposal, attempt.claim.offer
+    find = mutation_at(work, proposal.venue, proposal.operation).look_up
+    then = step.but(venue=proposal.venue, values=proposal.values, booking=step.booking if proposal.reference else None)
+    return await _invoke(
+        work,
+        then,
+        f"{proposal.operation}.look_up",
+        lambda call: find(call, offer, _for_adapter(work, attempt)),
+        Lookup,
+        past=attempt.claim.key,
+        check=attempt not in step.doubts,
+        offer=offer,
+    )
+
+
+async def track(work: Work, step: Step) -> Booking:
+    read = work.world.provider_at(step.venue).adapter.track
+    if read is None:
+        raise Refusal(Failure.INVALID, "it does not report on bookings")
+    return await _invoke(work, step, "track", read, Booking, check=True)
+
+
+async def geocode(work: Work, words: str, near: Place | None) -> list[Place] | None:
+    """None without a geocoder."""
+    if (geocoder := work.world.geocoder) is None:
+        return None
+    wire = Wire(work.world.client, work.world.store.secrets, headers=sandbox_scope(work) if geocoder.invents else {})
+    try:
+        async with asyncio.timeout(READ_TIMEOUT.total_seconds()):
+            return await geocoder.search(wire, words, near)
+    except TimeoutError:
+        raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
+    finally:
+        work.note(Called(provider="geocoder", function="search", exchanges=tuple(wire.exchanges)))
+
+
+def sandbox_scope(work: Work) -> dict[str, str]:
+    """Keeps the faults that one user arms from striking another."""
+    return {"x-sandbox-scope": hashlib.sha256(work.user.encode()).hexdigest()[:16]}
+
+
+async def _invoke(
+    work: Work,
+    step: Step,
+    function: str,
+    run: Callable[[Call[Any]], Any],
+    returns: type[T],
+    *,
+    before_write: Callable[[str, JsonValue], None] | None = None,
+    past: str | None = None,
+    check: bool = False,
+    **details: Any,
+) -> T:
+    provider = work.world.provider_at(step.venue)
+    account = provider.account.for_user(work.user)
+    wire = Wire(
+        work.world.client,
+        work.world.store.secrets,
+        shelf=f"{provider.adapter.name} {account.mode} {account.identity}",
+        headers=sandbox_scope(work) if account.mode is Mode.SANDBOX else {},
+        secrets=set(secrets_in(account)),
+        before_write=before_write,
+    )
+    call = Call(account, values_of(step.values), wire, wire, work.now, step.booking)
+    invocation = Invocation(adapter=provider.adapter, function=function, call=call, run=run, returns=returns, **details)
+    known = _established(work, step.id, past)
+    return await pipeline.run(invocation, known, wire, lambda called: work.note(called.but(step=step.id, check=check)))
+
+
+def _established(work: Work, step_id: str, past: str | None) -> Established:
+    """Read afresh, so that the pipeline checks the caller against the log and not against itself."""
+    step = work.state.step(step_id)
+    if step is None:
+        return Established(intent={})
+    claims = [attempt.claim for attempt in (step.attempt, *step.doubts) if attempt]
+    intent: Mapping[str, Resolved] = next((c.proposal.values for c in claims if c.key == past), step.values)
+    return Established(
+        intent=values_of(intent).by_name,
+        offers=(*step.offers, *([step.proposal.offer] if step.proposal else ()), *(claim.offer for claim in claims)),
+        reference=step.booking.reference if step.booking else None,
+        claim_key=_sendable(step, work),
+    )
+
+
+def _sendable(step: Step | None, work: Work) -> str | None:
+    live = step and step.attempt and step.state is State.SENDING and work.now < step.attempt.claim.deadline
+    return step.attempt.claim.key if live and step and step.attempt else None
+
+
+def _log_write(work: Work, claim: Claim, request: str, body: JsonValue) -> None:
+    with work.edit() as tx:
+        if _sendable(tx.state.step(claim.proposal.step), work) != claim.key:
+            raise ProviderError(Failure.OUTAGE, "the time allowed for sending it ran out")
+        tx.append(Writing(step=claim.proposal.step, request=request, body=body))
+
+
+def _for_adapter(work: Work, attempt: Attempt) -> kit.Attempt:
+    def checkpoint(name: str, value: JsonValue) -> None:
+        work.log(Checkpointed(step=attempt.claim.proposal.step, name=name, value=value))
+
+    return kit.Attempt(attempt.claim.key, attempt.claim.at, attempt.checkpoints, checkpoint)

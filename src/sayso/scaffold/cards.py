@@ -1,0 +1,168 @@
+"""Cards and receipts, drawn from the stored proposal and the provider's logged answer. No model has a hand in them."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK, CANCEL, Claim, Proposal
+from sayso.core.request import Resolved
+from sayso.core.state import UserState
+from sayso.kit import Booking, Field, Mode, Offer, Stage, Term, When, describe_time
+from sayso.scaffold.world import World
+
+_OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
+
+
+def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Message:
+    offer, verb, now = proposal.offer, proposal.operation.capitalize(), world.clock()
+    unresolved = state.unresolved_beside(step)
+    despite = tuple(other.id for other in unresolved)
+    confirm = Confirm(
+        step=step.id, proposal=proposal.id, operation=proposal.operation, digest=proposal.digest, despite=despite
+    )
+    rows = [
+        *([Row(label="Booking", text=proposal.reference)] if proposal.reference else ()),
+        *_value_rows(world, step, proposal, now),
+        Row(label=_price_label(proposal), text=_price_and_ceiling(proposal)),
+        *_term_rows(offer, proposal.operation),
+        *rows_of(offer.notes),
+        Row(label="Expires", text=_expiry(proposal.expires_at, now, state.chat.local_zone)),
+    ]
+    footer = [
+        f"I don't yet know whether your {other.label} went through, so this could be a second one."
+        for other in unresolved
+    ]
+    footer.append(
+        "Nothing is booked until you confirm."
+        if proposal.operation == BOOK
+        else "Your booking stands until you confirm."
+    )
+    if unresolved:
+        footer.append("For this card, only its button counts: typing yes won't.")
+    if proposal.venue.mode is Mode.SANDBOX:
+        footer.append("This is the sandbox: nothing real is booked or charged.")
+    return Message(
+        kind=Kind.PROPOSAL,
+        title=f"{verb} this {step.domain} with {world.title_of(proposal.venue)}?",
+        mode=proposal.venue.mode,
+        rows=tuple(rows),
+        footer="\n".join(footer),
+        card=Card(
+            provider=proposal.venue.provider,
+            operation=proposal.operation,
+            price=offer.price.high if offer.price else None,
+            ceiling=proposal.ceiling,
+            press_only=bool(unresolved),
+        ),
+        actions=(
+            Action(label=f"{verb} {_for_how_much(offer)}", command=confirm),
+            Action(
+                label="Keep it" if proposal.reference else "No", command=Decline(step=step.id, proposal=proposal.id)
+            ),
+        ),
+    )
+
+
+def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message:
+    proposal = claim.proposal
+    outcome = _OUTCOMES.get(booking.stage) or ("Booked" if proposal.operation == BOOK else "Done")
+    rows = [Row(label="Reference", text=booking.reference)]
+    if proposal.operation != CANCEL:
+        rows += (row.but(source=None) for row in _value_rows(world, step, proposal, claim.at))
+    price = str(booking.charged) if booking.charged else price_of(claim.offer)
+    rows += [Row(label=_price_label(proposal), text=price), *_term_rows(claim.offer, proposal.operation)]
+    return Message(
+        kind=Kind.RECEIPT,
+        title=f"{outcome}: {step.label}, with {world.title_of(proposal.venue)}",
+        mode=proposal.venue.mode,
+        rows=(*rows, *rows_of(booking.details)),
+        footer=booking.summary,
+    )
+
+
+def what_changed(world: World, step: Step, old: Proposal, new: Proposal) -> str:
+    before, after = (_binding_terms(world, step, proposal) for proposal in (old, new))
+    changes = [
+        f"{label} was {before.get(label, 'not stated')}, and is now {after.get(label, 'not stated')}."
+        for label in before | after
+        if before.get(label) != after.get(label)
+    ]
+    return "\n".join(changes) or "The terms are the same as before."
+
+
+def price_of(offer: Offer) -> str:
+    return str(offer.price) if offer.price else "unknown"
+
+
+def rows_of(terms: tuple[Term, ...]) -> Iterator[Row]:
+    return (Row(label=term.label, text=term.text) for term in terms)
+
+
+def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], now: datetime) -> Iterator[Row]:
+    for name, item in values.items():
+        row = Row(
+            label=fields[name].label if name in fields else name, text=str(item.value), name=name, source=item.source
+        )
+        if not isinstance(when := item.value, When):
+            yield row
+            continue
+        yield row.but(value=_iso(when.at or now, when.zone))
+        if when.arrive_by:
+            allowing = f"{when.journey_minutes} min journey, {when.buffer_minutes} min to spare"
+            text = f"{describe_time(when.arrive_by, when.zone)} ({allowing})"
+            yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
+
+
+def _value_rows(world: World, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
+    fields, domain = world.fields(step.domain), world.domains.get(step.domain)
+    option = domain.option if domain else "option"
+    values = {name: item for name, item in proposal.values.items() if name != option}
+    for row in value_rows(fields, values, now):
+        # On a booking, "now" and the marks are history.
+        if proposal.operation == BOOK or row.text != "Now":
+            yield row if proposal.operation == BOOK else row.but(source=None)
+    if proposal.operation != CANCEL:
+        yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
+
+
+def _term_rows(offer: Offer, operation: str) -> Iterator[Row]:
+    if offer.due_later:
+        yield Row(label="Due later", text=str(offer.due_later))
+    yield from rows_of(offer.terms)
+    if operation != CANCEL:
+        yield Row(label="Cancellation", text=offer.cancellation or "unknown")
+
+
+def _binding_terms(world: World, step: Step, proposal: Proposal) -> dict[str, str]:
+    rows = (*_value_rows(world, step, proposal, proposal.expires_at), *_term_rows(proposal.offer, proposal.operation))
+    provider = {"The provider": f"{world.title_of(proposal.venue)} ({proposal.venue.mode})"}
+    return provider | {row.label: row.text for row in rows} | {_price_label(proposal): price_of(proposal.offer)}
+
+
+def _price_label(proposal: Proposal) -> str:
+    return "Fee" if proposal.operation == CANCEL else "Price"
+
+
+def _price_and_ceiling(proposal: Proposal) -> str:
+    price, ceiling = proposal.offer.price, proposal.ceiling
+    if price and ceiling and ceiling != price.high:
+        return f"{price} (at most {ceiling} if it moves as you confirm)"
+    return price_of(proposal.offer)
+
+
+def _for_how_much(offer: Offer) -> str:
+    if offer.price is None:
+        return "at an unknown price"
+    return f"for {offer.price}" if offer.price.high.amount else "for free"
+
+
+def _expiry(expires_at: datetime, now: datetime, zone: str) -> str:
+    seconds = max(round((expires_at - now).total_seconds()), 0)
+    return f"{describe_time(expires_at, zone)} (in {f'{round(seconds / 60)} min' if seconds > 90 else f'{seconds} s'})"
+
+
+def _iso(moment: datetime, zone: str) -> str:
+    return moment.astimezone(ZoneInfo(zone)).isoformat(timespec="seconds")

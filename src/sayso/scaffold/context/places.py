@@ -1,0 +1,64 @@
+"""Places: the user's own names for them, airports, and whatever the geocoder finds."""
+
+import re
+
+from sayso.core.request import Given, Source
+from sayso.kit import Place, PlaceField, ProviderError
+from sayso.resolve import airports, places
+from sayso.scaffold.context.scene import Reading, Scene, asking, missing, quoted, settled
+
+_LONGEST_ADDRESS = 300
+
+
+async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Reading:
+    if isinstance(given.value, Place):
+        return _if_exact_enough(field, given, given.value, scene)
+    nickname, words = places.split_nickname(given.words.strip(" .!?"))
+    if places.is_here(words) or (not words and field.role == "origin"):
+        here = scene.session.location
+        return _if_exact_enough(field, given.but(source=Source.ASSUMED), here, scene) if here else asking(field, given)
+    if not words:
+        return missing(field, given)
+    if known := scene.session.places.get(places.nickname_key(words)):
+        return _if_exact_enough(field, given.but(nickname=None), known, scene)
+    if places.is_nickname(words):
+        key = places.nickname_key(words)
+        return asking(field, given.but(nickname=key), f"What's the address of {quoted(key)}?")
+
+    # Asked for "home" and told a landmark, they may just have changed their mind.
+    given = given.but(nickname=nickname or (given.nickname if re.search(r"\d", words) else None))
+    near = given.earlier if isinstance(given.earlier, Place) and not given.earlier.exact else scene.place
+    if places.is_any_airport(words):
+        return asking(field, given, "Which airport?", airports.near(near) if near else ())
+    try:
+        found = await find_places(words, near, scene)
+    except ProviderError as error:
+        return asking(field, given, f"I couldn't look up {quoted(words)}: {error.words}. {field.question}")
+    match found:
+        case None:
+            limit = "without a geocoder I know only airports and places you have already given me"
+            return asking(field, given, f"I can't look up {quoted(words)}: {limit}. {field.question}")
+        case []:
+            return asking(field, given, f"I couldn't find {quoted(words)}. What's its street address?")
+        case [place]:
+            return _if_exact_enough(field, given, place, scene)
+    return asking(field, given, f"Which {quoted(words)} do you mean?", found)
+
+
+async def find_places(words: str, near: Place | None, scene: Scene) -> list[Place] | None:
+    """The places that these words may mean. None if only a geocoder could say, and there is none."""
+    if len(words) > _LONGEST_ADDRESS:
+        return []
+    if found := places.as_airports(words, near):
+        return found
+    geocoded = await scene.geocode(words, near)
+    return geocoded and places.likeliest(geocoded, near)
+
+
+def _if_exact_enough(field: PlaceField, given: Given, place: Place, scene: Scene) -> Reading:
+    if place.exact or not field.role or not scene.booking:
+        return settled(given, place)
+    name = place.address.partition(",")[0]
+    its_airports = [airport for airport in airports.near(place) if name in airport.address]
+    text = f"Where exactly in {name}? I need a street address or a landmark."
+    return asking(field, given.but(value=place), text, its_airports)

@@ -1,0 +1,90 @@
+"""A whole request: fold new words into what is known, resolve every field, and learn what the session should keep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sayso import kit
+from sayso.core.request import Given, Question, Resolved, Session, Source, values_of
+from sayso.kit import Adapter, Field, Person, Place, When
+from sayso.scaffold.context import details
+from sayso.scaffold.context.places import resolve_place
+from sayso.scaffold.context.scene import Reading, Scene, question
+from sayso.scaffold.context.times import resolve_time, resolve_window
+
+
+@dataclass(frozen=True)
+class Context:
+    given: dict[str, Given]
+    values: dict[str, Resolved]
+    questions: tuple[Question, ...]
+    session: Session
+
+
+def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str, Given]:
+    """An empty change clears its field."""
+    merged = dict(known)
+    for name, new in changes.items():
+        old = known.get(name, Given())
+        if new.words or new.value is not None:
+            awaited = old.nickname if old.value is None else None
+            merged[name] = new.but(means=new.means or old.means, earlier=old.value or old.earlier, nickname=awaited)
+        else:
+            merged[name] = old.but(means=new.means) if new.means else Given()
+    return merged
+
+
+async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scene, *, whole: bool) -> Context:
+    """Resolves the fields that a search needs or, if `whole`, all that a booking does."""
+    given = dict(known)
+    questions: list[Question] = []
+    fields = {field.name: field for field in adapter.fields if whole or field.searched}
+    for name, field in fields.items():
+        reading = await _read(field, given.get(name, Given()), scene)
+        given[name] = reading.given
+        questions += reading.questions
+        if reading.value is not None:
+            scene.resolved[name] = Resolved(value=reading.value, source=reading.given.source)
+    if not questions:
+        issues = adapter.domain.check(values_of(scene.resolved))
+        questions += (question(fields[name], f"{message} {fields[name].question}") for name, message in issues)
+    given = {name: item for name, item in given.items() if item != Given()}
+    return Context(given, scene.resolved, tuple(questions), _learn(fields, given, scene))
+
+
+async def _read(field: Field[Any], given: Given, scene: Scene) -> Reading:
+    match field:
+        case kit.PlaceField():
+            return await resolve_place(field, given, scene)
+        case kit.TimeField():
+            return resolve_time(field, given, scene)
+        case kit.WindowField():
+            return resolve_window(field, given, scene)
+        case kit.PersonField():
+            return details.resolve_person(field, given, scene)
+        case kit.PaymentField():
+            return details.resolve_payment(field, given, scene)
+        case kit.CountField():
+            return details.resolve_count(field, given)
+        case kit.ChoiceField():
+            return details.resolve_choice(field, given)
+        case kit.TextField():
+            return details.resolve_text(field, given)
+    raise TypeError(f"{type(field).__name__} is not one of the kit's field types")
+
+
+def _learn(fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: Scene) -> Session:
+    """So that nothing is asked twice in one chat."""
+    session = scene.session
+    leaving_now = not any(isinstance(item.earlier, When) for item in given.values())
+    for name, item in scene.resolved.items():
+        if item.source is not Source.SAID:
+            continue
+        if isinstance(item.value, Person) and session.person is None:
+            session = session.but(person=item.value)
+        if isinstance(item.value, Place) and (nickname := given[name].nickname):
+            session = session.but(places=session.places | {nickname: item.value})
+        origin = getattr(fields[name], "role", None) == "origin"
+        if origin and leaving_now and scene.booking and session.location is None:
+            session = session.but(location=item.value)
+    return session

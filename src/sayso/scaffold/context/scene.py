@@ -1,0 +1,60 @@
+"""What a field is resolved against, and what comes of it."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sayso.core.request import Choice, Given, Question, Resolved, Session, Source
+from sayso.kit import Field, Payment, Place, Value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    now: datetime
+    zone: str
+    """Where the user is."""
+    session: Session
+    geocode: Callable[[str, Place | None], Awaitable[list[Place] | None]]
+    payments: tuple[Payment, ...] = ()
+    booking: bool = True
+    """False when only a price is wanted, for which a rough place will do."""
+    resolved: dict[str, Resolved] = field(default_factory=dict)
+    """The fields before this one."""
+
+    @property
+    def place(self) -> Place | None:
+        """The place concerned: the request's first, or else the user's."""
+        places = (item.value for item in self.resolved.values() if isinstance(item.value, Place))
+        return next(places, self.session.location or next(iter(self.session.places.values()), None))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A value, or questions, or neither for an optional field left out. `given` is what to keep for next time."""
+
+    given: Given
+    value: Value | None = None
+    questions: tuple[Question, ...] = ()
+
+
+def settled(given: Given, value: Value, source: Source | None = None) -> Reading:
+    return Reading(given.but(value=value, source=source or given.source), value)
+
+
+def question(field: Field[Any], text: str = "", options: Iterable[Value] = ()) -> Question:
+    choices = tuple(Choice(label=str(option), given=Given(value=option)) for option in options)
+    return Question(field=field.name, type=field.type, text=text or field.question, choices=choices)
+
+
+def asking(field: Field[Any], given: Given, text: str = "", options: Iterable[Value] = ()) -> Reading:
+    return Reading(given, questions=(question(field, text, options),))
+
+
+def missing(field: Field[Any], given: Given, options: Iterable[Value] = ()) -> Reading:
+    return asking(field, given, options=options) if field.required else Reading(given)
+
+
+def quoted(words: str) -> str:
+    short = words if len(words) <= 60 else f"{words[:59]}…"
+    return f'"{short}"'

@@ -1,0 +1,133 @@
+"""Times: one reading, or a question. The day counts from where the user is; the hour is that of the place concerned."""
+
+import re
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from sayso.core.request import Choice, Given, Meaning, Question, Source
+from sayso.kit import TimeField, When, Window, WindowField, describe_time
+from sayso.resolve.times import Instant, Now, Period, Readings, read_time
+from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question, settled
+
+_A_SMALL_CHANGE = timedelta(hours=3)
+_JUST_NOW = timedelta(minutes=2)
+_BARE_CLOCK = re.compile(
+    r"(?i)(?:(?:at|by|for|around|about) )?"
+    r"(?P<clock>((half|quarter)( past| to)? )?(\d\d?([:.]\d\d)?|noon) ?(am|pm|o'clock)?)"
+)
+
+
+def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
+    """Words are read afresh each time, since the place, and so the zone, may have changed."""
+    zone = scene.place.zone if scene.place else scene.zone
+    if isinstance(given.value, When):
+        return _at(field, given, given.value.at, zone, scene)
+    if not given.words:
+        if field.now_within is None:
+            return missing(field, given)
+        return Reading(given.but(source=Source.DEFAULT), When(at=None, zone=zone))
+
+    readings = _read(given, zone, scene)
+    moments = [option.at for option in readings.options if isinstance(option, Instant)]
+    options = [When(at=moment, zone=zone) for moment in moments]
+    if readings.problem:
+        return asking(field, given, f"{readings.problem} {field.question}", options)
+    if readings.assumed:
+        given = given.but(source=Source.ASSUMED)
+    match readings.options:
+        case [Now()]:
+            return _at(field, given, None, zone, scene)
+        case [Instant(at=moment)]:
+            return _at(field, given, moment, zone, scene)
+        case [Period(start=start, end=end)]:
+            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), "At what time?")
+    if moment_meant := _nearest_to_earlier(moments, given):
+        same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
+        return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, scene)
+    if len({moment.date() for moment in moments}) == 1:
+        given = given.but(earlier=_day_of(moments[0], zone))
+    which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
+    return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
+
+
+def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
+    if given.value is not None:
+        return settled(given, given.value)
+    if not given.words:
+        return missing(field, given)
+    zone = scene.place.zone if scene.place else scene.zone
+    readings = _read(given, zone, scene)
+    windows = [_as_window(option, zone, scene.now) for option in readings.options]
+    if readings.problem or len(windows) != 1:
+        return asking(field, given, f"{readings.problem or 'That reads two ways.'} {field.question}", windows)
+    return Reading(given.but(source=Source.ASSUMED) if readings.assumed else given, windows[0])
+
+
+def _read(given: Given, zone: str, scene: Scene) -> Readings:
+    said_at = (given.said_at or scene.now).astimezone(ZoneInfo(scene.zone))
+    earlier = given.earlier.at if isinstance(given.earlier, When) else getattr(given.earlier, "start", None)
+    if earlier and (bare := _BARE_CLOCK.fullmatch(given.words)):
+        # "Make it 8" keeps the day that was already settled, unless that would put it in the past.
+        day = earlier.astimezone(ZoneInfo(zone))
+        same_day = read_time(f"{day.date()} at {bare['clock']}", said_at, ZoneInfo(zone))
+        if same_day.options:
+            return same_day
+    return read_time(given.words, said_at, ZoneInfo(zone))
+
+
+def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | None:
+    match given.earlier:
+        case When(at=datetime() as earlier):
+            close = [moment for moment in moments if abs(moment.astimezone(UTC) - earlier) <= _A_SMALL_CHANGE]
+        case Window(start=start, end=end):
+            close = [moment for moment in moments if start <= moment.astimezone(UTC) < end]
+        case _:
+            close = []
+    return close[0] if len(close) == 1 else None
+
+
+def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, scene: Scene) -> Reading:
+    now = When(at=None if field.now_within else scene.now, zone=zone)
+    if moment is None:
+        return Reading(given, now)
+    # In UTC, since local times compare equal across a clock change.
+    when = When(at=moment.astimezone(UTC), zone=zone)
+    ahead = moment.astimezone(UTC) - scene.now
+    if ahead < -_JUST_NOW:
+        return asking(field, given, f"{when} has passed. {field.question}", [now] if field.now_within else [])
+    given = given.but(earlier=when)
+    if questions := _departure_or_arrival(field, given, describe_time(moment, zone)):
+        return Reading(given, questions=questions)
+    if field.arrival_buffer is not None and _meaning(given) == "arrival":
+        when = when.but(arrive_by=when.at)
+    if field.now_within and ahead < field.now_within:
+        return Reading(given.but(source=Source.ASSUMED), when.but(at=None))
+    return Reading(given, when)
+
+
+def _meaning(given: Given) -> Meaning | None:
+    lead_in = given.words.casefold().partition(" ")[0]
+    return given.means or ("arrival" if lead_in == "by" else "departure" if lead_in == "in" else None)
+
+
+def _departure_or_arrival(field: TimeField, given: Given, subject: str) -> tuple[Question, ...]:
+    if field.arrival_buffer is None or _meaning(given):
+        return ()
+    choices = (
+        Choice(label=f"{field.label}: leave then", given=Given(means="departure")),
+        Choice(label="Arrival time: be there by then", given=Given(means="arrival")),
+    )
+    text = f"Is {subject} when you leave, or when you need to arrive?"
+    return (Question(field=field.name, type="choice", text=text, choices=choices),)
+
+
+def _day_of(moment: datetime, zone: str) -> Window:
+    start = datetime.combine(moment.date(), time(), moment.tzinfo)
+    return Window(start=start, end=start + timedelta(days=1), zone=zone)
+
+
+def _as_window(option: Now | Instant | Period, zone: str, now: datetime) -> Window:
+    if isinstance(option, Period):
+        return Window(start=option.start, end=option.end, hours=option.hours, zone=zone)
+    start = option.at if isinstance(option, Instant) else now
+    return Window(start=start, end=start + timedelta(hours=1), zone=zone)

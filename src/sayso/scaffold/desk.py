@@ -1,0 +1,291 @@
+"""All that the agent can do. It can put a card in front of the user, and has no way to confirm one."""
+
+from collections.abc import Mapping, Sequence
+
+from sayso.core import entries as facts
+from sayso.core.messages import Action, Asked, Kind, Message, Say
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.core.request import Given, Goal, Session, Source
+from sayso.kit import Person, Place, PlaceField, ProviderError
+from sayso.resolve import people, places
+from sayso.scaffold import calls, commands, context, monitor, requests, showing
+from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, step_view
+from sayso.scaffold.work import Work
+
+MOST_OPEN_PLANS = 50
+_LONGEST_PROSE = 4000
+_ANY_PLACE = PlaceField(name="place", label="Place", question="Where is that?", description="")
+
+
+class DeskError(Exception):
+    """The request was refused. The message tells the model why, and what to do instead."""
+
+
+class Desk:
+    """For one turn. What the tools have to show is held until `finish`, so that prose can come first."""
+
+    def __init__(self, work: Work, message: str) -> None:
+        self.message = message
+        self._work = work
+        self._told: list[str] = []
+        self._to_show: list[str | Message] = []
+        self._held_back: list[str | Message] = []
+        """Steps whose options went to the model. They are shown if it then says nothing."""
+
+    @property
+    def has_the_floor(self) -> bool:
+        """Whether there is now a card, list, question or answer for the user, which ends the turn."""
+        return bool(self._to_show)
+
+    @property
+    def has_acted(self) -> bool:
+        return bool(self._to_show or self._told or self._held_back)
+
+    def situation(self) -> Situation:
+        return situation_of(self._work)
+
+    def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
+        state = self._work.state
+        answer = facts.ModelAnswered(
+            model=model,
+            state_seq=state.seq,
+            messages=state.chat.recent,
+            text=text,
+            calls=calls,
+            input_tokens=tokens[0],
+            output_tokens=tokens[1],
+        )
+        self._work.note(answer)
+
+    def record(self, fact: facts.ModelFailed | facts.ToolCalled) -> None:
+        self._work.note(fact)
+
+    def announce_basic_mode(self, reason: str, *, once: bool) -> None:
+        with self._work.edit() as tx:
+            session = tx.state.chat.session
+            if not (once and session.knows_basic_mode):
+                tx.append(facts.SessionChanged(session=session.but(knows_basic_mode=True)))
+                self._work.send(tx, Message(kind=Kind.NOTICE, body=reason))
+
+    async def find(
+        self,
+        domain: str,
+        changes: Mapping[str, Given],
+        goal: Goal | None,
+        *,
+        step_id: str | None = None,
+        plan_id: str | None = None,
+        from_quote: bool = False,
+        show: bool = True,
+    ) -> StepView:
+        changes = {name: given.but(said_at=self._work.now) for name, given in changes.items()}
+        step = self._open_step(step_id) if step_id else self._same_request(domain, changes, goal or Goal.PROPOSE)
+        if step and step.domain != domain:
+            raise DeskError(f"{step.id} is a {step.domain} step, not a {domain} one.")
+        if step and goal is Goal.QUOTE and step.goal is not Goal.QUOTE:  # a question must not disturb a plan
+            step = self._new_step(domain, None).but(given=step.given)
+        elif step is None:
+            quoted = self._quoted(domain) if from_quote else {}
+            step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).but(given=quoted)
+        elif step.attempt:
+            return await self._blocked(step)
+        elif step.booking:
+            raise DeskError(
+                f"{step.id} is booked, so its fields are fixed. Find a new one, then propose cancelling this."
+            )
+        await requests.revise(self._work, step, changes, goal)
+        return self._report(step.id, show=show)
+
+    async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
+        step = self._open_step(step_id)
+        if step.attempt:
+            return await self._blocked(step)
+        self._check_operation(step, operation)
+        offers = step.offers if step.operation == operation else ()
+        if option is not None and not 1 <= option <= len(offers):
+            raise DeskError(f"{step.id} has no option {option}: it has {len(offers)}.")
+        choice, card = offers[option - 1].key if option else None, step.proposal
+        if (
+            card
+            and card.operation == operation
+            and choice in (None, card.offer.key)
+            and card.expires_at > self._work.now
+        ):
+            return self._report(step.id)
+        if operation == BOOK:
+            await requests.revise(self._work, step, {}, Goal.PROPOSE, choice=choice)
+        else:
+            await requests.renew(self._work, step, operation, choice)
+        return self._report(step.id)
+
+    async def status(self, step_id: str) -> StepView:
+        step = self._open_step(step_id)
+        try:
+            await monitor.refresh(self._work, step)
+        except ProviderError as error:
+            self._told.append(f"I couldn't get a fresh status. {requests.blame(self._work, step, error.words)}")
+        return self._report(step.id)
+
+    async def preview(self, step_id: str, operation: str) -> list[OfferView]:
+        step = self._open_step(step_id)
+        self._check_operation(step, operation)
+        try:
+            offers = await calls.search(self._work, step, operation)
+        except ProviderError as error:
+            raise DeskError(requests.blame(self._work, step, error.words)) from None
+        return [offer_view(offer) for offer in offers.items[: requests.MOST_OPTIONS]]
+
+    def show_plans(self) -> None:
+        self._to_show.append(commands.plans_message(self._work))
+
+    async def find_places(self, words: str) -> list[Place]:
+        scene = requests.scene_of(self._work)
+        try:
+            return await context.find_places(words, scene.place, scene) or []
+        except ProviderError as error:
+            raise DeskError(f"The geocoder failed: {error.words}.") from None
+
+    async def note_context(self, details: str | None, location: str | None, named: Mapping[str, str]) -> None:
+        noted = Session(
+            person=self._person(details) if details else None,
+            location=await self._place(location) if location else None,
+            places={places.nickname_key(name): await self._place(words) for name, words in named.items()},
+        )
+        with self._work.edit() as tx:
+            old = tx.state.chat.session
+            new = old.but(person=noted.person or old.person, location=noted.location or old.location)
+            tx.append(facts.SessionChanged(session=new.but(places=old.places | noted.places)))
+        known = {
+            "you are": noted.person,
+            "you are at": noted.location,
+            **{f"{n} is": p for n, p in noted.places.items()},
+        }
+        self._told += (f"For this session, {what} {value}." for what, value in known.items() if value)
+
+    def write_notes(self, plan_id: str, notes: str) -> None:
+        self._check_plan(plan_id)
+        self._work.log(facts.PlanNoted(plan=plan_id, notes=notes))
+
+    def drop(self, step_id: str) -> None:
+        step = self._open_step(step_id)
+        if step.attempt or (step.booking and not step.proposal):
+            raise DeskError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
+        with self._work.edit_step(step) as tx:
+            self._told.append(requests.turn_down(tx, step, "the user no longer wanted it"))
+        self._to_show = [item for item in self._to_show if item != step.id]
+
+    def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
+        """A question about a step means that its card is not what the user wants, so that is withdrawn."""
+        text: list[str] = []
+        actions: list[Action] = []
+        for question, choices in questions:
+            text.append(question)
+            for label in choices:
+                actions.append(Action(label=label, command=Say(words=label)))
+                text.append(f"  {len(actions)}. {label}")
+        asked = tuple(Asked(name="answer", type="choice" if choices else "text") for _, choices in questions)
+        message = Message(kind=Kind.QUESTION, body=showing.lines(*text), fields=asked, actions=tuple(actions))
+        if step_id:
+            step = self._open_step(step_id)
+            with self._work.edit() as tx:
+                requests.void(tx, step.id, "the user asked for a change")
+            message = showing.about(step, message)
+        self._to_show.append(message.but(footer=f"({showing.status_line(self._work.state)})"))
+
+    def finish(self, prose: str = "", *, problem: str = "") -> None:
+        """Send the turn's messages. Prose is the model's own, so what is so is stated beneath it."""
+        work, prose = self._work, prose.strip()[:_LONGEST_PROSE]
+        with work.edit() as tx:
+            items = self._to_show if self._to_show or prose else self._held_back
+            items = [item for item in items if isinstance(item, Message) or _is_open(tx.state.step(item))]
+            if body := showing.lines(*self._told, prose, problem):
+                status = f"({showing.status_line(tx.state)})" if prose or problem else ""
+                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=status))
+            # Answers first, then the one thing that needs a reply. Others that need one are named on it.
+            asking = [item for item in items if _needs_reply(tx.state.step(item) if isinstance(item, str) else item)]
+            for item in [item for item in items if item not in asking] + asking[:1]:
+                if isinstance(item, Message):
+                    work.send(tx, item)
+                else:
+                    showing.show_in(work, tx, item)
+
+    def _report(self, step_id: str, *, show: bool = True) -> StepView:
+        step = self._work.any_step(step_id)
+        shown = self._to_show if show or step.questions else self._held_back
+        if step_id not in shown:
+            shown.append(step_id)
+        return step_view(self._work, step, all_options=not show)
+
+    async def _blocked(self, step: Step) -> StepView:
+        """No retry while an outcome is unknown. Looking again is what we can do instead."""
+        self._work.note(facts.Rejected(step=step.id, reason="a retry was asked for while the outcome was unknown"))
+        return await self.status(step.id)
+
+    def _open_step(self, step_id: str) -> Step:
+        step = self._work.state.step(step_id)
+        if step is None or step.ending:
+            known = ", ".join(step.id for step in self._work.state.open_steps()) or "none"
+            raise DeskError(f"There is no open step {step_id[:40]!r}. Open steps: {known}.")
+        return step
+
+    def _same_request(self, domain: str, changes: Mapping[str, Given], goal: Goal) -> Step | None:
+        """An unbooked step made from these very words, so that asking twice does not leave two cards."""
+        said = {name: given.words.casefold() for name, given in changes.items() if given.words}
+        for step in self._work.state.open_steps():
+            before = {
+                name: g.words.casefold() for name, g in step.given.items() if g.words and g.source is not Source.DEFAULT
+            }
+            if (step.domain, step.goal, before) == (domain, goal, said) and requests.is_unbooked(step):
+                return step if step.id not in self._to_show else None
+        return None
+
+    def _new_step(self, domain: str, plan_id: str | None) -> Step:
+        if plan_id:
+            self._check_plan(plan_id)
+        if sum(1 for _ in self._work.state.open_steps()) >= MOST_OPEN_PLANS:
+            raise DeskError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
+        with self._work.edit() as tx:
+            step_id = requests.open_step(self._work, tx, domain, self.message, plan_id)
+        return self._work.step(step_id)
+
+    def _quoted(self, domain: str) -> dict[str, Given]:
+        inquiry = self._work.state.chat.session.inquiry
+        if inquiry is None or inquiry.domain != domain:
+            raise DeskError(f"There is no {domain} quote to start from.")
+        return inquiry.given
+
+    def _check_plan(self, plan_id: str) -> None:
+        if not any(step.id.startswith(f"{plan_id}.") for step in self._work.state.open_steps()):
+            raise DeskError(f"There is no open plan {plan_id[:40]!r}.")
+
+    def _check_operation(self, step: Step, operation: str) -> None:
+        possible = step_view(self._work, step).operations
+        if operation not in possible:
+            raise DeskError(f"{step.id} is {step.state.public}, so it takes only: {', '.join(possible) or 'nothing'}.")
+
+    def _person(self, words: str) -> Person:
+        session = self._work.state.chat.session
+        try:
+            said = people.read_person(words, session.location.country if session.location else None)
+        except ValueError as error:
+            raise DeskError(str(error)) from None
+        return people.combine(session.person or Person(), said)
+
+    async def _place(self, words: str) -> Place:
+        reading = await context.resolve_place(_ANY_PLACE, Given(words=words), requests.scene_of(self._work))
+        if isinstance(reading.value, Place):
+            return reading.value
+        raise DeskError(
+            " ".join(showing.lines(q.text, "; ".join(c.label for c in q.choices)) for q in reading.questions)
+        )
+
+
+def _is_open(step: Step | None) -> bool:
+    return step is not None and not step.ending
+
+
+def _needs_reply(item: Step | Message | None) -> bool:
+    if isinstance(item, Step):
+        return bool(item.proposal or item.questions)
+    return item is not None and item.asks

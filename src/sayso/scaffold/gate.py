@@ -1,0 +1,120 @@
+"""From a yes to one write: check it, re-validate, claim, send once, settle. This is the only caller of `calls.send`."""
+
+from sayso.core import entries as facts
+from sayso.core.gate import Consent, Objection, objection_to
+from sayso.core.messages import Decline, Kind, Message
+from sayso.core.plans import Step
+from sayso.core.proposal import Claim, Proposal
+from sayso.kit import Failure, Offer, ProviderError, Refusal
+from sayso.scaffold import calls, outcomes, recovery, requests, showing
+from sayso.scaffold.work import Work
+
+_PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
+_WHY_AGAIN = {
+    Objection.EXPIRED: "That yes came too late, so it didn't count.",
+    Objection.TOO_QUICK: "That yes came just as this card appeared, so it didn't count. Check it, then say yes again.",
+    Objection.NEEDS_PRESS: "A typed yes doesn't count for this card.",
+    Objection.UNWARNED: "That yes didn't count, because there is something you should know first.",
+}
+_SEE_IT_FIRST = "A yes counts only for the card in front of you, so that one didn't. Here is the card."
+
+
+async def confirm(work: Work, consent: Consent) -> None:
+    state, card = work.state, consent.card
+    objection, step = objection_to(consent, state, work.now), state.step(card.step)
+    if objection or step is None or step.proposal is None:
+        await reject(work, card.step, card.proposal, objection or Objection.CLOSED)
+        return
+    proposal = step.proposal
+    work.note(facts.Confirmed(step=step.id, proposal=proposal.id, digest=card.digest, pressed=consent.pressed))
+    offer = await _revalidate(work, step, proposal)
+    if offer is None:
+        return
+    claim = _claim(work, consent, proposal, offer)
+    if isinstance(claim, Objection):
+        await reject(work, step.id, proposal.id, claim)
+        return
+    await _send(work, work.step(step.id), claim)
+
+
+async def decline(work: Work, command: Decline) -> None:
+    step = work.state.step(command.step)
+    current = step and step.proposal and step.proposal.id == command.proposal
+    if step is None or not (current or (command.proposal is None and requests.is_unbooked(step))):
+        await _explain_closed(work, command.step, command.proposal)
+        return
+    with work.edit_step(step) as tx:
+        said = requests.turn_down(tx, step, "the user said no")
+        work.send(tx, showing.about(step, Message(kind=Kind.TEXT, body=said)))
+    await showing.show_next(work)
+
+
+async def reject(work: Work, step_id: str, proposal_id: str, objection: Objection) -> None:
+    """A yes that does not count is logged, explained, and followed by the card that it would take."""
+    work.note(facts.Rejected(step=step_id, reason=objection))
+    if objection is Objection.CLOSED:
+        await _explain_closed(work, step_id, proposal_id)
+    else:
+        await showing.show_again(work, work.step(step_id), _WHY_AGAIN.get(objection, _SEE_IT_FIRST))
+
+
+async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | None:
+    """The offer as it stands now, if the confirmation covers it. If not, the user has been told why."""
+    try:
+        fresh = await calls.quote(work, step, proposal)
+    except ProviderError as error:
+        cause = requests.blame(work, step, error.words)
+        if error.failure in _PASSING:
+            await showing.show_again(work, step, f"I couldn't check the price, so I sent nothing. {cause}")
+        else:
+            with work.edit_step(step) as tx:
+                requests.void(tx, step.id, error.words)
+            await outcomes.way_forward(work, work.step(step.id), proposal.operation, error.failure, cause)
+        return None
+    if proposal.covers(fresh):
+        return fresh
+    with work.edit_step(step) as tx:
+        requests.void(tx, step.id, "its terms had changed at the provider")
+        tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,)))
+        requests.propose(work, tx, step, proposal.operation, fresh)
+        showing.show_in(work, tx, step.id, "The terms changed as you confirmed, so I sent nothing.", prompted=False)
+    return None
+
+
+def _claim(work: Work, consent: Consent, proposal: Proposal, offer: Offer) -> Claim | Objection:
+    """Spends the confirmation. The check is made again under the lock, so of two racing yeses one loses here."""
+    timeout = calls.mutation_at(work, proposal.venue, proposal.operation).timeout
+    with work.edit() as tx:
+        if objection := objection_to(consent, tx.state, tx.now):
+            return objection
+        key = f"sayso-{work.world.new_id(20)}"
+        claim = Claim(
+            key=key, proposal=proposal, offer=offer, at=tx.now, deadline=tx.now + timeout, message=consent.message
+        )
+        tx.append(facts.Claimed(step=proposal.step, claim=claim))
+    return claim
+
+
+async def _send(work: Work, step: Step, claim: Claim) -> None:
+    try:
+        booking = await calls.send(work, step, claim)
+    except Refusal as refusal:
+        await outcomes.refused(work, step, claim, refusal)
+    except ProviderError as error:
+        recovery.enter(work, step, error.words)
+        await recovery.reconcile(work, work.step(step.id))
+    else:
+        await outcomes.succeeded(work, step, claim, booking)
+
+
+async def _explain_closed(work: Work, step_id: str, proposal_id: str | None) -> None:
+    step = work.any_step(step_id)
+    if step.ending:
+        ended = f"Nothing is waiting for an answer: your {step.label} is already {step.ending}, so I did nothing."
+        work.say(showing.about(step, Message(kind=Kind.TEXT, body=ended)))
+    elif step.booking and proposal_id in step.spent and not (step.attempt or step.proposal):
+        booked = f"Your {step.label} is already booked (reference {step.booking.reference}), so I did nothing more."
+        work.say(showing.about(step, Message(kind=Kind.TEXT, body=booked)))
+    else:
+        used = "has already been used" if proposal_id in step.spent else "is no longer open"
+        await showing.show_again(work, step, f"That card {used}, so your answer to it did nothing.")

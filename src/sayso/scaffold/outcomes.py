@@ -1,0 +1,101 @@
+"""What follows a provider's answer: log it, tell the user in the same transaction, and keep a way forward."""
+
+from datetime import timedelta
+
+from sayso.core import entries as facts
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK, Claim
+from sayso.core.request import Given, Source
+from sayso.kit import Booking, Disposition, Failure, Payment, Phase, Place, PlaceField, Refusal, Stage
+from sayso.scaffold import cards, requests, showing
+from sayso.scaffold.work import Work
+from sayso.store import Transaction
+
+
+async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead: str = "") -> None:
+    with work.edit_step(step) as tx:
+        tx.append(facts.Succeeded(step=step.id, booking=booking, stale_after=stale_after(work, step, booking)))
+        if booking.stage is Stage.FAILED:
+            showing.show_in(work, tx, step.id, lead, prompted=False)
+            return
+        end_if_over(work, tx, step, booking)
+        work.send(tx, showing.about(step, cards.receipt(work.world, step, claim, booking).but(body=lead)))
+    if work.message:
+        await showing.show_next(work)
+
+
+async def refused(work: Work, step: Step, claim: Claim, refusal: Refusal) -> None:
+    operation = claim.proposal.operation
+    with work.edit_step(step) as tx:
+        tx.append(facts.Refused(step=step.id, failure=refusal.failure, words=refusal.words))
+    cause = f"That didn't go through. {requests.blame(work, step, refusal.words)}"
+    await way_forward(work, work.step(step.id), operation, refusal.failure, cause)
+
+
+async def way_forward(work: Work, step: Step, operation: str, failure: Failure, cause: str) -> None:
+    """Say why in the provider's words, and offer the next thing to try. It always takes a new confirmation."""
+    lead = f"{cause} Nothing was charged."
+    if failure in (Failure.PRICE_CHANGED, Failure.EXPIRED):
+        await requests.renew(work, step, operation)
+    elif failure is Failure.PAYMENT and operation == BOOK and (other := _other_payment(work, step)):
+        await requests.revise(work, step, other, afresh=True)
+    else:
+        work.log(facts.SetBack(step=step.id, operation=operation, reason=cause))
+        lead = ""
+    showing.show(work, step.id, lead, prompted=False)
+
+
+async def tracked(work: Work, step: Step, booking: Booking) -> None:
+    """Log a fresh reading if it is news, and only then tell the user."""
+    with work.edit_step(step) as tx:
+        latest = tx.state.step(step.id)
+        if latest is None or latest.booking is None or not _is_news(latest.booking, booking):
+            return
+        if booking.stage in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED):
+            requests.void(tx, step.id, "the booking had ended")
+        tx.append(facts.Tracked(step=step.id, booking=booking, stale_after=stale_after(work, step, booking)))
+        end_if_over(work, tx, step, booking)
+        disposition = _phase(work, step, booking).disposition
+        if disposition is not Disposition.SILENT:
+            showing.notify(work, tx, step, showing.lines(showing.progress(step, booking), _final_charge(step, booking)))
+    if booking.stage is Stage.FAILED and disposition is Disposition.OFFER:
+        await requests.renew(work, work.step(step.id), BOOK)
+        showing.show(work, step.id, "I've kept your request, and nothing is booked in its place.", prompted=False)
+
+
+def stale_after(work: Work, step: Step, booking: Booking) -> timedelta | None:
+    return _phase(work, step, booking).stale_after if work.world.provider_at(step.venue).adapter.track else None
+
+
+def _phase(work: Work, step: Step, booking: Booking) -> Phase:
+    return work.world.provider_at(step.venue).adapter.phases.get(booking.status, Phase())
+
+
+def _is_news(old: Booking, new: Booking) -> bool:
+    return (old.status, old.details, old.starts_at) != (new.status, new.details, new.starts_at)
+
+
+def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bool:
+    if booking.stage is Stage.CANCELLED:
+        tx.append(facts.Ended(step=step.id, state="cancelled", reason=booking.summary))
+    elif booking.stage is Stage.COMPLETED:
+        tx.append(facts.Ended(step=step.id, state="completed", reason=booking.summary))
+        for name, field in work.world.fields(step.domain).items():
+            place = step.values[name].value if name in step.values else None
+            if isinstance(field, PlaceField) and field.role == "destination" and isinstance(place, Place):
+                tx.append(facts.SessionChanged(session=tx.state.chat.session.but(location=place)))
+    return booking.stage in (Stage.CANCELLED, Stage.COMPLETED)
+
+
+def _final_charge(step: Step, booking: Booking) -> str:
+    if booking.charged is None:
+        return ""
+    differs = booking.stage is Stage.COMPLETED and step.agreed and step.agreed != booking.charged
+    return f"Charged: {booking.charged}" + (f", though it was booked at {step.agreed}" if differs else "")
+
+
+def _other_payment(work: Work, step: Step) -> dict[str, Given]:
+    grants = work.world.provider_at(step.venue).account.for_user(work.user).payments
+    untried = [Payment(id=grant.id, label=grant.label) for grant in grants if grant.id not in step.declined_payments]
+    fields = [name for name, item in step.values.items() if isinstance(item.value, Payment)]
+    return {name: Given(value=untried[0], source=Source.ASSUMED) for name in fields if untried}

@@ -1,0 +1,188 @@
+"""What a reasoner is shown each turn. It is built from the log, does not grow with history, and holds no action id."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from sayso.core import entries as facts
+from sayso.core.entries import Entry
+from sayso.core.messages import Kind
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.core.request import Given
+from sayso.kit import Frozen, Offer, When, describe_time
+from sayso.scaffold.work import Work
+
+_LONGEST_LINE = 700
+
+
+class QuestionView(Frozen):
+    field: str
+    type: str
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+class OfferView(Frozen):
+    number: int | None = None
+    title: str
+    price: str
+    terms: dict[str, str]
+
+
+class CardView(Frozen):
+    operation: str
+    offer: OfferView
+    at_most: str
+    expired: bool = False
+
+
+class BookingView(Frozen):
+    reference: str
+    status: str
+    details: dict[str, str] = {}
+
+
+class StepView(Frozen):
+    id: str
+    domain: str
+    label: str
+    state: str
+    in_focus: bool = False
+    """The last thing put to the user was about this step."""
+    fields: dict[str, str] = {}
+    questions: tuple[QuestionView, ...] = ()
+    options: tuple[OfferView, ...] = ()
+    card: CardView | None = None
+    booking: BookingView | None = None
+    setback: str | None = None
+    operations: tuple[str, ...] = ()
+    """What `propose` accepts for it."""
+
+
+class PlanView(Frozen):
+    id: str
+    intent: str
+    notes: str = ""
+    steps: tuple[StepView, ...]
+
+
+class UserView(Frozen):
+    details: str | None = None
+    location: str | None = None
+    places: dict[str, str] = {}
+    payment_methods: tuple[str, ...] = ()
+
+
+class QuoteView(Frozen):
+    domain: str
+    fields: dict[str, str]
+
+
+class Said(Frozen):
+    by: str
+    text: str
+
+
+class Situation(Frozen):
+    now: datetime
+    """In the zone of wherever the user is."""
+    weekday: str
+    zone: str
+    user: UserView
+    plans: tuple[PlanView, ...] = ()
+    last_quote: QuoteView | None = None
+    recent: tuple[Said, ...] = ()
+
+
+def situation_of(work: Work) -> Situation:
+    state = work.state
+    chat, session = state.chat, state.chat.session
+    entries = {entry.seq: entry for entry in work.world.store.entries(work.user, chat.recent)}
+    focus = work.sent(chat.focus.seq) if chat.focus else None
+    in_focus = focus.step if focus else None
+    now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
+    grants = (grant for provider in work.world.providers for grant in provider.account.for_user(work.user).payments)
+    plans = []
+    for plan in state.plans.values():
+        if any(not step.ending for step in plan.steps.values()):
+            steps = tuple(step_view(work, step).but(in_focus=step.id == in_focus) for step in plan.steps.values())
+            plans.append(PlanView(id=plan.id, intent=plan.intent, notes=plan.notes, steps=steps))
+    inquiry = session.inquiry
+    return Situation(
+        now=now,
+        weekday=f"{now:%A}",
+        zone=chat.local_zone,
+        user=UserView(
+            details=str(session.person) if session.person else None,
+            location=str(session.location) if session.location else None,
+            places={name: str(place) for name, place in session.places.items()},
+            payment_methods=tuple(dict.fromkeys(grant.label for grant in grants)),
+        ),
+        plans=tuple(plans),
+        last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
+        recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
+    )
+
+
+def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
+    view = StepView(id=step.id, domain=step.domain, label=step.label, state=step.state.public, setback=step.setback)
+    if step.ending:
+        return view.but(setback=None)
+    fields = _as_said(step.given) | {name: f"{_text(item.value)} ({item.source})" for name, item in step.values.items()}
+    view = view.but(
+        fields=fields,
+        questions=tuple(
+            QuestionView(field=q.field, type=q.type, text=q.text, choices=tuple(choice.label for choice in q.choices))
+            for q in step.questions
+        ),
+        operations=_operations(work, step),
+    )
+    offers = [offer_view(offer).but(number=number) for number, offer in enumerate(step.offers, start=1)]
+    if proposal := step.proposal:
+        at_most, expired = str(proposal.ceiling or "unknown"), proposal.expires_at <= work.now
+        card = CardView(
+            operation=proposal.operation, offer=offer_view(proposal.offer), at_most=at_most, expired=expired
+        )
+        view = view.but(card=card)
+    if booking := step.booking:
+        details = {term.label: term.text for term in booking.details} | {"Price": str(step.agreed or "unknown")}
+        view = view.but(booking=BookingView(reference=booking.reference, status=booking.summary, details=details))
+    return view.but(options=tuple(offers if all_options else (offer.but(terms={}) for offer in offers)))
+
+
+def offer_view(offer: Offer) -> OfferView:
+    terms = {term.label: term.text for term in offer.terms + offer.notes}
+    terms |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
+    terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
+    return OfferView(title=offer.title, price=str(offer.price or "unknown"), terms=terms)
+
+
+def _operations(work: Work, step: Step) -> tuple[str, ...]:
+    if step.attempt:
+        return ()
+    if step.booking is None:
+        return (BOOK,)
+    adapters = (provider.adapter for provider in work.world.providers if provider.venue == step.venue)
+    return tuple(name for adapter in adapters for name in adapter.mutations if name != BOOK)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, When) and value.arrive_by:
+        return f"{value}, to arrive by {describe_time(value.arrive_by, value.zone)}"
+    return str(value)
+
+
+def _as_said(given: dict[str, Given]) -> dict[str, str]:
+    return {name: item.words or str(item.value) for name, item in given.items() if item.words or item.value}
+
+
+def _said(entry: Entry) -> Said:
+    match entry.fact:
+        case facts.Sent(message=message) if message.kind in (Kind.PROPOSAL, Kind.RECEIPT):
+            # Their terms are in the plans, so repeating them would only cost tokens.
+            return Said(by="sayso", text=f"[{message.kind} for {message.step}] {message.title}")
+        case facts.Sent(message=message):
+            return Said(by="sayso", text=message.text[:_LONGEST_LINE])
+        case facts.Received(text=str(text)):
+            return Said(by="user", text=text[:_LONGEST_LINE])
+    return Said(by="user", text="[pressed a button]")

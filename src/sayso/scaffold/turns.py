@@ -1,0 +1,172 @@
+"""One message, start to finish. Answers to cards and plain answers are handled here; the rest goes to the agent."""
+
+import hmac
+import logging
+import re
+from collections.abc import Awaitable, Callable
+from zoneinfo import ZoneInfo
+
+from sayso.core import entries as facts
+from sayso.core.consent import Reply, read_reply
+from sayso.core.conversation import IDLE_LIMIT, Turn
+from sayso.core.entries import Entry
+from sayso.core.gate import Consent, Objection
+from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Message, Pick, Retry, Say
+from sayso.core.proposal import BOOK
+from sayso.core.request import Goal
+from sayso.kit import ProviderError
+from sayso.scaffold import answers, commands, gate, recovery, requests, showing
+from sayso.scaffold.desk import Desk
+from sayso.scaffold.work import OvertakenError, Work
+from sayso.scaffold.world import World
+from sayso.store import StoreError
+
+Agent = Callable[[Desk], Awaitable[None]]
+
+_MOST_TRIES = 3
+
+logger = logging.getLogger(__name__)
+
+
+async def handle_inbox(world: World, agent: Agent, user: str) -> None:
+    """Handle each waiting message in order. Run one of these at a time for a user; it is safe to run again."""
+    while waiting := world.store.unhandled(user):
+        entry = waiting[0]
+        if not isinstance(entry.fact, facts.Received):
+            raise StoreError(f"The inbox of {user} points at entry {entry.seq}, which is not a message.")
+        work = Work(world, user, cause=entry.seq, message=entry.seq)
+        try:
+            await _take_turn(work, agent, entry, entry.fact)
+        except StoreError:
+            raise
+        except Exception as error:
+            _apologise(work, error)
+        work.log(facts.TurnEnded(message=entry.seq))
+
+
+async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received) -> None:
+    turn = _begin(work, entry)
+    if turn.answered:  # by a process that then died
+        await _finish_interrupted(work, turn)
+    elif turn.tries > _MOST_TRIES:
+        work.say(
+            Message(kind=Kind.ERROR, body="I was interrupted each time I tried your last message, so I've left it.")
+        )
+    elif received.text is None:
+        await _on_press(work, agent, entry, received.press or "")
+    elif commands.is_command(received.text):
+        await commands.run(work, received.text)
+    elif not await _on_reply(work, entry, received.text, received.saw):
+        asked = work.sent(received.saw) if _in_focus(work, received.saw) else None
+        now = entry.at.astimezone(ZoneInfo(work.state.chat.local_zone))
+        meant = answers.plain_answer(received.text, asked, now) if asked else []
+        await _obey(work, agent, meant or [Say(words=received.text)])
+
+
+def _begin(work: Work, entry: Entry) -> Turn:
+    with work.edit() as tx:
+        last = tx.state.chat.active_at
+        if last and entry.at - last > IDLE_LIMIT:
+            tx.append(facts.SessionEnded(reason="idle"))
+        tx.append(facts.TurnBegan(message=entry.seq))
+        return tx.state.chat.turn or Turn(message=entry.seq)
+
+
+async def _finish_interrupted(work: Work, turn: Turn) -> None:
+    for step in work.state.open_steps():
+        if step.attempt and step.attempt.claim.message == turn.message and not step.attempt.lost:
+            await recovery.resume(work, step)
+        elif step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and requests.is_unbooked(step):
+            await showing.show_again(work, step, "I was interrupted, and your last answer booked nothing.")
+
+
+async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> None:
+    place = re.match(r"[0-9]{1,15}(?=-)", action_id)
+    message = work.sent(int(place[0])) if place else None
+    actions = message.actions if message else ()
+    command = next((a.command for a in actions if hmac.compare_digest(a.id.encode(), action_id.encode())), None)
+    match command:
+        case None:
+            work.note(facts.Rejected(step=None, reason="the action id was unknown"))
+            work.say(Message(kind=Kind.ERROR, body="I don't recognise that button, so I did nothing."))
+        case Confirm():
+            await gate.confirm(work, Consent(work.user, command, entry.seq, entry.at, pressed=True))
+        case _:
+            await _obey(work, agent, [command])
+
+
+async def _on_reply(work: Work, entry: Entry, text: str, saw: int | None) -> bool:
+    """Deal with a plain yes or no. Returns False for anything else, or where it answers some other question."""
+    seen = work.sent(saw)
+    if seen and (card := seen.confirm):
+        step = work.state.step(card.step)
+        match read_reply(text, card.operation):
+            case Reply.ASSENT:
+                await gate.confirm(work, Consent(work.user, card, entry.seq, entry.at, pressed=False, saw=saw))
+                return True
+            case Reply.REFUSAL if step and step.proposal and step.proposal.id == card.proposal:
+                await gate.decline(work, Decline(step=card.step, proposal=card.proposal))
+                return True
+        return False
+    if seen and seen.asks:
+        step = work.state.step(seen.step) if seen.step and (seen.fields or seen.actions) else None
+        if step and requests.is_unbooked(step) and _in_focus(work, saw) and read_reply(text) is Reply.REFUSAL:
+            await gate.decline(work, Decline(step=step.id))
+            return True
+        return False
+    return await _on_stray_yes(work, text)
+
+
+async def _on_stray_yes(work: Work, text: str) -> bool:
+    proposals = [step.proposal for step in sorted(work.state.open_steps(), key=lambda s: s.seq) if step.proposal]
+    if read_reply(text, proposals[-1].operation if proposals else "") is not Reply.ASSENT:
+        return False
+    if proposals:
+        await gate.reject(work, proposals[-1].step, proposals[-1].id, Objection.OUT_OF_FOCUS)
+        return True
+    work.note(facts.Rejected(step=None, reason="no card was open"))
+    if step := next(showing.waiting(work.state, work.now), None):
+        showing.show(work, step.id, "There is no card to say yes to yet.")
+    else:
+        work.say(Message(kind=Kind.TEXT, body=f"Nothing is waiting for a yes. {showing.status_line(work.state)}"))
+    return True
+
+
+async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
+    """Carry out a choice. None of these can confirm anything."""
+    match command := meant[0]:
+        case Say():
+            await agent(Desk(work, command.words))
+        case Decline():
+            await gate.decline(work, command)
+        case Answer() | Pick() | Retry():
+            step = work.state.step(command.step)
+            booking = getattr(command, "operation", BOOK) == BOOK
+            if step is None or step.ending or step.attempt or booking != (step.booking is None):
+                gone = f"That choice is no longer open, so I did nothing. {showing.status_line(work.state)}"
+                work.say(Message(kind=Kind.ERROR, body=gone))
+                return
+            if isinstance(command, Answer):
+                await requests.revise(work, step, answers.changes_from(meant))
+            elif isinstance(command, Pick) and booking:
+                await requests.revise(work, step, {}, Goal.PROPOSE, choice=command.key)
+            else:
+                await requests.renew(work, step, command.operation, getattr(command, "key", None))
+            showing.show(work, step.id)
+
+
+def _in_focus(work: Work, seq: int | None) -> bool:
+    focus = work.state.chat.focus
+    return focus is not None and focus.seq == seq
+
+
+def _apologise(work: Work, error: Exception) -> None:
+    if isinstance(error, OvertakenError):
+        cause = "That changed while I was working on it."
+    elif isinstance(error, ProviderError):
+        cause = f"I can't do that: {error.words}."
+    else:
+        logger.debug("a turn failed", exc_info=error)
+        work.note(facts.Faulted(error=f"{type(error).__name__}: {error}"))
+        cause = f"Something went wrong on my side ({type(error).__name__}), and it's in the log."
+    work.say(Message(kind=Kind.ERROR, body=f"{cause} {showing.status_line(work.state)}"))

@@ -1,0 +1,116 @@
+"""The HTTP client and vault that an adapter is handed: bounded, recorded, and free of secrets on the record."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+from urllib.parse import urlencode
+
+import httpx2
+from pydantic import BaseModel, JsonValue, SecretStr
+
+from sayso.core.entries import Exchange
+from sayso.kit import Failure, ProviderError, Request, Response
+
+LARGEST_ANSWER_BYTES = 50_000_000
+_LARGEST_LOGGED_CHARACTERS = 1_000_000
+_NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.UnsupportedProtocol)
+
+
+class Safe(Protocol):
+    def get(self, name: str) -> str | None: ...
+
+    def put(self, name: str, secret: str, expires_at: datetime) -> None: ...
+
+
+@dataclass
+class Wire:
+    """For one call. It is both the adapter's `Http` and its `Vault`, so it knows every secret in play."""
+
+    client: httpx2.AsyncClient
+    safe: Safe
+    shelf: str = ""
+    """Sets this account's tokens apart in the safe."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    secrets: set[str] = field(default_factory=set)
+    before_write: Callable[[str, JsonValue], None] | None = None
+    """Logs a write, or raises to stop it. Without it, no write is allowed."""
+    exchanges: list[Exchange] = field(default_factory=list)
+    writes: int = 0
+    """How many may have reached the provider."""
+
+    def get(self, name: str) -> str | None:
+        if secret := self.safe.get(f"{self.shelf} {name}"):
+            self.secrets.add(secret)
+        return secret
+
+    def put(self, name: str, secret: str, expires_at: datetime) -> None:
+        self.secrets.add(secret)
+        self.safe.put(f"{self.shelf} {name}", secret, expires_at)
+
+    def scrub(self, text: str) -> str:
+        for secret in filter(None, self.secrets):
+            text = text.replace(secret, "[secret]")
+        return text
+
+    async def read(self, request: Request) -> Response:
+        return await self._exchange(request, writing=False)
+
+    async def write(self, request: Request) -> Response:
+        if self.before_write is None:
+            raise ProviderError(Failure.INVALID, "its adapter tried to write without a confirmation")
+        body = self.scrub(json.dumps(request.json or request.form, ensure_ascii=False))
+        self.before_write(self._line(request), json.loads(body))
+        self.writes += 1
+        return await self._exchange(request, writing=True)
+
+    async def _exchange(self, request: Request, *, writing: bool) -> Response:
+        started, response = time.monotonic(), None
+        try:
+            response = await self._send(request)
+            return response
+        except _NEVER_LEFT as error:
+            self.writes -= writing
+            raise ProviderError(Failure.OUTAGE, "it could not be reached") from error
+        except httpx2.HTTPError as error:
+            raise ProviderError(Failure.OUTAGE, "the connection broke before it answered") from error
+        finally:
+            answer = None
+            if response and not request.confidential and (writing or not response.ok):
+                answer = self.scrub(response.content.decode(errors="replace"))[:_LARGEST_LOGGED_CHARACTERS]
+            status, took = response.status if response else None, round((time.monotonic() - started) * 1000)
+            self.exchanges.append(
+                Exchange(request=self._line(request), status=status, milliseconds=took, answer=answer)
+            )
+
+    async def _send(self, request: Request) -> Response:
+        sending = self.client.stream(
+            request.method,
+            request.url,
+            params=request.query or None,
+            headers={**request.headers, **self.headers},
+            json=request.json,
+            data=request.form,
+        )
+        content = bytearray()
+        async with sending as response:
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > LARGEST_ANSWER_BYTES:
+                    raise ProviderError(Failure.UNREADABLE, "its answer was over 50 MB")
+        return Response(response.status_code, response.headers, bytes(content))
+
+    def _line(self, request: Request) -> str:
+        query = f"?{urlencode(request.query)}" if request.query else ""
+        return self.scrub(f"{request.method} {request.url}{query}")
+
+
+def secrets_in(value: object) -> Iterator[str]:
+    """Every secret in an account's settings."""
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, BaseModel | tuple | list):
+        for part in value:
+            yield from secrets_in(part)

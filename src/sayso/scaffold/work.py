@@ -1,0 +1,99 @@
+"""One handler's run on behalf of one user. It holds the only way to their log, which is what keeps users apart."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sayso.core.entries import Fact, Sent
+from sayso.core.messages import Message, plan_of
+from sayso.core.plans import Step
+from sayso.core.state import UserState
+from sayso.scaffold.world import World
+from sayso.store import Transaction
+
+_ACTION_ID_LENGTH = 20
+
+
+class OvertakenError(Exception):
+    """The step moved on while we waited for a provider, so the answer no longer applies."""
+
+
+@dataclass
+class Work:
+    world: World
+    user: str
+    cause: int | None = None
+    message: int | None = None
+    """The message being answered, if this is a turn."""
+    _notes: list[Fact] = field(default_factory=list)
+
+    @property
+    def state(self) -> UserState:
+        return self.world.store.state(self.user)
+
+    @property
+    def now(self) -> datetime:
+        return self.world.clock()
+
+    def step(self, step_id: str) -> Step:
+        step = self.state.step(step_id)
+        if step is None or step.ending:
+            raise OvertakenError(step_id)
+        return step
+
+    def any_step(self, step_id: str) -> Step:
+        """A step of this user's, even if its plan has ended."""
+        plan = self.state.plans.get(plan_of(step_id)) or self.world.store.plan(self.user, plan_of(step_id))
+        if plan is None:
+            raise LookupError(f"there is no step {step_id}")
+        return plan.steps[step_id]
+
+    def note(self, fact: Fact) -> None:
+        """Log something that changes nothing. It commits with the next transaction, ahead of whatever it leads to."""
+        self._notes.append(fact)
+
+    @contextmanager
+    def edit(self) -> Iterator[Transaction]:
+        with self.world.store.edit(self.user) as tx:
+            tx.cause = self.cause
+            for fact in self._notes:
+                tx.append(fact)
+            yield tx
+        self.cause = tx.cause
+        self._notes.clear()
+
+    @contextmanager
+    def edit_step(self, step: Step) -> Iterator[Transaction]:
+        """As `edit`, provided that the step is in essence what it was when it was read."""
+        with self.edit() as tx:
+            latest = tx.state.step(step.id)
+            if latest is None or _essence(latest) != _essence(step):
+                raise OvertakenError(step.id)
+            yield tx
+
+    def log(self, *facts: Fact) -> None:
+        """Commit these, and any notes, now."""
+        if facts or self._notes:
+            with self.edit() as tx:
+                for fact in facts:
+                    tx.append(fact)
+
+    def send(self, tx: Transaction, message: Message, *, prompted: bool = True) -> None:
+        # An action's id starts with its message's place in this user's log, where alone it can be looked up.
+        ids = (f"{tx.state.seq + 1}-{self.world.new_id(_ACTION_ID_LENGTH)}" for _ in message.actions)
+        actions = tuple(action.but(id=id) for action, id in zip(message.actions, ids, strict=True))
+        tx.append(Sent(message=message.but(actions=actions), answers=self.message, prompted=prompted))
+
+    def say(self, message: Message) -> None:
+        with self.edit() as tx:
+            self.send(tx, message)
+
+    def sent(self, seq: int | None) -> Message | None:
+        """The message to this user at that place in their log."""
+        entries = self.world.store.entries(self.user, [seq]) if seq else []
+        return next((entry.fact.message for entry in entries if isinstance(entry.fact, Sent)), None)
+
+
+def _essence(step: Step) -> tuple[object, ...]:
+    return step.values, step.booking and step.booking.reference, step.attempt and step.attempt.claim.key, step.ending

@@ -1,0 +1,70 @@
+"""What the scaffold is given to work with. Clock, ids and transport are passed in, so that all can be replaced."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import httpx2
+
+from sayso.core.proposal import Venue
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Refusal
+from sayso.resolve.photon import Photon
+from sayso.store import Store
+
+_ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+
+
+def random_id(length: int) -> str:
+    return "".join(secrets.choice(_ID_ALPHABET) for _ in range(length))
+
+
+@dataclass(frozen=True)
+class Provider:
+    """An adapter, with the account it uses here."""
+
+    adapter: Adapter[Any]
+    account: Account
+
+    @property
+    def venue(self) -> Venue:
+        return Venue(provider=self.adapter.name, account=self.account.identity, mode=self.account.mode)
+
+
+@dataclass(frozen=True, kw_only=True)
+class World:
+    store: Store
+    providers: tuple[Provider, ...]
+    client: httpx2.AsyncClient
+    geocoder: Photon | None
+    sandbox_url: str | None
+    """None when nothing runs against the sandbox."""
+    clock: Callable[[], datetime]
+    new_id: Callable[[int], str] = random_id
+
+    @property
+    def domains(self) -> dict[str, Domain]:
+        return {provider.adapter.domain.name: provider.adapter.domain for provider in self.providers}
+
+    def fields(self, domain: str) -> dict[str, Field[Any]]:
+        """The domain's own, then any that its adapters add."""
+        adapters = (provider.adapter for provider in self.providers if provider.adapter.domain.name == domain)
+        return {field.name: field for adapter in adapters for field in adapter.fields}
+
+    def provider_for(self, domain: str) -> Provider:
+        for provider in self.providers:
+            if provider.adapter.domain.name == domain:
+                return provider
+        raise Refusal(Failure.SETUP, f"no {domain} provider is set up any more")
+
+    def provider_at(self, venue: Venue | None) -> Provider:
+        """Never a stand-in: a sandbox booking must not be read from, or cancelled at, a live account."""
+        for provider in self.providers:
+            if provider.venue == venue:
+                return provider
+        raise Refusal(Failure.SETUP, "the provider account that this belongs to is no longer set up")
+
+    def title_of(self, venue: Venue | None) -> str:
+        name = venue.provider if venue else "The provider"
+        return next((provider.adapter.title for provider in self.providers if provider.adapter.name == name), name)
