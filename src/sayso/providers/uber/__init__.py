@@ -1,0 +1,38 @@
+"""Uber Guest Rides: an organisation books and pays, and the rider needs only a name and a phone."""
+
+from datetime import timedelta
+from decimal import Decimal
+
+from sayso.domains.ride import RIDE
+from sayso.kit import ActionClass, Adapter, Mutation
+from sayso.providers.uber import booking, cancelling, estimates, trips
+from sayso.providers.uber.api import UberAccount, sandbox_account
+
+UBER = Adapter(
+    name="uber",
+    title="Uber",
+    domain=RIDE,
+    account=UberAccount,
+    sandbox=sandbox_account,
+    mutations={
+        "book": Mutation(
+            search=estimates.search,
+            quote=estimates.quote,
+            send=booking.send,
+            look_up=booking.look_up,
+            action_class=ActionClass.REVERSIBLE,
+            tolerance=Decimal("0.02"),
+            lag=timedelta(minutes=3),  # how far its trip list trails is undocumented
+        ),
+        "cancel": Mutation(
+            search=cancelling.search,
+            quote=cancelling.quote,
+            send=cancelling.send,
+            look_up=cancelling.look_up,
+            action_class=ActionClass.IRREVERSIBLE,
+            lag=timedelta(seconds=15),
+        ),
+    },
+    track=trips.track,
+    phases=trips.PHASES,
+)

@@ -1,0 +1,100 @@
+"""Reaching Uber: the account, authentication, and errors."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import SecretStr, model_validator
+
+from sayso.domains.ride import PAYMENT
+from sayso.kit import Account, Call, ClientCredentials, Failure, Grant, Mode, ProviderError, Refusal, Request, Response
+
+_HOSTS = {Mode.LIVE: "https://api.uber.com", Mode.TEST: "https://sandbox-api.uber.com"}
+_AUTH_HOST = "https://auth.uber.com"
+
+_BY_CODE = {
+    "surge": Failure.PRICE_CHANGED,
+    "fare_expired": Failure.EXPIRED,
+    "invalid_fare_id": Failure.EXPIRED,
+    "no_drivers_available": Failure.UNAVAILABLE,
+    "outside_service_area": Failure.UNAVAILABLE,
+    "invalid_payment_method": Failure.PAYMENT,
+    "card_assoc_outstanding_balance": Failure.PAYMENT,
+}
+_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 429: Failure.THROTTLED}
+
+
+class UberAccount(Account):
+    """Each payment's id is the UUID of an Uber for Business organisation."""
+
+    client_id: str
+    client_secret: SecretStr
+    url: str | None = None
+    """One host for both the API and its tokens, in place of Uber's own."""
+    sandbox_run: str | None = None
+    """The run id that Uber's own test environment asks for."""
+
+    @model_validator(mode="after")
+    def _has_a_host(self) -> Self:
+        if self.mode not in _HOSTS and not self.url:
+            raise ValueError('mode must be "live" or "test"')
+        return self
+
+    @property
+    def identity(self) -> str:
+        return self.client_id
+
+
+UberCall = Call[UberAccount]
+
+
+def sandbox_account(base_url: str) -> UberAccount:
+    organisations = (
+        Grant(id="11111111-1111-4111-8111-111111111111", label="Personal account", users=("*",)),
+        Grant(id="22222222-2222-4222-8222-222222222222", label="Work account", users=("*",)),
+    )
+    secret = SecretStr("sandbox-secret")
+    return UberAccount(
+        mode=Mode.SANDBOX, url=f"{base_url}/uber", client_id="sandbox", client_secret=secret, payments=organisations
+    )
+
+
+async def read(
+    call: UberCall, method: str, path: str, body: Any = None, *, query: Mapping[str, str] | None = None
+) -> Any:
+    # The only query is the trip list, which holds every guest's rides.
+    request = Request(method, _url(call, path), _headers(call), query or {}, body, confidential=query is not None)
+    return _checked(await _credentials(call).read(call, request)).json()
+
+
+async def write(call: UberCall, method: str, path: str, body: Any = None) -> Response:
+    return _checked(await _credentials(call).write(call, Request(method, _url(call, path), _headers(call), json=body)))
+
+
+def _url(call: UberCall, path: str) -> str:
+    return f"{call.account.url or _HOSTS[call.account.mode]}/v1/guests{path}"
+
+
+def _headers(call: UberCall) -> dict[str, str]:
+    run = {"x-uber-sandbox-runuuid": call.account.sandbox_run} if call.account.sandbox_run else {}
+    return {"x-uber-organizationuuid": call.values[PAYMENT].id, **run}
+
+
+def _credentials(call: UberCall) -> ClientCredentials:
+    account = call.account
+    return ClientCredentials(
+        f"{account.url or _AUTH_HOST}/oauth/v2/token", account.client_id, account.client_secret, "guests.trips"
+    )
+
+
+def _checked(response: Response) -> Response:
+    if response.ok:
+        return response
+    try:
+        error = response.json()
+        code, words = str(error["code"]), str(error.get("message") or error["code"])[:500]
+    except (ValueError, LookupError, TypeError):
+        code, words = "", f"it answered HTTP {response.status}"
+    # Only a 4xx in Uber's own envelope shows that Uber saw the request and said no. A gateway's page shows nothing.
+    if code and 400 <= response.status < 500 and response.status != 408:
+        raise Refusal(_BY_CODE.get(code) or _BY_STATUS.get(response.status, Failure.INVALID), words)
+    raise ProviderError(Failure.THROTTLED if response.status == 429 else Failure.OUTAGE, words)

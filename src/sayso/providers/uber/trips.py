@@ -1,0 +1,93 @@
+"""Trips, as bookings."""
+
+import re
+from datetime import timedelta
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from pydantic import JsonValue
+
+from sayso.domains.ride import TIME
+from sayso.kit import Booking, Disposition, Failure, Money, Phase, ProviderError, Refusal, Stage, Term
+from sayso.providers.uber import api
+from sayso.providers.uber.api import UberCall
+
+
+class _Status(NamedTuple):
+    stage: Stage
+    summary: str
+    stale_after_seconds: int = 5
+    disposition: Disposition = Disposition.NOTIFY
+
+
+_STATUSES = {
+    "scheduled": _Status(Stage.BOOKED, "It's reserved. I'll tell you when a driver is on the way.", 3600),
+    "processing": _Status(Stage.BOOKED, "Uber is finding you a driver.", disposition=Disposition.SILENT),
+    "driver_redispatched": _Status(Stage.BOOKED, "Your driver dropped out, and Uber is finding another."),
+    "accepted": _Status(Stage.UNDERWAY, "A driver is on the way.", 10),
+    "arriving": _Status(Stage.UNDERWAY, "Your driver is arriving.", 10),
+    "in_progress": _Status(Stage.UNDERWAY, "You're on your way.", 15),
+    "completed": _Status(Stage.COMPLETED, "You've arrived."),
+    "rider_canceled": _Status(Stage.CANCELLED, "The ride is cancelled."),
+    "driver_canceled": _Status(Stage.FAILED, "Uber says the driver cancelled.", disposition=Disposition.OFFER),
+    "no_drivers_available": _Status(Stage.FAILED, "Uber found no driver.", disposition=Disposition.OFFER),
+    "failed": _Status(Stage.FAILED, "Uber says the ride failed.", disposition=Disposition.OFFER),
+    "expired": _Status(Stage.FAILED, "Uber says the request expired.", disposition=Disposition.OFFER),
+}
+PHASES = {name: Phase(s.disposition, timedelta(seconds=s.stale_after_seconds)) for name, s in _STATUSES.items()}
+
+WITHOUT_A_DRIVER = ("scheduled", "processing", "driver_redispatched")
+_MEETING_THE_CAR = ("accepted", "arriving")
+_ENDED = (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED)
+
+
+async def track(call: UberCall) -> Booking:
+    before = booked(call)
+    booking = as_booking(call, await api.read(call, "GET", path_of(before.reference)), before.private)
+    return await with_charge(call, booking) if booking.stage in _ENDED else booking
+
+
+def booked(call: UberCall) -> Booking:
+    if call.booking is None:
+        raise Refusal(Failure.INVALID, "no ride is booked")
+    return call.booking
+
+
+def path_of(reference: str) -> str:
+    return f"/trips/{quote(reference, safe='')}"
+
+
+def as_booking(call: UberCall, trip: dict[str, Any], private: dict[str, JsonValue]) -> Booking:
+    status = str(trip["status"])
+    known = _STATUSES.get(status)
+    return Booking(
+        reference=trip["request_id"],
+        status=status,
+        stage=known.stage if known else None,
+        summary=known.summary if known else f'Uber reports the status "{status[:60]}", which I don\'t know.',
+        details=_car(trip) if status in _MEETING_THE_CAR else (),
+        starts_at=call.values[TIME].at,
+        private=private | ({"driverless_at": call.now.isoformat()} if status in WITHOUT_A_DRIVER else {}),
+    )
+
+
+async def with_charge(call: UberCall, booking: Booking) -> Booking:
+    """The receipt may come later than the ending, and is not worth holding that up for."""
+    try:
+        receipt = await api.read(call, "GET", f"{path_of(booking.reference)}/receipt")
+        # A display string, so only the plainest form is trusted.
+        amount = re.fullmatch(r"[^\d-]*(\d{1,3}(?:,\d{3})*\.\d\d|\d+(?:\.\d\d)?)", receipt["total_charged"])
+        charged = Money.of(amount[1].replace(",", ""), receipt["currency_code"]) if amount else None
+    except (ProviderError, ValueError, LookupError, TypeError):
+        return booking
+    return booking.but(charged=charged)
+
+
+def _car(trip: dict[str, Any]) -> tuple[Term, ...]:
+    vehicle, driver = trip.get("vehicle") or {}, trip.get("driver") or {}
+    details = {
+        "Car": " ".join(filter(None, (vehicle.get(part) for part in ("vehicle_color_name", "make", "model")))),
+        "Plate": vehicle.get("license_plate"),
+        "Driver": ", ".join(filter(None, (driver.get("name"), driver.get("phone_number")))),
+    }
+    return tuple(Term(label=label, text=text) for label, text in details.items() if text)
