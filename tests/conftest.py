@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.rig import Rig
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -20,3 +22,17 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the public test data in ../shared")
     return SHARED
+
+
+@pytest.fixture
+async def rig(tmp_path):
+    """The application with a scripted model."""
+    async with Rig(tmp_path / "home") as rig:
+        yield rig
+
+
+@pytest.fixture
+async def basic(tmp_path):
+    """The application with no model, so that the built-in reasoner answers."""
+    async with Rig(tmp_path / "home", scripted=False) as rig:
+        yield rig

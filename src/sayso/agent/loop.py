@@ -1,0 +1,75 @@
+"""The loop: ask the reasoner, run its tools, log, and repeat until there is something for the user."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import resources
+
+from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
+from sayso.agent.tools import Result, Toolbox
+from sayso.core.entries import ModelFailed, ToolCall, ToolCalled
+from sayso.scaffold.desk import Desk
+
+MOST_MODEL_CALLS = 12
+MOST_TOOL_CALLS = 30
+
+_NO_MODEL = "No language model is set (SAYSO_MODEL), so I'm in basic mode: plain requests work best."
+
+
+@cache
+def instructions() -> str:
+    return resources.files("sayso.agent").joinpath("instructions.md").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Agent:
+    toolbox: Toolbox
+    basic: Reasoner
+    model: Reasoner | None = None
+
+    async def __call__(self, desk: Desk) -> None:
+        if self.model is None:
+            desk.announce_basic_mode(_NO_MODEL, once=True)
+        else:
+            try:
+                await self._loop(desk, self.model)
+                return
+            except ReasonerError as error:
+                desk.record(ModelFailed(model=self.model.name, reason=str(error)))
+                if desk.has_acted:  # starting over could do the same thing twice
+                    desk.finish(problem=f"The language model {error}, so I may have missed part of that.")
+                    return
+                desk.announce_basic_mode(f"The language model {error}, so I'm answering in basic mode.", once=False)
+        try:
+            await self._loop(desk, self.basic)
+        except ReasonerError:
+            desk.finish(problem="I couldn't work that out in basic mode. Try saying it another way.")
+
+    async def _loop(self, desk: Desk, reasoner: Reasoner) -> None:
+        prompt = Prompt(instructions(), self.toolbox.tools, desk.situation(), desk.message)
+        tool_calls = 0
+        for _ in range(MOST_MODEL_CALLS):
+            thought = await reasoner.think(prompt)
+            _record(desk, reasoner, thought)
+            if not (thought.calls or thought.text.strip() or desk.has_acted):
+                raise ReasonerError("gave an empty answer")
+            if (tool_calls := tool_calls + len(thought.calls)) > MOST_TOOL_CALLS:
+                raise ReasonerError(f"made more than {MOST_TOOL_CALLS} tool calls")
+            results = tuple([await self._run(desk, call) for call in thought.calls])
+            if not results or (desk.has_the_floor and not any("error" in result for result in results)):
+                desk.finish(thought.text)
+                return
+            prompt = replace(prompt, rounds=(*prompt.rounds, Round(thought, results)))
+        raise ReasonerError(f"had not finished after {MOST_MODEL_CALLS} calls")
+
+    async def _run(self, desk: Desk, call: ToolCall) -> Result:
+        result = await self.toolbox.run(desk, call)
+        step, refused = result.get("id"), "error" in result
+        # What a step now holds is in the log already.
+        summary = f"{step} is {result['state']}" if step else json.dumps(result, ensure_ascii=False)
+        desk.record(ToolCalled(step=str(step) if step else None, name=call.name, refused=refused, result=summary))
+        return result
+
+
+def _record(desk: Desk, reasoner: Reasoner, thought: Thought) -> None:
+    desk.record_answer(reasoner.name, thought.text, thought.calls, (thought.input_tokens, thought.output_tokens))

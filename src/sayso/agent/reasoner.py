@@ -1,0 +1,57 @@
+"""The interface between the loop and whatever does the reasoning: a language model, or the built-in reasoner."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pydantic import JsonValue
+
+from sayso.core.entries import ToolCall
+from sayso.scaffold.situation import Situation
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """JSON Schema."""
+
+
+@dataclass(frozen=True)
+class Thought:
+    """One answer from a reasoner: words for the user, tool calls, or both."""
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    input_tokens: int = 0
+    output_tokens: int = 0
+    native: object = None
+    """The answer in the model's own form, which some providers need back unchanged."""
+
+
+@dataclass(frozen=True)
+class Round:
+    thought: Thought
+    results: tuple[dict[str, JsonValue], ...]
+    """One for each call. A refused call's holds "error"."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    tools: tuple[Tool, ...]
+    """With the instructions, the same on every turn, so that a provider can cache them."""
+    situation: Situation
+    message: str
+    rounds: tuple[Round, ...] = ()
+    """What has happened so far in this turn."""
+
+
+class ReasonerError(Exception):
+    """The model gave no usable answer. The message says why, in words for the user."""
+
+
+class Reasoner(Protocol):
+    name: str
+
+    async def think(self, prompt: Prompt) -> Thought: ...

@@ -1,0 +1,249 @@
+"""The tools, built from what domains declare. Each checks its arguments and calls the desk."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, JsonValue, StringConstraints, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from sayso import kit
+from sayso.agent.reasoner import Tool
+from sayso.core.entries import ToolCall
+from sayso.core.request import Given, Goal
+from sayso.kit import Domain, Field
+from sayso.scaffold.desk import Desk, DeskError
+
+Result = dict[str, JsonValue]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
+
+_GOALS = {"propose": Goal.PROPOSE, "list": Goal.LIST, "inspect": Goal.LIST, "quote": Goal.QUOTE}
+_HOW_TO_SAY = {
+    "place": 'An address, landmark, airport or their own name for a place. If they give both: "home: 12 Elm Street".',
+    "time": 'In their words, with the day if they gave or implied one: "7am tomorrow", "in 20 minutes".',
+    "window": 'In their words: "next week, mornings".',
+    "person": 'Details as given: "Ana Silva, +1 212 555 0123".',
+    "payment": "One of user.payment_methods.",
+}
+_MEANS = 'departure for "at 7" or "leave at 7"; arrival for "by 7". Leave it out if unclear ("for 7"): Sayso asks.'
+
+
+def _arg(description: str, default: object = ...) -> Any:
+    return pydantic.Field(default, description=description)
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+
+class Find(Arguments):
+    then: Literal["propose", "list", "inspect", "quote"] | None = _arg(
+        "propose: show a card for the best option. list: show the options to pick from. inspect: return the options"
+        " to you, to choose one with `propose`. quote: only tell the price. With `step`, leave it out to carry on.",
+        None,
+    )
+    step: str | None = _arg('An unbooked step to answer or change. Its other fields are kept; "" clears one.', None)
+    plan: str | None = _arg("An open plan to add this to, when both serve one intent, like a return leg.", None)
+    from_quote: bool | None = _arg("Start from the fields of last_quote.", None)
+
+
+class Propose(Arguments):
+    """Show the card for an operation on a step, or show its card again. Nothing happens until the user confirms it."""
+
+    step: str
+    operation: str = _arg('One of the step\'s operations, such as "book" or "cancel".')
+    option: int | None = _arg("The number of one of the step's options.", None)
+
+
+class Query(Arguments):
+    """Ask the provider about a step, changing nothing. Shows the user its status now, and ends your turn."""
+
+    step: str
+    operation: str | None = _arg('Instead, return to you what this operation would cost, such as "cancel".', None)
+
+
+class Look(Arguments):
+    """Show the user their latest plans and bookings, past ones too, from the log. Ends your turn."""
+
+
+class ResolvePlace(Arguments):
+    """Return the places that some words may mean. Only for questions about a place: find_* resolves its own."""
+
+    text: Words
+
+
+class NamedPlace(Arguments):
+    name: Words
+    address: Words
+
+
+class Note(Arguments):
+    """Keep what the user says of themselves for this session, when it is not part of a request. Sayso tells them."""
+
+    details: Words | None = _arg("Their own name, phone or email.", None)
+    location: Words | None = _arg("Where they are now.", None)
+    places: list[NamedPlace] | None = pydantic.Field(None, max_length=10)
+
+
+class Plan(Arguments):
+    """Drop a step that the user no longer wants (Sayso tells them), or replace your notes on a plan."""
+
+    drop: str | None = _arg("An unbooked step. On a booked step, this only withdraws its open card.", None)
+    plan: str | None = None
+    notes: Annotated[str, StringConstraints(max_length=1000)] | None = _arg("What a later turn must know.", None)
+
+
+class Question(Arguments):
+    text: Words = pydantic.Field(min_length=1)
+    choices: list[Annotated[Words, StringConstraints(min_length=1)]] | None = pydantic.Field(None, max_length=8)
+
+
+class Ask(Arguments):
+    """Ask what the user meant, when that decides which call to make. Not for missing fields: find_* asks for those."""
+
+    questions: list[Question] = pydantic.Field(min_length=1, max_length=4)
+    step: str | None = _arg("A step that the user wants changed. Its card is withdrawn.", None)
+
+
+@dataclass(frozen=True)
+class _Spec:
+    arguments: type[Arguments]
+    run: Callable[[Desk, Any], Awaitable[Result]]
+
+
+class Toolbox:
+    def __init__(self, domains: Mapping[str, Domain], fields: Callable[[str], Mapping[str, Field[Any]]]) -> None:
+        self._specs = {f"find_{name}": _finder(domain, [*fields(name).values()]) for name, domain in domains.items()}
+        self._specs |= {
+            "propose": _Spec(Propose, _propose),
+            "query": _Spec(Query, _query),
+            "look": _Spec(Look, _look),
+            "resolve_place": _Spec(ResolvePlace, _resolve_place),
+            "note": _Spec(Note, _note),
+            "plan": _Spec(Plan, _plan),
+            "ask": _Spec(Ask, _ask),
+        }
+
+    @cached_property
+    def tools(self) -> tuple[Tool, ...]:
+        schemas = {name: spec.arguments.model_json_schema(schema_generator=_Lean) for name, spec in self._specs.items()}
+        return tuple(Tool(name, schema.pop("description"), schema) for name, schema in schemas.items())
+
+    async def run(self, desk: Desk, call: ToolCall) -> Result:
+        """A bad call comes back as an error that says what to fix."""
+        spec = self._specs.get(call.name)
+        if spec is None:
+            tools = ", ".join(self._specs)
+            return {"error": f"There is no tool {call.name[:60]!r}, and only the user can confirm. The tools: {tools}."}
+        try:
+            text = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments or {})
+            arguments = spec.arguments.model_validate_json(text or "{}")
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
+            return {"error": "; ".join(faults)[:1000]}
+        try:
+            return await spec.run(desk, arguments)
+        except DeskError as error:
+            return {"error": str(error)}
+
+
+class _Lean(GenerateJsonSchema):
+    """Schemas without titles, nulls and limits, which cost tokens on every call and tell a model nothing."""
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "string"}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
+
+
+def _finder(domain: Domain, fields: Sequence[Field[Any]]) -> _Spec:
+    parameters: dict[str, Any] = {}
+    for field in fields:
+        description = f"{field.description} {_HOW_TO_SAY.get(field.type, '')}".strip()
+        parameters[field.name] = (_annotation(field) | None, _arg(description, None))
+        if isinstance(field, kit.TimeField) and field.arrival_buffer is not None:
+            parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, _arg(_MEANS, None))
+    doc = f"{domain.description} Resolves the fields, asks the user for what is missing, and searches. Books nothing."
+    arguments = create_model(f"find_{domain.name}", __base__=Find, __doc__=doc, **parameters)
+    return _Spec(arguments, partial(_find, domain.name, [field.name for field in fields]))
+
+
+def _annotation(field: Field[Any]) -> Any:
+    if isinstance(field, kit.ChoiceField):
+        return Literal[(*field.choices, "")]
+    return int if isinstance(field, kit.CountField) else Words
+
+
+async def _find(domain: str, names: Sequence[str], desk: Desk, find: Find) -> Result:
+    changes = {}
+    for name in names:
+        words, means = getattr(find, name), getattr(find, f"{name}_means", None)
+        if words is not None or means:
+            changes[name] = Given(words="" if words is None else str(words), means=means)
+    view = await desk.find(
+        domain,
+        changes,
+        _GOALS.get(find.then or ""),
+        step_id=find.step,
+        plan_id=find.plan,
+        from_quote=bool(find.from_quote),
+        show=find.then != "inspect",
+    )
+    return _data(view)
+
+
+async def _propose(desk: Desk, propose: Propose) -> Result:
+    return _data(await desk.propose(propose.step, propose.operation, propose.option))
+
+
+async def _query(desk: Desk, query: Query) -> Result:
+    if query.operation:
+        return {"offers": [_data(offer) for offer in await desk.preview(query.step, query.operation)]}
+    return _data(await desk.status(query.step))
+
+
+async def _look(desk: Desk, _: Look) -> Result:
+    desk.show_plans()
+    return {"shown": True}
+
+
+async def _resolve_place(desk: Desk, place: ResolvePlace) -> Result:
+    return {"places": [{"address": found.address, "zone": found.zone} for found in await desk.find_places(place.text)]}
+
+
+async def _note(desk: Desk, note: Note) -> Result:
+    await desk.note_context(note.details, note.location, {place.name: place.address for place in note.places or ()})
+    return {"noted": "The user will be told. Carry on, or end with no words."}
+
+
+async def _plan(desk: Desk, plan: Plan) -> Result:
+    if not plan.drop and not (plan.plan and plan.notes is not None):
+        raise DeskError("Give `drop`, or both `plan` and `notes`.")
+    if plan.plan and plan.notes is not None:
+        desk.write_notes(plan.plan, plan.notes)
+    if not plan.drop:
+        return {"noted": True}
+    desk.drop(plan.drop)
+    return {"dropped": "The user will be told. Carry on, or end with no words."}
+
+
+async def _ask(desk: Desk, ask: Ask) -> Result:
+    desk.ask([(question.text, question.choices or ()) for question in ask.questions], ask.step)
+    return {"asked": True}
+
+
+def _data(view: BaseModel) -> Result:
+    return view.model_dump(mode="json", exclude_defaults=True)

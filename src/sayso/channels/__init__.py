@@ -1,0 +1,1 @@
+"""Channels translate and render. They decide nothing."""

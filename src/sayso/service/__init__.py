@@ -1,0 +1,1 @@
+"""Putting the parts together: settings, wiring, and the runner."""

@@ -1,0 +1,107 @@
+"""The embedded runner: decides when the handlers run, on one machine.
+
+One process owns the work, by a file lock. Any other attaches through the inbox and outbox, and takes over when the
+owner exits. Each user has two lanes, turns and monitor, and each lane runs one thing at a time.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sayso.scaffold import monitor, turns
+from sayso.service.wiring import App
+from sayso.store import StoreError
+
+_TICK_SECONDS = 0.25
+_PAUSE_AFTER_FAILURE_SECONDS = 5
+_CATCH_UP_SECONDS = 5
+_SHUTDOWN_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, app: App, home: Path) -> None:
+        self._app = app
+        self._lock = FileLock(home / "sayso.lock", blocking=False, thread_local=False)
+        self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
+        self._woken = asyncio.Event()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Enters once whatever was left waiting has been caught up with, unless a provider is slow."""
+        listeners = self._app.world.store.listeners
+        listeners.append(self._wake)
+        self._dispatch()
+        loop = asyncio.create_task(self._run())
+        try:
+            await self._lanes_done(_CATCH_UP_SECONDS)
+            yield
+        finally:
+            listeners.remove(self._wake)
+            loop.cancel()
+            await self._lanes_done(_SHUTDOWN_SECONDS)
+            # Whatever is cut short here is safe to run again, as after a crash.
+            for lane in (unfinished := list(self._lanes.values())):
+                lane.cancel()
+            await asyncio.gather(loop, *unfinished, return_exceptions=True)
+            self._lock.release()
+
+    async def _run(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK_SECONDS):
+                    await self._woken.wait()
+            self._woken.clear()
+            try:
+                self._dispatch()
+            except StoreError as error:
+                await _report(error)
+
+    def _dispatch(self) -> None:
+        if not self._owns_the_work():
+            return
+        world = self._app.world
+        for user in world.store.waiting_users():
+            self._start("turns", user, partial(turns.handle_inbox, world, self._app.agent, user))
+        for user, plans in world.store.due_plans().items():
+            self._start("monitor", user, partial(self._check_plans, user, plans))
+
+    def _owns_the_work(self) -> bool:
+        with suppress(Timeout):
+            if not self._lock.is_locked:
+                self._lock.acquire()
+        return self._lock.is_locked
+
+    def _start(self, lane: str, user: str, job: Callable[[], Awaitable[None]]) -> None:
+        if (lane, user) not in self._lanes:
+            self._lanes[lane, user] = asyncio.create_task(self._in_lane(lane, user, job))
+
+    async def _in_lane(self, lane: str, user: str, job: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await job()
+        except Exception as error:  # the work is still in the store, so it will be tried again
+            await _report(error)
+        finally:
+            del self._lanes[lane, user]
+
+    async def _check_plans(self, user: str, plans: list[str]) -> None:
+        for plan in plans:
+            await monitor.check_plan(self._app.world, user, plan)
+
+    async def _lanes_done(self, seconds: float) -> None:
+        if self._lanes:
+            await asyncio.wait(self._lanes.values(), timeout=seconds)
+
+    def _wake(self, _user: str) -> None:
+        self._woken.set()
+
+
+async def _report(error: Exception) -> None:
+    logger.error("%s Nothing is sent until it can be logged.", error if isinstance(error, StoreError) else repr(error))
+    await asyncio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)

@@ -1,0 +1,170 @@
+"""The real application on a virtual clock, with a real database and the sandbox over HTTP. Only the model is played."""
+
+from collections import deque
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import httpx2
+
+from sayso.agent.reasoner import Thought
+from sayso.core.entries import ToolCall
+from sayso.sandbox import create_app
+from sayso.scaffold import monitor, turns
+from sayso.scaffold.line import Line
+from sayso.service.settings import Settings
+from sayso.service.wiring import open_app
+
+NEW_YORK = ZoneInfo("America/New_York")
+WEDNESDAY_AFTERNOON = datetime(2026, 6, 10, 15, 0, tzinfo=NEW_YORK)
+
+
+def call(name, /, **arguments):
+    return ToolCall(id=f"call_{name}", name=name, arguments=arguments)
+
+
+def ride(then="propose", **fields):
+    return call("find_ride", then=then, **fields)
+
+
+class ScriptedModel:
+    """Gives the answers it was handed, in order. An answer is words, a call, a list of those, or an error to raise."""
+
+    name = "scripted"
+
+    def __init__(self):
+        self.answers = deque()
+        self.prompts = []
+
+    async def think(self, prompt):
+        self.prompts.append(prompt)
+        answer = self.answers.popleft()
+        if isinstance(answer, Exception):
+            raise answer
+        parts = answer if isinstance(answer, list) else [answer]
+        text = "".join(part for part in parts if isinstance(part, str))
+        return Thought(text, tuple(part for part in parts if isinstance(part, ToolCall)))
+
+
+class Network(httpx2.AsyncBaseTransport):
+    """The way to the sandbox. A test may set `meddle` to stand between a request and its answer."""
+
+    def __init__(self, app):
+        self.direct = httpx2.ASGITransport(app)
+        self.meddle = None
+
+    async def handle_async_request(self, request):
+        if self.meddle:
+            return await self.meddle(request, self.direct.handle_async_request)
+        return await self.direct.handle_async_request(request)
+
+
+class Rig:
+    def __init__(self, home, *, scripted=True, adapters=None, **settings):
+        self.now = WEDNESDAY_AFTERNOON.astimezone(UTC)
+        self.model = ScriptedModel() if scripted else None
+        self.settings = Settings(home=home, **{"embedding_model": "off", **settings})
+        self.adapters = adapters
+        self.network = Network(create_app(None, lambda: self.now))
+        self.control = httpx2.AsyncClient(transport=self.network.direct, base_url="http://sandbox/control")
+        self.people = {}
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self):
+        opening = open_app(
+            self.settings,
+            clock=lambda: self.now,
+            model=self.model,
+            adapters=self.adapters,
+            sandbox_transport=self.network,
+        )
+        self.app = await self._stack.enter_async_context(opening)
+        self.store = self.app.world.store
+        for person in self.people.values():
+            person.line = Line(self.store, person.name, "test")
+        return self
+
+    async def __aexit__(self, *_):
+        await self._stack.aclose()
+
+    async def restart(self):
+        await self.__aexit__()
+        await self.__aenter__()
+
+    async def user(self, name="ana", *, sample=True):
+        self.store.ensure_user(name, NEW_YORK.key)
+        person = self.people[name] = User(self, name)
+        if sample:
+            await person.say("/sample")
+        return person
+
+    def set_time(self, *local):
+        self.now = datetime(*local, tzinfo=NEW_YORK).astimezone(UTC)
+
+    async def wait(self, seconds=0, *, minutes=0, hours=0):
+        """Let time pass, with the monitor running."""
+        span = timedelta(seconds=seconds, minutes=minutes, hours=hours)
+        until, tick = self.now + span, max(span / 300, timedelta(seconds=1))
+        while self.now < until:
+            self.now = min(self.now + tick, until)
+            for user, plans in self.store.due_plans().items():
+                for plan in plans:
+                    await monitor.check_plan(self.app.world, user, plan)
+
+    async def arm(self, fault, **details):
+        (await self.control.post("/faults", json={"name": fault, **details})).raise_for_status()
+
+    async def writes(self):
+        """Every state-changing call that the provider received."""
+        return (await self.control.get("/ledger")).json()["writes"]
+
+    async def bookings(self):
+        return [write for write in await self.writes() if write["operation"] == "create" and write["took_effect"]]
+
+
+class User:
+    def __init__(self, rig, name):
+        self.rig, self.name = rig, name
+        self.line = Line(rig.store, name, "test")
+        self.heard = []
+        """What the last `say`, `press` or `listen` delivered."""
+
+    async def say(self, text, *answers, key=None):
+        """Send a message and return the last reply. `answers` are what a scripted model gives, and it must be asked."""
+        self.line.send(text, key)
+        return await self.handled(*answers)
+
+    async def press(self, action, *answers):
+        self.line.press(action if isinstance(action, str) else action.id)
+        return await self.handled(*answers)
+
+    async def handled(self, *answers):
+        if self.rig.model:
+            self.rig.model.answers.extend(answers)
+        await turns.handle_inbox(self.rig.app.world, self.rig.app.agent, self.name)
+        assert not self.facts("scaffold.faulted")
+        assert not (self.rig.model and self.rig.model.answers)
+        await self.listen()
+        return self.heard[-1] if self.heard else None
+
+    async def listen(self):
+        self.heard = [message async for message in self.line.deliveries(until_idle=True)]
+        return self.heard
+
+    @property
+    def plans(self):
+        """Newest first."""
+        return list(self.rig.store.plans(self.name))
+
+    @property
+    def step(self):
+        """The newest plan's first step."""
+        return next(iter(self.plans[0].steps.values()))
+
+    def facts(self, kind):
+        return [entry.fact for entry in self.rig.store.log(self.name) if entry.fact.kind == kind]
+
+
+def rows(message):
+    """A card's values, by field name."""
+    return {row.name or row.label: row for row in message.rows}
