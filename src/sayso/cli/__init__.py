@@ -1,1 +1,5 @@
 """Commands: parse, call, print."""
+
+from sayso.cli.app import main
+
+__all__ = ["main"]

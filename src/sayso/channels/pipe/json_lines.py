@@ -1,0 +1,92 @@
+"""One JSON object a line, each way. Scripts rely on these names."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+from sayso.core.messages import Card, Kind, Message, Row, plan_of
+from sayso.kit import Money
+from sayso.scaffold.line import BadMessageError, Line
+
+_EXAMPLE = '{"text": "hello"}'
+
+
+@dataclass(frozen=True)
+class JsonLines:
+    line: Line
+    out: TextIO
+
+    def take(self, text: str) -> None:
+        request = _parse(text)
+        if ("text" in request) == ("press" in request):
+            raise BadMessageError('That object must have either "text" or "press", and not both.')
+        name, send = ("text", self.line.send) if "text" in request else ("press", self.line.press)
+        if not isinstance(request[name], str):
+            raise BadMessageError(f'"{name}" must be a string.')
+        send(request[name], _key(request.get("id")))
+
+    def show(self, message: Message) -> None:
+        self._write(message_as_json(message))
+
+    def idle(self) -> None:
+        self._write({"kind": "idle"})
+
+    def _write(self, data: dict[str, Any]) -> None:
+        self.out.write(json.dumps(data) + "\n")
+        self.out.flush()
+
+
+def message_as_json(message: Message) -> dict[str, Any]:
+    data: dict[str, Any] = {"kind": message.kind, "text": message.text}
+    if message.step:
+        data["plan"] = plan_of(message.step)
+    if message.domain:
+        data["domain"] = message.domain
+    if message.kind is Kind.QUESTION:
+        data["fields"] = [{"name": asked.name, "type": asked.type} for asked in message.fields]
+    if message.card:
+        data["proposal"] = _proposal(message.card, message.rows)
+    if message.actions:
+        data["actions"] = [{"id": action.id, "label": action.label, "role": action.role} for action in message.actions]
+    return data
+
+
+def _proposal(card: Card, rows: tuple[Row, ...]) -> dict[str, Any]:
+    return {
+        "provider": card.provider,
+        "operation": card.operation,
+        "price": _money(card.price),
+        "ceiling": _money(card.ceiling),
+        "over_cap": False,
+        "fields": [
+            {"name": row.name, "value": row.value or row.text, "source": row.source} for row in rows if row.name
+        ],
+    }
+
+
+def _money(money: Money | None) -> dict[str, str] | None:
+    return {"amount": f"{money.amount:f}", "currency": money.currency} if money else None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    if not text:
+        raise BadMessageError(f"That line is empty. Send a JSON object, such as {_EXAMPLE}.")
+    try:
+        request = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise BadMessageError(f"That line is not valid JSON ({error.msg}: column {error.colno}).") from None
+    except ValueError:
+        raise BadMessageError("That line's JSON holds a number too long to read.") from None
+    except RecursionError:
+        raise BadMessageError("That line's JSON is nested too deeply.") from None
+    if not isinstance(request, dict):
+        raise BadMessageError(f"That line is not a JSON object, such as {_EXAMPLE}.")
+    return request
+
+
+def _key(given: object) -> str | None:
+    if given is None:
+        return None
+    if isinstance(given, bool) or not isinstance(given, str | int):
+        raise BadMessageError('"id" must be a string or an integer.')
+    return str(given)

@@ -1,0 +1,41 @@
+"""Plain text each way, with each input echoed so that the output reads as a transcript."""
+
+from typing import TextIO
+
+from sayso.channels.keyboard import Keyboard, hints, is_quit
+from sayso.channels.text import one_line, printable
+from sayso.core.messages import Message
+from sayso.scaffold.line import LONGEST_MESSAGE, Line
+
+
+class Transcript:
+    def __init__(self, line: Line, out: TextIO) -> None:
+        self._keyboard = Keyboard(line)
+        self._out = out
+        self._button_when_idle: str | None = None
+
+    def take(self, text: str) -> None:
+        self._write(f"> {one_line(text[:LONGEST_MESSAGE])}")
+        if is_quit(text):
+            raise EOFError
+        self._keyboard.enter(text, began_under=self._button_when_idle)
+
+    def show(self, message: Message) -> None:
+        self._write(message_as_text(message))
+        self._keyboard.shown(message)
+
+    def idle(self) -> None:
+        self._button_when_idle = self._keyboard.button
+
+    def _write(self, text: str) -> None:
+        self._out.write(f"{text}\n\n")
+        self._out.flush()
+
+
+def message_as_text(message: Message) -> str:
+    """Of a table's lines only the rows are indented, so nothing else in it can pass for one."""
+    heading = one_line(f"{message.title} [{message.badge}]" if message.badge else message.title)
+    rows = (f"  {one_line(f'{row.label}: {row.text} {row.mark}')}" for row in message.rows)
+    footer = (one_line(line) for line in message.footer.splitlines())
+    hint = " or ".join(f"{word} ({one_line(label)})" for word, label in hints(message))
+    return "\n".join(filter(None, (printable(message.body), heading, *rows, *footer, hint and f"Type {hint}.")))

@@ -1,0 +1,106 @@
+"""`sayso chat`: opens the application, picks a channel, and runs the two until the user or a signal ends it."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import BinaryIO
+
+from sayso.channels import pipe
+from sayso.channels.racing import first_of
+from sayso.cli.environment import read_settings
+from sayso.cli.process import CommandError
+from sayso.core.messages import Kind, Message
+from sayso.scaffold import commands
+from sayso.scaffold.line import Line, TakenOverError
+from sayso.scaffold.world import World
+from sayso.service import runner
+from sayso.service.settings import Settings
+from sayso.service.wiring import open_app
+from sayso.store import StoreError
+
+
+def chat(user: str, *, as_json: bool) -> None:
+    try:
+        asyncio.run(_chat(read_settings(), user, as_json))
+    except TakenOverError as error:
+        raise CommandError(str(error)) from None
+
+
+async def _chat(settings: Settings, user: str, as_json: bool) -> None:
+    async with open_app(settings) as app:
+        world = app.world
+        world.store.ensure_user(user, settings.new_users_zone)
+        line = Line(world.store, user, "json" if as_json else "terminal")
+        with closing(line), _watching_the_runner(line) as stuck, _watching_for_sigterm() as terminated:
+            async with runner.Runner(app, settings.home).running():
+                try:
+                    await first_of(_converse(world, line, as_json), _wait(terminated), _wait(stuck))
+                except (StoreError, TakenOverError) as error:
+                    if as_json:  # a script may not be reading stderr
+                        pipe.JsonLines(line, sys.stdout).show(Message(kind=Kind.ERROR, body=str(error)))
+                    raise
+
+
+async def _converse(world: World, line: Line, as_json: bool) -> None:
+    if as_json:
+        await pipe.converse(line, pipe.JsonLines(line, sys.stdout), _standard_input())
+    else:
+        transcript = pipe.Transcript(line, sys.stdout)
+        transcript.show(commands.greeting(world))
+        await pipe.converse(line, transcript, _standard_input())
+
+
+def _standard_input() -> BinaryIO:
+    # A buffer of our own: Python aborts at exit if a thread is still waiting on that of sys.stdin.
+    return os.fdopen(sys.stdin.fileno() if sys.stdin else os.open(os.devnull, os.O_RDONLY), "rb", closefd=False)
+
+
+async def _wait(ending: asyncio.Future[None]) -> None:
+    await ending
+
+
+@contextmanager
+def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
+    """Lets a write that is under way finish, where exiting at once would leave its outcome unknown."""
+    loop = asyncio.get_running_loop()
+    terminated: asyncio.Future[None] = loop.create_future()
+
+    def end() -> None:
+        if not terminated.done():
+            terminated.set_result(None)
+
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(end))
+    try:
+        yield terminated
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _watching_the_runner(line: Line) -> Iterator[asyncio.Future[None]]:
+    """The runner logs a failure and tries again for ever, which to a user who awaits an answer is a hang."""
+    stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def worth_logging(record: logging.LogRecord) -> bool:
+        if record.levelno < logging.ERROR or not _is_waiting(line):
+            return True
+        if not stuck.done():
+            stuck.set_exception(StoreError(record.getMessage()))
+        return False
+
+    runner.logger.addFilter(worth_logging)
+    try:
+        yield stuck
+    finally:
+        runner.logger.removeFilter(worth_logging)
+
+
+def _is_waiting(line: Line) -> bool:
+    try:
+        return line.busy
+    except StoreError:
+        return True

@@ -1,0 +1,80 @@
+"""How the process behaves, whatever the command: what it says when it cannot go on, and how it stops."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from typing import NoReturn
+
+from sayso.channels.text import one_line
+
+_FAILED = 1
+_INTERRUPTED = 128 + signal.SIGINT
+
+
+class CommandError(Exception):
+    """The command cannot go on. The message says why, in one sentence."""
+
+
+def warn(sentence: str) -> None:
+    print(f"sayso: {one_line(sentence)}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def well_behaved() -> Iterator[None]:
+    """Only a bug gets a traceback."""
+    _keep_libraries_quiet()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()  # now, since a failure at exit cannot be caught
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        _abandon_output()
+    except OSError as error:
+        warn(f"Cannot use {error.filename or 'the input or output'}: {error.strerror or error}.")
+        _abandon_output()
+    except Exception as error:
+        if not _explains_itself(error):
+            raise
+        warn(str(error))
+        sys.exit(_FAILED)
+
+
+def _explains_itself(error: Exception) -> bool:
+    if isinstance(error, CommandError):
+        return True
+    from sayso.service.settings import SettingsError  # slow to import, so not before they are needed
+    from sayso.store import StoreError
+
+    return isinstance(error, SettingsError | StoreError)
+
+
+def _abandon_output() -> NoReturn:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries to flush it again at exit
+    sys.exit(_FAILED)
+
+
+class _EachWarningOnce(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (sentence := record.getMessage()) not in self._said:
+            self._said.add(sentence)
+            warn(sentence)
+
+
+def _keep_libraries_quiet() -> None:
+    logging.captureWarnings(True)
+    logging.getLogger().addHandler(logging.NullHandler())
+    logging.getLogger("sayso").addHandler(_EachWarningOnce())
