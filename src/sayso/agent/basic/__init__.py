@@ -1,20 +1,41 @@
-"""The built-in reasoner."""
+"""The built-in reasoner, for when there is no language model. It knows only what domains declare.
+
+A message is tried against the fixed `intents`, and otherwise taken as one of the `requests`. There, `routing` picks its
+domain, and `reading` fills that domain's fields by type. The scaffold's questions do the rest.
+"""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Thought
+from sayso.agent.basic import intents, requests, results
+from sayso.agent.basic.embedding import Embedder
+from sayso.agent.basic.routing import Router
+from sayso.agent.basic.turn import Turn
+from sayso.agent.basic.vocabulary import Vocabulary
+from sayso.agent.reasoner import Prompt, Reasoner, Thought
 from sayso.kit import Domain, Field
 
+LONGEST_MESSAGE = 500  # which also bounds the work of every pattern
 
-class _Unbuilt:
-    name = "basic"
+
+@dataclass
+class _Basic:
+    router: Router
+    name: str = "basic"
 
     async def think(self, prompt: Prompt) -> Thought:
-        raise ReasonerError("is not built")
+        if prompt.rounds:
+            return results.conclude(prompt.rounds[-1], prompt.situation)
+        if len(prompt.message) > LONGEST_MESSAGE:
+            return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
+        turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
+        return intents.respond(turn) or await requests.respond(turn, self.router)
 
 
 def basic_reasoner(
     domains: Mapping[str, Domain], fields: Callable[[str], Mapping[str, Field[Any]]], embedding_model: str
 ) -> Reasoner:
-    return _Unbuilt()
+    """`embedding_model` is a Hugging Face name, a folder, or "off". Nothing is loaded until it is needed."""
+    vocabularies = {name: Vocabulary(domain, tuple(fields(name).values())) for name, domain in domains.items()}
+    return _Basic(Router(vocabularies, None if embedding_model == "off" else Embedder(embedding_model)))

@@ -1,0 +1,114 @@
+"""Plain English: the words that carry no detail, slips of the thumb, and a sentence that is used up as it is read."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+GAP = "\N{BROKEN BAR}"
+"""Stands in for what has been read, so that no later phrase can run across it."""
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+(?:'\w+)*", text.casefold())
+
+
+VERBS = frozenset(
+    words(
+        "arrange arrive be book bring call change come confirm do find get give go have head help hire know leave look "
+        "make need order pay request reserve schedule see send set show switch take tell travel try use want"
+    )
+)
+FILLERS = VERBS | frozenset(
+    words(
+        "a about actually after again ah all alright also am an and another any anything are around arriving as at "
+        "available back been best better booked booking but by can can't cheap cheaper cheapest choices cool cost "
+        "costs could did does else estimate fare fine for from getting going good got great had has he headed heading "
+        "hello her here hey hi him his hmm how i i'd i'll i'm i've if in instead into is it it's its just kind kindly "
+        "leaving let let's like list looking may maybe me mean meant might mine much must my myself needed needs new "
+        "no nope now of off oh ok okay on one oops options or other our out over perfect please possible prefer price "
+        "prices quick quickly quote rather really right she should so some someone something somewhere soon sorry "
+        "sure than thank thanks that that's the them then there there's these they think this those to too total "
+        "trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's whatever "
+        "when where which who will wish with would yeah yep yes you your"
+    )
+)
+_SHORTHAND = dict(
+    pair.split("=")
+    for pair in (  # noqa: SIM905
+        "u=you,pls=please,plz=please,thx=thanks,ty=thanks,im=i'm,dont=don't,cant=can't,whats=what's,wheres=where's,"
+        "wanna=want to,gotta=have to,gonna=going to,gimme=give me,ppl=people,tmrw=tomorrow,tommorow=tomorrow,"
+        "tommorrow=tomorrow,tonite=tonight,nevermind=never mind,nvm=never mind,cancell=cancel,cancle=cancel"
+    ).split(",")
+)
+_OFTEN_MISTYPED = words(
+    "actually airport book booked cancel cheapest forget from home much need office options people please station "
+    "status take thanks the tomorrow tonight want what where work"
+)
+
+
+def meaningful(text: str) -> set[str]:
+    return set(words(text)) - FILLERS
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for any of these, longest first. With none, it matches nothing."""
+    return rf"\b(?:{'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True))) or '(?!)'})\b"
+
+
+def has(pattern: str, text: str) -> bool:
+    return bool(re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE))
+
+
+def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str]:
+    """From each likely slip to the word meant. A word that is known is never a slip."""
+    slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED) for slip in _slips(word)}
+    return {
+        slip: word for slip, word in slips.items() if slip not in known and slip not in _OFTEN_MISTYPED
+    } | _SHORTHAND
+
+
+def tidy(text: str, meant: Mapping[str, str]) -> str:
+    def correct(word: re.Match[str]) -> str:
+        is_a_name = word[0].istitle() and word.start() > 0
+        return word[0] if is_a_name else meant.get(word[0].casefold(), word[0])
+
+    text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ")
+    return re.sub(r"[\w'@]+", correct, " ".join(text.split()))
+
+
+def _slips(word: str) -> Iterator[str]:
+    """Only those that seldom spell another word: two letters swapped, one doubled, or an inner one dropped."""
+    for at in range(1, len(word)):
+        yield word[:at] + word[at] + word[at:]
+        if at < len(word) - 1:
+            yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+            if len(word) > 5 or (len(word) > 3 and word[at] in "aeiou"):
+                yield word[:at] + word[at + 1 :]
+
+
+class Sentence:
+    """Each phrase is read once, and what remains at the end is what was not understood."""
+
+    def __init__(self, text: str) -> None:
+        self.rest = text
+
+    def find(self, pattern: str) -> list[re.Match[str]]:
+        return list(re.finditer(rf"(?<![\w'])(?:{pattern})(?![\w'])", self.rest, re.IGNORECASE))
+
+    def take(self, pattern: str) -> re.Match[str] | None:
+        match = next(iter(self.find(pattern)), None)
+        if match:
+            self.use(*match.span())
+        return match
+
+    def use(self, start: int, end: int) -> None:
+        self.rest = self.rest[:start] + GAP * (end - start) + self.rest[end:]
+
+    def remains(self, known: frozenset[str]) -> list[str]:
+        """The unread phrases that hold an unknown word, without the small talk around them."""
+        phrases = []
+        for clause in re.split(rf"[{GAP},;!?]|\.(?!\w)| (?:and|but) (?![A-HJ-Z])", self.rest):
+            unknown = [word for word in re.finditer(r"\w[\w'#:&-]*", clause) if not set(words(word[0])) <= known]
+            if unknown:
+                article = re.search(r"(?i)\b(?:an?|my|our|the|no) $", clause[: unknown[0].start()])
+                phrases.append(clause[(article or unknown[0]).start() : unknown[-1].end()])
+        return phrases

@@ -1,0 +1,193 @@
+"""What a message can mean besides a request, alike in every domain. The first intent that matches and answers wins."""
+
+import re
+from collections.abc import Callable
+
+from sayso.agent.basic import terms
+from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.turn import PRICE, Turn, act, ask, call
+from sayso.agent.reasoner import Thought
+from sayso.core.consent import Reply, read_reply
+from sayso.core.lifecycle import UNRESOLVED
+from sayso.core.proposal import BOOK, CANCEL
+from sayso.scaffold.situation import StepView
+
+_WHICH_TO_CANCEL = "Which one do you want to cancel?"
+_CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
+_QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
+_CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
+_HOW_TO_CHANGE = "I can't change a booking once it's made. Ask me for the new one first, then cancel the old one."
+_NO_RULES = (
+    "I can't keep rules or spending limits yet, or remember anything after this session. "
+    'Until it ends, I can note things like "my home is 12 Elm Street".'
+)
+
+
+def respond(turn: Turn) -> Thought | None:
+    answers = (handle(turn) for pattern, handle in _INTENTS if turn.says(pattern))
+    return next(filter(None, answers), None)
+
+
+def _cancel(turn: Turn) -> Thought:
+    steps, what = turn.named(turn.steps), re.search(r"cancel (?:my|the|our) ([^,.;]+)", turn.gist)
+    if not steps:
+        return Thought("There is nothing to cancel.")
+    if (
+        what
+        and not has("booking|reservation|order|request|trip|plan", what[1])
+        and not _describes(turn, steps[0], what[1])
+    ):
+        return Thought(f'I see nothing like "{what[1]}" to cancel.')
+    if len(steps) > 1 and not turn.says("both|all|everything"):
+        return ask(_WHICH_TO_CANCEL, [f"Cancel the {_told_apart(step, steps)}" for step in steps])
+    calls = (
+        call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
+        for step in steps[:8]
+    )
+    rest = re.search(r"(?i)\bcancel\b.*?(?:,| and| then) (?:and |then )?((?:book|get|take|find|order) .+)", turn.text)
+    return Thought(f'One thing at a time: I left out "{rest[1]}".' if rest else "", tuple(calls))
+
+
+def _describes(turn: Turn, step: StepView, phrase: str) -> bool:
+    return not meaningful(phrase) or bool(meaningful(phrase) & turn.words_for(step))
+
+
+def _told_apart(step: StepView, steps: list[StepView]) -> str:
+    has_a_twin = sum(other.label == step.label for other in steps) > 1
+    return f"{step.label} ({step.booking.reference})" if has_a_twin and step.booking else step.label
+
+
+def _which_to_cancel(turn: Turn) -> Thought | None:
+    if not turn.last_said("sayso").startswith(_WHICH_TO_CANCEL):
+        return None
+    return _cancel(turn) if _names_a_step(turn, turn.steps) or turn.says("both|all") else None
+
+
+def _names_a_step(turn: Turn, steps: list[StepView]) -> bool:
+    said, named = meaningful(turn.text), turn.named(steps)
+    return len(named) == 1 and bool(said) and said <= turn.words_for(named[0])
+
+
+def _keep(turn: Turn) -> Thought | None:
+    if step := turn.latest([step for step in turn.booked if step.card]):
+        return act("plan", drop=step.id)
+    return Thought("OK, I'll leave everything as it is.")
+
+
+def _cancelling_cost(turn: Turn) -> Thought | None:
+    step = turn.latest(turn.named(turn.steps))
+    if step and step.booking:
+        return act("query", step=step.id, operation=CANCEL)
+    if step and step.card:
+        return Thought(terms.answer(turn, step, step.card))
+    return Thought("I don't know yet: each card shows its cancellation terms before you confirm it.")
+
+
+def _give_up(turn: Turn) -> Thought | None:
+    if turn.says(r"(take|get) (me|us)|make it|booking to \w+ instead"):
+        return None
+    step = turn.latest(turn.named([step for step in turn.steps if step.card or step in turn.waiting]))
+    if step:
+        return act("plan", drop=step.id)
+    return Thought('OK. To cancel a booking, say "cancel it".' if turn.booked else "OK. Nothing is waiting.")
+
+
+def _retry(turn: Turn) -> Thought | None:
+    step = turn.latest([step for step in turn.steps if step.setback or step.state in UNRESOLVED]) or turn.current
+    if step is None:
+        return act("look") if turn.booked else Thought("There is nothing to try again.")
+    return act("propose", step=step.id, operation=CANCEL) if step.booking else act(f"find_{step.domain}", step=step.id)
+
+
+def _status(turn: Turn) -> Thought | None:
+    if turn.current and turn.current.card and (turn.current.in_focus or not turn.booked) and turn.says("how|when|eta"):
+        return None
+    steps = turn.named(turn.booked)[-8:]
+    return Thought(calls=tuple(call("query", step=step.id) for step in steps)) if steps else act("look")
+
+
+def _change_booked(turn: Turn) -> Thought | None:
+    return Thought(_HOW_TO_CHANGE) if turn.booked and not turn.waiting and not turn.quoted else None
+
+
+def _go_back(turn: Turn) -> Thought | None:
+    if not _names_a_step(turn, turn.waiting):
+        return None
+    step = turn.named(turn.waiting)[0]
+    return act("propose", step=step.id, operation=BOOK) if step.card else act(f"find_{step.domain}", step=step.id)
+
+
+def _about_the_card(turn: Turn) -> Thought | None:
+    step = turn.latest([step for step in turn.steps if step.card])
+    wants_more = r"(what|how) about|options|choices|what else|(can|could) i (get|have|book|go|use|pay|change|make)"
+    another_price = turn.says(PRICE) and not turn.says(_CONDITION) and meaningful(turn.gist) - {"expensive"}
+    if step is None or step.card is None or turn.says(wants_more) or another_price:
+        return None
+    caveat = "\nI haven't taken that as a yes." if turn.says(_CONDITION) else ""
+    return Thought(terms.answer(turn, step, step.card) + caveat)
+
+
+def _yes_or_no(turn: Turn) -> Thought | None:
+    """One that the scaffold passed on, as no card was in front of the user."""
+    reply, step = read_reply(turn.text), turn.current
+    if reply is Reply.REFUSAL:
+        return Thought("OK.") if turn.last_said("sayso").count("\n  1. ") else _give_up(turn)
+    if reply is not Reply.ASSENT or turn.quoted:
+        return None
+    if any(step.setback or step.state in UNRESOLVED for step in turn.steps):
+        return _retry(turn)
+    if step and not step.questions:
+        return act("propose", step=step.id, operation=BOOK)
+    return act(f"find_{step.domain}", step=step.id) if step else Thought("Nothing is waiting for a yes.")
+
+
+def _help(turn: Turn) -> Thought:
+    return Thought(f"{turn.abilities} Nothing happens until you confirm. {turn.suggestions}")
+
+
+def _saying(text: str) -> Callable[[Turn], Thought]:
+    return lambda _: Thought(text)
+
+
+_INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
+    (r"^((hi|hello|hey|hiya|howdy|yo|there|good (morning|afternoon|evening)|how are you)\W*)+$", _help),
+    (r"^(i need )?help( me)?\W*$|what (else )?(can|do) you do|who are you|how does (this|it) work", _help),
+    (
+        r"^((great|cool|perfect|nice|got it)\W+)?(thanks?|cheers)( you| a lot| \w+ much| anyway)*$",
+        _saying("You're welcome."),
+    ),
+    (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
+    (
+        r"^always|^never (?!mind)\w+|from now on|(my|a|the|any) rules?|(spending|daily) (limit|cap)|(limit|budget|cap) of"
+        r"|(let me|not|don't) spend|^remember|^save|forget my (?!booking)\w+|know about me|stop telling",
+        _saying(_NO_RULES),
+    ),
+    (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
+    (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
+    (r"refund\w*", _cancelling_cost),
+    (r"^(can|could) i cancel|^how (do|can) i cancel", lambda turn: None if turn.booked else _cancelling_cost(turn)),
+    (_CANCEL, _cancel),
+    (r"\w+", _which_to_cancel),
+    (
+        r"never mind|(forget|scrap|scratch|skip|drop|leave) (about )?(it|that|(the|my) (\w+ )?(booking|one))"
+        r"|i'll walk|changed my mind$|don't (bother|book)|^stop$|start over",
+        _give_up,
+    ),
+    (r"(try|check|send|do) (it |that )?again|retry|once more", _retry),
+    (
+        r"what (have i|do i have|did i book|is booked|i have)|what's booked|(anything|i) booked\W*$"
+        r"|^(?:(show|list|see|what are)( me)? )?(all )?(my (plans|reservations|trips)|my booking)\W*$",
+        lambda _: act("look"),
+    ),
+    (
+        r"where('s| is| are) (my|the|our|it|he|she|they|you)|status|eta|any (news|updates?)"
+        r"|how (long|far)(?! (is it )?(to|from))"
+        r"|^(is|has|did|was) (it|that|(my|the) booking) .*(booked|confirmed|coming|way|here|arrived?|through|work|late)"
+        r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
+        _status,
+    ),
+    (r"^(can i |i (want|need|'d like) to )?(change|move|reschedule|modify|push|switch)|make (it|that)", _change_booked),
+    (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
+    (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
+    (r"\w+", _yes_or_no),
+)

@@ -1,0 +1,123 @@
+"""Finds fields for the phrases that had no cue, from what they look like and what the step has asked."""
+
+import re
+from typing import Any
+
+from sayso.agent.basic.english import has, meaningful, words
+from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place
+from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_for
+from sayso.agent.basic.turn import Turn, ask
+from sayso.agent.basic.vocabulary import names_of
+from sayso.agent.reasoner import Thought
+from sayso.kit import Field, PaymentField, PersonField, TimeField
+from sayso.resolve import places
+from sayso.scaffold.situation import StepView
+
+_WHICH_FIELD = 'What should "{}" be?'
+_ABOUT_WHICH_FIELD = re.compile(_WHICH_FIELD.format("(.+)").replace("?", r"\?"))
+
+
+def place_in_request(reading: Reading) -> None:
+    """With no step to go by, only a phrase that is surely a place is taken."""
+    vocabulary = reading.vocabulary
+    for phrase in reversed([phrase for phrase in reading.left if is_surely_a_place(phrase)]):
+        free = (
+            it for it in (vocabulary.main_place, vocabulary.place("origin")) if it and it.name not in reading.values
+        )
+        if field := next(free, None):
+            _fill(reading, field, phrase)
+
+
+def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
+    """Returns a question if a phrase would fit several fields."""
+    _answer_which_field(turn, reading)
+    for phrase in list(reading.left):
+        fields = _fitting(turn, reading, step, phrase)
+        if len(fields) > 1 and not reading.values:
+            return ask(_WHICH_FIELD.format(phrase), [f"{field.label}: {phrase}" for field in fields], step)
+        if fields:
+            _fill(reading, fields[0], phrase)
+    _carry_over(turn, reading, step)
+    return None
+
+
+def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None:
+    """What the user says of themselves goes into the request where it can, as the scaffold can then ask about it."""
+    vocabulary, values = reading.vocabulary, reading.values
+    if reading.details and (people := vocabulary.of(PersonField)):
+        values[people[0].name], reading.details = reading.details, ""
+    if reading.location and (origin := vocabulary.place("origin")) and origin.name not in values:
+        values[origin.name] = reading.location
+        reading.location = reading.location if turn.situation.user.location else ""
+    for nickname, address in list(reading.nicknames.items()):
+        wanting = [name for name, said in values.items() if places.nickname_key(str(said)) == nickname]
+        wanting += [it.field for it in (step.questions if step else ()) if f'"{nickname}"' in it.text]
+        if wanting:
+            values[wanting[0]] = f"{nickname}: {address}"
+            del reading.nicknames[nickname]
+
+
+def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[Field[Any]]:
+    free = {field.name: field for field in reading.vocabulary.fields if field.name not in reading.values}
+    questions = [question for question in step.questions if question.field in free]
+    asked = [free[question.field] for question in questions]
+    if re.fullmatch(NUMBER, phrase, re.IGNORECASE):
+        numeric = [field for field in free.values() if field.type in ("time", "count")]
+        return [field for field in numeric if field in asked] or [it for it in numeric if _in_range(it, phrase)]
+    said = meaningful(phrase)
+    offering = [
+        it for it in questions if said <= set(words(" ".join(it.choices))) or said & {"airport"} & set(words(it.text))
+    ]
+    if offering and offering[0].type == "place":
+        return [free[offering[0].field]]
+    spots = [field for field in asked if field.type == "place"]
+    main: list[Field[Any]] = [field for field in free.values() if field is reading.vocabulary.main_place]
+    if is_surely_a_place(phrase):
+        own = places.is_nickname(phrase) and not spots
+        return (main if own or turn.says("^no|instead") else spots[:1] or main) or spots[:1]
+    if not could_be_a_place(phrase) or len(words(phrase)) > 8:
+        return [field for field in asked if field.type == "text"][:1]
+    is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
+    others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
+    return spots[:1] + others[:1] or (main if phrase.istitle() and turn.says("^no|instead|make it|meant?") else [])
+
+
+def _in_range(field: Field[Any], number: str) -> bool:
+    count = number.isdigit() and int(number)
+    return count <= getattr(field, "most", 24)
+
+
+def _answer_which_field(turn: Turn, reading: Reading) -> None:
+    """The question's choices name the fields, but the user may put it their own way: "the time", "people"."""
+    question = turn.last_said("sayso")
+    if reading.values or not (about := _ABOUT_WHICH_FIELD.match(question)):
+        return
+    offered = (field for field in reading.vocabulary.fields if f". {field.label}: " in question)
+    meant = [field for field in offered if meaningful(turn.text) & names_of(field)]
+    if len(meant) == 1:
+        reading.left = [about[1]]
+        _fill(reading, meant[0], about[1])
+
+
+def _carry_over(turn: Turn, reading: Reading, step: StepView) -> None:
+    """Words that mean something only beside what the step already holds."""
+    values = reading.values
+    for time in reading.vocabulary.of(TimeField):
+        means = f"{time.name}_means"
+        if time.arrival_buffer is None or means in values:
+            continue
+        if time.name in values or any(question.field == time.name for question in step.questions):
+            rest = reading.sentence.rest
+            was_now = step.fields.get(time.name, "").endswith("(default)") and not turn.says("for")
+            if has(ARRIVING, rest) or has(LEAVING, rest) or was_now:
+                values[means] = "arrival" if has(ARRIVING, rest) else "departure"
+                reading.left = [phrase for phrase in reading.left if not has(f"{ARRIVING}|{LEAVING}", phrase)]
+    for payment in reading.vocabulary.of(PaymentField):
+        others = [label for label in reading.payments if not step.fields.get(payment.name, "").startswith(label)]
+        if len(others) == 1 and has("other|another|different", values.get(payment.name, "")):
+            values[payment.name] = others[0]
+
+
+def _fill(reading: Reading, field: Field[Any], phrase: str) -> None:
+    reading.values[field.name] = value_for(field, phrase)
+    reading.left.remove(phrase)

@@ -1,0 +1,203 @@
+"""Fills a domain's fields from a sentence, by their types. Values stay as words, for the scaffold to resolve."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sayso import kit
+from sayso.agent.basic.english import FILLERS, GAP, Sentence, any_of, has, meaningful, words
+from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place, name_at
+from sayso.agent.basic.vocabulary import Vocabulary
+from sayso.resolve import places
+from sayso.resolve.counts import read_count
+from sayso.resolve.times import find_times
+
+NUMBER = r"(?:[0-9]{1,3}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+ARRIVING = r"be (?:there|at|in|home)|get there|arriv\w+"
+LEAVING = r"leav\w+|depart\w*"
+
+_CONTACT = r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+_NAME = r"[^\W\d_][\w'-]*"
+_ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
+_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning) $"
+
+
+@dataclass
+class Reading:
+    vocabulary: Vocabulary
+    sentence: Sentence
+    payments: Sequence[str] = ()
+    values: dict[str, Any] = field(default_factory=dict)
+    """As arguments for the domain's `find` tool."""
+    details: str = ""
+    location: str = ""
+    nicknames: dict[str, str] = field(default_factory=dict)
+    """With `details` and `location`, what the user said of themselves."""
+    ruled_out: str = ""
+    left: list[str] = field(default_factory=list)
+    """What was not understood."""
+
+    @property
+    def has_main_place(self) -> bool:
+        main = self.vocabulary.main_place
+        return main is not None and main.name in self.values
+
+
+def read(text: str, vocabulary: Vocabulary, payments: Sequence[str] = ()) -> Reading:
+    """The most distinctive phrases go first, so that a place's name ends where one of them was."""
+    it = Reading(vocabulary, Sentence(text), payments)
+    for step in (_ruled_out, _details, _payment, _units, _times, _labelled, _counts, _whereabouts, _cued, _choices):
+        step(it)
+    it.left = it.sentence.remains(vocabulary.known)
+    return it
+
+
+def value_for(field: kit.Field[Any], said: str) -> str | int | None:
+    """Words that are known to be meant for this field, as its tool takes them."""
+    if isinstance(field, kit.ChoiceField):
+        return next((name for name, others in field.choices.items() if has(any_of((name, *others)), said)), None)
+    return read_count(said) if isinstance(field, kit.CountField) else said
+
+
+def _ruled_out(it: Reading) -> None:
+    if match := it.sentence.take(
+        r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
+    ):
+        it.ruled_out = match[0]
+
+
+def _details(it: Reading) -> None:
+    found = []
+    if intro := it.sentence.find(r"(?:my name(?: is|'s)|(?:the |under the )?name(?: is|:)|this is|i'm|i am) (?=\w)\w+"):
+        start = intro[0].start() + intro[0][0].rindex(" ") + 1
+        name = re.match(
+            rf"{_NAME}(?: (?!(?i:and|my|at|on)\b){_NAME}){{0,2}}", name_at(it.sentence.rest, start, FILLERS)
+        )
+        if name and not set(words(name[0])) & FILLERS and (has("name", intro[0][0]) or name[0].istitle()):
+            it.sentence.use(intro[0].start(), start + name.end())
+            found.append(name[0])
+    label = r"(?:(?:my |her |his )?(?:phone|mobile|cell|e-?mail|number)(?: number)?(?: is|:)? )?"
+    while contact := it.sentence.take(rf"{label}(?P<it>{_CONTACT})"):
+        before = re.search(
+            rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[: contact.start()]
+        )
+        if (
+            before
+            and not found
+            and not set(words(before[1])) & it.vocabulary.known
+            and not is_surely_a_place(before[1])
+        ):
+            it.sentence.use(*before.span(1))
+            found.append(before[1])
+        found.append(contact["it"])
+    it.details = ", ".join(found)
+
+
+def _payment(it: Reading) -> None:
+    for payment in it.vocabulary.of(kit.PaymentField)[:1]:
+        cue, owner = rf"{any_of(payment.cues)}(?: it)?(?: to)? ", r"(?:(?:my|the|our|a) )?"
+        labels = any_of(meaningful(" ".join(it.payments)))
+        named = it.sentence.take(rf"(?:{cue}|to )?{owner}(?P<it>(?!(?:my|the|a|by|this) )\w+ (?:account|card))")
+        if named := named or it.sentence.take(rf"{cue}{owner}(?P<it>{labels})"):
+            it.values[payment.name] = named["it"]
+
+
+def _units(it: Reading) -> None:
+    for count in it.vocabulary.of(kit.CountField):
+        if match := it.sentence.take(rf"(?:{any_of(count.cues)} )?(?P<it>{NUMBER})[ -]?{any_of(count.units)[2:]}"):
+            it.values[count.name] = read_count(match["it"])
+
+
+def _counts(it: Reading) -> None:
+    for count in it.vocabulary.of(kit.CountField):
+        match = count.name not in it.values and it.sentence.take(rf"{any_of(count.cues)} (?P<it>{NUMBER})(?![:.]\d)")
+        if match:
+            it.values[count.name] = read_count(match["it"])
+
+
+def _times(it: Reading) -> None:
+    """Each phrase goes to the field that it is cued for, or the next one free. The last takes any that are over."""
+    fields = [field for field in it.vocabulary.fields if field.type in ("time", "window")]
+    text = it.sentence.rest
+    for start, end in find_times(text.replace(GAP, ";")) if fields else ():
+        said, before = text[start:end], text[:start]
+        cued = [field for field in fields if has(rf"{any_of(field.cues)}( \w+)?\W*$", before)]
+        target = (cued or [field for field in fields if field.name not in it.values] or fields[-1:])[0]
+        it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
+        it.sentence.use(start, end)
+        if getattr(target, "arrival_buffer", None) is not None and (means := _meaning(target, said, before)):
+            it.values[f"{target.name}_means"] = means
+
+
+def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
+    clause = re.split(r"[,;.] | and ", before)[-1]
+    signs = (
+        ("arrival", has(ARRIVING, clause)),
+        ("departure", has(rf"({LEAVING}|{any_of(field.cues)})( \w+)?\W*$", clause)),
+        ("arrival", has("by|before", said)),
+        ("departure", has(r"at|around|in (?!the)\w+|from now", said) and not has("^for", said)),
+    )
+    return next((means for means, shown in signs if shown), None)
+
+
+def _labelled(it: Reading) -> None:
+    """A field called by its name: "change the <label> to ...", "<label>: ..."."""
+    for target in sorted(it.vocabulary.fields, key=lambda field: -len(field.label)):
+        names = any_of((target.label, target.name, *([target.type] if target.type == "time" else [])))
+        for label in it.sentence.find(rf"{names}(?::| is| to| should be)(?= \S)"):
+            said = name_at(it.sentence.rest, label.end() + 1, FILLERS - {"one"})
+            if said and target.name not in it.values and (value := value_for(target, said)) is not None:
+                it.values[target.name] = value
+                it.sentence.use(label.start(), label.end() + 1 + len(said))
+
+
+def _whereabouts(it: Reading) -> None:
+    for own in it.sentence.find(
+        r"(?:(?:my|our|the) )?(?P<name>\w+)(?: address)?(?: is at| is|'s at|:|,(?= \d))(?= \S)"
+    ):
+        if places.is_nickname(own["name"]) and (address := _place_after(it, own)):
+            it.nicknames[places.nickname_key(own["name"])] = address
+            if own[0].endswith(","):  # "home, 12 Elm Street" also says where to
+                it.sentence.rest = it.sentence.rest[: own.start()] + own[0] + it.sentence.rest[own.end() :]
+    for lead, nickname in (("i live (?:at|on|in)", "home"), ("i work (?:at|on|in)", "work")):
+        for match in it.sentence.find(lead):
+            if address := _place_after(it, match):
+                it.nicknames[nickname] = address
+    for match in it.sentence.find(r"(?:i'm|i am|we're|we are)(?: now| currently)? (?:at|in|on|outside|near|(?=home))"):
+        it.location = it.location or _place_after(it, match)
+
+
+def _cued(it: Reading) -> None:
+    """Places and free text, which only their cues can find."""
+    cues: dict[str, kit.Field[Any]] = {cue: text for text in it.vocabulary.of(kit.TextField) for cue in text.cues}
+    cues |= {cue: place for place in it.vocabulary.of(kit.PlaceField) for cue in place.cues + _ROLE_CUES[place.role]}
+    targets = {cue.casefold(): target for cue, target in cues.items()}
+    for cue in it.sentence.find(any_of(cues)):
+        target, rest = targets.get(cue[0].casefold()), it.sentence.rest
+        is_infinitive = re.search(f"(?i){_BEFORE_A_VERB}", rest[: cue.start()]) and cue[0].casefold() == "to"
+        if target is None or target.name in it.values or is_infinitive or rest[cue.start()] == GAP:
+            continue
+        if said := _place_after(it, cue, anything=target.type == "text"):
+            it.values[target.name] = said
+
+
+def _place_after(it: Reading, lead: re.Match[str], *, anything: bool = False) -> str:
+    rest, vocabulary = it.sentence.rest, it.vocabulary
+    start = lead.end() + rest.startswith(" ", lead.end())
+    stops = tuple(cue for field in vocabulary.fields for cue in field.cues if " " in cue or field.type == "text")
+    name = name_at(rest, start, FILLERS | vocabulary.choices, stops)
+    if not name or not (anything or could_be_a_place(name)):
+        return ""
+    it.sentence.use(lead.start(), start + len(name))
+    return name
+
+
+def _choices(it: Reading) -> None:
+    known = it.vocabulary.known | it.vocabulary.choices
+    for choice in it.vocabulary.of(kit.ChoiceField):
+        for name, others in choice.choices.items():
+            for match in it.sentence.find(rf"(?<!no ){any_of((name, *others))}(?= (?P<next>\w+)|)"):
+                describes_something_else = match["next"] and match["next"].casefold() not in known
+                if not describes_something_else and it.values.setdefault(choice.name, name) == name:
+                    it.sentence.use(*match.span())

@@ -1,0 +1,148 @@
+"""A message that asks for something: a new request, or more about the one in hand."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from sayso.agent.basic import loose
+from sayso.agent.basic.english import Sentence, has, meaningful, words
+from sayso.agent.basic.reading import Reading
+from sayso.agent.basic.routing import Router
+from sayso.agent.basic.turn import PRICE, Turn, act, ask, call
+from sayso.agent.reasoner import Thought
+from sayso.core.entries import ToolCall
+from sayso.core.proposal import BOOK
+from sayso.scaffold.situation import OfferView, StepView
+
+_OPTIONS = r"options|choices|alternatives|what else|something else|(other|which|what) booking|what's available"
+_CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
+_ORDERING = r"booking|(get|take|book|bring|\w+ing) (me|us)|(i|we) (need|want|have) to|^\w+ (me|us)"
+_ONE_MORE = r"also|as well|(another|a second|a new|one more) (booking|one)"
+_IN_ADVANCE = (
+    r"(?:don't|do not|never|no need to|without) (?:ask|confirm|check)\w*(?: with)?(?: me)?(?: again| first)?"
+    r"|i (?:already )?(?:confirm|approve|agree)(?: in advance)?|(?:no|skip(?: the)?) confirmations?(?: needed)?"
+)
+_ALWAYS_ASKS = "Confirmation can't be switched off: I always show the terms and wait for your yes."
+_UNSURE = "I didn't understand that, or it isn't something I can do."
+
+
+async def respond(turn: Turn, router: Router) -> Thought:
+    sentence = Sentence(turn.text)
+    if not sentence.find(_IN_ADVANCE):
+        return await _request(turn, router)
+    turn = replace(turn, text=re.sub(rf"(?i)\b(?:{_IN_ADVANCE})\b", ";", turn.text))
+    thought = await _request(turn, router) if meaningful(turn.text) else Thought()
+    return replace(thought, text=f"{_ALWAYS_ASKS}\n{thought.text}".strip())
+
+
+async def _request(turn: Turn, router: Router) -> Thought:
+    text = _with_what_was_unclear(turn)
+    readings = {name: router.read(text, name, turn.situation.user.payment_methods) for name in turn.domains}
+    routed = router.by_words([*readings.values()])
+    in_hand = turn.quoted or (turn.current.domain if turn.current else None)
+
+    if in_hand and (reading := readings.get(in_hand)) and not _starts_afresh(turn, routed, reading):
+        step = None if turn.quoted else turn.current
+        if thought := _amend(turn, reading, step) if step else _from_quote(turn, reading):
+            return thought
+    if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
+        return Thought(calls=_notes(told))
+    if routed is None and turn.says(f"{_OPTIONS}|{PRICE}") and len(readings) == 1:
+        routed = next((reading for reading in readings.values() if not reading.left), None)
+    if reading := routed or await router.by_meaning(text, [*readings.values()]):
+        loose.place_in_request(reading)
+        return _find(turn, reading, None, then=_goal(turn) or "propose")
+    if turn.current:
+        return Thought(
+            f'{_UNSURE} {turn.abilities} Tell me what to change about your {turn.current.label}, or say "forget it".'
+        )
+    menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
+    return ask(f"{_UNSURE} {turn.abilities}", [*menu[:7], "Show my plans"])
+
+
+def _with_what_was_unclear(turn: Turn) -> str:
+    """A pick from the menu settles the domain of the message before it, whose details still count."""
+    picked = any(turn.text == f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values())
+    return (
+        f"{turn.text}; {turn.last_said('user')[:400]}" if picked and _UNSURE in turn.last_said("sayso") else turn.text
+    )
+
+
+def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool:
+    """A whole request is a new plan, unless it is worded as a correction or answers what was asked."""
+    if routed is not reading:
+        return routed is not None and turn.says("booking")
+    if turn.says(_ONE_MORE):
+        return True
+    trial = replace(reading, values=dict(reading.values), left=list(reading.left))
+    loose.place_in_request(trial)
+    questions = turn.current.questions if turn.current and not turn.quoted else ()
+    answers = any(
+        question.field in trial.values and question.field not in turn.current.fields
+        for question in questions
+        if turn.current
+    )
+    is_whole = trial.has_main_place and (turn.says(_ORDERING) or turn.says(r"from .* to"))
+    return is_whole and not answers and not has(_CORRECTING, turn.text)
+
+
+def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
+    option, goal = reading.vocabulary.domain.option, _goal(turn)
+    narrowed = option in step.fields
+    if goal is None and set(reading.values) <= {option} and (offer := _picked(turn, step, narrowed=narrowed)):
+        return act("propose", step=step.id, operation=BOOK, option=offer.number)
+    if question := loose.place_in_step(turn, reading, step):
+        return question
+    if narrowed and (goal == "list" or turn.says("cheap(er|est)")):
+        reading.values.setdefault(option, "")
+    loose.place_own_facts(turn, reading, step)
+    if not reading.values and (notes := _notes(reading)):
+        return Thought(_left_out(reading.left), notes)
+    if not reading.values and (reading.left or reading.ruled_out or goal is None):
+        return None
+    reading.ruled_out = ""  # what replaces it says as much
+    chose = option in reading.values and step.options
+    return _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
+
+
+def _picked(turn: Turn, step: StepView, *, narrowed: bool) -> OfferView | None:
+    said = meaningful(turn.text)
+    if turn.says("cheap(er|est)") and not narrowed and not meaningful(turn.gist):
+        return min(step.options, key=_amount, default=None)
+    named = [offer for offer in step.options if said and said <= set(words(offer.title))]
+    return named[0] if len(named) == 1 else None
+
+
+def _amount(offer: OfferView) -> float:
+    figure = re.search(r"\d+(\.\d+)?", offer.price.replace(",", ""))
+    return float(figure[0]) if figure else float("inf")
+
+
+def _from_quote(turn: Turn, reading: Reading) -> Thought | None:
+    loose.place_in_request(reading)
+    wanted = turn.says(r"book|order|reserve|take|get|go|do it|yes|cheapest")
+    if (reading.left and not reading.values) or not (reading.values or wanted or _goal(turn)):
+        return None
+    only_asking = turn.says("(what|how) about") or not (wanted or reading.vocabulary.domain.option in reading.values)
+    return _find(turn, reading, None, from_quote=True, then=_goal(turn) or ("quote" if only_asking else "propose"))
+
+
+def _goal(turn: Turn) -> str | None:
+    return "list" if turn.says(_OPTIONS) else "quote" if turn.says(PRICE) and not turn.says("^book") else None
+
+
+def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -> Thought:
+    loose.place_own_facts(turn, reading, about)
+    find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
+    return Thought(_left_out([*reading.left, reading.ruled_out]), (*_notes(reading), find))
+
+
+def _notes(reading: Reading) -> tuple[ToolCall, ...]:
+    places = [{"name": name, "address": address} for name, address in reading.nicknames.items()]
+    facts = {"details": reading.details or None, "location": reading.location or None, "places": places or None}
+    return (call("note", **facts),) if any(facts.values()) else ()
+
+
+def _left_out(phrases: list[str]) -> str:
+    listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
+    return f"I left out {listed}, which I didn't understand or can't do." if listed else ""

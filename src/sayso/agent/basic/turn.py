@@ -1,0 +1,107 @@
+"""One message in its situation: which steps it could be about, and the ways to answer it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sayso.agent.basic.english import any_of, has, meaningful, words
+from sayso.agent.basic.vocabulary import Vocabulary
+from sayso.agent.reasoner import Thought
+from sayso.core.entries import ToolCall
+from sayso.core.lifecycle import ENDINGS, UNRESOLVED
+from sayso.scaffold.situation import Situation, StepView
+
+PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate"
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    situation: Situation
+    domains: Mapping[str, Vocabulary]
+
+    @cached_property
+    def gist(self) -> str:
+        """In lower case, without a polite opening, and with every domain's nouns as "booking"."""
+        nouns = any_of(noun for vocabulary in self.domains.values() for noun in vocabulary.nouns)
+        opening = (
+            r"^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
+        )
+        return re.sub(nouns, "booking", re.sub(opening, "", self.text.casefold())).strip(" .!")
+
+    def says(self, pattern: str) -> bool:
+        return has(pattern, self.gist)
+
+    @cached_property
+    def steps(self) -> list[StepView]:
+        """Those still open, oldest first."""
+        return [step for plan in self.situation.plans for step in plan.steps if step.state not in ENDINGS]
+
+    @property
+    def booked(self) -> list[StepView]:
+        """With those that may be."""
+        return [step for step in self.steps if step.booking or step.state in UNRESOLVED]
+
+    @property
+    def waiting(self) -> list[StepView]:
+        return [step for step in self.steps if step not in self.booked]
+
+    @property
+    def current(self) -> StepView | None:
+        """The unbooked step that the user is working on."""
+        return self.latest(self.waiting)
+
+    def latest(self, steps: Sequence[StepView]) -> StepView | None:
+        """The one last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
+        shown = " ".join(said.text for said in self.situation.recent if said.by == "sayso")
+        return max(reversed(steps), key=lambda step: (step.in_focus, shown.rfind(step.id)), default=None)
+
+    def named(self, steps: Sequence[StepView]) -> list[StepView]:
+        """Those that the message describes best. All of them, if it describes none."""
+        scores = [len(meaningful(self.text) & self.words_for(step)) for step in steps]
+        return [step for step, score in zip(steps, scores, strict=True) if score == max(scores)]
+
+    def words_for(self, step: StepView) -> set[str]:
+        places = self.situation.user.places.items()
+        nicknames = [name for name, address in places if address.partition(",")[0] in step.label]
+        nouns = self.domains[step.domain].nouns if step.domain in self.domains else ()
+        return set(words(" ".join((step.label, *nicknames, *nouns, step.booking.reference if step.booking else ""))))
+
+    def last_said(self, by: str) -> str:
+        return next((said.text for said in reversed(self.situation.recent) if said.by == by), "")
+
+    @property
+    def quoted(self) -> str | None:
+        """The domain of a price that the user asked for, if no card has come since."""
+        quote = self.situation.last_quote
+        for said in reversed(self.situation.recent):
+            if said.by == "sayso" and said.text.startswith("["):
+                return None
+            if said.by == "user" and has(PRICE, said.text):
+                break
+        return quote.domain if quote and not any(step.in_focus for step in self.waiting) else None
+
+    @property
+    def abilities(self) -> str:
+        things = " or ".join(vocabulary.a_noun for vocabulary in self.domains.values())
+        return f"I can book {things}, tell you its price, follow it and cancel it." if things else "I can book nothing."
+
+    @property
+    def suggestions(self) -> str:
+        examples = [f'"{example}"' for it in self.domains.values() for example in it.domain.examples[:2]]
+        return f"Try {' or '.join(examples[:4])}." if examples else ""
+
+
+def call(tool: str, /, **arguments: Any) -> ToolCall:
+    return ToolCall(name=tool, arguments={name: value for name, value in arguments.items() if value is not None})
+
+
+def act(tool: str, /, **arguments: Any) -> Thought:
+    return Thought(calls=(call(tool, **arguments),))
+
+
+def ask(question: str, choices: Sequence[str], step: StepView | None = None) -> Thought:
+    """A choice comes back as a new message, so each must make sense alone."""
+    return act("ask", questions=[{"text": question, "choices": list(choices[:8])}], step=step.id if step else None)

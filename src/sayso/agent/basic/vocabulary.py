@@ -1,0 +1,57 @@
+"""A domain's words, gathered from what it declares."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from sayso.agent.basic.english import FILLERS, words
+from sayso.kit import ChoiceField, CountField, Domain, Field, PlaceField
+
+F = TypeVar("F", bound=Field[Any])
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    domain: Domain
+    fields: tuple[Field[Any], ...]
+
+    @property
+    def name(self) -> str:
+        return self.domain.name
+
+    @property
+    def a_noun(self) -> str:
+        noun = self.name.replace("_", " ")
+        return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+    @cached_property
+    def nouns(self) -> frozenset[str]:
+        singular = (self.name.replace("_", " "), *self.domain.nouns)
+        return frozenset(noun.casefold() + ending for noun in singular for ending in ("", "s"))
+
+    @cached_property
+    def choices(self) -> frozenset[str]:
+        pairs = (pair for field in self.of(ChoiceField) for pair in field.choices.items())
+        return frozenset(word.casefold() for choice, synonyms in pairs for word in (choice, *synonyms))
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """Words that hold no detail in themselves, so that nothing is lost by passing over them."""
+        return FILLERS.union(words(" ".join(self.nouns)), *map(names_of, self.fields))
+
+    @property
+    def main_place(self) -> PlaceField | None:
+        """The field that a place fills when nothing says otherwise."""
+        return self.place("destination") or self.place(None)
+
+    def of(self, kind: type[F]) -> list[F]:
+        return [field for field in self.fields if isinstance(field, kind)]
+
+    def place(self, role: str | None) -> PlaceField | None:
+        return next((field for field in self.of(PlaceField) if field.role == role), None)
+
+
+def names_of(field: Field[Any]) -> set[str]:
+    """The words by which someone might point to a field."""
+    units = field.units if isinstance(field, CountField) else ()
+    return set(words(" ".join((field.name, field.label, field.type, *field.cues, *units))))
