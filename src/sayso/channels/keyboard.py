@@ -4,7 +4,8 @@ from collections.abc import Callable
 from time import monotonic
 
 from sayso.core.gate import READING_TIME
-from sayso.core.messages import Kind, Message
+from sayso.core.messages import Kind, Message, Row
+from sayso.scaffold.commands import COMMANDS
 from sayso.scaffold.line import BadMessageError, Line
 
 CONFIRM = "/confirm"
@@ -14,6 +15,13 @@ OWN_COMMANDS = {CONFIRM: "Press the Confirm button of the last card", QUIT: "Lea
 
 def is_quit(text: str) -> bool:
     return text.strip().casefold() == QUIT
+
+
+def with_own_commands(message: Message) -> Message:
+    """The scaffold's list of commands lacks ours."""
+    if [row.label for row in message.rows] != list(COMMANDS):
+        return message
+    return message.but(rows=(*message.rows, *(Row(label=name, text=does) for name, does in OWN_COMMANDS.items())))
 
 
 def hints(message: Message) -> list[tuple[str, str]]:
@@ -28,10 +36,10 @@ class Keyboard:
     """The gate trusts a press to name the card that the user meant, so here we must be sure which that was."""
 
     def __init__(self, line: Line, clock: Callable[[], float] = monotonic) -> None:
-        self.button: str | None = None
-        """The Confirm action of the last card shown."""
         self._line = line
         self._clock = clock
+        self._button: str | None = None  # the Confirm action of the last card shown
+        self._button_at_first_key: str | None = None
         self._readable_at = 0.0
         self._settled = False
 
@@ -39,23 +47,26 @@ class Keyboard:
         """Call once the message is on the screen."""
         button = next((action.id for action in message.actions if action.role == "confirm"), None)
         if button:
-            self._readable_at = self._clock() + (READING_TIME.total_seconds() if self.button else 0)
-            self.button, self._settled = button, False
+            self._readable_at = self._clock() + (READING_TIME.total_seconds() if self._button else 0)
+            self._button, self._settled = button, False
         elif message.kind is Kind.RECEIPT:
             self._settled = True
 
-    def enter(self, text: str, *, began_under: str | None) -> None:
-        """`began_under` is what `button` was when the user began to type this."""
+    def begin(self) -> None:
+        """Call as the user begins a line."""
+        self._button_at_first_key = self._button
+
+    def enter(self, text: str) -> None:
         if text.strip().casefold() == CONFIRM:
-            self._line.press(self._button_meant(began_under))
+            self._line.press(self._button_meant())
             return
         self._line.send(text)
         if self._settled:  # the user has moved on, so the next card replaces nothing
-            self.button = None
+            self._button = None
 
-    def _button_meant(self, began_under: str | None) -> str:
-        if self.button is None:
+    def _button_meant(self) -> str:
+        if self._button is None:
             raise BadMessageError("There is no card here to confirm.")
-        if began_under != self.button or self._clock() < self._readable_at:
+        if self._button_at_first_key != self._button or self._clock() < self._readable_at:
             raise BadMessageError(f"That card has only just appeared. Check it, then type {CONFIRM} again.")
-        return self.button
+        return self._button

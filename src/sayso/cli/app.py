@@ -6,10 +6,13 @@ from typing import Annotated
 import typer
 
 from sayso.cli import process
-
-DEFAULT_USER = "local"
+from sayso.cli.process import DEFAULT_USER
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+log = typer.Typer(no_args_is_help=True, help="Export or verify the log.")
+sandbox = typer.Typer(no_args_is_help=True, help="Run the stand-ins for providers.")
+app.add_typer(log, name="log")
+app.add_typer(sandbox, name="sandbox")
 
 
 def main() -> None:
@@ -55,3 +58,47 @@ def chat(
     from sayso.cli import chatting
 
     chatting.chat(user or DEFAULT_USER, as_json=as_json)
+
+
+@app.command()
+def plans(
+    user: User = None, as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False
+) -> None:
+    """List plans, newest first."""
+    from sayso.cli import reading
+
+    reading.plans(user, as_json=as_json)
+
+
+@app.command()
+def why(
+    plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")], user: User = None
+) -> None:
+    """Tell a plan's story, from the log alone."""
+    from sayso.cli import reading
+
+    reading.why(plan, user)
+
+
+@log.command()
+def export(user: User = None) -> None:
+    """Print a user's log as JSON Lines, decrypted."""
+    from sayso.cli import reading
+
+    reading.export(user)
+
+
+@log.command()
+def verify() -> None:
+    """Check that no user's log has been altered."""
+    from sayso.cli import reading
+
+    reading.verify()
+
+
+@sandbox.command()
+def serve(port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8900) -> None:
+    """Serve the sandbox on 127.0.0.1."""
+    from sayso.cli import serving
+
+    serving.serve_sandbox(port)

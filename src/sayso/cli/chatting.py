@@ -14,6 +14,7 @@ from sayso.channels.racing import first_of
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
 from sayso.core.messages import Kind, Message
+from sayso.reports.typed import lately_typed
 from sayso.scaffold import commands
 from sayso.scaffold.line import Line, TakenOverError
 from sayso.scaffold.world import World
@@ -48,10 +49,18 @@ async def _chat(settings: Settings, user: str, as_json: bool) -> None:
 async def _converse(world: World, line: Line, as_json: bool) -> None:
     if as_json:
         await pipe.converse(line, pipe.JsonLines(line, sys.stdout), _standard_input())
+    elif _at_a_terminal():
+        from sayso.channels import terminal  # slow to import, and scripts never need it
+
+        await terminal.converse(line, commands.greeting(world), lately_typed(world.store, line.user))
     else:
         transcript = pipe.Transcript(line, sys.stdout)
         transcript.show(commands.greeting(world))
         await pipe.converse(line, transcript, _standard_input())
+
+
+def _at_a_terminal() -> bool:
+    return os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
 
 
 def _standard_input() -> BinaryIO:

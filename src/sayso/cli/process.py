@@ -11,6 +11,8 @@ from typing import NoReturn
 
 from sayso.channels.text import one_line
 
+DEFAULT_USER = "local"
+
 _FAILED = 1
 _INTERRUPTED = 128 + signal.SIGINT
 

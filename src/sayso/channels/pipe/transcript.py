@@ -2,7 +2,7 @@
 
 from typing import TextIO
 
-from sayso.channels.keyboard import Keyboard, hints, is_quit
+from sayso.channels.keyboard import Keyboard, hints, is_quit, with_own_commands
 from sayso.channels.text import one_line, printable
 from sayso.core.messages import Message
 from sayso.scaffold.line import LONGEST_MESSAGE, Line
@@ -12,20 +12,19 @@ class Transcript:
     def __init__(self, line: Line, out: TextIO) -> None:
         self._keyboard = Keyboard(line)
         self._out = out
-        self._button_when_idle: str | None = None
 
     def take(self, text: str) -> None:
         self._write(f"> {one_line(text[:LONGEST_MESSAGE])}")
         if is_quit(text):
             raise EOFError
-        self._keyboard.enter(text, began_under=self._button_when_idle)
+        self._keyboard.enter(text)
 
     def show(self, message: Message) -> None:
-        self._write(message_as_text(message))
+        self._write(message_as_text(with_own_commands(message)))
         self._keyboard.shown(message)
 
     def idle(self) -> None:
-        self._button_when_idle = self._keyboard.button
+        self._keyboard.begin()
 
     def _write(self, text: str) -> None:
         self._out.write(f"{text}\n\n")

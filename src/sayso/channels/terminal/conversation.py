@@ -1,0 +1,59 @@
+"""Joins the prompt to the line: what is typed is sent at once, and what arrives is printed above it."""
+
+import asyncio
+from collections.abc import Sequence
+
+from sayso.channels.keyboard import OWN_COMMANDS, Keyboard, is_quit, with_own_commands
+from sayso.channels.racing import first_of
+from sayso.channels.terminal.drawing import draw, draw_typed
+from sayso.channels.terminal.prompt import Prompt
+from sayso.channels.text import printable
+from sayso.core.messages import Kind, Message
+from sayso.scaffold.commands import COMMANDS
+from sayso.scaffold.line import BadMessageError, Line, TakenOverError
+from sayso.store import StoreError
+
+
+async def converse(line: Line, greeting: Message, history: Sequence[str]) -> None:
+    """`history` is what the user typed before, oldest first."""
+    await _Conversation(line, history).run(greeting)
+
+
+class _Conversation:
+    def __init__(self, line: Line, history: Sequence[str]) -> None:
+        self._line = line
+        self._keyboard = Keyboard(line)
+        self._leaving = asyncio.Event()
+        self._prompt = Prompt(
+            on_begin=self._keyboard.begin,
+            on_enter=self._enter,
+            commands={name: does for name, (_, does) in COMMANDS.items()} | OWN_COMMANDS,
+            history=[printable(text) for text in history],
+        )
+
+    async def run(self, greeting: Message) -> None:
+        self._prompt.print(draw(greeting))
+        await first_of(self._prompt.run(), self._prompt.spin_while(lambda: self._line.busy), self._listen())
+
+    async def _listen(self) -> None:
+        await self._prompt.started.wait()
+        await first_of(self._deliver(until_idle=False), self._leaving.wait())
+        await self._deliver(until_idle=True)  # whoever says yes and leaves should still see the receipt
+
+    async def _deliver(self, *, until_idle: bool) -> None:
+        async for message in self._line.deliveries(until_idle=until_idle):
+            self._prompt.take_keys()  # so that nothing typed before a card is taken as an answer to it
+            self._prompt.print(draw(with_own_commands(message)))
+            self._keyboard.shown(message)
+
+    def _enter(self, text: str) -> None:
+        if is_quit(text):
+            self._leaving.set()
+            return
+        self._prompt.print(draw_typed(text))
+        try:
+            self._keyboard.enter(text)
+        except (BadMessageError, StoreError) as error:
+            self._prompt.print(draw(Message(kind=Kind.ERROR, body=str(error))))
+        except TakenOverError as error:
+            self._prompt.fail(error)

@@ -1,0 +1,87 @@
+"""The commands that only read. They start no runner, model or adapter, and create neither a folder nor a user."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sayso.channels.text import one_line
+from sayso.cli import tables
+from sayso.cli.environment import read_settings, unusable_folder
+from sayso.cli.process import DEFAULT_USER, CommandError, warn
+from sayso.reports.export import entry_as_json
+from sayso.reports.plans import plan_as_json, real_plans
+from sayso.reports.threads import entries_around
+from sayso.reports.why import story_of
+from sayso.store import Store
+
+
+def plans(named: str | None, *, as_json: bool) -> None:
+    with _records_of(named) as (store, user):
+        found = list(real_plans(store.plans(user))) if store else []
+        if as_json:
+            print(json.dumps([plan_as_json(plan) for plan in found]))
+        elif store and found:
+            tables.print_plans(found, store.state(user).chat.local_zone)
+        else:
+            print("There are no plans yet. Make one with: sayso chat")
+
+
+def why(plan_id: str, named: str | None) -> None:
+    with _records_of(named) as (store, user):
+        story = story_of(plan_id, entries_around(store, user, plan_id)) if store and plan_id.isprintable() else None
+        if store is None or story is None:
+            raise CommandError(f"The user {user} has no plan {plan_id[:40]!r}: `sayso plans` lists those there are.")
+        tables.print_story(story, store.state(user).chat.local_zone)
+
+
+def export(named: str | None) -> None:
+    with _records_of(named) as (store, user):
+        if store is None:
+            warn("There is nothing in the log yet.")
+            return
+        for entry in store.log(user):
+            print(json.dumps(entry_as_json(user, entry)))
+
+
+def verify() -> None:
+    with _existing_store() as store:
+        chains = list(store.verify()) if store else []
+    if not chains:
+        print("There is nothing in the log yet.")
+    for user, length, fault in chains:
+        print(one_line(f"{user}: BROKEN: {fault}" if fault else f"{user}: intact, {length:,} entries"))
+    if broken := [f"for {user}, {fault}" for user, _, fault in chains if fault]:
+        raise CommandError(f"The log does not verify: {broken[0]}.")
+
+
+@contextmanager
+def _records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
+    """The store is None if the default user has yet to chat. A named user must exist."""
+    user = named or DEFAULT_USER
+    with _existing_store() as store:
+        known = store is not None and user in store.users()
+        if named and not known:
+            raise CommandError(f"There is no user named {named!r}.")
+        yield store if known else None, user
+
+
+@contextmanager
+def _existing_store() -> Iterator[Store | None]:
+    home = read_settings().home
+    if not _holds_data(home):
+        yield None
+        return
+    with closing(Store.open(home, lambda: datetime.now(UTC))) as store:
+        yield store
+
+
+def _holds_data(home: Path) -> bool:
+    try:
+        (home / "sayso.db").stat()
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise unusable_folder(home, error) from None
+    return True

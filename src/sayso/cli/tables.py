@@ -1,0 +1,77 @@
+"""Reports, for people. Every word goes in as `Text`, never as a string, which Rich would read as markup."""
+
+import sys
+from collections.abc import Iterable
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from sayso.channels.text import one_line
+from sayso.core.plans import Plan
+from sayso.kit import describe_time
+from sayso.reports.plans import describe_plan, describe_step
+from sayso.reports.why import Event, Story
+
+_UNWRAPPED = 10_000
+_NARROW = 60
+
+
+def print_plans(plans: Iterable[Plan], zone: str) -> None:
+    table = Table(
+        Column("Plan", no_wrap=True),
+        Column("State", no_wrap=True),
+        Column("Request", overflow="fold"),
+        box=None,
+        pad_edge=False,
+    )
+    for plan in plans:
+        steps = (Text(one_line(describe_step(step))) for step in plan.steps.values())
+        opened = Text(describe_time(plan.opened_at, zone), "dim")
+        table.add_row(
+            Text(plan.id, "cyan"), Text(plan.state), Group(Text(one_line(plan.intent), "bold"), *steps, opened)
+        )
+    _print(table)
+
+
+def print_story(story: Story, zone: str) -> None:
+    plan, here = story.plan, ZoneInfo(zone)
+    parts: list[RenderableType] = [
+        Text(one_line(f'{plan.id} ({plan.state}): "{plan.intent}"'), "bold"),
+        Text(one_line(describe_plan(plan))),
+    ]
+    for day, events in groupby(story.events, lambda event: f"{event.at.astimezone(here):%A %d %B %Y, %Z}"):
+        parts += [Text(), Text(day, "bold"), _timeline(events, here)]
+    _print(Group(*parts))
+
+
+def _timeline(events: Iterable[Event], here: ZoneInfo) -> Table:
+    narrow = _console().width < _NARROW
+    table = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    if not narrow:
+        table.add_column(overflow="fold")
+        table.columns[1].no_wrap = True
+    for event in events:
+        time = Text(f"{event.at.astimezone(here):%H:%M:%S}", "dim")
+        what = Text(f"! {event.what}", "bold red") if event.trouble else Text(event.what, "cyan")
+        repeats = f" ({event.times} times, until {event.until.astimezone(here):%H:%M:%S})" if event.until else ""
+        details = (Padding(Text(one_line(detail)), (0, 0, 0, 2)) for detail in event.details)
+        text = Group(Text(one_line(event.text) + repeats), *details)
+        table.add_row(time, *([Group(what, text)] if narrow else [what, text]))
+    return table
+
+
+def _print(renderable: RenderableType) -> None:
+    console = _console()
+    with console.capture() as captured:
+        console.print(renderable)
+    for line in captured.get().splitlines():
+        print(line.rstrip())
+
+
+def _console() -> Console:
+    """On a pipe nothing wraps, so that a search finds a whole phrase."""
+    return Console(width=None if sys.stdout.isatty() else _UNWRAPPED)

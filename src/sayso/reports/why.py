@@ -1,0 +1,193 @@
+"""A plan's story, for someone who was not there. It is a pure function of log entries."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import reduce
+
+from sayso.core import entries as facts
+from sayso.core import plans
+from sayso.core.entries import Entry, Fact
+from sayso.core.messages import Kind, Message, Row
+from sayso.core.request import Resolved, Source
+from sayso.kit import Booking, Offer
+from sayso.reports.threads import thread_of
+
+_OFFERS_NAMED = 5
+_LONGEST_QUOTE = 400
+
+
+@dataclass(frozen=True)
+class Event:
+    at: datetime
+    what: str
+    """A word or two, such as "Confirmed"."""
+    text: str
+    details: tuple[str, ...] = ()
+    trouble: bool = False
+    times: int = 1
+    """How many like it came in a row. `until` is the time of the last."""
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Story:
+    plan: plans.Plan
+    events: tuple[Event, ...]
+
+
+def story_of(plan_id: str, entries: Iterable[Entry]) -> Story | None:
+    """None if the entries hold no such plan."""
+    thread = thread_of(plan_id, entries)
+    start: plans.Plan | None = None
+    plan = reduce(plans.fold, (entry for entry in thread if entry.fact.about()), start)
+    return Story(plan, tuple(_folded(_Narrator(thread).events()))) if plan else None
+
+
+def _folded(events: Iterable[Event]) -> list[Event]:
+    told: list[Event] = []
+    for event in events:
+        if told and (told[-1].what, told[-1].text, told[-1].details) == (event.what, event.text, event.details):
+            told[-1] = replace(told[-1], times=told[-1].times + 1, until=event.at)
+        else:
+            told.append(event)
+    return told
+
+
+class _Narrator:
+    """Remembers what it has told, so as to tell only what is new."""
+
+    def __init__(self, thread: list[Entry]) -> None:
+        self._thread = thread
+        self._brought_news = {entry.cause for entry in thread if isinstance(entry.fact, facts.StepFact)}
+        self._buttons: dict[str | None, str] = {}
+        self._values: dict[str, Mapping[str, Resolved]] = {}
+        self._last_card: tuple[Row, ...] = ()
+        self._writing = False
+
+    def events(self) -> Iterator[Event]:
+        for entry in self._thread:
+            if event := self._event(entry):
+                yield event
+
+    def _event(self, entry: Entry) -> Event | None:
+        match fact := entry.fact:
+            case facts.Received(text=str(text)):
+                return Event(entry.at, "User said", _quoted(text))
+            case facts.Received():
+                return Event(entry.at, "User pressed", _quoted(self._buttons.get(fact.press, "a button")))
+            case facts.Revised():
+                return self._revised(entry.at, fact)
+            case facts.Sent():
+                self._buttons |= {action.id: action.label for action in fact.message.actions}
+                return self._sent(entry.at, fact.message)
+            case facts.Writing():
+                self._writing = True
+                return Event(entry.at, "Sent", fact.request)
+            case facts.Called():
+                return self._called(entry, fact)
+            case facts.Lost():
+                self._writing = False  # after a crash, the write's own call was never logged
+        return _progress(entry.at, fact) or _trouble(entry.at, fact)
+
+    def _revised(self, at: datetime, fact: facts.Revised) -> Event | None:
+        before, self._values[fact.step] = self._values.get(fact.step, {}), fact.values
+        changed = tuple(
+            f"{name}: {item.value}" + ("" if item.source is Source.SAID else f" ({item.source})")
+            for name, item in fact.values.items()
+            if before.get(name) != item
+        )
+        return Event(at, "Understood", fact.label, changed) if changed else None
+
+    def _sent(self, at: datetime, message: Message) -> Event | None:
+        if message.card:
+            before, self._last_card = self._last_card, message.rows
+            rows = tuple(f"{row.label}: {row.text} {row.mark}" for row in message.rows if row not in before)
+            rest = ("The rest was as on the card before.",) if len(rows) < len(message.rows) else ()
+            return Event(at, "Card shown", f"{message.title} {message.badge and f'[{message.badge}]'}", rows + rest)
+        if message.kind is Kind.RECEIPT:
+            return Event(at, "Receipt", message.title)
+        return Event(at, "Asked" if message.asks else "Told", _shortened(message.text))
+
+    def _called(self, entry: Entry, fact: facts.Called) -> Event | None:
+        wrote, self._writing = self._writing, False
+        last = fact.exchanges[-1] if fact.exchanges else None
+        status = f"HTTP {last.status}" if last and last.status else "no answer"
+        if fact.error:
+            failed = f"{fact.provider} {fact.function}{f' ({status})' if last else ''}: {fact.error}"
+            return Event(entry.at, "Call failed", failed, trouble=True)
+        if wrote and last:
+            return Event(entry.at, "Answered", f"{status} from {fact.provider}, in {last.milliseconds} ms")
+        if fact.check and entry.seq not in self._brought_news:
+            return Event(entry.at, "Checked", f"{fact.provider} had nothing new")
+        return None
+
+
+def _progress(at: datetime, fact: Fact) -> Event | None:
+    match fact:
+        case facts.ModelAnswered():
+            calls = (f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}" for call in fact.calls)
+            return Event(at, "Model", _shortened(f"{fact.model}: {'; '.join(calls) or _quoted(fact.text)}"))
+        case facts.PlanNoted():
+            return Event(at, "Model noted", _quoted(fact.notes))
+        case facts.Offered():
+            return Event(at, "Offered", _offers(fact.offers))
+        case facts.Confirmed():
+            how = "by its button" if fact.pressed else "by a typed yes"
+            return Event(at, "Confirmed", f"that card, {how} (terms {fact.digest[:8]})")
+        case facts.Claimed(claim=claim):
+            spent = f"the terms still held, so the yes was spent: {claim.proposal.operation} {_offers((claim.offer,))}"
+            return Event(at, "Rechecked", spent)
+        case facts.Voided():
+            return Event(at, "Card closed", fact.reason)
+        case facts.Checkpointed():
+            return Event(at, "Reached", fact.name)
+        case facts.Succeeded():
+            return Event(at, "Went through", _standing(fact.booking), (f"Reference: {fact.booking.reference}",))
+        case facts.Tracked():
+            return Event(at, "Changed", _standing(fact.booking))
+        case facts.Ended():
+            return Event(at, fact.state.capitalize(), fact.reason, trouble=fact.state == "failed")
+    return None
+
+
+def _trouble(at: datetime, fact: Fact) -> Event | None:
+    match fact:
+        case facts.ModelFailed():
+            what, text = "Model failed", f"{fact.model} {fact.reason}"
+        case facts.ToolCalled(refused=True):
+            what, text = "Tool refused", f"{fact.name}: {fact.result}"
+        case facts.Faulted():
+            what, text = "Sayso's bug", fact.error
+        case facts.SetBack():
+            what, text = "Set back", fact.reason
+        case facts.Rejected():
+            what, text = "Yes ignored", fact.reason
+        case facts.Refused():
+            what, text = "Refused", f"{fact.words} ({fact.failure})"
+        case facts.Lost():
+            what, text = "Answer lost", f"the outcome was unknown: {fact.reason}"
+        case facts.FoundAbsent():
+            what, text = "Not found", "the provider had no record of the request"
+        case _:
+            return None
+    return Event(at, what, _shortened(text), trouble=True)
+
+
+def _offers(offers: tuple[Offer, ...]) -> str:
+    named = [f"{offer.title} at {offer.price or 'an unknown price'}" for offer in offers[:_OFFERS_NAMED]]
+    more = [f"and {len(offers) - len(named)} more"] if len(offers) > len(named) else []
+    return ", ".join(named + more) or "nothing"
+
+
+def _standing(booking: Booking) -> str:
+    return f"status {booking.status}" + (f", charged {booking.charged}" if booking.charged else "")
+
+
+def _quoted(text: str) -> str:
+    return f'"{_shortened(text)}"'
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
