@@ -148,7 +148,7 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Proposed() if step.proposal is None:
             return step.but(proposal=fact.proposal)
         case facts.Voided() if step.proposal and step.proposal.id == fact.proposal:
-            return step.but(proposal=None, previous=step.proposal)
+            return step.but(proposal=None, previous=step.proposal, offers=() if step.booking else step.offers)
         case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
             spent = (*step.spent, claim.proposal.id)
             return step.but(proposal=None, previous=None, offers=(), spent=spent, attempt=Attempt(claim=claim))
@@ -187,4 +187,4 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
         return step.but(booking=None, agreed=None, let_down=True, operation=BOOK, offers=(), setback=booking.summary)
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
-    return step.but(booking=booking, stale_after=fact.stale_after)
+    return step.but(booking=booking, stale_after=fact.stale_after, setback=None)

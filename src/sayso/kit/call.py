@@ -24,6 +24,8 @@ class Request:
     form: Mapping[str, str] | None = field(default=None, repr=False)
     confidential: bool = False
     """The answer may hold a secret or other users' data, so it is never logged, even as an error."""
+    logged_as: str | None = None
+    """What to log in place of a URL that may itself name another user's booking."""
 
 
 @dataclass(frozen=True)

@@ -32,12 +32,18 @@ def read_person(words: str, country: str | None) -> Person:
 
 def combine(known: Person, said: Person) -> Person:
     """Adds to what is known, unless a new name shows that this is someone else."""
-    if known.given_name and said.given_name and said.given_name.casefold() != known.given_name.casefold():
-        if known.family_name:
-            return said
-        if not said.family_name:
+    if known.given_name and said.given_name and not known.family_name and not said.family_name:
+        if said.given_name.casefold() != known.given_name.casefold():  # the last name that we asked for
             said = said.but(given_name=None, family_name=said.given_name)
+    elif not is_same_person(known, said):
+        return said
     return known.but(**said.model_dump(exclude_none=True))
+
+
+def is_same_person(one: Person, other: Person) -> bool:
+    """Whether their names agree, as far as both go."""
+    pairs = ((one.given_name, other.given_name), (one.family_name, other.family_name))
+    return all(a.casefold() == b.casefold() for a, b in pairs if a and b)
 
 
 def is_plain_details(words: str) -> bool:

@@ -28,6 +28,8 @@ class Desk:
     def __init__(self, work: Work, message: str) -> None:
         self.message = message
         self._work = work
+        self._shown_to_model = work.state
+        self._answered = False
         self._told: list[str] = []
         self._to_show: list[str | Message] = []
         self._held_back: list[str | Message] = []
@@ -36,17 +38,18 @@ class Desk:
     @property
     def has_the_floor(self) -> bool:
         """Whether there is now a card, list, question or answer for the user, which ends the turn."""
-        return bool(self._to_show)
+        return bool(self._to_show) or self._answered
 
     @property
     def has_acted(self) -> bool:
-        return bool(self._to_show or self._told or self._held_back)
+        return self.has_the_floor or bool(self._told or self._held_back)
 
     def situation(self) -> Situation:
+        self._shown_to_model = self._work.state
         return situation_of(self._work)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
-        state = self._work.state
+        state = self._shown_to_model
         answer = facts.ModelAnswered(
             model=model,
             state_seq=state.seq,
@@ -120,12 +123,19 @@ class Desk:
         return self._report(step.id)
 
     async def status(self, step_id: str) -> StepView:
-        step = self._open_step(step_id)
+        step, sent_before = self._open_step(step_id), self._work.messages_sent
         try:
             await monitor.refresh(self._work, step)
         except ProviderError as error:
             self._told.append(f"I couldn't get a fresh status. {requests.blame(self._work, step, error.words)}")
-        return self._report(step.id)
+        step = self._work.any_step(step_id)
+        if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
+            self._answered = True
+        elif step.booking and not step.attempt:
+            self._to_show.append(showing.status(step, step.booking))
+        else:
+            self._to_show.append(step_id)
+        return step_view(self._work, step)
 
     async def preview(self, step_id: str, operation: str) -> list[OfferView]:
         step = self._open_step(step_id)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from sayso.core import entries as facts
 from sayso.core.messages import Message, storable
+from sayso.core.redaction import without_card_numbers
 from sayso.store import Store
 
 LONGEST_MESSAGE = 8000
@@ -39,7 +40,7 @@ class Line:
             raise BadMessageError("That message is empty.")
         if len(text) > LONGEST_MESSAGE:
             raise BadMessageError(f"That message has {len(text):,} characters, and the limit is {LONGEST_MESSAGE:,}.")
-        self._receive(facts.Received(text=storable(text.strip()), key=key))
+        self._receive(facts.Received(text=without_card_numbers(storable(text.strip())), key=key))
 
     def press(self, action: str, key: str | None = None) -> None:
         self._receive(facts.Received(press=storable(action[:_LONGEST_ID]), key=key))

@@ -190,11 +190,9 @@ async def _work_back_from_arrival(work: Work, step: Step, adapter: Adapter[Any],
         buffer = (arrive_by - (work.now if soon else start)) // timedelta(minutes=1) - minutes
         if journey is None or buffer < 0:
             late = f"It takes about {minutes} min, so you can't be there by {describe_time(arrive_by, when.zone)}."
-            cause = late if journey else "I don't know how long the journey takes."
-            asked = question(field, f"{cause} {field.question}", [When(at=None, zone=when.zone)])
-            leaving = step.given | {field.name: step.given[field.name].but(means="departure")}
+            text = f"{late} Give me a later time, or leave now." if journey else "I can't tell how long it will take."
             with work.edit_step(step) as tx:
-                tx.append(revised.but(questions=(asked,), given=leaving))
+                tx.append(revised.but(questions=(question(field, text, [When(at=None, zone=when.zone)]),)))
             return
         when = when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=buffer)
         with work.edit_step(step) as tx:

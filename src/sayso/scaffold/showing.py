@@ -92,6 +92,10 @@ def progress(step: Step, booking: Booking) -> str:
     return lines(f"Your {step.label}: {booking.summary}", *details)
 
 
+def status(step: Step, booking: Booking) -> Message:
+    return about(step, Message(kind=Kind.TEXT, body=lines(progress(step, booking), f"Reference: {booking.reference}")))
+
+
 def _draw(work: Work, state: UserState, step: Step) -> Message:
     if step.attempt:
         return Message(kind=Kind.TEXT, body=unknown_outcome(work, step))
@@ -104,7 +108,7 @@ def _draw(work: Work, state: UserState, step: Step) -> Message:
     if step.offers:
         return _quote(work, state, step) if step.goal is Goal.QUOTE else _options(work, step)
     if step.booking:
-        return Message(kind=Kind.TEXT, body=lines(progress(step, step.booking), f"Reference: {step.booking.reference}"))
+        return status(step, step.booking)
     return _setback(step)
 
 

@@ -109,7 +109,9 @@ async def _on_reply(work: Work, entry: Entry, text: str, saw: int | None) -> boo
                 return True
         return False
     if seen and seen.asks:
-        step = work.state.step(seen.step) if seen.step and (seen.fields or seen.actions) else None
+        # To a model's own question, "no" is an answer. To one of ours it means "forget it".
+        step = work.state.step(seen.step) if seen.step else None
+        step = step if step and (step.questions or seen.kind is not Kind.QUESTION) else None
         if step and requests.is_unbooked(step) and _in_focus(work, saw) and read_reply(text) is Reply.REFUSAL:
             await gate.decline(work, Decline(step=step.id))
             return True

@@ -104,7 +104,7 @@ class Wire:
 
     def _line(self, request: Request) -> str:
         query = f"?{urlencode(request.query)}" if request.query else ""
-        return self.scrub(f"{request.method} {request.url}{query}")
+        return self.scrub(f"{request.method} {request.logged_as or request.url + query}")
 
 
 def secrets_in(value: object) -> Iterator[str]:

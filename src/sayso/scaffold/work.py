@@ -26,6 +26,7 @@ class Work:
     cause: int | None = None
     message: int | None = None
     """The message being answered, if this is a turn."""
+    messages_sent: int = 0
     _notes: list[Fact] = field(default_factory=list)
 
     @property
@@ -84,6 +85,7 @@ class Work:
         ids = (f"{tx.state.seq + 1}-{self.world.new_id(_ACTION_ID_LENGTH)}" for _ in message.actions)
         actions = tuple(action.but(id=id) for action, id in zip(message.actions, ids, strict=True))
         tx.append(Sent(message=message.but(actions=actions), answers=self.message, prompted=prompted))
+        self.messages_sent += 1
 
     def say(self, message: Message) -> None:
         with self.edit() as tx:

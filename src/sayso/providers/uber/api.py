@@ -58,16 +58,23 @@ def sandbox_account(base_url: str) -> UberAccount:
     )
 
 
-async def read(
-    call: UberCall, method: str, path: str, body: Any = None, *, query: Mapping[str, str] | None = None
-) -> Any:
-    # The only query is the trip list, which holds every guest's rides.
-    request = Request(method, _url(call, path), _headers(call), query or {}, body, confidential=query is not None)
-    return _checked(await _credentials(call).read(call, request)).json()
+async def read(call: UberCall, method: str, path: str, body: Any = None) -> Any:
+    return await _read(call, Request(method, _url(call, path), _headers(call), json=body))
+
+
+async def read_anyones(call: UberCall, path: str, query: Mapping[str, str] | None = None) -> Any:
+    """Trips that may be other guests', so that neither they nor their ids may be logged."""
+    logged_as = _url(call, f"/trips?trip_status={query['trip_status']}" if query else "/trips/{id}")
+    request = Request("GET", _url(call, path), _headers(call), query or {}, confidential=True, logged_as=logged_as)
+    return await _read(call, request)
 
 
 async def write(call: UberCall, method: str, path: str, body: Any = None) -> Response:
     return _checked(await _credentials(call).write(call, Request(method, _url(call, path), _headers(call), json=body)))
+
+
+async def _read(call: UberCall, request: Request) -> Any:
+    return _checked(await _credentials(call).read(call, request)).json()
 
 
 def _url(call: UberCall, path: str) -> str:

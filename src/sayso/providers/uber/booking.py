@@ -36,18 +36,17 @@ async def look_up(call: UberCall, offer: Offer, attempt: Attempt) -> Lookup:
     # In this order, so that a trip which ends between the two lists is in one of them.
     for status in ("ACTIVE", "PAST"):
         async for row in _recent_trips(call, status, attempt):
-            trip = row if "expense_memo" in row else await api.read(call, "GET", trips.path_of(row["request_id"]))
+            trip = row if "expense_memo" in row else await api.read_anyones(call, trips.path_of(row["request_id"]))
             if trip.get("expense_memo") == attempt.key:
                 found[trip["request_id"]] = trips.as_booking(call, trip, _kept(offer, attempt))
     return Lookup(found=tuple(found.values()))
 
 
 async def _recent_trips(call: UberCall, status: str, attempt: Attempt) -> AsyncIterator[dict[str, Any]]:
-    """Every guest's, so none of it may be kept."""
     since = (attempt.started_at - _CLOCK_SKEW).timestamp() * 1000
     query = {"trip_status": status, "limit": "50"}
     for _ in range(_MOST_PAGES):
-        page = await api.read(call, "GET", "/trips", query=query)
+        page = await api.read_anyones(call, "/trips", query)
         recent = [row for row in page["trips"] if (row.get("request_time") or since) >= since]
         for row in recent:
             yield row

@@ -7,6 +7,7 @@ from typing import Any
 from sayso import kit
 from sayso.core.request import Given, Question, Resolved, Session, Source, values_of
 from sayso.kit import Adapter, Field, Person, Place, When
+from sayso.resolve.people import is_same_person
 from sayso.scaffold.context import details
 from sayso.scaffold.context.places import resolve_place
 from sayso.scaffold.context.scene import Reading, Scene, question
@@ -80,7 +81,7 @@ def _learn(fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: 
     for name, item in scene.resolved.items():
         if item.source is not Source.SAID:
             continue
-        if isinstance(item.value, Person) and session.person is None:
+        if isinstance(item.value, Person) and is_same_person(session.person or Person(), item.value):
             session = session.but(person=item.value)
         if isinstance(item.value, Place) and (nickname := given[name].nickname):
             session = session.but(places=session.places | {nickname: item.value})
