@@ -161,6 +161,10 @@ class User:
         """The newest plan's first step."""
         return next(iter(self.plans[0].steps.values()))
 
+    @property
+    def log_text(self):
+        return "".join(entry.fact.model_dump_json() for entry in self.rig.store.log(self.name))
+
     def facts(self, kind):
         return [entry.fact for entry in self.rig.store.log(self.name) if entry.fact.kind == kind]
 

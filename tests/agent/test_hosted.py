@@ -1,0 +1,148 @@
+"""The real Anthropic and OpenAI clients, against loopback stand-ins for their HTTP APIs."""
+
+import json
+import threading
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from sayso.agent import hosted
+from tests.rig import Rig
+
+
+def anthropic_answer(arguments, cut):
+    block = {"type": "tool_use", "id": "toolu_1", "name": "find_ride", "input": arguments}
+    stop = "max_tokens" if cut else "tool_use"
+    usage = {"input_tokens": 11, "output_tokens": 7}
+    return {
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": "m",
+        "content": [block],
+        "stop_reason": stop,
+        "usage": usage,
+    }
+
+
+def chat_answer(arguments, cut):
+    called = {"id": "call_1", "type": "function", "function": {"name": "find_ride", "arguments": json.dumps(arguments)}}
+    message = {"role": "assistant", "content": None, "tool_calls": [called]}
+    choice = {"index": 0, "message": message, "finish_reason": "length" if cut else "tool_calls"}
+    usage = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
+    return {"id": "c1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage}
+
+
+def responses_answer(arguments, cut):
+    item = {
+        "type": "function_call",
+        "id": "fc_1",
+        "call_id": "call_1",
+        "name": "find_ride",
+        "arguments": json.dumps(arguments),
+    }
+    ending = (
+        {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+        if cut
+        else {"status": "completed"}
+    )
+    usage = {"input_tokens": 11, "output_tokens": 7, "total_tokens": 18}
+    return {"id": "r1", "object": "response", "created_at": 1, "model": "m", "output": [item], "usage": usage, **ending}
+
+
+ANSWERS = {"/v1/messages": anthropic_answer, "/v1/chat/completions": chat_answer, "/v1/responses": responses_answer}
+
+
+class StandIn(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        server.requests.append((self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+        fault = server.faults.popleft() if server.faults else None
+        if fault == "silence":
+            server.released.wait()
+            return
+        arguments = {"then": "propose", "dropoff": "work" if fault == "token limit" else "home"}
+        answer = ANSWERS[self.path.partition("?")[0]](
+            arguments | ({"bogus": 1} if fault == "bad call" else {}), fault == "token limit"
+        )
+        if isinstance(fault, int):
+            answer = {"type": "error", "error": {"type": "api_error", "message": "Bad key: key-for-the-stand-in"}}
+        body = b"<html>hello" if fault == "rubbish" else json.dumps(answer).encode()
+        self.send_response(fault if isinstance(fault, int) else 200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if fault == "dropped" else body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    server = ThreadingHTTPServer(("127.0.0.1", 0), StandIn)
+    server.requests, server.faults, server.released = [], deque(), threading.Event()
+    server.url = f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.released.set()
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture(params=["anthropic", "openai", "compatible"])
+async def ana(request, server, tmp_path, monkeypatch):
+    monkeypatch.setattr(hosted, "_PAUSES_SECONDS", (0, 0))
+    for name, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
+        monkeypatch.setenv(f"{name}_BASE_URL", server.url + path)
+        monkeypatch.setenv(f"{name}_API_KEY", "key-for-the-stand-in")
+    settings = {
+        "anthropic": {"model": "anthropic:claude-sonnet-5-5"},
+        "openai": {"model": "openai:gpt-6.1-sol"},
+        "compatible": {"model": "qwen3:8b", "model_url": f"{server.url}/v1"},
+    }
+    async with Rig(tmp_path, scripted=False, **settings[request.param]) as rig:
+        yield await rig.user()
+
+
+@pytest.mark.parametrize("faults", [[], [429, 500], ["dropped"], ["token limit"], ["rubbish"], ["bad call"]], ids=str)
+async def test_a_booking_completes_through_passing_faults(ana, server, faults):
+    server.faults.extend(faults)
+    await ana.say("Get me home")
+    assert [message.kind for message in ana.heard] == ["proposal"]
+    await ana.say("yes")
+    assert [booking["body"]["dropoff"]["address"] for booking in await ana.rig.bookings()] == [
+        "12 Elm Street, New York"
+    ]
+    assert len(server.requests) == len(faults) + 1
+    assert (ana.facts("model.answered")[-1].input_tokens, ana.facts("model.failed")) == (11, [])
+    assert ("Extra inputs" in json.dumps(server.requests[-1][1])) == (faults == ["bad call"])
+
+
+@pytest.mark.parametrize(
+    ("faults", "cause"), [([500] * 3, "HTTP 500"), ([401], "check its key"), (["silence"], "did not answer within")]
+)
+async def test_retries_are_bounded_and_basic_mode_takes_over(ana, server, faults, cause):
+    server.faults.extend(faults)
+    if faults == ["silence"]:
+        ana.rig.app.agent.model.timeout_seconds = 1
+    await ana.say("Get me home")
+    assert [message.kind for message in ana.heard] == ["notice", "proposal"]
+    assert cause in ana.heard[0].text
+    assert len(server.requests) <= len(faults)
+    assert "key-for-the-stand-in" not in ana.log_text
+
+
+@pytest.mark.parametrize("ana", ["anthropic"], indirect=True)
+async def test_the_stable_prefix_is_marked_for_caching(ana, server):
+    await ana.say("Get me home")
+    [(_, body)] = server.requests
+    assert "cache_control" in body["system"][-1]
+    assert "Alex Sample" not in json.dumps([body["system"], body["tools"]])
+
+
+@pytest.mark.parametrize("ana", ["compatible"], indirect=True)
+async def test_a_compatible_server_is_never_sent_openais_key(ana, server):
+    await ana.say("Get me home")
+    assert server.requests[0][0]["Authorization"] == "Bearer none"

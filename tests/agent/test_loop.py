@@ -1,0 +1,80 @@
+"""Whatever a model returns, the user gets a usable reply and nothing is booked."""
+
+import json
+
+import pytest
+
+from sayso.agent.reasoner import ReasonerError
+from sayso.core.entries import ToolCall
+from tests.rig import call, ride
+
+HOME = ride(dropoff="home")
+
+
+@pytest.mark.parametrize(
+    ("bad", "reason"),
+    [
+        (ToolCall(name="find_ride", arguments='{"dropoff": "ho'), "Invalid JSON"),
+        (ToolCall(name="find_ride", arguments=[1]), "should be an object"),
+        (ride(destination="home"), "destination: Extra inputs"),
+        (ride(product="limo"), "'standard', 'comfort'"),
+        (ride(dropoff="x" * 501), "at most 500"),
+        (ride(step="pl_NONE.1"), "no open step"),
+        (ride(plan="pl_NONE"), "no open plan"),
+        (ride(from_quote=True), "no ride quote"),
+        (call("plan"), "Give `drop`"),
+        (call("note", location="Narnia"), "couldn't find"),
+        (call("ask", questions=[]), "at least 1"),
+    ],
+)
+async def test_a_bad_tool_call_goes_back_to_the_model_with_the_reason(rig, bad, reason):
+    ana = await rig.user()
+    card = await ana.say("Get me home", bad, HOME)
+    assert reason in rig.model.prompts[1].rounds[0].results[0]["error"]
+    assert (card.kind, len(ana.plans)) == ("proposal", 1)
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ([""], "gave an empty answer"),
+        ([call("nonsense")] * 12, "had not finished after 12 calls"),
+        ([[call("look")] * 31], "more than 30 tool calls"),
+        ([ReasonerError("answered HTTP 500")], "answered HTTP 500"),
+    ],
+)
+async def test_when_the_model_fails_basic_mode_answers_and_says_why(rig, answers, cause):
+    ana = await rig.user()
+    card = await ana.say("Get me home", *answers)
+    assert cause in ana.heard[0].text
+    assert "basic mode" in ana.heard[0].text
+    assert (card.kind, await rig.writes()) == ("proposal", [])
+
+
+async def test_a_model_that_fails_part_way_is_not_started_over(rig):
+    ana = await rig.user()
+    await ana.say("home, and a pony", [HOME, call("pony")], ReasonerError("was cut off"))
+    assert [message.kind for message in ana.heard] == ["error", "proposal"]
+    assert len(ana.plans) == 1
+
+
+async def test_the_prompt_has_a_stable_prefix_and_does_not_grow_with_history(rig):
+    ana = await rig.user()
+    for trip in range(12):
+        await ana.say("a ride", ride(dropoff=("home", "work")[trip % 2]))
+        await ana.say("yes")
+        await rig.wait(minutes=2.5)
+    prompts = rig.model.prompts
+    assert (
+        len({json.dumps([prompt.instructions, [tool.parameters for tool in prompt.tools]]) for prompt in prompts}) == 1
+    )
+    sizes = [len(prompt.situation.model_dump_json()) for prompt in prompts]
+    assert max(sizes[3:]) - min(sizes[3:]) < 50
+
+
+async def test_open_plans_are_limited(rig):
+    ana = await rig.user()
+    for batch in range(2):
+        await ana.say("many", [ride(dropoff=f"{batch}{number} Elm Street", time="banana") for number in range(25)])
+    await ana.say("one more", HOME, "That's too many.")
+    assert "50 open plans" in rig.model.prompts[-1].rounds[0].results[0]["error"]

@@ -1,0 +1,60 @@
+import httpx2
+import pytest
+
+from sayso.kit import ProviderError
+from sayso.resolve import airports, people, places
+from sayso.resolve.photon import Photon
+from sayso.scaffold.wire import Wire
+
+MANHATTAN = airports.by_code("JRA") or airports.by_code("LGA")
+
+
+async def geocode(response):
+    async with httpx2.AsyncClient(transport=httpx2.MockTransport(lambda request: response)) as client:
+        return await Photon("http://photon.invalid").search(Wire(client, safe=None), "berlin", None)
+
+
+async def test_photons_own_example_is_read_longitude_first_and_a_city_is_not_an_exact_spot(shared):
+    sample = (shared / "providers/photon-samples/search-berlin.json").read_bytes()
+    city, stadium = await geocode(httpx2.Response(200, content=sample))
+    assert (city.address, city.exact, city.zone) == ("Berlin", False, "Europe/Berlin")
+    assert (round(stadium.latitude), round(stadium.longitude), stadium.exact) == (53, 13, True)
+    assert stadium.address.startswith("Berlin Olympic Stadium, 3 Olympischer Platz")
+
+
+@pytest.mark.parametrize("response", [httpx2.Response(429), httpx2.Response(200, json={"features": [{}]})])
+async def test_a_geocoder_that_fails_is_not_taken_for_one_that_found_nothing(response):
+    with pytest.raises(ProviderError):
+        await geocode(response)
+
+
+@pytest.mark.parametrize(
+    ("words", "codes"),
+    [
+        ("JFK", ["JFK"]),
+        ("jfk", ["JFK"]),
+        ("JFK Terminal 4", ["JFK"]),
+        ("LAX", ["LAX"]),
+        ("Newark airport", ["EWR"]),
+        ("La Guardia", ["LGA"]),
+        ("Kennedy airport", ["JFK"]),
+        ("Heathrow Airport", ["LHR"]),
+        ("Newark", []),
+        ("bar", []),
+        ("12 Airport Road", []),
+    ],
+)
+def test_an_airport_is_known_by_its_code_or_name_and_a_town_or_word_is_not_one(words, codes):
+    assert [airport.airport for airport in places.as_airports(words, MANHATTAN)] == codes
+
+
+@pytest.mark.parametrize(
+    ("words", "details"),
+    [
+        ("Ana Silva, (212) 555-0123", "Ana Silva, +12125550123"),
+        ("my name is Seán O'Neil and my number is +44 7700 900123", "Seán O'Neil, +447700900123"),
+        ("Anne-Marie de la Tour anne@example.com", "Anne-Marie de la Tour, anne@example.com"),
+    ],
+)
+def test_a_persons_details_are_read_as_typed(words, details):
+    assert str(people.read_person(words, "US")) == details

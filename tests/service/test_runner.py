@@ -1,0 +1,66 @@
+import asyncio
+from datetime import timedelta
+
+import pytest
+
+from sayso.scaffold.line import BadMessageError
+from sayso.service.runner import Runner
+from tests.rig import ride
+
+HOME = ride(dropoff="home")
+
+
+async def next_message(user):
+    async with asyncio.timeout(20):
+        return await anext(user.line.deliveries())
+
+
+async def test_a_slow_provider_call_for_one_user_does_not_delay_another(rig):
+    ana, ben = await rig.user(), await rig.user("ben")
+    await ana.say("home", HOME)
+    await ben.say("work", ride(dropoff="work"))
+    ana_is_done = asyncio.Event()
+
+    async def hold_bens_booking(request, forward):
+        if b"Fifth Avenue" in request.content:
+            await ana_is_done.wait()
+        return await forward(request)
+
+    rig.network.meddle = hold_bens_booking
+    async with Runner(rig.app, rig.settings.home).running():
+        ben.line.send("yes")
+        ana.line.send("yes")
+        assert [message.kind for message in await ana.listen()] == ["receipt"]
+        assert ben.line.busy
+        ana_is_done.set()
+        assert [message.kind for message in await ben.listen()] == ["receipt"]
+
+
+async def test_waiting_messages_and_due_plans_are_taken_up_at_start(rig):
+    ana = await rig.user()
+    await ana.say("home", HOME)
+    ana.line.send("yes")
+    async with Runner(rig.app, rig.settings.home).running():
+        assert [message.kind for message in await ana.listen()] == ["receipt"]
+        rig.now += timedelta(seconds=10)
+        assert "driver is on the way" in (await next_message(ana)).text
+
+
+async def test_one_runner_owns_the_work_and_another_takes_over_when_it_stops(rig):
+    ana = await rig.user()
+    first = Runner(rig.app, rig.settings.home).running()
+    await first.__aenter__()
+    async with Runner(rig.app, rig.settings.home).running():
+        ana.line.send("/plans")
+        assert len(await ana.listen()) == 1
+        await first.__aexit__(None, None, None)
+        ana.line.send("/plans")
+        assert len(await ana.listen()) == 1
+
+
+@pytest.mark.parametrize(("text", "cause"), [(" \n", "empty"), ("x" * 8001, "8,001 characters")], ids=["empty", "huge"])
+async def test_a_message_that_cannot_be_taken_is_refused_with_the_cause(rig, text, cause):
+    ana = await rig.user()
+    with pytest.raises(BadMessageError, match=cause):
+        ana.line.send(text)
+    assert not ana.line.busy

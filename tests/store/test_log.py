@@ -1,0 +1,157 @@
+"""The log is append-only, encrypted and chained, and everything else follows from it."""
+
+import sqlite3
+from contextlib import closing
+from functools import reduce
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from sayso.core import entries as facts
+from sayso.core.lifecycle import IllegalMoveError
+from sayso.core.state import UserState
+from sayso.store import Store, StoreError, database, tables
+from tests.rig import call, ride
+
+
+@pytest.fixture
+async def ana(rig):
+    """A user with one ride taken, one booked after a lost answer, and a card open."""
+    ana = await rig.user()
+    await ana.say("Get me home", ride(dropoff="home"))
+    await ana.say("yes", key="a-channels-id")
+    await rig.wait(minutes=3)
+    card = await ana.say("JFK by 9am", ride(dropoff="JFK", time="9am", time_means="arrival"))
+    await rig.arm("lost-answer")
+    await ana.say("yes")
+    await ana.say("cancel that", call("propose", step=card.step, operation="cancel"))
+    return ana
+
+
+def sql(rig, *statements):
+    with closing(sqlite3.connect(rig.settings.home / "sayso.db")) as connection, connection:
+        return [connection.execute(statement).fetchall() for statement in statements][-1]
+
+
+def tamper(rig, statement):
+    sql(rig, "DROP TRIGGER log_no_update", "DROP TRIGGER log_no_delete", statement)
+
+
+async def test_a_booking_has_a_whole_chain_from_its_ending_back_to_the_words_that_asked_for_it(rig, ana):
+    entries = list(rig.store.log("ana"))
+    assert [entry.seq for entry in entries] == list(range(1, len(entries) + 1))
+    story = [entry.fact.kind for entry in rig.store.plan_entries("ana", ana.plans[-1].id)]
+    milestones = ["plan.opened", "step.revised", "step.offered", "gate.proposed", "message.sent", "gate.confirmed"]
+    milestones += ["gate.claimed", "provider.writing", "attempt.succeeded", "booking.changed", "step.ended"]
+    assert [kind for kind in dict.fromkeys(story) if kind in milestones] == milestones
+
+    for kind, words in (("gate.proposed", "Get me home"), ("step.ended", "yes")):
+        entry = next(entry for entry in entries if entry.fact.kind == kind)
+        while entry.cause:
+            entry = entries[entry.cause - 1]
+        assert entry.fact.text == words
+
+
+async def test_projections_rebuilt_from_the_log_equal_the_stored_ones(rig, ana):
+    await rig.restart()
+    rebuilt = reduce(UserState.after, rig.store.log("ana"), UserState())
+    assert rebuilt.pruned() == rig.store.state("ana")
+    assert list(rebuilt.plans.values()) == ana.plans[::-1]
+
+
+async def test_no_personal_text_or_token_is_readable_in_the_data_folder(rig, ana):
+    stored = b"".join(path.read_bytes() for path in rig.settings.home.iterdir())
+    token = rig.store.secrets.get(sql(rig, "SELECT name FROM secrets")[0][0])
+    for text in ("Elm Street", "Get me home", "2125550123", "a-channels-id", token):
+        assert text.encode() not in stored
+    logged = ana.log_text
+    assert token not in logged
+    assert "sandbox-secret" not in logged
+    assert {path.stat().st_mode & 0o077 for path in rig.settings.home.glob("sayso.*")} == {0}
+
+
+async def test_a_card_number_that_a_user_types_is_never_stored_or_shown_to_a_model(rig, ana):
+    await ana.say("pay with 4242 4242 4242 4242, and ring +49 30 1234 5678 901", "I can't take cards.")
+    assert rig.model.prompts[-1].message == "pay with [card ending 4242], and ring +49 30 1234 5678 901"
+    assert ana.facts("message.received")[-1].text == rig.model.prompts[-1].message
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE log SET kind = 'x' WHERE seq = 3",
+        "DELETE FROM log WHERE seq = 3",
+        "DELETE FROM log",
+        "INSERT OR REPLACE INTO log SELECT * FROM log WHERE seq = 3",
+    ],
+)
+async def test_the_database_refuses_to_change_an_entry(rig, ana, statement):
+    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        sql(rig, statement)
+
+
+@pytest.mark.parametrize(
+    ("statement", "finding"),
+    [
+        ("UPDATE log SET body = (SELECT body FROM log WHERE seq = 8) WHERE seq = 7", "entry 7 was altered"),
+        ("UPDATE log SET body = 'text' WHERE seq = 7", "entry 7 was altered"),
+        ("UPDATE log SET at = at + 1 WHERE seq = 7", "entry 7 was altered"),
+        ("UPDATE log SET actor = 'operator' WHERE seq = 7", "entry 7 was altered"),
+        ("DELETE FROM log WHERE seq = 7", "entry 7 is missing"),
+        ("DELETE FROM log WHERE seq > 7", "ends at entry 7"),
+        ("DELETE FROM users", "user was removed"),
+    ],
+)
+async def test_verifying_names_what_was_tampered_with(rig, ana, statement, finding):
+    assert [problem for *_, problem in rig.store.verify()] == [None]
+    tamper(rig, statement)
+    [(_, _, problem)] = rig.store.verify()
+    assert finding in problem
+
+
+async def test_the_chain_verifies_without_the_users_key(rig, ana):
+    sql(rig, "UPDATE users SET wrapped_key = NULL")
+    assert [problem for *_, problem in rig.store.verify()] == [None]
+
+
+async def test_an_illegal_move_rolls_back_everything_with_it(rig, ana):
+    before = rig.store.state("ana")
+    with pytest.raises(IllegalMoveError), rig.store.edit("ana") as tx:
+        tx.append(facts.SessionEnded(reason="asked"))
+        tx.append(facts.Ended(step=ana.step.id, state="failed", reason="a booked step cannot just fail"))
+    assert rig.store.state("ana") == before
+
+
+async def test_commits_are_synced_to_a_write_ahead_log(rig):
+    with database.transaction(rig.store._engine) as connection:
+        pragmas = [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
+    assert pragmas == ["wal", 2]
+
+
+async def test_the_migrations_build_the_schema_that_the_code_uses(rig):
+    config = Config()
+    config.set_main_option("script_location", "sayso.store:migrations")
+    assert ScriptDirectory.from_config(config).get_current_head() == database.SCHEMA
+    with database.transaction(rig.store._engine) as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda rig: (rig.settings.home / "sayso.key").unlink(), "sayso.key is missing"),
+        (lambda rig: (rig.settings.home / "sayso.key").write_text("oops"), "sayso.key is damaged"),
+        (lambda rig: (rig.settings.home / "sayso.key").write_text("ab" * 32), "sayso.key is not the one"),
+        (lambda rig: sql(rig, "UPDATE alembic_version SET version_num = '9999'"), "a newer Sayso"),
+        (lambda rig: (rig.settings.home / "sayso.db").write_text("not a database" * 99), "not a database"),
+    ],
+)
+async def test_data_that_cannot_be_opened_is_refused_with_the_cause(rig, spoil, cause):
+    await rig.user()
+    rig.store.close()
+    spoil(rig)
+    with pytest.raises(StoreError, match=cause):
+        Store.open(rig.settings.home, lambda: rig.now).state("ana")
