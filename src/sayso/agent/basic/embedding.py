@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache, lru_cache
 from pathlib import Path
@@ -30,15 +30,15 @@ class Embedder:
         """How alike two texts are, up to 1; or None. The wait is counted once, so a slow download delays one turn."""
         if self._patient_until is None:
             self._patient_until = time.monotonic() + LONGEST_WAIT_SECONDS
-            threading.Thread(target=self._load, name="sayso-embedding", daemon=True).start()
+            threading.Thread(target=self._load, args=(_exit_lock(),), name="sayso-embedding", daemon=True).start()
         while not self._loaded.done() and time.monotonic() < self._patient_until:  # noqa: ASYNC110
             await asyncio.sleep(0.02)  # polled, since the thread may outlive the loop that it would have to wake
         return self._loaded.result() if self._loaded.done() else None
 
-    def _load(self) -> None:
+    def _load(self, exit_lock: threading.Lock) -> None:
         try:
             tokenizer, weights = (_fetch(self._model, name) for name in _FILES)
-            with _native_code():
+            with exit_lock:
                 self._loaded.set_result(_open(tokenizer, weights))
         except Exception as error:  # whatever the cause, matching words still works
             logger.debug("the embedding model %s is unavailable", self._model, exc_info=error)
@@ -46,7 +46,7 @@ class Embedder:
 
 
 @cache
-def _native_code() -> threading.Lock:
+def _exit_lock() -> threading.Lock:
     """Python aborts if it exits while a daemon thread is in C++, so exit waits for this lock, and then keeps it."""
     lock = threading.Lock()
     atexit.register(lock.acquire, timeout=_LONGEST_EXIT_SECONDS)
@@ -76,7 +76,7 @@ def _open(tokenizer_file: str, weights_file: str) -> Similarity:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     session = onnxruntime.InferenceSession(weights_file, options, providers=["CPUExecutionProvider"])
-    wanted: Sequence[str] = [item.name for item in session.get_inputs()]
+    wanted = [item.name for item in session.get_inputs()]
 
     @lru_cache(maxsize=1024)
     def embed(text: str) -> np.ndarray:

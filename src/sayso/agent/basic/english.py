@@ -28,20 +28,32 @@ FILLERS = VERBS | frozenset(
         "prices quick quickly quote rather really right she should so some someone something somewhere soon sorry "
         "sure than thank thanks that that's the them then there there's these they think this those to too total "
         "trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's whatever "
-        "when where which who will wish with would yeah yep yes you your"
+        "whatever's when where which whichever who will wish with would yeah yep yes you your"
     )
 )
-_SHORTHAND = dict(
-    pair.split("=")
-    for pair in (  # noqa: SIM905
-        "u=you,pls=please,plz=please,thx=thanks,ty=thanks,im=i'm,dont=don't,cant=can't,whats=what's,wheres=where's,"
-        "wanna=want to,gotta=have to,gonna=going to,gimme=give me,ppl=people,tmrw=tomorrow,tommorow=tomorrow,"
-        "tommorrow=tomorrow,tonite=tonight,nevermind=never mind,nvm=never mind,cancell=cancel,cancle=cancel"
-    ).split(",")
-)
+_SHORTHAND = {
+    short: meant
+    for meant, shorts in {
+        "can't": "cant",
+        "don't": "dont",
+        "give me": "gimme",
+        "going to": "gonna",
+        "have to": "gotta",
+        "i'm": "im",
+        "never mind": "nevermind nvm",
+        "people": "ppl",
+        "please": "pls plz",
+        "thanks": "thx ty",
+        "tomorrow": "tmrw tommorow tommorrow",
+        "tonight": "tonite",
+        "want to": "wanna",
+        "you": "u",
+    }.items()
+    for short in shorts.split()
+}
 _OFTEN_MISTYPED = words(
     "actually airport book booked cancel cheapest forget from home much need office options people please station "
-    "status take thanks the tomorrow tonight want what where work"
+    "status take thanks the tomorrow tonight want what what's where where's work"
 )
 
 
@@ -109,6 +121,8 @@ class Sentence:
         for clause in re.split(rf"[{GAP},;!?]|\.(?!\w)| (?:and|but) (?![A-HJ-Z])", self.rest):
             unknown = [word for word in re.finditer(r"\w[\w'#:&-]*", clause) if not set(words(word[0])) <= known]
             if unknown:
-                article = re.search(r"(?i)\b(?:an?|my|our|the|no) $", clause[: unknown[0].start()])
-                phrases.append(clause[(article or unknown[0]).start() : unknown[-1].end()])
+                start, end = unknown[0].start(), unknown[-1].end()
+                article = re.search(r"(?i)\b(?:an?|my|our|the|no) $", clause[:start])
+                stands_alone = not meaningful(clause[end:])  # "a pizza", but not "a shared" before a known noun
+                phrases.append(clause[article.start() if article and stands_alone else start : end])
         return phrases

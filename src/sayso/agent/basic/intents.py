@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from sayso.agent.basic import terms
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.turn import PRICE, Turn, act, ask, call
+from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, tag_of
 from sayso.agent.reasoner import Thought
 from sayso.core.consent import Reply, read_reply
 from sayso.core.lifecycle import UNRESOLVED
@@ -54,7 +54,7 @@ def _describes(turn: Turn, step: StepView, phrase: str) -> bool:
 
 def _told_apart(step: StepView, steps: list[StepView]) -> str:
     has_a_twin = sum(other.label == step.label for other in steps) > 1
-    return f"{step.label} ({step.booking.reference})" if has_a_twin and step.booking else step.label
+    return f"{step.label} ({tag_of(step)})" if has_a_twin else step.label
 
 
 def _which_to_cancel(turn: Turn) -> Thought | None:
@@ -158,8 +158,9 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
     (
-        r"^always|^never (?!mind)\w+|from now on|(my|a|the|any) rules?|(spending|daily) (limit|cap)|(limit|budget|cap) of"
-        r"|(let me|not|don't) spend|^remember|^save|forget my (?!booking)\w+|know about me|stop telling",
+        r"^always|^never (?!mind)\w+|from now on|(my|a|the|any) rules?|(spending|daily) (limit|cap)"
+        r"|(limit|budget|cap) of|(let me|not|don't) spend|^remember|^save|forget my (?!booking)\w+"
+        r"|know about me|stop telling",
         _saying(_NO_RULES),
     ),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),

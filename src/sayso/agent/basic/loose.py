@@ -6,7 +6,7 @@ from typing import Any
 from sayso.agent.basic.english import has, meaningful, words
 from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place
 from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_for
-from sayso.agent.basic.turn import Turn, ask
+from sayso.agent.basic.turn import CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
 from sayso.kit import Field, PaymentField, PersonField, TimeField
@@ -37,7 +37,10 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
             return ask(_WHICH_FIELD.format(phrase), [f"{field.label}: {phrase}" for field in fields], step)
         if fields:
             _fill(reading, fields[0], phrase)
-    _carry_over(turn, reading, step)
+    for time in reading.vocabulary.of(TimeField):
+        _time_beside(turn, reading, step, time)
+    for payment in reading.vocabulary.of(PaymentField):
+        _other_payment(reading, step, payment)
     return None
 
 
@@ -79,7 +82,7 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
         return [field for field in asked if field.type == "text"][:1]
     is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
     others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
-    return spots[:1] + others[:1] or (main if phrase.istitle() and turn.says("^no|instead|make it|meant?") else [])
+    return spots[:1] + others[:1] or (main if phrase.istitle() and has(CORRECTING, turn.text) else [])
 
 
 def _in_range(field: Field[Any], number: str) -> bool:
@@ -93,29 +96,30 @@ def _answer_which_field(turn: Turn, reading: Reading) -> None:
     if reading.values or not (about := _ABOUT_WHICH_FIELD.match(question)):
         return
     offered = (field for field in reading.vocabulary.fields if f". {field.label}: " in question)
-    meant = [field for field in offered if meaningful(turn.text) & names_of(field)]
+    meant = [field for field in offered if meaningful(turn.text) & {*names_of(field), *getattr(field, "units", ())}]
     if len(meant) == 1:
         reading.left = [about[1]]
         _fill(reading, meant[0], about[1])
 
 
-def _carry_over(turn: Turn, reading: Reading, step: StepView) -> None:
-    """Words that mean something only beside what the step already holds."""
-    values = reading.values
-    for time in reading.vocabulary.of(TimeField):
-        means = f"{time.name}_means"
-        if time.arrival_buffer is None or means in values:
-            continue
-        if time.name in values or any(question.field == time.name for question in step.questions):
-            rest = reading.sentence.rest
-            was_now = step.fields.get(time.name, "").endswith("(default)") and not turn.says("for")
-            if has(ARRIVING, rest) or has(LEAVING, rest) or was_now:
-                values[means] = "arrival" if has(ARRIVING, rest) else "departure"
-                reading.left = [phrase for phrase in reading.left if not has(f"{ARRIVING}|{LEAVING}", phrase)]
-    for payment in reading.vocabulary.of(PaymentField):
-        others = [label for label in reading.payments if not step.fields.get(payment.name, "").startswith(label)]
-        if len(others) == 1 and has("other|another|different", values.get(payment.name, "")):
-            values[payment.name] = others[0]
+def _time_beside(turn: Turn, reading: Reading, step: StepView, time: TimeField) -> None:
+    """Words that mean something only beside the time that the step already holds."""
+    values, rest, means = reading.values, reading.sentence.rest, f"{time.name}_means"
+    was_now = step.fields.get(time.name, "").endswith("(default)")
+    if not was_now and has("later|earlier", values.get(time.name, "")):  # it would be counted from now
+        reading.left.append(values.pop(time.name))
+    at_issue = time.name in values or any(question.field == time.name for question in step.questions)
+    if time.arrival_buffer is None or means in values or not at_issue:
+        return
+    if has(f"{ARRIVING}|{LEAVING}", rest) or (was_now and not turn.says("for")):
+        values[means] = "arrival" if has(ARRIVING, rest) else "departure"
+        reading.left = [phrase for phrase in reading.left if not has(f"{ARRIVING}|{LEAVING}", phrase)]
+
+
+def _other_payment(reading: Reading, step: StepView, payment: PaymentField) -> None:
+    others = [label for label in reading.payments if not step.fields.get(payment.name, "").startswith(label)]
+    if len(others) == 1 and has("other|another|different", reading.values.get(payment.name, "")):
+        reading.values[payment.name] = others[0]
 
 
 def _fill(reading: Reading, field: Field[Any], phrase: str) -> None:

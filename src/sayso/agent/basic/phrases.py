@@ -13,6 +13,7 @@ _ENDS = re.compile(
     r"|\b(?i:to|from|for|with|without|but|so|because|if|then|please|thanks|instead|via|by|using|that|which|when|"
     r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon)\b"
 )
+_PURPOSES = frozenset(words("buy catch check drink eat meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
@@ -31,7 +32,9 @@ def name_at(text: str, start: int, trailing: frozenset[str], stops: tuple[str, .
 def could_be_a_place(name: str) -> bool:
     first = next(iter(words(name)), "a")
     is_a_kind_of_thing = first in ("a", "an") and not places.is_any_airport(name)
-    return not (is_a_kind_of_thing or (first in VERBS and not name.istitle()) or read_count(name) is not None)
+    return not (
+        is_a_kind_of_thing or (first in VERBS | _PURPOSES and not name.istitle()) or read_count(name) is not None
+    )
 
 
 def is_surely_a_place(name: str) -> bool:
@@ -39,7 +42,7 @@ def is_surely_a_place(name: str) -> bool:
     plain = (
         own
         or places.is_plain_address(name)
-        or bool(re.fullmatch("[A-Z]{3}|[^aeiou]{3}", name) and _is_an_airport(name))
+        or bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and _is_an_airport(name))
     )
     return plain or (could_be_a_place(name) and len(words(name)) <= 5 and has(f"({_LANDMARKS})( \\w)?$", name))
 

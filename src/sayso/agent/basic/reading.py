@@ -1,7 +1,7 @@
 """Fills a domain's fields from a sentence, by their types. Values stay as words, for the scaffold to resolve."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,14 +20,16 @@ LEAVING = r"leav\w+|depart\w*"
 _CONTACT = r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NAME = r"[^\W\d_][\w'-]*"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
-_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning) $"
+_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
 
 
 @dataclass
 class Reading:
     vocabulary: Vocabulary
     sentence: Sentence
-    payments: Sequence[str] = ()
+    payments: Sequence[str]
+    known: frozenset[str]
+    """Words that hold no detail in themselves, so that nothing is lost by passing over them."""
     values: dict[str, Any] = field(default_factory=dict)
     """As arguments for the domain's `find` tool."""
     details: str = ""
@@ -44,12 +46,13 @@ class Reading:
         return main is not None and main.name in self.values
 
 
-def read(text: str, vocabulary: Vocabulary, payments: Sequence[str] = ()) -> Reading:
+def read(text: str, vocabulary: Vocabulary, payments: Sequence[str] = (), familiar: Iterable[str] = ()) -> Reading:
     """The most distinctive phrases go first, so that a place's name ends where one of them was."""
-    it = Reading(vocabulary, Sentence(text), payments)
+    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar))
+    it.sentence.take("good (?:morning|afternoon|evening)")
     for step in (_ruled_out, _details, _payment, _units, _times, _labelled, _counts, _whereabouts, _cued, _choices):
         step(it)
-    it.left = it.sentence.remains(vocabulary.known)
+    it.left = it.sentence.remains(it.known)
     return it
 
 
@@ -82,12 +85,7 @@ def _details(it: Reading) -> None:
         before = re.search(
             rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[: contact.start()]
         )
-        if (
-            before
-            and not found
-            and not set(words(before[1])) & it.vocabulary.known
-            and not is_surely_a_place(before[1])
-        ):
+        if before and not found and not set(words(before[1])) & it.known and not is_surely_a_place(before[1]):
             it.sentence.use(*before.span(1))
             found.append(before[1])
         found.append(contact["it"])
@@ -194,7 +192,7 @@ def _place_after(it: Reading, lead: re.Match[str], *, anything: bool = False) ->
 
 
 def _choices(it: Reading) -> None:
-    known = it.vocabulary.known | it.vocabulary.choices
+    known = it.known | it.vocabulary.choices
     for choice in it.vocabulary.of(kit.ChoiceField):
         for name, others in choice.choices.items():
             for match in it.sentence.find(rf"(?<!no ){any_of((name, *others))}(?= (?P<next>\w+)|)"):

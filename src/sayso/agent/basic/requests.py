@@ -5,17 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from sayso.agent.basic import loose
-from sayso.agent.basic.english import Sentence, has, meaningful, words
+from sayso.agent.basic.english import has, meaningful, words
 from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router
-from sayso.agent.basic.turn import PRICE, Turn, act, ask, call
+from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.proposal import BOOK
 from sayso.scaffold.situation import OfferView, StepView
 
 _OPTIONS = r"options|choices|alternatives|what else|something else|(other|which|what) booking|what's available"
-_CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 _ORDERING = r"booking|(get|take|book|bring|\w+ing) (me|us)|(i|we) (need|want|have) to|^\w+ (me|us)"
 _ONE_MORE = r"also|as well|(another|a second|a new|one more) (booking|one)"
 _IN_ADVANCE = (
@@ -27,8 +26,7 @@ _UNSURE = "I didn't understand that, or it isn't something I can do."
 
 
 async def respond(turn: Turn, router: Router) -> Thought:
-    sentence = Sentence(turn.text)
-    if not sentence.find(_IN_ADVANCE):
+    if not has(_IN_ADVANCE, turn.text):
         return await _request(turn, router)
     turn = replace(turn, text=re.sub(rf"(?i)\b(?:{_IN_ADVANCE})\b", ";", turn.text))
     thought = await _request(turn, router) if meaningful(turn.text) else Thought()
@@ -76,14 +74,10 @@ def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool
         return True
     trial = replace(reading, values=dict(reading.values), left=list(reading.left))
     loose.place_in_request(trial)
-    questions = turn.current.questions if turn.current and not turn.quoted else ()
-    answers = any(
-        question.field in trial.values and question.field not in turn.current.fields
-        for question in questions
-        if turn.current
-    )
+    step = None if turn.quoted else turn.current
+    answers = step and any(it.field in trial.values and it.field not in step.fields for it in step.questions)
     is_whole = trial.has_main_place and (turn.says(_ORDERING) or turn.says(r"from .* to"))
-    return is_whole and not answers and not has(_CORRECTING, turn.text)
+    return is_whole and not answers and not has(CORRECTING, turn.text)
 
 
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
@@ -101,7 +95,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     if not reading.values and (reading.left or reading.ruled_out or goal is None):
         return None
     reading.ruled_out = ""  # what replaces it says as much
-    chose = option in reading.values and step.options
+    chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
     return _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
 
 

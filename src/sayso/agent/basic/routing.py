@@ -8,14 +8,17 @@ from functools import cached_property
 
 from sayso.agent.basic import english
 from sayso.agent.basic.embedding import Embedder, Similarity
-from sayso.agent.basic.english import FILLERS, GAP, any_of, meaningful, words
+from sayso.agent.basic.english import FILLERS, GAP, any_of, has, meaningful, words
 from sayso.agent.basic.phrases import is_surely_a_place
 from sayso.agent.basic.reading import Reading, read
 from sayso.agent.basic.vocabulary import Vocabulary
 
-_ALIKE = 0.5
+# Cosine similarities. Below these, the user is asked.
+_ALIKE = 0.45
 _CLEAR_LEAD = 0.05
-_SAME_THING = 0.55
+_SAME_THING = 0.6
+# Nothing stands between these words and the place, so no other thing is being asked for.
+_MOVE_ME = rf"(get|take|bring|book) (me|us) (back )?({GAP}+|home)"
 
 
 @dataclass
@@ -28,9 +31,7 @@ class Router:
 
     def read(self, text: str, domain: str, payments: Sequence[str] = ()) -> Reading:
         """Words that the domain's own examples use are not left over."""
-        reading = read(text, self.domains[domain], payments)
-        reading.left = reading.sentence.remains(reading.vocabulary.known | self._example_words[domain])
-        return reading
+        return read(text, self.domains[domain], payments, self._example_words[domain])
 
     def by_words(self, readings: Sequence[Reading]) -> Reading | None:
         """The domain that is named first, or else the only one that can account for the whole message."""
@@ -47,10 +48,14 @@ class Router:
         return await asyncio.to_thread(_likest, similarity, text, readings) if similarity else None
 
     def _accounts_for(self, reading: Reading) -> bool:
-        vocabulary, values = reading.vocabulary, reading.values
+        vocabulary = reading.vocabulary
+        going = vocabulary.place("destination") and (
+            reading.has_main_place or any(map(is_surely_a_place, reading.left))
+        )
+        if going and has(_MOVE_ME, reading.sentence.rest):
+            return True
         telling = (field for field in vocabulary.fields if getattr(field, "role", None) or field.type == "choice")
-        going = vocabulary.place("destination") and reading.left
-        evidence = going or any(field.name in values for field in telling) or self._echoes_an_example(reading)
+        evidence = going or any(field.name in reading.values for field in telling) or self._echoes_an_example(reading)
         return bool(evidence) and all(map(is_surely_a_place, reading.left))
 
     def _echoes_an_example(self, reading: Reading) -> bool:
@@ -85,8 +90,7 @@ def _likest(similarity: Similarity, text: str, readings: Sequence[Reading]) -> R
     if best < _ALIKE or best - runner_up < _CLEAR_LEAD:
         return None
     # A request for something that no domain offers can be worded just like one that does, so the thing is checked too.
-    first = reading.left[0] if reading.left else ""
-    is_the_thing = first and GAP not in reading.sentence.rest.partition(first)[0]
-    if is_the_thing and max(similarity(first, noun) for noun in reading.vocabulary.nouns) < _SAME_THING:
-        return None
+    thing = next(iter(reading.left), "")
+    if thing and (has("^an?", thing) or reading.vocabulary.place("destination")):
+        return reading if max(similarity(thing, noun) for noun in reading.vocabulary.nouns) >= _SAME_THING else None
     return reading

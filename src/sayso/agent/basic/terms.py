@@ -16,7 +16,7 @@ _TOPICS = {
 
 def answer(turn: Turn, step: StepView, card: CardView) -> str:
     vocabulary = turn.domains[step.domain]
-    rows = {field.label: step.fields[field.name] for field in vocabulary.fields if field.name in step.fields}
+    rows = {field.label: _unmarked(step.fields[field.name]) for field in vocabulary.fields if field.name in step.fields}
     rows |= {vocabulary.domain.option.capitalize(): card.offer.title}
     rows |= {"Price": f"{card.offer.price}, and at most {card.at_most}"} | card.offer.terms
     lines = {label: f"{label}: {text.rstrip('.')}." for label, text in rows.items()}
@@ -30,3 +30,7 @@ def answer(turn: Turn, step: StepView, card: CardView) -> str:
     else:
         found = list(lines.values())
     return "\n".join(found) or "The terms don't say, so I don't know."
+
+
+def _unmarked(value: str) -> str:
+    return value.removesuffix(" (said)")

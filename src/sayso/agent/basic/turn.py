@@ -14,6 +14,7 @@ from sayso.core.lifecycle import ENDINGS, UNRESOLVED
 from sayso.scaffold.situation import Situation, StepView
 
 PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate"
+CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Turn:
         opening = (
             r"^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
         )
-        return re.sub(nouns, "booking", re.sub(opening, "", self.text.casefold())).strip(" .!")
+        return re.sub(nouns, "booking", re.sub(opening, "", self.text.casefold()) or self.text.casefold()).strip(" .!")
 
     def says(self, pattern: str) -> bool:
         return has(pattern, self.gist)
@@ -37,7 +38,8 @@ class Turn:
     @cached_property
     def steps(self) -> list[StepView]:
         """Those still open, oldest first."""
-        return [step for plan in self.situation.plans for step in plan.steps if step.state not in ENDINGS]
+        steps = (step for plan in self.situation.plans for step in plan.steps)
+        return [step for step in steps if step.state not in ENDINGS and step.domain in self.domains]
 
     @property
     def booked(self) -> list[StepView]:
@@ -60,14 +62,16 @@ class Turn:
 
     def named(self, steps: Sequence[StepView]) -> list[StepView]:
         """Those that the message describes best. All of them, if it describes none."""
-        scores = [len(meaningful(self.text) & self.words_for(step)) for step in steps]
+        said = meaningful(self.text)
+        scores = [(len(said & self.words_for(step)), self.text.endswith(step.label)) for step in steps]
         return [step for step, score in zip(steps, scores, strict=True) if score == max(scores)]
 
     def words_for(self, step: StepView) -> set[str]:
         places = self.situation.user.places.items()
         nicknames = [name for name, address in places if address.partition(",")[0] in step.label]
-        nouns = self.domains[step.domain].nouns if step.domain in self.domains else ()
-        return set(words(" ".join((step.label, *nicknames, *nouns, step.booking.reference if step.booking else ""))))
+        vocabulary = self.domains[step.domain]
+        place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
+        return set(words(" ".join((step.label, place, tag_of(step), *nicknames, *vocabulary.nouns))))
 
     def last_said(self, by: str) -> str:
         return next((said.text for said in reversed(self.situation.recent) if said.by == by), "")
@@ -92,6 +96,11 @@ class Turn:
     def suggestions(self) -> str:
         examples = [f'"{example}"' for it in self.domains.values() for example in it.domain.examples[:2]]
         return f"Try {' or '.join(examples[:4])}." if examples else ""
+
+
+def tag_of(step: StepView) -> str:
+    """Tells apart two steps with the same label."""
+    return step.booking.reference if step.booking else f"{step.state} {step.id[-6:]}"
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from sayso.agent.basic.english import FILLERS, words
-from sayso.kit import ChoiceField, CountField, Domain, Field, PlaceField
+from sayso.kit import ChoiceField, Domain, Field, PlaceField
 
 F = TypeVar("F", bound=Field[Any])
 
@@ -36,7 +36,6 @@ class Vocabulary:
 
     @cached_property
     def known(self) -> frozenset[str]:
-        """Words that hold no detail in themselves, so that nothing is lost by passing over them."""
         return FILLERS.union(words(" ".join(self.nouns)), *map(names_of, self.fields))
 
     @property
@@ -53,5 +52,4 @@ class Vocabulary:
 
 def names_of(field: Field[Any]) -> set[str]:
     """The words by which someone might point to a field."""
-    units = field.units if isinstance(field, CountField) else ()
-    return set(words(" ".join((field.name, field.label, field.type, *field.cues, *units))))
+    return set(words(" ".join((field.name, field.label, field.type, *field.cues))))

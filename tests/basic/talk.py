@@ -1,0 +1,60 @@
+"""What the tests of basic mode share."""
+
+from datetime import UTC, datetime
+
+from sayso.agent.basic import basic_reasoner
+from sayso.agent.reasoner import Prompt
+from sayso.core.messages import Kind
+from sayso.kit import ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
+from sayso.scaffold.situation import Situation, UserView
+from tests.rig import rows
+
+HOME, WORK, GYM, JFK = "12 Elm Street", "350 Fifth Avenue", "60 West 82nd Street", "(JFK)"
+
+
+def _field(kind, name, **details):
+    return kind(name=name, label=name.title(), question=f"{name}?", description="", **details)
+
+
+GROOMING = Domain(
+    name="grooming",
+    description="Washing and clipping a dog.",
+    nouns=("groomer",),
+    examples=("Get my dog groomed on Saturday", "My puppy needs a bath", "Have the dog's fur and claws trimmed"),
+    fields=(
+        _field(PlaceField, "area"),
+        _field(WindowField, "day"),
+        _field(CountField, "weight", most=90, units=("kg", "kilos")),
+        _field(ChoiceField, "coat", choices={"short": ("smooth",), "long": ("shaggy",)}),
+        _field(TextField, "pet", cues=("called",)),
+    ),
+)
+
+
+def assert_card(message, **expected):
+    assert message.kind is Kind.PROPOSAL, message.text
+    for name, text in expected.items():
+        assert text in rows(message)[name].text, message.text
+
+
+def heard(user):
+    return "\n".join(message.text for message in user.heard)
+
+
+async def say_all(user, *texts):
+    """With a pause before each, since a yes that comes too soon after some cards does not count."""
+    for text in texts:
+        await user.rig.wait(4)
+        await user.listen()
+        reply = await user.say(text)
+    return reply
+
+
+def reasoner_for(*domains, embedding_model="off"):
+    by_name = {domain.name: domain for domain in domains}
+    return basic_reasoner(by_name, lambda name: {field.name: field for field in by_name[name].fields}, embedding_model)
+
+
+async def first_call(reasoner, text):
+    situation = Situation(now=datetime(2026, 6, 10, tzinfo=UTC), weekday="Wednesday", zone="UTC", user=UserView())
+    return (await reasoner.think(Prompt("", (), situation, text))).calls[0]
