@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from time import monotonic
 
+from sayso.channels.text import one_line
 from sayso.core.gate import READING_TIME
 from sayso.core.messages import Kind, Message, Row
 from sayso.scaffold.commands import COMMANDS
@@ -25,11 +26,12 @@ def with_own_commands(message: Message) -> Message:
 
 
 def hints(message: Message) -> list[tuple[str, str]]:
-    """For each button of a card: what to type, and its label."""
+    """For each button of a card: what to type, and a note of its label if that says more."""
     if message.card is None:
         return []
     words = {"confirm": CONFIRM if message.card.press_only else "yes", "decline": "no"}
-    return [(words[action.role], action.label) for action in message.actions if action.role in words]
+    buttons = ((words[action.role], one_line(action.label)) for action in message.actions if action.role in words)
+    return [(word, "" if label.casefold() == word else f" ({label})") for word, label in buttons]
 
 
 class Keyboard:

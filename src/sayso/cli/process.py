@@ -30,6 +30,8 @@ def well_behaved() -> Iterator[None]:
     """Only a bug gets a traceback."""
     _keep_libraries_quiet()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if sys.stdout is None:
+        sys.exit("sayso: Standard output is closed.")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -50,10 +50,8 @@ def print_story(story: Story, zone: str) -> None:
 
 def _timeline(events: Iterable[Event], here: ZoneInfo) -> Table:
     narrow = _console().width < _NARROW
-    table = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    if not narrow:
-        table.add_column(overflow="fold")
-        table.columns[1].no_wrap = True
+    headings = [Column(no_wrap=True) for _ in range(1 if narrow else 2)]
+    table = Table.grid(*headings, Column(overflow="fold"), padding=(0, 2))
     for event in events:
         time = Text(f"{event.at.astimezone(here):%H:%M:%S}", "dim")
         what = Text(f"! {event.what}", "bold red") if event.trouble else Text(event.what, "cyan")

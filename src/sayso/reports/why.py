@@ -9,7 +9,7 @@ from functools import reduce
 from sayso.core import entries as facts
 from sayso.core import plans
 from sayso.core.entries import Entry, Fact
-from sayso.core.messages import Kind, Message, Row
+from sayso.core.messages import Kind, Message
 from sayso.core.request import Resolved, Source
 from sayso.kit import Booking, Offer
 from sayso.reports.threads import thread_of
@@ -63,7 +63,7 @@ class _Narrator:
         self._brought_news = {entry.cause for entry in thread if isinstance(entry.fact, facts.StepFact)}
         self._buttons: dict[str | None, str] = {}
         self._values: dict[str, Mapping[str, Resolved]] = {}
-        self._last_card: tuple[Row, ...] = ()
+        self._last_card: list[str] = []
         self._writing = False
 
     def events(self) -> Iterator[Event]:
@@ -93,30 +93,30 @@ class _Narrator:
 
     def _revised(self, at: datetime, fact: facts.Revised) -> Event | None:
         before, self._values[fact.step] = self._values.get(fact.step, {}), fact.values
-        changed = tuple(
-            f"{name}: {item.value}" + ("" if item.source is Source.SAID else f" ({item.source})")
-            for name, item in fact.values.items()
-            if before.get(name) != item
-        )
-        return Event(at, "Understood", fact.label, changed) if changed else None
+        changed = {name: item for name, item in fact.values.items() if before.get(name) != item}
+        defaults = [name for name, item in changed.items() if item.source is Source.DEFAULT]
+        details = [f"{name}: {item.value} ({item.source})" for name, item in changed.items() if name not in defaults]
+        details += [f"Left to their defaults: {', '.join(defaults)}"] if defaults else []
+        return Event(at, "Understood", fact.label, tuple(details)) if changed else None
 
-    def _sent(self, at: datetime, message: Message) -> Event | None:
+    def _sent(self, at: datetime, message: Message) -> Event:
         if message.card:
-            before, self._last_card = self._last_card, message.rows
-            rows = tuple(f"{row.label}: {row.text} {row.mark}" for row in message.rows if row not in before)
-            rest = ("The rest was as on the card before.",) if len(rows) < len(message.rows) else ()
-            return Event(at, "Card shown", f"{message.title} {message.badge and f'[{message.badge}]'}", rows + rest)
+            before, self._last_card = self._last_card, [f"{row.label}: {row.text} {row.mark}" for row in message.rows]
+            rows = [row for row in self._last_card if row not in before]
+            rows += ["The rest was as on the card before."] if len(rows) < len(message.rows) else []
+            return Event(at, "Card shown", f"{message.title} {message.badge and f'[{message.badge}]'}", tuple(rows))
         if message.kind is Kind.RECEIPT:
-            return Event(at, "Receipt", message.title)
-        return Event(at, "Asked" if message.asks else "Told", _shortened(message.text))
+            return Event(at, "Receipt", f"{message.body} {message.title}")
+        lines = (line.strip() for line in message.text.splitlines())
+        return Event(at, "Asked" if message.asks else "Told", _shortened(" / ".join(lines)))
 
     def _called(self, entry: Entry, fact: facts.Called) -> Event | None:
         wrote, self._writing = self._writing, False
         last = fact.exchanges[-1] if fact.exchanges else None
         status = f"HTTP {last.status}" if last and last.status else "no answer"
         if fact.error:
-            failed = f"{fact.provider} {fact.function}{f' ({status})' if last else ''}: {fact.error}"
-            return Event(entry.at, "Call failed", failed, trouble=True)
+            code = f" ({status})" if last and status not in fact.error else ""
+            return Event(entry.at, "Call failed", f"{fact.provider} {fact.function}: {fact.error}{code}", trouble=True)
         if wrote and last:
             return Event(entry.at, "Answered", f"{status} from {fact.provider}, in {last.milliseconds} ms")
         if fact.check and entry.seq not in self._brought_news:

@@ -36,5 +36,5 @@ def message_as_text(message: Message) -> str:
     heading = one_line(f"{message.title} [{message.badge}]" if message.badge else message.title)
     rows = (f"  {one_line(f'{row.label}: {row.text} {row.mark}')}" for row in message.rows)
     footer = (one_line(line) for line in message.footer.splitlines())
-    hint = " or ".join(f"{word} ({one_line(label)})" for word, label in hints(message))
+    hint = " or ".join(word + note for word, note in hints(message))
     return "\n".join(filter(None, (printable(message.body), heading, *rows, *footer, hint and f"Type {hint}.")))

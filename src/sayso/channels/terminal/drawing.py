@@ -43,7 +43,7 @@ def _parts(message: Message) -> Iterator[RenderableType]:
     if tabled:
         yield _panel(message)
     if buttons := hints(message):
-        choices = (Text.assemble((word, "bold cyan"), f" ({one_line(label)})") for word, label in buttons)
+        choices = (Text.assemble((word, "bold cyan"), note) for word, note in buttons)
         yield Padding(Text.assemble("Type ", Text(" or ").join(choices)), (0, 0, 0, 2), expand=False)
 
 
