@@ -48,6 +48,8 @@ async def test_cancelling_gets_its_own_card(basic, ana):
         (["cancle my ride", "actually don't cancel my ride"], "stands"),
         (["cancel my dentist appointment"], "nothing like"),
         (["change my ride to 8pm"], "new one first"),
+        (["what's the plate number?"], "DEMO"),
+        (["how much was it?"], "Price: $"),
         (["never mind"], "cancel it"),
     ],
 )

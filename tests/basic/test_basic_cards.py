@@ -12,6 +12,7 @@ from tests.basic.talk import GYM, HOME, JFK, WORK, assert_card, say_all
     [
         ("no wait the gym", {"dropoff": GYM}),
         ("actually take me to Times Square instead", {"dropoff": "Times Square"}),
+        ("no JFK", {"dropoff": JFK}),
         ("make it XL", {"product": "XL"}),
         ("I need a bigger car", {"product": "XL"}),
         ("yes but make it 8pm", {"time": "8:00 pm"}),

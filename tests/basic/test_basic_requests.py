@@ -137,3 +137,12 @@ async def test_a_pick_from_the_menu_keeps_the_details_that_came_before(ana):
 async def test_talk_that_is_not_a_request_opens_nothing(ana, text, expected):
     assert expected in (await ana.say(text)).text
     assert not ana.plans
+
+
+async def test_a_return_leg_is_not_mixed_into_the_first(ana):
+    assert_card(await ana.say("cab to JFK and then one back home at 9pm"), pickup="45th", dropoff=JFK, time="Now")
+    assert "back home at 9pm" in heard(ana)
+
+
+async def test_the_time_of_something_else_is_not_taken_as_the_time_to_leave(ana):
+    assert "when you need to arrive" in (await ana.say("my flight is at 7pm, get me to JFK")).text

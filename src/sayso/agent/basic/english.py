@@ -28,7 +28,7 @@ FILLERS = VERBS | frozenset(
         "prices quick quickly quote rather really right she should so some someone something somewhere soon sorry "
         "sure than thank thanks that that's the them then there there's these they think this those to too total "
         "trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's whatever "
-        "whatever's when where which whichever who will wish with would yeah yep yes you your"
+        "whatever's when where which whichever who will wish with would yeah yep yes you your sounds looks"
     )
 )
 _SHORTHAND = {
@@ -83,6 +83,7 @@ def tidy(text: str, meant: Mapping[str, str]) -> str:
         is_a_name = word[0].istitle() and word.start() > 0
         return word[0] if is_a_name else meant.get(word[0].casefold(), word[0])
 
+    text = re.sub(r"^(?i:no) (?=[A-Z\d])", "no, ", text)  # a correction, unlike "no smoking"
     text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ")
     return re.sub(r"[\w'@]+", correct, " ".join(text.split()))
 

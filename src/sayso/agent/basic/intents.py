@@ -127,6 +127,17 @@ def _about_the_card(turn: Turn) -> Thought | None:
     return Thought(terms.answer(turn, step, step.card) + caveat)
 
 
+def _about_the_booking(turn: Turn) -> Thought | None:
+    step = turn.latest(turn.booked)
+    if step is None or step.booking is None or turn.says("to|from|home|an?|options") or turn.quoted:
+        return None
+    details = step.booking.details
+    if turn.says(PRICE):
+        return Thought(f"Price: {details['Price']}.")
+    is_about_it = turn.says("it|booking") or meaningful(turn.text) & meaningful(" ".join(details))
+    return act("query", step=step.id) if is_about_it else None
+
+
 def _yes_or_no(turn: Turn) -> Thought | None:
     """One that the scaffold passed on, as no card was in front of the user."""
     reply, step = read_reply(turn.text), turn.current
@@ -183,12 +194,13 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     (
         r"where('s| is| are) (my|the|our|it|he|she|they|you)|status|eta|any (news|updates?)"
         r"|how (long|far)(?! (is it )?(to|from))"
-        r"|^(is|has|did|was) (it|that|(my|the) booking) .*(booked|confirmed|coming|way|here|arrived?|through|work|late)"
+        r"|^(is|has|did|was) (it|that|(my|the) booking) .*(booked|confirmed|coming|way|here|arrived?|through|late)"
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
     (r"^(can i |i (want|need|'d like) to )?(change|move|reschedule|modify|push|switch)|make (it|that)", _change_booked),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
+    (_QUESTION, lambda turn: None if turn.waiting else _about_the_booking(turn)),
     (r"\w+", _yes_or_no),
 )

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from sayso.agent.basic.english import has, meaningful, words
+from sayso.agent.basic.english import GAP, has, meaningful, words
 from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place
 from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_for
 from sayso.agent.basic.turn import CORRECTING, Turn, ask
@@ -13,19 +13,19 @@ from sayso.kit import Field, PaymentField, PersonField, TimeField
 from sayso.resolve import places
 from sayso.scaffold.situation import StepView
 
+_LONGEST_NAME = 60
 _WHICH_FIELD = 'What should "{}" be?'
 _ABOUT_WHICH_FIELD = re.compile(_WHICH_FIELD.format("(.+)").replace("?", r"\?"))
 
 
 def place_in_request(reading: Reading) -> None:
     """With no step to go by, only a phrase that is surely a place is taken."""
-    vocabulary = reading.vocabulary
+    main, origin = reading.vocabulary.main_place, reading.vocabulary.place("origin")
     for phrase in reversed([phrase for phrase in reading.left if is_surely_a_place(phrase)]):
-        free = (
-            it for it in (vocabulary.main_place, vocabulary.place("origin")) if it and it.name not in reading.values
-        )
-        if field := next(free, None):
-            _fill(reading, field, phrase)
+        if main and main.name not in reading.values:
+            _fill(reading, main, phrase)
+        elif origin and origin.name not in reading.values and f"{phrase} {GAP}" in reading.sentence.rest:  # "A to B"
+            _fill(reading, origin, phrase)
 
 
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
@@ -78,7 +78,7 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
     if is_surely_a_place(phrase):
         own = places.is_nickname(phrase) and not spots
         return (main if own or turn.says("^no|instead") else spots[:1] or main) or spots[:1]
-    if not could_be_a_place(phrase) or len(words(phrase)) > 8:
+    if not could_be_a_place(phrase) or len(phrase) > _LONGEST_NAME:
         return [field for field in asked if field.type == "text"][:1]
     is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
     others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]

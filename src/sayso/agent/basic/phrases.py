@@ -11,7 +11,7 @@ _ENDS = re.compile(
     r"|, (?=\w+ (?:me|us|it)\b)"
     r"|\b(?:and|or)\b(?! [A-HJ-Z\d])"
     r"|\b(?i:to|from|for|with|without|but|so|because|if|then|please|thanks|instead|via|by|using|that|which|when|"
-    r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon)\b"
+    r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|under|ideally|preferably)\b"
 )
 _PURPOSES = frozenset(words("buy catch check drink eat meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (

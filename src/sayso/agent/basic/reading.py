@@ -19,6 +19,7 @@ LEAVING = r"leav\w+|depart\w*"
 
 _CONTACT = r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NAME = r"[^\W\d_][\w'-]*"
+_RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
 _BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
 
@@ -37,6 +38,7 @@ class Reading:
     nicknames: dict[str, str] = field(default_factory=dict)
     """With `details` and `location`, what the user said of themselves."""
     ruled_out: str = ""
+    second: str = ""
     left: list[str] = field(default_factory=list)
     """What was not understood."""
 
@@ -50,7 +52,7 @@ def read(text: str, vocabulary: Vocabulary, payments: Sequence[str] = (), famili
     """The most distinctive phrases go first, so that a place's name ends where one of them was."""
     it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar))
     it.sentence.take("good (?:morning|afternoon|evening)")
-    for step in (_ruled_out, _details, _payment, _units, _times, _labelled, _counts, _whereabouts, _cued, _choices):
+    for step in (_set_aside, _details, _payment, _units, _times, _labelled, _counts, _whereabouts, _cued, _choices):
         step(it)
     it.left = it.sentence.remains(it.known)
     return it
@@ -63,11 +65,12 @@ def value_for(field: kit.Field[Any], said: str) -> str | int | None:
     return read_count(said) if isinstance(field, kit.CountField) else said
 
 
-def _ruled_out(it: Reading) -> None:
-    if match := it.sentence.take(
-        r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
-    ):
-        it.ruled_out = match[0]
+def _set_aside(it: Reading) -> None:
+    """Phrases whose details would be wrong in any field: what is not wanted, and a second request."""
+    if second := it.sentence.take(r"and (?:then )?(?:\w+ ){0,2}(?:back|return|another).*"):
+        it.second = second[0]
+    if ruled_out := it.sentence.take(_RULED_OUT):
+        it.ruled_out = ruled_out[0]
 
 
 def _details(it: Reading) -> None:
@@ -112,6 +115,8 @@ def _counts(it: Reading) -> None:
         match = count.name not in it.values and it.sentence.take(rf"{any_of(count.cues)} (?P<it>{NUMBER})(?![:.]\d)")
         if match:
             it.values[count.name] = read_count(match["it"])
+        elif count.default == 1 and it.sentence.take("(?:just|only) (?:me|myself)(?! and)"):
+            it.values.setdefault(count.name, 1)
 
 
 def _times(it: Reading) -> None:
@@ -131,6 +136,7 @@ def _times(it: Reading) -> None:
 def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
     clause = re.split(r"[,;.] | and ", before)[-1]
     signs = (
+        (None, has(r"(my|our) \w+ (is|starts|begins|leaves|departs)\W*$", clause)),  # the time of something else
         ("arrival", has(ARRIVING, clause)),
         ("departure", has(rf"({LEAVING}|{any_of(field.cues)})( \w+)?\W*$", clause)),
         ("arrival", has("by|before", said)),
@@ -158,7 +164,7 @@ def _whereabouts(it: Reading) -> None:
             it.nicknames[places.nickname_key(own["name"])] = address
             if own[0].endswith(","):  # "home, 12 Elm Street" also says where to
                 it.sentence.rest = it.sentence.rest[: own.start()] + own[0] + it.sentence.rest[own.end() :]
-    for lead, nickname in (("i live (?:at|on|in)", "home"), ("i work (?:at|on|in)", "work")):
+    for lead, nickname in (("i live (?:at|on|in)|my address is", "home"), ("i work (?:at|on|in)", "work")):
         for match in it.sentence.find(lead):
             if address := _place_after(it, match):
                 it.nicknames[nickname] = address

@@ -49,7 +49,7 @@ async def _request(turn: Turn, router: Router) -> Thought:
         routed = next((reading for reading in readings.values() if not reading.left), None)
     if reading := routed or await router.by_meaning(text, [*readings.values()]):
         loose.place_in_request(reading)
-        return _find(turn, reading, None, then=_goal(turn) or "propose")
+        return _find(turn, reading, None, then=_goal(turn, reading) or "propose")
     if turn.current:
         return Thought(
             f'{_UNSURE} {turn.abilities} Tell me what to change about your {turn.current.label}, or say "forget it".'
@@ -81,7 +81,7 @@ def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool
 
 
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
-    option, goal = reading.vocabulary.domain.option, _goal(turn)
+    option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     narrowed = option in step.fields
     if goal is None and set(reading.values) <= {option} and (offer := _picked(turn, step, narrowed=narrowed)):
         return act("propose", step=step.id, operation=BOOK, option=offer.number)
@@ -115,20 +115,24 @@ def _amount(offer: OfferView) -> float:
 def _from_quote(turn: Turn, reading: Reading) -> Thought | None:
     loose.place_in_request(reading)
     wanted = turn.says(r"book|order|reserve|take|get|go|do it|yes|cheapest")
-    if (reading.left and not reading.values) or not (reading.values or wanted or _goal(turn)):
+    if (reading.left and not reading.values) or not (reading.values or wanted or _goal(turn, reading)):
         return None
     only_asking = turn.says("(what|how) about") or not (wanted or reading.vocabulary.domain.option in reading.values)
-    return _find(turn, reading, None, from_quote=True, then=_goal(turn) or ("quote" if only_asking else "propose"))
+    return _find(
+        turn, reading, None, from_quote=True, then=_goal(turn, reading) or ("quote" if only_asking else "propose")
+    )
 
 
-def _goal(turn: Turn) -> str | None:
-    return "list" if turn.says(_OPTIONS) else "quote" if turn.says(PRICE) and not turn.says("^book") else None
+def _goal(turn: Turn, reading: Reading) -> str | None:
+    if turn.says(_OPTIONS):
+        return "list"
+    return "quote" if has(PRICE, reading.sentence.rest) and not turn.says("^book") else None
 
 
 def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -> Thought:
     loose.place_own_facts(turn, reading, about)
     find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
-    return Thought(_left_out([*reading.left, reading.ruled_out]), (*_notes(reading), find))
+    return Thought(_left_out([*reading.left, reading.ruled_out, reading.second]), (*_notes(reading), find))
 
 
 def _notes(reading: Reading) -> tuple[ToolCall, ...]:
