@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from sayso.resolve.times import Instant, Now, Period, Readings, describe, read_time
+from sayso.kit import describe_time
+from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 
 NEW_YORK = ZoneInfo("America/New_York")
 LONDON = ZoneInfo("Europe/London")
@@ -25,7 +26,7 @@ def read(phrase, now=WEDNESDAY, **settings):
 
 
 def described(phrase, now=WEDNESDAY, zone=None):
-    return [describe(option.at) for option in read_time(phrase, now, zone).options]
+    return [describe_time(option.at) for option in read_time(phrase, now, zone).options]
 
 
 @pytest.mark.parametrize("phrase", ["now", "ASAP", "right away", "right now please", "in 0 minutes"])
@@ -170,10 +171,10 @@ def test_iso_8601_is_read_exactly(phrase):
 
 def test_a_time_the_clocks_repeat_has_two_readings_that_each_read_back_as_themselves():
     first, second = read_time("1:30 tonight", BEFORE_CLOCKS_GO_BACK).options
-    assert [describe(first.at), describe(second.at)] == ["Sun 1 Nov, 1:30 am EDT", "Sun 1 Nov, 1:30 am EST"]
+    assert [describe_time(first.at), describe_time(second.at)] == ["Sun 1 Nov, 1:30 am EDT", "Sun 1 Nov, 1:30 am EST"]
     assert first != second
     for option in (first, second):
-        for phrase in (option.at.isoformat(), describe(option.at)):
+        for phrase in (option.at.isoformat(), describe_time(option.at)):
             assert read_time(phrase, BEFORE_CLOCKS_GO_BACK) == Readings((option,))
 
 

@@ -154,7 +154,7 @@ async def test_a_notice_does_not_take_the_focus_from_a_card(rig, ana, card):
 
 @pytest.mark.parametrize("typed", [False, True])
 async def test_a_changed_mind_ends_the_plan_and_a_stray_yes_revives_nothing(rig, ana, card, typed):
-    await (ana.say("no") if typed else ana.say("actually forget it, I'll walk", call("plan", drop=card.step), ""))
+    await (ana.say("no") if typed else ana.say("actually forget it, I'll walk", call("plan", drop=card.step)))
     await rig.wait(60)
     assert "Nothing is waiting" in (await ana.say("yes")).text
     await ana.press(card.actions[0])

@@ -89,7 +89,7 @@ class Note(Arguments):
 
 
 class Plan(Arguments):
-    """Drop a step that the user no longer wants (Sayso tells them), or replace your notes on a plan."""
+    """Drop a step that the user no longer wants, which tells them and ends your turn. Or replace a plan's notes."""
 
     drop: str | None = _arg("An unbooked step. On a booked step, this only withdraws its open card.", None)
     plan: str | None = None
@@ -237,7 +237,7 @@ async def _plan(desk: Desk, plan: Plan) -> Result:
     if not plan.drop:
         return {"noted": True}
     desk.drop(plan.drop)
-    return {"dropped": "The user will be told. Carry on, or end with no words."}
+    return {"dropped": True}
 
 
 async def _ask(desk: Desk, ask: Ask) -> Result:

@@ -39,6 +39,9 @@ class Conversation(Frozen):
     focus: Focus | None = None
     turn: Turn | None = None
 
+    def is_in_focus(self, seq: int | None) -> bool:
+        return self.focus is not None and self.focus.seq == seq
+
     @property
     def local_zone(self) -> str:
         """The zone of wherever the user is."""

@@ -9,7 +9,7 @@ from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, MOVES, IllegalMoveError, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
-from sayso.kit import Booking, Failure, Frozen, Money, Offer, Payment, Stage, When, Window
+from sayso.kit import Booking, Failure, Frozen, Offer, Payment, Stage, When, Window
 
 
 class Attempt(Frozen):
@@ -52,7 +52,8 @@ class Step(Frozen):
     """A booking was refused or fell through, so giving up now is a failure."""
 
     booking: Booking | None = None
-    agreed: Money | None = None
+    taken: Offer | None = None
+    """The offer that was booked."""
     stale_after: timedelta | None = None
     checked_at: AwareDatetime | None = None
     failed_checks: int = 0
@@ -69,6 +70,11 @@ class Step(Frozen):
         if self.booking:
             return State.IN_PROGRESS if self.booking.stage is Stage.UNDERWAY else State.EXECUTED
         return State.PROPOSED if self.proposal else State.DRAFT
+
+    @property
+    def unbooked(self) -> bool:
+        """Open, with nothing booked and nothing that might be."""
+        return self.state in (State.DRAFT, State.PROPOSED)
 
     @property
     def wanted_at(self) -> datetime | None:
@@ -162,7 +168,7 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
 
 
 def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
-    proposal, price = attempt.claim.proposal, attempt.claim.offer.price
+    proposal = attempt.claim.proposal
     booking = proposal.operation == BOOK
     came_to_nothing = step.but(attempt=None, previous=proposal, let_down=step.let_down or booking)
     match fact:
@@ -171,8 +177,8 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
         case facts.Lost():
             return step.but(attempt=attempt.but(lost=True))
         case facts.Succeeded():
-            agreed = price.high if booking and price else step.agreed
-            return _with_booking(step.but(attempt=None, agreed=agreed, let_down=False), fact)
+            taken = attempt.claim.offer if booking else step.taken
+            return _with_booking(step.but(attempt=None, taken=taken, let_down=False), fact)
         case facts.Refused(failure=Failure.PAYMENT):
             used = (item.value.id for item in proposal.values.values() if isinstance(item.value, Payment))
             return came_to_nothing.but(declined_payments=(*step.declined_payments, *used))
@@ -184,7 +190,7 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
 def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
     booking = fact.booking
     if booking.stage is Stage.FAILED:
-        return step.but(booking=None, agreed=None, let_down=True, operation=BOOK, offers=(), setback=booking.summary)
+        return step.but(booking=None, taken=None, let_down=True, operation=BOOK, offers=(), setback=booking.summary)
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
     return step.but(booking=booking, stale_after=fact.stale_after, setback=None)

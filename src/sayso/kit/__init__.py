@@ -2,6 +2,7 @@
 
 from sayso.kit.adapter import Account, ActionClass, Adapter, Disposition, Grant, Mode, Mutation, Phase
 from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
+from sayso.kit.clock import describe_time
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal
 from sayso.kit.fields import (
@@ -19,7 +20,7 @@ from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials
 from sayso.kit.offers import Booking, Lookup, Offer, Offers, Stage, Term
-from sayso.kit.values import Payment, Person, Place, Value, When, Window, describe_time
+from sayso.kit.values import Payment, Person, Place, Value, When, Window
 
 __all__ = [
     "Account",

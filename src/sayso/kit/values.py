@@ -1,28 +1,15 @@
 """What a field holds once the user's words are resolved. `str` of a value is how a card shows it."""
 
-from datetime import datetime, time
+from datetime import time
 from math import asin, cos, radians, sin, sqrt
 from typing import Annotated, Literal
-from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, Discriminator
 
+from sayso.kit.clock import describe_clock, describe_time
 from sayso.kit.frozen import Frozen
 
 _EARTH_RADIUS_KM = 6371
-
-
-def describe_time(moment: datetime, zone: str | None = None) -> str:
-    """Such as "Thu 11 Jun, 6:10 am EDT": no part of it can be read two ways."""
-    local = moment.astimezone(ZoneInfo(zone)) if zone else moment
-    name = local.tzname() or ""
-    if not name.isalpha():
-        name = f"UTC{local.isoformat()[-6:]}"
-    return f"{local:%a} {local.day} {local:%b}, {_hour(local.time())} {name}"
-
-
-def _hour(moment: time) -> str:
-    return f"{moment.hour % 12 or 12}:{moment.minute:02} {'am' if moment.hour < 12 else 'pm'}"
 
 
 class Place(Frozen):
@@ -74,7 +61,11 @@ class Window(Frozen):
 
     def __str__(self) -> str:
         span = f"{describe_time(self.start, self.zone)} to {describe_time(self.end, self.zone)}"
-        return f"{span}, between {_hour(self.hours[0])} and {_hour(self.hours[1])}" if self.hours else span
+        return (
+            f"{span}, between {describe_clock(self.hours[0])} and {describe_clock(self.hours[1])}"
+            if self.hours
+            else span
+        )
 
 
 class Person(Frozen):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sayso.core.lifecycle import State
 from sayso.core.plans import Plan, Step
 
 
@@ -24,6 +25,8 @@ def describe_plan(plan: Plan) -> str:
 
 
 def describe_step(step: Step) -> str:
+    if step.ending is State.CANCELLED and step.booking is None:
+        return f"{step.label}: dropped, never booked"
     reference = f", reference {step.booking.reference}" if step.booking else ""
     return f"{step.label}: {_IN_PLAIN_WORDS.get(step.state.public, step.state.public)}{reference}"
 

@@ -12,7 +12,7 @@ from sayso.core.messages import Kind, Message, Row
 from sayso.core.request import Session
 from sayso.kit import Person, Place
 from sayso.reports.plans import describe_plan, real_plans
-from sayso.scaffold import calls, requests, showing
+from sayso.scaffold import calls, drawing, steps
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import World
 
@@ -44,7 +44,7 @@ def greeting(world: World) -> Message:
         if world.sandbox_url
         else "/help lists the commands."
     )
-    return Message(kind=Kind.TEXT, body=showing.lines(*opening, *(f"  {example}" for example in examples), closing))
+    return Message(kind=Kind.TEXT, body=drawing.lines(*opening, *(f"  {example}" for example in examples), closing))
 
 
 async def run(work: Work, text: str) -> None:
@@ -70,21 +70,21 @@ def plans_message(work: Work) -> Message:
     plans = list(islice(real_plans(work.world.store.plans(work.user)), _PLANS_SHOWN))
     rows = tuple(Row(label=plan.id, text=describe_plan(plan)) for plan in plans)
     return Message(
-        kind=Kind.TEXT, title="Your latest plans" if rows else "", rows=rows, footer=showing.status_line(work.state)
+        kind=Kind.TEXT, title="Your latest plans" if rows else "", rows=rows, footer=drawing.status_line(work.state)
     )
 
 
 async def _new(work: Work, _: str) -> None:
     with work.edit() as tx:
-        dropped = [step for step in tx.state.open_steps() if requests.is_unbooked(step)]
+        dropped = [step for step in tx.state.open_steps() if step.unbooked]
         for step in dropped:
-            requests.drop(tx, step, "the user ended the session")
+            steps.drop(tx, step, "the user ended the session")
         for step in list(tx.state.open_steps()):
-            requests.void(tx, step.id, "the user ended the session")
+            steps.void(tx, step.id, "the user ended the session")
         tx.append(facts.SessionEnded(reason="asked"))
         said = "This is a new session: I no longer know the places and details you gave me."
         gone = f"Dropped, unbooked: {'; '.join(step.label for step in dropped)}." if dropped else ""
-        work.send(tx, Message(kind=Kind.TEXT, body=showing.lines(said, gone, showing.status_line(tx.state))))
+        work.send(tx, Message(kind=Kind.TEXT, body=drawing.lines(said, gone, drawing.status_line(tx.state))))
 
 
 async def _sample(work: Work, _: str) -> None:

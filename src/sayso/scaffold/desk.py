@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from sayso.core import entries as facts
 from sayso.core.messages import Action, Asked, Kind, Message, Say
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal, Session, Source
 from sayso.kit import Person, Place, PlaceField, ProviderError
 from sayso.resolve import people, places
-from sayso.scaffold import calls, commands, context, monitor, requests, showing
+from sayso.scaffold import calls, commands, context, drawing, monitor, requests, steps
+from sayso.scaffold.draft import Draft
 from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, step_view
 from sayso.scaffold.work import Work
 
 MOST_OPEN_PLANS = 50
-_LONGEST_PROSE = 4000
 _ANY_PLACE = PlaceField(name="place", label="Place", question="Where is that?", description="")
 
 
@@ -23,26 +22,22 @@ class DeskError(Exception):
 
 
 class Desk:
-    """For one turn. What the tools have to show is held until `finish`, so that prose can come first."""
+    """For one turn."""
 
     def __init__(self, work: Work, message: str) -> None:
         self.message = message
         self._work = work
+        self._draft = Draft()
         self._shown_to_model = work.state
-        self._answered = False
-        self._told: list[str] = []
-        self._to_show: list[str | Message] = []
-        self._held_back: list[str | Message] = []
-        """Steps whose options went to the model. They are shown if it then says nothing."""
 
     @property
     def has_the_floor(self) -> bool:
         """Whether there is now a card, list, question or answer for the user, which ends the turn."""
-        return bool(self._to_show) or self._answered
+        return bool(self._draft.items) or self._draft.answered
 
     @property
     def has_acted(self) -> bool:
-        return self.has_the_floor or bool(self._told or self._held_back)
+        return self._draft != Draft()
 
     def situation(self) -> Situation:
         self._shown_to_model = self._work.state
@@ -94,9 +89,7 @@ class Desk:
         elif step.attempt:
             return await self._blocked(step)
         elif step.booking:
-            raise DeskError(
-                f"{step.id} is booked, so its fields are fixed. Find a new one, then propose cancelling this."
-            )
+            raise DeskError(f"{step.id} is booked, so it is fixed. Find a new one, then propose cancelling this.")
         await requests.revise(self._work, step, changes, goal)
         return self._report(step.id, show=show)
 
@@ -109,17 +102,9 @@ class Desk:
         if option is not None and not 1 <= option <= len(offers):
             raise DeskError(f"{step.id} has no option {option}: it has {len(offers)}.")
         choice, card = offers[option - 1].key if option else None, step.proposal
-        if (
-            card
-            and card.operation == operation
-            and choice in (None, card.offer.key)
-            and card.expires_at > self._work.now
-        ):
-            return self._report(step.id)
-        if operation == BOOK:
-            await requests.revise(self._work, step, {}, Goal.PROPOSE, choice=choice)
-        else:
-            await requests.renew(self._work, step, operation, choice)
+        stands = card and card.operation == operation and choice in (None, card.offer.key)
+        if not (stands and card and card.expires_at > self._work.now):
+            await requests.pick(self._work, step, operation, choice)
         return self._report(step.id)
 
     async def status(self, step_id: str) -> StepView:
@@ -127,14 +112,16 @@ class Desk:
         try:
             await monitor.refresh(self._work, step)
         except ProviderError as error:
-            self._told.append(f"I couldn't get a fresh status. {requests.blame(self._work, step, error.words)}")
+            self._draft.told.append(f"I couldn't get a fresh status. {self._work.world.blame(step.venue, error.words)}")
         step = self._work.any_step(step_id)
         if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
-            self._answered = True
+            self._draft.answered = True
         elif step.booking and not step.attempt:
-            self._to_show.append(showing.status(step, step.booking))
+            self._draft.items.append(drawing.status(step, step.booking))
         else:
-            self._to_show.append(step_id)
+            if step.attempt and not step.failed_checks:
+                self._draft.told.append("I've just looked again, and it isn't listed yet.")
+            self._draft.items.append(step_id)
         return step_view(self._work, step)
 
     async def preview(self, step_id: str, operation: str) -> list[OfferView]:
@@ -143,11 +130,11 @@ class Desk:
         try:
             offers = await calls.search(self._work, step, operation)
         except ProviderError as error:
-            raise DeskError(requests.blame(self._work, step, error.words)) from None
+            raise DeskError(self._work.world.blame(step.venue, error.words)) from None
         return [offer_view(offer) for offer in offers.items[: requests.MOST_OPTIONS]]
 
     def show_plans(self) -> None:
-        self._to_show.append(commands.plans_message(self._work))
+        self._draft.items.append(commands.plans_message(self._work))
 
     async def find_places(self, words: str) -> list[Place]:
         scene = requests.scene_of(self._work)
@@ -171,7 +158,7 @@ class Desk:
             "you are at": noted.location,
             **{f"{n} is": p for n, p in noted.places.items()},
         }
-        self._told += (f"For this session, {what} {value}." for what, value in known.items() if value)
+        self._draft.told += (f"For this session, {what} {value}." for what, value in known.items() if value)
 
     def write_notes(self, plan_id: str, notes: str) -> None:
         self._check_plan(plan_id)
@@ -182,47 +169,32 @@ class Desk:
         if step.attempt or (step.booking and not step.proposal):
             raise DeskError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
         with self._work.edit_step(step) as tx:
-            self._told.append(requests.turn_down(tx, step, "the user no longer wanted it"))
-        self._to_show = [item for item in self._to_show if item != step.id]
+            self._draft.told.append(steps.turn_down(tx, step, "the user no longer wanted it"))
+        self._draft.answered = True
 
     def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
         """A question about a step means that its card is not what the user wants, so that is withdrawn."""
-        text: list[str] = []
-        actions: list[Action] = []
-        for question, choices in questions:
-            text.append(question)
-            for label in choices:
-                actions.append(Action(label=label, command=Say(words=label)))
-                text.append(f"  {len(actions)}. {label}")
-        asked = tuple(Asked(name="answer", type="choice" if choices else "text") for _, choices in questions)
-        message = Message(kind=Kind.QUESTION, body=showing.lines(*text), fields=asked, actions=tuple(actions))
+        message = drawing.questions(
+            (
+                Asked(name="answer", type="choice" if choices else "text"),
+                question,
+                (Action(label=label, command=Say(words=label)) for label in choices),
+            )
+            for question, choices in questions
+        )
         if step_id:
             step = self._open_step(step_id)
             with self._work.edit() as tx:
-                requests.void(tx, step.id, "the user asked for a change")
-            message = showing.about(step, message)
-        self._to_show.append(message.but(footer=f"({showing.status_line(self._work.state)})"))
+                steps.void(tx, step.id, "the user asked for a change")
+            message = drawing.about(step, message)
+        self._draft.items.append(message.but(footer=f"({drawing.status_line(self._work.state)})"))
 
     def finish(self, prose: str = "", *, problem: str = "") -> None:
-        """Send the turn's messages. Prose is the model's own, so what is so is stated beneath it."""
-        work, prose = self._work, prose.strip()[:_LONGEST_PROSE]
-        with work.edit() as tx:
-            items = self._to_show if self._to_show or prose else self._held_back
-            items = [item for item in items if isinstance(item, Message) or _is_open(tx.state.step(item))]
-            if body := showing.lines(*self._told, prose, problem):
-                status = f"({showing.status_line(tx.state)})" if prose or problem else ""
-                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=status))
-            # Answers first, then the one thing that needs a reply. Others that need one are named on it.
-            asking = [item for item in items if _needs_reply(tx.state.step(item) if isinstance(item, str) else item)]
-            for item in [item for item in items if item not in asking] + asking[:1]:
-                if isinstance(item, Message):
-                    work.send(tx, item)
-                else:
-                    showing.show_in(work, tx, item)
+        self._draft.send(self._work, prose, problem)
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
-        shown = self._to_show if show or step.questions else self._held_back
+        shown = self._draft.items if show or step.questions else self._draft.held_back
         if step_id not in shown:
             shown.append(step_id)
         return step_view(self._work, step, all_options=not show)
@@ -246,8 +218,8 @@ class Desk:
             before = {
                 name: g.words.casefold() for name, g in step.given.items() if g.words and g.source is not Source.DEFAULT
             }
-            if (step.domain, step.goal, before) == (domain, goal, said) and requests.is_unbooked(step):
-                return step if step.id not in self._to_show else None
+            if (step.domain, step.goal, before) == (domain, goal, said) and step.unbooked:
+                return step if step.id not in self._draft.items else None
         return None
 
     def _new_step(self, domain: str, plan_id: str | None) -> Step:
@@ -256,13 +228,14 @@ class Desk:
         if sum(1 for _ in self._work.state.open_steps()) >= MOST_OPEN_PLANS:
             raise DeskError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
         with self._work.edit() as tx:
-            step_id = requests.open_step(self._work, tx, domain, self.message, plan_id)
+            step_id = steps.add(self._work, tx, domain, self.message, plan_id)
         return self._work.step(step_id)
 
     def _quoted(self, domain: str) -> dict[str, Given]:
         inquiry = self._work.state.chat.session.inquiry
         if inquiry is None or inquiry.domain != domain:
             raise DeskError(f"There is no {domain} quote to start from.")
+        self._work.log(facts.SessionChanged(session=self._work.state.chat.session.but(inquiry=None)))
         return inquiry.given
 
     def _check_plan(self, plan_id: str) -> None:
@@ -287,15 +260,5 @@ class Desk:
         if isinstance(reading.value, Place):
             return reading.value
         raise DeskError(
-            " ".join(showing.lines(q.text, "; ".join(c.label for c in q.choices)) for q in reading.questions)
+            " ".join(drawing.lines(q.text, "; ".join(c.label for c in q.choices)) for q in reading.questions)
         )
-
-
-def _is_open(step: Step | None) -> bool:
-    return step is not None and not step.ending
-
-
-def _needs_reply(item: Step | Message | None) -> bool:
-    if isinstance(item, Step):
-        return bool(item.proposal or item.questions)
-    return item is not None and item.asks

@@ -6,7 +6,7 @@ from sayso.core.messages import Decline, Kind, Message
 from sayso.core.plans import Step
 from sayso.core.proposal import Claim, Proposal
 from sayso.kit import Failure, Offer, ProviderError, Refusal
-from sayso.scaffold import calls, outcomes, recovery, requests, showing
+from sayso.scaffold import calls, drawing, outcomes, recovery, showing, steps
 from sayso.scaffold.work import Work
 
 _PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
@@ -40,12 +40,12 @@ async def confirm(work: Work, consent: Consent) -> None:
 async def decline(work: Work, command: Decline) -> None:
     step = work.state.step(command.step)
     current = step and step.proposal and step.proposal.id == command.proposal
-    if step is None or not (current or (command.proposal is None and requests.is_unbooked(step))):
+    if step is None or not (current or (command.proposal is None and step.unbooked)):
         await _explain_closed(work, command.step, command.proposal)
         return
     with work.edit_step(step) as tx:
-        said = requests.turn_down(tx, step, "the user said no")
-        work.send(tx, showing.about(step, Message(kind=Kind.TEXT, body=said)))
+        said = steps.turn_down(tx, step, "the user said no")
+        work.send(tx, drawing.about(step, Message(kind=Kind.TEXT, body=said)))
     await showing.show_next(work)
 
 
@@ -63,20 +63,20 @@ async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | Non
     try:
         fresh = await calls.quote(work, step, proposal)
     except ProviderError as error:
-        cause = requests.blame(work, step, error.words)
+        cause = work.world.blame(step.venue, error.words)
         if error.failure in _PASSING:
             await showing.show_again(work, step, f"I couldn't check the price, so I sent nothing. {cause}")
         else:
             with work.edit_step(step) as tx:
-                requests.void(tx, step.id, error.words)
+                steps.void(tx, step.id, error.words)
             await outcomes.way_forward(work, work.step(step.id), proposal.operation, error.failure, cause)
         return None
     if proposal.covers(fresh):
         return fresh
     with work.edit_step(step) as tx:
-        requests.void(tx, step.id, "its terms had changed at the provider")
+        steps.void(tx, step.id, "its terms had changed at the provider")
         tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,)))
-        requests.propose(work, tx, step, proposal.operation, fresh)
+        steps.propose(work, tx, step, proposal.operation, fresh)
         showing.show_in(work, tx, step.id, "The terms changed as you confirmed, so I sent nothing.", prompted=False)
     return None
 
@@ -111,10 +111,10 @@ async def _explain_closed(work: Work, step_id: str, proposal_id: str | None) -> 
     step = work.any_step(step_id)
     if step.ending:
         ended = f"Nothing is waiting for an answer: your {step.label} is already {step.ending}, so I did nothing."
-        work.say(showing.about(step, Message(kind=Kind.TEXT, body=ended)))
+        work.say(drawing.about(step, Message(kind=Kind.TEXT, body=ended)))
     elif step.booking and proposal_id in step.spent and not (step.attempt or step.proposal):
         booked = f"Your {step.label} is already booked (reference {step.booking.reference}), so I did nothing more."
-        work.say(showing.about(step, Message(kind=Kind.TEXT, body=booked)))
+        work.say(drawing.about(step, Message(kind=Kind.TEXT, body=booked)))
     else:
         used = "has already been used" if proposal_id in step.spent else "is no longer open"
         await showing.show_again(work, step, f"That card {used}, so your answer to it did nothing.")

@@ -7,7 +7,7 @@ from sayso.core import entries as facts
 from sayso.core.plans import Step
 from sayso.core.schedule import doubts_due_at, due_at
 from sayso.kit import ProviderError
-from sayso.scaffold import calls, outcomes, recovery, requests
+from sayso.scaffold import calls, outcomes, recovery, steps
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
 from sayso.store import StoreError
@@ -61,8 +61,8 @@ async def _check(work: Work, step: Step) -> None:
 def _lapse(work: Work, step: Step) -> None:
     with work.edit_step(step) as tx:
         if step.booking:
-            requests.void(tx, step.id, "the booking had ended")
+            steps.void(tx, step.id, "the booking had ended")
             reason = "assumed, as its time has passed and the provider does not report completion"
             tx.append(facts.Ended(step=step.id, state="completed", reason=reason))
         else:
-            requests.drop(tx, step, "no way forward was taken" if step.let_down else "it was never confirmed")
+            steps.drop(tx, step, "no way forward was taken" if step.let_down else "it was never confirmed")

@@ -6,8 +6,8 @@ from sayso.core import entries as facts
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Source
-from sayso.kit import Booking, Disposition, Failure, Payment, Phase, Place, PlaceField, Refusal, Stage
-from sayso.scaffold import cards, requests, showing
+from sayso.kit import Booking, Disposition, Failure, Payment, Person, Phase, Place, PlaceField, Price, Refusal, Stage
+from sayso.scaffold import cards, drawing, requests, showing, steps
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
 
@@ -19,7 +19,7 @@ async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead
             showing.show_in(work, tx, step.id, lead, prompted=False)
             return
         end_if_over(work, tx, step, booking)
-        work.send(tx, showing.about(step, cards.receipt(work.world, step, claim, booking).but(body=lead)))
+        work.send(tx, drawing.about(step, cards.receipt(work.world, step, claim, booking).but(body=lead)))
     if work.message:
         await showing.show_next(work)
 
@@ -28,7 +28,7 @@ async def refused(work: Work, step: Step, claim: Claim, refusal: Refusal) -> Non
     operation = claim.proposal.operation
     with work.edit_step(step) as tx:
         tx.append(facts.Refused(step=step.id, failure=refusal.failure, words=refusal.words))
-    cause = f"That didn't go through. {requests.blame(work, step, refusal.words)}"
+    cause = f"That didn't go through. {work.world.blame(step.venue, refusal.words)}"
     await way_forward(work, work.step(step.id), operation, refusal.failure, cause)
 
 
@@ -52,12 +52,12 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
         if latest is None or latest.booking is None or not _is_news(latest.booking, booking):
             return
         if booking.stage in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED):
-            requests.void(tx, step.id, "the booking had ended")
+            steps.void(tx, step.id, "the booking had ended")
         tx.append(facts.Tracked(step=step.id, booking=booking, stale_after=stale_after(work, step, booking)))
         end_if_over(work, tx, step, booking)
         disposition = _phase(work, step, booking).disposition
         if disposition is not Disposition.SILENT:
-            showing.notify(work, tx, step, showing.lines(showing.progress(step, booking), _final_charge(step, booking)))
+            showing.notify(work, tx, step, drawing.lines(drawing.progress(step, booking), _final_charge(step, booking)))
     if booking.stage is Stage.FAILED and disposition is Disposition.OFFER:
         await requests.renew(work, work.step(step.id), BOOK)
         showing.show(work, step.id, "I've kept your request, and nothing is booked in its place.", prompted=False)
@@ -80,22 +80,31 @@ def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bo
         tx.append(facts.Ended(step=step.id, state="cancelled", reason=booking.summary))
     elif booking.stage is Stage.COMPLETED:
         tx.append(facts.Ended(step=step.id, state="completed", reason=booking.summary))
-        for name, field in work.world.fields(step.domain).items():
-            place = step.values[name].value if name in step.values else None
-            if isinstance(field, PlaceField) and field.role == "destination" and isinstance(place, Place):
-                tx.append(facts.SessionChanged(session=tx.state.chat.session.but(location=place)))
+        _move_user(work, tx, step)
     return booking.stage in (Stage.CANCELLED, Stage.COMPLETED)
+
+
+def _move_user(work: Work, tx: Transaction, step: Step) -> None:
+    """They are now at its destination, unless it was for somebody else."""
+    session, fields = tx.state.chat.session, work.world.fields(step.domain)
+    if any(isinstance(item.value, Person) and item.value != session.person for item in step.values.values()):
+        return
+    for name, item in step.values.items():
+        field = fields.get(name)
+        if isinstance(field, PlaceField) and field.role == "destination" and isinstance(item.value, Place):
+            tx.append(facts.SessionChanged(session=session.but(location=item.value)))
 
 
 def _final_charge(step: Step, booking: Booking) -> str:
     if booking.charged is None:
         return ""
-    differs = booking.stage is Stage.COMPLETED and step.agreed and step.agreed != booking.charged
-    return f"Charged: {booking.charged}" + (f", though it was booked at {step.agreed}" if differs else "")
+    agreed = step.taken.price if step.taken else None
+    differs = booking.stage is Stage.COMPLETED and agreed and agreed != Price.exactly(booking.charged)
+    return f"Charged: {booking.charged}" + (f", though it was booked at {agreed}" if differs else "")
 
 
 def _other_payment(work: Work, step: Step) -> dict[str, Given]:
-    grants = work.world.provider_at(step.venue).account.for_user(work.user).payments
-    untried = [Payment(id=grant.id, label=grant.label) for grant in grants if grant.id not in step.declined_payments]
+    payments = work.world.provider_at(step.venue).payments(work.user)
+    untried = [payment for payment in payments if payment.id not in step.declined_payments]
     fields = [name for name, item in step.values.items() if isinstance(item.value, Payment)]
     return {name: Given(value=untried[0], source=Source.ASSUMED) for name in fields if untried}

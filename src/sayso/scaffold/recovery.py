@@ -7,7 +7,7 @@ from sayso.core.proposal import CANCEL, Claim
 from sayso.core.request import Goal
 from sayso.core.schedule import DOUBT_LIFE
 from sayso.kit import Booking, Lookup, ProviderError, Stage
-from sayso.scaffold import calls, outcomes, requests, showing
+from sayso.scaffold import calls, drawing, outcomes, requests, showing, steps
 from sayso.scaffold.work import Work
 
 INTERRUPTED = "Sayso stopped before it had logged the answer"
@@ -20,7 +20,10 @@ def enter(work: Work, step: Step, reason: str, *, quietly: bool = False) -> None
             tx.append(facts.Lost(step=step.id, reason=reason))
             if not quietly:
                 showing.notify(
-                    work, tx, step, f"{requests.blame(work, step, reason)} {showing.unknown_outcome(work, step)}"
+                    work,
+                    tx,
+                    step,
+                    f"{work.world.blame(step.venue, reason)} {drawing.unknown_outcome(work.world, step)}",
                 )
 
 
@@ -29,7 +32,7 @@ async def resume(work: Work, step: Step) -> None:
     enter(work, step, INTERRUPTED, quietly=True)
     if not await reconcile(work, work.step(step.id)):
         with work.edit_step(step) as tx:
-            showing.notify(work, tx, step, f"I was interrupted. {showing.unknown_outcome(work, step)}")
+            showing.notify(work, tx, step, f"I was interrupted. {drawing.unknown_outcome(work.world, step)}")
 
 
 async def reconcile(work: Work, step: Step) -> bool:
@@ -88,7 +91,7 @@ async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause
         return
     proposal = claim.proposal
     with work.edit() as tx:
-        step_id = requests.open_step(work, tx, origin.domain, f"A stray booking from {plan_of(origin.id)}")
+        step_id = steps.add(work, tx, origin.domain, f"A stray booking from {plan_of(origin.id)}")
         venue, values = proposal.venue, proposal.values
         tx.append(
             facts.Revised(step=step_id, label=origin.label, goal=Goal.PROPOSE, venue=venue, given={}, values=values)
@@ -97,7 +100,7 @@ async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause
         tx.append(facts.Tracked(step=step_id, booking=booking, stale_after=outcomes.stale_after(work, step, booking)))
         over = outcomes.end_if_over(work, tx, step, booking)
         showing.notify(
-            work, tx, step, showing.lines(cause, showing.progress(step, booking), f"Reference: {booking.reference}")
+            work, tx, step, drawing.lines(cause, drawing.progress(step, booking), f"Reference: {booking.reference}")
         )
     if not over and CANCEL in work.world.provider_at(proposal.venue).adapter.mutations:
         await requests.renew(work, work.step(step_id), CANCEL)

@@ -10,6 +10,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given
 from sayso.kit import Frozen, Offer, When, describe_time
+from sayso.scaffold.drawing import OPTIONS_SHOWN
 from sayso.scaffold.work import Work
 
 _LONGEST_LINE = 700
@@ -39,6 +40,7 @@ class CardView(Frozen):
 class BookingView(Frozen):
     reference: str
     status: str
+    offer: OfferView | None = None
     details: dict[str, str] = {}
 
 
@@ -101,7 +103,7 @@ def situation_of(work: Work) -> Situation:
     focus = work.sent(chat.focus.seq) if chat.focus else None
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
-    grants = (grant for provider in work.world.providers for grant in provider.account.for_user(work.user).payments)
+    payments = (payment for provider in work.world.providers for payment in provider.payments(work.user))
     plans = []
     for plan in state.plans.values():
         if any(not step.ending for step in plan.steps.values()):
@@ -116,7 +118,7 @@ def situation_of(work: Work) -> Situation:
             details=str(session.person) if session.person else None,
             location=str(session.location) if session.location else None,
             places={name: str(place) for name, place in session.places.items()},
-            payment_methods=tuple(dict.fromkeys(grant.label for grant in grants)),
+            payment_methods=tuple(dict.fromkeys(payment.label for payment in payments)),
         ),
         plans=tuple(plans),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
@@ -129,6 +131,7 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
     if step.ending:
         return view.but(setback=None)
     fields = _as_said(step.given) | {name: f"{_text(item.value)} ({item.source})" for name, item in step.values.items()}
+    fields |= {f"{name}_means": item.means for name, item in step.given.items() if item.means}
     view = view.but(
         fields=fields,
         questions=tuple(
@@ -137,7 +140,8 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
         ),
         operations=_operations(work, step),
     )
-    offers = [offer_view(offer).but(number=number) for number, offer in enumerate(step.offers, start=1)]
+    shown = step.offers if all_options else step.offers[:OPTIONS_SHOWN]
+    offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
     if proposal := step.proposal:
         at_most, expired = str(proposal.ceiling or "unknown"), proposal.expires_at <= work.now
         card = CardView(
@@ -145,9 +149,10 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
         )
         view = view.but(card=card)
     if booking := step.booking:
-        details = {term.label: term.text for term in booking.details} | {"Price": str(step.agreed or "unknown")}
-        view = view.but(booking=BookingView(reference=booking.reference, status=booking.summary, details=details))
-    return view.but(options=tuple(offers if all_options else (offer.but(terms={}) for offer in offers)))
+        details, taken = {term.label: term.text for term in booking.details}, step.taken and offer_view(step.taken)
+        booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
+        view = view.but(booking=booked)
+    return view.but(options=tuple(offers))
 
 
 def offer_view(offer: Offer) -> OfferView:

@@ -7,15 +7,15 @@ from collections.abc import Awaitable, Callable
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
-from sayso.core.consent import Reply, read_reply
 from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
-from sayso.core.gate import Consent, Objection
+from sayso.core.gate import Consent
+from sayso.core.lifecycle import BOOKED
 from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Message, Pick, Retry, Say
+from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Goal
 from sayso.kit import ProviderError
-from sayso.scaffold import answers, commands, gate, recovery, requests, showing
+from sayso.scaffold import answers, commands, drawing, gate, recovery, replies, requests, showing
 from sayso.scaffold.desk import Desk
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
@@ -56,8 +56,8 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
         await _on_press(work, agent, entry, received.press or "")
     elif commands.is_command(received.text):
         await commands.run(work, received.text)
-    elif not await _on_reply(work, entry, received.text, received.saw):
-        asked = work.sent(received.saw) if _in_focus(work, received.saw) else None
+    elif not await replies.handle(work, entry, received.text, received.saw):
+        asked = work.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
         now = entry.at.astimezone(ZoneInfo(work.state.chat.local_zone))
         meant = answers.plain_answer(received.text, asked, now) if asked else []
         await _obey(work, agent, meant or [Say(words=received.text)])
@@ -76,7 +76,7 @@ async def _finish_interrupted(work: Work, turn: Turn) -> None:
     for step in work.state.open_steps():
         if step.attempt and step.attempt.claim.message == turn.message and not step.attempt.lost:
             await recovery.resume(work, step)
-        elif step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and requests.is_unbooked(step):
+        elif step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and step.unbooked:
             await showing.show_again(work, step, "I was interrupted, and your last answer booked nothing.")
 
 
@@ -95,45 +95,6 @@ async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> N
             await _obey(work, agent, [command])
 
 
-async def _on_reply(work: Work, entry: Entry, text: str, saw: int | None) -> bool:
-    """Deal with a plain yes or no. Returns False for anything else, or where it answers some other question."""
-    seen = work.sent(saw)
-    if seen and (card := seen.confirm):
-        step = work.state.step(card.step)
-        match read_reply(text, card.operation):
-            case Reply.ASSENT:
-                await gate.confirm(work, Consent(work.user, card, entry.seq, entry.at, pressed=False, saw=saw))
-                return True
-            case Reply.REFUSAL if step and step.proposal and step.proposal.id == card.proposal:
-                await gate.decline(work, Decline(step=card.step, proposal=card.proposal))
-                return True
-        return False
-    if seen and seen.asks:
-        # To a model's own question, "no" is an answer. To one of ours it means "forget it".
-        step = work.state.step(seen.step) if seen.step else None
-        step = step if step and (step.questions or seen.kind is not Kind.QUESTION) else None
-        if step and requests.is_unbooked(step) and _in_focus(work, saw) and read_reply(text) is Reply.REFUSAL:
-            await gate.decline(work, Decline(step=step.id))
-            return True
-        return False
-    return await _on_stray_yes(work, text)
-
-
-async def _on_stray_yes(work: Work, text: str) -> bool:
-    proposals = [step.proposal for step in sorted(work.state.open_steps(), key=lambda s: s.seq) if step.proposal]
-    if read_reply(text, proposals[-1].operation if proposals else "") is not Reply.ASSENT:
-        return False
-    if proposals:
-        await gate.reject(work, proposals[-1].step, proposals[-1].id, Objection.OUT_OF_FOCUS)
-        return True
-    work.note(facts.Rejected(step=None, reason="no card was open"))
-    if step := next(showing.waiting(work.state, work.now), None):
-        showing.show(work, step.id, "There is no card to say yes to yet.")
-    else:
-        work.say(Message(kind=Kind.TEXT, body=f"Nothing is waiting for a yes. {showing.status_line(work.state)}"))
-    return True
-
-
 async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
     """Carry out a choice. None of these can confirm anything."""
     match command := meant[0]:
@@ -141,25 +102,23 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
             await agent(Desk(work, command.words))
         case Decline():
             await gate.decline(work, command)
-        case Answer() | Pick() | Retry():
-            step = work.state.step(command.step)
-            booking = getattr(command, "operation", BOOK) == BOOK
-            if step is None or step.ending or step.attempt or booking != (step.booking is None):
-                gone = f"That choice is no longer open, so I did nothing. {showing.status_line(work.state)}"
-                work.say(Message(kind=Kind.ERROR, body=gone))
-                return
-            if isinstance(command, Answer):
-                await requests.revise(work, step, answers.changes_from(meant))
-            elif isinstance(command, Pick) and booking:
-                await requests.revise(work, step, {}, Goal.PROPOSE, choice=command.key)
-            else:
-                await requests.renew(work, step, command.operation, getattr(command, "key", None))
+        case Answer() if step := _still_open(work, command.step, BOOK):
+            await requests.revise(work, step, answers.changes_from(meant))
             showing.show(work, step.id)
+        case Pick() if step := _still_open(work, command.step, command.operation):
+            await requests.pick(work, step, command.operation, command.key)
+            showing.show(work, step.id)
+        case Retry() if step := _still_open(work, command.step, command.operation):
+            await requests.renew(work, step, command.operation)
+            showing.show(work, step.id)
+        case _:
+            gone = f"That choice is no longer open, so I did nothing. {drawing.status_line(work.state)}"
+            work.say(Message(kind=Kind.ERROR, body=gone))
 
 
-def _in_focus(work: Work, seq: int | None) -> bool:
-    focus = work.state.chat.focus
-    return focus is not None and focus.seq == seq
+def _still_open(work: Work, step_id: str, operation: str) -> Step | None:
+    step = work.state.step(step_id)
+    return step if step and (step.unbooked if operation == BOOK else step.state in BOOKED) else None
 
 
 def _apologise(work: Work, error: Exception) -> None:
@@ -171,4 +130,4 @@ def _apologise(work: Work, error: Exception) -> None:
         logger.debug("a turn failed", exc_info=error)
         work.note(facts.Faulted(error=f"{type(error).__name__}: {error}"))
         cause = f"Something went wrong on my side ({type(error).__name__}), and it's in the log."
-    work.say(Message(kind=Kind.ERROR, body=f"{cause} {showing.status_line(work.state)}"))
+    work.say(Message(kind=Kind.ERROR, body=f"{cause} {drawing.status_line(work.state)}"))

@@ -1,5 +1,6 @@
 """What the scaffold is given to work with. Clock, ids and transport are passed in, so that all can be replaced."""
 
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 import httpx2
 
 from sayso.core.proposal import Venue
-from sayso.kit import Account, Adapter, Domain, Failure, Field, Refusal
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
 from sayso.resolve.photon import Photon
 from sayso.store import Store
 
@@ -30,6 +31,9 @@ class Provider:
     @property
     def venue(self) -> Venue:
         return Venue(provider=self.adapter.name, account=self.account.identity, mode=self.account.mode)
+
+    def payments(self, user: str) -> tuple[Payment, ...]:
+        return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,3 +72,11 @@ class World:
     def title_of(self, venue: Venue | None) -> str:
         name = venue.provider if venue else "The provider"
         return next((provider.adapter.title for provider in self.providers if provider.adapter.name == name), name)
+
+    def blame(self, venue: Venue | None, words: str) -> str:
+        """An error's words as a sentence that names the provider."""
+        title, words = self.title_of(venue), words.rstrip(".")
+        if pronoun := re.match(r"(its?) ", words):
+            ending = "'s" if pronoun[1] == "its" else ""
+            return f"{title}{ending} {words[pronoun.end() :]}."
+        return f"{title}: {words}."

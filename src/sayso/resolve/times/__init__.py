@@ -6,6 +6,6 @@ and `zones`, which yield `parts`. Then `combine` lays the parts on the calendar,
 
 from .finder import find_times
 from .reader import read_time
-from .readings import Instant, Now, Period, Readings, describe
+from .readings import Instant, Now, Period, Readings
 
-__all__ = ["Instant", "Now", "Period", "Readings", "describe", "find_times", "read_time"]
+__all__ = ["Instant", "Now", "Period", "Readings", "find_times", "read_time"]

@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import TypeVar
 
+from sayso.kit.clock import describe_clock, describe_day
+
 from .almanac import add, add_days, both_folds, coming, is_skipped, on_the_wall, real, week_of
 from .parts import (
     DAY,
@@ -23,7 +25,7 @@ from .parts import (
     Unreadable,
     Weekday,
 )
-from .readings import Instant, Now, Period, Reading, Readings, describe_clock, describe_day
+from .readings import Instant, Now, Period, Reading, Readings
 from .tokens import MONTHS, WEEKDAYS
 
 P = TypeVar("P", bound=Part)

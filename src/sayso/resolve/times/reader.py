@@ -4,12 +4,14 @@ from dataclasses import replace
 from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
 
+from sayso.kit.clock import describe_day, describe_time
+
 from . import clocks, days, lengths, weeks, zones
 from .combine import combine, is_ahead, one, start_of
 from .grammar import Piece, Until, parts_of, scan
 from .parts import Setting, Unreadable, Zone
 from .ranges import read_range
-from .readings import Instant, Now, Period, Readings, describe, describe_day
+from .readings import Instant, Now, Period, Readings
 from .tokens import Token, tokenise, words
 
 RULES = [*days.rules, *weeks.rules, *clocks.rules, *lengths.rules, *zones.rules]
@@ -93,6 +95,6 @@ def _still_to_come(readings: Readings, setting: Setting) -> Readings:
         return replace(readings, options=tuple(dict.fromkeys(ahead)))
     latest = start_of(options[-1], setting)
     whole_days = not isinstance(options[-1], Instant) and latest.time() == time()
-    when = describe_day(latest) if whole_days else describe(latest)
+    when = describe_day(latest) if whole_days else describe_time(latest)
     year = f" ({latest.year})" if latest.year != now.year else ""
     return Readings((), problem=readings.problem or f"{when}{year} is in the past.")

@@ -1,9 +1,7 @@
-"""What a phrase can turn out to mean, and how a moment is shown."""
+"""What a phrase can turn out to mean."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time
-
-from .tokens import MONTHS, WEEKDAYS
+from datetime import datetime, time
 
 
 @dataclass(frozen=True)
@@ -51,24 +49,3 @@ class Readings:
     options: tuple[Reading, ...]
     assumed: bool = False
     problem: str | None = None
-
-
-def describe(moment: datetime) -> str:
-    """A moment as people write it, in any locale: "Thu 11 Jun, 6:10 am EDT"."""
-    return f"{describe_day(moment)}, {describe_clock(moment)} {_zone_name(moment)}".rstrip()
-
-
-def describe_day(day: date) -> str:
-    return f"{WEEKDAYS[day.weekday()][:3].title()} {day.day} {MONTHS[day.month - 1][:3].title()}"
-
-
-def describe_clock(moment: datetime) -> str:
-    return f"{moment.hour % 12 or 12}:{moment.minute:02} {'am' if moment.hour < 12 else 'pm'}"
-
-
-def _zone_name(moment: datetime) -> str:
-    name = moment.tzname() or ""
-    if name.isalpha() or moment.tzinfo is None:
-        return name
-    offset = f"{moment:%z}"
-    return f"UTC{offset[:3]}:{offset[3:5]}"

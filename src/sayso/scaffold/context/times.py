@@ -1,5 +1,6 @@
 """Times: one reading, or a question. The day counts from where the user is; the hour is that of the place concerned."""
 
+import math
 import re
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from sayso.kit import TimeField, When, Window, WindowField, describe_time
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question, settled
 
+_MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
 _JUST_NOW = timedelta(minutes=2)
 _BARE_CLOCK = re.compile(
@@ -48,6 +50,23 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
         given = given.but(earlier=_day_of(moments[0], zone))
     which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
+
+
+def in_time_to_arrive(field: TimeField, when: When, journey: timedelta | None, now: datetime) -> When | Question | None:
+    """When to leave for an arrive-by, or a question if no time will do. None if it is not an arrive-by."""
+    if when.arrive_by is None:
+        return None
+    leave_now = [When(at=None, zone=when.zone)]
+    if journey is None:
+        return question(field, "I can't tell how long it will take, so I need a time to leave.", leave_now)
+    minutes = math.ceil(journey / _MINUTE)
+    start = when.arrive_by - minutes * _MINUTE - (field.arrival_buffer or timedelta())
+    soon = start < now + (field.now_within or timedelta())
+    spare = (when.arrive_by - (now if soon else start)) // _MINUTE - minutes
+    if spare < 0:
+        late = f"It takes about {minutes} min, so you can't be there by {describe_time(when.arrive_by, when.zone)}."
+        return question(field, f"{late} Give me a later time, or leave now.", leave_now)
+    return when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=spare)
 
 
 def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:

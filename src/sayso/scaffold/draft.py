@@ -1,0 +1,49 @@
+"""The reply to an agent's turn. It is held until the turn ends, so that prose comes before any card."""
+
+from dataclasses import dataclass, field
+
+from sayso.core.messages import Kind, Message
+from sayso.core.state import UserState
+from sayso.scaffold import drawing, showing
+from sayso.scaffold.work import Work
+
+_LONGEST_PROSE = 4000
+
+Item = str | Message
+"""A step's id, to be drawn as it then stands, or a finished message."""
+
+
+@dataclass
+class Draft:
+    told: list[str] = field(default_factory=list)
+    """The scaffold's own lines about what the tools did."""
+    items: list[Item] = field(default_factory=list)
+    held_back: list[Item] = field(default_factory=list)
+    """Steps whose options went to the model. They are shown if it then says nothing."""
+    answered: bool = False
+    """The user has their answer although there is no item."""
+
+    def send(self, work: Work, prose: str, problem: str) -> None:
+        prose = prose.strip()[:_LONGEST_PROSE]
+        with work.edit() as tx:
+            if body := drawing.lines(*self.told, prose, problem):
+                # Prose is the model's own, so what is so is stated beneath it.
+                status = f"({drawing.status_line(tx.state)})" if prose or problem else ""
+                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=status))
+            items = self.items if self.items or prose else self.held_back
+            still_open = {step.id for step in tx.state.open_steps()}
+            items = [item for item in items if isinstance(item, Message) or item in still_open]
+            # Answers first, then the one thing that needs a reply. Others that need one are named on it.
+            asking = [item for item in items if _needs_reply(tx.state, item)]
+            for item in [item for item in items if item not in asking] + asking[:1]:
+                if isinstance(item, Message):
+                    work.send(tx, item)
+                else:
+                    showing.show_in(work, tx, item)
+
+
+def _needs_reply(state: UserState, item: Item) -> bool:
+    if isinstance(item, Message):
+        return item.asks
+    step = state.step(item)
+    return bool(step and (step.proposal or step.questions))

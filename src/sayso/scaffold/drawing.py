@@ -1,0 +1,141 @@
+"""Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
+
+from collections.abc import Iterable, Iterator
+
+from sayso.core.lifecycle import BOOKED, UNRESOLVED
+from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Message, Pick, Retry, Row
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.core.request import Goal, Question
+from sayso.core.state import UserState
+from sayso.kit import Booking, Offer, describe_time
+from sayso.scaffold import cards
+from sayso.scaffold.world import World
+
+OPTIONS_SHOWN = 8
+_MOST_NAMED = 2
+
+
+def status_line(state: UserState) -> str:
+    """What is so, whatever anyone has just said."""
+    steps = [step for step in state.open_steps() if step.goal is not Goal.QUOTE]
+    groups = {
+        "Booked": [step.label for step in steps if step.state in BOOKED],
+        "Outcome unknown": [step.label for step in steps if step.state in UNRESOLVED],
+        "Not booked": [step.label for step in steps if step.unbooked],
+    }
+    said = [f"{heading}: {some(labels)}." for heading, labels in groups.items() if labels]
+    return " ".join(said) or "Nothing is booked right now."
+
+
+def some(labels: list[str]) -> str:
+    """The newest few, and how many more."""
+    named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
+    return "; ".join(named)
+
+
+def about(step: Step, message: Message) -> Message:
+    return message.but(step=step.id, domain=step.domain)
+
+
+def lines(*parts: str | None) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def progress(step: Step, booking: Booking) -> str:
+    details = (f"{term.label}: {term.text}" for term in booking.details)
+    return lines(f"Your {step.label}: {booking.summary}", *details)
+
+
+def status(step: Step, booking: Booking) -> Message:
+    return about(step, Message(kind=Kind.TEXT, body=lines(progress(step, booking), f"Reference: {booking.reference}")))
+
+
+def draw(world: World, state: UserState, step: Step) -> Message:
+    """Where the step stands, and what it waits for."""
+    if step.attempt:
+        return Message(kind=Kind.TEXT, body=unknown_outcome(world, step))
+    if step.proposal:
+        return cards.card(world, state, step, step.proposal)
+    if step.questions:
+        return _questions(step)
+    if step.setback:
+        return _setback(step)
+    if step.offers:
+        return _quote(world, state, step) if step.goal is Goal.QUOTE else _options(world, step)
+    if step.booking:
+        return status(step, step.booking)
+    return _setback(step)
+
+
+def unknown_outcome(world: World, step: Step) -> str:
+    operation = step.attempt.claim.proposal.operation if step.attempt else BOOK
+    return (
+        f"The outcome is unknown: {world.title_of(step.venue)} may or may not have acted on my request to"
+        f" {operation} your {step.label}. I won't send it again. I'm looking it up, and will tell you what I find."
+    )
+
+
+def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
+    """Several in one message. Their choices are numbered straight through, so a number means one thing."""
+    fields, text = [], []
+    actions: list[Action] = []
+    for field, question, choices in asked:
+        fields.append(field)
+        text.append(question)
+        for choice in choices:
+            actions.append(choice)
+            text.append(f"  {len(actions)}. {choice.label}")
+    return Message(kind=Kind.QUESTION, body=lines(*text), fields=tuple(fields), actions=tuple(actions))
+
+
+def _questions(step: Step) -> Message:
+    def answers(question: Question) -> Iterator[Action]:
+        for choice in question.choices:
+            yield Action(label=choice.label, command=Answer(step=step.id, field=question.field, given=choice.given))
+
+    return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.questions)
+
+
+def _setback(step: Step) -> Message:
+    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))]
+    standing = "Your booking stands."
+    if step.unbooked:
+        actions.append(Action(label="Forget it", command=Decline(step=step.id)))
+        standing = "Nothing is booked, and I've kept your request. Tell me what to change, say no to drop it, or:"
+    return Message(kind=Kind.ERROR, body=lines(step.setback, standing, "  1. Try again"), actions=tuple(actions))
+
+
+def _options(world: World, step: Step) -> Message:
+    offers = step.offers[:OPTIONS_SHOWN]
+    picks = (
+        Action(label=offer.title, command=Pick(step=step.id, operation=step.operation, key=offer.key))
+        for offer in offers
+    )
+    listed = (f"  {number}. {offer.title}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1))
+    heading = f"{world.title_of(step.venue)} has these for your {step.label}:"
+    footer = "Picking one shows its card, and books nothing."
+    mode = step.venue.mode if step.venue else None
+    return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
+
+
+def _quote(world: World, state: UserState, step: Step) -> Message:
+    offers = step.offers[:OPTIONS_SHOWN]
+    expiry = min((offer.expires_at for offer in offers if offer.expires_at), default=None)
+    holds = "No price is guaranteed."
+    if expiry:
+        minutes = max(round((expiry - world.clock()).total_seconds() / 60), 1)
+        holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
+    values = cards.value_rows(world.fields(step.domain), step.values, world.clock())
+    return Message(
+        kind=Kind.TEXT,
+        title=f"{world.title_of(step.venue)}'s prices",
+        mode=step.venue.mode if step.venue else None,
+        rows=(*values, *(Row(label=offer.title, text=_in_brief(offer)) for offer in offers)),
+        footer=f"{holds} Nothing is booked or reserved.",
+    )
+
+
+def _in_brief(offer: Offer) -> str:
+    price = str(offer.price) if offer.price else "price unknown"
+    return " · ".join((price, *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes)))
