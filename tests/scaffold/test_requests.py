@@ -280,3 +280,25 @@ async def test_a_request_never_confirmed_ends_cancelled_after_a_day(rig):
     assert ana.plans[0].state == "proposed"
     await rig.wait(hours=2)
     assert (ana.plans[0].state, ana.step.reason) == ("cancelled", "it was never confirmed")
+
+
+async def test_book_it_after_a_price_means_that_price_and_not_an_older_card(rig):
+    ana = await rig.user()
+    await ana.say("Get me home", ride(dropoff="home"))
+    await ana.say("how much to JFK?", ride("quote", dropoff="JFK"))
+    assert "JFK" in rows(await ana.say("book it", ride(from_quote=True)))["dropoff"].text
+
+
+async def test_an_answer_to_several_questions_is_not_taken_for_one_address(rig):
+    ana = await rig.user(sample=False)
+    step = (await ana.say("to JFK", ride(dropoff="JFK"))).step
+    answer = ride(step=step, pickup="5 Broadway", rider="Ana Silva, 212 555 0123")
+    assert (await ana.say("5 Broadway, Ana Silva, 212 555 0123", answer)).kind == "proposal"
+
+
+async def test_someone_elses_ride_does_not_move_the_user(rig):
+    ana = await rig.user()
+    await ana.say("a car for my mum", ride(dropoff="work", rider="Eva Silva +12125550177"))
+    await ana.say("yes")
+    await rig.wait(minutes=3)
+    assert rows(await ana.say("home", ride(dropoff="home")))["pickup"].text.startswith("200 West 45th")

@@ -99,6 +99,7 @@ async def test_the_database_refuses_to_change_an_entry(rig, ana, statement):
         ("UPDATE log SET body = (SELECT body FROM log WHERE seq = 8) WHERE seq = 7", "entry 7 was altered"),
         ("UPDATE log SET body = 'text' WHERE seq = 7", "entry 7 was altered"),
         ("UPDATE log SET at = at + 1 WHERE seq = 7", "entry 7 was altered"),
+        ("UPDATE log SET at = 'noon', plan = x'00' WHERE seq = 7", "entry 7 was altered"),
         ("UPDATE log SET actor = 'operator' WHERE seq = 7", "entry 7 was altered"),
         ("DELETE FROM log WHERE seq = 7", "entry 7 is missing"),
         ("DELETE FROM log WHERE seq > 7", "ends at entry 7"),

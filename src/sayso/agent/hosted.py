@@ -14,7 +14,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from sayso.agent.reasoner import Prompt, ReasonerError, Thought
 from sayso.core.entries import ToolCall
-from sayso.core.messages import storable
+from sayso.core.text import storable
 
 _PAUSES_SECONDS = (0.5, 2.0)  # before the second try, and the third
 _PASSING_STATUSES = frozenset({408, 409, 429})

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from time import monotonic
 
-from sayso.channels.text import one_line
 from sayso.core.gate import READING_TIME
 from sayso.core.messages import Kind, Message, Row
+from sayso.core.text import one_line
 from sayso.scaffold.commands import COMMANDS
 from sayso.scaffold.line import BadMessageError, Line
 

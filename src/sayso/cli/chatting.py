@@ -1,12 +1,12 @@
 """`sayso chat`: opens the application, picks a channel, and runs the two until the user or a signal ends it."""
 
 import asyncio
-import logging
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import BinaryIO
 
 from sayso.channels import pipe
@@ -36,8 +36,9 @@ async def _chat(settings: Settings, user: str, as_json: bool) -> None:
         world = app.world
         world.store.ensure_user(user, settings.new_users_zone)
         line = Line(world.store, user, "json" if as_json else "terminal")
-        with closing(line), _watching_the_runner(line) as stuck, _watching_for_sigterm() as terminated:
-            async with runner.Runner(app, settings.home).running():
+        stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        with closing(line), _watching_for_sigterm() as terminated:
+            async with runner.Runner(app, settings.home, partial(_on_failure, line, stuck)).running():
                 try:
                     await first_of(_converse(world, line, as_json), _wait(terminated), _wait(stuck))
                 except (StoreError, TakenOverError) as error:
@@ -89,23 +90,12 @@ def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
         signal.signal(signal.SIGTERM, before)
 
 
-@contextmanager
-def _watching_the_runner(line: Line) -> Iterator[asyncio.Future[None]]:
-    """The runner logs a failure and tries again for ever, which to a user who awaits an answer is a hang."""
-    stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-
-    def worth_logging(record: logging.LogRecord) -> bool:
-        if record.levelno < logging.ERROR or not _is_waiting(line):
-            return True
-        if not stuck.done():
-            stuck.set_exception(StoreError(record.getMessage()))
-        return False
-
-    runner.logger.addFilter(worth_logging)
-    try:
-        yield stuck
-    finally:
-        runner.logger.removeFilter(worth_logging)
+def _on_failure(line: Line, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:
+    """The runner tries again for ever, which to a user who awaits an answer is a hang."""
+    if user not in (None, line.user) or not _is_waiting(line):
+        runner.log_failure(user, error)
+    elif not stuck.done():
+        stuck.set_exception(StoreError(runner.explain(error)))
 
 
 def _is_waiting(line: Line) -> bool:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from io import TextIOWrapper
 from typing import NoReturn
 
-from sayso.channels.text import one_line
+from sayso.core.text import one_line
 
 DEFAULT_USER = "local"
 

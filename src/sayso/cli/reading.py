@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
-from sayso.channels.text import one_line
 from sayso.cli import tables
-from sayso.cli.environment import read_settings, unusable_folder
+from sayso.cli.environment import read_settings
 from sayso.cli.process import DEFAULT_USER, CommandError, warn
+from sayso.core.text import one_line
 from sayso.reports.export import entry_as_json
 from sayso.reports.plans import plan_as_json, real_plans
 from sayso.reports.threads import entries_around
@@ -70,18 +69,8 @@ def _records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
 @contextmanager
 def _existing_store() -> Iterator[Store | None]:
     home = read_settings().home
-    if not _holds_data(home):
+    if not Store.exists(home):
         yield None
         return
     with closing(Store.open(home, lambda: datetime.now(UTC))) as store:
         yield store
-
-
-def _holds_data(home: Path) -> bool:
-    try:
-        (home / "sayso.db").stat()
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        raise unusable_folder(home, error) from None
-    return True

@@ -9,8 +9,9 @@ import uvicorn
 from fastapi import FastAPI
 
 from sayso import sandbox
-from sayso.cli.environment import read_settings, unusable_folder
+from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
+from sayso.store import using_folder
 
 _LOOPBACK = "127.0.0.1"  # the control routes have no authentication
 _SHUTDOWN_SECONDS = 1  # an answer held by a fault is not worth waiting for
@@ -38,9 +39,8 @@ def _listening_on(port: int) -> socket.socket:
 
 def _sandbox_in(home: Path) -> FastAPI:
     try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return sandbox.create_app(home / "sandbox.db")
-    except OSError as error:
-        raise unusable_folder(home, error) from None
+        with using_folder(home):
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return sandbox.create_app(home / "sandbox.db")
     except sqlite3.Error as error:
         raise CommandError(f"Cannot use {home / 'sandbox.db'}: {error}.") from None

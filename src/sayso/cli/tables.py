@@ -10,8 +10,8 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from sayso.channels.text import one_line
 from sayso.core.plans import Plan
+from sayso.core.text import one_line
 from sayso.kit import describe_time
 from sayso.reports.plans import describe_plan, describe_step
 from sayso.reports.why import Event, Story

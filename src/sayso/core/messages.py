@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Discriminator
 
 from sayso.core.request import Given, Source
+from sayso.core.text import one_line
 from sayso.kit import Frozen, Mode, Money
 
 
@@ -134,8 +135,8 @@ class Message(Frozen):
     def text(self) -> str:
         """The whole message, for a channel that shows only text."""
         heading = " ".join(filter(None, (self.title, self.badge and f"[{self.badge}]")))
-        rows = (f"{row.label}: {row.text} {row.mark}".rstrip() for row in self.rows)
-        return "\n".join(filter(None, (self.body, heading, *rows, self.footer)))
+        rows = (one_line(f"{row.label}: {row.text} {row.mark}") for row in self.rows)
+        return "\n".join(filter(None, (self.body, one_line(heading), *rows, self.footer)))
 
     @property
     def confirm(self) -> Confirm | None:
@@ -155,8 +156,3 @@ class Message(Frozen):
 def plan_of(step: str) -> str:
     """A step's id is its plan's id and its number, such as "pl_7Q2K.1"."""
     return step.partition(".")[0]
-
-
-def storable(text: str) -> str:
-    """Without lone surrogates, which JSON can carry and UTF-8 cannot."""
-    return text.encode(errors="replace").decode()

@@ -48,7 +48,7 @@ def is_same_person(one: Person, other: Person) -> bool:
 
 def is_plain_details(words: str) -> bool:
     """A phone number, with at most a capitalised name beside it."""
-    rest = _NAME_WORD.findall(_PHONE.sub(" ", words))
+    rest = _PHONE.sub(" ", words, count=1).replace(",", " ").split()
     return bool(_PHONE.search(words)) and len(rest) <= 3 and all(word[0].isupper() for word in rest)
 
 

@@ -21,7 +21,8 @@ _NAMED_ADDRESS = re.compile(r"(?P<name>[^\d,:(]{2,30}?)(?:\s*[,:(]\s*| (?:is )?a
 _STREETS = (
     "street|st|avenue|ave|road|rd|lane|ln|drive|dr|boulevard|blvd|way|place|pl|court|ct|square|plaza|terrace|broadway"
 )
-_ADDRESS = re.compile(rf"\d+\w? (?:[\w.'-]+ ){{0,4}}(?i:{_STREETS})\.?(?:,? (?:[A-Z][\w.]*|#?\d+)){{0,6}}")
+_TOWN = r"(?: #\d+)?(?:, [A-Z][\w.]*(?: [A-Z][\w.]*){0,2})?(?:,? [A-Z]{2})?(?:,? \d{5})?"
+_ADDRESS = re.compile(rf"\d+\w? (?:[\w.'-]+ ){{0,4}}(?i:{_STREETS})\.?{_TOWN}")
 _SAME_SPOT_KM = 0.3
 _CLOSE_BY_KM = 60
 

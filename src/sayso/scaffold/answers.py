@@ -67,7 +67,7 @@ def _is_plainly(field_type: str, text: str, now: datetime) -> bool:
         case "place":
             return places.is_plain_address(text)
         case "person":
-            return people.is_plain_details(text) and not places.is_plain_address(text)
+            return people.is_plain_details(text)
         case "count":
             return read_count(text) is not None
         case "time" | "window":

@@ -8,6 +8,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Goal, Question
 from sayso.core.state import UserState
+from sayso.core.text import one_line
 from sayso.kit import Booking, Offer, describe_time
 from sayso.scaffold import cards
 from sayso.scaffold.world import World
@@ -112,7 +113,9 @@ def _options(world: World, step: Step) -> Message:
         Action(label=offer.title, command=Pick(step=step.id, operation=step.operation, key=offer.key))
         for offer in offers
     )
-    listed = (f"  {number}. {offer.title}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1))
+    listed = (
+        f"  {number}. {one_line(offer.title)}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
+    )
     heading = f"{world.title_of(step.venue)} has these for your {step.label}:"
     footer = "Picking one shows its card, and books nothing."
     mode = step.venue.mode if step.venue else None
@@ -138,4 +141,4 @@ def _quote(world: World, state: UserState, step: Step) -> Message:
 
 def _in_brief(offer: Offer) -> str:
     price = str(offer.price) if offer.price else "price unknown"
-    return " · ".join((price, *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes)))
+    return one_line(" · ".join((price, *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes))))

@@ -5,8 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from sayso.core import entries as facts
-from sayso.core.messages import Message, storable
+from sayso.core.messages import Message
 from sayso.core.redaction import without_card_numbers
+from sayso.core.text import storable
 from sayso.store import Store
 
 LONGEST_MESSAGE = 8000
@@ -64,7 +65,8 @@ class Line:
             if idle and until_idle:
                 return
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), _POLL_SECONDS)
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._changed.wait()
 
     def _receive(self, received: facts.Received) -> None:
         key = received.key and storable(received.key)

@@ -17,7 +17,7 @@ async def handle(work: Work, entry: Entry, text: str, saw: int | None) -> bool:
         return await _to_card(work, text, consent)
     if seen and seen.asks:
         return work.state.chat.is_in_focus(saw) and await _to_question(work, text, seen)
-    return await _to_nothing(work, text)
+    return await _to_nothing(work, text, seen)
 
 
 async def _to_card(work: Work, text: str, consent: Consent) -> bool:
@@ -44,9 +44,11 @@ async def _to_question(work: Work, text: str, question: Message) -> bool:
     return ours
 
 
-async def _to_nothing(work: Work, text: str) -> bool:
+async def _to_nothing(work: Work, text: str, seen: Message | None) -> bool:
     proposals = [step.proposal for step in sorted(work.state.open_steps(), key=lambda s: s.seq) if step.proposal]
-    if read_reply(text, proposals[-1].operation if proposals else "") is not Reply.ASSENT:
+    # After a word about something else, such as a price, "book it" may mean that, and so is for the agent.
+    about_the_card = proposals and (seen is None or seen.step in (None, proposals[-1].step))
+    if read_reply(text, proposals[-1].operation if about_the_card else "") is not Reply.ASSENT:
         return False
     if proposals:
         await gate.reject(work, proposals[-1].step, proposals[-1].id, Objection.OUT_OF_FOCUS)

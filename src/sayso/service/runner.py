@@ -25,8 +25,18 @@ _SHUTDOWN_SECONDS = 3
 logger = logging.getLogger(__name__)
 
 
+def log_failure(_user: str | None, error: Exception) -> None:
+    logger.error("%s", explain(error))
+
+
+def explain(error: Exception) -> str:
+    return f"{error if isinstance(error, StoreError) else repr(error)} Nothing is sent until it can be logged."
+
+
 class Runner:
-    def __init__(self, app: App, home: Path) -> None:
+    def __init__(self, app: App, home: Path, on_failure: Callable[[str | None, Exception], None] = log_failure) -> None:
+        """`on_failure` hears whose work could not be done. It stays in the store, and is tried again."""
+        self._on_failure = on_failure
         self._app = app
         self._lock = FileLock(home / "sayso.lock", blocking=False, thread_local=False)
         self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
@@ -61,7 +71,7 @@ class Runner:
             try:
                 self._dispatch()
             except StoreError as error:
-                await _report(error)
+                await self._report(None, error)
 
     def _dispatch(self) -> None:
         if not self._owns_the_work():
@@ -85,8 +95,8 @@ class Runner:
     async def _in_lane(self, lane: str, user: str, job: Callable[[], Awaitable[None]]) -> None:
         try:
             await job()
-        except Exception as error:  # the work is still in the store, so it will be tried again
-            await _report(error)
+        except Exception as error:
+            await self._report(user, error)
         finally:
             del self._lanes[lane, user]
 
@@ -101,7 +111,6 @@ class Runner:
     def _wake(self, _user: str) -> None:
         self._woken.set()
 
-
-async def _report(error: Exception) -> None:
-    logger.error("%s Nothing is sent until it can be logged.", error if isinstance(error, StoreError) else repr(error))
-    await asyncio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)
+    async def _report(self, user: str | None, error: Exception) -> None:
+        self._on_failure(user, error)
+        await asyncio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)

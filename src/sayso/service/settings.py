@@ -76,13 +76,14 @@ class Settings(Frozen):
             return "UTC"
 
 
+VARIABLES = {f"SAYSO_{name.upper()}": name for name in Settings.model_fields if name not in _ONLY_IN_THE_FILE}
+
+
 def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
-    named = {f"SAYSO_{name.upper()}": name for name in Settings.model_fields if name not in _ONLY_IN_THE_FILE}
-    overrides = {
-        name: environment[variable].strip() for variable, name in named.items() if environment.get(variable, "").strip()
-    }
+    given = {variable: value for variable in VARIABLES if (value := environment.get(variable, "").strip())}
+    overrides = {VARIABLES[variable]: value for variable, value in given.items()}
     home = Path(overrides.get("home") or platformdirs.user_data_path("sayso")).expanduser()
-    variables = {name: variable for variable, name in named.items() if name in overrides}
+    variables = {VARIABLES[variable]: variable for variable in given}
     return validated(Settings, _read_file(home / "sayso.toml") | overrides | {"home": home}, called=variables)
 
 

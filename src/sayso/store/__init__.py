@@ -1,7 +1,7 @@
 """All durable state: the log, and the projections, inbox and outbox that follow from it."""
 
-from sayso.store.database import StoreError
+from sayso.store.database import StoreError, using_folder
 from sayso.store.store import Store
 from sayso.store.transaction import Transaction
 
-__all__ = ["Store", "StoreError", "Transaction"]
+__all__ = ["Store", "StoreError", "Transaction", "using_folder"]

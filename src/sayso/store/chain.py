@@ -43,7 +43,7 @@ def from_row(row: Row, key: Key) -> Entry:
 def link(previous: bytes, row: Row, master: Key) -> bytes:
     header = [row[name] for name in ("owner", "seq", "kind", "version", "actor", "plan", "cause")]
     header += [microseconds(row["at"]), previous.hex()]
-    return master.mac(json.dumps(header).encode() + row["body"])
+    return master.mac(json.dumps(header, default=repr).encode() + row["body"])
 
 
 def first_break(rows: Iterable[Row], seq: int, head: bytes, master: Key) -> str | None:

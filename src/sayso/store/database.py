@@ -17,13 +17,25 @@ class StoreError(Exception):
     """The data cannot be read or written. The message says why, in words for the operator."""
 
 
+@contextmanager
+def using_folder(home: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise StoreError(f"Cannot use {home} as the data folder ({cause}): set SAYSO_HOME to another.") from error
+
+
 def open_database(path: Path) -> Engine:
-    path.touch(mode=0o600)
+    if not path.exists():
+        path.touch(mode=0o600)
     engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_TIMEOUT_SECONDS})
     event.listen(engine, "connect", _configure)
     event.listen(engine, "begin", _begin)
-    with transaction(engine, writing=True) as connection:
-        if _schema_of(connection) != SCHEMA:
+    with transaction(engine) as connection:
+        current = _schema_of(connection) == SCHEMA
+    if not current:
+        with transaction(engine, writing=True) as connection:
             _migrate(connection)
     return engine
 

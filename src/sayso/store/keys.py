@@ -31,7 +31,7 @@ class Key:
     def open(self, sealed: bytes, place: str) -> bytes:
         try:
             return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
-        except (InvalidTag, ValueError):
+        except (InvalidTag, TypeError, ValueError):
             raise StoreError(
                 f"Cannot decrypt {place}: it was altered, or sayso.key is not the one it was written with."
             ) from None

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -14,12 +14,13 @@ from sayso.core.entries import Entry, UserCreated
 from sayso.core.plans import Plan
 from sayso.core.state import UserState
 from sayso.store import chain
-from sayso.store.database import StoreError, open_database, transaction
+from sayso.store.database import StoreError, open_database, transaction, using_folder
 from sayso.store.keys import Key, create_master_key, read_master_key
 from sayso.store.secrets import Secrets
 from sayso.store.tables import inbox, log, outbox, plans, users
 from sayso.store.transaction import Transaction
 
+_DATABASE = "sayso.db"
 _USERS_CACHED = 512
 _PAGE = 500
 
@@ -60,16 +61,19 @@ class Store:
 
     @classmethod
     def open(cls, home: Path, clock: Callable[[], datetime]) -> Self:
-        database, key = home / "sayso.db", home / "sayso.key"
-        try:
+        key = home / "sayso.key"
+        with using_folder(home):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not database.exists() and not key.exists():
+            if not cls.exists(home) and not key.exists():
                 create_master_key(key)
             master = read_master_key(key)
-            return cls(open_database(database), master, clock)
-        except OSError as error:
-            cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-            raise StoreError(f"Cannot use {home} as the data folder ({cause}): set SAYSO_HOME to another.") from error
+            return cls(open_database(home / _DATABASE), master, clock)
+
+    @staticmethod
+    def exists(home: Path) -> bool:
+        with using_folder(home), suppress(FileNotFoundError):
+            return bool((home / _DATABASE).stat())
+        return False
 
     def close(self) -> None:
         self._engine.dispose()

@@ -131,7 +131,8 @@ def _about_the_booking(turn: Turn) -> Thought | None:
     step = turn.latest(turn.booked)
     if step is None or step.booking is None or turn.says("to|from|home|an?|options") or turn.quoted:
         return None
-    details = step.booking.details
+    offer = step.booking.offer
+    details = step.booking.details | ({"Price": offer.price} if offer else {})
     if turn.says(PRICE):
         return Thought(f"Price: {details['Price']}.")
     is_about_it = turn.says("it|booking") or meaningful(turn.text) & meaningful(" ".join(details))

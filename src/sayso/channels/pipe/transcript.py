@@ -3,8 +3,8 @@
 from typing import TextIO
 
 from sayso.channels.keyboard import Keyboard, hints, is_quit, with_own_commands
-from sayso.channels.text import one_line, printable
 from sayso.core.messages import Message
+from sayso.core.text import one_line, printable
 from sayso.scaffold.line import LONGEST_MESSAGE, Line
 
 

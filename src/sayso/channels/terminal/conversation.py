@@ -7,8 +7,8 @@ from sayso.channels.keyboard import OWN_COMMANDS, Keyboard, is_quit, with_own_co
 from sayso.channels.racing import first_of
 from sayso.channels.terminal.drawing import draw, draw_typed
 from sayso.channels.terminal.prompt import Prompt
-from sayso.channels.text import printable
 from sayso.core.messages import Kind, Message
+from sayso.core.text import printable
 from sayso.scaffold.commands import COMMANDS
 from sayso.scaffold.line import BadMessageError, Line, TakenOverError
 from sayso.store import StoreError

@@ -12,8 +12,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sayso.channels.keyboard import hints
-from sayso.channels.text import one_line, printable
 from sayso.core.messages import Kind, Message, Row
+from sayso.core.text import one_line, printable
 
 PROMPT = "❯ "  # noqa: RUF001
 
