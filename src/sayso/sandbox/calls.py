@@ -24,6 +24,12 @@ class Refusal(Exception):
         self.message = message
 
 
+class Throttled(Refusal):
+    def __init__(self, until: float) -> None:
+        super().__init__(429, "rate_limited", "Too many requests.")
+        self.until = until
+
+
 class Strict(BaseModel):
     """A request shape that allows no unknown fields and coerces no types."""
 

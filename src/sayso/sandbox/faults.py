@@ -30,6 +30,12 @@ class Fault(StrEnum):
     DRIVER_CANCELS = "driver-cancels"
     LATE_DRIVER = "late-driver"
     FARE_EXPIRED = "fare-expired"
+    WORSE_TERMS = "worse-terms"
+    OFFER_VANISHES = "offer-vanishes"
+    SOLD_OUT = "sold-out"
+    MAY_EXIST = "may-exist"
+    SCHEDULE_CHANGE = "schedule-change"
+    CREDIT_REFUND = "credit-refund"
 
 
 @dataclass(frozen=True)
@@ -42,30 +48,36 @@ class Preset:
 
 PRESETS = {
     Fault.SURGE: Preset(
-        "Prices will jump after you see a quote: ask for a ride, then confirm it.", times=None, seconds=300, factor=1.6
+        "Prices will jump after you see a quote: ask for one, then confirm it.", times=None, seconds=300, factor=1.6
     ),
     Fault.NO_CARS: Preset("No driver will be available for your next booking: confirm a ride."),
-    Fault.DECLINED_PAYMENT: Preset("The payment for your next booking will be declined: confirm a ride."),
-    Fault.SLOW: Preset("The next few provider calls will be slow: ask for a ride.", times=3, seconds=4),
+    Fault.DECLINED_PAYMENT: Preset("The payment for your next booking will be declined: confirm one."),
+    Fault.SLOW: Preset("The next few provider calls will be slow: ask for a price.", times=3, seconds=4),
     Fault.LOST_ANSWER: Preset("Your next booking or cancellation will work, but its answer gets lost: confirm one."),
     Fault.LOST_REQUEST: Preset("Your next booking or cancellation will get lost on its way: confirm one."),
     Fault.HANG: Preset(
         "Your next booking or cancellation will work, but its answer hangs: confirm one, then quit and restart.",
         seconds=60,
     ),
-    Fault.OUTAGE: Preset("The provider will be down for a short while: ask for a ride.", times=None, seconds=30),
+    Fault.OUTAGE: Preset("The provider will be down for a short while: ask for a price.", times=None, seconds=30),
     Fault.RATE_LIMIT: Preset(
-        "The provider will turn calls away as too frequent for a short while: ask for a ride.", times=None, seconds=30
+        "The provider will turn calls away as too frequent for a short while: ask for a price.", times=None, seconds=30
     ),
     Fault.LIST_LAG: Preset(
-        "Your next booking will be slow to show in the provider's lists: add lost-answer, then confirm a ride.",
+        "Your next booking will be slow to show in the provider's lists: add lost-answer, then confirm one.",
         seconds=45,
     ),
     Fault.DRIVER_CANCELS: Preset("Your driver will cancel soon after accepting: book a ride and wait."),
     Fault.LATE_DRIVER: Preset(
         "Your next driver will run late: book a ride, wait three minutes, then cancel to see the fee.", seconds=600
     ),
-    Fault.FARE_EXPIRED: Preset("The fare for your next booking will have expired: confirm a ride."),
+    Fault.FARE_EXPIRED: Preset("The fare for your next booking will have expired: confirm one."),
+    Fault.WORSE_TERMS: Preset("The flight or room you picked will keep its price but lose its refund and bag."),
+    Fault.OFFER_VANISHES: Preset("The flight you picked will be gone when it is next checked: confirm one."),
+    Fault.SOLD_OUT: Preset("Your next flight or room will sell out as you book it: confirm one."),
+    Fault.MAY_EXIST: Preset("Your next flight or room will be booked, but the answer is an error: confirm one."),
+    Fault.SCHEDULE_CHANGE: Preset("The airline will move your latest flight 3.5 hours later: book one and wait."),
+    Fault.CREDIT_REFUND: Preset("Your next flight refund will be 40%, as airline credit: cancel a flight."),
 }
 
 

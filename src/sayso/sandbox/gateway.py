@@ -12,13 +12,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from sayso.sandbox import calls, faults, ledger
-from sayso.sandbox.calls import Call, Refusal
+from sayso.sandbox.calls import Call, Refusal, Throttled
 from sayso.sandbox.faults import Fault
 from sayso.sandbox.ledger import Effect
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 Reader = Callable[[Call], Response]
-Writer = Callable[[Call], tuple[Response, Effect]]
+Writer = Callable[[Call], tuple[Response, Effect | None]]  # None: accepted, but it will come to nothing
 
 TIMEOUT_PAGE = "<html><head><title>504 Gateway Time-out</title></head><body><h1>504 Gateway Time-out</h1></body></html>"
 
@@ -93,5 +93,5 @@ def _admit(call: Call, provider: Provider) -> None:
         return
     if faults.strike(call, Fault.OUTAGE):
         raise Refusal(503, "service_unavailable", "The service is temporarily unavailable.")
-    if faults.strike(call, Fault.RATE_LIMIT):
-        raise Refusal(429, "rate_limited", "Too many requests.")
+    if limit := faults.strike(call, Fault.RATE_LIMIT):
+        raise Throttled(until=(limit.started_at or call.now) + limit.seconds)

@@ -46,6 +46,11 @@ def issue(call: Call, list_prices_minor: dict[str, int], ttl_seconds: int) -> li
     return issued
 
 
+def note_shown(call: Call, ttl_seconds: int) -> None:
+    """Let a surge time itself by prices that a stand-in keeps for itself."""
+    issue(call, {"": 0}, ttl_seconds)
+
+
 def find(call: Call, quote_id: str) -> Quote | None:
     row = call.db.execute(
         "SELECT id, terms, amount_minor, surge, expires_at FROM quotes WHERE id = ?", (quote_id,)

@@ -1,0 +1,1 @@
+"""A stand-in for Duffel's v2 API: flights and Stays."""

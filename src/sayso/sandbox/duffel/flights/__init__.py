@@ -1,0 +1,1 @@
+"""Searching for, ordering, changing and cancelling flights."""

@@ -1,0 +1,1 @@
+"""Searching for, booking and cancelling hotel rooms."""
