@@ -19,7 +19,7 @@ CREATE TABLE IF NOT EXISTS ledger (
 
 @dataclass(frozen=True)
 class Effect:
-    """The booking a write made or changed, and what that costs."""
+    """The booking a write made or changed, and the money that moved: a price, a fee or a refund."""
 
     id: str
     amount: Decimal | None

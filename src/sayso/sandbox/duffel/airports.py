@@ -9,6 +9,12 @@ import airportsdata
 
 from sayso.sandbox.geo import Point, km_between
 
+HUBS = (
+    *("ATL", "DEN", "DFW", "IAD", "IAH", "JFK", "LAX", "MIA", "ORD", "SEA", "SFO", "YYZ", "HNL"),
+    *("BOG", "GRU", "MEX", "PTY", "SCL", "AMS", "CDG", "DUB", "FCO", "FRA", "IST", "LHR", "MAD"),
+    *("ADD", "JNB", "DEL", "DOH", "DXB", "BKK", "HKG", "HND", "ICN", "PEK", "SIN", "AKL", "SYD"),
+)
+
 
 @dataclass(frozen=True)
 class Airport:
@@ -62,6 +68,11 @@ def serving(code: str) -> tuple[str, ...]:
     if code in airports():
         return (code,)
     return cities()[code].airports if code in cities() else ()
+
+
+def nearest(point: Point) -> Airport:
+    """A hub counts as twice as near, because it bears its city's name where an airfield bears a suburb's."""
+    return min(airports().values(), key=lambda it: km_between(it.point, point) / (2 if it.code in HUBS else 1))
 
 
 def km(origin: str, destination: str) -> float:

@@ -10,6 +10,8 @@ from sayso.sandbox import gateway
 from sayso.sandbox.calls import Call
 from sayso.sandbox.duffel import errors, incoming
 from sayso.sandbox.duffel.flights import airline_changes, cancellations, changes, orders, searches
+from sayso.sandbox.duffel.stays import bookings
+from sayso.sandbox.duffel.stays import searches as stay_searches
 from sayso.sandbox.gateway import Endpoint, Provider, Reader, Writer
 
 DUFFEL = Provider("duffel", errors.envelope)
@@ -58,6 +60,14 @@ ENDPOINTS = (
     ("POST", "/air/order_changes/{id}/actions/confirm", _write("change", changes.confirm)),
     ("GET", "/air/airline_initiated_changes", _read(airline_changes.list_page)),
     ("POST", "/air/airline_initiated_changes/{id}/actions/accept", _write("accept", airline_changes.accept)),
+    ("POST", "/stays/search", _read(stay_searches.create)),
+    ("POST", "/stays/search_results/{id}/actions/fetch_all_rates", _read(stay_searches.fetch_all_rates)),
+    ("POST", "/stays/quotes", _read(stay_searches.create_quote)),
+    ("GET", "/stays/quotes/{id}", _read(stay_searches.read_quote)),
+    ("POST", "/stays/bookings", _write("create", bookings.create)),
+    ("GET", "/stays/bookings", _read(bookings.list_page)),
+    ("GET", "/stays/bookings/{id}", _read(bookings.read)),
+    ("POST", "/stays/bookings/{id}/actions/cancel", _write("cancel", bookings.cancel)),
 )
 
 # Duffel's own SDK ends some paths with a slash, and must not be redirected.

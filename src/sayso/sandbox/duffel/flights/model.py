@@ -128,6 +128,9 @@ class Swap:
     added: tuple[Slice, ...]
 
     def applied_to(self, slices: tuple[Slice, ...]) -> tuple[Slice, ...]:
+        if len(self.added) == len(self.removed):  # each takes its predecessor's place, so an outbound stays first
+            successors = dict(zip(self.removed, self.added, strict=True))
+            return tuple(successors.get(piece, piece) for piece in slices)
         kept = [piece for piece in slices if piece not in self.removed]
         return tuple(sorted([*kept, *self.added], key=lambda piece: piece.departs_at))
 

@@ -5,15 +5,10 @@ from datetime import date, datetime, time
 from random import Random
 from zoneinfo import ZoneInfo
 
-from sayso.sandbox.duffel.airports import airports, km, serving
+from sayso.sandbox.duffel.airports import HUBS, airports, km, serving
 from sayso.sandbox.duffel.flights import scripted
 from sayso.sandbox.duffel.flights.airlines import SERVICES, Service
 
-HUBS = (
-    *("ATL", "DEN", "DFW", "IAD", "IAH", "JFK", "LAX", "MIA", "ORD", "SEA", "SFO", "YYZ", "HNL"),
-    *("BOG", "GRU", "MEX", "PTY", "SCL", "AMS", "CDG", "DUB", "FCO", "FRA", "IST", "LHR", "MAD"),
-    *("ADD", "JNB", "DEL", "DOH", "DXB", "BKK", "HKG", "HND", "ICN", "PEK", "SIN", "AKL", "SYD"),
-)
 # A search for a city flies from these, and leaves its smaller airports to those who name them.
 MAIN_AIRPORTS = {*HUBS, "ARN", "CGK", "CNF", "CTS", "ESB", "EZE", "GIG", "KEF", "KIX", "LGW", "MXP", "NRT", "SVO"}
 
