@@ -4,6 +4,7 @@ import httpx2
 import pytest
 
 from sayso.sandbox import create_app
+from tests.sandbox.duffel_client import Duffel
 
 CREDENTIALS = {
     "grant_type": "client_credentials",
@@ -16,13 +17,13 @@ JFK = {"latitude": 40.6398, "longitude": -73.7789}
 
 
 class Clock:
-    def __init__(self):
+    def __init__(self) -> None:
         self.now = datetime(2027, 1, 5, 15, tzinfo=UTC)
 
-    def __call__(self):
+    def __call__(self) -> datetime:
         return self.now
 
-    def advance(self, **delta):
+    def advance(self, **delta: float) -> None:
         self.now += timedelta(**delta)
 
     def ms_in(self, **delta):
@@ -122,3 +123,8 @@ def start(clock):
 @pytest.fixture
 async def uber(start):
     return await start()
+
+
+@pytest.fixture
+def duffel(clock: Clock) -> Duffel:
+    return Duffel(create_app(None, clock))
