@@ -93,7 +93,7 @@ async def test_a_new_domain_is_asked_about_listed_gated_and_ended(boathouse):
     assert [field.name for field in asked.fields] == ["crew"]  # needed only to book
     card = await ana.say("Otters", call("find_boating", step=asked.step, crew="Otters"))
     assert [rows(card)[name].text for name in ("Price", "Due later", "Cancellation")] == [
-        "€20.00 to €30.00",
+        "€20.00 to €30.00, paid now",
         "€5.00",
         "unknown",
     ]

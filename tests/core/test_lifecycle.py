@@ -21,7 +21,8 @@ def test_only_a_claim_starts_a_write():
 
 
 def test_only_an_answer_ends_recovery():
-    assert set(MOVES[State.RECOVERY]) == {facts.Succeeded, facts.Refused, facts.FoundAbsent}
+    ways_out = {fact for fact, ends in MOVES[State.RECOVERY].items() if ends != {State.RECOVERY}}
+    assert ways_out == {facts.Succeeded, facts.Refused, facts.FoundAbsent}
 
 
 @pytest.mark.parametrize(

@@ -140,3 +140,35 @@ async def test_a_distant_reservation_is_polled_seldom(rig, ana):
     await book(ana, time="Friday 7pm", time_means="departure")
     await rig.wait(hours=24)
     assert 24 <= len([fact for fact in ana.facts("provider.called") if fact.function == "track"]) <= 32
+
+
+async def test_a_ride_is_still_followed_while_its_cancellation_is_in_doubt(rig, ana):
+    await ana.say("Cancel my ride", cancel(await book(ana)))
+    await rig.arm("lost-request")
+    await ana.say("yes")
+    await rig.wait(15)
+    assert "Plate" in (await ana.listen())[-1].text
+    assert ana.plans[0].state == "recovery"
+
+
+async def test_a_provider_that_stays_silent_is_mentioned_once(rig, ana):
+    await book(ana)
+    await rig.arm("outage", seconds=7200)
+    await rig.wait(hours=1)
+    assert ["can't get news" in message.text for message in await ana.listen()] == [True]
+
+
+async def test_a_slow_reading_does_not_undo_a_later_one(rig, ana):
+    step = await book(ana)
+    await rig.wait(45)
+
+    async def overtaken(request, forward):
+        rig.network.meddle = None
+        stale = await forward(request)
+        rig.set_time(2026, 6, 10, 15, 1)
+        await ana.say("where are we?", call("query", step=step))
+        return stale
+
+    rig.network.meddle = overtaken
+    await rig.wait(10)
+    assert [fact.booking.status for fact in ana.facts("booking.changed")] == ["accepted", "arriving", "in_progress"]

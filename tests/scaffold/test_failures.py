@@ -282,3 +282,44 @@ async def test_a_message_that_kills_the_process_is_given_up_on(rig, ana):
         with pytest.raises(Crash):
             await ana.handled()
     assert "so I've left it" in (await ana.handled()).text
+
+
+async def test_a_late_booking_fills_its_own_step_and_voids_the_card_for_its_replacement(rig, ana):
+    await ana.say("JFK at 8am", ride(dropoff="JFK", time="8am", time_means="departure"))
+    await rig.arm("lost-answer")
+    await rig.arm("list-lag", seconds=300)
+    await ana.say("yes")
+    await rig.wait(280)
+    await ana.listen()
+    replacement = await ana.say("1")
+    await rig.wait(100)
+    assert "no need to book it again" in (await ana.listen())[-1].text
+    await ana.press(replacement.actions[0])
+    assert (len(await rig.writes()), [plan.state for plan in ana.plans]) == (1, ["executed"])
+
+
+async def test_only_the_users_own_choice_settles_what_the_provider_cannot(rig, ana, card):
+    async def lose_it_and_go_down(request, forward):
+        await rig.arm("outage", seconds=3000)
+        raise httpx2.ReadError("reset")
+
+    on_create(rig, lose_it_and_go_down)
+    await ana.say("yes")
+    await rig.wait(minutes=20)
+    [asked] = await ana.listen()
+    await ana.say("no, it never came", ride(step=card.step))
+    await ana.press(asked.actions[0])
+    assert ana.plans[0].state == "recovery"
+    await ana.press(asked.actions[1])
+    assert (ana.plans[0].state, ana.facts("attempt.absent")[0].users_word) == ("draft", True)
+
+
+async def test_if_the_monitor_settles_a_slow_write_first_the_user_hears_of_it_once(rig, ana, card):
+    async def hang(request, forward):
+        await forward(request)
+        await rig.wait(40)
+        raise httpx2.ReadTimeout("slow")
+
+    on_create(rig, hang)
+    await ana.say("yes")
+    assert [message.kind for message in ana.heard if message.kind != "notice"] == ["receipt"]

@@ -101,7 +101,7 @@ async def test_a_button_works_once(rig, ana, card):
     await ana.press(card.actions[0])
     assert "already booked" in (await ana.press(card.actions[0])).text
     await rig.wait(minutes=3)
-    assert "already completed" in (await ana.press(card.actions[0])).text
+    assert "already ended (completed)" in (await ana.press(card.actions[0])).text
     assert len(await rig.writes()) == 1
 
 

@@ -302,3 +302,9 @@ async def test_someone_elses_ride_does_not_move_the_user(rig):
     await ana.say("yes")
     await rig.wait(minutes=3)
     assert rows(await ana.say("home", ride(dropoff="home")))["pickup"].text.startswith("200 West 45th")
+
+
+async def test_a_number_given_for_one_ride_does_not_replace_the_users_own(rig):
+    ana = await rig.user()
+    await ana.say("to work, but ring my wife", ride(dropoff="work", rider="212 555 0111"))
+    assert rows(await ana.say("home", ride(dropoff="home")))["rider"].text.endswith("+12125550123")

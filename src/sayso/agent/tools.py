@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
 import pydantic
-from pydantic import BaseModel, ConfigDict, JsonValue, StringConstraints, ValidationError, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, StringConstraints, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from sayso import kit
@@ -24,7 +24,7 @@ _GOALS = {"propose": Goal.PROPOSE, "list": Goal.LIST, "inspect": Goal.LIST, "quo
 _HOW_TO_SAY = {
     "place": 'An address, landmark, airport or their own name for a place. If they give both: "home: 12 Elm Street".',
     "time": 'In their words, with the day if they gave or implied one: "7am tomorrow", "in 20 minutes".',
-    "window": 'In their words: "next week, mornings".',
+    "window": 'In their words: "Thursday morning".',
     "person": 'Details as given: "Ana Silva, +1 212 555 0123".',
     "payment": "One of user.payment_methods.",
 }
@@ -45,7 +45,7 @@ class Find(Arguments):
         " to you, to choose one with `propose`. quote: only tell the price. With `step`, leave it out to carry on.",
         None,
     )
-    step: str | None = _arg('An unbooked step to answer or change. Its other fields are kept; "" clears one.', None)
+    step: str | None = _arg('A step to answer or change. Its other fields are kept; "" clears one.', None)
     plan: str | None = _arg("An open plan to add this to, when both serve one intent, like a return leg.", None)
     from_quote: bool | None = _arg("Start from the fields of last_quote.", None)
 
@@ -171,28 +171,39 @@ class _Lean(GenerateJsonSchema):
 
 def _finder(domain: Domain, fields: Sequence[Field[Any]]) -> _Spec:
     parameters: dict[str, Any] = {}
+    fields = [field for field in fields if not (isinstance(field, kit.PersonField) and field.is_further)]
     for field in fields:
-        description = f"{field.description} {_HOW_TO_SAY.get(field.type, '')}".strip()
+        description = (
+            f"{field.description} {'' if getattr(field, 'airport', False) else _HOW_TO_SAY.get(field.type, '')}".strip()
+        )
         parameters[field.name] = (_annotation(field) | None, _arg(description, None))
         if isinstance(field, kit.TimeField) and field.arrival_buffer is not None:
             parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, _arg(_MEANS, None))
     doc = f"{domain.description} Resolves the fields, asks the user for what is missing, and searches. Books nothing."
     arguments = create_model(f"find_{domain.name}", __base__=Find, __doc__=doc, **parameters)
-    return _Spec(arguments, partial(_find, domain.name, [field.name for field in fields]))
+    return _Spec(arguments, partial(_find, domain.name, fields))
 
 
 def _annotation(field: Field[Any]) -> Any:
     if isinstance(field, kit.ChoiceField):
         return Literal[(*field.choices, "")]
+    if isinstance(field, kit.PersonField) and field.most > 1:
+        return Annotated[list[Words], pydantic.Field(max_length=field.most), BeforeValidator(_as_list)]
     return int if isinstance(field, kit.CountField) else Words
 
 
-async def _find(domain: str, names: Sequence[str], desk: Desk, find: Find) -> Result:
-    changes = {}
-    for name in names:
-        words, means = getattr(find, name), getattr(find, f"{name}_means", None)
-        if words is not None or means:
-            changes[name] = Given(words="" if words is None else str(words), means=means)
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: Find) -> Result:
+    changes: dict[str, Given] = {}
+    for field in fields:
+        words, means = getattr(find, field.name), getattr(find, f"{field.name}_means", None)
+        if isinstance(field, kit.PersonField) and isinstance(words, list):
+            changes |= {field.nth(number).name: Given(words=one) for number, one in enumerate(words, start=1) if one}
+        elif words is not None or means:
+            changes[field.name] = Given(words="" if words is None else str(words), means=means)
     view = await desk.find(
         domain,
         changes,

@@ -242,6 +242,24 @@ class Revised(StepFact):
     """Nothing changed that the offers depend on."""
 
 
+class Amended(StepFact):
+    """A change that is wanted to a booking. The step's own values stand until it goes through."""
+
+    kind = "step.amended"
+    operation: str
+    label: str
+    given: dict[str, Given]
+    """Only what differs."""
+    values: dict[str, Resolved]
+    questions: tuple[Question, ...] = ()
+
+
+class Withdrawn(StepFact):
+    """The change is no longer wanted."""
+
+    kind = "step.withdrawn"
+
+
 class Offered(StepFact):
     kind = "step.offered"
     actor = Actor.PROVIDER
@@ -255,6 +273,7 @@ class SetBack(StepFact):
     kind = "step.set_back"
     operation: str
     reason: str
+    worth_retrying: bool = True
 
 
 class Proposed(StepFact):
@@ -302,6 +321,14 @@ class Lost(StepFact):
 
     kind = "attempt.lost"
     reason: str
+    pending: bool = False
+    """The provider did say that it had the write."""
+
+
+class Referred(StepFact):
+    """The provider's records cannot settle a lost write, so the user has been asked."""
+
+    kind = "attempt.referred"
 
 
 class Refused(StepFact):
@@ -315,6 +342,8 @@ class FoundAbsent(StepFact):
     """A lost write had still left no trace after its deadline and the provider's lag."""
 
     kind = "attempt.absent"
+    users_word: bool = False
+    """It is the user, and not the provider, who says that nothing came of it."""
 
 
 class DoubtsChecked(Fact):

@@ -8,6 +8,7 @@ there is no way into SENDING but a claim on a live proposal, and no way out of R
 from enum import StrEnum
 
 from sayso.core.entries import (
+    Amended,
     Checkpointed,
     Claimed,
     Ended,
@@ -15,6 +16,7 @@ from sayso.core.entries import (
     Lost,
     Offered,
     Proposed,
+    Referred,
     Refused,
     Revised,
     SetBack,
@@ -22,6 +24,7 @@ from sayso.core.entries import (
     Succeeded,
     Tracked,
     Voided,
+    Withdrawn,
 )
 
 
@@ -56,6 +59,8 @@ ENDINGS = {State.COMPLETED, State.CANCELLED, State.FAILED}
 _SETTLED = BOOKED | {State.DRAFT}
 
 _WHILE_BOOKED: Moves = {
+    Amended: BOOKED,
+    Withdrawn: BOOKED,
     Offered: BOOKED,
     SetBack: BOOKED,
     Proposed: BOOKED,
@@ -76,7 +81,13 @@ MOVES: dict[State, Moves] = {
     },
     State.PROPOSED: {Voided: {State.DRAFT}, Claimed: {State.SENDING}},
     State.SENDING: {Checkpointed: {State.SENDING}, Succeeded: _SETTLED, Refused: _SETTLED, Lost: {State.RECOVERY}},
-    State.RECOVERY: {Succeeded: _SETTLED, Refused: _SETTLED, FoundAbsent: _SETTLED},
+    State.RECOVERY: {
+        Succeeded: _SETTLED,
+        Refused: _SETTLED,
+        FoundAbsent: _SETTLED,
+        Referred: {State.RECOVERY},
+        Tracked: {State.RECOVERY},
+    },
     State.EXECUTED: _WHILE_BOOKED,
     State.IN_PROGRESS: _WHILE_BOOKED,
     State.COMPLETED: {},

@@ -50,6 +50,15 @@ class Retry(Frozen):
     operation: str
 
 
+class Settle(Frozen):
+    """The user's word on a write whose outcome the provider cannot give."""
+
+    do: Literal["settle"] = "settle"
+    step: str
+    key: str
+    absent: bool
+
+
 class Say(Frozen):
     """Stands for typing these words to the agent."""
 
@@ -57,7 +66,7 @@ class Say(Frozen):
     words: str
 
 
-Command = Confirm | Decline | Answer | Pick | Retry | Say
+Command = Confirm | Decline | Answer | Pick | Retry | Settle | Say
 
 
 class Action(Frozen):

@@ -16,6 +16,8 @@ class Attempt(Frozen):
     claim: Claim
     checkpoints: dict[str, JsonValue] = {}
     lost: bool = False
+    pending: bool = False
+    referred: bool = False
 
 
 class Step(Frozen):
@@ -33,11 +35,14 @@ class Step(Frozen):
     values: dict[str, Resolved] = {}
     questions: tuple[Question, ...] = ()
 
+    amendment: facts.Amended | None = None
+
     operation: str = BOOK
     """What the offers, or the setback, are about."""
     offers: tuple[Offer, ...] = ()
     choice: str | None = None
     setback: str | None = None
+    worth_retrying: bool = True
 
     proposal: Proposal | None = None
     previous: Proposal | None = None
@@ -75,6 +80,10 @@ class Step(Frozen):
     def unbooked(self) -> bool:
         """Open, with nothing booked and nothing that might be."""
         return self.state in (State.DRAFT, State.PROPOSED)
+
+    def wanted(self, operation: str) -> dict[str, Resolved]:
+        """The values that an operation is to be carried out with."""
+        return self.amendment.values if self.amendment and self.amendment.operation == operation else self.values
 
     @property
     def wanted_at(self) -> datetime | None:
@@ -147,10 +156,16 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Revised():
             request = {name: value for name, value in fact if name not in ("step", "same_search")}
             return step.but(**request, setback=None, offers=step.offers if fact.same_search else ())
+        case facts.Amended() if step.proposal is None:
+            return step.but(amendment=fact, questions=fact.questions, operation=fact.operation, offers=(), setback=None)
+        case facts.Withdrawn() if step.proposal is None:
+            return step.but(amendment=None, questions=(), offers=(), setback=None)
         case facts.Offered():
-            return step.but(operation=fact.operation, offers=fact.offers, setback=None)
+            return step.but(operation=fact.operation, offers=fact.offers, questions=(), setback=None)
         case facts.SetBack():
-            return step.but(operation=fact.operation, offers=(), setback=fact.reason)
+            return step.but(
+                operation=fact.operation, offers=(), setback=fact.reason, worth_retrying=fact.worth_retrying
+            )
         case facts.Proposed() if step.proposal is None:
             return step.but(proposal=fact.proposal)
         case facts.Voided() if step.proposal and step.proposal.id == fact.proposal:
@@ -175,10 +190,15 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
         case facts.Checkpointed():
             return step.but(attempt=attempt.but(checkpoints=attempt.checkpoints | {fact.name: fact.value}))
         case facts.Lost():
-            return step.but(attempt=attempt.but(lost=True))
+            return step.but(attempt=attempt.but(lost=True, pending=fact.pending))
+        case facts.Referred():
+            return step.but(attempt=attempt.but(referred=True))
+        case facts.Succeeded() if (change := step.amendment) and change.operation == proposal.operation:
+            step = step.but(label=change.label, given=step.given | change.given, values=change.values)
+            return _with_booking(step.but(attempt=None, amendment=None, taken=None), fact)
         case facts.Succeeded():
             taken = attempt.claim.offer if booking else step.taken
-            return _with_booking(step.but(attempt=None, taken=taken, let_down=False), fact)
+            return _with_booking(step.but(attempt=None, taken=taken), fact)
         case facts.Refused(failure=Failure.PAYMENT):
             used = (item.value.id for item in proposal.values.values() if isinstance(item.value, Payment))
             return came_to_nothing.but(declined_payments=(*step.declined_payments, *used))
@@ -190,7 +210,16 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
 def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
     booking = fact.booking
     if booking.stage is Stage.FAILED:
-        return step.but(booking=None, taken=None, let_down=True, operation=BOOK, offers=(), setback=booking.summary)
+        return step.but(
+            booking=None,
+            taken=None,
+            amendment=None,
+            let_down=True,
+            operation=BOOK,
+            offers=(),
+            setback=booking.summary,
+            worth_retrying=True,
+        )
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
-    return step.but(booking=booking, stale_after=fact.stale_after, setback=None)
+    return step.but(booking=booking, stale_after=fact.stale_after, setback=None, let_down=False)

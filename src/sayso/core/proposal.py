@@ -12,14 +12,16 @@ from sayso.kit import Frozen, Mode, Money, Offer
 LONGEST_LIFE = timedelta(minutes=10)
 BOOK = "book"
 CANCEL = "cancel"
+CHANGE = "change"
 
-_NOT_BINDING = {"notes", "journey", "expires_at", "private"}
+_NOT_BINDING = {"notes", "summary", "journey", "expires_at", "private"}
 
 
 class Venue(Frozen):
     """The provider, account and mode. A booking keeps them for life."""
 
     provider: str
+    domain: str
     account: str
     mode: Mode
 
@@ -37,6 +39,8 @@ class Proposal(Frozen):
     offer_source: Source
     ceiling: Money | None
     """The most that may be charged. None when the price is unknown."""
+    exact: bool = False
+    """The price may not move at all."""
     expires_at: AwareDatetime
 
     @property
@@ -46,7 +50,7 @@ class Proposal(Frozen):
 
     def covers(self, fresh: Offer) -> bool:
         """Whether confirming this proposal was also consent to the offer as it now stands."""
-        free_to_move = _NOT_BINDING | {"price"}
+        free_to_move = _NOT_BINDING if self.exact else _NOT_BINDING | {"price"}
         if fresh.model_dump(exclude=free_to_move) != self.offer.model_dump(exclude=free_to_move):
             return False
         if fresh.price is None or self.ceiling is None:

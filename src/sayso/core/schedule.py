@@ -9,8 +9,9 @@ DOUBT_LIFE = timedelta(days=1)
 LAPSE = timedelta(days=1)
 
 _TIME_TO_TAKE_A_WAY_FORWARD = timedelta(hours=1)
+_SENDERS_LAST_WORD = timedelta(seconds=5)
 _SOONEST = timedelta(seconds=3)
-_NEAR_THE_START = timedelta(seconds=10)
+_MOST_TIGHTENING = 360  # near its start, an hour's bound becomes ten seconds
 _LONGEST_BACKOFF = timedelta(minutes=5)
 _MARGIN = 0.8  # of a staleness bound, so that the read itself fits inside it
 
@@ -26,16 +27,24 @@ def due_at(step: Step) -> datetime | None:
         return None
     if step.attempt:
         claim = step.attempt.claim
-        return last + _spaced(last - claim.at) if step.attempt.lost else claim.deadline
+        return last + _spaced(last - claim.at) if step.attempt.lost else claim.deadline + _SENDERS_LAST_WORD
     if step.booking is None:
         return _lapses_at(step)
     if step.stale_after is None:
-        return (step.booking.starts_at or step.moved_at) + LAPSE
+        return over_at(step)
     bound = step.stale_after
     if step.booking.starts_at:
-        bound = min(bound, max(abs(step.booking.starts_at - last) / 4, _NEAR_THE_START))
+        bound = min(bound, max(abs(step.booking.starts_at - last) / 4, bound / _MOST_TIGHTENING))
     backoff = min(_SOONEST * 2 ** min(step.failed_checks, 10), _LONGEST_BACKOFF) if step.failed_checks else _SOONEST
-    return last + max(bound * _MARGIN, backoff)
+    due = last + max(bound * _MARGIN, backoff)
+    return min(due, max(end, last + backoff)) if (end := over_at(step)) else due
+
+
+def over_at(step: Step) -> datetime | None:
+    """When its booking is to be assumed complete, if the provider will never say."""
+    if step.booking and step.stale_after is None:
+        return step.booking.over_at or (step.booking.starts_at or step.moved_at) + LAPSE
+    return step.booking.over_at if step.booking else None
 
 
 def doubts_due_at(step: Step) -> datetime | None:

@@ -2,7 +2,7 @@
 
 from sayso.kit.adapter import Account, ActionClass, Adapter, Disposition, Grant, Mode, Mutation, Phase
 from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
-from sayso.kit.clock import describe_time
+from sayso.kit.clock import describe_clock, describe_day, describe_time
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal
 from sayso.kit.fields import (
@@ -19,8 +19,8 @@ from sayso.kit.fields import (
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials
-from sayso.kit.offers import Booking, Lookup, Offer, Offers, Stage, Term
-from sayso.kit.values import Payment, Person, Place, Value, When, Window
+from sayso.kit.offers import Booking, Lookup, Need, Offer, Offers, Refund, Stage, Term
+from sayso.kit.values import Part, Passport, Payment, Person, Place, Value, When, Window
 
 __all__ = [
     "Account",
@@ -44,8 +44,11 @@ __all__ = [
     "Mode",
     "Money",
     "Mutation",
+    "Need",
     "Offer",
     "Offers",
+    "Part",
+    "Passport",
     "Payment",
     "PaymentField",
     "Person",
@@ -55,6 +58,7 @@ __all__ = [
     "PlaceField",
     "Price",
     "ProviderError",
+    "Refund",
     "Refusal",
     "Request",
     "Response",
@@ -68,5 +72,7 @@ __all__ = [
     "When",
     "Window",
     "WindowField",
+    "describe_clock",
+    "describe_day",
     "describe_time",
 ]

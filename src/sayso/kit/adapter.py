@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
 from sayso.kit.call import Attempt, Call
 from sayso.kit.domain import Domain
-from sayso.kit.fields import Field
+from sayso.kit.fields import Field, PersonField
 from sayso.kit.frozen import Frozen
 from sayso.kit.offers import Booking, Lookup, Offer, Offers
 
@@ -71,8 +72,10 @@ class Mutation(Generic[A]):
     look_up: Callable[[Call[A], Offer, Attempt], Awaitable[Lookup]]
     """Find out what became of a `send` whose answer was lost."""
     action_class: ActionClass
-    tolerance: Decimal = Decimal(0)
-    """The share by which the price may rise before the user is asked again. The card discloses it."""
+    revises: tuple[str, ...] = ()
+    """The fields of a booking that it changes. Its calls get the values wanted, not those booked."""
+    tolerance: Decimal | None = Decimal(0)
+    """The share by which the price may rise unasked, which the card discloses. With None it may not even fall."""
     timeout: timedelta = timedelta(seconds=30)
     lag: timedelta = timedelta(minutes=5)
     """How long after the timeout a write may still be invisible to `look_up`."""
@@ -106,11 +109,15 @@ class Adapter(Generic[A]):
     mutations: Mapping[str, Mutation[A]]
     """By verb. "book" makes a booking; "cancel" and any others act on one."""
     track: Callable[[Call[A]], Awaitable[Booking]] | None = None
-    """Reads a booking. Without it, a booking is assumed complete a day after it starts."""
+    """Reads a booking. Without it, a booking is assumed complete at its `over_at`, or a day after it starts."""
     phases: Mapping[str, Phase] = field(default_factory=dict)
     """By `Booking.status`."""
     extra_fields: tuple[Field[Any], ...] = ()
 
-    @property
+    @cached_property
     def fields(self) -> tuple[Field[Any], ...]:
-        return self.domain.fields + self.extra_fields
+        """With one for each person that a field can name."""
+        fields: list[Field[Any]] = []
+        for one in self.domain.fields + self.extra_fields:
+            fields += map(one.nth, range(1, one.most + 1)) if isinstance(one, PersonField) else [one]
+        return tuple(fields)

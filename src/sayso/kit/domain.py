@@ -41,6 +41,8 @@ class Domain:
     """What people call the thing booked."""
     option: str = "option"
     """What a card calls the offer taken. A field of the same name narrows the offers."""
+    later: str = "later"
+    """Where or when an offer's `due_later` is paid, as in "at the clinic"."""
     propose_best: bool = False
     """Whether the first offer can be proposed without showing a list."""
     check: Callable[[Values], list[Issue]] = lambda values: []

@@ -13,6 +13,8 @@ class Failure(StrEnum):
     THROTTLED = "throttled"
     OUTAGE = "outage"
     UNREADABLE = "unreadable"
+    PENDING = "pending"
+    """The provider took the write, but has no booking to show for it yet."""
 
 
 class ProviderError(Exception):

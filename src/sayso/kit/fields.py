@@ -1,11 +1,11 @@
 """The typed fields of a request. Tools, questions, cards and basic mode are all drawn from these declarations."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import ClassVar, Generic, Literal, TypeVar
 
-from sayso.kit.values import Payment, Person, Place, When, Window
+from sayso.kit.values import Part, Payment, Person, Place, When, Window
 
 V = TypeVar("V")
 
@@ -36,6 +36,8 @@ class PlaceField(Field[Place]):
 
     role: Literal["origin", "destination"] | None = None
     """Both need an exact spot. An origin defaults to where the user is; a destination becomes that at the end."""
+    airport: bool = False
+    """It resolves to an airport, or to all of a city's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,13 +56,33 @@ class WindowField(Field[Window]):
     holds = Window
     type = "window"
 
+    span: Literal["any", "day", "date"] = "any"
+    """A "day" is one day or a part of it. A "date" is always the whole day."""
+    after: str | None = None
+    """An earlier window field, from which "Monday" and "two nights" are counted."""
+    zone_of: str | None = None
+    """The place field whose clock it goes by, if that is not the first."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class PersonField(Field[Person]):
     holds = Person
     type = "person"
 
-    parts: tuple[Literal["given_name", "family_name", "phone", "email"], ...] = ("given_name", "family_name", "phone")
+    parts: tuple[Part, ...] = ("given_name", "family_name", "phone")
+    """What must be known of them, unless the offer says otherwise."""
+    most: int = 1
+    """How many people it can name. Each after the first is asked for only if the offer needs them."""
+
+    def nth(self, number: int) -> "PersonField":
+        """The field that holds one of those people, from 1."""
+        if number == 1:
+            return self
+        return replace(self, name=f"{self.name}_{number}", label=f"{self.label} {number}", required=False, most=0)
+
+    @property
+    def is_further(self) -> bool:
+        return self.most == 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,16 +2,38 @@
 
 from datetime import timedelta
 from enum import StrEnum
+from typing import Literal
 
-from pydantic import AwareDatetime, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue
 
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
+from sayso.kit.values import Part
 
 
 class Term(Frozen):
     label: str
     text: str
+
+
+class Refund(Frozen):
+    amount: Money | None
+    """None is unknown."""
+    form: str
+    """How it comes back, as in "as credit, not cash"."""
+
+    def __str__(self) -> str:
+        if self.amount is None:
+            return "unknown"
+        return f"{self.amount} {self.form}" if self.amount.amount else "nothing"
+
+
+class Need(Frozen):
+    """What an offer must know of one person."""
+
+    parts: tuple[Part, ...]
+    who: str = ""
+    """Tells them from the others, as in "aged 6"."""
 
 
 class Offer(Frozen):
@@ -22,13 +44,19 @@ class Offer(Frozen):
     title: str
     price: Price | None
     """What the operation costs. None is unknown."""
-    due_later: Money | None = None
+    due_later: Money | Literal["unknown"] | None = None
+    """On top of the price, and not paid through Sayso."""
+    refund: Refund | None = None
     cancellation: str | None = None
     """None is unknown."""
     terms: tuple[Term, ...] = ()
     """Binding: if one changes, the user is asked again."""
     notes: tuple[Term, ...] = ()
     """Shown but not binding, such as an estimated wait."""
+    summary: str = ""
+    """One line for a list, where the terms would be too long."""
+    needs: dict[str, Need] = {}
+    """By the name of a person field."""
     journey: timedelta | None = None
     expires_at: AwareDatetime | None = None
     private: dict[str, JsonValue] = {}
@@ -40,6 +68,8 @@ class Offers(Frozen):
     """Best first."""
     unreadable: int = 0
     """How many more the answer held that could not be read."""
+    details: tuple[object, ...] = Field((), exclude=True, repr=False)
+    """If `items` is a shortlist: all that could be read, in the domain's own types. It is never stored."""
 
 
 class Stage(StrEnum):
@@ -67,6 +97,8 @@ class Booking(Frozen):
     details: tuple[Term, ...] = ()
     """A change in these is an event too."""
     starts_at: AwareDatetime | None = None
+    over_at: AwareDatetime | None = None
+    """For a provider that never reports completion: when to assume it."""
     charged: Money | None = None
     private: dict[str, JsonValue] = {}
 
@@ -77,3 +109,5 @@ class Lookup(Frozen):
     found: tuple[Booking, ...] = ()
     conclusive: bool = True
     """False if finding none proves nothing."""
+    current: Booking | None = None
+    """For a write to a booking: how that stands, if the write is not to be seen in it."""

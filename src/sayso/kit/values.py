@@ -1,12 +1,13 @@
 """What a field holds once the user's words are resolved. `str` of a value is how a card shows it."""
 
-from datetime import time
+from datetime import date, datetime, time, timedelta
 from math import asin, cos, radians, sin, sqrt
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, Discriminator
 
-from sayso.kit.clock import describe_clock, describe_time
+from sayso.kit.clock import describe_clock, describe_day, describe_time
 from sayso.kit.frozen import Frozen
 
 _EARTH_RADIUS_KM = 6371
@@ -59,26 +60,65 @@ class Window(Frozen):
     hours: tuple[time, time] | None = None
     """The part of each day that will do."""
 
+    @classmethod
+    def whole(cls, day: date, zone: str) -> Self:
+        start, end = (datetime.combine(day + timedelta(days), time(), ZoneInfo(zone)) for days in (0, 1))
+        return cls(start=start, end=end, zone=zone)
+
+    @property
+    def day(self) -> date:
+        """The day on which it starts, where it is."""
+        return self.start.astimezone(ZoneInfo(self.zone)).date()
+
+    @property
+    def is_whole_day(self) -> bool:
+        return self == self.whole(self.day, self.zone)
+
     def __str__(self) -> str:
+        if self.is_whole_day:
+            return f"{describe_day(self.day)} {self.day.year}"
         span = f"{describe_time(self.start, self.zone)} to {describe_time(self.end, self.zone)}"
-        return (
-            f"{span}, between {describe_clock(self.hours[0])} and {describe_clock(self.hours[1])}"
-            if self.hours
-            else span
-        )
+        return f"{span}, between {' and '.join(map(describe_clock, self.hours))}" if self.hours else span
+
+
+class Passport(Frozen):
+    number: str
+    country: str
+    """ISO 3166-1, two letters."""
+    expires_on: date
+
+    def __str__(self) -> str:
+        return f"passport {self.number} {self.country} expires {_long_date(self.expires_on)}"
+
+
+Part = Literal["title", "given_name", "family_name", "gender", "born_on", "phone", "email", "passport"]
 
 
 class Person(Frozen):
     type: Literal["person"] = "person"
+    title: Literal["mr", "ms", "mrs", "miss", "dr"] | None = None
     given_name: str | None = None
     family_name: str | None = None
+    gender: Literal["female", "male"] | None = None
+    """As on their travel document."""
+    born_on: date | None = None
     phone: str | None = None
     """E.164."""
     email: str | None = None
+    passport: Passport | None = None
+
+    def only(self, parts: tuple[Part, ...]) -> Self:
+        return self.__class__(**{part: getattr(self, part) for part in parts})
 
     def __str__(self) -> str:
-        name = " ".join(filter(None, (self.given_name, self.family_name)))
-        return ", ".join(filter(None, (name, self.phone, self.email)))
+        name = " ".join(filter(None, (self.title and self.title.title(), self.given_name, self.family_name)))
+        born = f"born {_long_date(self.born_on)}" if self.born_on else None
+        parts = (name, self.gender, born, self.phone, self.email, self.passport)
+        return ", ".join(str(part) for part in parts if part)
+
+
+def _long_date(day: date) -> str:
+    return f"{day.day} {day:%b} {day.year}"
 
 
 class Payment(Frozen):

@@ -9,6 +9,7 @@ from sayso.kit import Place
 _NEAR_KM = 60
 _FAR_KM = 150
 _MOST = 4
+_MOST_NAMESAKES = 6
 _FILLERS = frozenset({"airport", "international", "intl", "the", "at"})
 
 
@@ -20,10 +21,40 @@ def _airports() -> dict[str, Any]:
 
 
 @cache
-def _metropolitan() -> frozenset[str]:
+def _areas() -> dict[str, Any]:
+    """Cities with a code of their own, such as LON."""
     import airportsdata
 
-    return frozenset(code for area in airportsdata.load_iata_macs().values() for code in area["airports"])
+    return dict(airportsdata.load_iata_macs())
+
+
+@cache
+def _metropolitan() -> dict[str, str]:
+    return {code: area_code for area_code, area in _areas().items() for code in area["airports"]}
+
+
+def by_any_code(code: str) -> Place | None:
+    """An airport's, or else a city's."""
+    return by_code(code) or (_area(code.upper()) if code.upper() in _areas() else None)
+
+
+def by_city(words: str) -> list[Place]:
+    """The airports of a city, or of several with that name. Where one is far likelier, only that."""
+    name, _, region = (" ".join(_tokens(part)) for part in words.partition(","))
+    areas = [code for code, area in _areas().items() if area["name"].casefold() == name]
+    hits = [airport for airport in _airports().values() if _is_in(airport, name, region)]
+    if areas and (not region or any(_metropolitan().get(hit["iata"]) == areas[0] for hit in hits)):
+        return [_area(areas[0])]
+    # A code that spells the city's name was given to its main airport.
+    spelt = [hit for hit in hits if name.replace(" ", "").startswith(hit["iata"].casefold())]
+    return [_place(hit) for hit in spelt or [hit for hit in hits if _is_major(hit)] or hits][:_MOST_NAMESAKES]
+
+
+def serving(place: Place) -> list[Place]:
+    """As `near`, but with a city's airports as one."""
+    nearby = near(place)
+    area = _metropolitan().get(nearby[0].airport or "") if nearby else None
+    return [_area(area)] if area else nearby
 
 
 def by_code(code: str) -> Place | None:
@@ -54,6 +85,19 @@ def near(place: Place) -> list[Place]:
     nearby = [(km, _airports()[code]) for km, code in sorted(distances)[:40] if km <= _FAR_KM]
     major = [airport for km, airport in nearby if km <= _NEAR_KM and _is_major(airport)]
     return [_place(airport) for airport in (major or [airport for _, airport in nearby])[:_MOST]]
+
+
+def _is_in(airport: dict[str, Any], city: str, region: str) -> bool:
+    town = airport["city"].casefold()
+    if not city or not (town in (city, f"new {city}", f"{city} city") or town.startswith(f"{city} am ")):
+        return False
+    return region in ("", airport["country"].casefold(), airport["subd"].casefold())
+
+
+def _area(code: str) -> Place:
+    area = _areas()[code]
+    first = _place(next(iter(area["airports"].values())))
+    return first.but(address=f"{area['name']} ({code}), any airport", airport=code)
 
 
 def _is_major(airport: dict[str, Any]) -> bool:

@@ -1,33 +1,62 @@
 """A person's details from words such as "Ana Silva, +1 212 555 0123"."""
 
 import re
+from contextlib import suppress
+from datetime import UTC, date, datetime
 
-from sayso.kit import Person
+from sayso.kit import Passport, Person
 
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _PHONE = re.compile(r"\+?\(?\d[\d ().-]{3,24}\d")
+_DATE = re.compile(
+    r"(?i)\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
+    r"|\d\d?(?:st|nd|rd|th)? (?:of )?[a-z]{3,9},? \d{4}|[a-z]{3,9} \d\d?(?:st|nd|rd|th)?,? \d{4})\b"
+)
+_PASSPORT = re.compile(
+    rf"(?i:passport)(?: (?i:number|no\.?))?:? (?P<number>[A-Z0-9]{{5,12}}),? \(?(?P<country>[A-Z]{{2}})\)?,?"
+    rf" (?i:exp\w*\.?)(?: on)? (?P<expiry>(?i:{_DATE.pattern.removeprefix('(?i)')}))"
+)
+_TITLE = re.compile(r"(?i)\b(mrs|mr|ms|miss|dr)\b\.?")
+_GENDER = re.compile(r"(?i)\b(?:(?P<female>female|woman|girl)|male|man|boy)\b(?=\s*(?:[,;.]|$|born|and|\d))")
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:['\u2019.-][^\W\d_]+)*")
 _LEAD_INS = re.compile(
-    r"(?i)\b(i['\u2019]?m|i am|it['\u2019]?s|this is|call me|my|the|and|is|are|at|on|for|"
-    r"(first |last |full )?name|surname|phone|mobile|cell|number|tel|e-?mail)\b(?![-'\u2019])"
+    r"(?i)\b(i['\u2019]?m|i am|it['\u2019]?s|this is|call me|my|his|her|the|and|is|are|was|at|on|for|born|dob|"
+    r"date of birth|birthday|gender|title|(first |last |full )?name|surname|phone|mobile|cell|number|tel|e-?mail)\b"
+    r"(?![-'\u2019])"
 )
+_DATE_FORMS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d/%m/%Y", "%m/%d/%Y")
 _LONGEST_NAME_WORDS = 5
+
+PASSPORT_EXAMPLE = "passport X1234567 US expires 1 May 2031"
 
 
 def read_person(words: str, country: str | None) -> Person:
     """Whatever details the words hold. Raises ValueError, in words for the user, for one that is wrong."""
-    email = _EMAIL.search(words)
-    words = _EMAIL.sub(" ", words)
-    phone = _PHONE.search(words)
-    names = _NAME_WORD.findall(_LEAD_INS.sub(" ", _PHONE.sub(" ", words)))
+
+    def take(pattern: re.Pattern[str]) -> re.Match[str] | None:
+        nonlocal words
+        found = pattern.search(words)
+        words = pattern.sub(",", words, count=1)
+        return found
+
+    email, passport, born, phone, title, gender = map(take, (_EMAIL, _PASSPORT, _DATE, _PHONE, _TITLE, _GENDER))
+    if "passport" in words.casefold():
+        raise ValueError(f'I need a passport\'s number, country and expiry, like "{PASSPORT_EXAMPLE}".')
+    names = _NAME_WORD.findall(_LEAD_INS.sub(" ", words))
     if len(names) > _LONGEST_NAME_WORDS:
         raise ValueError("I can't pick a name out of that.")
-    return Person(
-        given_name=names[0] if names else None,
-        family_name=" ".join(names[1:]) or None,
-        phone=_e164(phone[0], country) if phone else None,
-        email=email[0] if email else None,
-    )
+    details = {
+        "title": title and title[1].casefold(),
+        "given_name": names[0] if names else None,
+        "family_name": " ".join(names[1:]) or None,
+        "gender": gender and ("female" if gender["female"] else "male"),
+        "born_on": born and _date(born[0]),
+        "phone": phone and _e164(phone[0], country),
+        "email": email and email[0],
+        "passport": passport
+        and Passport(number=passport["number"], country=passport["country"], expires_on=_date(passport["expiry"])),
+    }
+    return Person.model_validate(details)
 
 
 def combine(known: Person, said: Person) -> Person:
@@ -37,7 +66,7 @@ def combine(known: Person, said: Person) -> Person:
             said = said.but(given_name=None, family_name=said.given_name)
     elif not is_same_person(known, said):
         return said
-    return known.but(**said.model_dump(exclude_none=True))
+    return known.but(**{part: value for part, value in said if value is not None})
 
 
 def is_same_person(one: Person, other: Person) -> bool:
@@ -47,9 +76,25 @@ def is_same_person(one: Person, other: Person) -> bool:
 
 
 def is_plain_details(words: str) -> bool:
-    """A phone number, with at most a capitalised name beside it."""
-    rest = _PHONE.sub(" ", words, count=1).replace(",", " ").split()
-    return bool(_PHONE.search(words)) and len(rest) <= 3 and all(word[0].isupper() for word in rest)
+    """A phone number, an email address or a date, with at most a capitalised name beside the other details."""
+    if not any(pattern.search(words) for pattern in (_PHONE, _EMAIL, _DATE)):
+        return False
+    for pattern in (_EMAIL, _PASSPORT, _DATE, _PHONE, _TITLE, _GENDER):
+        words = pattern.sub(",", words, count=1)
+    rest = re.sub(r"(?i),|\bborn( on)?\b", " ", words).split()
+    return len(rest) <= 3 and all(word[0].isupper() for word in rest)
+
+
+def _date(words: str) -> date:
+    plain = re.sub(r"(?i)(?<=\d)(st|nd|rd|th)\b|,| of", "", words).replace(".", "/")
+    readings = set()
+    for form in _DATE_FORMS:
+        with suppress(ValueError):
+            readings.add(datetime.strptime(plain, form).replace(tzinfo=UTC).date())
+    if len(readings) != 1:
+        fault = "reads two ways" if readings else "isn't a date"
+        raise ValueError(f"{words} {fault}: write it like 3 April 1990.")
+    return readings.pop()
 
 
 def _e164(digits: str, country: str | None) -> str:

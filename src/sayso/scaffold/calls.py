@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from sayso.core.entries import Called, Checkpointed, Writing
 from sayso.core.lifecycle import State
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import Claim, Proposal, Venue
-from sayso.core.request import Resolved, values_of
+from sayso.core.request import values_of
 from sayso.kit import Booking, Call, Failure, Lookup, Mode, Mutation, Offer, Offers, Place, ProviderError, Refusal
 from sayso.scaffold import pipeline
 from sayso.scaffold.pipeline import READ_TIMEOUT, Established, Invocation, T
@@ -30,7 +30,7 @@ def mutation_at(work: Work, venue: Venue | None, operation: str) -> Mutation[Any
 
 async def search(work: Work, step: Step, operation: str) -> Offers:
     run = mutation_at(work, step.venue, operation).search
-    return await _invoke(work, step, f"{operation}.search", run, Offers)
+    return await _invoke(work, step.but(values=step.wanted(operation)), f"{operation}.search", run, Offers)
 
 
 async def quote(work: Work, step: Step, proposal: Proposal) -> Offer:
@@ -124,17 +124,17 @@ async def _invoke(
     )
     call = Call(account, values_of(step.values), wire, wire, work.now, step.booking)
     invocation = Invocation(adapter=provider.adapter, function=function, call=call, run=run, returns=returns, **details)
-    known = _established(work, step.id, past)
+    known = _established(work, step.id, function.partition(".")[0], past)
     return await pipeline.run(invocation, known, wire, lambda called: work.note(called.but(step=step.id, check=check)))
 
 
-def _established(work: Work, step_id: str, past: str | None) -> Established:
+def _established(work: Work, step_id: str, operation: str, past: str | None) -> Established:
     """Read afresh, so that the pipeline checks the caller against the log and not against itself."""
     step = work.state.step(step_id)
     if step is None:
         return Established(intent={})
     claims = [attempt.claim for attempt in (step.attempt, *step.doubts) if attempt]
-    intent: Mapping[str, Resolved] = next((c.proposal.values for c in claims if c.key == past), step.values)
+    intent = next((claim.proposal.values for claim in claims if claim.key == past), step.wanted(operation))
     return Established(
         intent=values_of(intent).by_name,
         offers=(*step.offers, *([step.proposal.offer] if step.proposal else ()), *(claim.offer for claim in claims)),

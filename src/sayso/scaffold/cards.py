@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, CANCEL, Claim, Proposal
+from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
 from sayso.core.request import Resolved
 from sayso.core.state import UserState
-from sayso.kit import Booking, Field, Mode, Offer, Stage, Term, When, describe_time
+from sayso.kit import Booking, Field, Mode, Offer, Stage, Term, When, Window, describe_time
 from sayso.scaffold.world import World
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
@@ -26,8 +26,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
     rows = [
         *([Row(label="Booking", text=proposal.reference)] if proposal.reference else ()),
         *_value_rows(world, step, proposal, now),
-        Row(label=_price_label(proposal), text=_price_and_ceiling(proposal)),
-        *_term_rows(offer, proposal.operation),
+        *_offer_rows(world, proposal, offer, _price_and_ceiling(proposal)),
         *rows_of(offer.notes),
         Row(label="Expires", text=_expiry(proposal.expires_at, now, state.chat.local_zone)),
     ]
@@ -58,7 +57,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
             press_only=bool(unresolved),
         ),
         actions=(
-            Action(label=f"{verb} {_for_how_much(offer)}", command=confirm),
+            Action(label=f"{verb}{_for_how_much(offer)}", command=confirm),
             Action(
                 label="Keep it" if proposal.reference else "No", command=Decline(step=step.id, proposal=proposal.id)
             ),
@@ -68,17 +67,17 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
 
 def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message:
     proposal = claim.proposal
-    outcome = _OUTCOMES.get(booking.stage) or ("Booked" if proposal.operation == BOOK else "Done")
+    outcome = _OUTCOMES.get(booking.stage) or {BOOK: "Booked", CHANGE: "Changed"}.get(proposal.operation, "Done")
     rows = [Row(label="Reference", text=booking.reference)]
     if proposal.operation != CANCEL:
         rows += (row.but(source=None) for row in _value_rows(world, step, proposal, claim.at))
-    price = str(booking.charged) if booking.charged else price_of(claim.offer)
-    rows += [Row(label=_price_label(proposal), text=price), *_term_rows(claim.offer, proposal.operation)]
+    rows += _offer_rows(world, proposal, claim.offer, str(booking.charged or price_of(claim.offer)))
+    rows += rows_of(booking.details if proposal.operation != CANCEL else ())
     return Message(
         kind=Kind.RECEIPT,
         title=f"{outcome}: {step.label}, with {world.title_of(proposal.venue)}",
         mode=proposal.venue.mode,
-        rows=(*rows, *rows_of(booking.details)),
+        rows=tuple({row.label: row for row in rows}.values()),  # the booking's word on a term replaces the offer's
         footer=booking.summary,
     )
 
@@ -107,7 +106,7 @@ def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved],
             label=fields[name].label if name in fields else name, text=str(item.value), name=name, source=item.source
         )
         if not isinstance(when := item.value, When):
-            yield row
+            yield row.but(value=_iso(when.start, when.zone)) if isinstance(when, Window) else row
             continue
         yield row.but(value=_iso(when.at or now, when.zone))
         if when.arrive_by:
@@ -128,22 +127,27 @@ def _value_rows(world: World, step: Step, proposal: Proposal, now: datetime) -> 
         yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
 
 
-def _term_rows(offer: Offer, operation: str) -> Iterator[Row]:
-    if offer.due_later:
-        yield Row(label="Due later", text=str(offer.due_later))
+def _offer_rows(world: World, proposal: Proposal, offer: Offer, price: str) -> Iterator[Row]:
+    """The binding terms, with the money last."""
+    cancelling, domain = proposal.operation == CANCEL, world.domains.get(proposal.venue.domain)
     yield from rows_of(offer.terms)
-    if operation != CANCEL:
+    if not (offer.refund and _is_free(offer)):
+        yield Row(label="Fee" if cancelling else "Price", text=f"{price}, paid now" if offer.due_later else price)
+    if offer.due_later:
+        yield Row(label=f"Due {domain.later if domain else 'later'}", text=str(offer.due_later))
+    if offer.refund:
+        yield Row(label="Refund", text=str(offer.refund))
+    if proposal.operation == BOOK or offer.cancellation:
         yield Row(label="Cancellation", text=offer.cancellation or "unknown")
 
 
 def _binding_terms(world: World, step: Step, proposal: Proposal) -> dict[str, str]:
-    rows = (*_value_rows(world, step, proposal, proposal.expires_at), *_term_rows(proposal.offer, proposal.operation))
-    provider = {"The provider": f"{world.title_of(proposal.venue)} ({proposal.venue.mode})"}
-    return provider | {row.label: row.text for row in rows} | {_price_label(proposal): price_of(proposal.offer)}
-
-
-def _price_label(proposal: Proposal) -> str:
-    return "Fee" if proposal.operation == CANCEL else "Price"
+    offer, provider = proposal.offer, f"{world.title_of(proposal.venue)} ({proposal.venue.mode})"
+    rows = (
+        *_value_rows(world, step, proposal, proposal.expires_at),
+        *_offer_rows(world, proposal, offer, price_of(offer)),
+    )
+    return {"The provider": provider} | {row.label: row.text for row in rows}
 
 
 def _price_and_ceiling(proposal: Proposal) -> str:
@@ -154,9 +158,15 @@ def _price_and_ceiling(proposal: Proposal) -> str:
 
 
 def _for_how_much(offer: Offer) -> str:
+    if offer.refund and _is_free(offer):
+        return f", with {offer.refund.amount} back" if offer.refund.amount else ", with the refund unknown"
     if offer.price is None:
-        return "at an unknown price"
-    return f"for {offer.price}" if offer.price.high.amount else "for free"
+        return " at an unknown price"
+    return " for free" if _is_free(offer) else f" for {offer.price}"
+
+
+def _is_free(offer: Offer) -> bool:
+    return offer.price is not None and not offer.price.high.amount
 
 
 def _expiry(expires_at: datetime, now: datetime, zone: str) -> str:

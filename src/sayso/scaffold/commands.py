@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from datetime import date
 from difflib import get_close_matches
 from itertools import islice
 
@@ -33,7 +34,9 @@ def is_command(text: str) -> bool:
 
 
 def greeting(world: World) -> Message:
-    examples = (example for domain in world.domains.values() for example in domain.examples[:_EXAMPLES_SHOWN])
+    # Where a card comes at once there is most to see in a first minute, so those domains lead.
+    domains = sorted(world.domains.values(), key=lambda domain: not domain.propose_best)
+    examples = (e for place, domain in enumerate(domains) for e in domain.examples[: 1 if place else _EXAMPLES_SHOWN])
     opening = ["Tell me what you need. I book nothing until you confirm the exact terms."]
     if _all_invented(world):
         opening.append("This is the sandbox, so nothing is real. Type /sample to be a sample person, then try:")
@@ -96,7 +99,15 @@ async def _sample(work: Work, _: str) -> None:
         )
         return
     sample = Session(
-        person=Person(given_name="Alex", family_name="Sample", phone="+12125550123", email="alex.sample@example.com"),
+        person=Person(
+            title="dr",
+            given_name="Alex",
+            family_name="Sample",
+            gender="female",
+            born_on=date(1990, 4, 15),
+            phone="+12125550123",
+            email="alex.sample@example.com",
+        ),
         location=_sample_place("200 West 45th Street", 40.7580, -73.9862),
         places={
             "home": _sample_place("12 Elm Street", 40.7158, -74.0040),

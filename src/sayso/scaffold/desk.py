@@ -89,13 +89,16 @@ class Desk:
         elif step.attempt:
             return await self._blocked(step)
         elif step.booking:
-            raise DeskError(f"{step.id} is booked, so it is fixed. Find a new one, then propose cancelling this.")
+            await requests.amend(self._work, step, self._operation_for(step, changes), changes)
+            return self._report(step.id, show=show)
         await requests.revise(self._work, step, changes, goal)
         return self._report(step.id, show=show)
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
         step = self._open_step(step_id)
         if step.attempt:
+            if operation != step.attempt.claim.proposal.operation:
+                self._draft.told.append("I can't act on it until I know how it stands. Ask me again when I do.")
             return await self._blocked(step)
         self._check_operation(step, operation)
         offers = step.offers if step.operation == operation else ()
@@ -112,7 +115,8 @@ class Desk:
         try:
             await monitor.refresh(self._work, step)
         except ProviderError as error:
-            self._draft.told.append(f"I couldn't get a fresh status. {self._work.world.blame(step.venue, error.words)}")
+            cause = self._work.world.blame(step.venue, error.words)
+            self._draft.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
         step = self._work.any_step(step_id)
         if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
             self._draft.answered = True
@@ -120,13 +124,15 @@ class Desk:
             self._draft.items.append(drawing.status(step, step.booking))
         else:
             if step.attempt and not step.failed_checks:
-                self._draft.told.append("I've just looked again, and it isn't listed yet.")
+                self._draft.told.append("I've just looked again, and there is no news of it.")
             self._draft.items.append(step_id)
         return step_view(self._work, step)
 
     async def preview(self, step_id: str, operation: str) -> list[OfferView]:
         step = self._open_step(step_id)
         self._check_operation(step, operation)
+        if step.proposal and step.proposal.operation == operation:  # asking again could kill the quote on the card
+            return [offer_view(step.proposal.offer)]
         try:
             offers = await calls.search(self._work, step, operation)
         except ProviderError as error:
@@ -166,7 +172,7 @@ class Desk:
 
     def drop(self, step_id: str) -> None:
         step = self._open_step(step_id)
-        if step.attempt or (step.booking and not step.proposal):
+        if step.attempt or (step.booking and not (step.proposal or step.amendment)):
             raise DeskError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
         with self._work.edit_step(step) as tx:
             self._draft.told.append(steps.turn_down(tx, step, "the user no longer wanted it"))
@@ -246,6 +252,18 @@ class Desk:
         possible = step_view(self._work, step).operations
         if operation not in possible:
             raise DeskError(f"{step.id} is {step.state.public}, so it takes only: {', '.join(possible) or 'nothing'}.")
+        revises = calls.mutation_at(self._work, step.venue, operation).revises if step.booking else ()
+        if revises and (step.amendment is None or step.questions):
+            raise DeskError(f"To {operation} it, call find_{step.domain} with this step and: {' or '.join(revises)}.")
+
+    def _operation_for(self, step: Step, changes: Mapping[str, Given]) -> str:
+        mutations = self._work.world.provider_at(step.venue).adapter.mutations
+        for operation, mutation in mutations.items():
+            if mutation.revises and (changes or step.amendment) and changes.keys() <= set(mutation.revises):
+                return operation
+        free = " and ".join(name for mutation in mutations.values() for name in mutation.revises)
+        fixed = f"only its {free} can change" if free else "it is fixed"
+        raise DeskError(f"{step.id} is booked, so {fixed}. Find a new one, then propose cancelling this.")
 
     def _person(self, words: str) -> Person:
         session = self._work.state.chat.session

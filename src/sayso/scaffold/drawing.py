@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from sayso.core.lifecycle import BOOKED, UNRESOLVED
-from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Message, Pick, Retry, Row
+from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Message, Pick, Retry, Row, Settle
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK
+from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
@@ -54,6 +54,8 @@ def status(step: Step, booking: Booking) -> Message:
 
 def draw(world: World, state: UserState, step: Step) -> Message:
     """Where the step stands, and what it waits for."""
+    if step.attempt and step.attempt.referred:
+        return _referral(world, step, step.attempt.claim)
     if step.attempt:
         return Message(kind=Kind.TEXT, body=unknown_outcome(world, step))
     if step.proposal:
@@ -71,6 +73,8 @@ def draw(world: World, state: UserState, step: Step) -> Message:
 
 def unknown_outcome(world: World, step: Step) -> str:
     operation = step.attempt.claim.proposal.operation if step.attempt else BOOK
+    if step.attempt and step.attempt.pending:
+        return f"Your {step.label} is pending. I won't send it again, and will tell you as soon as I can see it."
     return (
         f"The outcome is unknown: {world.title_of(step.venue)} may or may not have acted on my request to"
         f" {operation} your {step.label}. I won't send it again. I'm looking it up, and will tell you what I find."
@@ -98,13 +102,26 @@ def _questions(step: Step) -> Message:
     return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.questions)
 
 
+def _referral(world: World, step: Step, claim: Claim) -> Message:
+    text = (
+        f"The outcome is unknown still: {world.title_of(step.venue)} can't tell me whether my request to"
+        f" {claim.proposal.operation} your {step.label} went through. Please check with them. What do they say?"
+    )
+    choices = (
+        Action(label=label, command=Settle(step=step.id, key=claim.key, absent=absent))
+        for label, absent in (("Keep looking", False), ("They confirm that it did not go through", True))
+    )
+    return questions([(Asked(name="outcome", type="choice"), text, choices)])
+
+
 def _setback(step: Step) -> Message:
-    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))]
-    standing = "Your booking stands."
+    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))] * step.worth_retrying
+    standing = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
-        standing = "Nothing is booked, and I've kept your request. Tell me what to change, say no to drop it, or:"
-    return Message(kind=Kind.ERROR, body=lines(step.setback, standing, "  1. Try again"), actions=tuple(actions))
+        standing = "Nothing is booked, and I've kept your request. Tell me what to change, or say no to drop it."
+    body = lines(step.setback, standing, "  1. Try again" * step.worth_retrying)
+    return Message(kind=Kind.ERROR, body=body, actions=tuple(actions))
 
 
 def _options(world: World, step: Step) -> Message:
@@ -116,7 +133,9 @@ def _options(world: World, step: Step) -> Message:
     listed = (
         f"  {number}. {one_line(offer.title)}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
     )
-    heading = f"{world.title_of(step.venue)} has these for your {step.label}:"
+    heading = (
+        f"{world.title_of(step.venue)} has these for your {step.amendment.label if step.amendment else step.label}:"
+    )
     footer = "Picking one shows its card, and books nothing."
     mode = step.venue.mode if step.venue else None
     return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
@@ -141,4 +160,5 @@ def _quote(world: World, state: UserState, step: Step) -> Message:
 
 def _in_brief(offer: Offer) -> str:
     price = str(offer.price) if offer.price else "price unknown"
-    return one_line(" · ".join((price, *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes))))
+    details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
+    return one_line(" · ".join((price, *details)))

@@ -1,5 +1,7 @@
 """From a yes to one write: check it, re-validate, claim, send once, settle. This is the only caller of `calls.send`."""
 
+from contextlib import suppress
+
 from sayso.core import entries as facts
 from sayso.core.gate import Consent, Objection, objection_to
 from sayso.core.messages import Decline, Kind, Message
@@ -7,7 +9,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import Claim, Proposal
 from sayso.kit import Failure, Offer, ProviderError, Refusal
 from sayso.scaffold import calls, drawing, outcomes, recovery, showing, steps
-from sayso.scaffold.work import Work
+from sayso.scaffold.work import OvertakenError, Work
 
 _PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
 _WHY_AGAIN = {
@@ -34,13 +36,16 @@ async def confirm(work: Work, consent: Consent) -> None:
     if isinstance(claim, Objection):
         await reject(work, step.id, proposal.id, claim)
         return
-    await _send(work, work.step(step.id), claim)
+    with suppress(OvertakenError):  # the monitor settled it first, and has told the user
+        await _send(work, work.step(step.id), claim)
 
 
 async def decline(work: Work, command: Decline) -> None:
     step = work.state.step(command.step)
     current = step and step.proposal and step.proposal.id == command.proposal
-    if step is None or not (current or (command.proposal is None and step.unbooked)):
+    if step is None or not (
+        current or (command.proposal is None and (step.unbooked or (step.amendment and not step.attempt)))
+    ):
         await _explain_closed(work, command.step, command.proposal)
         return
     with work.edit_step(step) as tx:
@@ -101,7 +106,7 @@ async def _send(work: Work, step: Step, claim: Claim) -> None:
     except Refusal as refusal:
         await outcomes.refused(work, step, claim, refusal)
     except ProviderError as error:
-        recovery.enter(work, step, error.words)
+        recovery.enter(work, step, error)
         await recovery.reconcile(work, work.step(step.id))
     else:
         await outcomes.succeeded(work, step, claim, booking)
@@ -110,7 +115,7 @@ async def _send(work: Work, step: Step, claim: Claim) -> None:
 async def _explain_closed(work: Work, step_id: str, proposal_id: str | None) -> None:
     step = work.any_step(step_id)
     if step.ending:
-        ended = f"Nothing is waiting for an answer: your {step.label} is already {step.ending}, so I did nothing."
+        ended = f"Nothing is waiting for an answer: your {step.label} has already ended ({step.ending})."
         work.say(drawing.about(step, Message(kind=Kind.TEXT, body=ended)))
     elif step.booking and proposal_id in step.spent and not (step.attempt or step.proposal):
         booked = f"Your {step.label} is already booked (reference {step.booking.reference}), so I did nothing more."

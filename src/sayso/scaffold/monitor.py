@@ -1,16 +1,18 @@
 """Looks at a plan that has come due: follows its bookings, reconciles its lost writes, and ends what has lapsed."""
 
 import logging
-from contextlib import suppress
 
 from sayso.core import entries as facts
+from sayso.core.lifecycle import BOOKED
 from sayso.core.plans import Step
-from sayso.core.schedule import doubts_due_at, due_at
+from sayso.core.schedule import doubts_due_at, due_at, over_at
 from sayso.kit import ProviderError
-from sayso.scaffold import calls, outcomes, recovery, steps
+from sayso.scaffold import calls, outcomes, recovery, showing, steps
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
 from sayso.store import StoreError
+
+_FAILURES_BEFORE_TELLING = 4
 
 logger = logging.getLogger(__name__)
 
@@ -52,10 +54,23 @@ async def _check(work: Work, step: Step) -> None:
         await recovery.resume(work, step)
     elif step.attempt or (step.booking and step.stale_after):
         work.world.provider_at(step.venue)  # raises if the account has gone, which is no passing failure
-        with suppress(ProviderError):  # logged by the pipeline, and tried again later
+        try:
             await refresh(work, step)
+        except ProviderError as error:  # logged by the pipeline, and tried again later
+            if step.failed_checks == _FAILURES_BEFORE_TELLING:
+                _say_out_of_touch(work, step, error)
+            return
+        step = work.step(step.id)
+        if step.state in BOOKED and (end := over_at(step)) and end <= work.now:  # and it has not been moved
+            _lapse(work, step)
     else:
         _lapse(work, step)
+
+
+def _say_out_of_touch(work: Work, step: Step, error: ProviderError) -> None:
+    cause = work.world.blame(step.venue, error.words)
+    with work.edit_step(step) as tx:
+        showing.notify(work, tx, step, f"I can't get news of your {step.label}. {cause} I'll keep trying.")
 
 
 def _lapse(work: Work, step: Step) -> None:

@@ -7,6 +7,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Source
 from sayso.kit import Booking, Disposition, Failure, Payment, Person, Phase, Place, PlaceField, Price, Refusal, Stage
+from sayso.resolve.people import is_same_person
 from sayso.scaffold import cards, drawing, requests, showing, steps
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
@@ -19,6 +20,7 @@ async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead
             showing.show_in(work, tx, step.id, lead, prompted=False)
             return
         end_if_over(work, tx, step, booking)
+        step = tx.state.step(step.id) or step
         work.send(tx, drawing.about(step, cards.receipt(work.world, step, claim, booking).but(body=lead)))
     if work.message:
         await showing.show_next(work)
@@ -40,7 +42,7 @@ async def way_forward(work: Work, step: Step, operation: str, failure: Failure, 
     elif failure is Failure.PAYMENT and operation == BOOK and (other := _other_payment(work, step)):
         await requests.revise(work, step, other, afresh=True)
     else:
-        work.log(facts.SetBack(step=step.id, operation=operation, reason=cause))
+        work.log(steps.setback(step, operation, failure, cause))
         lead = ""
     showing.show(work, step.id, lead, prompted=False)
 
@@ -49,7 +51,9 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
     """Log a fresh reading if it is news, and only then tell the user."""
     with work.edit_step(step) as tx:
         latest = tx.state.step(step.id)
-        if latest is None or latest.booking is None or not _is_news(latest.booking, booking):
+        if latest is None or latest.booking != step.booking:
+            return  # a later reading got here first
+        if step.booking is None or not _is_news(step.booking, booking):
             return
         if booking.stage in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED):
             steps.void(tx, step.id, "the booking had ended")
@@ -72,7 +76,7 @@ def _phase(work: Work, step: Step, booking: Booking) -> Phase:
 
 
 def _is_news(old: Booking, new: Booking) -> bool:
-    return (old.status, old.details, old.starts_at) != (new.status, new.details, new.starts_at)
+    return any(getattr(old, part) != getattr(new, part) for part in ("status", "details", "starts_at", "over_at"))
 
 
 def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bool:
@@ -87,7 +91,8 @@ def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bo
 def _move_user(work: Work, tx: Transaction, step: Step) -> None:
     """They are now at its destination, unless it was for somebody else."""
     session, fields = tx.state.chat.session, work.world.fields(step.domain)
-    if any(isinstance(item.value, Person) and item.value != session.person for item in step.values.values()):
+    people = [item.value for item in step.values.values() if isinstance(item.value, Person)]
+    if people and not (session.person and is_same_person(people[0], session.person)):
         return
     for name, item in step.values.items():
         field = fields.get(name)

@@ -149,5 +149,6 @@ def _schema_out(invocation: Invocation[Any], answer: object) -> str | None:
 def _confidence(answer: object) -> float:
     """The share of the answer that the adapter could read."""
     if isinstance(answer, Offers) and answer.unreadable:
-        return len(answer.items) / (len(answer.items) + answer.unreadable)
+        read = len(answer.details or answer.items)
+        return read / (read + answer.unreadable)
     return 1

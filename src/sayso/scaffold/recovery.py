@@ -1,68 +1,93 @@
 """After a lost answer: never send again, but look until the provider's own records say what happened."""
 
 from sayso.core import entries as facts
-from sayso.core.messages import plan_of
+from sayso.core.messages import Kind, Message, plan_of
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import CANCEL, Claim
 from sayso.core.request import Goal
 from sayso.core.schedule import DOUBT_LIFE
-from sayso.kit import Booking, Lookup, ProviderError, Stage
+from sayso.kit import Booking, Failure, Lookup, ProviderError, Stage
 from sayso.scaffold import calls, drawing, outcomes, requests, showing, steps
 from sayso.scaffold.work import Work
 
-INTERRUPTED = "Sayso stopped before it had logged the answer"
+_INTERRUPTED = ProviderError(Failure.OUTAGE, "Sayso stopped before it had logged the answer")
 
 
-def enter(work: Work, step: Step, reason: str, *, quietly: bool = False) -> None:
+def enter(work: Work, step: Step, error: ProviderError) -> None:
     with work.edit_step(step) as tx:
         latest = tx.state.step(step.id)
         if latest and latest.attempt and not latest.attempt.lost:
-            tx.append(facts.Lost(step=step.id, reason=reason))
-            if not quietly:
-                showing.notify(
-                    work,
-                    tx,
-                    step,
-                    f"{work.world.blame(step.venue, reason)} {drawing.unknown_outcome(work.world, step)}",
-                )
+            tx.append(facts.Lost(step=step.id, reason=error.words, pending=error.failure is Failure.PENDING))
+            if error is not _INTERRUPTED:
+                unknown = drawing.unknown_outcome(work.world, tx.state.step(step.id) or step)
+                showing.notify(work, tx, step, f"{work.world.blame(step.venue, error.words)} {unknown}")
 
 
 async def resume(work: Work, step: Step) -> None:
     """Take up a write whose sender has gone. Look before speaking, so that the user is usually told just once."""
-    enter(work, step, INTERRUPTED, quietly=True)
+    enter(work, step, _INTERRUPTED)
     if not await reconcile(work, work.step(step.id)):
         with work.edit_step(step) as tx:
             showing.notify(work, tx, step, f"I was interrupted. {drawing.unknown_outcome(work.world, step)}")
 
 
 async def reconcile(work: Work, step: Step) -> bool:
-    """Look for the step's lost write. Returns whether that settled it."""
-    if step.attempt is None:
+    """Look for the step's lost write. Returns whether there was anything to tell the user."""
+    if (attempt := step.attempt) is None:
         return True
-    claim, asked_at = step.attempt.claim, work.now
-    lookup = await _look_up(work, step, step.attempt)
+    claim, proposal, asked_at = attempt.claim, attempt.claim.proposal, work.now
+    provider = work.world.title_of(step.venue)
+    lookup = await _look_up(work, step, attempt)
     if lookup.found:
         first, *others = lookup.found
-        lead = f"I found it in {work.world.title_of(step.venue)}'s records: it did go through."
-        await outcomes.succeeded(work, step, claim, first, lead)
+        await outcomes.succeeded(work, step, claim, first, f"I found it in {provider}'s records: it did go through.")
         for stray in others:
             await _adopt(work, step, claim, stray, "That one request turned into more than one booking.")
         return True
-    proposal = claim.proposal
-    if (
-        not lookup.conclusive
-        or asked_at < claim.deadline + calls.mutation_at(work, proposal.venue, proposal.operation).lag
-    ):
-        work.log()
-        return False
+    if lookup.current and await _carry_on_watching(work, step, lookup.current):
+        return True
+    overdue = asked_at >= claim.deadline + calls.mutation_at(work, proposal.venue, proposal.operation).lag
+    if overdue and lookup.conclusive:
+        cause = f"{provider} has no record of my request to {proposal.operation} your {step.label}."
+        _give_up(work, step, facts.FoundAbsent(step=step.id), cause)
+        return True
+    if overdue and not attempt.referred:
+        with work.edit_step(step) as tx:
+            tx.append(facts.Referred(step=step.id))
+            showing.show_in(work, tx, step.id, prompted=False)
+        return True
+    work.log()
+    return False
+
+
+async def _carry_on_watching(work: Work, step: Step, booking: Booking) -> bool:
+    """A booking goes on while a write to it is in doubt. If it ends some other way, that settles the doubt."""
+    if over := booking.stage in (Stage.COMPLETED, Stage.FAILED):
+        with work.edit_step(step) as tx:
+            tx.append(facts.FoundAbsent(step=step.id))
+    await outcomes.tracked(work, work.step(step.id), booking)
+    return over
+
+
+def awaits(step: Step, key: str) -> bool:
+    return step.attempt is not None and step.attempt.referred and step.attempt.claim.key == key
+
+
+def settle(work: Work, step: Step, *, absent: bool) -> None:
+    """Take the user's word, given by a choice that no model can make."""
+    if absent:
+        cause = "OK, I'll take it that it did not go through, and will tell you if it turns up after all."
+        _give_up(work, step, facts.FoundAbsent(step=step.id, users_word=True), cause)
+    else:
+        work.say(drawing.about(step, Message(kind=Kind.TEXT, body="OK, I'll keep looking, and won't send it again.")))
+
+
+def _give_up(work: Work, step: Step, absent: facts.FoundAbsent, cause: str) -> None:
+    operation = step.attempt.claim.proposal.operation if step.attempt else step.operation
     with work.edit_step(step) as tx:
-        tx.append(facts.FoundAbsent(step=step.id))
-        gone = (
-            f"{work.world.title_of(step.venue)} has no record of my request to {proposal.operation} your {step.label}."
-        )
-        tx.append(facts.SetBack(step=step.id, operation=proposal.operation, reason=gone))
+        tx.append(absent)
+        tx.append(facts.SetBack(step=step.id, operation=operation, reason=cause))
         showing.show_in(work, tx, step.id, prompted=False)
-    return True
 
 
 async def check_doubts(work: Work, step: Step) -> None:
@@ -85,23 +110,26 @@ async def _look_up(work: Work, step: Step, attempt: Attempt) -> Lookup:
 
 
 async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause: str) -> None:
-    """Give a stray booking a plan of its own, so that it is watched, and offer to cancel it."""
+    """Watch a stray booking, and offer to cancel it. It fills its own step if that still wants it."""
     known = (step.booking.reference for step in work.state.open_steps() if step.booking)
     if booking.stage is Stage.FAILED or booking.reference in known:
         return
-    proposal = claim.proposal
+    venue, values = claim.proposal.venue, claim.proposal.values
     with work.edit() as tx:
-        step_id = steps.add(work, tx, origin.domain, f"A stray booking from {plan_of(origin.id)}")
-        venue, values = proposal.venue, proposal.values
-        tx.append(
-            facts.Revised(step=step_id, label=origin.label, goal=Goal.PROPOSE, venue=venue, given={}, values=values)
-        )
+        step = tx.state.step(origin.id)
+        if wanted := bool(step and step.unbooked and step.values == values):
+            step_id = origin.id
+            steps.void(tx, step_id, "the earlier booking turned up")
+        else:
+            step_id = steps.add(work, tx, origin.domain, f"A stray booking from {plan_of(origin.id)}")
+            tx.append(
+                facts.Revised(step=step_id, label=origin.label, goal=Goal.PROPOSE, venue=venue, given={}, values=values)
+            )
         step = tx.state.plans[plan_of(step_id)].steps[step_id]
         tx.append(facts.Tracked(step=step_id, booking=booking, stale_after=outcomes.stale_after(work, step, booking)))
         over = outcomes.end_if_over(work, tx, step, booking)
-        showing.notify(
-            work, tx, step, drawing.lines(cause, drawing.progress(step, booking), f"Reference: {booking.reference}")
-        )
-    if not over and CANCEL in work.world.provider_at(proposal.venue).adapter.mutations:
+        offer = "There's no need to book it again. If you no longer want it, ask me to cancel it." if wanted else ""
+        showing.notify(work, tx, step, drawing.lines(cause, drawing.status(step, booking).body, offer))
+    if not (over or wanted) and CANCEL in work.world.provider_at(venue).adapter.mutations:
         await requests.renew(work, work.step(step_id), CANCEL)
         showing.show(work, step_id, "If you don't want it, I can cancel it.", prompted=False)

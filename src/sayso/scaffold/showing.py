@@ -62,4 +62,5 @@ def notify(work: Work, tx: Transaction, step: Step, text: str) -> None:
 
 def waiting(state: UserState, now: datetime) -> Iterator[Step]:
     """Steps that recently asked the user something, and have had no answer."""
-    return (s for s in state.open_steps() if (s.proposal or s.questions) and now - s.moved_at < IDLE_LIMIT)
+    recent = (step for step in state.open_steps() if now - step.moved_at < IDLE_LIMIT and step.goal is not Goal.QUOTE)
+    return (step for step in recent if step.proposal or step.questions)

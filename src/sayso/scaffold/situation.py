@@ -27,7 +27,8 @@ class OfferView(Frozen):
     number: int | None = None
     title: str
     price: str
-    terms: dict[str, str]
+    summary: str = ""
+    terms: dict[str, str] = {}
 
 
 class CardView(Frozen):
@@ -131,6 +132,9 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
     if step.ending:
         return view.but(setback=None)
     fields = _as_said(step.given) | {name: f"{_text(item.value)} ({item.source})" for name, item in step.values.items()}
+    fields |= {
+        f"{name} wanted": text for name, text in _as_said(step.amendment.given if step.amendment else {}).items()
+    }
     fields |= {f"{name}_means": item.means for name, item in step.given.items() if item.means}
     view = view.but(
         fields=fields,
@@ -142,6 +146,8 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
     )
     shown = step.offers if all_options else step.offers[:OPTIONS_SHOWN]
     offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
+    if not all_options:
+        offers = [offer.but(terms={}) if offer.summary else offer for offer in offers]
     if proposal := step.proposal:
         at_most, expired = str(proposal.ceiling or "unknown"), proposal.expires_at <= work.now
         card = CardView(
@@ -159,7 +165,8 @@ def offer_view(offer: Offer) -> OfferView:
     terms = {term.label: term.text for term in offer.terms + offer.notes}
     terms |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
     terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
-    return OfferView(title=offer.title, price=str(offer.price or "unknown"), terms=terms)
+    terms |= {"Refund": str(offer.refund)} if offer.refund else {}
+    return OfferView(title=offer.title, price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
 
 
 def _operations(work: Work, step: Step) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """The moves of a step that need no provider. Each is made inside its caller's transaction."""
 
+from decimal import Decimal
+
 from sayso.core import entries as facts
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, LONGEST_LIFE, Proposal
 from sayso.core.request import Source
-from sayso.kit import Offer
+from sayso.kit import Failure, Offer
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
 
@@ -31,14 +33,21 @@ def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offe
         venue=provider.venue,
         operation=operation,
         reference=step.booking.reference if step.booking else None,
-        values=step.values,
+        values=step.wanted(operation),
         offer=offer,
         offer_source=Source.SAID if picked else Source.DEFAULT,
-        ceiling=offer.price.high.plus_share(tolerance) if offer.price else None,
+        ceiling=offer.price.high.plus_share(tolerance or Decimal()) if offer.price else None,
+        exact=tolerance is None,
         expires_at=min(tx.now + LONGEST_LIFE, offer.expires_at or tx.now + LONGEST_LIFE),
     )
     void(tx, step.id, "it was replaced")
     tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest))
+
+
+def setback(step: Step, operation: str, failure: Failure, reason: str) -> facts.SetBack:
+    return facts.SetBack(
+        step=step.id, operation=operation, reason=reason, worth_retrying=failure is not Failure.INVALID
+    )
 
 
 def void(tx: Transaction, step_id: str, reason: str) -> None:
@@ -57,6 +66,8 @@ def turn_down(tx: Transaction, step: Step, reason: str) -> str:
     """Drop an unbooked step, or withdraw the card on a booked one. Returns what to tell the user."""
     if step.booking:
         void(tx, step.id, reason)
+        if step.amendment:
+            tx.append(facts.Withdrawn(step=step.id))
         return f"OK, your {step.label} stands."
     drop(tx, step, reason)
     return f"OK, I've dropped the {step.label}. Nothing was booked."

@@ -11,11 +11,11 @@ from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
 from sayso.core.gate import Consent
 from sayso.core.lifecycle import BOOKED
-from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Message, Pick, Retry, Say
+from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Message, Pick, Retry, Say, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError
-from sayso.scaffold import answers, commands, drawing, gate, recovery, replies, requests, showing
+from sayso.scaffold import answers, calls, commands, drawing, gate, recovery, replies, requests, showing
 from sayso.scaffold.desk import Desk
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
@@ -74,7 +74,7 @@ def _begin(work: Work, entry: Entry) -> Turn:
 
 async def _finish_interrupted(work: Work, turn: Turn) -> None:
     for step in work.state.open_steps():
-        if step.attempt and step.attempt.claim.message == turn.message and not step.attempt.lost:
+        if step.attempt and step.attempt.claim.message == turn.message:
             await recovery.resume(work, step)
         elif step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and step.unbooked:
             await showing.show_again(work, step, "I was interrupted, and your last answer booked nothing.")
@@ -102,8 +102,8 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
             await agent(Desk(work, command.words))
         case Decline():
             await gate.decline(work, command)
-        case Answer() if step := _still_open(work, command.step, BOOK):
-            await requests.revise(work, step, answers.changes_from(meant))
+        case Answer() if step := _answerable(work, command):
+            await requests.answer(work, step, answers.changes_from(meant))
             showing.show(work, step.id)
         case Pick() if step := _still_open(work, command.step, command.operation):
             await requests.pick(work, step, command.operation, command.key)
@@ -111,6 +111,8 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
         case Retry() if step := _still_open(work, command.step, command.operation):
             await requests.renew(work, step, command.operation)
             showing.show(work, step.id)
+        case Settle() if (step := work.state.step(command.step)) and recovery.awaits(step, command.key):
+            recovery.settle(work, step, absent=command.absent)
         case _:
             gone = f"That choice is no longer open, so I did nothing. {drawing.status_line(work.state)}"
             work.say(Message(kind=Kind.ERROR, body=gone))
@@ -118,7 +120,15 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
 
 def _still_open(work: Work, step_id: str, operation: str) -> Step | None:
     step = work.state.step(step_id)
-    return step if step and (step.unbooked if operation == BOOK else step.state in BOOKED) else None
+    if step is None or operation == BOOK:
+        return step if step and step.unbooked else None
+    is_a_change = bool(calls.mutation_at(work, step.venue, operation).revises)
+    return step if step.state in BOOKED and (step.amendment or not is_a_change) else None
+
+
+def _answerable(work: Work, answer: Answer) -> Step | None:
+    step = work.state.step(answer.step)
+    return _still_open(work, answer.step, step.amendment.operation if step and step.amendment else BOOK)
 
 
 def _apologise(work: Work, error: Exception) -> None:

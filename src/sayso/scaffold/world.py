@@ -30,7 +30,12 @@ class Provider:
 
     @property
     def venue(self) -> Venue:
-        return Venue(provider=self.adapter.name, account=self.account.identity, mode=self.account.mode)
+        return Venue(
+            provider=self.adapter.name,
+            domain=self.adapter.domain.name,
+            account=self.account.identity,
+            mode=self.account.mode,
+        )
 
     def payments(self, user: str) -> tuple[Payment, ...]:
         return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)

@@ -21,7 +21,7 @@ _TOO_LATE = (
 async def search(call: UberCall) -> Offers:
     booking = await trips.track(call)
     if booking.status in _TOO_LATE:
-        raise Refusal(Failure.INVALID, f"it can no longer be cancelled. {booking.summary}")
+        raise Refusal(Failure.INVALID, f"The ride can no longer be cancelled. {booking.summary}")
     offer = Offer(key="cancel", title="Cancel", price=None)
     if booking.private["policy"]:
         policy = Policy.model_validate(booking.private["policy"])
@@ -44,4 +44,4 @@ async def send(call: UberCall, _offer: Offer, _attempt: Attempt) -> Booking:
 
 async def look_up(call: UberCall, _offer: Offer, _attempt: Attempt) -> Lookup:
     booking = await trips.track(call)
-    return Lookup(found=(booking,) if booking.stage is Stage.CANCELLED else ())
+    return Lookup(found=(booking,)) if booking.stage is Stage.CANCELLED else Lookup(current=booking)

@@ -8,30 +8,47 @@ from sayso.resolve import people
 from sayso.resolve.counts import read_count
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, quoted, settled
 
-_PARTS = {"given_name": "first name", "family_name": "last name", "phone": "phone number", "email": "email address"}
+_PARTS = {
+    "title": "title (Mr, Ms, Mrs, Miss or Dr)",
+    "given_name": "first name",
+    "family_name": "last name",
+    "gender": "gender as on their ID (female or male)",
+    "born_on": "date of birth",
+    "phone": "phone number",
+    "email": "email address",
+    "passport": f'passport (like "{people.PASSPORT_EXAMPLE}")',
+}
 _ONESELF = frozenset({"", "me", "myself", "user", "the user"})
 _PAYMENT_FILLERS = frozenset({"my", "the", "account", "card", "one"})
 
 
 def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
+    """All that is known of them is kept in `given`, but only what is needed goes to the provider."""
+    need = scene.needs.get(field.name)
+    if need is None and field.is_further:
+        return Reading(given)
+    # Only the first person named can be taken to be the user.
+    oneself = (None if field.is_further else scene.session.person) or Person()
     if isinstance(given.value, Person):
         person = given.value
     elif given.words.casefold() in _ONESELF:
-        if scene.session.person is None:
-            return missing(field, given)
-        person, given = scene.session.person, given.but(source=Source.DEFAULT)
+        person, given = oneself, given.but(source=Source.DEFAULT)
     else:
-        known = given.earlier if isinstance(given.earlier, Person) else scene.session.person or Person()
+        known = given.earlier if isinstance(given.earlier, Person) else oneself
         try:
-            person = people.combine(
-                known, people.read_person(given.words, scene.place.country if scene.place else None)
-            )
+            person = people.combine(known, people.read_person(given.words, scene.country))
         except ValueError as error:
             return asking(field, given, f"{error} {field.question}")
-    if lacking := [_PARTS[part] for part in field.parts if getattr(person, part) is None]:
-        text = f"What's the {' and '.join(lacking)} for {person}?" if str(person) else ""
-        return asking(field, given.but(value=person), text)
-    return settled(given, person)
+    if not str(person) and need is None:
+        return missing(field, Given())
+    parts = need.parts if need else field.parts
+    if lacking := [_PARTS[part] for part in parts if getattr(person, part) is None]:
+        who = str(person.only(("given_name", "family_name"))) or f"{field.label.lower()} {need.who if need else ''}"
+        listed = " and ".join(filter(None, (", ".join(lacking[:-1]), lacking[-1])))
+        return asking(
+            field, given.but(value=person if str(person) else None), f"What's the {listed} for {who.strip()}?"
+        )
+    return Reading(given.but(value=person), person.only(parts))
 
 
 def resolve_payment(field: PaymentField, given: Given, scene: Scene) -> Reading:

@@ -1,6 +1,7 @@
 """Places: the user's own names for them, airports, and whatever the geocoder finds."""
 
 import re
+from contextlib import suppress
 
 from sayso.core.request import Given, Source
 from sayso.kit import Place, PlaceField, ProviderError
@@ -8,6 +9,7 @@ from sayso.resolve import airports, places
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, quoted, settled
 
 _LONGEST_ADDRESS = 300
+_MOST_CHOICES = 6
 
 
 async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Reading:
@@ -34,6 +36,8 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
         found = await find_places(words, near, scene)
     except ProviderError as error:
         return asking(field, given, f"I couldn't look up {quoted(words)}: {error.words}. {field.question}")
+    if not found and not field.role and len(towns := airports.by_city(words)) == 1:
+        return settled(given, towns[0], Source.ASSUMED)  # its airport is the only point we know there
     match found:
         case None:
             limit = "without a geocoder I know only airports and places you have already given me"
@@ -45,6 +49,30 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
     return asking(field, given, f"Which {quoted(words)} do you mean?", found)
 
 
+async def resolve_airport(field: PlaceField, given: Given, scene: Scene) -> Reading:
+    """A code is taken as said. A city, or the place that the user is at, stands for its airports."""
+    if isinstance(given.value, Place):
+        return settled(given, given.value)
+    words = given.words.strip(" .!?")
+    if re.fullmatch(r"[A-Z]{3}", words) and (coded := airports.by_any_code(words)):
+        return settled(given, coded)
+    here = scene.session.location if places.is_here(words) or (not words and field.role == "origin") else None
+    if known := here or scene.session.places.get(places.nickname_key(words)):
+        found, given = airports.serving(known), given.but(source=Source.ASSUMED)
+    elif not words or places.is_here(words) or places.is_nickname(words):
+        return asking(field, given) if words else missing(field, given)
+    else:
+        found = airports.by_city(words) or places.as_airports(words, None) or airports.by_name(words)[:_MOST_CHOICES]
+    if not found:
+        with suppress(ProviderError):
+            towns = await find_places(words, None, scene)
+            found, given = airports.serving(towns[0]) if towns else [], given.but(source=Source.ASSUMED)
+    if len(found) == 1:
+        return settled(given, found[0])
+    unknown = f"I don't know an airport for {quoted(words)}. Give me its city or three-letter code."
+    return asking(field, given, f"Which airport? {field.question}" if found else unknown, found)
+
+
 async def find_places(words: str, near: Place | None, scene: Scene) -> list[Place] | None:
     """The places that these words may mean. None if only a geocoder could say, and there is none."""
     if len(words) > _LONGEST_ADDRESS:
@@ -52,6 +80,8 @@ async def find_places(words: str, near: Place | None, scene: Scene) -> list[Plac
     if found := places.as_airports(words, near):
         return found
     geocoded = await scene.geocode(words, near)
+    if geocoded and not geocoded[0].exact and geocoded[0].address.partition(",")[0].casefold() == words.casefold():
+        return geocoded[:1]  # the town itself, and not a local street named after it
     return geocoded and places.likeliest(geocoded, near)
 
 

@@ -1,6 +1,6 @@
 """A whole request: fold new words into what is known, resolve every field, and learn what the session should keep."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,10 @@ from sayso.core.request import Given, Question, Resolved, Session, Source, value
 from sayso.kit import Adapter, Field, Person, Place, When
 from sayso.resolve.people import is_same_person
 from sayso.scaffold.context import details
-from sayso.scaffold.context.places import resolve_place
+from sayso.scaffold.context.places import resolve_airport, resolve_place
 from sayso.scaffold.context.scene import Reading, Scene, question
-from sayso.scaffold.context.times import resolve_time, resolve_window
+from sayso.scaffold.context.times import resolve_time
+from sayso.scaffold.context.windows import resolve_window
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,14 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
     return merged
 
 
-async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scene, *, whole: bool) -> Context:
-    """Resolves the fields that a search needs or, if `whole`, all that a booking does."""
+async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scene, names: Container[str]) -> Context:
+    """Resolves the fields named, beside any that the scene already holds."""
     given = dict(known)
     questions: list[Question] = []
-    fields = {field.name: field for field in adapter.fields if whole or field.searched}
+    fields = {field.name: field for field in adapter.fields}
     for name, field in fields.items():
+        if name not in names:
+            continue
         reading = await _read(field, given.get(name, Given()), scene)
         given[name] = reading.given
         questions += reading.questions
@@ -55,6 +58,8 @@ async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scen
 
 async def _read(field: Field[Any], given: Given, scene: Scene) -> Reading:
     match field:
+        case kit.PlaceField(airport=True):
+            return await resolve_airport(field, given, scene)
         case kit.PlaceField():
             return await resolve_place(field, given, scene)
         case kit.TimeField():
@@ -78,14 +83,17 @@ def _learn(fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: 
     """So that nothing is asked twice in one chat."""
     session = scene.session
     leaving_now = not any(isinstance(item.earlier, When) for item in given.values())
-    for name, item in scene.resolved.items():
-        if item.source is not Source.SAID:
+    for name, item in given.items():
+        field, value = fields.get(name), item.value
+        if item.source is not Source.SAID or name not in scene.resolved:
             continue
-        if isinstance(item.value, Person) and is_same_person(session.person or Person(), item.value):
-            session = session.but(person=item.value)
-        if isinstance(item.value, Place) and (nickname := given[name].nickname):
-            session = session.but(places=session.places | {nickname: item.value})
-        origin = getattr(fields[name], "role", None) == "origin"
-        if origin and leaving_now and scene.booking and session.location is None:
-            session = session.but(location=item.value)
+        if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
+            oneself = session.person or Person()
+            if is_same_person(oneself, value):  # gaps are filled, but a detail for one booking replaces nothing
+                session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
+        if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
+            if item.nickname:
+                session = session.but(places=session.places | {item.nickname: value})
+            if field.role == "origin" and leaving_now and scene.booking and session.location is None:
+                session = session.but(location=value)
     return session

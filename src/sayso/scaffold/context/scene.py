@@ -1,12 +1,12 @@
 """What a field is resolved against, and what comes of it."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from sayso.core.request import Choice, Given, Question, Resolved, Session, Source
-from sayso.kit import Field, Payment, Place, Value
+from sayso.kit import Field, Need, Payment, Place, Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +19,8 @@ class Scene:
     payments: tuple[Payment, ...] = ()
     booking: bool = True
     """False when only a price is wanted, for which a rough place will do."""
+    needs: Mapping[str, Need] = field(default_factory=dict)
+    """What the offer that was picked must know."""
     resolved: dict[str, Resolved] = field(default_factory=dict)
     """The fields before this one."""
 
@@ -27,6 +29,15 @@ class Scene:
         """The place concerned: the request's first, or else the user's."""
         places = (item.value for item in self.resolved.values() if isinstance(item.value, Place))
         return next(places, self.session.location or next(iter(self.session.places.values()), None))
+
+    @property
+    def country(self) -> str | None:
+        """Where a phone number without a country code is taken to be from."""
+        place = self.session.location or self.place
+        return place.country if place else None
+
+    def value(self, name: str | None) -> Value | None:
+        return self.resolved[name].value if name and name in self.resolved else None
 
 
 @dataclass(frozen=True)

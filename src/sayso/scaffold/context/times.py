@@ -2,13 +2,13 @@
 
 import math
 import re
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Choice, Given, Meaning, Question, Source
-from sayso.kit import TimeField, When, Window, WindowField, describe_time
+from sayso.kit import TimeField, When, Window, describe_time
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
-from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question, settled
+from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question
 
 _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
@@ -47,7 +47,7 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
         same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
         return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, scene)
     if len({moment.date() for moment in moments}) == 1:
-        given = given.but(earlier=_day_of(moments[0], zone))
+        given = given.but(earlier=Window.whole(moments[0].date(), zone))
     which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
 
@@ -67,19 +67,6 @@ def in_time_to_arrive(field: TimeField, when: When, journey: timedelta | None, n
         late = f"It takes about {minutes} min, so you can't be there by {describe_time(when.arrive_by, when.zone)}."
         return question(field, f"{late} Give me a later time, or leave now.", leave_now)
     return when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=spare)
-
-
-def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
-    if given.value is not None:
-        return settled(given, given.value)
-    if not given.words:
-        return missing(field, given)
-    zone = scene.place.zone if scene.place else scene.zone
-    readings = _read(given, zone, scene)
-    windows = [_as_window(option, zone, scene.now) for option in readings.options]
-    if readings.problem or len(windows) != 1:
-        return asking(field, given, f"{readings.problem or 'That reads two ways.'} {field.question}", windows)
-    return Reading(given.but(source=Source.ASSUMED) if readings.assumed else given, windows[0])
 
 
 def _read(given: Given, zone: str, scene: Scene) -> Readings:
@@ -138,15 +125,3 @@ def _departure_or_arrival(field: TimeField, given: Given, subject: str) -> tuple
     )
     text = f"Is {subject} when you leave, or when you need to arrive?"
     return (Question(field=field.name, type="choice", text=text, choices=choices),)
-
-
-def _day_of(moment: datetime, zone: str) -> Window:
-    start = datetime.combine(moment.date(), time(), moment.tzinfo)
-    return Window(start=start, end=start + timedelta(days=1), zone=zone)
-
-
-def _as_window(option: Now | Instant | Period, zone: str, now: datetime) -> Window:
-    if isinstance(option, Period):
-        return Window(start=option.start, end=option.end, hours=option.hours, zone=zone)
-    start = option.at if isinstance(option, Instant) else now
-    return Window(start=start, end=start + timedelta(hours=1), zone=zone)
