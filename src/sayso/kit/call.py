@@ -9,6 +9,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from pydantic import JsonValue
 
 from sayso.kit.domain import Values
+from sayso.kit.errors import Failure, Refusal
 from sayso.kit.offers import Booking
 
 A = TypeVar("A")
@@ -69,6 +70,12 @@ class Call(Generic[A]):
     now: datetime
     booking: Booking | None = None
     """The booking that the call is about, once there is one."""
+
+    @property
+    def booked(self) -> Booking:
+        if self.booking is None:
+            raise Refusal(Failure.INVALID, "Nothing is booked")
+        return self.booking
 
 
 @dataclass(frozen=True)

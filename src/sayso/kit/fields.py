@@ -103,6 +103,7 @@ class ChoiceField(Field[str]):
 
     choices: Mapping[str, tuple[str, ...]]
     """Each choice, with other words for it."""
+    default: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

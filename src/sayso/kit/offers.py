@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field, JsonValue
 
@@ -111,3 +111,8 @@ class Lookup(Frozen):
     """False if finding none proves nothing."""
     current: Booking | None = None
     """For a write to a booking: how that stands, if the write is not to be seen in it."""
+
+    @classmethod
+    def of_cancellation(cls, booking: Booking) -> Self:
+        """From a fresh reading of the booking that was to be cancelled."""
+        return cls(found=(booking,)) if booking.stage is Stage.CANCELLED else cls(current=booking)

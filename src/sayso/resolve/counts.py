@@ -2,6 +2,7 @@
 
 import re
 
+_MOST_DAYS = 400
 _CARDINALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
@@ -22,3 +23,12 @@ def read_position(words: str) -> int | None:
         return None
     word = re.sub(r"(?<=\d)(st|nd|rd|th)$", "", match[1])
     return _ORDINALS.index(word) + 1 if word in _ORDINALS else read_count(word)
+
+
+def read_days(words: str) -> int | None:
+    """A length of time in days: "2 nights", "for a week", "three days later", or just "2"."""
+    match = re.fullmatch(r"(?:for |after )?(\w+)(?: (night|day|week)s?(?: later)?)?", words.casefold().strip())
+    if match is None:
+        return None
+    count = 1 if match[1] == "a" and match[2] else read_count(match[1])
+    return count * (7 if match[2] == "week" else 1) if count and 0 < count < _MOST_DAYS else None

@@ -6,7 +6,7 @@ from datetime import datetime
 from sayso.core.messages import Action, Answer, Command, Message
 from sayso.core.request import Given
 from sayso.resolve import people, places
-from sayso.resolve.counts import read_count, read_position
+from sayso.resolve.counts import read_count, read_days, read_position
 from sayso.resolve.times import read_time
 
 _LONGEST = 200
@@ -71,7 +71,7 @@ def _is_plainly(field_type: str, text: str, now: datetime) -> bool:
         case "count":
             return read_count(text) is not None
         case "time" | "window":
-            return read_time(text, now).problem is None
+            return read_time(text, now).problem is None or (field_type == "window" and read_days(text) is not None)
     return False
 
 

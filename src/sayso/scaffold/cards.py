@@ -159,7 +159,7 @@ def _price_and_ceiling(proposal: Proposal) -> str:
 
 def _for_how_much(offer: Offer) -> str:
     if offer.refund and _is_free(offer):
-        return f", with {offer.refund.amount} back" if offer.refund.amount else ", with the refund unknown"
+        return " it"  # the refund is on the card, with its form
     if offer.price is None:
         return " at an unknown price"
     return " for free" if _is_free(offer) else f" for {offer.price}"

@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
 from sayso.core.entries import Called
+from sayso.core.errors import StoreError
 from sayso.kit import (
     ActionClass,
     Adapter,
@@ -23,12 +24,11 @@ from sayso.kit import (
     Value,
 )
 from sayso.scaffold.wire import Wire
-from sayso.store import StoreError
 
 T = TypeVar("T", bound=Frozen)
 
 LEAST_CONFIDENCE = 0.5
-READ_TIMEOUT = timedelta(seconds=30)
+READ_TIMEOUT = timedelta(seconds=40)
 
 logger = logging.getLogger(__name__)
 

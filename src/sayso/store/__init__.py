@@ -1,6 +1,7 @@
 """All durable state: the log, and the projections, inbox and outbox that follow from it."""
 
-from sayso.store.database import StoreError, using_folder
+from sayso.core.errors import StoreError
+from sayso.store.database import using_folder
 from sayso.store.store import Store
 from sayso.store.transaction import Transaction
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sayso.core.entries import KINDS, Entry
-from sayso.store.database import StoreError
+from sayso.core.errors import StoreError
 from sayso.store.keys import Key
 from sayso.store.tables import microseconds
 

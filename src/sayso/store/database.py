@@ -8,13 +8,11 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
 from sqlalchemy.exc import DBAPIError
 
+from sayso.core.errors import StoreError
+
 SCHEMA = "0001"
 
 _BUSY_TIMEOUT_SECONDS = 10
-
-
-class StoreError(Exception):
-    """The data cannot be read or written. The message says why, in words for the operator."""
 
 
 @contextmanager

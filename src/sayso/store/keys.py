@@ -10,7 +10,7 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from sayso.store.database import StoreError
+from sayso.core.errors import StoreError
 
 _KEY_BYTES = 32
 _NONCE_BYTES = 12

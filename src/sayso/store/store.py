@@ -11,10 +11,11 @@ from sqlalchemy import Connection, Engine, Select, String, bindparam, select, tr
 
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry, UserCreated
+from sayso.core.errors import StoreError
 from sayso.core.plans import Plan
 from sayso.core.state import UserState
 from sayso.store import chain
-from sayso.store.database import StoreError, open_database, transaction, using_folder
+from sayso.store.database import open_database, transaction, using_folder
 from sayso.store.keys import Key, create_master_key, read_master_key
 from sayso.store.secrets import Secrets
 from sayso.store.tables import inbox, log, outbox, plans, users

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Price, Refusal, Stage, Term
+from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Price, Refusal, Term
 from sayso.providers.uber import api, trips
 from sayso.providers.uber.api import UberCall
 from sayso.providers.uber.policy import Policy
@@ -36,12 +36,11 @@ async def quote(call: UberCall, _: Offer) -> Offer:
 
 
 async def send(call: UberCall, _offer: Offer, _attempt: Attempt) -> Booking:
-    booking = trips.booked(call)
+    booking = call.booked
     await api.write(call, "DELETE", trips.path_of(booking.reference))
     cancelled = trips.as_booking(call, {"request_id": booking.reference, "status": "rider_canceled"}, booking.private)
     return await trips.with_charge(call, cancelled)
 
 
 async def look_up(call: UberCall, _offer: Offer, _attempt: Attempt) -> Lookup:
-    booking = await trips.track(call)
-    return Lookup(found=(booking,)) if booking.stage is Stage.CANCELLED else Lookup(current=booking)
+    return Lookup.of_cancellation(await trips.track(call))

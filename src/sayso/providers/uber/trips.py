@@ -8,7 +8,7 @@ from urllib.parse import quote
 from pydantic import JsonValue
 
 from sayso.domains.ride import TIME
-from sayso.kit import Booking, Disposition, Failure, Money, Phase, ProviderError, Refusal, Stage, Term
+from sayso.kit import Booking, Disposition, Money, Phase, ProviderError, Stage, Term
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 
@@ -42,15 +42,9 @@ _ENDED = (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED)
 
 
 async def track(call: UberCall) -> Booking:
-    before = booked(call)
+    before = call.booked
     booking = as_booking(call, await api.read(call, "GET", path_of(before.reference)), before.private)
     return await with_charge(call, booking) if booking.stage in _ENDED else booking
-
-
-def booked(call: UberCall) -> Booking:
-    if call.booking is None:
-        raise Refusal(Failure.INVALID, "no ride is booked")
-    return call.booking
 
 
 def path_of(reference: str) -> str:

@@ -77,7 +77,7 @@ def resolve_count(field: CountField, given: Given) -> Reading:
 def resolve_choice(field: ChoiceField, given: Given) -> Reading:
     words = str(given.value or given.words).casefold()
     if not words:
-        return missing(field, given, field.choices)
+        return settled(given, field.default, Source.DEFAULT) if field.default else missing(field, given, field.choices)
     for choice, synonyms in field.choices.items():
         if words == choice.casefold() or words in synonyms:
             return settled(given, choice)

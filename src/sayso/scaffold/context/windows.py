@@ -6,14 +6,13 @@ from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Source
 from sayso.kit import Place, Window, WindowField
-from sayso.resolve.counts import read_count
+from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing
 
 _DAY = timedelta(days=1)
 _EITHER_SIDE = timedelta(hours=2)
 _MOST_DAYS_OFFERED = 7
-_LENGTH = re.compile(r"(?i)(?:for |after )?(?P<count>\w+)(?: (?P<unit>night|day|week)s?(?: later)?)?")
 _RECURRING_DAY = re.compile(
     r"(?i)(?:on )?(?:the )?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\d\d?(?:st|nd|rd|th))\b(?: [a-z]+)?"
 )
@@ -44,9 +43,7 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
 def _read(words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
     if not isinstance(anchor, Window):
         return read_time(words, said_at, ZoneInfo(zone))
-    length = _LENGTH.fullmatch(re.sub(r"(?i)^(for )?(a|the next) ", "1 ", words))
-    if length and (count := read_count(length["count"])) and 0 < count < 400:
-        days = count * (7 if (length["unit"] or "").casefold() == "week" else 1)
+    if days := read_days(words):
         day = Window.whole(anchor.day + days * _DAY, zone)
         return Readings((Period(day.start, day.end),))
     if _RECURRING_DAY.fullmatch(words):  # "back Monday" is the Monday after leaving, however far off that is

@@ -1,0 +1,258 @@
+"""A flight, one way or there and back."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from sayso.kit import (
+    ChoiceField,
+    CountField,
+    Domain,
+    Issue,
+    PaymentField,
+    PersonField,
+    PlaceField,
+    TextField,
+    Values,
+    WindowField,
+)
+
+MOST_TRAVELLERS = 9
+ADULT_AGE = 18
+LAP_AGE = 2
+
+ORIGIN = PlaceField(
+    name="origin",
+    label="From",
+    question="Where are you flying from?",
+    description="A city or airport. Leave it out for where the user is.",
+    role="origin",
+    airport=True,
+    cues=("from", "out of", "leaving from"),
+)
+DESTINATION = PlaceField(
+    name="destination",
+    label="To",
+    question="Where are you flying to?",
+    description="A city or airport.",
+    role="destination",
+    airport=True,
+    cues=("to", "into"),
+)
+DEPART = WindowField(
+    name="depart",
+    label="Leaving",
+    question="Which day do you want to leave?",
+    description="One day, or part of one.",
+    span="day",
+    cues=("leaving", "leave", "departing", "depart", "outbound", "out"),
+)
+RETURN = WindowField(
+    name="return_on",
+    label="Coming back",
+    question="Which day do you want to come back?",
+    description='Only for a round trip. "3 days later" works too.',
+    required=False,
+    span="day",
+    after=DEPART.name,
+    zone_of=DESTINATION.name,
+    cues=("back", "returning", "return", "until", "coming back", "inbound"),
+)
+ADULTS = CountField(
+    name="adults",
+    label="Adults",
+    question="How many adults are flying?",
+    description="Aged 18 or over.",
+    default=1,
+    most=MOST_TRAVELLERS,
+    cues=("for",),
+    units=(
+        "adults",
+        "adult",
+        "people",
+        "person",
+        "passengers",
+        "passenger",
+        "of us",
+        "seats",
+        "seat",
+        "tickets",
+        "ticket",
+    ),
+)
+CHILDREN = TextField(
+    name="child_ages",
+    label="Children's ages",
+    question="How old will each child be on the last flight?",
+    description='Of each child and infant, as in "6, 1".',
+    required=False,
+    cues=("aged", "ages"),
+)
+CABIN = ChoiceField(
+    name="cabin",
+    label="Cabin",
+    question="Which cabin?",
+    description="Leave it out for economy.",
+    default="economy",
+    choices={
+        "premium economy": (),
+        "economy": ("coach", "economy class"),
+        "business": ("business class",),
+        "first": ("first class",),
+    },
+)
+STOPS = ChoiceField(
+    name="stops",
+    label="Stops",
+    question="How many stops will do?",
+    description="Only if they limit it.",
+    required=False,
+    choices={"non-stop": ("nonstop", "non stop", "direct"), "1 at most": ("one stop",), "2 at most": ("two stops",)},
+)
+REFUNDS = ChoiceField(
+    name="refunds",
+    label="Wanted",
+    question="Must it be refundable?",
+    description="Only if they ask for it.",
+    required=False,
+    choices={"refundable": ()},
+)
+BAGGAGE = ChoiceField(
+    name="baggage",
+    label="Wanted with",
+    question="Must it include a checked bag?",
+    description="Only if they ask for it.",
+    required=False,
+    choices={"checked bag": ("bag", "bags", "luggage", "suitcase")},
+)
+TRAVELLERS = PersonField(
+    name="traveller",
+    label="Traveller",
+    question="Who is flying?",
+    description='One a person, adults first; "" skips one. Sayso asks for what the fare needs, such as a birth date.',
+    searched=False,
+    most=MOST_TRAVELLERS,
+)
+PAYMENT = PaymentField(
+    name="payment",
+    label="Paid by",
+    question="Which account should pay?",
+    description="Leave it out for the default.",
+    searched=False,
+)
+
+MOST_STOPS = {"non-stop": 0, "1 at most": 1, "2 at most": 2}
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """One flight number. Its times are in its airports' own zones."""
+
+    carrier: str
+    number: str
+    operating_carrier: str | None
+    origin: str
+    destination: str
+    departs: datetime
+    arrives: datetime
+    duration: timedelta
+    aircraft: str | None
+    cabin: str | None
+    fare_basis: str | None
+    stops: int
+    """Landings on the way, with no change of flight."""
+
+
+@dataclass(frozen=True, slots=True)
+class Leg:
+    """One direction of the trip."""
+
+    segments: tuple[Segment, ...]
+    duration: timedelta
+    """Layovers included."""
+
+    @property
+    def departs(self) -> datetime:
+        return self.segments[0].departs
+
+    @property
+    def arrives(self) -> datetime:
+        return self.segments[-1].arrives
+
+    @property
+    def connections(self) -> int:
+        return len(self.segments) - 1
+
+    @property
+    def stops(self) -> int:
+        return self.connections + sum(segment.stops for segment in self.segments)
+
+
+@dataclass(frozen=True, slots=True)
+class Fare:
+    """What a flight adapter puts in `Offers.details`."""
+
+    id: str
+    legs: tuple[Leg, ...]
+    total: Decimal
+    base: Decimal | None
+    taxes: Decimal | None
+    currency: str
+    expires_at: datetime | None
+    needs_paying_at_once: bool | None
+
+
+def flights_of(legs: tuple[Leg, ...]) -> str:
+    """The same for the same flights, whatever the fare."""
+    return " ".join(f"{it.carrier}{it.number}@{it.departs.isoformat()}" for leg in legs for it in leg.segments)
+
+
+def child_ages(values: Values) -> list[int]:
+    return [int(age) for age in re.findall(r"[0-9]{1,3}", values.get(CHILDREN) or "")]
+
+
+def _check(values: Values) -> list[Issue]:
+    back, ages = values.get(RETURN), child_ages(values)
+    if values[ORIGIN].airport == values[DESTINATION].airport:
+        return [Issue(DESTINATION.name, f"That flight would start and end at {values[ORIGIN]}.")]
+    if back and back.day < values[DEPART].day:
+        return [Issue(RETURN.name, f"{back} is before you leave.")]
+    if values.get(CHILDREN) and (not ages or max(ages) >= ADULT_AGE or "month" in values[CHILDREN]):
+        return [Issue(CHILDREN.name, f"I need each child's age as a number of years under {ADULT_AGE}.")]
+    if values[ADULTS] + len(ages) > MOST_TRAVELLERS:
+        return [Issue(ADULTS.name, f"One booking takes at most {MOST_TRAVELLERS} people.")]
+    if sum(age < LAP_AGE for age in ages) > values[ADULTS]:
+        return [Issue(ADULTS.name, "Each infant needs an adult's lap.")]
+    return _check_birth_dates(values, (back or values[DEPART]).day)
+
+
+def _check_birth_dates(values: Values, last_day: date) -> list[Issue]:
+    """Airlines price by age on the last flight, and refuse a birth date that does not give it."""
+    searched = [None] * values[ADULTS] + child_ages(values)
+    for number, expected in enumerate(searched, start=1):
+        field = TRAVELLERS.nth(number)
+        if (person := values.get(field)) is None or (born := person.born_on) is None:
+            continue
+        age = last_day.year - born.year - ((last_day.month, last_day.day) < (born.month, born.day))
+        if not (ADULT_AGE <= age < 125 if expected is None else age == expected):
+            priced = "an adult" if expected is None else f"age {expected}"
+            cause = f"Born on {born}, {person.given_name} would be {age}, but this fare is for {priced}."
+            return [Issue(field.name, f"{cause} Correct the birth date, or the ages.")]
+    return []
+
+
+FLIGHT = Domain(
+    name="flight",
+    description="A flight, one way or round trip. For a booked one, new dates list the ways to change it.",
+    fields=(ORIGIN, DESTINATION, DEPART, RETURN, ADULTS, CHILDREN, CABIN, STOPS, REFUNDS, BAGGAGE, TRAVELLERS, PAYMENT),
+    examples=(
+        "Fly me to London on Thursday, back Monday",
+        "Find a one way flight",
+        "I need round trip plane tickets",
+        "Which airlines fly to Chicago tomorrow?",
+    ),
+    nouns=("flight", "fly", "flying", "plane", "airfare", "airline"),
+    option="fare",
+    check=_check,
+)

@@ -1,0 +1,101 @@
+"""A hotel room for some nights."""
+
+from sayso.kit import ChoiceField, CountField, Domain, Issue, PaymentField, PersonField, PlaceField, Values, WindowField
+
+_MOST_NIGHTS = 99
+
+NEAR = PlaceField(
+    name="near",
+    label="Near",
+    question="Where do you want to stay?",
+    description="A town, or a place to be near.",
+    cues=("in", "near", "close to", "around"),
+)
+CHECK_IN = WindowField(
+    name="check_in",
+    label="Check-in",
+    question="Which day do you arrive?",
+    description="The date where the hotel is.",
+    span="date",
+    cues=("from", "arriving", "checking in", "check in"),
+)
+CHECK_OUT = WindowField(
+    name="check_out",
+    label="Check-out",
+    question="How many nights, or until which day?",
+    description='Or a length: "2 nights". A hotel "for Friday" is 1 night.',
+    span="date",
+    after=CHECK_IN.name,
+    cues=("until", "till", "to", "leaving", "checking out", "check out"),
+)
+GUESTS = CountField(
+    name="guests",
+    label="Guests",
+    question="How many adults are staying?",
+    description="Adults, in all.",
+    default=1,
+    most=9,
+    cues=("for",),
+    units=("guests", "guest", "adults", "adult", "people", "person", "of us"),
+)
+ROOMS = CountField(
+    name="rooms",
+    label="Rooms",
+    question="How many rooms?",
+    description="Leave it out for one.",
+    default=1,
+    most=9,
+    units=("rooms", "room"),
+)
+REFUNDS = ChoiceField(
+    name="refunds",
+    label="Wanted",
+    question="Must it be refundable?",
+    description="Only if they ask for it.",
+    required=False,
+    choices={"refundable": ("free cancellation",)},
+)
+LEAD_GUEST = PersonField(
+    name="lead_guest",
+    label="Booked for",
+    question="What name, phone number and email address should the hotel have?",
+    description="Leave it out for the user, if their details are known.",
+    searched=False,
+    parts=("given_name", "family_name", "phone", "email"),
+)
+PAYMENT = PaymentField(
+    name="payment",
+    label="Paid by",
+    question="Which account should pay?",
+    description="Leave it out for the default.",
+    searched=False,
+)
+
+
+def nights(values: Values) -> int:
+    return (values[CHECK_OUT].day - values[CHECK_IN].day).days
+
+
+def _check(values: Values) -> list[Issue]:
+    if not 1 <= nights(values) <= _MOST_NIGHTS:
+        return [Issue(CHECK_OUT.name, f"A stay lasts from 1 to {_MOST_NIGHTS} nights.")]
+    if values[ROOMS] > values[GUESTS]:
+        return [Issue(GUESTS.name, "Each room needs an adult.")]
+    return []
+
+
+STAY = Domain(
+    name="stay",
+    description="A hotel room.",
+    fields=(NEAR, CHECK_IN, CHECK_OUT, GUESTS, ROOMS, REFUNDS, LEAD_GUEST, PAYMENT),
+    examples=(
+        "Find me a hotel in Boston on Friday for two nights",
+        "I need somewhere to stay",
+        "Book a room for the weekend",
+        "Search for accommodation near the station",
+    ),
+    nouns=("hotel", "stay", "room", "accommodation", "motel", "lodging"),
+    option="room",
+    later="at the hotel",
+    check=_check,
+)

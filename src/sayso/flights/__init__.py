@@ -1,0 +1,1 @@
+"""Flight search with a durable trace."""

@@ -1,0 +1,179 @@
+"""Reaching Duffel: the account, the envelope, and errors."""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from typing import Any, Generic, Self, TypeVar
+from urllib.parse import quote
+
+import msgspec
+from pydantic import SecretStr, model_validator
+
+from sayso.kit import Account, Call, Failure, Grant, Mode, ProviderError, Refusal, Request, Response
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+ATTEMPT_KEY = "sayso_attempt"
+"""Where our attempt's key goes in a booking's metadata."""
+UNREADABLE = (ValueError, LookupError, ArithmeticError, msgspec.MsgspecError)
+
+_MOST_PAGES = 25
+_MAY_EXIST = {
+    "offer_request_already_booked",
+    "order_creation_already_attempted",
+    "duplicate_booking",
+    "booking_already_attempted",
+    "booking_already_confirmed",
+    "already_cancelled",
+    "order_change_already_actioned",
+}
+_BY_CODE = {
+    **dict.fromkeys(("offer_expired", "offer_no_longer_available", "not_found"), Failure.EXPIRED),
+    **dict.fromkeys(("rate_unavailable", "result_no_longer_available"), Failure.EXPIRED),
+    **dict.fromkeys(("order_cancellation_stale", "order_cancellation_expired"), Failure.EXPIRED),
+    **dict.fromkeys(("price_changed", "payment_amount_does_not_match_order_amount"), Failure.PRICE_CHANGED),
+    "payment_currency_does_not_match_order_currency": Failure.PRICE_CHANGED,
+    **dict.fromkeys(("insufficient_balance", "payment_declined"), Failure.PAYMENT),
+    "order_not_created": Failure.UNAVAILABLE,
+}
+_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 429: Failure.THROTTLED, 503: Failure.OUTAGE}
+
+
+class DuffelAccount(Account):
+    """Bookings are paid from the account's balance, so a payment's id is only a name for that."""
+
+    api_key: SecretStr
+    url: str = "https://api.duffel.com"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_its_keys_mode(cls, table: Any) -> Any:
+        key = table.get("api_key") if isinstance(table, dict) else None
+        return {"mode": _mode_of(key), **table} if isinstance(key, str) else table
+
+    @model_validator(mode="after")
+    def _says_so(self) -> Self:
+        key = self.api_key.get_secret_value()
+        if not (key.isascii() and key.isprintable() and key.startswith(("duffel_test_", "duffel_live_"))):
+            raise ValueError("a Duffel key starts with duffel_test_ or duffel_live_, and is plain text on one line")
+        if (self.mode is Mode.LIVE) != (_mode_of(key) is Mode.LIVE):
+            raise ValueError(f"mode is {self.mode}, but the key is a {_mode_of(key)} one")
+        return self
+
+
+DuffelCall = Call[DuffelAccount]
+
+
+class _Meta(msgspec.Struct):
+    after: str | None = None
+
+
+class _Envelope(msgspec.Struct, Generic[T]):
+    data: T
+    meta: _Meta | None = None
+
+
+def sandbox_account(base_url: str) -> DuffelAccount:
+    balance = Grant(id="balance", label="Duffel balance", users=("*",))
+    key = SecretStr("duffel_test_sandbox")
+    return DuffelAccount(mode=Mode.SANDBOX, api_key=key, url=f"{base_url}/duffel", payments=(balance,))
+
+
+def path(template: str, identifier: object) -> str:
+    return template.format(quote(str(identifier), safe=""))
+
+
+async def get(call: DuffelCall, path: str, shape: type[T]) -> T:
+    return data(_checked(await call.http.read(_request(call, "GET", path))), shape)
+
+
+async def ask(call: DuffelCall, path: str, body: object, shape: type[T], **query: str) -> T:
+    """A POST that books nothing, such as a search or a quote."""
+    return data(_checked(await call.http.read(_request(call, "POST", path, body, query))), shape)
+
+
+async def write(call: DuffelCall, path: str, body: object = None) -> Response:
+    return _checked(await call.http.write(_request(call, "POST", path, body)))
+
+
+async def create(call: DuffelCall, path: str, body: object, shape: type[T]) -> T:
+    """An order or a stay. Duffel may take one and have nothing to show for it yet."""
+    response = await write(call, path, body)
+    if "id" not in data(response, dict):
+        waiting = "it is waiting for the supplier" if response.status == 202 else "it says that the supplier confirmed"
+        raise ProviderError(Failure.PENDING, f"{waiting}, and has no reference for it yet")
+    return data(response, shape)
+
+
+async def made_by(call: DuffelCall, key: str, path: str, shape: type[T], **query: str) -> AsyncIterator[T]:
+    """The rows of a list that carry this attempt's key. The list holds every user's, so no other is read or logged."""
+    query["limit"] = "200"
+    for _ in range(_MOST_PAGES):
+        response = _checked(await call.http.read(_request(call, "GET", path, query=query, confidential=True)))
+        page = _opened(response, list[msgspec.Raw])
+        for row in page.data:
+            # The filter may have been ignored, so only the key proves that a row is ours.
+            if (msgspec.json.decode(row, type=_Tagged).metadata or {}).get(ATTEMPT_KEY) == key:
+                yield msgspec.json.decode(row, type=shape)
+        if not (page.meta and page.meta.after):
+            return
+        query["after"] = page.meta.after
+
+
+class _Tagged(msgspec.Struct):
+    metadata: dict[str, Any] | None = None
+
+
+def data(response: Response, shape: type[T]) -> T:
+    return _opened(response, shape).data
+
+
+def read_each(rows: Iterable[T], read: Callable[[T], R]) -> tuple[list[R], int]:
+    """What could be read, and how many could not. One bad row must not lose the rest."""
+    found, unreadable = [], 0
+    for row in rows:
+        try:
+            found.append(read(row))
+        except UNREADABLE:
+            unreadable += 1
+    return found, unreadable
+
+
+def _opened(response: Response, shape: type[T]) -> _Envelope[T]:
+    return msgspec.json.decode(response.content, type=_Envelope[shape])  # type: ignore[valid-type]
+
+
+def _mode_of(key: str) -> Mode:
+    return Mode.TEST if key.startswith("duffel_test_") else Mode.LIVE
+
+
+def _request(
+    call: DuffelCall,
+    method: str,
+    path: str,
+    body: object = None,
+    query: Mapping[str, str] | None = None,
+    *,
+    confidential: bool = False,
+) -> Request:
+    key = call.account.api_key.get_secret_value()
+    headers = {"Authorization": f"Bearer {key}", "Duffel-Version": "v2", "Accept": "application/json"}
+    json = None if body is None else {"data": body}
+    return Request(method, call.account.url + path, headers, dict(query or {}), json, confidential=confidential)
+
+
+def _checked(response: Response) -> Response:
+    if response.ok:
+        return response
+    try:
+        errors = response.json()["errors"]
+        codes = [str(error["code"]) for error in errors]
+        words = " ".join(str(error.get("message") or error["title"]) for error in errors)[:600]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        codes, words = [], ""
+    if not codes:  # a gateway's page, which says nothing of what Duffel did
+        raise ProviderError(Failure.OUTAGE, f"it answered HTTP {response.status}")
+    if _MAY_EXIST.intersection(codes):
+        raise ProviderError(Failure.INVALID, words)
+    if 400 <= response.status < 500 or response.status == 503:
+        raise Refusal(_BY_CODE.get(codes[0]) or _BY_STATUS.get(response.status, Failure.INVALID), words)
+    raise ProviderError(Failure.OUTAGE, words)

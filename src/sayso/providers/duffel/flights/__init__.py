@@ -1,0 +1,1 @@
+"""Flights: offers, orders, cancelling and changing."""

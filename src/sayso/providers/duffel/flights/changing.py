@@ -1,0 +1,98 @@
+"""Moving an order to other flights: a pending change, then its confirmation."""
+
+from decimal import Decimal
+from functools import partial
+from typing import cast
+
+import msgspec
+
+from sayso.domains.flight import flights_of
+from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, ProviderError, Refusal, Term
+from sayso.providers.duffel import api
+from sayso.providers.duffel.api import DuffelCall
+from sayso.providers.duffel.flights import offers, orders, wire, wording
+
+_CHANGE = "/air/order_changes/{}"
+
+
+async def search(call: DuffelCall) -> Offers:
+    order = await orders.read_if_it_allows(call, "change")
+    legs, windows = wire.legs(order.slices), offers.windows(call.values)
+    if len(windows) > len(legs):
+        raise Refusal(
+            Failure.INVALID, "A return cannot be added to a one-way ticket, so book it as a flight of its own"
+        )
+    moving = [place for place, window in enumerate(windows) if not offers.leaves_within(legs[place], window)]
+    if not moving:
+        raise Refusal(Failure.INVALID, "Your flights already leave then. Name another day, or a part of the day")
+    add = [
+        {
+            "origin": legs[place].segments[0].origin,
+            "destination": legs[place].segments[-1].destination,
+            "departure_date": windows[place].day.isoformat(),
+            "cabin_class": legs[place].segments[0].cabin or "economy",
+        }
+        for place in moving
+    ]
+    slices = {"remove": [{"slice_id": order.slices[place].id} for place in moving], "add": add}
+    body = {"order_id": order.id, "slices": slices}
+    answer = await api.ask(call, "/air/order_change_requests", body, wire.ChangeRequest)
+    changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=wire.Change))
+    wanted = [windows[place] for place in moving]
+    fitting = [change for change in changes if all(map(offers.leaves_within, wire.legs(change.slices.add), wanted))]
+    directions = tuple(wording.DIRECTIONS[place] for place in moving)
+    cheapest_first = sorted(fitting, key=lambda change: change.change_total_amount)
+    return Offers(items=tuple(_as_offer(change, directions) for change in cheapest_first), unreadable=unreadable)
+
+
+async def quote(call: DuffelCall, offer: Offer) -> Offer:
+    fresh = await api.get(call, api.path("/air/order_change_offers/{}", offer.private["id"]), wire.Change)
+    return _as_offer(fresh, tuple(cast(list[str], offer.private["directions"])))
+
+
+async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
+    response = await api.write(call, "/air/order_changes", {"selected_order_change_offer": offer.private["id"]})
+    pending = api.data(response, wire.Change)
+    # With nothing to pay there is no amount for Duffel to check, so it is checked here.
+    if str(pending.change_total_amount.normalize()) != offer.private["total"]:
+        raise Refusal(Failure.PRICE_CHANGED, "its price for the change has moved")
+    attempt.checkpoint("change", pending.id)
+    body = {"payment": orders.payment_for(offer)} if pending.change_total_amount > 0 else {}
+    await api.write(call, api.path(f"{_CHANGE}/actions/confirm", pending.id), body)
+    return await _changed(call)
+
+
+async def look_up(call: DuffelCall, _: Offer, attempt: Attempt) -> Lookup:
+    if "change" not in attempt.checkpoints:  # so it was never confirmed
+        return Lookup()
+    change = await api.get(call, api.path(_CHANGE, attempt.checkpoints["change"]), wire.Change)
+    return Lookup(found=(await _changed(call),) if change.confirmed_at else ())
+
+
+async def _changed(call: DuffelCall) -> Booking:
+    try:
+        return await orders.track(call)
+    except Refusal as refusal:  # it was the read that was refused, and not the change
+        raise ProviderError(refusal.failure, refusal.words) from None
+
+
+def _as_offer(change: wire.Change, directions: tuple[str, ...]) -> Offer:
+    legs, total, currency = wire.legs(change.slices.add), change.change_total_amount, change.change_total_currency
+    penalty = change.penalty_amount if change.penalty_total_amount is None else change.penalty_total_amount
+    penalty_currency = change.penalty_total_currency or change.penalty_currency
+    included = str(Money.of(penalty, penalty_currency)) if penalty is not None and penalty_currency else "unknown"
+    return Offer(
+        key=flights_of(legs),
+        title=", ".join(f"{it.carrier} {it.number.lstrip('0')}" for leg in legs for it in leg.segments),
+        price=Price.exactly(Money.of(max(total, Decimal()), currency)),
+        refund=wording.refund(-total, currency, change.refund_to) if total < 0 else None,
+        terms=(
+            *wording.leg_terms(legs, directions),
+            Term(label="Bags", text=wording.bags(change.slices.add)),
+            Term(label="Penalty included", text=included),
+        ),
+        notes=(Term(label="Note", text="Seats and extra bags bought for the old flights are lost."),),
+        summary="; back ".join(map(wording.in_brief, legs)),
+        expires_at=change.expires_at,
+        private={"id": change.id, "total": str(total.normalize()), "directions": list(directions)},
+    )

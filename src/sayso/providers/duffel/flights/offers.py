@@ -1,0 +1,138 @@
+"""Searching for flights, and reading one offer again."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from sayso.domains import flight
+from sayso.domains.flight import ADULTS, CABIN, DEPART, DESTINATION, ORIGIN, RETURN, STOPS, TRAVELLERS, Fare
+from sayso.kit import Money, Need, Offer, Offers, Part, Price, Term, Values, Window
+from sayso.providers.duffel import api
+from sayso.providers.duffel.api import DuffelCall
+from sayso.providers.duffel.flights import wire, wording
+
+_SHORTLIST = 20
+_FIRST_SCREEN = 8
+_EVERYONE: tuple[Part, ...] = ("title", "given_name", "family_name", "gender", "born_on")
+_CONTACT: tuple[Part, ...] = ("phone", "email")
+_DECODER = msgspec.json.Decoder(wire.Offer)
+
+
+class _Found(NamedTuple):
+    wire: wire.Offer
+    fare: Fare
+
+
+async def search(call: DuffelCall) -> Offers:
+    answer = await api.ask(call, "/air/offer_requests", _request(call.values), wire.OfferRequest, return_offers="true")
+    found, unreadable = api.read_each(answer.offers, _read)
+    whole = [one for one in found if not one.wire.partial]
+    fitting = sorted((one for one in whole if _fits(one, call.values)), key=lambda one: one.fare.total)
+    items, unshowable = api.read_each(_shortlist(fitting), _as_offer)
+    return Offers(items=tuple(items), unreadable=unreadable + unshowable, details=tuple(one.fare for one in whole))
+
+
+async def quote(call: DuffelCall, offer: Offer) -> Offer:
+    fresh = await api.get(call, api.path("/air/offers/{}", offer.private["id"]), wire.Offer)
+    return _as_offer(_Found(fresh, wire.fare(fresh)))
+
+
+def windows(values: Values) -> list[Window]:
+    return [window for window in (values[DEPART], values.get(RETURN)) if window]
+
+
+def leaves_within(leg: flight.Leg, window: Window) -> bool:
+    # A city's airports may be in two zones, so a whole day is a date and not a span.
+    return leg.departs.date() == window.day if window.is_whole_day else window.start <= leg.departs < window.end
+
+
+def _request(values: Values) -> dict[str, Any]:
+    there = (values[ORIGIN].airport, values[DESTINATION].airport)
+    slices = [
+        {"origin": origin, "destination": destination, "departure_date": window.day.isoformat()}
+        for (origin, destination), window in zip((there, there[::-1]), windows(values), strict=False)
+    ]
+    # By age, since airlines differ on who is a child and who an infant.
+    passengers = [{"type": "adult"}] * values[ADULTS] + [{"age": age} for age in flight.child_ages(values)]
+    limit = {"max_connections": flight.MOST_STOPS[stops]} if (stops := values.get(STOPS)) else {}
+    return {"slices": slices, "passengers": passengers, "cabin_class": values[CABIN].replace(" ", "_"), **limit}
+
+
+def _read(raw: msgspec.Raw) -> _Found:
+    offer = _DECODER.decode(raw)
+    return _Found(offer, wire.fare(offer))
+
+
+def _fits(found: _Found, values: Values) -> bool:
+    offer, legs = found.wire, found.fare.legs
+    refund = offer.conditions.refund_before_departure if offer.conditions else None
+    if values.get(flight.REFUNDS) and not (refund and refund.allowed):
+        return False
+    if values.get(flight.BAGGAGE) and not wording.checked_bags(offer.slices):
+        return False
+    if (stops := values.get(STOPS)) and any(leg.stops > flight.MOST_STOPS[stops] for leg in legs):
+        return False
+    return all(map(leaves_within, legs, windows(values)))
+
+
+def _shortlist(cheapest_first: list[_Found]) -> list[_Found]:
+    """The same flights come once for each fare brand, so different flights get the first screen, the fastest too."""
+    by_key: dict[str, _Found] = {}
+    by_flights: dict[str, _Found] = {}
+    for found in cheapest_first:
+        flights = flight.flights_of(found.fare.legs)
+        by_flights.setdefault(flights, found)
+        by_key.setdefault(_key(flights, found.wire), found)
+    distinct = list(by_flights.values())
+    non_stop = [found for found in distinct if not any(leg.stops for leg in found.fare.legs)][:1]
+    fastest = sorted(distinct, key=lambda found: sum(leg.duration.total_seconds() for leg in found.fare.legs))[:1]
+    ranked = (*distinct[:1], *non_stop, *fastest, *distinct[: _FIRST_SCREEN - 2], *by_key.values())
+    kept = list({found.fare.id: found for found in ranked}.values())[:_SHORTLIST]
+    return sorted(kept[:_FIRST_SCREEN], key=lambda found: found.fare.total) + kept[_FIRST_SCREEN:]
+
+
+def _key(flights: str, offer: wire.Offer) -> str:
+    return f"{flights} {_brands(offer)}"
+
+
+def _brands(offer: wire.Offer) -> str:
+    return " / ".join(dict.fromkeys(filter(None, (part.fare_brand_name for part in offer.slices))))
+
+
+def _as_offer(found: _Found) -> Offer:
+    offer, fare = found
+    conditions = offer.conditions or wire.Conditions()
+    refunds = wording.condition(conditions.refund_before_departure, "Refundable", "Non-refundable")
+    changes = wording.condition(conditions.change_before_departure, "Allowed", "Not allowed")
+    checked = wording.checked_bags(offer.slices)
+    extras = [
+        "checked bag unknown" if checked is None else f"{checked or 'no'} checked bag",
+        (refunds or "refund unknown").partition(" before")[0].lower(),
+    ]
+    passengers = sorted(offer.passengers, key=lambda passenger: passenger.age is not None)  # adults first, as asked
+    return Offer(
+        key=_key(flight.flights_of(fare.legs), offer),
+        title=" ".join(filter(None, (offer.owner.name, _brands(offer)))),
+        price=Price.exactly(Money.of(fare.total, fare.currency)),
+        cancellation=refunds,
+        terms=(
+            *wording.leg_terms(fare.legs),
+            Term(label="Bags", text=wording.bags(offer.slices)),
+            Term(label="Changes", text=changes or "unknown"),
+        ),
+        summary=" · ".join(("; back ".join(map(wording.in_brief, fare.legs)), *extras)),
+        needs=dict(_needs(passengers, passports=offer.passenger_identity_documents_required)),
+        expires_at=fare.expires_at,
+        private={"id": offer.id, "passengers": [{"id": one.id, "type": one.type} for one in passengers]},
+    )
+
+
+def _needs(passengers: list[wire.Passenger], *, passports: bool) -> Iterator[tuple[str, Need]]:
+    documents: tuple[Part, ...] = ("passport",) if passports else ()
+    for number, passenger in enumerate(passengers, start=1):
+        who = "" if passenger.age is None else f"(aged {passenger.age})"
+        yield (
+            TRAVELLERS.nth(number).name,
+            Need(parts=_EVERYONE + (_CONTACT if number == 1 else ()) + documents, who=who),
+        )

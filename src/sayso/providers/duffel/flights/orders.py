@@ -1,0 +1,109 @@
+"""Placing an order, finding it again, and reading it. Duffel has no idempotency key, so an order is never resent."""
+
+from datetime import UTC
+from typing import Any, cast
+
+from sayso.domains.flight import TRAVELLERS
+from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Person, Refusal, Stage, Values
+from sayso.providers.duffel import api
+from sayso.providers.duffel.api import DuffelCall
+from sayso.providers.duffel.flights import wire, wording
+
+STATUSES = CONFIRMED, CHANGED_BY_AIRLINE, CANCELLED = "confirmed", "changed_by_airline", "cancelled"
+
+
+async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
+    body = {
+        "type": "instant",
+        "selected_offers": [offer.private["id"]],
+        "payments": [payment_for(offer)],
+        "passengers": _passengers(offer, call.values),
+        "metadata": {api.ATTEMPT_KEY: attempt.key},
+    }
+    return as_booking(await api.create(call, "/air/orders", body, wire.Order))
+
+
+async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
+    """Never conclusive: an order can appear hours after it was accepted."""
+    orders = [
+        o async for o in api.made_by(call, attempt.key, "/air/orders", wire.Order, offer_id=str(offer.private["id"]))
+    ]
+    # The filter is undocumented, so a miss is checked against the whole list.
+    orders = orders or [order async for order in api.made_by(call, attempt.key, "/air/orders", wire.Order)]
+    return Lookup(found=tuple(map(as_booking, orders)), conclusive=False)
+
+
+async def track(call: DuffelCall) -> Booking:
+    return as_booking(await read(call))
+
+
+async def read(call: DuffelCall) -> wire.Order:
+    return await api.get(call, api.path("/air/orders/{}", call.booked.private["id"]), wire.Order)
+
+
+async def read_if_it_allows(call: DuffelCall, action: str) -> wire.Order:
+    order = await read(call)
+    if order.cancelled_at:
+        raise Refusal(Failure.INVALID, "This booking is already cancelled")
+    if order.available_actions is not None and action not in order.available_actions:
+        raise Refusal(Failure.INVALID, f"it cannot {action} this booking, so ask the airline")
+    return order
+
+
+def payment_for(offer: Offer) -> dict[str, str]:
+    """The amount that the user confirmed, so that Duffel refuses a price that has moved."""
+    if offer.price is None:
+        raise Refusal(Failure.INVALID, "The offer has no price")
+    return {"type": "balance", "amount": str(offer.price.high.amount), "currency": offer.price.high.currency}
+
+
+def as_booking(order: wire.Order) -> Booking:
+    legs = wire.legs(order.slices)
+    status, summary = CONFIRMED, "It's confirmed. I'll tell you if the airline changes anything."
+    if unanswered := [change for change in order.airline_initiated_changes or () if change.action_taken is None]:
+        old = "; ".join(term.text for term in wording.leg_terms(wire.legs(unanswered[-1].removed)))
+        status, summary = CHANGED_BY_AIRLINE, f"The airline has changed it. It was {old}. It is now:"
+    if order.cancelled_at:
+        status, summary = CANCELLED, "The booking is cancelled."
+    return Booking(
+        reference=order.booking_reference or order.id,
+        status=status,
+        stage=Stage.CANCELLED if order.cancelled_at else Stage.BOOKED,
+        summary=summary,
+        details=() if order.cancelled_at else tuple(wording.leg_terms(legs)),
+        starts_at=legs[0].departs.astimezone(UTC),
+        over_at=legs[-1].arrives.astimezone(UTC),
+        private={"id": order.id},
+    )
+
+
+def total_of(order: wire.Order) -> Money:
+    return Money.of(order.total_amount, order.total_currency)
+
+
+def _passengers(offer: Offer, values: Values) -> list[dict[str, Any]]:
+    seats = cast(list[dict[str, str]], offer.private["passengers"])
+    people = [values[TRAVELLERS.nth(number)] for number in range(1, len(seats) + 1)]
+    passengers = [_passenger(seat["id"], person, people[0]) for seat, person in zip(seats, people, strict=True)]
+    # It is the airline that says who is an infant, and each goes on an adult's lap.
+    infants = [seat["id"] for seat in seats if seat["type"] == "infant_without_seat"]
+    for adult, infant in zip(passengers, infants, strict=False):
+        adult["infant_passenger_id"] = infant
+    return passengers
+
+
+def _passenger(seat: str, person: Person, contact: Person) -> dict[str, Any]:
+    passenger: dict[str, Any] = {
+        "id": seat,
+        "title": person.title,
+        "given_name": person.given_name,
+        "family_name": person.family_name,
+        "gender": person.gender and person.gender[0],
+        "born_on": str(person.born_on),
+        "email": contact.email,
+        "phone_number": contact.phone,
+    }
+    if passport := person.passport:
+        document = {"unique_identifier": passport.number, "issuing_country_code": passport.country}
+        passenger["identity_documents"] = [{"type": "passport", **document, "expires_on": str(passport.expires_on)}]
+    return passenger

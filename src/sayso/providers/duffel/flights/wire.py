@@ -1,0 +1,210 @@
+"""The parts of Duffel's flight answers that we use. Decoding skips the rest, which is most of a search's megabytes."""
+
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Raw, Struct
+
+from sayso.domains import flight
+
+WallClock = Annotated[datetime, Meta(tz=False)]
+Instant = Annotated[datetime, Meta(tz=True)]
+
+
+class Wire(Struct, gc=False):
+    pass
+
+
+class Airport(Wire):
+    iata_code: str
+    time_zone: str
+
+
+class Named(Wire):
+    name: str | None = None
+    iata_code: str | None = None
+
+
+class Bags(Wire):
+    type: str
+    quantity: int
+
+
+class Seat(Wire):
+    cabin_class: str | None = None
+    fare_basis_code: str | None = None
+    baggages: list[Bags] | None = None
+
+
+class Segment(Wire):
+    origin: Airport
+    destination: Airport
+    departing_at: WallClock
+    arriving_at: WallClock
+    marketing_carrier: Named
+    marketing_carrier_flight_number: str
+    duration: timedelta | None = None
+    operating_carrier: Named | None = None
+    aircraft: Named | None = None
+    stops: list[Raw] | None = None
+    passengers: list[Seat] | None = None
+
+    @property
+    def seat(self) -> Seat:
+        return self.passengers[0] if self.passengers else Seat()
+
+
+class Slice(Wire):
+    segments: Annotated[list[Segment], Meta(min_length=1)]
+    id: str | None = None
+    duration: timedelta | None = None
+    fare_brand_name: str | None = None
+
+
+Slices = Annotated[list[Slice], Meta(min_length=1)]
+
+
+class Condition(Wire):
+    allowed: bool
+    penalty_amount: Decimal | None = None
+    penalty_currency: str | None = None
+
+
+class Conditions(Wire):
+    """None is unknown, which is not the same as not allowed."""
+
+    refund_before_departure: Condition | None = None
+    change_before_departure: Condition | None = None
+
+
+class Passenger(Wire):
+    id: str
+    type: str | None = None
+    age: int | None = None
+
+
+class PaymentRequirements(Wire):
+    requires_instant_payment: bool | None = None
+
+
+class Offer(Wire):
+    id: str
+    total_amount: Decimal
+    total_currency: str
+    owner: Named
+    slices: Slices
+    passengers: list[Passenger]
+    base_amount: Decimal | None = None
+    tax_amount: Decimal | None = None
+    expires_at: Instant | None = None
+    partial: bool | None = None
+    conditions: Conditions | None = None
+    payment_requirements: PaymentRequirements | None = None
+    passenger_identity_documents_required: bool = False
+
+
+class OfferRequest(Wire):
+    offers: list[Raw]
+    """Each is decoded alone, so that one bad offer does not lose the rest."""
+
+
+class AirlineChange(Wire):
+    id: str
+    added: list[Slice]
+    removed: list[Slice]
+    action_taken: str | None = None
+
+
+class Order(Wire):
+    id: str
+    total_amount: Decimal
+    total_currency: str
+    slices: Slices
+    booking_reference: str | None = None
+    cancelled_at: Instant | None = None
+    available_actions: list[str] | None = None
+    airline_initiated_changes: list[AirlineChange] | None = None
+
+
+class Cancellation(Wire):
+    id: str
+    refund_amount: Decimal | None = None
+    refund_currency: str | None = None
+    refund_to: str | None = None
+    expires_at: Instant | None = None
+    confirmed_at: Instant | None = None
+
+
+class ChangedSlices(Wire):
+    add: Slices
+
+
+class Change(Wire):
+    """An offer to change an order, or the change made from one."""
+
+    id: str
+    change_total_amount: Decimal
+    change_total_currency: str
+    slices: ChangedSlices
+    refund_to: str | None = None
+    expires_at: Instant | None = None
+    confirmed_at: Instant | None = None
+    # The penalty goes by two names.
+    penalty_total_amount: Decimal | None = None
+    penalty_total_currency: str | None = None
+    penalty_amount: Decimal | None = None
+    penalty_currency: str | None = None
+
+
+class ChangeRequest(Wire):
+    order_change_offers: list[Raw]
+
+
+def fare(offer: Offer) -> flight.Fare:
+    if not offer.total_amount.is_finite() or offer.total_amount < 0:
+        raise ValueError("not a price")
+    return flight.Fare(
+        offer.id,
+        legs(offer.slices),
+        offer.total_amount,
+        offer.base_amount,
+        offer.tax_amount,
+        offer.total_currency,
+        offer.expires_at,
+        offer.payment_requirements.requires_instant_payment if offer.payment_requirements else None,
+    )
+
+
+def legs(slices: list[Slice]) -> tuple[flight.Leg, ...]:
+    return tuple(map(_leg, slices))
+
+
+def _leg(part: Slice) -> flight.Leg:
+    segments = tuple(map(_segment, part.segments))
+    return flight.Leg(segments, part.duration or _between(segments[0].departs, segments[-1].arrives))
+
+
+def _segment(segment: Segment) -> flight.Segment:
+    departs = segment.departing_at.replace(tzinfo=ZoneInfo(segment.origin.time_zone))
+    arrives = segment.arriving_at.replace(tzinfo=ZoneInfo(segment.destination.time_zone))
+    seat, operator = segment.seat, segment.operating_carrier
+    return flight.Segment(
+        segment.marketing_carrier.iata_code or segment.marketing_carrier.name or "",
+        segment.marketing_carrier_flight_number,
+        operator.iata_code if operator else None,
+        segment.origin.iata_code,
+        segment.destination.iata_code,
+        departs,
+        arrives,
+        segment.duration or _between(departs, arrives),
+        segment.aircraft.name if segment.aircraft else None,
+        seat.cabin_class,
+        seat.fare_basis_code,
+        len(segment.stops or ()),
+    )
+
+
+def _between(start: datetime, end: datetime) -> timedelta:
+    return end.astimezone(UTC) - start.astimezone(UTC)  # within one zone, Python would subtract wall clocks

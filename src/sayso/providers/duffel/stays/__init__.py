@@ -1,0 +1,1 @@
+"""Duffel Stays: rates and bookings."""

@@ -1,0 +1,90 @@
+"""Booking a room, finding it again, reading it, and cancelling it."""
+
+from datetime import UTC, timedelta
+
+import msgspec
+from pydantic import JsonValue
+
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, LEAD_GUEST
+from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Refund, Refusal, Stage, Term
+from sayso.providers.duffel import api
+from sayso.providers.duffel.api import DuffelCall
+from sayso.providers.duffel.refunds import TO_THE_BALANCE, offer_to_cancel
+from sayso.providers.duffel.stays import wire
+
+_BOOKINGS = "/stays/bookings"
+_STATUSES = {
+    "confirmed": (Stage.BOOKED, "It's confirmed."),
+    "cancelled": (Stage.CANCELLED, "The booking is cancelled."),
+}
+_MARGIN = timedelta(minutes=1)  # errs toward the smaller refund, since the request takes a moment to arrive
+
+
+async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
+    guest = call.values[LEAD_GUEST]
+    body = {
+        "quote_id": offer.private["quote"],
+        "guests": [{"given_name": guest.given_name, "family_name": guest.family_name}],
+        "email": guest.email,
+        "phone_number": guest.phone,
+        "metadata": {api.ATTEMPT_KEY: attempt.key},
+    }
+    return _as_booking(call, await api.create(call, _BOOKINGS, body, wire.Stay), offer.private)
+
+
+async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
+    """Never conclusive: a booking can appear long after it was accepted."""
+    found = [
+        _as_booking(call, stay, offer.private) async for stay in api.made_by(call, attempt.key, _BOOKINGS, wire.Stay)
+    ]
+    return Lookup(found=tuple(found), conclusive=False)
+
+
+async def track(call: DuffelCall) -> Booking:
+    stay = await api.get(call, api.path(f"{_BOOKINGS}/{{}}", call.booked.private["id"]), wire.Stay)
+    return _as_booking(call, stay, call.booked.private)
+
+
+async def search_cancellation(call: DuffelCall) -> Offers:
+    """Duffel has no quote for this, so the refund comes from the timeline that was booked."""
+    booking = await track(call)
+    if booking.stage is Stage.CANCELLED:
+        raise Refusal(Failure.INVALID, "This booking is already cancelled")
+    paid = Money.model_validate(booking.private["paid"])
+    timeline = sorted(msgspec.convert(booking.private["timeline"], list[wire.Deadline]), key=lambda step: step.before)
+    step = next((step for step in timeline if step.before > call.now + _MARGIN), None)
+    back = Money.of(step.refund_amount, step.currency) if step else Money.of(0, paid.currency)
+    offer = offer_to_cancel(paid, Refund(amount=back, form=TO_THE_BALANCE))
+    return Offers(items=(offer.but(notes=booking.details),))
+
+
+async def quote_cancellation(call: DuffelCall, _: Offer) -> Offer:
+    return (await search_cancellation(call)).items[0]
+
+
+async def cancel(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Booking:
+    response = await api.write(call, api.path(f"{_BOOKINGS}/{{}}/actions/cancel", call.booked.private["id"]))
+    booking = _as_booking(call, api.data(response, wire.Stay), call.booked.private)
+    if booking.stage is not Stage.CANCELLED:
+        raise ValueError("not cancelled")
+    return booking
+
+
+async def look_up_cancellation(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Lookup:
+    return Lookup.of_cancellation(await track(call))
+
+
+def _as_booking(call: DuffelCall, stay: wire.Stay, kept: dict[str, JsonValue]) -> Booking:
+    unknown = None, f'Duffel reports the status "{stay.status[:60]}", which I don\'t know.'
+    stage, summary = _STATUSES.get(stay.status, unknown)
+    return Booking(
+        # The hotel's own reference can come later. The first that the user was given is kept.
+        reference=call.booking.reference if call.booking else stay.reference or stay.id,
+        status=stay.status,
+        stage=stage,
+        summary=summary,
+        details=(Term(label="Room", text=str(kept["room"])),),
+        starts_at=call.values[CHECK_IN].start.astimezone(UTC),
+        over_at=call.values[CHECK_OUT].end.astimezone(UTC),
+        private={"id": stay.id, **{name: kept[name] for name in ("room", "paid", "timeline")}},
+    )

@@ -1,0 +1,139 @@
+"""Searching for rooms, and turning a rate into the quote that fixes its price."""
+
+import asyncio
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+
+import msgspec
+
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, NEAR, REFUNDS, ROOMS, nights
+from sayso.kit import Failure, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
+from sayso.providers.duffel import api
+from sayso.providers.duffel.api import DuffelCall
+from sayso.providers.duffel.stays import wire
+
+_RADIUS_KM = 5
+_MOST_HOTELS = 6
+_LONGEST_DESCRIPTION = 300
+_BOARDS = {
+    "room_only": "room only",
+    "breakfast": "breakfast included",
+    "half_board": "half board",
+    "full_board": "full board",
+    "all_inclusive": "all inclusive",
+}
+
+
+async def search(call: DuffelCall) -> Offers:
+    near = call.values[NEAR]
+    body = {
+        "check_in_date": call.values[CHECK_IN].day.isoformat(),
+        "check_out_date": call.values[CHECK_OUT].day.isoformat(),
+        "rooms": call.values[ROOMS],
+        "guests": [{"type": "adult"}] * call.values[GUESTS],
+        "location": {
+            "radius": _RADIUS_KM,
+            "geographic_coordinates": {"latitude": near.latitude, "longitude": near.longitude},
+        },
+        **({"free_cancellation_only": True} if call.values.get(REFUNDS) else {}),
+    }
+    answer = await api.ask(call, "/stays/search", body, wire.Search)
+    results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=wire.Result))
+    cheapest = sorted(results, key=lambda result: result.cheapest_rate_total_amount)[:_MOST_HOTELS]
+    fetched = await asyncio.gather(*(_rates(call, result) for result in cheapest), return_exceptions=True)
+    hotels = [offers for offers in fetched if isinstance(offers, Offers)]
+    for failure in (error for error in fetched if isinstance(error, BaseException)):
+        if not hotels or not isinstance(failure, (ProviderError, *api.UNREADABLE)):  # one hotel failing loses no other
+            raise failure
+    # Each hotel's cheapest comes first, so that a short list is of hotels and not of one hotel's rooms.
+    firsts = sorted((offer for offers in hotels for offer in offers.items[:1]), key=_total)
+    others = sorted((offer for offers in hotels for offer in offers.items[1:]), key=_total)
+    return Offers(items=(*firsts, *others), unreadable=unreadable + sum(offers.unreadable for offers in hotels))
+
+
+async def quote(call: DuffelCall, offer: Offer) -> Offer:
+    quoted = await api.ask(call, "/stays/quotes", {"rate_id": offer.private["rate"]}, wire.Quote)
+    if (quoted.check_in_date, quoted.check_out_date) != (call.values[CHECK_IN].day, call.values[CHECK_OUT].day):
+        raise Refusal(Failure.EXPIRED, "it quoted for other dates")
+    room = (quoted.accommodation.rooms or [])[0]
+    # The quote's sums are the ones that will be charged.
+    rate = msgspec.structs.replace(
+        msgspec.json.decode(room.rates[0], type=wire.Rate),
+        id=offer.private["rate"],
+        total_amount=quoted.total_amount,
+        total_currency=quoted.total_currency,
+        due_at_accommodation_amount=quoted.due_at_accommodation_amount,
+        due_at_accommodation_currency=quoted.due_at_accommodation_currency,
+    )
+    fresh = _as_offer(call, quoted.accommodation, room, rate, offer.expires_at)
+    return fresh.but(private=fresh.private | {"quote": quoted.id})
+
+
+async def _rates(call: DuffelCall, result: wire.Result) -> Offers:
+    path = api.path("/stays/search_results/{}/actions/fetch_all_rates", result.id)
+    hotel = (await api.ask(call, path, None, wire.Result)).accommodation
+
+    def read(listed: tuple[wire.Room, msgspec.Raw]) -> Offer | None:
+        rate = msgspec.json.decode(listed[1], type=wire.Rate)
+        payable = "balance" in (rate.available_payment_methods or ["balance"])
+        fits = not call.values.get(REFUNDS) or any(step.before > call.now for step in rate.cancellation_timeline or ())
+        return _as_offer(call, hotel, listed[0], rate, result.expires_at) if payable and fits else None
+
+    offers, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
+    cheapest: dict[str, Offer] = {}
+    for offer in sorted(filter(None, offers), key=_total):
+        cheapest.setdefault(offer.key, offer)
+    return Offers(items=tuple(cheapest.values()), unreadable=unreadable)
+
+
+def _as_offer(
+    call: DuffelCall, hotel: wire.Hotel, room: wire.Room, rate: wire.Rate, expires_at: datetime | None
+) -> Offer:
+    total, timeline = Money.of(rate.total_amount, rate.total_currency), rate.cancellation_timeline or []
+    ahead = [step for step in timeline if step.before > call.now]
+    amount, currency = rate.due_at_accommodation_amount, rate.due_at_accommodation_currency
+    due = Money.of(amount, currency or total.currency) if amount is not None else None
+    address = (hotel.location and hotel.location.address) or wire.Address()
+    board = _BOARDS.get(rate.board_type or "", "unknown")
+    stay = f"{nights(call.values)} night{'s' * (nights(call.values) > 1)}"
+    extra = "unknown sum at the hotel" if due is None else f"plus {due} at the hotel" if due.amount else ""
+    title = f"{hotel.name}, {room.name}"
+    meals, refunds = "meals unknown" if board == "unknown" else board, "refundable" if ahead else "non-refundable"
+    notes = {
+        "Stars": hotel.rating and f"{hotel.rating:g}",
+        "The hotel says": (hotel.description or "")[:_LONGEST_DESCRIPTION],
+    }
+    conditions = [
+        f"{term.title}: {term.description}" if term.description else term.title for term in rate.conditions or ()
+    ]
+    return Offer(
+        key=f"{hotel.id} {room.name} {board} {'refundable' if timeline else 'fixed'}",
+        title=title,
+        price=Price.exactly(total),
+        due_later=due or "unknown",
+        cancellation=_cancellation(ahead, call.values[NEAR].zone),
+        terms=(
+            Term(label="Address", text=", ".join(filter(None, (address.line_one, address.city_name))) or "unknown"),
+            Term(label="Meals", text=board),
+            *(Term(label=f"Condition {number}", text=text) for number, text in enumerate(conditions, start=1)),
+        ),
+        notes=tuple(Term(label=label, text=str(text)) for label, text in notes.items() if text),
+        summary=" · ".join(filter(None, (stay, extra, meals, refunds))),
+        expires_at=rate.expires_at or expires_at,
+        private={
+            "rate": rate.id,
+            "room": title,
+            "paid": total.model_dump(mode="json"),
+            "timeline": msgspec.to_builtins(timeline),
+        },
+    )
+
+
+def _cancellation(ahead: list[wire.Deadline], zone: str) -> str:
+    steps = [f"{Money.of(it.refund_amount, it.currency)} back until {describe_time(it.before, zone)}" for it in ahead]
+    return ", then ".join([*steps, "nothing"]) if steps else "Non-refundable"
+
+
+def _total(offer: Offer) -> Decimal:
+    return offer.price.high.amount if offer.price else Decimal()

@@ -1,0 +1,84 @@
+"""The parts of Duffel's Stays answers that we use."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct
+
+Instant = Annotated[datetime, Meta(tz=True)]
+
+
+class Deadline(Struct):
+    before: Instant
+    refund_amount: Decimal
+    currency: str
+
+
+class Condition(Struct):
+    title: str
+    description: str | None = None
+
+
+class Rate(Struct):
+    id: str
+    total_amount: Decimal
+    total_currency: str
+    due_at_accommodation_amount: Decimal | None = None
+    due_at_accommodation_currency: str | None = None
+    board_type: str | None = None
+    available_payment_methods: list[str] | None = None
+    cancellation_timeline: list[Deadline] | None = None
+    conditions: list[Condition] | None = None
+    expires_at: Instant | None = None
+
+
+class Room(Struct):
+    name: str
+    rates: list[Raw]
+
+
+class Address(Struct):
+    line_one: str | None = None
+    city_name: str | None = None
+
+
+class Location(Struct):
+    address: Address | None = None
+
+
+class Hotel(Struct):
+    id: str
+    name: str
+    description: str | None = None
+    rating: float | None = None
+    location: Location | None = None
+    rooms: list[Room] | None = None
+
+
+class Result(Struct):
+    id: str
+    accommodation: Hotel
+    cheapest_rate_total_amount: Decimal
+    expires_at: Instant | None = None
+
+
+class Search(Struct):
+    results: list[Raw]
+
+
+class Quote(Struct):
+    id: str
+    total_amount: Decimal
+    total_currency: str
+    check_in_date: date
+    check_out_date: date
+    accommodation: Hotel
+    due_at_accommodation_amount: Decimal | None = None
+    due_at_accommodation_currency: str | None = None
+
+
+class Stay(Struct):
+    id: str
+    status: str
+    reference: str | None = None
