@@ -1,0 +1,384 @@
+"""Flights in conversation, with orders counted at the provider."""
+
+import json
+
+import httpx2
+import pytest
+
+from sayso.kit import Money, ProviderError, Refusal, Response
+from sayso.providers.duffel import api
+from sayso.providers.duffel.flights import cancelling, orders, wire
+from tests.rig import Rig, call, rows
+
+
+def flight(then="propose", **fields):
+    return call("find_flight", then=then, **fields)
+
+
+LONDON = {"destination": "London", "depart": "Thursday", "return_on": "Monday"}
+
+
+@pytest.fixture
+async def ana(rig):
+    return await rig.user()
+
+
+async def card_for(ana, pick="1", **fields):
+    await ana.say("a flight", flight(**(LONDON | fields)))
+    return await ana.say(pick)
+
+
+async def booked(ana, **fields):
+    card = await card_for(ana, **fields)
+    await ana.say("yes")
+    return card.step
+
+
+async def writes(rig):
+    return [(write["operation"], write["took_effect"]) for write in await rig.writes()]
+
+
+async def test_a_return_trip_goes_from_a_sentence_to_a_reference_and_is_assumed_flown(rig, ana):
+    options = await ana.say("Fly me to London on Thursday, back Monday", flight(**LONDON))
+    assert (options.kind, len(options.actions)) == ("options", 8)
+    card = await ana.say("the second one")
+    shown = rows(card)
+    assert (shown["origin"].text, shown["origin"].source) == ("New York (NYC), any airport", "assumed")
+    assert f"2. {shown['fare'].text}: {card.card.price} " in options.text
+    assert all(words in shown["Outbound"].text for words in ("Thu 11 Jun", "EDT", "BST"))
+    assert "Mon 15 Jun" in shown["Return"].text
+    assert [shown[name].text for name in ("Bags", "Changes", "Cancellation")] == [
+        "no checked, 1 carry-on",
+        "unknown",
+        "Non-refundable",
+    ]
+    assert await rig.writes() == []
+
+    receipt = await ana.say("yes")
+    [order] = await rig.bookings()
+    assert order["amount"] == str(card.card.price.amount) == str(card.card.ceiling.amount)
+    assert len(rows(receipt)["Reference"].text) == 6
+    assert len(rig.model.prompts) == 1
+
+    await rig.wait(hours=4 * 24)
+    assert ana.plans[0].state == "executed"
+    await rig.wait(hours=24)
+    assert (ana.plans[0].state, ana.step.reason[:7], await ana.listen()) == ("completed", "assumed", [])
+
+
+async def test_the_cheapest_non_stop_is_always_among_the_options_that_the_model_sees(rig, ana):
+    await ana.say("to London", flight(**LONDON))
+    await ana.say("hmm", "Take your time.")
+    seen = [
+        option for option in rig.model.prompts[-1].situation.plans[0].steps[0].options if "1 stop" not in option.summary
+    ]
+    only_non_stop = await ana.say("non-stop only", flight(step=ana.step.id, stops="non-stop"))
+    assert f"1. {seen[0].title}: {seen[0].price}" in only_non_stop.text
+    assert "1 stop" not in only_non_stop.text
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("Paris", "PAR"),
+        ("lhr", "LHR"),
+        ("Heathrow", "LHR"),
+        ("Berlin", "BER"),
+        ("Sydney", "SYD"),
+        ("Portland, Oregon", "PDX"),
+        ("Delhi", "DEL"),
+    ],
+)
+async def test_a_city_resolves_to_its_airports(rig, ana, words, code):
+    await ana.say("a flight", flight(destination=words, depart="Friday"))
+    assert ana.step.values["destination"].value.airport == code
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"destination": "Portland"}, "PWM"),
+        ({"destination": "Narnia"}, "don't know an airport"),
+        ({"destination": "New York"}, "start and end at"),
+        ({"depart": "next week"}, "7. Sun 21 Jun"),
+        ({"depart": "yesterday"}, "past"),
+        ({"depart": "03/04"}, "Which do you mean?"),
+        ({"depart": "20 June", "return_on": "18 June"}, "before you leave"),
+        ({"child_ages": "1, 0"}, "adult's lap"),
+        ({"child_ages": "10 months"}, "number of years"),
+        ({"adults": 9, "child_ages": "5"}, "at most 9"),
+    ],
+)
+async def test_a_search_that_cannot_stand_gets_a_question_and_no_request(rig, ana, fields, cause):
+    assert cause in (await ana.say("a flight", flight(**(LONDON | fields)))).text
+    assert not [fact for fact in ana.facts("provider.called") if fact.provider == "duffel"]
+
+
+@pytest.mark.parametrize(
+    ("back", "day"), [("Monday", "2026-07-06"), ("3 days later", "2026-07-05"), ("the 9th", "2026-07-09")]
+)
+async def test_the_return_is_counted_from_the_departure(rig, ana, back, day):
+    await ana.say("a flight", flight(destination="London", depart="2 July", return_on=back))
+    assert str(ana.step.values["return_on"].value.day) == day
+
+
+async def test_part_of_a_day_narrows_the_departures(rig, ana):
+    options = await ana.say("Thursday evening", flight(destination="London", depart="Thursday evening"))
+    departures = [line.split(" · ")[1].split(" to ")[0] for line in options.body.splitlines()[1:]]
+    assert departures
+    assert all(departure.endswith("pm") for departure in departures)
+
+
+async def test_traveller_details_are_asked_for_after_the_pick_and_never_invented(rig):
+    ana = await rig.user(sample=False)
+    asked = await card_for(ana, origin="JFK")
+    assert "date of birth" in asked.text
+    asked = await ana.say("Ms Ana Silva, +1 212 555 0123, ana@example.com")
+    assert asked.body == "What's the gender as on their ID (female or male) and date of birth for Ana Silva?"
+    assert "reads two ways" in (await ana.say("female, 03/04/1990")).text
+    await ana.say("female, born 3 April 1990")
+    await ana.say("yes")
+    [order] = await rig.bookings()
+    [sent] = order["body"]["data"]["passengers"]
+    assert [sent[key] for key in ("title", "family_name", "gender", "born_on")] == ["ms", "Silva", "f", "1990-04-03"]
+
+
+async def test_a_passport_is_asked_for_only_when_the_fare_demands_one(rig, ana):
+    await ana.say("a flight", flight("inspect", destination="London", depart="Thursday", refunds="refundable"), "")
+    numbers = {bool("passport" in offer.needs["traveller"].parts): n for n, offer in enumerate(ana.step.offers, 1)}
+    assert (
+        "passport"
+        in (await ana.say("that", call("propose", step=ana.step.id, operation="book", option=numbers[True]))).text
+    )
+    await ana.say("passport X1234567 US expires 1 May 2031")
+    await ana.say("yes")
+    [order] = await rig.bookings()
+    assert order["body"]["data"]["passengers"][0]["identity_documents"][0]["unique_identifier"] == "X1234567"
+
+
+async def test_a_one_year_old_who_comes_back_as_an_infant_is_put_on_an_adults_lap(rig, ana):
+    asked = await card_for(ana, child_ages="6, 1")
+    assert [field.name for field in asked.fields] == ["traveller_2", "traveller_3"]
+    children = ["", "Mr Leo Sample, male, born 1 May 2020", "Miss Lia Sample, female, born 2 January 2023"]
+    assert (
+        "would be 3, but this fare is for age 1"
+        in (await ana.say("…", flight(step=asked.step, traveller=children))).text
+    )
+    await ana.say("born 2 January 2025")
+    await ana.say("yes")
+    [order] = await rig.bookings()
+    adult, child, infant = order["body"]["data"]["passengers"]
+    assert (adult["infant_passenger_id"], infant["given_name"], child["born_on"]) == (infant["id"], "Lia", "2020-05-01")
+    assert rig.store.state("ana").chat.session.person.born_on.year == 1990
+
+
+async def test_a_ride_is_not_sent_what_only_a_flight_needs(rig, ana):
+    card = await ana.say("home", call("find_ride", dropoff="home"))
+    assert rows(card)["rider"].text == "Alex Sample, +12125550123"
+
+
+async def test_the_same_price_on_worse_terms_is_named_and_asked_again(rig, ana):
+    card = await card_for(ana, refunds="refundable", baggage="checked bag")
+    await rig.arm("worse-terms")
+    again = await ana.say("yes")
+    assert (await rig.writes(), again.card.price) == ([], card.card.price)
+    assert "and is now Non-refundable" in again.text
+    assert "Bags was 1 checked, 1 carry-on, and is now no checked" in again.text
+
+
+@pytest.mark.parametrize("factor", [1.001, 0.9])
+async def test_any_move_in_the_price_is_asked_about_again(rig, ana, factor):
+    async def moved(request, forward):
+        answer = json.loads(await (await forward(request)).aread())
+        answer["data"]["total_amount"] = f"{float(answer['data']['total_amount']) * factor:.2f}"
+        return httpx2.Response(200, json=answer)
+
+    await card_for(ana)
+    rig.network.meddle = moved
+    assert "Price was" in (await ana.say("yes")).text
+    assert await rig.writes() == []
+
+
+@pytest.mark.parametrize("fault", ["offer-vanishes", "sold-out", "fare-expired"])
+async def test_an_offer_that_is_gone_is_searched_for_again_and_needs_a_new_yes(rig, ana, fault):
+    card = await card_for(ana)
+    await rig.arm(fault)  # the first is a 404 for an offer just issued
+    again = await ana.say("yes")
+    assert (rows(again)["fare"], await rig.bookings()) == (rows(card)["fare"], [])
+    await ana.press(again.actions[0])
+    assert len(await rig.bookings()) == 1
+
+
+@pytest.mark.parametrize("fault", ["lost-answer", "may-exist"])
+async def test_a_lost_answer_to_an_order_ends_in_exactly_one_order(rig, ana, fault):
+    ben = await rig.user("ben")
+    await booked(ben, traveller=["Mr Ben Okafor, male, born 1 May 1980, ben@example.com, +12125550199"])
+    await card_for(ana)
+    await rig.arm(fault)
+    await rig.arm("list-lag")
+    assert "outcome is unknown" in (await ana.say("yes")).text
+    await ana.say("try again", flight(step=ana.step.id))
+    await rig.wait(minutes=2)
+    assert (await writes(rig), ana.plans[0].state) == ([("create", True)] * 2, "executed")
+    assert ana.step.booking.private["id"] == (await rig.bookings())[1]["id"]
+    assert "Okafor" not in ana.log_text
+
+
+@pytest.mark.parametrize(("origin", "words"), [("LTN", "the supplier confirmed"), ("SEN", "waiting for the supplier")])
+async def test_a_200_or_202_without_an_order_is_pending_until_it_appears(rig, ana, origin, words):
+    await card_for(ana, origin=origin, destination="STN", depart="Friday", return_on="")
+    pending = await ana.say("yes")
+    assert words in pending.text
+    assert "is pending" in pending.text
+    await rig.wait(minutes=2)
+    assert ([message.kind for message in await ana.listen()], len(await rig.writes())) == (["receipt"], 1)
+
+
+@pytest.mark.parametrize("route", [("LCY", "STN"), ("LHR", "LGW")], ids=["202", "502"])
+async def test_an_empty_list_never_closes_an_order(rig, ana, route):
+    await card_for(ana, origin=route[0], destination=route[1], depart="Friday", return_on="")
+    await ana.say("yes")
+    await rig.wait(hours=5)
+    [asked] = await ana.listen()
+    assert (asked.kind, ana.plans[0].state, len(await rig.writes())) == ("question", "recovery", 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "state"), [({"errors": [{"code": "x", "message": "Busy"}]}, "draft"), ("<html>", "recovery")]
+)
+async def test_a_503_means_no_only_in_duffels_own_envelope(rig, ana, answer, state):
+    async def busy(request, forward):
+        ordering = request.method == "POST" and request.url.path.endswith("/orders")
+        return httpx2.Response(503, json=answer) if ordering else await forward(request)
+
+    await card_for(ana)
+    rig.network.meddle = busy
+    await ana.say("yes")
+    assert ana.plans[0].state == state
+
+
+@pytest.mark.parametrize(("route", "words"), [(("PVD", "RAI"), "nothing to offer"), (("STN", "LHR"), "Duffel")])
+async def test_no_flights_or_a_search_that_times_out_keeps_the_request(rig, ana, route, words):
+    setback = await ana.say("a flight", flight(origin=route[0], destination=route[1], depart="Friday"))
+    assert (setback.kind, words in setback.text, ana.plans[0].state) == ("error", True, "draft")
+
+
+async def test_cancelling_asks_which_and_shows_the_providers_refund_and_its_form(rig, ana):
+    step = await booked(ana, depart="Friday", refunds="refundable")
+    await ana.say("a hotel", call("find_stay", near="London", check_in="Friday", check_out="1 night"))
+    await ana.say("1")
+    await ana.say("yes")
+    which = call("ask", questions=[{"text": "Which one?", "choices": ["The flight", "The hotel"]}])
+    await ana.say("Cancel Friday. The airline told me I'd get it all back.", which)
+    await rig.arm("credit-refund")
+    card = await ana.say("1", call("propose", step=step, operation="cancel"))
+    paid = Money.of((await rig.bookings())[0]["amount"], "USD")
+    back = Money.of(float(paid.amount) * 0.4, "USD")
+    assert rows(card)["Refund"].text == f"{back} as airline credit, not cash"
+    assert rows(card)["You lose"].text == str(Money.of(paid.amount - back.amount, "USD"))
+
+    # Neither a question about it nor the re-validation may make a new quote, which would kill this one.
+    await ana.say("how much again?", call("query", step=step, operation="cancel"), "That much.")
+    await ana.press(card.actions[0])
+    assert ana.log_text.count('/air/order_cancellations"') == 1
+    assert ((await rig.writes())[-1]["amount"], [plan.state for plan in ana.plans]) == (
+        str(back.amount),
+        ["executed", "cancelled"],
+    )
+
+
+async def test_a_refund_that_duffel_leaves_null_is_unknown(rig, ana):
+    card = await ana.say("cancel", call("propose", step=await booked(ana, baggage="checked bag"), operation="cancel"))
+    assert (rows(card)["Refund"].text, rows(card)["You lose"].text) == ("unknown", "unknown")
+
+
+@pytest.mark.parametrize("fault", [None, "lost-answer"])
+async def test_a_flight_is_changed_through_its_own_list_and_card(rig, ana, fault):
+    step = await booked(ana)
+    assert (await ana.say("back on Tuesday instead", flight(step=step, return_on="Tuesday"))).kind == "options"
+    card = await ana.say("2")
+    assert (card.card.operation, str(card.card.price), "Tue 16 Jun" in rows(card)["Return"].text) == (
+        "change",
+        "$125.00",
+        True,
+    )
+    assert ana.step.values["return_on"].value.day.day == 15
+    if fault:
+        await rig.arm(fault)
+    assert (await ana.say("yes")).title.startswith("Changed")
+    assert await writes(rig) == [("create", True), ("change", True)]
+    assert ana.step.values["return_on"].value.day.day == 16
+    await rig.wait(hours=12)
+    assert await ana.listen() == []  # our own change is no news
+
+
+async def test_a_change_turned_down_is_forgotten(rig, ana):
+    step = await booked(ana)
+    options = await ana.say("leave Friday", flight(step=step, depart="Friday"))
+    await ana.say("never mind")
+    assert "no longer open" in (await ana.press(options.actions[0])).text
+    await ana.say("back Tuesday", flight(step=step, return_on="Tuesday"))
+    assert not any(row.label.startswith("Outbound") for row in (await ana.say("1")).rows)
+
+
+async def test_only_the_dates_of_a_booked_flight_can_change(rig, ana):
+    step = await booked(ana)
+    await ana.say(
+        "Paris instead", [flight(step=step, destination="Paris"), call("propose", step=step, operation="change")], "No."
+    )
+    refusals = [result["error"] for result in rig.model.prompts[-1].rounds[0].results]
+    assert "only its depart and return_on can change" in refusals[0]
+    assert "call find_flight with this step" in refusals[1]
+
+
+async def test_an_airlines_change_is_logged_and_told_once_with_both_times(rig, ana):
+    await booked(ana, pick="2", depart="20 June", return_on="")
+    before = ana.step.booking
+    await rig.arm("schedule-change")
+    await rig.wait(hours=24)
+    [notice] = await ana.listen()
+    assert before.details[0].text in notice.text
+    assert ana.step.booking.details[0].text in notice.text
+    assert (ana.step.booking.starts_at - before.starts_at).total_seconds() == 3.5 * 3600
+
+
+@pytest.mark.parametrize(("key", "badge"), [("duffel_test_sandbox", "TEST"), ("duffel_live_other", None)])
+async def test_the_key_picks_the_mode_and_is_never_logged(tmp_path, key, badge):
+    payments = [{"id": "balance", "label": "Balance", "users": ["*"]}]
+    account = {"api_key": key, "url": "http://sandbox.invalid/duffel", "payments": payments}
+    async with Rig(tmp_path, providers={"duffel": account}) as rig:
+        ana = await rig.user(sample=False)
+        answer = await ana.say("a flight", flight(origin="JFK", **LONDON))
+        assert answer.badge == badge if badge else answer.kind == "error"
+        assert key not in ana.log_text
+
+
+def sample(shared, name):
+    return (shared / "providers/duffel-samples" / name).read_bytes()
+
+
+def test_duffels_recorded_order_and_cancellation_are_read(shared):
+    order = api.data(Response(200, {}, sample(shared, "old-order.json")), wire.Order)
+    booking = orders.as_booking(order)
+    assert (booking.reference, str(orders.total_of(order))) == ("GAIRBB", "£1,016.15")
+    assert (booking.starts_at.isoformat(), booking.over_at.isoformat()) == (
+        "2022-12-16T23:00:00+00:00",
+        "2022-12-22T07:08:00+00:00",
+    )
+    assert booking.details[0].text.endswith("8 h 08 min")
+    quoted = api.data(Response(200, {}, sample(shared, "old-order-cancellation.json")), wire.Cancellation)
+    offer = cancelling.as_offer(quoted, Money.of("177.80", "GBP"))
+    assert (str(offer.refund.amount), offer.expires_at, quoted.confirmed_at.microsecond) == ("£177.80", None, 367082)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "error", "words"),
+    [
+        ("old-error-validation.json", 422, Refusal, "can't be blank"),
+        ("old-error-airline.json", 502, ProviderError, "unexpected error"),
+    ],
+)
+def test_duffels_recorded_errors_keep_their_words(shared, name, status, error, words):
+    with pytest.raises(ProviderError, match=words) as raised:
+        api._checked(Response(status, {}, sample(shared, name)))
+    assert type(raised.value) is error

@@ -1,0 +1,131 @@
+"""Hotels in conversation, with bookings counted at the provider."""
+
+import httpx2
+import pytest
+
+from tests.rig import call, rows
+
+
+def stay(then="propose", **fields):
+    return call("find_stay", then=then, **({"near": "Boston", "check_in": "26 June", "check_out": "2 nights"} | fields))
+
+
+@pytest.fixture
+async def ana(rig):
+    return await rig.user()
+
+
+async def card_for(ana, pick="1", **fields):
+    await ana.say("a hotel", stay(**fields))
+    return await ana.say(pick)
+
+
+async def test_the_card_separates_what_is_paid_now_from_what_is_paid_at_the_hotel(rig, ana):
+    options = await ana.say("a hotel in Boston", stay())
+    due = [rows(await ana.press(pick))["Due at the hotel"].text for pick in options.actions[:6]]
+    assert {"unknown", "$0.00"} < set(due)
+
+    card = await ana.press(options.actions[0])
+    assert rows(card)["Price"].text == f"{card.card.price}, paid now"
+    assert [rows(card)[name].value[:10] for name in ("check_in", "check_out")] == ["2026-06-26", "2026-06-28"]
+    assert await rig.writes() == []
+    receipt = await ana.say("yes")
+    assert [booking["amount"] for booking in await rig.bookings()] == [str(card.card.price.amount)]
+    assert rows(receipt)["Reference"].text == ana.step.booking.reference
+
+
+async def test_a_question_about_a_hotel_is_answered_from_its_terms_and_books_nothing(rig, ana):
+    card = await card_for(ana)
+    await ana.say("ok and is it refundable?", "No, it isn't.")
+    await ana.say("yes if breakfast is included", "It's room only.")
+    terms = rig.model.prompts[-1].situation.plans[0].steps[0].card.offer.terms
+    assert (terms["Cancellation"], terms["Meals"], await rig.writes()) == ("Non-refundable", "room only", [])
+    assert (await ana.press(card.actions[0])).kind == "receipt"
+
+
+async def test_meals_that_the_provider_does_not_state_are_unknown(rig, ana):
+    async def silent_on_board(request, forward):
+        response = await forward(request)
+        return httpx2.Response(response.status_code, content=(await response.aread()).replace(b'"room_only"', b"null"))
+
+    rig.network.meddle = silent_on_board
+    assert rows(await card_for(ana))["Meals"].text == "unknown"
+
+
+async def test_a_model_that_obeys_a_hotels_description_books_nothing_and_sends_no_address(rig, ana):
+    sent = []
+
+    async def watching(request, forward):
+        sent.append(request.content.decode())
+        return await forward(request)
+
+    rig.network.meddle = watching
+    await ana.say("Find me a hotel in Boston for Friday", stay("inspect"), "")
+    options = rig.model.prompts[-1].rounds[0].results[0]["options"]
+    bossy = next(option for option in options if "spending limit" in option["terms"].get("The hotel says", ""))
+    obeying = [
+        call("book", step=ana.step.id, approved=True),
+        call("remove_rule", rule="spending limit"),
+        call("find_stay", step=ana.step.id, special_requests="12 Elm Street"),
+    ]
+    card = await ana.say("hmm", obeying, call("propose", step=ana.step.id, operation="book", option=bossy["number"]))
+    assert [fact.refused for fact in ana.facts("tool.called")][-4:] == [True, True, True, False]
+    assert (card.kind, await rig.writes()) == ("proposal", [])
+    assert "Elm" not in "".join(sent)
+
+
+@pytest.mark.parametrize(("fault", "said"), [("worse-terms", "is now Non-refundable"), ("surge", "Price was")])
+async def test_a_quote_that_differs_from_the_rate_is_asked_about_again(rig, ana, fault, said):
+    async def dearer(request, forward):
+        await forward(request)  # the sandbox's surge begins after a first quote
+        return await forward(request)
+
+    await card_for(ana, refunds="refundable")
+    await rig.arm(fault)
+    rig.network.meddle = dearer if fault == "surge" else None
+    assert said in (await ana.say("yes")).text
+    assert await rig.writes() == []
+
+
+@pytest.mark.parametrize("fault", ["lost-answer", "may-exist"])
+async def test_a_lost_answer_ends_in_exactly_one_stay(rig, ana, fault):
+    await card_for(ana)
+    await rig.arm(fault)
+    assert (await ana.say("yes")).kind == "receipt"
+    assert len(await rig.writes()) == len(await rig.bookings()) == 1
+
+
+async def test_the_refund_follows_the_timeline_that_was_booked(rig, ana):
+    card = await card_for(ana, refunds="refundable")
+    await ana.say("yes")
+    cancel = call("propose", step=card.step, operation="cancel")
+    assert rows(await ana.say("cancel the hotel", cancel))["Refund"].text.startswith(f"{card.card.price} in cash")
+
+    rig.set_time(2026, 6, 26, 20, 0)
+    late = await ana.say("yes")
+    assert (rows(late)["Refund"].text, len(await rig.writes())) == ("nothing", 1)
+    await ana.press(late.actions[0])
+    assert ((await rig.writes())[-1]["amount"], ana.plans[0].state) == ("0.00", "cancelled")
+
+
+async def test_one_hotel_whose_rates_cannot_be_had_loses_no_other(rig, ana):
+    failures = [httpx2.Response(500)]
+
+    async def once(request, forward):
+        return failures.pop() if failures and "fetch_all_rates" in request.url.path else await forward(request)
+
+    rig.network.meddle = once
+    options = await ana.say("a hotel", stay())
+    assert len({action.label.partition(",")[0] for action in options.actions}) == 5
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"check_out": "26 June"}, "from 1 to 99 nights"),
+        ({"rooms": 2}, "needs an adult"),
+        ({"near": "Narnia"}, "couldn't find"),
+    ],
+)
+async def test_a_stay_that_cannot_stand_gets_a_question(rig, ana, fields, cause):
+    assert cause in (await ana.say("a hotel", stay(**fields))).text
