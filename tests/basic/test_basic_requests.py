@@ -112,22 +112,22 @@ async def test_a_detail_that_no_field_holds_is_never_dropped_silently(ana, text,
 
 
 @pytest.mark.parametrize(
-    "text", ["find me a dentist", "book a flight to London", "renew my passport", "table for two", "a place to eat"]
+    "text", ["find me a dentist", "book a train to London", "renew my passport", "table for two", "a place to eat"]
 )
 async def test_what_it_cannot_do_is_told_what_it_can(ana, text):
-    assert "I can book a ride" in (await ana.say(text)).text
+    assert "a ride" in (await ana.say(text)).text
     assert not ana.plans
 
 
 async def test_a_pick_from_the_menu_keeps_the_details_that_came_before(ana):
-    assert_card(await say_all(ana, "I need wheels to JFK", "1"), dropoff=JFK)
+    assert_card(await say_all(ana, "I need wheels to JFK", "ride"), dropoff=JFK)
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("hello!", "Get me home"),
-        ("what can you do?", "I can book a ride"),
+        ("what can you do?", "a ride"),
         ("Don't let me spend more than $50 on rides today", "can't keep rules"),
         ("Always XL to the airport, otherwise the cheapest", "can't keep rules"),
         ("remember that as home", "after this session"),

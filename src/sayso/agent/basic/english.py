@@ -14,7 +14,7 @@ def words(text: str) -> list[str]:
 VERBS = frozenset(
     words(
         "arrange arrive be book bring call change come confirm do find get give go have head help hire know leave look "
-        "make need order pay request reserve schedule see send set show switch take tell travel try use want"
+        "make need order pay request reserve schedule search see send set show switch take tell travel try use want"
     )
 )
 FILLERS = VERBS | frozenset(
@@ -102,7 +102,7 @@ class Sentence:
     """Each phrase is read once, and what remains at the end is what was not understood."""
 
     def __init__(self, text: str) -> None:
-        self.rest = text
+        self.text = self.rest = text
 
     def find(self, pattern: str) -> list[re.Match[str]]:
         return list(re.finditer(rf"(?<![\w'])(?:{pattern})(?![\w'])", self.rest, re.IGNORECASE))

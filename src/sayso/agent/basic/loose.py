@@ -21,7 +21,7 @@ _ABOUT_WHICH_FIELD = re.compile(_WHICH_FIELD.format("(.+)").replace("?", r"\?"))
 def place_in_request(reading: Reading) -> None:
     """With no step to go by, only a phrase that is surely a place is taken."""
     main, origin = reading.vocabulary.main_place, reading.vocabulary.place("origin")
-    for phrase in reversed([phrase for phrase in reading.left if is_surely_a_place(phrase)]):
+    for phrase in reversed([phrase for phrase in reading.left if reading.is_a_place(phrase)]):
         if main and main.name not in reading.values:
             _fill(reading, main, phrase)
         elif origin and origin.name not in reading.values and f"{phrase} {GAP}" in reading.sentence.rest:  # "A to B"
@@ -117,7 +117,9 @@ def _time_beside(turn: Turn, reading: Reading, step: StepView, time: TimeField) 
 
 
 def _other_payment(reading: Reading, step: StepView, payment: PaymentField) -> None:
-    others = [label for label in reading.payments if not step.fields.get(payment.name, "").startswith(label)]
+    held = step.fields.get(payment.name, "")
+    # Every provider's are listed together, and one provider's are named alike.
+    others = [label for label in reading.payments if not held.startswith(label) and meaningful(label) & {*words(held)}]
     if len(others) == 1 and has("other|another|different", reading.values.get(payment.name, "")):
         reading.values[payment.name] = others[0]
 

@@ -1,9 +1,11 @@
 """Where a name of something starts and stops in a sentence, and whether it looks like a place."""
 
 import re
+from functools import lru_cache
 
 from sayso.agent.basic.english import FILLERS, GAP, VERBS, any_of, has, words
-from sayso.resolve import places
+from sayso.kit import Place
+from sayso.resolve import airports, places
 from sayso.resolve.counts import read_count
 
 _ENDS = re.compile(
@@ -45,6 +47,12 @@ def is_surely_a_place(name: str) -> bool:
         or bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and _is_an_airport(name))
     )
     return plain or (could_be_a_place(name) and len(words(name)) <= 5 and has(f"({_LANDMARKS})( \\w)?$", name))
+
+
+@lru_cache(maxsize=256)
+def airport_of(name: str) -> Place | None:
+    """One that a city's name, or its own, may stand for."""
+    return next(iter(airports.by_city(name) or places.as_airports(name, None)), None)
 
 
 def _is_an_airport(name: str) -> bool:

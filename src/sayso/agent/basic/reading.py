@@ -7,7 +7,7 @@ from typing import Any
 
 from sayso import kit
 from sayso.agent.basic.english import FILLERS, GAP, Sentence, any_of, has, meaningful, words
-from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place, name_at
+from sayso.agent.basic.phrases import airport_of, could_be_a_place, is_surely_a_place, name_at
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.resolve import places
 from sayso.resolve.counts import read_count
@@ -46,6 +46,12 @@ class Reading:
     def has_main_place(self) -> bool:
         main = self.vocabulary.main_place
         return main is not None and main.name in self.values
+
+    def is_a_place(self, phrase: str) -> bool:
+        """Even with no cue. A city is one only where the domain needs no exact spot."""
+        main = self.vocabulary.main_place
+        takes_cities = main is not None and (main.airport or (main.role is None and phrase.istitle()))
+        return is_surely_a_place(phrase) or (takes_cities and len(phrase) > 3 and airport_of(phrase) is not None)
 
 
 def read(text: str, vocabulary: Vocabulary, payments: Sequence[str] = (), familiar: Iterable[str] = ()) -> Reading:

@@ -7,7 +7,7 @@ from typing import Any
 from sayso.agent.basic import loose
 from sayso.agent.basic.english import has, meaningful, words
 from sayso.agent.basic.reading import Reading
-from sayso.agent.basic.routing import Router
+from sayso.agent.basic.routing import Router, named_at
 from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
@@ -36,7 +36,7 @@ async def respond(turn: Turn, router: Router) -> Thought:
 async def _request(turn: Turn, router: Router) -> Thought:
     text = _with_what_was_unclear(turn)
     readings = {name: router.read(text, name, turn.situation.user.payment_methods) for name in turn.domains}
-    routed = router.by_words([*readings.values()])
+    routed = router.by_words([*readings.values()], turn.situation.zone)
     in_hand = turn.quoted or (turn.current.domain if turn.current else None)
 
     if in_hand and (reading := readings.get(in_hand)) and not _starts_afresh(turn, routed, reading):
@@ -68,15 +68,16 @@ def _with_what_was_unclear(turn: Turn) -> str:
 
 def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool:
     """A whole request is a new plan, unless it is worded as a correction or answers what was asked."""
-    if routed is not reading:
-        return routed is not None and turn.says("booking")
-    if turn.says(_ONE_MORE):
+    if routed is None:
+        return False
+    if turn.says(_ONE_MORE) if routed is reading else named_at(routed) is not None:
         return True
-    trial = replace(reading, values=dict(reading.values), left=list(reading.left))
+    trial = replace(routed, values=dict(routed.values), left=list(routed.left))
     loose.place_in_request(trial)
-    step = None if turn.quoted else turn.current
-    answers = step and any(it.field in trial.values and it.field not in step.fields for it in step.questions)
-    is_whole = trial.has_main_place and (turn.says(_ORDERING) or turn.says(r"from .* to"))
+    step, said = None if turn.quoted else turn.current, trial.values | reading.values
+    answers = step and any(it.field in said and it.field not in step.fields for it in step.questions)
+    origin = trial.vocabulary.place("origin")
+    is_whole = trial.has_main_place and (turn.says(_ORDERING) or (origin is not None and origin.name in trial.values))
     return is_whole and not answers and not has(CORRECTING, turn.text)
 
 

@@ -89,12 +89,13 @@ class Turn:
 
     @property
     def abilities(self) -> str:
-        things = " or ".join(vocabulary.a_noun for vocabulary in self.domains.values())
-        return f"I can book {things}, tell you its price, follow it and cancel it." if things else "I can book nothing."
+        *others, last = [vocabulary.a_noun for vocabulary in self.domains.values()] or ["nothing"]
+        things = " or ".join(filter(None, (", ".join(others), last)))
+        return f"I can book {things}, tell you its price, follow it and cancel it."
 
     @property
     def suggestions(self) -> str:
-        examples = [f'"{example}"' for it in self.domains.values() for example in it.domain.examples[:2]]
+        examples = [f'"{example}"' for it in self.domains.values() for example in it.domain.examples[:1]]
         return f"Try {' or '.join(examples[:4])}." if examples else ""
 
 
