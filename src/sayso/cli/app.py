@@ -1,6 +1,7 @@
 """The commands and their options. Each imports its own work when it runs, which keeps `sayso --help` quick."""
 
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -38,6 +39,11 @@ User = Annotated[
     str | None,
     typer.Option("--user", metavar="NAME", callback=_user_name, help=f"Whose. The default is {DEFAULT_USER}."),
 ]
+Events = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The file of searches' traces. The default is events.jsonl in the data folder."),
+]
+AsObject = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 @app.callback()
@@ -78,6 +84,59 @@ def why(
     from sayso.cli import reading
 
     reading.why(plan, user)
+
+
+@app.command()
+def search(
+    origin: Annotated[str, typer.Argument(metavar="FROM", help="An airport's or a city's code, such as JFK or NYC.")],
+    destination: Annotated[str, typer.Argument(metavar="TO", help="Another.")],
+    day: Annotated[str, typer.Argument(metavar="DATE", help="As YYYY-MM-DD.")],
+    back: Annotated[str | None, typer.Option("--return", metavar="DATE", help="The day to fly back.")] = None,
+    adults: Annotated[int, typer.Option(metavar="N", help="Aged 18 or over.")] = 1,
+    child: Annotated[list[int] | None, typer.Option(metavar="AGE", help="Once for each child or infant.")] = None,
+    cabin: Annotated[
+        str | None, typer.Option(metavar="NAME", help="economy, premium_economy, business or first.")
+    ] = None,
+    direct: Annotated[bool, typer.Option("--direct", help="No connections, in either direction.")] = False,
+    max_connections: Annotated[int | None, typer.Option(metavar="N", help="In each direction.")] = None,
+    max_results: Annotated[int, typer.Option(metavar="N", help="At most 200.")] = 50,
+    sort: Annotated[
+        str, typer.Option(metavar="BY", help="price, duration, departure, arrival or connections.")
+    ] = "price",
+    descending: Annotated[bool, typer.Option("--descending", help="Sort the other way.")] = False,
+    as_json: AsObject = False,
+    events: Events = None,
+) -> None:
+    """Search for flights. It books nothing."""
+    from sayso.cli import searching
+
+    query = {
+        "origin": origin,
+        "destination": destination,
+        "departure_date": day,
+        "return_date": back,
+        "passengers": searching.passengers(adults, child or []),
+        "cabin_class": cabin,
+        "direct_only": direct,
+        "max_connections": max_connections,
+        "max_results": max_results,
+        "sort_by": sort,
+        "sort_order": "desc" if descending else "asc",
+    }
+    searching.search(query, events, as_json=as_json)
+
+
+@app.command()
+def trace(
+    run_id: Annotated[str, typer.Argument(metavar="ID", help="A search's, or a plan's from `sayso plans`.")],
+    as_json: AsObject = False,
+    events: Events = None,
+    user: User = None,
+) -> None:
+    """Show the gates that a search's or a plan's calls passed."""
+    from sayso.cli import tracing
+
+    tracing.trace(run_id, events, user, as_json=as_json)
 
 
 @log.command()

@@ -1,6 +1,7 @@
 """Settings for a command, with a word about variables that look like ours and are not."""
 
 import os
+from pathlib import Path
 
 from sayso.cli.process import warn
 from sayso.service.settings import VARIABLES, Settings, load_settings, suggestion
@@ -18,3 +19,7 @@ def read_settings() -> Settings:
             hint = suggestion(name.upper(), map(str.upper, VARIABLES.values())).replace("mean ", f"mean {_PREFIX}")
             warn(f"{variable} is not a setting, so it is ignored.{hint}")
     return load_settings()
+
+
+def events_file(settings: Settings) -> Path:
+    return settings.home / "events.jsonl"

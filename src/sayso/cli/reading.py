@@ -17,7 +17,7 @@ from sayso.store import Store
 
 
 def plans(named: str | None, *, as_json: bool) -> None:
-    with _records_of(named) as (store, user):
+    with records_of(named) as (store, user):
         found = list(real_plans(store.plans(user))) if store else []
         if as_json:
             print(json.dumps([plan_as_json(plan) for plan in found]))
@@ -28,7 +28,7 @@ def plans(named: str | None, *, as_json: bool) -> None:
 
 
 def why(plan_id: str, named: str | None) -> None:
-    with _records_of(named) as (store, user):
+    with records_of(named) as (store, user):
         story = story_of(plan_id, entries_around(store, user, plan_id)) if store and plan_id.isprintable() else None
         if store is None or story is None:
             raise CommandError(f"The user {user} has no plan {plan_id[:40]!r}: `sayso plans` lists those there are.")
@@ -36,7 +36,7 @@ def why(plan_id: str, named: str | None) -> None:
 
 
 def export(named: str | None) -> None:
-    with _records_of(named) as (store, user):
+    with records_of(named) as (store, user):
         if store is None:
             warn("There is nothing in the log yet.")
             return
@@ -56,7 +56,7 @@ def verify() -> None:
 
 
 @contextmanager
-def _records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
+def records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
     """The store is None if the default user has yet to chat. A named user must exist."""
     user = named or DEFAULT_USER
     with _existing_store() as store:

@@ -1,22 +1,21 @@
 """Reports, for people. Every word goes in as `Text`, never as a string, which Rich would read as markup."""
 
-import sys
 from collections.abc import Iterable
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from sayso.cli.printing import show, width
 from sayso.core.plans import Plan
 from sayso.core.text import one_line
 from sayso.kit import describe_time
 from sayso.reports.plans import describe_plan, describe_step
 from sayso.reports.why import Event, Story
 
-_UNWRAPPED = 10_000
 _NARROW = 60
 
 
@@ -34,7 +33,7 @@ def print_plans(plans: Iterable[Plan], zone: str) -> None:
         table.add_row(
             Text(plan.id, "cyan"), Text(plan.state), Group(Text(one_line(plan.intent), "bold"), *steps, opened)
         )
-    _print(table)
+    show(table)
 
 
 def print_story(story: Story, zone: str) -> None:
@@ -45,11 +44,11 @@ def print_story(story: Story, zone: str) -> None:
     ]
     for day, events in groupby(story.events, lambda event: f"{event.at.astimezone(here):%A %d %B %Y, %Z}"):
         parts += [Text(), Text(day, "bold"), _timeline(events, here)]
-    _print(Group(*parts))
+    show(Group(*parts))
 
 
 def _timeline(events: Iterable[Event], here: ZoneInfo) -> Table:
-    narrow = _console().width < _NARROW
+    narrow = width() < _NARROW
     headings = [Column(no_wrap=True) for _ in range(1 if narrow else 2)]
     table = Table.grid(*headings, Column(overflow="fold"), padding=(0, 2))
     for event in events:
@@ -60,16 +59,3 @@ def _timeline(events: Iterable[Event], here: ZoneInfo) -> Table:
         text = Group(Text(one_line(event.text) + repeats), *details)
         table.add_row(time, *([Group(what, text)] if narrow else [what, text]))
     return table
-
-
-def _print(renderable: RenderableType) -> None:
-    console = _console()
-    with console.capture() as captured:
-        console.print(renderable)
-    for line in captured.get().splitlines():
-        print(line.rstrip())
-
-
-def _console() -> Console:
-    """On a pipe nothing wraps, so that a search finds a whole phrase."""
-    return Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
