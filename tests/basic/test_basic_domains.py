@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 import sayso.agent.basic
+from sayso.domains.flight import FLIGHT
 from sayso.domains.ride import RIDE
+from sayso.domains.stay import STAY
 from tests.basic.talk import GROOMING, first_call, reasoner_for
 
 
@@ -25,6 +27,8 @@ async def test_words_route_between_domains_and_a_menu_does_the_rest():
 
 
 def test_its_source_names_no_domain_or_provider():
-    banned = "|".join([*RIDE.nouns, "pickup", "dropoff", "flight", "hotel", "dentist", "restaurant", "table"])
+    banned = "|".join(
+        [*RIDE.nouns, *FLIGHT.nouns, *STAY.nouns[2:], "hotel", "non-stop", "pickup", "dropoff", "dentist"]
+    )
     for path in Path(sayso.agent.basic.__file__).parent.glob("*.py"):
         assert not re.findall(rf"(?i)\b(?:{banned})s?\b", path.read_text(encoding="utf-8")), path

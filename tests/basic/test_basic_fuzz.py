@@ -5,12 +5,13 @@ import random
 import pytest
 
 from sayso.core.consent import Reply, read_reply
-from tests.basic.talk import heard
+from tests.basic.talk import heard, say_all
 
 PIECES = (  # noqa: SIM905
     "get me|home|to|from|JFK|the airport|cab|cancel|my ride|at 7|by 9pm|tomorrow|for|3|999|people|XL|no wait|but|if|"
     "make it|how much|the cheapest|options|work account|I'm at|5 Broadway|my name is|Ana Silva|212 555 0123|home is|"
     "not|don't ask me|try again|where is|the|one|Passengers:|time is|and|,|.|?|:|(|\\|'|"
+    "flight|hotel|London|back|Friday|3-10 March|two nights|kids|aged|the 9:40 pm one|non-stop|born|female|change|"
     "\n|\u00a6|\u0130|\u017f|\u0663|\U0001f695"
 ).split("|")
 
@@ -22,6 +23,8 @@ async def test_any_jumble_gets_a_reply_and_books_nothing(basic, seed):
     if seed == 1:
         await user.say("Get me home at 9pm")
         await user.say("yes")
+    if seed == 3:
+        await say_all(user, "fly to London on Friday", "1", "yes")
     writes = await basic.writes()
     for _ in range(40):
         text = " ".join(chance.choices(PIECES, k=chance.choice([1, 2, 3, 5, 8, 40]))).strip()
@@ -31,7 +34,9 @@ async def test_any_jumble_gets_a_reply_and_books_nothing(basic, seed):
     assert await basic.writes() == writes
 
 
-@pytest.mark.parametrize("unit", ["to ", "1", "a", "at 7 ", "hi ", "cancel ", ", ", "home is ", "a@b."])
+@pytest.mark.parametrize(
+    "unit", ["to ", "1", "a", "at 7 ", "hi ", "cancel ", ", ", "home is ", "a@b.", "kids 1, ", "the "]
+)
 async def test_a_long_repetitive_message_is_answered(ana, unit):
     for length in (499, 8000):
         assert await ana.say((unit * length)[: length - 1] + "x")

@@ -46,7 +46,7 @@ DEPART = WindowField(
     question="Which day do you want to leave?",
     description="One day, or part of one.",
     span="day",
-    cues=("leaving", "leave", "departing", "depart", "outbound", "out"),
+    cues=("leaving", "leave", "departing", "depart", "departure", "outbound", "out"),
 )
 RETURN = WindowField(
     name="return_on",
@@ -57,7 +57,7 @@ RETURN = WindowField(
     span="day",
     after=DEPART.name,
     zone_of=DESTINATION.name,
-    cues=("back", "returning", "return", "until", "coming back", "inbound"),
+    cues=("back", "returning", "return", "until", "till", "coming back", "inbound"),
 )
 ADULTS = CountField(
     name="adults",
@@ -87,7 +87,7 @@ CHILDREN = TextField(
     question="How old will each child be on the last flight?",
     description='Of each child and infant, as in "6, 1".',
     required=False,
-    cues=("aged", "ages"),
+    cues=("aged", "ages", "age", "kids", "kid", "children", "child", "infant", "baby", "son", "daughter"),
 )
 CABIN = ChoiceField(
     name="cabin",
@@ -124,7 +124,7 @@ BAGGAGE = ChoiceField(
     question="Must it include a checked bag?",
     description="Only if they ask for it.",
     required=False,
-    choices={"checked bag": ("bag", "bags", "luggage", "suitcase")},
+    choices={"checked bag": ("checked bags", "bag", "bags", "baggage", "luggage", "suitcase")},
 )
 TRAVELLERS = PersonField(
     name="traveller",
@@ -252,7 +252,7 @@ FLIGHT = Domain(
         "I need round trip plane tickets",
         "Which airlines fly to Chicago tomorrow?",
     ),
-    nouns=("flight", "fly", "flying", "plane", "airfare", "airline"),
+    nouns=("flight", "fly", "flying", "plane", "airfare", "airline", "airplane", "air ticket"),
     option="fare",
     check=_check,
 )

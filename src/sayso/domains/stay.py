@@ -17,7 +17,7 @@ CHECK_IN = WindowField(
     question="Which day do you arrive?",
     description="The date where the hotel is.",
     span="date",
-    cues=("from", "arriving", "checking in", "check in"),
+    cues=("from", "arriving", "checking in", "check in", "check-in"),
 )
 CHECK_OUT = WindowField(
     name="check_out",
@@ -26,7 +26,7 @@ CHECK_OUT = WindowField(
     description='Or a length: "2 nights". A hotel "for Friday" is 1 night.',
     span="date",
     after=CHECK_IN.name,
-    cues=("until", "till", "to", "leaving", "checking out", "check out"),
+    cues=("until", "till", "leaving", "checking out", "check out", "check-out", "checkout"),
 )
 GUESTS = CountField(
     name="guests",
@@ -94,7 +94,7 @@ STAY = Domain(
         "Book a room for the weekend",
         "Search for accommodation near the station",
     ),
-    nouns=("hotel", "stay", "room", "accommodation", "motel", "lodging"),
+    nouns=("hotel", "stay", "room", "accommodation", "motel", "hostel", "lodging"),
     option="room",
     later="at the hotel",
     check=_check,

@@ -14,7 +14,8 @@ def words(text: str) -> list[str]:
 VERBS = frozenset(
     words(
         "arrange arrive be book bring call change come confirm do find get give go have head help hire know leave look "
-        "make need order pay request reserve schedule search see send set show switch take tell travel try use want"
+        "make move need order pay request reserve schedule search see send set show switch take tell travel try use "
+        "want"
     )
 )
 FILLERS = VERBS | frozenset(

@@ -3,20 +3,23 @@
 import re
 from collections.abc import Callable
 
-from sayso.agent.basic import terms
+from sayso.agent.basic import loose, terms
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, tag_of
+from sayso.agent.basic.reading import read
+from sayso.agent.basic.turn import CHANGE, PRICE, Turn, act, ask, call, left_out, tag_of
 from sayso.agent.reasoner import Thought
 from sayso.core.consent import Reply, read_reply
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.proposal import BOOK, CANCEL
+from sayso.kit import WindowField
 from sayso.scaffold.situation import StepView
 
 _WHICH_TO_CANCEL = "Which one do you want to cancel?"
 _CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
-_HOW_TO_CHANGE = "I can't change a booking once it's made. Ask me for the new one first, then cancel the old one."
+_HOW_TO_CHANGE = "I can't change that once it's booked. Ask me for the new one first, then cancel the old one."
+_MOVING = {"reschedule", "modify", "push", "rebook", "date", "day"}
 _NO_RULES = (
     "I can't keep rules or spending limits yet, or remember anything after this session. "
     'Until it ends, I can note things like "my home is 12 Elm Street".'
@@ -29,16 +32,18 @@ def respond(turn: Turn) -> Thought | None:
 
 
 def _cancel(turn: Turn) -> Thought:
-    steps, what = turn.named(turn.steps), re.search(r"cancel (?:my|the|our) ([^,.;]+)", turn.gist)
+    order = re.search(r"(?i)\bcancel\b[^.;!?]*", turn.text)  # another sentence may name something else in passing
+    steps = turn.named(turn.steps, order[0] if order and meaningful(order[0]) != {"cancel"} else "")
+    what = re.search(r"cancel (?:my|the|our) ([^,.;]+)", turn.gist)
     if not steps:
-        return Thought("There is nothing to cancel.")
+        return Thought("I see nothing like that to cancel." if turn.steps else "There is nothing to cancel.")
     if (
         what
         and not has("booking|reservation|order|request|trip|plan", what[1])
         and not _describes(turn, steps[0], what[1])
     ):
         return Thought(f'I see nothing like "{what[1]}" to cancel.')
-    if len(steps) > 1 and not turn.says("both|all|everything"):
+    if len(steps) > 1 and not turn.says(rf"{'cancel ' if order else ''}(\w+ ){{0,2}}(both|all|everything)"):
         return ask(_WHICH_TO_CANCEL, [f"Cancel the {_told_apart(step, steps)}" for step in steps])
     calls = (
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
@@ -69,7 +74,7 @@ def _names_a_step(turn: Turn, steps: list[StepView]) -> bool:
 
 
 def _keep(turn: Turn) -> Thought | None:
-    if step := turn.latest([step for step in turn.booked if step.card]):
+    if step := turn.latest([step for step in turn.booked if step.card or step is turn.changing]):
         return act("plan", drop=step.id)
     return Thought("OK, I'll leave everything as it is.")
 
@@ -86,7 +91,7 @@ def _cancelling_cost(turn: Turn) -> Thought | None:
 def _give_up(turn: Turn) -> Thought | None:
     if turn.says(r"(take|get) (me|us)|make it|booking to \w+ instead"):
         return None
-    step = turn.latest(turn.named([step for step in turn.steps if step.card or step in turn.waiting]))
+    step = turn.latest(turn.named([step for step in turn.steps if step.card or step in (*turn.waiting, turn.changing)]))
     if step:
         return act("plan", drop=step.id)
     return Thought('OK. To cancel a booking, say "cancel it".' if turn.booked else "OK. Nothing is waiting.")
@@ -96,7 +101,9 @@ def _retry(turn: Turn) -> Thought | None:
     step = turn.latest([step for step in turn.steps if step.setback or step.state in UNRESOLVED]) or turn.current
     if step is None:
         return act("look") if turn.booked else Thought("There is nothing to try again.")
-    return act("propose", step=step.id, operation=CANCEL) if step.booking else act(f"find_{step.domain}", step=step.id)
+    if step.booking and step is not turn.changing:
+        return act("propose", step=step.id, operation=CANCEL)
+    return act(f"find_{step.domain}", step=step.id)
 
 
 def _status(turn: Turn) -> Thought | None:
@@ -107,7 +114,31 @@ def _status(turn: Turn) -> Thought | None:
 
 
 def _change_booked(turn: Turn) -> Thought | None:
-    return Thought(_HOW_TO_CHANGE) if turn.booked and not turn.waiting and not turn.quoted else None
+    steps = turn.named(turn.steps, turn.text.partition(" to ")[0])
+    if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
+        return None
+    step = turn.latest([step for step in steps if CHANGE in step.operations])
+    if step is None:
+        return Thought(_HOW_TO_CHANGE)
+    example = f"change my {step.domain} to Saturday"
+    return _new_dates(turn, step) or Thought(f'I can change only its dates. Say the new one, like "{example}".')
+
+
+def _new_dates(turn: Turn, step: StepView | None) -> Thought | None:
+    if step is None:
+        return None
+    reading = read(turn.text, turn.domains[step.domain], familiar=turn.words_for(step) | _MOVING, asked=turn.asked)
+    loose.keep_the_day(reading, step)
+    names = [field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)]
+    dates = {name: reading.values.pop(name) for name in names}
+    others = [str(said) for said in reading.values.values() if not meaningful(str(said)) <= turn.words_for(step)]
+    find = call(f"find_{step.domain}", step=step.id, **dates)
+    return Thought(left_out([*reading.left, *others]), (find,)) if dates else None
+
+
+def _more_on_a_change(turn: Turn) -> Thought | None:
+    is_something_else = turn.says(rf"an? (\w+ )?booking|(me|us) (to|home)|{PRICE}|the \d.* one|the \d+[:.]\d+")
+    return None if is_something_else else _new_dates(turn, turn.changing)
 
 
 def _go_back(turn: Turn) -> Thought | None:
@@ -119,22 +150,26 @@ def _go_back(turn: Turn) -> Thought | None:
 
 def _about_the_card(turn: Turn) -> Thought | None:
     step = turn.latest([step for step in turn.steps if step.card])
+    is_about_more = turn.says(r"(?<!the )(?<!my )(?<!this )booking (to|from|in|near)|how much (was|did)")
     wants_more = r"(what|how) about|options|choices|what else|(can|could) i (get|have|book|go|use|pay|change|make)"
-    another_price = turn.says(PRICE) and not turn.says(_CONDITION) and meaningful(turn.gist) - {"expensive"}
-    if step is None or step.card is None or turn.says(wants_more) or another_price:
+    another_price = turn.says(PRICE) and not turn.says(_CONDITION) and meaningful(turn.gist) - {"expensive", "due"}
+    if step is None or step.card is None or turn.says(wants_more) or another_price or is_about_more:
         return None
     caveat = "\nI haven't taken that as a yes." if turn.says(_CONDITION) else ""
     return Thought(terms.answer(turn, step, step.card) + caveat)
 
 
 def _about_the_booking(turn: Turn) -> Thought | None:
-    step = turn.latest(turn.booked)
-    if step is None or step.booking is None or turn.says("to|from|home|an?|options") or turn.quoted:
+    step = turn.latest(turn.named(turn.booked))
+    if step is None or step.booking is None or turn.says("to|from|home|an?|any|options") or turn.quoted:
         return None
     offer = step.booking.offer
     details = step.booking.details | ({"Price": offer.price} if offer else {})
     if turn.says(PRICE):
-        return Thought(f"Price: {details['Price']}.")
+        return Thought(f"Price: {details.get('Price', 'unknown')}.")
+    agreed = (offer.terms if offer else {}).items()
+    if named := [f"{label}: {text}." for label, text in agreed if label not in details and turn.says(re.escape(label))]:
+        return Thought("\n".join(named))
     is_about_it = turn.says("it|booking") or meaningful(turn.text) & meaningful(" ".join(details))
     return act("query", step=step.id) if is_about_it else None
 
@@ -177,7 +212,11 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
-    (r"refund\w*", _cancelling_cost),
+    (r"^cancel(?! .*(if|\?))", _cancel),
+    (
+        r"refund(s|ed)?|(what|how much) .*get back|money back|^is (it|\w+ booking) refundable",
+        _cancelling_cost,
+    ),
     (r"^(can|could) i cancel|^how (do|can) i cancel", lambda turn: None if turn.booked else _cancelling_cost(turn)),
     (_CANCEL, _cancel),
     (r"\w+", _which_to_cancel),
@@ -199,9 +238,14 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
-    (r"^(can i |i (want|need|'d like) to )?(change|move|reschedule|modify|push|switch)|make (it|that)", _change_booked),
+    (
+        r"^((can|could) i |i( want| need|'d like) to )?(change|move|reschedule|modify|push|switch|rebook)"
+        r"|make (it|that)|(back|return|leave) .* instead",
+        _change_booked,
+    ),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
+    (r"\w+", _more_on_a_change),
     (_QUESTION, lambda turn: None if turn.waiting else _about_the_booking(turn)),
     (r"\w+", _yes_or_no),
 )

@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from sayso.agent.basic.english import GAP, has, meaningful, words
-from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place
+from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place, names_a_day
 from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_for
 from sayso.agent.basic.turn import CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
-from sayso.kit import Field, PaymentField, PersonField, TimeField
+from sayso.kit import Field, PaymentField, PersonField, TimeField, WindowField
 from sayso.resolve import places
 from sayso.scaffold.situation import StepView
 
@@ -31,6 +31,7 @@ def place_in_request(reading: Reading) -> None:
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     """Returns a question if a phrase would fit several fields."""
     _answer_which_field(turn, reading)
+    keep_the_day(reading, step)
     for phrase in list(reading.left):
         fields = _fitting(turn, reading, step, phrase)
         if len(fields) > 1 and not reading.values:
@@ -44,11 +45,23 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
     return None
 
 
+def keep_the_day(reading: Reading, step: StepView) -> None:
+    """A part of a day is part of the day that the step already holds."""
+    for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
+        day = re.search(r"\d+ [A-Z][a-z]{2}\b", step.fields.get(name, ""))
+        if day and not names_a_day(reading.values[name]):
+            reading.values[name] = f"{day[0]} {reading.values[name]}"
+
+
 def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None:
     """What the user says of themselves goes into the request where it can, as the scaffold can then ask about it."""
     vocabulary, values = reading.vocabulary, reading.values
-    if reading.details and (people := vocabulary.of(PersonField)):
-        values[people[0].name], reading.details = reading.details, ""
+    for person in vocabulary.of(PersonField)[:1]:
+        said = values.get(person.name, "")
+        if isinstance(said, str) and (said := ", ".join(filter(None, (said, reading.details)))):
+            asked = (re.fullmatch(rf"{person.name}(?:_(\d+))?", it.field) for it in (step.questions if step else ()))
+            number = next((int(match[1] or 1) for match in asked if match), 1)
+            values[person.name], reading.details = [""] * (number - 1) + [said] if number > 1 else said, ""
     if reading.location and (origin := vocabulary.place("origin")) and origin.name not in values:
         values[origin.name] = reading.location
         reading.location = reading.location if turn.situation.user.location else ""
@@ -63,10 +76,12 @@ def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None
 def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[Field[Any]]:
     free = {field.name: field for field in reading.vocabulary.fields if field.name not in reading.values}
     questions = [question for question in step.questions if question.field in free]
-    asked = [free[question.field] for question in questions]
+    asked = [free[name] for name in turn.asked if name in free]
     if re.fullmatch(NUMBER, phrase, re.IGNORECASE):
         numeric = [field for field in free.values() if field.type in ("time", "count")]
-        return [field for field in numeric if field in asked] or [it for it in numeric if _in_range(it, phrase)]
+        numeric += [field for field in asked if field is reading.vocabulary.last_day]
+        in_range = [it for it in numeric if (phrase.isdigit() and int(phrase)) <= getattr(it, "most", 24)]
+        return [field for field in numeric if field in asked] or in_range
     said = meaningful(phrase)
     offering = [
         it for it in questions if said <= set(words(" ".join(it.choices))) or said & {"airport"} & set(words(it.text))
@@ -75,7 +90,7 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
         return [free[offering[0].field]]
     spots = [field for field in asked if field.type == "place"]
     main: list[Field[Any]] = [field for field in free.values() if field is reading.vocabulary.main_place]
-    if is_surely_a_place(phrase):
+    if reading.is_a_place(phrase) and (is_surely_a_place(phrase) or spots or turn.says(f"{CORRECTING}|about")):
         own = places.is_nickname(phrase) and not spots
         return (main if own or turn.says("^no|instead") else spots[:1] or main) or spots[:1]
     if not could_be_a_place(phrase) or len(phrase) > _LONGEST_NAME:
@@ -83,11 +98,6 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
     is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
     others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
     return spots[:1] + others[:1] or (main if phrase.istitle() and has(CORRECTING, turn.text) else [])
-
-
-def _in_range(field: Field[Any], number: str) -> bool:
-    count = number.isdigit() and int(number)
-    return count <= getattr(field, "most", 24)
 
 
 def _answer_which_field(turn: Turn, reading: Reading) -> None:

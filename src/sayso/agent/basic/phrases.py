@@ -1,4 +1,4 @@
-"""Where a name of something starts and stops in a sentence, and whether it looks like a place."""
+"""Where a name starts and stops in a sentence, and whether a phrase looks like a place or a day."""
 
 import re
 from functools import lru_cache
@@ -20,6 +20,10 @@ _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
 )
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY = rf"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|{_MONTH}|to(?:day|night|morrow)|\w*(?:st|nd|rd|th)|\d+[/-]\d+|week\w*"
+_BARE_DAY = r"(?i)(?:the )?(\d\d?)(?:st|nd|rd|th)?"
+WITH_YEAR = rf"\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|(?:\d\w* (?:of )?{_MONTH}|{_MONTH} \d\w*),? \d{{4}}"
 
 
 def name_at(text: str, start: int, trailing: frozenset[str], stops: tuple[str, ...] = ()) -> str:
@@ -44,7 +48,7 @@ def is_surely_a_place(name: str) -> bool:
     plain = (
         own
         or places.is_plain_address(name)
-        or bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and _is_an_airport(name))
+        or bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and places.as_airports(name, None))
     )
     return plain or (could_be_a_place(name) and len(words(name)) <= 5 and has(f"({_LANDMARKS})( \\w)?$", name))
 
@@ -55,8 +59,22 @@ def airport_of(name: str) -> Place | None:
     return next(iter(airports.by_city(name) or places.as_airports(name, None)), None)
 
 
-def _is_an_airport(name: str) -> bool:
-    return bool(places.as_airports(name, None))
+def names_a_day(said: str) -> bool:
+    return has(rf"{_DAY}|days?|nights", said)
+
+
+def two_days(said: str) -> tuple[str, str] | None:
+    """The ends of a range, each able to stand alone: "3 to 10 March" is "3 March" and "10 March"."""
+    inner = re.sub(r"(?i)^(from|between|on|for) ", "", said)
+    ends = re.split(r"(?i) (?:to|until|till|through|thru|and|-) ", inner)
+    ends = ends if len(ends) > 1 else re.split("[-\N{EN DASH}]", inner)
+    if len(ends) != 2:
+        return None
+    month = re.search(rf"(?i)\b{_MONTH}", inner)
+    numbers = [int(number[0]) for end in ends if (number := re.search(r"\d+", end))]
+    if month and numbers == sorted(numbers):
+        ends = [f"{day[1]} {month[0]}" if (day := re.fullmatch(_BARE_DAY, end)) else end for end in ends]
+    return (ends[0], ends[1]) if all(map(names_a_day, ends)) else None
 
 
 def _ends_a_name(parts: list[str]) -> bool:

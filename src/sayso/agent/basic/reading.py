@@ -1,24 +1,33 @@
 """Fills a domain's fields from a sentence, by their types. Values stay as words, for the scaffold to resolve."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from sayso import kit
+from sayso.agent.basic import phrases
 from sayso.agent.basic.english import FILLERS, GAP, Sentence, any_of, has, meaningful, words
-from sayso.agent.basic.phrases import airport_of, could_be_a_place, is_surely_a_place, name_at
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.resolve import places
-from sayso.resolve.counts import read_count
+from sayso.resolve.counts import read_count, read_position
 from sayso.resolve.times import find_times
+
+Words = Collection[str]
 
 NUMBER = r"(?:[0-9]{1,3}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 ARRIVING = r"be (?:there|at|in|home)|get there|arriv\w+"
 LEAVING = r"leav\w+|depart\w*"
 
-_CONTACT = r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+_CONTACT = r"(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NAME = r"[^\W\d_][\w'-]*"
+_PARTICULARS = (
+    rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})",
+    rf"(?:(?:born|dob|date of birth|birthday)(?: on| is|:)? )?(?:{phrases.WITH_YEAR})",
+    r"(?:gender(?: is|:)? )?(?:female|male|woman|man)",
+    r"(?:title(?: is|:)? )?(?:mrs|mr|ms|miss|dr)\.?",
+)
+_LENGTH = rf"(?P<count>{NUMBER}|a)[ -](?P<unit>night|day|week)s?"
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
 _BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
@@ -28,9 +37,11 @@ _BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|
 class Reading:
     vocabulary: Vocabulary
     sentence: Sentence
-    payments: Sequence[str]
+    payments: Words
     known: frozenset[str]
     """Words that hold no detail in themselves, so that nothing is lost by passing over them."""
+    asked: Words = ()
+    """The fields that the step in hand has questions about."""
     values: dict[str, Any] = field(default_factory=dict)
     """As arguments for the domain's `find` tool."""
     details: str = ""
@@ -51,14 +62,18 @@ class Reading:
         """Even with no cue. A city is one only where the domain needs no exact spot."""
         main = self.vocabulary.main_place
         takes_cities = main is not None and (main.airport or (main.role is None and phrase.istitle()))
-        return is_surely_a_place(phrase) or (takes_cities and len(phrase) > 3 and airport_of(phrase) is not None)
+        return phrases.is_surely_a_place(phrase) or (
+            takes_cities and len(phrase) > 3 and phrases.airport_of(phrase) is not None
+        )
 
 
-def read(text: str, vocabulary: Vocabulary, payments: Sequence[str] = (), familiar: Iterable[str] = ()) -> Reading:
+def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
     """The most distinctive phrases go first, so that a place's name ends where one of them was."""
-    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar))
+    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar), asked)
     it.sentence.take("good (?:morning|afternoon|evening)")
-    for step in (_set_aside, _details, _payment, _units, _times, _labelled, _counts, _whereabouts, _cued, _choices):
+    for step in (_set_aside, _details, _payment, _units, _length, _times, _both_ways, _numbers):
+        step(it)
+    for step in (_labelled, _counts, _whereabouts, _cued, _choices):
         step(it)
     it.left = it.sentence.remains(it.known)
     return it
@@ -73,18 +88,23 @@ def value_for(field: kit.Field[Any], said: str) -> str | int | None:
 
 def _set_aside(it: Reading) -> None:
     """Phrases whose details would be wrong in any field: what is not wanted, and a second request."""
-    if second := it.sentence.take(r"and (?:then )?(?:\w+ ){0,2}(?:back|return|another).*"):
+    more = "another" if it.vocabulary.last_day else "back|return|another"
+    if second := it.sentence.take(rf"and (?:then )?(?:\w+ ){{0,2}}(?:{more}).*"):
         it.second = second[0]
     if ruled_out := it.sentence.take(_RULED_OUT):
         it.ruled_out = ruled_out[0]
 
 
 def _details(it: Reading) -> None:
-    found = []
+    found, parts = [], []
+    people = it.vocabulary.of(kit.PersonField)
+    # Otherwise a date is when, and a title is part of a place.
+    if has("born|dob|birth|(fe)?male", it.sentence.rest) or any(person.name in it.asked for person in people):
+        parts = [part[0] for pattern in _PARTICULARS if (part := it.sentence.take(pattern))]
     if intro := it.sentence.find(r"(?:my name(?: is|'s)|(?:the |under the )?name(?: is|:)|this is|i'm|i am) (?=\w)\w+"):
         start = intro[0].start() + intro[0][0].rindex(" ") + 1
         name = re.match(
-            rf"{_NAME}(?: (?!(?i:and|my|at|on)\b){_NAME}){{0,2}}", name_at(it.sentence.rest, start, FILLERS)
+            rf"{_NAME}(?: (?!(?i:and|my|at|on)\b){_NAME}){{0,2}}", phrases.name_at(it.sentence.rest, start, FILLERS)
         )
         if name and not set(words(name[0])) & FILLERS and (has("name", intro[0][0]) or name[0].istitle()):
             it.sentence.use(intro[0].start(), start + name.end())
@@ -94,11 +114,11 @@ def _details(it: Reading) -> None:
         before = re.search(
             rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[: contact.start()]
         )
-        if before and not found and not set(words(before[1])) & it.known and not is_surely_a_place(before[1]):
+        if before and not found and not set(words(before[1])) & it.known and not phrases.is_surely_a_place(before[1]):
             it.sentence.use(*before.span(1))
             found.append(before[1])
         found.append(contact["it"])
-    it.details = ", ".join(found)
+    it.details = ", ".join(found + parts)
 
 
 def _payment(it: Reading) -> None:
@@ -125,18 +145,70 @@ def _counts(it: Reading) -> None:
             it.values.setdefault(count.name, 1)
 
 
+def _length(it: Reading) -> None:
+    """Not "in two days" or "a week from Friday", which are phrases."""
+    if last := it.vocabulary.last_day:
+        back = rf"{any_of(last.cues)} (?:in|after) "
+        lead = rf"{back}|for |(?<!in )(?!\w+ (?:day|week)s? (?:from|on|after|ago|earlier|later))"
+        if match := it.sentence.take(rf"(?:{lead}){_LENGTH}(?: later)?"):
+            it.values[last.name] = f"{match['count']} {match['unit']}s"
+
+
+def _both_ways(it: Reading) -> None:
+    """A way back with no day is passed on as said, so that the scaffold asks for one."""
+    if (last := it.vocabulary.last_day) and not last.required:
+        if it.sentence.take(rf"(?:no|without an?|drop the) {any_of(last.cues)}|(?:make it|just|only) one[ -]way"):
+            it.values.setdefault(last.name, "")
+        elif wanted := it.sentence.take(r"round[ -]?trip|and back|a return(?! \w+ \W*$)"):
+            it.values.setdefault(last.name, wanted[0])
+
+
+def _numbers(it: Reading) -> None:
+    """Text that lists a number for each of some things. If any lacks one, only the cue is passed on, to be asked."""
+    for text in it.vocabulary.of(kit.TextField):
+        cue, listed = any_of(text.cues), rf"{NUMBER}(?:(?:,? and |, ?| & ){NUMBER})*"
+        if text.name in it.asked and text.cues:  # the question stands in for the cue
+            it.sentence.rest = re.sub(
+                rf"(?i)^(?:they're |they are )?(?={listed}\W*$)", f"{text.cues[0]} ", it.sentence.rest
+            )
+        pattern = rf"(?:(?P<count>{NUMBER}|an?|my|our) )?(?P<cue>{cue})(?:[ ,(]+{cue})*(?:[ ,:(]+(?P<listed>{listed}))?"
+        numbers, lacking = [], ""
+        for match in (match for match in it.sentence.find(pattern) if match["count"] or match["listed"]):
+            these = [str(read_count(word)) for word in re.findall(rf"(?i)\b{NUMBER}\b", match["listed"] or "")]
+            numbers += these
+            lacking = match["cue"] if len(these) < (read_count(match["count"] or "") or 1) else lacking
+            it.values[text.name] = lacking or ", ".join(numbers)
+            it.sentence.use(*match.span())
+
+
 def _times(it: Reading) -> None:
     """Each phrase goes to the field that it is cued for, or the next one free. The last takes any that are over."""
     fields = [field for field in it.vocabulary.fields if field.type in ("time", "window")]
-    text = it.sentence.rest
+    text, last, target = it.sentence.rest, it.vocabulary.last_day, None
     for start, end in find_times(text.replace(GAP, ";")) if fields else ():
         said, before = text[start:end], text[:start]
-        cued = [field for field in fields if has(rf"{any_of(field.cues)}( \w+)?\W*$", before)]
-        target = (cued or [field for field in fields if field.name not in it.values] or fields[-1:])[0]
-        it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
+        cued = _cued_for(fields, it.sentence.rest[:start], said)
         it.sentence.use(start, end)
+        if last and last.after and (ends := phrases.two_days(said)):
+            it.values[last.after], it.values[last.name] = ends
+            continue
+        free = sorted((one for one in fields if one.name not in it.values), key=lambda one: one.name not in it.asked)
+        target = cued or (target if target and not phrases.names_a_day(said) else (free or fields[-1:])[0])
+        said = re.sub(r"(?i)^(?:from|until|till|in(?= \w+day)) ", "", said) if last else said
+        it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
         if getattr(target, "arrival_buffer", None) is not None and (means := _meaning(target, said, before)):
             it.values[f"{target.name}_means"] = means
+    if last and last.span == "day" and (part := it.sentence.take("morning|afternoon|evening")):
+        day = _cued_for(fields, part.string[: part.start()], part[0]) or fields[0]
+        it.values[day.name] = f"{it.values.get(day.name, '')} {part[0]}".strip()
+
+
+def _cued_for(fields: Sequence[kit.Field[Any]], before: str, said: str) -> kit.Field[Any] | None:
+    """The one with the nearest cue, which may be the phrase's own first word."""
+    lead = f"{before.rpartition(GAP)[2]}{said.partition(' ')[0]}"
+    cues = ((field, re.search(rf"(?i).*({any_of(field.cues)})([ ,:]+\S+){{0,3}}$", lead)) for field in fields)
+    ends = {cue.end(1): field for field, cue in cues if cue}
+    return ends[max(ends)] if ends else None
 
 
 def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
@@ -156,7 +228,7 @@ def _labelled(it: Reading) -> None:
     for target in sorted(it.vocabulary.fields, key=lambda field: -len(field.label)):
         names = any_of((target.label, target.name, *([target.type] if target.type == "time" else [])))
         for label in it.sentence.find(rf"{names}(?::| is| to| should be)(?= \S)"):
-            said = name_at(it.sentence.rest, label.end() + 1, FILLERS - {"one"})
+            said = phrases.name_at(it.sentence.rest, label.end() + 1, FILLERS - {"one"})
             if said and target.name not in it.values and (value := value_for(target, said)) is not None:
                 it.values[target.name] = value
                 it.sentence.use(label.start(), label.end() + 1 + len(said))
@@ -196,8 +268,9 @@ def _place_after(it: Reading, lead: re.Match[str], *, anything: bool = False) ->
     rest, vocabulary = it.sentence.rest, it.vocabulary
     start = lead.end() + rest.startswith(" ", lead.end())
     stops = tuple(cue for field in vocabulary.fields for cue in field.cues if " " in cue or field.type == "text")
-    name = name_at(rest, start, FILLERS | vocabulary.choices, stops)
-    if not name or not (anything or could_be_a_place(name)):
+    trailing = FILLERS.union(vocabulary.choices, *(field.cues for field in vocabulary.of(kit.WindowField)))
+    name = phrases.name_at(rest, start, trailing | vocabulary.nouns if vocabulary.last_day else trailing, stops)
+    if not name or not (anything or phrases.could_be_a_place(name)):
         return ""
     it.sentence.use(lead.start(), start + len(name))
     return name
@@ -205,9 +278,14 @@ def _place_after(it: Reading, lead: re.Match[str], *, anything: bool = False) ->
 
 def _choices(it: Reading) -> None:
     known = it.known | it.vocabulary.choices
+    negated = rf"(?i)\b(?:no|non|without(?: an?| any)?)[ -](?:{any_of(it.vocabulary.choices)} )?$"
     for choice in it.vocabulary.of(kit.ChoiceField):
         for name, others in choice.choices.items():
-            for match in it.sentence.find(rf"(?<!no ){any_of((name, *others))}(?= (?P<next>\w+)|)"):
+            for match in it.sentence.find(rf"{any_of((name, *others))}(?= (?P<next>\w+)|)"):
+                before = it.sentence.rest[: match.start()]
                 describes_something_else = match["next"] and match["next"].casefold() not in known
-                if not describes_something_else and it.values.setdefault(choice.name, name) == name:
+                is_a_position = read_position(match[0]) and has("the $", before)
+                if describes_something_else or is_a_position or re.search(negated, before):
+                    continue
+                if it.values.setdefault(choice.name, name) == name:
                     it.sentence.use(*match.span())

@@ -4,15 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from sayso.agent.basic import loose
-from sayso.agent.basic.english import has, meaningful, words
+from sayso.agent.basic import loose, picks
+from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router, named_at
-from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call
+from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
-from sayso.core.proposal import BOOK
-from sayso.scaffold.situation import OfferView, StepView
+from sayso.scaffold.situation import StepView
 
 _OPTIONS = r"options|choices|alternatives|what else|something else|(other|which|what) booking|what's available"
 _ORDERING = r"booking|(get|take|book|bring|\w+ing) (me|us)|(i|we) (need|want|have) to|^\w+ (me|us)"
@@ -34,8 +33,10 @@ async def respond(turn: Turn, router: Router) -> Thought:
 
 
 async def _request(turn: Turn, router: Router) -> Thought:
+    if pick := picks.respond(turn):
+        return pick
     text = _with_what_was_unclear(turn)
-    readings = {name: router.read(text, name, turn.situation.user.payment_methods) for name in turn.domains}
+    readings = {name: router.read(text, name, turn.situation.user.payment_methods, turn.asked) for name in turn.domains}
     routed = router.by_words([*readings.values()], turn.situation.zone)
     in_hand = turn.quoted or (turn.current.domain if turn.current else None)
 
@@ -43,10 +44,10 @@ async def _request(turn: Turn, router: Router) -> Thought:
         step = None if turn.quoted else turn.current
         if thought := _amend(turn, reading, step) if step else _from_quote(turn, reading):
             return thought
+        if step and routed is reading and named_at(reading) is None:  # it was only mentioned, so there is no new one
+            routed = None
     if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
         return Thought(calls=_notes(told))
-    if routed is None and turn.says(f"{_OPTIONS}|{PRICE}") and len(readings) == 1:
-        routed = next((reading for reading in readings.values() if not reading.left), None)
     if reading := routed or await router.by_meaning(text, [*readings.values()]):
         loose.place_in_request(reading)
         return _find(turn, reading, None, then=_goal(turn, reading) or "propose")
@@ -84,33 +85,18 @@ def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     narrowed = option in step.fields
-    if goal is None and set(reading.values) <= {option} and (offer := _picked(turn, step, narrowed=narrowed)):
-        return act("propose", step=step.id, operation=BOOK, option=offer.number)
     if question := loose.place_in_step(turn, reading, step):
         return question
-    if narrowed and (goal == "list" or turn.says("cheap(er|est)")):
+    if narrowed and (goal == "list" or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
     loose.place_own_facts(turn, reading, step)
     if not reading.values and (notes := _notes(reading)):
-        return Thought(_left_out(reading.left), notes)
+        return Thought(left_out(reading.left), notes)
     if not reading.values and (reading.left or reading.ruled_out or goal is None):
         return None
     reading.ruled_out = ""  # what replaces it says as much
     chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
     return _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
-
-
-def _picked(turn: Turn, step: StepView, *, narrowed: bool) -> OfferView | None:
-    said = meaningful(turn.text)
-    if turn.says("cheap(er|est)") and not narrowed and not meaningful(turn.gist):
-        return min(step.options, key=_amount, default=None)
-    named = [offer for offer in step.options if said and said <= set(words(offer.title))]
-    return named[0] if len(named) == 1 else None
-
-
-def _amount(offer: OfferView) -> float:
-    figure = re.search(r"\d+(\.\d+)?", offer.price.replace(",", ""))
-    return float(figure[0]) if figure else float("inf")
 
 
 def _from_quote(turn: Turn, reading: Reading) -> Thought | None:
@@ -132,16 +118,14 @@ def _goal(turn: Turn, reading: Reading) -> str | None:
 
 def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -> Thought:
     loose.place_own_facts(turn, reading, about)
+    is_listed = not reading.vocabulary.domain.propose_best
+    if is_listed and how["then"] in (None, "propose") and turn.says(picks.CHEAPEST):
+        how["then"] = "inspect"  # the options come back to `results`, which picks
     find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
-    return Thought(_left_out([*reading.left, reading.ruled_out, reading.second]), (*_notes(reading), find))
+    return Thought(left_out([*reading.left, reading.ruled_out, reading.second]), (*_notes(reading), find))
 
 
 def _notes(reading: Reading) -> tuple[ToolCall, ...]:
     places = [{"name": name, "address": address} for name, address in reading.nicknames.items()]
     facts = {"details": reading.details or None, "location": reading.location or None, "places": places or None}
     return (call("note", **facts),) if any(facts.values()) else ()
-
-
-def _left_out(phrases: list[str]) -> str:
-    listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
-    return f"I left out {listed}, which I didn't understand or can't do." if listed else ""

@@ -1,25 +1,38 @@
-"""What is left to say once the tools have run. No tool is called again, so a turn cannot loop."""
+"""What is left once the tools have run. Only a search leads to another call, so a turn cannot loop."""
 
 from typing import Any
 
+from sayso.agent.basic.picks import cheapest
+from sayso.agent.basic.turn import call
 from sayso.agent.reasoner import Round, Thought
-from sayso.scaffold.situation import OfferView, Situation
+from sayso.core.proposal import BOOK
+from sayso.scaffold.situation import OfferView, Situation, StepView
 
 
 def conclude(done: Round, situation: Situation) -> Thought:
-    lines = [done.thought.text, *(_told(result, situation) for result in done.results)]
-    return Thought("\n".join(filter(None, lines)))
+    steps = {step.id: step for plan in situation.plans for step in plan.steps}
+    lines, calls = [done.thought.text], []
+    for made, result in zip(done.thought.calls, done.results, strict=True):
+        arguments = made.arguments if isinstance(made.arguments, dict) else {}
+        if arguments.get("then") == "inspect" and "options" in result:
+            found = StepView.model_validate(result)
+            calls.append(call("propose", step=found.id, operation=BOOK, option=cheapest(found.options).number))
+        elif arguments.get("then") == "inspect" and done.thought.text:  # words of ours would hide a search's failure
+            lines.append(str(result.get("setback", "")))
+        lines.append(_told(result, steps.get(str(arguments.get("step")))))
+    return Thought("\n".join(filter(None, lines)), tuple(calls))
 
 
-def _told(result: dict[str, Any], situation: Situation) -> str:
+def _told(result: dict[str, Any], step: StepView | None) -> str:
     if "error" in result:
         cause = str(result["error"])
-        for step in (step for plan in situation.plans for step in plan.steps):
-            cause = cause.replace(step.id, f"Your {step.label}")
-        return f"I couldn't do that. {cause}"
-    if "offers" not in result:
+        return f"I couldn't do that. {cause.replace(step.id, f'Your {step.label}') if step else cause}"
+    if "offers" not in result or step is None:
         return ""
     offers = [OfferView.model_validate(offer) for offer in result["offers"]]
-    terms = (f"{label}: {text}" for offer in offers for label, text in offer.terms.items())
-    prices = " or ".join(offer.price for offer in offers) or "unknown"
-    return "\n".join((f"The cost of cancelling now is {prices}.", *terms, 'To go ahead, say "cancel it".'))
+    known = step.booking.details if step.booking else {}
+    terms = [f"{label}: {text}" for offer in offers for label, text in offer.terms.items() if known.get(label) != text]
+    # Beside a refund, a price of nothing would read as if nothing were lost.
+    prices = [it.price for it in offers if "Refund" not in it.terms or any(n in it.price for n in "123456789")]
+    cost = [f"Cost: {' or '.join(prices) or 'unknown'}"] if prices or not offers else []
+    return "\n".join((f"If you cancel your {step.label} now:", *cost, *terms, 'To go ahead, say "cancel it".'))

@@ -33,9 +33,9 @@ class Router:
     def tidy(self, message: str) -> str:
         return english.tidy(message, self._corrections)
 
-    def read(self, text: str, domain: str, payments: Sequence[str] = ()) -> Reading:
+    def read(self, text: str, domain: str, payments: Sequence[str] = (), asked: Sequence[str] = ()) -> Reading:
         """Words that the domain's own examples use are not left over."""
-        return read(text, self.domains[domain], payments, self._example_words[domain])
+        return read(text, self.domains[domain], payments, self._example_words[domain], asked)
 
     def by_words(self, readings: Sequence[Reading], zone: str) -> Reading | None:
         """The domain that is asked for first, or else the one that best accounts for the whole message."""

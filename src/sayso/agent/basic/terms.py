@@ -1,36 +1,40 @@
 """Answers a question about a card from what the card says, and from nothing else."""
 
-from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.english import any_of, has, meaningful, words
 from sayso.agent.basic.turn import PRICE, Turn
+from sayso.kit import ChoiceField
 from sayso.scaffold.situation import CardView, StepView
 
 # What a question may say, and what a term that answers it would.
 _TOPICS = {
     r"refund\w*|cancel\w*|money back|change my mind": r"refund\w*|cancel\w*",
     rf"{PRICE}|total|charged?|under|less than": r"^price|^due",
-    r"how (long|far|soon)|when|what time|eta": r"^(?!cancel).*(time|about \d+ min)",
+    r"how (long|far|soon)|when|what time|eta": r"^(?!cancel|summary).*(time|\d+ min|\d:\d\d)",
     r"pay\w*|paid|account|which card": r"paid|payment",
-    r"fit|how many|how big": r"seats|capacity",
+    r"fit|how many (people|passengers|seats)|how big": r"seats|capacity",
 }
+_ASKING = {"many", "include", "included", "allowed", "allowance", "come", "only", "long", "provided", "unless"}
 
 
 def answer(turn: Turn, step: StepView, card: CardView) -> str:
     vocabulary = turn.domains[step.domain]
-    rows = {field.label: _unmarked(step.fields[field.name]) for field in vocabulary.fields if field.name in step.fields}
+    rows = {it.label: step.fields[it.name] for it in vocabulary.fields if it.name in step.fields}
     rows |= {vocabulary.domain.option.capitalize(): card.offer.title}
     rows |= {"Price": f"{card.offer.price}, and at most {card.at_most}"} | card.offer.terms
-    lines = {label: f"{label}: {text.rstrip('.')}." for label, text in rows.items()}
+    rows |= {"Summary": card.offer.summary} if card.offer.summary else {}
+    lines = {label: f"{label}: {text.removesuffix(' (said)').rstrip('.')}." for label, text in rows.items()}
 
     topic = next((term for question, term in _TOPICS.items() if turn.says(question)), None)
-    asked = meaningful(turn.text) - vocabulary.nouns
-    if topic:
-        found = [line for line in lines.values() if has(topic, line)]
-    elif asked:
-        found = [line for line in lines.values() if asked <= meaningful(line)]
-    else:
-        found = list(lines.values())
-    return "\n".join(found) or "The terms don't say, so I don't know."
+    asked = _stems(turn.text) - _stems(" ".join(vocabulary.nouns)) - _ASKING
+    for field in vocabulary.of(ChoiceField):  # terms use a choice's own name, and may deny it: "no <name>"
+        for name, others in field.choices.items():
+            if turn.says(any_of((name, *others))):
+                asked = asked - _stems(" ".join((name, *others))) | _stems(words(name)[-1])
+    found = [line for line in lines.values() if topic and has(topic, line)]
+    found = found or [line for line in lines.values() if asked <= _stems(line) and (asked or not topic)]
+    beyond_the_summary = [line for line in found if line != lines.get("Summary")]
+    return "\n".join(beyond_the_summary or found) or "The terms don't say, so I don't know."
 
 
-def _unmarked(value: str) -> str:
-    return value.removesuffix(" (said)")
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in meaningful(text)}

@@ -1,5 +1,6 @@
 """One message in its situation: which steps it could be about, and the ways to answer it."""
 
+import calendar
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from sayso.core.entries import ToolCall
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
 from sayso.scaffold.situation import Situation, StepView
 
+CHANGE = "change"
 PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 
@@ -55,14 +57,28 @@ class Turn:
         """The unbooked step that the user is working on."""
         return self.latest(self.waiting)
 
+    @property
+    def changing(self) -> StepView | None:
+        """The booking that the user has asked to change, if that is what they are working on."""
+        step = self.latest(self.steps)
+        return step if step and any(name.endswith(" wanted") for name in step.fields) else None
+
+    @property
+    def asked(self) -> list[str]:
+        """The fields that are in question, with further people under the field that lists them."""
+        step = self.changing or self.current
+        return [re.sub(r"_\d+$", "", question.field) for question in step.questions] if step else []
+
     def latest(self, steps: Sequence[StepView]) -> StepView | None:
         """The one last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
         shown = " ".join(said.text for said in self.situation.recent if said.by == "sayso")
         return max(reversed(steps), key=lambda step: (step.in_focus, shown.rfind(step.id)), default=None)
 
-    def named(self, steps: Sequence[StepView]) -> list[StepView]:
-        """Those that the message describes best. All of them, if it describes none."""
-        said = meaningful(self.text)
+    def named(self, steps: Sequence[StepView], text: str = "") -> list[StepView]:
+        """Those that the message, or this part, describes best. None if it names another domain; all if it is vague."""
+        said = meaningful(text or self.text)
+        nouns = said & {noun for vocabulary in self.domains.values() for noun in vocabulary.nouns}
+        steps = [step for step in steps if not nouns or nouns & self.words_for(step)]
         scores = [(len(said & self.words_for(step)), self.text.endswith(step.label)) for step in steps]
         return [step for step, score in zip(steps, scores, strict=True) if score == max(scores)]
 
@@ -71,7 +87,8 @@ class Turn:
         nicknames = [name for name, address in places if address.partition(",")[0] in step.label]
         vocabulary = self.domains[step.domain]
         place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
-        return set(words(" ".join((step.label, place, tag_of(step), *nicknames, *vocabulary.nouns))))
+        days = [name for name in (*calendar.day_name, *calendar.month_name[1:]) if has(name[:3], step.label)]
+        return set(words(" ".join((step.label, place, tag_of(step), *nicknames, *days, *vocabulary.nouns))))
 
     def last_said(self, by: str) -> str:
         return next((said.text for said in reversed(self.situation.recent) if said.by == by), "")
@@ -102,6 +119,11 @@ class Turn:
 def tag_of(step: StepView) -> str:
     """Tells apart two steps with the same label."""
     return step.booking.reference if step.booking else f"{step.state} {step.id[-6:]}"
+
+
+def left_out(phrases: list[str]) -> str:
+    listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
+    return f"I left out {listed}, which I didn't understand or can't do." if listed else ""
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from sayso.agent.basic.english import FILLERS, words
-from sayso.kit import ChoiceField, Domain, Field, PlaceField
+from sayso.kit import ChoiceField, Domain, Field, PlaceField, WindowField
 
 F = TypeVar("F", bound=Field[Any])
 
@@ -32,7 +32,7 @@ class Vocabulary:
     @cached_property
     def choices(self) -> frozenset[str]:
         pairs = (pair for field in self.of(ChoiceField) for pair in field.choices.items())
-        return frozenset(word.casefold() for choice, synonyms in pairs for word in (choice, *synonyms))
+        return frozenset(words(" ".join(word for choice, synonyms in pairs for word in (choice, *synonyms))))
 
     @cached_property
     def known(self) -> frozenset[str]:
@@ -43,6 +43,11 @@ class Vocabulary:
         """The field that a place fills when nothing says otherwise."""
         return self.place("destination") or self.place(None)
 
+    @property
+    def last_day(self) -> WindowField | None:
+        """The field that is counted from another, and so also takes a length."""
+        return next((field for field in self.of(WindowField) if field.after), None)
+
     def of(self, kind: type[F]) -> list[F]:
         return [field for field in self.fields if isinstance(field, kind)]
 
@@ -52,4 +57,4 @@ class Vocabulary:
 
 def names_of(field: Field[Any]) -> set[str]:
     """The words by which someone might point to a field."""
-    return set(words(" ".join((field.name, field.label, field.type, *field.cues))))
+    return set(words(" ".join((field.name, field.label, field.type, *field.cues)))) - {"window"}

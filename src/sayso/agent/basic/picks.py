@@ -1,0 +1,75 @@
+"""Which of a step's options a message means: by its place in the list, its name, its summary or its price."""
+
+import re
+from collections.abc import Sequence
+
+from sayso.agent.basic.english import Sentence, meaningful, words
+from sayso.agent.basic.reading import read
+from sayso.agent.basic.turn import CHANGE, Turn, call
+from sayso.agent.reasoner import Thought
+from sayso.core.proposal import BOOK
+from sayso.resolve.counts import read_position
+from sayso.scaffold.situation import OfferView, StepView
+
+CHEAPEST = r"cheap(er|est)|least expensive|lowest (price|fare)"
+_POSITION = r"(?:option|number) \w+|the \w+(?= one| option|\W*$)"
+_NONE_THEN = 'No option is at that time. Pick one by its number, or say "options" to see them again.'
+_PICKING = {"option", "pick", "choose"}
+_CLOCK = r"(?P<hour>\d\d?)(?=[:.]\d| ?[ap]m)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap]m)?"
+
+
+def respond(turn: Turn) -> Thought | None:
+    step = turn.changing or (None if turn.quoted else turn.current)
+    if step is None or not step.options:
+        return None
+    if not (found := _meant(turn, step)):
+        return Thought(_NONE_THEN) if turn.says(rf"the {_CLOCK} (one|booking)") else None
+    is_unsure = len(found) > 1 and not turn.says(CHEAPEST)
+    pick = call("propose", step=step.id, operation=CHANGE if step.booking else BOOK, option=cheapest(found).number)
+    return Thought(f"{len(found)} options fit that, so I took the cheapest." if is_unsure else "", (pick,))
+
+
+def _meant(turn: Turn, step: StepView) -> list[OfferView]:
+    """Empty unless every word of the message is accounted for."""
+    vocabulary, sentence = turn.domains[step.domain], Sentence(turn.text)
+    by_price, points = sentence.take(CHEAPEST), turn.says(r"the (.* )?(one|booking|option)|the \d\S*")
+    if by_price and vocabulary.domain.option in step.fields:  # the list was narrowed, so it may not hold the cheapest
+        return []
+    found = list(step.options)
+    for phrase in sentence.find(_POSITION):
+        if number := len(found) if phrase[0].casefold() == "the last" else read_position(phrase[0]):
+            found = [offer for offer in found if offer.number == number]
+            sentence.use(*phrase.span())
+    if points and (clock := sentence.take(_CLOCK)):
+        time = rf"\b{clock['hour']}:{clock['minute'] or '00'} {clock['half'] or ''}".lower()
+        # A time to start is likelier to be meant than a time to end.
+        starting = [it for it in found if re.match(rf"\D*{time}", it.summary)]
+        found = starting or [it for it in found if re.search(time, it.summary)]
+    said = meaningful(sentence.rest) - vocabulary.nouns - _PICKING
+    if not said:
+        return found if by_price or sentence.rest != turn.text else []
+    if named := [offer for offer in found if said <= set(words(offer.title))]:
+        return named
+    return _summarised(turn, step, found, sentence.rest) if points or by_price else []
+
+
+def _summarised(turn: Turn, step: StepView, offers: list[OfferView], text: str) -> list[OfferView]:
+    """Summaries are read as the message is, so that a synonym matches and a negation does not."""
+    vocabulary = turn.domains[step.domain]
+    wanted = read(text, vocabulary, familiar=_PICKING)
+    rest = meaningful(" ".join(wanted.left))
+    found = [
+        offer
+        for offer in offers
+        if rest <= set(words(f"{offer.title} {offer.summary}"))
+        and wanted.values.items() <= read(offer.summary.replace("\N{MIDDLE DOT}", ";"), vocabulary).values.items()
+    ]
+    # The list is only the start of what there is, so a new search answers better than a guess among several.
+    search_instead = wanted.values and not step.booking and (len(found) > 1 or turn.says(CHEAPEST))
+    return [] if search_instead or wanted.ruled_out or not (wanted.values or rest) else found
+
+
+def cheapest(offers: Sequence[OfferView]) -> OfferView:
+    figures = [re.search(r"-?\d+(\.\d+)?", re.sub(r"[^\d .-]", "", offer.price)) for offer in offers]
+    amounts = [float(figure[0]) if figure else float("inf") for figure in figures]
+    return offers[amounts.index(min(amounts))]
