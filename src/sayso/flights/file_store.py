@@ -127,10 +127,14 @@ def _is_torn(line: bytes) -> bool:
     text = line.removeprefix(BOM_UTF8).rstrip(b"\0").strip()  # after a power cut, unwritten bytes read as zeros
     if not text.startswith(b"{"):
         return not text and line.endswith(b"\0")
+    return _ends_early(text) or _ends_early(text + b"0")  # a number cut at "-" or "." reads as malformed
+
+
+def _ends_early(text: bytes) -> bool:
     try:
         msgspec.json.decode(text, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError) as error:
-        return "truncated" in str(error) or text.endswith((b"-", b"+", b".", b"e", b"E"))  # within a number
+        return "truncated" in str(error)
     return False
 
 
