@@ -129,3 +129,9 @@ async def test_one_hotel_whose_rates_cannot_be_had_loses_no_other(rig, ana):
 )
 async def test_a_stay_that_cannot_stand_gets_a_question(rig, ana, fields, cause):
     assert cause in (await ana.say("a hotel", stay(**fields))).text
+
+
+async def test_the_cheapest_with_breakfast_takes_one_model_call_to_its_card(rig, ana):
+    card = await ana.say("the cheapest with breakfast", stay("cheapest", meals="breakfast"))
+    assert rows(card)["Meals"].text == "breakfast included"
+    assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.offers)

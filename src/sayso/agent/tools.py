@@ -15,12 +15,19 @@ from sayso.agent.reasoner import Tool
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
 from sayso.kit import Domain, Field
-from sayso.scaffold.desk import Desk, DeskError
+from sayso.scaffold.desk import Desk, DeskError, Heard
 
 Result = dict[str, JsonValue]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
 
-_GOALS = {"propose": Goal.PROPOSE, "list": Goal.LIST, "inspect": Goal.LIST, "quote": Goal.QUOTE}
+_AWAITING_THE_USER: Result = {"proposed": "Nothing changes until the user confirms the card."}
+_GOALS = {
+    "propose": Goal.PROPOSE,
+    "cheapest": Goal.PROPOSE,
+    "list": Goal.LIST,
+    "inspect": Goal.LIST,
+    "quote": Goal.QUOTE,
+}
 _HOW_TO_SAY = {
     "place": 'An address, landmark, airport or their own name for a place. If they give both: "home: 12 Elm Street".',
     "time": 'In their words, with the day if they gave or implied one: "7am tomorrow", "in 20 minutes".',
@@ -40,13 +47,14 @@ class Arguments(BaseModel):
 
 
 class Find(Arguments):
-    then: Literal["propose", "list", "inspect", "quote"] | None = _arg(
-        "propose: show a card for the best option. list: show the options to pick from. inspect: return the options"
-        " to you, to choose one with `propose`. quote: only tell the price. With `step`, leave it out to carry on.",
+    then: Literal["propose", "cheapest", "list", "inspect", "quote"] | None = _arg(
+        "propose: get it booked. cheapest: straight to the cheapest one's card. list: show the options. inspect: return"
+        " them to you in full, to choose with `propose`. quote: only tell the price. With `step`, it may be left out.",
         None,
     )
     step: str | None = _arg('A step to answer or change. Its other fields are kept; "" clears one.', None)
     plan: str | None = _arg("An open plan to add this to, when both serve one intent, like a return leg.", None)
+    ignore_rules: bool | None = _arg("Set aside their preferences and saved defaults this once, if they say to.", None)
     from_quote: bool | None = _arg("Start from the fields of last_quote.", None)
 
 
@@ -66,7 +74,48 @@ class Query(Arguments):
 
 
 class Look(Arguments):
-    """Show the user their latest plans and bookings, past ones too, from the log. Ends your turn."""
+    """Show the user their latest plans and bookings, their rules, or what is known of them. Ends your turn."""
+
+    what: Literal["plans", "rules", "memory"] = "plans"
+
+
+class Condition(Arguments):
+    field: str
+    value: Words = _arg('"an airport", a place, a choice, or the least count.')
+
+
+class Rule(Arguments):
+    """Show a card to save a standing rule that the user asks for. Use instruction only if no other kind fits."""
+
+    kind: Literal["cap", "prefer", "rank", "provider", "never", "instruction"]
+    value: Words = _arg(
+        'cap: the amount as they typed it. prefer: a value for `field`. rank: "cheapest" or "fastest". provider: its'
+        ' name. never: a word in the name of what they refuse, or "" for all of it. instruction: their own words.'
+    )
+    domains: list[str] | None = _arg("As in the find_* tools' names. Leave it out for all. prefer takes one.", None)
+    per: Literal["booking", "session", "day", "week", "month"] | None = None
+    only: Words | None = _arg('For a cap that lapses: "today", "this week", "until Friday".', None)
+    field: str | None = _arg("For prefer: a choice, count or payment field of the find_* tool.", None)
+    when: list[Condition] | None = pydantic.Field(None, max_length=4)
+    replaces: str | None = _arg("The id of a rule that this changes.", None)
+
+
+class Remember(Arguments):
+    """Show a card to save, or change, something about the user for later sessions, only when they ask."""
+
+    what: Literal["details", "place", "person", "payment", "zone", "field", "session"] = _arg(
+        "details: their own. person: someone they book for. session: all the places and details that they have given."
+    )
+    name: Words | None = _arg(
+        'For a place or person: "home", "mum". For a field: one marked memorable, as domain.field.', None
+    )
+    value: Words | None = _arg("In their words. Leave it out to keep what they have already given.", None)
+
+
+class Forget(Arguments):
+    """Show a card to remove rules or memories. If it is unclear which they mean, ask."""
+
+    ids: list[str] = pydantic.Field(min_length=1, max_length=150)
 
 
 class ResolvePlace(Arguments):
@@ -123,6 +172,9 @@ class Toolbox:
             "look": _Spec(Look, _look),
             "resolve_place": _Spec(ResolvePlace, _resolve_place),
             "note": _Spec(Note, _note),
+            "rule": _Spec(Rule, _rule),
+            "remember": _Spec(Remember, _remember),
+            "forget": _Spec(Forget, _forget),
             "plan": _Spec(Plan, _plan),
             "ask": _Spec(Ask, _ask),
         }
@@ -176,10 +228,12 @@ def _finder(domain: Domain, fields: Sequence[Field[Any]]) -> _Spec:
         description = (
             f"{field.description} {'' if getattr(field, 'airport', False) else _HOW_TO_SAY.get(field.type, '')}".strip()
         )
+        description += " Memorable." * field.remember
         parameters[field.name] = (_annotation(field) | None, _arg(description, None))
         if isinstance(field, kit.TimeField) and field.arrival_buffer is not None:
             parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, _arg(_MEANS, None))
-    doc = f"{domain.description} Resolves the fields, asks the user for what is missing, and searches. Books nothing."
+    then = "a card for the best option" if domain.propose_best else "a list to pick from"
+    doc = f"{domain.description} Asks the user for what is missing, searches, and shows {then}. Books nothing."
     arguments = create_model(f"find_{domain.name}", __base__=Find, __doc__=doc, **parameters)
     return _Spec(arguments, partial(_find, domain.name, fields))
 
@@ -211,8 +265,11 @@ async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: Fin
         step_id=find.step,
         plan_id=find.plan,
         from_quote=bool(find.from_quote),
+        ignore_rules=find.ignore_rules,
         show=find.then != "inspect",
     )
+    if find.then == "cheapest":
+        view = await desk.propose_cheapest(view.id)
     return _data(view)
 
 
@@ -226,9 +283,28 @@ async def _query(desk: Desk, query: Query) -> Result:
     return _data(await desk.status(query.step))
 
 
-async def _look(desk: Desk, _: Look) -> Result:
-    desk.show_plans()
+async def _look(desk: Desk, look: Look) -> Result:
+    desk.look(look.what)
     return {"shown": True}
+
+
+async def _rule(desk: Desk, rule: Rule) -> Result:
+    when = [(condition.field, condition.value) for condition in rule.when or ()]
+    heard = Heard(
+        **rule.model_dump(include={"kind", "value", "field", "per", "only"}), domains=rule.domains or (), when=when
+    )
+    await desk.propose_rule(heard, rule.replaces)
+    return _AWAITING_THE_USER
+
+
+async def _remember(desk: Desk, remember: Remember) -> Result:
+    await desk.propose_memory(remember.what, remember.name or "", remember.value or "")
+    return _AWAITING_THE_USER
+
+
+async def _forget(desk: Desk, forget: Forget) -> Result:
+    desk.propose_removal(forget.ids)
+    return _AWAITING_THE_USER
 
 
 async def _resolve_place(desk: Desk, place: ResolvePlace) -> Result:

@@ -7,6 +7,7 @@ from pydantic import AwareDatetime
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.messages import Kind
+from sayso.core.profile import DETAILS, ZONE, Edit, Profile, place_key
 from sayso.core.request import Session
 from sayso.kit import Frozen
 
@@ -33,7 +34,9 @@ class Turn(Frozen):
 class Conversation(Frozen):
     zone: str = "UTC"
     client: int | None = None
+    profile: Profile = Profile()
     session: Session = Session()
+    session_began: AwareDatetime | None = None
     active_at: AwareDatetime | None = None
     recent: tuple[int, ...] = ()
     focus: Focus | None = None
@@ -45,13 +48,21 @@ class Conversation(Frozen):
     @property
     def local_zone(self) -> str:
         """The zone of wherever the user is."""
-        return self.session.location.zone if self.session.location else self.zone
+        return self.session.location.zone if self.session.location else self.profile.recall(ZONE, str) or self.zone
 
 
 def fold(chat: Conversation, entry: Entry) -> Conversation:
     match fact := entry.fact:
         case facts.UserCreated():
-            return chat.but(zone=fact.zone)
+            return chat.but(zone=fact.zone, session_began=entry.at)
+        case facts.Edited():
+            return chat.but(profile=chat.profile.after(fact.edit), session=_deferring(chat.session, fact.edit))
+        case facts.LimitSet():
+            return chat.but(profile=chat.profile.but(limit=fact.limit))
+        case facts.MemoryOffered():
+            return chat.but(profile=chat.profile.but(offered=True))
+        case facts.Received(text=str(text)) if chat.profile.forgotten:
+            return chat.but(profile=chat.profile.told_again(text))
         case facts.Attached():
             return chat.but(client=entry.seq)
         case facts.TurnBegan() if chat.turn and chat.turn.message == fact.message:
@@ -72,8 +83,17 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.SessionChanged():
             return chat.but(session=fact.session)
         case facts.SessionEnded():
-            return chat.but(session=Session(), recent=())
+            # Forgetting something is no way to start a session's cap afresh.
+            began = chat.session_began if fact.reason == "forgetting" else entry.at
+            return chat.but(session=Session(), recent=(), session_began=began)
     return chat
+
+
+def _deferring(session: Session, edit: Edit) -> Session:
+    """What has just been saved is newer than whatever the session holds under that name."""
+    saved = {item.id for item in edit.add}
+    places = {name: place for name, place in session.places.items() if place_key(name) not in saved}
+    return session.but(places=places, person=None if DETAILS in saved else session.person)
 
 
 def _recalling(chat: Conversation, seq: int) -> Conversation:

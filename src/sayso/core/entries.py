@@ -8,8 +8,10 @@ from typing import ClassVar, Literal
 from pydantic import JsonValue
 
 from sayso.core.messages import Message, plan_of
+from sayso.core.profile import Edit
 from sayso.core.proposal import Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved, Session
+from sayso.core.rules import Cap
 from sayso.kit import Booking, Failure, Frozen, Offer
 
 
@@ -55,6 +57,23 @@ class UserCreated(Fact):
     kind = "user.created"
     actor = Actor.OPERATOR
     zone: str
+
+
+class UserErased(Fact):
+    """The last entry under a key that is then destroyed."""
+
+    kind = "user.erased"
+    actor = Actor.OPERATOR
+
+
+class LimitSet(Fact):
+    kind = "user.limited"
+    actor = Actor.OPERATOR
+    limit: Cap | None
+
+
+class MemoryOffered(Fact):
+    kind = "memory.offered"
 
 
 class Attached(Fact):
@@ -109,7 +128,7 @@ class SessionChanged(Fact):
 
 class SessionEnded(Fact):
     kind = "session.ended"
-    reason: Literal["idle", "asked"]
+    reason: Literal["idle", "asked", "forgetting"]
 
 
 class Faulted(Fact):
@@ -238,6 +257,8 @@ class Revised(StepFact):
     questions: tuple[Question, ...] = ()
     choice: str | None = None
     """The key of the offer that was picked."""
+    ignore_rules: bool = False
+    """Preferences and remembered defaults are set aside. Caps and prohibitions never are."""
     same_search: bool = False
     """Nothing changed that the offers depend on."""
 
@@ -265,6 +286,8 @@ class Offered(StepFact):
     actor = Actor.PROVIDER
     operation: str
     offers: tuple[Offer, ...]
+    rules: tuple[str, ...] = ()
+    """Those that removed or reordered some."""
 
 
 class SetBack(StepFact):
@@ -308,6 +331,15 @@ class Rejected(Fact):
 class Claimed(StepFact):
     kind = "gate.claimed"
     claim: Claim
+
+
+class Edited(StepFact):
+    """A confirmation spent on the user's own rules or memory."""
+
+    kind = "profile.edited"
+    actor = Actor.USER
+    proposal: str
+    edit: Edit
 
 
 class Checkpointed(StepFact):
@@ -367,6 +399,8 @@ class Succeeded(BookingFact):
 
 class Tracked(BookingFact):
     kind = "booking.changed"
+    claim: Claim | None = None
+    """For a booking that turned up late: what it came from."""
 
 
 class Ended(StepFact):

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sayso.core.messages import Confirm
+from sayso.core.proposal import Proposal
 from sayso.core.state import UserState
 
 READING_TIME = timedelta(seconds=3)
@@ -31,6 +32,8 @@ class Objection(StrEnum):
     OUT_OF_FOCUS = "the card was not in focus"
     TOO_QUICK = "it came too soon after a card that the user had not asked for"
     UNWARNED = "the card did not warn of a booking whose outcome is unknown"
+    OVER_CAP = "a cap would be passed in a way that the card did not show"
+    PROHIBITED = "a rule now forbids it"
     NEEDS_PRESS = "the card needs a press"
 
 
@@ -47,15 +50,15 @@ def objection_to(consent: Consent, state: UserState, now: datetime) -> Objection
         return Objection.EXPIRED
     if any(other.id not in consent.card.despite for other in state.unresolved_beside(step)):
         return Objection.UNWARNED
-    return None if consent.pressed else _objection_to_typing(consent, state)
+    return None if consent.pressed else _objection_to_typing(consent, state, proposal)
 
 
-def _objection_to_typing(consent: Consent, state: UserState) -> Objection | None:
+def _objection_to_typing(consent: Consent, state: UserState, proposal: Proposal) -> Objection | None:
     """A press names its card. Typed words do not, so they count only where no other reading is possible."""
     focus = state.chat.focus
     if focus is None or focus.seq != consent.saw or focus.delivered_at is None:
         return Objection.OUT_OF_FOCUS
-    if consent.card.despite:
+    if consent.card.despite or proposal.over_cap:
         return Objection.NEEDS_PRESS
     if not focus.prompted and consent.arrived_at - focus.delivered_at < READING_TIME:
         return Objection.TOO_QUICK

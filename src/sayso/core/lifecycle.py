@@ -11,6 +11,7 @@ from sayso.core.entries import (
     Amended,
     Checkpointed,
     Claimed,
+    Edited,
     Ended,
     FoundAbsent,
     Lost,
@@ -79,7 +80,7 @@ MOVES: dict[State, Moves] = {
         Tracked: BOOKED,  # a stray booking is given a step of its own
         Ended: {State.CANCELLED, State.FAILED},
     },
-    State.PROPOSED: {Voided: {State.DRAFT}, Claimed: {State.SENDING}},
+    State.PROPOSED: {Voided: {State.DRAFT}, Claimed: {State.SENDING}, Edited: {State.COMPLETED}},
     State.SENDING: {Checkpointed: {State.SENDING}, Succeeded: _SETTLED, Refused: _SETTLED, Lost: {State.RECOVERY}},
     State.RECOVERY: {
         Succeeded: _SETTLED,

@@ -113,6 +113,7 @@ class Card(Frozen):
     price: Money | None
     ceiling: Money | None
     press_only: bool = False
+    over_cap: bool = False
 
 
 class Asked(Frozen):

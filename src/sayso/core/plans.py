@@ -4,11 +4,13 @@ from datetime import datetime, timedelta
 
 from pydantic import AwareDatetime, JsonValue
 
+from sayso.core import charges
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, MOVES, IllegalMoveError, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
+from sayso.core.spending import Charge
 from sayso.kit import Booking, Failure, Frozen, Offer, Payment, Stage, When, Window
 
 
@@ -35,11 +37,13 @@ class Step(Frozen):
     values: dict[str, Resolved] = {}
     questions: tuple[Question, ...] = ()
 
+    ignore_rules: bool = False
     amendment: facts.Amended | None = None
 
     operation: str = BOOK
     """What the offers, or the setback, are about."""
     offers: tuple[Offer, ...] = ()
+    shaped_by: tuple[str, ...] = ()
     choice: str | None = None
     setback: str | None = None
     worth_retrying: bool = True
@@ -59,6 +63,7 @@ class Step(Frozen):
     booking: Booking | None = None
     taken: Offer | None = None
     """The offer that was booked."""
+    charges: tuple[Charge, ...] = ()
     stale_after: timedelta | None = None
     checked_at: AwareDatetime | None = None
     failed_checks: int = 0
@@ -75,6 +80,11 @@ class Step(Frozen):
         if self.booking:
             return State.IN_PROGRESS if self.booking.stage is Stage.UNDERWAY else State.EXECUTED
         return State.PROPOSED if self.proposal else State.DRAFT
+
+    @property
+    def incidental(self) -> bool:
+        """It only asks for a price or edits the profile, so the user does not think of it as a plan."""
+        return self.goal in (Goal.QUOTE, Goal.EDIT)
 
     @property
     def unbooked(self) -> bool:
@@ -107,9 +117,8 @@ class Plan(Frozen):
         return state_of_plan({step.state for step in self.steps.values()})
 
     @property
-    def inquiry(self) -> bool:
-        """It only asks for a price, so the user does not think of it as a plan."""
-        return all(step.goal is Goal.QUOTE for step in self.steps.values())
+    def incidental(self) -> bool:
+        return all(step.incidental for step in self.steps.values())
 
     @property
     def active(self) -> bool:
@@ -161,7 +170,9 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Withdrawn() if step.proposal is None:
             return step.but(amendment=None, questions=(), offers=(), setback=None)
         case facts.Offered():
-            return step.but(operation=fact.operation, offers=fact.offers, questions=(), setback=None)
+            return step.but(
+                operation=fact.operation, offers=fact.offers, shaped_by=fact.rules, questions=(), setback=None
+            )
         case facts.SetBack():
             return step.but(
                 operation=fact.operation, offers=(), setback=fact.reason, worth_retrying=fact.worth_retrying
@@ -171,8 +182,12 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Voided() if step.proposal and step.proposal.id == fact.proposal:
             return step.but(proposal=None, previous=step.proposal, offers=() if step.booking else step.offers)
         case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
-            spent = (*step.spent, claim.proposal.id)
-            return step.but(proposal=None, previous=None, offers=(), spent=spent, attempt=Attempt(claim=claim))
+            step = step.but(spent=(*step.spent, claim.proposal.id), charges=charges.claimed(step.charges, claim))
+            return step.but(proposal=None, previous=None, offers=(), attempt=Attempt(claim=claim))
+        case facts.Edited() if step.proposal and (step.proposal.id, step.proposal.edit) == (fact.proposal, fact.edit):
+            return step.but(proposal=None, previous=None, spent=(fact.proposal,), ending=State.COMPLETED)
+        case facts.Tracked(claim=Claim() as claim):
+            return _with_booking(step.but(taken=claim.offer, charges=charges.claimed(step.charges, claim)), fact)
         case facts.Tracked():
             return _with_booking(step, fact)
         case facts.Ended() if step.proposal is None:
@@ -186,6 +201,9 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
     proposal = attempt.claim.proposal
     booking = proposal.operation == BOOK
     came_to_nothing = step.but(attempt=None, previous=proposal, let_down=step.let_down or booking)
+    came_to_nothing = came_to_nothing.but(charges=charges.came_to_nothing(step.charges, attempt.claim))
+    if isinstance(fact, facts.Succeeded):
+        step = step.but(charges=charges.succeeded(step.charges, attempt.claim))
     match fact:
         case facts.Checkpointed():
             return step.but(attempt=attempt.but(checkpoints=attempt.checkpoints | {fact.name: fact.value}))
@@ -195,7 +213,7 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
             return step.but(attempt=attempt.but(referred=True))
         case facts.Succeeded() if (change := step.amendment) and change.operation == proposal.operation:
             step = step.but(label=change.label, given=step.given | change.given, values=change.values)
-            return _with_booking(step.but(attempt=None, amendment=None, taken=None), fact)
+            return _with_booking(step.but(attempt=None, amendment=None, taken=_still_true(step)), fact)
         case facts.Succeeded():
             taken = attempt.claim.offer if booking else step.taken
             return _with_booking(step.but(attempt=None, taken=taken), fact)
@@ -207,8 +225,17 @@ def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
     return came_to_nothing
 
 
+def _still_true(step: Step) -> Offer | None:
+    """The offer that was booked, less the terms that the booking itself reports and a change has replaced."""
+    if step.taken is None or step.booking is None:
+        return None
+    reported = {term.label for term in step.booking.details}
+    return step.taken.but(summary="", terms=tuple(term for term in step.taken.terms if term.label not in reported))
+
+
 def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
     booking = fact.booking
+    step = step.but(charges=charges.as_booked(step.charges, booking))
     if booking.stage is Stage.FAILED:
         return step.but(
             booking=None,

@@ -6,13 +6,17 @@ from datetime import timedelta
 
 from pydantic import AwareDatetime
 
+from sayso.core.profile import Edit
 from sayso.core.request import Resolved, Source
+from sayso.core.spending import CapCheck
 from sayso.kit import Frozen, Mode, Money, Offer
 
 LONGEST_LIFE = timedelta(minutes=10)
 BOOK = "book"
 CANCEL = "cancel"
 CHANGE = "change"
+SAVE = "save"
+DELETE = "delete"
 
 _NOT_BINDING = {"notes", "summary", "journey", "expires_at", "private"}
 
@@ -41,12 +45,21 @@ class Proposal(Frozen):
     """The most that may be charged. None when the price is unknown."""
     exact: bool = False
     """The price may not move at all."""
+    rules: tuple[str, ...] = ()
+    """Those that shaped it."""
+    caps: tuple[CapCheck, ...] = ()
+    edit: Edit | None = None
+    """Set if it changes the user's rules or memory."""
     expires_at: AwareDatetime
 
     @property
     def digest(self) -> str:
         terms = self.model_dump(mode="json", exclude={"offer": _NOT_BINDING})
         return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def over_cap(self) -> bool:
+        return any(check.over for check in self.caps)
 
     def covers(self, fresh: Offer) -> bool:
         """Whether confirming this proposal was also consent to the offer as it now stands."""
@@ -65,6 +78,8 @@ class Claim(Frozen):
     proposal: Proposal
     offer: Offer
     """As re-validated."""
+    caps: tuple[CapCheck, ...] = ()
+    """As checked again."""
     at: AwareDatetime
     deadline: AwareDatetime
     message: int

@@ -23,6 +23,8 @@ class Goal(StrEnum):
     PROPOSE = "propose"
     LIST = "list"
     QUOTE = "quote"
+    EDIT = "edit"
+    """It changes the user's rules or memory, and no provider has a part in it."""
 
 
 Meaning = Literal["departure", "arrival"]
@@ -42,6 +44,8 @@ class Given(Frozen):
     nickname: str | None = None
     """The user's own name for a place, such as "home"."""
     source: Source = Source.SAID
+    rule: str | None = None
+    """The text of the rule that gave the value."""
 
 
 class Resolved(Frozen):

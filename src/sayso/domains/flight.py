@@ -21,6 +21,7 @@ from sayso.kit import (
 MOST_TRAVELLERS = 9
 ADULT_AGE = 18
 LAP_AGE = 2
+_ACROSS_A_CITY_KM = 60
 
 ORIGIN = PlaceField(
     name="origin",
@@ -95,6 +96,7 @@ CABIN = ChoiceField(
     question="Which cabin?",
     description="Leave it out for economy.",
     default="economy",
+    remember=True,
     choices={
         "premium economy": (),
         "economy": ("coach", "economy class"),
@@ -130,7 +132,7 @@ TRAVELLERS = PersonField(
     name="traveller",
     label="Traveller",
     question="Who is flying?",
-    description='One a person, adults first; "" skips one. Sayso asks for what the fare needs, such as a birth date.',
+    description='One a person, adults first: "me" is the user, "" is as before. Sayso asks for what the fare needs.',
     searched=False,
     most=MOST_TRAVELLERS,
 )
@@ -214,7 +216,9 @@ def child_ages(values: Values) -> list[int]:
 
 def _check(values: Values) -> list[Issue]:
     back, ages = values.get(RETURN), child_ages(values)
-    if values[ORIGIN].airport == values[DESTINATION].airport:
+    start, end = values[ORIGIN], values[DESTINATION]
+    in_one_city = not (start.exact and end.exact) and start.km_to(end.latitude, end.longitude) < _ACROSS_A_CITY_KM
+    if start.airport == end.airport or in_one_city:
         return [Issue(DESTINATION.name, f"That flight would start and end at {values[ORIGIN]}.")]
     if back and back.day < values[DEPART].day:
         return [Issue(RETURN.name, f"{back} is before you leave.")]

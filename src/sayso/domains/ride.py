@@ -102,6 +102,7 @@ ACCESS = ChoiceField(
     label="Access",
     question="What does the car need to take?",
     description="A need that no other car can stand in for.",
+    remember=True,
     required=False,
     choices={"wheelchair": ("accessible", "wav")},
 )

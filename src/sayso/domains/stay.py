@@ -55,6 +55,14 @@ REFUNDS = ChoiceField(
     required=False,
     choices={"refundable": ("free cancellation",)},
 )
+MEALS = ChoiceField(
+    name="meals",
+    label="Wanted with",
+    question="Must it include breakfast?",
+    description="Only if they ask for it.",
+    required=False,
+    choices={"breakfast": ()},
+)
 LEAD_GUEST = PersonField(
     name="lead_guest",
     label="Booked for",
@@ -87,7 +95,7 @@ def _check(values: Values) -> list[Issue]:
 STAY = Domain(
     name="stay",
     description="A hotel room.",
-    fields=(NEAR, CHECK_IN, CHECK_OUT, GUESTS, ROOMS, REFUNDS, LEAD_GUEST, PAYMENT),
+    fields=(NEAR, CHECK_IN, CHECK_OUT, GUESTS, ROOMS, REFUNDS, MEALS, LEAD_GUEST, PAYMENT),
     examples=(
         "Find me a hotel in Boston on Friday for two nights",
         "I need somewhere to stay",

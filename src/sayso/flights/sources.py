@@ -1,7 +1,7 @@
 """A place to search, and one trip to it through the pipeline."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import httpx2
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from sayso.core.entries import Called
 from sayso.core.text import storable
 from sayso.domains.flight import Fare
-from sayso.kit import Call, Offers, ProviderError, Request, Response, Values
+from sayso.kit import Call, Offers, ProviderError, Values
 from sayso.providers.duffel import FLIGHTS
 from sayso.providers.duffel.api import DuffelAccount
 from sayso.scaffold import pipeline
@@ -65,7 +65,7 @@ async def ask(source: Source, values: Values, now: datetime) -> Answer:
     except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
         return Answer(source.name, error=f"the proxy or certificate settings cannot be used ({type(error).__name__})")
     try:
-        wire = _ScrubbingWire(client, _NoSafe(), secrets=set(secrets_in(source.account)))
+        wire = Wire(client, _NoSafe(), secrets=set(secrets_in(source.account)))
         return await _search(source.name, Call(source.account, values, wire, wire, now), wire)
     finally:
         if source.transport is None:
@@ -84,16 +84,6 @@ async def _search(name: str, call: Call[DuffelAccount], wire: Wire) -> Answer:
     took_ms = round((time.monotonic() - started) * 1000)
     fares = tuple(fare for fare in offers.details if isinstance(fare, Fare))
     return Answer(name, calls[0].gates, calls[0].confidence, fares, offers.unreadable, error, took_ms)
-
-
-class _ScrubbingWire(Wire):
-    """A result repeats the supplier's text, so an echo of the key is removed before the adapter reads any."""
-
-    async def read(self, request: Request) -> Response:
-        response = await super().read(request)
-        for secret in self.secrets:
-            response = replace(response, content=response.content.replace(secret.encode(), b"[secret]"))
-        return response
 
 
 class _NoSafe:

@@ -25,6 +25,8 @@ class Field(Generic[V]):
     required: bool = True
     searched: bool = True
     """False if only booking needs it, so that a price can be had without it."""
+    remember: bool = False
+    """The user may save a value for it, which then fills it whenever they leave it out."""
     cues: tuple[str, ...] = ()
     """Words that lead up to it in a sentence, such as "from"."""
 

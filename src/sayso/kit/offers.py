@@ -21,6 +21,7 @@ class Refund(Frozen):
     """None is unknown."""
     form: str
     """How it comes back, as in "as credit, not cash"."""
+    cash: bool
 
     def __str__(self) -> str:
         if self.amount is None:

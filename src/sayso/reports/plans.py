@@ -8,8 +8,8 @@ from sayso.core.plans import Plan, Step
 
 
 def real_plans(plans: Iterable[Plan]) -> Iterator[Plan]:
-    """Without those that only asked for a price."""
-    return (plan for plan in plans if not plan.inquiry)
+    """Without those that only asked for a price, or edited the profile."""
+    return (plan for plan in plans if not plan.incidental)
 
 
 def plan_as_json(plan: Plan) -> dict[str, Any]:

@@ -131,6 +131,10 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
             return Event(at, "Model", _shortened(f"{fact.model}: {'; '.join(calls) or _quoted(fact.text)}"))
         case facts.PlanNoted():
             return Event(at, "Model noted", _quoted(fact.notes))
+        case facts.Amended():
+            return Event(at, "Change asked", fact.label)
+        case facts.Edited():
+            return Event(at, "Applied", "the card's change to the user's rules or memory")
         case facts.Offered():
             return Event(at, "Offered", _offers(fact.offers))
         case facts.Confirmed():
@@ -168,6 +172,8 @@ def _trouble(at: datetime, fact: Fact) -> Event | None:
             what, text = "Refused", f"{fact.words} ({fact.failure})"
         case facts.Lost():
             what, text = "Answer lost", f"the outcome was unknown: {fact.reason}"
+        case facts.FoundAbsent(users_word=True):
+            what, text = "Not found", "the user said that the request had not gone through"
         case facts.FoundAbsent():
             what, text = "Not found", "the provider had no record of the request"
         case _:

@@ -97,7 +97,7 @@ def _is_in(airport: dict[str, Any], city: str, region: str) -> bool:
 def _area(code: str) -> Place:
     area = _areas()[code]
     first = _place(next(iter(area["airports"].values())))
-    return first.but(address=f"{area['name']} ({code}), any airport", airport=code)
+    return first.but(address=f"{area['name']} ({code}), any airport", airport=code, exact=False)
 
 
 def _is_major(airport: dict[str, Any]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from starlette.routing import Mount
 
-from sayso.sandbox import control, faults, ledger, quotes, rides, store
+from sayso.sandbox import control, ecb, faults, ledger, quotes, rides, store
 from sayso.sandbox.duffel import records as duffel_records
 from sayso.sandbox.duffel import routes as duffel
 from sayso.sandbox.photon import routes as photon
@@ -16,7 +16,13 @@ from sayso.sandbox.uber import auth as uber_auth
 from sayso.sandbox.uber import routes as uber
 
 SCHEMAS = (faults.SCHEMA, ledger.SCHEMA, quotes.SCHEMA, rides.SCHEMA, uber_auth.SCHEMA, duffel_records.SCHEMA)
-MOUNTS = {"/uber": uber.ROUTES, "/duffel": duffel.ROUTES, "/photon": photon.ROUTES, "/control": control.ROUTES}
+MOUNTS = {
+    "/uber": uber.ROUTES,
+    "/duffel": duffel.ROUTES,
+    "/photon": photon.ROUTES,
+    "/ecb": ecb.ROUTES,
+    "/control": control.ROUTES,
+}
 
 
 def assemble(state: Path | None, clock: Callable[[], datetime]) -> FastAPI:

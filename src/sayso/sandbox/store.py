@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 LOCK_WAIT_SECONDS = 10
@@ -42,3 +42,14 @@ def _use_wal(db: sqlite3.Connection) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
+
+
+def erase(path: Path, scope: str) -> None:
+    """Remove every record made under one scope, leaving no copy in the file."""
+    with closing(connect(path, ())) as db:
+        tables = "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.name = 'scope'"
+        with transaction(db):
+            for (table,) in db.execute(f"{tables} AND t.type = 'table'").fetchall():
+                db.execute(f"DELETE FROM {table} WHERE scope = ?", (scope,))
+        db.execute("VACUUM")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -10,6 +10,7 @@ from sayso.resolve.counts import read_count, read_days, read_position
 from sayso.resolve.times import read_time
 
 _LONGEST = 200
+_RANGE = re.compile(r"(?i)\b(to|until|till|through|and|weekend)\b|\d ?[-\u2013] ?\d\d?(?![-\d])(?<!-\d\d-\d\d)")
 _FILLERS = frozenset({"the", "please", "one", "time"})
 
 
@@ -56,6 +57,8 @@ def _choice(text: str, asked: Message) -> Action | None:
 
 def _typed(text: str, asked: Message, now: datetime) -> list[Command]:
     """The first question of the type that the text plainly is."""
+    if sum(field.type == "window" for field in asked.fields) > 1 and (read_days(text) or _RANGE.search(text)):
+        return []  # it is not simply the first of them
     for field in asked.fields if asked.step else ():
         if _is_plainly(field.type, text, now) and asked.step:
             return [Answer(step=asked.step, field=field.name, given=Given(words=text, said_at=now))]

@@ -2,9 +2,9 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import JsonValue
 
@@ -14,11 +14,16 @@ from sayso.core.lifecycle import State
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import Claim, Proposal, Venue
 from sayso.core.request import values_of
-from sayso.kit import Booking, Call, Failure, Lookup, Mode, Mutation, Offer, Offers, Place, ProviderError, Refusal
+from sayso.kit import Booking, Call, Failure, Http, Lookup, Mode, Mutation, Offer, Offers, Place, ProviderError, Refusal
 from sayso.scaffold import pipeline
-from sayso.scaffold.pipeline import READ_TIMEOUT, Established, Invocation, T
+from sayso.scaffold.pipeline import Established, Invocation, T
 from sayso.scaffold.wire import Wire, secrets_in
 from sayso.scaffold.work import Work
+
+R = TypeVar("R")
+
+SCOPE_HEADER = "x-sandbox-scope"
+_REFERENCE_TIMEOUT_SECONDS = 15
 
 
 def mutation_at(work: Work, venue: Venue | None, operation: str) -> Mutation[Any]:
@@ -85,19 +90,24 @@ async def geocode(work: Work, words: str, near: Place | None) -> list[Place] | N
     """None without a geocoder."""
     if (geocoder := work.world.geocoder) is None:
         return None
-    wire = Wire(work.world.client, work.world.store.secrets, headers=sandbox_scope(work) if geocoder.invents else {})
+    return await consult(work, "geocoder", lambda http: geocoder.search(http, words, near), sandboxed=geocoder.invents)
+
+
+async def consult(work: Work, source: str, ask: Callable[[Http], Awaitable[R]], *, sandboxed: bool = False) -> R:
+    """Read reference data, which is no adapter's and takes no gates, but is logged all the same."""
+    wire = Wire(work.world.client, work.world.store.secrets, headers=sandbox_scope(work.user) if sandboxed else {})
     try:
-        async with asyncio.timeout(READ_TIMEOUT.total_seconds()):
-            return await geocoder.search(wire, words, near)
+        async with asyncio.timeout(_REFERENCE_TIMEOUT_SECONDS):
+            return await ask(wire)
     except TimeoutError:
         raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
     finally:
-        work.note(Called(provider="geocoder", function="search", exchanges=tuple(wire.exchanges)))
+        work.note(Called(provider=source, function="search", exchanges=tuple(wire.exchanges)))
 
 
-def sandbox_scope(work: Work) -> dict[str, str]:
-    """Keeps the faults that one user arms from striking another."""
-    return {"x-sandbox-scope": hashlib.sha256(work.user.encode()).hexdigest()[:16]}
+def sandbox_scope(user: str) -> dict[str, str]:
+    """Keeps the faults that one user arms from striking another, and lets their records there be erased."""
+    return {SCOPE_HEADER: hashlib.sha256(user.encode()).hexdigest()[:16]}
 
 
 async def _invoke(
@@ -118,7 +128,7 @@ async def _invoke(
         work.world.client,
         work.world.store.secrets,
         shelf=f"{provider.adapter.name} {account.mode} {account.identity}",
-        headers=sandbox_scope(work) if account.mode is Mode.SANDBOX else {},
+        headers=sandbox_scope(work.user) if account.mode is Mode.SANDBOX else {},
         secrets=set(secrets_in(account)),
         before_write=before_write,
     )

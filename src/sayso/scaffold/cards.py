@@ -9,6 +9,7 @@ from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, R
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
 from sayso.core.request import Resolved
+from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
 from sayso.kit import Booking, Field, Mode, Offer, Stage, Term, When, Window, describe_time
 from sayso.scaffold.world import World
@@ -28,6 +29,9 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         *_value_rows(world, step, proposal, now),
         *_offer_rows(world, proposal, offer, _price_and_ceiling(proposal)),
         *rows_of(offer.notes),
+        *(Row(label="Your rule", text=rule) for rule in proposal.rules),
+        *([Row(label="Your rules", text="Preferences are set aside for this one")] if step.ignore_rules else ()),
+        *(Row(label=_cap_label(check), text=check.text) for check in proposal.caps),
         Row(label="Expires", text=_expiry(proposal.expires_at, now, state.chat.local_zone)),
     ]
     footer = [
@@ -39,7 +43,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         if proposal.operation == BOOK
         else "Your booking stands until you confirm."
     )
-    if unresolved:
+    if unresolved or proposal.over_cap:
         footer.append("For this card, only its button counts: typing yes won't.")
     if proposal.venue.mode is Mode.SANDBOX:
         footer.append("This is the sandbox: nothing real is booked or charged.")
@@ -54,10 +58,11 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
             operation=proposal.operation,
             price=offer.price.high if offer.price else None,
             ceiling=proposal.ceiling,
-            press_only=bool(unresolved),
+            press_only=bool(unresolved) or proposal.over_cap,
+            over_cap=proposal.over_cap,
         ),
         actions=(
-            Action(label=f"{verb}{_for_how_much(offer)}", command=confirm),
+            Action(label=f"{'Go over my cap: ' * proposal.over_cap}{verb}{_for_how_much(offer)}", command=confirm),
             Action(
                 label="Keep it" if proposal.reference else "No", command=Decline(step=step.id, proposal=proposal.id)
             ),
@@ -148,6 +153,10 @@ def _binding_terms(world: World, step: Step, proposal: Proposal) -> dict[str, st
         *_offer_rows(world, proposal, offer, price_of(offer)),
     )
     return {"The provider": provider} | {row.label: row.text for row in rows}
+
+
+def _cap_label(check: CapCheck) -> str:
+    return "Limit" if check.hard else "OVER YOUR CAP" if check.over else "Your cap"
 
 
 def _price_and_ceiling(proposal: Proposal) -> str:

@@ -14,6 +14,7 @@ from sayso.core.request import Session
 from sayso.kit import Person, Place
 from sayso.reports.plans import describe_plan, real_plans
 from sayso.scaffold import calls, drawing, steps
+from sayso.scaffold.profile import views
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import World
 
@@ -77,6 +78,14 @@ def plans_message(work: Work) -> Message:
     )
 
 
+async def _rules(work: Work, _: str) -> None:
+    work.say(views.rules_message(work.state.chat, work.now))
+
+
+async def _memory(work: Work, _: str) -> None:
+    work.say(views.memory_message(work.state.chat))
+
+
 async def _new(work: Work, _: str) -> None:
     with work.edit() as tx:
         dropped = [step for step in tx.state.open_steps() if step.unbooked]
@@ -85,7 +94,7 @@ async def _new(work: Work, _: str) -> None:
         for step in list(tx.state.open_steps()):
             steps.void(tx, step.id, "the user ended the session")
         tx.append(facts.SessionEnded(reason="asked"))
-        said = "This is a new session: I no longer know the places and details you gave me."
+        said = "This is a new session: of the places and details you gave me, I know only those you had me remember."
         gone = f"Dropped, unbooked: {'; '.join(step.label for step in dropped)}." if dropped else ""
         work.send(tx, Message(kind=Kind.TEXT, body=drawing.lines(said, gone, drawing.status_line(tx.state))))
 
@@ -134,7 +143,7 @@ async def _sandbox(work: Work, fault: str) -> None:
             method,
             f"{work.world.sandbox_url}/control/faults",
             json={"name": fault} if method == "POST" else None,
-            headers=calls.sandbox_scope(work),
+            headers=calls.sandbox_scope(work.user),
             timeout=_SANDBOX_TIMEOUT_SECONDS,
         )
         message = _sandbox_said(method, response)
@@ -163,6 +172,8 @@ def _all_invented(world: World) -> bool:
 COMMANDS: dict[str, tuple[Callable[[Work, str], Awaitable[None]], str]] = {
     "/help": (_help, "This list"),
     "/plans": (_plans, "Your plans, and how each stands"),
+    "/rules": (_rules, "Your caps and standing rules"),
+    "/memory": (_memory, "What I know about you"),
     "/new": (_new, "End the session: forget its context, and drop what is not booked"),
     "/sample": (_sample, "Be a sample person with a home, a workplace and a phone (sandbox only)"),
     "/sandbox": (_sandbox, "List the faults, or arm one: /sandbox surge"),

@@ -1,24 +1,26 @@
 """All that the agent can do. It can put a card in front of the user, and has no way to confirm one."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from sayso.core import entries as facts
 from sayso.core.messages import Action, Asked, Kind, Message, Say
 from sayso.core.plans import Step
+from sayso.core.profile import Memory
 from sayso.core.request import Given, Goal, Session, Source
-from sayso.kit import Person, Place, PlaceField, ProviderError
-from sayso.resolve import people, places
+from sayso.core.rules import Ranking, Rule
+from sayso.kit import Place, ProviderError
+from sayso.resolve import places
 from sayso.scaffold import calls, commands, context, drawing, monitor, requests, steps
 from sayso.scaffold.draft import Draft
+from sayso.scaffold.profile import edits, memories, rules, views
+from sayso.scaffold.profile.rules import Heard
 from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, step_view
-from sayso.scaffold.work import Work
+from sayso.scaffold.work import DeskError, Work
+
+__all__ = ["Desk", "DeskError", "Heard"]
 
 MOST_OPEN_PLANS = 50
-_ANY_PLACE = PlaceField(name="place", label="Place", question="Where is that?", description="")
-
-
-class DeskError(Exception):
-    """The request was refused. The message tells the model why, and what to do instead."""
 
 
 class Desk:
@@ -28,6 +30,7 @@ class Desk:
         self.message = message
         self._work = work
         self._draft = Draft()
+        self._edits: str | None = None
         self._shown_to_model = work.state
 
     @property
@@ -75,6 +78,7 @@ class Desk:
         step_id: str | None = None,
         plan_id: str | None = None,
         from_quote: bool = False,
+        ignore_rules: bool | None = None,
         show: bool = True,
     ) -> StepView:
         changes = {name: given.but(said_at=self._work.now) for name, given in changes.items()}
@@ -91,7 +95,9 @@ class Desk:
         elif step.booking:
             await requests.amend(self._work, step, self._operation_for(step, changes), changes)
             return self._report(step.id, show=show)
-        await requests.revise(self._work, step, changes, goal)
+        afresh = ignore_rules not in (None, step.ignore_rules)
+        step = step.but(ignore_rules=ignore_rules) if afresh else step
+        await requests.revise(self._work, step, changes, goal, afresh=afresh)
         return self._report(step.id, show=show)
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
@@ -109,6 +115,14 @@ class Desk:
         if not (stands and card and card.expires_at > self._work.now):
             await requests.pick(self._work, step, operation, choice)
         return self._report(step.id)
+
+    async def propose_cheapest(self, step_id: str) -> StepView:
+        step = self._work.any_step(step_id)
+        if step.offers and not (step.proposal or step.questions or step.attempt):
+            await requests.pick(
+                self._work, step, step.operation, Ranking(text="", by="cheapest").sorted(step.offers)[0].key
+            )
+        return step_view(self._work, self._work.any_step(step_id))
 
     async def status(self, step_id: str) -> StepView:
         step, sent_before = self._open_step(step_id), self._work.messages_sent
@@ -139,8 +153,28 @@ class Desk:
             raise DeskError(self._work.world.blame(step.venue, error.words)) from None
         return [offer_view(offer) for offer in offers.items[: requests.MOST_OPTIONS]]
 
-    def show_plans(self) -> None:
-        self._draft.items.append(commands.plans_message(self._work))
+    def look(self, what: Literal["plans", "rules", "memory"]) -> None:
+        work, chat = self._work, self._work.state.chat
+        if what == "plans":
+            self._draft.items.append(commands.plans_message(work))
+        else:
+            self._draft.items.append(
+                views.rules_message(chat, work.now) if what == "rules" else views.memory_message(chat)
+            )
+
+    async def propose_rule(self, heard: Heard, replaces: str | None) -> None:
+        self._propose_edit([await rules.write(self._work, heard)], [replaces] if replaces else [])
+
+    async def propose_memory(self, what: memories.What, name: str, words: str) -> None:
+        self._propose_edit(await memories.write(self._work, what, name, words), [])
+
+    def propose_removal(self, ids: Sequence[str]) -> None:
+        self._propose_edit([], ids)
+
+    def _propose_edit(self, add: Sequence[Rule | Memory], remove: Sequence[str]) -> None:
+        """All of a turn's edits go on one card."""
+        self._edits = edits.propose(self._work, self.message, self._edits, add, remove)
+        self._report(self._edits)
 
     async def find_places(self, words: str) -> list[Place]:
         scene = requests.scene_of(self._work)
@@ -151,9 +185,11 @@ class Desk:
 
     async def note_context(self, details: str | None, location: str | None, named: Mapping[str, str]) -> None:
         noted = Session(
-            person=self._person(details) if details else None,
-            location=await self._place(location) if location else None,
-            places={places.nickname_key(name): await self._place(words) for name, words in named.items()},
+            person=memories.person_from(self._work, details, self._work.state.chat.session.person) if details else None,
+            location=await memories.place_from(self._work, location) if location else None,
+            places={
+                places.nickname_key(name): await memories.place_from(self._work, words) for name, words in named.items()
+            },
         )
         with self._work.edit() as tx:
             old = tx.state.chat.session
@@ -200,7 +236,7 @@ class Desk:
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
-        shown = self._draft.items if show or step.questions else self._draft.held_back
+        shown = self._draft.items if show or step.questions or step.setback else self._draft.held_back
         if step_id not in shown:
             shown.append(step_id)
         return step_view(self._work, step, all_options=not show)
@@ -264,19 +300,3 @@ class Desk:
         free = " and ".join(name for mutation in mutations.values() for name in mutation.revises)
         fixed = f"only its {free} can change" if free else "it is fixed"
         raise DeskError(f"{step.id} is booked, so {fixed}. Find a new one, then propose cancelling this.")
-
-    def _person(self, words: str) -> Person:
-        session = self._work.state.chat.session
-        try:
-            said = people.read_person(words, session.location.country if session.location else None)
-        except ValueError as error:
-            raise DeskError(str(error)) from None
-        return people.combine(session.person or Person(), said)
-
-    async def _place(self, words: str) -> Place:
-        reading = await context.resolve_place(_ANY_PLACE, Given(words=words), requests.scene_of(self._work))
-        if isinstance(reading.value, Place):
-            return reading.value
-        raise DeskError(
-            " ".join(drawing.lines(q.text, "; ".join(c.label for c in q.choices)) for q in reading.questions)
-        )

@@ -11,6 +11,7 @@ from sayso.core.state import UserState
 from sayso.core.text import one_line
 from sayso.kit import Booking, Offer, describe_time
 from sayso.scaffold import cards
+from sayso.scaffold.profile import views
 from sayso.scaffold.world import World
 
 OPTIONS_SHOWN = 8
@@ -19,7 +20,7 @@ _MOST_NAMED = 2
 
 def status_line(state: UserState) -> str:
     """What is so, whatever anyone has just said."""
-    steps = [step for step in state.open_steps() if step.goal is not Goal.QUOTE]
+    steps = [step for step in state.open_steps() if not step.incidental]
     groups = {
         "Booked": [step.label for step in steps if step.state in BOOKED],
         "Outcome unknown": [step.label for step in steps if step.state in UNRESOLVED],
@@ -58,6 +59,8 @@ def draw(world: World, state: UserState, step: Step) -> Message:
         return _referral(world, step, step.attempt.claim)
     if step.attempt:
         return Message(kind=Kind.TEXT, body=unknown_outcome(world, step))
+    if step.proposal and step.proposal.edit:
+        return views.card(step.proposal, step.proposal.edit)
     if step.proposal:
         return cards.card(world, state, step, step.proposal)
     if step.questions:
@@ -136,7 +139,9 @@ def _options(world: World, step: Step) -> Message:
     heading = (
         f"{world.title_of(step.venue)} has these for your {step.amendment.label if step.amendment else step.label}:"
     )
-    footer = "Picking one shows its card, and books nothing."
+    footer = (
+        "".join(f"Your rule: {rule}.\n" for rule in step.shaped_by) + "Picking one shows its card, and books nothing."
+    )
     mode = step.venue.mode if step.venue else None
     return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
 

@@ -6,9 +6,12 @@ from sayso.core import entries as facts
 from sayso.core.gate import Consent, Objection, objection_to
 from sayso.core.messages import Decline, Kind, Message
 from sayso.core.plans import Step
+from sayso.core.profile import Edit
 from sayso.core.proposal import Claim, Proposal
+from sayso.core.spending import unacknowledged
 from sayso.kit import Failure, Offer, ProviderError, Refusal
-from sayso.scaffold import calls, drawing, outcomes, recovery, showing, steps
+from sayso.scaffold import budget, calls, drawing, outcomes, recovery, showing, steps
+from sayso.scaffold.profile import edits
 from sayso.scaffold.work import OvertakenError, Work
 
 _PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
@@ -16,6 +19,8 @@ _WHY_AGAIN = {
     Objection.EXPIRED: "That yes came too late, so it didn't count.",
     Objection.TOO_QUICK: "That yes came just as this card appeared, so it didn't count. Check it, then say yes again.",
     Objection.NEEDS_PRESS: "A typed yes doesn't count for this card.",
+    Objection.OVER_CAP: "Your spending or caps have changed since that card, so I sent nothing.",
+    Objection.PROHIBITED: "A rule made since that card forbids it, so I sent nothing.",
     Objection.UNWARNED: "That yes didn't count, because there is something you should know first.",
 }
 _SEE_IT_FIRST = "A yes counts only for the card in front of you, so that one didn't. Here is the card."
@@ -29,10 +34,13 @@ async def confirm(work: Work, consent: Consent) -> None:
         return
     proposal = step.proposal
     work.note(facts.Confirmed(step=step.id, proposal=proposal.id, digest=card.digest, pressed=consent.pressed))
+    if proposal.edit:
+        await _edit(work, consent, step, proposal, proposal.edit)
+        return
     offer = await _revalidate(work, step, proposal)
     if offer is None:
         return
-    claim = _claim(work, consent, proposal, offer)
+    claim = _claim(work, consent, step, proposal, offer)
     if isinstance(claim, Objection):
         await reject(work, step.id, proposal.id, claim)
         return
@@ -60,7 +68,8 @@ async def reject(work: Work, step_id: str, proposal_id: str, objection: Objectio
     if objection is Objection.CLOSED:
         await _explain_closed(work, step_id, proposal_id)
     else:
-        await showing.show_again(work, work.step(step_id), _WHY_AGAIN.get(objection, _SEE_IT_FIRST))
+        anew = objection in (Objection.OVER_CAP, Objection.PROHIBITED, Objection.UNWARNED)
+        await showing.show_again(work, work.step(step_id), _WHY_AGAIN.get(objection, _SEE_IT_FIRST), anew=anew)
 
 
 async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | None:
@@ -76,28 +85,47 @@ async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | Non
                 steps.void(tx, step.id, error.words)
             await outcomes.way_forward(work, work.step(step.id), proposal.operation, error.failure, cause)
         return None
+    await budget.prepare(work, step, (fresh,))
     if proposal.covers(fresh):
         return fresh
     with work.edit_step(step) as tx:
         steps.void(tx, step.id, "its terms had changed at the provider")
-        tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,)))
+        tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,), rules=step.shaped_by))
         steps.propose(work, tx, step, proposal.operation, fresh)
         showing.show_in(work, tx, step.id, "The terms changed as you confirmed, so I sent nothing.", prompted=False)
     return None
 
 
-def _claim(work: Work, consent: Consent, proposal: Proposal, offer: Offer) -> Claim | Objection:
-    """Spends the confirmation. The check is made again under the lock, so of two racing yeses one loses here."""
+def _claim(work: Work, consent: Consent, step: Step, proposal: Proposal, offer: Offer) -> Claim | Objection:
+    """Spends the confirmation. All is checked again under the lock, so of two racing for a card or cap, one loses."""
     timeout = calls.mutation_at(work, proposal.venue, proposal.operation).timeout
     with work.edit() as tx:
         if objection := objection_to(consent, tx.state, tx.now):
             return objection
-        key = f"sayso-{work.world.new_id(20)}"
+        if steps.prohibition(work, tx.state, step, proposal.operation, offer):
+            return Objection.PROHIBITED
+        caps = budget.checks(work, tx, step, proposal.operation, offer)
+        if unacknowledged(proposal.caps, caps):
+            return Objection.OVER_CAP
+        key, deadline = f"sayso-{work.world.new_id(20)}", tx.now + timeout
         claim = Claim(
-            key=key, proposal=proposal, offer=offer, at=tx.now, deadline=tx.now + timeout, message=consent.message
+            key=key, proposal=proposal, offer=offer, caps=caps, at=tx.now, deadline=deadline, message=consent.message
         )
         tx.append(facts.Claimed(step=proposal.step, claim=claim))
     return claim
+
+
+async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, edit: Edit) -> None:
+    """With no provider to ask, re-validating, claiming and settling are one transaction."""
+    with work.edit() as tx:
+        if objection_to(consent, tx.state, tx.now):
+            raise OvertakenError(step.id)
+        if not edits.is_current(tx, edit):
+            edits.propose_again(work, tx, step, edit)
+            showing.show_in(work, tx, step.id, "Your rules changed after that card, so I did nothing.", prompted=False)
+            return
+        edits.apply(work, tx, step, proposal, edit)
+    await showing.show_next(work)
 
 
 async def _send(work: Work, step: Step, claim: Claim) -> None:

@@ -4,11 +4,13 @@ from datetime import timedelta
 
 from sayso.core import entries as facts
 from sayso.core.plans import Step
+from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Source
 from sayso.kit import Booking, Disposition, Failure, Payment, Person, Phase, Place, PlaceField, Price, Refusal, Stage
 from sayso.resolve.people import is_same_person
 from sayso.scaffold import cards, drawing, requests, showing, steps
+from sayso.scaffold.profile import memories
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
 
@@ -21,7 +23,9 @@ async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead
             return
         end_if_over(work, tx, step, booking)
         step = tx.state.step(step.id) or step
-        work.send(tx, drawing.about(step, cards.receipt(work.world, step, claim, booking).but(body=lead)))
+        receipt = cards.receipt(work.world, step, claim, booking)
+        footer = drawing.lines(receipt.footer, _offer_to_remember(tx) if claim.proposal.operation == BOOK else "")
+        work.send(tx, drawing.about(step, receipt.but(body=lead, footer=footer)))
     if work.message:
         await showing.show_next(work)
 
@@ -67,6 +71,15 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
         showing.show(work, step.id, "I've kept your request, and nothing is booked in its place.", prompted=False)
 
 
+def _offer_to_remember(tx: Transaction) -> str:
+    """Made once ever. It is no card, so a yes does not answer it."""
+    unsaved = [] if tx.state.chat.profile.offered else memories.from_the_session(tx.state)
+    if not unsaved:
+        return ""
+    tx.append(facts.MemoryOffered())
+    return f'Say "remember that" and I\'ll keep these for next time: {", ".join(it.label.lower() for it in unsaved)}.'
+
+
 def stale_after(work: Work, step: Step, booking: Booking) -> timedelta | None:
     return _phase(work, step, booking).stale_after if work.world.provider_at(step.venue).adapter.track else None
 
@@ -92,11 +105,15 @@ def _move_user(work: Work, tx: Transaction, step: Step) -> None:
     """They are now at its destination, unless it was for somebody else."""
     session, fields = tx.state.chat.session, work.world.fields(step.domain)
     people = [item.value for item in step.values.values() if isinstance(item.value, Person)]
-    if people and not (session.person and is_same_person(people[0], session.person)):
+    profile = tx.state.chat.profile
+    oneself = session.person or profile.recall(DETAILS, Person)
+    if people and not (oneself and is_same_person(people[0], oneself)):
         return
     for name, item in step.values.items():
         field = fields.get(name)
         if isinstance(field, PlaceField) and field.role == "destination" and isinstance(item.value, Place):
+            if profile.without_forgotten(item.value.address) != item.value.address:
+                return
             tx.append(facts.SessionChanged(session=session.but(location=item.value)))
 
 

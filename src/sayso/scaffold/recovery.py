@@ -126,7 +126,10 @@ async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause
                 facts.Revised(step=step_id, label=origin.label, goal=Goal.PROPOSE, venue=venue, given={}, values=values)
             )
         step = tx.state.plans[plan_of(step_id)].steps[step_id]
-        tx.append(facts.Tracked(step=step_id, booking=booking, stale_after=outcomes.stale_after(work, step, booking)))
+        watching = outcomes.stale_after(work, step, booking)
+        # A second booking from one claim needs a charge of its own.
+        source = claim.but(key=f"{claim.key} {step_id}")
+        tx.append(facts.Tracked(step=step_id, booking=booking, stale_after=watching, claim=source))
         over = outcomes.end_if_over(work, tx, step, booking)
         offer = "There's no need to book it again. If you no longer want it, ask me to cancel it." if wanted else ""
         showing.notify(work, tx, step, drawing.lines(cause, drawing.status(step, booking).body, offer))

@@ -9,6 +9,7 @@ from sayso.core import entries as facts
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal, Question, Resolved
+from sayso.core.rules import ProviderDefault
 from sayso.kit import (
     Adapter,
     Failure,
@@ -20,11 +21,13 @@ from sayso.kit import (
     TimeField,
     When,
     Window,
+    WindowField,
     describe_day,
     describe_time,
 )
-from sayso.scaffold import calls, context, steps
+from sayso.scaffold import budget, calls, context, steps
 from sayso.scaffold.work import Work
+from sayso.scaffold.world import Provider
 
 MOST_OPTIONS = 20
 _TIME_TO_READ_A_CARD = timedelta(seconds=45)
@@ -40,7 +43,7 @@ async def revise(
     afresh: bool = False,
 ) -> None:
     """Change a request and take it toward its goal. It is left with questions, a setback, offers or a proposal."""
-    adapter, goal = work.world.provider_for(step.domain).adapter, goal or step.goal
+    adapter, goal = _provider_for(work, step).adapter, goal or step.goal
     choice = choice or (None if adapter.domain.option in changes or goal is not Goal.PROPOSE else step.choice)
     at_once = goal is Goal.PROPOSE and adapter.domain.propose_best
     wish = step.but(given=context.merge(step.given, changes), goal=goal, choice=choice)
@@ -110,7 +113,8 @@ async def search(work: Work, step: Step, operation: str) -> None:
         offers = (await calls.search(work, step, operation)).items[:MOST_OPTIONS]
         if not offers:
             raise Refusal(Failure.UNAVAILABLE, "it has nothing to offer")
-        result = facts.Offered(step=step.id, operation=operation, offers=offers)
+        await budget.prepare(work, step, offers)
+        result = steps.offered(work, step, operation, offers)
     except ProviderError as error:
         result = steps.setback(step, operation, error.failure, work.world.blame(step.venue, error.words))
     with work.edit_step(step) as tx:
@@ -121,16 +125,20 @@ async def search(work: Work, step: Step, operation: str) -> None:
 def scene_of(work: Work, **details: Any) -> context.Scene:
     chat = work.state.chat
     geocode = partial(calls.geocode, work)
-    return context.Scene(now=work.now, zone=chat.local_zone, session=chat.session, geocode=geocode, **details)
+    return context.Scene(
+        now=work.now, zone=chat.local_zone, session=chat.session, profile=chat.profile, geocode=geocode, **details
+    )
 
 
 async def _resolve(
     work: Work, step: Step, *, needs: Mapping[str, Need] | None, keep_offers: bool, just_searched: bool = False
 ) -> facts.Revised:
     """Resolve and log a request: what a search takes or, given an offer's needs, all that booking does."""
-    provider = work.world.provider_for(step.domain)
+    provider = _provider_for(work, step)
     adapter, payments = provider.adapter, provider.payments(work.user)
-    scene = scene_of(work, payments=payments, booking=step.goal is not Goal.QUOTE, needs=needs or {})
+    scene = scene_of(
+        work, payments=payments, booking=step.goal is not Goal.QUOTE, needs=needs or {}, ignore_rules=step.ignore_rules
+    )
     searched = [field.name for field in adapter.fields if field.searched]
     names = searched if needs is None else [field.name for field in adapter.fields]
     found = await context.resolve(adapter, step.given, scene, names)
@@ -145,6 +153,7 @@ async def _resolve(
         values=found.values,
         questions=found.questions,
         choice=step.choice,
+        ignore_rules=step.ignore_rules,
         same_search=just_searched or (keep_offers and same and _still_good(work, step)),
     )
     with work.edit_step(step) as tx:
@@ -153,6 +162,11 @@ async def _resolve(
         steps.void(tx, step.id, "it was replaced" if same else "the request changed")
         tx.append(revised)
     return revised
+
+
+def _provider_for(work: Work, step: Step) -> Provider:
+    defaults = [] if step.ignore_rules else work.state.chat.profile.of_kind(ProviderDefault, step.domain)
+    return work.world.provider_for(step.domain, [rule.provider for rule in defaults])
 
 
 def _still_good(work: Work, step: Step) -> bool:
@@ -194,6 +208,6 @@ def _label(adapter: Adapter[Any], values: Mapping[str, Resolved]) -> str:
             words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
         elif isinstance(value, When) and (moment := value.arrive_by or value.at):
             words.append(f"{'by' if value.arrive_by else 'on'} {describe_time(moment, value.zone)}")
-        elif isinstance(value, Window) and not getattr(field, "after", None):
-            words.append(f"on {describe_day(value.day)}")
+        elif isinstance(value, Window) and isinstance(field, WindowField):
+            words.append(f"{'until' if field.after else 'on'} {describe_day(value.day)}")
     return " ".join(words)

@@ -11,6 +11,7 @@ from sayso.core.request import Goal, Inquiry
 from sayso.core.state import UserState
 from sayso.scaffold import cards, drawing, requests, steps
 from sayso.scaffold.drawing import about, lines
+from sayso.scaffold.profile import edits
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.store import Transaction
 
@@ -27,7 +28,12 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     if step is None or step.ending:
         raise OvertakenError(step_id)
     message = drawing.draw(work.world, tx.state, step)
-    if step.proposal and step.previous and step.previous.operation == step.proposal.operation:
+    if (
+        step.proposal
+        and step.previous
+        and step.previous.operation == step.proposal.operation
+        and not step.proposal.edit
+    ):
         lead = lines(lead, cards.what_changed(work.world, step, step.previous, step.proposal))
     if message.asks and (others := [other.label for other in waiting(tx.state, tx.now) if other.id != step.id]):
         also = f"Also waiting, and not answered by this: {drawing.some(others)}."
@@ -39,13 +45,18 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
         steps.drop(tx, step, "only a price was asked for")
 
 
-async def show_again(work: Work, step: Step, lead: str = "") -> None:
-    """As a card that the user did not just ask for, renewed first if it has expired."""
-    if step.proposal and step.proposal.expires_at <= work.now:
+async def show_again(work: Work, step: Step, lead: str = "", *, anew: bool = False) -> None:
+    """As a card that the user did not just ask for. It is proposed anew if it has expired."""
+    proposal = step.proposal
+    expired = proposal is not None and proposal.expires_at <= work.now
+    if proposal and (expired or anew):
         with work.edit_step(step) as tx:
-            steps.void(tx, step.id, "it expired")
-        await requests.renew(work, work.step(step.id), step.proposal.operation)
-        lead = lines(lead, "The last card expired, so I asked again.")
+            steps.void(tx, step.id, "it expired" if expired else "the user's rules or spending had changed")
+            if proposal.edit:
+                edits.propose_again(work, tx, step, proposal.edit)
+        if not proposal.edit:
+            await requests.renew(work, work.step(step.id), proposal.operation)
+        lead = lines(lead, "The last card expired, so here is a fresh one." * expired)
     show(work, step.id, lead, prompted=False)
 
 

@@ -1,6 +1,7 @@
 """What a reasoner is shown each turn. It is built from the log, does not grow with history, and holds no action id."""
 
 from datetime import datetime
+from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
@@ -8,10 +9,13 @@ from sayso.core.entries import Entry
 from sayso.core.messages import Kind
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given
+from sayso.core.request import Given, Goal
+from sayso.core.rules import Instruction
 from sayso.kit import Frozen, Offer, When, describe_time
 from sayso.scaffold.drawing import OPTIONS_SHOWN
 from sayso.scaffold.work import Work
+
+V = TypeVar("V", bound=Frozen)
 
 _LONGEST_LINE = 700
 
@@ -36,6 +40,7 @@ class CardView(Frozen):
     offer: OfferView
     at_most: str
     expired: bool = False
+    caps: tuple[str, ...] = ()
 
 
 class BookingView(Frozen):
@@ -55,6 +60,8 @@ class StepView(Frozen):
     fields: dict[str, str] = {}
     questions: tuple[QuestionView, ...] = ()
     options: tuple[OfferView, ...] = ()
+    more_options: int = 0
+    """How many more `inspect` would return."""
     card: CardView | None = None
     booking: BookingView | None = None
     setback: str | None = None
@@ -74,6 +81,12 @@ class UserView(Frozen):
     location: str | None = None
     places: dict[str, str] = {}
     payment_methods: tuple[str, ...] = ()
+    remembered: dict[str, str] = {}
+    """By id."""
+    rules: dict[str, str] = {}
+    """By id. Code applies these."""
+    instructions: dict[str, str] = {}
+    """By id. Only a model can follow these."""
 
 
 class QuoteView(Frozen):
@@ -110,8 +123,8 @@ def situation_of(work: Work) -> Situation:
         if any(not step.ending for step in plan.steps.values()):
             steps = tuple(step_view(work, step).but(in_focus=step.id == in_focus) for step in plan.steps.values())
             plans.append(PlanView(id=plan.id, intent=plan.intent, notes=plan.notes, steps=steps))
-    inquiry = session.inquiry
-    return Situation(
+    inquiry, rules = session.inquiry, chat.profile.in_force(work.now)
+    situation = Situation(
         now=now,
         weekday=f"{now:%A}",
         zone=chat.local_zone,
@@ -120,11 +133,30 @@ def situation_of(work: Work) -> Situation:
             location=str(session.location) if session.location else None,
             places={name: str(place) for name, place in session.places.items()},
             payment_methods=tuple(dict.fromkeys(payment.label for payment in payments)),
+            remembered={key: str(memory.value) for key, memory in chat.profile.memories.items()},
+            rules={rule.id: rule.text for rule in rules if not isinstance(rule, Instruction)},
+            instructions={rule.id: rule.text for rule in rules if isinstance(rule, Instruction)},
         ),
         plans=tuple(plans),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
         recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
     )
+    return without_forgotten(work, situation)
+
+
+def without_forgotten(work: Work, view: V) -> V:
+    profile = work.state.chat.profile
+
+    def struck(part: object) -> object:
+        if isinstance(part, Frozen):
+            return part.but(**{name: struck(value) for name, value in part})
+        if isinstance(part, dict):
+            return {key: struck(value) for key, value in part.items()}
+        if isinstance(part, tuple):
+            return tuple(map(struck, part))
+        return profile.without_forgotten(part) if type(part) is str else part
+
+    return cast(V, struck(view)) if profile.forgotten else view
 
 
 def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
@@ -153,12 +185,12 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
         card = CardView(
             operation=proposal.operation, offer=offer_view(proposal.offer), at_most=at_most, expired=expired
         )
-        view = view.but(card=card)
+        view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
     if booking := step.booking:
         details, taken = {term.label: term.text for term in booking.details}, step.taken and offer_view(step.taken)
         booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
         view = view.but(booking=booked)
-    return view.but(options=tuple(offers))
+    return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.offers) - len(offers)))
 
 
 def offer_view(offer: Offer) -> OfferView:
@@ -170,7 +202,7 @@ def offer_view(offer: Offer) -> OfferView:
 
 
 def _operations(work: Work, step: Step) -> tuple[str, ...]:
-    if step.attempt:
+    if step.attempt or step.goal is Goal.EDIT:
         return ()
     if step.booking is None:
         return (BOOK,)

@@ -4,9 +4,12 @@ from decimal import Decimal
 
 from sayso.core import entries as facts
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, LONGEST_LIFE, Proposal
-from sayso.core.request import Source
+from sayso.core.proposal import BOOK, CANCEL, LONGEST_LIFE, Proposal
+from sayso.core.request import Goal, Source
+from sayso.core.rules import Prohibition, ProviderDefault, Ranking
+from sayso.core.state import UserState
 from sayso.kit import Failure, Offer
+from sayso.scaffold import budget
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
 
@@ -22,10 +25,46 @@ def add(work: Work, tx: Transaction, domain: str, intent: str, plan_id: str | No
     return step_id
 
 
+def offered(work: Work, step: Step, operation: str, offers: tuple[Offer, ...]) -> facts.Offered | facts.SetBack:
+    """The offers as the user's rules leave them."""
+    profile, shaped_by = work.state.chat.profile, []
+    for offer in offers:
+        if rule := prohibition(work, work.state, step, operation, offer):
+            offers = tuple(other for other in offers if other is not offer)
+            shaped_by.append(rule.text)
+    if not offers:
+        return setback(step, operation, Failure.INVALID, f"Your rule forbids that: {shaped_by[0]}. Remove it first.")
+    if operation == BOOK and not step.ignore_rules:
+        shaped_by += (
+            rule.text
+            for rule in profile.of_kind(ProviderDefault, step.domain)
+            if step.venue and rule.provider == step.venue.provider
+        )
+        for ranking in profile.of_kind(Ranking, step.domain)[:1] if len(offers) > 1 else ():
+            offers = tuple(ranking.sorted(offers))
+            shaped_by.append(ranking.text)
+    return facts.Offered(step=step.id, operation=operation, offers=offers, rules=tuple(dict.fromkeys(shaped_by)))
+
+
+def prohibition(work: Work, state: UserState, step: Step, operation: str, offer: Offer) -> Prohibition | None:
+    rules = state.chat.profile.of_kind(Prohibition, step.domain) if operation != CANCEL else []
+    provider = work.world.title_of(step.venue)
+    return next((rule for rule in rules if rule.forbids(provider, offer, step.wanted(operation))), None)
+
+
 def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offer) -> None:
     provider = work.world.provider_at(step.venue)
     tolerance = provider.adapter.mutations[operation].tolerance
-    picked = operation != BOOK or step.choice or provider.adapter.domain.option in step.values
+    void(tx, step.id, "it was replaced")
+    caps = budget.checks(work, tx, step, operation, offer)
+    if limit := next((check for check in caps if check.hard and check.over), None):
+        reason = f"That would pass the limit set by whoever runs Sayso, which no confirmation can. {limit.text}."
+        tx.append(setback(step, operation, Failure.INVALID, reason))
+        return
+    option = step.values.get(provider.adapter.domain.option)
+    source = Source.SAID if operation != BOOK or step.choice else option.source if option else Source.DEFAULT
+    preferences = (given.rule for name, given in step.given.items() if given.rule and name in step.values)
+    rules = (*preferences, *step.shaped_by) if operation == BOOK else step.shaped_by
     proposal = Proposal(
         id=f"pr_{work.world.new_id(10)}",
         user=work.user,
@@ -35,12 +74,13 @@ def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offe
         reference=step.booking.reference if step.booking else None,
         values=step.wanted(operation),
         offer=offer,
-        offer_source=Source.SAID if picked else Source.DEFAULT,
+        offer_source=source,
         ceiling=offer.price.high.plus_share(tolerance or Decimal()) if offer.price else None,
         exact=tolerance is None,
+        rules=rules,
+        caps=caps,
         expires_at=min(tx.now + LONGEST_LIFE, offer.expires_at or tx.now + LONGEST_LIFE),
     )
-    void(tx, step.id, "it was replaced")
     tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest))
 
 
@@ -70,4 +110,6 @@ def turn_down(tx: Transaction, step: Step, reason: str) -> str:
             tx.append(facts.Withdrawn(step=step.id))
         return f"OK, your {step.label} stands."
     drop(tx, step, reason)
+    if step.goal is Goal.EDIT:
+        return "OK, I've changed nothing."
     return f"OK, I've dropped the {step.label}. Nothing was booked."

@@ -16,6 +16,7 @@ from sayso.kit import Failure, ProviderError, Request, Response
 
 LARGEST_ANSWER_BYTES = 50_000_000
 _LARGEST_LOGGED_CHARACTERS = 1_000_000
+_STRUCK = "[secret]"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.UnsupportedProtocol)
 
 
@@ -52,7 +53,7 @@ class Wire:
 
     def scrub(self, text: str) -> str:
         for secret in filter(None, self.secrets):
-            text = text.replace(secret, "[secret]")
+            text = text.replace(secret, _STRUCK)
         return text
 
     async def read(self, request: Request) -> Response:
@@ -79,7 +80,7 @@ class Wire:
         finally:
             answer = None
             if response and not request.confidential and (writing or not response.ok):
-                answer = self.scrub(response.content.decode(errors="replace"))[:_LARGEST_LOGGED_CHARACTERS]
+                answer = response.content.decode(errors="replace")[:_LARGEST_LOGGED_CHARACTERS]
             status, took = response.status if response else None, round((time.monotonic() - started) * 1000)
             self.exchanges.append(
                 Exchange(request=self._line(request), status=status, milliseconds=took, answer=answer)
@@ -100,6 +101,9 @@ class Wire:
                 content += chunk
                 if len(content) > LARGEST_ANSWER_BYTES:
                     raise ProviderError(Failure.UNREADABLE, "its answer was over 50 MB")
+        if not request.confidential:  # here, so that an adapter cannot quote half a secret that was echoed
+            for secret in filter(None, self.secrets):
+                content = content.replace(secret.encode(), _STRUCK.encode())
         return Response(response.status_code, response.headers, bytes(content))
 
     def _line(self, request: Request) -> str:

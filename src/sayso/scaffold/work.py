@@ -15,6 +15,10 @@ from sayso.store import Transaction
 _ACTION_ID_LENGTH = 20
 
 
+class DeskError(Exception):
+    """What the agent asked for was refused. The message says why, and what to do instead."""
+
+
 class OvertakenError(Exception):
     """The step moved on while we waited for a provider, so the answer no longer applies."""
 

@@ -2,10 +2,10 @@
 
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -41,12 +41,18 @@ class Provider:
         return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)
 
 
+class RateSource(NamedTuple):
+    url: str
+    name: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class World:
     store: Store
     providers: tuple[Provider, ...]
     client: httpx2.AsyncClient
     geocoder: Photon | None
+    rates: RateSource
     sandbox_url: str | None
     """None when nothing runs against the sandbox."""
     clock: Callable[[], datetime]
@@ -61,10 +67,13 @@ class World:
         adapters = (provider.adapter for provider in self.providers if provider.adapter.domain.name == domain)
         return {field.name: field for adapter in adapters for field in adapter.fields}
 
-    def provider_for(self, domain: str) -> Provider:
-        for provider in self.providers:
-            if provider.adapter.domain.name == domain:
-                return provider
+    def provider_for(self, domain: str, preferred: Sequence[str] = ()) -> Provider:
+        serving = {
+            provider.adapter.name: provider for provider in self.providers if provider.adapter.domain.name == domain
+        }
+        for name in (*preferred, *serving):
+            if name in serving:
+                return serving[name]
         raise Refusal(Failure.SETUP, f"no {domain} provider is set up any more")
 
     def provider_at(self, venue: Venue | None) -> Provider:

@@ -52,6 +52,7 @@ class Settings(Frozen):
     """For basic mode: a Hugging Face model, a folder, or "off"."""
     sandbox_url: Url | None = None
     geocoder_url: Url | None = None
+    rates_url: Url | None = None
     database_url: str | None = None
     providers: dict[str, dict[str, Any]] = {}
     keep_sandbox: tuple[str, ...] = ()

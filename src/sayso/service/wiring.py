@@ -15,8 +15,9 @@ from sayso.agent.loop import Agent
 from sayso.agent.reasoner import Reasoner
 from sayso.agent.tools import Toolbox
 from sayso.kit import Adapter, Mode
+from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
-from sayso.scaffold.world import World
+from sayso.scaffold.world import RateSource, World
 from sayso.service.providers import installed_adapters, providers_for
 from sayso.service.settings import Settings, SettingsError
 from sayso.store import Store
@@ -63,11 +64,18 @@ async def open_app(
                 providers=providers,
                 client=client,
                 geocoder=Photon(settings.geocoder_url) if settings.geocoder_url else geocoder,
+                rates=_rate_source(settings, sandbox_url if all(sandboxed) else None),
                 sandbox_url=sandbox_url if any(sandboxed) else None,
                 clock=clock,
             )
             basic = basic_reasoner(world.domains, world.fields, settings.embedding_model)
             yield App(world, Agent(Toolbox(world.domains, world.fields), basic, model))
+
+
+def _rate_source(settings: Settings, sandbox_url: str | None) -> RateSource:
+    if sandbox_url and not settings.rates_url:
+        return RateSource(f"{sandbox_url}/ecb/eurofxref.zip", "the sandbox's made-up rate")
+    return RateSource(settings.rates_url or ecb.URL, "the ECB's rate")
 
 
 def _hosted_model(settings: Settings) -> Reasoner | None:

@@ -1,6 +1,7 @@
 """Opening the database, at the current schema. All that is particular to SQLite is here or in a migration."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,10 +51,35 @@ def transaction(engine: Engine, *, writing: bool = False) -> Iterator[Connection
         raise StoreError(f"Cannot {verb} {engine.url.database}: {error.orig}.") from error
 
 
+def leave_no_copies(engine: Engine) -> None:
+    """Rewrite the file and empty the write-ahead log, where old versions of a deleted row would linger."""
+    with transaction(engine) as connection:
+        connection.exec_driver_sql("VACUUM")
+        busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    if busy:
+        raise StoreError(
+            f"The user is erased, but a copy of their key may linger until {engine.url.database} is closed."
+        )
+
+
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # we issue BEGIN ourselves
-    connection.execute("PRAGMA journal_mode = WAL")
+    _use_wal(connection)
+    connection.execute("PRAGMA secure_delete = ON")  # so that a destroyed key leaves no copy in a free page
     connection.execute("PRAGMA synchronous = FULL")
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    # Of two processes that open a new file together, one is refused at once rather than made to wait.
+    for _ in range(_BUSY_TIMEOUT_SECONDS * 10):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.1)
+    raise sqlite3.OperationalError("database is locked")
 
 
 def _begin(connection: Connection) -> None:

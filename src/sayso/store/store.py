@@ -10,15 +10,16 @@ from typing import Any, NamedTuple, Self
 from sqlalchemy import Connection, Engine, Select, String, bindparam, select, true, union
 
 from sayso.core.conversation import Conversation
-from sayso.core.entries import Entry, UserCreated
+from sayso.core.entries import Entry, UserCreated, UserErased
 from sayso.core.errors import StoreError
 from sayso.core.plans import Plan
+from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.store import chain
-from sayso.store.database import open_database, transaction, using_folder
+from sayso.store.database import leave_no_copies, open_database, transaction, using_folder
 from sayso.store.keys import Key, create_master_key, read_master_key
 from sayso.store.secrets import Secrets
-from sayso.store.tables import inbox, log, outbox, plans, users
+from sayso.store.tables import charges, inbox, log, message_keys, outbox, plans, users
 from sayso.store.transaction import Transaction
 
 _DATABASE = "sayso.db"
@@ -26,8 +27,9 @@ _USERS_CACHED = 512
 _PAGE = 500
 
 _USER = bindparam("user", type_=String)
-_NAMES = select(users.c.name).order_by(users.c.name)
+_NAMES = select(users.c.name).where(users.c.wrapped_key.is_not(None)).order_by(users.c.name)
 _HEAD = select(users).where(users.c.name == _USER)
+_CHANGE_USER = users.update().where(users.c.name == _USER)
 _LOCKED_HEAD = _HEAD.with_for_update()
 _PLANS = select(plans.c.id, plans.c.body).where(plans.c.owner == _USER)
 _ACTIVE_PLANS = _PLANS.where(plans.c.active == true()).order_by(plans.c.seq)
@@ -36,7 +38,8 @@ _ONE_PLAN = _PLANS.where(plans.c.id == bindparam("plan"))
 _DUE = (
     select(plans.c.owner, plans.c.id).where(plans.c.next_check_at <= bindparam("now")).order_by(plans.c.next_check_at)
 )
-_LOG = select(log).where(log.c.owner == _USER).order_by(log.c.seq)
+_CHAIN = select(log).where(log.c.owner == _USER).order_by(log.c.seq)
+_LOG = _CHAIN.where(log.c.seq >= bindparam("first"))
 _SOME_ENTRIES = _LOG.where(log.c.seq.in_(bindparam("seqs", expanding=True)))
 _PLAN_ENTRIES = _LOG.where(log.c.plan == bindparam("plan"))
 _UNHANDLED = _LOG.where(log.c.seq.in_(select(inbox.c.seq).where(inbox.c.owner == _USER)))
@@ -48,6 +51,7 @@ class _Loaded(NamedTuple):
     head: bytes
     key: Key
     state: UserState
+    first_seq: int
 
 
 class Store:
@@ -80,26 +84,49 @@ class Store:
         self._engine.dispose()
 
     def ensure_user(self, name: str, zone: str) -> None:
+        """A name that was erased starts afresh, under a new key, on the same chain."""
         with transaction(self._engine, writing=True) as connection:
-            if connection.execute(_HEAD, {"user": name}).first():
+            row = connection.execute(_LOCKED_HEAD, {"user": name}).first()
+            if row and row.wrapped_key:
                 return
-            row = {"name": name, "wrapped_key": self._master.wrap_new(name), "seq": 0, "head": chain.GENESIS}
-            connection.execute(users.insert(), row)
+            fresh = {"wrapped_key": self._master.wrap_new(name), "first_seq": row.seq + 1 if row else 1}
+            if row:
+                connection.execute(_CHANGE_USER, {"user": name, **fresh})
+            else:
+                connection.execute(users.insert(), {"name": name, "seq": 0, "head": chain.GENESIS, **fresh})
+            self._cache.pop(name, None)
             loaded = self._load(connection, name, _LOCKED_HEAD)
             first = Transaction(connection, name, loaded.key, loaded.state, self._clock)
             first.append(UserCreated(zone=zone))
             first.write(loaded.head, self._master)
 
+    def erase(self, user: str) -> None:
+        """Destroy the user's key, and all that was derived from their log. The chain stays, and still verifies."""
+        with transaction(self._engine, writing=True) as connection:
+            head, key, state, _ = self._load(connection, user, _LOCKED_HEAD)
+            if unresolved := [step.id for step in state.open_steps() if step.attempt]:
+                raise StoreError(
+                    f"Cannot erase {user} while the outcome of {unresolved[0]} is unknown: settle it first."
+                )
+            last = Transaction(connection, user, key, state, self._clock)
+            last.append(UserErased())
+            last.write(head, self._master)
+            connection.execute(_CHANGE_USER, {"user": user, "wrapped_key": None, "conversation": None})
+            for table in (plans, charges, inbox, outbox, message_keys):
+                connection.execute(table.delete().where(table.c.owner == user))
+        del self._cache[user]
+        leave_no_copies(self._engine)
+
     @contextmanager
     def edit(self, user: str) -> Iterator[Transaction]:
         with transaction(self._engine, writing=True) as connection:
-            head, key, state = self._load(connection, user, _LOCKED_HEAD)
+            head, key, state, first_seq = self._load(connection, user, _LOCKED_HEAD)
             tx = Transaction(connection, user, key, state, self._clock)
             yield tx
             if not tx.entries:
                 return
             head = tx.write(head, self._master)
-        self._cache[user] = _Loaded(head, key, tx.state.pruned())
+        self._cache[user] = _Loaded(head, key, tx.state.pruned(), first_seq)
         for listener in self.listeners:
             listener(user)
 
@@ -135,6 +162,10 @@ class Store:
         """The outbox, in order."""
         return list(self._stream(_UNDELIVERED, _entry_from_row, user))
 
+    def charges(self, user: str, since: datetime) -> list[Charge]:
+        with self.edit(user) as tx:
+            return tx.charges(since)
+
     def waiting_users(self) -> list[str]:
         with transaction(self._engine) as connection:
             return list(connection.scalars(_WAITING_USERS))
@@ -156,19 +187,22 @@ class Store:
                     yield user, 0, "its user was removed"
                     continue
                 # Entries appended since the head was read are for the next check.
-                rows = connection.execute(_LOG.where(log.c.seq <= head.seq), {"user": user}).yield_per(_PAGE)
+                rows = connection.execute(_CHAIN.where(log.c.seq <= head.seq), {"user": user}).yield_per(_PAGE)
                 yield user, head.seq, chain.first_break(rows.mappings(), head.seq, head.head, self._master)
 
     def _stream(self, query: Select[Any], read: Callable[..., Any], user: str, **values: object) -> Iterator[Any]:
         with transaction(self._engine) as connection:
-            key = (self._cache.get(user) or self._load(connection, user)).key
-            for row in connection.execute(query, {"user": user, **values}).yield_per(_PAGE).mappings():
+            _, key, _, first_seq = self._load(connection, user)
+            rows = connection.execute(query, {"user": user, "first": first_seq, **values})
+            for row in rows.yield_per(_PAGE).mappings():
                 yield read(row, user, key)
 
     def _load(self, connection: Connection, user: str, query: Select[Any] = _HEAD) -> _Loaded:
         row = connection.execute(query, {"user": user}).first()
         if row is None:
             raise StoreError(f"There is no user named {user!r}.")
+        if row.wrapped_key is None:
+            raise StoreError(f"The user {user} has been erased.")
         loaded = self._cache.get(user)
         if loaded is None or loaded.head != row.head:
             key = self._master.unwrap(user, row.wrapped_key)
@@ -177,7 +211,7 @@ class Store:
                 chat = Conversation.model_validate_json(key.open(row.conversation, f"the conversation of {user}"))
             rows = connection.execute(_ACTIVE_PLANS, {"user": user}).mappings()
             active = {plan["id"]: _plan_from_row(plan, user, key) for plan in rows}
-            loaded = self._cache[user] = _Loaded(row.head, key, UserState(row.seq, chat, active))
+            loaded = self._cache[user] = _Loaded(row.head, key, UserState(row.seq, chat, active), row.first_seq)
         self._cache.move_to_end(user)
         if len(self._cache) > _USERS_CACHED:
             self._cache.popitem(last=False)

@@ -47,6 +47,7 @@ users = Table(
     metadata,
     Column("name", String, primary_key=True),
     Column("wrapped_key", LargeBinary),
+    Column("first_seq", BigInteger, nullable=False),  # those before it were under a key since destroyed
     Column("seq", BigInteger, nullable=False),
     Column("head", LargeBinary, nullable=False),
     Column("conversation", LargeBinary),
@@ -80,6 +81,16 @@ plans = Table(
     Index("plans_by_age", "owner", "seq"),
     Index("plans_active", "owner", "active", "seq"),
     Index("plans_due", "next_check_at"),
+)
+
+charges = Table(
+    "charges",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("key", String, primary_key=True),
+    Column("at", Instant, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    Index("charges_by_age", "owner", "at"),
 )
 
 inbox = Table(

@@ -8,18 +8,23 @@ from sqlalchemy import BigInteger, Connection, String, bindparam, select
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry, Fact
+from sayso.core.plans import Plan
 from sayso.core.schedule import next_check_at
+from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.kit import Frozen
 from sayso.store import chain
 from sayso.store.keys import Key
-from sayso.store.tables import inbox, log, message_keys, outbox, plans, users
+from sayso.store.tables import charges, inbox, log, message_keys, outbox, plans, users
 
 _USER, _SEQ = bindparam("user", type_=String), bindparam("number", type_=BigInteger)
 _APPEND = log.insert()
 _MOVE_HEAD = users.update().where(users.c.name == _USER)
 _ADD_PLAN = plans.insert()
 _SAVE_PLAN = plans.update().where(plans.c.owner == _USER, plans.c.id == bindparam("plan"))
+_ADD_CHARGE = charges.insert()
+_DROP_CHARGE = charges.delete().where(charges.c.owner == _USER, charges.c.key == bindparam("charge"))
+_CHARGES = select(charges.c.key, charges.c.body).where(charges.c.owner == _USER, charges.c.at >= bindparam("since"))
 _QUEUE_IN = inbox.insert()
 _HANDLED = inbox.delete().where(inbox.c.owner == _USER, inbox.c.seq == _SEQ)
 _QUEUE_OUT = outbox.insert()
@@ -55,6 +60,11 @@ class Transaction:
         found = self._connection.execute(_FIND_KEY, {"user": self.user, "mac": self._key.mac(message_key.encode())})
         return found.first() is not None
 
+    def charges(self, since: datetime) -> list[Charge]:
+        """Those committed before this transaction, which holds the lock, so no other can be on its way."""
+        rows = self._connection.execute(_CHARGES, {"user": self.user, "since": since})
+        return [Charge.model_validate_json(self._key.open(body, f"{key} of {self.user}")) for key, body in rows]
+
     def write(self, head: bytes, master: Key) -> bytes:
         """Write what was appended after this hash, and return the chain's new head."""
         rows = [chain.to_row(self.user, entry, self._key) for entry in self.entries]
@@ -74,10 +84,21 @@ class Transaction:
             if plan is before:
                 continue
             row = {"active": plan.active, "next_check_at": next_check_at(plan), "body": self._sealed(plan, plan.id)}
+            self._write_charges(_charges_of(before), _charges_of(plan))
             if before:
                 self._run(_SAVE_PLAN, user=self.user, plan=plan.id, **row)
             else:
                 self._run(_ADD_PLAN, owner=self.user, id=plan.id, seq=plan.seq, **row)
+
+    def _write_charges(self, old: list[Charge], new: list[Charge]) -> None:
+        for charge in old:
+            if charge not in new:
+                self._run(_DROP_CHARGE, user=self.user, charge=charge.key)
+        for charge in new:
+            if charge not in old:
+                self._run(
+                    _ADD_CHARGE, owner=self.user, key=charge.key, at=charge.at, body=self._sealed(charge, charge.key)
+                )
 
     def _write_queues(self, entry: Entry) -> None:
         match fact := entry.fact:
@@ -97,3 +118,7 @@ class Transaction:
 
     def _run(self, statement: Any, **parameters: object) -> None:
         self._connection.execute(statement, parameters)
+
+
+def _charges_of(plan: Plan | None) -> list[Charge]:
+    return [charge for step in plan.steps.values() for charge in step.charges] if plan else []

@@ -57,7 +57,7 @@ def _proposal(card: Card, rows: tuple[Row, ...]) -> dict[str, Any]:
         "operation": card.operation,
         "price": _money(card.price),
         "ceiling": _money(card.ceiling),
-        "over_cap": False,
+        "over_cap": card.over_cap,
         "fields": [
             {"name": row.name, "value": row.value or row.text, "source": row.source} for row in rows if row.name
         ],

@@ -12,7 +12,7 @@ def offer_to_cancel(paid: Money, refund: Refund) -> Offer:
     back = refund.amount
     comparable = back is not None and back.currency == paid.currency
     lost = Money.of(max(paid.amount - back.amount, Decimal()), paid.currency) if comparable and back else None
-    terms = (Term(label="Paid", text=str(paid)), Term(label="You lose", text=str(lost or "unknown")))
+    terms = (Term(label="Booking total", text=str(paid)), Term(label="You lose", text=str(lost or "unknown")))
     return Offer(
         key="cancel", title="Cancel", price=Price.exactly(Money.of(0, paid.currency)), refund=refund, terms=terms
     )

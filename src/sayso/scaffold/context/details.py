@@ -2,10 +2,12 @@
 
 import re
 
+from sayso.core.profile import DETAILS
 from sayso.core.request import Given, Source
 from sayso.kit import ChoiceField, CountField, PaymentField, Person, PersonField, TextField
 from sayso.resolve import people
 from sayso.resolve.counts import read_count
+from sayso.resolve.places import nickname_key
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, quoted, settled
 
 _PARTS = {
@@ -28,11 +30,14 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
     if need is None and field.is_further:
         return Reading(given)
     # Only the first person named can be taken to be the user.
-    oneself = (None if field.is_further else scene.session.person) or Person()
+    saved = scene.profile.recall(DETAILS, Person)
+    oneself = (None if field.is_further else scene.session.person or saved) or Person()
     if isinstance(given.value, Person):
         person = given.value
     elif given.words.casefold() in _ONESELF:
-        person, given = oneself, given.but(source=Source.DEFAULT)
+        person, given = oneself, given.but(source=Source.SAVED if oneself is saved else Source.DEFAULT)
+    elif someone := _saved_person(given.words, scene):
+        person, given = someone, given.but(source=Source.SAVED)
     else:
         known = given.earlier if isinstance(given.earlier, Person) else oneself
         try:
@@ -51,6 +56,17 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
     return Reading(given.but(value=person), person.only(parts))
 
 
+def _saved_person(words: str, scene: Scene) -> Person | None:
+    """By what the user calls them, or by their name."""
+    saved, name = scene.profile.people, nickname_key(words)
+    named = [
+        it
+        for it in saved.values()
+        if name in (str(it.given_name).casefold(), f"{it.given_name} {it.family_name}".casefold())
+    ]
+    return saved.get(name) or (named[0] if len(named) == 1 else None)
+
+
 def resolve_payment(field: PaymentField, given: Given, scene: Scene) -> Reading:
     if not scene.payments:
         return asking(field, given, "You have no payment method here: ask whoever runs Sayso to grant you one.")
@@ -66,6 +82,8 @@ def resolve_payment(field: PaymentField, given: Given, scene: Scene) -> Reading:
 
 
 def resolve_count(field: CountField, given: Given) -> Reading:
+    if isinstance(given.value, int):
+        return settled(given, given.value)
     if not given.words:
         return missing(field, given) if field.default is None else settled(given, field.default, Source.DEFAULT)
     count = read_count(given.words)
@@ -85,7 +103,8 @@ def resolve_choice(field: ChoiceField, given: Given) -> Reading:
 
 
 def resolve_text(field: TextField, given: Given) -> Reading:
-    return settled(given, given.words) if given.words else missing(field, given)
+    text = given.words or given.value
+    return settled(given, text) if text else missing(field, given)
 
 
 def _words(text: str) -> set[str]:

@@ -18,13 +18,17 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
     nickname, words = places.split_nickname(given.words.strip(" .!?"))
     if places.is_here(words) or (not words and field.role == "origin"):
         here = scene.session.location
-        return _if_exact_enough(field, given.but(source=Source.ASSUMED), here, scene) if here else asking(field, given)
+        return (
+            _if_exact_enough(field, given.but(source=Source.ASSUMED), here, scene)
+            if here
+            else asking(field, given, options=scene.profile.places.values())
+        )
     if not words:
         return missing(field, given)
-    if known := scene.session.places.get(places.nickname_key(words)):
-        return _if_exact_enough(field, given.but(nickname=None), known, scene)
+    if known := scene.places.get(key := places.nickname_key(words)):
+        source = Source.SAID if key in scene.session.places else Source.SAVED
+        return _if_exact_enough(field, given.but(nickname=None, source=source), known, scene)
     if places.is_nickname(words):
-        key = places.nickname_key(words)
         return asking(field, given.but(nickname=key), f"What's the address of {quoted(key)}?")
 
     # Asked for "home" and told a landmark, they may just have changed their mind.
@@ -57,7 +61,7 @@ async def resolve_airport(field: PlaceField, given: Given, scene: Scene) -> Read
     if re.fullmatch(r"[A-Z]{3}", words) and (coded := airports.by_any_code(words)):
         return settled(given, coded)
     here = scene.session.location if places.is_here(words) or (not words and field.role == "origin") else None
-    if known := here or scene.session.places.get(places.nickname_key(words)):
+    if known := here or scene.places.get(places.nickname_key(words)):
         found, given = airports.serving(known), given.but(source=Source.ASSUMED)
     elif not words or places.is_here(words) or places.is_nickname(words):
         return asking(field, given) if words else missing(field, given)

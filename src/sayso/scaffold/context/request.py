@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayso import kit
+from sayso.core.profile import DETAILS, field_key
 from sayso.core.request import Given, Question, Resolved, Session, Source, values_of
 from sayso.kit import Adapter, Field, Person, Place, When
 from sayso.resolve.people import is_same_person
@@ -44,7 +45,7 @@ async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scen
     for name, field in fields.items():
         if name not in names:
             continue
-        reading = await _read(field, given.get(name, Given()), scene)
+        reading = await read(field, _standing(adapter.domain.name, field, given.get(name, Given()), scene), scene)
         given[name] = reading.given
         questions += reading.questions
         if reading.value is not None:
@@ -56,7 +57,23 @@ async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scen
     return Context(given, scene.resolved, tuple(questions), _learn(fields, given, scene))
 
 
-async def _read(field: Field[Any], given: Given, scene: Scene) -> Reading:
+def _standing(domain: str, field: Field[Any], given: Given, scene: Scene) -> Given:
+    """What a rule or a memory puts in a field that the user left out. It is worked out afresh each time."""
+    if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField):
+        return given
+    if given.words or (given.value is not None and given.source in (Source.SAID, Source.ASSUMED)):
+        return given
+    if scene.ignore_rules:
+        return Given()
+    if rule := scene.profile.preference(domain, field.name, scene.resolved):
+        return Given(value=rule.value, source=Source.RULE, rule=rule.text)
+    if isinstance(field, kit.PaymentField) and scene.profile.payment in scene.payments:
+        return Given(value=scene.profile.payment, source=Source.SAVED)
+    memory = scene.profile.memories.get(field_key(domain, field.name)) if field.remember else None
+    return Given(value=memory.value, source=Source.SAVED) if memory else Given()
+
+
+async def read(field: Field[Any], given: Given, scene: Scene) -> Reading:
     match field:
         case kit.PlaceField(airport=True):
             return await resolve_airport(field, given, scene)
@@ -88,7 +105,7 @@ def _learn(fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: 
         if item.source is not Source.SAID or name not in scene.resolved:
             continue
         if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
-            oneself = session.person or Person()
+            oneself = session.person or scene.profile.recall(DETAILS, Person) or Person()
             if is_same_person(oneself, value):  # gaps are filled, but a detail for one booking replaces nothing
                 session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
         if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from sayso.core.profile import Profile
 from sayso.core.request import Choice, Given, Question, Resolved, Session, Source
 from sayso.kit import Field, Need, Payment, Place, Value
 
@@ -15,6 +16,8 @@ class Scene:
     zone: str
     """Where the user is."""
     session: Session
+    profile: Profile
+    ignore_rules: bool = False
     geocode: Callable[[str, Place | None], Awaitable[list[Place] | None]]
     payments: tuple[Payment, ...] = ()
     booking: bool = True
@@ -28,7 +31,12 @@ class Scene:
     def place(self) -> Place | None:
         """The place concerned: the request's first, or else the user's."""
         places = (item.value for item in self.resolved.values() if isinstance(item.value, Place))
-        return next(places, self.session.location or next(iter(self.session.places.values()), None))
+        return next(places, self.session.location or next(iter(self.places.values()), None))
+
+    @property
+    def places(self) -> dict[str, Place]:
+        """By the user's own names. What they have said in this session comes before what is saved."""
+        return self.profile.places | self.session.places
 
     @property
     def country(self) -> str | None:

@@ -34,7 +34,7 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
             given = given.but(source=Source.ASSUMED)
     windows = list(dict.fromkeys(windows))
     if problem or len(windows) != 1:
-        return asking(field, given, f"{problem or 'Which do you mean?'} {field.question}", windows)
+        return asking(field, given, f"{problem or ''} {field.question}".strip(), windows)
     if windows[0].end <= scene.now:
         return asking(field, given, f"{windows[0]} has passed. {field.question}")
     return Reading(given, windows[0])

@@ -1,5 +1,6 @@
 """Moving an order to other flights: a pending change, then its confirmation."""
 
+import operator
 from decimal import Decimal
 from functools import partial
 from typing import cast
@@ -22,7 +23,7 @@ async def search(call: DuffelCall) -> Offers:
         raise Refusal(
             Failure.INVALID, "A return cannot be added to a one-way ticket, so book it as a flight of its own"
         )
-    moving = [place for place, window in enumerate(windows) if not offers.leaves_within(legs[place], window)]
+    moving = [place for place, window in enumerate(windows) if not offers.leaving_within(window)(legs[place])]
     if not moving:
         raise Refusal(Failure.INVALID, "Your flights already leave then. Name another day, or a part of the day")
     add = [
@@ -38,8 +39,8 @@ async def search(call: DuffelCall) -> Offers:
     body = {"order_id": order.id, "slices": slices}
     answer = await api.ask(call, "/air/order_change_requests", body, wire.ChangeRequest)
     changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=wire.Change))
-    wanted = [windows[place] for place in moving]
-    fitting = [change for change in changes if all(map(offers.leaves_within, wire.legs(change.slices.add), wanted))]
+    in_time = [offers.leaving_within(windows[place]) for place in moving]
+    fitting = [change for change in changes if all(map(operator.call, in_time, wire.legs(change.slices.add)))]
     directions = tuple(wording.DIRECTIONS[place] for place in moving)
     cheapest_first = sorted(fitting, key=lambda change: change.change_total_amount)
     return Offers(items=tuple(_as_offer(change, directions) for change in cheapest_first), unreadable=unreadable)

@@ -1,6 +1,7 @@
 """Searching for flights, and reading one offer again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import msgspec
@@ -27,10 +28,13 @@ class _Found(NamedTuple):
 async def search(call: DuffelCall) -> Offers:
     answer = await api.ask(call, "/air/offer_requests", _request(call.values), wire.OfferRequest, return_offers="true")
     found, unreadable = api.read_each(answer.offers, _read)
-    whole = [one for one in found if not one.wire.partial]
-    fitting = sorted((one for one in whole if _fits(one, call.values)), key=lambda one: one.fare.total)
-    items, unshowable = api.read_each(_shortlist(fitting), _as_offer)
-    return Offers(items=tuple(items), unreadable=unreadable + unshowable, details=tuple(one.fare for one in whole))
+    fits = _test_for(call.values)
+    fitting = sorted(filter(fits, found), key=lambda one: one.fare.total)
+    return Offers(
+        items=tuple(map(_as_offer, _shortlist(fitting))),
+        unreadable=unreadable,
+        details=tuple(one.fare for one in found),
+    )
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
@@ -42,9 +46,10 @@ def windows(values: Values) -> list[Window]:
     return [window for window in (values[DEPART], values.get(RETURN)) if window]
 
 
-def leaves_within(leg: flight.Leg, window: Window) -> bool:
+def leaving_within(window: Window) -> Callable[[flight.Leg], bool]:
     # A city's airports may be in two zones, so a whole day is a date and not a span.
-    return leg.departs.date() == window.day if window.is_whole_day else window.start <= leg.departs < window.end
+    day = window.day if window.is_whole_day else None
+    return lambda leg: leg.departs.date() == day if day else window.start <= leg.departs < window.end
 
 
 def _request(values: Values) -> dict[str, Any]:
@@ -61,19 +66,25 @@ def _request(values: Values) -> dict[str, Any]:
 
 def _read(raw: msgspec.Raw) -> _Found:
     offer = _DECODER.decode(raw)
+    if offer.partial:
+        raise ValueError("a part of a trip, which cannot be booked")
     return _Found(offer, wire.fare(offer))
 
 
-def _fits(found: _Found, values: Values) -> bool:
-    offer, legs = found.wire, found.fare.legs
-    refund = offer.conditions.refund_before_departure if offer.conditions else None
-    if values.get(flight.REFUNDS) and not (refund and refund.allowed):
-        return False
-    if values.get(flight.BAGGAGE) and not wording.checked_bags(offer.slices):
-        return False
-    if (stops := values.get(STOPS)) and any(leg.stops > flight.MOST_STOPS[stops] for leg in legs):
-        return False
-    return all(map(leaves_within, legs, windows(values)))
+def _test_for(values: Values) -> Callable[[_Found], bool]:
+    refundable, with_a_bag = values.get(flight.REFUNDS), values.get(flight.BAGGAGE)
+    most_stops, in_time = flight.MOST_STOPS.get(values.get(STOPS) or ""), [*map(leaving_within, windows(values))]
+
+    def fits(found: _Found) -> bool:
+        offer, legs = found.wire, found.fare.legs
+        refund = offer.conditions.refund_before_departure if offer.conditions else None
+        if (refundable and not (refund and refund.allowed)) or (with_a_bag and not wording.checked_bags(offer.slices)):
+            return False
+        if most_stops is not None and any(leg.stops > most_stops for leg in legs):
+            return False
+        return all(test(leg) for test, leg in zip(in_time, legs, strict=False))
+
+    return fits
 
 
 def _shortlist(cheapest_first: list[_Found]) -> list[_Found]:
@@ -123,6 +134,7 @@ def _as_offer(found: _Found) -> Offer:
         ),
         summary=" · ".join(("; back ".join(map(wording.in_brief, fare.legs)), *extras)),
         needs=dict(_needs(passengers, passports=offer.passenger_identity_documents_required)),
+        journey=sum((leg.duration for leg in fare.legs), timedelta()),
         expires_at=fare.expires_at,
         private={"id": offer.id, "passengers": [{"id": one.id, "type": one.type} for one in passengers]},
     )

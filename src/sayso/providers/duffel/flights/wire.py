@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Raw, Struct
 
 from sayso.domains import flight
+from sayso.kit import Money
 
 WallClock = Annotated[datetime, Meta(tz=False)]
 Instant = Annotated[datetime, Meta(tz=True)]
@@ -163,7 +164,7 @@ class ChangeRequest(Wire):
 
 
 def fare(offer: Offer) -> flight.Fare:
-    if not offer.total_amount.is_finite() or offer.total_amount < 0:
+    if Money.of(offer.total_amount, offer.total_currency).amount < 0:
         raise ValueError("not a price")
     return flight.Fare(
         offer.id,

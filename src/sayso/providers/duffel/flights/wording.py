@@ -69,7 +69,8 @@ def condition(terms: wire.Condition | None, allowed: str, forbidden: str) -> str
 
 def refund(amount: Decimal | None, currency: str | None, to: str | None) -> Refund:
     money = Money.of(amount, currency) if amount is not None and currency else None
-    return Refund(amount=money, form=_REFUND_FORMS.get(to or "", f"in a form that I don't know ({to})"))
+    form = _REFUND_FORMS.get(to or "", f"in a form that I don't know ({to})")
+    return Refund(amount=money, form=form, cash=form.startswith("in cash"))
 
 
 def _segment(segment: Segment) -> str:

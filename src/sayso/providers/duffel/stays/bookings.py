@@ -54,7 +54,7 @@ async def search_cancellation(call: DuffelCall) -> Offers:
     timeline = sorted(msgspec.convert(booking.private["timeline"], list[wire.Deadline]), key=lambda step: step.before)
     step = next((step for step in timeline if step.before > call.now + _MARGIN), None)
     back = Money.of(step.refund_amount, step.currency) if step else Money.of(0, paid.currency)
-    offer = offer_to_cancel(paid, Refund(amount=back, form=TO_THE_BALANCE))
+    offer = offer_to_cancel(paid, Refund(amount=back, form=TO_THE_BALANCE, cash=True))
     return Offers(items=(offer.but(notes=booking.details),))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import msgspec
 
-from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, NEAR, REFUNDS, ROOMS, nights
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, MEALS, NEAR, REFUNDS, ROOMS, nights
 from sayso.kit import Failure, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
@@ -78,7 +78,8 @@ async def _rates(call: DuffelCall, result: wire.Result) -> Offers:
         rate = msgspec.json.decode(listed[1], type=wire.Rate)
         payable = "balance" in (rate.available_payment_methods or ["balance"])
         fits = not call.values.get(REFUNDS) or any(step.before > call.now for step in rate.cancellation_timeline or ())
-        return _as_offer(call, hotel, listed[0], rate, result.expires_at) if payable and fits else None
+        fed = not call.values.get(MEALS) or rate.board_type in _BOARDS.keys() - {"room_only"}
+        return _as_offer(call, hotel, listed[0], rate, result.expires_at) if payable and fits and fed else None
 
     offers, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
     cheapest: dict[str, Offer] = {}

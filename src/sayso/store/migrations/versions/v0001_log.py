@@ -31,6 +31,7 @@ def upgrade() -> None:
         "users",
         Column("name", String, primary_key=True),
         Column("wrapped_key", LargeBinary),
+        Column("first_seq", BigInteger, nullable=False),
         Column("seq", BigInteger, nullable=False),
         Column("head", LargeBinary, nullable=False),
         Column("conversation", LargeBinary),
@@ -64,6 +65,15 @@ def upgrade() -> None:
     op.create_index("plans_by_age", "plans", ["owner", "seq"])
     op.create_index("plans_active", "plans", ["owner", "active", "seq"])
     op.create_index("plans_due", "plans", ["next_check_at"])
+
+    op.create_table(
+        "charges",
+        _owner(),
+        Column("key", String, primary_key=True),
+        Column("at", BigInteger, nullable=False),
+        Column("body", LargeBinary, nullable=False),
+    )
+    op.create_index("charges_by_age", "charges", ["owner", "at"])
 
     op.create_table("inbox", _owner(), _seq())
     op.create_table("outbox", _owner(), _seq())

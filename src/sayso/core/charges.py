@@ -1,0 +1,41 @@
+"""How a step's charges follow from what happens to its booking."""
+
+from sayso.core.proposal import CANCEL, Claim
+from sayso.core.spending import Charge
+from sayso.kit import Booking, Money, Stage
+
+Charges = tuple[Charge, ...]
+
+
+def claimed(charges: Charges, claim: Claim) -> Charges:
+    """A range counts at its top."""
+    venue, price = claim.proposal.venue, claim.offer.price
+    amount = price.high if price else None
+    return (*charges, Charge(key=claim.key, at=claim.at, domain=venue.domain, mode=venue.mode, amount=amount))
+
+
+def came_to_nothing(charges: Charges, claim: Claim) -> Charges:
+    return tuple(charge for charge in charges if charge.key != claim.key)
+
+
+def succeeded(charges: Charges, claim: Claim) -> Charges:
+    """Only money that comes back reduces spending. Credit does not, and nor does a refund of unknown size."""
+    refund, first = claim.offer.refund, next((charge for charge in charges if not charge.final), None)
+    if refund is None:
+        # Where nothing is refunded because nothing was paid ahead, the fee is all that it cost.
+        cancelled = claim.proposal.operation == CANCEL
+        return tuple(charge for charge in charges if charge.final or charge.key == claim.key or not cancelled)
+    if not (refund.cash and refund.amount and first):
+        return charges
+    return (*charges, first.but(key=f"{claim.key} refund", amount=refund.amount.but(amount=-refund.amount.amount)))
+
+
+def as_booked(charges: Charges, booking: Booking) -> Charges:
+    """When a booking ends, the provider's final charge replaces what we had counted."""
+    settled, current = [c for c in charges if c.final], [c for c in charges if not c.final]
+    if booking.stage not in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED) or not current:
+        return charges
+    charged: Money | None = booking.charged
+    if charged:
+        return (*settled, current[0].but(amount=charged, final=True))
+    return tuple(settled) if booking.stage is Stage.FAILED else charges

@@ -1,0 +1,140 @@
+"""Standing rules. All but an `Instruction` are applied by code, and none can stand in for a confirmation."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Discriminator
+
+from sayso.core.request import Resolved
+from sayso.kit import Frozen, Money, Offer, Payment, Place, Value
+
+Per = Literal["booking", "session", "day", "week", "month", "period"]
+
+_SAME_PLACE_KM = 0.2
+
+
+class Condition(Frozen):
+    field: str
+    equals: Value | None = None
+    """None means any airport. A count is met by that many or more."""
+
+    def holds(self, values: Mapping[str, Resolved]) -> bool:
+        value = values[self.field].value if self.field in values else None
+        if isinstance(value, Place):
+            if isinstance(self.equals, Place):
+                return value.km_to(self.equals.latitude, self.equals.longitude) < _SAME_PLACE_KM
+            return value.airport is not None
+        if isinstance(value, int) and isinstance(self.equals, int):
+            return value >= self.equals
+        return value is not None and value == self.equals
+
+
+class _Rule(Frozen):
+    id: str = ""
+    text: str
+    """What it does, as every card and list puts it."""
+    domains: tuple[str, ...] = ()
+    """Empty means all."""
+
+    def covers(self, domain: str) -> bool:
+        return not self.domains or domain in self.domains
+
+    def overlaps(self, other: "_Rule") -> bool:
+        return not self.domains or any(map(other.covers, self.domains))
+
+
+class Cap(_Rule):
+    kind: Literal["cap"] = "cap"
+    amount: Money
+    per: Per
+    starts: AwareDatetime | None = None
+    until: AwareDatetime | None = None
+
+
+class Preference(_Rule):
+    """A value for a field that the user leaves out."""
+
+    kind: Literal["prefer"] = "prefer"
+    field: str
+    value: Value
+    when: tuple[Condition, ...] = ()
+
+
+class Ranking(_Rule):
+    kind: Literal["rank"] = "rank"
+    by: Literal["cheapest", "fastest"]
+
+    def sorted(self, offers: Iterable[Offer]) -> list[Offer]:
+        """Those that cannot be compared keep their order, after the rest."""
+
+        def measure(offer: Offer) -> tuple[bool, float]:
+            if self.by == "cheapest":
+                return (False, float(offer.price.high.amount)) if offer.price else (True, 0)
+            return (False, offer.journey.total_seconds()) if offer.journey else (True, 0)
+
+        return sorted(offers, key=measure)
+
+
+class ProviderDefault(_Rule):
+    kind: Literal["provider"] = "provider"
+    provider: str
+
+
+class Prohibition(_Rule):
+    kind: Literal["never"] = "never"
+    words: tuple[str, ...]
+    """Any of these, in an offer's name or a request's choices. With none, everything in its domains."""
+    when: tuple[Condition, ...] = ()
+
+    def forbids(self, provider: str, offer: Offer, values: Mapping[str, Resolved]) -> bool:
+        chosen = (str(item.value) for item in values.values() if isinstance(item.value, str | Payment))
+        described = (provider, offer.title, offer.summary, offer.cancellation or "", *chosen)
+        return all(condition.holds(values) for condition in self.when) and self.names(" · ".join(described))
+
+    def names(self, text: str) -> bool:
+        # Hyphens count as letters, so that "refundable" is not found in "non-refundable".
+        patterns = (rf"(?<![\w-]){re.escape(word)}(?![\w-])" for word in self.words)
+        return not self.words or any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
+
+
+class Instruction(_Rule):
+    """The user's own words, which only a model can follow."""
+
+    kind: Literal["instruction"] = "instruction"
+
+
+Rule = Annotated[Cap | Preference | Ranking | ProviderDefault | Prohibition | Instruction, Discriminator("kind")]
+
+
+def supersedes(new: Rule, old: Rule) -> bool:
+    """Whether they settle the same question, so that the new one takes the old one's place."""
+    if type(new) is not type(old) or set(new.domains) != set(old.domains):
+        return False
+    same = {
+        Cap: ("per", "starts", "until"),
+        Preference: ("field", "when"),
+        Prohibition: ("words", "when"),
+        Instruction: ("text",),
+    }
+    return all(getattr(new, part) == getattr(old, part) for part in same.get(type(new), ()))
+
+
+def conflict(new: Rule, old: Rule) -> str | None:
+    """How two rules pull against each other, and which wins."""
+    if not new.overlaps(old):
+        return None
+    match sorted((new, old), key=lambda rule: rule.kind):
+        case [Cap(), Cap()]:
+            return "Both apply, so the tighter one decides."
+        case [Prohibition() as never, Preference() as prefer] if never.names(str(prefer.value)):
+            return "The prohibition wins."
+        case [Prohibition() as never, ProviderDefault() as default] if never.names(default.provider):
+            return "The prohibition wins."
+        case [Preference() as one, Preference() as other] if one.field == other.field and one.value != other.value:
+            return "Where both fit, the one with more conditions wins, and then the newer."
+        case [Preference(value=str()), Ranking()]:
+            return "Where the preference fits, it comes before the ranking."
+        case [Ranking() as one_order, Ranking() as other_order] if one_order.by != other_order.by:
+            return "The newer one wins."
+    return None

@@ -1,0 +1,81 @@
+"""Sums of money as people type them: "$50", "50 dollars", "1,200", "€1.200,50"."""
+
+import re
+from decimal import Decimal
+from functools import cache
+from importlib import resources
+
+from sayso.kit import Money
+
+_NAMES = {
+    "USD": "$ us$ dollar dollars buck bucks",
+    "EUR": "€ euro euros",
+    "GBP": "£ pound pounds quid",
+    "JPY": "¥ yen",
+    "INR": "₹ rupee rupees",
+    "CAD": "c$ ca$",
+    "AUD": "a$ au$",
+    "CHF": "franc francs",
+}
+_BY_NAME = {name: code for code, names in _NAMES.items() for name in names.split()}
+_EURO_AREA = "AT BE BG CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK"
+_BY_COUNTRY = {"US": "USD", "GB": "GBP", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "CH": "CHF", "JP": "JPY", "IN": "INR"}
+_BY_COUNTRY |= dict.fromkeys(_EURO_AREA.split(), "EUR")
+_DOLLARS = ("USD", "CAD", "AUD", "NZD")
+_WORDS = {"ten": 10, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80}
+_WORDS |= {"ninety": 90, "a hundred": 100, "one hundred": 100, "a thousand": 1000, "one thousand": 1000}
+
+_AMOUNT = re.compile(
+    rf"(?P<minus>[-\u2212] ?)?(?P<before>[^\W\d]{{0,3}}[$€£¥₹]|[a-z]{{3}})? ?(?P<minus2>[-\u2212])?"
+    rf"(?P<figure>[0-9][0-9.,' ]{{0,24}}?|{'|'.join(_WORDS)})(?P<thousands>k)? ?(?P<after>[$€£¥₹]|[a-z]{{2,20}})?"
+)
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9]\d{0,2}(?P<by>[.,' ])\d{3}(?:(?P=by)\d{3})*|\d+)(?:(?!(?P=by))[.,](?P<cents>\d\d?))?"
+)
+
+
+def read_amount(words: str, usual: str | None) -> Money:
+    """`usual` is the currency of a bare number. Raises ValueError, in words for the user."""
+    match = _AMOUNT.fullmatch(" ".join(words.casefold().split()).rstrip("."))
+    figure = match and _figure(match["figure"].strip())
+    if match is None or figure is None or _contradicts(match["before"], match["after"]):
+        raise ValueError(f'I can\'t read "{words[:40]}" as an amount: write it like $50 or 1,200.50 EUR.')
+    figure *= (1000 if match["thousands"] else 1) * (-1 if match["minus"] or match["minus2"] else 1)
+    name = match["after"] or match["before"]
+    if name is None and usual is None:
+        raise ValueError(f"Which currency is {words.strip()} in? Say it like {words.strip()} USD.")
+    currency = _BY_NAME.get(name, name.upper()) if name else usual or ""
+    if name in ("$", "dollar", "dollars") and usual in _DOLLARS:
+        currency = usual
+    try:
+        return Money.of(figure, currency)
+    except ValueError:
+        raise ValueError(f'I don\'t know the currency "{name}": use its code, like USD or EUR.') from None
+
+
+def currency_in(zone: str) -> str | None:
+    """The money used where this is the time zone, for the commonest places."""
+    return _BY_COUNTRY.get(_countries().get(zone, ""))
+
+
+def _contradicts(before: str | None, after: str | None) -> bool:
+    """As "€50 dollars" does, and "$50 CAD" does not."""
+    if not (before and after):
+        return False
+    second = _BY_NAME.get(after, after.upper())
+    return _BY_NAME.get(before, before.upper()) != second and not (before == "$" and second in _DOLLARS)
+
+
+def _figure(text: str) -> Decimal | None:
+    """Three digits after a separator are thousands, and one or two are cents."""
+    if text in _WORDS:
+        return Decimal(_WORDS[text])
+    match = _GROUPED.fullmatch(text)
+    return Decimal(f"{re.sub('[^0-9]', '', match['whole'])}.{match['cents'] or 0}") if match else None
+
+
+@cache
+def _countries() -> dict[str, str]:
+    table = resources.files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    return {row[2]: row[0] for row in rows}

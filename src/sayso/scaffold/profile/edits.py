@@ -1,0 +1,106 @@
+"""An edit to the profile, as a proposal like any other. Only the gate calls `apply`."""
+
+from collections.abc import Sequence
+
+from sayso.core import entries as facts
+from sayso.core import rules
+from sayso.core.messages import Kind, Message
+from sayso.core.plans import Step
+from sayso.core.profile import Edit, Memory
+from sayso.core.proposal import DELETE, LONGEST_LIFE, SAVE, Proposal, Venue
+from sayso.core.request import Goal, Source
+from sayso.core.rules import Rule
+from sayso.kit import Mode, Offer
+from sayso.scaffold import drawing, steps
+from sayso.scaffold.profile import views
+from sayso.scaffold.work import DeskError, Work
+from sayso.store import Transaction
+
+MOST_RULES = 50
+MOST_MEMORIES = 100
+
+_DOMAIN = "profile"
+_OURS = Venue(provider="sayso", domain=_DOMAIN, account="default", mode=Mode.LIVE)
+
+
+def propose(work: Work, intent: str, step_id: str | None, add: Sequence[Rule | Memory], remove: Sequence[str]) -> str:
+    """Propose adding these and removing those ids, on top of whatever that step already proposes."""
+    with work.edit() as tx:
+        step = tx.state.step(step_id) if step_id else None
+        so_far = (step and step.proposal and step.proposal.edit) or Edit()
+        numbered = [item if item.id else item.but(id=f"rule:{work.world.new_id(4)}") for item in add]
+        edit = _edit(tx, [*so_far.add, *numbered], [*(item.id for item in so_far.remove), *remove])
+        if step is None:
+            step_id = steps.add(work, tx, _DOMAIN, intent)
+            label = "change to your rules and memory"
+            tx.append(facts.Revised(step=step_id, label=label, goal=Goal.EDIT, venue=_OURS, given={}, values={}))
+        return _offer(work, tx, step.id if step else step_id or "", edit)
+
+
+def propose_again(work: Work, tx: Transaction, step: Step, edit: Edit) -> None:
+    held = {item.id for item in (*tx.state.chat.profile.rules, *tx.state.chat.profile.memories.values())}
+    _offer(work, tx, step.id, _edit(tx, edit.add, [item.id for item in edit.remove if item.id in held]))
+
+
+def is_current(tx: Transaction, edit: Edit) -> bool:
+    """Whether the card still says all that the edit would do."""
+    try:
+        return _edit(tx, edit.add, [item.id for item in edit.remove]) == edit
+    except DeskError:
+        return False
+
+
+def apply(work: Work, tx: Transaction, step: Step, proposal: Proposal, edit: Edit) -> None:
+    tx.append(facts.Edited(step=step.id, proposal=proposal.id, edit=edit))
+    dropped = []
+    if edit.forgotten:  # whatever holds the value for later use goes with it
+        dropped = [other for other in tx.state.open_steps() if other.unbooked]
+        for other in dropped:
+            steps.drop(tx, other, "the user had something forgotten")
+        tx.append(facts.SessionEnded(reason="forgetting"))
+    receipt = Message(kind=Kind.RECEIPT, body=views.receipt(edit, len(dropped)))
+    work.send(tx, drawing.about(step, receipt))
+
+
+def _edit(tx: Transaction, add: Sequence[Rule | Memory], remove: Sequence[str]) -> Edit:
+    profile = tx.state.chat.profile
+    standing = profile.in_force(tx.now)
+    held: dict[str, Rule | Memory] = {rule.id: rule for rule in standing} | dict(profile.memories)
+    if unknown := [key for key in remove if key not in held]:
+        raise DeskError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {', '.join(held) or 'none'}.")
+    add = list({item.id: item for item in add}.values())
+    new_rules = [item for item in add if not isinstance(item, Memory)]
+    replaced = [old.id for old in standing if any(rules.supersedes(new, old) for new in new_rules)]
+    gone = dict.fromkeys([*remove, *replaced, *(item.id for item in add if item.id in held)])
+    staying = [rule for rule in standing if rule.id not in gone]
+    conflicts = [
+        f"{old.text}. {outcome}"
+        for place, new in enumerate(new_rules)
+        for old in staying + new_rules[:place]
+        if (outcome := rules.conflict(new, old))
+    ]
+    edit = Edit(add=tuple(add), remove=tuple(held[key] for key in gone), conflicts=tuple(conflicts))
+    after = profile.after(edit)
+    if len(after.in_force(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
+        raise DeskError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
+    return edit
+
+
+def _offer(work: Work, tx: Transaction, step_id: str, edit: Edit) -> str:
+    proposal = Proposal(
+        id=f"pr_{work.world.new_id(10)}",
+        user=work.user,
+        step=step_id,
+        venue=_OURS,
+        operation=SAVE if edit.add else DELETE,
+        reference=None,
+        values={},
+        offer=Offer(key=_DOMAIN, title=views.title(edit), price=None),
+        offer_source=Source.SAID,
+        ceiling=None,
+        edit=edit,
+        expires_at=tx.now + LONGEST_LIFE,
+    )
+    steps.void(tx, step_id, "it was replaced")
+    tx.append(facts.Proposed(step=step_id, proposal=proposal, digest=proposal.digest))
+    return step_id

@@ -1,0 +1,107 @@
+"""Rules and memories as the user sees them. Every list is drawn from the log, exactly."""
+
+from datetime import datetime
+
+from sayso.core.conversation import Conversation
+from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
+from sayso.core.profile import Edit, Memory
+from sayso.core.proposal import Proposal
+from sayso.core.rules import Cap, Instruction, Rule
+
+_BY_CODE = "Enforced by code"
+_BY_MODEL = "Kept in your words for the language model, and not enforced by code"
+_THE_LOG_KEEPS = "The audit log still holds past bookings and messages, and a booking already made keeps its details."
+
+
+def title(edit: Edit) -> str:
+    if not edit.add:
+        return "Forget this?" if edit.forgotten else "Remove this rule?"
+    return "Remember this?" if all(isinstance(item, Memory) for item in edit.add) else "Save this rule?"
+
+
+def card(proposal: Proposal, edit: Edit) -> Message:
+    rows = [row for item in edit.add for row in _rows(item)]
+    rows += (Row(label="Replaces" if edit.add else _label(item), text=_text(item)) for item in edit.remove)
+    rows += (Row(label="Overlaps with", text=text) for text in edit.conflicts)
+    footer = ["Nothing changes until you confirm."]
+    if any(not isinstance(item, Memory) for item in edit.add):
+        footer.append("Every booking will still need your confirmation.")
+    if edit.forgotten:
+        footer.append("This also clears the session: its places, details and unbooked requests.")
+    confirm = Confirm(step=proposal.step, proposal=proposal.id, operation=proposal.operation, digest=proposal.digest)
+    return Message(
+        kind=Kind.PROPOSAL,
+        title=proposal.offer.title,
+        rows=tuple(rows),
+        footer="\n".join(footer),
+        card=Card(provider=proposal.venue.provider, operation=proposal.operation, price=None, ceiling=None),
+        actions=(
+            Action(label=proposal.offer.title.split()[0], command=confirm),
+            Action(label="No", command=Decline(step=proposal.step, proposal=proposal.id)),
+        ),
+    )
+
+
+def receipt(edit: Edit, dropped: int) -> str:
+    """It does not repeat what was forgotten."""
+    lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in edit.add]
+    lines += (f"Removed: {item.text}." for item in edit.remove if not isinstance(item, Memory))
+    if edit.forgotten:
+        unbooked = f", with {dropped} unbooked request{'s' * (dropped > 1)}" if dropped else ""
+        lines.append(f"Forgotten: {', '.join(item.label for item in edit.forgotten)}.")
+        lines.append(f"I won't use it again, and I've cleared this session{unbooked}. {_THE_LOG_KEEPS}")
+    return "\n".join(lines)
+
+
+def rules_message(chat: Conversation, now: datetime) -> Message:
+    rules = chat.profile.in_force(now)
+    rows = [Row(label=str(number), text=f"{rule.text} ({_kind(rule).lower()})") for number, rule in enumerate(rules, 1)]
+    if limit := chat.profile.limit:
+        rows.append(Row(label="Limit", text=f"{limit.text} (set by whoever runs Sayso, and no confirmation passes it)"))
+    return Message(
+        kind=Kind.TEXT, title="Your rules" if rows else "", rows=tuple(rows), body="" if rows else "You have no rules."
+    )
+
+
+def memory_message(chat: Conversation) -> Message:
+    session = chat.session
+    rows = [Row(label=memory.label, text=str(memory.value)) for memory in chat.profile.memories.values()]
+    passing = {"Your details": session.person, "You are at": session.location}
+    passing |= {name.capitalize(): place for name, place in session.places.items()}
+    kept = {(row.label, row.text) for row in rows}
+    rows += (
+        Row(label=label, text=f"{value} (this session only)")
+        for label, value in passing.items()
+        if value and (label, str(value)) not in kept
+    )
+    nothing = "" if chat.profile.memories else "I've saved nothing about you, and won't unless you ask."
+    return Message(
+        kind=Kind.TEXT,
+        body=nothing,
+        title="What I know about you" if rows else "",
+        rows=tuple(rows),
+        footer=_THE_LOG_KEEPS,
+    )
+
+
+def _rows(item: Rule | Memory) -> list[Row]:
+    if isinstance(item, Memory):
+        return [Row(label=item.label, text=str(item.value))]
+    going_over = ": going over takes a confirmation of its own" if isinstance(item, Cap) else ""
+    return [Row(label="Rule", text=item.text), Row(label="Kind", text=_kind(item) + going_over)]
+
+
+def _kind(rule: Rule) -> str:
+    return _BY_MODEL if isinstance(rule, Instruction) else _BY_CODE
+
+
+def _label(item: Rule | Memory) -> str:
+    return item.label if isinstance(item, Memory) else "Rule"
+
+
+def _text(item: Rule | Memory) -> str:
+    return str(item.value) if isinstance(item, Memory) else item.text
+
+
+def _label_and_text(item: Rule | Memory) -> str:
+    return f"{item.label}, {item.value}" if isinstance(item, Memory) else item.text
