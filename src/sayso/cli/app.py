@@ -12,6 +12,8 @@ from sayso.cli.process import DEFAULT_USER
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 log = typer.Typer(no_args_is_help=True, help="Export or verify the log.")
 sandbox = typer.Typer(no_args_is_help=True, help="Run the stand-ins for providers.")
+people = typer.Typer(no_args_is_help=True, help="Export, erase or limit a user.")
+app.add_typer(people, name="user")
 app.add_typer(log, name="log")
 app.add_typer(sandbox, name="sandbox")
 
@@ -44,6 +46,9 @@ Events = Annotated[
     typer.Option(metavar="FILE", help="The file of searches' traces. The default is events.jsonl in the data folder."),
 ]
 AsObject = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+Name = Annotated[str, typer.Argument(metavar="NAME", callback=_user_name, help="The user.")]
 
 
 @app.callback()
@@ -161,3 +166,43 @@ def serve(port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help=
     from sayso.cli import serving
 
     serving.serve_sandbox(port)
+
+
+@app.command()
+def spend(
+    user: Annotated[str | None, typer.Option(metavar="NAME", callback=_user_name, help="Only this user.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="From this day, as YYYY-MM-DD in UTC.")] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Total what has been spent, by user and domain."""
+    from sayso.cli import users
+
+    users.spend(user, since, as_csv=as_csv)
+
+
+@people.command("export")
+def export_user(name: Name) -> None:
+    """Print everything held about a user, as one JSON object."""
+    from sayso.cli import users
+
+    users.export(name)
+
+
+@people.command()
+def erase(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+    """Destroy a user's key and data. The log still verifies, but their part of it can never be read."""
+    from sayso.cli import users
+
+    users.erase(name, confirmed=yes)
+
+
+@people.command(context_settings={"ignore_unknown_options": True})  # so that -5 is read as an amount
+def limit(
+    name: Name,
+    amount: Annotated[str, typer.Argument(metavar="AMOUNT", help='Such as "500 USD", or "none".')],
+    per: Annotated[str, typer.Option(metavar="PERIOD", help="booking, day, week or month.")] = "month",
+) -> None:
+    """Set the most that a user can spend. No confirmation passes it."""
+    from sayso.cli import users
+
+    users.limit(name, amount, per)

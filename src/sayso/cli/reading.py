@@ -45,7 +45,7 @@ def export(named: str | None) -> None:
 
 
 def verify() -> None:
-    with _existing_store() as store:
+    with existing_store() as store:
         chains = list(store.verify()) if store else []
     if not chains:
         print("There is nothing in the log yet.")
@@ -59,7 +59,7 @@ def verify() -> None:
 def records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
     """The store is None if the default user has yet to chat. A named user must exist."""
     user = named or DEFAULT_USER
-    with _existing_store() as store:
+    with existing_store() as store:
         known = store is not None and user in store.users()
         if named and not known:
             raise CommandError(f"There is no user named {named!r}.")
@@ -67,7 +67,7 @@ def records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
 
 
 @contextmanager
-def _existing_store() -> Iterator[Store | None]:
+def existing_store() -> Iterator[Store | None]:
     home = read_settings().home
     if not Store.exists(home):
         yield None

@@ -12,8 +12,9 @@ from rich.text import Text
 from sayso.cli.printing import show, width
 from sayso.core.plans import Plan
 from sayso.core.text import one_line
-from sayso.kit import describe_time
+from sayso.kit import Money, describe_time
 from sayso.reports.plans import describe_plan, describe_step
+from sayso.reports.spending import Total
 from sayso.reports.why import Event, Story
 
 _NARROW = 60
@@ -33,6 +34,14 @@ def print_plans(plans: Iterable[Plan], zone: str) -> None:
         table.add_row(
             Text(plan.id, "cyan"), Text(plan.state), Group(Text(one_line(plan.intent), "bold"), *steps, opened)
         )
+    show(table)
+
+
+def print_spending(rows: Iterable[Total]) -> None:
+    table = Table("User", "Domain", "Mode", Column("Total", justify="right"), box=None, pad_edge=False)
+    for row in rows:
+        total = "unknown" if row.total is None else str(Money(amount=row.total, currency=row.currency))
+        table.add_row(*(Text(one_line(cell)) for cell in (row.user, row.domain, row.mode, total)))
     show(table)
 
 
