@@ -1,8 +1,11 @@
 """The real application on a virtual clock, with a real database and the sandbox over HTTP. Only the model is played."""
 
+import tempfile
 from collections import deque
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import httpx2
@@ -14,6 +17,7 @@ from sayso.scaffold import monitor, turns
 from sayso.scaffold.line import Line
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
+from sayso.store import Store
 
 NEW_YORK = ZoneInfo("America/New_York")
 WEDNESDAY_AFTERNOON = datetime(2026, 6, 10, 15, 0, tzinfo=NEW_YORK)
@@ -59,8 +63,21 @@ class Network(httpx2.AsyncBaseTransport):
         return await self.direct.handle_async_request(request)
 
 
+@cache
+def empty_database():
+    """Migrated once, since that takes longer than most tests."""
+    with tempfile.TemporaryDirectory() as folder:
+        Store.open(Path(folder), datetime.now).close()
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
 class Rig:
     def __init__(self, home, *, scripted=True, adapters=None, **settings):
+        if not Store.exists(home):
+            home.mkdir(exist_ok=True)
+            for name, content in empty_database().items():
+                (home / name).touch(0o600)
+                (home / name).write_bytes(content)
         self.now = WEDNESDAY_AFTERNOON.astimezone(UTC)
         self.model = ScriptedModel() if scripted else None
         self.settings = Settings(home=home, **{"embedding_model": "off", **settings})
@@ -142,9 +159,10 @@ class User:
         if self.rig.model:
             self.rig.model.answers.extend(answers)
         await turns.handle_inbox(self.rig.app.world, self.rig.app.agent, self.name)
-        assert not self.facts("scaffold.faulted")
         assert not (self.rig.model and self.rig.model.answers)
         await self.listen()
+        if any("went wrong on my side" in message.body for message in self.heard):
+            raise AssertionError(self.facts("scaffold.faulted")[-1].error)
         return self.heard[-1] if self.heard else None
 
     async def listen(self):

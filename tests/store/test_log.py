@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from datetime import datetime
 from functools import reduce
 
 import pytest
@@ -70,7 +71,12 @@ async def test_no_personal_text_or_token_is_readable_in_the_data_folder(rig, ana
     logged = ana.log_text
     assert token not in logged
     assert "sandbox-secret" not in logged
-    assert {path.stat().st_mode & 0o077 for path in rig.settings.home.glob("sayso.*")} == {0}
+
+
+def test_a_new_data_folder_is_private(tmp_path):
+    store = Store.open(tmp_path / "new", datetime.now)
+    assert {path.stat().st_mode & 0o077 for path in (tmp_path / "new", *(tmp_path / "new").iterdir())} == {0}
+    store.close()
 
 
 async def test_a_card_number_that_a_user_types_is_never_stored_or_shown_to_a_model(rig, ana):

@@ -1,10 +1,11 @@
 """The one place where the parts are put together."""
 
+import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import httpx2
@@ -58,7 +59,9 @@ async def open_app(
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
     mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)}
     with closing(Store.open(settings.home, clock)) as store:
-        async with httpx2.AsyncClient(mounts=mounts, timeout=timeout, headers={"User-Agent": "sayso"}) as client:
+        async with httpx2.AsyncClient(
+            verify=_trusted_roots(), mounts=mounts, timeout=timeout, headers={"User-Agent": "sayso"}
+        ) as client:
             world = World(
                 store=store,
                 providers=providers,
@@ -70,6 +73,11 @@ async def open_app(
             )
             basic = basic_reasoner(world.domains, world.fields, settings.embedding_model)
             yield App(world, Agent(Toolbox(world.domains, world.fields), basic, model))
+
+
+@cache
+def _trusted_roots() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()  # slow to load
 
 
 def _rate_source(settings: Settings, sandbox_url: str | None) -> RateSource:
