@@ -12,6 +12,7 @@ PIECES = (  # noqa: SIM905
     "make it|how much|the cheapest|options|work account|I'm at|5 Broadway|my name is|Ana Silva|212 555 0123|home is|"
     "not|don't ask me|try again|where is|the|one|Passengers:|time is|and|,|.|?|:|(|\\|'|"
     "flight|hotel|London|back|Friday|3-10 March|two nights|kids|aged|the 9:40 pm one|non-stop|born|female|change|"
+    "always|never|cap|$50|a day|otherwise|remember|as|forget my|remove|rule|this once|"
     "\n|\u00a6|\u0130|\u017f|\u0663|\U0001f695"
 ).split("|")
 
@@ -35,7 +36,24 @@ async def test_any_jumble_gets_a_reply_and_books_nothing(basic, seed):
 
 
 @pytest.mark.parametrize(
-    "unit", ["to ", "1", "a", "at 7 ", "hi ", "cancel ", ", ", "home is ", "a@b.", "kids 1, ", "the "]
+    "unit",
+    [
+        "to ",
+        "1",
+        "a",
+        "at 7 ",
+        "hi ",
+        "cancel ",
+        ", ",
+        "home is ",
+        "a@b.",
+        "kids 1, ",
+        "the ",
+        "always ",
+        "remember as ",
+        "cap $1 ",
+        "never a or ",
+    ],
 )
 async def test_a_long_repetitive_message_is_answered(ana, unit):
     for length in (499, 8000):

@@ -128,9 +128,6 @@ async def test_a_pick_from_the_menu_keeps_the_details_that_came_before(ana):
     [
         ("hello!", "Get me home"),
         ("what can you do?", "a ride"),
-        ("Don't let me spend more than $50 on rides today", "can't keep rules"),
-        ("Always XL to the airport, otherwise the cheapest", "can't keep rules"),
-        ("remember that as home", "after this session"),
         ("Cancel my ride", "nothing to cancel"),
     ],
 )

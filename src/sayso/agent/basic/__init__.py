@@ -1,14 +1,14 @@
 """The built-in reasoner, for when there is no language model. It knows only what domains declare.
 
-A message is tried against the fixed `intents`, and otherwise taken as one of the `requests`. There, `routing` picks its
-domain, and `reading` fills that domain's fields by type. The scaffold's questions do the rest.
+A message is tried against `memory`, `rules` and the fixed `intents`, and otherwise taken as one of the `requests`.
+There, `routing` picks its domain, and `reading` fills its fields by type. The scaffold's questions do the rest.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sayso.agent.basic import intents, requests, results
+from sayso.agent.basic import intents, memory, requests, results, rules
 from sayso.agent.basic.embedding import Embedder
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn
@@ -30,7 +30,8 @@ class _Basic:
         if len(prompt.message) > LONGEST_MESSAGE:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
-        return intents.respond(turn) or await requests.respond(turn, self.router)
+        fixed = memory.respond(turn) or rules.respond(turn) or intents.respond(turn)
+        return fixed or await requests.respond(turn, self.router)
 
 
 def basic_reasoner(

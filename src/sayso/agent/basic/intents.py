@@ -20,10 +20,6 @@ _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|wh
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
 _HOW_TO_CHANGE = "I can't change that once it's booked. Ask me for the new one first, then cancel the old one."
 _MOVING = {"reschedule", "modify", "push", "rebook", "date", "day"}
-_NO_RULES = (
-    "I can't keep rules or spending limits yet, or remember anything after this session. "
-    'Until it ends, I can note things like "my home is 12 Elm Street".'
-)
 
 
 def respond(turn: Turn) -> Thought | None:
@@ -204,12 +200,6 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         _saying("You're welcome."),
     ),
     (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
-    (
-        r"^always|^never (?!mind)\w+|from now on|(my|a|the|any) rules?|(spending|daily) (limit|cap)"
-        r"|(limit|budget|cap) of|(let me|not|don't) spend|^remember|^save|forget my (?!booking)\w+"
-        r"|know about me|stop telling",
-        _saying(_NO_RULES),
-    ),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
     (r"^cancel(?! .*(if|\?))", _cancel),

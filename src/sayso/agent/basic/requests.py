@@ -8,7 +8,7 @@ from sayso.agent.basic import loose, picks
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router, named_at
-from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, ask, call, left_out
+from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.scaffold.situation import StepView
@@ -16,20 +16,48 @@ from sayso.scaffold.situation import StepView
 _OPTIONS = r"options|choices|alternatives|what else|something else|(other|which|what) booking|what's available"
 _ORDERING = r"booking|(get|take|book|bring|\w+ing) (me|us)|(i|we) (need|want|have) to|^\w+ (me|us)"
 _ONE_MORE = r"also|as well|(another|a second|a new|one more) (booking|one)"
-_IN_ADVANCE = (
+IN_ADVANCE = (
     r"(?:don't|do not|never|no need to|without) (?:ask|confirm|check)\w*(?: with)?(?: me)?(?: again| first)?"
     r"|i (?:already )?(?:confirm|approve|agree)(?: in advance)?|(?:no|skip(?: the)?) confirmations?(?: needed)?"
 )
-_ALWAYS_ASKS = "Confirmation can't be switched off: I always show the terms and wait for your yes."
+ALWAYS_ASKS = "Confirmation can't be switched off: I always show the terms and wait for your yes."
+_IGNORING = (
+    r"(?:ignor(?:e|ing)|skip|without|set aside) (?:all )?(?:my|the) (?:usual )?(?:preferences?|rules?|defaults?)"
+)
+_ONCE = r"(?:just |only )?(?:for )?(?:this (?:time|once)|for once)(?: only)?"
+THIS_ONCE = rf"(?<!at )(?<!tomorrow ){_ONCE}(?! tomorrow| next)|{_IGNORING}"
 _UNSURE = "I didn't understand that, or it isn't something I can do."
 
 
 async def respond(turn: Turn, router: Router) -> Thought:
-    if not has(_IN_ADVANCE, turn.text):
+    if turn.says(THIS_ONCE):
+        return await _this_once(turn, router)
+    if not has(IN_ADVANCE, turn.text):
         return await _request(turn, router)
-    turn = replace(turn, text=re.sub(rf"(?i)\b(?:{_IN_ADVANCE})\b", ";", turn.text))
+    turn = replace(turn, text=re.sub(rf"(?i)\b(?:{IN_ADVANCE})\b", ";", turn.text))
     thought = await _request(turn, router) if meaningful(turn.text) else Thought()
-    return replace(thought, text=f"{_ALWAYS_ASKS}\n{thought.text}".strip())
+    return replace(thought, text=f"{ALWAYS_ASKS}\n{thought.text}".strip())
+
+
+async def _this_once(turn: Turn, router: Router) -> Thought:
+    """An exception for one request, which changes no rule."""
+    text = re.sub(r"(?i)\b(?:forget|drop|never mind)(?: about)?(?= (?:my|the) (?:pref|rule))", "ignore", turn.text)
+    turn = replace(turn, text=re.sub(rf"(?i)\b(?:{THIS_ONCE})\b", ";", text).strip(" ;,."))
+    if not has(_IGNORING, text):
+        return await respond(turn, router)
+    if meaningful(turn.text):
+        thought = await respond(turn, router)
+    elif step := turn.current:
+        thought = act(f"find_{step.domain}", step=step.id)
+    else:
+        return Thought('Nothing is waiting. Add "ignore my preferences" to the request that it is for.')
+    calls = (
+        call(it.name, **it.arguments, ignore_rules=True)
+        if it.name.startswith("find_") and isinstance(it.arguments, dict)
+        else it
+        for it in thought.calls
+    )
+    return replace(thought, calls=tuple(calls))
 
 
 async def _request(turn: Turn, router: Router) -> Thought:

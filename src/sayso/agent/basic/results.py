@@ -19,7 +19,10 @@ def conclude(done: Round, situation: Situation) -> Thought:
             calls.append(call("propose", step=found.id, operation=BOOK, option=cheapest(found.options).number))
         elif arguments.get("then") == "inspect" and done.thought.text:  # words of ours would hide a search's failure
             lines.append(str(result.get("setback", "")))
-        lines.append(_told(result, steps.get(str(arguments.get("step")))))
+        if made.name in ("rule", "remember"):  # their refusals are worded for the user, and may be questions
+            lines.append(str(result.get("error", "")))
+        else:
+            lines.append(_told(result, steps.get(str(arguments.get("step")))))
     return Thought("\n".join(filter(None, lines)), tuple(calls))
 
 

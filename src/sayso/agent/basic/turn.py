@@ -17,6 +17,13 @@ from sayso.scaffold.situation import Situation, StepView
 CHANGE = "change"
 PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
+_OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
+_REQUEST = (
+    r"(?:^|(?<=[,;.!?] )|(?<= so )|(?<= - ))(?:(?:so|and|but|now|just|please|can you) )*"
+    r"(?:(?:get|take|book|bring|find|drive|pick|booking) (?:me|us)"
+    r"|(?:book|order|find|i need|i want) an? (?:\w+ )?booking"
+    r"|(?:an? )?booking (?:to|from|in|home))"
+)
 
 
 @dataclass(frozen=True)
@@ -26,13 +33,24 @@ class Turn:
     domains: Mapping[str, Vocabulary]
 
     @cached_property
+    def plain(self) -> str:
+        """Without a polite opening."""
+        return (re.sub(_OPENING, "", self.text) or self.text).strip(" .!")
+
+    @cached_property
+    def nouns(self) -> str:
+        """A pattern for every domain's."""
+        return any_of(noun for vocabulary in self.domains.values() for noun in vocabulary.nouns)
+
+    @cached_property
     def gist(self) -> str:
-        """In lower case, without a polite opening, and with every domain's nouns as "booking"."""
-        nouns = any_of(noun for vocabulary in self.domains.values() for noun in vocabulary.nouns)
-        opening = (
-            r"^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
-        )
-        return re.sub(nouns, "booking", re.sub(opening, "", self.text.casefold()) or self.text.casefold()).strip(" .!")
+        """Plain, in lower case, and with every domain's nouns as "booking"."""
+        return re.sub(self.nouns, "booking", self.plain.casefold())
+
+    @property
+    def holds_a_request(self) -> bool:
+        """Whether some clause asks for a thing now, whatever the others say of habits."""
+        return self.says(_REQUEST) and not self.says("^(when|whenever|every time|if|from now on)")
 
     def says(self, pattern: str) -> bool:
         return has(pattern, self.gist)
