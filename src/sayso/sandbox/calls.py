@@ -12,6 +12,7 @@ from starlette.requests import Request
 from sayso.sandbox import store
 
 EVERYONE = ""  # the scope of a request that names none
+ANY_PROVIDER = ""
 
 
 class Refusal(Exception):
@@ -48,6 +49,7 @@ class Call:
     db: sqlite3.Connection
     now: float
     scope: str
+    provider: str
 
     def json(self, shape: type[Shape]) -> Shape:
         if self.media_type != "application/json":
@@ -69,10 +71,10 @@ class Call:
 
 
 @contextmanager
-def begin(request: Request, body: bytes) -> Iterator[Call]:
-    state = request.app.state
+def begin(request: Request, body: bytes, provider: str = ANY_PROVIDER) -> Iterator[Call]:
+    state, scope = request.app.state, request.headers.get("x-sandbox-scope", EVERYONE)
     with store.transaction(state.db):
-        yield Call(request, body, state.db, state.clock().timestamp(), request.headers.get("x-sandbox-scope", EVERYONE))
+        yield Call(request, body, state.db, state.clock().timestamp(), scope, provider)
 
 
 def invalid(message: str) -> Refusal:

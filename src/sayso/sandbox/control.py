@@ -1,5 +1,8 @@
 """Routes that no real provider has: arm faults and read the ledger. No fault touches them."""
 
+from dataclasses import replace
+from typing import Literal
+
 from pydantic import Field
 from pydantic_core import to_json
 from starlette.requests import Request
@@ -7,13 +10,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from sayso.sandbox import calls, faults, ledger, quotes
-from sayso.sandbox.calls import Call, Refusal, Strict
+from sayso.sandbox.calls import ANY_PROVIDER, Call, Refusal, Strict
 from sayso.sandbox.faults import PRESETS, Armed, Fault
 from sayso.sandbox.gateway import Endpoint, Reader
 
 
 class Arming(Strict):
     name: str
+    provider: Literal["uber", "lyft", "duffel", "photon"] | None = None
     times: int | None = Field(None, ge=1, le=1_000_000)
     seconds: float | None = Field(None, ge=0, le=366 * 86_400)
     factor: float | None = Field(None, ge=0.1, le=100)
@@ -21,7 +25,7 @@ class Arming(Strict):
 
 def list_faults(call: Call) -> Response:
     rows = [
-        {"name": name, "description": preset.description, "armed": faults.find(call, name) is not None}
+        {"name": name, "description": preset.description, "armed": faults.is_armed(call, name)}
         for name, preset in PRESETS.items()
     ]
     return JSONResponse({"faults": rows})
@@ -33,9 +37,11 @@ def arm_fault(call: Call) -> Response:
         raise Refusal(404, "not_found", f"There is no fault called {asked.name!r}. Try one of: {', '.join(PRESETS)}.")
     name = Fault(asked.name)
     preset = PRESETS[name]
+    call = replace(call, provider=asked.provider or ANY_PROVIDER)
     fault = Armed(
         name,
         call.scope,
+        call.provider,
         times=None if preset.times is None else asked.times or preset.times,
         seconds=preset.seconds if asked.seconds is None else asked.seconds,
         factor=asked.factor or preset.factor,

@@ -6,14 +6,16 @@ A fault with `times` is spent by the calls it strikes. One without lasts for its
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sayso.sandbox.calls import EVERYONE, Call
+from sayso.sandbox.calls import ANY_PROVIDER, EVERYONE, Call
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS faults (
-    name TEXT NOT NULL, scope TEXT NOT NULL, times INTEGER, seconds REAL NOT NULL, factor REAL NOT NULL,
-    started_at REAL, PRIMARY KEY (name, scope)
+    name TEXT NOT NULL, scope TEXT NOT NULL, provider TEXT NOT NULL, times INTEGER, seconds REAL NOT NULL,
+    factor REAL NOT NULL, started_at REAL, PRIMARY KEY (name, scope, provider)
 );
 """
+LIVE_FOR_CALLER = """SELECT * FROM faults WHERE name = ? AND scope IN (?, ?)
+    AND (times IS NOT NULL OR started_at IS NULL OR started_at + seconds > ?)"""
 
 
 class Fault(StrEnum):
@@ -29,6 +31,12 @@ class Fault(StrEnum):
     LIST_LAG = "list-lag"
     DRIVER_CANCELS = "driver-cancels"
     LATE_DRIVER = "late-driver"
+    NO_DRIVER_FOUND = "no-driver-found"
+    ODD_STATUS = "odd-status"
+    DEARER_RIDE = "dearer-ride"
+    LATE_RECEIPT = "late-receipt"
+    NO_RESERVATIONS = "no-reservations"
+    REVOKED_LINK = "revoked-link"
     FARE_EXPIRED = "fare-expired"
     WORSE_TERMS = "worse-terms"
     OFFER_VANISHES = "offer-vanishes"
@@ -71,6 +79,16 @@ PRESETS = {
     Fault.LATE_DRIVER: Preset(
         "Your next driver will run late: book a ride, wait three minutes, then cancel to see the fee.", seconds=600
     ),
+    Fault.NO_DRIVER_FOUND: Preset("Your next ride will be booked, but no driver will take it: book one and wait."),
+    Fault.ODD_STATUS: Preset(
+        "Rides will show an undocumented status for a while: check on one.", times=None, seconds=60
+    ),
+    Fault.DEARER_RIDE: Preset("Your next ride will cost more than you agreed: book one and wait.", factor=1.25),
+    Fault.LATE_RECEIPT: Preset("Your next ride's receipt will come late: book one and wait.", seconds=60),
+    Fault.NO_RESERVATIONS: Preset(
+        "Uber will take no rides for later for a while: ask for one.", times=None, seconds=300
+    ),
+    Fault.REVOKED_LINK: Preset("Your Lyft account will be unlinked until you link it again: book a Lyft."),
     Fault.FARE_EXPIRED: Preset("The fare for your next booking will have expired: confirm one."),
     Fault.WORSE_TERMS: Preset("The flight or room you picked will keep its price but lose its refund and bag."),
     Fault.OFFER_VANISHES: Preset("The flight you picked will be gone when it is next checked: confirm one."),
@@ -85,6 +103,7 @@ PRESETS = {
 class Armed:
     name: Fault
     scope: str
+    provider: str
     times: int | None
     seconds: float
     factor: float
@@ -92,22 +111,31 @@ class Armed:
 
 
 def arm(call: Call, fault: Armed) -> None:
-    """Arm a fault, replacing any of the same name and scope."""
-    call.db.execute("REPLACE INTO faults VALUES (:name, :scope, :times, :seconds, :factor, :started_at)", vars(fault))
+    """Arm a fault, replacing any of the same name, scope and provider."""
+    call.db.execute(
+        "REPLACE INTO faults VALUES (:name, :scope, :provider, :times, :seconds, :factor, :started_at)", vars(fault)
+    )
 
 
 def find(call: Call, name: Fault) -> Armed | None:
     """The fault as it applies to the caller, whose own comes before one armed for everyone."""
     row = call.db.execute(
-        """SELECT * FROM faults WHERE name = ? AND scope IN (?, ?)
-           AND (times IS NOT NULL OR started_at IS NULL OR started_at + seconds > ?) ORDER BY scope DESC""",
-        (name, call.scope, EVERYONE, call.now),
+        f"{LIVE_FOR_CALLER} AND provider IN (?, ?) ORDER BY scope DESC, provider DESC",
+        (name, call.scope, EVERYONE, call.now, call.provider, ANY_PROVIDER),
     ).fetchone()
     return Armed(**row) if row else None
 
 
+def is_armed(call: Call, name: Fault) -> bool:
+    """Whether the fault awaits the caller at any provider."""
+    return call.db.execute(LIVE_FOR_CALLER, (name, call.scope, EVERYONE, call.now)).fetchone() is not None
+
+
 def in_any_scope(call: Call, name: Fault) -> list[Armed]:
-    return [Armed(**row) for row in call.db.execute("SELECT * FROM faults WHERE name = ?", (name,))]
+    rows = call.db.execute(
+        "SELECT * FROM faults WHERE name = ? AND provider IN (?, ?)", (name, call.provider, ANY_PROVIDER)
+    )
+    return [Armed(**row) for row in rows]
 
 
 def strike(call: Call, name: Fault) -> Armed | None:
@@ -119,8 +147,9 @@ def strike(call: Call, name: Fault) -> Armed | None:
 
 def spend(call: Call, fault: Armed) -> None:
     if fault.times is not None:
-        call.db.execute("UPDATE faults SET times = times - 1 WHERE name = :name AND scope = :scope", vars(fault))
-        call.db.execute("DELETE FROM faults WHERE name = :name AND scope = :scope AND times = 0", vars(fault))
+        this = "name = :name AND scope = :scope AND provider = :provider"
+        call.db.execute(f"UPDATE faults SET times = times - 1 WHERE {this}", vars(fault))
+        call.db.execute(f"DELETE FROM faults WHERE {this} AND times = 0", vars(fault))
 
 
 def clear(call: Call) -> None:

@@ -35,8 +35,8 @@ def read(provider: Provider, handler: Reader) -> Endpoint:
     """Serve a call that makes or changes no booking."""
 
     async def endpoint(request: Request) -> Response:
-        body = await _receive(request)
-        with calls.begin(request, body) as call:
+        body = await _receive(request, provider)
+        with calls.begin(request, body, provider.name) as call:
             try:
                 _admit(call, provider)
                 return handler(call)
@@ -50,9 +50,9 @@ def write(provider: Provider, operation: str, handler: Writer) -> Endpoint:
     """Serve a call that makes or changes a booking. The change and its ledger row commit together."""
 
     async def endpoint(request: Request) -> Response:
-        body = await _receive(request)
+        body = await _receive(request, provider)
         organisation = request.headers.get(provider.organisation_header or "")
-        with calls.begin(request, body) as call:
+        with calls.begin(request, body, provider.name) as call:
             call.db.execute("SAVEPOINT untouched")
             try:
                 _admit(call, provider)
@@ -79,9 +79,9 @@ def write(provider: Provider, operation: str, handler: Writer) -> Endpoint:
     return endpoint
 
 
-async def _receive(request: Request) -> bytes:
+async def _receive(request: Request, provider: Provider) -> bytes:
     body = await request.body()  # before any delay, so that a slow write still lands after its client has given up
-    with calls.begin(request, body) as call:
+    with calls.begin(request, body, provider.name) as call:
         slow = faults.strike(call, Fault.SLOW)
     if slow:
         await asyncio.sleep(slow.seconds)

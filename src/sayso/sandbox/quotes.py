@@ -4,13 +4,13 @@ import secrets
 from dataclasses import dataclass, replace
 
 from sayso.sandbox import faults
-from sayso.sandbox.calls import EVERYONE, Call
+from sayso.sandbox.calls import ANY_PROVIDER, EVERYONE, Call
 from sayso.sandbox.faults import Armed, Fault
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS quotes (
     id TEXT PRIMARY KEY, terms TEXT NOT NULL, amount_minor INTEGER NOT NULL, surge REAL NOT NULL,
-    expires_at INTEGER NOT NULL, scope TEXT NOT NULL, undecided INTEGER NOT NULL DEFAULT 1
+    expires_at INTEGER NOT NULL, scope TEXT NOT NULL, provider TEXT NOT NULL, undecided INTEGER NOT NULL DEFAULT 1
 );
 CREATE INDEX IF NOT EXISTS quotes_by_expiry ON quotes (expires_at);
 CREATE INDEX IF NOT EXISTS quotes_undecided ON quotes (scope) WHERE undecided;
@@ -38,8 +38,8 @@ def issue(call: Call, list_prices_minor: dict[str, int], ttl_seconds: int) -> li
     ]
     call.db.execute("DELETE FROM quotes WHERE expires_at < ?", (call.now - KEEP_EXPIRED_SECONDS,))
     call.db.executemany(
-        "INSERT INTO quotes VALUES (:id, :terms, :amount_minor, :surge, :expires_at, :scope, 1)",
-        [vars(quote) | {"scope": call.scope} for quote in issued],
+        "INSERT INTO quotes VALUES (:id, :terms, :amount_minor, :surge, :expires_at, :scope, :provider, 1)",
+        [vars(quote) | {"scope": call.scope, "provider": call.provider} for quote in issued],
     )
     if (waiting := faults.find(call, Fault.SURGE)) and waiting.started_at is None:
         faults.arm(call, replace(waiting, started_at=call.now))
@@ -71,7 +71,8 @@ def surge(call: Call) -> float:
 def timed_to_be_seen(call: Call, fault: Armed) -> Armed:
     """Make a new surge fall between a quote and its booking: now if one is open, else just after the next."""
     is_open = call.db.execute(
-        "SELECT 1 FROM quotes WHERE undecided AND expires_at > ? AND ? IN (scope, ?)", (call.now, call.scope, EVERYONE)
+        "SELECT 1 FROM quotes WHERE undecided AND expires_at > ? AND ? IN (scope, ?) AND ? IN (provider, ?)",
+        (call.now, call.scope, EVERYONE, call.provider, ANY_PROVIDER),
     ).fetchone()
     if is_open:
         return replace(fault, factor=min(fault.factor * surge(call), MAX_SURGE))  # the open quote may be surged already

@@ -4,8 +4,9 @@ from typing import Any
 
 from starlette.responses import JSONResponse, Response
 
-from sayso.sandbox import geo, quotes
+from sayso.sandbox import faults, geo, quotes
 from sayso.sandbox.calls import Call, Refusal, invalid
+from sayso.sandbox.faults import Fault
 from sayso.sandbox.quotes import Quote
 from sayso.sandbox.uber import products
 from sayso.sandbox.uber.auth import authenticate
@@ -25,9 +26,10 @@ def estimate(call: Call) -> Response:
     miles = check_journey(call, journey)
     prices = {_terms(journey, product): product.list_price_cents(miles) for product in PRODUCTS.values()}
     fares = quotes.issue(call, prices, FARE_TTL_SECONDS)
-    booking_type = advance_booking_type(call, journey)
+    schedulable = not faults.strike(call, Fault.NO_RESERVATIONS)
+    booking_type = advance_booking_type(call, journey) if schedulable else None
     estimates = [
-        _product_estimate(product, fare, miles, booking_type)
+        _product_estimate(product, fare, miles, schedulable, booking_type)
         for product, fare in zip(PRODUCTS.values(), fares, strict=True)
     ]
     return JSONResponse({"etas_unavailable": False, "fares_unavailable": False, "product_estimates": estimates})
@@ -77,14 +79,16 @@ def _terms(journey: Journey, product: Product) -> str:
     return repr((product.id, *journey.pickup.point, *journey.dropoff.point, journey.pickup_at))
 
 
-def _product_estimate(product: Product, fare: Quote, miles: float, booking_type: str | None) -> dict[str, Any]:
+def _product_estimate(
+    product: Product, fare: Quote, miles: float, schedulable: bool, booking_type: str | None
+) -> dict[str, Any]:
     about: dict[str, Any] = {
         "product_id": product.id,
         "display_name": product.name,
         "description": product.description,
         "capacity": product.seats,
         "upfront_fare_enabled": True,
-        "scheduling_enabled": True,
+        "scheduling_enabled": schedulable,
         "cancellation": {
             "min_cancellation_fee": products.CANCELLATION_FEE_CENTS / 100,
             "cancellation_grace_period_threshold_sec": products.GRACE_SECONDS,

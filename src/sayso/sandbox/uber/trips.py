@@ -21,6 +21,8 @@ def create(call: Call) -> tuple[Response, Effect]:
     if product is None:
         raise invalid("product_id names no product.")
     miles = fares.check_journey(call, order)
+    if order.scheduling and faults.strike(call, Fault.NO_RESERVATIONS):
+        raise invalid("This product cannot be scheduled here.")
     cents = fares.price_cents(call, order, product, miles)
 
     if faults.strike(call, Fault.FARE_EXPIRED):
@@ -39,7 +41,7 @@ def create(call: Call) -> tuple[Response, Effect]:
 
 
 def read(call: Call) -> Response:
-    return JSONResponse(views.trip(_named_ride(call), call.now))
+    return JSONResponse(views.trip(call, _named_ride(call)))
 
 
 def list_page(call: Call) -> Response:
@@ -51,7 +53,7 @@ def list_page(call: Call) -> Response:
         call, organisation, ended=asked.trip_status == "PAST", limit=asked.limit + 1, from_number=asked.start_key
     )
     next_key = str(found.pop().number) if len(found) > asked.limit else None
-    return JSONResponse({"trips": [views.trip(ride, call.now) for ride in found], "next_key": next_key})
+    return JSONResponse({"trips": [views.trip(call, ride) for ride in found], "next_key": next_key})
 
 
 def cancel(call: Call) -> tuple[Response, Effect]:
@@ -67,8 +69,8 @@ def cancel(call: Call) -> tuple[Response, Effect]:
 
 def receipt(call: Call) -> Response:
     ride = _named_ride(call)
-    if call.now < ride.ends_at:
-        raise Refusal(404, "not_found", "There is no receipt until the trip has ended.")
+    if call.now < ride.billed_at:
+        raise Refusal(404, "not_found", "There is no receipt until the trip has ended and been billed.")
     return JSONResponse(views.receipt(ride))
 
 

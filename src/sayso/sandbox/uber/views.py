@@ -5,9 +5,11 @@ from typing import Any
 
 from tzfpy import get_tz
 
-from sayso.sandbox import geo
+from sayso.sandbox import faults, geo
+from sayso.sandbox.calls import Call
+from sayso.sandbox.faults import Fault
 from sayso.sandbox.geo import Point
-from sayso.sandbox.rides import DRIVE_SECONDS, Ride, Stage
+from sayso.sandbox.rides import Ride, Stage
 from sayso.sandbox.uber.products import BOOKING_FEE_CENTS, PRODUCTS, display, dollars
 
 STATUSES = {
@@ -19,10 +21,9 @@ STATUSES = {
     Stage.COMPLETED: "completed",
     Stage.RIDER_CANCELLED: "rider_canceled",
     Stage.DRIVER_CANCELLED: "driver_canceled",
+    Stage.NO_DRIVER: "no_drivers_available",
 }
-DRIVERS = ("Sam Sample", "Dana Demo", "Eli Example", "Tess Tester", "Pat Placeholder")
-COLOURS = ("black", "silver", "white", "blue")
-DRIVER_START_DEGREES = 0.004  # how far north of the pickup a driver accepts
+ODD_STATUS = "held_for_review"
 
 
 def created(ride: Ride, now: float, surge: float) -> dict[str, Any]:
@@ -30,7 +31,8 @@ def created(ride: Ride, now: float, surge: float) -> dict[str, Any]:
     return _summary(ride, now) | ({} if "scheduling" in ride.details else on_demand)
 
 
-def trip(ride: Ride, now: float) -> dict[str, Any]:
+def trip(call: Call, ride: Ride) -> dict[str, Any]:
+    now = call.now
     stage, pickup = ride.stage(now), ride.details["pickup"]
     view: dict[str, Any] = _summary(ride, now) | {
         "request_time": round(ride.requested_at * 1000),
@@ -49,8 +51,10 @@ def trip(ride: Ride, now: float) -> dict[str, Any]:
     if stage in (Stage.ACCEPTED, Stage.ARRIVING, Stage.RIDING):
         car = _whereabouts(ride, now)
         view["location"] = {"latitude": car.lat, "longitude": car.lon}
-    if stage is Stage.COMPLETED:
+    if stage is Stage.COMPLETED and now >= ride.billed_at:
         view["client_fare"] = display(ride.charge_minor)
+    if faults.strike(call, Fault.ODD_STATUS):
+        view["status"] = ODD_STATUS
     return view
 
 
@@ -87,25 +91,21 @@ def _summary(ride: Ride, now: float) -> dict[str, Any]:
 
 
 def _driver_and_vehicle(ride: Ride) -> dict[str, Any]:
-    product, n = PRODUCTS[ride.details["product_id"]], ride.number - 1
+    product = PRODUCTS[ride.details["product_id"]]
     return {
-        # 555-0100 to 555-0199 are reserved for fiction.
-        "driver": {"name": DRIVERS[n % len(DRIVERS)], "phone_number": f"+121255501{n % 100:02}", "rating": 4.9},
+        "driver": {"name": ride.driver_name, "phone_number": ride.driver_phone, "rating": 4.9},
         "vehicle": {
             "make": product.make,
             "model": product.model,
-            "license_plate": f"DEMO{ride.number % 1000:03}",
-            "vehicle_color_name": COLOURS[n % len(COLOURS)],
+            "license_plate": ride.plate,
+            "vehicle_color_name": ride.colour,
         },
     }
 
 
 def _whereabouts(ride: Ride, now: float) -> Point:
     pickup, dropoff = (Point(ride.details[s]["latitude"], ride.details[s]["longitude"]) for s in ("pickup", "dropoff"))
-    if now < ride.arrives_at:
-        start = Point(pickup.lat + DRIVER_START_DEGREES, pickup.lon)
-        return geo.along(start, pickup, (now - ride.accepted_at) / (ride.arrives_at - ride.accepted_at))
-    return geo.along(pickup, dropoff, max(now - ride.boards_at, 0) / DRIVE_SECONDS)
+    return ride.whereabouts(pickup, dropoff, now)
 
 
 def _minutes(seconds: float) -> int:
