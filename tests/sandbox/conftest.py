@@ -5,6 +5,7 @@ import pytest
 
 from sayso.sandbox import create_app
 from tests.sandbox.duffel_client import Duffel
+from tests.sandbox.lyft_client import Lyft
 
 CREDENTIALS = {
     "grant_type": "client_credentials",
@@ -123,6 +124,12 @@ def start(clock):
 @pytest.fixture
 async def uber(start):
     return await start()
+
+
+@pytest.fixture
+async def lyft(uber):
+    """A linked rider, in the same sandbox as `uber`."""
+    return await Lyft(uber.app, "ada").link()
 
 
 @pytest.fixture

@@ -11,13 +11,24 @@ from starlette.routing import Mount
 from sayso.sandbox import control, ecb, faults, ledger, quotes, rides, store
 from sayso.sandbox.duffel import records as duffel_records
 from sayso.sandbox.duffel import routes as duffel
+from sayso.sandbox.lyft import auth as lyft_auth
+from sayso.sandbox.lyft import routes as lyft
 from sayso.sandbox.photon import routes as photon
 from sayso.sandbox.uber import auth as uber_auth
 from sayso.sandbox.uber import routes as uber
 
-SCHEMAS = (faults.SCHEMA, ledger.SCHEMA, quotes.SCHEMA, rides.SCHEMA, uber_auth.SCHEMA, duffel_records.SCHEMA)
+SCHEMAS = (
+    faults.SCHEMA,
+    ledger.SCHEMA,
+    quotes.SCHEMA,
+    rides.SCHEMA,
+    uber_auth.SCHEMA,
+    lyft_auth.SCHEMA,
+    duffel_records.SCHEMA,
+)
 MOUNTS = {
     "/uber": uber.ROUTES,
+    "/lyft": lyft.ROUTES,
     "/duffel": duffel.ROUTES,
     "/photon": photon.ROUTES,
     "/ecb": ecb.ROUTES,
