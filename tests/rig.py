@@ -13,8 +13,9 @@ import httpx2
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.sandbox import create_app
-from sayso.scaffold import monitor, turns
+from sayso.scaffold import turns
 from sayso.scaffold.line import Line
+from sayso.scaffold.sweep import Sweep
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 from sayso.store import Store
@@ -96,7 +97,7 @@ class Rig:
             sandbox_transport=self.network,
         )
         self.app = await self._stack.enter_async_context(opening)
-        self.store = self.app.world.store
+        self.store, self.sweep = self.app.world.store, Sweep(self.app.world)
         for person in self.people.values():
             person.line = Line(self.store, person.name, "test")
         return self
@@ -124,9 +125,9 @@ class Rig:
         until, tick = self.now + span, max(span / 300, timedelta(seconds=1))
         while self.now < until:
             self.now = min(self.now + tick, until)
-            for user, plans in self.store.due_plans().items():
-                for plan in plans:
-                    await monitor.check_plan(self.app.world, user, plan)
+            for check in self.sweep.take():
+                await self.sweep.run(check)
+                self.sweep.release(check)
 
     async def arm(self, fault, **details):
         (await self.control.post("/faults", json={"name": fault, **details})).raise_for_status()

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sayso.agent.basic import basic_reasoner
 from sayso.agent.reasoner import Prompt
 from sayso.core.messages import Kind
-from sayso.kit import ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
+from sayso.kit import Account, Adapter, ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
 from sayso.scaffold.situation import Situation, UserView
 from tests.rig import rows
 
@@ -51,8 +51,8 @@ async def say_all(user, *texts):
 
 
 def reasoner_for(*domains, embedding_model="off"):
-    by_name = {domain.name: domain for domain in domains}
-    return basic_reasoner(by_name, lambda name: {field.name: field for field in by_name[name].fields}, embedding_model)
+    adapters = [Adapter(name=it.name, title=it.name, domain=it, account=Account, mutations={}) for it in domains]
+    return basic_reasoner(adapters, embedding_model)
 
 
 async def first_call(reasoner, text):

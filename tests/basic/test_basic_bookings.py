@@ -15,8 +15,10 @@ async def test_a_declined_payment_is_never_swapped_silently(basic, ana):
 
 @pytest.mark.parametrize("text", ["just try again", "yes"])
 async def test_trying_again_after_a_setback_makes_a_new_card(basic, ana, text):
-    await basic.arm("no-cars")
-    assert_card(await say_all(ana, "Get me home", "yes", text), dropoff=HOME)
+    await basic.arm("outage", seconds=5)
+    assert (await ana.say("Get me home")).kind == "error"
+    await basic.wait(6)
+    assert_card(await ana.say(text), dropoff=HOME)
     assert len(ana.plans) == 1
 
 

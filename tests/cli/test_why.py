@@ -5,6 +5,7 @@ from sayso.core.entries import KINDS, Entry
 from sayso.reports.export import entry_as_json
 from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
+from tests.cli.driving import Sayso, complaint
 from tests.rig import ride
 
 
@@ -78,3 +79,24 @@ async def test_a_story_can_be_told_from_an_export(rig):
         for row, fact in zip(rows, facts, strict=True)
     ]
     assert story_of(ana.plans[0].id, entries) == story(ana)
+
+
+async def test_a_story_is_told_from_an_exported_log_with_no_database(rig, tmp_path):
+    ana = await rig.user()
+    await ana.say("Get me home", ride(dropoff="home"))
+    await rig.arm("no-cars")
+    await ana.press((await ana.say("yes")).actions[0])
+    await rig.arm("outage", seconds=3600)
+    await rig.wait(minutes=10)
+    here, elsewhere, plan = Sayso(rig.settings.home), Sayso(tmp_path / "nowhere"), ana.plans[0].id
+    assert f"ana {plan} since" in here.run("unresolved").stdout
+    told = here.run("why", plan, "--user", "ana").stdout
+    assert all(word in told for word in ("Refused", "Fell back", "No news"))
+
+    file = tmp_path / "log.jsonl"
+    file.write_text(here.run("user", "export", "ana").stdout, encoding="utf-16", newline="\r\n")
+    assert elsewhere.run("why", plan, "--log", str(file)).stdout == told
+    assert not elsewhere.home.exists()
+    lines = [json.dumps(entry_as_json("ana", entry)) for entry in rig.store.log("ana")]
+    file.write_text("\n".join([*lines[:3], lines[3][:20]]))
+    assert "line 4 is not a log entry" in complaint(elsewhere.run("why", plan, "--log", str(file)))

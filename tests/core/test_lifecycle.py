@@ -22,7 +22,8 @@ def test_only_a_claim_starts_a_write():
 
 def test_only_an_answer_ends_recovery():
     ways_out = {fact for fact, ends in MOVES[State.RECOVERY].items() if ends != {State.RECOVERY}}
-    assert ways_out == {facts.Succeeded, facts.Refused, facts.FoundAbsent}
+    assert ways_out == {facts.Succeeded, facts.Refused, facts.FoundAbsent, facts.Vouched}
+    assert set(MOVES[State.SILENT]) == {facts.HeardAgain, facts.Vouched}
 
 
 @pytest.mark.parametrize(

@@ -221,7 +221,7 @@ async def test_a_lost_answer_to_an_order_ends_in_exactly_one_order(rig, ana, fau
     await ana.say("try again", flight(step=ana.step.id))
     await rig.wait(minutes=2)
     assert (await writes(rig), ana.plans[0].state) == ([("create", True)] * 2, "executed")
-    assert ana.step.booking.private["id"] == (await rig.bookings())[1]["id"]
+    assert ana.step.booking.id == (await rig.bookings())[1]["id"]
     assert "Okafor" not in ana.log_text
 
 

@@ -36,7 +36,7 @@ def editing(rig, path, edit):
 
 
 def token_requests(user):
-    return [e for fact in user.facts("provider.called") for e in fact.exchanges if e.request.endswith("/token")]
+    return [e for fact in user.facts("provider.called") for e in fact.exchanges if e.request.endswith("/v2/token")]
 
 
 async def test_one_token_serves_every_user_and_survives_a_restart(rig):
@@ -147,7 +147,7 @@ async def test_a_final_charge_that_differs_from_the_fare_is_pointed_out(rig):
     await ana.say("yes")
     editing(rig, "/receipt", lambda receipt: receipt.update(total_charged="$1,031.50"))
     await rig.wait(minutes=3)
-    assert f"Charged: $1,031.50, though it was booked at {card.card.price}" in (await ana.listen())[-1].text
+    assert f"Charged: $1,031.50, which is $1,008.87 more than the {card.card.price}" in (await ana.listen())[-1].text
 
 
 async def test_a_live_account_has_no_sandbox_mark_sample_person_or_made_up_places(tmp_path):
@@ -179,7 +179,7 @@ async def test_going_live_carries_over_no_sandbox_card_booking_or_place(rig):
     assert "no longer set up" in ana.heard[0].text
     assert "sandbox made up" in (await ana.say("gym", ride(dropoff="gym"))).text
     await rig.wait(hours=5)
-    assert (len(await rig.writes()), ana.plans[-1].state) == (1, "executed")
+    assert (len(await rig.writes()), ana.plans[-1].state) == (1, "recovery")
 
 
 async def test_wrong_credentials_are_named_as_the_cause(tmp_path):

@@ -11,7 +11,7 @@ MANHATTAN = airports.by_code("JRA") or airports.by_code("LGA")
 
 async def geocode(response):
     async with httpx2.AsyncClient(transport=httpx2.MockTransport(lambda request: response)) as client:
-        return await Photon("http://photon.invalid").search(Wire(client, safe=None), "berlin", None)
+        return await Photon("http://photon.invalid").search(Wire(client), "berlin", None)
 
 
 async def test_photons_own_example_is_read_longitude_first_and_a_city_is_not_an_exact_spot(shared):

@@ -95,8 +95,8 @@ async def test_a_driver_who_cancels_leads_to_a_new_card_and_never_a_new_booking(
     await rig.arm("driver-cancels")
     await book(ana)
     await rig.wait(40)
-    *_, notice, card = await ana.listen()
-    assert "driver cancelled" in notice.text
+    *_, card = await ana.listen()
+    assert "driver cancelled" in card.text
     assert (card.kind, len(await rig.bookings())) == ("proposal", 1)
     await ana.press(card.actions[0])
     await rig.wait(minutes=3)
@@ -118,7 +118,7 @@ async def test_watching_carries_on_after_a_restart_and_an_outage(rig, ana):
     await rig.arm("outage", seconds=600)
     await rig.restart()
     await rig.wait(minutes=9)
-    assert ana.plans[0].state == "executed"
+    assert ana.plans[0].state == "recovery"
     assert len([fact for fact in ana.facts("provider.called") if fact.error]) < 10  # it backs off
     await rig.wait(minutes=6)
     assert ana.plans[0].state == "completed"
@@ -155,7 +155,7 @@ async def test_a_provider_that_stays_silent_is_mentioned_once(rig, ana):
     await book(ana)
     await rig.arm("outage", seconds=7200)
     await rig.wait(hours=1)
-    assert ["can't get news" in message.text for message in await ana.listen()] == [True]
+    assert ["no news" in message.text for message in await ana.listen()] == [True]
 
 
 async def test_a_slow_reading_does_not_undo_a_later_one(rig, ana):

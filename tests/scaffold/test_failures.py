@@ -45,6 +45,7 @@ async def test_a_declined_payment_offers_the_other_on_a_new_card(rig, ana, card)
 
 async def test_with_every_payment_declined_giving_up_fails_the_plan(rig, ana, card):
     await rig.arm("declined-payment", times=2)
+    await rig.arm("outage", provider="lyft")
     setback = await ana.press((await ana.say("yes")).actions[0])
     assert (setback.kind, ana.plans[0].state) == ("error", "draft")
     await ana.say("forget it")
@@ -53,6 +54,7 @@ async def test_with_every_payment_declined_giving_up_fails_the_plan(rig, ana, ca
 
 async def test_with_no_cars_trying_again_takes_a_new_confirmation(rig, ana, card):
     await rig.arm("no-cars")
+    await rig.arm("outage", provider="lyft")
     setback = await ana.say("yes")
     assert "Nothing is booked" in setback.text
     assert (await ana.say("try again")).kind == "proposal"
@@ -204,7 +206,7 @@ async def test_a_request_that_never_left_is_a_plain_failure(rig, ana, card):
 
     on_create(rig, unreachable)
     assert "could not be reached" in (await ana.say("yes")).text
-    assert ana.plans[0].state == "draft"
+    assert (ana.step.attempt, await rig.bookings()) == (None, [])
 
 
 async def test_a_crash_after_the_provider_accepts_is_reconciled_and_told_once(rig, ana, card):

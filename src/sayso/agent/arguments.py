@@ -73,15 +73,18 @@ class Condition(Arguments):
 class Rule(Arguments):
     """Show a card to save a standing rule that the user asks for. Use instruction only if no other kind fits."""
 
-    kind: Literal["cap", "prefer", "rank", "provider", "never", "instruction"]
+    kind: Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
     value: Words = _arg(
         'cap: the amount as they typed it. prefer: a value for `field`. rank: "cheapest" or "fastest". provider: its'
-        ' name. never: a word in the name of what they refuse, or "" for all of it. instruction: their own words.'
+        ' name. never: a word in the name of what they refuse, or "" for all of it. notices: "silent", "notify"'
+        ' or "offer" (a next step too). instruction: their own words.'
     )
     domains: list[str] | None = _arg("As in the find_* tools' names. Leave it out for all. prefer takes one.", None)
     per: Literal["booking", "session", "day", "week", "month"] | None = None
     only: Words | None = _arg('For a cap that lapses: "today", "this week", "until Friday".', None)
-    field: str | None = _arg("For prefer: a choice, count or payment field of the find_* tool.", None)
+    field: str | None = _arg(
+        "For prefer: a choice, count or payment field of the find_* tool. For notices: the event, in their words.", None
+    )
     when: list[Condition] | None = pydantic.Field(None, max_length=4)
     replaces: str | None = _arg("The id of a rule that this changes.", None)
 
@@ -143,7 +146,7 @@ class Ask(Arguments):
     step: str | None = _arg("A step that the user wants changed. Its card is withdrawn.", None)
 
 
-def for_domain(domain: Domain, fields: Sequence[Field[Any]]) -> type[Find]:
+def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence[str]) -> type[Find]:
     parameters: dict[str, Any] = {}
     for field in fields:
         description = (
@@ -153,6 +156,8 @@ def for_domain(domain: Domain, fields: Sequence[Field[Any]]) -> type[Find]:
         parameters[field.name] = (_annotation(field) | None, _arg(description, None))
         if isinstance(field, kit.TimeField) and field.arrival_buffer is not None:
             parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, _arg(_MEANS, None))
+    if len(providers) > 1:
+        parameters["provider"] = (Literal[(*providers,)] | None, _arg("Only if they name one.", None))
     then = "a card for the best option" if domain.propose_best else "a list to pick from"
     doc = f"{domain.description} Asks the user for what is missing, searches, and shows {then}. Books nothing."
     return create_model(f"find_{domain.name}", __base__=Find, __doc__=doc, **parameters)

@@ -1,7 +1,7 @@
 """The tools, built from what domains declare. Each checks its arguments and calls the desk."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -13,7 +13,7 @@ from sayso.agent import arguments as args
 from sayso.agent.reasoner import Tool
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
-from sayso.kit import Domain, Field
+from sayso.kit import Adapter, Domain, Field
 from sayso.scaffold.desk import Desk, DeskError, Heard
 
 Result = dict[str, JsonValue]
@@ -36,8 +36,9 @@ class _Spec:
 
 
 class Toolbox:
-    def __init__(self, domains: Mapping[str, Domain], fields: Callable[[str], Mapping[str, Field[Any]]]) -> None:
-        self._specs = {f"find_{name}": _finder(domain, [*fields(name).values()]) for name, domain in domains.items()}
+    def __init__(self, adapters: Sequence[Adapter[Any]]) -> None:
+        domains = {adapter.domain.name: adapter.domain for adapter in adapters}
+        self._specs = {f"find_{name}": _finder(domain, adapters) for name, domain in domains.items()}
         self._specs |= {
             "propose": _Spec(args.Propose, _propose),
             "query": _Spec(args.Query, _query),
@@ -73,9 +74,13 @@ class Toolbox:
             return {"error": str(error)}
 
 
-def _finder(domain: Domain, fields: Sequence[Field[Any]]) -> _Spec:
-    fields = [field for field in fields if not (isinstance(field, kit.PersonField) and field.is_further)]
-    return _Spec(args.for_domain(domain, fields), partial(_find, domain.name, fields))
+def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
+    serving = [adapter for adapter in adapters if adapter.domain.name == domain.name]
+    declared = {field.name: field for adapter in serving for field in adapter.fields}.values()
+    fields = [field for field in declared if not (isinstance(field, kit.PersonField) and field.is_further)]
+    return _Spec(
+        args.for_domain(domain, fields, [adapter.name for adapter in serving]), partial(_find, domain.name, fields)
+    )
 
 
 async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: args.Find) -> Result:
@@ -94,6 +99,7 @@ async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: arg
         plan_id=find.plan,
         from_quote=bool(find.from_quote),
         ignore_rules=find.ignore_rules,
+        provider=getattr(find, "provider", None),
         show=find.then != "inspect",
     )
     if find.then == "cheapest":

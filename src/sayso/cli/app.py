@@ -72,6 +72,25 @@ def chat(
 
 
 @app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8800,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+) -> None:
+    """Watch every booking, with no chat open, and take providers' webhooks."""
+    from sayso.cli import serving
+
+    serving.serve(host, port)
+
+
+@app.command()
+def unresolved() -> None:
+    """List every user's steps in recovery."""
+    from sayso.cli import reading
+
+    reading.unresolved()
+
+
+@app.command()
 def plans(
     user: User = None, as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False
 ) -> None:
@@ -83,12 +102,17 @@ def plans(
 
 @app.command()
 def why(
-    plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")], user: User = None
+    plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")],
+    user: User = None,
+    file: Annotated[Path | None, typer.Option("--log", metavar="FILE", help="Read an exported log instead.")] = None,
 ) -> None:
     """Tell a plan's story, from the log alone."""
     from sayso.cli import reading
 
-    reading.why(plan, user)
+    if file:
+        reading.why_from_file(plan, file)
+    else:
+        reading.why(plan, user)
 
 
 @app.command()
@@ -160,8 +184,10 @@ def verify() -> None:
     reading.verify()
 
 
-@sandbox.command()
-def serve(port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8900) -> None:
+@sandbox.command("serve")
+def serve_sandbox(
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8900,
+) -> None:
     """Serve the sandbox on 127.0.0.1."""
     from sayso.cli import serving
 

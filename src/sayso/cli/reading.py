@@ -4,12 +4,16 @@ import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 from sayso.cli import tables
 from sayso.cli.environment import read_settings
 from sayso.cli.process import DEFAULT_USER, CommandError, warn
+from sayso.core.entries import UserCreated
+from sayso.core.lifecycle import IllegalMoveError
+from sayso.core.messages import plan_of
 from sayso.core.text import one_line
-from sayso.reports.export import entry_as_json
+from sayso.reports.export import ExportError, entry_as_json, read_export
 from sayso.reports.plans import plan_as_json, real_plans
 from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
@@ -33,6 +37,32 @@ def why(plan_id: str, named: str | None) -> None:
         if store is None or story is None:
             raise CommandError(f"The user {user} has no plan {plan_id[:40]!r}: `sayso plans` lists those there are.")
         tables.print_story(story, store.state(user).chat.local_zone)
+
+
+def why_from_file(plan_id: str, path: Path) -> None:
+    try:
+        entries = read_export(path, plan_id)
+        story = story_of(plan_id, entries)
+    except ExportError as error:
+        raise CommandError(f"Cannot read {path}: {error}.") from None
+    except IllegalMoveError as error:
+        raise CommandError(f"{path} lacks part of that plan's log: {error}.") from None
+    if story is None:
+        raise CommandError(f"{path} holds no plan {plan_id[:40]!r}.")
+    tables.print_story(story, next((it.fact.zone for it in entries if isinstance(it.fact, UserCreated)), "UTC"))
+
+
+def unresolved() -> None:
+    with existing_store() as store:
+        found = [(user, store.state(user).step(step)) for user, step in store.agenda.unresolved()] if store else []
+    for user, step in found:
+        if step:
+            cause = step.watch.silence or "The answer to a write is missing."
+            print(
+                one_line(f"{user} {plan_of(step.id)} since {step.moved_at:%Y-%m-%d %H:%M} UTC: {step.label}. {cause}")
+            )
+    if not found:
+        print("Nothing is unresolved.")
 
 
 def export(named: str | None) -> None:

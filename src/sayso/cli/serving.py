@@ -1,43 +1,77 @@
-"""`sayso sandbox serve`."""
+"""`sayso serve` and `sayso sandbox serve`."""
 
+import asyncio
 import os
+import signal
 import socket
 import sqlite3
 from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 from sayso import sandbox
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
+from sayso.service.runner import Runner
+from sayso.service.server import create_server
+from sayso.service.settings import Settings
+from sayso.service.wiring import open_app
 from sayso.store import using_folder
 
 _LOOPBACK = "127.0.0.1"  # the control routes have no authentication
 _SHUTDOWN_SECONDS = 1  # an answer held by a fault is not worth waiting for
 
 
+def serve(host: str, port: int) -> None:
+    settings = read_settings()
+    with _listening_on(host, port) as listener:
+        asyncio.run(_serve(settings, listener))
+
+
+async def _serve(settings: Settings, listener: socket.socket) -> None:
+    async with open_app(settings) as app:
+        runner = Runner(app, settings.home)
+        config = uvicorn.Config(
+            create_server(app.world, runner), log_config=None, timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+        )
+        server = uvicorn.Server(config)
+        # uvicorn raises the signal again once it has stopped, which must not cut the runner's shutdown short.
+        for ending in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(ending, server.handle_exit)
+        async with runner.running():
+            print(f"Sayso is at {_url_of(listener)} until you press Ctrl-C.", flush=True)
+            await server.serve([listener])
+
+
 def serve_sandbox(port: int) -> None:
     home = read_settings().home
-    with _listening_on(port) as listener:
+    with _listening_on(_LOOPBACK, port) as listener:
         config = uvicorn.Config(_sandbox_in(home), log_config=None, timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
-        url = f"http://{_LOOPBACK}:{listener.getsockname()[1]}"
+        url = _url_of(listener)
         print(f"The sandbox is at {url} until you press Ctrl-C. To use it: export SAYSO_SANDBOX_URL={url}", flush=True)
         uvicorn.Server(config).run([listener])
 
 
-def _listening_on(port: int) -> socket.socket:
+def _url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _listening_on(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server((_LOOPBACK, port))
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise CommandError(f"Cannot listen on port {port} ({cause}): choose another with --port.") from None
+        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else "no such address"
+        raise CommandError(
+            f"Cannot listen on {host[:60]}, port {port} ({cause}): choose another with --port."
+        ) from None
     # Connections inherit this. Without it, each answer waits 40 ms between its head and its body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _sandbox_in(home: Path) -> FastAPI:
+def _sandbox_in(home: Path) -> Starlette:
     try:
         with using_folder(home):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)

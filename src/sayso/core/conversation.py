@@ -35,6 +35,8 @@ class Conversation(Frozen):
     zone: str = "UTC"
     client: int | None = None
     profile: Profile = Profile()
+    linked: tuple[str, ...] = ()
+    """The provider accounts at which the user has linked an account of their own."""
     session: Session = Session()
     session_began: AwareDatetime | None = None
     active_at: AwareDatetime | None = None
@@ -59,6 +61,9 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
             return chat.but(profile=chat.profile.after(fact.edit), session=_deferring(chat.session, fact.edit))
         case facts.LimitSet():
             return chat.but(profile=chat.profile.but(limit=fact.limit))
+        case facts.Linked():
+            others = tuple(name for name in chat.linked if name != fact.account)
+            return chat.but(linked=(*others, fact.account) if fact.linked else others)
         case facts.MemoryOffered():
             return chat.but(profile=chat.profile.but(offered=True))
         case facts.Received(text=str(text)) if chat.profile.forgotten:

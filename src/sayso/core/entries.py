@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import ClassVar, Literal
 
-from pydantic import JsonValue
+from pydantic import AwareDatetime, JsonValue
 
 from sayso.core.messages import Message, plan_of
 from sayso.core.profile import Edit
 from sayso.core.proposal import Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved, Session
 from sayso.core.rules import Cap
-from sayso.kit import Booking, Failure, Frozen, Offer
+from sayso.kit import Booking, Failure, Frozen, Money, Offer
 
 
 class Actor(StrEnum):
@@ -36,10 +36,13 @@ class Fact(Frozen):
         if "kind" in vars(cls):
             KINDS[cls.kind] = cls
 
+    def step_id(self) -> str | None:
+        step: str | None = getattr(self, "step", None)
+        return step
+
     def about(self) -> str | None:
         """The plan it belongs to."""
-        step: str | None = getattr(self, "step", None)
-        return step and plan_of(step)
+        return (step := self.step_id()) and plan_of(step)
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,16 @@ class MemoryOffered(Fact):
     kind = "memory.offered"
 
 
+class Linked(Fact):
+    """The user's own account at a provider was linked, or unlinked. Its tokens are never in the log."""
+
+    kind = "account.linked"
+    actor = Actor.USER
+    account: str
+    """The provider, its mode, and the operator's account there."""
+    linked: bool = True
+
+
 class Attached(Fact):
     """A client took over the conversation."""
 
@@ -102,8 +115,8 @@ class Sent(Fact):
     prompted: bool = True
     """False for a card that the user did not just ask for."""
 
-    def about(self) -> str | None:
-        return self.message.step and plan_of(self.message.step)
+    def step_id(self) -> str | None:
+        return self.message.step
 
 
 class Delivered(Fact):
@@ -201,6 +214,29 @@ class Called(Fact):
     error: str | None = None
     check: bool = False
     """A poll or a look-up, from which the next one is timed."""
+    answers: int | None = None
+    """The latest signal that it was made after."""
+    failure: Failure | None = None
+
+
+class Signalled(Fact):
+    """A verified webhook. It can only bring the next read forward."""
+
+    kind = "provider.signalled"
+    actor = Actor.PROVIDER
+    step: str
+    key: str
+    type: str
+    worth_a_read: bool
+
+
+class FellBehind(Fact):
+    """The provider's rate limit kept a booking from being read as often as its phase asks."""
+
+    kind = "watch.behind"
+    step: str
+    bound: timedelta
+    reads_per_hour: int
 
 
 class Writing(Fact):
@@ -259,6 +295,8 @@ class Revised(StepFact):
     """The key of the offer that was picked."""
     ignore_rules: bool = False
     """Preferences and remembered defaults are set aside. Caps and prohibitions never are."""
+    provider: str | None = None
+    """One that the user named, or that took over from another."""
     same_search: bool = False
     """Nothing changed that the offers depend on."""
 
@@ -296,7 +334,35 @@ class SetBack(StepFact):
     kind = "step.set_back"
     operation: str
     reason: str
-    worth_retrying: bool = True
+    failure: Failure = Failure.UNAVAILABLE
+
+
+class Diverted(StepFact):
+    """One provider failed, and another has been turned to."""
+
+    kind = "step.diverted"
+    reason: str
+
+
+class Deferred(StepFact):
+    """It cannot be reserved ahead, so the user will be asked when its time nears."""
+
+    kind = "step.deferred"
+    wakes_at: AwareDatetime
+    closes_at: AwareDatetime
+    price: str
+    """What it would cost now."""
+
+
+class Woken(StepFact):
+    kind = "step.woken"
+
+
+class Missed(StepFact):
+    """A deferred step's time went by unconfirmed."""
+
+    kind = "step.missed"
+    reason: str
 
 
 class Proposed(StepFact):
@@ -391,6 +457,8 @@ class BookingFact(StepFact):
     booking: Booking
     stale_after: timedelta | None
     """None if the provider cannot be asked about it."""
+    offering: bool = False
+    """It has failed, and the user is owed the news together with a way forward."""
 
 
 class Succeeded(BookingFact):
@@ -401,6 +469,31 @@ class Tracked(BookingFact):
     kind = "booking.changed"
     claim: Claim | None = None
     """For a booking that turned up late: what it came from."""
+
+
+class Vouched(BookingFact):
+    """The user's word, where the provider's cannot be had."""
+
+    kind = "booking.vouched"
+    actor = Actor.USER
+
+
+class WentSilent(StepFact):
+    kind = "booking.silent"
+    reason: str
+
+
+class HeardAgain(StepFact):
+    kind = "booking.heard"
+
+
+class Charged(Fact):
+    """The final charge, where it came after the ending. None if it never did."""
+
+    kind = "booking.charged"
+    actor = Actor.PROVIDER
+    step: str
+    amount: Money | None
 
 
 class Ended(StepFact):

@@ -51,12 +51,20 @@ class Retry(Frozen):
 
 
 class Settle(Frozen):
-    """The user's word on a write whose outcome the provider cannot give."""
+    """The user's word on a write or a booking, where the provider's cannot be had."""
 
     do: Literal["settle"] = "settle"
     step: str
     key: str
-    absent: bool
+    """The attempt's key, or the booking's reference."""
+    outcome: Literal["unknown", "done", "absent", "cancelled"]
+
+
+class Link(Frozen):
+    """Start linking the user's own account at a provider."""
+
+    do: Literal["link"] = "link"
+    provider: str
 
 
 class Say(Frozen):
@@ -66,7 +74,7 @@ class Say(Frozen):
     words: str
 
 
-Command = Confirm | Decline | Answer | Pick | Retry | Settle | Say
+Command = Confirm | Decline | Answer | Pick | Retry | Settle | Link | Say
 
 
 class Action(Frozen):

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Discriminator
 
 from sayso.core.request import Resolved
-from sayso.kit import Frozen, Money, Offer, Payment, Place, Value
+from sayso.kit import Disposition, Frozen, Money, Offer, Payment, Place, Value
 
 Per = Literal["booking", "session", "day", "week", "month", "period"]
 
@@ -98,13 +98,23 @@ class Prohibition(_Rule):
         return not self.words or any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 
+class Notices(_Rule):
+    """Overrides what an adapter declares for one of its domain's events."""
+
+    kind: Literal["notices"] = "notices"
+    event: str
+    disposition: Disposition
+
+
 class Instruction(_Rule):
     """The user's own words, which only a model can follow."""
 
     kind: Literal["instruction"] = "instruction"
 
 
-Rule = Annotated[Cap | Preference | Ranking | ProviderDefault | Prohibition | Instruction, Discriminator("kind")]
+Rule = Annotated[
+    Cap | Preference | Ranking | ProviderDefault | Prohibition | Notices | Instruction, Discriminator("kind")
+]
 
 
 def supersedes(new: Rule, old: Rule) -> bool:
@@ -115,6 +125,7 @@ def supersedes(new: Rule, old: Rule) -> bool:
         Cap: ("per", "starts", "until"),
         Preference: ("field", "when"),
         Prohibition: ("words", "when"),
+        Notices: ("event",),
         Instruction: ("text",),
     }
     return all(getattr(new, part) == getattr(old, part) for part in same.get(type(new), ()))

@@ -1,68 +1,122 @@
-"""When each step next needs looking at. The store keeps the earliest as the plan's `next_check_at`."""
+"""What the monitor next owes each step, and when. The store keeps the earliest duty of each."""
 
+import zlib
+from collections.abc import Iterator
 from datetime import datetime, timedelta
+from enum import Enum, auto
+from typing import NamedTuple
 
-from sayso.core.lifecycle import ENDINGS
-from sayso.core.plans import Plan, Step
+from sayso.core.plans import Step
+from sayso.core.proposal import Venue
 
 DOUBT_LIFE = timedelta(days=1)
 LAPSE = timedelta(days=1)
 
 _TIME_TO_TAKE_A_WAY_FORWARD = timedelta(hours=1)
 _SENDERS_LAST_WORD = timedelta(seconds=5)
+_TELLERS_LAST_WORD = timedelta(seconds=20)
 _SOONEST = timedelta(seconds=3)
+_TIGHTENING = 10  # the bound is at most this fraction of the time left
 _MOST_TIGHTENING = 360  # near its start, an hour's bound becomes ten seconds
 _LONGEST_BACKOFF = timedelta(minutes=5)
 _MARGIN = 0.8  # of a staleness bound, so that the read itself fits inside it
+_JITTER = 0.1
 
 
-def next_check_at(plan: Plan) -> datetime | None:
-    times = (when(step) for step in plan.steps.values() for when in (due_at, doubts_due_at))
-    return min((time for time in times if time), default=None)
+class Duty(Enum):
+    TRACK = auto()
+    RECONCILE = auto()
+    RECHECK_DOUBTS = auto()
+    FETCH_CHARGE = auto()
+    RESUME = auto()
+    """Take up a write whose sender has gone."""
+    TELL = auto()
+    """Give the user news that whoever logged it did not live to give."""
+    WAKE = auto()
+    REPORT_MISSED = auto()
+    LAPSE = auto()
 
 
-def due_at(step: Step) -> datetime | None:
-    last = _last_look(step)
-    if step.state in ENDINGS:
+class Due(NamedTuple):
+    duty: Duty
+    at: datetime
+    reads: Venue | None = None
+    """Whose rate limit it draws on."""
+
+
+def next_due(step: Step) -> Due | None:
+    due = min(_duties(step), key=lambda due: due.at, default=None)
+    watch = step.watch
+    if due and watch.failures and watch.checked_at:  # whatever failed, it is not tried again at once
+        return due._replace(at=max(due.at, watch.checked_at + _backoff(step)))
+    return due
+
+
+def staleness_bound(step: Step) -> timedelta | None:
+    """How old our reading of a booking may get: its phase's bound, tightened as its start nears."""
+    bound, heard_at = step.watch.stale_after, step.watch.heard_at
+    if bound is None or heard_at is None or step.booking is None or step.ending or step.attempt:
         return None
-    if step.attempt:
-        claim = step.attempt.claim
-        return last + _spaced(last - claim.at) if step.attempt.lost else claim.deadline + _SENDERS_LAST_WORD
-    if step.booking is None:
-        return _lapses_at(step)
-    if step.stale_after is None:
-        return over_at(step)
-    bound = step.stale_after
-    if step.booking.starts_at:
-        bound = min(bound, max(abs(step.booking.starts_at - last) / 4, bound / _MOST_TIGHTENING))
-    backoff = min(_SOONEST * 2 ** min(step.failed_checks, 10), _LONGEST_BACKOFF) if step.failed_checks else _SOONEST
-    due = last + max(bound * _MARGIN, backoff)
-    return min(due, max(end, last + backoff)) if (end := over_at(step)) else due
+    if starts_at := step.booking.starts_at:
+        return min(bound, max(abs(starts_at - heard_at) / _TIGHTENING, bound / _MOST_TIGHTENING))
+    return bound
+
+
+def stale_at(step: Step) -> datetime | None:
+    bound = staleness_bound(step)
+    return step.watch.heard_at + bound if bound and step.watch.heard_at else None
 
 
 def over_at(step: Step) -> datetime | None:
     """When its booking is to be assumed complete, if the provider will never say."""
-    if step.booking and step.stale_after is None:
+    if step.booking and step.watch.stale_after is None:
         return step.booking.over_at or (step.booking.starts_at or step.moved_at) + LAPSE
     return step.booking.over_at if step.booking else None
 
 
-def doubts_due_at(step: Step) -> datetime | None:
-    """The older a doubt is, the less often it is looked into."""
-    last = step.doubted_at
-    return last + (last - step.doubts[-1].claim.at) / 4 if step.doubts and last else None
+def _duties(step: Step) -> Iterator[Due]:
+    last = step.watch.checked_at or step.moved_at
+    if step.doubts and step.doubted_at:  # the older a doubt is, the less often it is looked into
+        claim = step.doubts[-1].claim
+        yield Due(Duty.RECHECK_DOUBTS, step.doubted_at + (step.doubted_at - claim.at) / 4, claim.proposal.venue)
+    if step.awaits_charge:
+        yield Due(Duty.FETCH_CHARGE, last + max((last - step.moved_at) / 2, _SOONEST * 5), step.venue)
+    elif step.ending:
+        return
+    elif step.attempt and step.attempt.lost:
+        spacing = min(max((last - step.attempt.claim.at) / 4, _SOONEST), _LONGEST_BACKOFF)
+        yield Due(Duty.RECONCILE, last + spacing, step.venue)
+    elif step.attempt:
+        yield Due(Duty.RESUME, step.attempt.claim.deadline + _SENDERS_LAST_WORD)
+    elif bound := staleness_bound(step):
+        hurried = step.watch.signal or step.watch.failures
+        at = last + max(timedelta() if hurried else bound * _MARGIN * _jitter(step), _SOONEST)
+        yield Due(Duty.TRACK, min(at, max(over_at(step) or at, last + _SOONEST)), step.venue)
+    elif end := over_at(step):
+        yield Due(Duty.LAPSE, end)
+    else:
+        yield from _while_unbooked(step)
 
 
-def _last_look(step: Step) -> datetime:
-    return max(step.moved_at, step.checked_at or step.moved_at)
-
-
-def _spaced(age: timedelta) -> timedelta:
-    return min(max(age / 4, _SOONEST), _LONGEST_BACKOFF)
-
-
-def _lapses_at(step: Step) -> datetime:
+def _while_unbooked(step: Step) -> Iterator[Due]:
     wanted = step.wanted_at or step.moved_at
-    if step.let_down:
-        return max(wanted, step.moved_at + _TIME_TO_TAKE_A_WAY_FORWARD)
-    return max(wanted, step.moved_at) + LAPSE
+    if step.news:
+        yield Due(Duty.TELL, step.moved_at + _TELLERS_LAST_WORD)
+    elif step.deferral and step.woken:
+        yield Due(Duty.REPORT_MISSED, step.deferral.closes_at)
+    elif step.deferral:
+        yield Due(Duty.WAKE, step.deferral.wakes_at)
+    elif step.let_down:
+        yield Due(Duty.LAPSE, max(wanted, step.moved_at + _TIME_TO_TAKE_A_WAY_FORWARD))
+    else:
+        yield Due(Duty.LAPSE, max(wanted, step.moved_at) + LAPSE)
+
+
+def _backoff(step: Step) -> timedelta:
+    doubling: timedelta = min(_SOONEST * 2 ** min(step.watch.failures, 10), _LONGEST_BACKOFF)
+    return max(doubling, (staleness_bound(step) or timedelta()) / 8) * _jitter(step)
+
+
+def _jitter(step: Step) -> float:
+    """Spreads reads out. It follows from the step, so that a projection rebuilt from the log is the same."""
+    return 1 - _JITTER * zlib.crc32(f"{step.id} {step.watch.checked_at}".encode()) / 2**32

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from sayso.core import conversation, plans
+from sayso.core import conversation, folding
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
@@ -33,7 +33,7 @@ class UserState:
     def after(self, entry: Entry) -> "UserState":
         state = replace(self, seq=entry.seq, chat=conversation.fold(self.chat, entry))
         plan_id = entry.fact.about()
-        if plan_id and (plan := plans.fold(self.plans.get(plan_id), entry)):
+        if plan_id and (plan := folding.fold(self.plans.get(plan_id), entry)):
             return replace(state, plans={**self.plans, plan_id: plan})
         return state
 

@@ -246,6 +246,10 @@ def _check_birth_dates(values: Values, last_day: date) -> list[Issue]:
     return []
 
 
+MOVED = "the airline changes it"
+CANCELLED = "the flight is cancelled"
+CONFIRMED = "the flight is confirmed again"
+
 FLIGHT = Domain(
     name="flight",
     description="A flight, one way or round trip. For a booked one, new dates list the ways to change it.",
@@ -258,5 +262,10 @@ FLIGHT = Domain(
     ),
     nouns=("flight", "fly", "flying", "plane", "airfare", "airline", "airplane", "air ticket"),
     option="fare",
+    events={
+        MOVED: ("the flight changes", "the flight moves", "delays", "schedule changes"),
+        CANCELLED: ("the airline cancels",),
+        CONFIRMED: (),
+    },
     check=_check,
 )

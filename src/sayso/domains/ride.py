@@ -14,6 +14,8 @@ from sayso.kit import (
     Values,
 )
 
+TIME_TO_HAIL = timedelta(minutes=12)
+"""For a car that cannot be reserved: time to answer a card, and for the car to come."""
 _WALKABLE_KM = 0.05
 
 PICKUP = PlaceField(
@@ -129,6 +131,15 @@ def _check(values: Values) -> list[Issue]:
     return []
 
 
+ASSIGNED = "a driver is on the way"
+REASSIGNED = "the driver is replaced"
+MOVING = "the car's location changes"
+ARRIVING = "the driver arrives"
+STARTED = "the ride starts"
+ENDED = "the ride ends"
+CANCELLED = "the ride is cancelled on my side"
+FELL_THROUGH = "the driver cancels or none is found"
+
 RIDE = Domain(
     name="ride",
     description="A taxi or car ride between two places, now or at a set time.",
@@ -160,5 +171,15 @@ RIDE = Domain(
     ),
     option=PRODUCT.name,
     propose_best=True,
+    events={
+        ASSIGNED: ("a driver accepts", "a driver is assigned", "a driver is found"),
+        REASSIGNED: ("the driver changes", "the driver drops out"),
+        MOVING: ("location", "ETA", "how far", "where the driver is", "where the car is"),
+        ARRIVING: ("the car arrives", "the ride arrives", "the driver is here", "the car is here", "arrivals"),
+        STARTED: ("the trip starts", "picked up"),
+        ENDED: ("the trip ends", "dropped off", "the ride is over", "the ride is completed"),
+        CANCELLED: (),
+        FELL_THROUGH: ("the driver cancels", "no driver is found", "cancellations"),
+    },
     check=_check,
 )

@@ -92,6 +92,9 @@ def _check(values: Values) -> list[Issue]:
     return []
 
 
+CHANGED = "the stay changes"
+CANCELLED = "the stay is cancelled"
+
 STAY = Domain(
     name="stay",
     description="A hotel room.",
@@ -105,5 +108,6 @@ STAY = Domain(
     nouns=("hotel", "stay", "room", "accommodation", "motel", "hostel", "lodging"),
     option="room",
     later="at the hotel",
+    events={CHANGED: ("the hotel changes",), CANCELLED: ("the hotel cancels",)},
     check=_check,
 )

@@ -65,8 +65,8 @@ async def ask(source: Source, values: Values, now: datetime) -> Answer:
     except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
         return Answer(source.name, error=f"the proxy or certificate settings cannot be used ({type(error).__name__})")
     try:
-        wire = Wire(client, _NoSafe(), secrets=set(secrets_in(source.account)))
-        return await _search(source.name, Call(source.account, values, wire, wire, now), wire)
+        wire = Wire(client, secrets=set(secrets_in(source.account)))
+        return await _search(source.name, Call(source.account, values, wire, _NoVault(), _NoVault(), now), wire)
     finally:
         if source.transport is None:
             await client.aclose()
@@ -86,7 +86,7 @@ async def _search(name: str, call: Call[DuffelAccount], wire: Wire) -> Answer:
     return Answer(name, calls[0].gates, calls[0].confidence, fares, offers.unreadable, error, took_ms)
 
 
-class _NoSafe:
+class _NoVault:
     """Duffel has no tokens to keep."""
 
     def get(self, name: str) -> None: ...

@@ -1,6 +1,6 @@
 """Everything the author of a domain or an adapter needs, and all that they may import from Sayso."""
 
-from sayso.kit.adapter import Account, ActionClass, Adapter, Disposition, Grant, Mode, Mutation, Phase
+from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation
 from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
 from sayso.kit.clock import describe_clock, describe_day, describe_time
 from sayso.kit.domain import Domain, Issue, Values
@@ -18,9 +18,10 @@ from sayso.kit.fields import (
 )
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
-from sayso.kit.oauth import ClientCredentials
+from sayso.kit.oauth import ClientCredentials, UserGrant
 from sayso.kit.offers import Booking, Lookup, Need, Offer, Offers, Refund, Stage, Term
 from sayso.kit.values import Part, Passport, Payment, Person, Place, Value, When, Window
+from sayso.kit.watching import Disposition, ForgedError, Phase, Signal, Webhook
 
 __all__ = [
     "Account",
@@ -36,6 +37,7 @@ __all__ = [
     "Domain",
     "Failure",
     "Field",
+    "ForgedError",
     "Frozen",
     "Grant",
     "Http",
@@ -62,13 +64,16 @@ __all__ = [
     "Refusal",
     "Request",
     "Response",
+    "Signal",
     "Stage",
     "Term",
     "TextField",
     "TimeField",
+    "UserGrant",
     "Value",
     "Values",
     "Vault",
+    "Webhook",
     "When",
     "Window",
     "WindowField",

@@ -8,11 +8,15 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar
 
+from pydantic import PositiveInt, SecretStr
+
 from sayso.kit.call import Attempt, Call
 from sayso.kit.domain import Domain
 from sayso.kit.fields import Field, PersonField
 from sayso.kit.frozen import Frozen
+from sayso.kit.oauth import UserGrant
 from sayso.kit.offers import Booking, Lookup, Offer, Offers
+from sayso.kit.watching import Disposition, Phase, Signal, Webhook
 
 
 class Mode(StrEnum):
@@ -38,6 +42,9 @@ class Account(Frozen):
     mode: Mode
     payments: tuple[Grant, ...] = ()
     """The first that a user may use is their default."""
+    reads_per_hour: PositiveInt | None = None
+    """The provider's limit on reading bookings, which all users share."""
+    webhook_secret: SecretStr | None = None
 
     @property
     def identity(self) -> str:
@@ -81,21 +88,6 @@ class Mutation(Generic[A]):
     """How long after the timeout a write may still be invisible to `look_up`."""
 
 
-class Disposition(StrEnum):
-    OFFER = "offer"
-    """Tell the user, and offer the next step."""
-    NOTIFY = "notify"
-    SILENT = "silent"
-
-
-@dataclass(frozen=True)
-class Phase:
-    """How a booking is watched in one status, and whether the user hears that it got there."""
-
-    disposition: Disposition = Disposition.NOTIFY
-    stale_after: timedelta = timedelta(minutes=1)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Adapter(Generic[A]):
     """Point a `sayso.adapters` entry point at one of these."""
@@ -112,12 +104,23 @@ class Adapter(Generic[A]):
     """Reads a booking. Without it, a booking is assumed complete at its `over_at`, or a day after it starts."""
     phases: Mapping[str, Phase] = field(default_factory=dict)
     """By `Booking.status`."""
+    progress: Phase = field(default_factory=lambda: Phase(Disposition.SILENT))
+    """For a change in `Booking.progress` alone."""
+    webhook: Callable[[Webhook], Signal | None] | None = None
+    """Verifies a delivery, or raises `ForgedError`. None is for an event that is about no booking."""
     extra_fields: tuple[Field[Any], ...] = ()
+    link: Callable[[A], UserGrant] | None = None
+    """Set if each user books through an account of their own."""
+    holder: PersonField | None = None
+    """A field of the domain that can only be the holder of that account, and so is not asked for."""
+    rank: int = 0
+    """Among a domain's providers, the lowest is tried first and the rest are fallbacks."""
 
     @cached_property
     def fields(self) -> tuple[Field[Any], ...]:
         """With one for each person that a field can name."""
         fields: list[Field[Any]] = []
         for one in self.domain.fields + self.extra_fields:
-            fields += map(one.nth, range(1, one.most + 1)) if isinstance(one, PersonField) else [one]
+            if one is not self.holder:
+                fields += map(one.nth, range(1, one.most + 1)) if isinstance(one, PersonField) else [one]
         return tuple(fields)

@@ -54,7 +54,7 @@ class Http(Protocol):
 
 
 class Vault(Protocol):
-    """Encrypted storage for one provider account's tokens. What is in it is scrubbed from the log."""
+    """Encrypted storage for tokens. What is in it is scrubbed from the log."""
 
     def get(self, name: str) -> str | None: ...
 
@@ -67,6 +67,9 @@ class Call(Generic[A]):
     values: Values
     http: Http
     vault: Vault
+    """The provider account's, shared by all users."""
+    users_vault: Vault
+    """The calling user's own."""
     now: datetime
     booking: Booking | None = None
     """The booking that the call is about, once there is one."""

@@ -45,5 +45,7 @@ class Domain:
     """Where or when an offer's `due_later` is paid, as in "at the clinic"."""
     propose_best: bool = False
     """Whether the first offer can be proposed without showing a list."""
+    events: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """What can happen to a booking, each as a clause that follows "when", with other words for it."""
     check: Callable[[Values], list[Issue]] = lambda values: []
     """Finds values that are each fine but cannot stand together."""

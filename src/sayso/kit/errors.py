@@ -10,6 +10,8 @@ class Failure(StrEnum):
     PAYMENT = "payment"
     INVALID = "invalid"
     SETUP = "setup"
+    UNLINKED = "unlinked"
+    """The user has to link their own account, or link it again."""
     THROTTLED = "throttled"
     OUTAGE = "outage"
     UNREADABLE = "unreadable"

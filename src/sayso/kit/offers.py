@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field, JsonValue
 
+from sayso.kit.errors import Failure
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
 from sayso.kit.values import Part
@@ -59,6 +60,10 @@ class Offer(Frozen):
     needs: dict[str, Need] = {}
     """By the name of a person field."""
     journey: timedelta | None = None
+    wait: timedelta | None = None
+    """Until the journey starts, if it is booked for now."""
+    ask_before: timedelta | None = None
+    """Set if it cannot be reserved ahead: how long before the time wanted to quote it, and ask the user."""
     expires_at: AwareDatetime | None = None
     private: dict[str, JsonValue] = {}
     """Handed back to the adapter, and never shown to a user or a model."""
@@ -89,6 +94,8 @@ class Booking(Frozen):
     """A booking as the provider last described it."""
 
     reference: str
+    id: str | None = None
+    """The provider's own name for it, if the user is given another."""
     status: str
     """The provider's own word. It picks the adapter's `Phase`, and a change in it is an event."""
     stage: Stage | None
@@ -97,10 +104,18 @@ class Booking(Frozen):
     """One sentence for the user."""
     details: tuple[Term, ...] = ()
     """A change in these is an event too."""
+    progress: str = ""
+    """A passing remark that changes often, such as how far off it is."""
+    suggests: tuple[str, ...] = ()
+    """The operations to offer now, if its phase offers a next step."""
+    failure: Failure | None = None
+    """Why it failed, if that makes another provider the better one to try."""
     starts_at: AwareDatetime | None = None
     over_at: AwareDatetime | None = None
     """For a provider that never reports completion: when to assume it."""
     charged: Money | None = None
+    charge_follows: bool = False
+    """It has ended, and a later `track` should bring the final charge."""
     private: dict[str, JsonValue] = {}
 
 
@@ -110,6 +125,8 @@ class Lookup(Frozen):
     found: tuple[Booking, ...] = ()
     conclusive: bool = True
     """False if finding none proves nothing."""
+    guessed: bool = False
+    """What was found only resembles the write, as the provider keeps no key of ours."""
     current: Booking | None = None
     """For a write to a booking: how that stands, if the write is not to be seen in it."""
 

@@ -14,7 +14,7 @@ def real_plans(plans: Iterable[Plan]) -> Iterator[Plan]:
 
 def plan_as_json(plan: Plan) -> dict[str, Any]:
     steps = [
-        {"domain": step.domain, "state": step.state.public, "reference": step.booking and step.booking.reference}
+        {"domain": step.domain, "state": step.state.public, "reference": _reference(step)}
         for step in plan.steps.values()
     ]
     return {"id": plan.id, "state": plan.state, "intent": plan.intent, "steps": steps}
@@ -27,8 +27,14 @@ def describe_plan(plan: Plan) -> str:
 def describe_step(step: Step) -> str:
     if step.ending is State.CANCELLED and step.booking is None:
         return f"{step.label}: dropped, never booked"
-    reference = f", reference {step.booking.reference}" if step.booking else ""
+    if step.asleep and not step.ending:
+        return f"{step.label}: not booked, to be asked about when its time nears"
+    reference = ", on your word" if step.users_word else f", reference {_reference(step)}" if step.booking else ""
     return f"{step.label}: {_IN_PLAIN_WORDS.get(step.state.public, step.state.public)}{reference}"
+
+
+def _reference(step: Step) -> str | None:
+    return step.booking.reference if step.booking and not step.users_word else None
 
 
 _IN_PLAIN_WORDS: dict[str, str] = {

@@ -7,13 +7,14 @@ from datetime import datetime
 from functools import reduce
 
 from sayso.core import entries as facts
-from sayso.core import plans
+from sayso.core import folding, plans
 from sayso.core.entries import Entry, Fact
 from sayso.core.messages import Kind, Message
 from sayso.core.request import Resolved, Source
 from sayso.kit import Booking, Offer
 from sayso.reports.threads import thread_of
 
+_NOTHING_NEW = "its status had not changed"
 _OFFERS_NAMED = 5
 _LONGEST_QUOTE = 400
 
@@ -41,7 +42,7 @@ def story_of(plan_id: str, entries: Iterable[Entry]) -> Story | None:
     """None if the entries hold no such plan."""
     thread = thread_of(plan_id, entries)
     start: plans.Plan | None = None
-    plan = reduce(plans.fold, (entry for entry in thread if entry.fact.about()), start)
+    plan = reduce(folding.fold, (entry for entry in thread if entry.fact.about()), start)
     return Story(plan, tuple(_folded(_Narrator(thread).events()))) if plan else None
 
 
@@ -63,6 +64,7 @@ class _Narrator:
         self._brought_news = {entry.cause for entry in thread if isinstance(entry.fact, facts.StepFact)}
         self._buttons: dict[str | None, str] = {}
         self._values: dict[str, Mapping[str, Resolved]] = {}
+        self._bookings: dict[str, Booking] = {}
         self._last_card: list[str] = []
         self._writing = False
 
@@ -87,6 +89,10 @@ class _Narrator:
                 return Event(entry.at, "Sent", fact.request)
             case facts.Called():
                 return self._called(entry, fact)
+            case facts.BookingFact(booking=booking):
+                before, self._bookings[fact.step] = self._bookings.get(fact.step), booking
+                if isinstance(fact, facts.Tracked) and before and _in_short(before) == _in_short(booking):
+                    return Event(entry.at, "Checked", _NOTHING_NEW)
             case facts.Lost():
                 self._writing = False  # after a crash, the write's own call was never logged
         return _progress(entry.at, fact) or _trouble(entry.at, fact)
@@ -120,7 +126,7 @@ class _Narrator:
         if wrote and last:
             return Event(entry.at, "Answered", f"{status} from {fact.provider}, in {last.milliseconds} ms")
         if fact.check and entry.seq not in self._brought_news:
-            return Event(entry.at, "Checked", f"{fact.provider} had nothing new")
+            return Event(entry.at, "Checked", _NOTHING_NEW)
         return None
 
 
@@ -151,6 +157,20 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
             return Event(at, "Went through", _standing(fact.booking), (f"Reference: {fact.booking.reference}",))
         case facts.Tracked():
             return Event(at, "Changed", _standing(fact.booking))
+        case facts.Vouched():
+            return Event(at, "User's word", fact.booking.summary)
+        case facts.Signalled(worth_a_read=True):
+            return Event(at, "Webhook", fact.type)
+        case facts.HeardAgain():
+            return Event(at, "Heard again", "the provider answered")
+        case facts.Charged():
+            return Event(at, "Charged", str(fact.amount or "the provider never said how much"))
+        case facts.Diverted():
+            return Event(at, "Fell back", _shortened(fact.reason))
+        case facts.Deferred():
+            return Event(at, "Deferred", "it could not be reserved ahead")
+        case facts.Woken():
+            return Event(at, "Woke", "it was time to ask")
         case facts.Ended():
             return Event(at, fact.state.capitalize(), fact.reason, trouble=fact.state == "failed")
     return None
@@ -166,6 +186,13 @@ def _trouble(at: datetime, fact: Fact) -> Event | None:
             what, text = "Sayso's bug", fact.error
         case facts.SetBack():
             what, text = "Set back", fact.reason
+        case facts.Missed():
+            what, text = "Missed", fact.reason
+        case facts.WentSilent():
+            what, text = "No news", f"it became unresolved: {fact.reason}"
+        case facts.FellBehind():
+            limit = f"a limit of {fact.reads_per_hour} reads an hour"
+            what, text = "Fell behind", f"{limit} kept it from being read every {fact.bound.total_seconds():.0f} s"
         case facts.Rejected():
             what, text = "Yes ignored", fact.reason
         case facts.Refused():
@@ -185,6 +212,10 @@ def _offers(offers: tuple[Offer, ...]) -> str:
     named = [f"{offer.title} at {offer.price or 'an unknown price'}" for offer in offers[:_OFFERS_NAMED]]
     more = [f"and {len(offers) - len(named)} more"] if len(offers) > len(named) else []
     return ", ".join(named + more) or "nothing"
+
+
+def _in_short(booking: Booking) -> tuple[object, ...]:
+    return booking.status, booking.details, booking.starts_at
 
 
 def _standing(booking: Booking) -> str:

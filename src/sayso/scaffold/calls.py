@@ -14,11 +14,27 @@ from sayso.core.lifecycle import State
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import Claim, Proposal, Venue
 from sayso.core.request import values_of
-from sayso.kit import Booking, Call, Failure, Http, Lookup, Mode, Mutation, Offer, Offers, Place, ProviderError, Refusal
+from sayso.kit import (
+    Booking,
+    Call,
+    Failure,
+    Http,
+    Lookup,
+    Mode,
+    Mutation,
+    Offer,
+    Offers,
+    Place,
+    ProviderError,
+    Refusal,
+    UserGrant,
+    Values,
+)
 from sayso.scaffold import pipeline
 from sayso.scaffold.pipeline import Established, Invocation, T
-from sayso.scaffold.wire import Wire, secrets_in
+from sayso.scaffold.wire import Shelf, Wire, secrets_in
 from sayso.scaffold.work import Work
+from sayso.scaffold.world import Provider
 
 R = TypeVar("R")
 
@@ -95,7 +111,7 @@ async def geocode(work: Work, words: str, near: Place | None) -> list[Place] | N
 
 async def consult(work: Work, source: str, ask: Callable[[Http], Awaitable[R]], *, sandboxed: bool = False) -> R:
     """Read reference data, which is no adapter's and takes no gates, but is logged all the same."""
-    wire = Wire(work.world.client, work.world.store.secrets, headers=sandbox_scope(work.user) if sandboxed else {})
+    wire = Wire(work.world.client, headers=sandbox_scope(work.user) if sandboxed else {})
     try:
         async with asyncio.timeout(_REFERENCE_TIMEOUT_SECONDS):
             return await ask(wire)
@@ -103,6 +119,19 @@ async def consult(work: Work, source: str, ask: Callable[[Http], Awaitable[R]], 
         raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
     finally:
         work.note(Called(provider=source, function="search", exchanges=tuple(wire.exchanges)))
+
+
+async def redeem(work: Work, provider: Provider, grant: UserGrant, code: str, redirect_uri: str) -> None:
+    """Trade a sign-in's code for the user's tokens. It books nothing, so it takes no gates."""
+    call, wire = _call(work, provider, Values(), None)
+    wire.secrets.add(code)
+    try:
+        async with asyncio.timeout(_REFERENCE_TIMEOUT_SECONDS):
+            await grant.redeem(call, code, redirect_uri)
+    except (TimeoutError, ValueError, LookupError, TypeError):
+        raise ProviderError(Failure.OUTAGE, "its sign-in service gave no usable answer") from None
+    finally:
+        work.note(Called(provider=provider.adapter.name, function="link", exchanges=tuple(wire.exchanges)))
 
 
 def sandbox_scope(user: str) -> dict[str, str]:
@@ -123,19 +152,20 @@ async def _invoke(
     **details: Any,
 ) -> T:
     provider = work.world.provider_at(step.venue)
-    account = provider.account.for_user(work.user)
-    wire = Wire(
-        work.world.client,
-        work.world.store.secrets,
-        shelf=f"{provider.adapter.name} {account.mode} {account.identity}",
-        headers=sandbox_scope(work.user) if account.mode is Mode.SANDBOX else {},
-        secrets=set(secrets_in(account)),
-        before_write=before_write,
-    )
-    call = Call(account, values_of(step.values), wire, wire, work.now, step.booking)
+    call, wire = _call(work, provider, values_of(step.values), step.booking)
+    wire.before_write = before_write
     invocation = Invocation(adapter=provider.adapter, function=function, call=call, run=run, returns=returns, **details)
     known = _established(work, step.id, function.partition(".")[0], past)
-    return await pipeline.run(invocation, known, wire, lambda called: work.note(called.but(step=step.id, check=check)))
+    about = {"step": step.id, "check": check, "answers": step.watch.signal if check else None}
+    return await pipeline.run(invocation, known, wire, lambda called: work.note(called.but(**about)))
+
+
+def _call(work: Work, provider: Provider, values: Values, booking: Booking | None) -> tuple[Call[Any], Wire]:
+    account, store = provider.account.for_user(work.user), work.world.store
+    headers = sandbox_scope(work.user) if account.mode is Mode.SANDBOX else {}
+    wire = Wire(work.world.client, headers, set(secrets_in(account)))
+    shared, own = (Shelf(safe, provider.key, wire.secrets) for safe in (store.secrets, store.secrets_of(work.user)))
+    return Call(account, values, wire, shared, own, work.now, booking), wire
 
 
 def _established(work: Work, step_id: str, operation: str, past: str | None) -> Established:

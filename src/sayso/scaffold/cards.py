@@ -35,7 +35,8 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         Row(label="Expires", text=_expiry(proposal.expires_at, now, state.chat.local_zone)),
     ]
     footer = [
-        f"I don't yet know whether your {other.label} went through, so this could be a second one."
+        f"I don't yet know {'whether' if other.attempt else 'how'} your {other.label}"
+        f" {'went through' if other.attempt else 'stands'}, so this could be a second one."
         for other in unresolved
     ]
     footer.append(
@@ -115,7 +116,9 @@ def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved],
             continue
         yield row.but(value=_iso(when.at or now, when.zone))
         if when.arrive_by:
-            allowing = f"{when.journey_minutes} min journey, {when.buffer_minutes} min to spare"
+            spare = when.buffer_minutes or 0
+            margin = f"{spare} min to spare" if spare >= 0 else f"so about {-spare} min LATE"
+            allowing = f"{when.journey_minutes} min journey, {margin}"
             text = f"{describe_time(when.arrive_by, when.zone)} ({allowing})"
             yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
 

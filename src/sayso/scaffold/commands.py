@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import date
 from difflib import get_close_matches
 from itertools import islice
@@ -11,9 +12,9 @@ import httpx2
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message, Row
 from sayso.core.request import Session
-from sayso.kit import Person, Place
+from sayso.kit import Person, Place, ProviderError
 from sayso.reports.plans import describe_plan, real_plans
-from sayso.scaffold import calls, drawing, steps
+from sayso.scaffold import calls, drawing, linking, steps
 from sayso.scaffold.profile import views
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import World
@@ -88,7 +89,7 @@ async def _memory(work: Work, _: str) -> None:
 
 async def _new(work: Work, _: str) -> None:
     with work.edit() as tx:
-        dropped = [step for step in tx.state.open_steps() if step.unbooked]
+        dropped = [step for step in tx.state.open_steps() if step.unbooked and not step.asleep]
         for step in dropped:
             steps.drop(tx, step, "the user ended the session")
         for step in list(tx.state.open_steps()):
@@ -124,6 +125,10 @@ async def _sample(work: Work, _: str) -> None:
             "gym": _sample_place("60 West 82nd Street", 40.7835, -73.9725),
         },
     )
+    for provider in linking.linkable(work.world):
+        if provider.key not in work.state.chat.linked:
+            with suppress(ProviderError):  # it is asked for again when it is needed
+                await linking.link_in_the_sandbox(work, provider)
     known = {"Name": sample.person, "You are at": sample.location, **{n.title(): p for n, p in sample.places.items()}}
     rows = tuple(Row(label=label, text=str(value)) for label, value in known.items())
     with work.edit() as tx:
@@ -174,6 +179,8 @@ COMMANDS: dict[str, tuple[Callable[[Work, str], Awaitable[None]], str]] = {
     "/plans": (_plans, "Your plans, and how each stands"),
     "/rules": (_rules, "Your caps and standing rules"),
     "/memory": (_memory, "What I know about you"),
+    "/link": (linking.link, "Link your own account at a provider that needs one"),
+    "/unlink": (linking.unlink, "Drop the keys to such an account"),
     "/new": (_new, "End the session: forget its context, and drop what is not booked"),
     "/sample": (_sample, "Be a sample person with a home, a workplace and a phone (sandbox only)"),
     "/sandbox": (_sandbox, "List the faults, or arm one: /sandbox surge"),

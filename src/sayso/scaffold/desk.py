@@ -1,6 +1,7 @@
 """All that the agent can do. It can put a card in front of the user, and has no way to confirm one."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Literal
 
 from sayso.core import entries as facts
@@ -11,7 +12,7 @@ from sayso.core.request import Given, Goal, Session, Source
 from sayso.core.rules import Ranking, Rule
 from sayso.kit import Place, ProviderError
 from sayso.resolve import places
-from sayso.scaffold import calls, commands, context, drawing, monitor, requests, steps
+from sayso.scaffold import calls, commands, context, drawing, monitor, pursuit, requests, steps
 from sayso.scaffold.draft import Draft
 from sayso.scaffold.profile import edits, memories, rules, views
 from sayso.scaffold.profile.rules import Heard
@@ -79,6 +80,7 @@ class Desk:
         plan_id: str | None = None,
         from_quote: bool = False,
         ignore_rules: bool | None = None,
+        provider: str | None = None,
         show: bool = True,
     ) -> StepView:
         changes = {name: given.but(said_at=self._work.now) for name, given in changes.items()}
@@ -90,22 +92,31 @@ class Desk:
         elif step is None:
             quoted = self._quoted(domain) if from_quote else {}
             step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).but(given=quoted)
-        elif step.attempt:
+        elif step.attempt or step.watch.silence or step.users_word:
             return await self._blocked(step)
         elif step.booking:
             await requests.amend(self._work, step, self._operation_for(step, changes), changes)
             return self._report(step.id, show=show)
         afresh = ignore_rules not in (None, step.ignore_rules)
         step = step.but(ignore_rules=ignore_rules) if afresh else step
+        if provider and provider != step.provider:
+            step, afresh = step.but(provider=provider, choice=None), True
         await requests.revise(self._work, step, changes, goal, afresh=afresh)
         return self._report(step.id, show=show)
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
         step = self._open_step(step_id)
+        if step.watch.silence:
+            with suppress(ProviderError):  # it may be back
+                await monitor.refresh(self._work, step)
+            step = self._open_step(step_id)
         if step.attempt:
             if operation != step.attempt.claim.proposal.operation:
                 self._draft.told.append("I can't act on it until I know how it stands. Ask me again when I do.")
             return await self._blocked(step)
+        if step.watch.silence or step.users_word:
+            self._draft.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
+            return self._report(step.id)
         self._check_operation(step, operation)
         offers = step.offers if step.operation == operation else ()
         if option is not None and not 1 <= option <= len(offers):
@@ -130,14 +141,15 @@ class Desk:
             await monitor.refresh(self._work, step)
         except ProviderError as error:
             cause = self._work.world.blame(step.venue, error.words)
-            self._draft.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
+            if not step.watch.silence:
+                self._draft.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
         step = self._work.any_step(step_id)
         if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
             self._draft.answered = True
-        elif step.booking and not step.attempt:
+        elif step.booking and not (step.attempt or step.watch.silence or step.users_word):
             self._draft.items.append(drawing.status(step, step.booking))
         else:
-            if step.attempt and not step.failed_checks:
+            if step.attempt and not step.watch.failures:
                 self._draft.told.append("I've just looked again, and there is no news of it.")
             self._draft.items.append(step_id)
         return step_view(self._work, step)
@@ -151,7 +163,7 @@ class Desk:
             offers = await calls.search(self._work, step, operation)
         except ProviderError as error:
             raise DeskError(self._work.world.blame(step.venue, error.words)) from None
-        return [offer_view(offer) for offer in offers.items[: requests.MOST_OPTIONS]]
+        return [offer_view(offer) for offer in offers.items[: pursuit.MOST_OPTIONS]]
 
     def look(self, what: Literal["plans", "rules", "memory"]) -> None:
         work, chat = self._work, self._work.state.chat
@@ -177,7 +189,7 @@ class Desk:
         self._report(self._edits)
 
     async def find_places(self, words: str) -> list[Place]:
-        scene = requests.scene_of(self._work)
+        scene = pursuit.scene_of(self._work)
         try:
             return await context.find_places(words, scene.place, scene) or []
         except ProviderError as error:

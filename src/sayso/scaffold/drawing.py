@@ -1,15 +1,17 @@
 """Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
+from sayso.core.entries import Deferred
 from sayso.core.lifecycle import BOOKED, UNRESOLVED
-from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Message, Pick, Retry, Row, Settle
+from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
-from sayso.kit import Booking, Offer, describe_time
+from sayso.kit import Booking, Failure, Offer, describe_time
 from sayso.scaffold import cards
 from sayso.scaffold.profile import views
 from sayso.scaffold.world import World
@@ -46,7 +48,7 @@ def lines(*parts: str | None) -> str:
 
 def progress(step: Step, booking: Booking) -> str:
     details = (f"{term.label}: {term.text}" for term in booking.details)
-    return lines(f"Your {step.label}: {booking.summary}", *details)
+    return lines(f"Your {step.label}: {booking.summary}", booking.progress, *details)
 
 
 def status(step: Step, booking: Booking) -> Message:
@@ -59,6 +61,8 @@ def draw(world: World, state: UserState, step: Step) -> Message:
         return _referral(world, step, step.attempt.claim)
     if step.attempt:
         return Message(kind=Kind.TEXT, body=unknown_outcome(world, step))
+    if step.booking and (step.watch.silence or step.users_word):
+        return _what_became_of_it(world, state, step, step.booking)
     if step.proposal and step.proposal.edit:
         return views.card(step.proposal, step.proposal.edit)
     if step.proposal:
@@ -66,12 +70,14 @@ def draw(world: World, state: UserState, step: Step) -> Message:
     if step.questions:
         return _questions(step)
     if step.setback:
-        return _setback(step)
+        return _setback(world, step)
+    if step.deferral and step.asleep:
+        return _deferral(world, state, step, step.deferral)
     if step.offers:
         return _quote(world, state, step) if step.goal is Goal.QUOTE else _options(world, step)
     if step.booking:
         return status(step, step.booking)
-    return _setback(step)
+    return _setback(world, step)
 
 
 def unknown_outcome(world: World, step: Step) -> str:
@@ -111,20 +117,72 @@ def _referral(world: World, step: Step, claim: Claim) -> Message:
         f" {claim.proposal.operation} your {step.label} went through. Please check with them. What do they say?"
     )
     choices = (
-        Action(label=label, command=Settle(step=step.id, key=claim.key, absent=absent))
-        for label, absent in (("Keep looking", False), ("They confirm that it did not go through", True))
+        ("Keep looking", "unknown"),
+        ("They confirm that it did not go through", "absent"),
+        ("They confirm that it worked", "done"),
     )
-    return questions([(Asked(name="outcome", type="choice"), text, choices)])
+    return _settling(step, claim.key, text, choices)
 
 
-def _setback(step: Step) -> Message:
-    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))] * step.worth_retrying
-    standing = "I changed nothing."
+def _what_became_of_it(world: World, state: UserState, step: Step, booking: Booking) -> Message:
+    text = f"Your {step.label} is booked on your word alone. Has anything changed?"
+    if step.watch.silence and step.watch.heard_at:
+        since = describe_time(step.watch.heard_at, state.chat.local_zone)
+        text = (
+            f"I've had no news of your {step.label} since {since}, so it is unresolved. {step.watch.silence}"
+            f" The last I knew: {booking.summary} I'll keep trying. Do you know what happened?"
+        )
+    begun = booking.starts_at is None or booking.starts_at <= world.clock()
+    choices = [
+        ("No news", "unknown"),
+        *[("It took place, and went fine", "done")] * begun,
+        ("It fell through, and I need another", "absent"),
+        ("It is cancelled", "cancelled"),
+    ]
+    return _settling(step, booking.reference, text, choices)
+
+
+def _settling(step: Step, key: str, text: str, choices: Iterable[tuple[str, Any]]) -> Message:
+    actions = (Action(label=label, command=Settle(step=step.id, key=key, outcome=it)) for label, it in choices)
+    return questions([(Asked(name="outcome", type="choice"), text, actions)])
+
+
+def next_steps(world: World, step: Step, booking: Booking, news: str) -> Message:
+    """News of a booking that still stands, with what can be done about it."""
+    mutations = world.provider_at(step.venue).adapter.mutations
+    possible = [name for name in booking.suggests or mutations if name in mutations and name != BOOK]
+    actions = [
+        Action(label=f"{name.capitalize()} it", command=Retry(step=step.id, operation=name))
+        for name in possible
+        if not mutations[name].revises
+    ]
+    listed = (f"  {number}. {action.label}" for number, action in enumerate(actions, start=1))
+    changeable = "Or tell me what to change it to. " * any(mutations[name].revises for name in possible)
+    footer = f"{changeable}Nothing changes until you confirm a card."
+    return about(step, Message(kind=Kind.NOTICE, body=lines(news, *listed), footer=footer, actions=tuple(actions)))
+
+
+def _deferral(world: World, state: UserState, step: Step, deferral: Deferred) -> Message:
+    body = (
+        f"{world.title_of(step.venue)} can't reserve ahead, so nothing is booked. I've kept your {step.label}, and"
+        f" will ask you on {describe_time(deferral.wakes_at, state.chat.local_zone)} with a fresh price"
+        f" (now it is {deferral.price}). It is booked only if you confirm then, and Sayso must be running to ask."
+    )
+    return Message(kind=Kind.TEXT, body=body)
+
+
+def _setback(world: World, step: Step) -> Message:
+    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))]
+    if step.failure is Failure.UNLINKED and step.venue:
+        linking = Link(provider=step.venue.provider)
+        actions = [Action(label=f"Link my {world.title_of(step.venue)} account", command=linking)]
+    elif step.failure is Failure.INVALID:
+        actions = []
+    listed, standing = [f"  1. {action.label}" for action in actions], "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
         standing = "Nothing is booked, and I've kept your request. Tell me what to change, or say no to drop it."
-    body = lines(step.setback, standing, "  1. Try again" * step.worth_retrying)
-    return Message(kind=Kind.ERROR, body=body, actions=tuple(actions))
+    return Message(kind=Kind.ERROR, body=lines(step.setback, standing, *listed), actions=tuple(actions))
 
 
 def _options(world: World, step: Step) -> Message:

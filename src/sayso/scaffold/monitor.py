@@ -1,39 +1,39 @@
-"""Looks at a plan that has come due: follows its bookings, reconciles its lost writes, and ends what has lapsed."""
+"""Does what is due for one step. `core/schedule.py` says what that is, and `sweep` says whose turn it is."""
 
 import logging
+from collections.abc import Awaitable, Callable
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import BOOKED
 from sayso.core.plans import Step
-from sayso.core.schedule import doubts_due_at, due_at, over_at
-from sayso.kit import ProviderError
-from sayso.scaffold import calls, outcomes, recovery, showing, steps
+from sayso.core.schedule import Duty, next_due, over_at
+from sayso.kit import Failure, ProviderError, describe_time
+from sayso.scaffold import calls, outcomes, recovery, showing, steps, tracking
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
 from sayso.store import StoreError
 
-_FAILURES_BEFORE_TELLING = 4
+_FAILURES_THAT_ARE_SILENCE = 5
 
 logger = logging.getLogger(__name__)
 
 
-async def check_plan(world: World, user: str, plan_id: str) -> None:
-    """Safe to run at any time, and twice: it does only what is due."""
-    plan = world.store.state(user).plans.get(plan_id)
-    for step in plan.steps.values() if plan else ():
-        work = Work(world, user, cause=step.seq)
-        try:
-            await _check(work, step)
-        except OvertakenError:
-            pass
-        except StoreError:
-            raise
-        except Exception as error:
-            # Logged as a failed check, so that the step backs off rather than staying due.
-            logger.debug("checking %s failed", step.id, exc_info=True)
-            failed = facts.Called(step=step.id, provider="scaffold", function="check", exchanges=(), check=True)
-            work.note(failed.but(error=f"{type(error).__name__}: {error}"))
-        work.log()
+async def check_step(world: World, user: str, step_id: str) -> Failure | None:
+    """Safe to run at any time, and twice: it does only what is due. Returns why a read failed, if one did."""
+    step = world.store.state(user).step(step_id)
+    if step is None or (due := next_due(step)) is None or due.at > world.clock():
+        return None
+    work, failure = Work(world, user, cause=step.watch.signal or step.seq), None
+    try:
+        await _DUTIES[due.duty](work, step)
+    except OvertakenError:
+        pass
+    except StoreError:
+        raise
+    except Exception as error:
+        failure = _failed(work, step, error)
+    work.log()
+    return failure
 
 
 async def refresh(work: Work, step: Step) -> None:
@@ -41,39 +41,69 @@ async def refresh(work: Work, step: Step) -> None:
     if step.attempt:
         if step.attempt.lost:
             await recovery.reconcile(work, step)
-    elif step.booking and step.stale_after:
-        await outcomes.tracked(work, step, await calls.track(work, step))
+    elif step.booking and step.watch.stale_after:
+        await tracking.tracked(work, step, await calls.track(work, step))
 
 
-async def _check(work: Work, step: Step) -> None:
-    if (due := doubts_due_at(step)) and due <= work.now:
-        await recovery.check_doubts(work, step)
-    if (due := due_at(step)) is None or due > work.now:
-        return
-    if step.attempt and not step.attempt.lost:
-        await recovery.resume(work, step)
-    elif step.attempt or (step.booking and step.stale_after):
-        work.world.provider_at(step.venue)  # raises if the account has gone, which is no passing failure
-        try:
-            await refresh(work, step)
-        except ProviderError as error:  # logged by the pipeline, and tried again later
-            if step.failed_checks == _FAILURES_BEFORE_TELLING:
-                _say_out_of_touch(work, step, error)
-            return
+def _failed(work: Work, step: Step, error: Exception) -> Failure | None:
+    """A failed check is in the log, so that the step backs off. Enough of them put a booking in recovery."""
+    expected = error if isinstance(error, ProviderError) else None
+    words = expected.words if expected else f"{type(error).__name__}: {error}"
+    if expected is None:
+        logger.debug("checking %s failed", step.id, exc_info=True)
+    with work.edit() as tx:
+        latest = tx.state.step(step.id)
+        if latest and latest.watch.failures <= step.watch.failures:  # it failed outside the pipeline
+            tx.append(
+                facts.Called(step=step.id, provider="scaffold", function="check", exchanges=(), check=True, error=words)
+            )
+        if latest and latest.state in BOOKED and step.watch.failures + 1 >= _FAILURES_THAT_ARE_SILENCE:
+            steps.void(tx, step.id, "the provider was not answering")
+            reason = work.world.blame(step.venue, words) if expected else "Something went wrong on my side."
+            tx.append(facts.WentSilent(step=step.id, reason=reason))
+            showing.show_in(work, tx, step.id, prompted=False)
+    return expected.failure if expected else None
+
+
+async def _track(work: Work, step: Step) -> None:
+    await refresh(work, step)
+    if (end := over_at(step)) and end <= work.now:
         step = work.step(step.id)
-        if step.state in BOOKED and (end := over_at(step)) and end <= work.now:  # and it has not been moved
-            _lapse(work, step)
-    else:
-        _lapse(work, step)
+        if step.state in BOOKED and over_at(step) == end:  # it has not been moved
+            await _lapse(work, step)
 
 
-def _say_out_of_touch(work: Work, step: Step, error: ProviderError) -> None:
-    cause = work.world.blame(step.venue, error.words)
+async def _reconcile(work: Work, step: Step) -> None:
+    work.world.provider_at(step.venue)  # raises if the account has gone, so that the step backs off
+    await recovery.reconcile(work, step)
+
+
+async def _wake(work: Work, step: Step) -> None:
+    if step.deferral and step.deferral.closes_at <= work.now:
+        _missed(work, step, "Sayso was not running when it was time to ask you")
+        return
     with work.edit_step(step) as tx:
-        showing.notify(work, tx, step, f"I can't get news of your {step.label}. {cause} I'll keep trying.")
+        tx.append(facts.Woken(step=step.id))
+    await outcomes.offer_another(work, work.step(step.id))
 
 
-def _lapse(work: Work, step: Step) -> None:
+async def _report_missed(work: Work, step: Step) -> None:
+    _missed(work, step, "it was not confirmed in time")
+
+
+def _missed(work: Work, step: Step, cause: str) -> None:
+    with work.edit_step(step) as tx:
+        steps.void(tx, step.id, "its time had passed")
+        asked = describe_time(step.deferral.wakes_at, tx.state.chat.local_zone) if step.deferral else ""
+        tx.append(
+            facts.Missed(
+                step=step.id, reason=f"Your {step.label}, due to be asked about on {asked}, was missed: {cause}."
+            )
+        )
+        showing.show_in(work, tx, step.id, prompted=False)
+
+
+async def _lapse(work: Work, step: Step) -> None:
     with work.edit_step(step) as tx:
         if step.booking:
             steps.void(tx, step.id, "the booking had ended")
@@ -81,3 +111,16 @@ def _lapse(work: Work, step: Step) -> None:
             tx.append(facts.Ended(step=step.id, state="completed", reason=reason))
         else:
             steps.drop(tx, step, "no way forward was taken" if step.let_down else "it was never confirmed")
+
+
+_DUTIES: dict[Duty, Callable[[Work, Step], Awaitable[object]]] = {
+    Duty.TRACK: _track,
+    Duty.RECONCILE: _reconcile,
+    Duty.RECHECK_DOUBTS: recovery.check_doubts,
+    Duty.FETCH_CHARGE: tracking.fetch_charge,
+    Duty.RESUME: recovery.resume,
+    Duty.TELL: outcomes.offer_another,
+    Duty.WAKE: _wake,
+    Duty.REPORT_MISSED: _report_missed,
+    Duty.LAPSE: _lapse,
+}

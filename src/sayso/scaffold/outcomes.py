@@ -7,9 +7,9 @@ from sayso.core.plans import Step
 from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Source
-from sayso.kit import Booking, Disposition, Failure, Payment, Person, Phase, Place, PlaceField, Price, Refusal, Stage
+from sayso.kit import Booking, Failure, Payment, Person, Phase, Place, PlaceField, Refusal, Stage
 from sayso.resolve.people import is_same_person
-from sayso.scaffold import cards, drawing, requests, showing, steps
+from sayso.scaffold import cards, drawing, fallback, requests, showing, steps
 from sayso.scaffold.profile import memories
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
@@ -17,16 +17,17 @@ from sayso.store import Transaction
 
 async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead: str = "") -> None:
     with work.edit_step(step) as tx:
-        tx.append(facts.Succeeded(step=step.id, booking=booking, stale_after=stale_after(work, step, booking)))
-        if booking.stage is Stage.FAILED:
-            showing.show_in(work, tx, step.id, lead, prompted=False)
-            return
-        end_if_over(work, tx, step, booking)
-        step = tx.state.step(step.id) or step
-        receipt = cards.receipt(work.world, step, claim, booking)
-        footer = drawing.lines(receipt.footer, _offer_to_remember(tx) if claim.proposal.operation == BOOK else "")
-        work.send(tx, drawing.about(step, receipt.but(body=lead, footer=footer)))
-    if work.message:
+        failed, watching = booking.stage is Stage.FAILED, stale_after(work, step, booking)
+        tx.append(facts.Succeeded(step=step.id, booking=booking, stale_after=watching, offering=failed))
+        if not failed:
+            end_if_over(work, tx, step, booking)
+            step = tx.state.step(step.id) or step
+            receipt = cards.receipt(work.world, step, claim, booking)
+            footer = drawing.lines(receipt.footer, _offer_to_remember(tx) if claim.proposal.operation == BOOK else "")
+            work.send(tx, drawing.about(step, receipt.but(body=lead, footer=footer)))
+    if failed:
+        await offer_another(work, work.step(step.id))
+    elif work.message:
         await showing.show_next(work)
 
 
@@ -47,28 +48,18 @@ async def way_forward(work: Work, step: Step, operation: str, failure: Failure, 
         await requests.revise(work, step, other, afresh=True)
     else:
         work.log(steps.setback(step, operation, failure, cause))
+        await fallback.turn_elsewhere(work, work.step(step.id))
         lead = ""
     showing.show(work, step.id, lead, prompted=False)
 
 
-async def tracked(work: Work, step: Step, booking: Booking) -> None:
-    """Log a fresh reading if it is news, and only then tell the user."""
-    with work.edit_step(step) as tx:
-        latest = tx.state.step(step.id)
-        if latest is None or latest.booking != step.booking:
-            return  # a later reading got here first
-        if step.booking is None or not _is_news(step.booking, booking):
-            return
-        if booking.stage in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED):
-            steps.void(tx, step.id, "the booking had ended")
-        tx.append(facts.Tracked(step=step.id, booking=booking, stale_after=stale_after(work, step, booking)))
-        end_if_over(work, tx, step, booking)
-        disposition = _phase(work, step, booking).disposition
-        if disposition is not Disposition.SILENT:
-            showing.notify(work, tx, step, drawing.lines(drawing.progress(step, booking), _final_charge(step, booking)))
-    if booking.stage is Stage.FAILED and disposition is Disposition.OFFER:
+async def offer_another(work: Work, step: Step) -> None:
+    """Give the news that a step holds, in one message with its fresh card. Whoever comes second says nothing."""
+    if not await fallback.turn_elsewhere(work, step):
         await requests.renew(work, work.step(step.id), BOOK)
-        showing.show(work, step.id, "I've kept your request, and nothing is booked in its place.", prompted=False)
+    with work.edit() as tx:
+        if (latest := tx.state.step(step.id)) and latest.news:
+            showing.show_in(work, tx, step.id, prompted=False)
 
 
 def _offer_to_remember(tx: Transaction) -> str:
@@ -81,15 +72,11 @@ def _offer_to_remember(tx: Transaction) -> str:
 
 
 def stale_after(work: Work, step: Step, booking: Booking) -> timedelta | None:
-    return _phase(work, step, booking).stale_after if work.world.provider_at(step.venue).adapter.track else None
+    return phase_of(work, step, booking).stale_after if work.world.provider_at(step.venue).adapter.track else None
 
 
-def _phase(work: Work, step: Step, booking: Booking) -> Phase:
+def phase_of(work: Work, step: Step, booking: Booking) -> Phase:
     return work.world.provider_at(step.venue).adapter.phases.get(booking.status, Phase())
-
-
-def _is_news(old: Booking, new: Booking) -> bool:
-    return any(getattr(old, part) != getattr(new, part) for part in ("status", "details", "starts_at", "over_at"))
 
 
 def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bool:
@@ -115,14 +102,6 @@ def _move_user(work: Work, tx: Transaction, step: Step) -> None:
             if profile.without_forgotten(item.value.address) != item.value.address:
                 return
             tx.append(facts.SessionChanged(session=session.but(location=item.value)))
-
-
-def _final_charge(step: Step, booking: Booking) -> str:
-    if booking.charged is None:
-        return ""
-    agreed = step.taken.price if step.taken else None
-    differs = booking.stage is Stage.COMPLETED and agreed and agreed != Price.exactly(booking.charged)
-    return f"Charged: {booking.charged}" + (f", though it was booked at {agreed}" if differs else "")
 
 
 def _other_payment(work: Work, step: Step) -> dict[str, Given]:

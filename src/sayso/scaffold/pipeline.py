@@ -60,7 +60,7 @@ class Established:
 async def run(invocation: Invocation[T], known: Established, wire: Wire, record: Callable[[Called], None]) -> T:
     """The adapter's answer. Raises `Refusal` if nothing changed at the provider, else `ProviderError`."""
     gates: dict[str, bool] = {}
-    confidence, error = 0.0, None
+    confidence, error, failure = 0.0, None, None
 
     def check(gate: str, objection: str | None, failure: Failure = Failure.INVALID) -> None:
         gates[gate] = objection is None
@@ -84,13 +84,13 @@ async def run(invocation: Invocation[T], known: Established, wire: Wire, record:
         gates.setdefault("action_class", True)  # a query's wire refuses writes
         return answer
     except ProviderError as failed:
-        error = wire.scrub(failed.words)
+        error, failure = wire.scrub(failed.words), failed.failure
         certain = isinstance(failed, Refusal) or not wire.writes
         raise (Refusal if certain else ProviderError)(failed.failure, error) from None
     finally:
         exchanges = tuple(wire.exchanges)
         called = Called(provider=invocation.adapter.name, function=invocation.function, exchanges=exchanges)
-        record(called.but(gates=gates, confidence=confidence, error=error))
+        record(called.but(gates=gates, confidence=confidence, error=error, failure=failure))
 
 
 def _intent_lock(invocation: Invocation[Any], known: Established) -> str | None:

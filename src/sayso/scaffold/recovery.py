@@ -1,13 +1,13 @@
 """After a lost answer: never send again, but look until the provider's own records say what happened."""
 
 from sayso.core import entries as facts
-from sayso.core.messages import Kind, Message, plan_of
+from sayso.core.messages import plan_of
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import CANCEL, Claim
 from sayso.core.request import Goal
 from sayso.core.schedule import DOUBT_LIFE
 from sayso.kit import Booking, Failure, Lookup, ProviderError, Stage
-from sayso.scaffold import calls, drawing, outcomes, requests, showing, steps
+from sayso.scaffold import calls, drawing, outcomes, requests, showing, steps, tracking
 from sayso.scaffold.work import Work
 
 _INTERRUPTED = ProviderError(Failure.OUTAGE, "Sayso stopped before it had logged the answer")
@@ -40,7 +40,10 @@ async def reconcile(work: Work, step: Step) -> bool:
     lookup = await _look_up(work, step, attempt)
     if lookup.found:
         first, *others = lookup.found
-        await outcomes.succeeded(work, step, claim, first, f"I found it in {provider}'s records: it did go through.")
+        found = f"I found it in {provider}'s records: it did go through."
+        if lookup.guessed:
+            found = f"{provider} has one just like it, made at that moment, so I take it to be this one."
+        await outcomes.succeeded(work, step, claim, first, found)
         for stray in others:
             await _adopt(work, step, claim, stray, "That one request turned into more than one booking.")
         return True
@@ -49,7 +52,7 @@ async def reconcile(work: Work, step: Step) -> bool:
     overdue = asked_at >= claim.deadline + calls.mutation_at(work, proposal.venue, proposal.operation).lag
     if overdue and lookup.conclusive:
         cause = f"{provider} has no record of my request to {proposal.operation} your {step.label}."
-        _give_up(work, step, facts.FoundAbsent(step=step.id), cause)
+        give_up(work, step, facts.FoundAbsent(step=step.id), cause)
         return True
     if overdue and not attempt.referred:
         with work.edit_step(step) as tx:
@@ -65,24 +68,11 @@ async def _carry_on_watching(work: Work, step: Step, booking: Booking) -> bool:
     if over := booking.stage in (Stage.COMPLETED, Stage.FAILED):
         with work.edit_step(step) as tx:
             tx.append(facts.FoundAbsent(step=step.id))
-    await outcomes.tracked(work, work.step(step.id), booking)
+    await tracking.tracked(work, work.step(step.id), booking)
     return over
 
 
-def awaits(step: Step, key: str) -> bool:
-    return step.attempt is not None and step.attempt.referred and step.attempt.claim.key == key
-
-
-def settle(work: Work, step: Step, *, absent: bool) -> None:
-    """Take the user's word, given by a choice that no model can make."""
-    if absent:
-        cause = "OK, I'll take it that it did not go through, and will tell you if it turns up after all."
-        _give_up(work, step, facts.FoundAbsent(step=step.id, users_word=True), cause)
-    else:
-        work.say(drawing.about(step, Message(kind=Kind.TEXT, body="OK, I'll keep looking, and won't send it again.")))
-
-
-def _give_up(work: Work, step: Step, absent: facts.FoundAbsent, cause: str) -> None:
+def give_up(work: Work, step: Step, absent: facts.FoundAbsent, cause: str) -> None:
     operation = step.attempt.claim.proposal.operation if step.attempt else step.operation
     with work.edit_step(step) as tx:
         tx.append(absent)
@@ -104,9 +94,15 @@ async def check_doubts(work: Work, step: Step) -> None:
 
 async def _look_up(work: Work, step: Step, attempt: Attempt) -> Lookup:
     try:
-        return await calls.look_up(work, step, attempt)
+        lookup = await calls.look_up(work, step, attempt)
     except ProviderError:
         return Lookup(conclusive=False)
+    if not lookup.guessed:
+        return lookup
+    # A likeness counts only if it is the only one, and is not a booking that we already follow.
+    known = {other.booking.reference for other in work.state.open_steps() if other.booking}
+    found = tuple(booking for booking in lookup.found if booking.reference not in known)
+    return lookup.but(found=found if len(found) == 1 else (), conclusive=lookup.conclusive and not found)
 
 
 async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause: str) -> None:

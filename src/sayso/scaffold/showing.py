@@ -28,13 +28,10 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     if step is None or step.ending:
         raise OvertakenError(step_id)
     message = drawing.draw(work.world, tx.state, step)
-    if (
-        step.proposal
-        and step.previous
-        and step.previous.operation == step.proposal.operation
-        and not step.proposal.edit
-    ):
-        lead = lines(lead, cards.what_changed(work.world, step, step.previous, step.proposal))
+    lead, old, new = lines(lead, step.news), step.previous, step.proposal
+    # Another provider's card stands alone: some forbid showing their prices beside a rival's.
+    if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
+        lead = lines(lead, cards.what_changed(work.world, step, old, new))
     if message.asks and (others := [other.label for other in waiting(tx.state, tx.now) if other.id != step.id]):
         also = f"Also waiting, and not answered by this: {drawing.some(others)}."
         message = message.but(footer=lines(message.footer, also))

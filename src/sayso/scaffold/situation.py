@@ -55,6 +55,7 @@ class StepView(Frozen):
     domain: str
     label: str
     state: str
+    provider: str | None = None
     in_focus: bool = False
     """The last thing put to the user was about this step."""
     fields: dict[str, str] = {}
@@ -65,6 +66,8 @@ class StepView(Frozen):
     card: CardView | None = None
     booking: BookingView | None = None
     setback: str | None = None
+    asks_at: str | None = None
+    """It can't be reserved, so the user will be asked then."""
     operations: tuple[str, ...] = ()
     """What `propose` accepts for it."""
 
@@ -175,6 +178,10 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
             for q in step.questions
         ),
         operations=_operations(work, step),
+        provider=step.venue.provider if step.venue else None,
+        asks_at=describe_time(step.deferral.wakes_at, work.state.chat.local_zone)
+        if step.deferral and step.asleep
+        else None,
     )
     shown = step.offers if all_options else step.offers[:OPTIONS_SHOWN]
     offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
@@ -202,7 +209,7 @@ def offer_view(offer: Offer) -> OfferView:
 
 
 def _operations(work: Work, step: Step) -> tuple[str, ...]:
-    if step.attempt or step.goal is Goal.EDIT:
+    if step.attempt or step.users_word or step.goal is Goal.EDIT:
         return ()
     if step.booking is None:
         return (BOOK,)

@@ -85,9 +85,13 @@ def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offe
 
 
 def setback(step: Step, operation: str, failure: Failure, reason: str) -> facts.SetBack:
-    return facts.SetBack(
-        step=step.id, operation=operation, reason=reason, worth_retrying=failure is not Failure.INVALID
-    )
+    return facts.SetBack(step=step.id, operation=operation, reason=reason, failure=failure)
+
+
+def as_revised(step: Step, *, same_search: bool = False) -> facts.Revised:
+    """The entry that gives a step this request."""
+    request = {name: getattr(step, name) for name in facts.Revised.model_fields.keys() - {"step", "same_search"}}
+    return facts.Revised(step=step.id, same_search=same_search, **request)
 
 
 def void(tx: Transaction, step_id: str, reason: str) -> None:

@@ -11,11 +11,23 @@ from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
 from sayso.core.gate import Consent
 from sayso.core.lifecycle import BOOKED
-from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Message, Pick, Retry, Say, Settle
+from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Link, Message, Pick, Retry, Say, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError
-from sayso.scaffold import answers, calls, commands, drawing, gate, recovery, replies, requests, showing
+from sayso.scaffold import (
+    answers,
+    calls,
+    commands,
+    drawing,
+    gate,
+    linking,
+    recovery,
+    replies,
+    requests,
+    showing,
+    vouching,
+)
 from sayso.scaffold.desk import Desk
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
@@ -111,8 +123,10 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
         case Retry() if step := _still_open(work, command.step, command.operation):
             await requests.renew(work, step, command.operation)
             showing.show(work, step.id)
-        case Settle() if (step := work.state.step(command.step)) and recovery.awaits(step, command.key):
-            recovery.settle(work, step, absent=command.absent)
+        case Settle() if (step := work.state.step(command.step)) and vouching.awaits(step, command.key):
+            await vouching.settle(work, step, command)
+        case Link():
+            await linking.link(work, command.provider)
         case _:
             gone = f"That choice is no longer open, so I did nothing. {drawing.status_line(work.state)}"
             work.say(Message(kind=Kind.ERROR, body=gone))

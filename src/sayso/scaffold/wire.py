@@ -5,14 +5,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Protocol
 from urllib.parse import urlencode
 
 import httpx2
 from pydantic import BaseModel, JsonValue, SecretStr
 
 from sayso.core.entries import Exchange
-from sayso.kit import Failure, ProviderError, Request, Response
+from sayso.kit import Failure, ProviderError, Request, Response, Vault
 
 LARGEST_ANSWER_BYTES = 50_000_000
 _LARGEST_LOGGED_CHARACTERS = 1_000_000
@@ -20,20 +19,29 @@ _STRUCK = "[secret]"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.UnsupportedProtocol)
 
 
-class Safe(Protocol):
-    def get(self, name: str) -> str | None: ...
+@dataclass(frozen=True)
+class Shelf:
+    """One account's part of a store of secrets. Whatever passes through it is scrubbed from the wire's record."""
 
-    def put(self, name: str, secret: str, expires_at: datetime) -> None: ...
+    safe: Vault
+    prefix: str
+    seen: set[str]
+
+    def get(self, name: str) -> str | None:
+        if secret := self.safe.get(self.prefix + name):
+            self.seen.add(secret)
+        return secret
+
+    def put(self, name: str, secret: str, expires_at: datetime) -> None:
+        self.seen.add(secret)
+        self.safe.put(self.prefix + name, secret, expires_at)
 
 
 @dataclass
 class Wire:
-    """For one call. It is both the adapter's `Http` and its `Vault`, so it knows every secret in play."""
+    """An adapter's `Http`, for one call."""
 
     client: httpx2.AsyncClient
-    safe: Safe
-    shelf: str = ""
-    """Sets this account's tokens apart in the safe."""
     headers: Mapping[str, str] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)
     before_write: Callable[[str, JsonValue], None] | None = None
@@ -41,15 +49,6 @@ class Wire:
     exchanges: list[Exchange] = field(default_factory=list)
     writes: int = 0
     """How many may have reached the provider."""
-
-    def get(self, name: str) -> str | None:
-        if secret := self.safe.get(f"{self.shelf} {name}"):
-            self.secrets.add(secret)
-        return secret
-
-    def put(self, name: str, secret: str, expires_at: datetime) -> None:
-        self.secrets.add(secret)
-        self.safe.put(f"{self.shelf} {name}", secret, expires_at)
 
     def scrub(self, text: str) -> str:
         for secret in filter(None, self.secrets):

@@ -35,7 +35,8 @@ class Work:
 
     @property
     def state(self) -> UserState:
-        return self.world.store.state(self.user)
+        """Good for choosing what to try. Whatever must hold is checked again inside `edit`."""
+        return self.world.store.last_known(self.user)
 
     @property
     def now(self) -> datetime:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import httpx2
@@ -29,6 +30,11 @@ class Provider:
     account: Account
 
     @property
+    def key(self) -> str:
+        """Sets this account's tokens and links apart from any other's."""
+        return f"{self.adapter.name} {self.account.mode} {self.account.identity} "
+
+    @cached_property
     def venue(self) -> Venue:
         return Venue(
             provider=self.adapter.name,
@@ -55,6 +61,8 @@ class World:
     rates: RateSource
     sandbox_url: str | None
     """None when nothing runs against the sandbox."""
+    public_url: str | None = None
+    """Where providers, and users' browsers, reach the server."""
     clock: Callable[[], datetime]
     new_id: Callable[[int], str] = random_id
 
@@ -64,17 +72,21 @@ class World:
 
     def fields(self, domain: str) -> dict[str, Field[Any]]:
         """The domain's own, then any that its adapters add."""
-        adapters = (provider.adapter for provider in self.providers if provider.adapter.domain.name == domain)
-        return {field.name: field for adapter in adapters for field in adapter.fields}
+        return {field.name: field for provider in self.serving(domain) for field in provider.adapter.fields}
+
+    def serving(self, domain: str) -> list[Provider]:
+        return [provider for provider in self.providers if provider.adapter.domain.name == domain]
 
     def provider_for(self, domain: str, preferred: Sequence[str] = ()) -> Provider:
-        serving = {
-            provider.adapter.name: provider for provider in self.providers if provider.adapter.domain.name == domain
-        }
+        serving = {provider.adapter.name: provider for provider in self.serving(domain)}
         for name in (*preferred, *serving):
             if name in serving:
                 return serving[name]
         raise Refusal(Failure.SETUP, f"no {domain} provider is set up any more")
+
+    def named(self, name: str) -> list[Provider]:
+        """One for each domain that it serves."""
+        return [it for it in self.providers if name.casefold() in (it.adapter.name, it.adapter.title.casefold())]
 
     def provider_at(self, venue: Venue | None) -> Provider:
         """Never a stand-in: a sandbox booking must not be read from, or cancelled at, a live account."""

@@ -34,7 +34,7 @@ def providers_for(settings: Settings, adapters: Sequence[Adapter[Any]], sandbox_
             raise SettingsError(
                 f"sayso.toml names the provider {name!r}, which is not installed.{suggestion(name, names)}"
             )
-    for adapter in adapters:
+    for adapter in sorted(adapters, key=lambda adapter: adapter.rank):
         if adapter.name in settings.providers:
             table = settings.providers[adapter.name]
             yield Provider(adapter, validated(adapter.account, table, within=f"providers.{adapter.name}"))

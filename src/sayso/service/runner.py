@@ -1,11 +1,12 @@
 """The embedded runner: decides when the handlers run, on one machine.
 
 One process owns the work, by a file lock. Any other attaches through the inbox and outbox, and takes over when the
-owner exits. Each user has two lanes, turns and monitor, and each lane runs one thing at a time.
+owner exits. Each user has a lane for their turns, and each due step has one of its own.
 """
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -13,13 +14,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sayso.scaffold import monitor, turns
+from sayso.scaffold import turns
+from sayso.scaffold.sweep import Sweep
 from sayso.service.wiring import App
-from sayso.store import StoreError
+from sayso.store import Check, StoreError
 
 _TICK_SECONDS = 0.25
 _PAUSE_AFTER_FAILURE_SECONDS = 5
 _CATCH_UP_SECONDS = 5
+_STALLED_SECONDS = 30
 _SHUTDOWN_SECONDS = 3
 
 logger = logging.getLogger(__name__)
@@ -36,6 +39,8 @@ def explain(error: Exception) -> str:
 class Runner:
     def __init__(self, app: App, home: Path, on_failure: Callable[[str | None, Exception], None] = log_failure) -> None:
         """`on_failure` hears whose work could not be done. It stays in the store, and is tried again."""
+        self.sweep = Sweep(app.world)
+        self._swept_at = 0.0
         self._on_failure = on_failure
         self._app = app
         self._lock = FileLock(home / "sayso.lock", blocking=False, thread_local=False)
@@ -70,19 +75,30 @@ class Runner:
             self._woken.clear()
             try:
                 self._dispatch()
-            except StoreError as error:
+            except Exception as error:
                 await self._report(None, error)
 
     def _dispatch(self) -> None:
-        if not self._owns_the_work():
+        if not self._take_the_work():
             return
         world = self._app.world
         for user in world.store.waiting_users():
             self._start("turns", user, partial(turns.handle_inbox, world, self._app.agent, user))
-        for user, plans in world.store.due_plans().items():
-            self._start("monitor", user, partial(self._check_plans, user, plans))
+        if time.monotonic() - self._swept_at >= _TICK_SECONDS * 0.9:  # every commit wakes us, and few make work due
+            self._swept_at = time.monotonic()
+            for check in self.sweep.take():
+                self._start(check.step, check.owner, partial(self.sweep.run, check))
+                self._lanes[check.step, check.owner].add_done_callback(partial(self._release, check))
 
-    def _owns_the_work(self) -> bool:
+    @property
+    def owns_the_work(self) -> bool:
+        return self._lock.is_locked
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.owns_the_work and time.monotonic() - self._swept_at > _STALLED_SECONDS
+
+    def _take_the_work(self) -> bool:
         with suppress(Timeout):
             if not self._lock.is_locked:
                 self._lock.acquire()
@@ -100,9 +116,8 @@ class Runner:
         finally:
             del self._lanes[lane, user]
 
-    async def _check_plans(self, user: str, plans: list[str]) -> None:
-        for plan in plans:
-            await monitor.check_plan(self._app.world, user, plan)
+    def _release(self, check: Check, _lane: object) -> None:
+        self.sweep.release(check)
 
     async def _lanes_done(self, seconds: float) -> None:
         if self._lanes:

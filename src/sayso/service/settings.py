@@ -51,6 +51,7 @@ class Settings(Frozen):
     embedding_model: str = DEFAULT_EMBEDDING_MODEL
     """For basic mode: a Hugging Face model, a folder, or "off"."""
     sandbox_url: Url | None = None
+    public_url: Url | None = None
     geocoder_url: Url | None = None
     rates_url: Url | None = None
     database_url: str | None = None

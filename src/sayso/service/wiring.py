@@ -27,6 +27,8 @@ Clock = Callable[[], datetime]
 
 IN_PROCESS_SANDBOX = "http://sandbox.invalid"
 _CONNECT_TIMEOUT_SECONDS = 10
+# Unbounded, so that a provider that hangs cannot use them all up. The sweep bounds its own calls.
+_CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
 
 
 def utc_now() -> datetime:
@@ -60,7 +62,11 @@ async def open_app(
     mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)}
     with closing(Store.open(settings.home, clock)) as store:
         async with httpx2.AsyncClient(
-            verify=_trusted_roots(), mounts=mounts, timeout=timeout, headers={"User-Agent": "sayso"}
+            verify=_trusted_roots(),
+            mounts=mounts,
+            timeout=timeout,
+            limits=_CONNECTIONS,
+            headers={"User-Agent": "sayso"},
         ) as client:
             world = World(
                 store=store,
@@ -69,10 +75,11 @@ async def open_app(
                 geocoder=Photon(settings.geocoder_url) if settings.geocoder_url else geocoder,
                 rates=_rate_source(settings, sandbox_url if all(sandboxed) else None),
                 sandbox_url=sandbox_url if any(sandboxed) else None,
+                public_url=settings.public_url,
                 clock=clock,
             )
-            basic = basic_reasoner(world.domains, world.fields, settings.embedding_model)
-            yield App(world, Agent(Toolbox(world.domains, world.fields), basic, model))
+            in_use = [provider.adapter for provider in providers]
+            yield App(world, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model))
 
 
 @cache

@@ -16,10 +16,11 @@ from sayso.core.plans import Plan
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.store import chain
+from sayso.store.agenda import Agenda
 from sayso.store.database import leave_no_copies, open_database, transaction, using_folder
 from sayso.store.keys import Key, create_master_key, read_master_key
 from sayso.store.secrets import Secrets
-from sayso.store.tables import charges, inbox, log, message_keys, outbox, plans, users
+from sayso.store.tables import charges, checks, inbox, log, message_keys, outbox, plans, secrets, users
 from sayso.store.transaction import Transaction
 
 _DATABASE = "sayso.db"
@@ -35,9 +36,6 @@ _PLANS = select(plans.c.id, plans.c.body).where(plans.c.owner == _USER)
 _ACTIVE_PLANS = _PLANS.where(plans.c.active == true()).order_by(plans.c.seq)
 _NEWEST_PLANS = _PLANS.order_by(plans.c.seq.desc())
 _ONE_PLAN = _PLANS.where(plans.c.id == bindparam("plan"))
-_DUE = (
-    select(plans.c.owner, plans.c.id).where(plans.c.next_check_at <= bindparam("now")).order_by(plans.c.next_check_at)
-)
 _CHAIN = select(log).where(log.c.owner == _USER).order_by(log.c.seq)
 _LOG = _CHAIN.where(log.c.seq >= bindparam("first"))
 _SOME_ENTRIES = _LOG.where(log.c.seq.in_(bindparam("seqs", expanding=True)))
@@ -56,7 +54,8 @@ class _Loaded(NamedTuple):
 
 class Store:
     def __init__(self, engine: Engine, master: Key, clock: Callable[[], datetime]) -> None:
-        self.secrets = Secrets(engine, master, clock)
+        self.secrets = Secrets(engine, "", lambda: master, clock)
+        self.agenda = Agenda(engine, master, clock)
         self.listeners: list[Callable[[str], None]] = []
         """Called with the user's name after each commit by this process."""
         self._engine = engine
@@ -112,7 +111,7 @@ class Store:
             last.append(UserErased())
             last.write(head, self._master)
             connection.execute(_CHANGE_USER, {"user": user, "wrapped_key": None, "conversation": None})
-            for table in (plans, charges, inbox, outbox, message_keys):
+            for table in (plans, checks, charges, inbox, outbox, message_keys, secrets):
                 connection.execute(table.delete().where(table.c.owner == user))
         del self._cache[user]
         leave_no_copies(self._engine)
@@ -133,6 +132,13 @@ class Store:
     def state(self, user: str) -> UserState:
         with transaction(self._engine) as connection:
             return self._load(connection, user).state
+
+    def last_known(self, user: str) -> UserState:
+        """As this process last saw it. Another may have moved it on, which `edit` and `state` would show."""
+        return self._cache[user].state if user in self._cache else self.state(user)
+
+    def secrets_of(self, user: str) -> Secrets:
+        return Secrets(self._engine, user, lambda: self._key_of(user), self._clock)
 
     def users(self) -> list[str]:
         with transaction(self._engine) as connection:
@@ -170,14 +176,6 @@ class Store:
         with transaction(self._engine) as connection:
             return list(connection.scalars(_WAITING_USERS))
 
-    def due_plans(self) -> dict[str, list[str]]:
-        """By user, longest due first."""
-        due: dict[str, list[str]] = {}
-        with transaction(self._engine) as connection:
-            for user, plan_id in connection.execute(_DUE, {"now": self._clock()}):
-                due.setdefault(user, []).append(plan_id)
-        return due
-
     def verify(self) -> Iterator[tuple[str, int, str | None]]:
         """For each chain: its user, its length, and what is first wrong with it, if anything."""
         with transaction(self._engine) as connection:
@@ -189,6 +187,10 @@ class Store:
                 # Entries appended since the head was read are for the next check.
                 rows = connection.execute(_CHAIN.where(log.c.seq <= head.seq), {"user": user}).yield_per(_PAGE)
                 yield user, head.seq, chain.first_break(rows.mappings(), head.seq, head.head, self._master)
+
+    def _key_of(self, user: str) -> Key:
+        with transaction(self._engine) as connection:
+            return self._load(connection, user).key
 
     def _stream(self, query: Select[Any], read: Callable[..., Any], user: str, **values: object) -> Iterator[Any]:
         with transaction(self._engine) as connection:

@@ -76,11 +76,32 @@ plans = Table(
     Column("id", String, primary_key=True),
     Column("seq", BigInteger, nullable=False),
     Column("active", Boolean, nullable=False),
-    Column("next_check_at", Instant),
     Column("body", LargeBinary, nullable=False),
     Index("plans_by_age", "owner", "seq"),
     Index("plans_active", "owner", "active", "seq"),
-    Index("plans_due", "next_check_at"),
+)
+
+checks = Table(
+    "checks",
+    metadata,
+    Column("owner", String, primary_key=True),
+    Column("step", String, primary_key=True),
+    Column("due_at", Instant, nullable=False),
+    Column("stale_at", Instant),
+    Column("provider", String),  # whose rate limit the check draws on
+    Column("urgent", Boolean, nullable=False),
+    Column("behind", Boolean, nullable=False),
+    Column("unresolved", Boolean, nullable=False),
+    Column("booking", LargeBinary),  # a keyed hash, by which a webhook finds it
+    Index("checks_due", "due_at"),
+    Index("checks_by_booking", "booking"),
+)
+
+allowances = Table(
+    "allowances",
+    metadata,
+    Column("provider", String, primary_key=True),
+    Column("spent_until", Instant, nullable=False),
 )
 
 charges = Table(
@@ -117,6 +138,7 @@ message_keys = Table(
 secrets = Table(
     "secrets",
     metadata,
+    Column("owner", String, primary_key=True),  # empty for the operator's
     Column("name", String, primary_key=True),
     Column("body", LargeBinary, nullable=False),
     Column("expires_at", Instant, nullable=False),

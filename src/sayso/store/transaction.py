@@ -1,6 +1,6 @@
 """One user's state, locked. Entries and everything that follows from them commit together or not at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -8,20 +8,21 @@ from sqlalchemy import BigInteger, Connection, String, bindparam, select
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry, Fact
-from sayso.core.plans import Plan
-from sayso.core.schedule import next_check_at
+from sayso.core.plans import Plan, Step
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.kit import Frozen
-from sayso.store import chain
+from sayso.store import agenda, chain
 from sayso.store.keys import Key
-from sayso.store.tables import charges, inbox, log, message_keys, outbox, plans, users
+from sayso.store.tables import charges, checks, inbox, log, message_keys, outbox, plans, users
 
 _USER, _SEQ = bindparam("user", type_=String), bindparam("number", type_=BigInteger)
 _APPEND = log.insert()
 _MOVE_HEAD = users.update().where(users.c.name == _USER)
 _ADD_PLAN = plans.insert()
 _SAVE_PLAN = plans.update().where(plans.c.owner == _USER, plans.c.id == bindparam("plan"))
+_ADD_CHECK = checks.insert()
+_DROP_CHECK = checks.delete().where(checks.c.owner == _USER, checks.c.step == bindparam("check"))
 _ADD_CHARGE = charges.insert()
 _DROP_CHARGE = charges.delete().where(charges.c.owner == _USER, charges.c.key == bindparam("charge"))
 _CHARGES = select(charges.c.key, charges.c.body).where(charges.c.owner == _USER, charges.c.at >= bindparam("since"))
@@ -73,22 +74,30 @@ class Transaction:
         self._connection.execute(_APPEND, rows)
         conversation = self._sealed(self.state.chat, "the conversation")
         self._run(_MOVE_HEAD, user=self.user, seq=self.state.seq, head=head, conversation=conversation)
-        self._write_plans()
+        self._write_plans(master)
         for entry in self.entries:
             self._write_queues(entry)
         return head
 
-    def _write_plans(self) -> None:
+    def _write_plans(self, master: Key) -> None:
         for plan in self.state.plans.values():
             before = self._before.plans.get(plan.id)
             if plan is before:
                 continue
-            row = {"active": plan.active, "next_check_at": next_check_at(plan), "body": self._sealed(plan, plan.id)}
+            row = {"active": plan.active, "body": self._sealed(plan, plan.id)}
             self._write_charges(_charges_of(before), _charges_of(plan))
+            self._write_checks(before.steps if before else {}, plan.steps, master)
             if before:
                 self._run(_SAVE_PLAN, user=self.user, plan=plan.id, **row)
             else:
                 self._run(_ADD_PLAN, owner=self.user, id=plan.id, seq=plan.seq, **row)
+
+    def _write_checks(self, old: Mapping[str, Step], new: Mapping[str, Step], master: Key) -> None:
+        for step in new.values():
+            if step is not old.get(step.id):
+                self._run(_DROP_CHECK, user=self.user, check=step.id)
+                if row := agenda.row_for(step, master):
+                    self._run(_ADD_CHECK, owner=self.user, step=step.id, **row)
 
     def _write_charges(self, old: list[Charge], new: list[Charge]) -> None:
         for charge in old:
@@ -106,6 +115,8 @@ class Transaction:
                 self._run(_QUEUE_IN, owner=self.user, seq=entry.seq)
                 if fact.key is not None:
                     self._run(_NOTE_KEY, owner=self.user, fingerprint=self._key.mac(fact.key.encode()))
+            case facts.Signalled():
+                self._run(_NOTE_KEY, owner=self.user, fingerprint=self._key.mac(fact.key.encode()))
             case facts.TurnEnded():
                 self._run(_HANDLED, user=self.user, number=fact.message)
             case facts.Sent():

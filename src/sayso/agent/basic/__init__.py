@@ -1,20 +1,20 @@
 """The built-in reasoner, for when there is no language model. It knows only what domains declare.
 
-A message is tried against `memory`, `rules` and the fixed `intents`, and otherwise taken as one of the `requests`.
-There, `routing` picks its domain, and `reading` fills its fields by type. The scaffold's questions do the rest.
+A message is tried against `news`, `memory`, `rules` and the fixed `intents`, and otherwise taken as one of the
+`requests`. There, `routing` picks its domain, and `reading` fills its fields by type. The scaffold asks for the rest.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sayso.agent.basic import intents, memory, requests, results, rules
+from sayso.agent.basic import intents, memory, news, requests, results, rules
 from sayso.agent.basic.embedding import Embedder
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Prompt, Reasoner, Thought
-from sayso.kit import Domain, Field
+from sayso.kit import Adapter
 
 LONGEST_MESSAGE = 500  # which also bounds the work of every pattern
 
@@ -30,13 +30,15 @@ class _Basic:
         if len(prompt.message) > LONGEST_MESSAGE:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
-        fixed = memory.respond(turn) or rules.respond(turn) or intents.respond(turn)
+        fixed = news.respond(turn) or memory.respond(turn) or rules.respond(turn) or intents.respond(turn)
         return fixed or await requests.respond(turn, self.router)
 
 
-def basic_reasoner(
-    domains: Mapping[str, Domain], fields: Callable[[str], Mapping[str, Field[Any]]], embedding_model: str
-) -> Reasoner:
+def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Reasoner:
     """`embedding_model` is a Hugging Face name, a folder, or "off". Nothing is loaded until it is needed."""
-    vocabularies = {name: Vocabulary(domain, tuple(fields(name).values())) for name, domain in domains.items()}
+    vocabularies = {}
+    for name, domain in {adapter.domain.name: adapter.domain for adapter in adapters}.items():
+        serving = [adapter for adapter in adapters if adapter.domain.name == name]
+        fields = {field.name: field for adapter in serving for field in adapter.fields}
+        vocabularies[name] = Vocabulary(domain, tuple(fields.values()), tuple(adapter.name for adapter in serving))
     return _Basic(Router(vocabularies, None if embedding_model == "off" else Embedder(embedding_model)))

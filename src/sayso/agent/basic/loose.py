@@ -9,7 +9,7 @@ from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_
 from sayso.agent.basic.turn import CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
-from sayso.kit import Field, PaymentField, PersonField, TimeField, WindowField
+from sayso.kit import Field, PersonField, TimeField, WindowField
 from sayso.resolve import places
 from sayso.scaffold.situation import StepView
 
@@ -40,8 +40,6 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
             _fill(reading, fields[0], phrase)
     for time in reading.vocabulary.of(TimeField):
         _time_beside(turn, reading, step, time)
-    for payment in reading.vocabulary.of(PaymentField):
-        _other_payment(reading, step, payment)
     return None
 
 
@@ -124,14 +122,6 @@ def _time_beside(turn: Turn, reading: Reading, step: StepView, time: TimeField) 
     if has(f"{ARRIVING}|{LEAVING}", rest) or (was_now and not turn.says("for")):
         values[means] = "arrival" if has(ARRIVING, rest) else "departure"
         reading.left = [phrase for phrase in reading.left if not has(f"{ARRIVING}|{LEAVING}", phrase)]
-
-
-def _other_payment(reading: Reading, step: StepView, payment: PaymentField) -> None:
-    held = step.fields.get(payment.name, "")
-    # Every provider's are listed together, and one provider's are named alike.
-    others = [label for label in reading.payments if not held.startswith(label) and meaningful(label) & {*words(held)}]
-    if len(others) == 1 and has("other|another|different", reading.values.get(payment.name, "")):
-        reading.values[payment.name] = others[0]
 
 
 def _fill(reading: Reading, field: Field[Any], phrase: str) -> None:

@@ -149,6 +149,9 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and turn.says(picks.CHEAPEST):
         how["then"] = "inspect"  # the options come back to `results`, which picks
+    named = [name for name in reading.vocabulary.providers if has(name, turn.text)]
+    if len(reading.vocabulary.providers) > 1 and len(named) == 1 and not has(rf"(not|no) (an? )?{named[0]}", turn.text):
+        how["provider"] = named[0]
     find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
     return Thought(left_out([*reading.left, reading.ruled_out, reading.second]), (*_notes(reading), find))
 

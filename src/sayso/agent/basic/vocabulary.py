@@ -14,6 +14,7 @@ F = TypeVar("F", bound=Field[Any])
 class Vocabulary:
     domain: Domain
     fields: tuple[Field[Any], ...]
+    providers: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -26,7 +27,11 @@ class Vocabulary:
 
     @cached_property
     def nouns(self) -> frozenset[str]:
-        singular = (self.name.replace("_", " "), *self.domain.nouns)
+        singular = (
+            self.name.replace("_", " "),
+            *self.domain.nouns,
+            *(self.providers if len(self.providers) > 1 else ()),
+        )
         return frozenset(noun.casefold() + ending for noun in singular for ending in ("", "s"))
 
     @cached_property

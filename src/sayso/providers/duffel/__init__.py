@@ -2,15 +2,16 @@
 
 from datetime import timedelta
 
+from sayso.domains import flight, stay
 from sayso.domains.flight import DEPART, FLIGHT, RETURN
 from sayso.domains.stay import STAY
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
-from sayso.providers.duffel.api import DuffelAccount, sandbox_account
-from sayso.providers.duffel.flights import cancelling, changing, offers, orders
+from sayso.providers.duffel.api import DuffelAccount, sandbox_account, signal
+from sayso.providers.duffel.flights import accepting, cancelling, changing, offers, orders
 from sayso.providers.duffel.stays import bookings, rates
 
 _WRITE_TIMEOUT = timedelta(seconds=130)  # Duffel lets a call run for 120
-_WATCHED = Phase(Disposition.NOTIFY, stale_after=timedelta(hours=6))
+_STALE_AFTER = timedelta(hours=6)
 
 FLIGHTS = Adapter(
     name="duffel",
@@ -47,9 +48,22 @@ FLIGHTS = Adapter(
             tolerance=None,
             timeout=_WRITE_TIMEOUT,
         ),
+        "accept": Mutation(
+            search=accepting.search,
+            quote=accepting.quote,
+            send=accepting.send,
+            look_up=accepting.look_up,
+            action_class=ActionClass.IRREVERSIBLE,
+            timeout=_WRITE_TIMEOUT,
+        ),
     },
     track=orders.track,
-    phases=dict.fromkeys(orders.STATUSES, _WATCHED),
+    phases={
+        orders.CONFIRMED: Phase(Disposition.NOTIFY, _STALE_AFTER, flight.CONFIRMED),
+        orders.CHANGED_BY_AIRLINE: Phase(Disposition.OFFER, _STALE_AFTER, flight.MOVED),
+        orders.CANCELLED: Phase(Disposition.NOTIFY, _STALE_AFTER, flight.CANCELLED),
+    },
+    webhook=signal,
 )
 
 STAYS = Adapter(
@@ -79,5 +93,9 @@ STAYS = Adapter(
         ),
     },
     track=bookings.track,
-    phases={"confirmed": _WATCHED, "cancelled": _WATCHED},
+    phases={
+        "confirmed": Phase(Disposition.NOTIFY, _STALE_AFTER, stay.CHANGED),
+        "cancelled": Phase(Disposition.NOTIFY, _STALE_AFTER, stay.CANCELLED),
+    },
+    webhook=signal,
 )

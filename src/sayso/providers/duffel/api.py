@@ -5,9 +5,9 @@ from typing import Any, Generic, Self, TypeVar
 from urllib.parse import quote
 
 import msgspec
-from pydantic import SecretStr, model_validator
+from pydantic import PositiveInt, SecretStr, model_validator
 
-from sayso.kit import Account, Call, Failure, Grant, Mode, ProviderError, Refusal, Request, Response
+from sayso.kit import Account, Call, Failure, Grant, Mode, ProviderError, Refusal, Request, Response, Signal, Webhook
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -43,6 +43,7 @@ class DuffelAccount(Account):
 
     api_key: SecretStr
     url: str = "https://api.duffel.com"
+    reads_per_hour: PositiveInt | None = 3600
 
     @model_validator(mode="before")
     @classmethod
@@ -75,7 +76,18 @@ class _Envelope(msgspec.Struct, Generic[T]):
 def sandbox_account(base_url: str) -> DuffelAccount:
     balance = Grant(id="balance", label="Duffel balance", users=("*",))
     key = SecretStr("duffel_test_sandbox")
-    return DuffelAccount(mode=Mode.SANDBOX, api_key=key, url=f"{base_url}/duffel", payments=(balance,))
+    return DuffelAccount(
+        mode=Mode.SANDBOX, api_key=key, url=f"{base_url}/duffel", payments=(balance,), reads_per_hour=None
+    )
+
+
+def signal(webhook: Webhook) -> Signal | None:
+    parts = dict(part.strip().partition("=")[::2] for part in webhook.headers.get("x-duffel-signature", "").split(","))
+    event = webhook.verified(parts.get("v1", ""), "hex", prefix=f"{parts.get('t')}.")
+    subject = (event.get("data") or {}).get("object") or {}
+    booking = subject.get("order_id") or subject.get("id")
+    key = f"{event['type']} {event.get('idempotency_key') or event['id']}"
+    return Signal(key, str(event["type"]), str(booking)) if booking else None
 
 
 def path(template: str, identifier: object) -> str:

@@ -3,8 +3,8 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from sayso.domains.ride import RIDE
-from sayso.kit import ActionClass, Adapter, Mutation
+from sayso.domains.ride import MOVING, RIDE
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
 from sayso.providers.uber import booking, cancelling, estimates, trips
 from sayso.providers.uber.api import UberAccount, sandbox_account
 
@@ -35,4 +35,6 @@ UBER = Adapter(
     },
     track=trips.track,
     phases=trips.PHASES,
+    progress=Phase(Disposition.SILENT, event=MOVING),
+    webhook=trips.signal,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import SecretStr, model_validator
+from pydantic import PositiveInt, SecretStr, model_validator
 
 from sayso.domains.ride import PAYMENT
 from sayso.kit import Account, Call, ClientCredentials, Failure, Grant, Mode, ProviderError, Refusal, Request, Response
@@ -28,6 +28,7 @@ class UberAccount(Account):
 
     client_id: str
     client_secret: SecretStr
+    reads_per_hour: PositiveInt | None = 200
     url: str | None = None
     """One host for both the API and its tokens, in place of Uber's own."""
     sandbox_run: str | None = None
@@ -54,7 +55,12 @@ def sandbox_account(base_url: str) -> UberAccount:
     )
     secret = SecretStr("sandbox-secret")
     return UberAccount(
-        mode=Mode.SANDBOX, url=f"{base_url}/uber", client_id="sandbox", client_secret=secret, payments=organisations
+        mode=Mode.SANDBOX,
+        url=f"{base_url}/uber",
+        client_id="sandbox",
+        client_secret=secret,
+        payments=organisations,
+        reads_per_hour=None,
     )
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, TIME
+from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, TIME, TIME_TO_HAIL
 from sayso.kit import Failure, Money, Offer, Offers, Place, Price, Refusal, Term
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
@@ -22,7 +22,10 @@ _NAMES = {
 
 
 async def search(call: UberCall) -> Offers:
-    offers = await _estimates(call)
+    offers = await _estimates(call, scheduling(call))
+    if scheduling(call) and not (offers.items or offers.unreadable):  # it takes no reservations here
+        offers = await _estimates(call, {})
+        offers = offers.but(items=tuple(offer.but(ask_before=TIME_TO_HAIL) for offer in offers.items))
     kinds = [kind for kind in (call.values.get(PRODUCT), call.values.get(ACCESS)) if kind]
     riders = call.values[PASSENGERS]
     fitting = [offer for offer in offers.items if _seats(offer) >= riders and all(_is(offer, kind) for kind in kinds)]
@@ -35,7 +38,7 @@ async def search(call: UberCall) -> Offers:
 
 
 async def quote(call: UberCall, offer: Offer) -> Offer:
-    fresh = next((fresh for fresh in (await _estimates(call)).items if fresh.key == offer.key), None)
+    fresh = next((fresh for fresh in (await _estimates(call, scheduling(call))).items if fresh.key == offer.key), None)
     if fresh is None:
         raise Refusal(Failure.UNAVAILABLE, f"it no longer has {offer.title} for this trip")
     return fresh
@@ -50,8 +53,8 @@ def scheduling(call: UberCall) -> dict[str, Any]:
     return {"scheduling": {"pickup_time": round(at.timestamp() * 1000)}} if at else {}
 
 
-async def _estimates(call: UberCall) -> Offers:
-    body = {"pickup": point(call.values[PICKUP]), "dropoff": point(call.values[DROPOFF]), **scheduling(call)}
+async def _estimates(call: UberCall, when: dict[str, Any]) -> Offers:
+    body = {"pickup": point(call.values[PICKUP]), "dropoff": point(call.values[DROPOFF]), **when}
     answer = await api.read(call, "POST", "/trips/estimates", body)
     offers, unreadable = [], 0
     for estimate in answer["product_estimates"]:
@@ -92,6 +95,7 @@ def _offer(estimate: dict[str, Any], *, scheduled: bool) -> Offer:
         cancellation=policy.describe() if policy else None,
         notes=tuple(Term(label=label, text=str(text)) for label, text in notes.items() if text),
         journey=timedelta(seconds=seconds) if seconds else None,
+        wait=timedelta(minutes=info["pickup_estimate"]) if info.get("pickup_estimate") and not scheduled else None,
         expires_at=datetime.fromtimestamp(fare["expires_at"], UTC) if fare.get("expires_at") else None,
         private={
             "fare_id": fare_id,

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from pydantic import JsonValue
 
-from sayso.domains.ride import TIME
-from sayso.kit import Booking, Disposition, Money, Phase, ProviderError, Stage, Term
+from sayso.domains import ride
+from sayso.kit import Booking, Disposition, Failure, Money, Phase, ProviderError, Signal, Stage, Term, Webhook
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 
@@ -16,25 +16,35 @@ from sayso.providers.uber.api import UberCall
 class _Status(NamedTuple):
     stage: Stage
     summary: str
-    stale_after_seconds: int = 5
+    event: str | None
+    stale_after_seconds: int = 10
     disposition: Disposition = Disposition.NOTIFY
 
 
+def _failed(summary: str) -> _Status:
+    return _Status(Stage.FAILED, summary, ride.FELL_THROUGH, disposition=Disposition.OFFER)
+
+
 _STATUSES = {
-    "scheduled": _Status(Stage.BOOKED, "It's reserved. I'll tell you when a driver is on the way.", 3600),
-    "processing": _Status(Stage.BOOKED, "Uber is finding you a driver.", disposition=Disposition.SILENT),
-    "driver_redispatched": _Status(Stage.BOOKED, "Your driver dropped out, and Uber is finding another."),
-    "accepted": _Status(Stage.UNDERWAY, "A driver is on the way.", 10),
-    "arriving": _Status(Stage.UNDERWAY, "Your driver is arriving.", 10),
-    "in_progress": _Status(Stage.UNDERWAY, "You're on your way.", 15),
-    "completed": _Status(Stage.COMPLETED, "You've arrived."),
-    "rider_canceled": _Status(Stage.CANCELLED, "The ride is cancelled."),
-    "driver_canceled": _Status(Stage.FAILED, "Uber says the driver cancelled.", disposition=Disposition.OFFER),
-    "no_drivers_available": _Status(Stage.FAILED, "Uber found no driver.", disposition=Disposition.OFFER),
-    "failed": _Status(Stage.FAILED, "Uber says the ride failed.", disposition=Disposition.OFFER),
-    "expired": _Status(Stage.FAILED, "Uber says the request expired.", disposition=Disposition.OFFER),
+    "scheduled": _Status(Stage.BOOKED, "It's reserved. I'll tell you when a driver is on the way.", None, 3600),
+    "processing": _Status(Stage.BOOKED, "Uber is finding you a driver.", None, 5, Disposition.SILENT),
+    "driver_redispatched": _Status(
+        Stage.BOOKED, "Your driver dropped out, and Uber is finding another.", ride.REASSIGNED
+    ),
+    "accepted": _Status(Stage.UNDERWAY, "A driver is on the way.", ride.ASSIGNED),
+    "arriving": _Status(Stage.UNDERWAY, "Your driver is arriving.", ride.ARRIVING),
+    "in_progress": _Status(Stage.UNDERWAY, "You're on your way.", ride.STARTED, 15),
+    "completed": _Status(Stage.COMPLETED, "You've arrived.", ride.ENDED),
+    "rider_canceled": _Status(Stage.CANCELLED, "The ride is cancelled.", ride.CANCELLED),
+    "driver_canceled": _failed("Uber says the driver cancelled."),
+    "no_drivers_available": _failed("Uber found no driver."),
+    "failed": _failed("Uber says the ride failed."),
+    "expired": _failed("Uber says the request expired."),
 }
-PHASES = {name: Phase(s.disposition, timedelta(seconds=s.stale_after_seconds)) for name, s in _STATUSES.items()}
+PHASES = {
+    name: Phase(status.disposition, timedelta(seconds=status.stale_after_seconds), status.event)
+    for name, status in _STATUSES.items()
+}
 
 WITHOUT_A_DRIVER = ("scheduled", "processing", "driver_redispatched")
 _MEETING_THE_CAR = ("accepted", "arriving")
@@ -47,20 +57,29 @@ async def track(call: UberCall) -> Booking:
     return await with_charge(call, booking) if booking.stage in _ENDED else booking
 
 
+def signal(webhook: Webhook) -> Signal:
+    event = webhook.verified(webhook.headers.get("x-uber-signature", ""), "hex")
+    kind = str(event["event_type"])
+    # Locations come every four seconds, which would use up the reads.
+    return Signal(str(event["event_id"]), kind, str(event["meta"]["resource_id"]), not kind.endswith("driver_location"))
+
+
 def path_of(reference: str) -> str:
     return f"/trips/{quote(reference, safe='')}"
 
 
 def as_booking(call: UberCall, trip: dict[str, Any], private: dict[str, JsonValue]) -> Booking:
     status = str(trip["status"])
-    known = _STATUSES.get(status)
+    known, eta = _STATUSES.get(status), (trip.get("pickup") or {}).get("eta")
     return Booking(
         reference=trip["request_id"],
         status=status,
         stage=known.stage if known else None,
         summary=known.summary if known else f'Uber reports the status "{status[:60]}", which I don\'t know.',
         details=_car(trip) if status in _MEETING_THE_CAR else (),
-        starts_at=call.values[TIME].at,
+        progress=f"The car is about {eta} min away." if eta and status == "accepted" else "",
+        failure=Failure.UNAVAILABLE if status == "no_drivers_available" else None,
+        starts_at=call.values[ride.TIME].at,
         private=private | ({"driverless_at": call.now.isoformat()} if status in WITHOUT_A_DRIVER else {}),
     )
 
@@ -73,7 +92,7 @@ async def with_charge(call: UberCall, booking: Booking) -> Booking:
         amount = re.fullmatch(r"[^\d-]*(\d{1,3}(?:,\d{3})*\.\d\d|\d+(?:\.\d\d)?)", receipt["total_charged"])
         charged = Money.of(amount[1].replace(",", ""), receipt["currency_code"]) if amount else None
     except (ProviderError, ValueError, LookupError, TypeError):
-        return booking
+        return booking.but(charge_follows=True)
     return booking.but(charged=charged)
 
 

@@ -21,6 +21,7 @@ _PARTS = {
     "passport": f'passport (like "{people.PASSPORT_EXAMPLE}")',
 }
 _ONESELF = frozenset({"", "me", "myself", "user", "the user"})
+_SOME_OTHER = frozenset({"other", "another", "a", "different"})
 _PAYMENT_FILLERS = frozenset({"my", "the", "account", "card", "one"})
 
 
@@ -34,7 +35,7 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
     oneself = (None if field.is_further else scene.session.person or saved) or Person()
     if isinstance(given.value, Person):
         person = given.value
-    elif given.words.casefold() in _ONESELF:
+    elif is_oneself(given.words):
         person, given = oneself, given.but(source=Source.SAVED if oneself is saved else Source.DEFAULT)
     elif someone := _saved_person(given.words, scene):
         person, given = someone, given.but(source=Source.SAVED)
@@ -56,6 +57,10 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
     return Reading(given.but(value=person), person.only(parts))
 
 
+def is_oneself(words: str) -> bool:
+    return words.casefold() in _ONESELF
+
+
 def _saved_person(words: str, scene: Scene) -> Person | None:
     """By what the user calls them, or by their name."""
     saved, name = scene.profile.people, nickname_key(words)
@@ -73,9 +78,11 @@ def resolve_payment(field: PaymentField, given: Given, scene: Scene) -> Reading:
     if given.value in scene.payments and given.value:
         return settled(given, given.value)
     if not given.words:
-        return settled(given, scene.payments[0], Source.DEFAULT)
+        return settled(given.but(rule=None), scene.payments[0], Source.DEFAULT)
     wanted = _words(given.words) - _PAYMENT_FILLERS
     matches = [payment for payment in scene.payments if wanted and wanted <= _words(payment.label)]
+    if wanted and wanted <= _SOME_OTHER:
+        matches = [payment for payment in scene.payments if payment != given.earlier]
     if len(matches) == 1:
         return settled(given, matches[0])
     return asking(field, given, f"I don't know {quoted(given.words)} as a way to pay. {field.question}", scene.payments)

@@ -22,6 +22,8 @@ class Scene:
     payments: tuple[Payment, ...] = ()
     booking: bool = True
     """False when only a price is wanted, for which a rough place will do."""
+    late_is_now: bool = False
+    """A time that can no longer be kept means as soon as possible, where otherwise it gets a question."""
     needs: Mapping[str, Need] = field(default_factory=dict)
     """What the offer that was picked must know."""
     resolved: dict[str, Resolved] = field(default_factory=dict)

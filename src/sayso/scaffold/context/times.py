@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Choice, Given, Meaning, Question, Source
-from sayso.kit import TimeField, When, Window, describe_time
+from sayso.kit import Offer, TimeField, When, Window, describe_time
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question
 
@@ -52,7 +52,9 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
 
 
-def in_time_to_arrive(field: TimeField, when: When, journey: timedelta | None, now: datetime) -> When | Question | None:
+def in_time_to_arrive(
+    field: TimeField, when: When, journey: timedelta | None, now: datetime, *, late_is_now: bool
+) -> When | Question | None:
     """When to leave for an arrive-by, or a question if no time will do. None if it is not an arrive-by."""
     if when.arrive_by is None:
         return None
@@ -63,10 +65,18 @@ def in_time_to_arrive(field: TimeField, when: When, journey: timedelta | None, n
     start = when.arrive_by - minutes * _MINUTE - (field.arrival_buffer or timedelta())
     soon = start < now + (field.now_within or timedelta())
     spare = (when.arrive_by - (now if soon else start)) // _MINUTE - minutes
-    if spare < 0:
+    if spare < 0 and not late_is_now:
         late = f"It takes about {minutes} min, so you can't be there by {describe_time(when.arrive_by, when.zone)}."
         return question(field, f"{late} Give me a later time, or leave now.", leave_now)
     return when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=spare)
+
+
+def leaving_now(when: When, offer: Offer, now: datetime) -> When:
+    """With the time to spare as it is once the wait is counted. It may be negative."""
+    if when.arrive_by is None or when.journey_minutes is None:
+        return when.but(at=None)
+    spare = (when.arrive_by - now - (offer.wait or timedelta())) // _MINUTE - when.journey_minutes
+    return when.but(at=None, buffer_minutes=spare)
 
 
 def _read(given: Given, zone: str, scene: Scene) -> Readings:
@@ -99,7 +109,7 @@ def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, scen
     # In UTC, since local times compare equal across a clock change.
     when = When(at=moment.astimezone(UTC), zone=zone)
     ahead = moment.astimezone(UTC) - scene.now
-    if ahead < -_JUST_NOW:
+    if ahead < -_JUST_NOW and not (scene.late_is_now and field.now_within):
         return asking(field, given, f"{when} has passed. {field.question}", [now] if field.now_within else [])
     given = given.but(earlier=when)
     if questions := _departure_or_arrival(field, given, describe_time(moment, zone)):

@@ -9,18 +9,24 @@ from zoneinfo import ZoneInfo
 from sayso.core import rules, spending
 from sayso.core.request import Given
 from sayso.core.rules import Cap, Condition, Per, Rule
-from sayso.kit import ChoiceField, CountField, Field, Money, PlaceField, Value, Window, describe_time
+from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, PlaceField, Value, Window, describe_time
 from sayso.resolve import amounts, places
 from sayso.resolve.times import Period, read_time
-from sayso.scaffold import context, requests
+from sayso.scaffold import context, pursuit
 from sayso.scaffold.work import DeskError, Work
 
-Kind = Literal["cap", "prefer", "rank", "provider", "never", "instruction"]
+Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
 
 _ABSURD = 1_000_000
 _ABSURD_IN_SMALL_UNITS = 10**10
 _LARGE_UNITS = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "NZD")
 _WHOLE_STRETCHES: dict[str, Per] = {"today": "day", "tonight": "day", "this week": "week", "this month": "month"}
+_TELLING = {
+    Disposition.SILENT: "say nothing",
+    Disposition.NOTIFY: "just tell me",
+    Disposition.OFFER: "tell me, and offer the next step,",
+}
+_SMALL_WORDS = frozenset({"a", "an", "the", "my", "is", "has", "it", "s", "i"})
 _NO_CONFIRMATION = re.compile(
     r"(?i)\b(without|never|don['\u2019]?t|do not|no need to|skip|stop)\b.{0,30}\b(ask|asking|confirm\w*)\b"
     r"|auto.?(confirm|book)"
@@ -59,6 +65,8 @@ async def write(work: Work, heard: Heard) -> Rule:
             return _provider_default(work, heard, scope)
         case "never":
             return await _prohibition(work, heard, scope)
+        case "notices":
+            return _notices(work, heard)
     if _NO_CONFIRMATION.search(heard.value):
         raise DeskError("Confirmation can't be switched off, by a rule or otherwise.")
     if not heard.value:
@@ -156,6 +164,28 @@ async def _prohibition(work: Work, heard: Heard, scope: str) -> Rule:
     return rules.Prohibition(text=text + condition, domains=tuple(heard.domains), words=tuple(words), when=when)
 
 
+def _notices(work: Work, heard: Heard) -> Rule:
+    if heard.value not in _TELLING:
+        raise DeskError(f"For notices, the value is one of: {', '.join(_TELLING)}.")
+    domains = [domain for name, domain in work.world.domains.items() if not heard.domains or name in heard.domains]
+    said, fits = _stems(heard.field or ""), {}
+    for domain in domains:
+        for event, others in domain.events.items():
+            phrases = (_stems(phrase) for phrase in (event, *others))
+            fits[domain.name, event] = max((len(phrase) for phrase in phrases if phrase <= said), default=0)
+    best = [found for found, fit in fits.items() if fit == max(1, *fits.values())]
+    if len(best) != 1:
+        events = "; ".join(f"{event} ({name})" for name, event in best or fits)
+        raise DeskError(f"Which news do you mean? I can change what I do when: {events}.")
+    [(name, event)], disposition = best, Disposition(heard.value)
+    text = f"For {name}s, {_TELLING[disposition]} when {event}"
+    return rules.Notices(text=text, domains=(name,), event=event, disposition=disposition)
+
+
+def _stems(words: str) -> set[str]:
+    return {word[:5] for word in re.findall(r"\w+", words.casefold()) if word not in _SMALL_WORDS}
+
+
 async def _conditions(work: Work, heard: Heard, fields: dict[str, Field[Any]]) -> tuple[tuple[Condition, ...], str]:
     conditions, clauses = [], []
     for name, words in heard.when:
@@ -166,7 +196,8 @@ async def _conditions(work: Work, heard: Heard, fields: dict[str, Field[Any]]) -
         any_airport = isinstance(field, PlaceField) and places.is_any_airport(words)
         value = None if any_airport else await value_of(work, heard.domains[0], field, words)
         conditions.append(Condition(field=name, equals=value))
-        clauses.append(f"{field.label.lower()} is {value or 'an airport'}{' or more' * isinstance(field, CountField)}")
+        subject = field.name if len(field.label) < 5 else field.label.lower()  # "To" is no noun
+        clauses.append(f"{subject} is {value or 'an airport'}{' or more' * isinstance(field, CountField)}")
     return tuple(conditions), f", when {' and '.join(clauses)}" if clauses else ""
 
 
@@ -180,9 +211,7 @@ async def value_of(work: Work, domain: str | None, field: Field[Any], words: str
     """Resolved as it would be in a request, but with a refusal in place of a question."""
     providers = [it for it in work.world.providers if domain in (None, it.adapter.domain.name)]
     payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
-    reading = await context.read(
-        field, Given(words=words, said_at=work.now), requests.scene_of(work, payments=payments)
-    )
+    reading = await context.read(field, Given(words=words, said_at=work.now), pursuit.scene_of(work, payments=payments))
     if reading.value is None or not words.strip():
         asked = (" ".join((it.text, "; ".join(choice.label for choice in it.choices))) for it in reading.questions)
         raise DeskError(" ".join(asked).strip() or field.question)

@@ -15,7 +15,9 @@ _THE_LOG_KEEPS = "The audit log still holds past bookings and messages, and a bo
 
 def title(edit: Edit) -> str:
     if not edit.add:
-        return "Forget this?" if edit.forgotten else "Remove this rule?"
+        return (
+            "Forget this?" if edit.forgotten else "Remove these rules?" if len(edit.remove) > 1 else "Remove this rule?"
+        )
     return "Remember this?" if all(isinstance(item, Memory) for item in edit.add) else "Save this rule?"
 
 

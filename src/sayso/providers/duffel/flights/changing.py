@@ -8,7 +8,7 @@ from typing import cast
 import msgspec
 
 from sayso.domains.flight import flights_of
-from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, ProviderError, Refusal, Term
+from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, Refusal, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import offers, orders, wire, wording
@@ -60,21 +60,14 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
     attempt.checkpoint("change", pending.id)
     body = {"payment": orders.payment_for(offer)} if pending.change_total_amount > 0 else {}
     await api.write(call, api.path(f"{_CHANGE}/actions/confirm", pending.id), body)
-    return await _changed(call)
+    return await orders.after_a_write(call)
 
 
 async def look_up(call: DuffelCall, _: Offer, attempt: Attempt) -> Lookup:
     if "change" not in attempt.checkpoints:  # so it was never confirmed
         return Lookup()
     change = await api.get(call, api.path(_CHANGE, attempt.checkpoints["change"]), wire.Change)
-    return Lookup(found=(await _changed(call),) if change.confirmed_at else ())
-
-
-async def _changed(call: DuffelCall) -> Booking:
-    try:
-        return await orders.track(call)
-    except Refusal as refusal:  # it was the read that was refused, and not the change
-        raise ProviderError(refusal.failure, refusal.words) from None
+    return Lookup(found=(await orders.after_a_write(call),) if change.confirmed_at else ())
 
 
 def _as_offer(change: wire.Change, directions: tuple[str, ...]) -> Offer:

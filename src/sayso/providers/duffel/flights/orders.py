@@ -4,12 +4,12 @@ from datetime import UTC
 from typing import Any, cast
 
 from sayso.domains.flight import TRAVELLERS
-from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Person, Refusal, Stage, Values
+from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Person, ProviderError, Refusal, Stage, Values
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import wire, wording
 
-STATUSES = CONFIRMED, CHANGED_BY_AIRLINE, CANCELLED = "confirmed", "changed_by_airline", "cancelled"
+CONFIRMED, CHANGED_BY_AIRLINE, CANCELLED = "confirmed", "changed_by_airline", "cancelled"
 
 
 async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
@@ -37,8 +37,15 @@ async def track(call: DuffelCall) -> Booking:
     return as_booking(await read(call))
 
 
+async def after_a_write(call: DuffelCall) -> Booking:
+    try:
+        return await track(call)
+    except Refusal as refusal:  # it was the read that was refused, and not the write
+        raise ProviderError(refusal.failure, refusal.words) from None
+
+
 async def read(call: DuffelCall) -> wire.Order:
-    return await api.get(call, api.path("/air/orders/{}", call.booked.private["id"]), wire.Order)
+    return await api.get(call, api.path("/air/orders/{}", call.booked.id), wire.Order)
 
 
 async def read_if_it_allows(call: DuffelCall, action: str) -> wire.Order:
@@ -60,21 +67,28 @@ def payment_for(offer: Offer) -> dict[str, str]:
 def as_booking(order: wire.Order) -> Booking:
     legs = wire.legs(order.slices)
     status, summary = CONFIRMED, "It's confirmed. I'll tell you if the airline changes anything."
-    if unanswered := [change for change in order.airline_initiated_changes or () if change.action_taken is None]:
-        old = "; ".join(term.text for term in wording.leg_terms(wire.legs(unanswered[-1].removed)))
+    if unanswered := unanswered_change(order):
+        old = "; ".join(term.text for term in wording.leg_terms(wire.legs(unanswered.removed)))
         status, summary = CHANGED_BY_AIRLINE, f"The airline has changed it. It was {old}. It is now:"
     if order.cancelled_at:
         status, summary = CANCELLED, "The booking is cancelled."
     return Booking(
         reference=order.booking_reference or order.id,
+        id=order.id,
         status=status,
         stage=Stage.CANCELLED if order.cancelled_at else Stage.BOOKED,
         summary=summary,
+        suggests=("accept", "change", "cancel") if unanswered else ("change", "cancel"),
         details=() if order.cancelled_at else tuple(wording.leg_terms(legs)),
         starts_at=legs[0].departs.astimezone(UTC),
         over_at=legs[-1].arrives.astimezone(UTC),
-        private={"id": order.id},
     )
+
+
+def unanswered_change(order: wire.Order) -> wire.AirlineChange | None:
+    """Only the latest can be answered."""
+    latest = order.airline_initiated_changes[-1] if order.airline_initiated_changes else None
+    return latest if latest and latest.action_taken is None and not order.cancelled_at else None
 
 
 def total_of(order: wire.Order) -> Money:

@@ -41,7 +41,7 @@ async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
 
 
 async def track(call: DuffelCall) -> Booking:
-    stay = await api.get(call, api.path(f"{_BOOKINGS}/{{}}", call.booked.private["id"]), wire.Stay)
+    stay = await api.get(call, api.path(f"{_BOOKINGS}/{{}}", call.booked.id), wire.Stay)
     return _as_booking(call, stay, call.booked.private)
 
 
@@ -63,7 +63,7 @@ async def quote_cancellation(call: DuffelCall, _: Offer) -> Offer:
 
 
 async def cancel(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Booking:
-    response = await api.write(call, api.path(f"{_BOOKINGS}/{{}}/actions/cancel", call.booked.private["id"]))
+    response = await api.write(call, api.path(f"{_BOOKINGS}/{{}}/actions/cancel", call.booked.id))
     booking = _as_booking(call, api.data(response, wire.Stay), call.booked.private)
     if booking.stage is not Stage.CANCELLED:
         raise ValueError("not cancelled")
@@ -86,5 +86,6 @@ def _as_booking(call: DuffelCall, stay: wire.Stay, kept: dict[str, JsonValue]) -
         details=(Term(label="Room", text=str(kept["room"])),),
         starts_at=call.values[CHECK_IN].start.astimezone(UTC),
         over_at=call.values[CHECK_OUT].end.astimezone(UTC),
-        private={"id": stay.id, **{name: kept[name] for name in ("room", "paid", "timeline")}},
+        id=stay.id,
+        private={name: kept[name] for name in ("room", "paid", "timeline")},
     )

@@ -59,12 +59,28 @@ def upgrade() -> None:
         Column("id", String, primary_key=True),
         Column("seq", BigInteger, nullable=False),
         Column("active", Boolean, nullable=False),
-        Column("next_check_at", BigInteger),
         Column("body", LargeBinary, nullable=False),
     )
     op.create_index("plans_by_age", "plans", ["owner", "seq"])
     op.create_index("plans_active", "plans", ["owner", "active", "seq"])
-    op.create_index("plans_due", "plans", ["next_check_at"])
+
+    op.create_table(
+        "checks",
+        _owner(),
+        Column("step", String, primary_key=True),
+        Column("due_at", BigInteger, nullable=False),
+        Column("stale_at", BigInteger),
+        Column("provider", String),
+        Column("urgent", Boolean, nullable=False),
+        Column("behind", Boolean, nullable=False),
+        Column("unresolved", Boolean, nullable=False),
+        Column("booking", LargeBinary),
+    )
+    op.create_index("checks_due", "checks", ["due_at"])
+    op.create_index("checks_by_booking", "checks", ["booking"])
+    op.create_table(
+        "allowances", Column("provider", String, primary_key=True), Column("spent_until", BigInteger, nullable=False)
+    )
 
     op.create_table(
         "charges",
@@ -80,6 +96,7 @@ def upgrade() -> None:
     op.create_table("message_keys", _owner(), Column("fingerprint", LargeBinary, primary_key=True))
     op.create_table(
         "secrets",
+        _owner(),
         Column("name", String, primary_key=True),
         Column("body", LargeBinary, nullable=False),
         Column("expires_at", BigInteger, nullable=False),

@@ -1,0 +1,36 @@
+"""Messages about what happens after booking: which news to give, how something went, and another provider."""
+
+import re
+
+from sayso.agent.basic.english import any_of
+from sayso.agent.basic.turn import Turn, act
+from sayso.agent.reasoner import Thought
+from sayso.core.lifecycle import State
+
+_TELLING = r"(?:tell(?:ing)?|notify(?:ing)?|messag(?:e|ing)|text(?:ing)?|alert(?:ing)?|updat(?:e|ing)|ping(?:ing)?) me"
+_WISHES = {
+    "silent": rf"(?:stop|quit|don't|do not|never|no need to) (?:{_TELLING} (?:when|about|if|of|that)|send(?:ing)? me) "
+    r"|(?:mute|silence|no more(?! than)|turn off) (?=.*(?:updates|notifications|messages|alerts|notices))",
+    "notify": rf"(?:always |start |keep |do )(?:{_TELLING} (?:when|about|if|of)|send(?:ing)? me) "
+    rf"|{_TELLING} when(?:ever)? (?=.*(?:again|from now on))|(?:unmute|turn on) ",
+}
+_SWITCHING = r"(?:use|try|with|switch to|make it|(?:what|how) about)"
+_HOW_IT_WENT = (
+    r"^(i|we) (got|made it|arrived|am home|are home)|^i'm (home|here|there)|^(it|that|the booking|they)"
+    r" (was|went|never|didn't|did not|came|happened|worked|confirmed|said|say)|^(nobody|no one) (came|showed)"
+)
+
+
+def respond(turn: Turn) -> Thought | None:
+    for value, opening in _WISHES.items():
+        if wish := re.match(f"(?i){opening}", turn.plain):
+            return act("rule", kind="notices", value=value, field=turn.plain[wish.end() :])
+    unresolved = turn.latest([step for step in turn.steps if step.state == State.RECOVERY])
+    if unresolved and turn.says(_HOW_IT_WENT):
+        return act("query", step=unresolved.id)
+    if step := turn.current:
+        providers = turn.domains[step.domain].providers
+        switch = rf"(?:{_SWITCHING} )?(?:an? )?({any_of(providers)})(?: instead| then)?\??"
+        if len(providers) > 1 and (named := re.fullmatch(switch, turn.plain.casefold())):
+            return act(f"find_{step.domain}", step=step.id, provider=named[1])
+    return None

@@ -1,0 +1,44 @@
+"""When a provider cannot take a request, the same request goes to the next. It always ends in a card of its own."""
+
+from sayso.core import entries as facts
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.core.request import Goal
+from sayso.kit import Failure, Payment
+from sayso.scaffold import pursuit, steps
+from sayso.scaffold.work import Work
+from sayso.scaffold.world import Provider
+
+_ANOTHER_MAY_DO = (Failure.UNAVAILABLE, Failure.OUTAGE, Failure.THROTTLED, Failure.SETUP, Failure.PAYMENT)
+
+
+def _others(work: Work, step: Step) -> list[Provider]:
+    """None across modes, and none while anything of its kind may or may not be booked."""
+    venue = step.venue
+    if venue is None or not step.unbooked or step.goal is Goal.QUOTE or work.state.unresolved_beside(step):
+        return []
+    return [it for it in work.world.serving(step.domain) if it.venue != venue and it.venue.mode is venue.mode]
+
+
+async def turn_elsewhere(work: Work, step: Step) -> bool:
+    """For a step with a setback. If no other provider can do better, it is left with each one's reason."""
+    if not (step.setback and step.failure and step.failure in _ANOTHER_MAY_DO and (providers := _others(work, step))):
+        return False
+    reasons = [step.setback]
+    # All that was asked for carries over, but for a way of paying, which belongs to one provider.
+    given = {name: item for name, item in step.given.items() if not isinstance(item.value, Payment)}
+    for provider in providers:
+        wish = work.step(step.id).but(provider=provider.adapter.name, given=given, choice=None)
+        await pursuit.pursue(work, wish, afresh=True, late_is_now=step.pressing)
+        tried = work.step(step.id)
+        if tried.setback is None or tried.failure is Failure.UNLINKED:
+            told = (reason for reason in reasons if reason not in step.news)
+            turning = " ".join((*told, f"So I've turned to {provider.adapter.title}."))
+            with work.edit_step(tried) as tx:
+                tx.append(facts.Diverted(step=step.id, reason=turning))
+            return True
+        reasons.append(tried.setback)
+    with work.edit_step(work.step(step.id)) as tx:
+        tx.append(steps.as_revised(step))
+        tx.append(steps.setback(step, BOOK, step.failure, " ".join(it for it in reasons if it not in step.news)))
+    return False

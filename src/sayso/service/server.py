@@ -1,0 +1,69 @@
+"""What `sayso serve` answers over HTTP: its health, its metrics, providers' webhooks, and the end of a sign-in."""
+
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from sayso.channels.bodies import BodyError, read_body
+from sayso.kit import ForgedError
+from sayso.scaffold import linking, signals
+from sayso.scaffold.world import World
+from sayso.service.metrics import Metrics
+from sayso.service.runner import Runner
+from sayso.store import StoreError
+
+_LONGEST_CODE = 2048
+_PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
+
+
+def create_server(world: World, runner: Runner) -> Starlette:
+    registry = CollectorRegistry(auto_describe=False)
+    registry.register(Metrics(world, runner))
+    ProcessCollector(registry=registry)
+
+    async def health(_: Request) -> Response:
+        world.store.waiting_users()
+        if runner.is_stalled:
+            return JSONResponse({"status": "stalled"}, 503)
+        return JSONResponse({"status": "ok", "owns_the_work": runner.owns_the_work})
+
+    async def metrics(_: Request) -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    async def webhook(request: Request) -> Response:
+        try:
+            signals.receive(world, request.path_params["provider"], request.headers, await read_body(request))
+        except signals.NoWebhookError:
+            return PlainTextResponse("No provider of that name has a webhook_secret here.", 404)
+        except ForgedError:
+            return PlainTextResponse("The signature does not hold.", 401)
+        except ValueError:
+            return PlainTextResponse("The body is not an event that can be read.", 400)
+        return Response()
+
+    async def signed_in(request: Request) -> Response:
+        name, state, code = request.path_params["provider"], *map(request.query_params.get, ("state", "code"))
+        if not (state and code and len(code) <= _LONGEST_CODE):
+            return PlainTextResponse("The sign-in was not completed, so nothing is linked.", 400, _PRIVATE)
+        if (short := linking.come_back(world, name, state, code)) is None:
+            return PlainTextResponse("This link has expired or been used. Ask Sayso for another.", 400, _PRIVATE)
+        warning = "If you did not ask Sayso for this yourself, close this page and give the code to nobody."
+        return PlainTextResponse(f"To finish, send Sayso this:\n\n/link {short}\n\n{warning}", headers=_PRIVATE)
+
+    routes = [
+        Route("/healthz", health),
+        Route("/metrics", metrics),
+        Route("/webhooks/{provider}", webhook, methods=["POST"]),
+        Route("/link/{provider}", signed_in),
+    ]
+    return Starlette(routes=routes, exception_handlers={StoreError: _unavailable, BodyError: _refused})
+
+
+async def _unavailable(_: Request, _error: Exception) -> Response:
+    return JSONResponse({"status": "the database cannot be used"}, 503)
+
+
+async def _refused(_: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), error.status if isinstance(error, BodyError) else 400)

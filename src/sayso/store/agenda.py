@@ -1,0 +1,109 @@
+"""The monitor's agenda, across users: which steps are due, and how much of each provider's rate limit is left."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import Engine, bindparam, case, func, select, true
+
+from sayso.core import schedule
+from sayso.core.lifecycle import UNRESOLVED
+from sayso.core.plans import Step
+from sayso.store.database import transaction
+from sayso.store.keys import Key
+from sayso.store.tables import allowances, checks
+
+
+class Check(NamedTuple):
+    owner: str
+    step: str
+    due_at: datetime
+    stale_at: datetime | None
+    provider: str | None
+    urgent: bool
+    behind: bool
+
+
+class Tally(NamedTuple):
+    provider: str | None
+    watched: int
+    stale: int
+    unresolved: int
+    stalest_since: datetime | None
+
+
+_NOW = bindparam("now", type_=checks.c.due_at.type)
+_DUE = select(*(checks.c[name] for name in Check._fields)).where(checks.c.due_at <= _NOW).order_by(checks.c.due_at)
+_OF_BOOKING = select(checks.c.owner, checks.c.step).where(checks.c.booking == bindparam("mac"))
+_UNRESOLVED = select(checks.c.owner, checks.c.step).where(checks.c.unresolved == true()).order_by(checks.c.owner)
+_TALLIES = select(
+    checks.c.provider,
+    func.count(checks.c.stale_at),
+    func.count(case((checks.c.stale_at < _NOW, 1))),
+    func.count(case((checks.c.unresolved == true(), 1))),
+    func.min(checks.c.stale_at),
+).group_by(checks.c.provider)
+_ALLOWANCE = allowances.c.provider == bindparam("name")
+_SPENT_UNTIL = select(allowances.c.spent_until).where(_ALLOWANCE).with_for_update()
+
+
+def row_for(step: Step, master: Key) -> dict[str, Any] | None:
+    if (due := schedule.next_due(step)) is None:
+        return None
+    booking, venue = step.booking, step.venue
+    return {
+        "due_at": due.at,
+        "stale_at": schedule.stale_at(step),
+        "provider": due.reads.provider if due.reads else None,
+        "urgent": bool(step.watch.signal or step.attempt),
+        "behind": step.watch.behind,
+        "unresolved": step.state in UNRESOLVED,
+        "booking": _fingerprint(master, venue.provider, booking.id or booking.reference) if booking and venue else None,
+    }
+
+
+class Agenda:
+    def __init__(self, engine: Engine, master: Key, clock: Callable[[], datetime]) -> None:
+        self._engine = engine
+        self._master = master
+        self._clock = clock
+
+    def due(self) -> list[Check]:
+        """Longest due first."""
+        return [Check(*row) for row in self._rows(_DUE, now=self._clock())]
+
+    def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
+        """The owners and steps that hold a booking."""
+        return self._rows(_OF_BOOKING, mac=_fingerprint(self._master, provider, booking))
+
+    def unresolved(self) -> list[tuple[str, str]]:
+        return self._rows(_UNRESOLVED)
+
+    def tallies(self) -> list[Tally]:
+        return [Tally(*row) for row in self._rows(_TALLIES, now=self._clock())]
+
+    def take_reads(self, provider: str, wanted: int, each: timedelta, ahead: timedelta) -> int:
+        """How many of the reads wanted may be made now. Each uses up some time, which can be drawn so far ahead."""
+        now = self._clock()
+        with transaction(self._engine, writing=True) as connection:
+            stored: datetime | None = connection.scalar(_SPENT_UNTIL, {"name": provider})
+            start = max(stored or now, now)
+            granted = max(min(wanted, (now + ahead - start) // each), 0)
+            if granted and stored:
+                spent = {"name": provider, "spent_until": start + granted * each}
+                connection.execute(allowances.update().where(_ALLOWANCE), spent)
+            elif granted:
+                connection.execute(allowances.insert(), {"provider": provider, "spent_until": start + granted * each})
+        return granted
+
+    def rest(self, provider: str, until: datetime) -> None:
+        with transaction(self._engine, writing=True) as connection:
+            connection.execute(allowances.update().where(_ALLOWANCE), {"name": provider, "spent_until": until})
+
+    def _rows(self, query: Any, **values: object) -> list[Any]:
+        with transaction(self._engine) as connection:
+            return [tuple(row) for row in connection.execute(query, values)]
+
+
+def _fingerprint(master: Key, provider: str, booking: str) -> bytes:
+    return master.mac(f"{provider} {booking}".encode(errors="replace"))
