@@ -8,7 +8,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from starlette.routing import Mount
 
-from sayso.sandbox import control, ecb, faults, ledger, quotes, rides, store
+from sayso.sandbox import control, documents, ecb, faults, ledger, quotes, rides, store, visits
 from sayso.sandbox.duffel import records as duffel_records
 from sayso.sandbox.duffel import routes as duffel
 from sayso.sandbox.lyft import auth as lyft_auth
@@ -22,6 +22,8 @@ SCHEMAS = (
     ledger.SCHEMA,
     quotes.SCHEMA,
     rides.SCHEMA,
+    visits.SCHEMA,
+    documents.SCHEMA,
     uber_auth.SCHEMA,
     lyft_auth.SCHEMA,
     duffel_records.SCHEMA,

@@ -57,13 +57,13 @@ class Call:
         try:
             return shape.model_validate_json(self.body)
         except ValidationError as error:
-            raise invalid(_explain(error)) from None
+            raise invalid(explain(error)) from None
 
     def query(self, shape: type[Shape]) -> Shape:
         try:
             return shape.model_validate(dict(self.request.query_params), strict=False)
         except ValidationError as error:
-            raise invalid(_explain(error)) from None
+            raise invalid(explain(error)) from None
 
     @property
     def media_type(self) -> str:
@@ -81,5 +81,5 @@ def invalid(message: str) -> Refusal:
     return Refusal(400, "validation_failed", message)
 
 
-def _explain(error: ValidationError) -> str:
+def explain(error: ValidationError) -> str:
     return "; ".join(f"{'.'.join(map(str, issue['loc'])) or 'request'}: {issue['msg']}" for issue in error.errors())

@@ -17,7 +17,8 @@ from sayso.sandbox.gateway import Endpoint, Reader
 
 class Arming(Strict):
     name: str
-    provider: Literal["uber", "lyft", "duffel", "photon"] | None = None
+    provider: Literal["uber", "lyft", "duffel", "photon", "fhir", "square", "wix"] | None = None
+    operation: Literal["create", "change", "cancel", "accept", "customer", "slot", "hold", "release"] | None = None
     times: int | None = Field(None, ge=1, le=1_000_000)
     seconds: float | None = Field(None, ge=0, le=366 * 86_400)
     factor: float | None = Field(None, ge=0.1, le=100)
@@ -36,6 +37,8 @@ def arm_fault(call: Call) -> Response:
     if asked.name not in PRESETS:
         raise Refusal(404, "not_found", f"There is no fault called {asked.name!r}. Try one of: {', '.join(PRESETS)}.")
     name = Fault(asked.name)
+    if asked.operation and name not in faults.AIMABLE:
+        raise calls.invalid(f"Only these faults take an operation: {', '.join(faults.AIMABLE)}.")
     preset = PRESETS[name]
     call = replace(call, provider=asked.provider or ANY_PROVIDER)
     fault = Armed(
@@ -46,6 +49,7 @@ def arm_fault(call: Call) -> Response:
         seconds=preset.seconds if asked.seconds is None else asked.seconds,
         factor=asked.factor or preset.factor,
         started_at=call.now,
+        operation=asked.operation or faults.UNAIMED,
     )
     faults.arm(call, quotes.timed_to_be_seen(call, fault) if name is Fault.SURGE else fault)
     return JSONResponse({"name": name, "description": preset.description})

@@ -9,13 +9,16 @@ from enum import StrEnum
 from sayso.sandbox.calls import ANY_PROVIDER, EVERYONE, Call
 
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS faults (
+CREATE TABLE IF NOT EXISTS armed_faults (
     name TEXT NOT NULL, scope TEXT NOT NULL, provider TEXT NOT NULL, times INTEGER, seconds REAL NOT NULL,
-    factor REAL NOT NULL, started_at REAL, PRIMARY KEY (name, scope, provider)
+    factor REAL NOT NULL, started_at REAL, operation TEXT NOT NULL, PRIMARY KEY (name, scope, provider, operation)
 );
 """
-LIVE_FOR_CALLER = """SELECT * FROM faults WHERE name = ? AND scope IN (?, ?)
+LIVE_FOR_CALLER = """SELECT * FROM armed_faults WHERE name = ? AND scope IN (?, ?)
     AND (times IS NOT NULL OR started_at IS NULL OR started_at + seconds > ?)"""
+
+UNAIMED = ""
+SIDE_OPERATIONS = ("customer", "slot", "hold", "release")  # writes around a booking, struck only when aimed at
 
 
 class Fault(StrEnum):
@@ -44,6 +47,12 @@ class Fault(StrEnum):
     MAY_EXIST = "may-exist"
     SCHEDULE_CHANGE = "schedule-change"
     CREDIT_REFUND = "credit-refund"
+    SLOT_TAKEN = "slot-taken"
+    DECLINED = "declined"
+    BUSINESS_CANCELS = "business-cancels"
+
+
+AIMABLE = (Fault.LOST_ANSWER, Fault.LOST_REQUEST, Fault.HANG)
 
 
 @dataclass(frozen=True)
@@ -96,6 +105,9 @@ PRESETS = {
     Fault.MAY_EXIST: Preset("Your next flight or room will be booked, but the answer is an error: confirm one."),
     Fault.SCHEDULE_CHANGE: Preset("The airline will move your latest flight 3.5 hours later: book one and wait."),
     Fault.CREDIT_REFUND: Preset("Your next flight refund will be 40%, as airline credit: cancel a flight."),
+    Fault.SLOT_TAKEN: Preset("Someone will take your table or appointment as you book it: confirm one."),
+    Fault.DECLINED: Preset("The next business that must accept your booking will decline it: book one and wait."),
+    Fault.BUSINESS_CANCELS: Preset("The business will cancel your latest table or appointment: book one and wait."),
 }
 
 
@@ -108,20 +120,25 @@ class Armed:
     seconds: float
     factor: float
     started_at: float | None  # None while it waits for a cue
+    operation: str = UNAIMED
 
 
 def arm(call: Call, fault: Armed) -> None:
-    """Arm a fault, replacing any of the same name, scope and provider."""
+    """Arm a fault, replacing any of the same name, scope, provider and operation."""
     call.db.execute(
-        "REPLACE INTO faults VALUES (:name, :scope, :provider, :times, :seconds, :factor, :started_at)", vars(fault)
+        """REPLACE INTO armed_faults
+           VALUES (:name, :scope, :provider, :times, :seconds, :factor, :started_at, :operation)""",
+        vars(fault),
     )
 
 
-def find(call: Call, name: Fault) -> Armed | None:
+def find(call: Call, name: Fault, operation: str = UNAIMED) -> Armed | None:
     """The fault as it applies to the caller, whose own comes before one armed for everyone."""
+    fallback = operation if operation in SIDE_OPERATIONS else UNAIMED
     row = call.db.execute(
-        f"{LIVE_FOR_CALLER} AND provider IN (?, ?) ORDER BY scope DESC, provider DESC",
-        (name, call.scope, EVERYONE, call.now, call.provider, ANY_PROVIDER),
+        f"""{LIVE_FOR_CALLER} AND provider IN (?, ?) AND operation IN (?, ?)
+            ORDER BY scope DESC, provider DESC, operation DESC""",
+        (name, call.scope, EVERYONE, call.now, call.provider, ANY_PROVIDER, operation, fallback),
     ).fetchone()
     return Armed(**row) if row else None
 
@@ -133,25 +150,25 @@ def is_armed(call: Call, name: Fault) -> bool:
 
 def in_any_scope(call: Call, name: Fault) -> list[Armed]:
     rows = call.db.execute(
-        "SELECT * FROM faults WHERE name = ? AND provider IN (?, ?)", (name, call.provider, ANY_PROVIDER)
+        "SELECT * FROM armed_faults WHERE name = ? AND provider IN (?, ?)", (name, call.provider, ANY_PROVIDER)
     )
     return [Armed(**row) for row in rows]
 
 
-def strike(call: Call, name: Fault) -> Armed | None:
+def strike(call: Call, name: Fault, operation: str = UNAIMED) -> Armed | None:
     """Find the fault and, if it is counted, spend one of its times."""
-    if fault := find(call, name):
+    if fault := find(call, name, operation):
         spend(call, fault)
     return fault
 
 
 def spend(call: Call, fault: Armed) -> None:
     if fault.times is not None:
-        this = "name = :name AND scope = :scope AND provider = :provider"
-        call.db.execute(f"UPDATE faults SET times = times - 1 WHERE {this}", vars(fault))
-        call.db.execute(f"DELETE FROM faults WHERE {this} AND times = 0", vars(fault))
+        this = "name = :name AND scope = :scope AND provider = :provider AND operation = :operation"
+        call.db.execute(f"UPDATE armed_faults SET times = times - 1 WHERE {this}", vars(fault))
+        call.db.execute(f"DELETE FROM armed_faults WHERE {this} AND times = 0", vars(fault))
 
 
 def clear(call: Call) -> None:
     """Disarm the caller's own faults or, for a caller with no scope, all of them."""
-    call.db.execute("DELETE FROM faults WHERE ? IN (scope, ?)", (call.scope, EVERYONE))
+    call.db.execute("DELETE FROM armed_faults WHERE ? IN (scope, ?)", (call.scope, EVERYONE))

@@ -19,6 +19,7 @@ from sayso.sandbox.ledger import Effect
 Endpoint = Callable[[Request], Awaitable[Response]]
 Reader = Callable[[Call], Response]
 Writer = Callable[[Call], tuple[Response, Effect | None]]  # None: accepted, but it will come to nothing
+Namer = Callable[[Call], str]  # for a path whose operation depends on the body
 
 TIMEOUT_PAGE = "<html><head><title>504 Gateway Time-out</title></head><body><h1>504 Gateway Time-out</h1></body></html>"
 
@@ -46,13 +47,14 @@ def read(provider: Provider, handler: Reader) -> Endpoint:
     return endpoint
 
 
-def write(provider: Provider, operation: str, handler: Writer) -> Endpoint:
+def write(provider: Provider, name: str | Namer, handler: Writer) -> Endpoint:
     """Serve a call that makes or changes a booking. The change and its ledger row commit together."""
 
     async def endpoint(request: Request) -> Response:
         body = await _receive(request, provider)
         organisation = request.headers.get(provider.organisation_header or "")
         with calls.begin(request, body, provider.name) as call:
+            operation = name if isinstance(name, str) else name(call)
             call.db.execute("SAVEPOINT untouched")
             try:
                 _admit(call, provider)
@@ -62,16 +64,16 @@ def write(provider: Provider, operation: str, handler: Writer) -> Endpoint:
                 return provider.envelope(refusal)
 
             # Only a valid write may spend this fault, and running the handler is how we learn that it is valid.
-            if lost := faults.find(call, Fault.LOST_REQUEST):
+            if lost := faults.find(call, Fault.LOST_REQUEST, operation):
                 call.db.execute("ROLLBACK TO untouched")
                 faults.spend(call, lost)
                 ledger.record(call, provider.name, operation, organisation, response.status_code, None)
                 return HTMLResponse(TIMEOUT_PAGE, 504)
 
             ledger.record(call, provider.name, operation, organisation, response.status_code, effect)
-            if faults.strike(call, Fault.LOST_ANSWER):
+            if faults.strike(call, Fault.LOST_ANSWER, operation):
                 response = HTMLResponse(TIMEOUT_PAGE, 504)
-            hang = faults.strike(call, Fault.HANG)
+            hang = faults.strike(call, Fault.HANG, operation)
         if hang:
             await asyncio.sleep(hang.seconds)
         return response
