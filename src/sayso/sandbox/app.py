@@ -11,6 +11,7 @@ from starlette.routing import Mount
 from sayso.sandbox import control, documents, ecb, faults, ledger, quotes, rides, store, visits
 from sayso.sandbox.duffel import records as duffel_records
 from sayso.sandbox.duffel import routes as duffel
+from sayso.sandbox.fhir import routes as fhir
 from sayso.sandbox.lyft import auth as lyft_auth
 from sayso.sandbox.lyft import routes as lyft
 from sayso.sandbox.photon import routes as photon
@@ -32,6 +33,7 @@ MOUNTS = {
     "/uber": uber.ROUTES,
     "/lyft": lyft.ROUTES,
     "/duffel": duffel.ROUTES,
+    "/fhir": fhir.ROUTES,
     "/photon": photon.ROUTES,
     "/ecb": ecb.ROUTES,
     "/control": control.ROUTES,
