@@ -15,6 +15,7 @@ from sayso.sandbox.fhir import routes as fhir
 from sayso.sandbox.lyft import auth as lyft_auth
 from sayso.sandbox.lyft import routes as lyft
 from sayso.sandbox.photon import routes as photon
+from sayso.sandbox.square import routes as square
 from sayso.sandbox.uber import auth as uber_auth
 from sayso.sandbox.uber import routes as uber
 
@@ -34,6 +35,7 @@ MOUNTS = {
     "/lyft": lyft.ROUTES,
     "/duffel": duffel.ROUTES,
     "/fhir": fhir.ROUTES,
+    "/square": square.ROUTES,
     "/photon": photon.ROUTES,
     "/ecb": ecb.ROUTES,
     "/control": control.ROUTES,

@@ -1,0 +1,1 @@
+"""A stand-in for Square Bookings, as an app with buyer-level permissions sees it."""
