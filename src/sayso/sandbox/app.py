@@ -18,6 +18,7 @@ from sayso.sandbox.photon import routes as photon
 from sayso.sandbox.square import routes as square
 from sayso.sandbox.uber import auth as uber_auth
 from sayso.sandbox.uber import routes as uber
+from sayso.sandbox.wix import routes as wix
 
 SCHEMAS = (
     faults.SCHEMA,
@@ -36,6 +37,7 @@ MOUNTS = {
     "/duffel": duffel.ROUTES,
     "/fhir": fhir.ROUTES,
     "/square": square.ROUTES,
+    "/wix": wix.ROUTES,
     "/photon": photon.ROUTES,
     "/ecb": ecb.ROUTES,
     "/control": control.ROUTES,
