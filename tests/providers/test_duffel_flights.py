@@ -322,14 +322,12 @@ async def test_a_change_turned_down_is_forgotten(rig, ana):
     assert not any(row.label.startswith("Outbound") for row in (await ana.say("1")).rows)
 
 
-async def test_only_the_dates_of_a_booked_flight_can_change(rig, ana):
-    step = await booked(ana)
-    await ana.say(
-        "Paris instead", [flight(step=step, destination="Paris"), call("propose", step=step, operation="change")], "No."
-    )
-    refusals = [result["error"] for result in rig.model.prompts[-1].rounds[0].results]
-    assert "only its depart and return_on can change" in refusals[0]
-    assert "call find_flight with this step" in refusals[1]
+async def test_a_change_that_the_provider_cannot_make_is_a_new_request_beside_the_booking(rig, ana):
+    await ana.say("fly", call("find_flight", then="cheapest", destination="ORD", depart="Friday"))
+    await ana.say("yes")
+    listed = await ana.say("to Boston instead", call("find_flight", step=ana.step.id, destination="BOS"))
+    old, new = ana.plans[0].steps.values()
+    assert (listed.kind, old.state, new.replaces, len(await rig.writes())) == ("options", "executed", old.id, 1)
 
 
 async def test_an_airlines_change_is_logged_and_told_once_with_both_times(rig, ana):

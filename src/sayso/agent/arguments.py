@@ -24,6 +24,12 @@ _HOW_TO_SAY = {
 _MEANS = 'departure for "at 7" or "leave at 7"; arrival for "by 7". Leave it out if unclear ("for 7"): Sayso asks.'
 
 
+PARTICULARS = tuple(
+    kit.TextField(name=name, label=name, question="", description="Only to answer the question of that name.")
+    for name in ("booked_for", "cost")
+)
+
+
 def _arg(description: str, default: object = ...) -> Any:
     return pydantic.Field(default, description=description)
 
@@ -39,7 +45,7 @@ class Find(Arguments):
         None,
     )
     step: str | None = _arg('A step to answer or change. Its other fields are kept; "" clears one.', None)
-    plan: str | None = _arg("An open plan to add this to, when both serve one intent, like a return leg.", None)
+    plan: str | None = _arg('An open plan that this is a part of, or "same" for that of your previous call.', None)
     ignore_rules: bool | None = _arg("Set aside their preferences and saved defaults this once, if they say to.", None)
     from_quote: bool | None = _arg("Start from the fields of last_quote.", None)
 
@@ -129,7 +135,11 @@ class Note(Arguments):
 class Plan(Arguments):
     """Drop a step that the user no longer wants, which tells them and ends your turn. Or replace a plan's notes."""
 
-    drop: str | None = _arg("An unbooked step. On a booked step, this only withdraws its open card.", None)
+    drop: str | None = _arg(
+        "An unbooked step. On a booked step, this only withdraws its open card. "
+        "Or a whole plan, whose bookings then get cards to cancel them.",
+        None,
+    )
     plan: str | None = None
     notes: Annotated[str, StringConstraints(max_length=1000)] | None = _arg("What a later turn must know.", None)
 
@@ -164,7 +174,7 @@ def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence
 
 
 def _annotation(field: Field[Any]) -> Any:
-    if isinstance(field, kit.ChoiceField):
+    if isinstance(field, kit.ChoiceField) and not field.open:
         return Literal[(*field.choices, "")]
     if isinstance(field, kit.PersonField) and field.most > 1:
         return Annotated[list[Words], pydantic.Field(max_length=field.most), BeforeValidator(_as_list)]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import monotonic
 
 from sayso.core.gate import READING_TIME
-from sayso.core.messages import Kind, Message, Row
+from sayso.core.messages import Kind, Message, Row, plan_of
 from sayso.core.text import one_line
 from sayso.scaffold.commands import COMMANDS
 from sayso.scaffold.line import BadMessageError, Line
@@ -19,7 +19,11 @@ def is_quit(text: str) -> bool:
 
 
 def with_own_commands(message: Message) -> Message:
-    """The scaffold's list of commands lacks ours."""
+    """The scaffold's list of commands lacks ours, and a calendar file takes a command here."""
+    if message.calendar and message.step:
+        return message.but(
+            footer=f"{message.footer}\nFor a calendar: sayso calendar {plan_of(message.step)} > sayso.ics"
+        )
     if [row.label for row in message.rows] != list(COMMANDS):
         return message
     return message.but(rows=(*message.rows, *(Row(label=name, text=does) for name, does in OWN_COMMANDS.items())))

@@ -116,6 +116,16 @@ def why(
 
 
 @app.command()
+def calendar(
+    plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")], user: User = None
+) -> None:
+    """Print a plan's bookings as an iCalendar file."""
+    from sayso.cli import reading
+
+    reading.calendar(plan, user)
+
+
+@app.command()
 def search(
     origin: Annotated[str, typer.Argument(metavar="FROM", help="An airport's or a city's code, such as JFK or NYC.")],
     destination: Annotated[str, typer.Argument(metavar="TO", help="Another.")],

@@ -1,6 +1,7 @@
 """The commands that only read. They start no runner, model or adapter, and create neither a folder nor a user."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from sayso.core.entries import UserCreated
 from sayso.core.lifecycle import IllegalMoveError
 from sayso.core.messages import plan_of
 from sayso.core.text import one_line
+from sayso.reports.calendar import as_icalendar, calendar_of
 from sayso.reports.export import ExportError, entry_as_json, read_export
 from sayso.reports.plans import plan_as_json, real_plans
 from sayso.reports.threads import entries_around
@@ -50,6 +52,14 @@ def why_from_file(plan_id: str, path: Path) -> None:
     if story is None:
         raise CommandError(f"{path} holds no plan {plan_id[:40]!r}.")
     tables.print_story(story, next((it.fact.zone for it in entries if isinstance(it.fact, UserCreated)), "UTC"))
+
+
+def calendar(plan_id: str, named: str | None) -> None:
+    with records_of(named) as (store, user):
+        plan = store.plan(user, plan_id) if store and plan_id.isprintable() else None
+    if not (booked := [it for it in map(calendar_of, plan.steps.values() if plan else ()) if it]):
+        raise CommandError(f"The user {user} has no plan {plan_id[:40]!r} with anything booked.")
+    sys.stdout.buffer.write(as_icalendar(booked).encode())
 
 
 def unresolved() -> None:

@@ -1,8 +1,11 @@
 """How a step's charges follow from what happens to its booking."""
 
+from collections.abc import Mapping
+
 from sayso.core.proposal import CANCEL, Claim
+from sayso.core.request import Resolved
 from sayso.core.spending import Charge
-from sayso.kit import Booking, Money, Stage
+from sayso.kit import Booking, Money, Payment, Stage
 
 Charges = tuple[Charge, ...]
 
@@ -11,7 +14,12 @@ def claimed(charges: Charges, claim: Claim) -> Charges:
     """A range counts at its top."""
     venue, price = claim.proposal.venue, claim.offer.price
     amount = price.high if price else None
-    return (*charges, Charge(key=claim.key, at=claim.at, domain=venue.domain, mode=venue.mode, amount=amount))
+    charge = Charge(key=claim.key, at=claim.at, domain=venue.domain, mode=venue.mode, amount=amount)
+    return (*charges, charge.but(direct=is_direct(claim.proposal.values)))
+
+
+def is_direct(values: Mapping[str, Resolved]) -> bool:
+    return not any(isinstance(item.value, Payment) for item in values.values())
 
 
 def came_to_nothing(charges: Charges, claim: Claim) -> Charges:
@@ -38,4 +46,5 @@ def as_booked(charges: Charges, booking: Booking) -> Charges:
     charged: Money | None = booking.charged
     if charged:
         return (*settled, current[0].but(amount=charged, final=True))
-    return tuple(settled) if booking.stage is Stage.FAILED else charges
+    never_paid = booking.stage is Stage.CANCELLED and all(it.direct and it.amount is None for it in current)
+    return tuple(settled) if booking.stage is Stage.FAILED or never_paid else charges

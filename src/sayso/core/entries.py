@@ -297,6 +297,10 @@ class Revised(StepFact):
     """Preferences and remembered defaults are set aside. Caps and prohibitions never are."""
     provider: str | None = None
     """One that the user named, or that took over from another."""
+    queued: bool = False
+    """It waits for the steps before it in its plan, and nothing of it is resolved yet."""
+    replaces: str | None = None
+    """A booked step, to be offered for cancellation once this one is booked."""
     same_search: bool = False
     """Nothing changed that the offers depend on."""
 
@@ -352,6 +356,48 @@ class Deferred(StepFact):
     closes_at: AwareDatetime
     price: str
     """What it would cost now."""
+
+
+class HandedOff(StepFact):
+    """The user was given the means to book it themselves. Nothing is booked."""
+
+    kind = "step.handed_off"
+    offer: Offer
+
+
+class Reported(StepFact):
+    """They say that they have booked it, and are asked for the particulars."""
+
+    kind = "step.reported"
+    actor = Actor.USER
+
+
+class Reminded(Fact):
+    kind = "step.reminded"
+    step: str
+
+
+class Unsettled(Fact):
+    """Something that this step depends on has changed."""
+
+    kind = "step.unsettled"
+    step: str
+    reason: str
+
+
+class Superseded(Fact):
+    """Another step has been booked in this one's place, and whatever depended on it now depends on that."""
+
+    kind = "step.superseded"
+    step: str
+    by: str
+
+
+class Followed(Fact):
+    """That change has been acted on."""
+
+    kind = "step.followed"
+    step: str
 
 
 class Woken(StepFact):

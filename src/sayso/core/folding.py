@@ -9,6 +9,7 @@ from sayso.core.lifecycle import ENDINGS, MOVES, IllegalMoveError, State
 from sayso.core.plans import Attempt, Plan, Step, Watch
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given
+from sayso.core.spending import Charge
 from sayso.kit import Failure, Offer, Payment, Stage
 
 
@@ -25,6 +26,8 @@ def fold(plan: Plan | None, entry: Entry) -> Plan | None:
             step = _timed(_move(plan.steps[fact.step], fact), entry)
         case facts.PlanOpened() | facts.PlanNoted() | facts.StepFact():
             raise IllegalMoveError(f"{fact.kind} does not fit plan {fact.about()}")
+        case facts.Superseded() if plan:
+            return plan.but(steps={key: _retied(step, fact) for key, step in plan.steps.items()})
         case _ if plan and (before := plan.steps.get(fact.step_id() or "")):
             if (step := _observed(before, entry)) is before:
                 return plan
@@ -38,9 +41,28 @@ def _timed(step: Step, entry: Entry) -> Step:
     match entry.fact:
         case facts.FoundAbsent():
             return step.but(doubted_at=entry.at)
+        case facts.Vouched(booking=booking) if (
+            step.taken and step.taken.do_it_yourself and step.venue and _is_new(step)
+        ):
+            key, mode = f"{step.id} {entry.seq}", step.venue.mode
+            charge = Charge(key=key, at=entry.at, domain=step.domain, mode=mode, amount=booking.charged, direct=True)
+            return step.but(charges=(*step.charges, charge))
         case facts.BookingFact() | facts.Lost():
             return step.but(watch=step.watch.but(checked_at=entry.at, heard_at=entry.at, failures=0))
     return step
+
+
+def _retied(step: Step, fact: facts.Superseded) -> Step:
+    if fact.step not in step.depends_on:
+        return step
+    tied = {name: it.tie for name, it in step.given.items() if it.tie and it.tie.step == fact.step}
+    return step.but(
+        given=step.given | {name: step.given[name].but(tie=tie.but(step=fact.by)) for name, tie in tied.items()}
+    )
+
+
+def _is_new(step: Step) -> bool:
+    return step.booking is not None and step.booking.stage is Stage.BOOKED
 
 
 def _observed(step: Step, entry: Entry) -> Step:
@@ -61,8 +83,14 @@ def _observed(step: Step, entry: Entry) -> Step:
         case facts.Charged() if step.booking:
             booking = step.booking.but(charged=fact.amount, charge_follows=False)
             return step.but(booking=booking, charges=charges.as_booked(step.charges, booking))
-        case facts.Sent() if step.news:
-            return step.but(news="")
+        case facts.Reminded():
+            return step.but(reminded=True)
+        case facts.Unsettled():
+            return step.but(unsettled=fact.reason)
+        case facts.Followed():
+            return step.but(unsettled="")
+        case facts.Sent() if step.news or not step.shown:
+            return step.but(news="", shown=True)
     return step
 
 
@@ -79,11 +107,20 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             request = {name: value for name, value in fact if name not in ("step", "same_search")}
             if not step.woken or _words(fact.given) != _words(step.given):
                 step = step.but(deferral=None, woken=False)
+            if not step.reported:
+                step = step.but(handed=None)
             return step.but(**request, setback=None, offers=step.offers if fact.same_search else ())
         case facts.Diverted():
             return step.but(news=f"{step.news}\n{fact.reason}".strip())
         case facts.Deferred():
             return step.but(deferral=fact, woken=False, offers=())
+        case facts.HandedOff():
+            return step.but(handed=fact.offer, reported=False, reminded=False, offers=(), questions=())
+        case facts.Reported() if step.handed:
+            return step.but(reported=True)
+        case facts.Vouched() if step.reported and not step.booking:
+            taken = step.but(taken=step.handed, handed=None, reported=False, reminded=False, users_word=True)
+            return _with_booking(taken.but(questions=()), fact)
         case facts.Woken() if step.deferral:
             return step.but(woken=True, news=f"It's time to book your {step.label}.")
         case facts.Missed():
@@ -103,6 +140,7 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
                 operation=fact.operation, offers=fact.offers, shaped_by=fact.rules, questions=(), setback=None
             )
         case facts.SetBack():
+            step = step.but(handed=None, reported=False)
             return step.but(operation=fact.operation, offers=(), setback=fact.reason, failure=fact.failure)
         case facts.Proposed() if step.proposal is None:
             return step.but(proposal=fact.proposal)

@@ -3,11 +3,11 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import Discriminator
+from pydantic import AwareDatetime, Discriminator
 
 from sayso.core.request import Given, Source
 from sayso.core.text import one_line
-from sayso.kit import Frozen, Mode, Money
+from sayso.kit import Frozen, Mode, Money, Occasion
 
 
 class Confirm(Frozen):
@@ -129,6 +129,18 @@ class Asked(Frozen):
     type: str
 
 
+class Calendar(Frozen):
+    """What a receipt's calendar file is made from."""
+
+    id: str
+    revision: int
+    title: str
+    notes: str
+    stamped_at: AwareDatetime
+    occasions: tuple[Occasion, ...]
+    status: Literal["CONFIRMED", "TENTATIVE", "CANCELLED"]
+
+
 class Message(Frozen):
     """Drawn top to bottom: the body, a titled table of rows, the footer. Choices are numbered in the body."""
 
@@ -143,6 +155,7 @@ class Message(Frozen):
     card: Card | None = None
     fields: tuple[Asked, ...] = ()
     actions: tuple[Action, ...] = ()
+    calendar: Calendar | None = None
 
     @property
     def badge(self) -> str:

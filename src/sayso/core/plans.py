@@ -56,6 +56,14 @@ class Step(Frozen):
     provider: str | None = None
     deferral: facts.Deferred | None = None
     woken: bool = False
+    queued: bool = False
+    replaces: str | None = None
+    unsettled: str = ""
+    """What has changed in a step that it depends on."""
+    handed: Offer | None = None
+    reported: bool = False
+    reminded: bool = False
+    shown: bool = False
     amendment: facts.Amended | None = None
 
     operation: str = BOOK
@@ -116,6 +124,25 @@ class Step(Frozen):
     @property
     def asleep(self) -> bool:
         return self.deferral is not None and not self.woken
+
+    @property
+    def stands(self) -> bool:
+        """It is booked, or was and took place."""
+        return self.booking is not None and self.ending in (None, State.COMPLETED)
+
+    @property
+    def picked(self) -> Offer | None:
+        """The offer that it has come to, or last came to."""
+        card = self.proposal or (self.attempt.claim.proposal if self.attempt else self.previous)
+        return self.taken or (card.offer if card else None)
+
+    @property
+    def seller(self) -> str | None:
+        return self.taken.seller if self.taken else None
+
+    @property
+    def depends_on(self) -> set[str]:
+        return {item.tie.step for item in self.given.values() if item.tie}
 
     @property
     def pressing(self) -> bool:

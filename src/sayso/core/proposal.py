@@ -18,7 +18,7 @@ CHANGE = "change"
 SAVE = "save"
 DELETE = "delete"
 
-_NOT_BINDING = {"notes", "summary", "journey", "wait", "ask_before", "expires_at", "private"}
+_NOT_BINDING = {"notes", "summary", "journey", "wait", "ask_before", "itinerary", "expires_at", "private"}
 
 
 class Venue(Frozen):

@@ -1,6 +1,7 @@
 """A request on its way from words to values: what was given, what it resolved to, and what must still be asked."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -30,6 +31,18 @@ class Goal(StrEnum):
 Meaning = Literal["departure", "arrival"]
 
 
+class Tie(Frozen):
+    """Takes a field's value from another step's booking."""
+
+    step: str
+    point: str
+    offset: timedelta = timedelta()
+    clock: str = ""
+    """A time of day, on the point's date."""
+    was: str | None = None
+    """What it came to when it was last applied."""
+
+
 class Given(Frozen):
     """What is known of one field."""
 
@@ -42,10 +55,11 @@ class Given(Frozen):
     earlier: Value | None = None
     """What the field held before these words, which tells "make it 8" from 8 in the morning."""
     nickname: str | None = None
-    """The user's own name for a place, such as "home"."""
+    """The user's own name for a place or a person, such as "home"."""
     source: Source = Source.SAID
     rule: str | None = None
     """The text of the rule that gave the value."""
+    tie: Tie | None = None
 
 
 class Resolved(Frozen):

@@ -15,6 +15,9 @@ LAPSE = timedelta(days=1)
 _TIME_TO_TAKE_A_WAY_FORWARD = timedelta(hours=1)
 _SENDERS_LAST_WORD = timedelta(seconds=5)
 _TELLERS_LAST_WORD = timedelta(seconds=20)
+_TIME_TO_BOOK_IT_ONESELF = timedelta(minutes=15)
+_REMINDER = timedelta(hours=2)
+_LONGEST_QUEUE = timedelta(days=7)
 _SOONEST = timedelta(seconds=3)
 _TIGHTENING = 10  # the bound is at most this fraction of the time left
 _MOST_TIGHTENING = 360  # near its start, an hour's bound becomes ten seconds
@@ -34,6 +37,9 @@ class Duty(Enum):
     """Give the user news that whoever logged it did not live to give."""
     WAKE = auto()
     REPORT_MISSED = auto()
+    FOLLOW = auto()
+    """Match a change in a step that it depends on."""
+    REMIND = auto()
     LAPSE = auto()
 
 
@@ -79,6 +85,10 @@ def _duties(step: Step) -> Iterator[Due]:
     if step.doubts and step.doubted_at:  # the older a doubt is, the less often it is looked into
         claim = step.doubts[-1].claim
         yield Due(Duty.RECHECK_DOUBTS, step.doubted_at + (step.doubted_at - claim.at) / 4, claim.proposal.venue)
+    if step.unsettled and not (step.ending or step.attempt or step.watch.silence):
+        yield Due(Duty.FOLLOW, step.moved_at)
+    if at := _reminder_at(step):
+        yield Due(Duty.REMIND, at)
     if step.awaits_charge:
         yield Due(Duty.FETCH_CHARGE, last + max((last - step.moved_at) / 2, _SOONEST * 5), step.venue)
     elif step.ending:
@@ -98,6 +108,16 @@ def _duties(step: Step) -> Iterator[Due]:
         yield from _while_unbooked(step)
 
 
+def _reminder_at(step: Step) -> datetime | None:
+    """No provider will remind the user of what we hold only on their word."""
+    if step.reminded or step.ending:
+        return None
+    if step.handed:
+        return step.moved_at + _TIME_TO_BOOK_IT_ONESELF
+    at = step.booking.starts_at - _REMINDER if step.users_word and step.booking and step.booking.starts_at else None
+    return at if at and at > step.moved_at else None
+
+
 def _while_unbooked(step: Step) -> Iterator[Due]:
     wanted = step.wanted_at or step.moved_at
     if step.news:
@@ -106,6 +126,8 @@ def _while_unbooked(step: Step) -> Iterator[Due]:
         yield Due(Duty.REPORT_MISSED, step.deferral.closes_at)
     elif step.deferral:
         yield Due(Duty.WAKE, step.deferral.wakes_at)
+    elif step.queued:
+        yield Due(Duty.LAPSE, step.moved_at + _LONGEST_QUEUE)
     elif step.let_down:
         yield Due(Duty.LAPSE, max(wanted, step.moved_at + _TIME_TO_TAKE_A_WAY_FORWARD))
     else:

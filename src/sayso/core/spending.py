@@ -23,6 +23,8 @@ class Charge(Frozen):
     mode: Mode
     amount: Money | None
     """None is unknown. A refund is negative, and is dated with what it refunds."""
+    direct: bool = False
+    """The user pays it themselves, so Sayso moves no money."""
     final: bool = False
     """It belongs to a booking that has ended."""
 

@@ -10,6 +10,7 @@ from sayso.kit import (
     CountField,
     Domain,
     Issue,
+    Occasion,
     PaymentField,
     PersonField,
     PlaceField,
@@ -183,6 +184,17 @@ class Leg:
         return self.segments[-1].arrives
 
     @property
+    def occasion(self) -> Occasion:
+        return Occasion(
+            starts_at=self.departs,
+            ends_at=self.arrives,
+            zone=str(self.departs.tzinfo),
+            end_zone=str(self.arrives.tzinfo),
+            origin=self.segments[0].origin,
+            destination=self.segments[-1].destination,
+        )
+
+    @property
     def connections(self) -> int:
         return len(self.segments) - 1
 
@@ -262,6 +274,7 @@ FLIGHT = Domain(
     ),
     nouns=("flight", "fly", "flying", "plane", "airfare", "airline", "airplane", "air ticket"),
     option="fare",
+    sample={"origin": "JFK", "destination": "ORD", "depart": "in 9 days"},
     events={
         MOVED: ("the flight changes", "the flight moves", "delays", "schedule changes"),
         CANCELLED: ("the airline cancels",),

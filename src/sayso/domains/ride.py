@@ -171,6 +171,7 @@ RIDE = Domain(
     ),
     option=PRODUCT.name,
     propose_best=True,
+    sample={"dropoff": "home"},
     events={
         ASSIGNED: ("a driver accepts", "a driver is assigned", "a driver is found"),
         REASSIGNED: ("the driver changes", "the driver drops out"),

@@ -107,6 +107,8 @@ STAY = Domain(
     ),
     nouns=("hotel", "stay", "room", "accommodation", "motel", "hostel", "lodging"),
     option="room",
+    occupies=False,
+    sample={"near": "Boston", "check_in": "in 9 days", "check_out": "2 nights"},
     later="at the hotel",
     events={CHANGED: ("the hotel changes",), CANCELLED: ("the hotel cancels",)},
     check=_check,

@@ -3,6 +3,7 @@
 from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation
 from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
 from sayso.kit.clock import describe_clock, describe_day, describe_time
+from sayso.kit.directory import Business, matching
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal
 from sayso.kit.fields import (
@@ -20,7 +21,7 @@ from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials, UserGrant
 from sayso.kit.offers import Booking, Lookup, Need, Offer, Offers, Refund, Stage, Term
-from sayso.kit.values import Part, Passport, Payment, Person, Place, Value, When, Window
+from sayso.kit.values import Occasion, Part, Passport, Payment, Person, Place, Value, When, Window
 from sayso.kit.watching import Disposition, ForgedError, Phase, Signal, Webhook
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Adapter",
     "Attempt",
     "Booking",
+    "Business",
     "Call",
     "ChoiceField",
     "ClientCredentials",
@@ -47,6 +49,7 @@ __all__ = [
     "Money",
     "Mutation",
     "Need",
+    "Occasion",
     "Offer",
     "Offers",
     "Part",
@@ -80,4 +83,5 @@ __all__ = [
     "describe_clock",
     "describe_day",
     "describe_time",
+    "matching",
 ]

@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from pydantic import PositiveInt, SecretStr
 
-from sayso.kit.call import Attempt, Call
+from sayso.kit.call import Attempt, Call, Request, Response
 from sayso.kit.domain import Domain
 from sayso.kit.fields import Field, PersonField
 from sayso.kit.frozen import Frozen
@@ -98,8 +98,12 @@ class Adapter(Generic[A]):
     account: type[A]
     sandbox: Callable[[str], A] | None = None
     """The account to use with the sandbox at this base URL."""
-    mutations: Mapping[str, Mutation[A]]
+    stand_in: Callable[[Request], Response] | None = None
+    """Plays the provider in the sandbox, for an adapter that is not bundled."""
+    mutations: Mapping[str, Mutation[A]] = field(default_factory=dict)
     """By verb. "book" makes a booking; "cancel" and any others act on one."""
+    hand_off: Callable[[Call[A]], Awaitable[Offers]] | None = None
+    """In place of mutations, where there is no API: offers that the user can take up for themselves."""
     track: Callable[[Call[A]], Awaitable[Booking]] | None = None
     """Reads a booking. Without it, a booking is assumed complete at its `over_at`, or a day after it starts."""
     phases: Mapping[str, Phase] = field(default_factory=dict)

@@ -35,6 +35,11 @@ class Response:
     headers: Mapping[str, str]
     content: bytes = field(repr=False)
 
+    @classmethod
+    def of(cls, body: Any, status: int = 200) -> "Response":
+        """A JSON answer, for a stand-in."""
+        return cls(status, {"content-type": "application/json"}, json.dumps(body).encode())
+
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300

@@ -43,6 +43,14 @@ class Domain:
     """What a card calls the offer taken. A field of the same name narrows the offers."""
     later: str = "later"
     """Where or when an offer's `due_later` is paid, as in "at the clinic"."""
+    seller: str | None = None
+    """For a visit to one business: the field that names it. The offer picked then settles that, and the time."""
+    called: Callable[[Values], str | None] = lambda values: None
+    """What to call a request, such as "haircut", where that says more than the domain's name."""
+    occupies: bool = True
+    """Whether the user can be nowhere else meanwhile."""
+    sample: Mapping[str, str] = field(default_factory=dict)
+    """Words for the fields of a request that the sandbox can fill. The conformance checks book it."""
     propose_best: bool = False
     """Whether the first offer can be proposed without showing a list."""
     events: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

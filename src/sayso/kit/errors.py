@@ -5,6 +5,8 @@ from enum import StrEnum
 
 class Failure(StrEnum):
     UNAVAILABLE = "unavailable"
+    UNSERVED = "unserved"
+    """It has no business of that kind. The words are a whole sentence, and are told only if no provider has."""
     PRICE_CHANGED = "price_changed"
     EXPIRED = "expired"
     PAYMENT = "payment"

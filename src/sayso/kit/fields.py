@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import time, timedelta
 from typing import ClassVar, Generic, Literal, TypeVar
 
 from sayso.kit.values import Part, Payment, Person, Place, When, Window
@@ -36,8 +36,8 @@ class PlaceField(Field[Place]):
     holds = Place
     type = "place"
 
-    role: Literal["origin", "destination"] | None = None
-    """Both need an exact spot. An origin defaults to where the user is; a destination becomes that at the end."""
+    role: Literal["origin", "destination", "area"] | None = None
+    """An origin or an area defaults to where the user is, and a destination becomes that. An area may be rough."""
     airport: bool = False
     """It resolves to an airport, or to all of a city's."""
 
@@ -51,6 +51,8 @@ class TimeField(Field[When]):
     """If set, the field defaults to now, and any time sooner than this is taken as now."""
     arrival_buffer: timedelta | None = None
     """If set, the time may be an arrive-by, and this much is allowed on top of the journey."""
+    usual: tuple[time, time] | None = None
+    """The hours that settle whether "at 7" is morning or evening."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +66,7 @@ class WindowField(Field[Window]):
     """An earlier window field, from which "Monday" and "two nights" are counted."""
     zone_of: str | None = None
     """The place field whose clock it goes by, if that is not the first."""
+    usual: tuple[time, time] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +108,8 @@ class ChoiceField(Field[str]):
 
     choices: Mapping[str, tuple[str, ...]]
     """Each choice, with other words for it."""
+    open: bool = False
+    """Any other words are taken as they are."""
     default: str | None = None
 
 

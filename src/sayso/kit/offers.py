@@ -9,7 +9,7 @@ from pydantic import AwareDatetime, Field, JsonValue
 from sayso.kit.errors import Failure
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
-from sayso.kit.values import Part
+from sayso.kit.values import Occasion, Part, Place
 
 
 class Term(Frozen):
@@ -31,9 +31,9 @@ class Refund(Frozen):
 
 
 class Need(Frozen):
-    """What an offer must know of one person."""
+    """What an offer must know of one person. For any other field, it says that the field is required."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[Part, ...] = ()
     who: str = ""
     """Tells them from the others, as in "aged 6"."""
 
@@ -44,6 +44,10 @@ class Offer(Frozen):
     key: str
     """The same for the same thing, however often it is quoted."""
     title: str
+    seller: str | None = None
+    """The business, where the provider only connects to it."""
+    where: Place | None = None
+    """The seller's address."""
     price: Price | None
     """What the operation costs. None is unknown."""
     due_later: Money | Literal["unknown"] | None = None
@@ -58,7 +62,11 @@ class Offer(Frozen):
     summary: str = ""
     """One line for a list, where the terms would be too long."""
     needs: dict[str, Need] = {}
-    """By the name of a person field."""
+    """By the name of a field."""
+    itinerary: tuple[Occasion, ...] = ()
+    """Left out, it follows from the request's own times and places."""
+    do_it_yourself: str | None = None
+    """A link or a phone number. An offer with one is handed off to the user, and is never sent."""
     journey: timedelta | None = None
     wait: timedelta | None = None
     """Until the journey starts, if it is booked for now."""
@@ -110,6 +118,8 @@ class Booking(Frozen):
     """The operations to offer now, if its phase offers a next step."""
     failure: Failure | None = None
     """Why it failed, if that makes another provider the better one to try."""
+    itinerary: tuple[Occasion, ...] = ()
+    """Left out, it is the offer's."""
     starts_at: AwareDatetime | None = None
     over_at: AwareDatetime | None = None
     """For a provider that never reports completion: when to assume it."""

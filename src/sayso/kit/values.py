@@ -59,6 +59,14 @@ class Window(Frozen):
     zone: str
     hours: tuple[time, time] | None = None
     """The part of each day that will do."""
+    around: AwareDatetime | None = None
+    """The moment that was named, if one was."""
+
+    def holds(self, moment: datetime) -> bool:
+        clock = moment.astimezone(ZoneInfo(self.zone)).time()
+        first, last = self.hours or (time.min, time.max)
+        in_hours = first <= clock < last if first < last else not last <= clock < first
+        return self.start <= moment < self.end and in_hours
 
     @classmethod
     def whole(cls, day: date, zone: str) -> Self:
@@ -75,10 +83,25 @@ class Window(Frozen):
         return self == self.whole(self.day, self.zone)
 
     def __str__(self) -> str:
+        if self.around:
+            return f"around {describe_time(self.around, self.zone)}"
         if self.is_whole_day:
             return f"{describe_day(self.day)} {self.day.year}"
         span = f"{describe_time(self.start, self.zone)} to {describe_time(self.end, self.zone)}"
         return f"{span}, between {' and '.join(map(describe_clock, self.hours))}" if self.hours else span
+
+
+class Occasion(Frozen):
+    """A stretch of the user's time. Calendars, clashes and the steps that depend on a booking all go by these."""
+
+    starts_at: AwareDatetime
+    ends_at: AwareDatetime
+    zone: str
+    end_zone: str | None = None
+    """If it ends in another."""
+    origin: Place | str | None = None
+    """Words, such as an airport's code, are resolved when they are needed."""
+    destination: Place | str | None = None
 
 
 class Passport(Frozen):

@@ -27,6 +27,8 @@ def describe_plan(plan: Plan) -> str:
 def describe_step(step: Step) -> str:
     if step.ending is State.CANCELLED and step.booking is None:
         return f"{step.label}: dropped, never booked"
+    if step.handed and not step.ending:
+        return f"{step.label}: not booked, and left for you to book"
     if step.asleep and not step.ending:
         return f"{step.label}: not booked, to be asked about when its time nears"
     reference = ", on your word" if step.users_word else f", reference {_reference(step)}" if step.booking else ""

@@ -169,6 +169,10 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
             return Event(at, "Fell back", _shortened(fact.reason))
         case facts.Deferred():
             return Event(at, "Deferred", "it could not be reserved ahead")
+        case facts.HandedOff():
+            return Event(at, "Handed off", fact.offer.title)
+        case facts.Unsettled():
+            return Event(at, "Affected", fact.reason)
         case facts.Woken():
             return Event(at, "Woke", "it was time to ask")
         case facts.Ended():

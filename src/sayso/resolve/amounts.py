@@ -34,6 +34,16 @@ _GROUPED = re.compile(
 )
 
 
+NOTHING = frozenset({"free", "nothing", "it's free"})
+
+
+def is_plain_amount(words: str) -> bool:
+    try:
+        return words.casefold() in NOTHING or bool(read_amount(words, "USD"))
+    except ValueError:
+        return False
+
+
 def read_amount(words: str, usual: str | None) -> Money:
     """`usual` is the currency of a bare number. Raises ValueError, in words for the user."""
     match = _AMOUNT.fullmatch(" ".join(words.casefold().split()).rstrip("."))

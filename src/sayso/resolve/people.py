@@ -24,6 +24,11 @@ _LEAD_INS = re.compile(
     r"date of birth|birthday|gender|title|(first |last |full )?name|surname|phone|mobile|cell|number|tel|e-?mail)\b"
     r"(?![-'\u2019])"
 )
+_RELATION = re.compile(
+    r"(?i)(?:for )?(?:my|our) (?:\d+[- ]year[- ]old |little |eldest |youngest )?"
+    r"((?:grand|step)?(?:daughter|son|child|mother|father|ma|pa)|kid|baby|boy|girl|wife|husband|partner|mum|mom|dad|sister|brother"
+    r"|aunt|uncle|niece|nephew|friend|colleague|boss|client|neighbou?r)\b(?:['\u2019]s)?"
+)
 _DATE_FORMS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d/%m/%Y", "%m/%d/%Y")
 _LONGEST_NAME_WORDS = 5
 
@@ -57,6 +62,12 @@ def read_person(words: str, country: str | None) -> Person:
         and Passport(number=passport["number"], country=passport["country"], expires_on=_date(passport["expiry"])),
     }
     return Person.model_validate(details)
+
+
+def split_relation(words: str) -> tuple[str | None, str]:
+    """Takes "my daughter, Mia" apart."""
+    match = _RELATION.match(words)
+    return (match[1].casefold(), words[match.end() :]) if match else (None, words)
 
 
 def combine(known: Person, said: Person) -> Person:

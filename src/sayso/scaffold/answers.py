@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sayso.core.messages import Action, Answer, Command, Message
 from sayso.core.request import Given
-from sayso.resolve import people, places
+from sayso.resolve import amounts, people, places
 from sayso.resolve.counts import read_count, read_days, read_position
 from sayso.resolve.times import read_time
 
@@ -71,6 +71,8 @@ def _is_plainly(field_type: str, text: str, now: datetime) -> bool:
             return places.is_plain_address(text)
         case "person":
             return people.is_plain_details(text)
+        case "money":
+            return amounts.is_plain_amount(text)
         case "count":
             return read_count(text) is not None
         case "time" | "window":

@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from sayso.core import spending
+from sayso.core.charges import is_direct
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.core.rules import Cap
@@ -33,7 +34,11 @@ def checks(work: Work, tx: Transaction, step: Step, operation: str, offer: Offer
         start = spending.since(cap, clock)
         charges = tx.charges(start) if start else [charge for charge in step.charges if not charge.final]
         earlier = [charge for charge in charges if cap.covers(charge.domain) and (charge.mode is Mode.LIVE) == real]
-        found.append(spending.check(cap, price, earlier, rates, hard=cap is chat.profile.limit))
+        if hard := cap is chat.profile.limit:  # or nothing unpriced could be booked, though Sayso pays none of it
+            earlier = [charge for charge in earlier if charge.amount or not charge.direct]
+            if price is None and is_direct(step.values):
+                continue
+        found.append(spending.check(cap, price, earlier, rates, hard=hard))
     return tuple(found)
 
 

@@ -50,7 +50,7 @@ def mutation_at(work: Work, venue: Venue | None, operation: str) -> Mutation[Any
 
 
 async def search(work: Work, step: Step, operation: str) -> Offers:
-    run = mutation_at(work, step.venue, operation).search
+    run = work.world.provider_at(step.venue).adapter.hand_off or mutation_at(work, step.venue, operation).search
     return await _invoke(work, step.but(values=step.wanted(operation)), f"{operation}.search", run, Offers)
 
 

@@ -5,10 +5,12 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from sayso.core import itinerary, ties
+from sayso.core.charges import is_direct
 from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
-from sayso.core.request import Resolved
+from sayso.core.request import Resolved, Source
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
 from sayso.kit import Booking, Field, Mode, Offer, Stage, Term, When, Window, describe_time
@@ -29,6 +31,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         *_value_rows(world, step, proposal, now),
         *_offer_rows(world, proposal, offer, _price_and_ceiling(proposal)),
         *rows_of(offer.notes),
+        *_tie_rows(world, state, step, proposal),
         *(Row(label="Your rule", text=rule) for rule in proposal.rules),
         *([Row(label="Your rules", text="Preferences are set aside for this one")] if step.ignore_rules else ()),
         *(Row(label=_cap_label(check), text=check.text) for check in proposal.caps),
@@ -39,6 +42,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         f" {'went through' if other.attempt else 'stands'}, so this could be a second one."
         for other in unresolved
     ]
+    footer += _cautions(world, state, step, proposal)
     footer.append(
         "Nothing is booked until you confirm."
         if proposal.operation == BOOK
@@ -50,7 +54,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         footer.append("This is the sandbox: nothing real is booked or charged.")
     return Message(
         kind=Kind.PROPOSAL,
-        title=f"{verb} this {step.domain} with {world.title_of(proposal.venue)}?",
+        title=f"{verb} this {step.domain} with {offer.seller or step.seller or world.title_of(proposal.venue)}?",
         mode=proposal.venue.mode,
         rows=tuple(rows),
         footer="\n".join(footer),
@@ -73,7 +77,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
 
 def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message:
     proposal = claim.proposal
-    outcome = _OUTCOMES.get(booking.stage) or {BOOK: "Booked", CHANGE: "Changed"}.get(proposal.operation, "Done")
+    outcome = _OUTCOMES.get(booking.stage) or f"{proposal.operation.capitalize().removesuffix('e')}ed"
     rows = [Row(label="Reference", text=booking.reference)]
     if proposal.operation != CANCEL:
         rows += (row.but(source=None) for row in _value_rows(world, step, proposal, claim.at))
@@ -81,7 +85,7 @@ def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message
     rows += rows_of(booking.details if proposal.operation != CANCEL else ())
     return Message(
         kind=Kind.RECEIPT,
-        title=f"{outcome}: {step.label}, with {world.title_of(proposal.venue)}",
+        title=f"{outcome}: {step.label}" + ("" if step.seller else f", with {world.title_of(proposal.venue)}"),
         mode=proposal.venue.mode,
         rows=tuple({row.label: row for row in rows}.values()),  # the booking's word on a term replaces the offer's
         footer=booking.summary,
@@ -127,12 +131,55 @@ def _value_rows(world: World, step: Step, proposal: Proposal, now: datetime) -> 
     fields, domain = world.fields(step.domain), world.domains.get(step.domain)
     option = domain.option if domain else "option"
     values = {name: item for name, item in proposal.values.items() if name != option}
+    visit = step.taken if proposal.operation == CANCEL else proposal.offer
+    if domain and domain.seller and visit and visit.seller:
+        values = _as_visited(fields, values, domain.seller, visit)
     for row in value_rows(fields, values, now):
         # On a booking, "now" and the marks are history.
         if proposal.operation == BOOK or row.text != "Now":
             yield row if proposal.operation == BOOK else row.but(source=None)
+    if visit and visit.where:
+        yield Row(label="Address", text=str(visit.where).removeprefix(f"{visit.seller}, "))
     if proposal.operation != CANCEL:
         yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
+
+
+def _as_visited(
+    fields: Mapping[str, Field[Any]], values: dict[str, Resolved], seller: str, offer: Offer
+) -> dict[str, Resolved]:
+    """The business and the time that the offer settles, in place of the search that found it."""
+    shown = {
+        seller: Resolved(value=offer.seller or "", source=values[seller].source if seller in values else Source.SAID)
+    }
+    for name, item in values.items():
+        if isinstance(item.value, When | Window) and offer.itinerary:
+            shown[name] = item.but(value=When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone))
+        elif name != seller and getattr(fields.get(name), "role", None) != "area":
+            shown[name] = item
+    return shown
+
+
+def _tie_rows(world: World, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
+    for name, given in step.given.items() if proposal.operation == BOOK else ():
+        if given.tie and (source := state.step(given.tie.step)) and not ties.is_a_place(given.tie):
+            what = "Arrive by" if given.means == "arrival" else world.fields(step.domain)[name].label
+            yield Row(label=f"{what} is", text=ties.describe(given.tie, source.label))
+
+
+def _cautions(world: World, state: UserState, step: Step, proposal: Proposal) -> Iterator[str]:
+    """What else the user has at that time."""
+    if proposal.operation not in (BOOK, CHANGE):
+        return
+    occasions = itinerary.of_offer(proposal.offer, proposal.values, world.clock())
+    occupying = {name for name, domain in world.domains.items() if domain.occupies}
+    for other in state.open_steps():
+        if other.id == step.replaces:
+            yield f"This is a new booking. Your {other.label} stands until you cancel it, which I'll offer next."
+        elif other.id != step.id and itinerary.overlap(itinerary.of_step(other), occasions):
+            if other.domain == step.domain:
+                yield f"Is this a duplicate? You already have your {other.label} at that time."
+            elif {other.domain, step.domain} <= occupying:
+                yield f"This clashes with your {other.label}."
 
 
 def _offer_rows(world: World, proposal: Proposal, offer: Offer, price: str) -> Iterator[Row]:
@@ -143,6 +190,8 @@ def _offer_rows(world: World, proposal: Proposal, offer: Offer, price: str) -> I
         yield Row(label="Fee" if cancelling else "Price", text=f"{price}, paid now" if offer.due_later else price)
     if offer.due_later:
         yield Row(label=f"Due {domain.later if domain else 'later'}", text=str(offer.due_later))
+    if proposal.operation == BOOK and is_direct(proposal.values):
+        yield Row(label="Paid by", text=f"You, directly to {offer.seller or world.title_of(proposal.venue)}")
     if offer.refund:
         yield Row(label="Refund", text=str(offer.refund))
     if proposal.operation == BOOK or offer.cancellation:

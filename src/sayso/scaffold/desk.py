@@ -5,14 +5,15 @@ from contextlib import suppress
 from typing import Literal
 
 from sayso.core import entries as facts
-from sayso.core.messages import Action, Asked, Kind, Message, Say
+from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
+from sayso.core.proposal import CANCEL
 from sayso.core.request import Given, Goal, Session, Source
 from sayso.core.rules import Ranking, Rule
 from sayso.kit import Place, ProviderError
 from sayso.resolve import places
-from sayso.scaffold import calls, commands, context, drawing, monitor, pursuit, requests, steps
+from sayso.scaffold import calls, commands, context, drawing, handing, monitor, pursuit, requests, sequence, steps
 from sayso.scaffold.draft import Draft
 from sayso.scaffold.profile import edits, memories, rules, views
 from sayso.scaffold.profile.rules import Heard
@@ -22,6 +23,7 @@ from sayso.scaffold.work import DeskError, Work
 __all__ = ["Desk", "DeskError", "Heard"]
 
 MOST_OPEN_PLANS = 50
+SAME_PLAN = "same"
 
 
 class Desk:
@@ -29,7 +31,10 @@ class Desk:
 
     def __init__(self, work: Work, message: str) -> None:
         self.message = message
+        self.settled: Step | None = None
+        """A step that this turn has settled, so that the next in its plan comes up."""
         self._work = work
+        self._last_plan: str | None = None
         self._draft = Draft()
         self._edits: str | None = None
         self._shown_to_model = work.state
@@ -83,25 +88,50 @@ class Desk:
         provider: str | None = None,
         show: bool = True,
     ) -> StepView:
+        plan_id = self._last_plan if plan_id == SAME_PLAN else plan_id
         changes = {name: given.but(said_at=self._work.now) for name, given in changes.items()}
+        changes = sequence.tied(
+            self._work, domain, changes, plan_of(step_id) if step_id else plan_id or self._last_plan
+        )
         step = self._open_step(step_id) if step_id else self._same_request(domain, changes, goal or Goal.PROPOSE)
         if step and step.domain != domain:
             raise DeskError(f"{step.id} is a {step.domain} step, not a {domain} one.")
+        is_new = step is None
         if step and goal is Goal.QUOTE and step.goal is not Goal.QUOTE:  # a question must not disturb a plan
             step = self._new_step(domain, None).but(given=step.given)
         elif step is None:
+            plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
             quoted = self._quoted(domain) if from_quote else {}
             step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).but(given=quoted)
-        elif step.attempt or step.watch.silence or step.users_word:
-            return await self._blocked(step)
-        elif step.booking:
-            await requests.amend(self._work, step, self._operation_for(step, changes), changes)
-            return self._report(step.id, show=show)
+        elif not step.unbooked or step.reported:
+            return await self._change(step, changes, show=show)
+        self._last_plan = plan_of(step.id) if goal is not Goal.QUOTE else self._last_plan
         afresh = ignore_rules not in (None, step.ignore_rules)
         step = step.but(ignore_rules=ignore_rules) if afresh else step
         if provider and provider != step.provider:
             step, afresh = step.but(provider=provider, choice=None), True
+        wish = step.but(given=context.merge(step.given, changes))
+        if goal is not Goal.QUOTE and sequence.must_wait(self._work.state, wish, for_its_turn=is_new):
+            sequence.enqueue(self._work, step, changes, goal)
+            return self._report(step.id) if not self._draft.items else step_view(self._work, self._work.step(step.id))
         await requests.revise(self._work, step, changes, goal, afresh=afresh)
+        return self._report(step.id, show=show)
+
+    async def _change(self, step: Step, changes: Mapping[str, Given], *, show: bool) -> StepView:
+        """For a step that is, or may be, booked."""
+        if step.reported:
+            await handing.take_particulars(self._work, step, changes)
+            if (latest := self._work.step(step.id)).booking:
+                self.settled, self._draft.answered = latest, True
+                return step_view(self._work, latest)
+        elif step.attempt or step.watch.silence:
+            return await self._blocked(step)
+        elif not (changes or step.amendment):
+            raise DeskError(f"{step.id} is booked. Give the fields to change, or `query` it.")
+        elif operation := requests.operation_for(self._work, step, changes):
+            await requests.amend(self._work, step, operation, changes)
+        else:
+            return self._report(await sequence.replace(self._work, step, changes), show=show)
         return self._report(step.id, show=show)
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
@@ -118,6 +148,8 @@ class Desk:
             self._draft.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
             return self._report(step.id)
         self._check_operation(step, operation)
+        if step.handed or (sequence.must_wait(self._work.state, step, for_its_turn=False) and step.unbooked):
+            return self._report(step.id)
         offers = step.offers if step.operation == operation else ()
         if option is not None and not 1 <= option <= len(offers):
             raise DeskError(f"{step.id} has no option {option}: it has {len(offers)}.")
@@ -218,13 +250,29 @@ class Desk:
         self._check_plan(plan_id)
         self._work.log(facts.PlanNoted(plan=plan_id, notes=notes))
 
-    def drop(self, step_id: str) -> None:
+    async def drop(self, step_id: str) -> None:
+        if plan := self._work.state.plans.get(step_id):
+            await self._abandon([step for step in plan.steps.values() if not step.ending])
+            return
         step = self._open_step(step_id)
         if step.attempt or (step.booking and not (step.proposal or step.amendment)):
             raise DeskError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
         with self._work.edit_step(step) as tx:
             self._draft.told.append(steps.turn_down(tx, step, "the user no longer wanted it"))
         self._draft.answered = True
+        if any(it.queued for it in self._work.state.open_steps()):
+            self.settled = step
+
+    async def _abandon(self, parts: Sequence[Step]) -> None:
+        """What is not booked is dropped. What is booked stands, and gets a card of its own."""
+        for step in parts:
+            if step.unbooked:
+                await self.drop(step.id)
+        for step in parts:
+            if step.booking and CANCEL in step_view(self._work, step).operations:
+                await self.propose(step.id, CANCEL, None)
+            elif not step.unbooked:
+                self._report(step.id)
 
     def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
         """A question about a step means that its card is not what the user wants, so that is withdrawn."""
@@ -245,6 +293,7 @@ class Desk:
 
     def finish(self, prose: str = "", *, problem: str = "") -> None:
         self._draft.send(self._work, prose, problem)
+        self.settled = None if self._draft.items else self.settled
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
@@ -303,12 +352,3 @@ class Desk:
         revises = calls.mutation_at(self._work, step.venue, operation).revises if step.booking else ()
         if revises and (step.amendment is None or step.questions):
             raise DeskError(f"To {operation} it, call find_{step.domain} with this step and: {' or '.join(revises)}.")
-
-    def _operation_for(self, step: Step, changes: Mapping[str, Given]) -> str:
-        mutations = self._work.world.provider_at(step.venue).adapter.mutations
-        for operation, mutation in mutations.items():
-            if mutation.revises and (changes or step.amendment) and changes.keys() <= set(mutation.revises):
-                return operation
-        free = " and ".join(name for mutation in mutations.values() for name in mutation.revises)
-        fixed = f"only its {free} can change" if free else "it is fixed"
-        raise DeskError(f"{step.id} is booked, so {fixed}. Find a new one, then propose cancelling this.")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from sayso.core.messages import Kind, Message
+from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold import drawing, showing
 from sayso.scaffold.work import Work
@@ -46,4 +47,6 @@ def _needs_reply(state: UserState, item: Item) -> bool:
     if isinstance(item, Message):
         return item.asks
     step = state.step(item)
-    return bool(step and (step.proposal or step.questions))
+    return bool(
+        step and (step.proposal or step.questions or step.handed or (step.offers and step.goal is not Goal.QUOTE))
+    )

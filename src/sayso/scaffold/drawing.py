@@ -5,13 +5,13 @@ from typing import Any
 
 from sayso.core.entries import Deferred
 from sayso.core.lifecycle import BOOKED, UNRESOLVED
-from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle
+from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
-from sayso.kit import Booking, Failure, Offer, describe_time
+from sayso.kit import Booking, Failure, Money, Offer, describe_time
 from sayso.scaffold import cards
 from sayso.scaffold.profile import views
 from sayso.scaffold.world import World
@@ -36,6 +36,33 @@ def some(labels: list[str]) -> str:
     """The newest few, and how many more."""
     named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
     return "; ".join(named)
+
+
+def plan_standing(state: UserState, step: Step) -> str:
+    """For a plan of several steps: which are booked and which are not, with the running total."""
+    parts = [it for it in state.plans[plan_of(step.id)].steps.values() if it.stands or not it.ending]
+    if sum(it.replaces is None for it in parts) < 2:
+        return ""
+    groups = {
+        "Booked": [it.label for it in parts if it.stands and not it.attempt],
+        "Outcome unknown": [it.label for it in parts if it.attempt],
+        "Not booked": [it.label for it in parts if it.unbooked],
+    }
+    said = [f"{heading}: {'; '.join(labels)}." for heading, labels in groups.items() if labels]
+    amounts = [charge.amount for it in state.plans[plan_of(step.id)].steps.values() for charge in it.charges]
+    said += [f"Total so far: {_total(amounts)}."] if amounts else []
+    if (card := step.proposal) and card.operation == BOOK and amounts:
+        said.append(f"With this one: {_total([*amounts, card.offer.price.high if card.offer.price else None])}.")
+    return lines(*said)
+
+
+def _total(amounts: list[Money | None]) -> str:
+    """Currencies are never added together."""
+    sums: dict[str, Money] = {}
+    for amount in filter(None, amounts):
+        so_far = sums.get(amount.currency)
+        sums[amount.currency] = amount.but(amount=amount.amount + so_far.amount) if so_far else amount
+    return " plus ".join([*map(str, sums.values()), *["an unknown amount"] * (None in amounts)])
 
 
 def about(step: Step, message: Message) -> Message:
@@ -71,6 +98,10 @@ def draw(world: World, state: UserState, step: Step) -> Message:
         return _questions(step)
     if step.setback:
         return _setback(world, step)
+    if step.handed:
+        return _hand_off(world, step, step.handed)
+    if step.queued:
+        return Message(kind=Kind.TEXT, body=f"I'll come to your {step.label} once what is before it is settled.")
     if step.deferral and step.asleep:
         return _deferral(world, state, step, step.deferral)
     if step.offers:
@@ -162,6 +193,18 @@ def next_steps(world: World, step: Step, booking: Booking, news: str) -> Message
     return about(step, Message(kind=Kind.NOTICE, body=lines(news, *listed), footer=footer, actions=tuple(actions)))
 
 
+def _hand_off(world: World, step: Step, offer: Offer) -> Message:
+    text = lines(
+        f"I can't book {offer.seller or world.title_of(step.venue)} for you, so nothing is booked yet.",
+        f"For your {step.label}: {offer.do_it_yourself}",
+        f"Address: {offer.where}" if offer.where else None,
+        *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes),
+        "How did it go?",
+    )
+    choices = (("I booked it", "done"), ("It didn't work out", "absent"), ("Not yet", "unknown"))
+    return _settling(step, offer.key, text, choices).but(mode=step.venue.mode if step.venue else None)
+
+
 def _deferral(world: World, state: UserState, step: Step, deferral: Deferred) -> Message:
     body = (
         f"{world.title_of(step.venue)} can't reserve ahead, so nothing is booked. I've kept your {step.label}, and"
@@ -176,7 +219,7 @@ def _setback(world: World, step: Step) -> Message:
     if step.failure is Failure.UNLINKED and step.venue:
         linking = Link(provider=step.venue.provider)
         actions = [Action(label=f"Link my {world.title_of(step.venue)} account", command=linking)]
-    elif step.failure is Failure.INVALID:
+    elif step.failure in (Failure.INVALID, Failure.UNSERVED):
         actions = []
     listed, standing = [f"  1. {action.label}" for action in actions], "I changed nothing."
     if step.unbooked:
@@ -188,15 +231,14 @@ def _setback(world: World, step: Step) -> Message:
 def _options(world: World, step: Step) -> Message:
     offers = step.offers[:OPTIONS_SHOWN]
     picks = (
-        Action(label=offer.title, command=Pick(step=step.id, operation=step.operation, key=offer.key))
+        Action(label=listed_as(offer), command=Pick(step=step.id, operation=step.operation, key=offer.key))
         for offer in offers
     )
     listed = (
-        f"  {number}. {one_line(offer.title)}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
+        f"  {number}. {one_line(listed_as(offer))}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
     )
-    heading = (
-        f"{world.title_of(step.venue)} has these for your {step.amendment.label if step.amendment else step.label}:"
-    )
+    whose = "There are these" if offers[0].seller else f"{world.title_of(step.venue)} has these"
+    heading = f"{whose} for your {step.amendment.label if step.amendment else step.label}:"
     footer = (
         "".join(f"Your rule: {rule}.\n" for rule in step.shaped_by) + "Picking one shows its card, and books nothing."
     )
@@ -216,12 +258,24 @@ def _quote(world: World, state: UserState, step: Step) -> Message:
         kind=Kind.TEXT,
         title=f"{world.title_of(step.venue)}'s prices",
         mode=step.venue.mode if step.venue else None,
-        rows=(*values, *(Row(label=offer.title, text=_in_brief(offer)) for offer in offers)),
+        rows=(*values, *(Row(label=listed_as(offer), text=_in_brief(offer)) for offer in offers)),
         footer=f"{holds} Nothing is booked or reserved.",
     )
 
 
+def listed_as(offer: Offer) -> str:
+    if offer.seller and offer.itinerary:
+        return f"{describe_time(offer.itinerary[0].starts_at, offer.itinerary[0].zone)}, {offer.seller}"
+    return offer.title
+
+
 def _in_brief(offer: Offer) -> str:
-    price = str(offer.price) if offer.price else "price unknown"
+    price = (
+        "price unknown"
+        if offer.price is None
+        else str(offer.price)
+        if offer.price.high.amount
+        else "nothing to pay now"
+    )
     details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
     return one_line(" · ".join((price, *details)))

@@ -9,7 +9,14 @@ from sayso.scaffold import pursuit, steps
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import Provider
 
-_ANOTHER_MAY_DO = (Failure.UNAVAILABLE, Failure.OUTAGE, Failure.THROTTLED, Failure.SETUP, Failure.PAYMENT)
+_ANOTHER_MAY_DO = (
+    Failure.UNSERVED,
+    Failure.UNAVAILABLE,
+    Failure.OUTAGE,
+    Failure.THROTTLED,
+    Failure.SETUP,
+    Failure.PAYMENT,
+)
 
 
 def _others(work: Work, step: Step) -> list[Provider]:
@@ -24,7 +31,7 @@ async def turn_elsewhere(work: Work, step: Step) -> bool:
     """For a step with a setback. If no other provider can do better, it is left with each one's reason."""
     if not (step.setback and step.failure and step.failure in _ANOTHER_MAY_DO and (providers := _others(work, step))):
         return False
-    reasons = [step.setback]
+    reasons = [step.setback] * (step.failure is not Failure.UNSERVED)
     # All that was asked for carries over, but for a way of paying, which belongs to one provider.
     given = {name: item for name, item in step.given.items() if not isinstance(item.value, Payment)}
     for provider in providers:
@@ -33,12 +40,21 @@ async def turn_elsewhere(work: Work, step: Step) -> bool:
         tried = work.step(step.id)
         if tried.setback is None or tried.failure is Failure.UNLINKED:
             told = (reason for reason in reasons if reason not in step.news)
-            turning = " ".join((*told, f"So I've turned to {provider.adapter.title}."))
+            turning = " ".join(
+                (
+                    *told,
+                    "Here is another way."
+                    if provider.adapter.hand_off
+                    else f"So I've turned to {provider.adapter.title}.",
+                )
+            )
             with work.edit_step(tried) as tx:
-                tx.append(facts.Diverted(step=step.id, reason=turning))
+                if reasons:
+                    tx.append(facts.Diverted(step=step.id, reason=turning))
             return True
-        reasons.append(tried.setback)
+        reasons += [tried.setback] * (tried.failure is not Failure.UNSERVED)
     with work.edit_step(work.step(step.id)) as tx:
         tx.append(steps.as_revised(step))
-        tx.append(steps.setback(step, BOOK, step.failure, " ".join(it for it in reasons if it not in step.news)))
+        causes = " ".join(reason for reason in reasons or [step.setback] if reason not in step.news)
+        tx.append(steps.setback(step, BOOK, step.failure, causes))
     return False

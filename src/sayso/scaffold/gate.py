@@ -10,7 +10,7 @@ from sayso.core.profile import Edit
 from sayso.core.proposal import Claim, Proposal
 from sayso.core.spending import unacknowledged
 from sayso.kit import Failure, Offer, ProviderError, Refusal
-from sayso.scaffold import budget, calls, drawing, outcomes, recovery, showing, steps
+from sayso.scaffold import budget, calls, drawing, outcomes, recovery, sequence, showing, steps
 from sayso.scaffold.profile import edits
 from sayso.scaffold.work import OvertakenError, Work
 
@@ -59,7 +59,7 @@ async def decline(work: Work, command: Decline) -> None:
     with work.edit_step(step) as tx:
         said = steps.turn_down(tx, step, "the user said no")
         work.send(tx, drawing.about(step, Message(kind=Kind.TEXT, body=said)))
-    await showing.show_next(work)
+    await sequence.carry_on(work, step)
 
 
 async def reject(work: Work, step_id: str, proposal_id: str, objection: Objection) -> None:
@@ -77,7 +77,7 @@ async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | Non
     try:
         fresh = await calls.quote(work, step, proposal)
     except ProviderError as error:
-        cause = work.world.blame(step.venue, error.words)
+        cause = work.world.blame(step.venue, error.words, proposal.offer.seller)
         if error.failure in _PASSING:
             await showing.show_again(work, step, f"I couldn't check the price, so I sent nothing. {cause}")
         else:
@@ -125,7 +125,7 @@ async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, ed
             showing.show_in(work, tx, step.id, "Your rules changed after that card, so I did nothing.", prompted=False)
             return
         edits.apply(work, tx, step, proposal, edit)
-    await showing.show_next(work)
+    await sequence.carry_on(work, step)
 
 
 async def _send(work: Work, step: Step, claim: Claim) -> None:

@@ -8,7 +8,7 @@ from sayso.core.lifecycle import BOOKED
 from sayso.core.plans import Step
 from sayso.core.schedule import Duty, next_due, over_at
 from sayso.kit import Failure, ProviderError, describe_time
-from sayso.scaffold import calls, outcomes, recovery, showing, steps, tracking
+from sayso.scaffold import calls, following, handing, outcomes, recovery, showing, steps, tracking
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
 from sayso.store import StoreError
@@ -122,5 +122,7 @@ _DUTIES: dict[Duty, Callable[[Work, Step], Awaitable[object]]] = {
     Duty.TELL: outcomes.offer_another,
     Duty.WAKE: _wake,
     Duty.REPORT_MISSED: _report_missed,
+    Duty.FOLLOW: following.follow,
+    Duty.REMIND: handing.remind,
     Duty.LAPSE: _lapse,
 }

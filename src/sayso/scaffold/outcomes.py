@@ -3,13 +3,15 @@
 from datetime import timedelta
 
 from sayso.core import entries as facts
+from sayso.core import itinerary
 from sayso.core.plans import Step
 from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Source
 from sayso.kit import Booking, Failure, Payment, Person, Phase, Place, PlaceField, Refusal, Stage
+from sayso.reports.calendar import calendar_of
 from sayso.resolve.people import is_same_person
-from sayso.scaffold import cards, drawing, fallback, requests, showing, steps
+from sayso.scaffold import cards, drawing, fallback, requests, sequence, showing, steps
 from sayso.scaffold.profile import memories
 from sayso.scaffold.work import Work
 from sayso.store import Transaction
@@ -17,25 +19,29 @@ from sayso.store import Transaction
 
 async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead: str = "") -> None:
     with work.edit_step(step) as tx:
-        failed, watching = booking.stage is Stage.FAILED, stale_after(work, step, booking)
+        before, failed, watching = step, booking.stage is Stage.FAILED, stale_after(work, step, booking)
         tx.append(facts.Succeeded(step=step.id, booking=booking, stale_after=watching, offering=failed))
         if not failed:
             end_if_over(work, tx, step, booking)
             step = tx.state.step(step.id) or step
-            receipt = cards.receipt(work.world, step, claim, booking)
-            footer = drawing.lines(receipt.footer, _offer_to_remember(tx) if claim.proposal.operation == BOOK else "")
+            made = claim.proposal.operation == BOOK
+            receipt = cards.receipt(work.world, step, claim, booking).but(calendar=calendar_of(step))
+            footer = drawing.lines(
+                receipt.footer, drawing.plan_standing(tx.state, step), _offer_to_remember(tx) if made else ""
+            )
+            ripple(tx, before, step)
             work.send(tx, drawing.about(step, receipt.but(body=lead, footer=footer)))
     if failed:
         await offer_another(work, work.step(step.id))
-    elif work.message:
-        await showing.show_next(work)
+    elif not (step.replaces and claim.proposal.operation == BOOK):
+        await sequence.carry_on(work, step)
 
 
 async def refused(work: Work, step: Step, claim: Claim, refusal: Refusal) -> None:
     operation = claim.proposal.operation
     with work.edit_step(step) as tx:
         tx.append(facts.Refused(step=step.id, failure=refusal.failure, words=refusal.words))
-    cause = f"That didn't go through. {work.world.blame(step.venue, refusal.words)}"
+    cause = f"That didn't go through. {work.world.blame(step.venue, refusal.words, claim.offer.seller)}"
     await way_forward(work, work.step(step.id), operation, refusal.failure, cause)
 
 
@@ -60,6 +66,26 @@ async def offer_another(work: Work, step: Step) -> None:
     with work.edit() as tx:
         if (latest := tx.state.step(step.id)) and latest.news:
             showing.show_in(work, tx, step.id, prompted=False)
+
+
+def ripple(tx: Transaction, before: Step, after: Step, caution: str = "") -> None:
+    """Mark the steps that this change touches. The monitor takes each up at once."""
+    if before.booking and not after.stands:
+        steps.unsettle_dependants(tx, after, f"Your {before.label} is off.")
+    elif itinerary.of_step(before) != itinerary.of_step(after):
+        steps.unsettle_dependants(
+            tx, after, f"Your {before.label} has {'moved' if before.booking else 'been booked'}.{caution}"
+        )
+    old = tx.state.step(after.replaces or "")
+    accepted = [it.booking is not None and it.booking.stage is not Stage.REQUESTED for it in (before, after)]
+    if old and not old.ending and accepted == [False, True]:
+        tx.append(facts.Superseded(step=old.id, by=after.id))
+        steps.unsettle_dependants(tx, after, f"Your {old.label} has moved.")
+        tx.append(
+            facts.Unsettled(
+                step=old.id, reason=f"You now have both. Your earlier {old.label} stands until you cancel it."
+            )
+        )
 
 
 def _offer_to_remember(tx: Transaction) -> str:

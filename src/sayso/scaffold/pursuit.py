@@ -1,15 +1,16 @@
 """Takes a step from words as far as a proposal, with one provider. Nothing here can change anything there."""
 
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from sayso.core import entries as facts
+from sayso.core import itinerary
 from sayso.core.plans import Step
 from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK
-from sayso.core.request import Goal, Question, Resolved
+from sayso.core.request import Goal, Question, Resolved, values_of
 from sayso.core.rules import ProviderDefault
 from sayso.kit import (
     Adapter,
@@ -35,6 +36,7 @@ from sayso.scaffold.world import Provider
 MOST_OPTIONS = 20
 _TIME_TO_READ_A_CARD = timedelta(seconds=45)
 _TOO_SOON_TO_DEFER = timedelta(minutes=2)
+_LIFE_OF_A_LIST = timedelta(minutes=10)
 _STILL_IN_TIME = timedelta(minutes=10)
 
 
@@ -44,7 +46,10 @@ async def pursue(work: Work, step: Step, *, afresh: bool = False, late_is_now: b
     at_once = step.goal is Goal.PROPOSE and provider.adapter.domain.propose_best
 
     # Where a card comes at once, everything is asked at once. Otherwise details wait until an offer is picked.
-    revised = await _resolve(work, step, needs={} if at_once else None, keep_offers=not afresh, late_is_now=late_is_now)
+    everything = at_once and not provider.adapter.hand_off
+    revised = await _resolve(
+        work, step, needs={} if everything else None, keep_offers=not afresh, late_is_now=late_is_now
+    )
     if objection := _not_for_its_holder(work, provider, step):
         work.log(steps.setback(step, BOOK, Failure.INVALID, objection))
         return
@@ -52,11 +57,23 @@ async def pursue(work: Work, step: Step, *, afresh: bool = False, late_is_now: b
         await search(work, work.step(step.id), BOOK)
         await _work_back_from_arrival(work, work.step(step.id), provider.adapter, late_is_now)
     step = work.step(step.id)
-    offer = chosen(step, choice) if at_once or choice else None
-    if offer and (offer.needs or not at_once) and not step.questions:
-        await _resolve(work, step, needs=offer.needs, keep_offers=True, just_searched=True)
+    offer = chosen(step, choice) if at_once or choice else _plainly_meant(step)
+    if offer is None or step.questions:
+        return
+    if offer.do_it_yourself:
+        await _resolve(work, step, needs=None, keep_offers=True, picked=offer)
+        work.log(facts.HandedOff(step=step.id, offer=offer))
+        return
+    if offer.needs or not at_once:
+        await _resolve(
+            work,
+            step.but(choice=step.choice if at_once else offer.key),
+            needs=offer.needs,
+            keep_offers=True,
+            picked=offer,
+        )
         step = work.step(step.id)
-    if offer and not step.questions:
+    if not step.questions:
         _propose_or_defer(work, provider, step, offer)
 
 
@@ -69,7 +86,9 @@ async def search(work: Work, step: Step, operation: str) -> None:
         await budget.prepare(work, step, offers)
         result = steps.offered(work, step, operation, offers)
     except ProviderError as error:
-        result = steps.setback(step, operation, error.failure, work.world.blame(step.venue, error.words))
+        unserved = error.failure is Failure.UNSERVED
+        reason = f"{error.words}." if unserved else work.world.blame(step.venue, error.words, step.seller)
+        result = steps.setback(step, operation, error.failure, reason)
     with work.edit_step(step) as tx:
         steps.void(tx, step.id, "it was replaced")
         tx.append(result)
@@ -78,6 +97,8 @@ async def search(work: Work, step: Step, operation: str) -> None:
 def scene_of(work: Work, **details: Any) -> context.Scene:
     chat = work.state.chat
     geocode = partial(calls.geocode, work)
+    booked = (step for plan in work.state.plans.values() for step in plan.steps.values() if step.stands)
+    details["itineraries"] = {step.id: itinerary.of_step(step) for step in booked}
     return context.Scene(
         now=work.now, zone=chat.local_zone, session=chat.session, profile=chat.profile, geocode=geocode, **details
     )
@@ -89,7 +110,7 @@ async def _resolve(
     *,
     needs: Mapping[str, Need] | None,
     keep_offers: bool,
-    just_searched: bool = False,
+    picked: Offer | None = None,
     late_is_now: bool = False,
 ) -> facts.Revised:
     """Resolve and log a request: what a search takes or, given an offer's needs, all that booking does."""
@@ -110,8 +131,8 @@ async def _resolve(
     same = step.venue == provider.venue and all(step.values.get(name) == found.values.get(name) for name in searched)
     request = step.but(venue=provider.venue, given=found.given, values=found.values, questions=found.questions)
     revised = steps.as_revised(
-        request.but(label=label(adapter, found.values)),
-        same_search=just_searched or (keep_offers and same and still_good(work, step)),
+        request.but(label=label(adapter, found.values, picked), queued=False),
+        same_search=picked is not None or (keep_offers and same and still_good(work, step)),
     )
     with work.edit_step(step) as tx:
         if found.session != scene.session:
@@ -128,12 +149,33 @@ def provider_for(work: Work, step: Step) -> Provider:
 
 def still_good(work: Work, step: Step) -> bool:
     until = work.now + _TIME_TO_READ_A_CARD
-    return bool(step.offers) and all(offer.expires_at and offer.expires_at > until for offer in step.offers)
+    return bool(step.offers) and all(_good_until(step, offer) > until for offer in step.offers)
+
+
+def _good_until(step: Step, offer: Offer) -> datetime:
+    """A slot has no expiry. It is read again before it is booked, so a recent list will do."""
+    return offer.expires_at or step.moved_at + (_LIFE_OF_A_LIST if offer.seller else timedelta())
 
 
 def chosen(step: Step, choice: str | None) -> Offer | None:
     """The offer picked, or else the best. If the one picked has gone, the rest are left to choose from."""
     return next((offer for offer in step.offers if choice in (None, offer.key)), None)
+
+
+def _plainly_meant(step: Step) -> Offer | None:
+    """A list is skipped where only one offer is at the very time asked for, or there is just one place to ring."""
+    if step.goal is not Goal.PROPOSE:
+        return None
+    held = (item.value for item in step.values.values())
+    named = {
+        value.at if isinstance(value, When) else value.around for value in held if isinstance(value, When | Window)
+    }
+    exact = [
+        it
+        for it in step.offers
+        if it.do_it_yourself or (it.seller and it.itinerary and it.itinerary[0].starts_at in named)
+    ]
+    return exact[0] if len(exact) == 1 else None
 
 
 def _not_for_its_holder(work: Work, provider: Provider, step: Step) -> str | None:
@@ -201,14 +243,19 @@ def _with_time(step: Step, field: TimeField, when: When) -> Step:
     return step.but(values=step.values | {field.name: step.values[field.name].but(value=when)})
 
 
-def label(adapter: Adapter[Any], values: Mapping[str, Resolved]) -> str:
-    words = [adapter.domain.name]
+def label(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Offer | None = None) -> str:
+    words = [adapter.domain.called(values_of(values)) or adapter.domain.name]
+    if picked and picked.seller:
+        words.append(f"at {picked.seller}")
+        if picked.itinerary:
+            return " ".join((*words, "on", describe_time(picked.itinerary[0].starts_at, picked.itinerary[0].zone)))
     for field in adapter.fields:
         value = values[field.name].value if field.name in values else None
-        if value and isinstance(field, PlaceField) and field.role != "origin":
+        if value and isinstance(field, PlaceField) and field.role in ("destination", None) and field.searched:
             words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
         elif isinstance(value, When) and (moment := value.arrive_by or value.at):
             words.append(f"{'by' if value.arrive_by else 'on'} {describe_time(moment, value.zone)}")
         elif isinstance(value, Window) and isinstance(field, WindowField):
-            words.append(f"{'until' if field.after else 'on'} {describe_day(value.day)}")
+            link = "until" if field.after else "from" if value.end - value.start > timedelta(days=1.5) else "on"
+            words.append(f"{link} {describe_day(value.day)}")
     return " ".join(words)

@@ -1,12 +1,13 @@
 """What can be asked of a step: revise it, change its booking, pick an offer, or ask again. None of it is a write."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from sayso.core import entries as facts
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given, Goal
-from sayso.kit import Offer
+from sayso.core.request import Given, Goal, Source
+from sayso.kit import Adapter, Offer, When
 from sayso.scaffold import context, fallback, pursuit, steps
 from sayso.scaffold.work import Work
 
@@ -20,11 +21,37 @@ async def revise(
     choice: str | None = None,
     afresh: bool = False,
 ) -> None:
-    option, goal = pursuit.provider_for(work, step).adapter.domain.option, goal or step.goal
-    choice = choice or (None if option in changes or goal is not Goal.PROPOSE else step.choice)
-    wish = step.but(given=context.merge(step.given, changes), goal=goal, choice=choice)
+    adapter, goal = pursuit.provider_for(work, step).adapter, goal or step.goal
+    domain = adapter.domain
+    elsewhere = domain.seller and any(field.searched and field.name in changes for field in adapter.fields)
+    choice = choice or (None if domain.option in changes or elsewhere or goal is not Goal.PROPOSE else step.choice)
+    known = as_settled(adapter, step, changes) if goal is Goal.PROPOSE else _unpinned(adapter, step.given)
+    wish = step.but(given=context.merge(known, changes), goal=goal, choice=choice)
+    if elsewhere and adapter.hand_off:  # what is asked for now may be bookable from here
+        wish = wish.but(provider=None)
     await pursuit.pursue(work, wish, afresh=afresh, late_is_now=step.pressing and not changes)
     await fallback.turn_elsewhere(work, work.step(step.id))
+
+
+def as_settled(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
+    """What the offer picked has settled, so that "make it 8" means at the same place, and on the same day."""
+    given, offer, seller = dict(step.given), step.picked, adapter.domain.seller
+    if not (seller and offer and offer.seller and changes):
+        return given
+    moves = [field for field in adapter.fields if field.name in changes and field.searched]
+    if any(field.type in ("place", "choice") for field in moves):
+        return _unpinned(adapter, given)
+    for field in moves:
+        if offer.itinerary and field.type in ("time", "window"):
+            was = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
+            given[field.name] = given.get(field.name, Given()).but(value=None, earlier=was)
+    if moves and seller not in given:
+        given[seller] = Given(value=offer.seller, source=Source.ASSUMED)
+    return given
+
+
+def _unpinned(adapter: Adapter[Any], given: Mapping[str, Given]) -> dict[str, Given]:
+    return {name: it for name, it in given.items() if name != adapter.domain.seller or it.source is not Source.ASSUMED}
 
 
 async def amend(work: Work, step: Step, operation: str, changes: Mapping[str, Given]) -> None:
@@ -45,6 +72,13 @@ async def amend(work: Work, step: Step, operation: str, changes: Mapping[str, Gi
         tx.append(amended)
     if not found.questions:
         await renew(work, work.step(step.id), operation)
+
+
+def operation_for(work: Work, step: Step, changes: Mapping[str, Given]) -> str | None:
+    """The one by which a booking's provider can make these changes."""
+    mutations = work.world.provider_at(step.venue).adapter.mutations
+    able = (name for name, it in mutations.items() if it.revises and changes.keys() <= set(it.revises))
+    return next(able, None)
 
 
 async def answer(work: Work, step: Step, changes: Mapping[str, Given]) -> None:

@@ -1,21 +1,20 @@
 """Puts a step in front of the user, one at a time, and says what else is waiting."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sayso.core import entries as facts
 from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
 from sayso.core.request import Goal, Inquiry
 from sayso.core.state import UserState
-from sayso.scaffold import cards, drawing, requests, steps
+from sayso.scaffold import budget, cards, drawing, requests, steps
 from sayso.scaffold.drawing import about, lines
 from sayso.scaffold.profile import edits
 from sayso.scaffold.work import OvertakenError, Work
 from sayso.store import Transaction
-
-_STILL_IN_MIND = timedelta(minutes=10)
 
 
 def show(work: Work, step_id: str, lead: str = "", *, prompted: bool = True) -> None:
@@ -28,6 +27,9 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     if step is None or step.ending:
         raise OvertakenError(step_id)
     message = drawing.draw(work.world, tx.state, step)
+    if step.handed and not step.reported:  # we cannot stop them, but can say so
+        over = (check.text for check in budget.checks(work, tx, step, BOOK, step.handed) if check.over)
+        message = message.but(footer=lines(*(f"Mind your cap. {text}." for text in over), message.footer))
     lead, old, new = lines(lead, step.news), step.previous, step.proposal
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
@@ -35,6 +37,7 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     if message.asks and (others := [other.label for other in waiting(tx.state, tx.now) if other.id != step.id]):
         also = f"Also waiting, and not answered by this: {drawing.some(others)}."
         message = message.but(footer=lines(message.footer, also))
+    message = message.but(footer=lines(drawing.plan_standing(tx.state, step), message.footer))
     work.send(tx, about(step, message.but(body=lines(lead, message.body))), prompted=prompted)
     if step.goal is Goal.QUOTE and not step.questions and not step.setback:
         inquiry = Inquiry(domain=step.domain, given=step.given)
@@ -57,18 +60,11 @@ async def show_again(work: Work, step: Step, lead: str = "", *, anew: bool = Fal
     show(work, step.id, lead, prompted=False)
 
 
-async def show_next(work: Work) -> None:
-    """Once one thing is settled, bring up what was waiting right behind it."""
-    step = max(waiting(work.state, work.now), key=lambda step: step.seq, default=None)
-    if step and work.now - step.moved_at < _STILL_IN_MIND:
-        await show_again(work, step, f"Still waiting: your {step.label}.")
-
-
 def notify(work: Work, tx: Transaction, step: Step, text: str) -> None:
     work.send(tx, about(step, Message(kind=Kind.NOTICE, body=text)))
 
 
 def waiting(state: UserState, now: datetime) -> Iterator[Step]:
     """Steps that recently asked the user something, and have had no answer."""
-    recent = (step for step in state.open_steps() if now - step.moved_at < IDLE_LIMIT and step.goal is not Goal.QUOTE)
-    return (step for step in recent if step.proposal or step.questions)
+    recent = (it for it in state.open_steps() if now - it.moved_at < IDLE_LIMIT and it.goal is not Goal.QUOTE)
+    return (step for step in recent if step.proposal or step.questions or (step.offers and not step.shown))

@@ -12,7 +12,7 @@ from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal
 from sayso.core.rules import Instruction
 from sayso.kit import Frozen, Offer, When, describe_time
-from sayso.scaffold.drawing import OPTIONS_SHOWN
+from sayso.scaffold.drawing import OPTIONS_SHOWN, listed_as
 from sayso.scaffold.work import Work
 
 V = TypeVar("V", bound=Frozen)
@@ -66,6 +66,7 @@ class StepView(Frozen):
     card: CardView | None = None
     booking: BookingView | None = None
     setback: str | None = None
+    waits: str | None = None
     asks_at: str | None = None
     """It can't be reserved, so the user will be asked then."""
     operations: tuple[str, ...] = ()
@@ -178,6 +179,11 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
             for q in step.questions
         ),
         operations=_operations(work, step),
+        waits="for the steps before it"
+        if step.queued
+        else "for the user to book it themselves"
+        if step.handed
+        else None,
         provider=step.venue.provider if step.venue else None,
         asks_at=describe_time(step.deferral.wakes_at, work.state.chat.local_zone)
         if step.deferral and step.asleep
@@ -205,7 +211,7 @@ def offer_view(offer: Offer) -> OfferView:
     terms |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
     terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
     terms |= {"Refund": str(offer.refund)} if offer.refund else {}
-    return OfferView(title=offer.title, price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
+    return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
 
 
 def _operations(work: Work, step: Step) -> tuple[str, ...]:

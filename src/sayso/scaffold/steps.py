@@ -48,7 +48,7 @@ def offered(work: Work, step: Step, operation: str, offers: tuple[Offer, ...]) -
 
 def prohibition(work: Work, state: UserState, step: Step, operation: str, offer: Offer) -> Prohibition | None:
     rules = state.chat.profile.of_kind(Prohibition, step.domain) if operation != CANCEL else []
-    provider = work.world.title_of(step.venue)
+    provider = f"{work.world.title_of(step.venue)} {offer.seller or ''}"
     return next((rule for rule in rules if rule.forbids(provider, offer, step.wanted(operation))), None)
 
 
@@ -100,10 +100,18 @@ def void(tx: Transaction, step_id: str, reason: str) -> None:
         tx.append(facts.Voided(step=step_id, proposal=step.proposal.id, reason=reason))
 
 
+def unsettle_dependants(tx: Transaction, step: Step, reason: str) -> None:
+    for other in list(tx.state.open_steps()):
+        if step.id in other.depends_on and not other.queued:
+            tx.append(facts.Unsettled(step=other.id, reason=reason))
+
+
 def drop(tx: Transaction, step: Step, reason: str) -> None:
     """End a step that has nothing booked."""
     void(tx, step.id, reason)
-    tx.append(facts.Ended(step=step.id, state="failed" if step.let_down else "cancelled", reason=reason))
+    tx.append(
+        facts.Ended(step=step.id, state="failed" if step.let_down and not step.replaces else "cancelled", reason=reason)
+    )
 
 
 def turn_down(tx: Transaction, step: Step, reason: str) -> str:

@@ -27,6 +27,7 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
             watching = outcomes.stale_after(work, step, booking)
             tx.append(facts.Tracked(step=step.id, booking=booking, stale_after=watching, offering=replacing))
             outcomes.end_if_over(work, tx, step, booking)
+            outcomes.ripple(tx, latest, tx.state.step(step.id) or latest, " A delay can shrink again, so leave room.")
         unexpected = booking.stage is Stage.COMPLETED and _is_unexpected(step, booking.charged)
         if not replacing and (was_silent or unexpected or disposition is not Disposition.SILENT):
             back = f"{work.world.title_of(step.venue)} is answering again." * was_silent
@@ -57,7 +58,9 @@ async def fetch_charge(work: Work, step: Step) -> None:
 
 
 def _event(work: Work, step: Step, old: Booking, new: Booking) -> Phase | None:
-    if any(getattr(old, part) != getattr(new, part) for part in ("status", "details", "starts_at", "over_at")):
+    if any(
+        getattr(old, part) != getattr(new, part) for part in ("status", "details", "starts_at", "over_at", "itinerary")
+    ):
         return outcomes.phase_of(work, step, new)
     return work.world.provider_at(step.venue).adapter.progress if old.progress != new.progress else None
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Awaitable, Callable
 from zoneinfo import ZoneInfo
 
+from sayso.core import emergency
 from sayso.core import entries as facts
 from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
@@ -21,10 +22,12 @@ from sayso.scaffold import (
     commands,
     drawing,
     gate,
+    handing,
     linking,
     recovery,
     replies,
     requests,
+    sequence,
     showing,
     vouching,
 )
@@ -69,6 +72,7 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
     elif commands.is_command(received.text):
         await commands.run(work, received.text)
     elif not await replies.handle(work, entry, received.text, received.saw):
+        _warn_of_an_emergency(work, received.text)
         asked = work.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
         now = entry.at.astimezone(ZoneInfo(work.state.chat.local_zone))
         meant = answers.plain_answer(received.text, asked, now) if asked else []
@@ -84,11 +88,20 @@ def _begin(work: Work, entry: Entry) -> Turn:
         return tx.state.chat.turn or Turn(message=entry.seq)
 
 
+def _warn_of_an_emergency(work: Work, text: str) -> None:
+    """Before any model is asked, so that it cannot be slow, or left out."""
+    location = work.state.chat.session.location
+    if warning := emergency.warning_for(text, location.country if location else None):
+        work.say(Message(kind=Kind.NOTICE, body=warning))
+
+
 async def _finish_interrupted(work: Work, turn: Turn) -> None:
     for step in work.state.open_steps():
         if step.attempt and step.attempt.claim.message == turn.message:
             await recovery.resume(work, step)
-        elif step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and step.unbooked:
+        elif (
+            step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and step.unbooked and not step.queued
+        ):
             await showing.show_again(work, step, "I was interrupted, and your last answer booked nothing.")
 
 
@@ -111,12 +124,20 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
     """Carry out a choice. None of these can confirm anything."""
     match command := meant[0]:
         case Say():
-            await agent(Desk(work, command.words))
+            desk = Desk(work, command.words)
+            await agent(desk)
+            if desk.settled:
+                await sequence.carry_on(work, desk.settled)
         case Decline():
             await gate.decline(work, command)
         case Answer() if step := _answerable(work, command):
-            await requests.answer(work, step, answers.changes_from(meant))
-            showing.show(work, step.id)
+            await (handing.take_particulars if step.reported else requests.answer)(
+                work, step, answers.changes_from(meant)
+            )
+            if step.reported and work.step(step.id).booking:
+                await sequence.carry_on(work, step)
+            else:
+                showing.show(work, step.id)
         case Pick() if step := _still_open(work, command.step, command.operation):
             await requests.pick(work, step, command.operation, command.key)
             showing.show(work, step.id)

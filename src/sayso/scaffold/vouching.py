@@ -5,7 +5,7 @@ from sayso.core.messages import Kind, Message, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.kit import Booking, Stage
-from sayso.scaffold import drawing, outcomes, recovery
+from sayso.scaffold import drawing, handing, outcomes, recovery, sequence
 from sayso.scaffold.work import Work
 
 _WHAT_BECAME_OF_IT = {
@@ -16,6 +16,8 @@ _WHAT_BECAME_OF_IT = {
 
 
 def awaits(step: Step, key: str) -> bool:
+    if step.handed:
+        return step.handed.key == key and step.unbooked
     if step.attempt:
         return step.attempt.referred and step.attempt.claim.key == key
     return bool(step.booking and step.booking.reference == key and (step.watch.silence or step.users_word))
@@ -25,14 +27,28 @@ async def settle(work: Work, step: Step, answer: Settle) -> None:
     if answer.outcome == "unknown":
         waiting = "OK, I'll keep looking, and won't send it again." if step.attempt else "OK, I've left it as it is."
         work.say(drawing.about(step, Message(kind=Kind.TEXT, body=waiting)))
+    elif step.handed:
+        await handing.report(work, step, booked=answer.outcome == "done")
+        if work.step(step.id).booking:
+            await sequence.carry_on(work, step)
     elif step.attempt and answer.outcome == "absent":
         cause = "OK, I'll take it that it did not go through, and will tell you if it turns up after all."
         recovery.give_up(work, step, facts.FoundAbsent(step=step.id, users_word=True), cause)
     elif step.attempt:
         await _vouch(work, step, _as_if_it_went_through(step, step.attempt.claim.proposal.operation))
     elif step.booking:
+        cost, unpaid = step.booking.charged, step.users_word and answer.outcome != "done"
         stage, summary = _WHAT_BECAME_OF_IT[answer.outcome]
-        await _vouch(work, step, step.booking.but(stage=stage, summary=summary, charge_follows=False))
+        await _vouch(
+            work,
+            step,
+            step.booking.but(
+                stage=stage,
+                summary=summary,
+                charge_follows=False,
+                charged=cost.but(amount=cost.amount * 0) if cost and unpaid else cost,
+            ),
+        )
 
 
 def _as_if_it_went_through(step: Step, operation: str) -> Booking:
@@ -52,5 +68,8 @@ async def _vouch(work: Work, step: Step, booking: Booking) -> None:
         if not failed:
             outcomes.end_if_over(work, tx, step, booking)
             work.send(tx, drawing.about(step, Message(kind=Kind.TEXT, body=f"Your {step.label}: {booking.summary}")))
+        outcomes.ripple(tx, step, tx.state.step(step.id) or step)
     if failed:
         await outcomes.offer_another(work, work.step(step.id))
+    else:
+        await sequence.carry_on(work, step)

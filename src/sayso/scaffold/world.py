@@ -99,9 +99,9 @@ class World:
         name = venue.provider if venue else "The provider"
         return next((provider.adapter.title for provider in self.providers if provider.adapter.name == name), name)
 
-    def blame(self, venue: Venue | None, words: str) -> str:
+    def blame(self, venue: Venue | None, words: str, seller: str | None = None) -> str:
         """An error's words as a sentence that names the provider."""
-        title, words = self.title_of(venue), words.rstrip(".")
+        title, words = seller or self.title_of(venue), words.rstrip(".")
         if pronoun := re.match(r"(its?) ", words):
             ending = "'s" if pronoun[1] == "its" else ""
             return f"{title}{ending} {words[pronoun.end() :]}."

@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from sayso.core.messages import Card, Kind, Message, Row, plan_of
 from sayso.kit import Money
+from sayso.reports.calendar import as_icalendar
 from sayso.scaffold.line import BadMessageError, Line
 
 _EXAMPLE = '{"text": "hello"}'
@@ -48,6 +49,8 @@ def message_as_json(message: Message) -> dict[str, Any]:
         data["proposal"] = _proposal(message.card, message.rows)
     if message.actions:
         data["actions"] = [{"id": action.id, "label": action.label, "role": action.role} for action in message.actions]
+    if message.calendar:
+        data["calendar"] = as_icalendar([message.calendar])
     return data
 
 

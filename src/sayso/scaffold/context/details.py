@@ -40,16 +40,21 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
     elif someone := _saved_person(given.words, scene):
         person, given = someone, given.but(source=Source.SAVED)
     else:
-        known = given.earlier if isinstance(given.earlier, Person) else oneself
+        relation, words = people.split_relation(given.words)
+        known = given.earlier if isinstance(given.earlier, Person) and not relation else oneself
+        given = given.but(nickname=relation or given.nickname)
         try:
-            person = people.combine(known, people.read_person(given.words, scene.country))
+            if given.nickname and known is oneself:  # somebody else, of whom we know only what we are told
+                known = scene.profile.people.get(given.nickname, Person())
+            person = people.combine(known, people.read_person(words, scene.country))
         except ValueError as error:
             return asking(field, given, f"{error} {field.question}")
-    if not str(person) and need is None:
+    if not str(person) and need is None and not given.nickname:
         return missing(field, Given())
     parts = need.parts if need else field.parts
     if lacking := [_PARTS[part] for part in parts if getattr(person, part) is None]:
-        who = str(person.only(("given_name", "family_name"))) or f"{field.label.lower()} {need.who if need else ''}"
+        unnamed = f"your {given.nickname}" if given.nickname else f"{field.label.lower()} {need.who if need else ''}"
+        who = str(person.only(("given_name", "family_name"))) or unnamed
         listed = " and ".join(filter(None, (", ".join(lacking[:-1]), lacking[-1])))
         return asking(
             field, given.but(value=person if str(person) else None), f"What's the {listed} for {who.strip()}?"
@@ -106,6 +111,8 @@ def resolve_choice(field: ChoiceField, given: Given) -> Reading:
     for choice, synonyms in field.choices.items():
         if words == choice.casefold() or words in synonyms:
             return settled(given, choice)
+    if field.open:
+        return settled(given, words)
     return asking(field, given, f"{quoted(given.words)} isn't one of the choices. {field.question}", field.choices)
 
 

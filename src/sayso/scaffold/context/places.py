@@ -16,6 +16,9 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
     if isinstance(given.value, Place):
         return _if_exact_enough(field, given, given.value, scene)
     nickname, words = places.split_nickname(given.words.strip(" .!?"))
+    if not words and field.role == "area":  # worked out afresh each time, as the user may move
+        here = scene.session.location or scene.places.get("home")
+        return Reading(Given(source=Source.ASSUMED), here) if here else missing(field, given)
     if places.is_here(words) or (not words and field.role == "origin"):
         here = scene.session.location
         return (
@@ -40,7 +43,7 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
         found = await find_places(words, near, scene)
     except ProviderError as error:
         return asking(field, given, f"I couldn't look up {quoted(words)}: {error.words}. {field.question}")
-    if not found and not field.role and len(towns := airports.by_city(words)) == 1:
+    if not found and field.role in (None, "area") and len(towns := airports.by_city(words)) == 1:
         return settled(given, towns[0], Source.ASSUMED)  # its airport is the only point we know there
     match found:
         case None:
@@ -90,7 +93,7 @@ async def find_places(words: str, near: Place | None, scene: Scene) -> list[Plac
 
 
 def _if_exact_enough(field: PlaceField, given: Given, place: Place, scene: Scene) -> Reading:
-    if place.exact or not field.role or not scene.booking:
+    if place.exact or field.role in (None, "area") or not scene.booking:
         return settled(given, place)
     name = place.address.partition(",")[0]
     its_airports = [airport for airport in airports.near(place) if name in airport.address]

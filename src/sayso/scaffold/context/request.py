@@ -1,10 +1,11 @@
 """A whole request: fold new words into what is known, resolve every field, and learn what the session should keep."""
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sayso import kit
+from sayso.core import ties
 from sayso.core.profile import DETAILS, field_key
 from sayso.core.request import Given, Question, Resolved, Session, Source, values_of
 from sayso.kit import Adapter, Field, Person, Place, When
@@ -14,6 +15,8 @@ from sayso.scaffold.context.places import resolve_airport, resolve_place
 from sayso.scaffold.context.scene import Reading, Scene, question
 from sayso.scaffold.context.times import resolve_time
 from sayso.scaffold.context.windows import resolve_window
+
+_ADULT_YEARS = 18
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,9 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
     merged = dict(known)
     for name, new in changes.items():
         old = known.get(name, Given())
-        if new.words or new.value is not None:
-            awaited = old.nickname if old.value is None else None
+        if new.words or new.value is not None or new.tie:
+            someone_else = isinstance(old.value, Person) and not details.is_oneself(new.words)
+            awaited = old.nickname if old.value is None or someone_else else None
             merged[name] = new.but(means=new.means or old.means, earlier=old.value or old.earlier, nickname=awaited)
         else:
             merged[name] = old.but(means=new.means) if new.means else Given()
@@ -45,7 +49,15 @@ async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scen
     for name, field in fields.items():
         if name not in names:
             continue
-        reading = await read(field, _standing(adapter.domain.name, field, given.get(name, Given()), scene), scene)
+        if isinstance(field, kit.WindowField) and any(it.field == field.after for it in questions) and name in given:
+            continue  # it is counted from one that is not settled yet
+        field = replace(field, required=True) if name in scene.needs and field.type != "person" else field
+        said = ties.applied(field, given.get(name, Given()), scene.itineraries)
+        reading = await read(field, _standing(adapter.domain.name, field, said, scene), scene)
+        if isinstance(reading.given.value, Person):  # so that a later field can default to someone just named
+            scene = replace(
+                scene, session=_learn({name: field}, {name: reading.given}, scene, {name} if reading.value else ())
+            )
         given[name] = reading.given
         questions += reading.questions
         if reading.value is not None:
@@ -54,7 +66,7 @@ async def resolve(adapter: Adapter[Any], known: Mapping[str, Given], scene: Scen
         issues = adapter.domain.check(values_of(scene.resolved))
         questions += (question(fields[name], f"{message} {fields[name].question}") for name, message in issues)
     given = {name: item for name, item in given.items() if item != Given()}
-    return Context(given, scene.resolved, tuple(questions), _learn(fields, given, scene))
+    return Context(given, scene.resolved, tuple(questions), _learn(fields, given, scene, scene.resolved))
 
 
 def _standing(domain: str, field: Field[Any], given: Given, scene: Scene) -> Given:
@@ -96,17 +108,21 @@ async def read(field: Field[Any], given: Given, scene: Scene) -> Reading:
     raise TypeError(f"{type(field).__name__} is not one of the kit's field types")
 
 
-def _learn(fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: Scene) -> Session:
+def _learn(
+    fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: Scene, settled: Container[str]
+) -> Session:
     """So that nothing is asked twice in one chat."""
     session = scene.session
     leaving_now = not any(isinstance(item.earlier, When) for item in given.values())
     for name, item in given.items():
         field, value = fields.get(name), item.value
-        if item.source is not Source.SAID or name not in scene.resolved:
+        if item.source is not Source.SAID or name not in settled:
             continue
         if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
             oneself = session.person or scene.profile.recall(DETAILS, Person) or Person()
-            if is_same_person(oneself, value):  # gaps are filled, but a detail for one booking replaces nothing
+            is_a_child = value.born_on is not None and scene.now.year - value.born_on.year < _ADULT_YEARS
+            if is_same_person(oneself, value) and not (item.nickname or is_a_child):
+                # Gaps are filled, but a detail for one booking replaces nothing.
                 session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
         if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
             if item.nickname:

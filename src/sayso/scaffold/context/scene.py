@@ -7,7 +7,7 @@ from typing import Any
 
 from sayso.core.profile import Profile
 from sayso.core.request import Choice, Given, Question, Resolved, Session, Source
-from sayso.kit import Field, Need, Payment, Place, Value
+from sayso.kit import Field, Need, Occasion, Payment, Place, Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +26,8 @@ class Scene:
     """A time that can no longer be kept means as soon as possible, where otherwise it gets a question."""
     needs: Mapping[str, Need] = field(default_factory=dict)
     """What the offer that was picked must know."""
+    itineraries: Mapping[str, tuple[Occasion, ...]] = field(default_factory=dict)
+    """Of the booked steps, by id."""
     resolved: dict[str, Resolved] = field(default_factory=dict)
     """The fields before this one."""
 

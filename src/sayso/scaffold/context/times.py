@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Choice, Given, Meaning, Question, Source
@@ -14,7 +14,7 @@ _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
 _JUST_NOW = timedelta(minutes=2)
 _BARE_CLOCK = re.compile(
-    r"(?i)(?:(?:at|by|for|around|about) )?"
+    r"(?i)(?:(?:at|by|for|to|around|about) )?"
     r"(?P<clock>((half|quarter)( past| to)? )?(\d\d?([:.]\d\d)?|noon) ?(am|pm|o'clock)?)"
 )
 
@@ -29,7 +29,7 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
             return missing(field, given)
         return Reading(given.but(source=Source.DEFAULT), When(at=None, zone=zone))
 
-    readings = _read(given, zone, scene)
+    readings = in_usual_hours(_read(given, zone, scene), field.usual)
     moments = [option.at for option in readings.options if isinstance(option, Instant)]
     options = [When(at=moment, zone=zone) for moment in moments]
     if readings.problem:
@@ -79,8 +79,19 @@ def leaving_now(when: When, offer: Offer, now: datetime) -> When:
     return when.but(at=None, buffer_minutes=spare)
 
 
+def in_usual_hours(readings: Readings, usual: tuple[time, time] | None) -> Readings:
+    if usual is None or readings.problem or len(readings.options) < 2:
+        return readings
+    likely = tuple(it for it in readings.options if not isinstance(it, Instant) or usual[0] <= it.at.time() <= usual[1])
+    return Readings(likely, assumed=True) if 0 < len(likely) < len(readings.options) else readings
+
+
 def _read(given: Given, zone: str, scene: Scene) -> Readings:
     said_at = (given.said_at or scene.now).astimezone(ZoneInfo(scene.zone))
+    return on_the_same_day(given, said_at, zone) or read_time(given.words, said_at, ZoneInfo(zone))
+
+
+def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | None:
     earlier = given.earlier.at if isinstance(given.earlier, When) else getattr(given.earlier, "start", None)
     if earlier and (bare := _BARE_CLOCK.fullmatch(given.words)):
         # "Make it 8" keeps the day that was already settled, unless that would put it in the past.
@@ -88,7 +99,7 @@ def _read(given: Given, zone: str, scene: Scene) -> Readings:
         same_day = read_time(f"{day.date()} at {bare['clock']}", said_at, ZoneInfo(zone))
         if same_day.options:
             return same_day
-    return read_time(given.words, said_at, ZoneInfo(zone))
+    return None
 
 
 def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | None:

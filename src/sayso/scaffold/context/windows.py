@@ -5,13 +5,15 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Source
-from sayso.kit import Place, Window, WindowField
+from sayso.kit import Place, When, Window, WindowField
 from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing
+from sayso.scaffold.context.times import in_usual_hours, on_the_same_day
 
 _DAY = timedelta(days=1)
 _EITHER_SIDE = timedelta(hours=2)
+_SOON = timedelta(days=14)
 _MOST_DAYS_OFFERED = 7
 _RECURRING_DAY = re.compile(
     r"(?i)(?:on )?(?:the )?(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\d\d?(?:st|nd|rd|th))\b(?: [a-z]+)?"
@@ -27,7 +29,9 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
         return missing(field, given)
     else:
         said_at = given.said_at or scene.now
-        readings = _read(given.words, said_at.astimezone(ZoneInfo(scene.zone)), zone, scene.value(field.after))
+        local = said_at.astimezone(ZoneInfo(scene.zone))
+        same_day = on_the_same_day(given, local, zone) if isinstance(given.earlier, When) else None
+        readings = in_usual_hours(same_day or _read(given.words, local, zone, scene.value(field.after)), field.usual)
         windows = [window for option in readings.options for window in _windows(field, option, zone, said_at)]
         problem = readings.problem
         if readings.assumed or (field.span == "day" and any(isinstance(it, Instant) for it in readings.options)):
@@ -59,8 +63,10 @@ def _windows(field: WindowField, option: Now | Instant | Period, zone: str, said
         at = option.at if isinstance(option, Instant) else said_at
         day = Window.whole(at.astimezone(ZoneInfo(zone)).date(), zone)
         window = _window(max(at - _EITHER_SIDE, day.start), min(at + _EITHER_SIDE, day.end), zone)
+    if field.span == "any" and isinstance(option, Now):
+        return [_window(said_at, said_at + _SOON, zone)]
     if field.span == "any":
-        return [window]
+        return [window.but(around=option.at) if isinstance(option, Instant) else window]
     day = Window.whole(window.day, zone)
     if window.end > day.end + _DAY / 2:
         days = (Window.whole(window.day + number * _DAY, zone) for number in range(_MOST_DAYS_OFFERED))

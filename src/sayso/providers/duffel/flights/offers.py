@@ -134,6 +134,7 @@ def _as_offer(found: _Found) -> Offer:
         ),
         summary=" · ".join(("; back ".join(map(wording.in_brief, fare.legs)), *extras)),
         needs=dict(_needs(passengers, passports=offer.passenger_identity_documents_required)),
+        itinerary=tuple(leg.occasion for leg in fare.legs),
         journey=sum((leg.duration for leg in fare.legs), timedelta()),
         expires_at=fare.expires_at,
         private={"id": offer.id, "passengers": [{"id": one.id, "type": one.type} for one in passengers]},

@@ -80,6 +80,7 @@ def as_booking(order: wire.Order) -> Booking:
         summary=summary,
         suggests=("accept", "change", "cancel") if unanswered else ("change", "cancel"),
         details=() if order.cancelled_at else tuple(wording.leg_terms(legs)),
+        itinerary=tuple(leg.occasion for leg in legs),
         starts_at=legs[0].departs.astimezone(UTC),
         over_at=legs[-1].arrives.astimezone(UTC),
     )

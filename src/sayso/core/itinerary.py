@@ -1,0 +1,39 @@
+"""When and where a step takes the user, and what else that runs into."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+
+from sayso.core.plans import Step
+from sayso.core.request import Resolved
+from sayso.kit import Occasion, Offer, Place, When, Window
+
+_USUAL_LENGTH = timedelta(hours=1)
+
+
+def of_offer(offer: Offer | None, values: Mapping[str, Resolved], now: datetime) -> tuple[Occasion, ...]:
+    if offer and offer.itinerary:
+        return offer.itinerary
+    held = [item.value for item in values.values()]
+    places = [value for value in held if isinstance(value, Place)]
+    where = {"origin": places[0], "destination": places[-1]} if places else {}
+    if when := next((value for value in held if isinstance(value, When)), None):
+        start = when.at or now + ((offer and offer.wait) or timedelta())
+        end = start + ((offer and offer.journey) or _USUAL_LENGTH)
+        return (Occasion(starts_at=start, ends_at=end, zone=when.zone).but(**where),)
+    if windows := [value for value in held if isinstance(value, Window)]:
+        first, last = windows[0], windows[-1]
+        end = first.end if last is first else last.start
+        return (Occasion(starts_at=first.start, ends_at=end, zone=first.zone).but(**where),)
+    return ()
+
+
+def of_step(step: Step) -> tuple[Occasion, ...]:
+    """Empty unless it is booked."""
+    if step.booking is None:
+        return ()
+    booked_at = step.charges[0].at if step.charges else step.moved_at
+    return step.booking.itinerary or of_offer(step.taken, step.values, booked_at)
+
+
+def overlap(some: Iterable[Occasion], others: tuple[Occasion, ...]) -> bool:
+    return any(one.starts_at < other.ends_at and other.starts_at < one.ends_at for one in some for other in others)

@@ -1,0 +1,82 @@
+"""Fields that take their value from another step, written like "@STEP.start -2h"."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sayso.core.request import Given, Source, Tie
+from sayso.kit import Field, Occasion, Place, TimeField, When
+
+Itineraries = Mapping[str, tuple[Occasion, ...]]
+
+FORM = (
+    '"@STEP.POINT", where POINT is start, end, origin or destination, perhaps after "return_".'
+    ' A time may add "-2h", "+30m", "+2d" or "at 8pm"'
+)
+_TIE = re.compile(
+    r"@(?P<step>[\w.]+?)\.(?P<point>(?:return_)?(?:start|end|origin|destination))"
+    r"(?P<offset>(?: ?[-+] ?\d{1,4} ?[mhd])*)(?: (?:at )?(?P<clock>\w[\w:. ]{0,20}))?"
+)
+_UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
+
+
+def read(words: str) -> Tie | None:
+    if (match := _TIE.fullmatch(words)) is None:
+        return None
+    parts = re.findall(r"([-+]\d+)([mhd])", match["offset"].replace(" ", ""))
+    offset = sum((int(number) * _UNITS[unit] for number, unit in parts), timedelta())
+    return Tie(step=match["step"], point=match["point"], offset=offset, clock=match["clock"] or "")
+
+
+def is_a_place(tie: Tie) -> bool:
+    return tie.point.endswith(("origin", "destination"))
+
+
+def outcome(tie: Tie, itineraries: Itineraries) -> Place | str | datetime | None:
+    itinerary, returning = itineraries.get(tie.step, ()), tie.point.startswith("return_")
+    if len(itinerary) < 1 + returning:
+        return None
+    occasion, point = itinerary[-1 if returning else 0], tie.point.removeprefix("return_")
+    if is_a_place(tie):
+        return occasion.origin if point == "origin" else occasion.destination
+    zone = ZoneInfo(occasion.zone if point == "start" else occasion.end_zone or occasion.zone)
+    moment = occasion.starts_at if point == "start" else occasion.ends_at
+    return (moment.astimezone(ZoneInfo("UTC")) + tie.offset).astimezone(zone)
+
+
+def applied(field: Field[Any], given: Given, itineraries: Itineraries) -> Given:
+    """As if the user had said it. With nothing to take it from, they are asked."""
+    if (tie := given.tie) is None:
+        return given
+    found = outcome(tie, itineraries)
+    blank = Given(said_at=given.said_at, means=given.means, source=Source.ASSUMED)
+    if found is None:
+        return Given()
+    blank = blank.but(tie=tie.but(was=_mark(tie, found, whole_days=field.type == "window")))
+    if isinstance(found, Place):
+        return blank.but(value=found)
+    if isinstance(found, str):
+        return blank.but(words=found)
+    blank = blank.but(means=given.means or "departure") if isinstance(field, TimeField) else blank
+    if tie.clock or not isinstance(field, TimeField):
+        return blank.but(words=f"{found.date()}{f' at {tie.clock}' * bool(tie.clock)}")
+    return blank.but(value=When(at=found, zone=str(found.tzinfo)))
+
+
+def has_moved(tie: Tie, itineraries: Itineraries) -> bool:
+    found = outcome(tie, itineraries)
+    return found is not None and tie.was not in (None, *(_mark(tie, found, whole_days=it) for it in (True, False)))
+
+
+def describe(tie: Tie, label: str) -> str:
+    minutes = abs(tie.offset) // _UNITS["m"]
+    lengths = zip((minutes // 1440, minutes // 60 % 24, minutes % 60), ("d", "h", "min"), strict=True)
+    gap = " ".join(f"{number} {unit}" for number, unit in lengths if number)
+    relation = f"{gap} {'before' if tie.offset < timedelta() else 'after'} " if gap else ""
+    return f"{'the day of ' * bool(tie.clock)}{relation}the {tie.point.replace('_', ' ')} of your {label}"
+
+
+def _mark(tie: Tie, found: Place | str | datetime, *, whole_days: bool) -> str:
+    return str(found.date() if isinstance(found, datetime) and (whole_days or tie.clock) else found)

@@ -1,0 +1,84 @@
+"""When a booking moves or falls away, each step that depends on it gets the matching change, as a proposal."""
+
+from sayso.core import entries as facts
+from sayso.core import ties
+from sayso.core.plans import Step
+from sayso.core.proposal import CANCEL
+from sayso.core.request import Given
+from sayso.kit import ProviderError
+from sayso.scaffold import calls, cards, drawing, pursuit, requests, sequence, showing, steps
+from sayso.scaffold.work import Work
+
+
+async def follow(work: Work, step: Step) -> None:
+    """Safe to run again after a crash: it is marked as done only once the user has been asked."""
+    await (_match_a_booking if step.booking else _match_a_request)(work, step)
+    with work.edit() as tx:
+        if (latest := tx.state.step(step.id)) and latest.unsettled == step.unsettled:
+            tx.append(facts.Followed(step=step.id))
+
+
+async def _match_a_booking(work: Work, step: Step) -> None:
+    successors = [it for it in work.state.open_steps() if it.replaces == step.id]
+    if any(it.booking for it in successors):
+        await sequence.offer_to_cancel(work, step, step.unsettled)
+    elif _has_lost_its_reason(work, step):
+        await sequence.offer_to_cancel(
+            work, step, f"{step.unsettled} Your {step.label} was for that, and still stands."
+        )
+    elif (moved := _moved(work, step)) and not successors:
+        await _move(work, step, moved)
+
+
+async def _move(work: Work, step: Step, moved: dict[str, Given]) -> None:
+    lead = f"{step.unsettled} Your {step.label} stays as booked unless you confirm a change."
+    if step.users_word:
+        with work.edit() as tx:
+            showing.notify(
+                work, tx, step, f"{step.unsettled} You may want to move your {step.label}, which you booked yourself."
+            )
+    elif operation := requests.operation_for(work, step, moved):
+        await requests.amend(work, step, operation, moved)
+        showing.show(work, step.id, lead, prompted=False)
+    else:
+        fee = await _fee_to_cancel(work, step)
+        showing.show(work, await sequence.replace(work, step, moved), drawing.lines(lead, fee), prompted=False)
+
+
+async def _match_a_request(work: Work, step: Step) -> None:
+    old = work.state.step(step.replaces or "")
+    if old and (_has_lost_its_reason(work, step) or not _moved(work, old)):
+        with work.edit_step(step) as tx:
+            steps.drop(tx, step, "what it was to match had changed again")
+            showing.notify(work, tx, old, f"{step.unsettled} I've dropped my suggestion to move your {old.label}.")
+    elif sequence.must_wait(work.state, step, for_its_turn=False):
+        sequence.enqueue(work, step, {}, None)
+    elif _has_lost_its_reason(work, step):
+        _drop(work, step)
+    elif _moved(work, step):
+        await requests.revise(work, step, {}, afresh=True)
+        showing.show(work, step.id, step.unsettled, prompted=False)
+
+
+def _drop(work: Work, step: Step) -> None:
+    with work.edit_step(step) as tx:
+        showing.notify(work, tx, step, f"{step.unsettled} {steps.turn_down(tx, step, 'what it was for was cancelled')}")
+
+
+def _moved(work: Work, step: Step) -> dict[str, Given]:
+    itineraries = pursuit.scene_of(work).itineraries
+    return {name: it for name, it in step.given.items() if it.tie and ties.has_moved(it.tie, itineraries)}
+
+
+def _has_lost_its_reason(work: Work, step: Step) -> bool:
+    return any(not work.any_step(source).stands for source in step.depends_on)
+
+
+async def _fee_to_cancel(work: Work, step: Step) -> str:
+    try:
+        [offer, *_] = (await calls.search(work, step, CANCEL)).items
+    except (ProviderError, ValueError):
+        return "I can't tell what cancelling the old one would cost."
+    return f"Cancelling the old one now would cost {cards.price_of(offer)}" + (
+        f", and refund {offer.refund}." if offer.refund else "."
+    )
