@@ -1,0 +1,102 @@
+"""An appointment with a dentist, a doctor or the like."""
+
+from datetime import time
+
+from sayso.kit import ChoiceField, Domain, Issue, PersonField, PlaceField, TextField, Values, WindowField
+
+_ADULT_AGE = 18
+
+SPECIALTY = ChoiceField(
+    name="specialty",
+    label="Kind",
+    question="Who do you need to see?",
+    description='Such as "dentist", "doctor" or "optometrist".',
+    open=True,
+    choices={
+        "dentist": ("dental", "teeth", "tooth", "toothache", "hygienist"),
+        "doctor": ("gp", "physician", "general practitioner", "primary care", "pediatrician"),
+        "optometrist": ("optician", "eye doctor", "eye exam", "eye test"),
+    },
+)
+NEAR = PlaceField(
+    name="near",
+    label="Near",
+    question="Where should I look?",
+    description="Leave it out for near the user.",
+    role="area",
+    required=False,
+    cues=("near", "in", "around", "close to"),
+)
+WHEN = WindowField(
+    name="when",
+    label="When",
+    question="When would suit you?",
+    description="A time, a day, or a longer stretch.",
+    usual=(time(7), time(18, 59)),
+)
+CLINIC = TextField(
+    name="clinic",
+    label="Clinic",
+    question="Which clinic?",
+    description="Only if they name one.",
+    required=False,
+    cues=("at", "called"),
+)
+PATIENT = PersonField(
+    name="patient",
+    label="Patient",
+    question="What are the patient's name and date of birth?",
+    description='Leave it out for the user. For anyone else, start with who they are: "my daughter".',
+    parts=("given_name", "family_name", "born_on"),
+    searched=False,
+)
+CONTACT = PersonField(
+    name="contact",
+    label="Contact or guardian",
+    question="What name and phone number should the clinic have for you?",
+    description="Leave it out for the user.",
+    searched=False,
+)
+
+ACCEPTED = "the clinic accepts"
+MOVED = "the appointment is moved"
+CALLED_OFF = "the clinic cancels or declines"
+ENDED = "the appointment is over"
+
+
+def _check(values: Values) -> list[Issue]:
+    patient, contact = values.get(PATIENT), values.get(CONTACT)
+    if not (patient and patient.born_on and contact):
+        return []
+    today = values[WHEN].day
+    if patient.born_on > values[WHEN].end.date():
+        return [Issue(PATIENT.name, f"{patient.born_on} is in the future.")]
+    is_a_child = (today.year - _ADULT_AGE, today.month, today.day) < patient.born_on.timetuple()[:3]
+    if is_a_child and (contact.given_name, contact.family_name) == (patient.given_name, patient.family_name):
+        return [Issue(CONTACT.name, "A child needs a parent or guardian as the contact.")]
+    return []
+
+
+APPOINTMENT = Domain(
+    name="appointment",
+    description="An appointment with a dentist, doctor or other clinician.",
+    fields=(SPECIALTY, NEAR, WHEN, CLINIC, PATIENT, CONTACT),
+    examples=(
+        "Find me a dentist appointment next week",
+        "I need to see a doctor",
+        "Book a medical check-up at the clinic",
+        "My tooth hurts and I want it looked at",
+    ),
+    nouns=("clinic", "check-up", "checkup"),
+    option="visit",
+    seller=CLINIC.name,
+    called=lambda values: values.get(SPECIALTY) and f"{values[SPECIALTY]} appointment",
+    sample={"specialty": "dentist", "when": "next week"},
+    events={
+        ACCEPTED: ("the clinic confirms",),
+        MOVED: ("the appointment changes",),
+        CALLED_OFF: ("the clinic cancels", "the appointment is cancelled"),
+        ENDED: ("the appointment ends",),
+    },
+    check=_check,
+)

@@ -1,0 +1,83 @@
+"""A local service, such as a haircut or a plumber's visit."""
+
+from datetime import time
+
+from sayso.kit import ChoiceField, Domain, PersonField, PlaceField, TextField, WindowField
+
+JOB = ChoiceField(
+    name="service",
+    label="Service",
+    question="What do you need done?",
+    description='A word or two, such as "haircut" or "plumber".',
+    open=True,
+    choices={
+        "haircut": ("hair cut", "hair", "barber", "hairdresser", "salon", "stylist", "hairstylist", "trim"),
+        "plumber": ("plumbing", "leak", "drain"),
+        "massage": (),
+        "electrician": (),
+    },
+)
+NEAR = PlaceField(
+    name="near",
+    label="Near",
+    question="Where should I look?",
+    description="Leave it out for near the user.",
+    role="area",
+    required=False,
+    cues=("near", "in", "around", "close to"),
+)
+WHEN = WindowField(
+    name="when",
+    label="When",
+    question="When would suit you?",
+    description="A time, a day, or a longer stretch.",
+    usual=(time(8), time(19, 59)),
+)
+BUSINESS = TextField(
+    name="business",
+    label="With",
+    question="With which business?",
+    description="Only if they name one.",
+    required=False,
+    cues=("at", "called"),
+)
+ADDRESS = PlaceField(
+    name="address",
+    label="Your address",
+    question="Where should they come?",
+    description="Only for a visit to the user.",
+    required=False,
+    searched=False,
+)
+CUSTOMER = PersonField(
+    name="customer",
+    label="For",
+    question="What name and phone number should they have?",
+    description="Leave it out for the user.",
+    searched=False,
+)
+
+ACCEPTED = "the business accepts"
+MOVED = "the visit is moved"
+CALLED_OFF = "the business cancels or declines"
+
+SERVICE = Domain(
+    name="service",
+    description="A local service, such as a haircut, a massage or a plumber.",
+    fields=(JOB, NEAR, WHEN, BUSINESS, ADDRESS, CUSTOMER),
+    examples=(
+        "I need a haircut on Saturday",
+        "Get a plumber to fix the leak",
+        "Book me in at a hair salon",
+        "Find a stylist or a barber",
+    ),
+    option="job",
+    seller=BUSINESS.name,
+    called=lambda values: values.get(JOB),
+    sample={"service": "haircut", "when": "next week"},
+    events={
+        ACCEPTED: ("the business confirms",),
+        MOVED: ("the visit changes",),
+        CALLED_OFF: ("the business cancels", "the business declines"),
+    },
+)
