@@ -253,7 +253,11 @@ def _whereabouts(it: Reading) -> None:
 def _cued(it: Reading) -> None:
     """Places and free text, which only their cues can find."""
     cues: dict[str, kit.Field[Any]] = {cue: text for text in it.vocabulary.of(kit.TextField) for cue in text.cues}
-    cues |= {cue: place for place in it.vocabulary.of(kit.PlaceField) for cue in place.cues + _ROLE_CUES[place.role]}
+    cues |= {
+        cue: place
+        for place in it.vocabulary.of(kit.PlaceField)
+        for cue in place.cues + _ROLE_CUES[None if place.role == "area" else place.role]
+    }
     targets = {cue.casefold(): target for cue, target in cues.items()}
     for cue in it.sentence.find(any_of(cues)):
         target, rest = targets.get(cue[0].casefold()), it.sentence.rest

@@ -46,7 +46,7 @@ class Vocabulary:
     @property
     def main_place(self) -> PlaceField | None:
         """The field that a place fills when nothing says otherwise."""
-        return self.place("destination") or self.place(None)
+        return self.place("destination") or self.place(None) or self.place("area")
 
     @property
     def last_day(self) -> WindowField | None:
