@@ -12,7 +12,7 @@ from pydantic import PositiveInt, SecretStr
 
 from sayso.kit.call import Attempt, Call, Request, Response
 from sayso.kit.domain import Domain
-from sayso.kit.fields import Field, PersonField
+from sayso.kit.fields import Field, PaymentField, PersonField
 from sayso.kit.frozen import Frozen
 from sayso.kit.oauth import UserGrant
 from sayso.kit.offers import Booking, Lookup, Offer, Offers
@@ -125,6 +125,6 @@ class Adapter(Generic[A]):
         """With one for each person that a field can name."""
         fields: list[Field[Any]] = []
         for one in self.domain.fields + self.extra_fields:
-            if one is not self.holder:
+            if one is not self.holder and not (self.hand_off and isinstance(one, PaymentField)):
                 fields += map(one.nth, range(1, one.most + 1)) if isinstance(one, PersonField) else [one]
         return tuple(fields)

@@ -67,4 +67,6 @@ def notify(work: Work, tx: Transaction, step: Step, text: str) -> None:
 def waiting(state: UserState, now: datetime) -> Iterator[Step]:
     """Steps that recently asked the user something, and have had no answer."""
     recent = (it for it in state.open_steps() if now - it.moved_at < IDLE_LIMIT and it.goal is not Goal.QUOTE)
-    return (step for step in recent if step.proposal or step.questions or (step.offers and not step.shown))
+    return (
+        step for step in recent if step.proposal or step.questions or ((step.offers or step.handed) and not step.shown)
+    )
