@@ -52,7 +52,7 @@ async def book_all(home: Path) -> None:
     async with open_app(Settings(home=home, embedding_model="off"), clock=lambda: now, model=Model()) as app:
         store = app.world.store
         store.ensure_user("first", "America/New_York")
-        line = Line(store, "first", "bench")
+        line = Line.held(store, "first", "bench")
         await say(app, line, "/sample", "/sandbox late-driver", "now", "yes")
         for place in range(PLANS_EACH):
             await say(app, line, f"in {20 + place} hours", "yes")

@@ -99,7 +99,7 @@ class Rig:
         self.app = await self._stack.enter_async_context(opening)
         self.store, self.sweep = self.app.world.store, Sweep(self.app.world)
         for person in self.people.values():
-            person.line = Line(self.store, person.name, "test")
+            person.line = Line.held(self.store, person.name, "test")
         return self
 
     async def __aexit__(self, *_):
@@ -143,7 +143,7 @@ class Rig:
 class User:
     def __init__(self, rig, name):
         self.rig, self.name = rig, name
-        self.line = Line(rig.store, name, "test")
+        self.line = Line.held(rig.store, name, "test")
         self.heard = []
         """What the last `say`, `press` or `listen` delivered."""
 

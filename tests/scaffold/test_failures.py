@@ -234,7 +234,7 @@ async def test_a_crash_at_any_commit_never_books_twice_or_leaves_the_user_untold
     ana.line.send("yes")
     left = iter(range(commits))
 
-    def die_after_a_while(_user):
+    def die_after_a_while(_user, _entries):
         if next(left, None) is None:
             raise Crash
 
@@ -264,7 +264,7 @@ async def test_if_the_log_cannot_be_written_the_provider_is_never_called(rig, an
 
 
 async def test_a_sender_that_wakes_after_its_deadline_sends_nothing(rig, ana, card):
-    def pause_after_the_claim(_user):
+    def pause_after_the_claim(_user, _entries):
         if rig.store.state("ana").step(card.step).attempt:
             rig.set_time(2026, 6, 10, 15, 1)
 

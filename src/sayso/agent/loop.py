@@ -45,6 +45,12 @@ class Agent:
         except ReasonerError:
             desk.finish(problem="I couldn't work that out in basic mode. Try saying it another way.")
 
+    async def serve(self, desk: Desk, call: ToolCall) -> Result:
+        """One call from a reasoner outside Sayso, which asks its own questions."""
+        if call.name == "status":
+            return desk.situation().model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
+        return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(desk, call)
+
     async def _loop(self, desk: Desk, reasoner: Reasoner) -> None:
         prompt = Prompt(instructions(), self.toolbox.tools, desk.situation(), desk.message)
         tool_calls = 0

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from typing import BinaryIO
 
@@ -35,9 +35,9 @@ async def _chat(settings: Settings, user: str, as_json: bool) -> None:
     async with open_app(settings) as app:
         world = app.world
         world.store.ensure_user(user, settings.new_users_zone)
-        line = Line(world.store, user, "json" if as_json else "terminal")
+        line = Line.held(world.store, user, "terminal")
         stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        with closing(line), _watching_for_sigterm() as terminated:
+        with _watching_for_sigterm() as terminated:
             async with runner.Runner(app, settings.home, partial(_on_failure, line, stuck)).running():
                 try:
                     await first_of(_converse(world, line, as_json), _wait(terminated), _wait(stuck))

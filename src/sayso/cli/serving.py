@@ -13,6 +13,7 @@ from starlette.applications import Starlette
 from sayso import sandbox
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
+from sayso.service.channels import services_for
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
 from sayso.service.settings import Settings
@@ -33,7 +34,9 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
     async with open_app(settings) as app:
         runner = Runner(app, settings.home)
         config = uvicorn.Config(
-            create_server(app.world, runner), log_config=None, timeout_graceful_shutdown=_SHUTDOWN_SECONDS
+            create_server(app.world, runner, services_for(app, settings, runner)),
+            log_config=None,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
         server = uvicorn.Server(config)
         # uvicorn raises the signal again once it has stopped, which must not cut the runner's shutdown short.

@@ -15,7 +15,7 @@ from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError, warn
 from sayso.cli.reading import existing_store, records_of
 from sayso.core.entries import LimitSet
-from sayso.core.rules import Cap
+from sayso.core.rules import operators_limit
 from sayso.core.text import one_line
 from sayso.reports import spending
 from sayso.reports.export import entry_as_json
@@ -80,7 +80,7 @@ def limit(user: str, words: str, per: str) -> None:
                 amount = checked_amount(words, currency_in(tx.state.chat.local_zone))
             except ValueError as error:
                 raise CommandError(str(error)) from None
-            cap = Cap(id="limit", text=f"At most {amount} a {per}", amount=amount, per=_PERIODS[_PERIODS.index(per)])
+            cap = operators_limit(amount, _PERIODS[_PERIODS.index(per)])
         tx.append(LimitSet(limit=cap))
     print(f"{user}: {cap.text if cap else 'no limit'}.")
 

@@ -1,6 +1,6 @@
 """A user's conversation, as a pure fold over their log."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pydantic import AwareDatetime
 
@@ -12,6 +12,7 @@ from sayso.core.request import Session
 from sayso.kit import Frozen
 
 IDLE_LIMIT = timedelta(minutes=30)
+MOST_A_MINUTE = 30
 _RECENT_MESSAGES = 12
 
 
@@ -34,6 +35,12 @@ class Turn(Frozen):
 class Conversation(Frozen):
     zone: str = "UTC"
     client: int | None = None
+    channel: str | None = None
+    address: str | None = None
+    welcome: bool | None = None
+    """None for a local user, who was never invited."""
+    arrivals: tuple[AwareDatetime, ...] = ()
+    """Those of the last minute."""
     profile: Profile = Profile()
     linked: tuple[str, ...] = ()
     """The provider accounts at which the user has linked an account of their own."""
@@ -46,6 +53,9 @@ class Conversation(Frozen):
 
     def is_in_focus(self, seq: int | None) -> bool:
         return self.focus is not None and self.focus.seq == seq
+
+    def arrivals_before(self, now: datetime) -> tuple[datetime, ...]:
+        return tuple(at for at in self.arrivals if now - at < timedelta(minutes=1))
 
     @property
     def local_zone(self) -> str:
@@ -60,16 +70,24 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.Edited():
             return chat.but(profile=chat.profile.after(fact.edit), session=_deferring(chat.session, fact.edit))
         case facts.LimitSet():
-            return chat.but(profile=chat.profile.but(limit=fact.limit))
+            return chat.but(profile=chat.profile.but(limit=fact.limit, limit_set=True))
         case facts.Linked():
             others = tuple(name for name in chat.linked if name != fact.account)
             return chat.but(linked=(*others, fact.account) if fact.linked else others)
         case facts.MemoryOffered():
             return chat.but(profile=chat.profile.but(offered=True))
+        case facts.Admitted():
+            return chat.but(welcome=fact.welcome)
         case facts.Received(text=str(text)) if chat.profile.forgotten:
-            return chat.but(profile=chat.profile.told_again(text))
+            return _arrived(chat, entry.at).but(profile=chat.profile.told_again(text))
+        case facts.Received() | facts.HostCalled():
+            return _arrived(chat, entry.at)
         case facts.Attached():
-            return chat.but(client=entry.seq)
+            return chat.but(client=entry.seq, channel=fact.channel, address=fact.address)
+        case facts.HostAnswered():
+            return _answered(chat, fact.call)
+        case facts.NotTold() if chat.is_in_focus(fact.message):
+            return chat.but(focus=None)
         case facts.TurnBegan() if chat.turn and chat.turn.message == fact.message:
             return chat.but(turn=chat.turn.but(tries=chat.turn.tries + 1))
         case facts.TurnBegan():
@@ -99,6 +117,10 @@ def _deferring(session: Session, edit: Edit) -> Session:
     saved = {item.id for item in edit.add}
     places = {name: place for name, place in session.places.items() if place_key(name) not in saved}
     return session.but(places=places, person=None if DETAILS in saved else session.person)
+
+
+def _arrived(chat: Conversation, at: datetime) -> Conversation:
+    return chat.but(arrivals=(*chat.arrivals_before(at), at)[-MOST_A_MINUTE - 1 :])
 
 
 def _recalling(chat: Conversation, seq: int) -> Conversation:

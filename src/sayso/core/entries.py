@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import ClassVar, Literal
 
-from pydantic import AwareDatetime, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue
 
 from sayso.core.messages import Message, plan_of
 from sayso.core.profile import Edit
@@ -69,6 +69,22 @@ class UserErased(Fact):
     actor = Actor.OPERATOR
 
 
+class Admitted(Fact):
+    """The operator invited the user, or shut them out."""
+
+    kind = "user.admitted"
+    actor = Actor.OPERATOR
+    welcome: bool
+
+
+class Joined(Fact):
+    """An invitation was spent."""
+
+    kind = "user.joined"
+    actor = Actor.USER
+    channel: str
+
+
 class LimitSet(Fact):
     kind = "user.limited"
     actor = Actor.OPERATOR
@@ -95,17 +111,52 @@ class Attached(Fact):
     kind = "client.attached"
     actor = Actor.USER
     channel: str
+    address: str | None = None
+    """Where that channel reaches the user."""
+
+
+class Pin(Frozen):
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+    label: str | None = Field(None, max_length=300)
+
+
+class ToolCall(Frozen):
+    id: str = ""
+    name: str
+    arguments: JsonValue
 
 
 class Received(Fact):
+    """It holds one of text, a press, a pin, or the name of something that cannot be read."""
+
     kind = "message.received"
     actor = Actor.USER
     text: str | None = None
     press: str | None = None
+    pin: Pin | None = None
+    unreadable: str | None = None
+    sent_at: AwareDatetime | None = None
+    """By the platform's clock."""
     key: str | None = None
     """The channel's id for it, by which a repeat is recognised."""
     saw: int | None = None
     """The message that was delivered and in focus when this one arrived."""
+
+
+class HostCalled(Fact):
+    """A tool call from outside, such as another assistant's. It waits its turn, and can confirm nothing."""
+
+    kind = "host.called"
+    actor = Actor.MODEL
+    host: str
+    call: ToolCall
+
+
+class HostAnswered(Fact):
+    kind = "host.answered"
+    call: int
+    result: dict[str, JsonValue]
 
 
 class Sent(Fact):
@@ -122,6 +173,14 @@ class Sent(Fact):
 class Delivered(Fact):
     kind = "message.delivered"
     through: int
+
+
+class NotTold(Fact):
+    """A message could not be delivered, and will not be tried again."""
+
+    kind = "message.undelivered"
+    message: int
+    reason: str
 
 
 class TurnBegan(Fact):
@@ -152,12 +211,6 @@ class Faulted(Fact):
 
 
 # The model
-
-
-class ToolCall(Frozen):
-    id: str = ""
-    name: str
-    arguments: JsonValue
 
 
 class ModelAnswered(Fact):

@@ -62,6 +62,8 @@ class Profile(Frozen):
     memories: dict[str, Memory] = {}
     limit: Cap | None = None
     """The operator's, which no confirmation passes."""
+    limit_set: bool = False
+    """Until then, an invited user has the default limit on live bookings."""
     forgotten: tuple[str, ...] = ()
     """Bookings made earlier still hold these, so they are struck from whatever a model is shown."""
     offered: bool = False

@@ -11,6 +11,8 @@ from sayso.kit import Disposition, Frozen, Money, Offer, Payment, Place, Value
 
 Per = Literal["booking", "session", "day", "week", "month", "period"]
 
+LIMIT = "limit"
+"""The id of the operator's cap."""
 _SAME_PLACE_KM = 0.2
 
 
@@ -50,6 +52,10 @@ class Cap(_Rule):
     per: Per
     starts: AwareDatetime | None = None
     until: AwareDatetime | None = None
+
+
+def operators_limit(amount: Money, per: Per) -> Cap:
+    return Cap(id=LIMIT, text=f"At most {amount} a {per}", amount=amount, per=per)
 
 
 class Preference(_Rule):

@@ -77,6 +77,12 @@ class _Narrator:
         match fact := entry.fact:
             case facts.Received(text=str(text)):
                 return Event(entry.at, "User said", _quoted(text))
+            case facts.Received(pin=facts.Pin()):
+                return Event(entry.at, "User shared", "a location")
+            case facts.HostCalled(call=call):
+                return Event(
+                    entry.at, "Host called", _shortened(f"{fact.host}: {call.name} {json.dumps(call.arguments)}")
+                )
             case facts.Received():
                 return Event(entry.at, "User pressed", _quoted(self._buttons.get(fact.press, "a button")))
             case facts.Revised():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sayso.kit import Failure, Http, Place, ProviderError, Request
+from sayso.resolve.places import zone_at
 
 _AREAS = frozenset({"street", "locality", "district", "city", "county", "state", "country"})
 _AREA_KEYS = frozenset({"place", "highway", "boundary"})
@@ -30,8 +31,6 @@ class Photon:
             raise ProviderError(Failure.UNREADABLE, "its answer could not be read") from error
 
     def _place(self, feature: dict[str, Any]) -> Place:
-        from tzfpy import get_tz  # loads its map on import
-
         longitude, latitude = feature["geometry"]["coordinates"][:2]
         parts = feature["properties"]
         street = " ".join(filter(None, (parts.get("housenumber"), parts.get("street"))))
@@ -41,7 +40,7 @@ class Photon:
             address=", ".join(dict.fromkeys(filter(None, lines))),
             latitude=latitude,
             longitude=longitude,
-            zone=get_tz(longitude, latitude) or "UTC",
+            zone=zone_at(latitude, longitude),
             country=parts.get("countrycode"),
             exact=bool(parts.get("housenumber")) or not area,
             invented=self.invents,

@@ -27,6 +27,12 @@ _SAME_SPOT_KM = 0.3
 _CLOSE_BY_KM = 60
 
 
+def zone_at(latitude: float, longitude: float) -> str:
+    from tzfpy import get_tz  # loads its map on import
+
+    return get_tz(longitude, latitude) or "UTC"
+
+
 def is_here(words: str) -> bool:
     return bool(_HERE.fullmatch(words))
 

@@ -7,7 +7,7 @@ from sayso.core import spending
 from sayso.core.charges import is_direct
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
-from sayso.core.rules import Cap
+from sayso.core.rules import LIMIT, Cap
 from sayso.core.spending import RATES_LIFE, CapCheck, Clock, Rates
 from sayso.core.state import UserState
 from sayso.kit import Mode, Offer, ProviderError
@@ -34,7 +34,7 @@ def checks(work: Work, tx: Transaction, step: Step, operation: str, offer: Offer
         start = spending.since(cap, clock)
         charges = tx.charges(start) if start else [charge for charge in step.charges if not charge.final]
         earlier = [charge for charge in charges if cap.covers(charge.domain) and (charge.mode is Mode.LIVE) == real]
-        if hard := cap is chat.profile.limit:  # or nothing unpriced could be booked, though Sayso pays none of it
+        if hard := cap.id == LIMIT:  # or nothing unpriced could be booked, though Sayso pays none of it
             earlier = [charge for charge in earlier if charge.amount or not charge.direct]
             if price is None and is_direct(step.values):
                 continue
@@ -59,7 +59,9 @@ async def prepare(work: Work, step: Step, offers: tuple[Offer, ...]) -> None:
 
 def _caps(state: UserState, step: Step, work: Work) -> list[Cap]:
     profile = state.chat.profile
-    caps = [*profile.of_kind(Cap, step.domain), *filter(None, [profile.limit])]
+    is_live = step.venue is not None and step.venue.mode is Mode.LIVE
+    by_default = work.world.default_limit if is_live and state.chat.welcome and not profile.limit_set else None
+    caps = [*profile.of_kind(Cap, step.domain), *filter(None, [profile.limit or by_default])]
     return [cap for cap in caps if spending.applies(cap, step.domain, work.now)]
 
 

@@ -92,8 +92,7 @@ async def _new(work: Work, _: str) -> None:
         dropped = [step for step in tx.state.open_steps() if step.unbooked and not step.asleep]
         for step in dropped:
             steps.drop(tx, step, "the user ended the session")
-        for step in list(tx.state.open_steps()):
-            steps.void(tx, step.id, "the user ended the session")
+        steps.void_all(tx, "the user ended the session")
         tx.append(facts.SessionEnded(reason="asked"))
         said = "This is a new session: of the places and details you gave me, I know only those you had me remember."
         gone = f"Dropped, unbooked: {'; '.join(step.label for step in dropped)}." if dropped else ""

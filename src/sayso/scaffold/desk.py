@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Literal
 
+from pydantic import JsonValue
+
 from sayso.core import entries as facts
 from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
@@ -293,6 +295,10 @@ class Desk:
 
     def finish(self, prose: str = "", *, problem: str = "") -> None:
         self._draft.send(self._work, prose, problem)
+        self.settled = None if self._draft.items else self.settled
+
+    def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
+        self._draft.answer_host(self._work, host, result)
         self.settled = None if self._draft.items else self.settled
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from sayso.core.messages import Kind, Message
+from pydantic import JsonValue
+
+from sayso.core.entries import HostAnswered
+from sayso.core.messages import Confirm, Kind, Link, Message, Settle
 from sayso.core.request import Goal
 from sayso.core.state import UserState
-from sayso.scaffold import drawing, showing
+from sayso.scaffold import drawing, showing, steps
 from sayso.scaffold.work import Work
 
 _LONGEST_PROSE = 4000
@@ -41,6 +44,20 @@ class Draft:
                     work.send(tx, item)
                 else:
                     showing.show_in(work, tx, item)
+
+    def answer_host(self, work: Work, host: str, result: dict[str, JsonValue]) -> None:
+        """What only the user may answer goes to their channel. The rest is for the host to put to them."""
+        with work.edit() as tx:
+            said = [*self.told, *(item.text for item in self.items if isinstance(item, Message))]
+            for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
+                message = None if step.ending else drawing.draw(work.world, tx.state, step)
+                if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
+                    showing.show_in(work, tx, step.id, f"From {host}:", prompted=False)
+                    result = result | {"awaiting_user_on": tx.state.chat.channel}
+                elif step.goal is Goal.QUOTE and step.offers:
+                    steps.drop(tx, step, "only a price was asked for")
+            told = tx.state.chat.profile.without_forgotten(drawing.lines(*said))
+            tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
 
 
 def _needs_reply(state: UserState, item: Item) -> bool:

@@ -1,22 +1,33 @@
 """A channel's line to one user's conversation. All that it does goes through the store, so any process can hold one."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+
+from pydantic import JsonValue, ValidationError
 
 from sayso.core import entries as facts
-from sayso.core.messages import Message
+from sayso.core.conversation import MOST_A_MINUTE
+from sayso.core.messages import Kind, Message
 from sayso.core.redaction import without_card_numbers
-from sayso.core.text import storable
-from sayso.store import Store
+from sayso.core.text import one_line, storable
+from sayso.scaffold import steps
+from sayso.store import Store, Transaction
 
 LONGEST_MESSAGE = 8000
 _LONGEST_ID = 256
 _POLL_SECONDS = 0.2  # for what other processes write; our own commits wake us at once
+_CLOCK_GRAIN = timedelta(seconds=1)  # platforms stamp messages in whole seconds
+_TOO_MANY = f"That's {MOST_A_MINUTE} messages in a minute, which is the limit, so I'm ignoring any more for now."
 
 
 class BadMessageError(ValueError):
     """Refused before it reached the inbox. The message says why, in a sentence for the user."""
+
+
+class FloodError(BadMessageError):
+    """The user has been told so already, through the outbox."""
 
 
 class TakenOverError(Exception):
@@ -24,65 +35,165 @@ class TakenOverError(Exception):
 
 
 class Line:
-    def __init__(self, store: Store, user: str, channel: str) -> None:
+    """A network channel's is made for each request, and moves the conversation there only when a message comes."""
+
+    def __init__(self, store: Store, user: str, channel: str, address: str | None = None) -> None:
         self.user = user
         self._store = store
-        self._changed = asyncio.Event()
+        self._route = (channel, address)
+        self._client: int | None = None
+
+    @classmethod
+    def held(cls, store: Store, user: str, channel: str) -> "Line":
+        """A local client's, which takes the conversation over until another does. It has no rate limit."""
+        line = cls(store, user, channel)
         with store.edit(user) as tx:
-            self._client = tx.append(facts.Attached(channel=channel)).seq
-        store.listeners.append(self._on_commit)
+            line._client = line._attach(tx)
+        return line
 
-    def close(self) -> None:
-        self._store.listeners.remove(self._on_commit)
+    def move_here(self) -> None:
+        with self._store.edit(self.user) as tx:
+            self._check_way_in(tx)
 
-    def send(self, text: str, key: str | None = None) -> None:
-        """Durable once this returns. A `key` seen before makes it a repeat, which is ignored."""
+    def send(self, text: str, key: str | None = None, *, sent_at: datetime | None = None, direct: bool = True) -> None:
+        """Durable once this returns. A `key` seen before makes it a repeat, which is ignored.
+
+        A forward, or a reply to some earlier message, is not `direct`, and so answers nothing.
+        """
         if not text.strip():
             raise BadMessageError("That message is empty.")
         if len(text) > LONGEST_MESSAGE:
             raise BadMessageError(f"That message has {len(text):,} characters, and the limit is {LONGEST_MESSAGE:,}.")
-        self._receive(facts.Received(text=without_card_numbers(storable(text.strip())), key=key))
+        self._receive(facts.Received(text=without_card_numbers(storable(text.strip())), sent_at=sent_at), key, direct)
 
     def press(self, action: str, key: str | None = None) -> None:
-        self._receive(facts.Received(press=storable(action[:_LONGEST_ID]), key=key))
+        self._receive(facts.Received(press=storable(action[:_LONGEST_ID])), key)
+
+    def locate(
+        self,
+        latitude: float,
+        longitude: float,
+        label: str = "",
+        key: str | None = None,
+        sent_at: datetime | None = None,
+    ) -> None:
+        try:
+            pin = facts.Pin(latitude=latitude, longitude=longitude, label=one_line(label)[:300] or None)
+        except ValidationError:
+            raise BadMessageError("That is not a place on Earth.") from None
+        self._receive(facts.Received(pin=pin, sent_at=sent_at), key)
+
+    def unreadable(self, what: str, key: str | None = None) -> None:
+        """Such as "a voice note". The user is told what to send instead."""
+        self._receive(facts.Received(unreadable=one_line(what)[:60]), key)
 
     @property
     def busy(self) -> bool:
         """Whether any message from the user has yet to be handled."""
         return bool(self._store.unhandled(self.user))
 
+    @property
+    def is_current(self) -> bool:
+        chat = self._store.state(self.user).chat
+        return (chat.channel, chat.address) == self._route and self._client in (None, chat.client)
+
+    def delivered(self, seq: int) -> None:
+        """This message and all before it have been shown."""
+        with self._store.edit(self.user) as tx:
+            if (tx.state.chat.channel, tx.state.chat.address) == self._route:
+                tx.append(facts.Delivered(through=seq))
+
+    def not_told(self, seq: int, reason: str) -> None:
+        with self._store.edit(self.user) as tx:
+            tx.append(facts.NotTold(message=seq, reason=reason))
+
     async def deliveries(self, *, until_idle: bool = False) -> AsyncIterator[Message]:
         """Messages for the user, in order. Each counts as delivered once the next is asked for."""
-        while True:
-            self._changed.clear()
-            self._check_held(self._store.state(self.user).chat.client)
-            idle = not self.busy  # read first: a turn's messages commit no later than its end
-            for entry in self._store.undelivered(self.user):
-                if isinstance(entry.fact, facts.Sent):
-                    yield entry.fact.message
-                with self._store.edit(self.user) as tx:
-                    tx.append(facts.Delivered(through=entry.seq))
-            if idle and until_idle:
-                return
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await self._changed.wait()
+        with changes(self._store, self.user) as changed:
+            while True:
+                if not self.is_current:
+                    raise TakenOverError("This conversation has moved to another window.")
+                idle = not self.busy  # read first: a turn's messages commit no later than its end
+                for entry in self._store.undelivered(self.user):
+                    if isinstance(entry.fact, facts.Sent):
+                        yield entry.fact.message
+                    self.delivered(entry.seq)
+                if idle and until_idle:
+                    return
+                await changed()
 
-    def _receive(self, received: facts.Received) -> None:
-        key = received.key and storable(received.key)
+    def _receive(self, received: facts.Received, key: str | None, direct: bool = True) -> None:
+        key = storable(key) if key else None
         if key and len(key) > _LONGEST_ID:
             raise BadMessageError(f"That message's id is over {_LONGEST_ID} characters.")
         with self._store.edit(self.user) as tx:
-            self._check_held(tx.state.chat.client)
             if key and tx.has_received(key):
                 return
+            self._check_way_in(tx)
+            arrived = len(tx.state.chat.arrivals_before(tx.now)) if self._client is None else 0
+            if arrived >= MOST_A_MINUTE:
+                raise FloodError(_TOO_MANY)
             focus = tx.state.chat.focus
-            tx.append(received.but(key=key or None, saw=focus.seq if focus and focus.delivered_at else None))
+            seen = focus and focus.delivered_at and focus.delivered_at <= (received.sent_at or tx.now) + _CLOCK_GRAIN
+            tx.append(received.but(key=key, saw=focus.seq if focus and seen and direct else None))
+            if arrived == MOST_A_MINUTE - 1:
+                tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_TOO_MANY)))
 
-    def _check_held(self, client: int | None) -> None:
-        if client != self._client:
+    def _check_way_in(self, tx: Transaction) -> None:
+        chat = tx.state.chat
+        if chat.welcome is False:
+            raise BadMessageError("This user has been disabled.")
+        if self._client not in (None, chat.client):
             raise TakenOverError("This conversation has moved to another window.")
+        if (chat.channel, chat.address) != self._route:
+            self._attach(tx)
 
-    def _on_commit(self, user: str) -> None:
-        if user == self.user:
-            self._changed.set()
+    def _attach(self, tx: Transaction) -> int:
+        chat, (channel, address) = tx.state.chat, self._route
+        moving = chat.channel is not None and (chat.channel, chat.address) != self._route
+        client = tx.append(facts.Attached(channel=channel, address=address)).seq
+        if moving and (closed := steps.void_all(tx, "the conversation moved to another channel")):
+            said = f"We've moved here, so I closed the open card for: {'; '.join(closed)}. Ask, and I'll show it again."
+            tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=said)))
+        return client
+
+
+async def call_tool(store: Store, user: str, host: str, call: facts.ToolCall) -> dict[str, JsonValue]:
+    """Runs a tool in the user's turn lane, for a reasoner other than ours. Any card goes to the user's own channel."""
+    with store.edit(user) as tx:
+        if tx.state.chat.welcome is False:
+            raise BadMessageError("This user has been disabled.")
+        if len(tx.state.chat.arrivals_before(tx.now)) >= MOST_A_MINUTE:
+            raise FloodError(f"That's more than {MOST_A_MINUTE} calls in a minute.")
+        seq = read = tx.append(facts.HostCalled(host=host, call=call)).seq
+    with changes(store, user) as changed:
+        while True:
+            for entry in list(store.log(user, after=read)):
+                read = entry.seq
+                if isinstance(entry.fact, facts.HostAnswered) and entry.fact.call == seq:
+                    return entry.fact.result
+                if entry.fact == facts.TurnEnded(message=seq):
+                    return {"error": "That was interrupted. Check the status before trying it again."}
+            await changed()
+
+
+@contextmanager
+def changes(store: Store, user: str, poll_seconds: float = _POLL_SECONDS) -> Iterator[Callable[[], Awaitable[None]]]:
+    """Gives a function that waits until the user's log may have grown since it last returned."""
+    grown = asyncio.Event()
+
+    def listen(whose: str, _entries: object) -> None:
+        if whose == user:
+            grown.set()
+
+    async def changed() -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(poll_seconds):
+                await grown.wait()
+        grown.clear()
+
+    store.listeners.append(listen)
+    try:
+        yield changed
+    finally:
+        store.listeners.remove(listen)

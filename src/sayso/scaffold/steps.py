@@ -100,6 +100,14 @@ def void(tx: Transaction, step_id: str, reason: str) -> None:
         tx.append(facts.Voided(step=step_id, proposal=step.proposal.id, reason=reason))
 
 
+def void_all(tx: Transaction, reason: str) -> list[str]:
+    """Returns the labels of the steps that had a card."""
+    carded = [step for step in tx.state.open_steps() if step.proposal]
+    for step in carded:
+        void(tx, step.id, reason)
+    return [step.label for step in carded]
+
+
 def unsettle_dependants(tx: Transaction, step: Step, reason: str) -> None:
     for other in list(tx.state.open_steps()):
         if step.id in other.depends_on and not other.queued:

@@ -3,8 +3,11 @@
 import hmac
 import logging
 import re
-from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import Protocol
 from zoneinfo import ZoneInfo
+
+from pydantic import JsonValue
 
 from sayso.core import emergency
 from sayso.core import entries as facts
@@ -15,7 +18,7 @@ from sayso.core.lifecycle import BOOKED
 from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Link, Message, Pick, Retry, Say, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.kit import ProviderError
+from sayso.kit import ProviderError, describe_time
 from sayso.scaffold import (
     answers,
     calls,
@@ -24,6 +27,7 @@ from sayso.scaffold import (
     gate,
     handing,
     linking,
+    pins,
     recovery,
     replies,
     requests,
@@ -36,18 +40,23 @@ from sayso.scaffold.work import OvertakenError, Work
 from sayso.scaffold.world import World
 from sayso.store import StoreError
 
-Agent = Callable[[Desk], Awaitable[None]]
-
 _MOST_TRIES = 3
+_TOO_LATE = timedelta(minutes=10)
 
 logger = logging.getLogger(__name__)
+
+
+class Agent(Protocol):
+    async def __call__(self, desk: Desk) -> None: ...
+
+    async def serve(self, desk: Desk, call: facts.ToolCall) -> dict[str, JsonValue]: ...
 
 
 async def handle_inbox(world: World, agent: Agent, user: str) -> None:
     """Handle each waiting message in order. Run one of these at a time for a user; it is safe to run again."""
     while waiting := world.store.unhandled(user):
         entry = waiting[0]
-        if not isinstance(entry.fact, facts.Received):
+        if not isinstance(entry.fact, facts.Received | facts.HostCalled):
             raise StoreError(f"The inbox of {user} points at entry {entry.seq}, which is not a message.")
         work = Work(world, user, cause=entry.seq, message=entry.seq)
         try:
@@ -59,7 +68,7 @@ async def handle_inbox(world: World, agent: Agent, user: str) -> None:
         work.log(facts.TurnEnded(message=entry.seq))
 
 
-async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received) -> None:
+async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
     turn = _begin(work, entry)
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
@@ -67,6 +76,31 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
         work.say(
             Message(kind=Kind.ERROR, body="I was interrupted each time I tried your last message, so I've left it.")
         )
+    elif isinstance(received, facts.HostCalled):
+        desk = Desk(work, f"Asked by {received.host}")
+        desk.answer_host(received.host, await agent.serve(desk, received.call))
+        if desk.settled:
+            await sequence.carry_on(work, desk.settled)
+    elif received.sent_at and work.now - received.sent_at > _TOO_LATE:
+        sent = describe_time(received.sent_at, work.state.chat.local_zone)
+        _warn_of_an_emergency(work, received.text or "")
+        work.say(
+            Message(
+                kind=Kind.NOTICE,
+                body=f"Your message of {sent} has only just reached me, so I did nothing. Send it again if need be.",
+            )
+        )
+    elif received.unreadable:
+        work.say(
+            Message(
+                kind=Kind.NOTICE,
+                body=f"I can't act on {received.unreadable}. Type a new message, share a location, or press a button.",
+            )
+        )
+    elif received.pin:
+        asked = work.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
+        if answer := pins.take(work, received.pin, asked):
+            await _obey(work, agent, [answer])
     elif received.text is None:
         await _on_press(work, agent, entry, received.press or "")
     elif commands.is_command(received.text):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import httpx2
 
 from sayso.core.proposal import Venue
+from sayso.core.rules import Cap
 from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
 from sayso.resolve.photon import Photon
 from sayso.store import Store
@@ -63,6 +64,7 @@ class World:
     """None when nothing runs against the sandbox."""
     public_url: str | None = None
     """Where providers, and users' browsers, reach the server."""
+    default_limit: Cap | None = None
     clock: Callable[[], datetime]
     new_id: Callable[[int], str] = random_id
 

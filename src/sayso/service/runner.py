@@ -123,7 +123,7 @@ class Runner:
         if self._lanes:
             await asyncio.wait(self._lanes.values(), timeout=seconds)
 
-    def _wake(self, _user: str) -> None:
+    def _wake(self, _user: str, _entries: object) -> None:
         self._woken.set()
 
     async def _report(self, user: str | None, error: Exception) -> None:

@@ -1,12 +1,16 @@
-"""What `sayso serve` answers over HTTP: its health, its metrics, providers' webhooks, and the end of a sign-in."""
+"""What `sayso serve` answers over HTTP: its health, its metrics, providers' webhooks and sign-ins, and each channel."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
 
 from sayso.channels.bodies import BodyError, read_body
+from sayso.channels.serving import Service
 from sayso.kit import ForgedError
 from sayso.scaffold import linking, signals
 from sayso.scaffold.world import World
@@ -18,7 +22,7 @@ _LONGEST_CODE = 2048
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
-def create_server(world: World, runner: Runner) -> Starlette:
+def create_server(world: World, runner: Runner, services: Sequence[Service] = ()) -> Starlette:
     registry = CollectorRegistry(auto_describe=False)
     registry.register(Metrics(world, runner))
     ProcessCollector(registry=registry)
@@ -52,13 +56,24 @@ def create_server(world: World, runner: Runner) -> Starlette:
         warning = "If you did not ask Sayso for this yourself, close this page and give the code to nobody."
         return PlainTextResponse(f"To finish, send Sayso this:\n\n/link {short}\n\n{warning}", headers=_PRIVATE)
 
-    routes = [
+    routes: list[BaseRoute] = [
         Route("/healthz", health),
         Route("/metrics", metrics),
         Route("/webhooks/{provider}", webhook, methods=["POST"]),
         Route("/link/{provider}", signed_in),
     ]
-    return Starlette(routes=routes, exception_handlers={StoreError: _unavailable, BodyError: _refused})
+    routes += (route for service in services for route in service.routes)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for service in services:
+                await stack.enter_async_context(service.running())
+            yield
+
+    return Starlette(
+        routes=routes, lifespan=lifespan, exception_handlers={StoreError: _unavailable, BodyError: _refused}
+    )
 
 
 async def _unavailable(_: Request, _error: Exception) -> Response:

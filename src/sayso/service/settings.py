@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -10,14 +11,15 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 
-from sayso.kit import Frozen
+from sayso.kit import Frozen, Money
+from sayso.resolve.amounts import read_amount
 
 M = TypeVar("M", bound=BaseModel)
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
-_ONLY_IN_THE_FILE = ("providers", "keep_sandbox")
+_ONLY_IN_THE_FILE = ("providers", "keep_sandbox", "channels")
 
 
 class SettingsError(Exception):
@@ -38,6 +40,13 @@ def _zone(name: str) -> str:
         raise ValueError(f"{name!r} is not a time zone; use a name like America/New_York") from None
 
 
+def _amount(words: object) -> object:
+    amount = read_amount(str(words), None) if isinstance(words, str | int | float) else words
+    if isinstance(amount, Money) and amount.amount <= 0:
+        raise ValueError("must be more than zero")
+    return amount
+
+
 Url = Annotated[str, AfterValidator(_web_address)]
 
 
@@ -54,8 +63,13 @@ class Settings(Frozen):
     public_url: Url | None = None
     geocoder_url: Url | None = None
     rates_url: Url | None = None
+    invited_limit: Annotated[Money, BeforeValidator(_amount)] = Money.model_construct(
+        amount=Decimal("500.00"), currency="USD"
+    )
+    """A month's live spending, for an invited user whose limit has not been set."""
     database_url: str | None = None
     providers: dict[str, dict[str, Any]] = {}
+    channels: dict[str, dict[str, Any]] = {}
     keep_sandbox: tuple[str, ...] = ()
 
     @model_validator(mode="after")

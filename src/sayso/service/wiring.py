@@ -15,6 +15,7 @@ from sayso.agent.basic import basic_reasoner
 from sayso.agent.loop import Agent
 from sayso.agent.reasoner import Reasoner
 from sayso.agent.tools import Toolbox
+from sayso.core.rules import operators_limit
 from sayso.kit import Adapter, Mode
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
@@ -76,6 +77,7 @@ async def open_app(
                 rates=_rate_source(settings, sandbox_url if all(sandboxed) else None),
                 sandbox_url=sandbox_url if any(sandboxed) else None,
                 public_url=settings.public_url,
+                default_limit=operators_limit(settings.invited_limit, "month"),
                 clock=clock,
             )
             in_use = [provider.adapter for provider in providers]

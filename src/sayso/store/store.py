@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Connection, Engine, Select, String, bindparam, select, true, union
+from sqlalchemy import Connection, Engine, Select, String, bindparam, func, select, true, union
 
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry, UserCreated, UserErased
@@ -18,9 +18,10 @@ from sayso.core.state import UserState
 from sayso.store import chain
 from sayso.store.agenda import Agenda
 from sayso.store.database import leave_no_copies, open_database, transaction, using_folder
+from sayso.store.identities import Identities
 from sayso.store.keys import Key, create_master_key, read_master_key
 from sayso.store.secrets import Secrets
-from sayso.store.tables import charges, checks, inbox, log, message_keys, outbox, plans, secrets, users
+from sayso.store.tables import charges, checks, identities, inbox, log, message_keys, outbox, plans, secrets, users
 from sayso.store.transaction import Transaction
 
 _DATABASE = "sayso.db"
@@ -42,6 +43,14 @@ _SOME_ENTRIES = _LOG.where(log.c.seq.in_(bindparam("seqs", expanding=True)))
 _PLAN_ENTRIES = _LOG.where(log.c.plan == bindparam("plan"))
 _UNHANDLED = _LOG.where(log.c.seq.in_(select(inbox.c.seq).where(inbox.c.owner == _USER)))
 _UNDELIVERED = _LOG.where(log.c.seq.in_(select(outbox.c.seq).where(outbox.c.owner == _USER)))
+_AWAITING_NEWS = select(users.c.name).where(
+    users.c.channel == bindparam("via"), users.c.name.in_(select(outbox.c.owner))
+)
+_OLDEST_NEWS = (
+    select(users.c.channel, func.min(outbox.c.at))
+    .join(outbox, outbox.c.owner == users.c.name)
+    .group_by(users.c.channel)
+)
 _WAITING_USERS = select(inbox.c.owner).distinct()
 
 
@@ -56,8 +65,9 @@ class Store:
     def __init__(self, engine: Engine, master: Key, clock: Callable[[], datetime]) -> None:
         self.secrets = Secrets(engine, "", lambda: master, clock)
         self.agenda = Agenda(engine, master, clock)
-        self.listeners: list[Callable[[str], None]] = []
-        """Called with the user's name after each commit by this process."""
+        self.identities = Identities(engine, master, clock)
+        self.listeners: list[Callable[[str, list[Entry]], None]] = []
+        """Called after each commit by this process, with the user and the entries."""
         self._engine = engine
         self._master = master
         self._clock = clock
@@ -110,8 +120,8 @@ class Store:
             last = Transaction(connection, user, key, state, self._clock)
             last.append(UserErased())
             last.write(head, self._master)
-            connection.execute(_CHANGE_USER, {"user": user, "wrapped_key": None, "conversation": None})
-            for table in (plans, checks, charges, inbox, outbox, message_keys, secrets):
+            connection.execute(_CHANGE_USER, {"user": user, "wrapped_key": None, "conversation": None, "channel": None})
+            for table in (plans, checks, charges, inbox, outbox, message_keys, secrets, identities):
                 connection.execute(table.delete().where(table.c.owner == user))
         del self._cache[user]
         leave_no_copies(self._engine)
@@ -126,8 +136,8 @@ class Store:
                 return
             head = tx.write(head, self._master)
         self._cache[user] = _Loaded(head, key, tx.state.pruned(), first_seq)
-        for listener in self.listeners:
-            listener(user)
+        for listener in tuple(self.listeners):
+            listener(user, tx.entries)
 
     def state(self, user: str) -> UserState:
         with transaction(self._engine) as connection:
@@ -151,8 +161,14 @@ class Store:
     def plan(self, user: str, plan_id: str) -> Plan | None:
         return next(iter(list(self._stream(_ONE_PLAN, _plan_from_row, user, plan=plan_id))), None)
 
-    def log(self, user: str) -> Iterator[Entry]:
-        return self._stream(_LOG, _entry_from_row, user)
+    def log(self, user: str, after: int = 0) -> Iterator[Entry]:
+        return self._stream(_LOG, _entry_from_row, user, after=after)
+
+    def latest(self, user: str, limit: int, *, before: int | None = None, kinds: Iterable[str] = ()) -> list[Entry]:
+        """A page of the log, newest first."""
+        query = _LOG.order_by(None).order_by(log.c.seq.desc()).limit(limit)
+        query = query.where(log.c.seq < before) if before else query
+        return list(self._stream(query.where(log.c.kind.in_(kinds)) if kinds else query, _entry_from_row, user))
 
     def entries(self, user: str, seqs: Iterable[int]) -> list[Entry]:
         return list(self._stream(_SOME_ENTRIES, _entry_from_row, user, seqs=list(seqs)))
@@ -176,10 +192,22 @@ class Store:
         with transaction(self._engine) as connection:
             return list(connection.scalars(_WAITING_USERS))
 
-    def verify(self) -> Iterator[tuple[str, int, str | None]]:
+    def awaiting_news(self, channel: str) -> list[str]:
+        """Users on this channel with anything in their outbox."""
+        with transaction(self._engine) as connection:
+            return list(connection.scalars(_AWAITING_NEWS, {"via": channel}))
+
+    def oldest_undelivered(self) -> dict[str | None, datetime]:
+        """By channel."""
+        with transaction(self._engine) as connection:
+            return dict(connection.execute(_OLDEST_NEWS).tuples().all())
+
+    def verify(self, only: str | None = None) -> Iterator[tuple[str, int, str | None]]:
         """For each chain: its user, its length, and what is first wrong with it, if anything."""
         with transaction(self._engine) as connection:
-            for user in sorted(connection.scalars(union(select(users.c.name), select(log.c.owner)))):
+            for user in (
+                [only] if only else sorted(connection.scalars(union(select(users.c.name), select(log.c.owner))))
+            ):
                 head = connection.execute(_HEAD, {"user": user}).first()
                 if head is None:
                     yield user, 0, "its user was removed"
@@ -192,10 +220,12 @@ class Store:
         with transaction(self._engine) as connection:
             return self._load(connection, user).key
 
-    def _stream(self, query: Select[Any], read: Callable[..., Any], user: str, **values: object) -> Iterator[Any]:
+    def _stream(
+        self, query: Select[Any], read: Callable[..., Any], user: str, after: int = 0, **values: Any
+    ) -> Iterator[Any]:
         with transaction(self._engine) as connection:
             _, key, _, first_seq = self._load(connection, user)
-            rows = connection.execute(query, {"user": user, "first": first_seq, **values})
+            rows = connection.execute(query, {"user": user, "first": max(first_seq, after + 1), **values})
             for row in rows.yield_per(_PAGE).mappings():
                 yield read(row, user, key)
 

@@ -50,7 +50,18 @@ users = Table(
     Column("first_seq", BigInteger, nullable=False),  # those before it were under a key since destroyed
     Column("seq", BigInteger, nullable=False),
     Column("head", LargeBinary, nullable=False),
+    Column("channel", String),
     Column("conversation", LargeBinary),
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    Column("fingerprint", LargeBinary, primary_key=True),  # a keyed hash of an address, a cookie or a token
+    Column("owner", String, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("expires_at", Instant),
+    Index("identities_by_owner", "owner"),
 )
 
 log = Table(
@@ -124,6 +135,7 @@ inbox = Table(
 outbox = Table(
     "outbox",
     metadata,
+    Column("at", Instant, nullable=False),
     Column("owner", String, primary_key=True),
     Column("seq", BigInteger, primary_key=True, autoincrement=False),
 )

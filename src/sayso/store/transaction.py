@@ -30,6 +30,7 @@ _QUEUE_IN = inbox.insert()
 _HANDLED = inbox.delete().where(inbox.c.owner == _USER, inbox.c.seq == _SEQ)
 _QUEUE_OUT = outbox.insert()
 _DELIVERED = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq <= _SEQ)
+_GIVEN_UP = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq == _SEQ)
 _NOTE_KEY = message_keys.insert()
 _FIND_KEY = select(message_keys).where(message_keys.c.owner == _USER, message_keys.c.fingerprint == bindparam("mac"))
 
@@ -73,7 +74,14 @@ class Transaction:
             head = row["hash"] = chain.link(head, row, master)
         self._connection.execute(_APPEND, rows)
         conversation = self._sealed(self.state.chat, "the conversation")
-        self._run(_MOVE_HEAD, user=self.user, seq=self.state.seq, head=head, conversation=conversation)
+        self._run(
+            _MOVE_HEAD,
+            user=self.user,
+            seq=self.state.seq,
+            head=head,
+            channel=self.state.chat.channel,
+            conversation=conversation,
+        )
         self._write_plans(master)
         for entry in self.entries:
             self._write_queues(entry)
@@ -115,12 +123,16 @@ class Transaction:
                 self._run(_QUEUE_IN, owner=self.user, seq=entry.seq)
                 if fact.key is not None:
                     self._run(_NOTE_KEY, owner=self.user, fingerprint=self._key.mac(fact.key.encode()))
+            case facts.HostCalled():
+                self._run(_QUEUE_IN, owner=self.user, seq=entry.seq)
+            case facts.NotTold():
+                self._run(_GIVEN_UP, user=self.user, number=fact.message)
             case facts.Signalled():
                 self._run(_NOTE_KEY, owner=self.user, fingerprint=self._key.mac(fact.key.encode()))
             case facts.TurnEnded():
                 self._run(_HANDLED, user=self.user, number=fact.message)
             case facts.Sent():
-                self._run(_QUEUE_OUT, owner=self.user, seq=entry.seq)
+                self._run(_QUEUE_OUT, owner=self.user, seq=entry.seq, at=entry.at)
             case facts.Delivered():
                 self._run(_DELIVERED, user=self.user, number=fact.through)
 

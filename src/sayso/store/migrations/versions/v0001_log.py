@@ -34,8 +34,17 @@ def upgrade() -> None:
         Column("first_seq", BigInteger, nullable=False),
         Column("seq", BigInteger, nullable=False),
         Column("head", LargeBinary, nullable=False),
+        Column("channel", String),
         Column("conversation", LargeBinary),
     )
+    op.create_table(
+        "identities",
+        Column("fingerprint", LargeBinary, primary_key=True),
+        Column("owner", String, nullable=False),
+        Column("kind", String, nullable=False),
+        Column("expires_at", BigInteger),
+    )
+    op.create_index("identities_by_owner", "identities", ["owner"])
     op.create_table(
         "log",
         _owner(),
@@ -92,7 +101,7 @@ def upgrade() -> None:
     op.create_index("charges_by_age", "charges", ["owner", "at"])
 
     op.create_table("inbox", _owner(), _seq())
-    op.create_table("outbox", _owner(), _seq())
+    op.create_table("outbox", _owner(), _seq(), Column("at", BigInteger, nullable=False))
     op.create_table("message_keys", _owner(), Column("fingerprint", LargeBinary, primary_key=True))
     op.create_table(
         "secrets",

@@ -1,0 +1,13 @@
+from collections.abc import Callable
+
+from sayso.channels.serving import Service
+from sayso.kit import Frozen
+from sayso.scaffold.world import World
+
+
+class Bot(Frozen):
+    pass
+
+
+def service(world: World, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
+    return Service()

@@ -1,0 +1,24 @@
+"""The network channels that `sayso serve` runs, each from its table in `sayso.toml`."""
+
+from sayso.channels import mcp, telegram, web, whatsapp
+from sayso.channels.serving import Service
+from sayso.service.runner import Runner
+from sayso.service.settings import Settings, SettingsError, suggestion, validated
+from sayso.service.wiring import App
+
+CONFIGURED = ("telegram", "whatsapp")
+
+
+def services_for(app: App, settings: Settings, runner: Runner) -> list[Service]:
+    for name in settings.channels.keys() - set(CONFIGURED):
+        raise SettingsError(
+            f"sayso.toml names the channel {name!r}, which does not exist.{suggestion(name, CONFIGURED)}"
+        )
+    services = []
+    if table := settings.channels.get("telegram"):
+        bot = validated(telegram.Bot, table, within="channels.telegram")
+        services.append(telegram.service(app.world, bot, lambda: runner.owns_the_work))
+    if table := settings.channels.get("whatsapp"):
+        number = validated(whatsapp.Number, table, within="channels.whatsapp")
+        services.append(whatsapp.service(app.world, number, lambda: runner.owns_the_work))
+    return [*services, web.service(app.world), mcp.service(app.world, app.agent.toolbox.tools)]
