@@ -12,6 +12,7 @@ from typing import NoReturn
 from sayso.core.text import one_line
 
 DEFAULT_USER = "local"
+DEFAULT_PORT = 8800
 
 _FAILED = 1
 _INTERRUPTED = 128 + signal.SIGINT

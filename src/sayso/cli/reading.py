@@ -107,6 +107,14 @@ def records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
 
 
 @contextmanager
+def store_holding(user: str) -> Iterator[Store]:
+    with records_of(user) as (store, _):
+        if store is None:
+            raise CommandError(f"There is no user named {user!r}.")
+        yield store
+
+
+@contextmanager
 def existing_store() -> Iterator[Store | None]:
     home = read_settings().home
     if not Store.exists(home):

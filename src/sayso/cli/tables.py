@@ -45,6 +45,13 @@ def print_spending(rows: Iterable[Total]) -> None:
     show(table)
 
 
+def print_rows(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(one_line(cell)) for cell in row))
+    show(table)
+
+
 def print_story(story: Story, zone: str) -> None:
     plan, here = story.plan, ZoneInfo(zone)
     parts: list[RenderableType] = [

@@ -3,8 +3,6 @@
 import json
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
 from typing import Any
 
@@ -13,7 +11,7 @@ import typer
 from sayso.cli import tables
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError, warn
-from sayso.cli.reading import existing_store, records_of
+from sayso.cli.reading import existing_store, store_holding
 from sayso.core.entries import LimitSet
 from sayso.core.rules import operators_limit
 from sayso.core.text import one_line
@@ -24,7 +22,6 @@ from sayso.resolve.amounts import currency_in
 from sayso.sandbox import store as sandbox_store
 from sayso.scaffold.calls import SCOPE_HEADER, sandbox_scope
 from sayso.scaffold.profile.rules import checked_amount
-from sayso.store import Store
 
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
 _PERIODS: tuple[Any, ...] = ("booking", "day", "week", "month")
@@ -35,7 +32,7 @@ def spend(named: str | None, since: str | None, *, as_csv: bool) -> None:
         start = datetime.combine(date.fromisoformat(since), time(), UTC) if since else _EVER
     except ValueError:
         raise CommandError(f"--since takes a date like 2027-01-31, and {since!r} is not one.") from None
-    with _store_holding(named) if named else existing_store() as store:
+    with store_holding(named) if named else existing_store() as store:
         users = [named] if named else store.users() if store else []
         rows = [row for user in users if store for row in spending.totals(user, store.charges(user, start))]
     if as_csv:
@@ -47,7 +44,7 @@ def spend(named: str | None, since: str | None, *, as_csv: bool) -> None:
 
 
 def export(user: str) -> None:
-    with _store_holding(user) as store:
+    with store_holding(user) as store:
         chat = store.state(user).chat
         held = {"user": user, **chat.model_dump(mode="json", include={"zone", "profile", "session"})}
         held["plans"] = [plan.model_dump(mode="json") for plan in store.plans(user)]
@@ -59,7 +56,7 @@ def export(user: str) -> None:
 
 
 def erase(user: str, *, confirmed: bool) -> None:
-    with _store_holding(user) as store:
+    with store_holding(user) as store:
         for step in store.state(user).open_steps():
             if not step.incidental:
                 warn(one_line(f"{step.id} is open, and will be neither watched nor cancelled ({describe_step(step)})."))
@@ -73,7 +70,7 @@ def erase(user: str, *, confirmed: bool) -> None:
 def limit(user: str, words: str, per: str) -> None:
     if per not in _PERIODS:
         raise CommandError(f"--per takes one of: {', '.join(_PERIODS)}.")
-    with _store_holding(user) as store, store.edit(user) as tx:
+    with store_holding(user) as store, store.edit(user) as tx:
         cap = None
         if words.casefold() != "none":
             try:
@@ -93,11 +90,3 @@ def _erase_from_the_sandbox(user: str) -> None:
             sandbox_store.erase(path, sandbox_scope(user)[SCOPE_HEADER])
     except sqlite3.Error as error:
         raise CommandError(f"{user} is erased, but not from {path} ({error}): delete that file.") from None
-
-
-@contextmanager
-def _store_holding(user: str) -> Iterator[Store]:
-    with records_of(user) as (store, _):
-        if store is None:
-            raise CommandError(f"There is no user named {user!r}.")
-        yield store

@@ -112,6 +112,8 @@ class Adapter(Generic[A]):
     """For a change in `Booking.progress` alone."""
     webhook: Callable[[Webhook], Signal | None] | None = None
     """Verifies a delivery, or raises `ForgedError`. None is for an event that is about no booking."""
+    probe: Callable[[Call[A]], Awaitable[object]] | None = None
+    """A cheap read that proves the account's credentials, for `sayso doctor`. Its call has no values."""
     extra_fields: tuple[Field[Any], ...] = ()
     link: Callable[[A], UserGrant] | None = None
     """Set if each user books through an account of their own."""

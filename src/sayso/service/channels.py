@@ -9,11 +9,15 @@ from sayso.service.wiring import App
 CONFIGURED = ("telegram", "whatsapp")
 
 
-def services_for(app: App, settings: Settings, runner: Runner) -> list[Service]:
+def check_names(settings: Settings) -> None:
     for name in settings.channels.keys() - set(CONFIGURED):
         raise SettingsError(
             f"sayso.toml names the channel {name!r}, which does not exist.{suggestion(name, CONFIGURED)}"
         )
+
+
+def services_for(app: App, settings: Settings, runner: Runner) -> list[Service]:
+    check_names(settings)
     services = []
     if table := settings.channels.get("telegram"):
         bot = validated(telegram.Bot, table, within="channels.telegram")

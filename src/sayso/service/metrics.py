@@ -1,20 +1,59 @@
-"""Prometheus metrics. Gauges come from the database, so any process gives them. None names a user."""
+"""Prometheus metrics. Counts are of this process, and gauges are from the database. None names a user."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
+from prometheus_client import Counter, Histogram
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from sayso.core import entries as facts
+from sayso.core.entries import Entry
 from sayso.scaffold.world import World
 from sayso.service.runner import Runner
+
+_BUCKETS = (0.025, 0.1, 0.25, 1, 2.5, 5, 10, 30, 120)
 
 
 class Metrics(Collector):
     def __init__(self, world: World, runner: Runner) -> None:
         self._world = world
         self._runner = runner
+        self._turns = Histogram(
+            "sayso_turn_seconds", "From a turn's start to its end.", registry=None, buckets=_BUCKETS
+        )
+        self._tokens = Counter("sayso_model_tokens", "Tokens used.", ["direction"], registry=None)
+        self._refusals = Counter("sayso_gate_refusals", "Confirmations that did not count.", ["reason"], registry=None)
+        self._untold = Counter("sayso_undelivered_messages", "Messages that were given up on.", registry=None)
+        self._began: dict[str, datetime] = {}
+
+    def observe(self, user: str, entries: list[Entry]) -> None:
+        for entry in entries:
+            match fact := entry.fact:
+                case facts.TurnBegan():
+                    self._began[user] = entry.at
+                case facts.TurnEnded() if began := self._began.pop(user, None):
+                    self._turns.observe((entry.at - began).total_seconds())
+                case facts.ModelAnswered():
+                    self._tokens.labels("input").inc(max(fact.input_tokens, 0))
+                    self._tokens.labels("output").inc(max(fact.output_tokens, 0))
+                case facts.Rejected():
+                    self._refusals.labels(fact.reason).inc()
+                case facts.NotTold():
+                    self._untold.inc()
 
     def collect(self) -> Iterator[Metric]:
+        for counted in (self._turns, self._tokens, self._refusals, self._untold):
+            yield from counted.collect()
+        age = GaugeMetricFamily(
+            "sayso_outbox_age_seconds", "Of the oldest message not yet delivered.", labels=["channel"]
+        )
+        for channel, since in self._world.store.oldest_undelivered().items():
+            age.add_metric([channel or "none"], (self._world.clock() - since).total_seconds())
+        yield age
+        yield from self._of_the_monitor()
+
+    def _of_the_monitor(self) -> Iterator[Metric]:
         now, tallies = self._world.clock(), self._world.store.agenda.tallies()
         by_provider = {tally.provider: tally for tally in tallies}
         watched = _gauge("watched_bookings", "Bookings being followed.")

@@ -33,7 +33,7 @@ def log_failure(_user: str | None, error: Exception) -> None:
 
 
 def explain(error: Exception) -> str:
-    return f"{error if isinstance(error, StoreError) else repr(error)} Nothing is sent until it can be logged."
+    return f"{error if isinstance(error, StoreError) else type(error).__name__ + '.'} Nothing is sent until it can be logged."
 
 
 class Runner:

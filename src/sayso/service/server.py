@@ -14,6 +14,7 @@ from sayso.channels.serving import Service
 from sayso.kit import ForgedError
 from sayso.scaffold import linking, signals
 from sayso.scaffold.world import World
+from sayso.service import logs
 from sayso.service.metrics import Metrics
 from sayso.service.runner import Runner
 from sayso.store import StoreError
@@ -24,7 +25,8 @@ _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Co
 
 def create_server(world: World, runner: Runner, services: Sequence[Service] = ()) -> Starlette:
     registry = CollectorRegistry(auto_describe=False)
-    registry.register(Metrics(world, runner))
+    registry.register(measured := Metrics(world, runner))
+    world.store.listeners += (measured.observe, logs.log_entries)
     ProcessCollector(registry=registry)
 
     async def health(_: Request) -> Response:

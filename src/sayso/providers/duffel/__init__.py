@@ -6,7 +6,7 @@ from sayso.domains import flight, stay
 from sayso.domains.flight import DEPART, FLIGHT, RETURN
 from sayso.domains.stay import STAY
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
-from sayso.providers.duffel.api import DuffelAccount, sandbox_account, signal
+from sayso.providers.duffel.api import DuffelAccount, probe, sandbox_account, signal
 from sayso.providers.duffel.flights import accepting, cancelling, changing, offers, orders
 from sayso.providers.duffel.stays import bookings, rates
 
@@ -57,6 +57,7 @@ FLIGHTS = Adapter(
             timeout=_WRITE_TIMEOUT,
         ),
     },
+    probe=probe,
     track=orders.track,
     phases={
         orders.CONFIRMED: Phase(Disposition.NOTIFY, _STALE_AFTER, flight.CONFIRMED),

@@ -103,6 +103,10 @@ async def ask(call: DuffelCall, path: str, body: object, shape: type[T], **query
     return data(_checked(await call.http.read(_request(call, "POST", path, body, query))), shape)
 
 
+async def probe(call: DuffelCall) -> None:
+    _checked(await call.http.read(_request(call, "GET", "/air/orders", query={"limit": "1"}, confidential=True)))
+
+
 async def write(call: DuffelCall, path: str, body: object = None) -> Response:
     return _checked(await call.http.write(_request(call, "POST", path, body)))
 

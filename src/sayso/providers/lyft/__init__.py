@@ -33,6 +33,7 @@ LYFT = Adapter(
             lag=timedelta(seconds=15),
         ),
     },
+    probe=api.probe,
     track=rides.track,
     phases=rides.PHASES,
     progress=Phase(Disposition.SILENT, event=MOVING),

@@ -86,6 +86,10 @@ async def read(call: LyftCall, path: str, query: Mapping[str, object] | None = N
     return _checked(await client.read(call, request)).json()
 
 
+async def probe(call: LyftCall) -> None:
+    await read(call, "/ridetypes", {"lat": 40.75, "lng": -73.99}, public=True)
+
+
 async def write(call: LyftCall, path: str, body: Mapping[str, object]) -> Response:
     request = Request("POST", f"{call.account.url}/v1{path}", json=body)
     return _checked(await as_rider(call.account).write(call, request))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from sayso.domains.ride import MOVING, RIDE
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
 from sayso.providers.uber import booking, cancelling, estimates, trips
-from sayso.providers.uber.api import UberAccount, sandbox_account
+from sayso.providers.uber.api import UberAccount, probe, sandbox_account
 
 UBER = Adapter(
     name="uber",
@@ -33,6 +33,7 @@ UBER = Adapter(
             lag=timedelta(seconds=15),
         ),
     },
+    probe=probe,
     track=trips.track,
     phases=trips.PHASES,
     progress=Phase(Disposition.SILENT, event=MOVING),

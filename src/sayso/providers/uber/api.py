@@ -1,12 +1,26 @@
 """Reaching Uber: the account, authentication, and errors."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from pydantic import PositiveInt, SecretStr, model_validator
 
 from sayso.domains.ride import PAYMENT
-from sayso.kit import Account, Call, ClientCredentials, Failure, Grant, Mode, ProviderError, Refusal, Request, Response
+from sayso.kit import (
+    Account,
+    Call,
+    ClientCredentials,
+    Failure,
+    Grant,
+    Mode,
+    Payment,
+    ProviderError,
+    Refusal,
+    Request,
+    Response,
+    Values,
+)
 
 _HOSTS = {Mode.LIVE: "https://api.uber.com", Mode.TEST: "https://sandbox-api.uber.com"}
 _AUTH_HOST = "https://auth.uber.com"
@@ -73,6 +87,12 @@ async def read_anyones(call: UberCall, path: str, query: Mapping[str, str] | Non
     logged_as = _url(call, f"/trips?trip_status={query['trip_status']}" if query else "/trips/{id}")
     request = Request("GET", _url(call, path), _headers(call), query or {}, confidential=True, logged_as=logged_as)
     return await _read(call, request)
+
+
+async def probe(call: UberCall) -> None:
+    for organisation in call.account.payments:
+        paying = Values({PAYMENT.name: Payment(id=organisation.id, label=organisation.label)})
+        await read_anyones(replace(call, values=paying), "/trips", {"trip_status": "ACTIVE", "limit": "1"})
 
 
 async def write(call: UberCall, method: str, path: str, body: Any = None) -> Response:

@@ -1,0 +1,129 @@
+"""Checks each thing that Sayso needs, and says how to put it right. It only reads from providers."""
+
+import asyncio
+import stat
+from collections.abc import AsyncIterator, Iterator
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from sayso.agent.reasoner import Prompt, ReasonerError, Tool
+from sayso.channels import telegram, whatsapp
+from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
+from sayso.scaffold.situation import Situation, UserView
+from sayso.scaffold.wire import Shelf, Wire, secrets_in
+from sayso.scaffold.world import Provider, World
+from sayso.service.channels import check_names
+from sayso.service.settings import Settings, validated
+from sayso.service.wiring import App
+
+_PATIENCE_SECONDS = 20
+_PING = Tool("ping", "Call this.", {"type": "object", "properties": {}})
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    subject: str
+    text: str
+
+
+async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
+    for finding in _database(app.world, settings):
+        yield finding
+    yield await _model(app)
+    for name in dict.fromkeys(provider.adapter.name for provider in app.world.providers):
+        provider = app.world.named(name)[0]
+        yield await _provider(app.world, provider)
+        for advice in _advice(app.world, provider):
+            yield Finding("note", name, advice)
+    yield await _geocoder(app.world)
+    async for finding in _channels(app.world, settings):
+        yield finding
+
+
+def _database(world: World, settings: Settings) -> Iterator[Finding]:
+    world.store.secrets.put("doctor", "was here", world.clock())
+    users = world.store.users()
+    for user in users[:1]:
+        world.store.state(user)  # proves the key
+    yield Finding("ok", "database", f"It can be read and written, and has {len(users)} user{'s' * (len(users) != 1)}.")
+    for path in (settings.home / "sayso.key", settings.home / "sayso.toml"):
+        if path.exists() and all(it.stat().st_mode & stat.S_IRWXO for it in (path, path.parent)):
+            yield Finding("note", "database", f"Anyone on this machine can read {path}: chmod 600 it.")
+    if count := len(world.store.agenda.unresolved()):
+        yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
+
+
+async def _model(app: App) -> Finding:
+    if (model := app.agent.model) is None:
+        return Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")
+    situation = Situation(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
+    try:
+        thought = await model.think(Prompt("Call the ping tool.", (_PING,), situation, "Ping."))
+    except ReasonerError as error:
+        return Finding("FAIL", "model", f"{model.name} {error}. Check SAYSO_MODEL, SAYSO_MODEL_URL and its key.")
+    if not thought.calls:
+        return Finding("FAIL", "model", f"{model.name} answered without calling a tool. Choose a model that can.")
+    return Finding("ok", "model", f"{model.name} answers, and calls tools.")
+
+
+async def _provider(world: World, provider: Provider) -> Finding:
+    adapter, account = provider.adapter, provider.account
+    pays = any(isinstance(field, PaymentField) for field in adapter.fields)
+    if pays and not account.payments:
+        return Finding("FAIL", adapter.name, f"Nobody can pay. Add a [[providers.{adapter.name}.payments]] table.")
+    if adapter.probe is None:
+        return Finding("ok", adapter.name, f"Its settings are in order ({account.mode}). It was not called.")
+    wire = Wire(world.client, secrets=set(secrets_in(account)))
+    vault = Shelf(world.store.secrets, provider.key, wire.secrets)
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await adapter.probe(Call(account, Values(), wire, vault, vault, world.clock()))
+    except ProviderError as error:
+        fix = (
+            f"[providers.{adapter.name}] in sayso.toml"
+            if error.failure is Failure.SETUP
+            else "its address, and the network"
+        )
+        return Finding("FAIL", adapter.name, f"{world.blame(provider.venue, wire.scrub(error.words))} Check {fix}.")
+    except (TimeoutError, ValueError, LookupError, TypeError):
+        return Finding(
+            "FAIL", adapter.name, "It gave no answer that could be read. Check its address, and the network."
+        )
+    return Finding("ok", adapter.name, f"It accepts our credentials ({account.mode}).")
+
+
+def _advice(world: World, provider: Provider) -> Iterator[str]:
+    adapter, account = provider.adapter, provider.account
+    if account.mode is Mode.SANDBOX:
+        return
+    if (adapter.link or account.webhook_secret) and not world.public_url:
+        yield "Sign-ins and webhooks need SAYSO_PUBLIC_URL."
+    if adapter.webhook and not account.webhook_secret:
+        yield "With no webhook_secret, changes are noticed only by polling."
+    if strangers := {user for grant in account.payments for user in grant.users} - {"*", *world.store.users()}:
+        yield f"Its payments name users who do not exist: {', '.join(sorted(strangers))}."
+
+
+async def _geocoder(world: World) -> Finding:
+    if world.geocoder is None:
+        return Finding(
+            "note", "geocoder", "None is set, so only airports, pins and saved places are known. Set geocoder_url."
+        )
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await world.geocoder.search(Wire(world.client), "Main Street", None)
+    except (ProviderError, TimeoutError):
+        return Finding("FAIL", "geocoder", "It gave no answer that could be read. Check geocoder_url.")
+    return Finding("ok", "geocoder", "The sandbox's makes places up." if world.geocoder.invents else "It answers.")
+
+
+async def _channels(world: World, settings: Settings) -> AsyncIterator[Finding]:
+    check_names(settings)
+    for name, table in settings.channels.items():
+        if name == "telegram":
+            problem = await telegram.check(world, validated(telegram.Bot, table, within="channels.telegram"))
+        else:
+            problem = await whatsapp.check(world, validated(whatsapp.Number, table, within="channels.whatsapp"))
+        yield Finding("FAIL", name, problem) if problem else Finding("ok", name, "It accepts our credentials.")
+    if world.public_url and not world.public_url.startswith("https://"):
+        yield Finding("note", "web", "SAYSO_PUBLIC_URL is not https, so sign-ins can be read on the way.")
