@@ -64,15 +64,19 @@ CALLED_OFF = "the clinic cancels or declines"
 ENDED = "the appointment is over"
 
 
+def is_for_a_child(values: Values) -> bool:
+    born_on, day = values[PATIENT].born_on, values[WHEN].day
+    return born_on is not None and (day.year - _ADULT_AGE, day.month, day.day) < born_on.timetuple()[:3]
+
+
 def _check(values: Values) -> list[Issue]:
     patient, contact = values.get(PATIENT), values.get(CONTACT)
     if not (patient and patient.born_on and contact):
         return []
-    today = values[WHEN].day
     if patient.born_on > values[WHEN].end.date():
         return [Issue(PATIENT.name, f"{patient.born_on} is in the future.")]
-    is_a_child = (today.year - _ADULT_AGE, today.month, today.day) < patient.born_on.timetuple()[:3]
-    if is_a_child and (contact.given_name, contact.family_name) == (patient.given_name, patient.family_name):
+    same_name = (contact.given_name, contact.family_name) == (patient.given_name, patient.family_name)
+    if same_name and is_for_a_child(values):
         return [Issue(CONTACT.name, "A child needs a parent or guardian as the contact.")]
     return []
 

@@ -1,0 +1,127 @@
+"""Appointments, as bookings."""
+
+from datetime import timedelta
+
+from pydantic import AwareDatetime
+
+from sayso.domains.appointment import ACCEPTED, CALLED_OFF, ENDED, MOVED
+from sayso.kit import Booking, Disposition, Failure, Frozen, Mode, Phase, Refusal, Stage, Term, describe_time
+from sayso.providers.fhir import api
+from sayso.providers.fhir.api import Resource, Server
+from sayso.providers.fhir.clinics import FhirCall
+
+BY_THE_PATIENT = {"system": "http://terminology.hl7.org/CodeSystem/appointment-cancellation-reason", "code": "pat"}
+
+_HOUR = timedelta(hours=1)
+_TIME_TO_WRITE_IT_UP = _HOUR
+_MOVED, _WITHDRAWN, _UNANSWERED = "moved", "cancelled by the patient", "never accepted"
+_ASKED = (Stage.REQUESTED, "{clinic} has yet to accept it, so the time is not yours yet.", Phase(stale_after=_HOUR))
+_THERE = (Stage.UNDERWAY, "{clinic} has checked the patient in.", Phase(Disposition.SILENT, 2 * _HOUR))
+_OFF = Phase(Disposition.OFFER, event=CALLED_OFF)
+_STATUSES = {
+    "proposed": _ASKED,
+    "pending": _ASKED,
+    "waitlist": (Stage.REQUESTED, "{clinic} has put it on a waiting list.", Phase(stale_after=_HOUR)),
+    "booked": (Stage.BOOKED, "{clinic} has it booked for {time}.", Phase(stale_after=4 * _HOUR, event=ACCEPTED)),
+    _MOVED: (Stage.BOOKED, "{clinic} has moved it to {time}.", Phase(Disposition.OFFER, 4 * _HOUR, MOVED)),
+    "arrived": _THERE,
+    "checked-in": _THERE,
+    "fulfilled": (Stage.COMPLETED, "The appointment is over.", Phase(Disposition.SILENT, event=ENDED)),
+    "noshow": (Stage.CANCELLED, "{clinic} has marked it as missed.", Phase()),
+    _WITHDRAWN: (Stage.CANCELLED, "The appointment is cancelled.", Phase()),
+    "cancelled": (Stage.FAILED, "{clinic} has cancelled it.", _OFF),
+    "entered-in-error": (Stage.FAILED, "{clinic} has struck it out as a mistake.", _OFF),
+    _UNANSWERED: (Stage.FAILED, "{clinic} did not accept it in time.", _OFF),
+}
+_UNKNOWN = (None, '{clinic} reports the status "{status}", which I don\'t know.', None)
+PHASES = {status: phase for status, (_, _, phase) in _STATUSES.items()}
+
+
+class Ours(Frozen):
+    """What we asked for, kept with the booking."""
+
+    clinic: str
+    patient: str
+    slot: str
+    slot_version: str | None
+    """Set if we marked the slot busy."""
+    start: AwareDatetime
+
+
+async def track(call: FhirCall) -> Booking:
+    _, ours, appointment = await read(call)
+    return as_booking(call, ours, appointment)
+
+
+async def read(call: FhirCall) -> tuple[Server, Ours, Resource]:
+    ours = Ours.model_validate(call.booked.private)
+    server = Server.of(call, ours.clinic)
+    appointment = await server.read("Appointment", call.booked.reference)
+    if not is_for(appointment, ours.patient):
+        raise Refusal(Failure.INVALID, "it now has that appointment on another record, so contact it directly")
+    return server, ours, appointment
+
+
+def is_for(appointment: Resource, patient: str) -> bool:
+    """And for nobody else, since cancelling one that is shared would cancel theirs."""
+    return {api.id_in(actor.get("reference", ""), "Patient") for actor in _actors(appointment)} - {""} == {patient}
+
+
+def is_in_slot(appointment: Resource, ours: Ours) -> bool:
+    named = (api.id_in(slot.get("reference", ""), "Slot") for slot in appointment.get("slot", ()))
+    return ours.slot in named and ("start" not in appointment or api.instant(appointment["start"]) == ours.start)
+
+
+def as_booking(call: FhirCall, ours: Ours, appointment: Resource) -> Booking:
+    clinic, status = call.account.clinic(ours.clinic), _status(call, ours, appointment)
+    stage, sentence, _ = _STATUSES.get(status, _UNKNOWN)
+    # One that is proposed, waitlisted or cancelled need have no times.
+    start = api.instant(appointment["start"]) if "start" in appointment else ours.start
+    end = api.instant(appointment["end"]) if "end" in appointment else None
+    visit = end and clinic.visit(start, end - start, invented=call.account.mode is Mode.SANDBOX)
+    summary = sentence.format(clinic=clinic.name, time=describe_time(start, clinic.timezone), status=status[:60])
+    if stage is Stage.FAILED and (reason := api.words_of(appointment.get("cancelationReason", {}))):
+        summary += f' It says: "{reason}"'
+    details = {
+        "With": api.names_of(api.practitioners(_actors(appointment))),
+        "Instructions": str(appointment.get("patientInstruction", ""))[:500],
+        "Clinic's phone": clinic.phone,
+    }
+    live = stage in (Stage.REQUESTED, Stage.BOOKED)
+    return Booking(
+        reference=str(appointment["id"]),
+        status=status,
+        stage=stage,
+        summary=summary,
+        details=tuple(Term(label=label, text=text) for label, text in details.items() if text and live),
+        itinerary=(visit,) if visit else (),
+        starts_at=start,
+        over_at=(end or start) + _TIME_TO_WRITE_IT_UP,
+        private=ours.model_dump(mode="json"),
+    )
+
+
+def as_withdrawn(call: FhirCall, ours: Ours, appointment: Resource) -> Booking:
+    return as_booking(call, ours, withdrawn(appointment))
+
+
+def withdrawn(appointment: Resource) -> Resource:
+    return appointment | {"status": "cancelled", "cancelationReason": {"coding": [BY_THE_PATIENT]}}
+
+
+def _status(call: FhirCall, ours: Ours, appointment: Resource) -> str:
+    """FHIR's own word, or ours where that covers two things."""
+    status = str(appointment["status"])
+    start = api.instant(appointment["start"]) if "start" in appointment else ours.start
+    reasons = appointment.get("cancelationReason", {}).get("coding", ())
+    if status == "cancelled" and any(it.items() >= BY_THE_PATIENT.items() for it in reasons):
+        return _WITHDRAWN
+    if status == "booked" and (start != ours.start or (call.booking and call.booking.status == _MOVED)):
+        return _MOVED
+    if _STATUSES.get(status, _UNKNOWN)[0] is Stage.REQUESTED and start <= call.now:
+        return _UNANSWERED  # or the clock would close it as kept
+    return status
+
+
+def _actors(appointment: Resource) -> list[Resource]:
+    return [it["actor"] for it in appointment.get("participant", ()) if "actor" in it]
