@@ -1,0 +1,69 @@
+"""The account, which is a list of sellers."""
+
+from typing import Self
+
+from pydantic import Field, SecretStr, model_validator
+
+from sayso.kit import Account, Business, Call, Failure, Mode, Refusal
+
+_HOSTS = {Mode.LIVE: "https://connect.squareup.com", Mode.TEST: "https://connect.squareupsandbox.com"}
+
+
+class Seller(Business):
+    """One location of one Square seller."""
+
+    location_id: str = Field(min_length=1)
+    access_token: SecretStr
+
+
+class SquareAccount(Account):
+    businesses: tuple[Seller, ...] = Field(min_length=1)
+    url: str | None = None
+    """In place of Square's own host."""
+
+    @model_validator(mode="after")
+    def _can_be_used(self) -> Self:
+        if self.mode not in _HOSTS and not self.url:
+            raise ValueError('mode must be "live" or "test"')
+        if len({it.location_id for it in self.businesses}) < len(self.businesses):
+            raise ValueError("two businesses have the same location_id")
+        return self
+
+    @property
+    def host(self) -> str:
+        return self.url or _HOSTS[self.mode]
+
+    def seller(self, location_id: object) -> Seller:
+        for seller in self.businesses:
+            if seller.location_id == location_id:
+                return seller
+        raise Refusal(Failure.SETUP, "that business is no longer listed in sayso.toml")
+
+
+SquareCall = Call[SquareAccount]
+
+
+def sandbox_account(base_url: str) -> SquareAccount:
+    salon = Seller(
+        name="Fable & Fringe",
+        kinds=("haircut", "beard trim", "blowout", "hair color"),
+        address="48 Pretend Place, New York",
+        latitude=40.7420,
+        longitude=-74.0005,
+        timezone="America/New_York",
+        phone="+1 212 555 0131",
+        location_id="L_SALON",
+        access_token=SecretStr("sandbox-salon-token"),
+    )
+    plumber = Seller(
+        name="Pipe Dream Plumbing",
+        kinds=("plumber", "leak repair", "drain clearing"),
+        address="7 Figment Street, New York",
+        latitude=40.7655,
+        longitude=-73.9870,
+        timezone="America/New_York",
+        phone="+1 212 555 0132",
+        location_id="L_PLUMBER",
+        access_token=SecretStr("sandbox-plumber-token"),
+    )
+    return SquareAccount(mode=Mode.SANDBOX, url=f"{base_url}/square", businesses=(salon, plumber))

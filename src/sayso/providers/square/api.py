@@ -1,0 +1,77 @@
+"""Reaching Square as one seller: requests, pages, and errors."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from sayso.kit import Failure, Money, ProviderError, Refusal, Request, Response
+from sayso.providers.square.account import Seller, SquareCall
+
+Json = dict[str, Any]
+
+_VERSION = "2025-08-20"
+_MOST_PAGES = 10
+_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 409: Failure.EXPIRED, 429: Failure.THROTTLED}
+_OUT_OF_DATE = ("start_at", "service_variation_version", "booking_version")
+
+
+class UnknownCustomer(Refusal):
+    """The seller has deleted or merged the customer that a booking names."""
+
+
+async def read(call: SquareCall, seller: Seller, method: str, path: str, asked: Json | None = None) -> Json:
+    return _checked(await call.http.read(_request(call, seller, method, path, asked)))
+
+
+async def read_all(call: SquareCall, seller: Seller, method: str, path: str, asked: Json, name: str) -> list[Json]:
+    found: list[Json] = []
+    for _ in range(_MOST_PAGES):
+        page = await read(call, seller, method, path, asked)
+        found += page.get(name) or ()
+        if not page.get("cursor"):
+            return found
+        asked = asked | {"cursor": page["cursor"]}
+    raise ProviderError(Failure.UNREADABLE, f"its list of {name} is too long to read")
+
+
+async def write(call: SquareCall, seller: Seller, path: str, body: Json) -> Json:
+    return _checked(await call.http.write(_request(call, seller, "POST", path, body)))
+
+
+def instant(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def money(given: Mapping[str, Any]) -> Money:
+    """From minor units, of which a yen has none."""
+    zero = Money.of(0, given["currency"])
+    return zero.but(amount=Decimal(int(given["amount"])).scaleb(int(zero.amount.as_tuple().exponent)))
+
+
+def _request(call: SquareCall, seller: Seller, method: str, path: str, asked: Json | None) -> Request:
+    url = f"{call.account.host}/v2{path}"
+    headers = {"Authorization": f"Bearer {seller.access_token.get_secret_value()}", "Square-Version": _VERSION}
+    return (
+        Request(method, url, headers, query=asked or {})
+        if method == "GET"
+        else Request(method, url, headers, json=asked)
+    )
+
+
+def _checked(response: Response) -> Json:
+    if response.ok:
+        return dict(response.json())
+    try:
+        error = response.json()["errors"][0]
+        code, field = str(error["code"]), str(error.get("field")).rpartition(".")[2]
+        words = str(error.get("detail") or code)[:500]
+    except (ValueError, LookupError, TypeError):
+        code, field, words = "", "", f"it answered HTTP {response.status}"
+    # A gateway's page shows nothing, and a reused key means that something was written under it.
+    if code in ("", "IDEMPOTENCY_KEY_REUSED") or response.status == 408 or not 400 <= response.status < 500:
+        raise ProviderError(Failure.THROTTLED if response.status == 429 else Failure.OUTAGE, words)
+    if field == "customer_id":
+        raise UnknownCustomer(Failure.EXPIRED, words)
+    stale = field in _OUT_OF_DATE or code == "VERSION_MISMATCH"
+    raise Refusal(Failure.EXPIRED if stale else _BY_STATUS.get(response.status, Failure.INVALID), words)

@@ -1,0 +1,133 @@
+"""Free times, as offers."""
+
+import asyncio
+from datetime import datetime, timedelta
+
+from sayso.domains.service import ADDRESS, BUSINESS, JOB, NEAR, WHEN
+from sayso.kit import Failure, Need, Offer, Offers, ProviderError, Refusal, Term, Window, matching
+from sayso.providers.square import api, catalog, policy, visits
+from sayso.providers.square.account import Seller, SquareCall
+from sayso.providers.square.api import Json
+from sayso.providers.square.catalog import Service
+from sayso.providers.square.policy import Policy
+
+_MOST_SELLERS = 4
+_MOST_SERVICES = 4
+_MOST_OFFERS = 8
+_SELLER_TIMEOUT_SECONDS = 20  # inside the whole call's, so that one slow seller leaves time to answer
+_SHORTEST_RANGE, _LONGEST_RANGE = timedelta(days=1), timedelta(days=31)
+_BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
+_HOME_VISIT = Term(label="Where", text="They come to you")
+
+
+async def search(call: SquareCall) -> Offers:
+    values, window = call.values, call.values[WHEN]
+    sellers = matching(
+        call.account.businesses, name=values.get(BUSINESS), kind=values[JOB], near=values.get(NEAR), zone=window.zone
+    )[:_MOST_SELLERS]
+    answers = await asyncio.gather(*(_ask(call, seller) for seller in sellers))
+    diaries = [diary for answer in answers if isinstance(answer, list) for diary in answer if diary]
+    if not diaries:
+        full = Refusal(Failure.UNAVAILABLE, f"nothing is free then at {' or '.join(it.name for it in sellers)}")
+        raise next((answer for answer in answers if isinstance(answer, ProviderError)), full)
+    return Offers(items=_shortlist(diaries, window))
+
+
+async def quote(call: SquareCall, offer: Offer) -> Offer:
+    seller = call.account.seller(offer.private["location"])
+    terms, start = await _policy(call, seller), _start(offer)
+    for service in await catalog.services(call, seller):
+        if service.id == offer.private["service"]:
+            for fresh in await _diary(call, seller, terms, service, start, start):
+                if fresh.key == offer.key:
+                    return fresh
+    raise Refusal(Failure.EXPIRED, "it no longer has that time free")
+
+
+async def _ask(call: SquareCall, seller: Seller) -> list[list[Offer]] | ProviderError:
+    """The free times for each service meant. A failure is returned, so that it costs only this seller's."""
+    window = call.values[WHEN]
+    try:
+        async with asyncio.timeout(_SELLER_TIMEOUT_SECONDS):
+            terms = await _policy(call, seller)
+            services = catalog.meant(await catalog.services(call, seller), seller, call.values[JOB])[:_MOST_SERVICES]
+            diaries = [await _diary(call, seller, terms, it, window.start, window.end) for it in services]
+    except ProviderError as error:
+        return error
+    except TimeoutError:
+        return ProviderError(Failure.OUTAGE, "it did not answer in time")
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+        return ProviderError(Failure.UNREADABLE, f"its answer for {seller.name} could not be read")
+    return [[offer for offer in diary if window.holds(_start(offer))] for diary in diaries]
+
+
+async def _policy(call: SquareCall, seller: Seller) -> Policy:
+    terms = await policy.of(call, seller)
+    if not terms.takes_bookings:
+        raise Refusal(Failure.UNAVAILABLE, f"visits cannot be booked online at {seller.name}")
+    return terms
+
+
+async def _diary(
+    call: SquareCall, seller: Seller, terms: Policy, service: Service, since: datetime, until: datetime
+) -> list[Offer]:
+    """Earliest first. Square bounds the range, so it may run past `until` or stop short of it."""
+    since = max(since, call.now)
+    until = since + min(max(until - since, _SHORTEST_RANGE), _LONGEST_RANGE)
+    wanted = {
+        "start_at_range": {"start_at": api.instant(since), "end_at": api.instant(until)},
+        "location_id": seller.location_id,
+        "segment_filters": [{"service_variation_id": service.id}],
+    }
+    answer = await api.read(call, seller, "POST", "/bookings/availability/search", {"query": {"filter": wanted}})
+    offers = (_offer(call, seller, terms, service, slot) for slot in answer.get("availabilities") or ())
+    return sorted({offer.key: offer for offer in offers}.values(), key=_start)  # one, however many staff are free
+
+
+def _offer(call: SquareCall, seller: Seller, terms: Policy, service: Service, slot: Json) -> Offer:
+    visit = visits.occasion(call, seller, slot, at_home=terms.comes_to_you)
+    length = f"{catalog.length_of(slot) // timedelta(minutes=1)} min"
+    brief = (service.name, length, "they come to you" * terms.comes_to_you, "on request" * terms.accepts_by_hand)
+    parts = ("team_member_id", "service_variation_id", "service_variation_version", "duration_minutes")
+    return Offer(
+        key=f"{seller.location_id} {service.id} {api.instant(visit.starts_at)}",
+        title=service.name,
+        seller=seller.name,
+        where=seller.place(invented=visits.is_invented(call)),
+        price=service.price,
+        cancellation=terms.cancellation(visit.starts_at, call.now, seller.timezone),
+        terms=(
+            Term(label="Length", text=length),
+            *[_HOME_VISIT] * terms.comes_to_you,
+            *[_BY_HAND] * terms.accepts_by_hand,
+            *terms.terms,
+        ),
+        summary=" · ".join(filter(None, brief)),
+        needs={ADDRESS.name: Need()} if terms.comes_to_you else {},
+        itinerary=(visit,),
+        private={
+            "location": seller.location_id,
+            "service": service.id,
+            "segments": [{part: segment[part] for part in parts} for segment in slot["appointment_segments"]],
+        },
+    )
+
+
+def _shortlist(diaries: list[list[Offer]], window: Window) -> tuple[Offer, ...]:
+    """Each seller and service gets an equal share of the list."""
+    share, around = max(_MOST_OFFERS // len(diaries), 1), window.around
+
+    def order(offer: Offer) -> timedelta:
+        return abs(_start(offer) - (around or window.start))
+
+    shares = (sorted(diary, key=order)[:share] if around else _spread(diary, share) for diary in diaries)
+    return tuple(sorted((offer for offers in shares for offer in offers), key=order))
+
+
+def _spread(diary: list[Offer], count: int) -> list[Offer]:
+    count = min(count, len(diary))
+    return [diary[number * (len(diary) - 1) // max(count - 1, 1)] for number in range(count)]
+
+
+def _start(offer: Offer) -> datetime:
+    return offer.itinerary[0].starts_at

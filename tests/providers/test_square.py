@@ -1,0 +1,320 @@
+"""The Square adapter against the sandbox, whose ledger says what was really booked."""
+
+import base64
+import hmac
+import json
+from datetime import timedelta
+
+import httpx2
+import pytest
+
+from sayso.kit import ForgedError, Signal, Webhook
+from sayso.providers import square
+from sayso.providers.square import account, api
+from sayso.service.settings import SettingsError, validated
+from tests import square_spec
+from tests.rig import Rig, call, rows
+
+
+def service(**fields):
+    return call("find_service", **{"then": "propose", **fields})
+
+
+HAIRCUT = service(service="haircut", when="Saturday at 10am")
+LEAK = service(service="leak repair", when="tomorrow at 10am", address="home")
+
+
+@pytest.fixture
+async def ana(rig):
+    return await rig.user()
+
+
+async def book(ana, request=HAIRCUT):
+    assert (await ana.say("find one", request)).kind == "proposal"
+    return await ana.say("yes")
+
+
+async def later(rig, minutes):
+    rig.now += timedelta(minutes=minutes)
+    await rig.wait(2)
+
+
+async def cancelling(ana):
+    return await ana.say("cancel", call("propose", step=ana.step.id, operation="cancel"))
+
+
+async def done(rig):
+    return [write["operation"] for write in await rig.writes() if write["took_effect"]]
+
+
+def rewrite(rig, path, old, new):
+    """Change some text in Square's answers."""
+
+    async def meddle(request, forward):
+        response = await forward(request)
+        content = await response.aread()
+        if path in request.url.path:
+            content = content.replace(old.encode(), new.encode())
+        return httpx2.Response(response.status_code, content=content)
+
+    rig.network.meddle = meddle
+
+
+async def test_every_request_fits_squares_own_specification(rig, ana):
+    square_spec.load()
+    sent = []
+
+    async def record(request, forward):
+        sent.append(request)
+        return await forward(request)
+
+    rig.network.meddle = record
+    for request in (LEAK, HAIRCUT):
+        await rig.arm("lost-answer")
+        await book(ana, request)
+    await cancelling(ana)
+    await ana.say("yes")
+    for it in sent:
+        if it.url.path.startswith("/square"):
+            square_spec.check_request(it.method, it.url.path, it.url.params, json.loads(it.content or "null"))
+    assert ("GET", "/square/v2/bookings") in {(it.method, it.url.path) for it in sent}
+    assert await done(rig) == ["customer", "create", "customer", "create", "cancel"]
+
+
+async def test_nothing_is_written_before_a_yes_and_then_once_under_the_attempts_key(rig, ana):
+    listed = await ana.say("haircut", service(service="haircut", when="Saturday"))
+    card = await ana.press(listed.actions[1])
+    assert (rows(card)["Price"].text, await rig.writes()) == ("$55.00", [])
+    assert rows(card)["Cancellation"].text == "Free until Fri 12 Jun, 10:00 am EDT, then $25.00"
+    assert (await ana.say("yes")).title.startswith("Booked")
+    await ana.press(card.actions[0])
+    [made] = await rig.bookings()
+    assert made["body"]["booking"]["start_at"] == "2026-06-13T14:00:00Z"
+    assert f'"key":"{made["body"]["idempotency_key"]}"' in ana.log_text
+    assert "sandbox-salon-token" not in ana.log_text
+
+
+async def test_a_list_keeps_to_the_window_and_is_spread_over_it(ana):
+    await ana.say("haircut", service(service="haircut", when="next week, mornings only"))
+    starts = [offer.itinerary[0].starts_at for offer in ana.step.offers]
+    assert all(map(ana.step.values["when"].value.holds, starts))
+    assert (len(starts), len({start.date() for start in starts})) == (8, 6)
+
+
+async def test_a_list_starts_nearest_the_time_named(ana):
+    await ana.say("haircut", service(service="haircut", when="Saturday at 4:10pm"))
+    around = ana.step.values["when"].value.around
+    gaps = [abs(offer.itinerary[0].starts_at - around).seconds // 60 for offer in ana.step.offers]
+    assert (gaps[0], gaps) == (10, sorted(gaps))
+
+
+@pytest.mark.parametrize(
+    ("words", "titles"), [("color", {"Hair color"}), ("plumber", {"Leak repair", "Drain clearing"})]
+)
+async def test_words_pick_a_service_and_a_trade_picks_all_of_them(ana, words, titles):
+    await ana.say("find", service(service=words, when="next week"))
+    assert {offer.title for offer in ana.step.offers} == titles
+
+
+async def test_a_service_that_a_named_seller_lacks_gets_what_it_has(ana):
+    reply = await ana.say("perm", service(service="perm", business="Fable & Fringe", when="Saturday"))
+    assert (reply.kind, "Blowout" in reply.text) == ("error", True)
+
+
+async def test_one_seller_that_fails_does_not_lose_the_others_times(tmp_path):
+    salon, _ = account.sandbox_account("").businesses
+    working = salon.model_dump() | {"access_token": "sandbox-salon-token"}
+    broken = working | {"name": "Locked Out", "location_id": "L_OTHER", "access_token": "revoked"}
+    table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [broken, working]}
+    async with Rig(tmp_path / "home", providers={"square": table}) as rig:
+        assert rows(await (await rig.user()).say("haircut", HAIRCUT))["business"].text == "Fable & Fringe"
+
+
+async def test_a_home_visit_asks_for_the_address_and_may_have_no_price(rig, ana):
+    asked = await ana.say("leak", service(service="leak repair", when="tomorrow at 10am"))
+    assert [field.name for field in asked.fields] == ["address"]
+    assert rows(await ana.say("home", service(step=ana.step.id, address="home")))["Price"].text == "unknown"
+    await ana.say("yes")
+    [made] = await rig.bookings()
+    assert made["body"]["booking"]["address"] == {"address_line_1": "12 Elm Street, New York"}
+    assert str(ana.step.booking.itinerary[0].destination) == "12 Elm Street, New York"
+
+
+async def test_a_salon_is_never_sent_the_address(rig, ana):
+    await book(ana, service(service="haircut", when="Saturday at 10am", address="home"))
+    assert (len(await rig.bookings()), "Elm" in json.dumps(await rig.writes())) == (1, False)
+
+
+async def test_a_person_is_added_to_a_seller_once(rig, ana):
+    await book(ana)
+    await book(ana, service(service="haircut", when="Saturday at 4pm"))
+    await book(ana, service(service="haircut", when="Saturday at 2pm", customer="Ben Other, +12125550188"))
+    assert await done(rig) == ["customer", "create", "create", "customer", "create"]
+
+
+async def test_a_customer_whom_the_seller_deleted_is_added_again_after_a_new_yes(rig, ana):
+    rewrite(rig, "/customers", '"id":"', '"id":"GONE')
+    assert (await book(ana)).kind == "proposal"
+    rig.network.meddle = None
+    await rig.wait(5)
+    await ana.say("yes")
+    assert await done(rig) == ["customer", "customer", "create"]
+
+
+async def test_a_new_price_takes_a_new_yes(rig, ana):
+    await ana.say("haircut", HAIRCUT)
+    rewrite(rig, "/catalog", "5500", "6000")
+    assert ("$55.00, and is now $60.00" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
+
+
+async def test_a_time_lost_at_the_last_moment_gets_a_fresh_choice(rig, ana):
+    await rig.arm("slot-taken")
+    await ana.say("leak", LEAK)
+    listed = await ana.say("yes")
+    assert (listed.kind, await rig.bookings()) == ("options", [])
+    assert not any("10:00" in action.label for action in listed.actions)
+
+
+async def test_a_time_taken_before_the_yes_is_never_sent(rig, ana):
+    await ana.say("leak", LEAK)
+    await book(await rig.user("ben"), LEAK)
+    assert ((await ana.say("yes")).kind, await done(rig)) == ("options", ["customer", "create"])
+
+
+@pytest.mark.parametrize("fault", ["lost-answer", "lost-request"])
+async def test_a_lost_customer_leaves_no_booking_in_doubt(rig, ana, fault):
+    await rig.arm(fault, operation="customer")
+    assert "Nothing is booked" in (await book(ana)).text
+    assert [write["operation"] for write in await rig.writes()] == ["customer"]
+
+
+async def test_a_lost_answer_is_found_by_its_key_even_if_the_list_lags(rig, ana):
+    await book(ana, service(service="haircut", when="Saturday at 4pm"))
+    await rig.arm("lost-answer")
+    await rig.arm("list-lag")
+    assert "unknown" in (await book(ana)).text
+    await later(rig, 2)
+    assert ana.step.booking.reference == (await rig.bookings())[1]["id"]
+    assert len(await rig.writes()) == 3
+
+
+async def test_a_lost_request_is_found_absent_and_never_resent(rig, ana):
+    await rig.arm("lost-request")
+    await book(ana)
+    await later(rig, 4)
+    assert "no record" in (await ana.listen())[-1].text
+    assert [write["took_effect"] for write in await rig.writes()] == [True, False]
+
+
+async def test_a_request_is_not_a_booking_until_it_is_accepted(rig, ana):
+    assert (await book(ana, LEAK)).title.startswith("Requested")
+    assert "+1 212 555 0132" in (await cancelling(ana)).text
+    await later(rig, 2)
+    assert (["has accepted" in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
+
+
+@pytest.mark.parametrize(("fault", "words"), [("declined", "short of staff"), ("business-cancels", "has cancelled")])
+async def test_a_seller_calling_it_off_is_told_once_and_nothing_is_rebooked(rig, ana, fault, words):
+    await rig.arm(fault)
+    await book(ana, LEAK)
+    await later(rig, 2)
+    [news] = await ana.listen()
+    assert (words in news.text, bool(news.actions), len(await rig.bookings())) == (True, True, 1)
+
+
+@pytest.mark.xfail(strict=True, reason="the scaffold keeps the choice of a booking that fell through")
+async def test_the_time_just_declined_is_not_proposed_again(rig, ana):
+    await rig.arm("declined")
+    await book(ana, LEAK)
+    await later(rig, 2)
+    assert (await ana.listen())[-1].kind == "options"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [("ACCEPTED", "ON_ICE", '"ON_ICE"'), ("T14:00", "T15:00", "moved it to Sat 13 Jun, 11:00 am")],
+)
+async def test_an_unknown_status_or_a_new_time_is_told_and_it_still_ends_by_the_clock(rig, ana, old, new, told):
+    await book(ana)
+    rewrite(rig, "/bookings/", old, new)
+    await later(rig, 60)
+    assert ([told in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
+    rig.set_time(2026, 6, 13, 22, 0)
+    await rig.wait(1)
+    assert ana.plans[0].state == "completed"
+
+
+@pytest.mark.parametrize(("day", "fee"), [(11, "0.00"), (13, "25.00")])
+async def test_the_fee_on_the_card_is_the_fee_charged(rig, ana, day, fee):
+    await book(ana)
+    rig.set_time(2026, 6, day, 8, 0)
+    assert (rows(await cancelling(ana))["Fee"].text, await done(rig)) == (f"${fee}", ["customer", "create"])
+    await ana.say("yes")
+    assert ((await rig.writes())[-1]["amount"], ana.plans[0].state) == (fee, "cancelled")
+
+
+async def test_a_policy_given_only_in_words_is_an_unknown_fee(rig, ana):
+    await book(ana)
+    rewrite(rig, "profile", "CANCELLATION_TREATED_AS_NO_SHOW", "CUSTOM_POLICY")
+    assert rows(await cancelling(ana))["Fee"].text == "unknown"
+
+
+@pytest.mark.parametrize(("fault", "state"), [("lost-answer", "cancelled"), ("lost-request", "executed")])
+async def test_a_lost_cancellation_is_read_back_and_never_resent(rig, ana, fault, state):
+    await book(ana)
+    await cancelling(ana)
+    await rig.arm(fault)
+    await ana.say("yes")
+    await later(rig, 2)
+    assert (ana.plans[0].state, len(await rig.writes())) == (state, 3)
+
+
+async def test_a_move_books_the_new_time_and_then_cancels_the_old_each_with_its_own_yes(rig, ana):
+    await book(ana)
+    card = await ana.say(
+        "Move my haircut to 4, and renew my passport", ["I can't renew passports.", service(step=ana.step.id, when="4")]
+    )
+    assert ("passports" in "".join(it.text for it in ana.heard), len(await rig.bookings())) == (True, 1)
+    assert rows(card)["when"].text == "Sat 13 Jun, 4:00 pm EDT"
+    await ana.say("yes")
+    await rig.wait(5)
+    [card] = await ana.listen()
+    assert await done(rig) == ["customer", "create", "create"]
+    await ana.press(card.actions[0])
+    _, old, _, cancelled = await rig.writes()
+    assert (cancelled["operation"], cancelled["id"]) == ("cancel", old["id"])
+
+
+async def test_a_move_that_fails_leaves_the_old_time(rig, ana):
+    await book(ana)
+    await ana.say("Move my haircut to 4", service(step=ana.step.id, when="4"))
+    await rig.arm("slot-taken")
+    await ana.say("yes")
+    await rig.wait(5)
+    assert not any(it.card and it.card.operation == "cancel" for it in await ana.listen())
+    assert (await done(rig), ana.step.booking.stage) == (["customer", "create"], "booked")
+
+
+def test_a_webhook_is_signed_over_its_url_and_body():
+    url = "https://sayso.example/webhooks/square"
+
+    def delivered(kind, to=url):
+        body = json.dumps({"event_id": "e1", "type": kind, "data": {"object": {"booking": {"id": "b1"}}}}).encode()
+        signature = base64.b64encode(hmac.digest(b"key", url.encode() + body, "sha256")).decode()
+        return square.SQUARE.webhook(Webhook(to, {"x-square-hmacsha256-signature": signature}, body, "key"))
+
+    assert (delivered("booking.updated"), delivered("customer.created")) == (
+        Signal("e1", "booking.updated", "b1"),
+        None,
+    )
+    with pytest.raises(ForgedError):
+        delivered("booking.updated", to=f"{url}/other")
+
+
+def test_minor_units_follow_the_currency():
+    assert [str(api.money({"amount": 5500, "currency": it})) for it in ("USD", "JPY")] == ["$55.00", "5,500 JPY"]
+
+
+def test_an_account_needs_a_business():
+    with pytest.raises(SettingsError, match="businesses"):
+        validated(account.SquareAccount, {"mode": "live", "businesses": []}, within="providers.square")
