@@ -1,0 +1,109 @@
+"""A restaurant's configuration, as it bears on one party."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from sayso.kit import Money, Part, Term, describe_time
+from sayso.providers.wix import api
+from sayso.providers.wix.account import Restaurant, WixCall
+from sayso.providers.wix.api import Json
+
+_UNITS = {"MINUTES": timedelta(minutes=1), "HOURS": timedelta(hours=1), "DAYS": timedelta(days=1)}
+_PAYMENT_OPTIONS = {"PER_GUEST": "perGuestOptions", "PER_RESERVATION": "perReservationOptions"}
+
+
+@dataclass(frozen=True)
+class Policy:
+    closed: str | None
+    """Why this party cannot reserve online at all."""
+    hand_off: str | None
+    """Why it can, but not through Sayso."""
+    parts: tuple[Part, ...]
+    late_fee: Money
+    notice: timedelta | None
+    """Without one, the fee is due however early the table is given up."""
+    words: str
+    """The restaurant's own, which may name a cost that the figures do not."""
+    conditions: str
+
+    def fee(self, starts_at: datetime, now: datetime) -> Money | None:
+        """For cancelling now. None is unknown."""
+        if self.words and not self.late_fee.amount:
+            return None
+        is_early = self.notice is not None and starts_at - now >= self.notice
+        return Money.of(0, self.late_fee.currency) if is_early else self.late_fee
+
+    def cancellation(self, starts_at: datetime, now: datetime, zone: str) -> str | None:
+        if not self.late_fee.amount:
+            return None if self.words else "They list no fee"
+        if self.notice is None:
+            return f"{self.late_fee} for your party, at any time"
+        if starts_at - now < self.notice:
+            return f"{self.late_fee} for your party, as it is already too close to cancel for free"
+        return f"Free until {describe_time(starts_at - self.notice, zone)}, then {self.late_fee} for your party"
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        stated = {"Their policy": self.words, "Their terms": self.conditions}
+        return tuple(Term(label=label, text=text[:1000]) for label, text in stated.items() if text)
+
+
+async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:
+    location = (await api.read(call, restaurant, "GET", api.location_path(restaurant)))["reservationLocation"]
+    configuration = location["configuration"]
+    form, cancelling = (configuration.get(name) or {} for name in ("reservationForm", "cancellationPolicy"))
+    fee, conditions = cancelling.get("cancellationFee") or {}, form.get("termsAndConditions") or {}
+    window = fee.get("freeCancellationWindow")
+    wanted: dict[Part, bool] = {
+        "given_name": True,
+        "family_name": bool(form.get("lastNameRequired")),
+        "phone": True,
+        "email": bool(form.get("emailRequired")),
+    }
+    return Policy(
+        closed=_closed(restaurant, location, party),
+        hand_off=_prepayment(restaurant, configuration.get("paymentPolicy") or {}, party) or _own_questions(form),
+        parts=tuple(part for part, needed in wanted.items() if needed),
+        late_fee=_for_party(restaurant, fee.get("amount") or 0, fee.get("unit"), party * _applies(fee, party)),
+        notice=window["number"] * _UNITS[window["unit"]] if window else None,
+        words=str(cancelling.get("guestPolicy") or ""),
+        conditions=str(conditions.get("url") or conditions.get("text") or "")
+        if conditions.get("enabled", True)
+        else "",
+    )
+
+
+def _closed(restaurant: Restaurant, location: Json, party: int) -> str | None:
+    online = location["configuration"].get("onlineReservations") or {}
+    if location.get("archived") or not online.get("onlineReservationsEnabled"):
+        return f"tables cannot be reserved online at {restaurant.name}"
+    sizes = online.get("partySize") or {}
+    least, most = sizes.get("min") or 1, sizes.get("max") or party
+    if not least <= party <= most:
+        limit = f"at least {least}" if party < least else f"at most {most}"
+        return f"a table reserved online at {restaurant.name} is for {limit}"
+    return None
+
+
+def _prepayment(restaurant: Restaurant, payment: Json, party: int) -> str | None:
+    unit = payment.get("paymentPolicyType")
+    options = payment.get(_PAYMENT_OPTIONS.get(str(unit), "")) or {}
+    if not (unit and _applies(options, party)):
+        return None
+    amount = _for_party(restaurant, options["price"], unit, party) if options.get("price") else "payment"
+    return f"they take {amount} in advance"
+
+
+def _own_questions(form: Json) -> str | None:
+    asks = any(field.get("required") for field in form.get("customFieldDefinitions") or ())
+    return "they have questions of their own" if asks else None
+
+
+def _applies(charge: Json, party: int) -> bool:
+    return party >= int(charge.get("minPartySize") or 1)
+
+
+def _for_party(restaurant: Restaurant, amount: object, unit: object, guests: int) -> Money:
+    times = min(guests, 1) if unit == "PER_RESERVATION" else guests
+    return Money.of(Decimal(str(amount)) * times, restaurant.currency)

@@ -1,0 +1,126 @@
+"""Free tables, as offers. Nothing is held to make one."""
+
+import asyncio
+from datetime import datetime, timedelta
+
+from sayso.domains.table import CUISINE, GUEST, NEAR, PARTY, RESTAURANT, TIME
+from sayso.kit import Failure, Money, Need, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time, matching
+from sayso.providers.wix import api, policy, reservations
+from sayso.providers.wix.account import Restaurant, WixCall
+from sayso.providers.wix.api import Json
+from sayso.providers.wix.policy import Policy
+
+_MOST_RESTAURANTS = 8
+_MOST_TIMES = 5
+_NEAR_ENOUGH = timedelta(hours=2)
+_SLOTS_EACH_SIDE = 24  # two hours of them, even five minutes apart
+_RESTAURANT_TIMEOUT_SECONDS = 20  # inside the whole call's, so that one slow restaurant leaves time to answer
+_BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
+_THE_MEAL = Term(label="The meal", text="Not included. You pay at the restaurant")
+
+
+async def search(call: WixCall) -> Offers:
+    values = call.values
+    restaurants = matching(
+        call.account.businesses,
+        name=values.get(RESTAURANT),
+        kind=values.get(CUISINE),
+        near=values.get(NEAR),
+        zone=values[TIME].zone,
+    )[:_MOST_RESTAURANTS]
+    answers = await asyncio.gather(*(_ask(call, restaurant) for restaurant in restaurants))
+    lists = [answer for answer in answers if isinstance(answer, list) and answer]
+    if not lists:
+        names = " or ".join(it.name for it in restaurants)
+        full = Refusal(Failure.UNAVAILABLE, f"no table for {values[PARTY]} is free near that time at {names}")
+        raise next((answer for answer in answers if isinstance(answer, ProviderError)), full)
+    offers = lists[0][:_MOST_TIMES] if len(lists) == 1 else [nearest for nearest, *_ in lists]
+    return Offers(items=tuple(sorted(offers, key=lambda offer: bool(offer.do_it_yourself))))
+
+
+async def quote(call: WixCall, offer: Offer) -> Offer:
+    restaurant = call.account.restaurant(offer.private["location"])
+    for fresh in await _offers(call, restaurant, offer.itinerary[0].starts_at, each_side=0):
+        if fresh.key == offer.key:
+            return fresh
+        if fresh.do_it_yourself:
+            raise Refusal(Failure.EXPIRED, "it can no longer be reserved from here")
+    raise Refusal(Failure.EXPIRED, "it no longer has that table free")
+
+
+async def _ask(call: WixCall, restaurant: Restaurant) -> list[Offer] | ProviderError:
+    """A failure is returned, so that it costs only this restaurant's offers."""
+    try:
+        async with asyncio.timeout(_RESTAURANT_TIMEOUT_SECONDS):
+            return await _offers(call, restaurant, call.values[TIME].at or call.now, each_side=_SLOTS_EACH_SIDE)
+    except ProviderError as error:
+        return error
+    except TimeoutError:
+        return ProviderError(Failure.OUTAGE, "it did not answer in time")
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+        return ProviderError(Failure.UNREADABLE, f"its answer for {restaurant.name} could not be read")
+
+
+async def _offers(call: WixCall, restaurant: Restaurant, wanted: datetime, *, each_side: int) -> list[Offer]:
+    """Nearest in time first."""
+    terms = await policy.of(call, restaurant, call.values[PARTY])
+    if terms.closed:
+        raise Refusal(Failure.UNAVAILABLE, terms.closed)
+    asked = {
+        "reservationLocationId": restaurant.location_id,
+        "date": api.instant(wanted),
+        "partySize": call.values[PARTY],
+        "slotsBefore": each_side,
+        "slotsAfter": each_side,
+    }
+    slots = (await api.read(call, restaurant, "POST", api.TIME_SLOTS, asked)).get("timeSlots") or ()
+    free = [it for it in slots if it["status"] == "AVAILABLE" and abs(_start(it) - wanted) <= _NEAR_ENOUGH]
+    free.sort(key=lambda slot: abs(_start(slot) - wanted))
+    if free and terms.hand_off:
+        return [_hand_off(call, restaurant, terms.hand_off, _start(free[0]))]
+    return [_offer(call, restaurant, terms, slot) for slot in free]
+
+
+def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> Offer:
+    start, by_hand, invented = _start(slot), bool(slot.get("manualApproval")), reservations.is_invented(call)
+    fee = f"cancelling can cost {terms.late_fee}" if terms.late_fee.amount else ""
+    return Offer(
+        key=f"{restaurant.location_id} {api.instant(start)}",
+        title=f"Table for {call.values[PARTY]}",
+        seller=restaurant.name,
+        where=restaurant.place(invented=invented),
+        price=Price.exactly(Money.of(0, restaurant.currency)),
+        cancellation=terms.cancellation(start, call.now, restaurant.timezone),
+        terms=(*[_BY_HAND] * by_hand, *terms.terms),
+        notes=(_THE_MEAL,),
+        summary=_in_brief(restaurant, "on request" * by_hand, fee),
+        needs={GUEST.name: Need(parts=terms.parts)},
+        itinerary=(restaurant.visit(start, timedelta(minutes=slot["duration"]), invented=invented),),
+        private={"location": restaurant.location_id},
+    )
+
+
+def _hand_off(call: WixCall, restaurant: Restaurant, why: str, nearest: datetime) -> Offer:
+    """It has no itinerary, since the user settles the time with the restaurant."""
+    ways = (restaurant.page and f"book at {restaurant.page}", restaurant.phone and f"call {restaurant.phone}")
+    return Offer(
+        key=restaurant.location_id,
+        title=restaurant.name,
+        seller=restaurant.name,
+        where=restaurant.place(invented=reservations.is_invented(call)),
+        price=None,
+        notes=(
+            Term(label="Why", text=why),
+            Term(label="Nearest free time", text=describe_time(nearest, restaurant.timezone)),
+        ),
+        summary=_in_brief(restaurant, f"you book it yourself, as {why}"),
+        do_it_yourself=" or ".join(filter(None, ways)) or "contact them",
+    )
+
+
+def _in_brief(restaurant: Restaurant, *remarks: str) -> str:
+    return " · ".join(filter(None, (", ".join(restaurant.kinds).title(), restaurant.address, *remarks)))
+
+
+def _start(slot: Json) -> datetime:
+    return datetime.fromisoformat(slot["startDate"])

@@ -1,0 +1,275 @@
+"""The Wix adapter against the sandbox, whose ledger says what was really held and reserved."""
+
+from datetime import timedelta
+
+import httpx2
+import pytest
+
+from tests.rig import call, ride, rows
+
+
+def table(**fields):
+    return call("find_table", **{"then": "propose", **fields})
+
+
+ANYWHERE = table(time="Saturday at 7", party=2)
+TRATTORIA = table(time="Saturday at 7", party=2, restaurant="Trattoria Finta")
+MAISON = table(time="Saturday at 7", party=2, cuisine="french")
+PREPAID = '"paymentPolicy":{"paymentPolicyType":"PER_RESERVATION","perReservationOptions":{"price":"40"}},'
+
+
+@pytest.fixture
+async def ana(rig):
+    return await rig.user()
+
+
+async def book(ana, request=TRATTORIA):
+    assert (await ana.say("find one", request)).kind == "proposal"
+    return await ana.say("yes")
+
+
+async def later(rig, minutes):
+    rig.now += timedelta(minutes=minutes)
+    await rig.wait(2)
+
+
+async def cancelling(ana):
+    return await ana.say("cancel", call("propose", step=ana.step.id, operation="cancel"))
+
+
+async def sent(rig):
+    return [write["operation"] for write in await rig.writes()]
+
+
+def rewrite(rig, path, old, new):
+    """Change some text in Wix's answers."""
+
+    async def meddle(request, forward):
+        response = await forward(request)
+        content = await response.aread()
+        if path in request.url.path:
+            content = content.replace(old.encode(), new.encode())
+        return httpx2.Response(response.status_code, content=content)
+
+    rig.network.meddle = meddle
+
+
+def refuse(rig, ending, status, code):
+    async def meddle(request, forward):
+        if request.url.path.endswith(ending):
+            return httpx2.Response(status, json={"message": "No.", "details": {"applicationError": {"code": code}}})
+        return await forward(request)
+
+    rig.network.meddle = meddle
+
+
+async def test_nothing_is_held_before_a_yes_and_then_one_table_is(rig, ana):
+    card = await ana.say("table", TRATTORIA)
+    assert (rows(card)["Price"].text, await rig.writes()) == ("$0.00", [])
+    assert rows(card)["Cancellation"].text == "Free until Fri 12 Jun, 7:00 pm EDT, then $30.00 for your party"
+    assert (await ana.say("yes")).title.startswith("Booked")
+    await ana.press(card.actions[0])
+    assert await sent(rig) == ["hold", "create"]
+
+
+async def test_several_restaurants_each_offer_one_time_and_one_offers_several(ana):
+    await ana.say("table", ANYWHERE)
+    assert sorted(it.seller for it in ana.step.offers) == ["Maison Imaginaire", "Sushi Maboroshi", "Trattoria Finta"]
+    listed = await ana.say("italian", table(time="Friday at 7", party=2, cuisine="italian"))
+    assert [action.label.split(", ")[1] for action in listed.actions[:2]] == ["6:30 pm EDT", "7:30 pm EDT"]
+
+
+async def test_one_restaurant_that_fails_does_not_lose_the_others(rig, ana):
+    refuse(rig, "000000000001", 503, "UNAVAILABLE")
+    await ana.say("table", ANYWHERE)
+    assert [it.seller for it in ana.step.offers] == ["Maison Imaginaire", "Sushi Maboroshi"]
+
+
+async def test_a_party_too_large_is_told_the_limit(ana):
+    assert "at most 8" in (await ana.say("table", table(time="Saturday at 7", party=12, cuisine="italian"))).text
+
+
+async def test_the_currency_and_the_clock_are_the_restaurants(ana):
+    listed = await ana.say("table", table(time="Saturday at 7", party=2, near="London", then="list"))
+    card = rows(await ana.press(listed.actions[0]))
+    assert (card["Price"].text, card["time"].text.endswith("pm BST")) == ("£0.00", True)
+
+
+async def test_a_date_that_reads_two_ways_is_spelled_out_and_marked(ana):
+    listed = await ana.say("Table for two next Friday at half 7", table(time="next Friday at half 7", party=2))
+    when = rows(await ana.press(listed.actions[0]))["time"]
+    assert (when.text, when.source) == ("Fri 19 Jun, 7:30 pm EDT", "assumed")
+
+
+async def test_yes_but_make_it_8_books_nothing_until_a_new_yes(rig, ana):
+    listed = await ana.say("table", ANYWHERE)
+    first = await ana.press(listed.actions[0])
+    card = await ana.say("yes but make it 8", table(step=ana.step.id, time="8"))
+    assert "7:00 pm EDT, and is now Sat 13 Jun, 8:00 pm EDT" in card.text
+    assert card.title == first.title
+    again = await ana.press(first.actions[0])
+    assert await rig.writes() == []
+    await ana.press(again.actions[0])
+    hold, _ = await rig.writes()
+    assert hold["body"]["reservationDetails"]["startDate"] == "2026-06-14T00:00:00.000Z"
+
+
+async def test_with_a_ride_and_a_dinner_waiting_a_yes_books_only_the_card_in_front(rig, ana):
+    await ana.say("home", ride(dropoff="home"))
+    assert "Also waiting, and not answered by this: ride" in (await ana.say("dinner", TRATTORIA)).text
+    assert "Still waiting: your ride" in (await ana.say("yes")).text
+    assert [write["provider"] for write in await rig.bookings()] == ["wix"]
+
+
+async def test_each_restaurant_is_sent_only_the_details_that_it_requires(rig, ana):
+    await book(ana)
+    await book(ana, MAISON)
+    assert [sorted(write["body"]["reservee"]) for write in await rig.bookings()] == [
+        ["firstName", "phone"],
+        ["email", "firstName", "lastName", "phone"],
+    ]
+
+
+async def test_a_required_detail_that_is_not_known_is_asked_for(ana):
+    asked = await ana.say("table", table(**MAISON.arguments, guest="Ben Other, +12125550188"))
+    assert (asked.kind, "email" in asked.text) == ("question", True)
+
+
+async def test_a_restaurant_that_takes_prepayment_is_handed_off_and_never_held(rig, ana):
+    handed = await ana.say("sushi", table(time="Saturday at 7", party=2, cuisine="sushi"))
+    assert ("https://maboroshi.example/reserve" in handed.text, "$190.00" in handed.text) == (True, True)
+    assert (handed.card, await rig.writes()) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"customFieldDefinitions":[]', '"customFieldDefinitions":[{"id":"a","name":"Allergies","required":true}]'),
+        ('"reservationForm"', f'{PREPAID}"reservationForm"'),
+    ],
+)
+async def test_a_restaurant_that_starts_to_need_more_after_the_card_is_not_held(rig, ana, old, new):
+    await ana.say("table", TRATTORIA)
+    rewrite(rig, "reservation-locations", old, new)
+    assert ("book it yourself" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
+
+
+@pytest.mark.xfail(strict=True, reason="the scaffold counts a hand-off as an offer at the very time asked for")
+async def test_a_hand_off_does_not_hide_tables_at_a_nearby_time(ana):
+    assert (await ana.say("table", table(time="Saturday at 7:15pm", party=2))).kind == "options"
+
+
+async def test_a_new_cancellation_fee_takes_a_new_yes(rig, ana):
+    await ana.say("table", TRATTORIA)
+    rewrite(rig, "reservation-locations", "15.00", "20.00")
+    assert ("then $40.00" in rows(await ana.say("yes"))["Cancellation"].text, await rig.writes()) == (True, [])
+
+
+async def test_a_table_lost_at_the_last_moment_gets_a_fresh_list(rig, ana):
+    await rig.arm("slot-taken")
+    listed = await book(ana)
+    assert (listed.kind, await sent(rig)) == ("options", ["hold"])
+    assert not any("7:00" in action.label for action in listed.actions)
+
+
+async def test_a_hold_is_released_if_reserving_is_plainly_refused(rig, ana):
+    refuse(rig, "/reserve", 428, "MUST_BE_PREMIUM")
+    await book(ana)
+    assert [(it["operation"], it["took_effect"]) for it in await rig.writes()] == [("hold", True), ("release", True)]
+    assert ana.step.unbooked
+
+
+@pytest.mark.parametrize("fault", ["lost-answer", "lost-request"])
+async def test_a_lost_release_leaves_no_booking_in_doubt(rig, ana, fault):
+    refuse(rig, "/reserve", 400, "INVALID")
+    await rig.arm(fault, operation="release")
+    assert ("Nothing is booked" in (await book(ana)).text, await sent(rig)) == (True, ["hold", "release"])
+
+
+async def test_a_hold_that_something_else_has_changed_is_looked_up(rig, ana):
+    refuse(rig, "/reserve", 409, "INVALID_REVISION")
+    await book(ana)
+    assert (ana.plans[0].state, await sent(rig)) == ("recovery", ["hold"])
+
+
+@pytest.mark.parametrize("fault", ["lost-answer", "lost-request"])
+async def test_a_lost_hold_leaves_no_booking_in_doubt(rig, ana, fault):
+    await rig.arm(fault, operation="hold")
+    assert ("Nothing is booked" in (await book(ana)).text, await sent(rig)) == (True, ["hold"])
+
+
+async def test_a_lost_answer_is_found_by_the_holds_id(rig, ana):
+    await rig.arm("lost-answer")
+    assert ("it did go through" in (await book(ana)).text, await sent(rig)) == (True, ["hold", "create"])
+
+
+async def test_a_lost_request_is_absent_only_once_its_hold_has_lapsed(rig, ana):
+    await rig.arm("lost-request")
+    await book(ana)
+    await later(rig, 9)
+    assert ana.plans[0].state == "recovery"
+    await later(rig, 3)
+    assert "no record" in (await ana.listen())[-1].text
+    assert (await sent(rig), await rig.bookings()) == (["hold", "create"], [])
+
+
+async def test_a_request_is_not_a_booking_until_it_is_accepted(rig, ana):
+    assert (await book(ana, MAISON)).title.startswith("Requested")
+    await later(rig, 2)
+    assert (["has accepted" in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
+
+
+@pytest.mark.xfail(strict=True, reason="the list of plans does not tell a request from a booking")
+async def test_a_request_is_not_listed_as_booked(ana):
+    await book(ana, MAISON)
+    assert "Booked:" not in (await ana.say("my plans", call("look", what="plans"))).text
+
+
+@pytest.mark.parametrize(("fault", "words"), [("declined", "short of staff"), ("business-cancels", "as cancelled")])
+async def test_a_restaurant_calling_it_off_is_told_once_and_nothing_is_rebooked(rig, ana, fault, words):
+    await rig.arm(fault)
+    await book(ana, MAISON)
+    await later(rig, 2)
+    [news] = await ana.listen()
+    assert (words in news.text, bool(news.actions), len(await rig.bookings())) == (True, True, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [("RESERVED", "ON_ICE", '"ON_ICE"'), ("T23:00", "T23:30", "moved it to Sat 13 Jun, 7:30 pm")],
+)
+async def test_an_unknown_status_or_a_new_time_is_told_and_it_still_ends_by_the_clock(rig, ana, old, new, told):
+    await book(ana)
+    rewrite(rig, "/reservations/", old, new)
+    await later(rig, 60)
+    assert ([told in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
+    rig.set_time(2026, 6, 13, 22, 0)
+    await rig.wait(1)
+    assert ana.plans[0].state == "completed"
+
+
+@pytest.mark.parametrize(("day", "fee"), [(11, "0.00"), (13, "30.00")])
+async def test_the_fee_on_the_card_is_the_fee_charged(rig, ana, day, fee):
+    await book(ana)
+    rig.set_time(2026, 6, day, 8, 0)
+    assert (rows(await cancelling(ana))["Fee"].text, await sent(rig)) == (f"${fee}", ["hold", "create"])
+    await ana.say("yes")
+    assert ((await rig.writes())[-1]["amount"], ana.plans[0].state) == (fee, "cancelled")
+
+
+async def test_a_fee_that_starts_after_the_card_voids_it(rig, ana):
+    await book(ana)
+    rig.set_time(2026, 6, 12, 18, 58)
+    await cancelling(ana)
+    rig.set_time(2026, 6, 12, 19, 1)
+    assert (rows(await ana.say("yes"))["Fee"].text, await sent(rig)) == ("$30.00", ["hold", "create"])
+
+
+@pytest.mark.parametrize(("fault", "state"), [("lost-answer", "cancelled"), ("lost-request", "executed")])
+async def test_a_lost_cancellation_is_read_back_and_never_resent(rig, ana, fault, state):
+    await book(ana)
+    await cancelling(ana)
+    await rig.arm(fault)
+    await ana.say("yes")
+    await later(rig, 2)
+    assert (ana.plans[0].state, await sent(rig)) == (state, ["hold", "create", "cancel"])
