@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.postgres import cluster
 from tests.rig import Rig
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -24,10 +25,28 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with cluster() as running:
+        yield running
+
+
 @pytest.fixture
-async def rig(tmp_path):
+def database_url(request):
+    """None for SQLite. A module marked `both_databases` runs on PostgreSQL too."""
+    return request.getfixturevalue("postgres").new_database() if getattr(request, "param", "") == "postgres" else None
+
+
+def pytest_generate_tests(metafunc):
+    marked = {marker.name for marker in metafunc.definition.iter_markers()}
+    if "both_databases" in marked and "sqlite_only" not in marked and "database_url" in metafunc.fixturenames:
+        metafunc.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture
+async def rig(tmp_path, database_url):
     """The application with a scripted model."""
-    async with Rig(tmp_path / "home") as rig:
+    async with Rig(tmp_path / "home", database_url=database_url) as rig:
         yield rig
 
 

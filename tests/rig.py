@@ -74,7 +74,7 @@ def empty_database():
 
 class Rig:
     def __init__(self, home, *, scripted=True, adapters=None, **settings):
-        if not Store.exists(home):
+        if not (Store.exists(home) or settings.get("database_url")):
             home.mkdir(exist_ok=True)
             for name, content in empty_database().items():
                 (home / name).touch(0o600)

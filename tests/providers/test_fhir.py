@@ -336,7 +336,6 @@ async def test_when_the_clinic_cancels_its_words_come_with_a_way_forward(rig, an
     assert len(await rig.bookings()) == 1
 
 
-@pytest.mark.xfail(strict=True, reason="the step keeps its choice, which is proposed again if the slot reads as free")
 async def test_the_time_that_a_clinic_cancelled_is_not_proposed_again(rig, ana):
     await book(ana, "doctor")
     await rig.arm("business-cancels")
@@ -354,7 +353,6 @@ async def test_a_move_is_told_and_voids_a_card_to_cancel_the_old_time(rig, ana):
     assert "moved it to Tue 16 Jun, 2:00 pm" in news.text
 
 
-@pytest.mark.xfail(strict=True, reason="the card and the label keep the time of the offer that was taken")
 async def test_a_moved_appointment_is_shown_at_its_new_time(rig, ana):
     await book(ana)
     await clinic_moves(rig, ana)

@@ -222,7 +222,6 @@ async def test_a_seller_calling_it_off_is_told_once_and_nothing_is_rebooked(rig,
     assert (words in news.text, bool(news.actions), len(await rig.bookings())) == (True, True, 1)
 
 
-@pytest.mark.xfail(strict=True, reason="the scaffold keeps the choice of a booking that fell through")
 async def test_the_time_just_declined_is_not_proposed_again(rig, ana):
     await rig.arm("declined")
     await book(ana, LEAK)

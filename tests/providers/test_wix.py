@@ -154,7 +154,6 @@ async def test_a_restaurant_that_starts_to_need_more_after_the_card_is_not_held(
     assert ("book it yourself" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
 
 
-@pytest.mark.xfail(strict=True, reason="the scaffold counts a hand-off as an offer at the very time asked for")
 async def test_a_hand_off_does_not_hide_tables_at_a_nearby_time(ana):
     assert (await ana.say("table", table(time="Saturday at 7:15pm", party=2))).kind == "options"
 
@@ -219,7 +218,6 @@ async def test_a_request_is_not_a_booking_until_it_is_accepted(rig, ana):
     assert (["has accepted" in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
 
 
-@pytest.mark.xfail(strict=True, reason="the list of plans does not tell a request from a booking")
 async def test_a_request_is_not_listed_as_booked(ana):
     await book(ana, MAISON)
     assert "Booked:" not in (await ana.say("my plans", call("look", what="plans"))).text

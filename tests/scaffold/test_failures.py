@@ -254,7 +254,7 @@ async def test_a_crash_at_any_commit_never_books_twice_or_leaves_the_user_untold
 
 @pytest.mark.parametrize("kind", ["gate.claimed", "provider.writing"])
 async def test_if_the_log_cannot_be_written_the_provider_is_never_called(rig, ana, card, kind):
-    with rig.store._engine.begin() as connection:
+    with rig.store.database.engine.begin() as connection:
         refuse = "BEGIN SELECT RAISE(ABORT, 'disk full'); END"
         connection.exec_driver_sql(f"CREATE TRIGGER full BEFORE INSERT ON log WHEN NEW.kind = '{kind}' {refuse}")
     with pytest.raises(StoreError, match="disk full"):

@@ -15,6 +15,8 @@ from tests.rig import call, ride, rows
 
 HOME = ride(dropoff="home")
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 async def ana(rig):

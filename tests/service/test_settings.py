@@ -27,7 +27,7 @@ async def start(home, toml="", **environment):
         ({"MODEL_URL": "http://127.0.0.1:1/v1"}, "SAYSO_MODEL does not say"),
         ({"SANDBOX_URL": "localhost:8900"}, "SAYSO_SANDBOX_URL is wrong: must be an http"),
         ({"SANDBOX_URL": "http://localhost:port"}, "SAYSO_SANDBOX_URL is wrong"),
-        ({"DATABASE_URL": "postgresql://db"}, "only in SQLite"),
+        ({"DATABASE_URL": "mysql://db"}, "postgresql://"),
     ],
 )
 async def test_a_wrong_variable_is_named_in_one_line(tmp_path, environment, cause):

@@ -1,7 +1,5 @@
 """The log is append-only, encrypted and chained, and everything else follows from it."""
 
-import sqlite3
-from contextlib import closing
 from datetime import datetime
 from functools import reduce
 
@@ -10,12 +8,15 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy.exc import DBAPIError
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import IllegalMoveError
 from sayso.core.state import UserState
 from sayso.store import Store, StoreError, database, tables
 from tests.rig import call, ride
+
+pytestmark = pytest.mark.both_databases
 
 
 @pytest.fixture
@@ -33,12 +34,14 @@ async def ana(rig):
 
 
 def sql(rig, *statements):
-    with closing(sqlite3.connect(rig.settings.home / "sayso.db")) as connection, connection:
-        return [connection.execute(statement).fetchall() for statement in statements][-1]
+    with rig.store.database.engine.begin() as connection:
+        last = [connection.exec_driver_sql(statement) for statement in statements][-1]
+        return last.fetchall() if last.returns_rows else None
 
 
 def tamper(rig, statement):
-    sql(rig, "DROP TRIGGER log_no_update", "DROP TRIGGER log_no_delete", statement)
+    where = " ON log" * rig.store.database.is_shared
+    sql(rig, f"DROP TRIGGER log_no_update{where}", f"DROP TRIGGER log_no_delete{where}", statement)
 
 
 async def test_a_booking_has_a_whole_chain_from_its_ending_back_to_the_words_that_asked_for_it(rig, ana):
@@ -65,7 +68,8 @@ async def test_projections_rebuilt_from_the_log_equal_the_stored_ones(rig, ana):
 
 async def test_no_personal_text_or_token_is_readable_in_the_data_folder(rig, ana):
     stored = b"".join(path.read_bytes() for path in rig.settings.home.iterdir())
-    token = rig.store.secrets.get(sql(rig, "SELECT name FROM secrets")[0][0])
+    stored += repr([sql(rig, f"SELECT * FROM {table.name}") for table in tables.metadata.sorted_tables]).encode()
+    token = rig.store.secrets.get(next(name for [name] in sql(rig, "SELECT name FROM secrets") if "uber" in name))
     for text in ("Elm Street", "Get me home", "2125550123", "a-channels-id", token):
         assert text.encode() not in stored
     logged = ana.log_text
@@ -91,12 +95,15 @@ async def test_a_card_number_that_a_user_types_is_never_stored_or_shown_to_a_mod
         "UPDATE log SET kind = 'x' WHERE seq = 3",
         "DELETE FROM log WHERE seq = 3",
         "DELETE FROM log",
-        "INSERT OR REPLACE INTO log SELECT * FROM log WHERE seq = 3",
+        None,
     ],
 )
 async def test_the_database_refuses_to_change_an_entry(rig, ana, statement):
-    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-        sql(rig, statement)
+    own = (
+        "TRUNCATE log" if rig.store.database.is_shared else "INSERT OR REPLACE INTO log SELECT * FROM log WHERE seq = 3"
+    )
+    with pytest.raises(DBAPIError, match="append-only"):
+        sql(rig, statement or own)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +112,7 @@ async def test_the_database_refuses_to_change_an_entry(rig, ana, statement):
         ("UPDATE log SET body = (SELECT body FROM log WHERE seq = 8) WHERE seq = 7", "entry 7 was altered"),
         ("UPDATE log SET body = 'text' WHERE seq = 7", "entry 7 was altered"),
         ("UPDATE log SET at = at + 1 WHERE seq = 7", "entry 7 was altered"),
-        ("UPDATE log SET at = 'noon', plan = x'00' WHERE seq = 7", "entry 7 was altered"),
+        ("UPDATE log SET seq = seq + 1000 WHERE seq = 7", "entry 7 is missing"),
         ("UPDATE log SET actor = 'operator' WHERE seq = 7", "entry 7 was altered"),
         ("DELETE FROM log WHERE seq = 7", "entry 7 is missing"),
         ("DELETE FROM log WHERE seq > 7", "ends at entry 7"),
@@ -117,6 +124,39 @@ async def test_verifying_names_what_was_tampered_with(rig, ana, statement, findi
     tamper(rig, statement)
     [(_, _, problem)] = rig.store.verify()
     assert finding in problem
+
+
+@pytest.mark.sqlite_only
+async def test_verifying_survives_a_column_of_the_wrong_type(rig, ana):
+    tamper(rig, "UPDATE log SET at = 'noon', plan = x'00' WHERE seq = 7")
+    assert "entry 7 was altered" in next(rig.store.verify())[2]
+
+
+async def test_verifying_names_the_first_of_two_entries_that_were_swapped(rig, ana):
+    tamper(rig, "UPDATE log SET seq = seq - 100 WHERE seq IN (7, 8)")
+    sql(rig, "UPDATE log SET seq = -85 - seq WHERE seq < 0")
+    assert "entry 7 was altered or moved" in next(rig.store.verify())[2]
+
+
+async def test_saved_heads_expose_a_tail_that_was_cut_and_covered_up(rig, ana):
+    saved = rig.store.heads()
+    await ana.say("no")
+    assert next(rig.store.verify(earlier=saved))[2] is None
+    tamper(rig, "DELETE FROM log WHERE seq > 7")
+    sql(rig, "UPDATE users SET seq = 7, head = (SELECT hash FROM log WHERE seq = 7)")
+    assert next(rig.store.verify())[2] is None
+    assert "ends at entry 7" in next(rig.store.verify(earlier=saved))[2]
+    with rig.store.edit("ana") as tx:
+        for _ in range(saved["ana"].seq):
+            tx.append(facts.MemoryOffered())
+    assert "rewound" in next(rig.store.verify(earlier=saved))[2]
+
+
+async def test_erasing_leaves_only_the_chain(rig, ana):
+    rig.store.erase("ana")
+    owned = [table.name for table in tables.metadata.sorted_tables if "owner" in table.c]
+    assert [name for name in owned if sql(rig, f"SELECT 1 FROM {name} WHERE owner = 'ana'")] == ["log"]
+    assert next(rig.store.verify())[2] is None
 
 
 async def test_the_chain_verifies_without_the_users_key(rig, ana):
@@ -132,8 +172,9 @@ async def test_an_illegal_move_rolls_back_everything_with_it(rig, ana):
     assert rig.store.state("ana") == before
 
 
+@pytest.mark.sqlite_only
 async def test_commits_are_synced_to_a_write_ahead_log(rig):
-    with database.transaction(rig.store._engine) as connection:
+    with rig.store.database.engine.connect() as connection:
         pragmas = [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
     assert pragmas == ["wal", 2]
 
@@ -142,7 +183,7 @@ async def test_the_migrations_build_the_schema_that_the_code_uses(rig):
     config = Config()
     config.set_main_option("script_location", "sayso.store:migrations")
     assert ScriptDirectory.from_config(config).get_current_head() == database.SCHEMA
-    with database.transaction(rig.store._engine) as connection:
+    with rig.store.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
 
 
@@ -156,6 +197,7 @@ async def test_the_migrations_build_the_schema_that_the_code_uses(rig):
         (lambda rig: (rig.settings.home / "sayso.db").write_text("not a database" * 99), "not a database"),
     ],
 )
+@pytest.mark.sqlite_only
 async def test_data_that_cannot_be_opened_is_refused_with_the_cause(rig, spoil, cause):
     await rig.user()
     rig.store.close()

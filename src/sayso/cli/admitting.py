@@ -1,7 +1,6 @@
 """The operator's commands about who may use Sayso."""
 
 from contextlib import closing
-from datetime import UTC, datetime
 
 from sayso.cli import tables
 from sayso.cli.environment import read_settings
@@ -18,7 +17,7 @@ def add(user: str, timezone: str | None) -> None:
     settings = read_settings()
     if timezone:
         settings = validated(Settings, {"home": settings.home, "timezone": timezone}, called={"timezone": "--timezone"})
-    with closing(Store.open(settings.home, lambda: datetime.now(UTC))) as store:
+    with closing(settings.open_store()) as store:
         if user in store.users():
             raise CommandError(f"There is already a user named {user}.")
         store.ensure_user(user, settings.new_users_zone)

@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from sayso.cli import process
-from sayso.cli.process import DEFAULT_USER
+from sayso.cli.process import DEFAULT_PORT, DEFAULT_USER
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 log = typer.Typer(no_args_is_help=True, help="Export or verify the log.")
 sandbox = typer.Typer(no_args_is_help=True, help="Run the stand-ins for providers.")
-people = typer.Typer(no_args_is_help=True, help="Export, erase or limit a user.")
+people = typer.Typer(no_args_is_help=True, help="Admit, limit, export or erase users.")
 app.add_typer(people, name="user")
 app.add_typer(log, name="log")
 app.add_typer(sandbox, name="sandbox")
@@ -73,7 +73,7 @@ def chat(
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8800,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = DEFAULT_PORT,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Watch every booking, with no chat open, and take providers' webhooks."""
@@ -187,11 +187,48 @@ def export(user: User = None) -> None:
 
 
 @log.command()
-def verify() -> None:
+def verify(
+    against: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check that the log still holds these heads.")
+    ] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="If it verifies, save each chain's head.")] = None,
+) -> None:
     """Check that no user's log has been altered."""
-    from sayso.cli import reading
+    from sayso.cli import keeping
 
-    reading.verify()
+    keeping.verify(against, save)
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file.")]) -> None:
+    """Save all the data, still encrypted, while Sayso runs."""
+    from sayso.cli import keeping
+
+    keeping.backup(file)
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="From `sayso backup`.")]) -> None:
+    """Fill a new database from a backup."""
+    from sayso.cli import keeping
+
+    keeping.restore(file)
+
+
+@app.command()
+def doctor() -> None:
+    """Check the settings, database, model, providers and channels, and say how to fix each."""
+    from sayso.cli import doctoring
+
+    doctoring.doctor()
+
+
+@app.command()
+def mcp(user: User = None) -> None:
+    """Serve MCP on standard input and output, for an assistant on this machine."""
+    from sayso.cli import hosting
+
+    hosting.serve_stdio(user or DEFAULT_USER)
 
 
 @sandbox.command("serve")
@@ -214,6 +251,48 @@ def spend(
     from sayso.cli import users
 
     users.spend(user, since, as_csv=as_csv)
+
+
+@people.command()
+def add(
+    name: Name, timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Lisbon.")] = None
+) -> None:
+    """Add a user, who can then be invited."""
+    from sayso.cli import admitting
+
+    admitting.add(name, timezone)
+
+
+@people.command("list")
+def list_users() -> None:
+    """List the users."""
+    from sayso.cli import admitting
+
+    admitting.list_users()
+
+
+@people.command()
+def invite(name: Name) -> None:
+    """Make an invitation, which links one channel, once."""
+    from sayso.cli import admitting
+
+    admitting.invite(name)
+
+
+@people.command()
+def token(name: Name) -> None:
+    """Print a new token for MCP over HTTP. It replaces the user's last."""
+    from sayso.cli import admitting
+
+    admitting.token(name)
+
+
+@people.command()
+def disable(name: Name) -> None:
+    """Shut a user out of every channel, and void their open cards."""
+    from sayso.cli import admitting
+
+    admitting.disable(name)
 
 
 @people.command("export")

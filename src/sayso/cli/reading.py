@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sayso.cli import tables
@@ -84,17 +83,6 @@ def export(named: str | None) -> None:
             print(json.dumps(entry_as_json(user, entry)))
 
 
-def verify() -> None:
-    with existing_store() as store:
-        chains = list(store.verify()) if store else []
-    if not chains:
-        print("There is nothing in the log yet.")
-    for user, length, fault in chains:
-        print(one_line(f"{user}: BROKEN: {fault}" if fault else f"{user}: intact, {length:,} entries"))
-    if broken := [f"for {user}, {fault}" for user, _, fault in chains if fault]:
-        raise CommandError(f"The log does not verify: {broken[0]}.")
-
-
 @contextmanager
 def records_of(named: str | None) -> Iterator[tuple[Store | None, str]]:
     """The store is None if the default user has yet to chat. A named user must exist."""
@@ -116,9 +104,9 @@ def store_holding(user: str) -> Iterator[Store]:
 
 @contextmanager
 def existing_store() -> Iterator[Store | None]:
-    home = read_settings().home
-    if not Store.exists(home):
+    settings = read_settings()
+    if not (settings.database_url or Store.exists(settings.home)):
         yield None
         return
-    with closing(Store.open(home, lambda: datetime.now(UTC))) as store:
+    with closing(settings.open_store()) as store:
         yield store

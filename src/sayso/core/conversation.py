@@ -31,6 +31,9 @@ class Turn(Frozen):
     tries: int = 1
     answered: bool = False
 
+    def is_same_try(self, other: "Turn | None") -> bool:
+        return other is not None and (other.message, other.tries) == (self.message, self.tries)
+
 
 class Conversation(Frozen):
     zone: str = "UTC"
@@ -50,6 +53,8 @@ class Conversation(Frozen):
     recent: tuple[int, ...] = ()
     focus: Focus | None = None
     turn: Turn | None = None
+    handled: int = 0
+    """The last message whose turn has ended."""
 
     def is_in_focus(self, seq: int | None) -> bool:
         return self.focus is not None and self.focus.seq == seq
@@ -93,7 +98,7 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.TurnBegan():
             return _recalling(chat, fact.message).but(turn=Turn(message=fact.message), active_at=entry.at)
         case facts.TurnEnded():
-            return chat.but(turn=None)
+            return chat.but(turn=None, handled=fact.message)
         case facts.Claimed():
             return _answered(chat, fact.claim.message)
         case facts.Sent(message=message):

@@ -69,6 +69,13 @@ class UserErased(Fact):
     actor = Actor.OPERATOR
 
 
+class Restored(Fact):
+    """The log was restored from a backup that ended just before this."""
+
+    kind = "log.restored"
+    actor = Actor.OPERATOR
+
+
 class Admitted(Fact):
     """The operator invited the user, or shut them out."""
 
@@ -383,6 +390,7 @@ class Offered(StepFact):
     offers: tuple[Offer, ...]
     rules: tuple[str, ...] = ()
     """Those that removed or reordered some."""
+    unreached: tuple[str, ...] = ()
 
 
 class SetBack(StepFact):

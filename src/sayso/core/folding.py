@@ -10,7 +10,7 @@ from sayso.core.plans import Attempt, Plan, Step, Watch
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given
 from sayso.core.spending import Charge
-from sayso.kit import Failure, Offer, Payment, Stage
+from sayso.kit import Failure, Offer, Payment, Stage, describe_time
 
 
 def fold(plan: Plan | None, entry: Entry) -> Plan | None:
@@ -137,7 +137,12 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             return step.but(amendment=None, questions=(), offers=(), setback=None)
         case facts.Offered():
             return step.but(
-                operation=fact.operation, offers=fact.offers, shaped_by=fact.rules, questions=(), setback=None
+                operation=fact.operation,
+                offers=fact.offers,
+                shaped_by=fact.rules,
+                unreached=fact.unreached,
+                questions=(),
+                setback=None,
             )
         case facts.SetBack():
             step = step.but(handed=None, reported=False)
@@ -204,6 +209,8 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
     booking = fact.booking
     step = step.but(charges=charges.as_booked(step.charges, booking))
     if booking.stage is Stage.FAILED:
+        if step.taken and step.taken.seller:
+            step = step.but(choice=None, spurned=(*step.spurned, step.taken.key))
         return step.but(
             booking=None,
             taken=None,
@@ -219,6 +226,9 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
         )
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
+    if (taken := step.taken) and taken.seller and taken.itinerary and booking.itinerary:  # a visit is known by its time
+        old, new = (describe_time(it.itinerary[0].starts_at, it.itinerary[0].zone) for it in (taken, booking))
+        step = step.but(taken=taken.but(itinerary=booking.itinerary), label=step.label.replace(old, new))
     same_phase = step.booking is not None and step.booking.status == booking.status
     watch = step.watch.but(stale_after=fact.stale_after, silence=None, behind=step.watch.behind and same_phase)
     return step.but(booking=booking, watch=watch, setback=None, let_down=False, deferral=None, woken=False, news="")

@@ -70,7 +70,10 @@ class Step(Frozen):
     """What the offers, or the setback, are about."""
     offers: tuple[Offer, ...] = ()
     shaped_by: tuple[str, ...] = ()
+    unreached: tuple[str, ...] = ()
     choice: str | None = None
+    spurned: tuple[str, ...] = ()
+    """The keys of offers that a business took back, which are not offered again."""
     setback: str | None = None
     failure: Failure | None = None
     news: str = ""
@@ -137,8 +140,13 @@ class Step(Frozen):
         return self.taken or (card.offer if card else None)
 
     @property
+    def requested(self) -> bool:
+        """The provider has it, but has yet to accept."""
+        return self.booking is not None and self.booking.stage is Stage.REQUESTED
+
+    @property
     def seller(self) -> str | None:
-        return self.taken.seller if self.taken else None
+        return self.picked.seller if self.picked and (self.booking or self.attempt) else None
 
     @property
     def depends_on(self) -> set[str]:

@@ -3,7 +3,7 @@
 from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation
 from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
 from sayso.kit.clock import describe_clock, describe_day, describe_time
-from sayso.kit.directory import Business, matching
+from sayso.kit.directory import Business, ask_each, matching
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal
 from sayso.kit.fields import (
@@ -80,6 +80,7 @@ __all__ = [
     "When",
     "Window",
     "WindowField",
+    "ask_each",
     "describe_clock",
     "describe_day",
     "describe_time",

@@ -1,18 +1,21 @@
 """Businesses that are connected one at a time, and so are listed in `sayso.toml`."""
 
+import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TypeVar
+from typing import Generic, TypeVar
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
-from sayso.kit.errors import Failure, Refusal
+from sayso.kit.errors import Failure, ProviderError, Refusal
 from sayso.kit.frozen import Frozen
 from sayso.kit.values import Occasion, Place
 
 _WITHIN_KM = 50
+_SECONDS_EACH = 20  # inside the whole call's time
 _SMALL_WORDS = frozenset({"the", "a", "an", "and", "s", "my"})
 
 
@@ -52,6 +55,7 @@ class Business(Frozen):
 
 
 B = TypeVar("B", bound=Business)
+R = TypeVar("R")
 
 
 def matching(businesses: Sequence[B], *, name: str | None, kind: str | None, near: Place | None, zone: str) -> list[B]:
@@ -71,6 +75,46 @@ def matching(businesses: Sequence[B], *, name: str | None, kind: str | None, nea
             Failure.UNSERVED, " ".join(filter(None, ("I know of nowhere", wanted, f"near {near}" if near else "")))
         )
     return found
+
+
+@dataclass(frozen=True)
+class Answers(Generic[R]):
+    found: list[R]
+    errors: dict[str, ProviderError]
+    """By the business's name."""
+
+    @property
+    def unreached(self) -> tuple[str, ...]:
+        return tuple(name for name, error in self.errors.items() if error.failure is not Failure.UNAVAILABLE)
+
+    def none_free(self, words: str) -> ProviderError:
+        """What to raise if nothing was found. Where one failed, "nothing is free" may be untrue."""
+        for name, error in self.errors.items():
+            if error.failure is Failure.UNAVAILABLE:
+                return error
+            return ProviderError(error.failure, f"I couldn't get {name}'s times ({error.words.rstrip('.')})")
+        return Refusal(Failure.UNAVAILABLE, words)
+
+
+async def ask_each(businesses: Sequence[B], ask: Callable[[B], Awaitable[R]]) -> Answers[R]:
+    """All at once. One that fails, or is slow, costs only its own answer."""
+
+    async def guarded(business: B) -> R | ProviderError:
+        try:
+            async with asyncio.timeout(_SECONDS_EACH):
+                return await ask(business)
+        except ProviderError as error:
+            return error
+        except TimeoutError:
+            return ProviderError(Failure.OUTAGE, "it did not answer in time")
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+            return ProviderError(Failure.UNREADABLE, "its answer could not be read")
+
+    answers = await asyncio.gather(*map(guarded, businesses))
+    errors = {
+        it.name: answer for it, answer in zip(businesses, answers, strict=True) if isinstance(answer, ProviderError)
+    }
+    return Answers([answer for answer in answers if not isinstance(answer, ProviderError)], errors)
 
 
 def _alike(one: str, other: str) -> bool:

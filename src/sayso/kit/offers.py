@@ -82,6 +82,8 @@ class Offers(Frozen):
     """Best first."""
     unreadable: int = 0
     """How many more the answer held that could not be read."""
+    unreached: tuple[str, ...] = ()
+    """Businesses that may have more, but did not answer."""
     details: tuple[object, ...] = Field((), exclude=True, repr=False)
     """If `items` is a shortlist: all that could be read, in the domain's own types. It is never stored."""
 

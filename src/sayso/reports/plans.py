@@ -32,6 +32,8 @@ def describe_step(step: Step) -> str:
     if step.asleep and not step.ending:
         return f"{step.label}: not booked, to be asked about when its time nears"
     reference = ", on your word" if step.users_word else f", reference {_reference(step)}" if step.booking else ""
+    if step.requested and step.state is State.EXECUTED:
+        return f"{step.label}: requested, and not yet accepted{reference}"
     return f"{step.label}: {_IN_PLAIN_WORDS.get(step.state.public, step.state.public)}{reference}"
 
 

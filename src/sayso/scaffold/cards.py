@@ -13,7 +13,7 @@ from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
 from sayso.core.request import Resolved, Source
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
-from sayso.kit import Booking, Field, Mode, Offer, Stage, Term, When, Window, describe_time
+from sayso.kit import Booking, Field, Mode, Offer, Place, Stage, Term, When, Window, describe_time
 from sayso.scaffold.world import World
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
@@ -95,7 +95,9 @@ def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message
 def what_changed(world: World, step: Step, old: Proposal, new: Proposal) -> str:
     before, after = (_binding_terms(world, step, proposal) for proposal in (old, new))
     changes = [
-        f"{label} was {before.get(label, 'not stated')}, and is now {after.get(label, 'not stated')}."
+        f"{label} was {before[label]}, and is now {after.get(label, 'not stated')}."
+        if label in before
+        else f"{label} is now {after[label]}."
         for label in before | after
         if before.get(label) != after.get(label)
     ]
@@ -138,7 +140,8 @@ def _value_rows(world: World, step: Step, proposal: Proposal, now: datetime) -> 
         # On a booking, "now" and the marks are history.
         if proposal.operation == BOOK or row.text != "Now":
             yield row if proposal.operation == BOOK else row.but(source=None)
-    if visit and visit.where:
+    comes_to_them = any(isinstance(item.value, Place) for item in values.values())
+    if visit and visit.where and not comes_to_them:
         yield Row(label="Address", text=str(visit.where).removeprefix(f"{visit.seller}, "))
     if proposal.operation != CANCEL:
         yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
@@ -219,8 +222,8 @@ def _price_and_ceiling(proposal: Proposal) -> str:
 
 
 def _for_how_much(offer: Offer) -> str:
-    if offer.refund and _is_free(offer):
-        return " it"  # the refund is on the card, with its form
+    if _is_free(offer) and (offer.refund or offer.due_later or (offer.seller and offer.itinerary)):
+        return " it"  # "free" would hide the refund, or what is paid there
     if offer.price is None:
         return " at an unknown price"
     return " for free" if _is_free(offer) else f" for {offer.price}"

@@ -174,7 +174,7 @@ class Desk:
         try:
             await monitor.refresh(self._work, step)
         except ProviderError as error:
-            cause = self._work.world.blame(step.venue, error.words)
+            cause = self._work.world.blame(step.venue, error.words, step.seller)
             if not step.watch.silence:
                 self._draft.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
         step = self._work.any_step(step_id)
@@ -196,7 +196,7 @@ class Desk:
         try:
             offers = await calls.search(self._work, step, operation)
         except ProviderError as error:
-            raise DeskError(self._work.world.blame(step.venue, error.words)) from None
+            raise DeskError(self._work.world.blame(step.venue, error.words, step.seller)) from None
         return [offer_view(offer) for offer in offers.items[: pursuit.MOST_OPTIONS]]
 
     def look(self, what: Literal["plans", "rules", "memory"]) -> None:

@@ -24,7 +24,8 @@ def status_line(state: UserState) -> str:
     """What is so, whatever anyone has just said."""
     steps = [step for step in state.open_steps() if not step.incidental]
     groups = {
-        "Booked": [step.label for step in steps if step.state in BOOKED],
+        "Booked": [step.label for step in steps if step.state in BOOKED and not step.requested],
+        "Requested": [step.label for step in steps if step.state in BOOKED and step.requested],
         "Outcome unknown": [step.label for step in steps if step.state in UNRESOLVED],
         "Not booked": [step.label for step in steps if step.unbooked],
     }
@@ -44,7 +45,8 @@ def plan_standing(state: UserState, step: Step) -> str:
     if sum(it.replaces is None for it in parts) < 2:
         return ""
     groups = {
-        "Booked": [it.label for it in parts if it.stands and not it.attempt],
+        "Booked": [it.label for it in parts if it.stands and not (it.attempt or it.requested)],
+        "Requested": [it.label for it in parts if it.stands and it.requested and not it.attempt],
         "Outcome unknown": [it.label for it in parts if it.attempt],
         "Not booked": [it.label for it in parts if it.unbooked],
     }
@@ -116,7 +118,7 @@ def unknown_outcome(world: World, step: Step) -> str:
     if step.attempt and step.attempt.pending:
         return f"Your {step.label} is pending. I won't send it again, and will tell you as soon as I can see it."
     return (
-        f"The outcome is unknown: {world.title_of(step.venue)} may or may not have acted on my request to"
+        f"The outcome is unknown: {world.whom(step)} may or may not have acted on my request to"
         f" {operation} your {step.label}. I won't send it again. I'm looking it up, and will tell you what I find."
     )
 
@@ -144,7 +146,7 @@ def _questions(step: Step) -> Message:
 
 def _referral(world: World, step: Step, claim: Claim) -> Message:
     text = (
-        f"The outcome is unknown still: {world.title_of(step.venue)} can't tell me whether my request to"
+        f"The outcome is unknown still: {world.whom(step)} can't tell me whether my request to"
         f" {claim.proposal.operation} your {step.label} went through. Please check with them. What do they say?"
     )
     choices = (
@@ -230,8 +232,12 @@ def _setback(world: World, step: Step) -> Message:
 
 def _options(world: World, step: Step) -> Message:
     offers = step.offers[:OPTIONS_SHOWN]
+    names = [listed_as(offer) for offer in offers]
     picks = (
-        Action(label=listed_as(offer), command=Pick(step=step.id, operation=step.operation, key=offer.key))
+        Action(
+            label=listed_as(offer) + f", {offer.title}" * (names.count(listed_as(offer)) > 1),
+            command=Pick(step=step.id, operation=step.operation, key=offer.key),
+        )
         for offer in offers
     )
     listed = (
@@ -242,6 +248,7 @@ def _options(world: World, step: Step) -> Message:
     footer = (
         "".join(f"Your rule: {rule}.\n" for rule in step.shaped_by) + "Picking one shows its card, and books nothing."
     )
+    footer = lines(*(f"I couldn't reach {name}." for name in step.unreached), footer)
     mode = step.venue.mode if step.venue else None
     return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
 

@@ -146,7 +146,8 @@ async def _explain_closed(work: Work, step_id: str, proposal_id: str | None) -> 
         ended = f"Nothing is waiting for an answer: your {step.label} has already ended ({step.ending})."
         work.say(drawing.about(step, Message(kind=Kind.TEXT, body=ended)))
     elif step.booking and proposal_id in step.spent and not (step.attempt or step.proposal):
-        booked = f"Your {step.label} is already booked (reference {step.booking.reference}), so I did nothing more."
+        done = f"{'requested' if step.requested else 'booked'} (reference {step.booking.reference})"
+        booked = f"Your {step.label} is already {done}, so I did nothing more."
         work.say(drawing.about(step, Message(kind=Kind.TEXT, body=booked)))
     else:
         used = "has already been used" if proposal_id in step.spent else "is no longer open"

@@ -59,7 +59,9 @@ def _failed(work: Work, step: Step, error: Exception) -> Failure | None:
             )
         if latest and latest.state in BOOKED and step.watch.failures + 1 >= _FAILURES_THAT_ARE_SILENCE:
             steps.void(tx, step.id, "the provider was not answering")
-            reason = work.world.blame(step.venue, words) if expected else "Something went wrong on my side."
+            reason = (
+                work.world.blame(step.venue, words, step.seller) if expected else "Something went wrong on my side."
+            )
             tx.append(facts.WentSilent(step=step.id, reason=reason))
             showing.show_in(work, tx, step.id, prompted=False)
     return expected.failure if expected else None

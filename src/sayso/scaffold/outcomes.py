@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sayso.core import entries as facts
 from sayso.core import itinerary
+from sayso.core.charges import is_direct
 from sayso.core.plans import Step
 from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK, Claim
@@ -47,7 +48,7 @@ async def refused(work: Work, step: Step, claim: Claim, refusal: Refusal) -> Non
 
 async def way_forward(work: Work, step: Step, operation: str, failure: Failure, cause: str) -> None:
     """Say why in the provider's words, and offer the next thing to try. It always takes a new confirmation."""
-    lead = f"{cause} Nothing was charged."
+    lead = cause if is_direct(step.values) else f"{cause} Nothing was charged."
     if failure in (Failure.PRICE_CHANGED, Failure.EXPIRED):
         await requests.renew(work, step, operation)
     elif failure is Failure.PAYMENT and operation == BOOK and (other := _other_payment(work, step)):

@@ -80,11 +80,13 @@ async def pursue(work: Work, step: Step, *, afresh: bool = False, late_is_now: b
 async def search(work: Work, step: Step, operation: str) -> None:
     result: facts.Fact
     try:
-        offers = (await calls.search(work, step, operation)).items[:MOST_OPTIONS]
+        found = await calls.search(work, step, operation)
+        offers = tuple(offer for offer in found.items if offer.key not in step.spurned)[:MOST_OPTIONS]
         if not offers:
             raise Refusal(Failure.UNAVAILABLE, "it has nothing to offer")
         await budget.prepare(work, step, offers)
         result = steps.offered(work, step, operation, offers)
+        result = result.but(unreached=found.unreached) if isinstance(result, facts.Offered) else result
     except ProviderError as error:
         unserved = error.failure is Failure.UNSERVED
         reason = f"{error.words}." if unserved else work.world.blame(step.venue, error.words, step.seller)
@@ -170,11 +172,9 @@ def _plainly_meant(step: Step) -> Offer | None:
     named = {
         value.at if isinstance(value, When) else value.around for value in held if isinstance(value, When | Window)
     }
-    exact = [
-        it
-        for it in step.offers
-        if it.do_it_yourself or (it.seller and it.itinerary and it.itinerary[0].starts_at in named)
-    ]
+    exact = [it for it in step.offers if it.seller and it.itinerary and it.itinerary[0].starts_at in named]
+    if len(step.offers) == 1 and step.offers[0].do_it_yourself:
+        return step.offers[0]
     return exact[0] if len(exact) == 1 else None
 
 

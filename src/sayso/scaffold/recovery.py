@@ -20,7 +20,7 @@ def enter(work: Work, step: Step, error: ProviderError) -> None:
             tx.append(facts.Lost(step=step.id, reason=error.words, pending=error.failure is Failure.PENDING))
             if error is not _INTERRUPTED:
                 unknown = drawing.unknown_outcome(work.world, tx.state.step(step.id) or step)
-                showing.notify(work, tx, step, f"{work.world.blame(step.venue, error.words)} {unknown}")
+                showing.notify(work, tx, step, f"{work.world.blame(step.venue, error.words, step.seller)} {unknown}")
 
 
 async def resume(work: Work, step: Step) -> None:
@@ -36,7 +36,7 @@ async def reconcile(work: Work, step: Step) -> bool:
     if (attempt := step.attempt) is None:
         return True
     claim, proposal, asked_at = attempt.claim, attempt.claim.proposal, work.now
-    provider = work.world.title_of(step.venue)
+    provider = work.world.whom(step)
     lookup = await _look_up(work, step, attempt)
     if lookup.found:
         first, *others = lookup.found

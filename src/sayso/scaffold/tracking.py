@@ -30,7 +30,7 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
             outcomes.ripple(tx, latest, tx.state.step(step.id) or latest, " A delay can shrink again, so leave room.")
         unexpected = booking.stage is Stage.COMPLETED and _is_unexpected(step, booking.charged)
         if not replacing and (was_silent or unexpected or disposition is not Disposition.SILENT):
-            back = f"{work.world.title_of(step.venue)} is answering again." * was_silent
+            back = f"{work.world.whom(step)} is answering again." * was_silent
             text = drawing.lines(back, drawing.progress(step, booking), _charge_line(step, booking))
             offering = disposition is Disposition.OFFER and booking.stage not in _ENDED and not step.attempt
             if offering:

@@ -36,7 +36,7 @@ from sayso.scaffold import (
     vouching,
 )
 from sayso.scaffold.desk import Desk
-from sayso.scaffold.work import OvertakenError, Work
+from sayso.scaffold.work import OvertakenError, SupersededError, Work
 from sayso.scaffold.world import World
 from sayso.store import StoreError
 
@@ -60,16 +60,19 @@ async def handle_inbox(world: World, agent: Agent, user: str) -> None:
             raise StoreError(f"The inbox of {user} points at entry {entry.seq}, which is not a message.")
         work = Work(world, user, cause=entry.seq, message=entry.seq)
         try:
-            await _take_turn(work, agent, entry, entry.fact)
-        except StoreError:
-            raise
-        except Exception as error:
-            _apologise(work, error)
-        work.log(facts.TurnEnded(message=entry.seq))
+            try:
+                await _take_turn(work, agent, entry, entry.fact)
+            except StoreError:
+                raise
+            except Exception as error:
+                _apologise(work, error)
+            work.log(facts.TurnEnded(message=entry.seq))
+        except SupersededError:
+            return
 
 
 async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
-    turn = _begin(work, entry)
+    turn = work.turn = _begin(work, entry)
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
     elif turn.tries > _MOST_TRIES:
@@ -115,6 +118,8 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
 
 def _begin(work: Work, entry: Entry) -> Turn:
     with work.edit() as tx:
+        if entry.seq <= tx.state.chat.handled:
+            raise SupersededError
         last = tx.state.chat.active_at
         if last and entry.at - last > IDLE_LIMIT:
             tx.append(facts.SessionEnded(reason="idle"))

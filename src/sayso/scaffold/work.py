@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from sayso.core.conversation import Turn
 from sayso.core.entries import Fact, Sent
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
@@ -23,6 +24,10 @@ class OvertakenError(Exception):
     """The step moved on while we waited for a provider, so the answer no longer applies."""
 
 
+class SupersededError(BaseException):
+    """Another worker has taken this turn over, as after a pause. Like a crash, nothing may catch it and go on."""
+
+
 @dataclass
 class Work:
     world: World
@@ -30,6 +35,8 @@ class Work:
     cause: int | None = None
     message: int | None = None
     """The message being answered, if this is a turn."""
+    turn: Turn | None = None
+    """That turn as this worker began it."""
     messages_sent: int = 0
     _notes: list[Fact] = field(default_factory=list)
 
@@ -62,6 +69,8 @@ class Work:
     @contextmanager
     def edit(self) -> Iterator[Transaction]:
         with self.world.store.edit(self.user) as tx:
+            if self.turn and not self.turn.is_same_try(tx.state.chat.turn):
+                raise SupersededError
             tx.cause = self.cause
             for fact in self._notes:
                 tx.append(fact)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import httpx2
 
+from sayso.core.plans import Step
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
 from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
@@ -100,6 +101,10 @@ class World:
     def title_of(self, venue: Venue | None) -> str:
         name = venue.provider if venue else "The provider"
         return next((provider.adapter.title for provider in self.providers if provider.adapter.name == name), name)
+
+    def whom(self, step: Step) -> str:
+        """The business, if the step has come to one, or else the provider."""
+        return step.seller or self.title_of(step.venue)
 
     def blame(self, venue: Venue | None, words: str, seller: str | None = None) -> str:
         """An error's words as a sentence that names the provider."""

@@ -1,8 +1,4 @@
-"""The embedded runner: decides when the handlers run, on one machine.
-
-One process owns the work, by a file lock. Any other attaches through the inbox and outbox, and takes over when the
-owner exits. Each user has a lane for their turns, and each due step has one of its own.
-"""
+"""Decides when the handlers run. Each user has a lane for their turns, and each due step has one of its own."""
 
 import asyncio
 import logging
@@ -12,15 +8,15 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from sayso.core.entries import Entry, HostCalled, Received
 from sayso.scaffold import turns
 from sayso.scaffold.sweep import Sweep
+from sayso.service.ownership import ownership_of
 from sayso.service.wiring import App
 from sayso.store import Check, StoreError
 
 _TICK_SECONDS = 0.25
-_PAUSE_AFTER_FAILURE_SECONDS = 5
+_PAUSE_AFTER_FAILURE_SECONDS = 2
 _CATCH_UP_SECONDS = 5
 _STALLED_SECONDS = 30
 _SHUTDOWN_SECONDS = 3
@@ -33,17 +29,19 @@ def log_failure(_user: str | None, error: Exception) -> None:
 
 
 def explain(error: Exception) -> str:
-    return f"{error if isinstance(error, StoreError) else type(error).__name__ + '.'} Nothing is sent until it can be logged."
+    """Of any other error only the type is given, as its message may quote a user."""
+    cause = error if isinstance(error, StoreError) else f"{type(error).__name__}."
+    return f"{cause} Nothing is sent until it can be logged."
 
 
 class Runner:
     def __init__(self, app: App, home: Path, on_failure: Callable[[str | None, Exception], None] = log_failure) -> None:
         """`on_failure` hears whose work could not be done. It stays in the store, and is tried again."""
         self.sweep = Sweep(app.world)
-        self._swept_at = 0.0
+        self._swept_at, self._dispatched_at = 0.0, time.monotonic()
         self._on_failure = on_failure
         self._app = app
-        self._lock = FileLock(home / "sayso.lock", blocking=False, thread_local=False)
+        self._ownership = ownership_of(app.world.store, home)
         self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
 
@@ -65,7 +63,7 @@ class Runner:
             for lane in (unfinished := list(self._lanes.values())):
                 lane.cancel()
             await asyncio.gather(loop, *unfinished, return_exceptions=True)
-            self._lock.release()
+            self._ownership.give_up()
 
     async def _run(self) -> None:
         while True:
@@ -79,30 +77,31 @@ class Runner:
                 await self._report(None, error)
 
     def _dispatch(self) -> None:
-        if not self._take_the_work():
-            return
+        self._ownership.keep_up()
         world = self._app.world
         for user in world.store.waiting_users():
-            self._start("turns", user, partial(turns.handle_inbox, world, self._app.agent, user))
-        if time.monotonic() - self._swept_at >= _TICK_SECONDS * 0.9:  # every commit wakes us, and few make work due
+            if ("turns", user) not in self._lanes and self._ownership.take_turns_of(user):
+                self._start("turns", user, partial(self._take_turns, user))
+        if self.owns_the_work and time.monotonic() - self._swept_at >= _TICK_SECONDS * 0.9:
             self._swept_at = time.monotonic()
             for check in self.sweep.take():
                 self._start(check.step, check.owner, partial(self.sweep.run, check))
                 self._lanes[check.step, check.owner].add_done_callback(partial(self._release, check))
+        self._dispatched_at = time.monotonic()
 
     @property
     def owns_the_work(self) -> bool:
-        return self._lock.is_locked
+        return self._ownership.leads
 
     @property
     def is_stalled(self) -> bool:
-        return self.owns_the_work and time.monotonic() - self._swept_at > _STALLED_SECONDS
+        return time.monotonic() - self._dispatched_at > _STALLED_SECONDS
 
-    def _take_the_work(self) -> bool:
-        with suppress(Timeout):
-            if not self._lock.is_locked:
-                self._lock.acquire()
-        return self._lock.is_locked
+    async def _take_turns(self, user: str) -> None:
+        try:
+            await turns.handle_inbox(self._app.world, self._app.agent, user)
+        finally:
+            self._ownership.leave_turns_of(user)
 
     def _start(self, lane: str, user: str, job: Callable[[], Awaitable[None]]) -> None:
         if (lane, user) not in self._lanes:
@@ -123,8 +122,9 @@ class Runner:
         if self._lanes:
             await asyncio.wait(self._lanes.values(), timeout=seconds)
 
-    def _wake(self, _user: str, _entries: object) -> None:
-        self._woken.set()
+    def _wake(self, _user: str, entries: list[Entry]) -> None:
+        if any(isinstance(entry.fact, Received | HostCalled) for entry in entries):
+            self._woken.set()
 
     async def _report(self, user: str | None, error: Exception) -> None:
         self._on_failure(user, error)

@@ -2,11 +2,12 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretSt
 
 from sayso.kit import Frozen, Money
 from sayso.resolve.amounts import read_amount
+
+if TYPE_CHECKING:
+    from sayso.store import Store
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -67,20 +71,25 @@ class Settings(Frozen):
         amount=Decimal("500.00"), currency="USD"
     )
     """A month's live spending, for an invited user whose limit has not been set."""
-    database_url: str | None = None
+    database_url: SecretStr | None = None
     providers: dict[str, dict[str, Any]] = {}
     channels: dict[str, dict[str, Any]] = {}
     keep_sandbox: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _can_work(self) -> Self:
-        if self.database_url:
-            raise ValueError("SAYSO_DATABASE_URL is set, but this version stores its data only in SQLite")
+        if self.database_url and not self.database_url.get_secret_value().startswith(("postgresql://", "postgres://")):
+            raise ValueError("SAYSO_DATABASE_URL must start with postgresql://")
         if self.model_url and not self.model:
             raise ValueError("SAYSO_MODEL_URL is set, but SAYSO_MODEL does not say which model to ask for")
         if self.model and not self.model_url and ":" not in self.model:
             raise ValueError(f"SAYSO_MODEL is {self.model!r}: write provider:name, or set SAYSO_MODEL_URL too")
         return self
+
+    def open_store(self, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> "Store":
+        from sayso.store import Store  # slow to import, and a search for flights needs none
+
+        return Store.open(self.home, clock, self.database_url.get_secret_value() if self.database_url else None)
 
     @property
     def new_users_zone(self) -> str:

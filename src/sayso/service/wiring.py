@@ -22,7 +22,6 @@ from sayso.resolve.photon import Photon
 from sayso.scaffold.world import RateSource, World
 from sayso.service.providers import installed_adapters, providers_for
 from sayso.service.settings import Settings, SettingsError
-from sayso.store import Store
 
 Clock = Callable[[], datetime]
 
@@ -61,7 +60,7 @@ async def open_app(
     # The pipeline bounds each whole call, so the client bounds only connecting.
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
     mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)}
-    with closing(Store.open(settings.home, clock)) as store:
+    with closing(settings.open_store(clock)) as store:
         async with httpx2.AsyncClient(
             verify=_trusted_roots(),
             mounts=mounts,

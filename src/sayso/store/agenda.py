@@ -4,12 +4,12 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import Engine, bindparam, case, func, select, true
+from sqlalchemy import bindparam, case, func, select, true
 
 from sayso.core import schedule
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.plans import Step
-from sayso.store.database import transaction
+from sayso.store.database import Database, upsert
 from sayso.store.keys import Key
 from sayso.store.tables import allowances, checks
 
@@ -38,13 +38,13 @@ _OF_BOOKING = select(checks.c.owner, checks.c.step).where(checks.c.booking == bi
 _UNRESOLVED = select(checks.c.owner, checks.c.step).where(checks.c.unresolved == true()).order_by(checks.c.owner)
 _TALLIES = select(
     checks.c.provider,
-    func.count(checks.c.stale_at),
-    func.count(case((checks.c.stale_at < _NOW, 1))),
-    func.count(case((checks.c.unresolved == true(), 1))),
-    func.min(checks.c.stale_at),
+    func.count(checks.c.stale_at).label("watched"),
+    func.count(case((checks.c.stale_at < _NOW, 1))).label("stale"),
+    func.count(case((checks.c.unresolved == true(), 1))).label("unresolved"),
+    func.min(checks.c.stale_at).label("stalest_since"),
 ).group_by(checks.c.provider)
-_ALLOWANCE = allowances.c.provider == bindparam("name")
-_SPENT_UNTIL = select(allowances.c.spent_until).where(_ALLOWANCE).with_for_update()
+_SPENT_UNTIL = select(allowances.c.spent_until).where(allowances.c.provider == bindparam("name")).with_for_update()
+_SPEND = upsert(allowances)
 
 
 def row_for(step: Step, master: Key) -> dict[str, Any] | None:
@@ -63,46 +63,38 @@ def row_for(step: Step, master: Key) -> dict[str, Any] | None:
 
 
 class Agenda:
-    def __init__(self, engine: Engine, master: Key, clock: Callable[[], datetime]) -> None:
-        self._engine = engine
+    def __init__(self, database: Database, master: Key, clock: Callable[[], datetime]) -> None:
+        self._database = database
         self._master = master
         self._clock = clock
 
     def due(self) -> list[Check]:
         """Longest due first."""
-        return [Check(*row) for row in self._rows(_DUE, now=self._clock())]
+        return [Check(**row) for row in self._database.read(_DUE, now=self._clock())]
 
     def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
         """The owners and steps that hold a booking."""
-        return self._rows(_OF_BOOKING, mac=_fingerprint(self._master, provider, booking))
+        rows = self._database.read(_OF_BOOKING, mac=_fingerprint(self._master, provider, booking))
+        return [(row["owner"], row["step"]) for row in rows]
 
     def unresolved(self) -> list[tuple[str, str]]:
-        return self._rows(_UNRESOLVED)
+        return [(row["owner"], row["step"]) for row in self._database.read(_UNRESOLVED)]
 
     def tallies(self) -> list[Tally]:
-        return [Tally(*row) for row in self._rows(_TALLIES, now=self._clock())]
+        return [Tally(**row) for row in self._database.read(_TALLIES, now=self._clock())]
 
     def take_reads(self, provider: str, wanted: int, each: timedelta, ahead: timedelta) -> int:
         """How many of the reads wanted may be made now. Each uses up some time, which can be drawn so far ahead."""
         now = self._clock()
-        with transaction(self._engine, writing=True) as connection:
-            stored: datetime | None = connection.scalar(_SPENT_UNTIL, {"name": provider})
-            start = max(stored or now, now)
-            granted = max(min(wanted, (now + ahead - start) // each), 0)
-            if granted and stored:
-                spent = {"name": provider, "spent_until": start + granted * each}
-                connection.execute(allowances.update().where(_ALLOWANCE), spent)
-            elif granted:
-                connection.execute(allowances.insert(), {"provider": provider, "spent_until": start + granted * each})
+        with self._database.writing() as session:
+            start: datetime = max([now, *(row["spent_until"] for row in session.run(_SPENT_UNTIL, name=provider))])
+            if granted := max(min(wanted, (now + ahead - start) // each), 0):
+                session.run(_SPEND, provider=provider, spent_until=start + granted * each)
         return granted
 
     def rest(self, provider: str, until: datetime) -> None:
-        with transaction(self._engine, writing=True) as connection:
-            connection.execute(allowances.update().where(_ALLOWANCE), {"name": provider, "spent_until": until})
-
-    def _rows(self, query: Any, **values: object) -> list[Any]:
-        with transaction(self._engine) as connection:
-            return [tuple(row) for row in connection.execute(query, values)]
+        with self._database.writing() as session:
+            session.run(_SPEND, provider=provider, spent_until=until)
 
 
 def _fingerprint(master: Key, provider: str, booking: str) -> bytes:

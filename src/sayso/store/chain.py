@@ -5,7 +5,8 @@ The chain covers the ciphertext, so it still verifies once a user's key is destr
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from sayso.core.entries import KINDS, Entry
 from sayso.core.errors import StoreError
@@ -15,6 +16,11 @@ from sayso.store.tables import microseconds
 Row = Mapping[Any, Any]
 
 GENESIS = b""
+
+
+class Head(NamedTuple):
+    seq: int
+    hash: bytes
 
 
 def to_row(user: str, entry: Entry, key: Key) -> dict[str, Any]:
@@ -46,13 +52,19 @@ def link(previous: bytes, row: Row, master: Key) -> bytes:
     return master.mac(json.dumps(header, default=repr).encode() + row["body"])
 
 
-def first_break(rows: Iterable[Row], seq: int, head: bytes, master: Key) -> str | None:
-    """What is first wrong with a chain that should end at this entry and hash, or None if it holds."""
+def first_break(rows: Iterable[Row], head: Head, earlier: Head | None, master: Key) -> str | None:
+    """What is first wrong with a chain that should end at this head and pass through that one, or None if it holds."""
     count, previous = 0, GENESIS
-    for count, row in enumerate(rows, start=1):
+    # Entries appended since the head was read are for the next check.
+    for count, row in enumerate(takewhile(lambda row: row["seq"] <= head.seq, rows), start=1):
         if row["seq"] != count:
             return f"entry {count} is missing"
         if not isinstance(row["body"], bytes) or link(previous, row, master) != row["hash"]:
-            return f"entry {count} was altered, or sayso.key is not the one it was written with"
+            return f"entry {count} was altered or moved, or sayso.key is not the one it was written with"
+        if earlier and earlier.seq == count and earlier.hash != row["hash"]:
+            return f"entry {count} is not the one that was saved, so the log was rewound and written on"
         previous = row["hash"]
-    return None if (count, previous) == (seq, head) else f"it ends at entry {count}, but {seq} were written"
+    written = max(head.seq, earlier.seq if earlier else 0)
+    return (
+        None if (count, previous) == (written, head.hash) else f"it ends at entry {count}, but {written} were written"
+    )

@@ -1,19 +1,32 @@
-"""Opening the database, at the current schema. All that is particular to SQLite is here or in a migration."""
+"""The database, SQLite or PostgreSQL, at the current schema. All that differs between them is here or in a migration.
+
+Statements are written in SQLAlchemy Core, compiled once, and run on the driver itself, which is several times faster.
+"""
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
+from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Engine, NullPool, Table, TextClause, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from sayso.core.errors import StoreError
+from sayso.store.tables import Instant, from_microseconds, microseconds
 
 SCHEMA = "0001"
 
 _BUSY_TIMEOUT_SECONDS = 10
+_MIGRATING = 0x5A150  # an advisory lock
+# A worker that is paused inside a transaction must not keep its user's row locked.
+_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=10s -c lock_timeout=15s -c synchronous_commit=on"
+_VERSION = text("SELECT version_num FROM alembic_version")
+
+Row = dict[str, Any]
 
 
 @contextmanager
@@ -25,44 +38,179 @@ def using_folder(home: Path) -> Iterator[None]:
         raise StoreError(f"Cannot use {home} as the data folder ({cause}): set SAYSO_HOME to another.") from error
 
 
-def open_database(path: Path) -> Engine:
-    if not path.exists():
-        path.touch(mode=0o600)
-    engine = create_engine(URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_TIMEOUT_SECONDS})
-    event.listen(engine, "connect", _configure)
-    event.listen(engine, "begin", _begin)
-    with transaction(engine) as connection:
-        current = _schema_of(connection) == SCHEMA
-    if not current:
-        with transaction(engine, writing=True) as connection:
-            _migrate(connection)
-    return engine
+def upsert(table: Table) -> TextClause:
+    """Insert a whole row, or replace the one with its key. Both databases spell it alike."""
+    names, key = [f'"{column.name}"' for column in table.columns], [f'"{column.name}"' for column in table.primary_key]
+    values = ", ".join(f":{column.name}" for column in table.columns)
+    changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key)
+    insert = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({values})"
+    return text(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}")
 
 
-@contextmanager
-def transaction(engine: Engine, *, writing: bool = False) -> Iterator[Connection]:
-    try:
-        with engine.connect() as connection:
-            connection.info["writing"] = writing
-            with connection.begin():
-                yield connection
-    except DBAPIError as error:
-        verb = "write to" if writing else "read"
-        raise StoreError(f"Cannot {verb} {engine.url.database}: {error.orig}.") from error
+class _Compiled(NamedTuple):
+    sql: str
+    constants: Mapping[str, object]
+    instants: tuple[str, ...]
+    """The columns of its result that hold times."""
 
 
-def leave_no_copies(engine: Engine) -> None:
-    """Rewrite the file and empty the write-ahead log, where old versions of a deleted row would linger."""
-    with transaction(engine) as connection:
-        connection.exec_driver_sql("VACUUM")
-        busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-    if busy:
-        raise StoreError(
-            f"The user is erased, but a copy of their key may linger until {engine.url.database} is closed."
+_COMPILED: dict[str, WeakKeyDictionary[Any, dict[tuple[str, ...], _Compiled]]] = {}
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.is_shared = engine.dialect.name == "postgresql"
+        self.name = f"the database {engine.url.database}" if self.is_shared else str(engine.url.database)
+        self._errors: tuple[type[Exception], ...] = (engine.dialect.loaded_dbapi.Error, DBAPIError)
+        self._idle: list[Any] = []
+        self._compiled = _COMPILED.setdefault(engine.dialect.name, WeakKeyDictionary())
+
+    @classmethod
+    def in_file(cls, path: Path) -> Self:
+        if not path.exists():
+            path.touch(mode=0o600)
+        options = {"timeout": _BUSY_TIMEOUT_SECONDS, "check_same_thread": False}
+        url = URL.create("sqlite", database=str(path))
+        engine = create_engine(url, connect_args=options, poolclass=NullPool, paramstyle="named")
+        event.listen(engine, "connect", _configure_sqlite)
+        return cls(engine)._migrated()
+
+    @classmethod
+    def on_server(cls, url: str) -> Self:
+        options = {"options": _POSTGRES_OPTIONS, "connect_timeout": 5, "tcp_user_timeout": 15_000, "autocommit": True}
+        try:
+            address = make_url(url).set(drivername="postgresql+psycopg")
+            engine = create_engine(address, connect_args=options, poolclass=NullPool)
+        except ImportError:
+            raise StoreError("PostgreSQL needs a driver: pip install 'sayso[postgres]'") from None
+        except (ArgumentError, ValueError):
+            raise StoreError("SAYSO_DATABASE_URL is not like postgresql://user:password@host/name.") from None
+        return cls(engine)._migrated()
+
+    def close(self) -> None:
+        while self._idle:
+            with suppress(*self._errors):
+                self._idle.pop().close()
+
+    def read(self, statement: Any, /, **values: object) -> list[Row]:
+        with self._session("read", None) as session:
+            return session.run(statement, **values)
+
+    def writing(self) -> AbstractContextManager["Session"]:
+        """A transaction. SQLite's takes its one lock before it reads, which is what FOR UPDATE does elsewhere."""
+        return self._session("write to", "BEGIN" if self.is_shared else "BEGIN IMMEDIATE")
+
+    def snapshot(self) -> AbstractContextManager["Session"]:
+        """Reads that all see one moment."""
+        repeatable = (
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0"
         )
+        return self._session("read", repeatable if self.is_shared else "BEGIN")
+
+    def leave_no_copies(self) -> None:
+        """Rewrite the file and empty the write-ahead log, where old versions of a deleted row would linger."""
+        with self._session("write to", None) as session:
+            if self.is_shared:
+                session.run(text("VACUUM FULL users"))
+                return
+            session.run(text("VACUUM"))
+            if session.run(text("PRAGMA wal_checkpoint(TRUNCATE)"))[0]["busy"]:
+                raise StoreError(f"The user is erased, but a copy of their key may linger until {self.name} is closed.")
+
+    def compile(self, statement: Any, names: tuple[str, ...]) -> _Compiled:
+        """`names` are those of the values given, which say what an INSERT or an UPDATE sets."""
+        forms = self._compiled.setdefault(statement, {})
+        if names not in forms:
+            compiled = statement.compile(dialect=self.engine.dialect, column_keys=list(names))
+            columns = getattr(statement, "exported_columns", ())
+            instants = tuple(column.key for column in columns if isinstance(column.type, Instant))
+            forms[names] = _Compiled(str(compiled), compiled.params, instants)
+        return forms[names]
+
+    @contextmanager
+    def _session(self, verb: str, begin: str | None) -> Iterator["Session"]:
+        connection = None
+        try:
+            connection = self._begin(begin)
+            try:
+                yield Session(self, connection)
+            except BaseException:
+                with suppress(*self._errors):
+                    connection.rollback()
+                self._idle.append(connection)
+                raise
+            if begin:
+                connection.commit()
+            self._idle.append(connection)
+        except self._errors as error:
+            if connection not in (None, *self._idle):
+                self._idle.append(connection)
+            self.close()  # whatever broke one connection may have broken them all
+            cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
+            raise StoreError(f"Cannot {verb} {self.name}: {cause}.") from error
+
+    def _begin(self, begin: str | None) -> Any:
+        connection = self._idle.pop() if self._idle else self.engine.raw_connection()
+        if begin:
+            try:
+                connection.cursor().execute(begin)
+            except self._errors:
+                self._idle.append(connection)
+                raise
+        return connection
+
+    def _migrated(self) -> Self:
+        with suppress(StoreError):
+            if [row["version_num"] for row in self.read(_VERSION)] == [SCHEMA]:
+                return self
+        from alembic import command, config, util  # slow to import, and seldom needed
+
+        try:
+            with self.engine.connect() as connection:
+                lock = f"BEGIN; SELECT pg_advisory_xact_lock({_MIGRATING})" if self.is_shared else "BEGIN IMMEDIATE"
+                connection.exec_driver_sql(lock)
+                settings = config.Config(attributes={"connection": connection})
+                settings.set_main_option("script_location", "sayso.store:migrations")
+                command.upgrade(settings, "head")
+                connection.commit()
+        except util.CommandError as error:
+            raise StoreError(f"{self.name} was written by a newer Sayso: upgrade to open it.") from error
+        except DBAPIError as error:
+            cause = str(error.orig).strip().splitlines()[0].rstrip(".")
+            raise StoreError(f"Cannot open {self.name}: {cause}.") from error
+        return self
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
+class Session:
+    def __init__(self, database: Database, connection: Any) -> None:
+        self._database = database
+        self._cursor = connection.cursor()
+
+    def run(self, statement: Any, /, **values: object) -> list[Row]:
+        compiled = self._database.compile(statement, tuple(values))
+        self._cursor.execute(compiled.sql, _bound(compiled, values))
+        if self._cursor.description is None:
+            return []
+        names = [column[0] for column in self._cursor.description]
+        rows = [dict(zip(names, row, strict=True)) for row in self._cursor.fetchall()]
+        for name in compiled.instants:
+            for row in rows:
+                row[name] = from_microseconds(row[name])
+        return rows
+
+    def run_for_each(self, statement: Any, rows: Iterable[Row]) -> None:
+        if rows := list(rows):
+            compiled = self._database.compile(statement, tuple(rows[0]))
+            self._cursor.executemany(compiled.sql, [_bound(compiled, row) for row in rows])
+
+
+def _bound(compiled: _Compiled, values: Mapping[str, object]) -> dict[str, object]:
+    given = {name: microseconds(value) if isinstance(value, datetime) else value for name, value in values.items()}
+    return {**compiled.constants, **given}
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # we issue BEGIN ourselves
     _use_wal(connection)
     connection.execute("PRAGMA secure_delete = ON")  # so that a destroyed key leaves no copy in a free page
@@ -80,28 +228,3 @@ def _use_wal(connection: sqlite3.Connection) -> None:
                 raise
             time.sleep(0.1)
     raise sqlite3.OperationalError("database is locked")
-
-
-def _begin(connection: Connection) -> None:
-    # A writer takes the lock before it reads, which is what FOR UPDATE does elsewhere.
-    if connection.info["writing"]:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-
-def _schema_of(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))  # type: ignore[no-any-return]
-
-
-def _migrate(connection: Connection) -> None:
-    from alembic import command, config, util  # slow to import, and seldom needed
-
-    settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option("script_location", "sayso.store:migrations")
-    try:
-        command.upgrade(settings, "head")
-    except util.CommandError as error:
-        raise StoreError(
-            f"{connection.engine.url.database} was written by a newer Sayso: upgrade to open it."
-        ) from error

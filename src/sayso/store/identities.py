@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from sqlalchemy import Engine, bindparam, select
+from sqlalchemy import bindparam, select
 
-from sayso.store.database import transaction
+from sayso.store.database import Database, upsert
 from sayso.store.keys import Key
 from sayso.store.tables import identities
 
@@ -13,44 +13,46 @@ _EXPIRED = identities.c.expires_at <= bindparam("now")
 _LIVE = identities.c.expires_at.is_(None) | ~_EXPIRED
 _NAMED = identities.c.fingerprint == bindparam("mac")
 _OWNED = identities.c.owner == bindparam("user")
+_BIND = upsert(identities)
+_PURGE = identities.delete().where(_EXPIRED)
+_REVOKE = identities.delete().where(_OWNED)
+_REVOKE_KIND = _REVOKE.where(identities.c.kind == bindparam("which"))
 _OWNER = select(identities.c.owner).where(_NAMED, _LIVE)
 _TAKE = identities.delete().where(_NAMED, _LIVE).returning(identities.c.owner)
 _KINDS = select(identities.c.kind).where(_OWNED, _LIVE).distinct().order_by(identities.c.kind)
 
 
 class Identities:
-    def __init__(self, engine: Engine, master: Key, clock: Callable[[], datetime]) -> None:
-        self._engine = engine
+    def __init__(self, database: Database, master: Key, clock: Callable[[], datetime]) -> None:
+        self._database = database
         self._master = master
         self._clock = clock
 
     def bind(self, kind: str, secret: str, user: str, life: timedelta | None = None) -> None:
-        naming = self._naming(kind, secret)
-        row = {"fingerprint": naming["mac"], "owner": user, "kind": kind, "expires_at": life and self._clock() + life}
-        with transaction(self._engine, writing=True) as connection:
-            connection.execute(identities.delete().where(_NAMED | _EXPIRED), naming)
-            connection.execute(identities.insert(), row)
+        now = self._clock()
+        with self._database.writing() as session:
+            session.run(_PURGE, now=now)
+            session.run(
+                _BIND, fingerprint=self._mac(kind, secret), owner=user, kind=kind, expires_at=life and now + life
+            )
 
     def owner(self, kind: str, secret: str) -> str | None:
-        with transaction(self._engine) as connection:
-            owner: str | None = connection.scalar(_OWNER, self._naming(kind, secret))
-        return owner
+        rows = self._database.read(_OWNER, mac=self._mac(kind, secret), now=self._clock())
+        return rows[0]["owner"] if rows else None
 
     def take(self, kind: str, secret: str) -> str | None:
         """As `owner`, but only once."""
-        with transaction(self._engine, writing=True) as connection:
-            owner: str | None = connection.scalar(_TAKE, self._naming(kind, secret))
-        return owner
+        with self._database.writing() as session:
+            rows = session.run(_TAKE, mac=self._mac(kind, secret), now=self._clock())
+        return rows[0]["owner"] if rows else None
 
     def kinds(self, user: str) -> list[str]:
-        with transaction(self._engine) as connection:
-            return list(connection.scalars(_KINDS, {"user": user, "now": self._clock()}))
+        return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]
 
     def revoke(self, user: str, kind: str | None = None) -> None:
         """All of one kind, or all."""
-        theirs = identities.delete().where(_OWNED)
-        with transaction(self._engine, writing=True) as connection:
-            connection.execute(theirs.where(identities.c.kind == kind) if kind else theirs, {"user": user})
+        with self._database.writing() as session:
+            session.run(_REVOKE_KIND if kind else _REVOKE, user=user, which=kind)
 
-    def _naming(self, kind: str, secret: str) -> dict[str, object]:
-        return {"mac": self._master.mac(f"{kind} {secret}".encode(errors="replace")), "now": self._clock()}
+    def _mac(self, kind: str, secret: str) -> bytes:
+        return self._master.mac(f"{kind} {secret}".encode(errors="replace"))

@@ -6,14 +6,12 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    Dialect,
     Index,
     Integer,
     LargeBinary,
     MetaData,
     String,
     Table,
-    TypeDecorator,
 )
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -23,21 +21,16 @@ def microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // timedelta(microseconds=1)
 
 
-class Instant(TypeDecorator[datetime]):
+def from_microseconds(count: int | None) -> datetime | None:
+    # SQLite lets a column be overwritten with anything. Reading on lets the chain name the entry.
+    try:
+        return None if count is None else _EPOCH + timedelta(microseconds=count)
+    except (TypeError, OverflowError):
+        return _EPOCH
+
+
+class Instant(BigInteger):
     """An integer, since databases disagree on zones and precision, and the chain hashes the exact value."""
-
-    impl = BigInteger
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
-        return None if value is None else microseconds(value)
-
-    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
-        # SQLite lets a column be overwritten with anything. Reading on lets the chain name the entry.
-        try:
-            return None if value is None else _EPOCH + timedelta(microseconds=value)
-        except (TypeError, OverflowError):
-            return _EPOCH
 
 
 metadata = MetaData()
@@ -106,6 +99,14 @@ checks = Table(
     Column("booking", LargeBinary),  # a keyed hash, by which a webhook finds it
     Index("checks_due", "due_at"),
     Index("checks_by_booking", "booking"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("worker", String, nullable=False),
+    Column("expires_at", Instant, nullable=False),
 )
 
 allowances = Table(

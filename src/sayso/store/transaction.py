@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import BigInteger, Connection, String, bindparam, select
+from sqlalchemy import BigInteger, String, bindparam, select
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry, Fact
@@ -13,6 +12,7 @@ from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.kit import Frozen
 from sayso.store import agenda, chain
+from sayso.store.database import Session, upsert
 from sayso.store.keys import Key
 from sayso.store.tables import charges, checks, inbox, log, message_keys, outbox, plans, users
 
@@ -21,7 +21,7 @@ _APPEND = log.insert()
 _MOVE_HEAD = users.update().where(users.c.name == _USER)
 _ADD_PLAN = plans.insert()
 _SAVE_PLAN = plans.update().where(plans.c.owner == _USER, plans.c.id == bindparam("plan"))
-_ADD_CHECK = checks.insert()
+_SAVE_CHECK = upsert(checks)
 _DROP_CHECK = checks.delete().where(checks.c.owner == _USER, checks.c.step == bindparam("check"))
 _ADD_CHARGE = charges.insert()
 _DROP_CHARGE = charges.delete().where(charges.c.owner == _USER, charges.c.key == bindparam("charge"))
@@ -38,16 +38,14 @@ _FIND_KEY = select(message_keys).where(message_keys.c.owner == _USER, message_ke
 class Transaction:
     """Never await while holding one: no transaction spans a network call."""
 
-    def __init__(
-        self, connection: Connection, user: str, key: Key, state: UserState, clock: Callable[[], datetime]
-    ) -> None:
+    def __init__(self, session: Session, user: str, key: Key, state: UserState, clock: Callable[[], datetime]) -> None:
         self.user = user
         self.state = state
         self.now = clock()
         self.cause: int | None = None
         """The entry that leads to the next one. Each append moves it on."""
         self.entries: list[Entry] = []
-        self._connection = connection
+        self._session, self._run = session, session.run
         self._key = key
         self._before = state
 
@@ -59,29 +57,23 @@ class Transaction:
         return entry
 
     def has_received(self, message_key: str) -> bool:
-        found = self._connection.execute(_FIND_KEY, {"user": self.user, "mac": self._key.mac(message_key.encode())})
-        return found.first() is not None
+        return bool(self._run(_FIND_KEY, user=self.user, mac=self._key.mac(message_key.encode())))
 
     def charges(self, since: datetime) -> list[Charge]:
         """Those committed before this transaction, which holds the lock, so no other can be on its way."""
-        rows = self._connection.execute(_CHARGES, {"user": self.user, "since": since})
-        return [Charge.model_validate_json(self._key.open(body, f"{key} of {self.user}")) for key, body in rows]
+        rows = self._run(_CHARGES, user=self.user, since=since)
+        return [Charge.model_validate_json(self._key.open(it["body"], f"{it['key']} of {self.user}")) for it in rows]
 
     def write(self, head: bytes, master: Key) -> bytes:
         """Write what was appended after this hash, and return the chain's new head."""
         rows = [chain.to_row(self.user, entry, self._key) for entry in self.entries]
         for row in rows:
             head = row["hash"] = chain.link(head, row, master)
-        self._connection.execute(_APPEND, rows)
-        conversation = self._sealed(self.state.chat, "the conversation")
-        self._run(
-            _MOVE_HEAD,
-            user=self.user,
-            seq=self.state.seq,
-            head=head,
-            channel=self.state.chat.channel,
-            conversation=conversation,
-        )
+        self._session.run_for_each(_APPEND, rows)
+        moved: dict[str, object] = {"seq": self.state.seq, "head": head}
+        if (chat := self.state.chat) is not self._before.chat:
+            moved |= {"channel": chat.channel, "conversation": self._sealed(chat, "the conversation")}
+        self._run(_MOVE_HEAD, user=self.user, **moved)
         self._write_plans(master)
         for entry in self.entries:
             self._write_queues(entry)
@@ -103,9 +95,10 @@ class Transaction:
     def _write_checks(self, old: Mapping[str, Step], new: Mapping[str, Step], master: Key) -> None:
         for step in new.values():
             if step is not old.get(step.id):
-                self._run(_DROP_CHECK, user=self.user, check=step.id)
                 if row := agenda.row_for(step, master):
-                    self._run(_ADD_CHECK, owner=self.user, step=step.id, **row)
+                    self._run(_SAVE_CHECK, owner=self.user, step=step.id, **row)
+                else:
+                    self._run(_DROP_CHECK, user=self.user, check=step.id)
 
     def _write_charges(self, old: list[Charge], new: list[Charge]) -> None:
         for charge in old:
@@ -138,9 +131,6 @@ class Transaction:
 
     def _sealed(self, projection: Frozen, name: str) -> bytes:
         return self._key.seal(projection.model_dump_json().encode(), f"{name} of {self.user}")
-
-    def _run(self, statement: Any, **parameters: object) -> None:
-        self._connection.execute(statement, parameters)
 
 
 def _charges_of(plan: Plan | None) -> list[Charge]:

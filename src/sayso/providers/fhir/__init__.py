@@ -30,6 +30,7 @@ FHIR = Adapter(
             lag=timedelta(minutes=1),
         ),
     },
+    probe=slots.probe,
     track=appointments.track,
     phases=appointments.PHASES,
 )

@@ -1,9 +1,7 @@
 """Free slots, as offers."""
 
-import asyncio
-
 from sayso.domains.appointment import CLINIC, NEAR, SPECIALTY, WHEN
-from sayso.kit import Failure, Mode, Offer, Offers, ProviderError, Refusal, Term, matching
+from sayso.kit import Failure, Mode, Offer, Offers, ProviderError, Refusal, Term, ask_each, matching
 from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server, StatusRefusal
 from sayso.providers.fhir.clinics import Clinic, FhirCall
@@ -11,7 +9,6 @@ from sayso.providers.fhir.shortlist import shortlist
 
 _MOST_CLINICS = 5
 _MOST_SCHEDULES = 20
-_SECONDS_FOR_A_CLINIC = 20  # inside the search's own limit, so that a slow clinic loses only its own slots
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 
@@ -24,15 +21,12 @@ async def search(call: FhirCall) -> Offers:
     clinics = matching(
         call.account.clinics, name=values.get(CLINIC), kind=values[SPECIALTY], near=values.get(NEAR), zone=window.zone
     )[:_MOST_CLINICS]
-    answers = await asyncio.gather(*(_ask(call, clinic) for clinic in clinics))
-    lists = [answer for answer in answers if isinstance(answer, Offers)]
-    if offers := [offer for answer in lists for offer in answer.items]:
-        unreadable = sum(answer.unreadable for answer in lists if answer.items)
-        return Offers(items=tuple(shortlist(offers, window)), unreadable=unreadable, details=tuple(offers))
-    for clinic, answer in zip(clinics, answers, strict=True):
-        if isinstance(answer, ProviderError):  # so "nothing is free" may be untrue
-            raise ProviderError(answer.failure, f"I couldn't get {clinic.name}'s times ({answer.words.rstrip('.')})")
-    raise Refusal(Failure.UNAVAILABLE, f"nothing is free then at {' or '.join(clinic.name for clinic in clinics)}")
+    answers = await ask_each(clinics, lambda clinic: _free_at(call, Server(call.http, clinic)))
+    if not (offers := [offer for answer in answers.found for offer in answer.items]):
+        raise answers.none_free(f"nothing is free then at {' or '.join(clinic.name for clinic in clinics)}")
+    unreadable = sum(answer.unreadable for answer in answers.found if answer.items)
+    listed = tuple(shortlist(offers, window))
+    return Offers(items=listed, unreadable=unreadable, unreached=answers.unreached, details=tuple(offers))
 
 
 async def quote(call: FhirCall, offer: Offer) -> Offer:
@@ -53,18 +47,6 @@ async def read_free(call: FhirCall, server: Server, offer: Offer) -> Resource:
     if not _is_bookable(call, server.clinic, slot) or _key(server.clinic, slot) != offer.key:
         raise gone()
     return slot
-
-
-async def _ask(call: FhirCall, clinic: Clinic) -> Offers | ProviderError:
-    try:
-        async with asyncio.timeout(_SECONDS_FOR_A_CLINIC):
-            return await _free_at(call, Server(call.http, clinic))
-    except ProviderError as error:
-        return error
-    except TimeoutError:
-        return ProviderError(Failure.OUTAGE, "it did not answer in time")
-    except _MALFORMED:
-        return ProviderError(Failure.UNREADABLE, "its answer could not be read")
 
 
 async def _free_at(call: FhirCall, server: Server) -> Offers:
@@ -137,3 +119,8 @@ def _offer(call: FhirCall, clinic: Clinic, slot: Resource, schedule: Resource) -
         itinerary=(clinic.visit(start, length, invented=invented),),
         private={"slot": slot["id"], "practitioners": [*practitioners]},
     )
+
+
+async def probe(call: FhirCall) -> None:
+    for clinic in call.account.clinics:
+        await Server(call.http, clinic).search("Schedule", ("active", "true"))

@@ -30,6 +30,7 @@ SQUARE = Adapter(
             lag=timedelta(seconds=30),
         ),
     },
+    probe=availability.probe,
     track=visits.track,
     phases=visits.PHASES,
     webhook=visits.signal,

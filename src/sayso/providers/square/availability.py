@@ -1,10 +1,9 @@
 """Free times, as offers."""
 
-import asyncio
 from datetime import datetime, timedelta
 
 from sayso.domains.service import ADDRESS, BUSINESS, JOB, NEAR, WHEN
-from sayso.kit import Failure, Need, Offer, Offers, ProviderError, Refusal, Term, Window, matching
+from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
 from sayso.providers.square import api, catalog, policy, visits
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
@@ -14,7 +13,6 @@ from sayso.providers.square.policy import Policy
 _MOST_SELLERS = 4
 _MOST_SERVICES = 4
 _MOST_OFFERS = 8
-_SELLER_TIMEOUT_SECONDS = 20  # inside the whole call's, so that one slow seller leaves time to answer
 _SHORTEST_RANGE, _LONGEST_RANGE = timedelta(days=1), timedelta(days=31)
 _BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
 _HOME_VISIT = Term(label="Where", text="They come to you")
@@ -25,12 +23,10 @@ async def search(call: SquareCall) -> Offers:
     sellers = matching(
         call.account.businesses, name=values.get(BUSINESS), kind=values[JOB], near=values.get(NEAR), zone=window.zone
     )[:_MOST_SELLERS]
-    answers = await asyncio.gather(*(_ask(call, seller) for seller in sellers))
-    diaries = [diary for answer in answers if isinstance(answer, list) for diary in answer if diary]
-    if not diaries:
-        full = Refusal(Failure.UNAVAILABLE, f"nothing is free then at {' or '.join(it.name for it in sellers)}")
-        raise next((answer for answer in answers if isinstance(answer, ProviderError)), full)
-    return Offers(items=_shortlist(diaries, window))
+    answers = await ask_each(sellers, lambda seller: _free_at(call, seller))
+    if not (diaries := [diary for answer in answers.found for diary in answer if diary]):
+        raise answers.none_free(f"nothing is free then at {' or '.join(it.name for it in sellers)}")
+    return Offers(items=_shortlist(diaries, window), unreached=answers.unreached)
 
 
 async def quote(call: SquareCall, offer: Offer) -> Offer:
@@ -44,20 +40,11 @@ async def quote(call: SquareCall, offer: Offer) -> Offer:
     raise Refusal(Failure.EXPIRED, "it no longer has that time free")
 
 
-async def _ask(call: SquareCall, seller: Seller) -> list[list[Offer]] | ProviderError:
-    """The free times for each service meant. A failure is returned, so that it costs only this seller's."""
-    window = call.values[WHEN]
-    try:
-        async with asyncio.timeout(_SELLER_TIMEOUT_SECONDS):
-            terms = await _policy(call, seller)
-            services = catalog.meant(await catalog.services(call, seller), seller, call.values[JOB])[:_MOST_SERVICES]
-            diaries = [await _diary(call, seller, terms, it, window.start, window.end) for it in services]
-    except ProviderError as error:
-        return error
-    except TimeoutError:
-        return ProviderError(Failure.OUTAGE, "it did not answer in time")
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-        return ProviderError(Failure.UNREADABLE, f"its answer for {seller.name} could not be read")
+async def _free_at(call: SquareCall, seller: Seller) -> list[list[Offer]]:
+    """The free times for each service meant."""
+    window, terms = call.values[WHEN], await _policy(call, seller)
+    services = catalog.meant(await catalog.services(call, seller), seller, call.values[JOB])[:_MOST_SERVICES]
+    diaries = [await _diary(call, seller, terms, it, window.start, window.end) for it in services]
     return [[offer for offer in diary if window.holds(_start(offer))] for diary in diaries]
 
 
@@ -131,3 +118,8 @@ def _spread(diary: list[Offer], count: int) -> list[Offer]:
 
 def _start(offer: Offer) -> datetime:
     return offer.itinerary[0].starts_at
+
+
+async def probe(call: SquareCall) -> None:
+    for seller in call.account.businesses:
+        await policy.of(call, seller)

@@ -30,6 +30,7 @@ WIX = Adapter(
             lag=timedelta(seconds=30),
         ),
     },
+    probe=slots.probe,
     track=reservations.track,
     phases=reservations.PHASES,
 )

@@ -1,10 +1,9 @@
 """Free tables, as offers. Nothing is held to make one."""
 
-import asyncio
 from datetime import datetime, timedelta
 
 from sayso.domains.table import CUISINE, GUEST, NEAR, PARTY, RESTAURANT, TIME
-from sayso.kit import Failure, Money, Need, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time, matching
+from sayso.kit import Failure, Money, Need, Offer, Offers, Price, Refusal, Term, ask_each, describe_time, matching
 from sayso.providers.wix import api, policy, reservations
 from sayso.providers.wix.account import Restaurant, WixCall
 from sayso.providers.wix.api import Json
@@ -14,7 +13,6 @@ _MOST_RESTAURANTS = 8
 _MOST_TIMES = 5
 _NEAR_ENOUGH = timedelta(hours=2)
 _SLOTS_EACH_SIDE = 24  # two hours of them, even five minutes apart
-_RESTAURANT_TIMEOUT_SECONDS = 20  # inside the whole call's, so that one slow restaurant leaves time to answer
 _BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
 _THE_MEAL = Term(label="The meal", text="Not included. You pay at the restaurant")
 
@@ -28,14 +26,15 @@ async def search(call: WixCall) -> Offers:
         near=values.get(NEAR),
         zone=values[TIME].zone,
     )[:_MOST_RESTAURANTS]
-    answers = await asyncio.gather(*(_ask(call, restaurant) for restaurant in restaurants))
-    lists = [answer for answer in answers if isinstance(answer, list) and answer]
-    if not lists:
+    wanted = values[TIME].at or call.now
+    answers = await ask_each(restaurants, lambda it: _offers(call, it, wanted, each_side=_SLOTS_EACH_SIDE))
+    if not (lists := [answer for answer in answers.found if answer]):
         names = " or ".join(it.name for it in restaurants)
-        full = Refusal(Failure.UNAVAILABLE, f"no table for {values[PARTY]} is free near that time at {names}")
-        raise next((answer for answer in answers if isinstance(answer, ProviderError)), full)
+        raise answers.none_free(f"no table for {values[PARTY]} is free near that time at {names}")
     offers = lists[0][:_MOST_TIMES] if len(lists) == 1 else [nearest for nearest, *_ in lists]
-    return Offers(items=tuple(sorted(offers, key=lambda offer: bool(offer.do_it_yourself))))
+    return Offers(
+        items=tuple(sorted(offers, key=lambda offer: bool(offer.do_it_yourself))), unreached=answers.unreached
+    )
 
 
 async def quote(call: WixCall, offer: Offer) -> Offer:
@@ -46,19 +45,6 @@ async def quote(call: WixCall, offer: Offer) -> Offer:
         if fresh.do_it_yourself:
             raise Refusal(Failure.EXPIRED, "it can no longer be reserved from here")
     raise Refusal(Failure.EXPIRED, "it no longer has that table free")
-
-
-async def _ask(call: WixCall, restaurant: Restaurant) -> list[Offer] | ProviderError:
-    """A failure is returned, so that it costs only this restaurant's offers."""
-    try:
-        async with asyncio.timeout(_RESTAURANT_TIMEOUT_SECONDS):
-            return await _offers(call, restaurant, call.values[TIME].at or call.now, each_side=_SLOTS_EACH_SIDE)
-    except ProviderError as error:
-        return error
-    except TimeoutError:
-        return ProviderError(Failure.OUTAGE, "it did not answer in time")
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-        return ProviderError(Failure.UNREADABLE, f"its answer for {restaurant.name} could not be read")
 
 
 async def _offers(call: WixCall, restaurant: Restaurant, wanted: datetime, *, each_side: int) -> list[Offer]:
@@ -124,3 +110,8 @@ def _in_brief(restaurant: Restaurant, *remarks: str) -> str:
 
 def _start(slot: Json) -> datetime:
     return datetime.fromisoformat(slot["startDate"])
+
+
+async def probe(call: WixCall) -> None:
+    for restaurant in call.account.businesses:
+        await api.read(call, restaurant, "GET", api.location_path(restaurant))

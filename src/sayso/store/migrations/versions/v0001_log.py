@@ -15,6 +15,12 @@ _APPEND_ONLY = {
         "CREATE TRIGGER log_no_replace BEFORE INSERT ON log"
         f" WHEN EXISTS (SELECT 1 FROM log WHERE owner = NEW.owner AND seq = NEW.seq) {_REFUSE}",
     ),
+    "postgresql": (
+        "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql"
+        " AS $$ BEGIN RAISE EXCEPTION 'the log is append-only'; END $$",
+        "CREATE TRIGGER log_no_update BEFORE UPDATE ON log EXECUTE FUNCTION refuse_change()",
+        "CREATE TRIGGER log_no_delete BEFORE DELETE OR TRUNCATE ON log EXECUTE FUNCTION refuse_change()",
+    ),
 }
 
 
@@ -87,6 +93,12 @@ def upgrade() -> None:
     )
     op.create_index("checks_due", "checks", ["due_at"])
     op.create_index("checks_by_booking", "checks", ["booking"])
+    op.create_table(
+        "leases",
+        Column("name", String, primary_key=True),
+        Column("worker", String, nullable=False),
+        Column("expires_at", BigInteger, nullable=False),
+    )
     op.create_table(
         "allowances", Column("provider", String, primary_key=True), Column("spent_until", BigInteger, nullable=False)
     )
