@@ -13,9 +13,13 @@ SPECIALTY = ChoiceField(
     description='Such as "dentist", "doctor" or "optometrist".',
     open=True,
     choices={
-        "dentist": ("dental", "teeth", "tooth", "toothache", "hygienist"),
-        "doctor": ("gp", "physician", "general practitioner", "primary care", "pediatrician"),
+        "dentist": ("dental", "teeth", "tooth", "toothache", "hygienist", "orthodontist"),
+        "doctor": ("gp", "physician", "general practitioner", "practitioner", "primary care", "pediatrician"),
         "optometrist": ("optician", "eye doctor", "eye exam", "eye test"),
+        "dermatologist": ("skin doctor",),
+        "gynecologist": ("gynaecologist", "obgyn"),
+        "physiotherapist": ("physio", "physical therapist"),
+        **dict.fromkeys(("cardiologist", "chiropractor", "ophthalmologist", "psychiatrist"), ()),
     },
 )
 NEAR = PlaceField(
@@ -90,8 +94,10 @@ APPOINTMENT = Domain(
         "I need to see a doctor",
         "Book a medical check-up at the clinic",
         "My tooth hurts and I want it looked at",
+        "I feel ill and should have it examined",
+        "Find a medical specialist",
     ),
-    nouns=("clinic", "check-up", "checkup"),
+    nouns=("clinic", "check-up", "checkup", "medical specialist"),
     option="visit",
     seller=CLINIC.name,
     called=lambda values: values.get(SPECIALTY) and f"{values[SPECIALTY]} appointment",

@@ -1,7 +1,8 @@
 """The built-in reasoner, for when there is no language model. It knows only what domains declare.
 
 A message is tried against `news`, `memory`, `rules` and the fixed `intents`, and otherwise taken as one of the
-`requests`. There, `routing` picks its domain, and `reading` fills its fields by type. The scaffold asks for the rest.
+`requests`, or as several `wants`. There, `routing` picks a domain, and `reading` fills its fields by type. The scaffold
+asks for the rest.
 """
 
 from collections.abc import Sequence

@@ -11,7 +11,8 @@ from concurrent.futures import Future
 from functools import cache, lru_cache
 from pathlib import Path
 
-LONGEST_WAIT_SECONDS = 3.0
+LONGEST_WAIT_SECONDS = 20.0
+_LONGEST_WAIT_FOR_DOWNLOAD_SECONDS = 3.0
 _LONGEST_EXIT_SECONDS = 5
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
@@ -24,20 +25,26 @@ class Embedder:
     def __init__(self, model: str) -> None:
         self._model = model
         self._loaded: Future[Similarity | None] = Future()
-        self._patient_until: float | None = None
+        self._downloading = threading.Event()
+        self._started_at: float | None = None
 
     async def ready(self) -> Similarity | None:
         """How alike two texts are, up to 1; or None. The wait is counted once, so a slow download delays one turn."""
-        if self._patient_until is None:
-            self._patient_until = time.monotonic() + LONGEST_WAIT_SECONDS
+        if self._started_at is None:
+            self._started_at = time.monotonic()
             threading.Thread(target=self._load, args=(_exit_lock(),), name="sayso-embedding", daemon=True).start()
-        while not self._loaded.done() and time.monotonic() < self._patient_until:  # noqa: ASYNC110
+        while not self._loaded.done() and time.monotonic() < self._started_at + self._patience:  # noqa: ASYNC110
             await asyncio.sleep(0.02)  # polled, since the thread may outlive the loop that it would have to wake
         return self._loaded.result() if self._loaded.done() else None
 
+    @property
+    def _patience(self) -> float:
+        """A model that is on disk is worth waiting for, even on a busy machine."""
+        return _LONGEST_WAIT_FOR_DOWNLOAD_SECONDS if self._downloading.is_set() else LONGEST_WAIT_SECONDS
+
     def _load(self, exit_lock: threading.Lock) -> None:
         try:
-            tokenizer, weights = (_fetch(self._model, name) for name in _FILES)
+            tokenizer, weights = (_fetch(self._model, name, self._downloading) for name in _FILES)
             with exit_lock:
                 self._loaded.set_result(_open(tokenizer, weights))
         except Exception as error:  # whatever the cause, matching words still works
@@ -53,7 +60,7 @@ def _exit_lock() -> threading.Lock:
     return lock
 
 
-def _fetch(model: str, name: str) -> str:
+def _fetch(model: str, name: str, downloading: threading.Event) -> str:
     if (folder := Path(model).expanduser()).is_dir():
         return str(folder / name if (folder / name).exists() else folder / Path(name).name)
     os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # plain HTTP, unlike that native client, can be abandoned at exit
@@ -62,6 +69,7 @@ def _fetch(model: str, name: str) -> str:
 
     if isinstance(cached := try_to_load_from_cache(model, name), str):
         return cached
+    downloading.set()
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     disable_progress_bars()
     return hf_hub_download(model, name)

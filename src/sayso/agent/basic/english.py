@@ -13,23 +13,24 @@ def words(text: str) -> list[str]:
 
 VERBS = frozenset(
     words(
-        "arrange arrive be book bring call change come confirm do find get give go have head help hire know leave look "
-        "make move need order pay request reserve schedule search see send set show switch take tell travel try use "
-        "want"
+        "arrange arrive be book bring call change come confirm do find get give go have head help hire know leave "
+        "locate look make move need order pay request reserve schedule search see send set show switch take tell "
+        "travel try use want"
     )
 )
 FILLERS = VERBS | frozenset(
     words(
         "a about actually after again ah all alright also am an and another any anything are around arriving as at "
         "available back been best better booked booking but by can can't cheap cheaper cheapest choices cool cost "
-        "costs could did does else estimate fare fine for from getting going good got great had has he headed heading "
-        "hello her here hey hi him his hmm how i i'd i'll i'm i've if in instead into is it it's its just kind kindly "
-        "leaving let let's like list looking may maybe me mean meant might mine much must my myself needed needs new "
-        "no nope now of off oh ok okay on one oops options or other our out over perfect please possible prefer price "
-        "prices quick quickly quote rather really right she should so some someone something somewhere soon sorry "
-        "sure than thank thanks that that's the them then there there's these they think this those to too total "
-        "trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's whatever "
-        "whatever's when where which whichever who will wish with would yeah yep yes you your sounds looks"
+        "costs could did does else estimate fare finding fine for from getting going good got great had has he headed "
+        "heading hello her here hey hi him his hmm how i i'd i'll i'm i've if in instead interested into is it it's "
+        "its just kind kindly leaving let let's like list looking looks may maybe me mean meant might mine much must "
+        "my myself nearby needed needs new no nope now of off oh ok okay on one oops options or other our out over "
+        "perfect please possible prefer preferably price prices quick quickly quote rather really recommend "
+        "reservation reservations right searching seeking she should so some someone something somewhere soon sorry "
+        "sounds suggest sure than thank thanks that that's the them then there there's these they think this those to "
+        "too total trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's "
+        "whatever whatever's when where which whichever who will wish with would yeah yep yes you your"
     )
 )
 _SHORTHAND = {

@@ -1,25 +1,23 @@
 """What a message can mean besides a request, alike in every domain. The first intent that matches and answers wins."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
-from sayso.agent.basic import loose, terms
+from sayso.agent.basic import changes, terms
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.reading import read
-from sayso.agent.basic.turn import CHANGE, PRICE, Turn, act, ask, call, left_out, tag_of
+from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, tag_of
 from sayso.agent.reasoner import Thought
 from sayso.core.consent import Reply, read_reply
 from sayso.core.lifecycle import UNRESOLVED
+from sayso.core.messages import plan_of
 from sayso.core.proposal import BOOK, CANCEL
-from sayso.kit import WindowField
 from sayso.scaffold.situation import StepView
 
 _WHICH_TO_CANCEL = "Which one do you want to cancel?"
 _CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
-_HOW_TO_CHANGE = "I can't change that once it's booked. Ask me for the new one first, then cancel the old one."
-_MOVING = {"reschedule", "modify", "push", "rebook", "date", "day"}
 
 
 def respond(turn: Turn) -> Thought | None:
@@ -93,6 +91,14 @@ def _give_up(turn: Turn) -> Thought | None:
     return Thought('OK. To cancel a booking, say "cancel it".' if turn.booked else "OK. Nothing is waiting.")
 
 
+def _give_up_the_plan(turn: Turn) -> Thought | None:
+    """Of one with several steps. Its bookings each get a card."""
+    sizes = Counter(plan_of(step.id) for step in turn.steps)
+    named = turn.named([step for step in turn.steps if sizes[plan_of(step.id)] > 1])
+    step = turn.latest(named or (turn.named(turn.steps) if turn.says("^(?!cancel).*whole") else []))
+    return act("plan", drop=plan_of(step.id)) if step else None
+
+
 def _retry(turn: Turn) -> Thought | None:
     step = turn.latest([step for step in turn.steps if step.setback or step.state in UNRESOLVED]) or turn.current
     if step is None:
@@ -107,34 +113,6 @@ def _status(turn: Turn) -> Thought | None:
         return None
     steps = turn.named(turn.booked)[-8:]
     return Thought(calls=tuple(call("query", step=step.id) for step in steps)) if steps else act("look")
-
-
-def _change_booked(turn: Turn) -> Thought | None:
-    steps = turn.named(turn.steps, turn.text.partition(" to ")[0])
-    if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
-        return None
-    step = turn.latest([step for step in steps if CHANGE in step.operations])
-    if step is None:
-        return Thought(_HOW_TO_CHANGE)
-    example = f"change my {step.domain} to Saturday"
-    return _new_dates(turn, step) or Thought(f'I can change only its dates. Say the new one, like "{example}".')
-
-
-def _new_dates(turn: Turn, step: StepView | None) -> Thought | None:
-    if step is None:
-        return None
-    reading = read(turn.text, turn.domains[step.domain], familiar=turn.words_for(step) | _MOVING, asked=turn.asked)
-    loose.keep_the_day(reading, step)
-    names = [field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)]
-    dates = {name: reading.values.pop(name) for name in names}
-    others = [str(said) for said in reading.values.values() if not meaningful(str(said)) <= turn.words_for(step)]
-    find = call(f"find_{step.domain}", step=step.id, **dates)
-    return Thought(left_out([*reading.left, *others]), (find,)) if dates else None
-
-
-def _more_on_a_change(turn: Turn) -> Thought | None:
-    is_something_else = turn.says(rf"an? (\w+ )?booking|(me|us) (to|home)|{PRICE}|the \d.* one|the \d+[:.]\d+")
-    return None if is_something_else else _new_dates(turn, turn.changing)
 
 
 def _go_back(turn: Turn) -> Thought | None:
@@ -202,6 +180,11 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
+    (
+        r"^(forget|scrap|drop|cancel|call off|never mind) (about )?"
+        r"(the|my|our|this|that) (\w+ ){0,2}(trip|plan|whole thing)(?! .*(if|\?))",
+        _give_up_the_plan,
+    ),
     (r"^cancel(?! .*(if|\?))", _cancel),
     (
         r"refund(s|ed)?|(what|how much) .*get back|money back|^is (it|\w+ booking) refundable",
@@ -231,11 +214,11 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     (
         r"^((can|could) i |i( want| need|'d like) to )?(change|move|reschedule|modify|push|switch|rebook)"
         r"|make (it|that)|(back|return|leave) .* instead",
-        _change_booked,
+        changes.to_a_booking,
     ),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
-    (r"\w+", _more_on_a_change),
+    (r"\w+", changes.more),
     (_QUESTION, lambda turn: None if turn.waiting else _about_the_booking(turn)),
     (r"\w+", _yes_or_no),
 )

@@ -9,7 +9,7 @@ from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_
 from sayso.agent.basic.turn import CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
-from sayso.kit import Field, PersonField, TimeField, WindowField
+from sayso.kit import Field, PersonField, TextField, TimeField, WindowField
 from sayso.resolve import places
 from sayso.scaffold.situation import StepView
 
@@ -26,6 +26,22 @@ def place_in_request(reading: Reading) -> None:
             _fill(reading, main, phrase)
         elif origin and origin.name not in reading.values and f"{phrase} {GAP}" in reading.sentence.rest:  # "A to B"
             _fill(reading, origin, phrase)
+    for name in list(reading.left):
+        if field := field_for_name(reading, name):
+            _fill(reading, field, name)
+
+
+def field_for_name(reading: Reading, phrase: str) -> Field[Any] | None:
+    """A name with no cue is the one text that the request cannot do without."""
+    needed = [it for it in reading.vocabulary.of(TextField) if it.required and it.name not in reading.values]
+    return needed[0] if len(needed) == 1 and phrase.istitle() else None
+
+
+def place_as_kind(reading: Reading) -> None:
+    """In a request known only by its meaning, the thing asked for is one that its domain does not list."""
+    if (kind := reading.vocabulary.kind) and kind.name not in reading.values:
+        for thing in [phrase for phrase in reading.left if has(r"^an? \w+( \w+)?$", phrase)][:1]:
+            _fill(reading, kind, thing)
 
 
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
@@ -39,12 +55,14 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
         if fields:
             _fill(reading, fields[0], phrase)
     for time in reading.vocabulary.of(TimeField):
-        _time_beside(turn, reading, step, time)
+        time_beside(turn, reading, step, time)
     return None
 
 
 def keep_the_day(reading: Reading, step: StepView) -> None:
     """A part of a day is part of the day that the step already holds."""
+    if reading.vocabulary.domain.seller and (step.card or step.booking):  # the scaffold goes by the time picked
+        return
     for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
         day = re.search(r"\d+ [A-Z][a-z]{2}\b", step.fields.get(name, ""))
         if day and not names_a_day(reading.values[name]):
@@ -86,6 +104,8 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
     ]
     if offering and offering[0].type == "place":
         return [free[offering[0].field]]
+    if (kind := reading.vocabulary.kind) and kind in asked and not reading.is_a_place(phrase):
+        return [kind]
     spots = [field for field in asked if field.type == "place"]
     main: list[Field[Any]] = [field for field in free.values() if field is reading.vocabulary.main_place]
     if reading.is_a_place(phrase) and (is_surely_a_place(phrase) or spots or turn.says(f"{CORRECTING}|about")):
@@ -110,7 +130,7 @@ def _answer_which_field(turn: Turn, reading: Reading) -> None:
         _fill(reading, meant[0], about[1])
 
 
-def _time_beside(turn: Turn, reading: Reading, step: StepView, time: TimeField) -> None:
+def time_beside(turn: Turn, reading: Reading, step: StepView, time: TimeField) -> None:
     """Words that mean something only beside the time that the step already holds."""
     values, rest, means = reading.values, reading.sentence.rest, f"{time.name}_means"
     was_now = step.fields.get(time.name, "").endswith("(default)")

@@ -15,7 +15,7 @@ _ENDS = re.compile(
     r"|\b(?i:to|from|for|with|without|but|so|because|if|then|please|thanks|instead|via|by|using|that|which|when|"
     r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|under|ideally|preferably)\b"
 )
-_PURPOSES = frozenset(words("buy catch check drink eat meet pick rent speak stay talk visit watch"))
+_PURPOSES = frozenset(words("buy catch check drink eat finding meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
@@ -38,9 +38,8 @@ def name_at(text: str, start: int, trailing: frozenset[str], stops: tuple[str, .
 def could_be_a_place(name: str) -> bool:
     first = next(iter(words(name)), "a")
     is_a_kind_of_thing = first in ("a", "an") and not places.is_any_airport(name)
-    return not (
-        is_a_kind_of_thing or (first in VERBS | _PURPOSES and not name.istitle()) or read_count(name) is not None
-    )
+    is_a_verb = first in VERBS | _PURPOSES and not name.istitle()
+    return not (is_a_kind_of_thing or is_a_verb or read_count(name) is not None)
 
 
 def is_surely_a_place(name: str) -> bool:

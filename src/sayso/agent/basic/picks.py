@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sayso.agent.basic.english import Sentence, meaningful, words
 from sayso.agent.basic.reading import read
-from sayso.agent.basic.turn import CHANGE, Turn, call
+from sayso.agent.basic.turn import CHANGE, Turn, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.proposal import BOOK
 from sayso.resolve.counts import read_position
@@ -14,7 +14,8 @@ from sayso.scaffold.situation import OfferView, StepView
 CHEAPEST = r"cheap(er|est)|least expensive|lowest (price|fare)"
 _POSITION = r"(?:option|number) \w+|the \w+(?= one| option|\W*$)"
 _NONE_THEN = 'No option is at that time. Pick one by its number, or say "options" to see them again.'
-_PICKING = {"option", "pick", "choose"}
+_PICKING = {"option", "pick", "choose", "slot", "works"}
+_WEEKDAY = r"(?<!next )(?P<day>(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)"
 _CLOCK = r"(?P<hour>\d\d?)(?=[:.]\d| ?[ap]m)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap]m)?"
 
 
@@ -22,9 +23,12 @@ def respond(turn: Turn) -> Thought | None:
     step = turn.changing or (None if turn.quoted else turn.current)
     if step is None or not step.options:
         return None
-    if not (found := _meant(turn, step)):
+    is_a_timetable = turn.domains[step.domain].domain.seller is not None
+    if not (found := [it for it in step.options if it.title == turn.text] or _meant(turn, step)):
         return Thought(_NONE_THEN) if turn.says(rf"the {_CLOCK} (one|booking)") else None
     is_unsure = len(found) > 1 and not turn.says(CHEAPEST)
+    if is_unsure and is_a_timetable and len(titles := dict.fromkeys(it.title for it in found)) > 1:
+        return ask("Which of these?", [*titles], step)
     pick = call("propose", step=step.id, operation=CHANGE if step.booking else BOOK, option=cheapest(found).number)
     return Thought(f"{len(found)} options fit that, so I took the cheapest." if is_unsure else "", (pick,))
 
@@ -40,12 +44,14 @@ def _meant(turn: Turn, step: StepView) -> list[OfferView]:
         if number := len(found) if phrase[0].casefold() == "the last" else read_position(phrase[0]):
             found = [offer for offer in found if offer.number == number]
             sentence.use(*phrase.span())
-    if points and (clock := sentence.take(_CLOCK)):
+    if vocabulary.domain.seller and (day := sentence.take(_WEEKDAY)):
+        found = [offer for offer in found if offer.title.casefold().startswith(day["day"][:3].casefold())]
+    if (points or vocabulary.domain.seller) and (clock := sentence.take(_CLOCK)):
         time = rf"\b{clock['hour']}:{clock['minute'] or '00'} {clock['half'] or ''}".lower()
         # A time to start is likelier to be meant than a time to end.
-        starting = [it for it in found if re.match(rf"\D*{time}", it.summary)]
+        starting = [it for it in found if re.search(time, it.title) or re.match(rf"\D*{time}", it.summary)]
         found = starting or [it for it in found if re.search(time, it.summary)]
-    said = meaningful(sentence.rest) - vocabulary.nouns - _PICKING
+    said = meaningful(sentence.rest) - (vocabulary.nouns - vocabulary.kinds.keys()) - _PICKING
     if not said:
         return found if by_price or sentence.rest != turn.text else []
     if named := [offer for offer in found if said <= set(words(offer.title))]:

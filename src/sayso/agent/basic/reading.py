@@ -9,7 +9,7 @@ from sayso import kit
 from sayso.agent.basic import phrases
 from sayso.agent.basic.english import FILLERS, GAP, Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.vocabulary import Vocabulary
-from sayso.resolve import places
+from sayso.resolve import people, places
 from sayso.resolve.counts import read_count, read_position
 from sayso.resolve.times import find_times
 
@@ -29,6 +29,7 @@ _PARTICULARS = (
 )
 _LENGTH = rf"(?P<count>{NUMBER}|a)[ -](?P<unit>night|day|week)s?"
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
+_WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
 _BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
 
@@ -49,6 +50,8 @@ class Reading:
     nicknames: dict[str, str] = field(default_factory=dict)
     """With `details` and `location`, what the user said of themselves."""
     ruled_out: str = ""
+    unwanted: list[str] = field(default_factory=list)
+    """The fields of the choices that were turned down."""
     second: str = ""
     left: list[str] = field(default_factory=list)
     """What was not understood."""
@@ -73,7 +76,7 @@ def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Word
     it.sentence.take("good (?:morning|afternoon|evening)")
     for step in (_set_aside, _details, _payment, _units, _length, _times, _both_ways, _numbers):
         step(it)
-    for step in (_labelled, _counts, _whereabouts, _cued, _choices):
+    for step in (_labelled, _counts, _whereabouts, _cued, _choices, _someone_else):
         step(it)
     it.left = it.sentence.remains(it.known)
     return it
@@ -82,7 +85,8 @@ def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Word
 def value_for(field: kit.Field[Any], said: str) -> str | int | None:
     """Words that are known to be meant for this field, as its tool takes them."""
     if isinstance(field, kit.ChoiceField):
-        return next((name for name, others in field.choices.items() if has(any_of((name, *others)), said)), None)
+        named = (name for word, name in _words_of(field) if has(f"{re.escape(word)}s?", said))
+        return next(named, re.sub(r"(?i)^an? ", "", said) if field.open else None)
     return read_count(said) if isinstance(field, kit.CountField) else said
 
 
@@ -93,13 +97,16 @@ def _set_aside(it: Reading) -> None:
         it.second = second[0]
     if ruled_out := it.sentence.take(_RULED_OUT):
         it.ruled_out = ruled_out[0]
+        it.unwanted += (
+            one.name for one in it.vocabulary.of(kit.ChoiceField) if not one.open and value_for(one, it.ruled_out)
+        )
 
 
 def _details(it: Reading) -> None:
     found, parts = [], []
-    people = it.vocabulary.of(kit.PersonField)
+    persons = it.vocabulary.of(kit.PersonField)
     # Otherwise a date is when, and a title is part of a place.
-    if has("born|dob|birth|(fe)?male", it.sentence.rest) or any(person.name in it.asked for person in people):
+    if has("born|dob|birth|(fe)?male", it.sentence.rest) or any(person.name in it.asked for person in persons):
         parts = [part[0] for pattern in _PARTICULARS if (part := it.sentence.take(pattern))]
     if intro := it.sentence.find(r"(?:my name(?: is|'s)|(?:the |under the )?name(?: is|:)|this is|i'm|i am) (?=\w)\w+"):
         start = intro[0].start() + intro[0][0].rindex(" ") + 1
@@ -165,7 +172,7 @@ def _both_ways(it: Reading) -> None:
 
 def _numbers(it: Reading) -> None:
     """Text that lists a number for each of some things. If any lacks one, only the cue is passed on, to be asked."""
-    for text in it.vocabulary.of(kit.TextField):
+    for text in (text for text in it.vocabulary.of(kit.TextField) if text.name != it.vocabulary.domain.seller):
         cue, listed = any_of(text.cues), rf"{NUMBER}(?:(?:,? and |, ?| & ){NUMBER})*"
         if text.name in it.asked and text.cues:  # the question stands in for the cue
             it.sentence.rest = re.sub(
@@ -183,7 +190,7 @@ def _numbers(it: Reading) -> None:
 
 def _times(it: Reading) -> None:
     """Each phrase goes to the field that it is cued for, or the next one free. The last takes any that are over."""
-    fields = [field for field in it.vocabulary.fields if field.type in ("time", "window")]
+    fields = it.vocabulary.times
     text, last, target = it.sentence.rest, it.vocabulary.last_day, None
     for start, end in find_times(text.replace(GAP, ";")) if fields else ():
         said, before = text[start:end], text[:start]
@@ -256,7 +263,7 @@ def _cued(it: Reading) -> None:
     cues |= {
         cue: place
         for place in it.vocabulary.of(kit.PlaceField)
-        for cue in place.cues + _ROLE_CUES[None if place.role == "area" else place.role]
+        for cue in place.cues + _ROLE_CUES[None if place.role == "area" else place.role] * place.searched
     }
     targets = {cue.casefold(): target for cue, target in cues.items()}
     for cue in it.sentence.find(any_of(cues)):
@@ -264,32 +271,68 @@ def _cued(it: Reading) -> None:
         is_infinitive = re.search(f"(?i){_BEFORE_A_VERB}", rest[: cue.start()]) and cue[0].casefold() == "to"
         if target is None or target.name in it.values or is_infinitive or rest[cue.start()] == GAP:
             continue
-        if said := _place_after(it, cue, anything=target.type == "text"):
-            it.values[target.name] = said
+        if target.type == "text" and (name := _name_after(it, cue)):
+            it.values[target.name] = name
+        elif target.type == "place" and (place := _place_after(it, cue)):
+            it.values[target.name] = place
 
 
-def _place_after(it: Reading, lead: re.Match[str], *, anything: bool = False) -> str:
+def _place_after(it: Reading, lead: re.Match[str]) -> str:
     rest, vocabulary = it.sentence.rest, it.vocabulary
     start = lead.end() + rest.startswith(" ", lead.end())
     stops = tuple(cue for field in vocabulary.fields for cue in field.cues if " " in cue or field.type == "text")
     trailing = FILLERS.union(vocabulary.choices, *(field.cues for field in vocabulary.of(kit.WindowField)))
     name = phrases.name_at(rest, start, trailing | vocabulary.nouns if vocabulary.last_day else trailing, stops)
-    if not name or not (anything or phrases.could_be_a_place(name)):
+    if not name or not phrases.could_be_a_place(name):
         return ""
     it.sentence.use(lead.start(), start + len(name))
     return name
 
 
+def _name_after(it: Reading, cue: re.Match[str]) -> str:
+    """Not a kind of thing, nor an address or one of the user's own places."""
+    stops = tuple(cue for place in it.vocabulary.of(kit.PlaceField) for cue in place.cues)
+    name = phrases.name_at(it.sentence.rest, cue.end() + 1, FILLERS, stops)
+    if set(words(name)) <= it.known or has("^an?", name) or places.is_nickname(name) or places.is_plain_address(name):
+        return ""
+    it.sentence.use(cue.start(), cue.end() + 1 + len(name))
+    return name
+
+
 def _choices(it: Reading) -> None:
     known = it.known | it.vocabulary.choices
-    negated = rf"(?i)\b(?:no|non|without(?: an?| any)?)[ -](?:{any_of(it.vocabulary.choices)} )?$"
+    negated = rf"(?i)\b(?:{_WITHOUT})(?: an?| any| the| my)?[ -](?:{any_of(it.vocabulary.choices)} )?$"
     for choice in it.vocabulary.of(kit.ChoiceField):
-        for name, others in choice.choices.items():
-            for match in it.sentence.find(rf"{any_of((name, *others))}(?= (?P<next>\w+)|)"):
-                before = it.sentence.rest[: match.start()]
-                describes_something_else = match["next"] and match["next"].casefold() not in known
-                is_a_position = read_position(match[0]) and has("the $", before)
-                if describes_something_else or is_a_position or re.search(negated, before):
+        ending = "(?:'?s)?" if choice.open else ""
+        for word, name in _words_of(choice):
+            for match in it.sentence.find(rf"{re.escape(word)}{ending}(?= (?P<next>\w+)|)"):
+                before, following = it.sentence.rest[: match.start()], (match["next"] or "").casefold()
+                stands_alone = not following or following in known or phrases.is_surely_a_place(following)
+                if not (stands_alone or choice.open) or (read_position(match[0]) and has("the $", before)):
                     continue
-                if it.values.setdefault(choice.name, name) == name:
+                if negation := re.search(negated, before):
+                    it.unwanted.append(choice.name)
+                    it.ruled_out = it.ruled_out or it.sentence.text[negation.start() : match.end()]
+                    it.sentence.use(negation.start(), match.end())
+                elif it.values.setdefault(choice.name, name) == name:
                     it.sentence.use(*match.span())
+
+
+def _words_of(choice: kit.ChoiceField) -> list[tuple[str, str]]:
+    """Each with the choice that it means. A phrase comes before the words in it."""
+    pairs = [(word, name) for name, others in choice.choices.items() for word in (name, *others)]
+    return sorted(pairs, key=lambda pair: -pair[0].count(" "))
+
+
+def _someone_else(it: Reading) -> None:
+    """Who it is for, unless the user goes too."""
+    for person in (first for first in it.vocabulary.of(kit.PersonField)[:1] if first.most == 1):
+        for match in it.sentence.find(
+            r"(?:^|(?:for|book|get|take|find) )(?P<who>(?:my|our) \w+)(?! and (?:me|my|i)\b)"
+        ):
+            if people.split_relation(match["who"])[0] and person.name not in it.values:
+                name = re.match(r"(?: [A-Z][a-z]+){0,2}", it.sentence.rest[match.end() :])
+                it.values[person.name] = match["who"] + (name[0] if name else "")
+                it.sentence.use(match.start(), match.start("who") + len(it.values[person.name]))
+        if person.name in it.values and "born_on" in person.parts:  # which will be asked for, and says more
+            it.sentence.take(rf"(?:s?he|who)(?:'s| is) {NUMBER}(?: years old)?")

@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from sayso.agent.basic import loose, picks
+from sayso.agent.basic import loose, picks, wants
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.reading import Reading
-from sayso.agent.basic.routing import Router, named_at
+from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
+from sayso.kit import ChoiceField
 from sayso.scaffold.situation import StepView
 
 _OPTIONS = r"options|choices|alternatives|what else|something else|(other|which|what) booking|what's available"
@@ -63,21 +64,39 @@ async def _this_once(turn: Turn, router: Router) -> Thought:
 async def _request(turn: Turn, router: Router) -> Thought:
     if pick := picks.respond(turn):
         return pick
-    text = _with_what_was_unclear(turn)
+    text, aside = wants.without_errands(_with_what_was_unclear(turn), router)
+    several = wants.split(turn, text, router)
+    thoughts = [
+        _find(
+            replace(turn, text=it.reading.sentence.text),
+            it.reading,
+            None,
+            then=_goal(turn, it.reading) or "propose",
+            plan=it.plan,
+        )
+        for it in several
+    ]
+    thoughts = thoughts or [await _one_request(turn, text, router)]
+    lines = (*(thought.text for thought in thoughts), left_out(aside))
+    return Thought("\n".join(filter(None, lines)), tuple(it for thought in thoughts for it in thought.calls))
+
+
+async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
     readings = {name: router.read(text, name, turn.situation.user.payment_methods, turn.asked) for name in turn.domains}
     routed = router.by_words([*readings.values()], turn.situation.zone)
     in_hand = turn.quoted or (turn.current.domain if turn.current else None)
 
-    if in_hand and (reading := readings.get(in_hand)) and not _starts_afresh(turn, routed, reading):
+    if in_hand and (reading := readings.get(in_hand)) and not _starts_afresh(turn, router, routed, reading):
         step = None if turn.quoted else turn.current
         if thought := _amend(turn, reading, step) if step else _from_quote(turn, reading):
             return thought
-        if step and routed is reading and named_at(reading) is None:  # it was only mentioned, so there is no new one
+        if step and routed is reading and router.named_at(reading) is None:  # only mentioned, so not a new one
             routed = None
     if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
         return Thought(calls=_notes(told))
     if reading := routed or await router.by_meaning(text, [*readings.values()]):
         loose.place_in_request(reading)
+        loose.place_as_kind(reading)
         return _find(turn, reading, None, then=_goal(turn, reading) or "propose")
     if turn.current:
         return Thought(
@@ -95,11 +114,13 @@ def _with_what_was_unclear(turn: Turn) -> str:
     )
 
 
-def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool:
+def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: Reading) -> bool:
     """A whole request is a new plan, unless it is worded as a correction or answers what was asked."""
     if routed is None:
         return False
-    if turn.says(_ONE_MORE) if routed is reading else named_at(routed) is not None:
+    if turn.says(_ONE_MORE) if routed is reading else router.named_at(routed) is not None:
+        return True
+    if _is_another_thing(turn, routed, reading) and not has(CORRECTING, turn.text):
         return True
     trial = replace(routed, values=dict(routed.values), left=list(routed.left))
     loose.place_in_request(trial)
@@ -110,6 +131,14 @@ def _starts_afresh(turn: Turn, routed: Reading | None, reading: Reading) -> bool
     return is_whole and not answers and not has(CORRECTING, turn.text)
 
 
+def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:
+    if routed is not reading:
+        kinds = (field.name for field in routed.vocabulary.of(ChoiceField) if field.open)
+        return bool(reading.left) and not turn.asked and any(name in routed.values for name in kinds)
+    kind, held = reading.vocabulary.kind, turn.current.fields if turn.current else {}
+    return kind is not None and kind.name in held and reading.values.get(kind.name, "") not in held[kind.name]
+
+
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     narrowed = option in step.fields
@@ -117,6 +146,9 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         return question
     if narrowed and (goal == "list" or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
+    if dropped := [name for name in reading.unwanted if name not in reading.values]:
+        reading.values |= dict.fromkeys(dropped, "")
+        goal = goal or (None if reading.vocabulary.domain.propose_best else "list")  # the one picked may include it
     loose.place_own_facts(turn, reading, step)
     if not reading.values and (notes := _notes(reading)):
         return Thought(left_out(reading.left), notes)

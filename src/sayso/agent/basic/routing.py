@@ -2,26 +2,33 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from sayso.agent.basic import english
 from sayso.agent.basic.embedding import Embedder, Similarity
 from sayso.agent.basic.english import FILLERS, GAP, any_of, has, meaningful, words
+from sayso.agent.basic.loose import field_for_name
 from sayso.agent.basic.phrases import airport_of, is_surely_a_place
 from sayso.agent.basic.reading import Reading, read
 from sayso.agent.basic.vocabulary import Vocabulary
-from sayso.kit import PlaceField
+from sayso.kit import ChoiceField, PlaceField
 
 # Cosine similarities. Below these, the user is asked.
 _ALIKE = 0.45
 _CLEAR_LEAD = 0.05
 _SAME_THING = 0.6
+_FOR_THE_SAME_THING = 0.2
 # Nothing stands between these words and the place, so no other thing is being asked for.
 _MOVE_ME = rf"(get|take|bring|book) (me|us) (back )?({GAP}+|home)"
 # After these a noun is a landmark or an aside: "to the Ritz <noun>", "for my <noun>".
-_IN_PASSING = r"\b(?:(?i:my|our)|(?i:to|from|at) the(?: \w+){0,2}|(?i:the|to|from|at)(?: [A-Z]\w+)+) $"
+_IN_PASSING = (
+    r"\b(?:(?i:my|our)|(?i:to|from|at|near) the(?: \w+){0,2}|(?i:the|to|from|at)(?: [A-Z]\w+)+"
+    r"|(?i:(?<!can )(?<!could )(?:i|we)(?: have|'ve got| have got) an?(?: \w+)?)"
+    r"|^(?i:(?:(?:no|wait|actually),? )*the)) $"
+)
 _FAR_KM = 120
 
 
@@ -39,13 +46,31 @@ class Router:
 
     def by_words(self, readings: Sequence[Reading], zone: str) -> Reading | None:
         """The domain that is asked for first, or else the one that best accounts for the whole message."""
-        if asked := _first_named(readings, named_at):
+        if asked := self._first_named(readings):
             return asked
         far = any(_goes_far(reading, zone) for reading in readings)
         fitting = [reading for reading in readings if self._accounts_for(reading)]
-        scores = [(self._echoes_an_example(it), bool(_airports_said(it)) == far, -len(it.left)) for it in fitting]
+        scores = [
+            (self._echoes_an_example(it), bool(_airports_said(it)) == far, -len(it.left), _has_a_choice(it))
+            for it in fitting
+        ]
         best = [reading for reading, score in zip(fitting, scores, strict=True) if score == max(scores)]
-        return best[0] if len(best) == 1 else _first_named(readings, partial(named_at, in_passing=True))
+        if len(best) == 1:
+            return best[0]
+        by_its_name = (it for it in readings if not it.left and has(re.escape(it.vocabulary.name), it.sentence.text))
+        return self._first_named(readings, in_passing=True) or next(by_its_name, None)
+
+    def named_at(self, reading: Reading, *, in_passing: bool = False) -> int | None:
+        """Where a noun that is the domain's alone first names it. One inside its own places is in passing."""
+        names = [str(reading.values.get(field.name, "")) for field in reading.vocabulary.of(PlaceField)]
+        text = re.sub(any_of(filter(None, names)), lambda name: "X" * len(name[0]), reading.sentence.text)
+        text = reading.sentence.text if in_passing else text
+        nouns = re.finditer(self._own_nouns[reading.vocabulary.name], text, re.IGNORECASE)
+        return next((it.start() for it in nouns if in_passing or not re.search(_IN_PASSING, text[: it.start()])), None)
+
+    def _first_named(self, readings: Sequence[Reading], *, in_passing: bool = False) -> Reading | None:
+        named = {at: it for it in readings if (at := self.named_at(it, in_passing=in_passing)) is not None}
+        return named[min(named)] if named else None
 
     async def by_meaning(self, text: str, readings: Sequence[Reading]) -> Reading | None:
         similarity = await self.embedder.ready() if self.embedder and readings and meaningful(text) else None
@@ -58,14 +83,23 @@ class Router:
         going = vocabulary.place("destination") and (
             reading.has_main_place or any(map(is_surely_a_place, reading.left))
         )
-        if going and has(_MOVE_ME, reading.sentence.rest):
+        if going and moves_the_user(reading):
             return True
-        telling = (it for it in vocabulary.fields if any(getattr(it, key, 0) for key in ("role", "choices", "after")))
-        evidence = going or any(field.name in reading.values for field in telling) or self._echoes_an_example(reading)
-        return bool(evidence) and all(map(reading.is_a_place, reading.left))
+        echoes = self._echoes_an_example(reading)
+        is_dated = vocabulary.last_day is not None and vocabulary.last_day.name in reading.values
+        has_an_end = any(it.name in reading.values for it in vocabulary.of(PlaceField) if it.role == "origin")
+        evidence = going or echoes or is_dated or has_an_end or _has_a_choice(reading)
+        return bool(evidence) and all(
+            reading.is_a_place(phrase) or (echoes and field_for_name(reading, phrase)) for phrase in reading.left
+        )
 
     def _echoes_an_example(self, reading: Reading) -> bool:
         return bool(meaningful(reading.sentence.rest) & self._example_words[reading.vocabulary.name])
+
+    @cached_property
+    def _own_nouns(self) -> dict[str, str]:
+        users = Counter(noun for vocabulary in self.domains.values() for noun in vocabulary.nouns)
+        return {name: any_of(noun for noun in it.nouns if users[noun] == 1) for name, it in self.domains.items()}
 
     @cached_property
     def _example_words(self) -> dict[str, set[str]]:
@@ -84,17 +118,12 @@ class Router:
         return english.corrections(keywords, known)
 
 
-def named_at(reading: Reading, *, in_passing: bool = False) -> int | None:
-    """Where the domain is first named. A noun inside one of its own places does not count."""
-    names = [str(reading.values.get(field.name, "")) for field in reading.vocabulary.of(PlaceField)]
-    text = re.sub(any_of(filter(None, names)), lambda name: "X" * len(name[0]), reading.sentence.text)
-    nouns = re.finditer(any_of(reading.vocabulary.nouns), text, re.IGNORECASE)
-    return next((it.start() for it in nouns if in_passing or not re.search(_IN_PASSING, text[: it.start()])), None)
+def moves_the_user(reading: Reading) -> bool:
+    return has(_MOVE_ME, reading.sentence.rest)
 
 
-def _first_named(readings: Sequence[Reading], position: Callable[[Reading], int | None]) -> Reading | None:
-    named = {at: reading for reading in readings if (at := position(reading)) is not None}
-    return named[min(named)] if named else None
+def _has_a_choice(reading: Reading) -> bool:
+    return any(field.name in reading.values for field in reading.vocabulary.of(ChoiceField))
 
 
 def _airports_said(reading: Reading) -> list[str]:
@@ -114,13 +143,22 @@ def _goes_far(reading: Reading, zone: str) -> bool:
 
 
 def _likest(similarity: Similarity, text: str, readings: Sequence[Reading]) -> Reading | None:
-    scores = [max((similarity(text, e) for e in it.vocabulary.domain.examples), default=0) for it in readings]
+    """By the whole message against the examples, and by the things in it against the nouns."""
+    has_the_thing = [_names_the_same_thing(similarity, reading) for reading in readings]
+    scores = [
+        max((similarity(text, example) for example in it.vocabulary.domain.examples), default=0)
+        + _FOR_THE_SAME_THING * same
+        for it, same in zip(readings, has_the_thing, strict=True)
+    ]
     best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
-    reading = readings[scores.index(best)]
     if best < _ALIKE or best - runner_up < _CLEAR_LEAD:
         return None
-    # A request for something that no domain offers can be worded just like one that does, so the thing is checked too.
-    thing = next(iter(reading.left), "")
-    if thing and (has("^an?", thing) or reading.vocabulary.place("destination")):
-        return reading if max(similarity(thing, noun) for noun in reading.vocabulary.nouns) >= _SAME_THING else None
-    return reading
+    # A request for something that no domain offers can be worded just like one that does.
+    reading = readings[at := scores.index(best)]
+    wants_a_thing = reading.left and (has("^an?", reading.left[0]) or reading.vocabulary.place("destination"))
+    return reading if has_the_thing[at] or not wants_a_thing else None
+
+
+def _names_the_same_thing(similarity: Similarity, reading: Reading) -> bool:
+    things = reading.left[:1] + [phrase for phrase in reading.left[1:4] if has("^an?", phrase)]
+    return any(similarity(thing, noun) >= _SAME_THING for thing in things for noun in reading.vocabulary.nouns)

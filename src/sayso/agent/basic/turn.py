@@ -96,7 +96,8 @@ class Turn:
         """Those that the message, or this part, describes best. None if it names another domain; all if it is vague."""
         said = meaningful(text or self.text)
         nouns = said & {noun for vocabulary in self.domains.values() for noun in vocabulary.nouns}
-        steps = [step for step in steps if not nouns or nouns & self.words_for(step)]
+        kinds = {name: said & vocabulary.kinds.keys() for name, vocabulary in self.domains.items()}
+        steps = [step for step in steps if not nouns or (kinds[step.domain] or nouns) & self.words_for(step)]
         scores = [(len(said & self.words_for(step)), self.text.endswith(step.label)) for step in steps]
         return [step for step, score in zip(steps, scores, strict=True) if score == max(scores)]
 
@@ -106,7 +107,8 @@ class Turn:
         vocabulary = self.domains[step.domain]
         place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
         days = [name for name in (*calendar.day_name, *calendar.month_name[1:]) if has(name[:3], step.label)]
-        return set(words(" ".join((step.label, place, tag_of(step), *nicknames, *days, *vocabulary.nouns))))
+        nouns = [noun for noun in vocabulary.nouns if vocabulary.kinds.get(noun, "") in step.label]
+        return set(words(" ".join((step.label, place, tag_of(step), *nicknames, *days, *nouns))))
 
     def last_said(self, by: str) -> str:
         return next((said.text for said in reversed(self.situation.recent) if said.by == by), "")

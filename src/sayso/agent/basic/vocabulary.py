@@ -1,5 +1,6 @@
 """A domain's words, gathered from what it declares."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -25,14 +26,21 @@ class Vocabulary:
         noun = self.name.replace("_", " ")
         return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
+    @property
+    def kind(self) -> ChoiceField | None:
+        """The field that says which thing is wanted, in a domain that covers many."""
+        return next((field for field in self.of(ChoiceField) if field.open and field.required), None)
+
+    @cached_property
+    def kinds(self) -> dict[str, str]:
+        """From each word for one of those things to its choice."""
+        choices = self.kind.choices.items() if self.kind else ()
+        return {word: name for name, others in choices for word in _with_plurals((name, *others))}
+
     @cached_property
     def nouns(self) -> frozenset[str]:
-        singular = (
-            self.name.replace("_", " "),
-            *self.domain.nouns,
-            *(self.providers if len(self.providers) > 1 else ()),
-        )
-        return frozenset(noun.casefold() + ending for noun in singular for ending in ("", "s"))
+        providers = self.providers if len(self.providers) > 1 else ()
+        return _with_plurals((self.name.replace("_", " "), *self.domain.nouns, *providers)).union(self.kinds)
 
     @cached_property
     def choices(self) -> frozenset[str]:
@@ -49,6 +57,10 @@ class Vocabulary:
         return self.place("destination") or self.place(None) or self.place("area")
 
     @property
+    def times(self) -> list[Field[Any]]:
+        return [field for field in self.fields if field.type in ("time", "window")]
+
+    @property
     def last_day(self) -> WindowField | None:
         """The field that is counted from another, and so also takes a length."""
         return next((field for field in self.of(WindowField) if field.after), None)
@@ -57,7 +69,11 @@ class Vocabulary:
         return [field for field in self.fields if isinstance(field, kind)]
 
     def place(self, role: str | None) -> PlaceField | None:
-        return next((field for field in self.of(PlaceField) if field.role == role), None)
+        return next((field for field in self.of(PlaceField) if field.role == role and field.searched), None)
+
+
+def _with_plurals(nouns: Iterable[str]) -> frozenset[str]:
+    return frozenset(noun.casefold() + ending for noun in nouns for ending in ("", "s"))
 
 
 def names_of(field: Field[Any]) -> set[str]:

@@ -1,0 +1,72 @@
+"""A change to something booked. Where its provider cannot make it, the scaffold offers a new booking in its place."""
+
+import re
+
+from sayso.agent.basic import loose
+from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.reading import NUMBER, Reading, read
+from sayso.agent.basic.turn import PRICE, Turn, ask, call, left_out
+from sayso.agent.reasoner import Thought
+from sayso.kit import CountField, TimeField
+from sayso.resolve.times import find_times
+from sayso.scaffold.situation import StepView
+
+_MOVING = {"reschedule", "modify", "push", "rebook", "date", "day"}
+_BARE_NUMBER = rf"(?i)\b(?:to|(?<=make it)|(?<=make that)) ({NUMBER})(?=\W*$|, | on | instead| please| tomorrow)"
+_SOMETHING_ELSE = r"(?i)[,.;]? (?:and|also|then),? (?=(?:\w+ ){1,2}(?:my|our|an?) )(?!make|move|change)"
+
+
+def to_a_booking(turn: Turn) -> Thought | None:
+    text, *others = re.split(_SOMETHING_ELSE, turn.plain)
+    which, to, new = text.partition(" to ")
+    steps = turn.named(turn.steps, which)
+    if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
+        return None
+    if len(steps) > 1 and to and turn.changing not in steps and not has("it|that", which):
+        return ask("Which one do you want to change?", [f"Move the {step.label} to {new}" for step in steps])
+    step = turn.latest(steps) or steps[0]
+    for start, end in reversed(find_times(which) if to else ()):  # these say which booking, and not what it becomes
+        which = which[:start] + which[end:]
+    text, vocabulary = which + to + new, turn.domains[step.domain]
+    if (number := re.search(_BARE_NUMBER, text)) and not vocabulary.last_day:
+        counts = [field for field in vocabulary.of(CountField) if field.units]
+        if counts and not has("move|push|reschedule|time", which):
+            ways = (
+                f"Move my {step.domain} to {number[1]}",
+                f"Change my {step.domain} to {number[1]} {counts[0].units[0]}",
+            )
+            return ask(f'What should "{number[1]}" be?', ways)
+        text = re.sub(_BARE_NUMBER, r"at \1", text)
+    reading = _read(turn, text, step)
+    reading.left += others
+    return _revise(reading, step) or Thought(f'Tell me what to change, like "move my {step.domain} to Saturday".')
+
+
+def more(turn: Turn) -> Thought | None:
+    """Other dates, while the ways to change a booking are being looked at."""
+    is_something_else = turn.says(rf"an? (\w+ )?booking|(me|us) (to|home)|{PRICE}|the \d.* one|the \d+[:.]\d+")
+    if is_something_else or (step := turn.changing) is None:
+        return None
+    reading = _read(turn, turn.text, step)
+    dates = {it.name: reading.values.pop(it.name) for it in reading.vocabulary.times if reading.values.get(it.name)}
+    reading.left += map(str, reading.values.values())
+    reading.values = dates
+    return _revise(reading, step)
+
+
+def _read(turn: Turn, text: str, step: StepView) -> Reading:
+    """Without the values that only describe the booking as it is."""
+    held, vocabulary = turn.words_for(step), turn.domains[step.domain]
+    reading = read(text, vocabulary, turn.situation.user.payment_methods, held | _MOVING, turn.asked)
+    loose.keep_the_day(reading, step)
+    for field in vocabulary.fields:
+        if field.type in ("place", "choice", "text") and meaningful(reading.values.get(field.name, "")) <= held:
+            reading.values.pop(field.name, None)
+    for time in vocabulary.of(TimeField):
+        loose.time_beside(turn, reading, step, time)
+    return reading
+
+
+def _revise(reading: Reading, step: StepView) -> Thought | None:
+    find = call(f"find_{step.domain}", step=step.id, **reading.values)
+    return Thought(left_out([*reading.left, reading.second]), (find,)) if reading.values else None
