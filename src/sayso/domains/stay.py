@@ -115,7 +115,7 @@ STAY = Domain(
         "hostel",
         "lodging",
         "guesthouse",
-        "rental house",
+        "a house",
         "holiday home",
     ),
     option="room",

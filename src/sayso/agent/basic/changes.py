@@ -5,7 +5,7 @@ import re
 from sayso.agent.basic import loose
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.reading import NUMBER, Reading, read
-from sayso.agent.basic.turn import PRICE, Turn, ask, call, left_out
+from sayso.agent.basic.turn import PRICE, Turn, ask, call, left_out, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.kit import CountField, TimeField
 from sayso.resolve.times import find_times
@@ -18,12 +18,14 @@ _SOMETHING_ELSE = r"(?i)[,.;]? (?:and|also|then),? (?=(?:\w+ ){1,2}(?:my|our|an?
 
 def to_a_booking(turn: Turn) -> Thought | None:
     text, *others = re.split(_SOMETHING_ELSE, turn.plain)
-    which, to, new = text.partition(" to ")
-    steps = turn.named(turn.steps, which)
+    called = {f"the {told_apart(step, turn.steps)} to ": step for step in turn.steps}  # as in the choices below
+    picked = next((name for name in called if name in text), None)
+    which, to, new = (text.replace(picked, "it to ") if picked else text).partition(" to ")
+    steps = [called[picked]] if picked else turn.named(turn.steps, which)
     if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
         return None
     if len(steps) > 1 and to and turn.changing not in steps and not has("it|that", which):
-        return ask("Which one do you want to change?", [f"Move the {step.label} to {new}" for step in steps])
+        return ask("Which one do you want to change?", [f"Move the {told_apart(it, steps)} to {new}" for it in steps])
     step = turn.latest(steps) or steps[0]
     for start, end in reversed(find_times(which) if to else ()):  # these say which booking, and not what it becomes
         which = which[:start] + which[end:]

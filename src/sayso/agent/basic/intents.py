@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sayso.agent.basic import changes, terms
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, tag_of
+from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.core.consent import Reply, read_reply
 from sayso.core.lifecycle import UNRESOLVED
@@ -38,7 +38,7 @@ def _cancel(turn: Turn) -> Thought:
     ):
         return Thought(f'I see nothing like "{what[1]}" to cancel.')
     if len(steps) > 1 and not turn.says(rf"{'cancel ' if order else ''}(\w+ ){{0,2}}(both|all|everything)"):
-        return ask(_WHICH_TO_CANCEL, [f"Cancel the {_told_apart(step, steps)}" for step in steps])
+        return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, steps)}" for step in steps])
     calls = (
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
@@ -49,11 +49,6 @@ def _cancel(turn: Turn) -> Thought:
 
 def _describes(turn: Turn, step: StepView, phrase: str) -> bool:
     return not meaningful(phrase) or bool(meaningful(phrase) & turn.words_for(step))
-
-
-def _told_apart(step: StepView, steps: list[StepView]) -> str:
-    has_a_twin = sum(other.label == step.label for other in steps) > 1
-    return f"{step.label} ({tag_of(step)})" if has_a_twin else step.label
 
 
 def _which_to_cancel(turn: Turn) -> Thought | None:

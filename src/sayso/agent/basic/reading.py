@@ -30,6 +30,7 @@ _PARTICULARS = (
 _LENGTH = rf"(?P<count>{NUMBER}|a)[ -](?P<unit>night|day|week)s?"
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
+_OF_SOMETHING_ELSE = r"((my|our) \w+ (is|starts|begins|leaves|departs)|^(i|we) have an?( \w+){1,2})\W*$"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
 _BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
 
@@ -221,7 +222,7 @@ def _cued_for(fields: Sequence[kit.Field[Any]], before: str, said: str) -> kit.F
 def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
     clause = re.split(r"[,;.] | and ", before)[-1]
     signs = (
-        (None, has(r"(my|our) \w+ (is|starts|begins|leaves|departs)\W*$", clause)),  # the time of something else
+        (None, has(_OF_SOMETHING_ELSE, clause)),
         ("arrival", has(ARRIVING, clause)),
         ("departure", has(rf"({LEAVING}|{any_of(field.cues)})( \w+)?\W*$", clause)),
         ("arrival", has("by|before", said)),

@@ -65,7 +65,9 @@ class Router:
         names = [str(reading.values.get(field.name, "")) for field in reading.vocabulary.of(PlaceField)]
         text = re.sub(any_of(filter(None, names)), lambda name: "X" * len(name[0]), reading.sentence.text)
         text = reading.sentence.text if in_passing else text
-        nouns = re.finditer(self._own_nouns[reading.vocabulary.name], text, re.IGNORECASE)
+        others = "|".join(nouns for name, nouns in self._own_nouns.items() if name != reading.vocabulary.name)
+        # Of two nouns in a row, the first only describes the second.
+        nouns = re.finditer(rf"(?i){self._own_nouns[reading.vocabulary.name]}(?! (?:{others or '(?!)'}))", text)
         return next((it.start() for it in nouns if in_passing or not re.search(_IN_PASSING, text[: it.start()])), None)
 
     def _first_named(self, readings: Sequence[Reading], *, in_passing: bool = False) -> Reading | None:

@@ -141,6 +141,11 @@ def tag_of(step: StepView) -> str:
     return step.booking.reference if step.booking else f"{step.state} {step.id[-6:]}"
 
 
+def told_apart(step: StepView, steps: Sequence[StepView]) -> str:
+    has_a_twin = sum(other.label == step.label for other in steps) > 1
+    return f"{step.label} ({tag_of(step)})" if has_a_twin else step.label
+
+
 def left_out(phrases: list[str]) -> str:
     listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
     return f"I left out {listed}, which I didn't understand or can't do." if listed else ""
