@@ -5,11 +5,18 @@ from datetime import UTC, datetime
 from sayso.agent.basic import basic_reasoner
 from sayso.agent.reasoner import Prompt
 from sayso.core.messages import Kind
+from sayso.domains.appointment import APPOINTMENT
+from sayso.domains.flight import FLIGHT
+from sayso.domains.ride import RIDE
+from sayso.domains.service import SERVICE
+from sayso.domains.stay import STAY
+from sayso.domains.table import TABLE
 from sayso.kit import Account, Adapter, ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
 from sayso.scaffold.situation import Situation, UserView
 from tests.rig import rows
 
 HOME, WORK, GYM, JFK = "12 Elm Street", "350 Fifth Avenue", "60 West 82nd Street", "(JFK)"
+BUILT_IN = (APPOINTMENT, FLIGHT, RIDE, SERVICE, STAY, TABLE)
 
 
 def _field(kind, name, **details):
@@ -55,6 +62,10 @@ def reasoner_for(*domains, embedding_model="off"):
     return basic_reasoner(adapters, embedding_model)
 
 
-async def first_call(reasoner, text):
+async def first_thought(reasoner, text):
     situation = Situation(now=datetime(2026, 6, 10, tzinfo=UTC), weekday="Wednesday", zone="UTC", user=UserView())
-    return (await reasoner.think(Prompt("", (), situation, text))).calls[0]
+    return await reasoner.think(Prompt("", (), situation, text))
+
+
+async def first_call(reasoner, text):
+    return (await first_thought(reasoner, text)).calls[0]

@@ -49,7 +49,7 @@ async def test_cancelling_gets_its_own_card(basic, ana):
         (["how much to cancel?"], "$0.00"),
         (["cancle my ride", "actually don't cancel my ride"], "stands"),
         (["cancel my dentist appointment"], "nothing like"),
-        (["change my ride to 8pm"], "new one first"),
+        (["change my ride"], "what to change"),
         (["what's the plate number?"], "DEMO"),
         (["how much was it?"], "Price: $"),
         (["never mind"], "cancel it"),

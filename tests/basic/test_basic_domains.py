@@ -7,7 +7,8 @@ import sayso.agent.basic
 from sayso.domains.flight import FLIGHT
 from sayso.domains.ride import RIDE
 from sayso.domains.stay import STAY
-from tests.basic.talk import GROOMING, first_call, reasoner_for
+from sayso.domains.table import TABLE
+from tests.basic.talk import BUILT_IN, GROOMING, first_call, reasoner_for
 
 
 async def test_a_domain_that_it_has_never_seen_has_its_fields_filled():
@@ -16,6 +17,11 @@ async def test_a_domain_that_it_has_never_seen_has_its_fields_filled():
     assert call.name == "find_grooming"
     values = {"area": "Park Slope", "day": "on Saturday", "weight": 30, "coat": "long", "pet": "Biscuit"}
     assert call.arguments == {"then": "propose", **values}
+
+
+async def test_a_name_with_no_cue_fills_the_one_text_that_is_needed():
+    call = await first_call(reasoner_for(*BUILT_IN, GROOMING), "Get Biscuit groomed on Saturday")
+    assert (call.name, call.arguments) == ("find_grooming", {"then": "propose", "day": "on Saturday", "pet": "Biscuit"})
 
 
 async def test_words_route_between_domains_and_a_menu_does_the_rest():
@@ -27,8 +33,7 @@ async def test_words_route_between_domains_and_a_menu_does_the_rest():
 
 
 def test_its_source_names_no_domain_or_provider():
-    banned = "|".join(
-        [*RIDE.nouns, *FLIGHT.nouns, *STAY.nouns[2:], "hotel", "non-stop", "pickup", "dropoff", "dentist"]
-    )
+    others = ("hotel", "non-stop", "pickup", "dropoff", "dentist", "doctor", "haircut", "plumber", "appointment")
+    banned = "|".join([*RIDE.nouns, *FLIGHT.nouns, *STAY.nouns[2:], *TABLE.nouns[:5], *others])
     for path in Path(sayso.agent.basic.__file__).parent.glob("*.py"):
         assert not re.findall(rf"(?i)\b(?:{banned})s?\b", path.read_text(encoding="utf-8")), path

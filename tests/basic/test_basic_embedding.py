@@ -1,9 +1,11 @@
 """With the real embedding model, and without it."""
 
+import json
 import os
 import socket
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ import pytest
 from sayso.agent.basic import embedding
 from sayso.domains.ride import RIDE
 from sayso.service.settings import DEFAULT_EMBEDDING_MODEL
-from tests.basic.talk import GROOMING, first_call, reasoner_for
+from tests.basic.talk import BUILT_IN, GROOMING, first_call, first_thought, reasoner_for
 
 _UNCLEAR = "my poodle could use a wash"
 _ASK_AND_EXIT = """
@@ -50,6 +52,27 @@ async def test_a_request_worded_like_a_ride_is_not_taken_for_one(folder, patient
     reasoner = reasoner_for(RIDE, embedding_model=folder)
     for text in ("find me a dentist", "book a flight to London", "flight to JFK", "renew my passport", "table for two"):
         assert (await first_call(reasoner, text)).name == "ask", text
+
+
+async def test_a_model_on_disk_is_waited_for_longer_than_a_download(folder, monkeypatch):
+    monkeypatch.setattr(embedding, "_LONGEST_WAIT_FOR_DOWNLOAD_SECONDS", 0)
+    reasoner = reasoner_for(*BUILT_IN, embedding_model=DEFAULT_EMBEDDING_MODEL)
+    call = await first_call(reasoner, "I need a neurologist on Monday")
+    assert (call.name, call.arguments["specialty"]) == ("find_appointment", "neurologist")
+
+
+async def test_requests_that_people_wrote_reach_their_domains(shared, folder, patient):
+    if not (cases := shared / "cases" / "requests.jsonl").exists():
+        pytest.skip(f"{cases} is missing")
+    ours = dict(restaurant="table", hotel="stay", salon="service", dentist="appointment", doctor="appointment")  # noqa: C408
+    reasoner, outcomes = reasoner_for(*BUILT_IN, embedding_model=folder), Counter()
+    for row in map(json.loads, cases.read_text(encoding="utf-8").splitlines()):
+        calls = (await first_thought(reasoner, row["text"])).calls
+        made = [call.name for call in calls if call.name not in ("note", "ask")]
+        is_right = made == [f"find_{ours.get(row['domain'], row['domain'])}"]
+        outcomes["right" if is_right else "wrong" if made else "asked"] += 1
+    assert outcomes["right"] >= 0.95 * outcomes.total(), outcomes
+    assert outcomes["wrong"] <= 0.02 * outcomes.total(), outcomes
 
 
 async def test_a_model_that_cannot_be_loaded_leaves_the_menu(tmp_path):

@@ -17,6 +17,7 @@ async def test_get_me_home_books_one_ride_and_only_after_a_yes(basic, ana):
     ("text", "expected"),
     [
         ("GET ME HOME", {"dropoff": HOME}),
+        ("XL home", {"dropoff": HOME, "product": "XL"}),
         ("tkae me hoem pls", {"dropoff": HOME}),
         ("good morning, could I get a txai to the office?", {"dropoff": WORK}),
         ("take me home, 14 Oak Street", {"dropoff": "14 Oak Street"}),
@@ -111,9 +112,7 @@ async def test_a_detail_that_no_field_holds_is_never_dropped_silently(ana, text,
     assert f'I left out "{detail}"' in heard(ana)
 
 
-@pytest.mark.parametrize(
-    "text", ["find me a dentist", "book a train to London", "renew my passport", "table for two", "a place to eat"]
-)
+@pytest.mark.parametrize("text", ["find me a lawyer", "book a train to London", "renew my passport"])
 async def test_what_it_cannot_do_is_told_what_it_can(ana, text):
     assert "a ride" in (await ana.say(text)).text
     assert not ana.plans

@@ -57,6 +57,12 @@ async def test_a_pick_goes_by_time_name_place_in_the_list_or_price(basic, ana):
     assert not await basic.bookings()
 
 
+@pytest.mark.parametrize("text", ["remove the bag", "I don't need a bag"])
+async def test_an_extra_that_is_turned_down_is_no_longer_searched_for(ana, text):
+    assert "no checked bag" in (await say_all(ana, "fly to Rome on Friday with a bag", "1", text)).text
+    assert "baggage" not in ana.step.values
+
+
 async def test_what_is_implied_but_not_given_is_asked_for(ana):
     assert "come back?" in (await ana.say("round trip to Paris on Friday")).text
     assert "How old" in (await say_all(ana, "Monday", "with 2 kids")).text

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sayso.agent.basic.english import GAP, has, meaningful, words
-from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place, names_a_day
+from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place, names_a_day, weekday_from
 from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_for
 from sayso.agent.basic.turn import CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import names_of
@@ -47,7 +47,7 @@ def place_as_kind(reading: Reading) -> None:
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     """Returns a question if a phrase would fit several fields."""
     _answer_which_field(turn, reading)
-    keep_the_day(reading, step)
+    keep_the_day(turn, reading, step)
     for phrase in list(reading.left):
         fields = _fitting(turn, reading, step, phrase)
         if len(fields) > 1 and not reading.values:
@@ -59,14 +59,16 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
     return None
 
 
-def keep_the_day(reading: Reading, step: StepView) -> None:
-    """A part of a day is part of the day that the step already holds."""
-    if reading.vocabulary.domain.seller and (step.card or step.booking):  # the scaffold goes by the time picked
-        return
+def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
+    """A part of a day is part of the days that the step already holds, and a weekday is one of them."""
+    is_picked = reading.vocabulary.domain.seller and (step.card or step.booking)
     for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
-        day = re.search(r"\d+ [A-Z][a-z]{2}\b", step.fields.get(name, ""))
-        if day and not names_a_day(reading.values[name]):
-            reading.values[name] = f"{day[0]} {reading.values[name]}"
+        said, held = reading.values[name], step.label if is_picked else step.fields.get(name, "")
+        days = list(dict.fromkeys(re.findall(r"\d+ [A-Z][a-z]{2}\b", held)))
+        if days and not names_a_day(said):
+            reading.values[name] = f"{' to '.join(days)} {said}"
+        elif len(days) > 1 and (day := weekday_from(days[0], said, turn.situation.now.date())):
+            reading.values[name] = day
 
 
 def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None:

@@ -1,7 +1,9 @@
 """Where a name starts and stops in a sentence, and whether a phrase looks like a place or a day."""
 
 import re
+from datetime import date, timedelta
 from functools import lru_cache
+from itertools import dropwhile, islice
 
 from sayso.agent.basic.english import FILLERS, GAP, VERBS, any_of, has, words
 from sayso.kit import Place
@@ -60,6 +62,16 @@ def airport_of(name: str) -> Place | None:
 
 def names_a_day(said: str) -> bool:
     return has(rf"{_DAY}|days?|nights", said)
+
+
+def weekday_from(first: str, said: str, today: date) -> str | None:
+    """With a date for the weekday that it opens with: from "15 Jun", "Thursday at 4" is "18 Jun at 4"."""
+    weekday = re.fullmatch(r"(?i)(?:on )?(\w+day)\b((?: at| morning| afternoon| evening).*)?", said)
+    year = (today + timedelta(days) for days in range(366))
+    week = islice(dropwhile(lambda day: f"{day.day} {day:%b}" != first, year), 7)
+    return next(
+        (f"{it.day} {it:%b}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None
+    )
 
 
 def two_days(said: str) -> tuple[str, str] | None:

@@ -54,6 +54,8 @@ def _meant(turn: Turn, step: StepView) -> list[OfferView]:
     said = meaningful(sentence.rest) - (vocabulary.nouns - vocabulary.kinds.keys()) - _PICKING
     if not said:
         return found if by_price or sentence.rest != turn.text else []
+    if vocabulary.domain.seller and all(map(str.isdigit, said)):  # a title holds a date and a time, and this is unclear
+        return []
     if named := [offer for offer in found if said <= set(words(offer.title))]:
         return named
     return _summarised(turn, step, found, sentence.rest) if points or by_price else []

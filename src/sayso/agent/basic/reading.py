@@ -206,7 +206,8 @@ def _times(it: Reading) -> None:
         it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
         if getattr(target, "arrival_buffer", None) is not None and (means := _meaning(target, said, before)):
             it.values[f"{target.name}_means"] = means
-    if last and last.span == "day" and (part := it.sentence.take("morning|afternoon|evening")):
+    takes_parts = any(window.span != "date" for window in it.vocabulary.of(kit.WindowField))
+    if takes_parts and (part := it.sentence.take("(?:morning|afternoon|evening)s?(?: only)?")):
         day = _cued_for(fields, part.string[: part.start()], part[0]) or fields[0]
         it.values[day.name] = f"{it.values.get(day.name, '')} {part[0]}".strip()
 

@@ -149,6 +149,13 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     if dropped := [name for name in reading.unwanted if name not in reading.values]:
         reading.values |= dict.fromkeys(dropped, "")
         goal = goal or (None if reading.vocabulary.domain.propose_best else "list")  # the one picked may include it
+    seller = reading.vocabulary.domain.seller
+    if (
+        seller
+        and seller in step.fields
+        and any(it.open and it.name in reading.values for it in reading.vocabulary.of(ChoiceField))
+    ):
+        reading.values.setdefault(seller, "")  # the one named was for something else
     loose.place_own_facts(turn, reading, step)
     if not reading.values and (notes := _notes(reading)):
         return Thought(left_out(reading.left), notes)

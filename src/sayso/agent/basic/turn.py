@@ -133,7 +133,7 @@ class Turn:
     @property
     def suggestions(self) -> str:
         examples = [f'"{example}"' for it in self.domains.values() for example in it.domain.examples[:1]]
-        return f"Try {' or '.join(examples[:4])}." if examples else ""
+        return f"Try {' or '.join(examples[:6])}." if examples else ""
 
 
 def tag_of(step: StepView) -> str:
