@@ -1,9 +1,17 @@
+"""Sayso's tools for another assistant, whose model does the reasoning. Only the user can confirm, and not from here."""
+
 from collections.abc import Sequence
 
+from starlette.routing import Route
+
 from sayso.agent.reasoner import Tool
+from sayso.channels.mcp.endpoint import Endpoint
+from sayso.channels.mcp.tokens import issue_token
 from sayso.channels.serving import Service
 from sayso.scaffold.world import World
 
+__all__ = ["issue_token", "service"]
+
 
 def service(world: World, tools: Sequence[Tool]) -> Service:
-    return Service()
+    return Service(routes=[Route("/mcp", Endpoint(world, tools), methods=["POST"])])

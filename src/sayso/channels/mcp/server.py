@@ -1,0 +1,69 @@
+"""The protocol, in both its generations. This is the only module that imports the SDK."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from functools import cache
+from importlib import metadata, resources
+from typing import Any, BinaryIO, cast
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
+
+from sayso.agent.reasoner import Tool
+from sayso.channels.mcp import calls
+from sayso.channels.pipe.reading import next_line
+from sayso.scaffold.world import World
+
+
+async def answer_request(
+    world: World, tools: Sequence[Tool], user: str, scope: Scope, receive: Receive, send: Send
+) -> None:
+    """Each request has a server of its own, so nothing in the SDK is shared between users."""
+    manager = StreamableHTTPSessionManager(_server_for(world, tools, user), stateless=True, json_response=True)
+    async with manager.run():
+        await manager.handle_request(scope, receive, send)
+
+
+async def answer_stdio(world: World, tools: Sequence[Tool], user: str, source: BinaryIO) -> None:
+    """Until the input ends."""
+    server = _server_for(world, tools, user)
+    # The SDK only iterates over its input. Its own reader takes lines of any length, and cannot be cancelled.
+    async with stdio_server(stdin=cast(Any, _lines(source))) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _server_for(world: World, tools: Sequence[Tool], user: str) -> Server[Any]:
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(tool) for tool in calls.offered(tools)])
+
+    async def call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        result = await calls.answer(world, tools, user, params.name, params.arguments or {})
+        text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
+        return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
+
+    return Server(
+        "sayso", version=_version(), instructions=_instructions(), on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _listed(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=True) if tool is calls.STATUS else None
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=hints)
+
+
+async def _lines(source: BinaryIO) -> AsyncIterator[str]:
+    while line := await next_line(source):
+        yield line.decode(errors="replace")
+
+
+@cache
+def _version() -> str:
+    return metadata.version("sayso")
+
+
+@cache
+def _instructions() -> str:
+    return resources.files("sayso.channels.mcp").joinpath("instructions.md").read_text(encoding="utf-8")

@@ -1,0 +1,38 @@
+"""`sayso mcp`: serves a host on standard input and output, for one local user, and runs the work meanwhile."""
+
+import asyncio
+import os
+import signal
+import sys
+
+from sayso.channels.mcp.server import answer_stdio
+from sayso.channels.racing import first_of
+from sayso.cli.environment import read_settings
+from sayso.cli.process import CommandError
+from sayso.service.runner import Runner
+from sayso.service.settings import Settings
+from sayso.service.wiring import open_app
+
+
+def serve_stdio(user: str) -> None:
+    if sys.stdin is None:
+        raise CommandError("Standard input is closed.")
+    try:
+        asyncio.run(_serve(read_settings(), user))
+    except* BrokenPipeError:  # the host has gone
+        raise BrokenPipeError from None
+
+
+async def _serve(settings: Settings, user: str) -> None:
+    # A buffer of our own: Python aborts at exit if a thread is still waiting on that of sys.stdin.
+    source = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
+    loop, terminated = asyncio.get_running_loop(), asyncio.Event()
+    # Hosts stop their servers with this, and a write that is under way should finish first.
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
+    try:
+        async with open_app(settings) as app:
+            app.world.store.ensure_user(user, settings.new_users_zone)
+            async with Runner(app, settings.home).running():
+                await first_of(answer_stdio(app.world, app.agent.toolbox.tools, user, source), terminated.wait())
+    finally:
+        signal.signal(signal.SIGTERM, before)
