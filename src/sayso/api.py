@@ -1,0 +1,247 @@
+"""Sayso inside your own program, for a channel of your own. Import these names from `sayso`.
+
+They are kept working from release to release, so none of them takes or gives an internal type.
+"""
+
+import asyncio
+import os
+import re
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import AsyncExitStack, aclosing, contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Protocol, Self, cast
+
+from sayso.channels.pipe.json_lines import message_as_json
+from sayso.channels.racing import first_of
+from sayso.core import messages as internal
+from sayso.scaffold.line import BadMessageError, Line, TakenOverError
+from sayso.service.runner import Runner
+from sayso.service.settings import SettingsError, load_settings
+from sayso.service.wiring import open_app
+from sayso.store import Store, StoreError
+
+_CHANNEL = "app"
+_USER_NAME = re.compile(r"[A-Za-z0-9._@-]{1,64}")
+
+
+class SaysoError(Exception):
+    """Sayso cannot go on with this. The message says why, in a sentence."""
+
+
+class RefusedError(SaysoError):
+    """A message or a press was not taken. Show the user why."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    """A button. Pressing its `id` stands for the user's own choice, so never give that to a model."""
+
+    id: str
+    label: str
+    role: str
+    """confirm, decline or choice."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """A field that the user is asked for."""
+
+    name: str
+    type: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Price:
+    amount: Decimal
+    currency: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Value:
+    """One of a request's values, and where it came from."""
+
+    name: str
+    value: str
+    source: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """A card's main terms, for programs. The user must be shown the message's whole text."""
+
+    provider: str
+    operation: str
+    price: Price | None
+    ceiling: Price | None
+    """The most that may be charged."""
+    over_cap: bool
+    fields: tuple[Value, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """From Sayso to the user. Its names are those of `sayso chat --json`."""
+
+    kind: str
+    """text, question, options, proposal, receipt, notice or error."""
+    text: str
+    plan: str | None = None
+    domain: str | None = None
+    fields: tuple[Question, ...] = ()
+    proposal: Proposal | None = None
+    actions: tuple[Action, ...] = ()
+    calendar: str | None = None
+    """An iCalendar file."""
+
+
+class Conversation(Protocol):
+    """One user's, from `Sayso.conversation`."""
+
+    async def send(self, text: str, *, id: str | None = None) -> None:
+        """Pass on what the user wrote. It is stored once this returns. With an `id` seen before, it is ignored."""
+
+    async def press(self, action_id: str) -> None:
+        """Pass on the user's press of an action. However often a card is pressed, it books at most once."""
+
+    def messages(self, *, until_idle: bool = False) -> AsyncIterator[Message]:
+        """Messages for the user, in order, until Sayso closes or, with `until_idle`, has answered all that was sent.
+
+        Each counts as shown once the next is asked for, and until then would come again. Read in one place at a time.
+        """
+
+
+class Sayso:
+    """Use it in `async with`. While it is open, it answers messages and watches bookings."""
+
+    def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
+        """Settings come from the environment and `sayso.toml`. `home` stands in for SAYSO_HOME, the data folder."""
+        self._overrides = {} if home is None else {"SAYSO_HOME": os.fspath(home)}
+        self._opened: _Opened | None = None
+        self._stack = AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        if self._opened:
+            raise SaysoError("This Sayso is already open.")
+        with _public_errors():
+            settings = load_settings({**os.environ, **self._overrides})
+            async with AsyncExitStack() as stack:
+                app = await stack.enter_async_context(open_app(settings))
+                await stack.enter_async_context(Runner(app, settings.home).running())
+                self._opened = _Opened(app.world.store, settings.new_users_zone)
+                self._stack = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._opened:
+            self._opened.closed.set()
+        self._opened = None
+        await self._stack.aclose()
+
+    async def conversation(self, user: str) -> Conversation:
+        """Moves this user's conversation here, creating the user if need be. Checking who they are is up to you."""
+        if self._opened is None:
+            raise SaysoError("Sayso is not open: use it in `async with`.")
+        if not _USER_NAME.fullmatch(user):
+            raise SaysoError("A user's name must be 1 to 64 letters, digits, or any of . _ - @")
+        with _public_errors():
+            return _Conversation(self._opened.line_to(user), self._opened.closed)
+
+
+class _Opened:
+    def __init__(self, store: Store, new_users_zone: str) -> None:
+        self.closed = asyncio.Event()
+        self._store = store
+        self._zone = new_users_zone
+        self._lines: dict[str, Line] = {}
+
+    def line_to(self, user: str) -> Line:
+        """The same one while it holds, since a new one would cut off whoever is reading the old."""
+        self._store.ensure_user(user, self._zone)
+        if user not in self._lines or not self._lines[user].is_current:
+            self._lines[user] = Line.held(self._store, user, _CHANNEL)
+        return self._lines[user]
+
+
+class _Conversation:
+    def __init__(self, line: Line, closed: asyncio.Event) -> None:
+        self._line = line
+        self._closed = closed
+
+    async def send(self, text: str, *, id: str | None = None) -> None:
+        with self._while_open():
+            self._line.send(text, id)
+
+    async def press(self, action_id: str) -> None:
+        with self._while_open():
+            self._line.press(action_id)
+
+    async def messages(self, *, until_idle: bool = False) -> AsyncIterator[Message]:
+        with self._while_open():
+            again = True
+            while again:  # the reader may have answered a message that was the last
+                again = False
+                deliveries = self._line.deliveries(until_idle=until_idle)
+                async with aclosing(cast(AsyncGenerator[internal.Message], deliveries)):
+                    while message := await self._next(deliveries):
+                        yield _public(message)
+                        again = True
+
+    async def _next(self, deliveries: AsyncIterator[internal.Message]) -> internal.Message | None:
+        async def delivered() -> internal.Message | None:
+            return await anext(deliveries, None)
+
+        async def closed() -> None:
+            await self._closed.wait()
+
+        return None if self._closed.is_set() else await first_of(delivered(), closed())
+
+    @contextmanager
+    def _while_open(self) -> Iterator[None]:
+        if self._closed.is_set():
+            raise SaysoError("Sayso has been closed.")
+        with _public_errors():
+            yield
+
+
+@contextmanager
+def _public_errors() -> Iterator[None]:
+    try:
+        yield
+    except BadMessageError as error:
+        raise RefusedError(str(error)) from None
+    except (SettingsError, StoreError, TakenOverError) as error:
+        raise SaysoError(str(error)) from None
+
+
+def _public(message: internal.Message) -> Message:
+    """By way of the chat's JSON, so that the two say the same."""
+    data = message_as_json(message)
+    return Message(
+        kind=str(data["kind"]),
+        text=data["text"],
+        plan=data.get("plan"),
+        domain=data.get("domain"),
+        fields=tuple(Question(name=it["name"], type=it["type"]) for it in data.get("fields", ())),
+        proposal=_proposal(data["proposal"]) if "proposal" in data else None,
+        actions=tuple(Action(id=it["id"], label=it["label"], role=it["role"]) for it in data.get("actions", ())),
+        calendar=data.get("calendar"),
+    )
+
+
+def _proposal(data: dict[str, Any]) -> Proposal:
+    return Proposal(
+        provider=data["provider"],
+        operation=data["operation"],
+        price=_price(data["price"]),
+        ceiling=_price(data["ceiling"]),
+        over_cap=data["over_cap"],
+        fields=tuple(
+            Value(name=it["name"], value=it["value"], source=str(it["source"]) if it["source"] else None)
+            for it in data["fields"]
+        ),
+    )
+
+
+def _price(data: dict[str, str] | None) -> Price | None:
+    return Price(amount=Decimal(data["amount"]), currency=data["currency"]) if data else None
