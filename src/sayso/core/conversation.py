@@ -90,7 +90,8 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.Attached():
             return chat.but(client=entry.seq, channel=fact.channel, address=fact.address)
         case facts.HostAnswered():
-            return _answered(chat, fact.call)
+            # A host polls, which would soon push out all that the user has said.
+            return _answered(chat, fact.call).but(recent=tuple(seq for seq in chat.recent if seq != fact.call))
         case facts.NotTold() if chat.is_in_focus(fact.message):
             return chat.but(focus=None)
         case facts.TurnBegan() if chat.turn and chat.turn.message == fact.message:

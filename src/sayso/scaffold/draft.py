@@ -8,7 +8,7 @@ from sayso.core.entries import HostAnswered
 from sayso.core.messages import Confirm, Kind, Link, Message, Settle
 from sayso.core.request import Goal
 from sayso.core.state import UserState
-from sayso.scaffold import drawing, showing, steps
+from sayso.scaffold import drawing, showing
 from sayso.scaffold.work import Work
 
 _LONGEST_PROSE = 4000
@@ -55,7 +55,8 @@ class Draft:
                     showing.show_in(work, tx, step.id, f"From {host}:", prompted=False)
                     result = result | {"awaiting_user_on": tx.state.chat.channel}
                 elif step.goal is Goal.QUOTE and step.offers:
-                    steps.drop(tx, step, "only a price was asked for")
+                    showing.close_quote(tx, step)
+                    result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
             told = tx.state.chat.profile.without_forgotten(drawing.lines(*said))
             tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
 

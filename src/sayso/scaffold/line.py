@@ -17,6 +17,7 @@ from sayso.store import Store, Transaction
 
 LONGEST_MESSAGE = 8000
 _LONGEST_ID = 256
+_MOST_FOR_A_HOST = MOST_A_MINUTE - 10  # the rest is kept for the user, who must be able to answer a card
 _POLL_SECONDS = 0.2  # for what other processes write; our own commits wake us at once
 _CLOCK_GRAIN = timedelta(seconds=1)  # platforms stamp messages in whole seconds
 _TOO_MANY = f"That's {MOST_A_MINUTE} messages in a minute, which is the limit, so I'm ignoring any more for now."
@@ -163,8 +164,9 @@ async def call_tool(store: Store, user: str, host: str, call: facts.ToolCall) ->
     with store.edit(user) as tx:
         if tx.state.chat.welcome is False:
             raise BadMessageError("This user has been disabled.")
-        if len(tx.state.chat.arrivals_before(tx.now)) >= MOST_A_MINUTE:
-            raise FloodError(f"That's more than {MOST_A_MINUTE} calls in a minute.")
+        if len(tx.state.chat.arrivals_before(tx.now)) >= _MOST_FOR_A_HOST:
+            raise FloodError(f"That's more than {_MOST_FOR_A_HOST} calls and messages in a minute.")
+        call = call.but(arguments=_redacted(call.arguments))
         seq = read = tx.append(facts.HostCalled(host=host, call=call)).seq
     with changes(store, user) as changed:
         while True:
@@ -175,6 +177,15 @@ async def call_tool(store: Store, user: str, host: str, call: facts.ToolCall) ->
                 if entry.fact == facts.TurnEnded(message=seq):
                     return {"error": "That was interrupted. Check the status before trying it again."}
             await changed()
+
+
+def _redacted(value: JsonValue) -> JsonValue:
+    if isinstance(value, dict):
+        return {name: _redacted(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_redacted(part) for part in value]
+    text = without_card_numbers(str(value))
+    return value if text == str(value) else text
 
 
 @contextmanager

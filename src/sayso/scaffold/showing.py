@@ -40,9 +40,14 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     message = message.but(footer=lines(drawing.plan_standing(tx.state, step), message.footer))
     work.send(tx, about(step, message.but(body=lines(lead, message.body))), prompted=prompted)
     if step.goal is Goal.QUOTE and not step.questions and not step.setback:
-        inquiry = Inquiry(domain=step.domain, given=step.given)
-        tx.append(facts.SessionChanged(session=tx.state.chat.session.but(inquiry=inquiry)))
-        steps.drop(tx, step, "only a price was asked for")
+        close_quote(tx, step)
+
+
+def close_quote(tx: Transaction, step: Step) -> None:
+    """Its request is kept, for a booking to start from."""
+    inquiry = Inquiry(domain=step.domain, given=step.given)
+    tx.append(facts.SessionChanged(session=tx.state.chat.session.but(inquiry=inquiry)))
+    steps.drop(tx, step, "only a price was asked for")
 
 
 async def show_again(work: Work, step: Step, lead: str = "", *, anew: bool = False) -> None:

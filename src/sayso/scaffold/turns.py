@@ -60,15 +60,23 @@ async def handle_inbox(world: World, agent: Agent, user: str) -> None:
             raise StoreError(f"The inbox of {user} points at entry {entry.seq}, which is not a message.")
         work = Work(world, user, cause=entry.seq, message=entry.seq)
         try:
-            try:
-                await _take_turn(work, agent, entry, entry.fact)
-            except StoreError:
-                raise
-            except Exception as error:
-                _apologise(work, error)
+            await _answer(work, agent, entry, entry.fact)
             work.log(facts.TurnEnded(message=entry.seq))
         except SupersededError:
             return
+
+
+async def _answer(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
+    try:
+        await _take_turn(work, agent, entry, received)
+    except StoreError:
+        raise
+    except Exception as error:
+        apology = _apology(work, error)
+        if isinstance(received, facts.HostCalled):
+            work.log(facts.HostAnswered(call=entry.seq, result={"error": apology}))
+        else:
+            work.say(Message(kind=Kind.ERROR, body=apology))
 
 
 async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
@@ -205,7 +213,7 @@ def _answerable(work: Work, answer: Answer) -> Step | None:
     return _still_open(work, answer.step, step.amendment.operation if step and step.amendment else BOOK)
 
 
-def _apologise(work: Work, error: Exception) -> None:
+def _apology(work: Work, error: Exception) -> str:
     if isinstance(error, OvertakenError):
         cause = "That changed while I was working on it."
     elif isinstance(error, ProviderError):
@@ -214,4 +222,4 @@ def _apologise(work: Work, error: Exception) -> None:
         logger.debug("a turn failed", exc_info=error)
         work.note(facts.Faulted(error=f"{type(error).__name__}: {error}"))
         cause = f"Something went wrong on my side ({type(error).__name__}), and it's in the log."
-    work.say(Message(kind=Kind.ERROR, body=f"{cause} {drawing.status_line(work.state)}"))
+    return f"{cause} {drawing.status_line(work.state)}"
