@@ -1,12 +1,16 @@
 """The one place where the parts are put together."""
 
+import json
+import logging
 import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from email.utils import format_datetime
 from functools import cache, cached_property
 from typing import Any
+from urllib.parse import parse_qsl
 
 import httpx2
 
@@ -16,19 +20,20 @@ from sayso.agent.loop import Agent
 from sayso.agent.reasoner import Reasoner
 from sayso.agent.tools import Toolbox
 from sayso.core.rules import operators_limit
-from sayso.kit import Adapter, Mode
+from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
-from sayso.scaffold.world import RateSource, World
-from sayso.service.providers import installed_adapters, providers_for
+from sayso.scaffold.world import Provider, RateSource, World
+from sayso.service.providers import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
 from sayso.service.settings import Settings, SettingsError
 
 Clock = Callable[[], datetime]
 
-IN_PROCESS_SANDBOX = "http://sandbox.invalid"
 _CONNECT_TIMEOUT_SECONDS = 10
 # Unbounded, so that a provider that hangs cannot use them all up. The sweep bounds its own calls.
 _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+
+logger = logging.getLogger(__name__)
 
 
 def utc_now() -> datetime:
@@ -52,14 +57,16 @@ async def open_app(
 ) -> AsyncIterator[App]:
     """Nothing runs until a runner, or a test, calls the handlers."""
     sandbox_url = settings.sandbox_url or IN_PROCESS_SANDBOX
-    providers = tuple(providers_for(settings, [*installed_adapters()] if adapters is None else adapters, sandbox_url))
+    found = plug_ins() if adapters is None else []
+    providers = tuple(providers_for(settings, adapters or usable(found), sandbox_url, found))
     sandboxed = [provider.account.mode is Mode.SANDBOX for provider in providers]
-    geocoder = Photon(f"{sandbox_url}/photon", invents=True) if all(sandboxed) else None
+    only_play = all(sandboxed) and bool(providers or not settings.providers)  # those configured may all be broken
+    geocoder = Photon(f"{sandbox_url}/photon", invents=True) if only_play else None
     model = model or _hosted_model(settings)
 
     # The pipeline bounds each whole call, so the client bounds only connecting.
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
-    mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)}
+    mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)} | stand_ins(providers, clock)
     with closing(settings.open_store(clock)) as store:
         async with httpx2.AsyncClient(
             verify=_trusted_roots(),
@@ -73,7 +80,7 @@ async def open_app(
                 providers=providers,
                 client=client,
                 geocoder=Photon(settings.geocoder_url) if settings.geocoder_url else geocoder,
-                rates=_rate_source(settings, sandbox_url if all(sandboxed) else None),
+                rates=_rate_source(settings, sandbox_url if only_play else None),
                 sandbox_url=sandbox_url if any(sandboxed) else None,
                 public_url=settings.public_url,
                 default_limit=operators_limit(settings.invited_limit, "month"),
@@ -81,6 +88,12 @@ async def open_app(
             )
             in_use = [provider.adapter for provider in providers]
             yield App(world, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model))
+
+
+def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.AsyncBaseTransport]:
+    """The transports of plug-ins that play their own provider, by base URL."""
+    sandboxed = (provider.adapter for provider in providers if provider.account.mode is Mode.SANDBOX)
+    return {base_url(it): _StandIn(it.stand_in, clock) for it in sandboxed if it.stand_in}
 
 
 @cache
@@ -119,3 +132,28 @@ class _InProcessSandbox(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         return await self._transport.handle_async_request(request)
+
+
+@dataclass
+class _StandIn(httpx2.AsyncBaseTransport):
+    answer: Callable[[Request], Response]
+    clock: Clock
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        body, kind = await request.aread(), request.headers.get("content-type", "")
+        try:
+            response = self.answer(
+                Request(
+                    request.method,
+                    str(request.url.copy_with(query=None)),
+                    # The date is a stand-in's only view of our clock, which the checks move.
+                    headers={**request.headers, "date": format_datetime(self.clock().astimezone(UTC), usegmt=True)},
+                    query=dict(request.url.params),
+                    json=json.loads(body) if body and "json" in kind else None,
+                    form=dict(parse_qsl(body.decode(), keep_blank_values=True)) if "urlencoded" in kind else None,
+                )
+            )
+            return httpx2.Response(response.status, headers=dict(response.headers), content=response.content)
+        except Exception as error:  # as a server would, since it may already have acted
+            logger.warning("The stand-in at %s raised %s.", request.url.host, type(error).__name__, exc_info=True)
+            return httpx2.Response(500)
