@@ -13,6 +13,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 log = typer.Typer(no_args_is_help=True, help="Export or verify the log.")
 sandbox = typer.Typer(no_args_is_help=True, help="Run the stand-ins for providers.")
 people = typer.Typer(no_args_is_help=True, help="Admit, limit, export or erase users.")
+adapter = typer.Typer(no_args_is_help=True, help="List the installed adapters, or check them.")
+app.add_typer(adapter, name="adapter")
 app.add_typer(people, name="user")
 app.add_typer(log, name="log")
 app.add_typer(sandbox, name="sandbox")
@@ -176,6 +178,24 @@ def trace(
     from sayso.cli import tracing
 
     tracing.trace(run_id, events, user, as_json=as_json)
+
+
+@adapter.command("list")
+def list_adapters() -> None:
+    """List what is installed, and how each is in use."""
+    from sayso.cli import adapters
+
+    adapters.show_installed()
+
+
+@adapter.command("check")
+def check_adapters(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this one. The default is all.")] = None,
+) -> None:
+    """Run the conformance checks, against the sandbox alone."""
+    from sayso.cli import adapters
+
+    adapters.check(name)
 
 
 @log.command()
