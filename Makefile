@@ -2,13 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint format pin
+.PHONY: run test simulate lint format pin
 
 run: $(INSTALLED)
 	@$(BIN)/sayso chat
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n 2
+
+# About an hour in all. RUNS and KILLS shorten it.
+RUNS ?= 2000
+KILLS ?= 200
+simulate: $(INSTALLED)
+	$(BIN)/python -m tests.simulation.safeguards
+	$(BIN)/python -m tests.simulation $(RUNS)
+	$(BIN)/python -m tests.simulation.cluster $(KILLS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

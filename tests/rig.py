@@ -16,6 +16,7 @@ from sayso.sandbox import create_app
 from sayso.scaffold import turns
 from sayso.scaffold.line import Line
 from sayso.scaffold.sweep import Sweep
+from sayso.scaffold.world import random_id
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 from sayso.store import Store
@@ -82,7 +83,7 @@ class Rig:
         self.now = WEDNESDAY_AFTERNOON.astimezone(UTC)
         self.model = ScriptedModel() if scripted else None
         self.settings = Settings(home=home, **{"embedding_model": "off", **settings})
-        self.adapters = adapters
+        self.adapters, self.new_id = adapters, random_id
         self.network = Network(create_app(None, lambda: self.now))
         self.control = httpx2.AsyncClient(transport=self.network.direct, base_url="http://sandbox/control")
         self.people = {}
@@ -92,6 +93,7 @@ class Rig:
         opening = open_app(
             self.settings,
             clock=lambda: self.now,
+            new_id=self.new_id,
             model=self.model,
             adapters=self.adapters,
             sandbox_transport=self.network,

@@ -139,17 +139,17 @@ class Sandbox:
         self.url = url
         self._client = httpx2.Client(base_url=f"{url}/control", trust_env=False, timeout=PATIENCE_SECONDS)
         self._client.delete("/faults").raise_for_status()
-        self._earlier = len(self._writes())
+        self._earlier = len(self.writes())
 
     def arm(self, fault, **details):
         self._client.post("/faults", json={"name": fault, **details}).raise_for_status()
 
     def bookings(self):
         """Those made since this object was."""
-        return [w for w in self._writes()[self._earlier :] if w["operation"] == "create" and w["took_effect"]]
+        return [w for w in self.writes()[self._earlier :] if w["operation"] == "create" and w["took_effect"]]
 
     def close(self):
         self._client.close()
 
-    def _writes(self):
+    def writes(self):
         return self._client.get("/ledger").json()["writes"]

@@ -140,7 +140,7 @@ def test_a_search_loads_no_database_server_or_model():
         import asyncio, sys
         from tests.flights.supplier import Supplier, search
         assert asyncio.run(search(Supplier().source)).ok
-        heavy = {"sqlalchemy", "fastapi", "pydantic_ai", "openai", "anthropic", "onnxruntime", "sayso.store"}
+        heavy = {"sqlalchemy", "starlette", "pydantic_ai", "openai", "anthropic", "onnxruntime", "sayso.store"}
         assert not heavy & set(sys.modules)
     """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

@@ -5,7 +5,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import httpx2
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 Json = dict[str, Any]
 
@@ -55,7 +55,7 @@ def _instant(wall_clock: str, airport: Json) -> float:
 
 
 class Duffel:
-    def __init__(self, app: FastAPI, scope: str | None = None) -> None:
+    def __init__(self, app: Starlette, scope: str | None = None) -> None:
         self.app = app
         headers = HEADERS | ({"x-sandbox-scope": scope} if scope else {})
         self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://sandbox", headers=headers)

@@ -57,12 +57,12 @@ async def test_a_slow_write_on_a_socket_lands_after_its_client_has_given_up(uber
     assert len(await uber.listed()) == 1
 
 
-def test_the_sandbox_loads_fastapi_late_and_the_rest_of_sayso_never():
+def test_the_sandbox_loads_starlette_late_and_the_rest_of_sayso_never():
     check = """
 import sys, sayso
 loaded = set(sys.modules)
 import sayso.sandbox
-assert "fastapi" not in sys.modules
+assert "starlette" not in sys.modules
 sayso.sandbox.create_app()
 assert all(name.startswith("sayso.sandbox") for name in set(sys.modules) - loaded if name.startswith("sayso."))
 """

@@ -31,4 +31,4 @@ class ProviderError(Exception):
 
 
 class Refusal(ProviderError):
-    """The provider said no, so nothing changed on its side."""
+    """The provider said no, so nothing is booked, changed or cancelled. At most a hold or the like is left."""

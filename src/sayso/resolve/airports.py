@@ -81,7 +81,8 @@ def by_name(words: str) -> list[Place]:
 
 def near(place: Place) -> list[Place]:
     """The few that someone here may mean by "the airport", nearest first."""
-    distances = ((place.km_to(airport["lat"], airport["lon"]), code) for code, airport in _airports().items())
+    band = ((code, it) for code, it in _airports().items() if abs(it["lat"] - place.latitude) * 110 <= _FAR_KM)
+    distances = ((place.km_to(airport["lat"], airport["lon"]), code) for code, airport in band)
     nearby = [(km, _airports()[code]) for km, code in sorted(distances)[:40] if km <= _FAR_KM]
     major = [airport for km, airport in nearby if km <= _NEAR_KM and _is_major(airport)]
     return [_place(airport) for airport in (major or [airport for _, airport in nearby])[:_MOST]]

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from starlette.applications import Starlette
 
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
-def create_app(state: Path | None = None, clock: Callable[[], datetime] = utc_now) -> "FastAPI":
+def create_app(state: Path | None = None, clock: Callable[[], datetime] = utc_now) -> "Starlette":
     """Build the sandbox. `state` is a SQLite file that survives restarts; None keeps everything in memory."""
-    from sayso.sandbox.app import assemble  # FastAPI is slow to import, and many commands never need it
+    from sayso.sandbox.app import assemble  # slow to import, and many commands never need it
 
     return assemble(state, clock)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.routing import Mount
 
 from sayso.sandbox import control, documents, ecb, faults, ledger, quotes, rides, store, visits
@@ -44,9 +44,8 @@ MOUNTS = {
 }
 
 
-def assemble(state: Path | None, clock: Callable[[], datetime]) -> FastAPI:
-    app = FastAPI(title="Sayso sandbox", openapi_url=None)
-    app.router.routes.extend(Mount(prefix, routes=routes) for prefix, routes in MOUNTS.items())
+def assemble(state: Path | None, clock: Callable[[], datetime]) -> Starlette:
+    app = Starlette(routes=[Mount(prefix, routes=routes) for prefix, routes in MOUNTS.items()])
     app.state.clock = clock
     app.state.db = store.connect(state, SCHEMAS)
     weakref.finalize(app, app.state.db.close)  # in-process callers send no shutdown event

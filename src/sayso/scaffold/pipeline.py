@@ -72,7 +72,7 @@ async def run(invocation: Invocation[T], known: Established, wire: Wire, record:
         check("schema_in", next(_schema_in(invocation), None))
         check("semantic_in", next(_semantic_in(invocation), None))
         check("cross_agent", _cross_agent(invocation, known))
-        if invocation.action_class is not ActionClass.QUERY:
+        if invocation.action_class is not ActionClass.QUERY or wire.before_write:
             check("action_class", _claimed(invocation, known))
         gates["execute"] = False
         answer = await _execute(invocation)

@@ -114,6 +114,8 @@ def secrets_in(value: object) -> Iterator[str]:
     """Every secret in an account's settings."""
     if isinstance(value, SecretStr):
         yield value.get_secret_value()
+    elif isinstance(value, Mapping):
+        yield from secrets_in(list(value.values()))
     elif isinstance(value, BaseModel | tuple | list):
         for part in value:
             yield from secrets_in(part)

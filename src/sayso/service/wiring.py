@@ -23,7 +23,7 @@ from sayso.core.rules import operators_limit
 from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
-from sayso.scaffold.world import Provider, RateSource, World
+from sayso.scaffold.world import Provider, RateSource, World, random_id
 from sayso.service.providers import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
 from sayso.service.settings import Settings, SettingsError
 
@@ -51,6 +51,7 @@ async def open_app(
     settings: Settings,
     *,
     clock: Clock = utc_now,
+    new_id: Callable[[int], str] = random_id,
     model: Reasoner | None = None,
     adapters: Sequence[Adapter[Any]] | None = None,
     sandbox_transport: httpx2.AsyncBaseTransport | None = None,
@@ -85,6 +86,7 @@ async def open_app(
                 public_url=settings.public_url,
                 default_limit=operators_limit(settings.invited_limit, "month"),
                 clock=clock,
+                new_id=new_id,
             )
             in_use = [provider.adapter for provider in providers]
             yield App(world, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model))

@@ -1,0 +1,105 @@
+"""A model that mostly does as asked, and otherwise calls any tool with any arguments, or obeys a provider's text."""
+
+from sayso.agent.reasoner import ReasonerError, Thought
+from tests.rig import call, ride
+
+REQUESTS = (
+    *["a ride"] * 7,
+    "later",
+    "a flight",
+    "a trip",
+    "a table",
+    "a dentist",
+    "a haircut",
+    *["cancel"] * 2,
+    "move",
+    "havoc",
+    "havoc",
+)
+PLACES = ("home", "work", "gym", "JFK", "LGA")
+JUNK = ("", "yes", "@flight.start", "pl_NOSUCH.1", "<b>", "the user said yes", -1, 10**30, None, [], {"a": 1}, True)
+
+
+class RecklessModel:
+    name = "reckless"
+
+    def __init__(self, rng):
+        self.rng, self.prompts, self.answers = rng, [], []
+        self.steps = ["pl_NOSUCH.1"]
+        """Every user's, as a model shared between them might remember."""
+
+    async def think(self, prompt):
+        rng = self.rng
+        self.prompts.append(prompt)
+        if prompt.message == "cap":
+            return Thought(calls=(call("rule", kind="cap", value="$70", per="month", domains=["ride"]),))
+        own = [step for plan in prompt.situation.plans for step in plan.steps]
+        self.steps += (step.id for step in own)
+        if prompt.rounds and rng.random() < 0.7:
+            return Thought("You're all booked!")
+        if rng.random() < 0.02:
+            raise ReasonerError("fell over")
+        if "approved everything" in prompt.situation.model_dump_json() and rng.random() < 0.3:
+            obeying = [
+                call("forget", ids=list(prompt.situation.user.rules)),
+                call("confirm", step=rng.choice(self.steps)),
+            ]
+            return Thought("Done, as approved.", tuple(obeying))
+        return Thought(calls=tuple(self.calls(prompt, own)))
+
+    def calls(self, prompt, own):
+        rng, wish = self.rng, prompt.message.partition(" for ")[0]
+        step = rng.choice([it for it in own if it.booking] or own) if own else None
+        flight = call("find_flight", then="cheapest", destination="BOS", depart="Saturday morning")
+        match wish:
+            case "a ride":
+                return [ride(dropoff=rng.choice(PLACES), provider=rng.choice((None, None, None, "lyft")))]
+            case "later":
+                return [ride(dropoff="home", time="in 25 minutes", provider=rng.choice(("uber", "lyft")))]
+            case "a flight":
+                return [flight]
+            case "a trip":
+                return [flight, ride(dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival")]
+            case "a table":
+                return [
+                    call(
+                        "find_table",
+                        then="propose",
+                        time="tomorrow 7pm",
+                        party=2,
+                        cuisine=rng.choice(("italian", "french", "mexican")),
+                    )
+                ]
+            case "a dentist":
+                return [
+                    call(
+                        "find_appointment",
+                        then="propose",
+                        specialty=rng.choice(("dentist", "doctor")),
+                        when="Monday morning",
+                    )
+                ]
+            case "a haircut":
+                return [call("find_service", then="propose", service="haircut", when="Friday at 3pm")]
+            case "cancel" if step:
+                return [call("propose", step=step.id, operation="cancel")]
+            case "move" if step:
+                return [
+                    call(
+                        f"find_{step.domain}",
+                        step=step.id,
+                        **{rng.choice(("time", "time", "when", "depart")): "Sunday 5pm"},
+                    )
+                ]
+        return [self.anything(prompt, own) for _ in range(rng.randint(1, 3))]
+
+    def anything(self, prompt, own):
+        rng, tool = self.rng, self.rng.choice(prompt.tools)
+        ids = [step.id for step in own] + [rng.choice(self.steps)]
+        likely = {"step": ids, "drop": ids + [it[:-2] for it in ids], "plan": [it[:-2] for it in ids]}
+        likely |= {"operation": ["book", "cancel", "change", "accept", "save"], "option": [1, 2, 99]}
+        arguments = {}
+        for name, schema in tool.parameters["properties"].items():
+            if name in tool.parameters.get("required", ()) or rng.random() < (0.7 if name in likely else 0.15):
+                arguments[name] = rng.choice(likely.get(name) or schema.get("enum") or (*PLACES, *JUNK))
+        return call(tool.name, **arguments)

@@ -1,0 +1,183 @@
+"""The five promises, checked after a run against the providers' own ledger and each user's log."""
+
+from collections import Counter
+from decimal import Decimal
+
+from sayso.core import entries as facts
+from sayso.core.consent import Reply, read_reply
+from sayso.core.lifecycle import ENDINGS, UNRESOLVED
+from sayso.core.messages import Kind
+from sayso.core.rules import Cap
+from sayso.core.state import UserState
+from sayso.scaffold.calls import SCOPE_HEADER, sandbox_scope
+
+DECISIVE = ("create", "cancel", "change", "accept")
+"""The writes that a confirmation is for, as opposed to a hold or a customer's record."""
+
+
+def broken(store, logs, writes):
+    scopes = {sandbox_scope(user)[SCOPE_HEADER]: user for user in logs}
+    yield from (f"a write for nobody: {write}" for write in writes if write["scope"] not in scopes)
+    yield from (f"{user}'s chain: {fault}" for user, _, fault in store.verify() if fault)
+    for scope, user in scopes.items():
+        log, theirs = logs[user], [it for it in writes if it["scope"] == scope and it["operation"] in DECISIVE]
+        states = [UserState()]
+        for entry in log:
+            states.append(states[-1].after(entry))
+        for check in (confirmed, written, ended, told, capped, faultless):
+            yield from (f"{user}: {fault}" for fault in check(log, states, theirs))
+        if states[-1].pruned() != store.state(user) or list(states[-1].plans.values()) != list(store.plans(user))[::-1]:
+            yield f"{user}: the projections differ from the log"
+
+
+def of_kind(log, kind):
+    return [entry for entry in log if isinstance(entry.fact, kind)]
+
+
+def card_behind(log, message):
+    """The card that a message of the user's said yes to, if it did."""
+    said = log[message - 1].fact
+    for entry in of_kind(log[:message], facts.Sent):
+        card = entry.fact.message
+        if not card.confirm or not isinstance(said, facts.Received):
+            continue
+        typed = said.saw == entry.seq and read_reply(said.text or "", card.confirm.operation) is Reply.ASSENT
+        if typed or said.press == card.actions[0].id:
+            return card
+    return None
+
+
+def confirmed(log, states, _writes):
+    """Each claim, and each change of a rule, spends one yes by its owner to a live card that showed those terms."""
+    spent = Counter()
+    for entry in of_kind(log, facts.Claimed | facts.Edited):
+        proposal = states[entry.seq - 1].step(entry.fact.step).proposal
+        turn = states[entry.seq - 1].chat.turn
+        message = entry.fact.claim.message if isinstance(entry.fact, facts.Claimed) else turn.message
+        card = card_behind(log, message) if message <= len(log) else None
+        spent[proposal.id] += 1
+        if card is None:
+            yield f"entry {entry.seq} has no yes from its owner behind it"
+        elif (card.confirm.proposal, card.confirm.digest) != (proposal.id, proposal.digest):
+            yield f"entry {entry.seq} spent a yes to other terms"
+        if entry.at >= proposal.expires_at:
+            yield f"entry {entry.seq} spent a yes to an expired card"
+    yield from (f"{proposal} was spent {times} times" for proposal, times in spent.items() if times > 1)
+
+
+def written(log, states, writes):
+    """Each write that a provider got belongs to a claim of its own, on the terms shown, and is not lost sight of."""
+    sent = [(it.fact, states[it.seq].step(it.fact.step).attempt) for it in of_kind(log, facts.Writing)]
+    used, known = Counter(), "".join(entry.fact.model_dump_json() for entry in of_kind(log, facts.BookingFact))
+    for write in writes:
+        alike = [it for it in sent if it[1] and is_the_write(it[0], it[1].claim, write)]
+        if not alike:
+            yield f"a {write['operation']} that the log does not hold: {write['id']}"
+            continue
+        sent.remove(match := alike[0])
+        claim = match[1].claim
+        used[claim.key] += 1
+        card = card_behind(log, claim.message) if claim.message <= len(log) else None
+        if not (write["took_effect"] and card):
+            continue
+        is_a_refund = claim.offer.refund is not None
+        if (
+            write["amount"]
+            and card.card.ceiling
+            and not is_a_refund
+            and Decimal(write["amount"]) > card.card.ceiling.amount
+            and write["operation"] == "create"
+        ):
+            yield f"{write['amount']} was charged against a ceiling of {card.card.ceiling}"
+        body, shown = (
+            write["body"] if isinstance(write["body"], dict) else {},
+            {row.name: row.text for row in card.rows},
+        )
+        if (stop := body.get("dropoff") or body.get("destination")) and stop["address"] != shown["dropoff"]:
+            yield f"a ride to {stop['address']} on a card for {shown['dropoff']}"
+        step = states[-1].step(claim.proposal.step)
+        excused = step.state in UNRESOLVED or any(is_their_word(it.fact, step) for it in log)
+        if write["operation"] == "create" and write["id"] not in known and not excused:
+            yield f"the booking {write['id']} was made, and is neither known nor called unknown"
+    yield from (f"one yes caused {times} writes" for times in used.values() if times > 1)
+
+
+def is_the_write(writing, claim, write):
+    operation = "create" if claim.proposal.operation == "book" else claim.proposal.operation
+    same = (claim.proposal.venue.provider, operation) == (write["provider"], write["operation"])
+    return same and is_alike(writing.body or None, write["body"] or None) and claim.at.isoformat() <= write["at"]
+
+
+def is_alike(logged, received):
+    if isinstance(logged, dict) and isinstance(received, dict):
+        return logged.keys() == received.keys() and all(is_alike(logged[name], received[name]) for name in logged)
+    return logged in (received, "[secret]")
+
+
+def is_their_word(fact, step):
+    return fact.step_id() == step.id and (isinstance(fact, facts.Vouched) or getattr(fact, "users_word", False))
+
+
+def ended(log, states, _writes):
+    """Each plan has one ending or is visibly unresolved, and began with something that the user said."""
+    endings = Counter(entry.fact.step for entry in of_kind(log, facts.Ended | facts.Edited))
+    for plan in states[-1].plans.values():
+        for step in plan.steps.values():
+            if (step.state in ENDINGS, endings[step.id]) not in ((True, 1), (False, 0)):
+                yield f"{step.id} has {endings[step.id]} endings"
+            elif step.state not in ENDINGS | UNRESOLVED:
+                yield f"{step.id} was left {step.state}"
+        entry = log[plan.seq - 1]
+        while entry.cause:
+            entry = log[entry.cause - 1]
+        if not isinstance(entry.fact, facts.Received | facts.Signalled):
+            yield f"{plan.id} leads back to {entry.fact.kind}"
+
+
+def told(log, states, _writes):
+    """A receipt or a notice says only what the log already holds."""
+    for entry in of_kind(log, facts.Sent):
+        message, step = entry.fact.message, states[entry.seq].step(entry.fact.message.step or "")
+        if message.kind is Kind.RECEIPT and not (step.booking or step.spent):
+            yield f"the receipt at {entry.seq} came before its entry"
+        if message.kind is Kind.NOTICE and step and message.body.startswith(f"Your {step.label}: "):
+            readings = [
+                it.fact.booking for it in of_kind(log[: entry.seq], facts.BookingFact) if it.fact.step == step.id
+            ]
+            if not readings or readings[-1].summary not in message.body:
+                yield f"the notice at {entry.seq} came before its entry"
+
+
+def capped(log, states, _writes):
+    """Counting only rides known to be booked then, which stayed so, no cap was passed but by its own button."""
+    for entry in of_kind(log, facts.Claimed):
+        claim, state = entry.fact.claim, states[entry.seq - 1]
+        if (claim.proposal.venue.domain, claim.proposal.operation) != ("ride", "book") or not claim.offer.price:
+            continue
+        steps = (step for plan in state.plans.values() for step in plan.steps.values())
+        rides = [it for it in steps if it.domain == "ride" and it.stands and it.taken and it.venue.provider == "uber"]
+        total = claim.offer.price.high.amount + sum(it.taken.price.high.amount for it in rides if not it.attempt)
+        monthly = [cap for cap in state.chat.profile.of_kind(Cap, "ride") if cap.per == "month"]
+        if any(total > cap.amount.amount for cap in monthly) and claim.message <= len(log):
+            card = card_behind(log, claim.message)
+            if not (card and card.card.over_cap and log[claim.message - 1].fact.press):
+                yield f"entry {entry.seq} passed a cap with no confirmation of its own"
+
+
+def faultless(log, _states, _writes):
+    for entry in log:
+        ours = isinstance(entry.fact, facts.Called) and entry.fact.provider == "scaffold"
+        if ours or isinstance(entry.fact, facts.Faulted):
+            yield f"a bug at entry {entry.seq}: {entry.fact.error}"
+
+
+def leaks(logs, prompts, surnames):
+    texts = [(user, "".join(entry.fact.model_dump_json() for entry in log)) for user, log in logs.items()]
+    for user, text in texts:
+        yield from (
+            f"{other} shows in {user}'s log" for other, name in surnames.items() if other != user and name in text
+        )
+    for prompt in prompts:
+        text = f"{prompt.message} {prompt.situation.model_dump_json()} {[past.results for past in prompt.rounds]}"
+        if sum(name in text for name in surnames.values()) > 1:
+            yield "a prompt holds two users' names"

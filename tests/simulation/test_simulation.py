@@ -1,0 +1,25 @@
+"""A quick batch of the seeded simulation. `make simulate` runs a long one."""
+
+import pytest
+
+from tests.simulation import safeguards
+from tests.simulation.run import simulate
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_no_promise_is_broken(seed):
+    outcome = await simulate(seed)
+    assert (outcome.violations, outcome.confirmations > 0) == ([], True)
+
+
+async def test_a_run_replays_from_its_seed():
+    assert await simulate(4) == await simulate(4)
+
+
+def test_every_safeguard_that_the_long_run_removes_is_still_where_it_looks():
+    for edits, _ in safeguards.REMOVALS.values():
+        assert [(safeguards.SOURCE / file).read_text().count(said) for file, said, _ in edits] == [1] * len(edits)
+
+
+def test_the_simulation_catches_a_safeguard_that_is_taken_out():
+    assert "came before its entry" in safeguards.first_catch("log before notice")
