@@ -1,13 +1,34 @@
-from collections.abc import Callable
+"""The Telegram Bot API, by long polling or by webhook."""
 
+from collections.abc import Callable
+from functools import partial
+
+from sayso.channels.chats.courier import Courier
+from sayso.channels.chats.wire import CallError
 from sayso.channels.serving import Service
-from sayso.kit import Frozen
+from sayso.channels.telegram.api import Api, Bot
+from sayso.channels.telegram.intake import Intake
+from sayso.channels.telegram.sending import Telegram
 from sayso.scaffold.world import World
 
-
-class Bot(Frozen):
-    pass
+__all__ = ["Bot", "check", "service"]
 
 
 def service(world: World, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
-    return Service()
+    api = Api(world.client, settings)
+    courier = Courier(world, Telegram(api), owns_the_work)
+    intake = Intake(world, api, courier, owns_the_work)
+    return Service(intake.routes, partial(courier.running, intake.run))
+
+
+async def check(world: World, settings: Bot) -> str | None:
+    """What is wrong and how to fix it, if anything is. It changes nothing."""
+    try:
+        await Api(world.client, settings).call("getMe")
+    except CallError as error:
+        if error.code in (401, 404):
+            return "Telegram does not accept channels.telegram.token: copy it again from @BotFather."
+        return f"{error}: check the network, and channels.telegram.url."
+    if settings.webhook_secret and not (world.public_url or "").startswith("https://"):
+        return "Telegram's webhook needs an https:// public_url: set one, or remove webhook_secret to poll instead."
+    return None

@@ -1,0 +1,103 @@
+"""Gets updates, by long polling or by webhook. Either way Telegram hears that we have one only once it is stored."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from functools import partial
+
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from sayso.channels.bodies import read_body
+from sayso.channels.chats.courier import Courier, explained
+from sayso.channels.chats.door import Door
+from sayso.channels.chats.pace import back_off_seconds, pause
+from sayso.channels.chats.wire import CALL_SECONDS, CallError, matches, object_in, read
+from sayso.channels.telegram.api import Api
+from sayso.channels.telegram.updates import WANTED, Numbered, Update
+from sayso.scaffold.world import World
+from sayso.store import StoreError
+
+PATH = "/channels/telegram"
+_POLL_SECONDS = 25
+_IDLE_SECONDS = 0.25
+_CONFLICT = 409
+
+logger = logging.getLogger(__name__)
+
+
+class Intake:
+    def __init__(self, world: World, api: Api, courier: Courier, owns_the_work: Callable[[], bool]) -> None:
+        self.routes = [Route(PATH, self._webhook, methods=["POST"])] if api.bot.webhook_secret else []
+        self._world = world
+        self._api = api
+        self._courier = courier
+        self._door = Door(world, courier)
+        self._owns_the_work = owns_the_work
+        self._announced = False
+        self._offset: int | None = None
+
+    async def run(self) -> None:
+        failures = 0
+        while not (self._announced and self.routes):
+            if not self._owns_the_work():
+                await asyncio.sleep(_IDLE_SECONDS)
+                continue
+            try:
+                await (self._poll() if self._announced else self._announce())
+                failures = 0
+            except Exception as error:
+                failures += 1
+                conflict = isinstance(error, CallError) and error.code == _CONFLICT
+                advice = " Is another program using this bot's token?" * conflict
+                logger.warning("Cannot hear from Telegram: %s.%s", explained(error).rstrip("."), advice)
+                asked = error.wait_seconds if isinstance(error, CallError) else 0
+                await pause(self._world.clock, max(asked, back_off_seconds(failures)))
+
+    async def _announce(self) -> None:
+        """Tells Telegram which way updates are to come. Those that wait there are kept."""
+        if (secret := self._api.bot.webhook_secret) is None:
+            await self._api.call("deleteWebhook")
+        elif self._world.public_url:
+            webhook = {"url": self._world.public_url + PATH, "secret_token": secret.get_secret_value()}
+            # One connection, since over several a user's messages could overtake each other.
+            await self._api.call("setWebhook", webhook | {"allowed_updates": WANTED, "max_connections": 1})
+        else:
+            logger.warning("Telegram was not told where its webhook is, since public_url is not set.")
+        self._announced = True
+
+    async def _poll(self) -> None:
+        asking = {"timeout": _POLL_SECONDS, "allowed_updates": WANTED}
+        offset = {} if self._offset is None else {"offset": self._offset}
+        updates = await self._api.call("getUpdates", asking | offset, seconds=_POLL_SECONDS + CALL_SECONDS)
+        # The offset has done its job. Kept, it would delete the lower ids that may follow a quiet week.
+        self._offset = None
+        for raw in updates:
+            self._take(raw)
+            if numbered := read(Numbered, raw):
+                self._offset = numbered.update_id + 1
+        if self._offset is None:  # so that a server that answers at once is not asked in a tight loop
+            await asyncio.sleep(_IDLE_SECONDS)
+
+    async def _webhook(self, request: Request) -> Response:
+        secret = self._api.bot.webhook_secret
+        if not (secret and matches(request.headers.get("x-telegram-bot-api-secret-token"), secret)):
+            return PlainTextResponse("The secret token is wrong.", 401)
+        self._take(object_in(await read_body(request)))
+        return Response()
+
+    def _take(self, raw: object) -> None:
+        """Raises only if the store does: any other failure would come again with each redelivery."""
+        if (update := read(Update, raw)) is None:
+            logger.warning("An update from Telegram could not be read, and was skipped.")
+            return
+        try:
+            if arrival := update.arrival(self._api.bot.id):
+                self._door.admit(arrival)
+        except StoreError:
+            raise
+        except Exception as error:
+            logger.error("An update from Telegram was skipped, because of %s.", explained(error))
+        if tap := update.callback_query:  # stops the button's spinner
+            self._courier.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))

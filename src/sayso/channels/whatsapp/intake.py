@@ -1,0 +1,90 @@
+"""Stores a webhook's events. Each is safe to take twice, since a failure brings the whole batch again."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+
+from sayso.channels.chats.courier import Courier, explained
+from sayso.channels.chats.door import Arrival, Door, moment
+from sayso.channels.whatsapp import failures
+from sayso.channels.whatsapp.api import CHANNEL, Number
+from sayso.channels.whatsapp.events import Changed, Event, Failure, Party, Said
+from sayso.channels.whatsapp.window import Window
+from sayso.core import entries as facts
+from sayso.core.messages import Kind, Message
+from sayso.scaffold import steps
+from sayso.scaffold.world import World
+from sayso.store import StoreError
+
+# Notices and statuses may give only the phone number. It finds the user for those, and never admits anyone.
+_PHONE = "whatsapp phone"
+_UNLINKED = "WhatsApp said that your number or its owner had changed, so I unlinked it and closed any open card."
+
+logger = logging.getLogger(__name__)
+
+
+class Intake:
+    def __init__(self, world: World, number: Number, courier: Courier) -> None:
+        self._world = world
+        self._identities = world.store.identities
+        self._number = number
+        self._courier = courier
+        self._door = Door(world, courier)
+
+    async def take(self, events: Iterable[Event]) -> None:
+        last = None
+        for event in sorted(events, key=_precedence):
+            if last not in (None, event.party):
+                await asyncio.sleep(0)  # a batch may hold a thousand, but one sender's burst is stored unbroken
+            last = event.party
+            try:
+                self._take(event)
+            except StoreError:
+                raise
+            except Exception as error:  # it would come again with each redelivery
+                logger.error("An event from WhatsApp was skipped, because of %s.", explained(error))
+
+    def _take(self, event: Event) -> None:
+        match event:
+            case Said():
+                self._hear(event)
+            case Failure() if user := self._concerned(event.party):
+                failures.take(self._world, self._number, user, event)
+            case Changed() if not self._door.has_seen(event.id):
+                if user := self._concerned(event.party):
+                    self._unlink(user)
+                self._door.note_seen(event.id)
+
+    def _hear(self, said: Said) -> None:
+        address, phone = said.party.address, said.party.phone
+        known = self._door.user_at(address)
+        user = self._door.admit(Arrival(address, said.id, said.content, moment(said.at))) if said.content else known
+        if user is None:
+            return
+        is_new_phone = phone and self._identities.owner(_PHONE, phone) != user
+        if is_new_phone or user != known:
+            self._identities.revoke(user, _PHONE)
+            if phone:
+                self._identities.bind(_PHONE, phone, user)
+        # Only now, so that an answer is stored before any held card is shown, and cannot count as a yes to it.
+        Window(self._world.store, self._world.clock, user).note_message(said.at)
+        self._courier.wake(user)
+
+    def _concerned(self, party: Party) -> str | None:
+        return self._door.user_at(party.address) or self._identities.owner(_PHONE, party.phone or "")
+
+    def _unlink(self, user: str) -> None:
+        """Nothing shows that the same person holds the account now, so only a new invitation lets them back."""
+        with self._world.store.edit(user) as tx:
+            steps.void_all(tx, "the user's WhatsApp number or identity changed")
+            tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_UNLINKED)))
+        for kind in (CHANNEL, _PHONE):
+            self._identities.revoke(user, kind)
+        logger.warning("The WhatsApp number or identity of %s changed, so they need a new invitation.", user)
+
+
+def _precedence(event: Event) -> tuple[int, str, int]:
+    """Changes of identity and failed cards come first, since a yes in the same batch must not outrun them."""
+    if isinstance(event, Changed):
+        return 0, "", 0
+    return 1 if isinstance(event, Failure) else 2, event.party.address, event.at

@@ -1,0 +1,47 @@
+"""The 24 hours after a user's last message, outside which only a template reaches them."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sayso.store import Store
+
+_LENGTH = timedelta(hours=24) - timedelta(minutes=5)  # short, so that a message does not race the end
+_KEPT = timedelta(days=3650)
+_HEARD, _CLOSED, _KNOCKED = "whatsapp heard", "whatsapp closed", "whatsapp knocked"
+
+
+class Window:
+    """Each mark holds the time of the message that it followed, so a newer message clears them all at once."""
+
+    def __init__(self, store: Store, clock: Callable[[], datetime], user: str) -> None:
+        self._marks = store.secrets_of(user)
+        self._clock = clock
+        self._heard = int(self._marks.get(_HEARD) or 0)
+
+    @property
+    def is_open(self) -> bool:
+        return self._clock().timestamp() - self._heard < _LENGTH.total_seconds() and not self._has(_CLOSED)
+
+    @property
+    def knocked(self) -> bool:
+        """Whether the template has gone since the user last wrote."""
+        return self._has(_KNOCKED)
+
+    def note_message(self, unix_seconds: int) -> None:
+        if (heard := min(unix_seconds, int(self._clock().timestamp()))) > self._heard:
+            self._heard = heard
+            self._mark(_HEARD)
+
+    def note_closed(self, unix_seconds: int | None = None) -> None:
+        """WhatsApp said so at that time, which is old news if the user has written since."""
+        if unix_seconds is None or unix_seconds >= self._heard:
+            self._mark(_CLOSED)
+
+    def note_knock(self) -> None:
+        self._mark(_KNOCKED)
+
+    def _has(self, mark: str) -> bool:
+        return self._marks.get(mark) == str(self._heard)
+
+    def _mark(self, mark: str) -> None:
+        self._marks.put(mark, str(self._heard), self._clock() + _KEPT)
