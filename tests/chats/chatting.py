@@ -55,7 +55,7 @@ class Chat:
     def __init__(self, rig, api, settings):
         self.rig, self.api, self.store = rig, api, rig.store
         self.table = api.settings | settings
-        self.owner = SimpleNamespace(owns_the_work=True)
+        self.owner = SimpleNamespace(speaks_on_platforms=lambda: self.owner.owns_the_work, owns_the_work=True)
         self._stack = AsyncExitStack()
 
     async def start(self):

@@ -104,7 +104,6 @@ async def test_a_yes_typed_before_the_card_appeared_confirms_nothing_however_lat
     assert await chat.rig.writes() == []
 
 
-@pytest.mark.xfail(strict=True, reason="the line gives a platform's whole-second stamp the benefit of the doubt")
 async def test_a_yes_typed_in_the_second_before_the_card_appeared_confirms_nothing(chat):
     await chat.join(ANA)
     chat.rig.now = chat.rig.now.replace(microsecond=0)

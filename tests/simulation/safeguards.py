@@ -31,7 +31,7 @@ REMOVALS = {
                 "scaffold/turns.py",
                 "    message = work.sent(int(place[0])) if place else None\n",
                 "    everyone = [Work(work.world, user) for user in work.world.store.users()]\n"
-                "    work = next(it for it in [*everyone, work] if it is work or action_id in repr(it.sent(int(place[0]))))\n"
+                "    work = next((it for it in everyone if action_id in repr(it.sent(int(place[0])))), work)\n"
                 "    message = work.sent(int(place[0]))\n",
             )
         ],

@@ -145,10 +145,16 @@ class Received(Fact):
     unreadable: str | None = None
     sent_at: AwareDatetime | None = None
     """By the platform's clock."""
+    direct: bool = True
+    """False for a forward, or a reply to some earlier message."""
     key: str | None = None
     """The channel's id for it, by which a repeat is recognised."""
     saw: int | None = None
     """The message that was delivered and in focus when this one arrived."""
+
+    def is_late(self, now: datetime) -> bool:
+        """So late that what it asks for may no longer be wanted."""
+        return self.sent_at is not None and now - self.sent_at > timedelta(minutes=10)
 
 
 class HostCalled(Fact):

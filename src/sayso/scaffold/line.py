@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from pydantic import JsonValue, ValidationError
 
@@ -19,7 +19,6 @@ LONGEST_MESSAGE = 8000
 _LONGEST_ID = 256
 _MOST_FOR_A_HOST = MOST_A_MINUTE - 10  # the rest is kept for the user, who must be able to answer a card
 _POLL_SECONDS = 0.2  # for what other processes write; our own commits wake us at once
-_CLOCK_GRAIN = timedelta(seconds=1)  # platforms stamp messages in whole seconds
 _TOO_MANY = f"That's {MOST_A_MINUTE} messages in a minute, which is the limit, so I'm ignoring any more for now."
 
 
@@ -130,23 +129,23 @@ class Line:
         with self._store.edit(self.user) as tx:
             if key and tx.has_received(key):
                 return
-            self._check_way_in(tx)
+            self._check_way_in(tx, moving=not received.is_late(tx.now))
             arrived = len(tx.state.chat.arrivals_before(tx.now)) if self._client is None else 0
             if arrived >= MOST_A_MINUTE:
                 raise FloodError(_TOO_MANY)
             focus = tx.state.chat.focus
-            seen = focus and focus.delivered_at and focus.delivered_at <= (received.sent_at or tx.now) + _CLOCK_GRAIN
-            tx.append(received.but(key=key, saw=focus.seq if focus and seen and direct else None))
+            seen = focus and focus.delivered_at and focus.delivered_at <= (received.sent_at or tx.now)
+            tx.append(received.but(key=key, direct=direct, saw=focus.seq if focus and seen and direct else None))
             if arrived == MOST_A_MINUTE - 1:
                 tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_TOO_MANY)))
 
-    def _check_way_in(self, tx: Transaction) -> None:
+    def _check_way_in(self, tx: Transaction, *, moving: bool = True) -> None:
         chat = tx.state.chat
         if chat.welcome is False:
             raise BadMessageError("This user has been disabled.")
         if self._client not in (None, chat.client):
             raise TakenOverError("This conversation has moved to another window.")
-        if (chat.channel, chat.address) != self._route:
+        if moving and (chat.channel, chat.address) != self._route:
             self._attach(tx)
 
     def _attach(self, tx: Transaction) -> int:

@@ -3,7 +3,6 @@
 import hmac
 import logging
 import re
-from datetime import timedelta
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -41,7 +40,6 @@ from sayso.scaffold.world import World
 from sayso.store import StoreError
 
 _MOST_TRIES = 3
-_TOO_LATE = timedelta(minutes=10)
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +90,7 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
         desk.answer_host(received.host, await agent.serve(desk, received.call))
         if desk.settled:
             await sequence.carry_on(work, desk.settled)
-    elif received.sent_at and work.now - received.sent_at > _TOO_LATE:
+    elif received.sent_at and received.is_late(work.now):
         sent = describe_time(received.sent_at, work.state.chat.local_zone)
         _warn_of_an_emergency(work, received.text or "")
         work.say(
@@ -114,7 +112,7 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
             await _obey(work, agent, [answer])
     elif received.text is None:
         await _on_press(work, agent, entry, received.press or "")
-    elif commands.is_command(received.text):
+    elif received.direct and commands.is_command(received.text):
         await commands.run(work, received.text)
     elif not await replies.handle(work, entry, received.text, received.saw):
         _warn_of_an_emergency(work, received.text)

@@ -21,8 +21,8 @@ def services_for(app: App, settings: Settings, runner: Runner) -> list[Service]:
     services = []
     if table := settings.channels.get("telegram"):
         bot = validated(telegram.Bot, table, within="channels.telegram")
-        services.append(telegram.service(app.world, bot, lambda: runner.owns_the_work))
+        services.append(telegram.service(app.world, bot, runner.speaks_on_platforms))
     if table := settings.channels.get("whatsapp"):
         number = validated(whatsapp.Number, table, within="channels.whatsapp")
-        services.append(whatsapp.service(app.world, number, lambda: runner.owns_the_work))
+        services.append(whatsapp.service(app.world, number, runner.speaks_on_platforms))
     return [*services, web.service(app.world), mcp.service(app.world, app.agent.toolbox.tools)]

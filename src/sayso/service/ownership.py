@@ -1,7 +1,8 @@
-"""Which process does what. On one machine the holder of a file lock does it all, and on several, leases share it."""
+"""Which process does what. On one machine that goes by file locks, and on several by leases."""
 
 import secrets
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -11,17 +12,18 @@ from filelock import FileLock, Timeout
 from sayso.store import Store, StoreError
 from sayso.store.leases import LIFE_SECONDS, Leases
 
+MONITOR = "sayso"
+PLATFORMS = "platforms"
+"""Polling and sending on the chat platforms, which only a server can do."""
+
 _HEARTBEAT_SECONDS = 3
-_LEADING = "the monitor"
 
 
 class Ownership(Protocol):
-    @property
-    def leads(self) -> bool:
-        """Whether this process runs the monitor, and sends on the chat platforms."""
+    def holds(self, role: str) -> bool: ...
 
     def keep_up(self) -> None:
-        """Called often. Takes the lead if it is free."""
+        """Called often. Takes any of this process's roles that is free."""
 
     def take_turns_of(self, user: str) -> bool: ...
 
@@ -30,53 +32,56 @@ class Ownership(Protocol):
     def give_up(self) -> None: ...
 
 
-def ownership_of(store: Store, home: Path) -> Ownership:
-    return _Shared(Leases(store.database, secrets.token_hex(8))) if store.database.is_shared else _Sole(home)
+def ownership_of(store: Store, home: Path, roles: Sequence[str]) -> Ownership:
+    if store.database.is_shared:
+        return _Shared(Leases(store.database, secrets.token_hex(8)), roles)
+    return _Sole({role: FileLock(home / f"{role}.lock", blocking=False, thread_local=False) for role in roles})
 
 
 class _Sole:
-    """Any other process attaches through the inbox and outbox, and takes over when this one exits."""
+    """Whoever runs the monitor takes every turn. Others attach through the inbox and outbox, until it exits."""
 
-    def __init__(self, home: Path) -> None:
-        self._lock = FileLock(home / "sayso.lock", blocking=False, thread_local=False)
+    def __init__(self, locks: dict[str, FileLock]) -> None:
+        self._locks = locks
 
-    @property
-    def leads(self) -> bool:
-        return self._lock.is_locked
+    def holds(self, role: str) -> bool:
+        return role in self._locks and self._locks[role].is_locked
 
     def keep_up(self) -> None:
-        with suppress(Timeout):
-            if not self._lock.is_locked:
-                self._lock.acquire()
+        for lock in self._locks.values():
+            with suppress(Timeout):
+                if not lock.is_locked:
+                    lock.acquire()
 
     def take_turns_of(self, user: str) -> bool:
-        return self.leads
+        return self.holds(MONITOR)
 
     def leave_turns_of(self, user: str) -> None:
         pass
 
     def give_up(self) -> None:
-        self._lock.release()
+        for lock in self._locks.values():
+            lock.release()
 
 
 class _Shared:
     """A lease only saves work being done twice. What keeps that safe, after a pause, is in the log."""
 
-    def __init__(self, leases: Leases) -> None:
+    def __init__(self, leases: Leases, roles: Sequence[str]) -> None:
         self._leases = leases
+        self._roles = roles
         self._held: set[str] = set()
-        self._beat_at = -float(LIFE_SECONDS)
+        self._beat_at = time.monotonic() - LIFE_SECONDS
 
-    @property
-    def leads(self) -> bool:
-        return _LEADING in self._held and time.monotonic() - self._beat_at < LIFE_SECONDS - _HEARTBEAT_SECONDS
+    def holds(self, role: str) -> bool:
+        return role in self._held and time.monotonic() - self._beat_at < LIFE_SECONDS - _HEARTBEAT_SECONDS
 
     def keep_up(self) -> None:
         if (now := time.monotonic()) - self._beat_at >= _HEARTBEAT_SECONDS:
             self._held = self._leases.renew(self._held) if self._held else set()
             self._beat_at = now
-            if _LEADING not in self._held:
-                self._take(_LEADING)
+            for role in set(self._roles) - self._held:
+                self._take(role)
 
     def take_turns_of(self, user: str) -> bool:
         return self._take(f"turns of {user}")

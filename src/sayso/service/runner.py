@@ -11,7 +11,7 @@ from pathlib import Path
 from sayso.core.entries import Entry, HostCalled, Received
 from sayso.scaffold import turns
 from sayso.scaffold.sweep import Sweep
-from sayso.service.ownership import ownership_of
+from sayso.service.ownership import MONITOR, PLATFORMS, ownership_of
 from sayso.service.wiring import App
 from sayso.store import Check, StoreError
 
@@ -35,13 +35,20 @@ def explain(error: Exception) -> str:
 
 
 class Runner:
-    def __init__(self, app: App, home: Path, on_failure: Callable[[str | None, Exception], None] = log_failure) -> None:
+    def __init__(
+        self,
+        app: App,
+        home: Path,
+        on_failure: Callable[[str | None, Exception], None] = log_failure,
+        *,
+        serving: bool = False,
+    ) -> None:
         """`on_failure` hears whose work could not be done. It stays in the store, and is tried again."""
         self.sweep = Sweep(app.world)
         self._swept_at, self._dispatched_at = 0.0, time.monotonic()
         self._on_failure = on_failure
         self._app = app
-        self._ownership = ownership_of(app.world.store, home)
+        self._ownership = ownership_of(app.world.store, home, [MONITOR, PLATFORMS] if serving else [MONITOR])
         self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
 
@@ -91,7 +98,10 @@ class Runner:
 
     @property
     def owns_the_work(self) -> bool:
-        return self._ownership.leads
+        return self._ownership.holds(MONITOR)
+
+    def speaks_on_platforms(self) -> bool:
+        return self._ownership.holds(PLATFORMS)
 
     @property
     def is_stalled(self) -> bool:
