@@ -11,8 +11,9 @@ import uvicorn
 from starlette.applications import Starlette
 
 from sayso import sandbox
+from sayso.channels import web
 from sayso.cli.environment import read_settings
-from sayso.cli.process import CommandError
+from sayso.cli.process import DEFAULT_USER, CommandError
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
@@ -43,7 +44,11 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         for ending in (signal.SIGTERM, signal.SIGINT):
             signal.signal(ending, server.handle_exit)
         async with runner.running():
-            print(f"Sayso is at {_url_of(listener)} until you press Ctrl-C.", flush=True)
+            url = _url_of(listener)
+            lines = [f"Sayso is at {url} until you press Ctrl-C."]
+            if link := web.first_run_link(app.world, DEFAULT_USER, settings.new_users_zone, _for_a_browser(url)):
+                lines.append(f"To sign in as {DEFAULT_USER}, open this link, which works once: {link}")
+            print("\n".join(lines), flush=True)
             await server.serve([listener])
 
 
@@ -59,6 +64,11 @@ def serve_sandbox(port: int) -> None:
 def _url_of(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _for_a_browser(url: str) -> str:
+    """Browsers refuse the address that stands for every interface."""
+    return url.replace("//0.0.0.0:", f"//{_LOOPBACK}:").replace("//[::]:", "//[::1]:")
 
 
 def _listening_on(host: str, port: int) -> socket.socket:

@@ -1,6 +1,39 @@
+"""The web app: the chat, plans, memory and rules, and the log, drawn on the server."""
+
+from functools import partial
+
 from sayso.channels.serving import Service
+from sayso.channels.web import chat, joining, pages, profile, records
+from sayso.channels.web.events import Streams
+from sayso.channels.web.guard import guarded
+from sayso.channels.web.joining import first_run_link
 from sayso.scaffold.world import World
+
+__all__ = ["first_run_link", "service"]
 
 
 def service(world: World) -> Service:
-    return Service()
+    get, post = partial(guarded, world, "GET"), partial(guarded, world, "POST")
+    return Service(
+        routes=(
+            get("/static/{name}", pages.asset, public=True),
+            get("/join/{code}", joining.invitation, public=True),
+            post("/join/{code}", joining.join, public=True),
+            post("/sign-out", joining.sign_out),
+            get("/", chat.page),
+            get("/events", Streams().open),
+            post("/send", chat.send),
+            post("/press", chat.press),
+            post("/locate", chat.locate),
+            post("/shown", chat.shown),
+            post("/move", chat.move),
+            get("/plans", records.plans),
+            get("/plans/{plan}", records.plan),
+            get("/calendar/{step}.ics", records.calendar),
+            get("/log", records.log),
+            get("/memory", profile.page),
+            get("/memory/edit", profile.form),
+            post("/memory/edit", profile.save),
+            post("/memory/remove", profile.remove),
+        )
+    )

@@ -1,0 +1,66 @@
+"""Templates and static files. Whatever a template is given is escaped, and stripped of what could reorder text."""
+
+import secrets
+from datetime import datetime
+from functools import cache
+from importlib import resources
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+
+from sayso.channels.web import sessions
+from sayso.channels.web.visit import Visit, not_found
+from sayso.core.text import one_line, printable
+
+_ASSETS = {"app.css": "text/css", "chat.css": "text/css", "chat.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+
+def fragment(visit: Visit, template: str, **values: object) -> str:
+    shared = {"user": visit.user, "token": sessions.token_for(visit.secret), "key": secrets.token_hex(12)}
+    return _templates().get_template(template).render(shared | values)
+
+
+def page(visit: Visit, template: str, status: int = 200, **values: object) -> Response:
+    return HTMLResponse(fragment(visit, template, **values), status)
+
+
+def refusal(visit: Visit, status: int, reason: str) -> Response:
+    if not visit.wants_a_page:
+        return PlainTextResponse(reason, status)
+    return page(visit, "signed_out.html" if status == 401 else "refusal.html", status, reason=reason, code=status)
+
+
+async def asset(visit: Visit) -> Response:
+    if (name := visit.request.path_params["name"]) not in _ASSETS:
+        raise not_found()
+    return Response(resources.files(__package__).joinpath("static", name).read_bytes(), media_type=_ASSETS[name])
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    templates.filters |= {"one_line": one_line, "day": _day, "clock": _clock, "sentence": _sentence}
+    return templates
+
+
+def _day(moment: datetime, zone: str) -> str:
+    local = moment.astimezone(ZoneInfo(zone))
+    return f"{local:%a} {local.day} {local:%b %Y}"
+
+
+def _clock(moment: datetime, zone: str, seconds: bool = False) -> str:
+    local = moment.astimezone(ZoneInfo(zone))
+    return f"{local.hour % 12 or 12}:{local:%M}{f':{local:%S}' * seconds} {'am' if local.hour < 12 else 'pm'}"
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,95 @@
+"""The memory and rules page. It changes nothing itself: an edit is a tool call, which ends in a card."""
+
+import asyncio
+
+from starlette.datastructures import QueryParams
+from starlette.responses import RedirectResponse, Response
+
+from sayso.channels.web import forms, pages
+from sayso.channels.web.visit import RefusedError, Visit, not_found
+from sayso.core.entries import ToolCall
+from sayso.core.profile import Memory
+from sayso.core.redaction import without_card_numbers
+from sayso.core.rules import Rule
+from sayso.scaffold.line import call_tool
+
+_HOST = "the web app"
+_PATIENCE_SECONDS = 30
+_LONGEST_ANSWER = 500
+
+
+async def page(visit: Visit) -> Response:
+    chat = visit.world.store.state(visit.user).chat
+    return pages.page(
+        visit,
+        "memory.html",
+        memories=list(chat.profile.memories.values()),
+        rules=chat.profile.in_force(visit.world.clock()),
+        limit=chat.profile.limit,
+        session=chat.session,
+        forms=forms.forms_for(visit.world),
+    )
+
+
+async def form(visit: Visit) -> Response:
+    kind, given = forms.filled_from(_held(visit)) if visit.text("id") else (visit.text("kind"), QueryParams())
+    return _form_page(visit, kind, given)
+
+
+async def save(visit: Visit) -> Response:
+    kind, replaces = visit.text("kind"), _held(visit).id if visit.text("id") else None
+    if any(len(value) > _LONGEST_ANSWER for _, value in visit.given.multi_items()):
+        raise RefusedError(400, f"No answer may be over {_LONGEST_ANSWER} characters.")
+    # The call is logged as it stands.
+    given = QueryParams([(name, without_card_numbers(value)) for name, value in visit.given.multi_items()])
+    if problem := await _propose(visit, forms.as_call(kind, _form_of(visit, kind), given, replaces)):
+        return _form_page(visit, kind, given, problem)
+    return _to_the_card()
+
+
+async def remove(visit: Visit) -> Response:
+    if problem := await _propose(visit, ToolCall(name="forget", arguments={"ids": [_held(visit).id]})):
+        raise RefusedError(409, problem)
+    return _to_the_card()
+
+
+async def _propose(visit: Visit, call: ToolCall) -> str:
+    """What was wrong with it, if anything."""
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            result = await call_tool(visit.world.store, visit.user, _HOST, call)
+    except TimeoutError:
+        raise RefusedError(504, "I'm still busy with an earlier message. This will be dealt with after it.") from None
+    return str(result.get("error", ""))
+
+
+def _to_the_card() -> Response:
+    return RedirectResponse("/#latest", 303)
+
+
+def _held(visit: Visit) -> Memory | Rule:
+    profile = visit.world.store.state(visit.user).chat.profile
+    held: list[Memory | Rule] = [*profile.memories.values(), *profile.in_force(visit.world.clock())]
+    for item in held:
+        if item.id == visit.text("id"):
+            return item
+    raise not_found()
+
+
+def _form_of(visit: Visit, kind: str) -> forms.Form:
+    if (found := forms.forms_for(visit.world).get(kind)) is None:
+        raise not_found()
+    return found
+
+
+def _form_page(visit: Visit, kind: str, given: QueryParams, problem: str = "") -> Response:
+    return pages.page(
+        visit,
+        "edit.html",
+        422 if problem else 200,
+        kind=kind,
+        form=_form_of(visit, kind),
+        given=given,
+        changing=_held(visit) if visit.text("id") else None,
+        problem=problem,
+    )

@@ -1,0 +1,86 @@
+"""The pages that only read: plans, a plan's timeline, a booking's calendar file, and the log."""
+
+import asyncio
+import json
+import re
+from itertools import islice
+
+from starlette.responses import Response
+
+from sayso.channels.web import pages
+from sayso.channels.web.visit import Visit, not_found
+from sayso.core.messages import plan_of
+from sayso.core.plans import Plan
+from sayso.reports.calendar import as_icalendar, calendar_of
+from sayso.reports.export import entry_as_json
+from sayso.reports.plans import describe_step, real_plans
+from sayso.reports.threads import entries_around
+from sayso.reports.why import story_of
+from sayso.store import StoreError
+
+_PLANS_A_PAGE = 25
+_ENTRIES_A_PAGE = 50
+
+
+async def plans(visit: Visit) -> Response:
+    skip = visit.number("skip")
+    found = list(islice(real_plans(visit.world.store.plans(visit.user)), skip, skip + _PLANS_A_PAGE + 1))
+    return pages.page(
+        visit,
+        "plans.html",
+        plans=found[:_PLANS_A_PAGE],
+        paged=bool(skip),
+        older=skip + _PLANS_A_PAGE if len(found) > _PLANS_A_PAGE else 0,
+        describe=describe_step,
+        zone=_zone(visit),
+    )
+
+
+async def plan(visit: Visit) -> Response:
+    plan_id = _own_plan(visit, visit.request.path_params["plan"]).id
+    if (story := story_of(plan_id, entries_around(visit.world.store, visit.user, plan_id))) is None:
+        raise not_found()
+    return pages.page(
+        visit, "plan.html", story=story, describe=describe_step, calendar_of=calendar_of, zone=_zone(visit)
+    )
+
+
+async def calendar(visit: Visit) -> Response:
+    """As the booking stands now, so that an old receipt cannot put a cancelled one in a diary."""
+    step_id = visit.request.path_params["step"]
+    step = _own_plan(visit, plan_of(step_id)).steps.get(step_id)
+    if step is None or (booked := calendar_of(step)) is None:
+        raise not_found()
+    saved_as = {"Content-Disposition": f'attachment; filename="{step.id}.ics"'}
+    return Response(as_icalendar([booked]), media_type="text/calendar", headers=saved_as)
+
+
+async def log(visit: Visit) -> Response:
+    store, before = visit.world.store, visit.number("before")
+    # It reads the whole chain, which must not hold up anyone else.
+    [(_, length, fault)] = await asyncio.to_thread(list, store.verify(visit.user))
+    try:
+        entries = store.latest(visit.user, _ENTRIES_A_PAGE + 1, before=before)
+    except StoreError:
+        if fault is None:
+            raise
+        entries = []
+    rows = [
+        (entry, json.dumps(entry_as_json(visit.user, entry)["body"], indent=2, ensure_ascii=False))
+        for entry in entries[:_ENTRIES_A_PAGE]
+    ]
+    older = rows[-1][0].seq if len(entries) > _ENTRIES_A_PAGE else 0
+    return pages.page(
+        visit, "log.html", rows=rows, length=length, fault=fault, paged=bool(before), older=older, zone=_zone(visit)
+    )
+
+
+def _own_plan(visit: Visit, plan_id: str) -> Plan:
+    found = visit.world.store.plan(visit.user, plan_id) if re.fullmatch(r"\w{1,40}", plan_id, re.ASCII) else None
+    if found is None:
+        raise not_found()
+    return found
+
+
+def _zone(visit: Visit) -> str:
+    return visit.world.store.state(visit.user).chat.local_zone

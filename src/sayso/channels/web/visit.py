@@ -1,0 +1,58 @@
+"""One request that has passed the guard."""
+
+from dataclasses import dataclass, field
+
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from sayso.channels.web.sessions import CHANNEL
+from sayso.scaffold.line import Line
+from sayso.scaffold.world import World
+
+_MOST_DIGITS = 15
+
+
+class RefusedError(Exception):
+    """The message says why, in a sentence for the user."""
+
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+def not_found() -> RefusedError:
+    """It names nothing, so that another user's id reads like one that never existed."""
+    return RefusedError(404, "There is nothing of yours at this address.")
+
+
+@dataclass(frozen=True)
+class Visit:
+    world: World
+    request: Request
+    secret: str = ""
+    user: str = ""
+    """Empty only on a public route."""
+    given: QueryParams = field(default_factory=QueryParams)
+    """A POST's form, or a GET's query."""
+
+    @property
+    def line(self) -> Line:
+        return Line(self.world.store, self.user, CHANNEL)
+
+    @property
+    def wants_a_page(self) -> bool:
+        """Our script does not."""
+        return "text/html" in self.request.headers.get("accept", "")
+
+    def text(self, name: str) -> str:
+        return self.given.get(name, "").replace("\r\n", "\n")
+
+    def number(self, name: str) -> int:
+        digits = self.text(name) or "0"
+        if not (digits.isascii() and digits.isdecimal() and len(digits) <= _MOST_DIGITS):
+            raise RefusedError(400, f'"{name}" must be a whole number.')
+        return int(digits)
+
+    def back_to_the_chat(self) -> Response:
+        return RedirectResponse("/#latest", 303) if self.wants_a_page else Response(status_code=204)
