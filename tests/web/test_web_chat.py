@@ -183,7 +183,7 @@ async def test_a_sign_in_link_is_clickable_and_a_models_copy_of_it_is_not(tmp_pa
 
 
 async def test_every_tab_hears_the_news_and_one_that_reconnects_hears_what_it_missed(served):
-    ana = await served.user()
+    ana, listeners = await served.user(), len(served.store.listeners)
     async with ana.listening(ana.shown) as one, ana.listening(ana.shown) as other:
         card = await ana.say("a ride", ride(dropoff="home"))
         for heard in (one, other):
@@ -197,14 +197,14 @@ async def test_every_tab_hears_the_news_and_one_that_reconnects_hears_what_it_mi
         await heard(lambda update: update["elsewhere"] == "telegram")
         await ana.post("/sign-out")
         assert await heard(lambda _: False) is None
-    await until(lambda: len(served.store.listeners) == 1)  # the runner's
+    await until(lambda: len(served.store.listeners) == listeners)
 
 
 async def test_a_user_has_only_so_many_streams_at_once(served, monkeypatch):
     monkeypatch.setattr(events, "MOST_STREAMS", 1)
-    ana = await served.user(sample=False)
+    ana, listeners = await served.user(sample=False), len(served.store.listeners)
     for _ in range(2):
         async with ana.listening() as heard:
             await heard()
             assert (await ana.open("/events")).status_code == 429
-        await until(lambda: len(served.store.listeners) == 1)
+        await until(lambda: len(served.store.listeners) == listeners)

@@ -40,7 +40,7 @@ async def save(visit: Visit) -> Response:
     kind, replaces = visit.text("kind"), _held(visit).id if visit.text("id") else None
     if any(len(value) > _LONGEST_ANSWER for _, value in visit.given.multi_items()):
         raise RefusedError(400, f"No answer may be over {_LONGEST_ANSWER} characters.")
-    # The call is logged as it stands.
+    # So that a card number is neither logged nor sent back in the form.
     given = QueryParams([(name, without_card_numbers(value)) for name, value in visit.given.multi_items()])
     if problem := await _propose(visit, forms.as_call(kind, _form_of(visit, kind), given, replaces)):
         return _form_page(visit, kind, given, problem)
