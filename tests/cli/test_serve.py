@@ -1,5 +1,6 @@
 """`sayso serve`, as a real process."""
 
+import json
 import re
 import signal
 
@@ -28,7 +29,8 @@ def test_killed_mid_ride_and_restarted_with_no_chat_open_it_logs_a_cancellation_
     second, client = serve(sayso)
     wait_until(lambda: 'sayso_watched_bookings{provider="uber"} 0.0' in client.get("/metrics").text)
     second.send_signal(signal.SIGTERM)
-    assert (second.wait(30), second.stderr.read()) == (0, b"")
+    assert second.wait(30) == 0
+    assert {json.loads(line)["level"] for line in second.stderr} == {"info"}
     assert sayso.run("log", "export").stdout.count('"status": "driver_canceled"') == 1
     chat = sayso.chat()
     assert sum("driver cancelled" in message["text"] for message in chat.opening + chat.finish()) == 1

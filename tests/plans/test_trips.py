@@ -112,11 +112,7 @@ async def test_a_flight_that_moves_proposes_moving_the_car_which_stays_if_nobody
 
 async def test_the_new_car_is_booked_before_the_old_is_offered_for_cancelling(rig, ana, booked):
     await rig.arm("schedule-change")
-    await ana.say("status", call("query", step=steps(ana)[0].id))
-    await rig.wait(1)
-    await confirm(ana, (await ana.listen())[-1])
-    await rig.wait(1)
-    [card] = await ana.listen()
+    card = await confirm(ana, await ana.say("status", call("query", step=steps(ana)[0].id)))
     assert (card.step, card.card.operation) == (steps(ana)[1].id, "cancel")
     await confirm(ana, card)
     await rig.wait(5)
@@ -133,9 +129,18 @@ async def test_a_second_move_replaces_the_suggestion(rig, ana, booked):
     assert len(steps(ana)) == 3
 
 
-async def test_cancelling_a_flight_offers_to_cancel_the_car_and_does_not_do_it(rig, ana, booked):
-    await confirm(ana, await ana.say("cancel it", call("propose", step=steps(ana)[0].id, operation="cancel")))
+async def test_cancelling_a_flight_offers_to_cancel_the_car_even_after_a_crash_and_does_not_do_it(rig, ana, booked):
+    card = await ana.say("cancel it", call("propose", step=steps(ana)[0].id, operation="cancel"))
+
+    def crash(_user, entries):
+        if any(entry.fact.kind == "step.unsettled" for entry in entries):
+            raise KeyboardInterrupt
+
+    rig.store.listeners.append(crash)
+    with pytest.raises(KeyboardInterrupt):
+        await confirm(ana, card)
     await rig.restart()
+    await ana.handled()
     await rig.wait(60)
     [card] = await ana.listen()
     assert (card.domain, card.card.operation, steps(ana)[1].state) == ("ride", "cancel", "executed")

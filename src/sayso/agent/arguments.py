@@ -14,23 +14,10 @@ from sayso.kit import Domain, Field
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
 
-_HOW_TO_SAY = {
-    "place": 'An address, landmark, airport or their own name for a place. If they give both: "home: 12 Elm Street".',
-    "time": 'In their words, with the day if they gave or implied one: "7am tomorrow", "in 20 minutes".',
-    "window": 'In their words: "Thursday morning".',
-    "person": 'Details as given: "Ana Silva, +1 212 555 0123".',
-    "payment": "One of user.payment_methods.",
-}
-_MEANS = 'departure for "at 7" or "leave at 7"; arrival for "by 7". Leave it out if unclear ("for 7"): Sayso asks.'
+PARTICULARS = tuple(kit.TextField(name=name, label=name, question="") for name in ("booked_for", "cost"))
 
 
-PARTICULARS = tuple(
-    kit.TextField(name=name, label=name, question="", description="Only to answer the question of that name.")
-    for name in ("booked_for", "cost")
-)
-
-
-def _arg(description: str, default: object = ...) -> Any:
+def _arg(description: str | None, default: object = ...) -> Any:
     return pydantic.Field(default, description=description)
 
 
@@ -39,34 +26,32 @@ class Arguments(BaseModel):
 
 
 class Find(Arguments):
-    then: Literal["propose", "cheapest", "list", "inspect", "quote"] | None = _arg(
-        "propose: get it booked. cheapest: straight to the cheapest one's card. list: show the options. inspect: return"
-        " them to you in full, to choose with `propose`. quote: only tell the price. With `step`, it may be left out.",
-        None,
-    )
-    step: str | None = _arg('A step to answer or change. Its other fields are kept; "" clears one.', None)
-    plan: str | None = _arg('An open plan that this is a part of, or "same" for that of your previous call.', None)
-    ignore_rules: bool | None = _arg("Set aside their preferences and saved defaults this once, if they say to.", None)
-    from_quote: bool | None = _arg("Start from the fields of last_quote.", None)
+    """See finding.md."""
+
+    then: Literal["propose", "cheapest", "list", "inspect", "quote"] | None = None
+    step: str | None = None
+    plan: str | None = None
+    ignore_rules: bool | None = None
+    from_quote: bool | None = None
 
 
 class Propose(Arguments):
-    """Show the card for an operation on a step, or show its card again. Nothing happens until the user confirms it."""
+    """Show the card for one of a step's operations, such as "book" or "cancel"."""
 
     step: str
-    operation: str = _arg('One of the step\'s operations, such as "book" or "cancel".')
-    option: int | None = _arg("The number of one of the step's options.", None)
+    operation: str
+    option: int | None = _arg("Its number.", None)
 
 
 class Query(Arguments):
-    """Ask the provider about a step, changing nothing. Shows the user its status now, and ends your turn."""
+    """Show the user a step's status, read afresh."""
 
     step: str
-    operation: str | None = _arg('Instead, return to you what this operation would cost, such as "cancel".', None)
+    operation: str | None = _arg("Instead, return to you what this would cost.", None)
 
 
 class Look(Arguments):
-    """Show the user their latest plans and bookings, their rules, or what is known of them. Ends your turn."""
+    """Show the user their plans, their rules, or what is known of them."""
 
     what: Literal["plans", "rules", "memory"] = "plans"
 
@@ -77,44 +62,37 @@ class Condition(Arguments):
 
 
 class Rule(Arguments):
-    """Show a card to save a standing rule that the user asks for. Use instruction only if no other kind fits."""
+    """Show a card to save a standing rule. Use instruction only if no other kind fits."""
 
     kind: Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
     value: Words = _arg(
-        'cap: the amount as they typed it. prefer: a value for `field`. rank: "cheapest" or "fastest". provider: its'
-        ' name. never: a word in the name of what they refuse, or "" for all of it. notices: "silent", "notify"'
-        ' or "offer" (a next step too). instruction: their own words.'
+        "cap: the amount as typed. prefer: a value for `field`. rank: cheapest or fastest. never: a word in the name"
+        " of what they refuse. notices: silent, notify or offer. instruction: their words."
     )
-    domains: list[str] | None = _arg("As in the find_* tools' names. Leave it out for all. prefer takes one.", None)
+    domains: list[str] | None = _arg("As in find_*. Leave it out for all.", None)
     per: Literal["booking", "session", "day", "week", "month"] | None = None
-    only: Words | None = _arg('For a cap that lapses: "today", "this week", "until Friday".', None)
-    field: str | None = _arg(
-        "For prefer: a choice, count or payment field of the find_* tool. For notices: the event, in their words.", None
-    )
+    only: Words | None = _arg('For a cap that lapses: "today".', None)
+    field: str | None = _arg("prefer: a field of find_*. notices: the event, in their words.", None)
     when: list[Condition] | None = pydantic.Field(None, max_length=4)
-    replaces: str | None = _arg("The id of a rule that this changes.", None)
+    replaces: str | None = _arg("A rule's id.", None)
 
 
 class Remember(Arguments):
-    """Show a card to save, or change, something about the user for later sessions, only when they ask."""
+    """Show a card to save something about the user. `session` is all that they have given in this one."""
 
-    what: Literal["details", "place", "person", "payment", "zone", "field", "session"] = _arg(
-        "details: their own. person: someone they book for. session: all the places and details that they have given."
-    )
-    name: Words | None = _arg(
-        'For a place or person: "home", "mum". For a field: one marked memorable, as domain.field.', None
-    )
-    value: Words | None = _arg("In their words. Leave it out to keep what they have already given.", None)
+    what: Literal["details", "place", "person", "payment", "zone", "field", "session"]
+    name: Words | None = _arg('"home", "mum", or a memorable field as domain.field.', None)
+    value: Words | None = _arg("Leave it out to keep what they have given.", None)
 
 
 class Forget(Arguments):
-    """Show a card to remove rules or memories. If it is unclear which they mean, ask."""
+    """Show a card to remove rules or memories."""
 
     ids: list[str] = pydantic.Field(min_length=1, max_length=150)
 
 
 class ResolvePlace(Arguments):
-    """Return the places that some words may mean. Only for questions about a place: find_* resolves its own."""
+    """Look up a place, only to answer a question about it."""
 
     text: Words
 
@@ -125,23 +103,19 @@ class NamedPlace(Arguments):
 
 
 class Note(Arguments):
-    """Keep what the user says of themselves for this session, when it is not part of a request. Sayso tells them."""
+    """Keep for this session what the user says of themselves outside a request: name or phone, where they are."""
 
-    details: Words | None = _arg("Their own name, phone or email.", None)
-    location: Words | None = _arg("Where they are now.", None)
+    details: Words | None = None
+    location: Words | None = None
     places: list[NamedPlace] | None = pydantic.Field(None, max_length=10)
 
 
 class Plan(Arguments):
-    """Drop a step that the user no longer wants, which tells them and ends your turn. Or replace a plan's notes."""
+    """Drop an unbooked step or a whole plan, whose bookings then get cards to cancel them. Or set a plan's notes."""
 
-    drop: str | None = _arg(
-        "An unbooked step. On a booked step, this only withdraws its open card. "
-        "Or a whole plan, whose bookings then get cards to cancel them.",
-        None,
-    )
+    drop: str | None = None
     plan: str | None = None
-    notes: Annotated[str, StringConstraints(max_length=1000)] | None = _arg("What a later turn must know.", None)
+    notes: Annotated[str, StringConstraints(max_length=1000)] | None = None
 
 
 class Question(Arguments):
@@ -150,27 +124,22 @@ class Question(Arguments):
 
 
 class Ask(Arguments):
-    """Ask what the user meant, when that decides which call to make. Not for missing fields: find_* asks for those."""
+    """Ask what the user meant. Not for missing fields."""
 
     questions: list[Question] = pydantic.Field(min_length=1, max_length=4)
-    step: str | None = _arg("A step that the user wants changed. Its card is withdrawn.", None)
+    step: str | None = _arg("A step that they want changed. Its card is withdrawn.", None)
 
 
 def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence[str]) -> type[Find]:
     parameters: dict[str, Any] = {}
     for field in fields:
-        description = (
-            f"{field.description} {'' if getattr(field, 'airport', False) else _HOW_TO_SAY.get(field.type, '')}".strip()
-        )
-        description += " Memorable." * field.remember
-        parameters[field.name] = (_annotation(field) | None, _arg(description, None))
+        description = (field.description + " Memorable." * field.remember).strip()
+        parameters[field.name] = (_annotation(field) | None, _arg(description or None, None))
         if isinstance(field, kit.TimeField) and field.arrival_buffer is not None:
-            parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, _arg(_MEANS, None))
+            parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, None)
     if len(providers) > 1:
-        parameters["provider"] = (Literal[(*providers,)] | None, _arg("Only if they name one.", None))
-    then = "a card for the best option" if domain.propose_best else "a list to pick from"
-    doc = f"{domain.description} Asks the user for what is missing, searches, and shows {then}. Books nothing."
-    return create_model(f"find_{domain.name}", __base__=Find, __doc__=doc, **parameters)
+        parameters["provider"] = (Literal[(*providers,)] | None, None)
+    return create_model(f"find_{domain.name}", __base__=Find, __doc__=domain.description, **parameters)
 
 
 def _annotation(field: Field[Any]) -> Any:
@@ -207,4 +176,11 @@ class _Lean(GenerateJsonSchema):
         return False
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
-        return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
+        return _without(super().model_schema(schema), "title", "additionalProperties")
+
+    def list_schema(self, schema: Any) -> JsonSchemaValue:
+        return _without(super().list_schema(schema), "minItems", "maxItems")
+
+
+def _without(schema: JsonSchemaValue, *keys: str) -> JsonSchemaValue:
+    return {key: value for key, value in schema.items() if key not in keys}

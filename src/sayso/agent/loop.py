@@ -18,7 +18,16 @@ _NO_MODEL = "No language model is set (SAYSO_MODEL), so I'm in basic mode: plain
 
 @cache
 def instructions() -> str:
-    return resources.files("sayso.agent").joinpath("instructions.md").read_text(encoding="utf-8")
+    return f"{_text('instructions.md')}\n{how_to_find()}"
+
+
+def how_to_find() -> str:
+    """Said once here, since saying it in each tool would cost tokens for every domain."""
+    return _text("finding.md")
+
+
+def _text(name: str) -> str:
+    return resources.files("sayso.agent").joinpath(name).read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)

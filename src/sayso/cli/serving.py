@@ -14,6 +14,7 @@ from sayso import sandbox
 from sayso.channels import web
 from sayso.cli.environment import read_settings
 from sayso.cli.process import DEFAULT_USER, CommandError
+from sayso.service import logs
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
@@ -27,13 +28,14 @@ _SHUTDOWN_SECONDS = 1  # an answer held by a fault is not worth waiting for
 
 def serve(host: str, port: int) -> None:
     settings = read_settings()
+    logs.to_stderr()
     with _listening_on(host, port) as listener:
         asyncio.run(_serve(settings, listener))
 
 
 async def _serve(settings: Settings, listener: socket.socket) -> None:
     async with open_app(settings) as app:
-        runner = Runner(app, settings.home)
+        runner = Runner(app, settings.home, serving=True)
         config = uvicorn.Config(
             create_server(app.world, runner, services_for(app, settings, runner)),
             log_config=None,

@@ -86,7 +86,7 @@ def _observed(step: Step, entry: Entry) -> Step:
         case facts.Reminded():
             return step.but(reminded=True)
         case facts.Unsettled():
-            return step.but(unsettled=fact.reason)
+            return step.but(unsettled=fact.reason, unsettled_at=entry.at)
         case facts.Followed():
             return step.but(unsettled="")
         case facts.Sent() if step.news or not step.shown:

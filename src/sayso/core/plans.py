@@ -60,6 +60,7 @@ class Step(Frozen):
     replaces: str | None = None
     unsettled: str = ""
     """What has changed in a step that it depends on."""
+    unsettled_at: AwareDatetime | None = None
     handed: Offer | None = None
     reported: bool = False
     reminded: bool = False
@@ -127,6 +128,10 @@ class Step(Frozen):
     @property
     def asleep(self) -> bool:
         return self.deferral is not None and not self.woken
+
+    @property
+    def must_follow(self) -> bool:
+        return bool(self.unsettled) and not (self.ending or self.attempt or self.watch.silence)
 
     @property
     def stands(self) -> bool:

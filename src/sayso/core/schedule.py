@@ -85,8 +85,8 @@ def _duties(step: Step) -> Iterator[Due]:
     if step.doubts and step.doubted_at:  # the older a doubt is, the less often it is looked into
         claim = step.doubts[-1].claim
         yield Due(Duty.RECHECK_DOUBTS, step.doubted_at + (step.doubted_at - claim.at) / 4, claim.proposal.venue)
-    if step.unsettled and not (step.ending or step.attempt or step.watch.silence):
-        yield Due(Duty.FOLLOW, step.moved_at)
+    if step.must_follow and step.unsettled_at:  # whoever logged it does this at once, unless they die
+        yield Due(Duty.FOLLOW, step.unsettled_at + _TELLERS_LAST_WORD)
     if at := _reminder_at(step):
         yield Due(Duty.REMIND, at)
     if step.awaits_charge:

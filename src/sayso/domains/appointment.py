@@ -26,7 +26,6 @@ NEAR = PlaceField(
     name="near",
     label="Near",
     question="Where should I look?",
-    description="Leave it out for near the user.",
     role="area",
     required=False,
     cues=("near", "in", "around", "close to"),
@@ -35,14 +34,12 @@ WHEN = WindowField(
     name="when",
     label="When",
     question="When would suit you?",
-    description="A time, a day, or a longer stretch.",
     usual=(time(7), time(18, 59)),
 )
 CLINIC = TextField(
     name="clinic",
     label="Clinic",
     question="Which clinic?",
-    description="Only if they name one.",
     required=False,
     cues=("at", "called"),
 )
@@ -50,7 +47,6 @@ PATIENT = PersonField(
     name="patient",
     label="Patient",
     question="What are the patient's name and date of birth?",
-    description='Leave it out for the user. For anyone else, start with who they are: "my daughter".',
     parts=("given_name", "family_name", "born_on"),
     searched=False,
 )
@@ -58,7 +54,6 @@ CONTACT = PersonField(
     name="contact",
     label="Contact or guardian",
     question="What name and phone number should the clinic have for you?",
-    description="Leave it out for the user.",
     searched=False,
 )
 

@@ -28,7 +28,7 @@ ORIGIN = PlaceField(
     name="origin",
     label="From",
     question="Where are you flying from?",
-    description="A city or airport. Leave it out for where the user is.",
+    description="A city or airport.",
     role="origin",
     airport=True,
     cues=("from", "out of", "leaving from"),
@@ -95,7 +95,6 @@ CABIN = ChoiceField(
     name="cabin",
     label="Cabin",
     question="Which cabin?",
-    description="Leave it out for economy.",
     default="economy",
     remember=True,
     choices={
@@ -109,7 +108,6 @@ STOPS = ChoiceField(
     name="stops",
     label="Stops",
     question="How many stops will do?",
-    description="Only if they limit it.",
     required=False,
     choices={"non-stop": ("nonstop", "non stop", "direct"), "1 at most": ("one stop",), "2 at most": ("two stops",)},
 )
@@ -117,7 +115,6 @@ REFUNDS = ChoiceField(
     name="refunds",
     label="Wanted",
     question="Must it be refundable?",
-    description="Only if they ask for it.",
     required=False,
     choices={"refundable": ()},
 )
@@ -125,7 +122,6 @@ BAGGAGE = ChoiceField(
     name="baggage",
     label="Wanted with",
     question="Must it include a checked bag?",
-    description="Only if they ask for it.",
     required=False,
     choices={"checked bag": ("checked bags", "bag", "bags", "baggage", "luggage", "suitcase")},
 )
@@ -133,7 +129,7 @@ TRAVELLERS = PersonField(
     name="traveller",
     label="Traveller",
     question="Who is flying?",
-    description='One a person, adults first: "me" is the user, "" is as before. Sayso asks for what the fare needs.',
+    description='One a person, adults first: "me" is the user, "" is as before.',
     searched=False,
     most=MOST_TRAVELLERS,
 )
@@ -141,7 +137,6 @@ PAYMENT = PaymentField(
     name="payment",
     label="Paid by",
     question="Which account should pay?",
-    description="Leave it out for the default.",
     searched=False,
 )
 
@@ -264,7 +259,7 @@ CONFIRMED = "the flight is confirmed again"
 
 FLIGHT = Domain(
     name="flight",
-    description="A flight, one way or round trip. For a booked one, new dates list the ways to change it.",
+    description="A flight, one way or round trip.",
     fields=(ORIGIN, DESTINATION, DEPART, RETURN, ADULTS, CHILDREN, CABIN, STOPS, REFUNDS, BAGGAGE, TRAVELLERS, PAYMENT),
     examples=(
         "Fly me to London on Thursday, back Monday",

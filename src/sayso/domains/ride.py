@@ -22,7 +22,6 @@ PICKUP = PlaceField(
     name="pickup",
     label="Pickup",
     question="Where should the car pick you up?",
-    description="Where the ride starts. Leave it out for where the user is now.",
     role="origin",
     cues=(
         "from",
@@ -40,7 +39,6 @@ DROPOFF = PlaceField(
     name="dropoff",
     label="Drop-off",
     question="Where are you going?",
-    description="Where the ride ends.",
     role="destination",
     cues=(
         "to",
@@ -59,7 +57,6 @@ TIME = TimeField(
     name="time",
     label="Pickup time",
     question="When do you want to be picked up?",
-    description="Leave it out for now.",
     now_within=timedelta(minutes=6),
     arrival_buffer=timedelta(minutes=10),
     cues=("pick me up", "pick us up", "pick up", "pickup", "collect me"),
@@ -68,7 +65,6 @@ PASSENGERS = CountField(
     name="passengers",
     label="Passengers",
     question="How many people are riding?",
-    description="How many people ride.",
     default=1,
     most=8,
     cues=("for", "group of", "party of", "we are", "we're", "there are", "there will be"),
@@ -90,7 +86,6 @@ PRODUCT = ChoiceField(
     name="product",
     label="Product",
     question="What kind of car would you like?",
-    description="Leave it out for the cheapest that seats everyone.",
     required=False,
     choices={
         "standard": ("regular", "normal", "uberx", "economy"),
@@ -103,7 +98,6 @@ ACCESS = ChoiceField(
     name="access",
     label="Access",
     question="What does the car need to take?",
-    description="A need that no other car can stand in for.",
     remember=True,
     required=False,
     choices={"wheelchair": ("accessible", "wav")},
@@ -112,14 +106,12 @@ RIDER = PersonField(
     name="rider",
     label="Rider",
     question="What name and mobile number should the driver have?",
-    description="Who rides. Leave it out for the user, if their details are known.",
     searched=False,
 )
 PAYMENT = PaymentField(
     name="payment",
     label="Paid by",
     question="Which account should pay?",
-    description="Leave it out for the default.",
     cues=("pay with", "charge", "bill", "on my", "on the", "use", "using"),
 )
 

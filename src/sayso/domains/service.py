@@ -32,7 +32,6 @@ NEAR = PlaceField(
     name="near",
     label="Near",
     question="Where should I look?",
-    description="Leave it out for near the user.",
     role="area",
     required=False,
     cues=("near", "in", "around", "close to"),
@@ -41,14 +40,12 @@ WHEN = WindowField(
     name="when",
     label="When",
     question="When would suit you?",
-    description="A time, a day, or a longer stretch.",
     usual=(time(8), time(19, 59)),
 )
 BUSINESS = TextField(
     name="business",
     label="With",
     question="With which business?",
-    description="Only if they name one.",
     required=False,
     cues=("at", "called"),
 )
@@ -64,7 +61,6 @@ CUSTOMER = PersonField(
     name="customer",
     label="For",
     question="What name and phone number should they have?",
-    description="Leave it out for the user.",
     searched=False,
 )
 

@@ -8,14 +8,12 @@ NEAR = PlaceField(
     name="near",
     label="Near",
     question="Where do you want to stay?",
-    description="A town, or a place to be near.",
     cues=("in", "near", "close to", "around"),
 )
 CHECK_IN = WindowField(
     name="check_in",
     label="Check-in",
     question="Which day do you arrive?",
-    description="The date where the hotel is.",
     span="date",
     cues=("from", "arriving", "checking in", "check in", "check-in"),
 )
@@ -42,7 +40,6 @@ ROOMS = CountField(
     name="rooms",
     label="Rooms",
     question="How many rooms?",
-    description="Leave it out for one.",
     default=1,
     most=9,
     units=("rooms", "room"),
@@ -51,7 +48,6 @@ REFUNDS = ChoiceField(
     name="refunds",
     label="Wanted",
     question="Must it be refundable?",
-    description="Only if they ask for it.",
     required=False,
     choices={"refundable": ("free cancellation",)},
 )
@@ -59,7 +55,6 @@ MEALS = ChoiceField(
     name="meals",
     label="Wanted with",
     question="Must it include breakfast?",
-    description="Only if they ask for it.",
     required=False,
     choices={"breakfast": ()},
 )
@@ -67,7 +62,6 @@ LEAD_GUEST = PersonField(
     name="lead_guest",
     label="Booked for",
     question="What name, phone number and email address should the hotel have?",
-    description="Leave it out for the user, if their details are known.",
     searched=False,
     parts=("given_name", "family_name", "phone", "email"),
 )
@@ -75,7 +69,6 @@ PAYMENT = PaymentField(
     name="payment",
     label="Paid by",
     question="Which account should pay?",
-    description="Leave it out for the default.",
     searched=False,
 )
 

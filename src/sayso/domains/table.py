@@ -8,7 +8,6 @@ NEAR = PlaceField(
     name="near",
     label="Near",
     question="Where should I look?",
-    description="Leave it out for near the user.",
     role="area",
     required=False,
     cues=("near", "in", "around", "close to"),
@@ -17,14 +16,12 @@ TIME = TimeField(
     name="time",
     label="When",
     question="For which day and time?",
-    description="When they sit down.",
     usual=(time(11), time(22, 59)),
 )
 PARTY = CountField(
     name="party",
     label="Party",
     question="For how many people?",
-    description="How many people eat.",
     most=20,
     cues=("for", "party of", "group of", "we are", "we're"),
     units=("people", "person", "guests", "of us", "diners", "adults", "seats", "persons"),
@@ -33,7 +30,6 @@ CUISINE = ChoiceField(
     name="cuisine",
     label="Food",
     question="What kind of food?",
-    description="Only if they say.",
     required=False,
     open=True,
     choices={
@@ -46,7 +42,6 @@ RESTAURANT = TextField(
     name="restaurant",
     label="Restaurant",
     question="Which restaurant?",
-    description="Only if they name one.",
     required=False,
     cues=("at", "called"),
 )
@@ -54,7 +49,6 @@ GUEST = PersonField(
     name="guest",
     label="In the name of",
     question="What name and phone number should the restaurant have?",
-    description="Leave it out for the user.",
     searched=False,
 )
 

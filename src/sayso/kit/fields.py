@@ -20,8 +20,8 @@ class Field(Generic[V]):
     """Its name on a card."""
     question: str
     """What the user is asked when it is missing."""
-    description: str
-    """What a model is told about it."""
+    description: str = ""
+    """What a model is told about it, if its name does not say enough. Every word costs tokens on every call."""
     required: bool = True
     searched: bool = True
     """False if only booking needs it, so that a price can be had without it."""

@@ -1,5 +1,7 @@
 """When a booking moves or falls away, each step that depends on it gets the matching change, as a proposal."""
 
+from contextlib import suppress
+
 from sayso.core import entries as facts
 from sayso.core import ties
 from sayso.core.plans import Step
@@ -7,7 +9,15 @@ from sayso.core.proposal import CANCEL
 from sayso.core.request import Given
 from sayso.kit import ProviderError
 from sayso.scaffold import calls, cards, drawing, pursuit, requests, sequence, showing, steps
-from sayso.scaffold.work import Work
+from sayso.scaffold.work import OvertakenError, Work
+
+
+async def follow_up(work: Work) -> None:
+    """Every step that this work has unsettled. One that cannot be followed now is left to the monitor."""
+    while work.unsettled:
+        if (step := work.state.step(work.unsettled.pop(0))) and step.must_follow:
+            with suppress(OvertakenError, ProviderError):
+                await follow(work, step)
 
 
 async def follow(work: Work, step: Step) -> None:

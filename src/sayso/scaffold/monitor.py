@@ -26,6 +26,7 @@ async def check_step(world: World, user: str, step_id: str) -> Failure | None:
     work, failure = Work(world, user, cause=step.watch.signal or step.seq), None
     try:
         await _DUTIES[due.duty](work, step)
+        await following.follow_up(work)
     except OvertakenError:
         pass
     except StoreError:

@@ -70,7 +70,7 @@ async def offer_another(work: Work, step: Step) -> None:
 
 
 def ripple(tx: Transaction, before: Step, after: Step, caution: str = "") -> None:
-    """Mark the steps that this change touches. The monitor takes each up at once."""
+    """Mark the steps that this change touches."""
     if before.booking and not after.stands:
         steps.unsettle_dependants(tx, after, f"Your {before.label} is off.")
     elif itinerary.of_step(before) != itinerary.of_step(after):

@@ -23,6 +23,7 @@ from sayso.scaffold import (
     calls,
     commands,
     drawing,
+    following,
     gate,
     handing,
     linking,
@@ -67,6 +68,7 @@ async def handle_inbox(world: World, agent: Agent, user: str) -> None:
 async def _answer(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
     try:
         await _take_turn(work, agent, entry, received)
+        await following.follow_up(work)
     except StoreError:
         raise
     except Exception as error:

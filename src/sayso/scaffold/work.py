@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sayso.core.conversation import Turn
-from sayso.core.entries import Fact, Sent
+from sayso.core.entries import Fact, Sent, Unsettled
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.state import UserState
@@ -38,6 +38,8 @@ class Work:
     turn: Turn | None = None
     """That turn as this worker began it."""
     messages_sent: int = 0
+    unsettled: list[str] = field(default_factory=list)
+    """Steps that depend on something that this work has changed."""
     _notes: list[Fact] = field(default_factory=list)
 
     @property
@@ -76,6 +78,7 @@ class Work:
                 tx.append(fact)
             yield tx
         self.cause = tx.cause
+        self.unsettled += (entry.fact.step for entry in tx.entries if isinstance(entry.fact, Unsettled))
         self._notes.clear()
 
     @contextmanager

@@ -17,11 +17,11 @@ from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
 from sayso.resolve.photon import Photon
 from sayso.store import Store
 
-_ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+_ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
 
 
 def random_id(length: int) -> str:
-    return "".join(secrets.choice(_ID_ALPHABET) for _ in range(length))
+    return "".join(_ID_ALPHABET[byte % len(_ID_ALPHABET)] for byte in secrets.token_bytes(length))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
+from sayso.agent.loop import how_to_find
 from sayso.agent.reasoner import Tool
 from sayso.channels.mcp import calls
 from sayso.channels.pipe.reading import next_line
@@ -66,4 +67,5 @@ def _version() -> str:
 
 @cache
 def _instructions() -> str:
-    return resources.files("sayso.channels.mcp").joinpath("instructions.md").read_text(encoding="utf-8")
+    own = resources.files("sayso.channels.mcp").joinpath("instructions.md").read_text(encoding="utf-8")
+    return f"{own}\n{how_to_find()}"
