@@ -36,9 +36,8 @@ async def main(home: Path) -> None:
             prefixes.add(stable)
             if earlier in (0, 10, 100):
                 fixed, varying = (len(tokenizer.encode(text, padding=None).ids) for text in (stable, rest))
-                print(
-                    f"after {earlier} bookings: {fixed + varying:,} tokens, {fixed / (fixed + varying):.0%} of them stable"
-                )
+                share = fixed / (fixed + varying)
+                print(f"after {earlier} bookings: {fixed + varying:,} tokens, {share:.0%} of them stable")
             clock.now += timedelta(minutes=3)
             await monitor.check_step(app.world, line.user, receipt.step or "")
             await say(app, line, "/sample")

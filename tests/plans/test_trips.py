@@ -6,23 +6,12 @@ import icalendar
 import pytest
 
 from sayso.channels.pipe.json_lines import message_as_json
+from tests.plans.trips import CAR, FLIGHT, HOTEL, confirm, steps
 from tests.rig import call, ride, rows
-
-FLIGHT = call("find_flight", then="propose", destination="Chicago", depart="the 18th", stops="non-stop")
-HOTEL = call("find_stay", then="propose", plan="same", near="Chicago", check_in="@flight.end", check_out="2 nights")
-CAR = ride(pickup="home", dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival")
 
 
 def moment(card, name):
     return datetime.fromisoformat(rows(card)[name].value)
-
-
-def steps(user):
-    return list(user.plans[-1].steps.values())
-
-
-async def confirm(user, card):
-    return await user.press(card.actions[0])
 
 
 @pytest.fixture

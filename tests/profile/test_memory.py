@@ -126,3 +126,24 @@ async def test_what_cannot_be_remembered_is_refused_with_the_cause(rig, details,
     ana = await rig.user(sample=False)
     await ana.say("remember", call("remember", **details), "Sorry.")
     assert cause in rig.model.prompts[-1].rounds[0].results[0]["error"]
+
+
+async def book_and_forget(user, *ids):
+    await remember(user, "session")
+    card = await user.say("at 7", ride(dropoff="home", time="7pm", time_means="departure"))
+    step = (await user.press(card.actions[0])).step
+    await user.say("forget that", call("forget", ids=list(ids)))
+    await user.say("yes")
+    return step
+
+
+async def test_a_word_that_happens_to_be_a_forgotten_name_does_not_bring_it_back(rig, ana):
+    await book_and_forget(ana, "details")
+    await ana.say("show me a sample of what you can do", "Rides.")
+    assert "Sample" not in rig.model.prompts[-1].situation.model_dump_json()
+
+
+async def test_replacing_a_booking_asks_again_for_what_has_been_forgotten_since(rig, ana):
+    step = await book_and_forget(ana, "place:home", "details")
+    asked = await ana.say("make it 9", call("find_ride", step=step, time="9pm"))
+    assert (asked.kind, "5550123" in asked.text) == ("question", False)

@@ -6,11 +6,11 @@ from sayso.core import charges
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, MOVES, IllegalMoveError, State
-from sayso.core.plans import Attempt, Plan, Step, Watch
+from sayso.core.plans import MOST_SHOWINGS, Attempt, Plan, Step, Watch
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given
 from sayso.core.spending import Charge
-from sayso.kit import Failure, Offer, Payment, Stage, describe_time
+from sayso.kit import Failure, Offer, Payment, Stage, When, describe_time
 
 
 def fold(plan: Plan | None, entry: Entry) -> Plan | None:
@@ -39,6 +39,8 @@ def fold(plan: Plan | None, entry: Entry) -> Plan | None:
 def _timed(step: Step, entry: Entry) -> Step:
     step = step.but(seq=entry.seq, moved_at=entry.at)
     match entry.fact:
+        case facts.Proposed() | facts.Revised():
+            return step.but(shown=0)
         case facts.FoundAbsent():
             return step.but(doubted_at=entry.at)
         case facts.Vouched(booking=booking) if (
@@ -89,8 +91,8 @@ def _observed(step: Step, entry: Entry) -> Step:
             return step.but(unsettled=fact.reason, unsettled_at=entry.at)
         case facts.Followed():
             return step.but(unsettled="")
-        case facts.Sent() if step.news or not step.shown:
-            return step.but(news="", shown=True)
+        case facts.Sent() if step.news or (step.shown < MOST_SHOWINGS and not step.ending):
+            return step.but(news="", shown=min(step.shown + 1, MOST_SHOWINGS))
     return step
 
 
@@ -105,7 +107,7 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
     match fact:
         case facts.Revised():
             request = {name: value for name, value in fact if name not in ("step", "same_search")}
-            if not step.woken or _words(fact.given) != _words(step.given):
+            if not step.woken or _wish(fact.given) != _wish(step.given):
                 step = step.but(deferral=None, woken=False)
             if not step.reported:
                 step = step.but(handed=None)
@@ -234,5 +236,7 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
     return step.but(booking=booking, watch=watch, setback=None, let_down=False, deferral=None, woken=False, news="")
 
 
-def _words(given: Mapping[str, Given]) -> dict[str, str]:
-    return {name: item.words for name, item in given.items() if item.words}
+def _wish(given: Mapping[str, Given]) -> dict[str, object]:
+    """What was asked for, less the way of paying, which changes with the provider."""
+    said = {name: item.words for name, item in given.items() if item.words and not isinstance(item.value, Payment)}
+    return {**said, **{name: item.value for name, item in given.items() if isinstance(item.value, When)}}

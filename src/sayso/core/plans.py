@@ -11,6 +11,8 @@ from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
 from sayso.kit import Booking, Failure, Frozen, Offer, Stage, When, Window
 
+MOST_SHOWINGS = 2
+
 
 class Attempt(Frozen):
     claim: Claim
@@ -64,7 +66,8 @@ class Step(Frozen):
     handed: Offer | None = None
     reported: bool = False
     reminded: bool = False
-    shown: bool = False
+    shown: int = 0
+    """How often it has been put to the user as it now stands."""
     amendment: facts.Amended | None = None
 
     operation: str = BOOK

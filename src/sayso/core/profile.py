@@ -83,12 +83,18 @@ class Profile(Frozen):
     def told_again(self, text: str) -> "Profile":
         """What the user says afresh is theirs to use again."""
         said = [telltale for telltale in self.forgotten if _mention(telltale).search(text)]
-        return self.but(forgotten=tuple(it for it in self.forgotten if not any(part in it for part in said)))
+        # A name may also be an everyday word, so one alone counts only as it was spelt, and frees nothing else.
+        said = [telltale for telltale in said if " " in telltale or telltale in text]
+        freed = {it for it in self.forgotten for part in said if part == it or (" " in part and part in it)}
+        return self.but(forgotten=tuple(it for it in self.forgotten if it not in freed))
 
     def without_forgotten(self, text: str) -> str:
         for telltale in self.forgotten:
             text = _mention(telltale).sub("[forgotten]", text)
         return text
+
+    def has_forgotten(self, value: object) -> bool:
+        return self.without_forgotten(str(value or "")) != str(value or "")
 
     def in_force(self, now: datetime) -> list[Rule]:
         return [rule for rule in self.rules if not (isinstance(rule, Cap) and rule.until and rule.until <= now)]

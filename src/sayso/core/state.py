@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from sayso.core import conversation, folding
 from sayso.core.conversation import Conversation
@@ -29,6 +30,28 @@ class UserState:
         """Other steps in its domain that may or may not be booked."""
         alike = (other for other in self.open_steps() if other.domain == step.domain and other.id != step.id)
         return tuple(other for other in alike if other.state in UNRESOLVED)
+
+    def must_wait(self, step: Step, *, for_its_turn: bool) -> bool:
+        """For a step that it takes a value from or, if it has not been asked for out of turn, any before it."""
+        earlier = takewhile(lambda it: it.id != step.id, self.plans[plan_of(step.id)].steps.values())
+        before = [it for it in earlier if for_its_turn and not (it.asleep or it.replaces)]
+        needed = filter(None, map(self.step, step.depends_on))
+        return any(it.unbooked or (it.attempt and not it.booking) for it in (*before, *needed))
+
+    def next_in(self, plan_id: str) -> Step | None:
+        """A queued step whose turn has come."""
+        steps = self.plans[plan_id].steps.values() if plan_id in self.plans else ()
+        return next(
+            (it for it in steps if it.queued and not (it.ending or self.must_wait(it, for_its_turn=True))), None
+        )
+
+    def replaced_by(self, step: Step) -> Step | None:
+        """The booking that it is to take the place of, while that stands."""
+        old = self.step(step.replaces or "")
+        return old if old and old.stands else None
+
+    def successor_of(self, step: Step) -> Step | None:
+        return next((it for it in self.open_steps() if it.replaces == step.id and it.booking), None)
 
     def after(self, entry: Entry) -> "UserState":
         state = replace(self, seq=entry.seq, chat=conversation.fold(self.chat, entry))

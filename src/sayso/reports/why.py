@@ -178,7 +178,7 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
         case facts.HandedOff():
             return Event(at, "Handed off", fact.offer.title)
         case facts.Unsettled():
-            return Event(at, "Affected", fact.reason)
+            return Event(at, "Taken up", fact.reason)
         case facts.Woken():
             return Event(at, "Woke", "it was time to ask")
         case facts.Ended():

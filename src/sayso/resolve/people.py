@@ -29,6 +29,9 @@ _RELATION = re.compile(
     r"((?:grand|step)?(?:daughter|son|child|mother|father|ma|pa)|kid|baby|boy|girl|wife|husband|partner|mum|mom|dad|sister|brother"
     r"|aunt|uncle|niece|nephew|friend|colleague|boss|client|neighbou?r)\b(?:['\u2019]s)?"
 )
+_AGE = re.compile(
+    r"(?i)\b(?:aged?|(?:s?he|who)(?:['\u2019]s| is)) \w+(?: years? old)?|\b\w+[- ](?:years?|months?)[- ]old"
+)
 _DATE_FORMS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d/%m/%Y", "%m/%d/%Y")
 _LONGEST_NAME_WORDS = 5
 
@@ -47,7 +50,7 @@ def read_person(words: str, country: str | None) -> Person:
     email, passport, born, phone, title, gender = map(take, (_EMAIL, _PASSPORT, _DATE, _PHONE, _TITLE, _GENDER))
     if "passport" in words.casefold():
         raise ValueError(f'I need a passport\'s number, country and expiry, like "{PASSPORT_EXAMPLE}".')
-    names = _NAME_WORD.findall(_LEAD_INS.sub(" ", words))
+    names = _NAME_WORD.findall(_LEAD_INS.sub(" ", _AGE.sub(" ", words)))
     if len(names) > _LONGEST_NAME_WORDS:
         raise ValueError("I can't pick a name out of that.")
     details = {

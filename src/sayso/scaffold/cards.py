@@ -176,9 +176,7 @@ def _cautions(world: World, state: UserState, step: Step, proposal: Proposal) ->
     occasions = itinerary.of_offer(proposal.offer, proposal.values, world.clock())
     occupying = {name for name, domain in world.domains.items() if domain.occupies}
     for other in state.open_steps():
-        if other.id == step.replaces:
-            yield f"This is a new booking. Your {other.label} stands until you cancel it, which I'll offer next."
-        elif other.id != step.id and itinerary.overlap(itinerary.of_step(other), occasions):
+        if other.id not in (step.id, step.replaces) and itinerary.overlap(itinerary.of_step(other), occasions):
             if other.domain == step.domain:
                 yield f"Is this a duplicate? You already have your {other.label} at that time."
             elif {other.domain, step.domain} <= occupying:

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import JsonValue
 
 from sayso.core import entries as facts
+from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
@@ -33,8 +35,6 @@ class Desk:
 
     def __init__(self, work: Work, message: str) -> None:
         self.message = message
-        self.settled: Step | None = None
-        """A step that this turn has settled, so that the next in its plan comes up."""
         self._work = work
         self._last_plan: str | None = None
         self._draft = Draft()
@@ -113,7 +113,7 @@ class Desk:
         if provider and provider != step.provider:
             step, afresh = step.but(provider=provider, choice=None), True
         wish = step.but(given=context.merge(step.given, changes))
-        if goal is not Goal.QUOTE and sequence.must_wait(self._work.state, wish, for_its_turn=is_new):
+        if goal is not Goal.QUOTE and self._work.state.must_wait(wish, for_its_turn=is_new):
             sequence.enqueue(self._work, step, changes, goal)
             return self._report(step.id) if not self._draft.items else step_view(self._work, self._work.step(step.id))
         await requests.revise(self._work, step, changes, goal, afresh=afresh)
@@ -124,7 +124,7 @@ class Desk:
         if step.reported:
             await handing.take_particulars(self._work, step, changes)
             if (latest := self._work.step(step.id)).booking:
-                self.settled, self._draft.answered = latest, True
+                self._draft.answered = True
                 return step_view(self._work, latest)
         elif step.attempt or step.watch.silence:
             return await self._blocked(step)
@@ -150,7 +150,7 @@ class Desk:
             self._draft.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
             return self._report(step.id)
         self._check_operation(step, operation)
-        if step.handed or (sequence.must_wait(self._work.state, step, for_its_turn=False) and step.unbooked):
+        if step.handed or (self._work.state.must_wait(step, for_its_turn=False) and step.unbooked):
             return self._report(step.id)
         offers = step.offers if step.operation == operation else ()
         if option is not None and not 1 <= option <= len(offers):
@@ -262,8 +262,6 @@ class Desk:
         with self._work.edit_step(step) as tx:
             self._draft.told.append(steps.turn_down(tx, step, "the user no longer wanted it"))
         self._draft.answered = True
-        if any(it.queued for it in self._work.state.open_steps()):
-            self.settled = step
 
     async def _abandon(self, parts: Sequence[Step]) -> None:
         """What is not booked is dropped. What is booked stands, and gets a card of its own."""
@@ -295,11 +293,9 @@ class Desk:
 
     def finish(self, prose: str = "", *, problem: str = "") -> None:
         self._draft.send(self._work, prose, problem)
-        self.settled = None if self._draft.items else self.settled
 
     def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
         self._draft.answer_host(self._work, host, result)
-        self.settled = None if self._draft.items else self.settled
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
@@ -327,9 +323,14 @@ class Desk:
             before = {
                 name: g.words.casefold() for name, g in step.given.items() if g.words and g.source is not Source.DEFAULT
             }
-            if (step.domain, step.goal, before) == (domain, goal, said) and step.unbooked:
+            if (step.domain, step.goal, before) == (domain, goal, said) and step.unbooked and self._is_just_now(step):
                 return step if step.id not in self._draft.items else None
         return None
+
+    def _is_just_now(self, step: Step) -> bool:
+        """The same words mean something else on another day."""
+        now, zone = self._work.now, ZoneInfo(self._work.state.chat.local_zone)
+        return now - step.moved_at < IDLE_LIMIT and now.astimezone(zone).date() == step.moved_at.astimezone(zone).date()
 
     def _new_step(self, domain: str, plan_id: str | None) -> Step:
         if plan_id:

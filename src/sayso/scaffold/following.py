@@ -7,9 +7,9 @@ from sayso.core import ties
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.core.request import Given
-from sayso.kit import ProviderError
+from sayso.kit import Failure, ProviderError
 from sayso.scaffold import calls, cards, drawing, pursuit, requests, sequence, showing, steps
-from sayso.scaffold.work import OvertakenError, Work
+from sayso.scaffold.work import ITS_TURN, OvertakenError, Work
 
 
 async def follow_up(work: Work) -> None:
@@ -30,7 +30,7 @@ async def follow(work: Work, step: Step) -> None:
 
 async def _match_a_booking(work: Work, step: Step) -> None:
     successors = [it for it in work.state.open_steps() if it.replaces == step.id]
-    if any(it.booking for it in successors):
+    if work.state.successor_of(step):
         await sequence.offer_to_cancel(work, step, step.unsettled)
     elif _has_lost_its_reason(work, step):
         await sequence.offer_to_cancel(
@@ -56,17 +56,23 @@ async def _move(work: Work, step: Step, moved: dict[str, Given]) -> None:
 
 
 async def _match_a_request(work: Work, step: Step) -> None:
-    old = work.state.step(step.replaces or "")
-    if old and (_has_lost_its_reason(work, step) or not _moved(work, old)):
+    old = work.state.replaced_by(step)
+    if step.queued or step.unsettled == ITS_TURN:
+        if not work.state.must_wait(step, for_its_turn=True):
+            await requests.revise(work, step, {})
+            showing.show(work, step.id, f"Next: your {work.step(step.id).label}.", prompted=False)
+    elif old and (_has_lost_its_reason(work, step) or not _moved(work, old)):
         with work.edit_step(step) as tx:
             steps.drop(tx, step, "what it was to match had changed again")
             showing.notify(work, tx, old, f"{step.unsettled} I've dropped my suggestion to move your {old.label}.")
-    elif sequence.must_wait(work.state, step, for_its_turn=False):
+    elif work.state.must_wait(step, for_its_turn=False):
         sequence.enqueue(work, step, {}, None)
     elif _has_lost_its_reason(work, step):
         _drop(work, step)
-    elif _moved(work, step):
+    elif _moved(work, step) or not (step.proposal or step.deferral or step.handed):
         await requests.revise(work, step, {}, afresh=True)
+        if (tried := work.step(step.id)).setback and tried.failure in (Failure.OUTAGE, Failure.THROTTLED):
+            raise ProviderError(tried.failure, tried.setback)  # so that it stays unsettled, and is tried again
         showing.show(work, step.id, step.unsettled, prompted=False)
 
 

@@ -59,7 +59,7 @@ async def decline(work: Work, command: Decline) -> None:
     with work.edit_step(step) as tx:
         said = steps.turn_down(tx, step, "the user said no")
         work.send(tx, drawing.about(step, Message(kind=Kind.TEXT, body=said)))
-    await sequence.carry_on(work, step)
+    await sequence.carry_on(work)
 
 
 async def reject(work: Work, step_id: str, proposal_id: str, objection: Objection) -> None:
@@ -125,7 +125,7 @@ async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, ed
             showing.show_in(work, tx, step.id, "Your rules changed after that card, so I did nothing.", prompted=False)
             return
         edits.apply(work, tx, step, proposal, edit)
-    await sequence.carry_on(work, step)
+    await sequence.carry_on(work)
 
 
 async def _send(work: Work, step: Step, claim: Claim) -> None:

@@ -12,7 +12,7 @@ from sayso.core.request import Choice, Given, Question
 from sayso.kit import Booking, Failure, Money, Occasion, Offer, Stage, TimeField, When, Window, describe_time
 from sayso.reports.calendar import calendar_of
 from sayso.resolve import amounts
-from sayso.scaffold import context, drawing, pursuit, showing, steps
+from sayso.scaffold import context, drawing, outcomes, pursuit, showing, steps
 from sayso.scaffold.work import Work
 
 BOOKED_FOR = TimeField(name="booked_for", label="Time", question="When is it for?", description="")
@@ -58,6 +58,7 @@ async def take_particulars(work: Work, step: Step, changes: Mapping[str, Given])
             booking = _booking(step, offer, when, cost, tx.now)
             tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
             booked = tx.state.step(step.id) or step
+            outcomes.ripple(tx, step, booked)
             noted = Message(
                 kind=Kind.TEXT, body=f"Noted: {booked.label}. {booking.summary}", calendar=calendar_of(booked)
             )

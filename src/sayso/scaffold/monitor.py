@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import BOOKED
+from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.schedule import Duty, next_due, over_at
 from sayso.kit import Failure, ProviderError, describe_time
@@ -50,13 +51,14 @@ def _failed(work: Work, step: Step, error: Exception) -> Failure | None:
     """A failed check is in the log, so that the step backs off. Enough of them put a booking in recovery."""
     expected = error if isinstance(error, ProviderError) else None
     words = expected.words if expected else f"{type(error).__name__}: {error}"
+    culprit = step.venue.provider if expected and step.venue else "scaffold"
     if expected is None:
         logger.debug("checking %s failed", step.id, exc_info=True)
     with work.edit() as tx:
         latest = tx.state.step(step.id)
         if latest and latest.watch.failures <= step.watch.failures:  # it failed outside the pipeline
             tx.append(
-                facts.Called(step=step.id, provider="scaffold", function="check", exchanges=(), check=True, error=words)
+                facts.Called(step=step.id, provider=culprit, function="check", exchanges=(), check=True, error=words)
             )
         if latest and latest.state in BOOKED and step.watch.failures + 1 >= _FAILURES_THAT_ARE_SILENCE:
             steps.void(tx, step.id, "the provider was not answering")
@@ -114,6 +116,11 @@ async def _lapse(work: Work, step: Step) -> None:
             tx.append(facts.Ended(step=step.id, state="completed", reason=reason))
         else:
             steps.drop(tx, step, "no way forward was taken" if step.let_down else "it was never confirmed")
+            rest = tx.state.plans[plan_of(step.id)].steps.values()
+            for other in (
+                [it for it in rest if it.queued and not it.ending] if not any(it.booking for it in rest) else ()
+            ):
+                steps.drop(tx, other, "nothing before it was booked")
 
 
 _DUTIES: dict[Duty, Callable[[Work, Step], Awaitable[object]]] = {

@@ -34,8 +34,8 @@ async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead
             work.send(tx, drawing.about(step, receipt.but(body=lead, footer=footer)))
     if failed:
         await offer_another(work, work.step(step.id))
-    elif not (step.replaces and claim.proposal.operation == BOOK):
-        await sequence.carry_on(work, step)
+    else:
+        await sequence.carry_on(work)
 
 
 async def refused(work: Work, step: Step, claim: Claim, refusal: Refusal) -> None:
@@ -126,7 +126,7 @@ def _move_user(work: Work, tx: Transaction, step: Step) -> None:
     for name, item in step.values.items():
         field = fields.get(name)
         if isinstance(field, PlaceField) and field.role == "destination" and isinstance(item.value, Place):
-            if profile.without_forgotten(item.value.address) != item.value.address:
+            if profile.has_forgotten(item.value):
                 return
             tx.append(facts.SessionChanged(session=session.but(location=item.value)))
 

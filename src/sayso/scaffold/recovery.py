@@ -127,6 +127,7 @@ async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause
         source = claim.but(key=f"{claim.key} {step_id}")
         tx.append(facts.Tracked(step=step_id, booking=booking, stale_after=watching, claim=source))
         over = outcomes.end_if_over(work, tx, step, booking)
+        outcomes.ripple(tx, step, tx.state.step(step_id) or step)
         offer = "There's no need to book it again. If you no longer want it, ask me to cancel it." if wanted else ""
         showing.notify(work, tx, step, drawing.lines(cause, drawing.status(step, booking).body, offer))
     if not (over or wanted) and CANCEL in work.world.provider_at(venue).adapter.mutations:

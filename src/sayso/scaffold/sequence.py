@@ -5,10 +5,9 @@ from datetime import timedelta
 
 from sayso.core import ties
 from sayso.core.messages import plan_of
-from sayso.core.plans import Step
+from sayso.core.plans import MOST_SHOWINGS, Step
 from sayso.core.proposal import CANCEL
 from sayso.core.request import Given, Goal
-from sayso.core.state import UserState
 from sayso.scaffold import context, drawing, pursuit, requests, showing, steps
 from sayso.scaffold.work import DeskError, Work
 
@@ -24,11 +23,13 @@ def tied(work: Work, domain: str, changes: Mapping[str, Given], plan_id: str | N
         tie, kind = ties.read(given.words), fields[name].type if name in fields else None
         if tie is None or kind not in (("place",) if ties.is_a_place(tie) else ("time", "window")):
             raise DeskError(f"{name}: a time or place is taken from another step as {ties.FORM}.")
-        named = [
+        state = work.state
+        current = (
             it
-            for it in work.state.open_steps()
-            if tie.step in (it.id, it.domain) and not (it.incidental or it.replaces)
-        ]
+            for it in state.open_steps()
+            if not (it.incidental or state.successor_of(it) or (it.unbooked and it.replaces))
+        )
+        named = [it for it in current if tie.step in (it.id, it.domain)]
         named = [it for it in named if plan_of(it.id) == plan_id] or named
         if len(named) != 1:
             raise DeskError(
@@ -36,14 +37,6 @@ def tied(work: Work, domain: str, changes: Mapping[str, Given], plan_id: str | N
             )
         found[name] = given.but(tie=tie.but(step=named[0].id))
     return found
-
-
-def must_wait(state: UserState, step: Step, *, for_its_turn: bool) -> bool:
-    """For a step that it takes a value from or, if it has not been asked for out of turn, any before it."""
-    siblings = state.plans[plan_of(step.id)].steps.values()
-    before = [it for it in siblings if for_its_turn and _number(it) < _number(step) and not (it.asleep or it.replaces)]
-    needed = filter(None, map(state.step, step.depends_on))
-    return any(it.unbooked or (it.attempt and not it.booking) for it in (*before, *needed))
 
 
 def enqueue(work: Work, step: Step, changes: Mapping[str, Given], goal: Goal | None) -> None:
@@ -54,19 +47,16 @@ def enqueue(work: Work, step: Step, changes: Mapping[str, Given], goal: Goal | N
         tx.append(steps.as_revised(waiting.but(questions=())))
 
 
-async def carry_on(work: Work, settled: Step) -> None:
-    """Once one thing is settled, bring up what was waiting right behind it. It never confirms anything."""
-    state = work.state
-    near = (it for it in state.open_steps() if plan_of(it.id) == plan_of(settled.id) or settled.id in it.depends_on)
-    if step := next((it for it in near if it.queued and not must_wait(state, it, for_its_turn=True)), None):
-        await requests.revise(work, step, {})
-        showing.show(work, step.id, f"Next: your {work.step(step.id).label}.", prompted=False)
-    elif work.message:
-        waiting = [
-            it for it in showing.waiting(state, work.now) if not it.shown or work.now - it.moved_at < _STILL_IN_MIND
-        ]
-        if step := min(waiting, key=lambda it: (it.shown, -it.seq if it.shown else it.seq), default=None):
-            await showing.show_again(work, step, f"Still waiting: your {step.label}.")
+async def carry_on(work: Work) -> None:
+    """Once one thing is settled, bring up what was waiting right behind it, but not over and over."""
+    if work.message is None or work.unsettled:  # a step of the same plan comes first
+        return
+    recent = (
+        it for it in showing.waiting(work.state, work.now) if not it.shown or work.now - it.moved_at < _STILL_IN_MIND
+    )
+    waiting = [step for step in recent if step.shown < MOST_SHOWINGS]
+    if step := min(waiting, key=lambda it: (it.shown, -it.seq if it.shown else it.seq), default=None):
+        await showing.show_again(work, step, f"Still waiting: your {step.label}.")
 
 
 async def replace(work: Work, old: Step, changes: Mapping[str, Given]) -> str:
@@ -77,7 +67,13 @@ async def replace(work: Work, old: Step, changes: Mapping[str, Given]) -> str:
             steps.drop(tx, earlier, "another change was asked for")
         step_id = steps.add(work, tx, old.domain, "", plan_of(old.id))
     keeps = old.choice if adapter.domain.propose_best else None
-    given = requests.as_settled(adapter, old, changes)
+    # Whatever the user has had forgotten since is asked for again, as is what they told us of booking it themselves.
+    profile, known = work.state.chat.profile, requests.as_settled(adapter, old, changes)
+    given = {
+        name: it
+        for name, it in known.items()
+        if name in work.world.fields(old.domain) and not profile.has_forgotten(it.value)
+    }
     new = work.step(step_id).but(
         given=given, replaces=old.id, provider=adapter.name, choice=keeps, ignore_rules=old.ignore_rules
     )
@@ -86,14 +82,12 @@ async def replace(work: Work, old: Step, changes: Mapping[str, Given]) -> str:
 
 
 async def offer_to_cancel(work: Work, step: Step, lead: str) -> None:
-    if step.users_word or CANCEL not in work.world.provider_at(step.venue).adapter.mutations:
+    card = step.proposal
+    if not (step.users_word or CANCEL in work.world.provider_at(step.venue).adapter.mutations):
         cannot = f"I can't cancel your {step.label} from here, so if you no longer want it, contact them."
         with work.edit() as tx:
             showing.notify(work, tx, step, drawing.lines(lead, cannot))
         return
-    await requests.renew(work, step, CANCEL)
+    if not (step.users_word or (card and card.operation == CANCEL and card.expires_at > work.now)):
+        await requests.renew(work, step, CANCEL)
     showing.show(work, step.id, lead, prompted=False)
-
-
-def _number(step: Step) -> int:
-    return int(step.id.rpartition(".")[2])

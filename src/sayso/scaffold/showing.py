@@ -27,6 +27,12 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     if step is None or step.ending:
         raise OvertakenError(step_id)
     message = drawing.draw(work.world, tx.state, step)
+    if (old_booking := tx.state.replaced_by(step)) and not step.booking:
+        cancelling = (
+            "which I'll offer once this is booked" if step.proposal else "so ask me to if you no longer want it"
+        )
+        stands = f"This is a new booking. Your {old_booking.label} stands until you cancel it, {cancelling}."
+        message = message.but(footer=lines(stands, message.footer))
     if step.handed and not step.reported:  # we cannot stop them, but can say so
         over = (check.text for check in budget.checks(work, tx, step, BOOK, step.handed) if check.over)
         message = message.but(footer=lines(*(f"Mind your cap. {text}." for text in over), message.footer))
@@ -71,7 +77,11 @@ def notify(work: Work, tx: Transaction, step: Step, text: str) -> None:
 
 def waiting(state: UserState, now: datetime) -> Iterator[Step]:
     """Steps that recently asked the user something, and have had no answer."""
-    recent = (it for it in state.open_steps() if now - it.moved_at < IDLE_LIMIT and it.goal is not Goal.QUOTE)
+    recent = (
+        it
+        for it in state.open_steps()
+        if (now - it.moved_at < IDLE_LIMIT or not it.shown) and it.goal is not Goal.QUOTE
+    )
     return (
         step for step in recent if step.proposal or step.questions or ((step.offers or step.handed) and not step.shown)
     )

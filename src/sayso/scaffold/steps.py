@@ -117,8 +117,9 @@ def unsettle_dependants(tx: Transaction, step: Step, reason: str) -> None:
 def drop(tx: Transaction, step: Step, reason: str) -> None:
     """End a step that has nothing booked."""
     void(tx, step.id, reason)
+    covered = tx.state.replaced_by(step) or tx.state.successor_of(step)
     tx.append(
-        facts.Ended(step=step.id, state="failed" if step.let_down and not step.replaces else "cancelled", reason=reason)
+        facts.Ended(step=step.id, state="failed" if step.let_down and not covered else "cancelled", reason=reason)
     )
 
 

@@ -20,7 +20,8 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
             tx.append(facts.HeardAgain(step=step.id))
         phase = _event(work, step, latest.booking, booking)
         disposition = _disposition(work, step, phase)
-        replacing = booking.stage is Stage.FAILED and disposition is Disposition.OFFER
+        superseded = booking.stage is Stage.FAILED and tx.state.successor_of(step) is not None
+        replacing = booking.stage is Stage.FAILED and disposition is Disposition.OFFER and not superseded
         if phase:
             if booking.stage in _ENDED:
                 steps.void(tx, step.id, "the booking had ended")
@@ -28,6 +29,8 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
             tx.append(facts.Tracked(step=step.id, booking=booking, stale_after=watching, offering=replacing))
             outcomes.end_if_over(work, tx, step, booking)
             outcomes.ripple(tx, latest, tx.state.step(step.id) or latest, " A delay can shrink again, so leave room.")
+        if superseded:
+            steps.drop(tx, step, "another had already been booked in its place")
         unexpected = booking.stage is Stage.COMPLETED and _is_unexpected(step, booking.charged)
         if not replacing and (was_silent or unexpected or disposition is not Disposition.SILENT):
             back = f"{work.world.whom(step)} is answering again." * was_silent

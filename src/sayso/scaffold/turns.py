@@ -90,8 +90,6 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
     elif isinstance(received, facts.HostCalled):
         desk = Desk(work, f"Asked by {received.host}")
         desk.answer_host(received.host, await agent.serve(desk, received.call))
-        if desk.settled:
-            await sequence.carry_on(work, desk.settled)
     elif received.sent_at and received.is_late(work.now):
         sent = describe_time(received.sent_at, work.state.chat.local_zone)
         _warn_of_an_emergency(work, received.text or "")
@@ -147,9 +145,13 @@ async def _finish_interrupted(work: Work, turn: Turn) -> None:
         if step.attempt and step.attempt.claim.message == turn.message:
             await recovery.resume(work, step)
         elif (
-            step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0) and step.unbooked and not step.queued
+            step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0)
+            and step.unbooked
+            and not (step.queued or step.unsettled or (step.incidental and not step.proposal))
         ):
-            await showing.show_again(work, step, "I was interrupted, and your last answer booked nothing.")
+            if not (step.proposal or step.offers or step.questions or step.setback or step.handed or step.deferral):
+                await requests.renew(work, step, BOOK)
+            await showing.show_again(work, work.step(step.id), f"I was interrupted. Your {step.label} is not booked.")
 
 
 async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> None:
@@ -171,10 +173,7 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
     """Carry out a choice. None of these can confirm anything."""
     match command := meant[0]:
         case Say():
-            desk = Desk(work, command.words)
-            await agent(desk)
-            if desk.settled:
-                await sequence.carry_on(work, desk.settled)
+            await agent(Desk(work, command.words))
         case Decline():
             await gate.decline(work, command)
         case Answer() if step := _answerable(work, command):
@@ -182,7 +181,7 @@ async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
                 work, step, answers.changes_from(meant)
             )
             if step.reported and work.step(step.id).booking:
-                await sequence.carry_on(work, step)
+                await sequence.carry_on(work)
             else:
                 showing.show(work, step.id)
         case Pick() if step := _still_open(work, command.step, command.operation):

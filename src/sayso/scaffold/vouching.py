@@ -30,7 +30,7 @@ async def settle(work: Work, step: Step, answer: Settle) -> None:
     elif step.handed:
         await handing.report(work, step, booked=answer.outcome == "done")
         if work.step(step.id).booking:
-            await sequence.carry_on(work, step)
+            await sequence.carry_on(work)
     elif step.attempt and answer.outcome == "absent":
         cause = "OK, I'll take it that it did not go through, and will tell you if it turns up after all."
         recovery.give_up(work, step, facts.FoundAbsent(step=step.id, users_word=True), cause)
@@ -72,4 +72,4 @@ async def _vouch(work: Work, step: Step, booking: Booking) -> None:
     if failed:
         await outcomes.offer_another(work, work.step(step.id))
     else:
-        await sequence.carry_on(work, step)
+        await sequence.carry_on(work)

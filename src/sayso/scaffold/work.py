@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sayso.core.conversation import Turn
-from sayso.core.entries import Fact, Sent, Unsettled
+from sayso.core.entries import Fact, Sent, StepFact, Unsettled
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.scaffold.world import World
 from sayso.store import Transaction
 
+ITS_TURN = "Its turn had come."
 _ACTION_ID_LENGTH = 20
 
 
@@ -77,6 +78,7 @@ class Work:
             for fact in self._notes:
                 tx.append(fact)
             yield tx
+            _call_up_the_queued(tx)
         self.cause = tx.cause
         self.unsettled += (entry.fact.step for entry in tx.entries if isinstance(entry.fact, Unsettled))
         self._notes.clear()
@@ -112,6 +114,13 @@ class Work:
         """The message to this user at that place in their log."""
         entries = self.world.store.entries(self.user, [seq]) if seq else []
         return next((entry.fact.message for entry in entries if isinstance(entry.fact, Sent)), None)
+
+
+def _call_up_the_queued(tx: Transaction) -> None:
+    """However the step before it was settled, and in the same transaction, so that no crash strands it."""
+    for plan_id in dict.fromkeys(it.fact.about() for it in tx.entries if isinstance(it.fact, StepFact)):
+        if plan_id and (step := tx.state.next_in(plan_id)) and not step.unsettled:
+            tx.append(Unsettled(step=step.id, reason=ITS_TURN))
 
 
 def _essence(step: Step) -> tuple[object, ...]:

@@ -54,11 +54,16 @@ def apply(work: Work, tx: Transaction, step: Step, proposal: Proposal, edit: Edi
     tx.append(facts.Edited(step=step.id, proposal=proposal.id, edit=edit))
     dropped = []
     if edit.forgotten:  # whatever holds the value for later use goes with it
-        dropped = [other for other in tx.state.open_steps() if other.unbooked]
+        profile, unbooked = tx.state.chat.profile, [other for other in tx.state.open_steps() if other.unbooked]
+        dropped = [
+            it
+            for it in unbooked
+            if not it.asleep or any(profile.has_forgotten(given.value) for given in it.given.values())
+        ]
         for other in dropped:
             steps.drop(tx, other, "the user had something forgotten")
         tx.append(facts.SessionEnded(reason="forgetting"))
-    receipt = Message(kind=Kind.RECEIPT, body=views.receipt(edit, len(dropped)))
+    receipt = Message(kind=Kind.RECEIPT, body=views.receipt(edit, len(dropped), sum(it.asleep for it in dropped)))
     work.send(tx, drawing.about(step, receipt))
 
 

@@ -44,12 +44,13 @@ def card(proposal: Proposal, edit: Edit) -> Message:
     )
 
 
-def receipt(edit: Edit, dropped: int) -> str:
+def receipt(edit: Edit, dropped: int, scheduled: int) -> str:
     """It does not repeat what was forgotten."""
     lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in edit.add]
     lines += (f"Removed: {item.text}." for item in edit.remove if not isinstance(item, Memory))
     if edit.forgotten:
         unbooked = f", with {dropped} unbooked request{'s' * (dropped > 1)}" if dropped else ""
+        unbooked += f" ({scheduled} that I was to ask you about later)" * bool(scheduled)
         lines.append(f"Forgotten: {', '.join(item.label for item in edit.forgotten)}.")
         lines.append(f"I won't use it again, and I've cleared this session{unbooked}. {_THE_LOG_KEEPS}")
     return "\n".join(lines)
