@@ -67,7 +67,7 @@ class Toolbox:
             arguments = spec.arguments.model_validate_json(text or "{}")
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
-            return {"error": "; ".join(faults)[:1000]}
+            return {"error": f"{'; '.join(faults)[:1000]}. It takes: {', '.join(spec.arguments.model_fields)}."}
         try:
             return await spec.run(desk, arguments)
         except DeskError as error:

@@ -90,8 +90,7 @@ class Database:
 
     def close(self) -> None:
         while self._idle:
-            with suppress(*self._errors):
-                self._idle.pop().close()
+            self._idle.pop().invalidate()  # closing would first roll back, and log a traceback if it is broken
 
     def read(self, statement: Any, /, **values: object) -> list[Row]:
         with self._session("read", None) as session:
