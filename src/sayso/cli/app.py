@@ -243,6 +243,19 @@ def doctor() -> None:
     doctoring.doctor()
 
 
+@app.command("eval")
+def evaluate(
+    repeats: Annotated[int, typer.Option(min=1, max=100, metavar="K", help="How many times to play each case.")] = 1,
+    case: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this case. Repeat it for more.")] = None,
+    cases: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own cases, in place of Sayso's.")] = None,
+    as_json: AsObject = False,
+) -> None:
+    """Score the configured model on whole conversations, against the sandbox alone."""
+    from sayso.cli import evaluating
+
+    evaluating.evaluate(cases, case or [], repeats, as_json=as_json)
+
+
 @app.command()
 def mcp(user: User = None) -> None:
     """Serve MCP on standard input and output, for an assistant on this machine."""
