@@ -1,6 +1,6 @@
 """The database, SQLite or PostgreSQL, at the current schema. All that differs between them is here or in a migration.
 
-Statements are written in SQLAlchemy Core, compiled once, and run on the driver itself, which is several times faster.
+Statements are written in SQLAlchemy Core, compiled once, and run straight on the DB-API, which is several times faster.
 """
 
 import sqlite3
@@ -83,7 +83,7 @@ class Database:
             address = make_url(url).set(drivername="postgresql+psycopg")
             engine = create_engine(address, connect_args=options, poolclass=NullPool)
         except ImportError:
-            raise StoreError("PostgreSQL needs a driver: pip install 'sayso[postgres]'") from None
+            raise StoreError("PostgreSQL needs psycopg: pip install 'sayso[postgres]'") from None
         except (ArgumentError, ValueError):
             raise StoreError("SAYSO_DATABASE_URL is not like postgresql://user:password@host/name.") from None
         return cls(engine)._migrated()

@@ -285,7 +285,7 @@ def _latest(kinds: tuple[str, ...]) -> Select[Any]:
 
 
 def _findable(plan_id: str) -> str:
-    """One from outside may hold what a driver cannot send."""
+    """One from outside may hold what a database cannot take."""
     return plan_id if plan_id.isascii() and plan_id.isprintable() else ""
 
 
