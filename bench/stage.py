@@ -35,6 +35,7 @@ class Model:
         if self.seconds:
             await asyncio.sleep(self.seconds)
         when = {"time": prompt.message, "time_means": "departure"} if prompt.message.startswith("in ") else {}
+        when |= {"pickup": "work"} if "from work" in prompt.message else {}
         goal = "list" if "options" in prompt.message else "propose"
         return Thought(calls=(ToolCall(name="find_ride", arguments={"then": goal, "dropoff": "home", **when}),))
 

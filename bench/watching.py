@@ -1,4 +1,4 @@
-"""One `sayso serve` watches 10,000 plans, 200 of them at 10-second staleness: python bench/watching.py [SECONDS]
+"""One `sayso serve` watches 10,000 plans, 200 of them at 10-second staleness: python -m bench.watching [SECONDS]
 
 The plans belong to 2,000 users. One user books through the real gate, and their plans' entries are appended to every
 other user's log. The provider is the sandbox, on a socket in a process of its own. 200 rides wait for a late driver.
@@ -7,44 +7,21 @@ come due at a steady rate.
 """
 
 import asyncio
-import os
-import re
-import subprocess
 import sys
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import httpx2
-from prometheus_client.parser import text_string_to_metric_families
-
-from sayso.agent.reasoner import Prompt, Thought
-from sayso.core.entries import ToolCall
-from sayso.scaffold import turns
+from bench.processes import peak_megabytes, sample, start
+from bench.stage import Model, say
 from sayso.scaffold.line import Line
 from sayso.service.settings import Settings
-from sayso.service.wiring import App, open_app
+from sayso.service.wiring import open_app
 
 USERS, PLANS_EACH, UNDER_WAY = 2000, 5, 200
 SPREAD = timedelta(minutes=43)
 WARM_UP_SECONDS = 45
-
-
-class Model:
-    name = "scripted"
-
-    async def think(self, prompt: Prompt) -> Thought:
-        when = {"time": prompt.message, "time_means": "departure"} if prompt.message != "now" else {}
-        return Thought(calls=(ToolCall(name="find_ride", arguments={"dropoff": "home", **when}),))
-
-
-async def say(app: App, line: Line, *texts: str) -> None:
-    for text in texts:
-        line.send(text)
-        await turns.handle_inbox(app.world, app.agent, line.user)
-        async for _ in line.deliveries(until_idle=True):
-            pass
 
 
 async def book_all(home: Path) -> None:
@@ -70,24 +47,6 @@ async def book_all(home: Path) -> None:
                         tx.append(fact)
 
 
-def start(environment: dict[str, str], *command: str) -> tuple[subprocess.Popen[str], str]:
-    arguments = [sys.executable, "-m", "sayso", *command, "--port", "0"]
-    process = subprocess.Popen(arguments, env=os.environ | environment, stdout=subprocess.PIPE, text=True)
-    url = re.search(r"http://[\d.:]+", process.stdout.readline() if process.stdout else "")
-    if url is None:
-        raise SystemExit(f"{command} did not start")
-    return process, url[0]
-
-
-def sample(url: str) -> dict[str, float]:
-    totals: dict[str, float] = {}
-    for family in text_string_to_metric_families(httpx2.get(f"{url}/metrics", trust_env=False).text):
-        for one in family.samples:
-            name = one.labels.get("result", one.name)
-            totals[name] = totals.get(name, 0) + one.value
-    return totals
-
-
 def main(seconds: float) -> None:
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(book_all(Path(folder)))
@@ -98,7 +57,7 @@ def main(seconds: float) -> None:
             before = sample(url)
             time.sleep(seconds)
             after = sample(url)
-            peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())
+            megabytes = peak_megabytes(server.pid)
         finally:
             server.kill()
             sandbox.kill()
@@ -106,7 +65,6 @@ def main(seconds: float) -> None:
     reads = sum(grown.get(result, 0) for result in ("in_bound", "late", "failed"))
     print(f"{after['sayso_watched_bookings']:,.0f} watched, {reads / seconds:.1f} reads a second")
     print(f"{grown['in_bound'] / reads:.2%} inside their bound, {after['sayso_stale_bookings']:.0f} stale at the end")
-    megabytes = int(peak[1]) // 1024 if peak else "?"
     print(f"{grown['process_cpu_seconds_total'] / seconds:.1%} of a core, {megabytes} MB at most")
 
 

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from sayso.cli import tables
@@ -23,11 +24,14 @@ from sayso.store import Store
 
 def plans(named: str | None, *, as_json: bool) -> None:
     with records_of(named) as (store, user):
-        found = list(real_plans(store.plans(user))) if store else []
+        found = real_plans(store.plans(user) if store else ())
         if as_json:
-            print(json.dumps([plan_as_json(plan) for plan in found]))
-        elif store and found:
-            tables.print_plans(found, store.state(user).chat.local_zone)
+            print("[", end="")
+            for place, plan in enumerate(found):
+                print(", " if place else "", json.dumps(plan_as_json(plan)), sep="", end="")
+            print("]")
+        elif store and (first := next(found, None)):
+            tables.print_plans(chain([first], found), store.state(user).chat.local_zone)
         else:
             print("There are no plans yet. Make one with: sayso chat")
 

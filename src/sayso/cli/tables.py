@@ -1,7 +1,7 @@
 """Reports, for people. Every word goes in as `Text`, never as a string, which Rich would read as markup."""
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
 from rich.console import Group, RenderableType
@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sayso.cli.printing import show, width
+from sayso.core.lifecycle import State
 from sayso.core.plans import Plan
 from sayso.core.text import one_line
 from sayso.kit import Money, describe_time
@@ -18,23 +19,29 @@ from sayso.reports.spending import Total
 from sayso.reports.why import Event, Story
 
 _NARROW = 60
+_PAGE = 100
 
 
-def print_plans(plans: Iterable[Plan], zone: str) -> None:
-    table = Table(
-        Column("Plan", no_wrap=True),
-        Column("State", no_wrap=True),
-        Column("Request", overflow="fold"),
-        box=None,
-        pad_edge=False,
-    )
-    for plan in plans:
-        steps = (Text(one_line(describe_step(step))) for step in plan.steps.values())
-        opened = Text(describe_time(plan.opened_at, zone), "dim")
-        table.add_row(
-            Text(plan.id, "cyan"), Text(plan.state), Group(Text(one_line(plan.intent), "bold"), *steps, opened)
+def print_plans(plans: Iterator[Plan], zone: str) -> None:
+    """A page at a time, in columns of fixed width, so that a long history is never held whole."""
+    is_first = True
+    while page := list(islice(plans, _PAGE)):
+        table = Table(
+            Column("Plan", no_wrap=True, min_width=len(page[0].id)),
+            Column("State", no_wrap=True, min_width=len(State.IN_PROGRESS)),
+            Column("Request", overflow="fold"),
+            box=None,
+            pad_edge=False,
+            show_header=is_first,
         )
-    show(table)
+        for plan in page:
+            steps = (Text(one_line(describe_step(step))) for step in plan.steps.values())
+            opened = Text(describe_time(plan.opened_at, zone), "dim")
+            table.add_row(
+                Text(plan.id, "cyan"), Text(plan.state), Group(Text(one_line(plan.intent), "bold"), *steps, opened)
+            )
+        show(table)
+        is_first = False
 
 
 def print_spending(rows: Iterable[Total]) -> None:
