@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from datetime import UTC, datetime, time, timedelta
+from pathlib import Path
 
 from sayso.resolve.times import Instant, Period, read_time
 
@@ -29,6 +30,16 @@ def verdict(row):
     if readings.problem is None and len(readings.options) == 1:
         return "right" if offered else "wrong but marked" if readings.assumed else "silently wrong"
     return "asked" if offered else "not read"
+
+
+def own_rows():
+    """Our own phrases, in the shape of the public cases."""
+    for line in Path(__file__).with_name("time_phrases.txt").read_text(encoding="utf-8").splitlines()[1:]:
+        text, value = line.split(" | ")
+        start, _, end = value.partition(" ")
+        kind = "daterange" if end else "datetime" if "T" in value else "time" if ":" in value else "date"
+        values = [{"start": start, "end": end} if end else value]
+        yield {"text": text, "now": "2026-06-10T09:00", "type": kind, "values": values}
 
 
 def test_public_cases_are_read_or_asked_about_and_rarely_wrong(shared):
