@@ -15,8 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the helpers in tests
 
 from sayso.agent.basic import embedding
 from sayso.agent.reasoner import Prompt, Reasoner
@@ -28,8 +27,15 @@ from tests.resolve.test_times_cases import own_rows, verdict
 
 Row = dict[str, Any]
 
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 NOW = datetime(2019, 3, 1, 6, tzinfo=UTC)
-DOMAINS = {"restaurant": "table", "hotel": "stay", "salon": "service", "dentist": "appointment", "doctor": "appointment"}
+DOMAINS = {
+    "restaurant": "table",
+    "hotel": "stay",
+    "salon": "service",
+    "dentist": "appointment",
+    "doctor": "appointment",
+}
 # A kind of label, the labels of that kind, and the fields that may hold one.
 SLOTS = (
     ("dates", "return_date", "return_on"),
@@ -81,7 +87,9 @@ def score_times(title: str, rows: list[Row], show: bool) -> None:
     verdicts = [verdict(row) for row in rows]
     count = Counter(verdicts)
     print(f"times, {title}: right or asked {share(count['right'] + count['asked'], len(rows))}", end=", ")
-    print(*(f"{it} {share(count[it], len(rows))}" for it in ("silently wrong", "wrong but marked", "not read")), sep=", ")
+    print(
+        *(f"{it} {share(count[it], len(rows))}" for it in ("silently wrong", "wrong but marked", "not read")), sep=", "
+    )
     for row, outcome in zip(rows, verdicts, strict=True):
         if show and outcome not in ("right", "asked"):
             print(f"    {outcome}: {row['text']!r} at {row['now']} is {row['values']}")
@@ -109,7 +117,7 @@ async def score_requests(title: str, rows: list[Row], reasoner: Reasoner, show: 
 
 
 async def main(show: bool) -> None:
-    cases = Path(os.environ.get("SAYSO_SHARED", ROOT.parent / "shared")) / "cases"
+    cases = Path(os.environ.get("SAYSO_SHARED", SHARED)) / "cases"
     score_times("our own", list(own_rows()), show)
     if not cases.is_dir():
         print(f"The public cases are not in {cases}, so they are skipped.")

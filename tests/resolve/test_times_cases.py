@@ -42,6 +42,12 @@ def own_rows():
         yield {"text": text, "now": "2026-06-10T09:00", "type": kind, "values": values}
 
 
+def test_our_own_phrases_are_read_and_none_is_silently_wrong():
+    verdicts = Counter(map(verdict, own_rows()))
+    assert verdicts["right"] + verdicts["asked"] >= 0.9 * verdicts.total(), verdicts
+    assert not verdicts["silently wrong"], verdicts
+
+
 def test_public_cases_are_read_or_asked_about_and_rarely_wrong(shared):
     rows = [json.loads(line) for line in (shared / "cases" / "times.jsonl").read_text(encoding="utf-8").splitlines()]
     verdicts = Counter(map(verdict, rows))

@@ -39,6 +39,14 @@ def coming(weekday: int, since: date) -> date:
     return since + (weekday - since.weekday()) % 7 * DAY
 
 
+def easter(year: int) -> date:
+    """The Western one: the Sunday after the church's full moon."""
+    golden, century = year % 19, year // 100
+    moon = (century - century // 4 - (8 * century + 13) // 25 + 19 * golden + 15) % 30
+    moon -= moon == 29 or (moon == 28 and golden > 10)
+    return coming(6, date(year, 3, 22) + moon * DAY)
+
+
 def on_the_wall(day: date, since_midnight: timedelta, zone: tzinfo) -> datetime:
     """What the clock would show, whether or not it ever does."""
     return datetime.combine(day, time(), zone) + since_midnight

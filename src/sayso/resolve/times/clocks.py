@@ -15,7 +15,7 @@ _MINUTES_OFF = r"(?:a )?quarter (?:past|after|to|until|of)|half(?: past)?|\d\d? 
 CLOCK = (
     rf"(?:(?:{_MINUTES_OFF}) )?(?:"
     r"(?:12(?::00)? (?:oclock )?)?(?:noon|midnight)"
-    r"|(?:0\d|1\d|2[0-3])[0-5]\d hour"
+    r"|(?:0\d|1\d|2[0-3])[:.]?[0-5]\d hour"
     rf"|\d\d?(?::\d\d:\d\d|[:.h]\d\d){_MERIDIEM}"
     rf"|(?:[1-9]|1[0-2]) [0-5]\d{END}(?! (?:minute|{'|'.join(MONTHS)})){_MERIDIEM}"
     r"|\d{1,4}(?: oclock)? [ap]m|\d\d? oclock"

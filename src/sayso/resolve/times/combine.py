@@ -11,6 +11,7 @@ from .almanac import add, add_days, both_folds, coming, is_skipped, on_the_wall,
 from .parts import (
     DAY,
     WEEK,
+    Around,
     DayPart,
     Days,
     Exact,
@@ -114,15 +115,26 @@ def _elapsed(shift: Shift, parts: Sequence[Part], setting: Setting) -> Readings:
 
 def _days(parts: Sequence[Part], setting: Setting) -> Days | None:
     days, weekday, shift = _agreed_days(parts), one(Weekday, parts), one(Shift, parts)
+    if around := one(Around, parts):
+        if not days and weekday:
+            days, weekday = _weekday_alone(weekday, setting), None
+        if not days or len(days.options[0]) > 1:
+            raise Unreadable("I need a day to tell which week that is.")
+        weeks = (week_of(span.start) for span in days.options)
+        days = replace(days, options=tuple(Span(it.start + 5 * around.weekend * DAY, it.end) for it in weeks))
+        if weekday and parts.index(weekday) > parts.index(around):  # "the week of Monday the 6th"
+            weekday = None
     if days and (portion := one(Portion, parts)):
-        days = Days(tuple(_third(span, portion.third) for span in days.options), assumed=True)
+        days = Days(tuple(_portion(span, portion) for span in days.options), assumed=True)
     if shift and not shift.anchored:
         if days:
             raise Unreadable(_CLASH)
         day = add_days(setting.today, shift.by, shift.sign)
         # "Friday in two weeks" is the Friday of the week reached.
         days = Days((week_of(day),), assumed=True) if weekday else Days.on(day, assumed=shift.assumed)
-    if weekday:
+    if weekday and weekday.which in ("before", "after"):
+        days = _weekday_beside(weekday, days)
+    elif weekday:
         days = _weekday_among(weekday.number, days) if days else _weekday_alone(weekday, setting)
     if shift and shift.anchored:
         if not days:
@@ -145,12 +157,19 @@ def _agreed_days(parts: Sequence[Part]) -> Days | None:
     return replace(named[0], options=spans)
 
 
-def _third(span: Span, third: int) -> Span:
-    first, second = (2, 4) if len(span) <= 7 else (10, 20)
-    edges = [span.start, min(span.start + first * DAY, span.end - DAY), span.start + second * DAY, span.end]
-    if edges[2] >= span.end:
+def _portion(span: Span, portion: Portion) -> Span:
+    cuts = (len(span) // 2,) if portion.of == 2 else (2, 4) if len(span) <= 7 else (10, 20)
+    if not 0 < cuts[-1] < len(span):
         raise Unreadable("That is too short a time to take a part of, so please name the day.")
-    return Span(edges[third], edges[third + 1])
+    edges = [span.start, *(span.start + cut * DAY for cut in cuts), span.end]
+    return Span(edges[portion.index], edges[portion.index + 1])
+
+
+def _weekday_beside(weekday: Weekday, days: Days | None) -> Days:
+    if not days:
+        raise Unreadable("I need a day to count from.")
+    since = (it.end if weekday.which == "after" else it.start - WEEK - (weekday.days - 1) * DAY for it in days.options)
+    return replace(days, options=tuple(Span.of(coming(weekday.number, day), weekday.days) for day in since))
 
 
 def _weekday_alone(weekday: Weekday, setting: Setting) -> Days:

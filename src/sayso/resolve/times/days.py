@@ -4,9 +4,9 @@ from calendar import monthrange
 from dataclasses import replace
 from datetime import date
 
-from .almanac import add_months, coming, month_of
+from .almanac import add_months, coming, easter, month_of
 from .grammar import END, TO, Piece, Rules
-from .parts import DAY, WEEK, Days, Part, Setting, Span, Unreadable, Weekday
+from .parts import DAY, WEEK, Days, Duration, Part, Setting, Shift, Span, Unreadable, Weekday
 from .tokens import MONTHS, WEEKDAYS
 
 rules = Rules()
@@ -21,7 +21,20 @@ _HOLIDAYS = {
     "new year day": (1, 1),
     "valentines day": (2, 14),
     "halloween": (10, 31),
+    "st patricks day": (3, 17),
+    "may day": (5, 1),
 }
+# Other countries keep these on other days. Each is the first such weekday from a date, or with None, the date itself.
+_US_HOLIDAYS = {
+    "memorial day": (5, 25, 0),
+    "independence day": (7, 4, None),
+    "labor day": (9, 1, 0),
+    "thanksgiving": (11, 22, 3),
+    "thanksgiving day": (11, 22, 3),
+    "black friday": (11, 23, 4),
+}
+_FROM_EASTER = {"good friday": -2, "easter": 0, "easter sunday": 0, "easter monday": 1}
+_HOLIDAY = "|".join(sorted([*_HOLIDAYS, *_US_HOLIDAYS, *_FROM_EASTER], key=len, reverse=True))
 
 SEP = r"(?: [-/])? "
 _NOT_A_CLOCK = rf"{END}(?! (?:[ap]m|oclock|noon|midnight|past|minute|hour){END})"
@@ -35,6 +48,11 @@ OF_YEAR = rf"(?:(?: of)?{SEP}{YEAR}{_NOT_A_CLOCK}| (?P<years>this|next) year)?"
 WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
 WHICH = rf"(?:this (?=coming|upcoming))?(?P<which>{'|'.join(STEPS)})"
 ANY_MONTH = rf"(?:(?:{WHICH} )?month|{MONTH}{OF_YEAR})"
+
+BEFORE_A_DAY = (
+    rf"(?= (?:\d+th|\d+ / \d+|(?:\d+ (?:of )?)?(?:{'|'.join(MONTHS)})|today|tomorrow|{_HOLIDAY}"
+    rf"|(?:this |next )?(?:week|month|{'|'.join(WEEKDAYS)})){END})"
+)
 
 
 def number(text: str) -> int:
@@ -107,9 +125,19 @@ def _next_day(piece: Piece, setting: Setting) -> Part:
     return Days.on(setting.since.date() + DAY, assumed=True)  # it may follow some day mentioned earlier
 
 
-@rules.add(rf"{WEEKDAY} after next")
+@rules.add(r"next (?:business|working) day")
+def _next_working_day(piece: Piece, setting: Setting) -> Part:
+    return Shift(Duration(working_days=1))
+
+
+@rules.add(rf"{WEEKDAY} after next(?! week| month)")
 def _weekday_after_next(piece: Piece, setting: Setting) -> Part:
     return Days.on(coming(WEEKDAYS.index(piece["weekday"]), setting.today + DAY) + WEEK, assumed=True)
+
+
+@rules.add(rf"(?:{WEEKDAY}|weekend) (?P<way>before|after){BEFORE_A_DAY}")
+def _weekday_beside(piece: Piece, setting: Setting) -> Part:
+    return Weekday(WEEKDAYS.index(piece["weekday"] or "saturday"), piece["way"], days=1 if piece["weekday"] else 2)
 
 
 @rules.add(rf"(?:{WHICH} )?{WEEKDAY}")
@@ -157,6 +185,7 @@ def _dates_sharing_a_month(piece: Piece, setting: Setting) -> Part:
 
 @rules.add(
     r"(?P<year>[1-9]\d{3}) [-/] (?P<month>\d\d?) [-/] (?P<day>\d\d?)",
+    r"(?P<year>20\d\d) (?P<month>\d\d?) (?P<day>\d\d?)",
     r"(?P<year>[1-9]\d{3})\.(?P<month>\d\d?)\.(?P<day>\d\d?)",
     r"(?P<year>20\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
 )
@@ -187,6 +216,16 @@ def _figures(piece: Piece, setting: Setting) -> Part:
     return Days(valid[0].options + valid[1].options)
 
 
-@rules.add("|".join(_HOLIDAYS))
+@rules.add(rf"(?:this |next )?(?P<name>{_HOLIDAY}){OF_YEAR}")
 def _holiday(piece: Piece, setting: Setting) -> Part:
-    return _date(None, *_HOLIDAYS[piece.text], setting)
+    name, year, since = piece["name"], year_in(piece, setting), setting.since.date()
+    if name in _HOLIDAYS:
+        return _date(year, *_HOLIDAYS[name], setting)
+
+    def falls(year: int) -> date:
+        if name in _FROM_EASTER:
+            return easter(year) + _FROM_EASTER[name] * DAY
+        month, day, weekday = _US_HOLIDAYS[name]
+        return date(year, month, day) if weekday is None else coming(weekday, date(year, month, day))
+
+    return Days.on(falls(year or since.year + (falls(since.year) < since)), assumed=True)

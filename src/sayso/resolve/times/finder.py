@@ -151,7 +151,7 @@ def _is_a_time(it: _Candidate) -> bool:
         return it.before != "for" and (ends_well or bool(it.before))  # not "Now find me..."
     if it.piece["way"]:
         return it.precedes_a_time or it.after in ("the", "on")  # not "ten minutes from the station"
-    if text in ("christmas", "halloween"):
+    if text in ("christmas", "halloween", "easter", "thanksgiving"):
         return ends_well
     return True
 

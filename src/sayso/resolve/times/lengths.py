@@ -51,7 +51,7 @@ def _duration(text: str) -> Duration:
     return Duration(int(months), int(days), int(working_days), elapsed)
 
 
-@rules.add(rf"(?:in|after) {_DURATION}(?: time| from now)?", rf"{_DURATION} (?:from now|later|hence)")
+@rules.add(rf"(?:in|after)(?: another)? {_DURATION}(?: time| from now)?", rf"{_DURATION} (?:from now|later|hence)")
 def _from_now(piece: Piece, setting: Setting) -> Part:
     duration = _duration(piece["duration"])
     return Exact(None) if duration == Duration() else Shift(duration)
@@ -83,6 +83,7 @@ def _from_another_time(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(r"(?P<duration>day|week) (?P<way>after|before)")
+@rules.add(r"(?:(?<=day )|(?<=tomorrow ))(?P<duration>week|fortnight)(?! \S)", findable=False)
 def _the_one_after(piece: Piece, setting: Setting) -> Part:
     return Shift(_duration(f"a {piece['duration']}"), sign=-1 if piece["way"] == "before" else 1, anchored=True)
 
@@ -100,9 +101,13 @@ def _lasting(piece: Piece, setting: Setting) -> Part:
     return Length(duration, assumed=bool(piece["unit"]))  # "the week starting" may mean a calendar week
 
 
-@rules.add(rf"(?:within(?: next)?|next|coming) {_DURATION}", r"(?:within(?: next)?|in next) (?P<unit>hour)")
+@rules.add(
+    rf"(?:within(?: next)?|next|coming|upcoming|following) {_DURATION}",
+    r"(?:within(?: next)?|in next) (?P<unit>hour)",
+    r"(?:next|coming) (?P<unit>fortnight)",
+)
 def _within(piece: Piece, setting: Setting) -> Part | tuple[Part, ...]:
-    duration = _duration(piece["duration"] or "a hour")
+    duration = _duration(piece["duration"] or f"a {piece['unit']}")
     if duration.elapsed:
         return Exact(None), Length(duration)
     return Days((Span(setting.today, add_days(setting.today, duration) + DAY),), assumed=True)  # today may not count

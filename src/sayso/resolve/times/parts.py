@@ -64,14 +64,23 @@ class Days:
 @dataclass(frozen=True)
 class Weekday:
     number: int  # Monday is 0
-    which: str | None = None  # "this", "next" or "last"
+    which: str | None = None  # "this", "next" or "last"; or "before" or "after" the days named beside it
+    days: int = 1  # a weekend is two, from Saturday
 
 
 @dataclass(frozen=True)
 class Portion:
-    """A third of some days, as in "early June" or "the end of next week"."""
+    """A third or a half of some days, as in "early June" or "later next week"."""
 
-    third: int
+    index: int
+    of: Literal[2, 3] = 3
+
+
+@dataclass(frozen=True)
+class Around:
+    """The week, or its weekend, that holds the day named beside it."""
+
+    weekend: bool
 
 
 @dataclass(frozen=True)
@@ -136,4 +145,4 @@ class Exact:
     at: datetime | None
 
 
-Part = Days | Weekday | Portion | Hours | DayPart | Shift | Length | Zone | Exact
+Part = Days | Weekday | Portion | Around | Hours | DayPart | Shift | Length | Zone | Exact

@@ -1,5 +1,6 @@
 """Reads a whole phrase: accounts for every word, applies a named zone, and refuses the past."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
@@ -54,12 +55,13 @@ def _pieces(phrase: str) -> list[Piece | Until]:
         raise Unreadable("That is too long for me to read as a time.")
     items = list(scan(tokens, RULES))
     joints = RANGE_WORDS | ({"and"} if any(token.word == "between" for token in tokens) else set())
+    is_iso = bool(tokens) and bool(re.match(r"\d{4}", tokens[0].word))  # only there does a slash make a range
     pieces: list[Piece | Until] = []
     unknown: list[Token] = []
     for item, following in zip(items, [*items[1:], None], strict=False):
         if isinstance(item, Piece):
             pieces.append(item)
-        elif item.word in joints or (item.word == "/" and len(items) == 3):
+        elif item.word in joints or (item.word == "/" and len(items) == 3 and is_iso):
             pieces.append(Until(item.word))
         elif item.word not in FILLERS:
             unknown.append(item)

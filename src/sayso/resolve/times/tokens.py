@@ -34,7 +34,8 @@ _VARIANTS = {
     "tomorrow": "tmr tmrw tmw tomoz tomorow tommorow tommorrow",
     "tonight": "tonite",
     "night": "nite",
-    "noon": "midday",
+    "noon": "midday noonish",
+    "rest": "remainder",
     "sec": "secs seconds",
     "minute": "minutes min mins m",
     "hour": "hours hr hrs h",
@@ -55,6 +56,19 @@ _SPELLINGS = {
     **{name[:3]: name for name in WEEKDAYS + MONTHS},
     **{variant: word for word, variants in _VARIANTS.items() for variant in words(variants)},
 }
+_COMPOUNDS = {
+    pair.replace(" ", joint): whole
+    for pair, whole in {
+        "any time": "anytime",
+        "some time": "sometime",
+        "mid day": "noon",
+        "mid night": "midnight",
+        "week end": "weekend",
+        "lunch time": "lunchtime",
+        "dinner time": "dinnertime",
+    }.items()
+    for joint in (" ", " - ")
+}
 
 ISO = r"\d{4}-?\d\d-?\d\dt\d\d(?::?\d\d){0,2}(?:\.\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?"
 # Without seconds, "10:00-11:00" is a range rather than an offset.
@@ -64,7 +78,7 @@ _ISO_WITH_A_SPACE = (
 _TOKEN = re.compile(
     rf"""
       (?P<iso> {ISO} | {_ISO_WITH_A_SPACE} )
-    | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b )
+    | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b | (?<=[:.]\d\d) [ap]\b )
     | (?P<oclock> o ['"\u2019\ ]? clock\b )
     | (?P<ordinal> \d+ (?:st|nd|rd|th)\b )
     | \d\d? h \d\d\b
@@ -117,9 +131,10 @@ def _append(tokens: list[Token], token: Token) -> None:
         if tens == "0" or (tens and re.fullmatch("[2-9]0", last.word)):
             tokens[-1] = Token(tens + token.word, last.start, token.end, spelled=True)
             return
-    if last and last.word in ("any", "some") and token.word == "time":
-        tokens[-1] = Token(last.word + token.word, last.start, token.end)
-        return
+    for count in (1, 2):
+        if whole := _COMPOUNDS.get(" ".join(it.word for it in (*tokens[-count:], token))):
+            tokens[-count:] = [Token(whole, tokens[-count].start, token.end)]
+            return
     if last and last.word == "the" and not token.word.isdigit():
         tokens.pop()
     tokens.append(token)

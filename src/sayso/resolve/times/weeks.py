@@ -1,11 +1,9 @@
 """Rules for weeks and months: "next weekend", "late June", "the first week of October"."""
 
-from dataclasses import replace
-
-from .almanac import add_months, coming, month_of, week_of
+from .almanac import add_months, month_of, week_of
 from .days import (
     ANY_MONTH,
-    DAY_NUMBER,
+    BEFORE_A_DAY,
     MONTH,
     OF_YEAR,
     SEP,
@@ -13,31 +11,32 @@ from .days import (
     WEEKDAY,
     WHICH,
     YEAR,
-    day_in,
     month_in,
     number,
     year_in,
 )
 from .grammar import Piece, Rules
-from .parts import DAY, WEEK, Days, Part, Portion, Setting, Span, Unreadable
+from .parts import DAY, WEEK, Around, Days, Part, Portion, Setting, Span, Unreadable
 from .tokens import MONTHS, WEEKDAYS
 
 rules = Rules()
 
 
 @rules.add(
-    rf"(?:{WHICH}|rest of(?: this)?|later this) (?P<working>working |work |business )?(?P<unit>week|weekend|month)",
+    rf"(?:all (?:of )?)?(?:{WHICH}|rest of(?: this| current)?) "
+    r"(?P<working>working |work |business )?(?P<unit>week|weekend|month)",
     r"(?P<unit>week|weekend|month) after (?P<after>next)",
     r"(?P<unit>weekend)",
-    r"(?:(?<=end of )|(?<=start of )|(?<=middle of )|(?<=beginning of ))(?P<unit>week|month)",
+    r"(?:(?<=end of )|(?<=start of )|(?<=middle of )|(?<=beginning of )|(?<=half of )|(?<=er in ))(?P<unit>week|month)",
 )
 def _week_or_month(piece: Piece, setting: Setting) -> Part:
     steps = 2 if piece["after"] else STEPS.get(piece["which"], 0)
+    loosely = piece["which"] in ("coming", "upcoming", "following")  # may count from today, or from some other day
     if piece["unit"] == "month":
-        return Days((month_of(add_months(setting.today, steps)),))
+        return Days((month_of(add_months(setting.today, steps)),), assumed=loosely)
     monday = week_of(setting.today).start
     if piece["unit"] == "week":
-        return Days((Span.of(monday + steps * WEEK, 5 if piece["working"] else 7),))
+        return Days((Span.of(monday + steps * WEEK, 5 if piece["working"] else 7),), assumed=loosely)
     before_the_weekend = setting.today.weekday() < 5
     if piece["which"] in ("coming", "upcoming") and before_the_weekend:
         steps = 0
@@ -45,13 +44,23 @@ def _week_or_month(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(
-    rf"(?:(?P<which>this|next) )?(?:month of )?{MONTH}{OF_YEAR}",
+    rf"(?:(?P<which>this|next) )?(?:(?:whole |entire )?month of )?{MONTH}{OF_YEAR}",
     rf"{YEAR}{SEP}{MONTH}",
     rf"(?P<month>0?[1-9]|1[0-2]) [-/] {YEAR}",
     rf"{YEAR} [-/] (?P<month>0?[1-9]|1[0-2])",
 )
 def _whole_month(piece: Piece, setting: Setting) -> Part:
-    return Days((month_in(piece, setting),))
+    month = month_in(piece, setting)
+    # "Next May", said in March, may be this year's or the one after.
+    return Days((month,), assumed=piece["which"] == "next" and month.start.year == setting.today.year)
+
+
+@rules.add(rf"(?P<end>1th|last) (?P<count>[1-9]\d?) (?P<unit>day|week) (?:of|in) {ANY_MONTH}")
+def _end_of_month(piece: Piece, setting: Setting) -> Part:
+    month = month_in(piece, setting)
+    count = min(int(piece["count"]) * (7 if piece["unit"] == "week" else 1), len(month))
+    start = month.end - count * DAY if piece["end"] == "last" else month.start
+    return Days((Span.of(start, count),), assumed=piece["unit"] == "week")
 
 
 @rules.add(rf"(?P<nth>[1-5]th|last) (?:{WEEKDAY}|(?P<unit>weekend|week)|(?<=last )day) (?:of |in )?{ANY_MONTH}")
@@ -80,19 +89,20 @@ def _nth_in(month: Span, piece: Piece) -> Span:
     return spans[index]
 
 
-@rules.add(
-    rf"(?P<unit>week|weekend) of {MONTH} {DAY_NUMBER}{OF_YEAR}",
-    rf"(?P<unit>week|weekend) of {DAY_NUMBER}(?:(?: of)? {MONTH}{OF_YEAR})?",
-)
+@rules.add(rf"(?P<unit>week|weekend) of(?:{BEFORE_A_DAY}|(?= (?:the )?\d))")
 def _week_around(piece: Piece, setting: Setting) -> Part:
-    days = day_in(piece, number(piece["day"]), setting)
-    week = week_of(days.options[0].start)
-    return replace(days, options=(week if piece["unit"] == "week" else Span.of(coming(5, week.start), 2),))
+    return Around(weekend=piece["unit"] == "weekend")
 
 
-_PORTIONS = {"early": 0, "start of": 0, "beginning of": 0, "mid": 1, "middle of": 1, "late": 2, "end of": 2}
+_PORTIONS = {
+    **dict.fromkeys(("early", "start of", "beginning of"), Portion(0)),
+    **dict.fromkeys(("mid", "middle of"), Portion(1)),
+    **dict.fromkeys(("late", "end of"), Portion(2)),
+    **dict.fromkeys(("earlier", "1th half of"), Portion(0, of=2)),
+    **dict.fromkeys(("later", "2th half of", "latter half of"), Portion(1, of=2)),
+}
 
 
 @rules.add(rf"(?P<word>{'|'.join(_PORTIONS)})(?: -| in)?(?= (?:(?:this|next) )?(?:week|month|{'|'.join(MONTHS)})\b)")
 def _portion(piece: Piece, setting: Setting) -> Part:
-    return Portion(_PORTIONS[piece["word"]])
+    return _PORTIONS[piece["word"]]
