@@ -48,7 +48,7 @@ DEPART = WindowField(
     question="Which day do you want to leave?",
     description="One day, or part of one.",
     span="day",
-    cues=("leaving", "leave", "departing", "depart", "departure", "outbound", "out"),
+    cues=("leaving", "leave", "departing", "depart", "departs", "leaves", "departure", "outbound", "out"),
 )
 RETURN = WindowField(
     name="return_on",
@@ -59,7 +59,7 @@ RETURN = WindowField(
     span="day",
     after=DEPART.name,
     zone_of=DESTINATION.name,
-    cues=("back", "returning", "return", "until", "till", "coming back", "inbound"),
+    cues=("back", "returning", "return", "returns", "until", "till", "coming back", "inbound"),
 )
 ADULTS = CountField(
     name="adults",

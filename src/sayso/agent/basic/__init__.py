@@ -6,13 +6,13 @@ asks for the rest.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sayso.agent.basic import intents, memory, news, requests, results, rules
+from sayso.agent.basic import changes, intents, memory, news, requests, results, rules, wants
 from sayso.agent.basic.embedding import Embedder
 from sayso.agent.basic.routing import Router
-from sayso.agent.basic.turn import Turn
+from sayso.agent.basic.turn import Turn, left_out
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Prompt, Reasoner, Thought
 from sayso.kit import Adapter
@@ -27,11 +27,22 @@ class _Basic:
 
     async def think(self, prompt: Prompt) -> Thought:
         if prompt.rounds:
-            return results.conclude(prompt.rounds[-1], prompt.situation)
+            return results.conclude(prompt.rounds[-1], prompt.situation, self.router.tidy(prompt.message))
         if len(prompt.message) > LONGEST_MESSAGE:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
-        fixed = news.respond(turn) or memory.respond(turn) or rules.respond(turn) or intents.respond(turn)
+        return news.respond(turn) or memory.respond(turn) or rules.respond(turn) or await self._one_thing(turn)
+
+    async def _one_thing(self, turn: Turn) -> Thought:
+        """Whatever is asked for beside an intent or a change lends it no details, and is named as left out."""
+        fixed = intents.respond(turn)
+        if fixed or changes.is_wanted(turn):
+            text, others = wants.without_others(turn, self.router, amending=fixed is None)
+            if others and text:
+                turn = replace(turn, text=text)
+                thought = intents.respond(turn) or fixed or await requests.respond(turn, self.router)
+                note = left_out(others, "as I take one thing at a time")
+                return replace(thought, text=f"{thought.text}\n{note}".strip())
         return fixed or await requests.respond(turn, self.router)
 
 

@@ -5,7 +5,7 @@ import re
 from sayso.agent.basic import loose
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.reading import NUMBER, Reading, read
-from sayso.agent.basic.turn import PRICE, Turn, ask, call, left_out, told_apart
+from sayso.agent.basic.turn import CHANGING, PRICE, Turn, ask, call, left_out, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.kit import CountField, TimeField
 from sayso.resolve.times import find_times
@@ -13,15 +13,23 @@ from sayso.scaffold.situation import StepView
 
 _MOVING = {"reschedule", "modify", "push", "rebook", "date", "day"}
 _BARE_NUMBER = rf"(?i)\b(?:to|(?<=make it)|(?<=make that)) ({NUMBER})(?=\W*$|, | on | instead| please| tomorrow)"
-_SOMETHING_ELSE = r"(?i)[,.;]? (?:and|also|then),? (?=(?:\w+ ){1,2}(?:my|our|an?) )(?!make|move|change)"
+_OWN = r"(my|our) (\w+ )?booking"
+OPENING = rf"^((can|could) i |i( want| need|'d like) to )?{CHANGING}"
+
+
+def is_wanted(turn: Turn) -> bool:
+    """Of something booked, or of the request in hand."""
+    return turn.says(f"{CHANGING} {_OWN}") or (turn.current is not None and turn.says(f"{OPENING}|^make (it|that)"))
 
 
 def to_a_booking(turn: Turn) -> Thought | None:
-    text, *others = re.split(_SOMETHING_ELSE, turn.plain)
+    text = turn.plain
     called = {f"the {told_apart(step, turn.steps)} to ": step for step in turn.steps}  # as in the choices below
     picked = next((name for name in called if name in text), None)
     which, to, new = (text.replace(picked, "it to ") if picked else text).partition(" to ")
     steps = [called[picked]] if picked else turn.named(turn.steps, which)
+    if not steps and not turn.quoted and turn.says(f"{OPENING} {_OWN}"):
+        return Thought("I see nothing like that to change. I can only change what was booked here.")
     if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
         return None
     if len(steps) > 1 and to and turn.changing not in steps and not has("it|that", which):
@@ -40,7 +48,6 @@ def to_a_booking(turn: Turn) -> Thought | None:
             return ask(f'What should "{number[1]}" be?', ways)
         text = re.sub(_BARE_NUMBER, r"at \1", text)
     reading = _read(turn, text, step)
-    reading.left += others
     return _revise(reading, step) or Thought(f'Tell me what to change, like "move my {step.domain} to Saturday".')
 
 

@@ -43,8 +43,7 @@ def _cancel(turn: Turn) -> Thought:
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
     )
-    rest = re.search(r"(?i)\bcancel\b.*?(?:,| and| then) (?:and |then )?((?:book|get|take|find|order) .+)", turn.text)
-    return Thought(f'One thing at a time: I left out "{rest[1]}".' if rest else "", tuple(calls))
+    return Thought(calls=tuple(calls))
 
 
 def _describes(turn: Turn, step: StepView, phrase: str) -> bool:
@@ -206,11 +205,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
-    (
-        r"^((can|could) i |i( want| need|'d like) to )?(change|move|reschedule|modify|push|switch|rebook)"
-        r"|make (it|that)|(back|return|leave) .* instead",
-        changes.to_a_booking,
-    ),
+    (rf"{changes.OPENING}|make (it|that)|(back|return|leave) .* instead", changes.to_a_booking),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
     (r"\w+", changes.more),

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from sayso.agent.basic import phrases
 from sayso.agent.basic.english import GAP, has, meaningful, words
-from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place, names_a_day, weekday_from
+from sayso.agent.basic.phrases import could_be_a_place, is_surely_a_place
 from sayso.agent.basic.reading import ARRIVING, LEAVING, NUMBER, Reading, value_for
 from sayso.agent.basic.turn import CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import names_of
@@ -60,15 +61,18 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
 
 
 def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
-    """A part of a day is part of the days that the step already holds, and a weekday is one of them."""
-    is_picked = reading.vocabulary.domain.seller and (step.card or step.booking)
+    """Hours narrow the days that the step already holds. A weekday is one of those days, and keeps their hours."""
+    is_picked, today = reading.vocabulary.domain.seller and (step.card or step.booking), turn.situation.now.date()
     for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
-        said, held = reading.values[name], step.label if is_picked else step.fields.get(name, "")
-        days = list(dict.fromkeys(re.findall(r"\d+ [A-Z][a-z]{2}\b", held)))
-        if days and not names_a_day(said):
-            reading.values[name] = f"{' to '.join(days)} {said}"
-        elif len(days) > 1 and (day := weekday_from(days[0], said, turn.situation.now.date())):
-            reading.values[name] = day
+        said, held = reading.values[name], step.fields.get(name, "")
+        if not phrases.names_a_day(said):
+            if days := phrases.dates_in(step.label if is_picked else held, today):
+                reading.values[name] = f"{' to '.join(map(phrases.short, days))} {said}"
+        elif not (is_picked and step.booking):
+            days, hours = phrases.dates_in(held, today), re.search(r"between .+ and .+ [ap]m", held)
+            day = (phrases.weekday_from(days[0], said) if len(days) > 1 else None) or said
+            keeps_hours = hours and not phrases.names_hours(said) and not turn.says("any ?time|all day")
+            reading.values[name] = f"{day} {hours[0]}" if hours and keeps_hours else day
 
 
 def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None:

@@ -3,7 +3,6 @@
 import re
 from datetime import date, timedelta
 from functools import lru_cache
-from itertools import dropwhile, islice
 
 from sayso.agent.basic.english import FILLERS, GAP, VERBS, any_of, has, words
 from sayso.kit import Place
@@ -23,7 +22,13 @@ _LANDMARKS = (
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DAY = rf"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|{_MONTH}|to(?:day|night|morrow)|\w*(?:st|nd|rd|th)|\d+[/-]\d+|week\w*"
+_DAY = (
+    rf"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|{_MONTH}|to(?:day|night|morrow)"
+    r"|(?!a(?:rou)?nd|past)\w*(?:st|nd|rd|th)|\d+[/-]\d+|week\w*"
+)
+_HOURS = (
+    r"(?i)\b(?:(?:at|around|about|by|after|before|between|from) )?(?:\d[\d:.]* ?[ap]m|\d+:\d\d|noon)\b|\bat [\w:.]+"
+)
 _BARE_DAY = r"(?i)(?:the )?(\d\d?)(?:st|nd|rd|th)?"
 WITH_YEAR = rf"\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|(?:\d\w* (?:of )?{_MONTH}|{_MONTH} \d\w*),? \d{{4}}"
 
@@ -64,14 +69,32 @@ def names_a_day(said: str) -> bool:
     return has(rf"{_DAY}|days?|nights", said)
 
 
-def weekday_from(first: str, said: str, today: date) -> str | None:
-    """With a date for the weekday that it opens with: from "15 Jun", "Thursday at 4" is "18 Jun at 4"."""
+def day_of(said: str) -> str:
+    """Without its clock time. Empty if no day is named, or if more than a day would remain."""
+    day = " ".join(re.sub(_HOURS, "", said).split()).strip(" ,")
+    return day if names_a_day(day) and not has(r"half|quarter|past|and|to|(after|before|around|by) \d+", day) else ""
+
+
+def names_hours(said: str) -> bool:
+    return bool(re.search(rf"{_HOURS}|morning|noon|evening|night|\w+time|(?:after|before|around|between|by) \d", said))
+
+
+def dates_in(shown: str, today: date) -> list[date]:
+    """Those that the scaffold wrote, as "15 Jun". A stretch that ends at midnight does not reach that day."""
+    year = {short(day): day for day in (today + timedelta(days) for days in range(364, -2, -1))}
+    found = re.findall(r"(to \w+ )?(\d+ [A-Z][a-z]{2})\b(, 12:00 am)?", shown)
+    return sorted({year[day] - timedelta(bool(to and midnight)) for to, day, midnight in found if day in year})
+
+
+def short(day: date) -> str:
+    return f"{day.day} {day:%b}"
+
+
+def weekday_from(first: date, said: str) -> str | None:
+    """With a date for the weekday that it opens with: from 15 June, "Thursday at 4" is "18 Jun at 4"."""
     weekday = re.fullmatch(r"(?i)(?:on )?(\w+day)\b((?: at| morning| afternoon| evening).*)?", said)
-    year = (today + timedelta(days) for days in range(366))
-    week = islice(dropwhile(lambda day: f"{day.day} {day:%b}" != first, year), 7)
-    return next(
-        (f"{it.day} {it:%b}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None
-    )
+    week = (first + timedelta(days) for days in range(7))
+    return next((f"{short(it)}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None)
 
 
 def two_days(said: str) -> tuple[str, str] | None:

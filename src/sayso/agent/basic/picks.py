@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
-from sayso.agent.basic.english import Sentence, meaningful, words
+from sayso.agent.basic.english import Sentence, has, meaningful, words
+from sayso.agent.basic.phrases import dates_in
 from sayso.agent.basic.reading import read
-from sayso.agent.basic.turn import CHANGE, Turn, ask, call
+from sayso.agent.basic.turn import CHANGE, Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.proposal import BOOK
 from sayso.resolve.counts import read_position
 from sayso.scaffold.situation import OfferView, StepView
 
 CHEAPEST = r"cheap(er|est)|least expensive|lowest (price|fare)"
+_BY_TIME = r"(?i)(?<!at the )\b(?:fastest|quickest|shortest|earliest|soonest)\b"
 _POSITION = r"(?:option|number) \w+|the \w+(?= one| option|\W*$)"
 _NONE_THEN = 'No option is at that time. Pick one by its number, or say "options" to see them again.'
 _PICKING = {"option", "pick", "choose", "slot", "works"}
@@ -23,6 +26,9 @@ def respond(turn: Turn) -> Thought | None:
     step = turn.changing or (None if turn.quoted else turn.current)
     if step is None or not step.options:
         return None
+    if step.booking and (word := by_time(turn.text)) and not meaningful(re.sub(f"{word}|booking", "", turn.gist)):
+        best = soonest(step.options, word, turn.situation.now.date())
+        return act("propose", step=step.id, operation=CHANGE, option=best.number) if best else None
     is_a_timetable = turn.domains[step.domain].domain.seller is not None
     if not (found := [it for it in step.options if it.title == turn.text] or _meant(turn, step)):
         return Thought(_NONE_THEN) if turn.says(rf"the {_CLOCK} (one|booking)") else None
@@ -75,6 +81,29 @@ def _summarised(turn: Turn, step: StepView, offers: list[OfferView], text: str) 
     # The list is only the start of what there is, so a new search answers better than a guess among several.
     search_instead = wanted.values and not step.booking and (len(found) > 1 or turn.says(CHEAPEST))
     return [] if search_instead or wanted.ruled_out or not (wanted.values or rest) else found
+
+
+def by_time(text: str) -> str:
+    """The word that ranks options by time. Beside one that ranks them by price, it is left out."""
+    word = re.search(_BY_TIME, text)
+    return word[0].casefold() if word and not has(CHEAPEST, text) else ""
+
+
+def soonest(offers: Sequence[OfferView], word: str, today: date) -> OfferView | None:
+    """The first to start or the quickest, going by what they show. Of equals, the cheapest."""
+
+    def rank(offer: OfferView) -> tuple[list[date], int] | None:
+        shown = f"{offer.title} {offer.summary}" if word in ("earliest", "soonest") else offer.title
+        if clock := re.search(r"(\d+):(\d\d) ([ap])m", shown):
+            hour = int(clock[1]) % 12 + 12 * (clock[3] == "p")
+            return dates_in(shown[: clock.start()], today), 60 * hour + int(clock[2])
+        estimates = " ".join(text for text in offer.terms.values() if text.startswith("about "))
+        lengths = re.findall(r"(?:(\d+) h )?(\d+) min", offer.summary or estimates)
+        return ([], sum(60 * int(hours or 0) + int(minutes) for hours, minutes in lengths)) if lengths else None
+
+    ranked = [(key, offer) for offer in offers if (key := rank(offer))]
+    best = min((key for key, _ in ranked), default=None)
+    return cheapest([offer for key, offer in ranked if key == best]) if ranked else None
 
 
 def cheapest(offers: Sequence[OfferView]) -> OfferView:

@@ -9,7 +9,7 @@ from sayso import kit
 from sayso.agent.basic import phrases
 from sayso.agent.basic.english import FILLERS, GAP, Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.vocabulary import Vocabulary
-from sayso.resolve import people, places
+from sayso.resolve import airports, people, places
 from sayso.resolve.counts import read_count, read_position
 from sayso.resolve.times import find_times
 
@@ -32,6 +32,7 @@ _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | t
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
 _OF_SOMETHING_ELSE = r"((my|our) \w+ (is|starts|begins|leaves|departs)|^(i|we) have an?( \w+){1,2})\W*$"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
+_BOUND_FOR = r"(?:go|going|travel\w*|trip|moving|moved|head(?:ed|ing))(?: with(?: \w+){1,2})? to|visiting"
 _BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
 
 
@@ -77,7 +78,7 @@ def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Word
     it.sentence.take("good (?:morning|afternoon|evening)")
     for step in (_set_aside, _details, _payment, _units, _length, _times, _both_ways, _numbers):
         step(it)
-    for step in (_labelled, _counts, _whereabouts, _cued, _choices, _someone_else):
+    for step in (_labelled, _counts, _whereabouts, _cued, _town, _choices, _someone_else):
         step(it)
     it.left = it.sentence.remains(it.known)
     return it
@@ -139,9 +140,14 @@ def _payment(it: Reading) -> None:
 
 
 def _units(it: Reading) -> None:
+    """The domain's own words may stand between a number and its unit, and are left to be read."""
+    between = rf"(?:{any_of(it.vocabulary.nouns | it.vocabulary.choices)} ){{0,3}}?"
     for count in it.vocabulary.of(kit.CountField):
-        if match := it.sentence.take(rf"(?:{any_of(count.cues)} )?(?P<it>{NUMBER})[ -]?{any_of(count.units)[2:]}"):
+        number, unit = rf"(?:{any_of(count.cues)} )?(?P<it>{NUMBER})[ -]?", any_of(count.units)[2:]
+        for match in it.sentence.find(rf"{number}(?P<between>{between}){unit}")[:1]:
             it.values[count.name] = read_count(match["it"])
+            it.sentence.use(match.start(), match.start("between"))
+            it.sentence.use(match.end("between"), match.end())
 
 
 def _counts(it: Reading) -> None:
@@ -277,6 +283,24 @@ def _cued(it: Reading) -> None:
             it.values[target.name] = name
         elif target.type == "place" and (place := _place_after(it, cue)):
             it.values[target.name] = place
+
+
+def _town(it: Reading) -> None:
+    """Where to look, if no cue said: the place that the user is bound for, or the city in "a Boston <noun>"."""
+    main = it.vocabulary.main_place
+    if main is None or main.role == "destination" or it.has_main_place:
+        return
+    for lead in it.sentence.find(rf"(?:{_BOUND_FOR})(?= (?-i:[A-Z]))"):
+        if not it.has_main_place and (place := _place_after(it, lead)):
+            it.values[main.name] = place
+    for match in it.sentence.find(rf"an? (?P<it>(?-i:[A-Z]\w+(?: [A-Z]\w+)??))(?= {any_of(it.vocabulary.nouns)})"):
+        if (
+            not it.has_main_place
+            and match["it"].casefold() not in it.vocabulary.choices
+            and airports.by_city(match["it"])
+        ):
+            it.values[main.name] = match["it"]
+            it.sentence.use(*match.span())
 
 
 def _place_after(it: Reading, lead: re.Match[str]) -> str:

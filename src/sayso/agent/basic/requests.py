@@ -82,6 +82,7 @@ async def _request(turn: Turn, router: Router) -> Thought:
 
 
 async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
+    text = " ".join(re.sub(rf"(?i)\b{picks.by_time(text)}\b", "", text).split())  # which `results` acts on
     readings = {name: router.read(text, name, turn.situation.user.payment_methods, turn.asked) for name in turn.domains}
     routed = router.by_words([*readings.values()], turn.situation.zone)
     in_hand = turn.quoted or (turn.current.domain if turn.current else None)
@@ -144,7 +145,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     narrowed = option in step.fields
     if question := loose.place_in_step(turn, reading, step):
         return question
-    if narrowed and (goal == "list" or turn.says(picks.CHEAPEST)):
+    if narrowed and (goal in ("list", "inspect") or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
     if dropped := [name for name in reading.unwanted if name not in reading.values]:
         reading.values |= dict.fromkeys(dropped, "")
@@ -178,6 +179,8 @@ def _from_quote(turn: Turn, reading: Reading) -> Thought | None:
 
 
 def _goal(turn: Turn, reading: Reading) -> str | None:
+    if picks.by_time(turn.text) and not picks.by_time(reading.sentence.text):
+        return "inspect"
     if turn.says(_OPTIONS):
         return "list"
     return "quote" if has(PRICE, reading.sentence.rest) and not turn.says("^book") else None
@@ -192,7 +195,20 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
     if len(reading.vocabulary.providers) > 1 and len(named) == 1 and not has(rf"(not|no) (an? )?{named[0]}", turn.text):
         how["provider"] = named[0]
     find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
-    return Thought(left_out([*reading.left, reading.ruled_out, reading.second]), (*_notes(reading), find))
+    lines = [left_out([*reading.left, reading.ruled_out, reading.second])]
+    if how["then"] == "inspect" and (word := picks.by_time(turn.text)) and _will_be_asked(reading, about):
+        lines.append(f'Once I list the options, say "the {word}" to pick it.')
+    return Thought("\n".join(filter(None, lines)), (*_notes(reading), find))
+
+
+def _will_be_asked(reading: Reading, step: StepView | None) -> bool:
+    """Whether a question comes before the search, which ends the turn with nothing to pick from."""
+    needed = (it for it in reading.vocabulary.fields if it.required and it.searched and it.type != "payment")
+    return any(
+        it.name not in reading.values | (step.fields if step else {})
+        and not (getattr(it, "default", None) or getattr(it, "now_within", None) or getattr(it, "role", "") == "origin")
+        for it in needed
+    )
 
 
 def _notes(reading: Reading) -> tuple[ToolCall, ...]:

@@ -2,21 +2,25 @@
 
 from typing import Any
 
-from sayso.agent.basic.picks import cheapest
+from sayso.agent.basic.picks import by_time, cheapest, soonest
 from sayso.agent.basic.turn import call
 from sayso.agent.reasoner import Round, Thought
 from sayso.core.proposal import BOOK
 from sayso.scaffold.situation import OfferView, Situation, StepView
 
 
-def conclude(done: Round, situation: Situation) -> Thought:
+def conclude(done: Round, situation: Situation, message: str) -> Thought:
     steps = {step.id: step for plan in situation.plans for step in plan.steps}
-    lines, calls = [done.thought.text], []
+    lines, calls, word = [done.thought.text], [], by_time(message)
     for made, result in zip(done.thought.calls, done.results, strict=True):
         arguments = made.arguments if isinstance(made.arguments, dict) else {}
         if arguments.get("then") == "inspect" and "options" in result:
             found = StepView.model_validate(result)
-            calls.append(call("propose", step=found.id, operation=BOOK, option=cheapest(found.options).number))
+            if best := soonest(found.options, word, situation.now.date()) if word else cheapest(found.options):
+                calls.append(call("propose", step=found.id, operation=BOOK, option=best.number))
+            else:
+                lines.append(f"I can't tell which is {word}.")
+                calls.append(call(made.name, step=found.id, then="list"))
         elif arguments.get("then") == "inspect" and done.thought.text:  # words of ours would hide a search's failure
             lines.append(str(result.get("setback", "")))
         if made.name in ("rule", "remember"):  # their refusals are worded for the user, and may be questions

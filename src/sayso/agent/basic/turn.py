@@ -15,6 +15,7 @@ from sayso.core.lifecycle import ENDINGS, UNRESOLVED
 from sayso.scaffold.situation import Situation, StepView
 
 CHANGE = "change"
+CHANGING = r"(change|move|reschedule|modify|push|switch|rebook)"
 PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 _OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
@@ -146,9 +147,9 @@ def told_apart(step: StepView, steps: Sequence[StepView]) -> str:
     return f"{step.label} ({tag_of(step)})" if has_a_twin else step.label
 
 
-def left_out(phrases: list[str]) -> str:
+def left_out(phrases: list[str], why: str = "which I didn't understand or can't do") -> str:
     listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
-    return f"I left out {listed}, which I didn't understand or can't do." if listed else ""
+    return f"I left out {listed}, {why}." if listed else ""
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:

@@ -1,15 +1,15 @@
 """Several things asked for in one message. Each is a plan of its own, unless they are the parts of one trip."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sayso.agent.basic import loose
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.phrases import names_a_day
+from sayso.agent.basic.phrases import day_of, names_a_day
 from sayso.agent.basic.reading import NUMBER, Reading
 from sayso.agent.basic.routing import Router, moves_the_user
-from sayso.agent.basic.turn import Turn
+from sayso.agent.basic.turn import CHANGING, Turn
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import CountField, Field
 from sayso.resolve import places
@@ -20,7 +20,8 @@ _NEW_SUBJECT = r"(?i)[.!?]|also"
 # What stands before a noun that is asked for, unlike one that is mentioned: "I have a <noun> at 7".
 _ASKING = (
     r"(?i)(?:(?:.* )?(?:need|want|like|book|get|find|order|reserve|call|looking for|see)(?: me| us| my \w+)? )?"
-    rf"(?:(?:an?|some|{NUMBER}) (?:[\w-]+ ){{0,3}}|(?:.* )?(?:need|want|like|somewhere|place) to )?"
+    rf"(?:(?:an?|some|{NUMBER}) (?:(?!that |which |who )[\w-]+ ){{0,3}}"
+    r"|(?:.* )?(?:need|want|like|somewhere|place) to )?"
 )
 _ERRAND = (
     r"(?i)(?:^|[,.;]? (?:and|also)(?: also)?,? |[,.;] )"
@@ -57,6 +58,27 @@ def without_errands(text: str, router: Router) -> tuple[str, list[str]]:
     return text, errands
 
 
+def without_others(turn: Turn, router: Router, *, amending: bool) -> tuple[str, list[str]]:
+    """Takes out errands, new requests and any second order, each with the clauses that go on about it."""
+    text, errands = without_errands(turn.text, router)
+    in_hand = turn.current.domain if amending and turn.current else None
+    kept, others, has_an_order, is_other = "", [], False, False
+    for joint, clause in _clauses(text):
+        said = replace(turn, text=clause.strip())
+        is_an_order = said.says(f"^(i .* to )?(cancel|{CHANGING})")
+        asked = None if is_an_order else _asked_for(turn, said.text, router)
+        is_second = is_an_order and has_an_order and said.says(r"(my|our|the) (\w+ )?booking")
+        if is_second or (asked and (asked.vocabulary.name != in_hand or has("also|another", joint + clause))):
+            others.append(clause)
+            is_other = True
+        elif is_other and not is_an_order and not re.search(_NEW_SUBJECT, joint):
+            others[-1] += joint + clause
+        else:
+            kept, is_other = kept + joint + clause if kept else clause, False
+        has_an_order = has_an_order or is_an_order
+    return kept.strip(), [it.strip(" .") for it in (*others, *errands)]
+
+
 def split(turn: Turn, text: str, router: Router) -> list[Want]:
     """Empty unless there are several."""
     shared, colon, listed = text.partition(": ")
@@ -72,6 +94,9 @@ def split(turn: Turn, text: str, router: Router) -> list[Want]:
     else:
         trip = _trip_among(wants)
         sources = [want.reading for want in trip if want.reading.vocabulary.last_day]
+    for want, part in zip(wants, parts, strict=True):
+        beside = [it.reading for it, other in zip(wants, parts, strict=True) if other.sentence == part.sentence]
+        _share_the_day(beside, want.reading)
     if len(trip) < 2:
         return wants
     source = max(sources, key=lambda it: (bool(it.vocabulary.last_day), len(it.values), -len(it.left)))
@@ -84,12 +109,18 @@ def split(turn: Turn, text: str, router: Router) -> list[Want]:
     return trip + [want for want in wants if not any(want is it for it in trip)]
 
 
+def _clauses(text: str) -> list[tuple[str, str]]:
+    """Each after the words that join it on."""
+    pieces = ["", *re.split(_BREAK, text, maxsplit=_MOST_CLAUSES)]
+    return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+
 def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     """A clause that asks for nothing new belongs to the one before it."""
-    pieces = ["", *re.split(_BREAK, text, maxsplit=_MOST_CLAUSES)]
+    clauses = _clauses(text)
     parts: list[_Part] = []
     opening, sentence, last = "", 0, None
-    for joint, clause in zip(pieces[::2], pieces[1::2], strict=True) if len(pieces) > 2 else ():
+    for joint, clause in clauses if len(clauses) > 1 else ():
         sentence += bool(re.search(_NEW_SUBJECT, joint))
         asked = _asked_for(turn, clause.strip(), router)
         if asked and (last is None or _differ(last, asked, joint)):
@@ -103,7 +134,7 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
 
 
 def _asked_for(turn: Turn, clause: str, router: Router) -> Reading | None:
-    if not meaningful(clause):
+    if not meaningful(clause) or has("(don't|do not|no longer) (need|want)", clause):
         return None
     reading = router.by_words([router.read(clause, name) for name in router.domains], turn.situation.zone)
     if reading is None:
@@ -166,6 +197,15 @@ def _share(source: Reading, reading: Reading) -> None:
             own = reading.values.setdefault(ours.name, said)
             if ours in reading.vocabulary.times and own != said and not (names_a_day(own) or own.startswith("@")):
                 reading.values[ours.name] = f"{said} {own}"
+
+
+def _share_the_day(beside: list[Reading], reading: Reading) -> None:
+    """The one day that a sentence names is for all in it, but for what may be wanted now or lasts for days."""
+    days = {day_of(it.values.get(time.name, "")) for it in beside for time in it.vocabulary.times[:1]} - {""}
+    for time in reading.vocabulary.times[:1] if len(days) == 1 and not reading.vocabulary.last_day else ():
+        own = reading.values.get(time.name, "")
+        if not (names_a_day(own) or getattr(time, "now_within", None) or has("now|asap|in", own)):
+            reading.values[time.name] = f"{min(days)} {own}".strip()
 
 
 def _roles(vocabulary: Vocabulary) -> list[Field[Any] | None]:
