@@ -16,6 +16,7 @@ from pathlib import Path
 from bench.booking import Clock, book
 from bench.processes import SAYSO, peak_megabytes
 from bench.stage import Model, sample_user, stage
+from sayso.core.entries import Claimed
 
 COMMANDS = ("log verify", "log export", "plans", "plans --json")
 PLANS_A_COMMIT = 20
@@ -41,13 +42,15 @@ async def main(home: Path, sizes: list[int]) -> None:
         await book(app, await sample_user(app, "local"), clock)
         [plan] = store.plans("local")
         story = [(type(entry.fact), entry.fact.model_dump_json()) for entry in store.plan_entries("local", plan.id)]
+        [key] = (entry.fact.key for entry in store.log("local") if isinstance(entry.fact, Claimed))
         plans = 1
         for size in sizes:
             while plans * len(story) < size:
                 with store.edit("local") as tx:
                     for number in range(plans, plans := plans + PLANS_A_COMMIT):
                         for kind, body in story:
-                            tx.append(kind.model_validate_json(body.replace(plan.id, f"pl_{number:08}")))
+                            renamed = body.replace(plan.id, f"pl_{number:08}").replace(key, f"key{number}")
+                            tx.append(kind.model_validate_json(renamed))
             print(f"{plans * len(story):,} entries, {plans:,} plans")
             for command in COMMANDS:
                 print(" ", measure(home, command), flush=True)

@@ -38,8 +38,7 @@ def test_a_new_domain_is_asked_about_capped_gated_and_explained(sayso):
     chat = sayso.chat()
     chat.send({"press": button(only(chat.say("Cap grooming at $80 a booking"), "proposal"))})
     asked = only(chat.say("Get Biscuit groomed on Saturday"), "question")
-    assert [field["name"] for field in asked["fields"]] == ["dog", "kg"]
-    chat.say("Biscuit")
+    assert [field["name"] for field in asked["fields"]] == ["kg"]
     card = only(chat.say("52"), "proposal")
     assert (card["proposal"]["price"]["amount"], card["proposal"]["over_cap"]) == ("92.00", True)
 
