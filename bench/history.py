@@ -42,7 +42,7 @@ async def main(home: Path, sizes: list[int]) -> None:
         await book(app, await sample_user(app, "local"), clock)
         [plan] = store.plans("local")
         story = [(type(entry.fact), entry.fact.model_dump_json()) for entry in store.plan_entries("local", plan.id)]
-        [key] = (entry.fact.key for entry in store.log("local") if isinstance(entry.fact, Claimed))
+        [key] = (entry.fact.claim.key for entry in store.log("local") if isinstance(entry.fact, Claimed))
         plans = 1
         for size in sizes:
             while plans * len(story) < size:
