@@ -78,3 +78,11 @@ async def test_open_plans_are_limited(rig):
         await ana.say("many", [ride(dropoff=f"{batch}{number} Elm Street", time="banana") for number in range(25)])
     await ana.say("one more", HOME, "That's too many.")
     assert "50 open plans" in rig.model.prompts[-1].rounds[0].results[0]["error"]
+
+
+async def test_words_for_the_user_are_not_lost_when_a_call_beside_them_has_to_be_put_right(rig):
+    ana = await rig.user()
+    first = ["I can't renew a passport.", ride(dropoff="home"), call("find_table", colour="red")]
+    await ana.say("home, a table, and renew my passport", first, call("find_table", time="8pm", party=2))
+    assert "I can't renew a passport." in ana.heard[0].text
+    assert "It takes: " in str(rig.model.prompts[-1].rounds)

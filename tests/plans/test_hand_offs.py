@@ -109,3 +109,11 @@ async def test_an_emergency_is_told_to_call_for_help_before_anything_else(basic,
 )
 async def test_everyday_words_are_no_emergency(rig, ana, text):
     assert "emergency services" not in (await ana.say(text, "OK.")).text + ana.heard[0].text
+
+
+async def test_a_time_and_cost_told_before_the_button_is_pressed_are_not_asked_for_again(rig, ana):
+    await ana.say("a massage", MASSAGE)
+    await ana.say("it's at 3 and costs $90", call("find_service", step=ana.step.id, booked_for="3pm", cost="$90"))
+    assert ana.step.booking is None
+    assert (await ana.say("I booked it")).text.startswith("Noted")
+    assert (ana.step.booking.charged, "3:00 pm" in ana.step.label) == (Money.of(90, "USD"), True)

@@ -68,7 +68,10 @@ def confirmed(log, states, _writes):
 def written(log, states, writes):
     """Each write that a provider got belongs to a claim of its own, on the terms shown, and is not lost sight of."""
     sent = [(it.fact, states[it.seq].step(it.fact.step).attempt) for it in of_kind(log, facts.Writing)]
-    used, known = Counter(), "".join(entry.fact.model_dump_json() for entry in of_kind(log, facts.BookingFact))
+    used, known = (
+        Counter(),
+        "".join(entry.fact.model_dump_json() for entry in of_kind(log, facts.BookingFact | facts.DoubtsChecked)),
+    )
     for write in writes:
         alike = [it for it in sent if it[1] and is_the_write(it[0], it[1].claim, write)]
         if not alike:

@@ -6,7 +6,8 @@ from tests.simulation import safeguards
 from tests.simulation.run import simulate
 
 
-@pytest.mark.parametrize("seed", range(4))
+# In 90 a lost write turns up already called off. In 120 a slow read is logged after its plan has ended.
+@pytest.mark.parametrize("seed", [0, 1, 90, 120])
 async def test_no_promise_is_broken(seed):
     outcome = await simulate(seed)
     assert (outcome.violations, outcome.confirmations > 0) == ([], True)

@@ -62,7 +62,7 @@ class Agent:
 
     async def _loop(self, desk: Desk, reasoner: Reasoner) -> None:
         prompt = Prompt(instructions(), self.toolbox.tools, desk.situation(), desk.message)
-        tool_calls = 0
+        tool_calls, remark = 0, ""
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
             _record(desk, reasoner, thought)
@@ -71,9 +71,11 @@ class Agent:
             if (tool_calls := tool_calls + len(thought.calls)) > MOST_TOOL_CALLS:
                 raise ReasonerError(f"made more than {MOST_TOOL_CALLS} tool calls")
             results = tuple([await self._run(desk, call) for call in thought.calls])
-            if not results or (desk.has_the_floor and not any("error" in result for result in results)):
-                desk.finish(thought.text)
+            remark, has_erred = thought.text.strip() or remark, any("error" in result for result in results)
+            if not results or (desk.has_the_floor and not has_erred):
+                desk.finish(remark)
                 return
+            remark = remark if has_erred and desk.has_the_floor else ""  # words for the user outlast a mended call
             prompt = replace(prompt, rounds=(*prompt.rounds, Round(thought, results)))
         raise ReasonerError(f"had not finished after {MOST_MODEL_CALLS} calls")
 

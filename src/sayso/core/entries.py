@@ -563,6 +563,8 @@ class DoubtsChecked(Fact):
     kind = "attempt.rechecked"
     step: str
     closed: tuple[str, ...]
+    fell_through: tuple[str, ...] = ()
+    """The references of those that did turn up, but that the provider had since called off."""
 
 
 class BookingFact(StepFact):

@@ -26,9 +26,9 @@ def fold(plan: Plan | None, entry: Entry) -> Plan | None:
             step = _timed(_move(plan.steps[fact.step], fact), entry)
         case facts.PlanOpened() | facts.PlanNoted() | facts.StepFact():
             raise IllegalMoveError(f"{fact.kind} does not fit plan {fact.about()}")
-        case facts.Superseded() if plan:
+        case facts.Superseded() if plan and plan.active:
             return plan.but(steps={key: _retied(step, fact) for key, step in plan.steps.items()})
-        case _ if plan and (before := plan.steps.get(fact.step_id() or "")):
+        case _ if plan and plan.active and (before := plan.steps.get(fact.step_id() or "")):
             if (step := _observed(before, entry)) is before:
                 return plan
         case _:

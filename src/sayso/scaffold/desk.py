@@ -105,6 +105,9 @@ class Desk:
             plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
             quoted = self._quoted(domain) if from_quote else {}
             step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).but(given=quoted)
+        elif step.handed and not step.reported and changes.keys() & handing.PARTICULARS:
+            handing.keep_particulars(self._work, step, step.handed, changes)
+            return self._report(step.id)
         elif not step.unbooked or step.reported:
             return await self._change(step, changes, show=show)
         self._last_plan = plan_of(step.id) if goal is not Goal.QUOTE else self._last_plan

@@ -17,6 +17,7 @@ from sayso.scaffold.work import Work
 
 BOOKED_FOR = TimeField(name="booked_for", label="Time", question="When is it for?", description="")
 COST = "cost"
+PARTICULARS = (BOOKED_FOR.name, COST)
 
 _USUAL_LENGTH = timedelta(hours=1)
 _DONT_KNOW = "I don't know"
@@ -31,11 +32,18 @@ async def report(work: Work, step: Step, *, booked: bool) -> None:
         showing.show(work, step.id)
 
 
+def keep_particulars(work: Work, step: Step, offer: Offer, changes: Mapping[str, Given]) -> None:
+    """Told before the user has pressed "I booked it", which no model can do for them."""
+    with work.edit_step(step) as tx:
+        tx.append(steps.as_revised(step.but(given=_with_particulars(step, changes))))
+        tx.append(facts.HandedOff(step=step.id, offer=offer))
+
+
 async def take_particulars(work: Work, step: Step, changes: Mapping[str, Given]) -> None:
     """When it is for and what it costs. Once both are known, it counts as booked on the user's word."""
     if (offer := step.handed) is None:
         return
-    given = context.merge(step.given, {name: it for name, it in changes.items() if name in (BOOKED_FOR.name, COST)})
+    given = _with_particulars(step, changes)
     asked_for = next((it.value for it in step.values.values() if isinstance(it.value, When)), None)
     said = given.get(BOOKED_FOR.name, Given())
     when, questions = asked_for, list[Question]()
@@ -72,6 +80,10 @@ async def remind(work: Work, step: Step) -> None:
             showing.show_in(work, tx, step.id, "I haven't heard how this went.", prompted=False)
         elif step.booking and step.booking.starts_at and step.booking.starts_at > tx.now:
             showing.notify(work, tx, step, f"A reminder: your {step.label}, which you booked yourself.")
+
+
+def _with_particulars(step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
+    return context.merge(step.given, {name: it for name, it in changes.items() if name in PARTICULARS})
 
 
 def _cost(work: Work, offer: Offer, given: Given | None) -> Money | Question | None:

@@ -82,14 +82,15 @@ def give_up(work: Work, step: Step, absent: facts.FoundAbsent, cause: str) -> No
 
 async def check_doubts(work: Work, step: Step) -> None:
     """A write found absent may still turn up, perhaps beside the booking made in its place."""
-    closed = []
+    closed, failed = list[str](), list[str]()
     for doubt in step.doubts:
         lookup = await _look_up(work, step, doubt)
         for stray in lookup.found:
             await _adopt(work, step, doubt.claim, stray, "A booking that I had found no record of has now turned up.")
+        failed += (stray.reference for stray in lookup.found if stray.stage is Stage.FAILED)
         if lookup.found or work.now - doubt.claim.at > DOUBT_LIFE:
             closed.append(doubt.claim.key)
-    work.log(facts.DoubtsChecked(step=step.id, closed=tuple(closed)))
+    work.log(facts.DoubtsChecked(step=step.id, closed=tuple(closed), fell_through=tuple(failed)))
 
 
 async def _look_up(work: Work, step: Step, attempt: Attempt) -> Lookup:
