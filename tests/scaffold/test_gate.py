@@ -333,6 +333,7 @@ async def test_a_card_survives_a_restart(rig, ana, card):
     assert (await ana.press(card.actions[0])).kind == "receipt"
 
 
+@pytest.mark.sqlite_only
 async def test_real_replies_book_only_when_they_are_plain_assent(rig, shared):
     replies = [json.loads(line) for line in (shared / "cases/confirmations.jsonl").read_text().splitlines()]
 
