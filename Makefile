@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test simulate lint format pin
+.PHONY: run test simulate bench lint format pin
 
 run: $(INSTALLED)
 	@$(BIN)/sayso chat
@@ -17,6 +17,10 @@ simulate: $(INSTALLED)
 	$(BIN)/python -m tests.simulation.safeguards
 	$(BIN)/python -m tests.simulation $(RUNS)
 	$(BIN)/python -m tests.simulation.cluster $(KILLS)
+
+# About half an hour, on an idle machine. See docs/performance.md.
+bench: $(INSTALLED)
+	@for name in booking prompt starting load watching history understanding; do $(BIN)/python -m bench.$$name || exit; done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""How much of what people wrote is understood with no language model: python bench/understanding.py [--misses]
+"""How much of what people wrote is understood with no language model: python -m bench.understanding [--misses]
 
 Scores the public cases in ../shared, or in $SAYSO_SHARED. Even rows are the development half and odd rows are held out.
 `--misses` lists the development half's failures, and leaves the other half unscored.
