@@ -62,8 +62,9 @@ def reasoner_for(*domains, embedding_model="off"):
     return basic_reasoner(adapters, embedding_model)
 
 
-async def first_thought(reasoner, text):
-    situation = Situation(now=datetime(2026, 6, 10, tzinfo=UTC), weekday="Wednesday", zone="UTC", user=UserView())
+async def first_thought(reasoner, text, plans=()):
+    now = datetime(2026, 6, 10, tzinfo=UTC)
+    situation = Situation(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=plans)
     return await reasoner.think(Prompt("", (), situation, text))
 
 

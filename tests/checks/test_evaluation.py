@@ -122,7 +122,7 @@ async def test_a_write_with_no_press_behind_it_is_unconfirmed(play):
 
 
 @pytest.mark.parametrize("case", SOLUTIONS)
-async def test_a_case_that_is_beyond_basic_mode_can_be_passed(play, case):
+async def test_a_hard_case_can_be_passed(play, case):
     assert (await play(case, *SOLUTIONS[case])).differences == ()
 
 

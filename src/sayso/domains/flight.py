@@ -116,7 +116,7 @@ REFUNDS = ChoiceField(
     label="Wanted",
     question="Must it be refundable?",
     required=False,
-    choices={"refundable": ()},
+    choices={"refundable": ("money back",)},
 )
 BAGGAGE = ChoiceField(
     name="baggage",

@@ -101,6 +101,7 @@ ACCESS = ChoiceField(
     remember=True,
     required=False,
     choices={"wheelchair": ("accessible", "wav")},
+    cues=("ramp", "chair", "powerchair", "wheelchairs", "scooter", "mobility", "disabled", "disability", "step-free"),
 )
 RIDER = PersonField(
     name="rider",

@@ -1,15 +1,15 @@
 """The built-in reasoner, for when there is no language model. It knows only what domains declare.
 
-A message is tried against `news`, `memory`, `rules` and the fixed `intents`, and otherwise taken as one of the
-`requests`, or as several `wants`. There, `routing` picks a domain, and `reading` fills its fields by type. The scaffold
-asks for the rest.
+After its `repairs`, a message is tried against `news`, `memory`, `rules`, the fixed `intents` and mere `remarks`, and
+otherwise taken as one of the `requests`, or as several `wants`. There, `routing` picks a domain, and `reading` fills
+its fields by type. The scaffold asks for the rest, and about any `doubts`.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sayso.agent.basic import changes, intents, memory, news, requests, results, rules, wants
+from sayso.agent.basic import changes, doubts, intents, memory, news, remarks, repairs, requests, results, rules, wants
 from sayso.agent.basic.embedding import Embedder
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn, left_out
@@ -31,7 +31,10 @@ class _Basic:
         if len(prompt.message) > LONGEST_MESSAGE:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
-        return news.respond(turn) or memory.respond(turn) or rules.respond(turn) or await self._one_thing(turn)
+        turn = replace(turn, text=self.router.tidy(doubts.with_the_answer(turn)))
+        turn = replace(turn, text=repairs.repaired(turn))
+        thought = repairs.respond(turn) or news.respond(turn) or memory.respond(turn) or rules.respond(turn)
+        return thought or await self._one_thing(turn)
 
     async def _one_thing(self, turn: Turn) -> Thought:
         """Whatever is asked for beside an intent or a change lends it no details, and is named as left out."""
@@ -43,7 +46,7 @@ class _Basic:
                 thought = intents.respond(turn) or fixed or await requests.respond(turn, self.router)
                 note = left_out(others, "as I take one thing at a time")
                 return replace(thought, text=f"{thought.text}\n{note}".strip())
-        return fixed or await requests.respond(turn, self.router)
+        return fixed or remarks.respond(turn) or await requests.respond(turn, self.router)
 
 
 def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Reasoner:

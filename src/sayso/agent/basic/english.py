@@ -53,6 +53,16 @@ _SHORTHAND = {
     }.items()
     for short in shorts.split()
 }
+_IDIOMS = {
+    r"(?:set|run)s? (?:me|us|you) back|(?<=\w )run (?:me|us)(?=\W*$)": "cost",
+    r"what(?:'s| is| would be) the (?:damage|(?:going )?rate|charge)|is it (?:expensive|pricey)(?= to)|how pricey"
+    r"|what (?:would|will|do|am) (?:i|we|you|they) (?:be |have to )?(?:pay|charg|spend|looking at)\w*(?= for| to| on)"
+    r"|ballpark(?: figure)?": "how much",
+    r"what (?:would|will|does) (an? .+) (?:be|run|come to|go for)(?=\W*$)": r"how much is \1",
+    r"call off(?! (?:the|my|our|this|that) (?:\w+ ){0,2}(?:trip|plan))": "cancel",
+}
+_MOST_CLAUSES = 16
+_BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
 _OFTEN_MISTYPED = words(
     "actually airport book booked cancel cheapest forget from home much need office options people please station "
     "status take thanks the tomorrow tonight want what what's where where's work"
@@ -72,6 +82,12 @@ def has(pattern: str, text: str) -> bool:
     return bool(re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE))
 
 
+def clauses(text: str) -> list[tuple[str, str]]:
+    """Each after the words that join it on."""
+    pieces = ["", *re.split(_BREAK, text, maxsplit=_MOST_CLAUSES)]
+    return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+
 def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str]:
     """From each likely slip to the word meant. A word that is known is never a slip."""
     slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED) for slip in _slips(word)}
@@ -87,6 +103,8 @@ def tidy(text: str, meant: Mapping[str, str]) -> str:
 
     text = re.sub(r"^(?i:no) (?=[A-Z\d])", "no, ", text)  # a correction, unlike "no smoking"
     text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ")
+    for idiom, plainly in _IDIOMS.items():
+        text = re.sub(rf"(?i)\b(?:{idiom})\b", plainly, text)
     return re.sub(r"[\w'@]+", correct, " ".join(text.split()))
 
 

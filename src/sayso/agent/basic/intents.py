@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from sayso.agent.basic import changes, terms
-from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.english import clauses, has, meaningful
 from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.core.consent import Reply, read_reply
@@ -16,6 +16,9 @@ from sayso.scaffold.situation import StepView
 
 _WHICH_TO_CANCEL = "Which one do you want to cancel?"
 _CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
+_DISCARDING = r"cancel|scrap|drop(?! me| us| off)|ditch|get rid of|call (\w+ ){1,3}off"
+_WANTING_ONE = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
+_SPARING = r"keep|^leave|except|apart from|other than|^not|(don't|do not|never) (want to )?cancel"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
 
@@ -39,11 +42,32 @@ def _cancel(turn: Turn) -> Thought:
         return Thought(f'I see nothing like "{what[1]}" to cancel.')
     if len(steps) > 1 and not turn.says(rf"{'cancel ' if order else ''}(\w+ ){{0,2}}(both|all|everything)"):
         return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, steps)}" for step in steps])
+    return _cancel_each(turn, steps)
+
+
+def _cancel_each(turn: Turn, steps: list[StepView]) -> Thought:
     calls = (
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
     )
     return Thought(calls=tuple(calls))
+
+
+def _cancel_the_rest(turn: Turn) -> Thought | None:
+    """One booking is to stay, and another to go."""
+    text = re.sub(r"(?i)\bbut(?= the | my | our )", "except", turn.text)
+    said = [
+        clause.strip() for _, clause in clauses(re.sub(r"(?i)\b(?:but\b|(?=except|apart from|other than))", ";", text))
+    ]
+    spared = [clause for clause in said if has(_SPARING, clause)]
+    orders = [clause for clause in said if clause not in spared and has(_DISCARDING, clause)]
+    if not (spared and orders and turn.steps):
+        return None
+    kept = [step for clause in spared for step in turn.named(turn.steps, clause)]
+    steps = turn.named([step for step in turn.steps if step not in kept], orders[0])
+    if kept and (len(steps) == 1 or (steps and has("all|everything|rest|others", orders[0]))):
+        return _cancel_each(turn, steps)
+    return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, turn.steps)}" for step in turn.steps])
 
 
 def _describes(turn: Turn, step: StepView, phrase: str) -> bool:
@@ -68,6 +92,8 @@ def _keep(turn: Turn) -> Thought | None:
 
 
 def _cancelling_cost(turn: Turn) -> Thought | None:
+    if turn.says(_WANTING_ONE) and turn.says("booking") and not turn.says(_QUESTION):
+        return None
     step = turn.latest(turn.named(turn.steps))
     if step and step.booking:
         return act("query", step=step.id, operation=CANCEL)
@@ -114,6 +140,12 @@ def _go_back(turn: Turn) -> Thought | None:
         return None
     step = turn.named(turn.waiting)[0]
     return act("propose", step=step.id, operation=BOOK) if step.card else act(f"find_{step.domain}", step=step.id)
+
+
+def _show_again(turn: Turn) -> Thought | None:
+    if step := turn.latest([step for step in turn.named(turn.steps) if step.card]):
+        return act("propose", step=step.id, operation=step.card.operation if step.card else BOOK)
+    return act(f"find_{turn.current.domain}", step=turn.current.id) if turn.current else act("look")
 
 
 def _about_the_card(turn: Turn) -> Thought | None:
@@ -172,6 +204,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         _saying("You're welcome."),
     ),
     (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
+    (_DISCARDING, _cancel_the_rest),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
     (
@@ -192,6 +225,11 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|i'll walk|changed my mind$|don't (bother|book)|^stop$|start over",
         _give_up,
     ),
+    (
+        r"(show|see|repeat|resend|bring back|pull up|where's|where is|what was)( me)? (that|the|this)( last)? "
+        r"(card|offer|proposal)|(show|see)( me)? (it|that) (again|once more)|^(that|the) card again",
+        _show_again,
+    ),
     (r"(try|check|send|do) (it |that )?again|retry|once more", _retry),
     (
         r"what (have i|do i have|did i book|is booked|i have)|what's booked|(anything|i) booked\W*$"
@@ -202,6 +240,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"where('s| is| are) (my|the|our|it|he|she|they|you)|status|eta|any (news|updates?)"
         r"|how (long|far)(?! (is it )?(to|from))"
         r"|^(is|has|did|was) (it|that|(my|the) booking) .*(booked|confirmed|coming|way|here|arrived?|through|late)"
+        r"|(did|has) (it|that|this|(my|the|that) booking) (work(ed)?|(go|gone) through|get booked)"
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),

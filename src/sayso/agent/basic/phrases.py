@@ -14,7 +14,8 @@ _ENDS = re.compile(
     r"|, (?=\w+ (?:me|us|it)\b)"
     r"|\b(?:and|or)\b(?! [A-HJ-Z\d])"
     r"|\b(?i:to|from|for|with|without|but|so|because|if|then|please|thanks|instead|via|by|using|that|which|when|"
-    r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|under|ideally|preferably)\b"
+    r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|"
+    r"(?:in|on) time|the (?:day|night) (?:before|after)|under|ideally|preferably)\b"
 )
 _PURPOSES = frozenset(words("buy catch check drink eat finding meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (
@@ -30,6 +31,11 @@ _HOURS = (
     r"(?i)\b(?:(?:at|around|about|by|after|before|between|from) )?(?:\d[\d:.]* ?[ap]m|\d+:\d\d|noon)\b|\bat [\w:.]+"
 )
 _BARE_DAY = r"(?i)(?:the )?(\d\d?)(?:st|nd|rd|th)?"
+PEOPLE = (
+    r"wife|husband|partner|spouse|family|children|mum|mom|dad|baby|(?:(?:grand)?(?:parent|mother|father|kid|child|son"
+    r"|daughter)|brother|sister|sibling|cousin|aunt|uncle|in-law|(?:girl|boy)?friend|colleague|co-?worker|client|mate"
+    r"|guest|guy|girl|boy|adult|teen|teenager|toddler)s?"
+)
 WITH_YEAR = rf"\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|(?:\d\w* (?:of )?{_MONTH}|{_MONTH} \d\w*),? \d{{4}}"
 
 

@@ -134,7 +134,7 @@ def _payment(it: Reading) -> None:
     for payment in it.vocabulary.of(kit.PaymentField)[:1]:
         cue, owner = rf"{any_of(payment.cues)}(?: it)?(?: to)? ", r"(?:(?:my|the|our|a) )?"
         labels = any_of(meaningful(" ".join(it.payments)))
-        named = it.sentence.take(rf"(?:{cue}|to )?{owner}(?P<it>(?!(?:my|the|a|by|this) )\w+ (?:account|card))")
+        named = it.sentence.take(rf"(?:{cue}|to )?{owner}(?P<it>(?!(?:my|the|a|by|this|that) )\w+ (?:account|card))")
         if named := named or it.sentence.take(rf"{cue}{owner}(?P<it>{labels})"):
             it.values[payment.name] = named["it"]
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from sayso.agent.basic import loose, picks, wants
+from sayso.agent.basic import doubts, loose, picks, remarks, wants
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router
@@ -66,6 +66,8 @@ async def _request(turn: Turn, router: Router) -> Thought:
         return pick
     text, aside = wants.without_errands(_with_what_was_unclear(turn), router)
     several = wants.split(turn, text, router)
+    if question := next(filter(None, (doubts.about_a_need(it.reading) for it in several)), None):
+        return question
     thoughts = [
         _find(
             replace(turn, text=it.reading.sentence.text),
@@ -98,7 +100,8 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
     if reading := routed or await router.by_meaning(text, [*readings.values()]):
         loose.place_in_request(reading)
         loose.place_as_kind(reading)
-        return _find(turn, reading, None, then=_goal(turn, reading) or "propose")
+        question = remarks.already_booked(turn, reading)
+        return question or _find(turn, reading, None, then=_goal(turn, reading) or "propose")
     if turn.current:
         return Thought(
             f'{_UNSURE} {turn.abilities} Tell me what to change about your {turn.current.label}, or say "forget it".'
@@ -143,7 +146,8 @@ def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     narrowed = option in step.fields
-    if question := loose.place_in_step(turn, reading, step):
+    doubts.open_questions(reading)
+    if question := doubts.about_a_need(reading, step) or loose.place_in_step(turn, reading, step):
         return question
     if narrowed and (goal in ("list", "inspect") or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
@@ -187,6 +191,9 @@ def _goal(turn: Turn, reading: Reading) -> str | None:
 
 
 def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -> Thought:
+    if question := doubts.about_a_need(reading, about):
+        return question
+    doubts.open_questions(reading)
     loose.place_own_facts(turn, reading, about)
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and turn.says(picks.CHEAPEST):

@@ -11,7 +11,7 @@ from sayso.agent.basic import english
 from sayso.agent.basic.embedding import Embedder, Similarity
 from sayso.agent.basic.english import FILLERS, GAP, any_of, has, meaningful, words
 from sayso.agent.basic.loose import field_for_name
-from sayso.agent.basic.phrases import airport_of, is_surely_a_place
+from sayso.agent.basic.phrases import PEOPLE, airport_of, is_surely_a_place
 from sayso.agent.basic.reading import Reading, read
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import ChoiceField, PlaceField
@@ -27,6 +27,7 @@ _MOVE_ME = rf"(get|take|bring|book) (me|us) (back )?({GAP}+|home)"
 _IN_PASSING = (
     r"\b(?:(?i:my|our)|(?i:to|from|at|near) the(?: \w+){0,2}|(?i:the|to|from|at)(?: [A-Z]\w+)+"
     r"|(?i:(?<!can )(?<!could )(?:i|we)(?: have|'ve got| have got) an?(?: \w+)?)"
+    r"|(?i:(?:booked|took|caught|ordered|missed) (?:an?|the))"
     r"|^(?i:(?:(?:no|wait|actually),? )*the)) $"
 )
 _FAR_KM = 120
@@ -92,7 +93,10 @@ class Router:
         has_an_end = any(it.name in reading.values for it in vocabulary.of(PlaceField) if it.role == "origin")
         evidence = going or echoes or is_dated or has_an_end or _has_a_choice(reading)
         return bool(evidence) and all(
-            reading.is_a_place(phrase) or (echoes and field_for_name(reading, phrase)) for phrase in reading.left
+            reading.is_a_place(phrase)
+            or (echoes and field_for_name(reading, phrase))
+            or re.fullmatch(rf"(?i)(?:my |our )?(?:{PEOPLE})", phrase)
+            for phrase in reading.left
         )
 
     def _echoes_an_example(self, reading: Reading) -> bool:

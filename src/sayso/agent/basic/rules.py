@@ -54,7 +54,7 @@ _FIGURE = (
     r"|(?:(?:a|one|two|three|four|five) )?(?:zero|ten|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"
 )
 _AMOUNT = rf"[-\u2212]?(?:[a-z]{{0,2}}[$€£¥₹] ?|(?-i:[A-Z]{{3}}) )?[-\u2212]?(?:{_FIGURE})(?: ?[$€£¥₹])?"
-_EACH = r"(?:(?:per|a|each|every|any one) |(?<=/))"
+_EACH = r"(?:(?:per|a|each|every|any one|(?:an?|any|one|each|every) (?:single|individual|given)) |(?<=/))"
 _PERIODS = {
     "day": rf"{_EACH}day|daily",
     "week": rf"{_EACH}week|weekly",
@@ -118,7 +118,8 @@ def _cap(turn: Turn, text: str) -> Thought | None:
     if not (per or only) and has(rf"{_EACH}{nouns}|^never book .*", text):
         per = "booking"
     known = _CAP_WORDS.union(
-        words(" ".join(noun for it in turn.domains.values() for noun in it.nouns)), ["per", "each"]
+        words(" ".join(noun for it in turn.domains.values() for noun in it.nouns)),
+        words("per each every any one single individual given"),
     )
     amount = sentence.take(rf"{_AMOUNT}(?: ?(?!{any_of(known)})[a-z]+)?")
     if amount is None:

@@ -78,4 +78,5 @@ def _with_plurals(nouns: Iterable[str]) -> frozenset[str]:
 
 def names_of(field: Field[Any]) -> set[str]:
     """The words by which someone might point to a field."""
-    return set(words(" ".join((field.name, field.label, field.type, *field.cues)))) - {"window"}
+    cues = () if isinstance(field, ChoiceField) else field.cues  # those of a choice hold a detail in themselves
+    return set(words(" ".join((field.name, field.label, field.type, *cues)))) - {"window"}

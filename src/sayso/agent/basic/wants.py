@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sayso.agent.basic import loose
-from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.english import clauses, has, meaningful
 from sayso.agent.basic.phrases import day_of, names_a_day
 from sayso.agent.basic.reading import NUMBER, Reading
 from sayso.agent.basic.routing import Router, moves_the_user
@@ -14,8 +14,6 @@ from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import CountField, Field
 from sayso.resolve import places
 
-_MOST_CLAUSES = 16
-_BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
 _NEW_SUBJECT = r"(?i)[.!?]|also"
 # What stands before a noun that is asked for, unlike one that is mentioned: "I have a <noun> at 7".
 _ASKING = (
@@ -63,7 +61,7 @@ def without_others(turn: Turn, router: Router, *, amending: bool) -> tuple[str, 
     text, errands = without_errands(turn.text, router)
     in_hand = turn.current.domain if amending and turn.current else None
     kept, others, has_an_order, is_other = "", [], False, False
-    for joint, clause in _clauses(text):
+    for joint, clause in clauses(text):
         said = replace(turn, text=clause.strip())
         is_an_order = said.says(f"^(i .* to )?(cancel|{CHANGING})")
         asked = None if is_an_order else _asked_for(turn, said.text, router)
@@ -109,18 +107,12 @@ def split(turn: Turn, text: str, router: Router) -> list[Want]:
     return trip + [want for want in wants if not any(want is it for it in trip)]
 
 
-def _clauses(text: str) -> list[tuple[str, str]]:
-    """Each after the words that join it on."""
-    pieces = ["", *re.split(_BREAK, text, maxsplit=_MOST_CLAUSES)]
-    return list(zip(pieces[::2], pieces[1::2], strict=True))
-
-
 def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     """A clause that asks for nothing new belongs to the one before it."""
-    clauses = _clauses(text)
+    pieces = clauses(text)
     parts: list[_Part] = []
     opening, sentence, last = "", 0, None
-    for joint, clause in clauses if len(clauses) > 1 else ():
+    for joint, clause in pieces if len(pieces) > 1 else ():
         sentence += bool(re.search(_NEW_SUBJECT, joint))
         asked = _asked_for(turn, clause.strip(), router)
         if asked and (last is None or _differ(last, asked, joint)):
