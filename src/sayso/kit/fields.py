@@ -28,7 +28,7 @@ class Field(Generic[V]):
     remember: bool = False
     """The user may save a value for it, which then fills it whenever they leave it out."""
     cues: tuple[str, ...] = ()
-    """Words that lead up to it in a sentence, such as "from"."""
+    """Words that lead up to it in a sentence, such as "from". A choice's hint at it, and prompt its question."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,7 +23,7 @@ _COMPANY = (
 )
 _BY_ANOTHER_DAY = r"the (?:day|night|evening|morning) (?:before|after)(?! tomorrow)"
 _BY_AN_EVENT = r"(?:in|on) time(?! for \d)|(?:before|after|when) (?:it|that|we|i|the \w+|my \w+) \w+s"
-_NO_COUNT = 0  # which the scaffold refuses, and asks about
+_NO_COUNT = 0  # which the scaffold asks about
 _MENTIONED = 'You mentioned "{}".'
 _NOT_NEEDED = "Not needed"
 

@@ -99,6 +99,8 @@ def resolve_count(field: CountField, given: Given) -> Reading:
     if not given.words:
         return missing(field, given) if field.default is None else settled(given, field.default, Source.DEFAULT)
     count = read_count(given.words)
+    if count == 0:
+        return asking(field, given, field.question)
     if count is None or not 1 <= count <= field.most:
         return asking(field, given, f"{field.label} must be a number from 1 to {field.most}. {field.question}")
     return settled(given, count)
