@@ -5,6 +5,7 @@ import re
 import signal
 
 import httpx2
+import pytest
 
 from tests.cli.driving import complaint, only, wait_until
 
@@ -13,6 +14,12 @@ def serve(sayso):
     server = sayso.start("serve", "--port", "0")
     url = re.search(r"http://\S+", server.stdout.readline().decode())[0]
     return server, httpx2.Client(base_url=url, trust_env=False)
+
+
+@pytest.fixture
+def sandbox_url(sayso):
+    """One of its own: in the shared one, a fault could fall on an earlier test's ride."""
+    return re.search(r"http://\S+", sayso.start("sandbox", "serve", "--port", "0").stdout.readline().decode())[0]
 
 
 def test_killed_mid_ride_and_restarted_with_no_chat_open_it_logs_a_cancellation_and_tells_it_once(sayso, sandbox):

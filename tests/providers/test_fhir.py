@@ -357,7 +357,7 @@ async def test_a_moved_appointment_is_shown_at_its_new_time(rig, ana):
     await book(ana)
     await clinic_moves(rig, ana)
     await later(rig, ana, hours=4)
-    card = await cancelling(ana)
+    card = await ana.say("Cancel it")  # the notice's own choice
     assert ("Tue 16 Jun" in rows(card)["when"].text, "Tue 16 Jun" in ana.step.label) == (True, True)
 
 

@@ -275,9 +275,7 @@ async def test_a_move_books_the_new_time_and_then_cancels_the_old_each_with_its_
     )
     assert ("passports" in "".join(it.text for it in ana.heard), len(await rig.bookings())) == (True, 1)
     assert rows(card)["when"].text == "Sat 13 Jun, 4:00 pm EDT"
-    await ana.say("yes")
-    await rig.wait(5)
-    [card] = await ana.listen()
+    card = await ana.say("yes")
     assert await done(rig) == ["customer", "create", "create"]
     await ana.press(card.actions[0])
     _, old, _, cancelled = await rig.writes()

@@ -107,9 +107,9 @@ def test_the_operator_adds_invites_lists_and_disables(tmp_path, monkeypatch, cap
 async def test_metrics_and_logs_count_what_happened_and_quote_nobody(rig, caplog):
     client, ana = browser(rig), await rig.user()
     with caplog.at_level(logging.INFO, "sayso"):
-        await ana.say("to Elm Street please", call("find_ride", then="propose", dropoff="home"))
+        card = await ana.say("to Elm Street please", call("find_ride", then="propose", dropoff="home"))
         await ana.press("1-NOSUCH")
-        await ana.say("yes")
+        await ana.press(card.actions[0])
         await rig.wait(30)
     metrics, lines = (await client.get("/metrics")).text, [logs.JsonLines().format(it) for it in caplog.records]
     assert 'sayso_gate_refusals_total{reason="the action id was unknown"} 1.0' in metrics

@@ -1,5 +1,6 @@
 """Who gets in, and what every route refuses."""
 
+import json
 import re
 import signal
 
@@ -60,7 +61,7 @@ def test_the_first_run_prints_a_link_that_signs_in_and_an_open_page_does_not_spo
         assert "Tell me what you need" in client.post(link, data={"token": token}).text
         with client.stream("GET", f"{url}/events"):
             server.send_signal(signal.SIGTERM)
-            assert (server.wait(30), server.stderr.read()) == (0, b"")
+            assert (server.wait(30), {json.loads(line)["level"] for line in server.stderr}) == (0, {"info"})
 
 
 @pytest.mark.parametrize("ending", ["signing out", "being disabled", "being erased", "time"])

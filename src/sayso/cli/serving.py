@@ -23,6 +23,7 @@ from sayso.service.wiring import open_app
 from sayso.store import using_folder
 
 _LOOPBACK = "127.0.0.1"  # the control routes have no authentication
+_ANSWERING_SECONDS = 5
 _SHUTDOWN_SECONDS = 1  # an answer held by a fault is not worth waiting for
 
 
@@ -37,11 +38,11 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
     async with open_app(settings) as app:
         runner = Runner(app, settings.home, serving=True)
         config = uvicorn.Config(
-            create_server(app.world, runner, services_for(app, settings, runner)),
+            create_server(app.world, runner, services_for(app, settings, runner), lambda: server.should_exit),
             log_config=None,
-            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+            timeout_graceful_shutdown=_ANSWERING_SECONDS,
         )
-        server = uvicorn.Server(config)
+        server: uvicorn.Server = uvicorn.Server(config)
         # uvicorn raises the signal again once it has stopped, which must not cut the runner's shutdown short.
         for ending in (signal.SIGTERM, signal.SIGINT):
             signal.signal(ending, server.handle_exit)

@@ -1,6 +1,6 @@
 """What `sayso serve` answers over HTTP: its health, its metrics, providers' webhooks and sign-ins, and each channel."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
@@ -23,7 +23,10 @@ _LONGEST_CODE = 2048
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
-def create_server(world: World, runner: Runner, services: Sequence[Service] = ()) -> Starlette:
+def create_server(
+    world: World, runner: Runner, services: Sequence[Service] = (), is_stopping: Callable[[], bool] = lambda: False
+) -> Starlette:
+    """Streams end once `is_stopping`, as the server waits for every open answer."""
     registry = CollectorRegistry(auto_describe=False)
     registry.register(measured := Metrics(world, runner))
     world.store.listeners += (measured.observe, logs.log_entries)
@@ -73,9 +76,11 @@ def create_server(world: World, runner: Runner, services: Sequence[Service] = ()
                 await stack.enter_async_context(service.running())
             yield
 
-    return Starlette(
+    server = Starlette(
         routes=routes, lifespan=lifespan, exception_handlers={StoreError: _unavailable, BodyError: _refused}
     )
+    server.state.is_stopping = is_stopping
+    return server
 
 
 async def _unavailable(_: Request, _error: Exception) -> Response:
