@@ -18,7 +18,7 @@ simulate: $(INSTALLED)
 	$(BIN)/python -m tests.simulation $(RUNS)
 	$(BIN)/python -m tests.simulation.cluster $(KILLS)
 
-# About half an hour, on an idle machine. See docs/performance.md.
+# Slow, and needs an idle machine. See docs/performance.md.
 bench: $(INSTALLED)
 	@for name in booking prompt starting load watching history understanding; do $(BIN)/python -m bench.$$name || exit; done
 
