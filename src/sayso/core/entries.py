@@ -37,7 +37,7 @@ class Fact(Frozen):
             KINDS[cls.kind] = cls
 
     def step_id(self) -> str | None:
-        step: str | None = getattr(self, "step", None)
+        step: str | None = vars(self).get("step")
         return step
 
     def about(self) -> str | None:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pydantic import AwareDatetime, JsonValue
 
 from sayso.core import entries as facts
-from sayso.core.lifecycle import ENDINGS, State, state_of_plan
+from sayso.core.lifecycle import State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
@@ -201,4 +201,5 @@ class Plan(Frozen):
     @property
     def active(self) -> bool:
         """Whether anything can still happen to it."""
-        return self.state not in ENDINGS or any(step.doubts or step.awaits_charge for step in self.steps.values())
+        steps = self.steps.values()
+        return not steps or any(not step.ending or step.doubts or step.awaits_charge for step in steps)

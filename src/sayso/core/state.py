@@ -1,7 +1,7 @@
 """Everything that a decision about one user may depend on."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from sayso.core import conversation, folding
@@ -54,11 +54,10 @@ class UserState:
         return next((it for it in self.open_steps() if it.replaces == step.id and it.booking), None)
 
     def after(self, entry: Entry) -> "UserState":
-        state = replace(self, seq=entry.seq, chat=conversation.fold(self.chat, entry))
-        plan_id = entry.fact.about()
-        if plan_id and (plan := folding.fold(self.plans.get(plan_id), entry)):
-            return replace(state, plans={**self.plans, plan_id: plan})
-        return state
+        plans, plan_id = self.plans, entry.fact.about()
+        if plan_id and (plan := folding.fold(plans.get(plan_id), entry)):
+            plans = {**plans, plan_id: plan}
+        return UserState(entry.seq, conversation.fold(self.chat, entry), plans)
 
     def pruned(self) -> "UserState":
-        return replace(self, plans={plan.id: plan for plan in self.plans.values() if plan.active})
+        return UserState(self.seq, self.chat, {plan.id: plan for plan in self.plans.values() if plan.active})

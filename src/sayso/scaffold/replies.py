@@ -9,9 +9,8 @@ from sayso.scaffold import drawing, gate, showing
 from sayso.scaffold.work import Work
 
 
-async def handle(work: Work, entry: Entry, text: str, saw: int | None) -> bool:
+async def handle(work: Work, entry: Entry, text: str, saw: int | None, seen: Message | None) -> bool:
     """Returns False if the text is not a plain yes or no, or is one that answers some other question."""
-    seen = work.sent(saw)
     if seen and seen.confirm:
         consent = Consent(work.user, seen.confirm, entry.seq, entry.at, pressed=False, saw=saw)
         return await _to_card(work, text, consent)

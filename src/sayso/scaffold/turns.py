@@ -114,12 +114,8 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
         await _on_press(work, agent, entry, received.press or "")
     elif received.direct and commands.is_command(received.text):
         await commands.run(work, received.text)
-    elif not await replies.handle(work, entry, received.text, received.saw):
-        _warn_of_an_emergency(work, received.text)
-        asked = work.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
-        now = entry.at.astimezone(ZoneInfo(work.state.chat.local_zone))
-        meant = answers.plain_answer(received.text, asked, now) if asked else []
-        await _obey(work, agent, meant or [Say(words=received.text)])
+    else:
+        await _on_text(work, agent, entry, received.text, received.saw)
 
 
 def _begin(work: Work, entry: Entry) -> Turn:
@@ -152,6 +148,17 @@ async def _finish_interrupted(work: Work, turn: Turn) -> None:
             if not (step.proposal or step.offers or step.questions or step.setback or step.handed or step.deferral):
                 await requests.renew(work, step, BOOK)
             await showing.show_again(work, work.step(step.id), f"I was interrupted. Your {step.label} is not booked.")
+
+
+async def _on_text(work: Work, agent: Agent, entry: Entry, text: str, saw: int | None) -> None:
+    seen = work.sent(saw)
+    if await replies.handle(work, entry, text, saw, seen):
+        return
+    _warn_of_an_emergency(work, text)
+    chat = work.state.chat
+    now = entry.at.astimezone(ZoneInfo(chat.local_zone))
+    meant = answers.plain_answer(text, seen, now) if seen and chat.is_in_focus(saw) else []
+    await _obey(work, agent, meant or [Say(words=text)])
 
 
 async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> None:

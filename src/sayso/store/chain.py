@@ -16,6 +16,7 @@ from sayso.store.tables import microseconds
 Row = Mapping[Any, Any]
 
 GENESIS = b""
+_as_json = json.JSONEncoder(default=repr).encode
 
 
 class Head(NamedTuple):
@@ -49,7 +50,7 @@ def from_row(row: Row, key: Key) -> Entry:
 def link(previous: bytes, row: Row, master: Key) -> bytes:
     header = [row[name] for name in ("owner", "seq", "kind", "version", "actor", "plan", "cause")]
     header += [microseconds(row["at"]), previous.hex()]
-    return master.mac(json.dumps(header, default=repr).encode() + row["body"])
+    return master.mac(_as_json(header).encode() + row["body"])
 
 
 def first_break(rows: Iterable[Row], head: Head, earlier: Head | None, master: Key) -> str | None:

@@ -119,7 +119,8 @@ class Database:
 
     def compile(self, statement: Any, names: tuple[str, ...]) -> _Compiled:
         """`names` are those of the values given, which say what an INSERT or an UPDATE sets."""
-        forms = self._compiled.setdefault(statement, {})
+        if (forms := self._compiled.get(statement)) is None:
+            forms = self._compiled[statement] = {}
         if names not in forms:
             compiled = statement.compile(dialect=self.engine.dialect, column_keys=list(names))
             columns = getattr(statement, "exported_columns", ())
@@ -189,10 +190,10 @@ class Session:
     def run(self, statement: Any, /, **values: object) -> list[Row]:
         compiled = self._database.compile(statement, tuple(values))
         self._cursor.execute(compiled.sql, _bound(compiled, values))
-        if self._cursor.description is None:
+        if (columns := self._cursor.description) is None or not (found := self._cursor.fetchall()):
             return []
-        names = [column[0] for column in self._cursor.description]
-        rows = [dict(zip(names, row, strict=True)) for row in self._cursor.fetchall()]
+        names = [column[0] for column in columns]
+        rows = [dict(zip(names, row, strict=True)) for row in found]
         for name in compiled.instants:
             for row in rows:
                 row[name] = from_microseconds(row[name])
@@ -205,8 +206,11 @@ class Session:
 
 
 def _bound(compiled: _Compiled, values: Mapping[str, object]) -> dict[str, object]:
-    given = {name: microseconds(value) if isinstance(value, datetime) else value for name, value in values.items()}
-    return {**compiled.constants, **given}
+    bound = {**compiled.constants, **values}
+    for name, value in values.items():
+        if isinstance(value, datetime):
+            bound[name] = microseconds(value)
+    return bound
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -21,7 +21,7 @@ class Key:
 
     def __init__(self, secret: bytes) -> None:
         self._cipher = AESGCM(hmac.digest(secret, b"encrypt", "sha256"))
-        self._mac_key = hmac.digest(secret, b"authenticate", "sha256")
+        self._mac = hmac.new(hmac.digest(secret, b"authenticate", "sha256"), digestmod="sha256")
 
     def seal(self, plain: bytes, place: str) -> bytes:
         """`place` says where the result is kept, so that it cannot be moved to another row."""
@@ -37,7 +37,9 @@ class Key:
             ) from None
 
     def mac(self, data: bytes) -> bytes:
-        return hmac.digest(self._mac_key, data, "sha256")
+        mac = self._mac.copy()
+        mac.update(data)
+        return mac.digest()
 
     def wrap_new(self, user: str) -> bytes:
         return self.seal(secrets.token_bytes(_KEY_BYTES), f"the key of {user}")

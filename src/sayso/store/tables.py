@@ -15,16 +15,17 @@ from sqlalchemy import (
 )
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 def microseconds(moment: datetime) -> int:
-    return (moment - _EPOCH) // timedelta(microseconds=1)
+    return (moment - _EPOCH) // _MICROSECOND
 
 
 def from_microseconds(count: int | None) -> datetime | None:
     # SQLite lets a column be overwritten with anything. Reading on lets the chain name the entry.
     try:
-        return None if count is None else _EPOCH + timedelta(microseconds=count)
+        return None if count is None else _EPOCH + count * _MICROSECOND
     except (TypeError, OverflowError):
         return _EPOCH
 

@@ -84,7 +84,9 @@ class Transaction:
             before = self._before.plans.get(plan.id)
             if plan is before:
                 continue
-            row = {"active": plan.active, "body": self._sealed(plan, plan.id)}
+            row: dict[str, object] = {"body": self._sealed(plan, plan.id)}
+            if not (before and before.active and plan.active):  # setting it rewrites an index
+                row["active"] = plan.active
             self._write_charges(_charges_of(before), _charges_of(plan))
             self._write_checks(before.steps if before else {}, plan.steps, master)
             if before:

@@ -1,5 +1,7 @@
 """The log and its projections."""
 
+from typing import Any
+
 from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, String
 
@@ -30,6 +32,11 @@ def _owner() -> Column[str]:
 
 def _seq() -> Column[int]:
     return Column("seq", BigInteger, primary_key=True, autoincrement=False)
+
+
+def _create_narrow(name: str, *columns: Column[Any]) -> None:
+    """SQLite then keeps the rows in the key's own tree, which is one page fewer to write at each commit."""
+    op.create_table(name, *columns, sqlite_with_rowid=False)
 
 
 def upgrade() -> None:
@@ -79,7 +86,7 @@ def upgrade() -> None:
     op.create_index("plans_by_age", "plans", ["owner", "seq"])
     op.create_index("plans_active", "plans", ["owner", "active", "seq"])
 
-    op.create_table(
+    _create_narrow(
         "checks",
         _owner(),
         Column("step", String, primary_key=True),
@@ -112,9 +119,9 @@ def upgrade() -> None:
     )
     op.create_index("charges_by_age", "charges", ["owner", "at"])
 
-    op.create_table("inbox", _owner(), _seq())
-    op.create_table("outbox", _owner(), _seq(), Column("at", BigInteger, nullable=False))
-    op.create_table("message_keys", _owner(), Column("fingerprint", LargeBinary, primary_key=True))
+    _create_narrow("inbox", _owner(), _seq())
+    _create_narrow("outbox", _owner(), _seq(), Column("at", BigInteger, nullable=False))
+    _create_narrow("message_keys", _owner(), Column("fingerprint", LargeBinary, primary_key=True))
     op.create_table(
         "secrets",
         _owner(),
