@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import ENDINGS, MOVES, State, state_of_plan
+from tests.core.diagram import diagram
 
 
 def leading_to(state):
@@ -24,6 +27,10 @@ def test_only_an_answer_ends_recovery():
     ways_out = {fact for fact, ends in MOVES[State.RECOVERY].items() if ends != {State.RECOVERY}}
     assert ways_out == {facts.Succeeded, facts.Refused, facts.FoundAbsent, facts.Vouched}
     assert set(MOVES[State.SILENT]) == {facts.HeardAgain, facts.Vouched}
+
+
+def test_the_manuals_diagram_is_drawn_from_the_table():
+    assert diagram() in (Path(__file__).parents[2] / "docs/architecture.md").read_text()
 
 
 @pytest.mark.parametrize(
