@@ -28,6 +28,10 @@ def source(tmp_path):
     return copy
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.*") if path.suffix != ".pyc"}
+
+
 def as_a_wheel(source):
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", source)
     return next((source / "dist").glob("*.whl"))
@@ -51,6 +55,7 @@ def test_an_installed_copy_books_a_ride(sayso, sandbox, source, tmp_path, packag
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = ("--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-cache-dir")
     run(python, "-m", "pip", "install", *options, packaged(source), cwd=tmp_path)
+    assert files_in(site / "sayso") == files_in(source / "src/sayso")  # templates and migrations too
     shutil.rmtree(source)
     assert Path(run(python, "-c", "import sayso; print(sayso.__file__)", cwd=tmp_path).strip()).is_relative_to(site)
 
