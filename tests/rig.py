@@ -74,7 +74,7 @@ def empty_database():
 
 
 class Rig:
-    def __init__(self, home, *, scripted=True, adapters=None, **settings):
+    def __init__(self, home, *, scripted=True, adapters=None, sandbox_file=None, **settings):
         if not (Store.exists(home) or settings.get("database_url")):
             home.mkdir(exist_ok=True)
             for name, content in empty_database().items():
@@ -84,7 +84,7 @@ class Rig:
         self.model = ScriptedModel() if scripted else None
         self.settings = Settings(home=home, **{"embedding_model": "off", **settings})
         self.adapters, self.new_id = adapters, random_id
-        self.network = Network(create_app(None, lambda: self.now))
+        self.network = Network(create_app(sandbox_file, lambda: self.now))
         self.control = httpx2.AsyncClient(transport=self.network.direct, base_url="http://sandbox/control")
         self.people = {}
         self._stack = AsyncExitStack()

@@ -1,0 +1,123 @@
+"""What a release stored opens whole in every later one. Never change its folder, or what is expected of it."""
+
+import gzip
+import json
+import shutil
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from sayso.core.lifecycle import ENDINGS, State
+from sayso.core.state import UserState
+from sayso.flights import FileEventStore, get_run_trace
+from sayso.reports.export import entry_as_json, read_export
+from sayso.reports.plans import plan_as_json, real_plans
+from sayso.reports.threads import entries_around
+from sayso.reports.why import story_of
+from sayso.scaffold import access
+from tests.cli.driving import Sayso
+from tests.rig import Rig, User, ride, rows
+
+
+@pytest.fixture(params=sorted(path.parent for path in Path(__file__).parent.glob("*/home")), ids=lambda it: it.name)
+def release(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "release")
+
+
+@pytest.fixture
+def expected(release):
+    return json.loads((release / "expected.json").read_text())
+
+
+@pytest.fixture
+def exported(release):
+    (path := release / "log.jsonl").write_bytes(gzip.decompress((release / "log.jsonl.gz").read_bytes()))
+    return path
+
+
+@pytest.fixture
+async def rig(release, expected):
+    rig = Rig(release / "home", sandbox_file=release / "home/sandbox.db")
+    rig.now = datetime.fromisoformat(expected["now"])
+    async with rig:
+        yield rig
+
+
+def as_far_as(then, now):
+    """What is read now, without any keys that a later version has added."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {key: as_far_as(then[key], now[key]) for key in then if key in now}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return [as_far_as(*pair) for pair in zip(then, now, strict=True)]
+    return now
+
+
+def steps_of(rig, *users):
+    return [step for user in users for plan in rig.store.plans(user) for step in plan.steps.values()]
+
+
+async def test_it_holds_a_step_in_every_state(rig):
+    assert {step.state for step in steps_of(rig, *rig.store.users())} == set(State)
+
+
+async def test_every_entry_and_plan_reads_as_it_did(rig, expected, exported):
+    entries = [json.loads(line) for line in exported.read_text().splitlines()]
+    read = [entry_as_json(user, entry) for user in rig.store.users() for entry in rig.store.log(user)]
+    assert as_far_as(entries, read) == entries
+    plans = {user: [*map(plan_as_json, real_plans(rig.store.plans(user)))] for user in rig.store.users()}
+    assert as_far_as(expected["plans"], plans) == expected["plans"]
+
+
+async def test_the_stored_state_is_still_what_the_log_folds_to(rig):
+    for user in rig.store.users():
+        state = UserState()
+        for entry in rig.store.log(user):
+            state = state.after(entry)
+        assert state.pruned() == rig.store.state(user)
+        assert list(state.plans.values()) == list(rig.store.plans(user))[::-1]
+
+
+async def test_each_plans_story_is_told_from_the_log_and_from_its_export(rig, expected, exported):
+    for user, plans in expected["plans"].items():
+        for plan in plans:
+            for entries in (entries_around(rig.store, user, plan["id"]), read_export(exported, plan["id"])):
+                assert story_of(plan["id"], entries).plan.state == plan["state"]
+
+
+def test_its_chains_settings_spending_and_searches_are_whole(release, expected):
+    sayso = Sayso(release / "home")
+    verified = sayso.run("log", "verify", "--against", release / "heads.json")
+    assert (verified.returncode, verified.stdout.count(": intact"), verified.stderr) == (0, 5, "")
+    assert sayso.run("spend", "--csv").stdout.splitlines() == expected["spend"]
+    searches = FileEventStore.open(release / "home/events.jsonl")
+    traces = {name: json.loads(get_run_trace(searches, name).to_json()) for name in expected["trace"]}
+    assert as_far_as(expected["trace"], traces) == expected["trace"]
+
+
+async def test_its_linked_chats_and_invitations_still_work(rig, expected):
+    assert rig.store.identities.owner("telegram", "1001") == "ben"
+    assert access.join(rig.app.world, expected["invitation"], "web", None) == "cho"
+
+
+async def test_its_open_card_books_once_and_its_rules_and_memories_apply(rig):
+    before, ana = len(await rig.bookings()), User(rig, "ana")
+    await ana.say("To JFK on Saturday at 6am", key="message-1")  # a repeat, which asks nothing of the model
+    card = [fact.message for fact in ana.facts("message.sent") if fact.message.card][-1]
+    assert (await ana.press(card.actions[0])).kind == "receipt"
+    await ana.press(card.actions[0])
+    assert len(await rig.bookings()) == before + 1
+    await ana.say("/new")
+    shown = rows(await ana.say("From the gym to home", ride(pickup="gym", dropoff="home")))
+    assert (shown["dropoff"].text, shown["product"].source) == ("12 Elm Street, New York", "rule")
+
+
+async def test_whatever_was_under_way_is_followed_to_its_end_and_not_sent_again(rig, expected):
+    before = await rig.writes()
+    await User(rig, "dee").handled()
+    await rig.wait(minutes=2)
+    await rig.wait(hours=24 * 20)
+    assert Counter(step.state for step in steps_of(rig, "ben", "cho", "dee")) == {State.COMPLETED: 3}
+    assert {step.state for step in steps_of(rig, "ana")} <= ENDINGS
+    assert await rig.writes() == before
