@@ -147,8 +147,11 @@ class Database:
             if connection not in (None, *self._idle):
                 self._idle.append(connection)
             self.close()  # whatever broke one connection may have broken them all
-            cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
-            raise StoreError(f"Cannot {verb} {self.name}: {cause}.") from error
+            raise self._cannot(verb, error) from error
+
+    def _cannot(self, verb: str, error: Exception) -> StoreError:
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
+        return StoreError(f"Cannot {verb} {self.name}: {cause}.")
 
     def _begin(self, begin: str | None) -> Any:
         connection = self._idle.pop() if self._idle else self.engine.raw_connection()
@@ -177,8 +180,7 @@ class Database:
         except util.CommandError as error:
             raise StoreError(f"{self.name} was written by a newer Sayso: upgrade to open it.") from error
         except DBAPIError as error:
-            cause = str(error.orig).strip().splitlines()[0].rstrip(".")
-            raise StoreError(f"Cannot open {self.name}: {cause}.") from error
+            raise self._cannot("open", error) from error
         return self
 
 

@@ -16,6 +16,10 @@ _KEY_BYTES = 32
 _NONCE_BYTES = 12
 
 
+class UnreadableError(StoreError):
+    """It was altered, or sealed with another key."""
+
+
 class Key:
     """AES-256-GCM and HMAC-SHA256, under separate subkeys."""
 
@@ -32,7 +36,7 @@ class Key:
         try:
             return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
         except (InvalidTag, TypeError, ValueError):
-            raise StoreError(
+            raise UnreadableError(
                 f"Cannot decrypt {place}: it was altered, or sayso.key is not the one it was written with."
             ) from None
 

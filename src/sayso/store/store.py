@@ -20,7 +20,7 @@ from sayso.store import chain, tables
 from sayso.store.agenda import Agenda
 from sayso.store.database import Database, Row, Session, using_folder
 from sayso.store.identities import Identities
-from sayso.store.keys import Key, create_master_key, read_master_key
+from sayso.store.keys import Key, UnreadableError, create_master_key, read_master_key
 from sayso.store.secrets import Secrets
 from sayso.store.tables import inbox, log, outbox, plans, users
 from sayso.store.transaction import Transaction
@@ -230,9 +230,7 @@ class Store:
         try:
             if self.secrets.get("key check") is None:
                 self.secrets.put("key check", "ok", datetime.max.replace(tzinfo=UTC))
-        except StoreError as error:
-            if "decrypt" not in str(error):
-                raise
+        except UnreadableError:
             raise StoreError(
                 f"{KEY_FILE} is not the key of {self.database.name}: copy it from the first machine."
             ) from None
