@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
-from pydantic import JsonValue, ValidationError
+from pydantic import ValidationError
 
 from sayso.core import entries as facts
 from sayso.core.conversation import MOST_A_MINUTE
@@ -17,7 +17,6 @@ from sayso.store import Store, Transaction
 
 LONGEST_MESSAGE = 8000
 _LONGEST_ID = 256
-_MOST_FOR_A_HOST = MOST_A_MINUTE - 10  # the rest is kept for the user, who must be able to answer a card
 _POLL_SECONDS = 0.2  # for what other processes write; our own commits wake us at once
 _TOO_MANY = f"That's {MOST_A_MINUTE} messages in a minute, which is the limit, so I'm ignoring any more for now."
 
@@ -156,35 +155,6 @@ class Line:
             said = f"We've moved here, so I closed the open card for: {'; '.join(closed)}. Ask, and I'll show it again."
             tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=said)))
         return client
-
-
-async def call_tool(store: Store, user: str, host: str, call: facts.ToolCall) -> dict[str, JsonValue]:
-    """Runs a tool in the user's turn lane, for a reasoner other than ours. Any card goes to the user's own channel."""
-    with store.edit(user) as tx:
-        if tx.state.chat.welcome is False:
-            raise BadMessageError("This user has been disabled.")
-        if len(tx.state.chat.arrivals_before(tx.now)) >= _MOST_FOR_A_HOST:
-            raise FloodError(f"That's more than {_MOST_FOR_A_HOST} calls and messages in a minute.")
-        call = call.but(arguments=_redacted(call.arguments))
-        seq = read = tx.append(facts.HostCalled(host=host, call=call)).seq
-    with changes(store, user) as changed:
-        while True:
-            for entry in list(store.log(user, after=read)):
-                read = entry.seq
-                if isinstance(entry.fact, facts.HostAnswered) and entry.fact.call == seq:
-                    return entry.fact.result
-                if entry.fact == facts.TurnEnded(message=seq):
-                    return {"error": "That was interrupted. Check the status before trying it again."}
-            await changed()
-
-
-def _redacted(value: JsonValue) -> JsonValue:
-    if isinstance(value, dict):
-        return {name: _redacted(part) for name, part in value.items()}
-    if isinstance(value, list):
-        return [_redacted(part) for part in value]
-    text = without_card_numbers(str(value))
-    return value if text == str(value) else text
 
 
 @contextmanager

@@ -13,27 +13,21 @@ from sayso.core import entries as facts
 from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
 from sayso.core.gate import Consent
-from sayso.core.lifecycle import BOOKED
-from sayso.core.messages import Answer, Command, Confirm, Decline, Kind, Link, Message, Pick, Retry, Say, Settle
-from sayso.core.plans import Step
+from sayso.core.messages import Command, Confirm, Kind, Message, Say
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError, describe_time
 from sayso.scaffold import (
     answers,
-    calls,
+    choices,
     commands,
     drawing,
     following,
     gate,
-    handing,
-    linking,
     pins,
     recovery,
     replies,
     requests,
-    sequence,
     showing,
-    vouching,
 )
 from sayso.scaffold.desk import Desk
 from sayso.scaffold.work import OvertakenError, SupersededError, Work
@@ -177,46 +171,10 @@ async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> N
 
 
 async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
-    """Carry out a choice. None of these can confirm anything."""
-    match command := meant[0]:
-        case Say():
-            await agent(Desk(work, command.words))
-        case Decline():
-            await gate.decline(work, command)
-        case Answer() if step := _answerable(work, command):
-            await (handing.take_particulars if step.reported else requests.answer)(
-                work, step, answers.changes_from(meant)
-            )
-            if step.reported and work.step(step.id).booking:
-                await sequence.carry_on(work)
-            else:
-                showing.show(work, step.id)
-        case Pick() if step := _still_open(work, command.step, command.operation):
-            await requests.pick(work, step, command.operation, command.key)
-            showing.show(work, step.id)
-        case Retry() if step := _still_open(work, command.step, command.operation):
-            await requests.renew(work, step, command.operation)
-            showing.show(work, step.id)
-        case Settle() if (step := work.state.step(command.step)) and vouching.awaits(step, command.key):
-            await vouching.settle(work, step, command)
-        case Link():
-            await linking.link(work, command.provider)
-        case _:
-            gone = f"That choice is no longer open, so I did nothing. {drawing.status_line(work.state)}"
-            work.say(Message(kind=Kind.ERROR, body=gone))
-
-
-def _still_open(work: Work, step_id: str, operation: str) -> Step | None:
-    step = work.state.step(step_id)
-    if step is None or operation == BOOK:
-        return step if step and step.unbooked else None
-    is_a_change = bool(calls.mutation_at(work, step.venue, operation).revises)
-    return step if step.state in BOOKED and (step.amendment or not is_a_change) else None
-
-
-def _answerable(work: Work, answer: Answer) -> Step | None:
-    step = work.state.step(answer.step)
-    return _still_open(work, answer.step, step.amendment.operation if step and step.amendment else BOOK)
+    if isinstance(meant[0], Say):
+        await agent(Desk(work, meant[0].words))
+    else:
+        await choices.carry_out(work, meant)
 
 
 def _apology(work: Work, error: Exception) -> str:

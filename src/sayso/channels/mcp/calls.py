@@ -11,7 +11,7 @@ from sayso.agent.tools import Result
 from sayso.channels.mcp import standing
 from sayso.core.entries import ToolCall
 from sayso.core.text import storable
-from sayso.scaffold import line
+from sayso.scaffold import hosts, line
 from sayso.scaffold.world import World
 from sayso.store import StoreError
 
@@ -39,7 +39,7 @@ async def answer(world: World, tools: Sequence[Tool], user: str, name: str, argu
         return {"error": fault}
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await line.call_tool(world.store, user, _HOST, ToolCall(name=name, arguments=arguments))
+            result = await hosts.call_tool(world.store, user, _HOST, ToolCall(name=name, arguments=arguments))
         if name == STATUS.name and "error" not in result:
             return result | standing.beyond_open_plans(world, user)
         if "awaiting_user_on" in result:
