@@ -73,6 +73,12 @@ async def test_a_refused_edit_says_why_and_keeps_what_was_typed(ana):
     assert "Confirmation can't be switched off" in words(response.text)
 
 
+async def test_a_form_is_logged_as_the_users_own_doing(site, ana):
+    await ana.post("/memory/edit", kind="instruction", value="I like a quiet room")
+    [sent] = [entry.fact for entry in site.store.log("ana") if entry.fact.kind in ("form.sent", "host.called")]
+    assert (sent.actor, sent.call.name) == ("user", "rule")
+
+
 async def test_a_card_number_typed_into_a_form_is_not_logged(site, ana):
     await ana.post("/memory/edit", kind="payment", value="4242 4242 4242 4242")
     assert "4242 4242" not in "".join(entry.fact.model_dump_json() for entry in site.store.log("ana"))

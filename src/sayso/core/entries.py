@@ -166,6 +166,13 @@ class HostCalled(Fact):
     call: ToolCall
 
 
+class FormSent(HostCalled):
+    """One that the user made, by filling in a form."""
+
+    kind = "form.sent"
+    actor = Actor.USER
+
+
 class HostAnswered(Fact):
     kind = "host.answered"
     call: int

@@ -80,9 +80,8 @@ class _Narrator:
             case facts.Received(pin=facts.Pin()):
                 return Event(entry.at, "User shared", "a location")
             case facts.HostCalled(call=call):
-                return Event(
-                    entry.at, "Host called", _shortened(f"{fact.host}: {call.name} {json.dumps(call.arguments)}")
-                )
+                who = "User filled in" if isinstance(fact, facts.FormSent) else "Host called"
+                return Event(entry.at, who, _shortened(f"{fact.host}: {call.name} {json.dumps(call.arguments)}"))
             case facts.Received():
                 return Event(entry.at, "User pressed", _quoted(self._buttons.get(fact.press, "a button")))
             case facts.Revised():

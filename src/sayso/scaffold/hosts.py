@@ -11,15 +11,15 @@ from sayso.store import Store
 _MOST_FOR_A_HOST = MOST_A_MINUTE - 10  # the rest is kept for the user, who must be able to answer a card
 
 
-async def call_tool(store: Store, user: str, host: str, call: facts.ToolCall) -> dict[str, JsonValue]:
+async def call_tool(store: Store, user: str, called: facts.HostCalled) -> dict[str, JsonValue]:
     """Runs a tool in the user's turn lane, for a reasoner other than ours. Any card goes to the user's own channel."""
     with store.edit(user) as tx:
         if tx.state.chat.welcome is False:
             raise BadMessageError("This user has been disabled.")
         if len(tx.state.chat.arrivals_before(tx.now)) >= _MOST_FOR_A_HOST:
             raise FloodError(f"That's more than {_MOST_FOR_A_HOST} calls and messages in a minute.")
-        call = call.but(arguments=_redacted(call.arguments))
-        seq = read = tx.append(facts.HostCalled(host=host, call=call)).seq
+        call = called.call.but(arguments=_redacted(called.call.arguments))
+        seq = read = tx.append(called.but(call=call)).seq
     with changes(store, user) as changed:
         while True:
             for entry in list(store.log(user, after=read)):

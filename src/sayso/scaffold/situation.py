@@ -242,6 +242,8 @@ def _said(entry: Entry) -> Said:
             return Said(by="sayso", text=message.text[:_LONGEST_LINE])
         case facts.Received(text=str(text)):
             return Said(by="user", text=text[:_LONGEST_LINE])
+        case facts.FormSent():
+            return Said(by="user", text="[filled in a form]")
         case facts.HostCalled(call=call):
             return Said(by="another assistant", text=f"[called {call.name[:60]}]")
         case facts.Received(pin=facts.Pin()):

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from sayso.agent.reasoner import Tool
 from sayso.agent.tools import Result
 from sayso.channels.mcp import standing
-from sayso.core.entries import ToolCall
+from sayso.core.entries import HostCalled, ToolCall
 from sayso.core.text import storable
 from sayso.scaffold import hosts, line
 from sayso.scaffold.world import World
@@ -39,7 +39,8 @@ async def answer(world: World, tools: Sequence[Tool], user: str, name: str, argu
         return {"error": fault}
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await hosts.call_tool(world.store, user, _HOST, ToolCall(name=name, arguments=arguments))
+            called = HostCalled(host=_HOST, call=ToolCall(name=name, arguments=arguments))
+            result = await hosts.call_tool(world.store, user, called)
         if name == STATUS.name and "error" not in result:
             return result | standing.beyond_open_plans(world, user)
         if "awaiting_user_on" in result:

@@ -7,7 +7,7 @@ from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web import forms, pages
 from sayso.channels.web.visit import RefusedError, Visit, not_found
-from sayso.core.entries import ToolCall
+from sayso.core.entries import FormSent, ToolCall
 from sayso.core.profile import Memory
 from sayso.core.redaction import without_card_numbers
 from sayso.core.rules import Rule
@@ -57,7 +57,7 @@ async def _propose(visit: Visit, call: ToolCall) -> str:
     """What was wrong with it, if anything."""
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await call_tool(visit.world.store, visit.user, _HOST, call)
+            result = await call_tool(visit.world.store, visit.user, FormSent(host=_HOST, call=call))
     except TimeoutError:
         raise RefusedError(504, "I'm still busy with an earlier message. This will be dealt with after it.") from None
     return str(result.get("error", ""))
