@@ -54,6 +54,10 @@ def responses_answer(arguments, cut):
 ANSWERS = {"/v1/messages": anthropic_answer, "/v1/chat/completions": chat_answer, "/v1/responses": responses_answer}
 
 
+class Words(str):
+    """A chat completion with no tool call."""
+
+
 class StandIn(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
@@ -66,6 +70,8 @@ class StandIn(BaseHTTPRequestHandler):
         answer = ANSWERS[self.path.partition("?")[0]](
             arguments | ({"bogus": 1} if fault == "bad call" else {}), fault == "token limit"
         )
+        if isinstance(fault, Words):
+            answer["choices"][0] |= {"message": {"role": "assistant", "content": fault}, "finish_reason": "stop"}
         if isinstance(fault, int):
             answer = {"type": "error", "error": {"type": "api_error", "message": "Bad key: key-for-the-stand-in"}}
         body = b"<html>hello" if fault == "rubbish" else json.dumps(answer).encode()
@@ -132,6 +138,28 @@ async def test_retries_are_bounded_and_basic_mode_takes_over(ana, server, faults
     assert cause in ana.heard[0].text
     assert len(server.requests) <= len(faults)
     assert "key-for-the-stand-in" not in ana.log_text
+
+
+@pytest.mark.parametrize("ana", ["compatible"], indirect=True)
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ([Words("Sure! Homes are nice."), Words("Pong.")], "cannot call tools"),
+        (["bad call", Words('{"name": "find_ride", "arguments": {}}')], "answered in code"),
+        (["bad call", Words("<tool_call>find_ride")], "answered in code"),
+    ],
+)
+async def test_basic_mode_answers_for_a_model_whose_talk_leads_nowhere(ana, server, answers, cause):
+    server.faults.extend(answers)
+    await ana.say("Get me home")
+    assert ([message.kind for message in ana.heard], cause in ana.heard[0].text) == (["notice", "proposal"], True)
+
+
+@pytest.mark.parametrize("ana", ["compatible"], indirect=True)
+async def test_a_model_that_has_once_called_a_tool_may_just_talk(ana, server):
+    server.faults.extend([Words("Hello."), None, Words("I book things.")])
+    said = [(await ana.say(words)).body.splitlines()[0] for words in ("Hi", "What are you?")]
+    assert (said, len(server.requests)) == (["Hello.", "I book things."], 3)
 
 
 @pytest.mark.parametrize("ana", ["anthropic"], indirect=True)

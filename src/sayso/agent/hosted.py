@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -12,7 +13,7 @@ from pydantic_ai.models import Model, ModelRequestParameters, infer_model
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from sayso.agent.reasoner import Prompt, ReasonerError, Thought
+from sayso.agent.reasoner import Prompt, ReasonerError, Thought, ping
 from sayso.core.entries import ToolCall
 from sayso.core.text import storable
 
@@ -20,6 +21,7 @@ _PAUSES_SECONDS = (0.5, 2.0)  # before the second try, and the third
 _PASSING_STATUSES = frozenset({408, 409, 429})
 _MOST_OUTPUT_TOKENS = 4096
 _LONGEST_ARGUMENTS = 20_000
+_CODE = re.compile(r'\s*(```(json)?\s*)?(\[?\s*\{\s*"|<(tool_call|function|situation)\b)')
 
 
 class ModelSetupError(Exception):
@@ -35,8 +37,19 @@ class HostedModel:
     name: str
     model: Model
     timeout_seconds: float
+    _has_called_a_tool: bool = False
 
     async def think(self, prompt: Prompt) -> Thought:
+        """Some small models, and some servers' templates, cannot call tools. Their talk would lead the user nowhere."""
+        thought = await self._persist(prompt)
+        if not (thought.calls or self._has_called_a_tool or (await self._persist(ping())).calls):
+            raise ReasonerError("cannot call tools")
+        self._has_called_a_tool = True
+        if _CODE.match(thought.text) and not thought.calls:
+            raise ReasonerError("answered in code")
+        return thought
+
+    async def _persist(self, prompt: Prompt) -> Thought:
         for pause in _PAUSES_SECONDS:
             try:
                 return await self._ask(prompt)

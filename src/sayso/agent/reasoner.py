@@ -1,12 +1,13 @@
 """The interface between the loop and whatever does the reasoning: a language model, or the built-in reasoner."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, Protocol
 
 from pydantic import JsonValue
 
 from sayso.core.entries import ToolCall
-from sayso.scaffold.situation import Situation
+from sayso.scaffold.situation import Situation, UserView
 
 
 @dataclass(frozen=True)
@@ -55,3 +56,10 @@ class Reasoner(Protocol):
     name: str
 
     async def think(self, prompt: Prompt) -> Thought: ...
+
+
+def ping() -> Prompt:
+    """Any model that can call tools answers this with a call."""
+    situation = Situation(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
+    tool = Tool("ping", "Call this.", {"type": "object", "properties": {}})
+    return Prompt("Call the ping tool.", (tool,), situation, "Ping.")

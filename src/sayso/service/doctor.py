@@ -3,13 +3,11 @@
 import asyncio
 import stat
 from collections.abc import AsyncIterator, Iterator
-from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from sayso.agent.reasoner import Prompt, ReasonerError, Tool
+from sayso.agent.reasoner import ReasonerError, ping
 from sayso.channels import telegram, whatsapp
 from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
-from sayso.scaffold.situation import Situation, UserView
 from sayso.scaffold.wire import Shelf, Wire, secrets_in
 from sayso.scaffold.world import Provider, World
 from sayso.service.channels import check_names
@@ -17,7 +15,6 @@ from sayso.service.settings import Settings, validated
 from sayso.service.wiring import App
 
 _PATIENCE_SECONDS = 20
-_PING = Tool("ping", "Call this.", {"type": "object", "properties": {}})
 
 
 class Finding(NamedTuple):
@@ -56,13 +53,10 @@ def _database(world: World, settings: Settings) -> Iterator[Finding]:
 async def _model(app: App) -> Finding:
     if (model := app.agent.model) is None:
         return Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")
-    situation = Situation(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
     try:
-        thought = await model.think(Prompt("Call the ping tool.", (_PING,), situation, "Ping."))
+        await model.think(ping())
     except ReasonerError as error:
         return Finding("FAIL", "model", f"{model.name} {error}. Check SAYSO_MODEL, SAYSO_MODEL_URL and its key.")
-    if not thought.calls:
-        return Finding("FAIL", "model", f"{model.name} answered without calling a tool. Choose a model that can.")
     return Finding("ok", "model", f"{model.name} answers, and calls tools.")
 
 
