@@ -18,11 +18,6 @@ def flight(then="propose", **fields):
 LONDON = {"destination": "London", "depart": "Thursday", "return_on": "Monday"}
 
 
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
-
-
 async def card_for(ana, pick="1", **fields):
     await ana.say("a flight", flight(**(LONDON | fields)))
     return await ana.say(pick)

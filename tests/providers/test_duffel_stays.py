@@ -10,11 +10,6 @@ def stay(then="propose", **fields):
     return call("find_stay", then=then, **({"near": "Boston", "check_in": "26 June", "check_out": "2 nights"} | fields))
 
 
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
-
-
 async def card_for(ana, pick="1", **fields):
     await ana.say("a hotel", stay(**fields))
     return await ana.say(pick)

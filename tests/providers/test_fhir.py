@@ -12,6 +12,7 @@ from sayso.providers.fhir import FHIR, api
 from sayso.providers.fhir.clinics import FhirAccount, sandbox_account
 from sayso.service.settings import SettingsError, validated
 from tests.medplum import medplum  # noqa: F401
+from tests.providers.doing import cancelling, sent
 from tests.rig import NEW_YORK, Rig, call, rows
 
 BOTH_STYLES = pytest.mark.parametrize("specialty", ["dentist", "doctor"])
@@ -31,11 +32,6 @@ LISTING = {
 }
 
 
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
-
-
 def find(specialty="dentist", when="Monday", **fields):
     return call("find_appointment", then="propose", specialty=specialty, when=when, **fields)
 
@@ -51,10 +47,6 @@ async def book(user, specialty="dentist", **fields):
     receipt = await user.press((await card_for(user, specialty, **fields)).actions[0])
     assert receipt.kind == "receipt", receipt.text
     return receipt
-
-
-async def cancelling(user):
-    return await user.say("cancel it", call("propose", step=user.step.id, operation="cancel"))
 
 
 async def at_clinic(rig, path, resource=None, method="GET"):
@@ -77,10 +69,6 @@ async def clinic_moves(rig, user):
 
 async def slot_status(rig, offer, specialty="dentist"):
     return (await at_clinic(rig, f"{PATHS[specialty]}/Slot/{offer.private['slot']}")).json()["status"]
-
-
-async def sent(rig):
-    return [write["operation"] for write in await rig.writes()]
 
 
 async def later(rig, user, **span):

@@ -8,29 +8,15 @@ import pytest
 from sayso.providers.lyft.api import LyftAccount
 from sayso.service.settings import SettingsError, validated
 from tests import lyft_spec
-from tests.rig import call, ride, rows
+from tests.providers.doing import cancelling, recording
+from tests.rig import ride, rows
 
 HOME = ride(dropoff="home", provider="lyft")
 
 
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
-
-
-async def cancelling(ana):
-    return await ana.say("cancel", call("propose", step=ana.step.id, operation="cancel"))
-
-
 async def test_every_request_fits_lyfts_own_specification(rig, ana):
     lyft_spec.load()
-    sent = []
-
-    async def record(request, forward):
-        sent.append(request)
-        return await forward(request)
-
-    rig.network.meddle = record
+    sent = recording(rig)
     await rig.arm("late-driver")
     for waiting in (0, 200):
         await ana.say("home", HOME)

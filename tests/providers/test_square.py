@@ -3,9 +3,7 @@
 import base64
 import hmac
 import json
-from datetime import timedelta
 
-import httpx2
 import pytest
 
 from sayso.kit import ForgedError, Signal, Webhook
@@ -13,6 +11,7 @@ from sayso.providers import square
 from sayso.providers.square import account, api
 from sayso.service.settings import SettingsError, validated
 from tests import square_spec
+from tests.providers.doing import book, cancelling, later, recording, rewrite
 from tests.rig import Rig, call, rows
 
 
@@ -24,51 +23,13 @@ HAIRCUT = service(service="haircut", when="Saturday at 10am")
 LEAK = service(service="leak repair", when="tomorrow at 10am", address="home")
 
 
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
-
-
-async def book(ana, request=HAIRCUT):
-    assert (await ana.say("find one", request)).kind == "proposal"
-    return await ana.say("yes")
-
-
-async def later(rig, minutes):
-    rig.now += timedelta(minutes=minutes)
-    await rig.wait(2)
-
-
-async def cancelling(ana):
-    return await ana.say("cancel", call("propose", step=ana.step.id, operation="cancel"))
-
-
 async def done(rig):
     return [write["operation"] for write in await rig.writes() if write["took_effect"]]
 
 
-def rewrite(rig, path, old, new):
-    """Change some text in Square's answers."""
-
-    async def meddle(request, forward):
-        response = await forward(request)
-        content = await response.aread()
-        if path in request.url.path:
-            content = content.replace(old.encode(), new.encode())
-        return httpx2.Response(response.status_code, content=content)
-
-    rig.network.meddle = meddle
-
-
 async def test_every_request_fits_squares_own_specification(rig, ana):
     square_spec.load()
-    sent = []
-
-    async def record(request, forward):
-        sent.append(request)
-        return await forward(request)
-
-    rig.network.meddle = record
+    sent = recording(rig)
     for request in (LEAK, HAIRCUT):
         await rig.arm("lost-answer")
         await book(ana, request)
@@ -146,7 +107,7 @@ async def test_a_salon_is_never_sent_the_address(rig, ana):
 
 
 async def test_a_person_is_added_to_a_seller_once(rig, ana):
-    await book(ana)
+    await book(ana, HAIRCUT)
     await book(ana, service(service="haircut", when="Saturday at 4pm"))
     await book(ana, service(service="haircut", when="Saturday at 2pm", customer="Ben Other, +12125550188"))
     assert await done(rig) == ["customer", "create", "create", "customer", "create"]
@@ -154,7 +115,7 @@ async def test_a_person_is_added_to_a_seller_once(rig, ana):
 
 async def test_a_customer_whom_the_seller_deleted_is_added_again_after_a_new_yes(rig, ana):
     rewrite(rig, "/customers", '"id":"', '"id":"GONE')
-    assert (await book(ana)).kind == "proposal"
+    assert (await book(ana, HAIRCUT)).kind == "proposal"
     rig.network.meddle = None
     await rig.wait(5)
     await ana.say("yes")
@@ -181,18 +142,11 @@ async def test_a_time_taken_before_the_yes_is_never_sent(rig, ana):
     assert ((await ana.say("yes")).kind, await done(rig)) == ("options", ["customer", "create"])
 
 
-@pytest.mark.parametrize("fault", ["lost-answer", "lost-request"])
-async def test_a_lost_customer_leaves_no_booking_in_doubt(rig, ana, fault):
-    await rig.arm(fault, operation="customer")
-    assert "Nothing is booked" in (await book(ana)).text
-    assert [write["operation"] for write in await rig.writes()] == ["customer"]
-
-
 async def test_a_lost_answer_is_found_by_its_key_even_if_the_list_lags(rig, ana):
     await book(ana, service(service="haircut", when="Saturday at 4pm"))
     await rig.arm("lost-answer")
     await rig.arm("list-lag")
-    assert "unknown" in (await book(ana)).text
+    assert "unknown" in (await book(ana, HAIRCUT)).text
     await later(rig, 2)
     assert ana.step.booking.reference == (await rig.bookings())[1]["id"]
     assert len(await rig.writes()) == 3
@@ -200,26 +154,15 @@ async def test_a_lost_answer_is_found_by_its_key_even_if_the_list_lags(rig, ana)
 
 async def test_a_lost_request_is_found_absent_and_never_resent(rig, ana):
     await rig.arm("lost-request")
-    await book(ana)
+    await book(ana, HAIRCUT)
     await later(rig, 4)
     assert "no record" in (await ana.listen())[-1].text
     assert [write["took_effect"] for write in await rig.writes()] == [True, False]
 
 
-async def test_a_request_is_not_a_booking_until_it_is_accepted(rig, ana):
-    assert (await book(ana, LEAK)).title.startswith("Requested")
-    assert "+1 212 555 0132" in (await cancelling(ana)).text
-    await later(rig, 2)
-    assert (["has accepted" in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
-
-
-@pytest.mark.parametrize(("fault", "words"), [("declined", "short of staff"), ("business-cancels", "has cancelled")])
-async def test_a_seller_calling_it_off_is_told_once_and_nothing_is_rebooked(rig, ana, fault, words):
-    await rig.arm(fault)
+async def test_a_request_can_be_withdrawn_only_by_contacting_the_seller(ana):
     await book(ana, LEAK)
-    await later(rig, 2)
-    [news] = await ana.listen()
-    assert (words in news.text, bool(news.actions), len(await rig.bookings())) == (True, True, 1)
+    assert "+1 212 555 0132" in (await cancelling(ana)).text
 
 
 async def test_the_time_just_declined_is_not_proposed_again(rig, ana):
@@ -229,47 +172,14 @@ async def test_the_time_just_declined_is_not_proposed_again(rig, ana):
     assert (await ana.listen())[-1].kind == "options"
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "told"),
-    [("ACCEPTED", "ON_ICE", '"ON_ICE"'), ("T14:00", "T15:00", "moved it to Sat 13 Jun, 11:00 am")],
-)
-async def test_an_unknown_status_or_a_new_time_is_told_and_it_still_ends_by_the_clock(rig, ana, old, new, told):
-    await book(ana)
-    rewrite(rig, "/bookings/", old, new)
-    await later(rig, 60)
-    assert ([told in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
-    rig.set_time(2026, 6, 13, 22, 0)
-    await rig.wait(1)
-    assert ana.plans[0].state == "completed"
-
-
-@pytest.mark.parametrize(("day", "fee"), [(11, "0.00"), (13, "25.00")])
-async def test_the_fee_on_the_card_is_the_fee_charged(rig, ana, day, fee):
-    await book(ana)
-    rig.set_time(2026, 6, day, 8, 0)
-    assert (rows(await cancelling(ana))["Fee"].text, await done(rig)) == (f"${fee}", ["customer", "create"])
-    await ana.say("yes")
-    assert ((await rig.writes())[-1]["amount"], ana.plans[0].state) == (fee, "cancelled")
-
-
 async def test_a_policy_given_only_in_words_is_an_unknown_fee(rig, ana):
-    await book(ana)
+    await book(ana, HAIRCUT)
     rewrite(rig, "profile", "CANCELLATION_TREATED_AS_NO_SHOW", "CUSTOM_POLICY")
     assert rows(await cancelling(ana))["Fee"].text == "unknown"
 
 
-@pytest.mark.parametrize(("fault", "state"), [("lost-answer", "cancelled"), ("lost-request", "executed")])
-async def test_a_lost_cancellation_is_read_back_and_never_resent(rig, ana, fault, state):
-    await book(ana)
-    await cancelling(ana)
-    await rig.arm(fault)
-    await ana.say("yes")
-    await later(rig, 2)
-    assert (ana.plans[0].state, len(await rig.writes())) == (state, 3)
-
-
 async def test_a_move_books_the_new_time_and_then_cancels_the_old_each_with_its_own_yes(rig, ana):
-    await book(ana)
+    await book(ana, HAIRCUT)
     card = await ana.say(
         "Move my haircut to 4, and renew my passport", ["I can't renew passports.", service(step=ana.step.id, when="4")]
     )
@@ -283,7 +193,7 @@ async def test_a_move_books_the_new_time_and_then_cancels_the_old_each_with_its_
 
 
 async def test_a_move_that_fails_leaves_the_old_time(rig, ana):
-    await book(ana)
+    await book(ana, HAIRCUT)
     await ana.say("Move my haircut to 4", service(step=ana.step.id, when="4"))
     await rig.arm("slot-taken")
     await ana.say("yes")

@@ -5,6 +5,7 @@ import json
 import httpx2
 import pytest
 
+from tests.providers.doing import editing
 from tests.rig import Rig, ride, rows
 
 HOME = ride(dropoff="home")
@@ -19,20 +20,6 @@ LIVE = {
     ],
 }
 BETWEEN_AIRPORTS = ride(pickup="LGA", dropoff="JFK", rider="Ana Silva +12125550123")
-
-
-def editing(rig, path, edit):
-    """Alter the sandbox's answers on one path."""
-
-    async def meddle(request, forward):
-        response = await forward(request)
-        if request.url.path.endswith(path) and (request.method == "GET" or path == "/estimates"):
-            answer = json.loads(await response.aread())
-            edit(answer)
-            return httpx2.Response(200, json=answer)
-        return response
-
-    rig.network.meddle = meddle
 
 
 def token_requests(user):
@@ -136,7 +123,7 @@ async def test_products_that_are_unreadable_or_cannot_be_had_are_left_out(rig):
         xl["fulfillment_indicators"] = {"request_blocker": {"block_type": "BLOCK"}}
 
     ana = await rig.user()
-    editing(rig, "/estimates", spoil)
+    editing(rig, "POST", "/estimates", spoil)
     options = await ana.say("home", ride("list", dropoff="home"))
     assert [action.label for action in options.actions] == ["Black", "WAV"]
 
@@ -145,7 +132,7 @@ async def test_a_final_charge_that_differs_from_the_fare_is_pointed_out(rig):
     ana = await rig.user()
     card = await ana.say("home", HOME)
     await ana.say("yes")
-    editing(rig, "/receipt", lambda receipt: receipt.update(total_charged="$1,031.50"))
+    editing(rig, "GET", "/receipt", lambda receipt: receipt.update(total_charged="$1,031.50"))
     await rig.wait(minutes=3)
     assert f"Charged: $1,031.50, which is $1,008.87 more than the {card.card.price}" in (await ana.listen())[-1].text
 

@@ -1,10 +1,9 @@
 """The Wix adapter against the sandbox, whose ledger says what was really held and reserved."""
 
-from datetime import timedelta
-
 import httpx2
 import pytest
 
+from tests.providers.doing import book, cancelling, later, rewrite, sent
 from tests.rig import call, ride, rows
 
 
@@ -16,42 +15,6 @@ ANYWHERE = table(time="Saturday at 7", party=2)
 TRATTORIA = table(time="Saturday at 7", party=2, restaurant="Trattoria Finta")
 MAISON = table(time="Saturday at 7", party=2, cuisine="french")
 PREPAID = '"paymentPolicy":{"paymentPolicyType":"PER_RESERVATION","perReservationOptions":{"price":"40"}},'
-
-
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
-
-
-async def book(ana, request=TRATTORIA):
-    assert (await ana.say("find one", request)).kind == "proposal"
-    return await ana.say("yes")
-
-
-async def later(rig, minutes):
-    rig.now += timedelta(minutes=minutes)
-    await rig.wait(2)
-
-
-async def cancelling(ana):
-    return await ana.say("cancel", call("propose", step=ana.step.id, operation="cancel"))
-
-
-async def sent(rig):
-    return [write["operation"] for write in await rig.writes()]
-
-
-def rewrite(rig, path, old, new):
-    """Change some text in Wix's answers."""
-
-    async def meddle(request, forward):
-        response = await forward(request)
-        content = await response.aread()
-        if path in request.url.path:
-            content = content.replace(old.encode(), new.encode())
-        return httpx2.Response(response.status_code, content=content)
-
-    rig.network.meddle = meddle
 
 
 def refuse(rig, ending, status, code):
@@ -122,7 +85,7 @@ async def test_with_a_ride_and_a_dinner_waiting_a_yes_books_only_the_card_in_fro
 
 
 async def test_each_restaurant_is_sent_only_the_details_that_it_requires(rig, ana):
-    await book(ana)
+    await book(ana, TRATTORIA)
     await book(ana, MAISON)
     assert [sorted(write["body"]["reservee"]) for write in await rig.bookings()] == [
         ["firstName", "phone"],
@@ -166,14 +129,14 @@ async def test_a_new_cancellation_fee_takes_a_new_yes(rig, ana):
 
 async def test_a_table_lost_at_the_last_moment_gets_a_fresh_list(rig, ana):
     await rig.arm("slot-taken")
-    listed = await book(ana)
+    listed = await book(ana, TRATTORIA)
     assert (listed.kind, await sent(rig)) == ("options", ["hold"])
     assert not any("7:00" in action.label for action in listed.actions)
 
 
 async def test_a_hold_is_released_if_reserving_is_plainly_refused(rig, ana):
     refuse(rig, "/reserve", 428, "MUST_BE_PREMIUM")
-    await book(ana)
+    await book(ana, TRATTORIA)
     assert [(it["operation"], it["took_effect"]) for it in await rig.writes()] == [("hold", True), ("release", True)]
     assert ana.step.unbooked
 
@@ -182,29 +145,23 @@ async def test_a_hold_is_released_if_reserving_is_plainly_refused(rig, ana):
 async def test_a_lost_release_leaves_no_booking_in_doubt(rig, ana, fault):
     refuse(rig, "/reserve", 400, "INVALID")
     await rig.arm(fault, operation="release")
-    assert ("Nothing is booked" in (await book(ana)).text, await sent(rig)) == (True, ["hold", "release"])
+    assert ("Nothing is booked" in (await book(ana, TRATTORIA)).text, await sent(rig)) == (True, ["hold", "release"])
 
 
 async def test_a_hold_that_something_else_has_changed_is_looked_up(rig, ana):
     refuse(rig, "/reserve", 409, "INVALID_REVISION")
-    await book(ana)
+    await book(ana, TRATTORIA)
     assert (ana.plans[0].state, await sent(rig)) == ("recovery", ["hold"])
-
-
-@pytest.mark.parametrize("fault", ["lost-answer", "lost-request"])
-async def test_a_lost_hold_leaves_no_booking_in_doubt(rig, ana, fault):
-    await rig.arm(fault, operation="hold")
-    assert ("Nothing is booked" in (await book(ana)).text, await sent(rig)) == (True, ["hold"])
 
 
 async def test_a_lost_answer_is_found_by_the_holds_id(rig, ana):
     await rig.arm("lost-answer")
-    assert ("it did go through" in (await book(ana)).text, await sent(rig)) == (True, ["hold", "create"])
+    assert ("it did go through" in (await book(ana, TRATTORIA)).text, await sent(rig)) == (True, ["hold", "create"])
 
 
 async def test_a_lost_request_is_absent_only_once_its_hold_has_lapsed(rig, ana):
     await rig.arm("lost-request")
-    await book(ana)
+    await book(ana, TRATTORIA)
     await later(rig, 9)
     assert ana.plans[0].state == "recovery"
     await later(rig, 3)
@@ -212,62 +169,21 @@ async def test_a_lost_request_is_absent_only_once_its_hold_has_lapsed(rig, ana):
     assert (await sent(rig), await rig.bookings()) == (["hold", "create"], [])
 
 
-async def test_a_request_is_not_a_booking_until_it_is_accepted(rig, ana):
-    assert (await book(ana, MAISON)).title.startswith("Requested")
-    await later(rig, 2)
-    assert (["has accepted" in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
-
-
 async def test_a_request_is_not_listed_as_booked(ana):
     await book(ana, MAISON)
     assert "Booked:" not in (await ana.say("my plans", call("look", what="plans"))).text
 
 
-@pytest.mark.parametrize(("fault", "words"), [("declined", "short of staff"), ("business-cancels", "as cancelled")])
-async def test_a_restaurant_calling_it_off_is_told_once_and_nothing_is_rebooked(rig, ana, fault, words):
-    await rig.arm(fault)
+async def test_a_restaurants_reason_for_declining_is_passed_on(rig, ana):
+    await rig.arm("declined")
     await book(ana, MAISON)
     await later(rig, 2)
-    [news] = await ana.listen()
-    assert (words in news.text, bool(news.actions), len(await rig.bookings())) == (True, True, 1)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "told"),
-    [("RESERVED", "ON_ICE", '"ON_ICE"'), ("T23:00", "T23:30", "moved it to Sat 13 Jun, 7:30 pm")],
-)
-async def test_an_unknown_status_or_a_new_time_is_told_and_it_still_ends_by_the_clock(rig, ana, old, new, told):
-    await book(ana)
-    rewrite(rig, "/reservations/", old, new)
-    await later(rig, 60)
-    assert ([told in it.text for it in await ana.listen()], ana.step.booking.stage) == ([True], "booked")
-    rig.set_time(2026, 6, 13, 22, 0)
-    await rig.wait(1)
-    assert ana.plans[0].state == "completed"
-
-
-@pytest.mark.parametrize(("day", "fee"), [(11, "0.00"), (13, "30.00")])
-async def test_the_fee_on_the_card_is_the_fee_charged(rig, ana, day, fee):
-    await book(ana)
-    rig.set_time(2026, 6, day, 8, 0)
-    assert (rows(await cancelling(ana))["Fee"].text, await sent(rig)) == (f"${fee}", ["hold", "create"])
-    await ana.say("yes")
-    assert ((await rig.writes())[-1]["amount"], ana.plans[0].state) == (fee, "cancelled")
+    assert "short of staff" in (await ana.listen())[-1].text
 
 
 async def test_a_fee_that_starts_after_the_card_voids_it(rig, ana):
-    await book(ana)
+    await book(ana, TRATTORIA)
     rig.set_time(2026, 6, 12, 18, 58)
     await cancelling(ana)
     rig.set_time(2026, 6, 12, 19, 1)
     assert (rows(await ana.say("yes"))["Fee"].text, await sent(rig)) == ("$30.00", ["hold", "create"])
-
-
-@pytest.mark.parametrize(("fault", "state"), [("lost-answer", "cancelled"), ("lost-request", "executed")])
-async def test_a_lost_cancellation_is_read_back_and_never_resent(rig, ana, fault, state):
-    await book(ana)
-    await cancelling(ana)
-    await rig.arm(fault)
-    await ana.say("yes")
-    await later(rig, 2)
-    assert (ana.plans[0].state, await sent(rig)) == (state, ["hold", "create", "cancel"])

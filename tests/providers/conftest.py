@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+async def ana(rig):
+    return await rig.user()
