@@ -5,7 +5,7 @@ import json
 import httpx2
 import pytest
 
-from tests.providers.doing import editing
+from tests.providers.doing import editing, later
 from tests.rig import Rig, ride, rows
 
 HOME = ride(dropoff="home")
@@ -98,6 +98,24 @@ async def test_a_look_up_pages_through_other_guests_trips_and_keeps_none_of_them
     logged = ana.log_text
     assert "Okafor" not in logged
     assert ben.step.booking.reference not in logged
+
+
+@pytest.mark.parametrize("withheld", ["memos", "scheduled trips"])
+async def test_a_trip_that_the_list_could_be_hiding_is_never_called_absent(rig, ana, withheld):
+    def withhold(answer):
+        if withheld == "scheduled trips":
+            answer["trips"] = []
+        for trip in answer.get("trips", [answer]):
+            trip["expense_memo"] = None
+
+    when = {"time": "7pm", "time_means": "departure"} if withheld == "scheduled trips" else {}
+    await ana.say("home", ride(dropoff="home", **when))
+    await rig.arm("lost-answer")
+    editing(rig, "GET", "/trips", withhold)
+    await ana.say("yes")
+    await later(rig, 5)
+    assert ([message.kind for message in await ana.listen()], ana.plans[0].state) == (["question"], "recovery")
+    assert len(await rig.bookings()) == 1
 
 
 async def test_a_list_that_cannot_be_read_is_not_logged_and_proves_nothing(rig):

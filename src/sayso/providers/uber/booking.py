@@ -32,14 +32,16 @@ async def send(call: UberCall, offer: Offer, attempt: Attempt) -> Booking:
 
 
 async def look_up(call: UberCall, offer: Offer, attempt: Attempt) -> Lookup:
-    found = {}
+    found, all_have_memos = {}, True
     # In this order, so that a trip which ends between the two lists is in one of them.
     for status in ("ACTIVE", "PAST"):
         async for row in _recent_trips(call, status, attempt):
-            trip = row if "expense_memo" in row else await api.read_anyones(call, trips.path_of(row["request_id"]))
+            trip = row if row.get("expense_memo") else await api.read_anyones(call, trips.path_of(row["request_id"]))
+            all_have_memos &= bool(trip.get("expense_memo"))
             if trip.get("expense_memo") == attempt.key:
                 found[trip["request_id"]] = trips.as_booking(call, trip, _kept(offer, attempt))
-    return Lookup(found=tuple(found.values()))
+    # Uber promises neither to give the memo back, nor to list a trip that is still only scheduled.
+    return Lookup(found=tuple(found.values()), conclusive=all_have_memos and not scheduling(call))
 
 
 async def _recent_trips(call: UberCall, status: str, attempt: Attempt) -> AsyncIterator[dict[str, Any]]:
