@@ -8,7 +8,7 @@ import pytest
 from sayso.providers.lyft.api import LyftAccount
 from sayso.service.settings import SettingsError, validated
 from tests import lyft_spec
-from tests.providers.doing import cancelling, recording
+from tests.providers.doing import cancelling, recording, rewrite
 from tests.rig import ride, rows
 
 HOME = ride(dropoff="home", provider="lyft")
@@ -61,6 +61,13 @@ async def test_prime_time_that_starts_after_the_check_is_never_accepted_unasked(
     rig.network.meddle = surge_at_the_last_moment
     assert (await ana.say("yes")).kind == "proposal"
     assert [write["took_effect"] for write in await rig.writes()] == [False]
+
+
+async def test_prime_time_takes_a_new_confirmation_though_the_price_is_unknown(rig, ana):
+    rewrite(rig, "/cost", '"is_valid_estimate":true', '"is_valid_estimate":false')
+    assert rows(await ana.say("home", HOME))["Price"].text == "unknown"
+    await rig.arm("surge")
+    assert ("Prime Time is now 60%" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
 
 
 async def test_a_fee_that_appears_after_the_card_voids_it(rig, ana):

@@ -77,19 +77,21 @@ def _offer(cost: dict[str, Any], ride_type: dict[str, Any], wait_seconds: int | 
     fee = (
         api.cents(pricing["cancel_penalty_amount"], pricing["currency"]) if "cancel_penalty_amount" in pricing else None
     )
-    prime_time = cost.get("primetime_percentage")
+    terms, prime_time = [_NOT_LOCKED], cost.get("primetime_percentage") or "0%"
+    if prime_time != "0%" and price is None:  # its token accepts the rise, and no ceiling would catch that
+        terms.append(Term(label="Prime Time", text=f"{prime_time} on top of the usual fare"))
     notes = {
         "Car is": wait_seconds and f"about {max(round(wait_seconds / 60), 1)} min away",
         "Journey": seconds and f"about {max(round(seconds / 60), 1)} min",
         "Seats": ride_type["seats"],
-        "Prime Time": prime_time not in (None, "0%") and f"{prime_time}, which the price includes",
+        "Prime Time": prime_time != "0%" and price and f"{prime_time}, which the price includes",
     }
     return Offer(
         key=cost["ride_type"],
         title=cost["display_name"],
         price=price,
         cancellation=fee and f"Free at first, then {fee}. You'd see the fee before cancelling",
-        terms=(_NOT_LOCKED,),
+        terms=tuple(terms),
         notes=tuple(Term(label=label, text=str(text)) for label, text in notes.items() if text),
         journey=timedelta(seconds=seconds) if seconds else None,
         wait=timedelta(seconds=wait_seconds) if wait_seconds else None,
