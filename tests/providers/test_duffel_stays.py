@@ -3,6 +3,7 @@
 import httpx2
 import pytest
 
+from tests.providers.doing import rewrite
 from tests.rig import call, rows
 
 
@@ -130,3 +131,10 @@ async def test_the_cheapest_with_breakfast_takes_one_model_call_to_its_card(rig,
     card = await ana.say("the cheapest with breakfast", stay("cheapest", meals="breakfast"))
     assert rows(card)["Meals"].text == "breakfast included"
     assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.offers)
+
+
+@pytest.mark.parametrize("kind", ["deposit", "guarantee"])
+async def test_a_rate_that_is_paid_at_the_hotel_is_never_sold_as_paid_now(rig, ana, kind):
+    await card_for(ana)
+    rewrite(rig, "/stays/", '"pay_now"', f'"{kind}"')
+    assert ((await ana.say("yes")).kind, ana.step.offers, await rig.writes()) == ("error", (), [])

@@ -66,6 +66,8 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
         due_at_accommodation_amount=quoted.due_at_accommodation_amount,
         due_at_accommodation_currency=quoted.due_at_accommodation_currency,
     )
+    if not _is_prepaid(rate):
+        raise Refusal(Failure.EXPIRED, "that rate can no longer be paid in advance")
     fresh = _as_offer(call, quoted.accommodation, room, rate, offer.expires_at)
     return fresh.but(private=fresh.private | {"quote": quoted.id})
 
@@ -76,16 +78,23 @@ async def _rates(call: DuffelCall, result: wire.Result) -> Offers:
 
     def read(listed: tuple[wire.Room, msgspec.Raw]) -> Offer | None:
         rate = msgspec.json.decode(listed[1], type=wire.Rate)
-        payable = "balance" in (rate.available_payment_methods or ["balance"])
         fits = not call.values.get(REFUNDS) or any(step.before > call.now for step in rate.cancellation_timeline or ())
         fed = not call.values.get(MEALS) or rate.board_type in _BOARDS.keys() - {"room_only"}
-        return _as_offer(call, hotel, listed[0], rate, result.expires_at) if payable and fits and fed else None
+        return (
+            _as_offer(call, hotel, listed[0], rate, result.expires_at) if _is_prepaid(rate) and fits and fed else None
+        )
 
     offers, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
     cheapest: dict[str, Offer] = {}
     for offer in sorted(filter(None, offers), key=_total):
         cheapest.setdefault(offer.key, offer)
     return Offers(items=tuple(cheapest.values()), unreadable=unreadable)
+
+
+def _is_prepaid(rate: wire.Rate) -> bool:
+    """In full, from the balance. The total of a deposit or guarantee rate is still owed to the hotel."""
+    methods = rate.available_payment_methods
+    return rate.payment_type in (None, "pay_now") and (methods is None or "balance" in methods)
 
 
 def _as_offer(

@@ -27,6 +27,7 @@ class Rate(Struct):
     due_at_accommodation_amount: Decimal | None = None
     due_at_accommodation_currency: str | None = None
     board_type: str | None = None
+    payment_type: str | None = None
     available_payment_methods: list[str] | None = None
     cancellation_timeline: list[Deadline] | None = None
     conditions: list[Condition] | None = None
