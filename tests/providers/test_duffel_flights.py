@@ -220,6 +220,17 @@ async def test_a_lost_answer_to_an_order_ends_in_exactly_one_order(rig, ana, fau
     assert "Okafor" not in ana.log_text
 
 
+async def test_a_lost_order_is_found_though_duffel_refuses_the_undocumented_filter(rig, ana):
+    async def no_such_filter(request, forward):
+        refusal = httpx2.Response(422, json={"errors": [{"code": "validation_inclusion", "message": "Unknown"}]})
+        return refusal if "offer_id" in request.url.params else await forward(request)
+
+    await card_for(ana)
+    await rig.arm("lost-answer")
+    rig.network.meddle = no_such_filter
+    assert ((await ana.say("yes")).kind, await writes(rig)) == ("receipt", [("create", True)])
+
+
 @pytest.mark.parametrize(("origin", "words"), [("LTN", "the supplier confirmed"), ("SEN", "waiting for the supplier")])
 async def test_a_200_or_202_without_an_order_is_pending_until_it_appears(rig, ana, origin, words):
     await card_for(ana, origin=origin, destination="STN", depart="Friday", return_on="")

@@ -1,6 +1,6 @@
 """Reaching Duffel: the account, the envelope, and errors."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar
 from urllib.parse import quote
 
@@ -120,19 +120,20 @@ async def create(call: DuffelCall, path: str, body: object, shape: type[T]) -> T
     return data(response, shape)
 
 
-async def made_by(call: DuffelCall, key: str, path: str, shape: type[T], **query: str) -> AsyncIterator[T]:
+async def made_by(call: DuffelCall, key: str, path: str, shape: type[T], **query: str) -> list[T]:
     """The rows of a list that carry this attempt's key. The list holds every user's, so no other is read or logged."""
-    query["limit"] = "200"
+    query["limit"], found = "200", []
     for _ in range(_MOST_PAGES):
         response = _checked(await call.http.read(_request(call, "GET", path, query=query, confidential=True)))
         page = _opened(response, list[msgspec.Raw])
         for row in page.data:
             # The filter may have been ignored, so only the key proves that a row is ours.
             if (msgspec.json.decode(row, type=_Tagged).metadata or {}).get(ATTEMPT_KEY) == key:
-                yield msgspec.json.decode(row, type=shape)
+                found.append(msgspec.json.decode(row, type=shape))
         if not (page.meta and page.meta.after):
-            return
+            break
         query["after"] = page.meta.after
+    return found
 
 
 class _Tagged(msgspec.Struct):

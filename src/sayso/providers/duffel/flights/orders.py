@@ -1,5 +1,6 @@
 """Placing an order, finding it again, and reading it. Duffel has no idempotency key, so an order is never resent."""
 
+from contextlib import suppress
 from datetime import UTC
 from typing import Any, cast
 
@@ -25,11 +26,10 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
 
 async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
     """Never conclusive: an order can appear hours after it was accepted."""
-    orders = [
-        o async for o in api.made_by(call, attempt.key, "/air/orders", wire.Order, offer_id=str(offer.private["id"]))
-    ]
-    # The filter is undocumented, so a miss is checked against the whole list.
-    orders = orders or [order async for order in api.made_by(call, attempt.key, "/air/orders", wire.Order)]
+    orders = []
+    with suppress(Refusal):  # the filter is undocumented, so a miss or a refusal is checked against the whole list
+        orders = await api.made_by(call, attempt.key, "/air/orders", wire.Order, offer_id=str(offer.private["id"]))
+    orders = orders or await api.made_by(call, attempt.key, "/air/orders", wire.Order)
     return Lookup(found=tuple(map(as_booking, orders)), conclusive=False)
 
 

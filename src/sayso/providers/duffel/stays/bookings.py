@@ -34,10 +34,8 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
 
 async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
     """Never conclusive: a booking can appear long after it was accepted."""
-    found = [
-        _as_booking(call, stay, offer.private) async for stay in api.made_by(call, attempt.key, _BOOKINGS, wire.Stay)
-    ]
-    return Lookup(found=tuple(found), conclusive=False)
+    stays = await api.made_by(call, attempt.key, _BOOKINGS, wire.Stay)
+    return Lookup(found=tuple(_as_booking(call, stay, offer.private) for stay in stays), conclusive=False)
 
 
 async def track(call: DuffelCall) -> Booking:
