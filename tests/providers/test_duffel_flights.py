@@ -8,6 +8,7 @@ import pytest
 from sayso.kit import Money, ProviderError, Refusal, Response
 from sayso.providers.duffel import api
 from sayso.providers.duffel.flights import cancelling, orders, wire
+from tests.providers.doing import editing, later, rewrite
 from tests.rig import Rig, call, rows
 
 
@@ -345,6 +346,29 @@ async def test_an_airlines_change_is_logged_and_told_once_with_both_times(rig, a
     assert before.details[0].text in notice.text
     assert ana.step.booking.details[0].text in notice.text
     assert (ana.step.booking.starts_at - before.starts_at).total_seconds() == 3.5 * 3600
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["as listed", "reversed"])
+async def test_it_is_the_airlines_latest_change_that_is_accepted_however_they_are_listed(rig, ana, step):
+    def reorder(answer):
+        answer["data"]["airline_initiated_changes"] = answer["data"]["airline_initiated_changes"][::step]
+
+    await booked(ana, depart="20 June", return_on="")
+    editing(rig, "GET", "/air/orders/", reorder)
+    for _ in range(2):
+        await rig.arm("schedule-change")
+        await later(rig, 7 * 60)
+    card = await ana.press((await ana.listen())[-1].actions[0])
+    await ana.press(card.actions[0])
+    assert await writes(rig) == [("create", True), ("accept", True)]
+
+
+async def test_only_what_duffel_can_do_about_an_airlines_change_is_offered(rig, ana):
+    await booked(ana, depart="20 June", return_on="")
+    rewrite(rig, "/air/orders/", '["accept","cancel","change"]', '["update"]')
+    await rig.arm("schedule-change")
+    await later(rig, 7 * 60)
+    assert (ana.step.booking.status, ana.step.booking.suggests) == ("changed_by_airline", ("change", "cancel"))
 
 
 @pytest.mark.parametrize(("key", "badge"), [("duffel_test_sandbox", "TEST"), ("duffel_live_other", None)])

@@ -52,7 +52,7 @@ async def read_if_it_allows(call: DuffelCall, action: str) -> wire.Order:
     order = await read(call)
     if order.cancelled_at:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
-    if order.available_actions is not None and action not in order.available_actions:
+    if not _allowed(order.available_actions, action):
         raise Refusal(Failure.INVALID, f"it cannot {action} this booking, so ask the airline")
     return order
 
@@ -78,7 +78,10 @@ def as_booking(order: wire.Order) -> Booking:
         status=status,
         stage=Stage.CANCELLED if order.cancelled_at else Stage.BOOKED,
         summary=summary,
-        suggests=("accept", "change", "cancel") if unanswered else ("change", "cancel"),
+        suggests=(
+            *(_allowed(unanswered.available_actions, "accept") if unanswered else ()),
+            *_allowed(order.available_actions, "change", "cancel"),
+        ),
         details=() if order.cancelled_at else tuple(wording.leg_terms(legs)),
         itinerary=tuple(leg.occasion for leg in legs),
         starts_at=legs[0].departs.astimezone(UTC),
@@ -87,9 +90,14 @@ def as_booking(order: wire.Order) -> Booking:
 
 
 def unanswered_change(order: wire.Order) -> wire.AirlineChange | None:
-    """Only the latest can be answered."""
-    latest = order.airline_initiated_changes[-1] if order.airline_initiated_changes else None
+    """Only the latest can be answered, and Duffel lists them in no promised order."""
+    latest = max(order.airline_initiated_changes or (), key=lambda change: change.created_at, default=None)
     return latest if latest and latest.action_taken is None and not order.cancelled_at else None
+
+
+def _allowed(listed: list[str] | None, *actions: str) -> tuple[str, ...]:
+    """Where Duffel does not say what it can do, it is worth trying."""
+    return tuple(action for action in actions if listed is None or action in listed)
 
 
 def total_of(order: wire.Order) -> Money:

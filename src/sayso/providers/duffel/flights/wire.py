@@ -115,6 +115,8 @@ class AirlineChange(Wire):
     id: str
     added: list[Slice]
     removed: list[Slice]
+    created_at: Instant
+    available_actions: list[str] | None = None
     action_taken: str | None = None
 
 
