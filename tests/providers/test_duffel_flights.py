@@ -183,6 +183,14 @@ async def test_the_same_price_on_worse_terms_is_named_and_asked_again(rig, ana):
     assert "Bags was 1 checked, 1 carry-on, and is now no checked" in again.text
 
 
+async def test_a_flight_in_another_cabin_than_the_one_asked_for_is_named_and_binding(rig, ana):
+    card = await card_for(ana, cabin="business", stops="non-stop", return_on="")
+    assert "Not in business" not in card.text
+    rewrite(rig, "/air/offer", '"cabin_class":"business"', '"cabin_class":"premium_economy"')
+    again = await ana.say("yes")
+    assert (rows(again)["Not in business"].text.endswith("is in premium economy"), await rig.writes()) == (True, [])
+
+
 @pytest.mark.parametrize("factor", [1.001, 0.9])
 async def test_any_move_in_the_price_is_asked_about_again(rig, ana, factor):
     async def moved(request, forward):

@@ -7,7 +7,7 @@ from typing import cast
 
 import msgspec
 
-from sayso.domains.flight import flights_of
+from sayso.domains.flight import CABIN, flights_of
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, Refusal, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
@@ -31,7 +31,7 @@ async def search(call: DuffelCall) -> Offers:
             "origin": legs[place].segments[0].origin,
             "destination": legs[place].segments[-1].destination,
             "departure_date": windows[place].day.isoformat(),
-            "cabin_class": legs[place].segments[0].cabin or "economy",
+            "cabin_class": call.values[CABIN].replace(" ", "_"),
         }
         for place in moving
     ]
@@ -43,12 +43,12 @@ async def search(call: DuffelCall) -> Offers:
     fitting = [change for change in changes if all(map(operator.call, in_time, wire.legs(change.slices.add)))]
     directions = tuple(wording.DIRECTIONS[place] for place in moving)
     cheapest_first = sorted(fitting, key=lambda change: change.change_total_amount)
-    return Offers(items=tuple(_as_offer(change, directions) for change in cheapest_first), unreadable=unreadable)
+    return Offers(items=tuple(_as_offer(call, change, directions) for change in cheapest_first), unreadable=unreadable)
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
     fresh = await api.get(call, api.path("/air/order_change_offers/{}", offer.private["id"]), wire.Change)
-    return _as_offer(fresh, tuple(cast(list[str], offer.private["directions"])))
+    return _as_offer(call, fresh, tuple(cast(list[str], offer.private["directions"])))
 
 
 async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
@@ -70,7 +70,7 @@ async def look_up(call: DuffelCall, _: Offer, attempt: Attempt) -> Lookup:
     return Lookup(found=(await orders.after_a_write(call),) if change.confirmed_at else ())
 
 
-def _as_offer(change: wire.Change, directions: tuple[str, ...]) -> Offer:
+def _as_offer(call: DuffelCall, change: wire.Change, directions: tuple[str, ...]) -> Offer:
     legs, total, currency = wire.legs(change.slices.add), change.change_total_amount, change.change_total_currency
     penalty = change.penalty_amount if change.penalty_total_amount is None else change.penalty_total_amount
     penalty_currency = change.penalty_total_currency or change.penalty_currency
@@ -82,6 +82,7 @@ def _as_offer(change: wire.Change, directions: tuple[str, ...]) -> Offer:
         refund=wording.refund(-total, currency, change.refund_to) if total < 0 else None,
         terms=(
             *wording.leg_terms(legs, directions),
+            *wording.cabin_terms(legs, call.values[CABIN]),
             Term(label="Bags", text=wording.bags(change.slices.add)),
             Term(label="Penalty included", text=included),
         ),

@@ -31,7 +31,7 @@ async def search(call: DuffelCall) -> Offers:
     fits = _test_for(call.values)
     fitting = sorted(filter(fits, found), key=lambda one: one.fare.total)
     return Offers(
-        items=tuple(map(_as_offer, _shortlist(fitting))),
+        items=tuple(_as_offer(one, call.values[CABIN]) for one in _shortlist(fitting)),
         unreadable=unreadable,
         details=tuple(one.fare for one in found),
     )
@@ -39,7 +39,7 @@ async def search(call: DuffelCall) -> Offers:
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
     fresh = await api.get(call, api.path("/air/offers/{}", offer.private["id"]), wire.Offer)
-    return _as_offer(_Found(fresh, wire.fare(fresh)))
+    return _as_offer(_Found(fresh, wire.fare(fresh)), call.values[CABIN])
 
 
 def windows(values: Values) -> list[Window]:
@@ -111,7 +111,7 @@ def _brands(offer: wire.Offer) -> str:
     return " / ".join(dict.fromkeys(filter(None, (part.fare_brand_name for part in offer.slices))))
 
 
-def _as_offer(found: _Found) -> Offer:
+def _as_offer(found: _Found, cabin: str) -> Offer:
     offer, fare = found
     conditions = offer.conditions or wire.Conditions()
     refunds = wording.condition(conditions.refund_before_departure, "Refundable", "Non-refundable")
@@ -120,6 +120,7 @@ def _as_offer(found: _Found) -> Offer:
     extras = [
         "checked bag unknown" if checked is None else f"{checked or 'no'} checked bag",
         (refunds or "refund unknown").partition(" before")[0].lower(),
+        wording.cabins(fare.legs, cabin),
     ]
     passengers = sorted(offer.passengers, key=lambda passenger: passenger.age is not None)  # adults first, as asked
     return Offer(
@@ -129,10 +130,11 @@ def _as_offer(found: _Found) -> Offer:
         cancellation=refunds,
         terms=(
             *wording.leg_terms(fare.legs),
+            *wording.cabin_terms(fare.legs, cabin),
             Term(label="Bags", text=wording.bags(offer.slices)),
             Term(label="Changes", text=changes or "unknown"),
         ),
-        summary=" · ".join(("; back ".join(map(wording.in_brief, fare.legs)), *extras)),
+        summary=" · ".join(("; back ".join(map(wording.in_brief, fare.legs)), *filter(None, extras))),
         needs=dict(_needs(passengers, passports=offer.passenger_identity_documents_required)),
         itinerary=tuple(leg.occasion for leg in fare.legs),
         journey=sum((leg.duration for leg in fare.legs), timedelta()),

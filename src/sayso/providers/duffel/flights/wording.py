@@ -29,6 +29,16 @@ def leg_terms(legs: tuple[Leg, ...], directions: tuple[str, ...] = DIRECTIONS) -
             yield Term(label=label, text=f"{_segment(segment)}{in_all}")
 
 
+def cabins(legs: tuple[Leg, ...], wanted: str) -> str:
+    """The flights that are not in the cabin searched for, which Duffel takes as a wish."""
+    cabin_of = ((it, (it.cabin or wanted).replace("_", " ")) for leg in legs for it in leg.segments)
+    return ", ".join(f"{it.origin} to {it.destination} is in {cabin}" for it, cabin in cabin_of if cabin != wanted)
+
+
+def cabin_terms(legs: tuple[Leg, ...], wanted: str) -> tuple[Term, ...]:
+    return (Term(label=f"Not in {wanted}", text=others),) if (others := cabins(legs, wanted)) else ()
+
+
 def in_brief(leg: Leg) -> str:
     first, last = leg.segments[0], leg.segments[-1]
     days = (leg.arrives.date() - leg.departs.date()).days
