@@ -22,6 +22,13 @@ async def test_photons_own_example_is_read_longitude_first_and_a_city_is_not_an_
     assert stadium.address.startswith("Berlin Olympic Stadium, 3 Olympischer Platz")
 
 
+@pytest.mark.parametrize(("kind", "key", "exact"), [("other", "place", False), ("house", "highway", True)])
+async def test_a_postcode_is_not_an_exact_spot_and_a_bus_stop_is(kind, key, exact):
+    feature = {"geometry": {"coordinates": [13.4, 52.5]}, "properties": {"name": "X", "type": kind, "osm_key": key}}
+    [place] = await geocode(httpx2.Response(200, json={"features": [feature]}))
+    assert place.exact == exact
+
+
 @pytest.mark.parametrize("response", [httpx2.Response(429), httpx2.Response(200, json={"features": [{}]})])
 async def test_a_geocoder_that_fails_is_not_taken_for_one_that_found_nothing(response):
     with pytest.raises(ProviderError):

@@ -35,7 +35,8 @@ class Photon:
         parts = feature["properties"]
         street = " ".join(filter(None, (parts.get("housenumber"), parts.get("street"))))
         lines = (parts.get("name"), street, parts.get("city"), parts.get("state"), parts.get("postcode"))
-        area = parts["type"] in _AREAS if "type" in parts else parts.get("osm_key") in _AREA_KEYS
+        # The type may be missing, or be as vague as "other", as for a postcode.
+        area = parts.get("type") in _AREAS or (parts.get("type") != "house" and parts.get("osm_key") in _AREA_KEYS)
         return Place(
             address=", ".join(dict.fromkeys(filter(None, lines))),
             latitude=latitude,
