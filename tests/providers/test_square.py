@@ -165,6 +165,13 @@ async def test_a_request_can_be_withdrawn_only_by_contacting_the_seller(ana):
     assert "+1 212 555 0132" in (await cancelling(ana)).text
 
 
+async def test_a_sellers_private_note_is_never_shown(rig, ana):
+    await rig.arm("declined")
+    await book(ana, LEAK)
+    await later(rig, 2)
+    assert ("declined it" in ana.log_text, "short of staff" in ana.log_text) == (True, False)
+
+
 async def test_the_time_just_declined_is_not_proposed_again(rig, ana):
     await rig.arm("declined")
     await book(ana, LEAK)

@@ -57,8 +57,6 @@ def as_booking(call: SquareCall, seller: Seller, visit: Json, agreed: datetime) 
     status = _MOVED if visit["status"] == "ACCEPTED" and during.starts_at != agreed else str(visit["status"])
     stage, sentence, _ = _STATUSES.get(status, _UNKNOWN)
     summary = sentence.format(who=seller.name, when=describe_time(during.starts_at, during.zone), status=status[:60])
-    if stage is Stage.FAILED and visit.get("seller_note"):
-        summary += f' They say: "{visit["seller_note"][:500]}"'
     return Booking(
         reference=str(visit["id"]),
         status=status,

@@ -141,7 +141,7 @@ def _view(visit: Visit) -> Json:
         **visit.details,
     }
     if visit.stage is Stage.DECLINED:
-        booking["seller_note"] = visits.DECLINE_REASON  # a booking has no field for a reason
+        booking["seller_note"] = visits.DECLINE_REASON  # the seller's own, and not for the customer to see
     return booking
 
 
