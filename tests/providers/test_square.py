@@ -185,6 +185,13 @@ async def test_a_policy_given_only_in_words_is_an_unknown_fee(rig, ana):
     assert rows(await cancelling(ana))["Fee"].text == "unknown"
 
 
+async def test_a_deadline_for_cancelling_and_a_fee_for_not_turning_up_are_on_the_card(rig, ana):
+    rewrite(rig, "profile", "CANCELLATION_TREATED_AS_NO_SHOW", "CUSTOM_POLICY")
+    card = rows(await ana.say("haircut", HAIRCUT))
+    assert card["Cancellation"].text == "Possible until Fri 12 Jun, 10:00 am EDT"
+    assert card["Fee for missing it"].text == "$25.00"
+
+
 async def test_a_move_books_the_new_time_and_then_cancels_the_old_each_with_its_own_yes(rig, ana):
     await book(ana, HAIRCUT)
     card = await ana.say(

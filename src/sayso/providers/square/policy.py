@@ -15,6 +15,8 @@ class Policy:
     comes_to_you: bool
     lets_you_cancel: bool
     notice: timedelta | None
+    """Until how long before the visit it may be cancelled, or cancelled for free."""
+    no_show_fee: Money | None
     late_fee: Money | None
     words: str
     """The seller's own, which may name a cost that the figures do not."""
@@ -28,15 +30,19 @@ class Policy:
     def cancellation(self, starts_at: datetime, now: datetime, zone: str) -> str | None:
         if not self.lets_you_cancel:
             return "Only by contacting them"
-        if not self.late_fee or self.notice is None:
+        if self.notice is None or not (self.notice or self.late_fee):
             return None if self.late_fee or self.words else "They list no fee"
-        if starts_at - now < self.notice:
+        is_late, deadline = starts_at - now < self.notice, describe_time(starts_at - self.notice, zone)
+        if not self.late_fee:
+            return "It is already past their deadline for cancelling" if is_late else f"Possible until {deadline}"
+        if is_late:
             return f"{self.late_fee}, as it is already too close to cancel for free"
-        return f"Free until {describe_time(starts_at - self.notice, zone)}, then {self.late_fee}"
+        return f"Free until {deadline}, then {self.late_fee}"
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        return (Term(label="Their policy", text=self.words),) if self.words else ()
+        stated = {"Fee for missing it": self.no_show_fee, "Their policy": self.words}
+        return tuple(Term(label=label, text=str(text)) for label, text in stated.items() if text)
 
 
 async def of(call: SquareCall, seller: Seller) -> Policy:
@@ -52,6 +58,7 @@ async def of(call: SquareCall, seller: Seller) -> Policy:
         comes_to_you="BUSINESS_LOCATION" not in places,
         lets_you_cancel=profile.get("allow_user_cancel") is not False,
         notice=None if seconds is None else timedelta(seconds=seconds),
+        no_show_fee=api.money(fee) if fee else None,
         late_fee=api.money(fee) if fee and applies else None,
         words=str(settings.get("cancellation_policy_text") or "")[:1000],
     )
