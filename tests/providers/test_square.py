@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -11,7 +12,7 @@ from sayso.providers import square
 from sayso.providers.square import account, api
 from sayso.service.settings import SettingsError, validated
 from tests import square_spec
-from tests.providers.doing import book, cancelling, later, recording, rewrite
+from tests.providers.doing import book, cancelling, editing, later, recording, rewrite
 from tests.rig import Rig, call, rows
 
 
@@ -38,7 +39,10 @@ async def test_every_request_fits_squares_own_specification(rig, ana):
     for it in sent:
         if it.url.path.startswith("/square"):
             square_spec.check_request(it.method, it.url.path, it.url.params, json.loads(it.content or "null"))
-    assert ("GET", "/square/v2/bookings") in {(it.method, it.url.path) for it in sent}
+    assert {(it.method, it.url.path) for it in sent} > {
+        ("GET", "/square/v2/bookings"),
+        ("POST", "/square/oauth2/token"),
+    }
     assert await done(rig) == ["customer", "create", "customer", "create", "cancel"]
 
 
@@ -89,6 +93,38 @@ async def test_one_seller_that_fails_does_not_lose_the_others_times(tmp_path):
     table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [broken, working]}
     async with Rig(tmp_path / "home", providers={"square": table}) as rig:
         assert rows(await (await rig.user()).say("haircut", HAIRCUT))["business"].text == "Fable & Fringe"
+
+
+async def book_the_plumber(ana):
+    await ana.say("/sample")
+    listed = await ana.say("leak", service(service="leak repair", when="next week", address="home"))
+    await ana.press((await ana.press(listed.actions[0])).actions[0])
+
+
+async def test_a_sellers_token_is_kept_for_its_30_days_and_then_renewed(rig, ana):
+    requests = recording(rig)
+    for days in (0, 28, 7):
+        rig.now += timedelta(days)
+        await book_the_plumber(ana)
+    renewals = [it for it in requests if it.url.path.endswith("/token")]
+    assert (len(await rig.bookings()), len(renewals), "plumber-token" in ana.log_text) == (3, 2, False)
+
+
+async def test_a_token_that_dies_early_is_renewed_before_the_booking_is_sent(rig, ana):
+    editing(rig, "POST", "/token", lambda answer: answer.update(expires_at="2036-01-01T00:00:00Z"))
+    await book_the_plumber(ana)
+    rig.now += timedelta(35)
+    await book_the_plumber(ana)
+    assert await done(rig) == ["customer", "create", "create"]
+
+
+async def test_a_refresh_token_that_square_refuses_is_named_as_the_cause(tmp_path):
+    plumber = account.sandbox_account("").businesses[1].model_dump() | {"refresh_token": "withdrawn"}
+    app = {"client_id": "sandbox", "client_secret": "sandbox-secret"}
+    table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [plumber], **app}
+    async with Rig(tmp_path / "home", providers={"square": table}) as rig:
+        asked = service(service="plumber", when="tomorrow")
+        assert "does not accept the refresh_token" in (await (await rig.user()).say("leak", asked)).text
 
 
 async def test_a_home_visit_asks_for_the_address_and_may_have_no_price(rig, ana):
@@ -236,6 +272,12 @@ def test_minor_units_follow_the_currency():
     assert [str(api.money({"amount": 5500, "currency": it})) for it in ("USD", "JPY")] == ["$55.00", "5,500 JPY"]
 
 
-def test_an_account_needs_a_business():
-    with pytest.raises(SettingsError, match="businesses"):
-        validated(account.SquareAccount, {"mode": "live", "businesses": []}, within="providers.square")
+@pytest.mark.parametrize(
+    ("tokens", "cause"),
+    [([], "businesses"), ([None], "a refresh_token or an access_token"), (["a-token"], "client_id and client_secret")],
+)
+def test_an_account_that_can_reach_no_seller_is_refused(tokens, cause):
+    plumber = account.sandbox_account("").businesses[1].model_dump()
+    table = {"mode": "live", "businesses": [plumber | {"refresh_token": token} for token in tokens]}
+    with pytest.raises(SettingsError, match=cause):
+        validated(account.SquareAccount, table, within="providers.square")

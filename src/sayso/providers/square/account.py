@@ -13,11 +13,21 @@ class Seller(Business):
     """One location of one Square seller."""
 
     location_id: str = Field(min_length=1)
-    access_token: SecretStr
+    refresh_token: SecretStr | None = None
+    access_token: SecretStr | None = None
+    """In its place, one that never expires, such as the seller's personal one."""
+
+    @model_validator(mode="after")
+    def _has_one_token(self) -> Self:
+        if bool(self.refresh_token) == bool(self.access_token):
+            raise ValueError("it needs a refresh_token or an access_token, and not both")
+        return self
 
 
 class SquareAccount(Account):
     businesses: tuple[Seller, ...] = Field(min_length=1)
+    client_id: str | None = None
+    client_secret: SecretStr | None = None
     url: str | None = None
     """In place of Square's own host."""
 
@@ -27,6 +37,8 @@ class SquareAccount(Account):
             raise ValueError('mode must be "live" or "test"')
         if len({it.location_id for it in self.businesses}) < len(self.businesses):
             raise ValueError("two businesses have the same location_id")
+        if any(it.refresh_token for it in self.businesses) and not (self.client_id and self.client_secret):
+            raise ValueError("a refresh_token needs the app's client_id and client_secret")
         return self
 
     @property
@@ -64,6 +76,9 @@ def sandbox_account(base_url: str) -> SquareAccount:
         timezone="America/New_York",
         phone="+1 212 555 0132",
         location_id="L_PLUMBER",
-        access_token=SecretStr("sandbox-plumber-token"),
+        refresh_token=SecretStr("refresh-sandbox-plumber-token"),
     )
-    return SquareAccount(mode=Mode.SANDBOX, url=f"{base_url}/square", businesses=(salon, plumber))
+    secret, url = SecretStr("sandbox-secret"), f"{base_url}/square"
+    return SquareAccount(
+        mode=Mode.SANDBOX, url=url, client_id="sandbox", client_secret=secret, businesses=(salon, plumber)
+    )

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from sayso.kit import Failure, Money, ProviderError, Refusal, Request, Response
+from sayso.providers.square import tokens
 from sayso.providers.square.account import Seller, SquareCall
 
 Json = dict[str, Any]
@@ -21,7 +22,10 @@ class UnknownCustomer(Refusal):
 
 
 async def read(call: SquareCall, seller: Seller, method: str, path: str, asked: Json | None = None) -> Json:
-    return _checked(await call.http.read(_request(call, seller, method, path, asked)))
+    response = await call.http.read(_request(call, await tokens.current(call, seller), method, path, asked))
+    if response.status == 401 and seller.refresh_token:  # revoked before its time
+        response = await call.http.read(_request(call, await tokens.renew(call, seller), method, path, asked))
+    return _checked(response)
 
 
 async def read_all(call: SquareCall, seller: Seller, method: str, path: str, asked: Json, name: str) -> list[Json]:
@@ -36,7 +40,7 @@ async def read_all(call: SquareCall, seller: Seller, method: str, path: str, ask
 
 
 async def write(call: SquareCall, seller: Seller, path: str, body: Json) -> Json:
-    return _checked(await call.http.write(_request(call, seller, "POST", path, body)))
+    return _checked(await call.http.write(_request(call, await tokens.current(call, seller), "POST", path, body)))
 
 
 def instant(moment: datetime) -> str:
@@ -49,9 +53,9 @@ def money(given: Mapping[str, Any]) -> Money:
     return zero.but(amount=Decimal(int(given["amount"])).scaleb(int(zero.amount.as_tuple().exponent)))
 
 
-def _request(call: SquareCall, seller: Seller, method: str, path: str, asked: Json | None) -> Request:
+def _request(call: SquareCall, token: str, method: str, path: str, asked: Json | None) -> Request:
     url = f"{call.account.host}/v2{path}"
-    headers = {"Authorization": f"Bearer {seller.access_token.get_secret_value()}", "Square-Version": _VERSION}
+    headers = {"Authorization": f"Bearer {token}", "Square-Version": _VERSION}
     return (
         Request(method, url, headers, query=asked or {})
         if method == "GET"

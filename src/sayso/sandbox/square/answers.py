@@ -10,8 +10,9 @@ from sayso.sandbox.calls import Call
 from sayso.sandbox.documents import Json
 from sayso.sandbox.gateway import Writer
 from sayso.sandbox.ledger import Effect
+from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.errors import BadField
-from sayso.sandbox.square.sellers import Seller, enter
+from sayso.sandbox.square.sellers import Seller
 from sayso.sandbox.square.shapes import Keyed, Paged
 
 Asked = TypeVar("Asked", bound=Keyed)

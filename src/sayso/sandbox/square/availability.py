@@ -6,8 +6,9 @@ from sayso.sandbox import hours, visits
 from sayso.sandbox.calls import Call
 from sayso.sandbox.documents import Json
 from sayso.sandbox.hours import DAY, MINUTE
+from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.errors import BadField
-from sayso.sandbox.square.sellers import CATALOG_VERSION, LEAD_SECONDS, Seller, Service, enter
+from sayso.sandbox.square.sellers import CATALOG_VERSION, LEAD_SECONDS, Seller, Service
 from sayso.sandbox.square.shapes import AvailabilitySearch
 from sayso.sandbox.visits import Place
 

@@ -12,8 +12,9 @@ from sayso.sandbox.hours import DAY
 from sayso.sandbox.ledger import Effect
 from sayso.sandbox.square import availability, customers
 from sayso.sandbox.square.answers import page
+from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.errors import BadField
-from sayso.sandbox.square.sellers import CANCELLATION_WINDOW_SECONDS, CATALOG_VERSION, Seller, Service, enter
+from sayso.sandbox.square.sellers import CANCELLATION_WINDOW_SECONDS, CATALOG_VERSION, Seller, Service
 from sayso.sandbox.square.shapes import Cancellation, Creation, Listing, Segment, Update
 from sayso.sandbox.visits import Place, Stage, Visit
 

@@ -5,14 +5,8 @@ from starlette.responses import JSONResponse, Response
 from sayso.sandbox.calls import Call, Strict
 from sayso.sandbox.documents import Json
 from sayso.sandbox.square.answers import page
-from sayso.sandbox.square.sellers import (
-    CANCELLATION_WINDOW_SECONDS,
-    CATALOG_VERSION,
-    LEAD_SECONDS,
-    Seller,
-    Service,
-    enter,
-)
+from sayso.sandbox.square.auth import enter
+from sayso.sandbox.square.sellers import CANCELLATION_WINDOW_SECONDS, CATALOG_VERSION, LEAD_SECONDS, Seller, Service
 from sayso.sandbox.square.shapes import CatalogSearch, TeamListing
 
 

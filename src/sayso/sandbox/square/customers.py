@@ -9,8 +9,9 @@ from sayso.sandbox.calls import Call, invalid
 from sayso.sandbox.documents import Json
 from sayso.sandbox.ledger import Effect
 from sayso.sandbox.square.answers import page
+from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.errors import BadField
-from sayso.sandbox.square.sellers import Seller, enter
+from sayso.sandbox.square.sellers import Seller
 from sayso.sandbox.square.shapes import CustomerSearch, NewCustomer
 
 KIND = "customer"

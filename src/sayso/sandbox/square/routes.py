@@ -3,13 +3,14 @@
 from starlette.routing import Route
 
 from sayso.sandbox.gateway import Provider, read, write
-from sayso.sandbox.square import availability, bookings, business, customers, errors
+from sayso.sandbox.square import auth, availability, bookings, business, customers, errors
 from sayso.sandbox.square.answers import once
 from sayso.sandbox.square.shapes import Cancellation, Creation, NewCustomer, Update
 
 SQUARE = Provider("square", errors.envelope)
 
 ROUTES = [
+    Route("/oauth2/token", read(SQUARE, auth.renew), methods=["POST"]),
     Route("/v2/locations", read(SQUARE, business.locations), methods=["GET"]),
     Route("/v2/catalog/search-catalog-items", read(SQUARE, business.search_catalog), methods=["POST"]),
     Route("/v2/customers", write(SQUARE, "customer", once(NewCustomer, customers.create)), methods=["POST"]),

@@ -1,10 +1,7 @@
-"""The sellers, both invented, and whose token a call carries."""
+"""The sellers, both invented."""
 
-import re
 from dataclasses import dataclass
 
-from sayso.sandbox import visits
-from sayso.sandbox.calls import Call, Refusal
 from sayso.sandbox.hours import DAY, HOUR, NEW_YORK, Hours
 
 CATALOG_VERSION = 1_700_000_000_000
@@ -73,15 +70,4 @@ PLUMBER = Seller(
     location_type="CUSTOMER_LOCATION",
     cancellation_fee_minor=None,
 )
-BY_AUTHORIZATION = {f"Bearer {seller.token}": seller for seller in (SALON, PLUMBER)}
-
-
-def enter(call: Call) -> Seller:
-    """The seller that the token is for, with their book brought up to date."""
-    seller = BY_AUTHORIZATION.get(call.request.headers.get("authorization", ""))
-    if seller is None:
-        raise Refusal(401, "UNAUTHORIZED", "The access token is missing or unknown.")
-    if not re.fullmatch(r"\d{4}-\d\d-\d\d", call.request.headers.get("square-version", "")):
-        raise Refusal(400, "INVALID_SQUARE_VERSION_FORMAT", "Send Square-Version, as a date.")
-    visits.catch_up(call)
-    return seller
+BY_TOKEN = {seller.token: seller for seller in (SALON, PLUMBER)}

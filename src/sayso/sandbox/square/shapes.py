@@ -12,6 +12,13 @@ Note = Annotated[str, Field(max_length=4096)]
 LocationType = Literal["BUSINESS_LOCATION", "CUSTOMER_LOCATION", "PHONE"]
 
 
+class Renewal(Strict):
+    grant_type: Literal["refresh_token"]
+    client_id: str
+    client_secret: str
+    refresh_token: str
+
+
 class Keyed(Strict):
     idempotency_key: str | None = Field(None, min_length=1, max_length=255)
 
