@@ -12,7 +12,7 @@ from sayso.providers.fhir import FHIR, api
 from sayso.providers.fhir.clinics import FhirAccount, sandbox_account
 from sayso.service.settings import SettingsError, validated
 from tests.medplum import medplum  # noqa: F401
-from tests.providers.doing import cancelling, sent
+from tests.providers.doing import cancelling, recording, sent
 from tests.rig import NEW_YORK, Rig, call, rows
 
 BOTH_STYLES = pytest.mark.parametrize("specialty", ["dentist", "doctor"])
@@ -135,6 +135,17 @@ async def test_a_child_is_the_patient_and_the_user_is_her_guardian(rig, ana):
     assert (patient["name"][0]["given"], patient["birthDate"]) == (["Mia"], "2020-02-03")
     assert f"Guardian: {rows(card)['contact'].text}" in made["comment"]
     assert "Mia" not in repr(rig.store.state("ana").chat.profile)
+
+
+@BOTH_STYLES
+async def test_the_reason_for_a_visit_is_on_the_card_and_reaches_the_clinic_only_with_the_booking(rig, ana, specialty):
+    requests = recording(rig)
+    card = await card_for(ana, specialty, reason="Jaw pain")
+    assert rows(card)["reason"].text == "Jaw pain"
+    assert not any("Jaw" in f"{it.url} {it.content}" for it in requests)
+    await ana.say("yes")
+    (made,) = await held(rig, f"{PATHS[specialty]}/Appointment")
+    assert made["reasonCode"] == [{"text": "Jaw pain"}]
 
 
 async def test_the_nearest_to_a_named_time_comes_first(ana):

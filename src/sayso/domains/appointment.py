@@ -43,6 +43,14 @@ CLINIC = TextField(
     required=False,
     cues=("at", "called"),
 )
+REASON = TextField(
+    name="reason",
+    label="Reason",
+    question="What is the visit for?",
+    description="For the clinic, only if the user gave one.",
+    required=False,
+    searched=False,
+)
 PATIENT = PersonField(
     name="patient",
     label="Patient",
@@ -83,7 +91,7 @@ def _check(values: Values) -> list[Issue]:
 APPOINTMENT = Domain(
     name="appointment",
     description="An appointment with a dentist, doctor or other clinician.",
-    fields=(SPECIALTY, NEAR, WHEN, CLINIC, PATIENT, CONTACT),
+    fields=(SPECIALTY, NEAR, WHEN, CLINIC, REASON, PATIENT, CONTACT),
     examples=(
         "Find me a dentist appointment next week",
         "I need to see a doctor",

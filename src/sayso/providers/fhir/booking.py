@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from sayso.domains.appointment import CONTACT, is_for_a_child
+from sayso.domains.appointment import CONTACT, REASON, is_for_a_child
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, ProviderError, Refusal, Stage
 from sayso.providers.fhir import api, appointments, claims, patients, slots
 from sayso.providers.fhir.api import Resource, Server, StatusRefusal
@@ -70,6 +70,7 @@ def _appointment(call: FhirCall, ours: Ours, key: str) -> Resource:
         "slot": [{"reference": f"Slot/{ours.slot}"}],
         "participant": [{"actor": {"reference": f"Patient/{ours.patient}"}, "status": "accepted"}],
         "comment": f"{role}: {call.values[CONTACT]}. {_SIGNATURE} ({key}).",
+        **({"reasonCode": [{"text": reason}]} if (reason := call.values.get(REASON)) else {}),
     }
 
 
