@@ -2,7 +2,8 @@
 
 from datetime import time
 
-from sayso.kit import ChoiceField, Domain, Issue, PersonField, PlaceField, TextField, Values, WindowField
+from sayso.domains.nearby import NEAR
+from sayso.kit import ChoiceField, Domain, Issue, PersonField, TextField, Values, WindowField
 
 _ADULT_AGE = 18
 
@@ -21,14 +22,6 @@ SPECIALTY = ChoiceField(
         "physiotherapist": ("physio", "physical therapist"),
         **dict.fromkeys(("cardiologist", "chiropractor", "ophthalmologist", "psychiatrist"), ()),
     },
-)
-NEAR = PlaceField(
-    name="near",
-    label="Near",
-    question="Where should I look?",
-    role="area",
-    required=False,
-    cues=("near", "in", "around", "close to"),
 )
 WHEN = WindowField(
     name="when",

@@ -2,6 +2,7 @@
 
 from datetime import time
 
+from sayso.domains.nearby import NEAR
 from sayso.kit import ChoiceField, Domain, PersonField, PlaceField, TextField, WindowField
 
 JOB = ChoiceField(
@@ -27,14 +28,6 @@ JOB = ChoiceField(
         "manicure": ("nails", "nail salon"),
         **dict.fromkeys(("cleaner", "electrician", "handyman", "locksmith"), ()),
     },
-)
-NEAR = PlaceField(
-    name="near",
-    label="Near",
-    question="Where should I look?",
-    role="area",
-    required=False,
-    cues=("near", "in", "around", "close to"),
 )
 WHEN = WindowField(
     name="when",

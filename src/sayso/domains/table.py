@@ -2,16 +2,9 @@
 
 from datetime import time
 
-from sayso.kit import ChoiceField, CountField, Domain, PersonField, PlaceField, TextField, TimeField
+from sayso.domains.nearby import NEAR
+from sayso.kit import ChoiceField, CountField, Domain, PersonField, TextField, TimeField
 
-NEAR = PlaceField(
-    name="near",
-    label="Near",
-    question="Where should I look?",
-    role="area",
-    required=False,
-    cues=("near", "in", "around", "close to"),
-)
 TIME = TimeField(
     name="time",
     label="When",

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from sayso.domains import appointment, service, table
+from sayso.domains.nearby import NEAR
 from sayso.kit import Account, Adapter, Business, Call, Domain, Mode, Offer, Offers, Values, matching
 
 _SAMPLES = (
@@ -49,7 +50,7 @@ async def _hand_off(
 ) -> Offers:
     listed, values = [it for it in call.account.businesses if it.domain == domain.name], call.values.by_name
     name, (kind, zone) = values.get(domain.seller or ""), wanted(call.values)
-    found = matching(listed, name=str(name) if name else None, kind=kind, near=call.values.get(table.NEAR), zone=zone)
+    found = matching(listed, name=str(name) if name else None, kind=kind, near=call.values.get(NEAR), zone=zone)
     return Offers(items=tuple(_offer(it, invented=call.account.mode is Mode.SANDBOX) for it in found))
 
 

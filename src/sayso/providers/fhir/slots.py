@@ -1,6 +1,7 @@
 """Free slots, as offers."""
 
-from sayso.domains.appointment import CLINIC, NEAR, SPECIALTY, WHEN
+from sayso.domains.appointment import CLINIC, SPECIALTY, WHEN
+from sayso.domains.nearby import NEAR
 from sayso.kit import Failure, Mode, Offer, Offers, ProviderError, Refusal, Term, ask_each, matching
 from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server, StatusRefusal

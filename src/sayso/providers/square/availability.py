@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from sayso.domains.service import ADDRESS, BUSINESS, JOB, NEAR, WHEN
+from sayso.domains.nearby import NEAR
+from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
 from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
 from sayso.providers.square import api, catalog, policy, visits
 from sayso.providers.square.account import Seller, SquareCall

@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from sayso.domains.table import CUISINE, GUEST, NEAR, PARTY, RESTAURANT, TIME
+from sayso.domains.nearby import NEAR
+from sayso.domains.table import CUISINE, GUEST, PARTY, RESTAURANT, TIME
 from sayso.kit import Failure, Money, Need, Offer, Offers, Price, Refusal, Term, ask_each, describe_time, matching
 from sayso.providers.wix import api, policy, reservations
 from sayso.providers.wix.account import Restaurant, WixCall
