@@ -9,6 +9,7 @@ from pydantic import model_validator
 from sayso.domains import appointment, service, table
 from sayso.domains.nearby import NEAR
 from sayso.kit import Account, Adapter, Business, Call, Domain, Mode, Offer, Offers, Values, matching
+from sayso.providers.shared.visits import is_invented, ways_to_book
 
 _SAMPLES = (
     ("appointment", "Placeholder Physiotherapy", ("physiotherapist", "physio"), "+1 212 555 0141", None),
@@ -51,11 +52,10 @@ async def _hand_off(
     listed, values = [it for it in call.account.businesses if it.domain == domain.name], call.values.by_name
     name, (kind, zone) = values.get(domain.seller or ""), wanted(call.values)
     found = matching(listed, name=str(name) if name else None, kind=kind, near=call.values.get(NEAR), zone=zone)
-    return Offers(items=tuple(_offer(it, invented=call.account.mode is Mode.SANDBOX) for it in found))
+    return Offers(items=tuple(_offer(it, invented=is_invented(call)) for it in found))
 
 
 def _offer(listing: Listing, *, invented: bool) -> Offer:
-    ways = filter(None, (listing.page and f"book at {listing.page}", listing.phone and f"call {listing.phone}"))
     return Offer(
         key=listing.name,
         title=listing.name,
@@ -63,7 +63,7 @@ def _offer(listing: Listing, *, invented: bool) -> Offer:
         where=listing.place(invented=invented),
         price=None,
         summary=f"{listing.address} · you book it yourself",
-        do_it_yourself=" or ".join(ways),
+        do_it_yourself=ways_to_book(listing),
     )
 
 

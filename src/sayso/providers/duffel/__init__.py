@@ -9,6 +9,7 @@ from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
 from sayso.providers.duffel.api import DuffelAccount, probe, sandbox_account, signal
 from sayso.providers.duffel.flights import accepting, cancelling, changing, offers, orders
 from sayso.providers.duffel.stays import bookings, rates
+from sayso.providers.shared.offers import afresh
 
 _WRITE_TIMEOUT = timedelta(seconds=130)  # Duffel lets a call run for 120
 _STALE_AFTER = timedelta(hours=6)
@@ -50,7 +51,7 @@ FLIGHTS = Adapter(
         ),
         "accept": Mutation(
             search=accepting.search,
-            quote=accepting.quote,
+            quote=afresh(accepting.search),
             send=accepting.send,
             look_up=accepting.look_up,
             action_class=ActionClass.IRREVERSIBLE,
@@ -86,7 +87,7 @@ STAYS = Adapter(
         ),
         "cancel": Mutation(
             search=bookings.search_cancellation,
-            quote=bookings.quote_cancellation,
+            quote=afresh(bookings.search_cancellation),
             send=bookings.cancel,
             look_up=bookings.look_up_cancellation,
             action_class=ActionClass.IRREVERSIBLE,

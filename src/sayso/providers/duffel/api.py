@@ -8,6 +8,7 @@ import msgspec
 from pydantic import PositiveInt, SecretStr, model_validator
 
 from sayso.kit import Account, Call, Failure, Grant, Mode, ProviderError, Refusal, Request, Response, Signal, Webhook
+from sayso.providers.shared.errors import BY_STATUS
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -35,7 +36,7 @@ _BY_CODE = {
     **dict.fromkeys(("insufficient_balance", "payment_declined"), Failure.PAYMENT),
     "order_not_created": Failure.UNAVAILABLE,
 }
-_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 429: Failure.THROTTLED, 503: Failure.OUTAGE}
+_BY_STATUS = BY_STATUS | {503: Failure.OUTAGE}
 
 
 class DuffelAccount(Account):

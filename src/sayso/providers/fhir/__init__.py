@@ -5,6 +5,7 @@ from datetime import timedelta
 from sayso.domains.appointment import APPOINTMENT
 from sayso.kit import ActionClass, Adapter, Mutation
 from sayso.providers.fhir import appointments, booking, cancelling, clinics, slots
+from sayso.providers.shared.offers import afresh
 
 FHIR = Adapter(
     name="fhir",
@@ -23,7 +24,7 @@ FHIR = Adapter(
         ),
         "cancel": Mutation(
             search=cancelling.search,
-            quote=cancelling.quote,
+            quote=afresh(cancelling.search),
             send=cancelling.send,
             look_up=cancelling.look_up,
             action_class=ActionClass.IRREVERSIBLE,

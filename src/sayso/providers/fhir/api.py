@@ -3,20 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from sayso.kit import Failure, Http, ProviderError, Refusal, Request, Response
 from sayso.providers.fhir.clinics import ID_PATTERN, Clinic, FhirCall
+from sayso.providers.shared.errors import BY_STATUS, is_a_no
 
 Resource = dict[str, Any]
 
 KEY_SYSTEM = "urn:sayso:attempt"
 MOST_PAGES = 8
 _MEDIA_TYPE = "application/fhir+json"
-_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 429: Failure.THROTTLED}
-_BY_STATUS |= dict.fromkeys((409, 412, 423), Failure.EXPIRED)
+_BY_STATUS = BY_STATUS | dict.fromkeys((409, 412, 423), Failure.EXPIRED)
 
 
 class StatusRefusal(Refusal):
@@ -137,10 +137,6 @@ def instant(text: str) -> datetime:
     return moment
 
 
-def in_utc(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
 def words_of(concept: Resource) -> str:
     displays = (coding.get("display") for coding in concept.get("coding", ()))
     return str(concept.get("text") or next(filter(None, displays), ""))[:300]
@@ -175,7 +171,7 @@ def _checked(response: Response, *, quotable: bool) -> Response:
     if response.ok:
         return response
     words = (quotable and _complaint(response)) or f"it answered HTTP {response.status}"
-    if 400 <= response.status < 500 and response.status != 408:
+    if is_a_no(response):
         raise StatusRefusal(response.status, words)
     raise ProviderError(Failure.OUTAGE, words)
 

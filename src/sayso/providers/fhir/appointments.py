@@ -5,10 +5,12 @@ from datetime import timedelta
 from pydantic import AwareDatetime
 
 from sayso.domains.appointment import ACCEPTED, CALLED_OFF, ENDED, MOVED
-from sayso.kit import Booking, Disposition, Failure, Frozen, Mode, Phase, Refusal, Stage, Term, describe_time
+from sayso.kit import Booking, Disposition, Failure, Frozen, Phase, Refusal, Stage, describe_time
 from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server
 from sayso.providers.fhir.clinics import FhirCall
+from sayso.providers.shared.offers import stated
+from sayso.providers.shared.visits import is_invented
 
 BY_THE_PATIENT = {"system": "http://terminology.hl7.org/CodeSystem/appointment-cancellation-reason", "code": "pat"}
 
@@ -78,7 +80,7 @@ def as_booking(call: FhirCall, ours: Ours, appointment: Resource) -> Booking:
     # One that is proposed, waitlisted or cancelled need have no times.
     start = api.instant(appointment["start"]) if "start" in appointment else ours.start
     end = api.instant(appointment["end"]) if "end" in appointment else None
-    visit = end and clinic.visit(start, end - start, invented=call.account.mode is Mode.SANDBOX)
+    visit = end and clinic.visit(start, end - start, invented=is_invented(call))
     summary = sentence.format(clinic=clinic.name, time=describe_time(start, clinic.timezone), status=status[:60])
     if stage is Stage.FAILED and (reason := api.words_of(appointment.get("cancelationReason", {}))):
         summary += f' It says: "{reason}"'
@@ -93,7 +95,7 @@ def as_booking(call: FhirCall, ours: Ours, appointment: Resource) -> Booking:
         status=status,
         stage=stage,
         summary=summary,
-        details=tuple(Term(label=label, text=text) for label, text in details.items() if text and live),
+        details=stated(details) if live else (),
         itinerary=(visit,) if visit else (),
         starts_at=start,
         over_at=(end or start) + _TIME_TO_WRITE_IT_UP,

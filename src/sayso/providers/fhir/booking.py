@@ -8,6 +8,7 @@ from sayso.providers.fhir import api, appointments, claims, patients, slots
 from sayso.providers.fhir.api import Resource, Server, StatusRefusal
 from sayso.providers.fhir.appointments import Ours
 from sayso.providers.fhir.clinics import FhirCall, Style
+from sayso.providers.shared.visits import in_utc
 
 _READY = "ready"
 _SIGNATURE = "Booked through Sayso"
@@ -49,7 +50,7 @@ async def look_up(call: FhirCall, offer: Offer, attempt: Attempt) -> Lookup:
     if server.clinic.style is Style.PLAIN:
         found = await server.search("Appointment", ("identifier", f"{api.KEY_SYSTEM}|{attempt.key}"))
     else:
-        since = f"ge{api.in_utc(attempt.started_at)}"
+        since = f"ge{in_utc(attempt.started_at)}"
         found = await server.search("Appointment", ("patient", ours.patient), ("date", since))
     theirs = [it for it in found.resources if appointments.is_for(it, ours.patient)]
     if keyed := [it for it in theirs if attempt.key in api.keys_on(it) or attempt.key in it.get("comment", "")]:

@@ -15,18 +15,15 @@ from sayso.kit import (
     Term,
     describe_time,
 )
-from sayso.providers.fhir import api, appointments, claims
+from sayso.providers.fhir import appointments, claims
 from sayso.providers.fhir.api import Resource, Server
 from sayso.providers.fhir.appointments import Ours
 from sayso.providers.fhir.clinics import FhirCall, Style
+from sayso.providers.shared.visits import in_utc
 
 
 async def search(call: FhirCall) -> Offers:
     return Offers(items=(_offer(call, *await appointments.read(call)),))
-
-
-async def quote(call: FhirCall, _: Offer) -> Offer:
-    return (await search(call)).items[0]
 
 
 async def send(call: FhirCall, offer: Offer, _: Attempt) -> Booking:
@@ -70,7 +67,7 @@ def _offer(call: FhirCall, server: Server, ours: Ours, appointment: Resource) ->
     start = booking.starts_at or ours.start
     moved = Term(label="Moved to", text=describe_time(start, server.clinic.timezone))
     return Offer(
-        key=f"cancel {api.in_utc(start)}",
+        key=f"cancel {in_utc(start)}",
         title="Cancel",
         seller=server.clinic.name,
         price=None,

@@ -2,11 +2,13 @@
 
 from sayso.domains.appointment import CLINIC, SPECIALTY, WHEN
 from sayso.domains.nearby import NEAR
-from sayso.kit import Failure, Mode, Offer, Offers, ProviderError, Refusal, Term, ask_each, matching
+from sayso.kit import Failure, Offer, Offers, ProviderError, Refusal, ask_each, matching
 from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server, StatusRefusal
 from sayso.providers.fhir.clinics import Clinic, FhirCall
 from sayso.providers.fhir.shortlist import shortlist
+from sayso.providers.shared.offers import stated
+from sayso.providers.shared.visits import in_utc, is_invented
 
 _MOST_CLINICS = 5
 _MOST_SCHEDULES = 20
@@ -52,7 +54,7 @@ async def read_free(call: FhirCall, server: Server, offer: Offer) -> Resource:
 
 async def _free_at(call: FhirCall, server: Server) -> Offers:
     window, clinic = call.values[WHEN], server.clinic
-    criteria = [("start", f"ge{api.in_utc(max(window.start, call.now))}"), ("start", f"lt{api.in_utc(window.end)}")]
+    criteria = [("start", f"ge{in_utc(max(window.start, call.now))}"), ("start", f"lt{in_utc(window.end)}")]
     if clinic.schedules:
         criteria.append(("schedule", ",".join(f"Schedule/{key}" for key in clinic.schedules)))
     found = await server.search("Slot", ("status", "free"), *criteria, ("_sort", "start"))
@@ -99,11 +101,11 @@ def _is_bookable(call: FhirCall, clinic: Clinic, slot: Resource) -> bool:
 
 def _key(clinic: Clinic, slot: Resource) -> str:
     """With the times, since a slot can be moved and keep its id."""
-    return " ".join((clinic.name, slot["id"], *(api.in_utc(api.instant(slot[edge])) for edge in ("start", "end"))))
+    return " ".join((clinic.name, slot["id"], *(in_utc(api.instant(slot[edge])) for edge in ("start", "end"))))
 
 
 def _offer(call: FhirCall, clinic: Clinic, slot: Resource, schedule: Resource) -> Offer:
-    start, invented = api.instant(slot["start"]), call.account.mode is Mode.SANDBOX
+    start, invented = api.instant(slot["start"]), is_invented(call)
     length = api.instant(slot["end"]) - start
     services = slot.get("serviceType") or schedule.get("serviceType") or ()
     title = next(filter(None, map(api.words_of, services)), "Appointment")
@@ -115,7 +117,7 @@ def _offer(call: FhirCall, clinic: Clinic, slot: Resource, schedule: Resource) -
         seller=clinic.name,
         where=clinic.place(invented=invented),
         price=None,
-        terms=tuple(Term(label=label, text=text) for label, text in terms.items() if text),
+        terms=stated(terms),
         summary=" with ".join(filter(None, (title, terms["With"]))),
         itinerary=(clinic.visit(start, length, invented=invented),),
         private={"slot": slot["id"], "practitioners": [*practitioners]},

@@ -5,6 +5,7 @@ from datetime import timedelta
 from sayso.domains.ride import MOVING, RIDE, RIDER
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
 from sayso.providers.lyft import api, booking, cancelling, estimates, rides
+from sayso.providers.shared.offers import afresh
 
 LYFT = Adapter(
     name="lyft",
@@ -26,7 +27,7 @@ LYFT = Adapter(
         ),
         "cancel": Mutation(
             search=cancelling.search,
-            quote=cancelling.quote,
+            quote=afresh(cancelling.search),
             send=cancelling.send,
             look_up=cancelling.look_up,
             action_class=ActionClass.IRREVERSIBLE,

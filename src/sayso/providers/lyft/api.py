@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Any, Self
 
 from pydantic import PositiveInt, SecretStr, model_validator
@@ -14,23 +15,24 @@ from sayso.kit import (
     Grant,
     Mode,
     Money,
-    ProviderError,
-    Refusal,
     Request,
     Response,
     UserGrant,
 )
+from sayso.providers.shared.errors import checked
 
 _TEST_PREFIX = "SANDBOX-"
-_BY_CODE = {
+_FAILURES: dict[str | int, Failure] = {
     **dict.fromkeys(("primetime_confirmation_required", "cancel_confirmation_required"), Failure.PRICE_CHANGED),
     **dict.fromkeys(("invalid_primetime_confirmation", "invalid_cancel_confirmation"), Failure.EXPIRED),
     **dict.fromkeys(("no_drivers_available", "no_service_in_area"), Failure.UNAVAILABLE),
     "ridetype_unavailable_in_region": Failure.UNAVAILABLE,
     "user_payment_required": Failure.PAYMENT,
     "insufficient_scope": Failure.UNLINKED,
+    401: Failure.UNLINKED,
+    429: Failure.THROTTLED,
 }
-_BY_STATUS = {401: Failure.UNLINKED, 429: Failure.THROTTLED}
+_checked = partial(checked, code="error", message="error_description", failures=_FAILURES)
 
 
 class LyftAccount(Account):
@@ -97,16 +99,3 @@ async def write(call: LyftCall, path: str, body: Mapping[str, object]) -> Respon
 
 def cents(amount: int, currency: str) -> Money:
     return Money.of(Decimal(amount) / 100, currency)
-
-
-def _checked(response: Response) -> Response:
-    if response.ok:
-        return response
-    try:
-        error = response.json()
-        code, words = str(error["error"]), str(error.get("error_description") or error["error"])[:500]
-    except (ValueError, LookupError, TypeError):
-        code, words = "", f"it answered HTTP {response.status}"
-    if code and 400 <= response.status < 500 and response.status != 408:
-        raise Refusal(_BY_CODE.get(code) or _BY_STATUS.get(response.status, Failure.INVALID), words)
-    raise ProviderError(Failure.THROTTLED if response.status == 429 else Failure.OUTAGE, words)

@@ -14,10 +14,6 @@ async def search(call: LyftCall) -> Offers:
     return Offers(items=(Offer(key="cancel", title="Cancel", price=price, private={"token": fee.get("token")}),))
 
 
-async def quote(call: LyftCall, _: Offer) -> Offer:
-    return (await search(call)).items[0]
-
-
 async def send(call: LyftCall, offer: Offer, _: Attempt) -> Booking:
     reference, token = call.booked.reference, offer.private["token"]
     await api.write(call, f"{rides.path_of(reference)}/cancel", {"cancel_confirmation_token": token} if token else {})

@@ -7,6 +7,7 @@ from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, TIM
 from sayso.kit import Failure, Offer, Offers, Price, Refusal, Term
 from sayso.providers.lyft import api
 from sayso.providers.lyft.api import LyftCall
+from sayso.providers.shared.offers import stated
 
 # A shared ride, lyft_line, is left out: nobody asked to share.
 _KINDS = {
@@ -92,7 +93,7 @@ def _offer(cost: dict[str, Any], ride_type: dict[str, Any], wait_seconds: int | 
         price=price,
         cancellation=fee and f"Free at first, then {fee}. You'd see the fee before cancelling",
         terms=tuple(terms),
-        notes=tuple(Term(label=label, text=str(text)) for label, text in notes.items() if text),
+        notes=stated(notes),
         journey=timedelta(seconds=seconds) if seconds else None,
         wait=timedelta(seconds=wait_seconds) if wait_seconds else None,
         ask_before=TIME_TO_HAIL,

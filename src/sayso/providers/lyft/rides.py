@@ -8,6 +8,7 @@ from sayso.domains import ride as domain
 from sayso.kit import Booking, Disposition, Failure, Phase, Signal, Stage, Term, Webhook
 from sayso.providers.lyft import api
 from sayso.providers.lyft.api import LyftCall
+from sayso.providers.shared.offers import stated
 
 _OFTEN = timedelta(seconds=10)
 _FELL_THROUGH = Phase(Disposition.OFFER, event=domain.FELL_THROUGH)
@@ -68,4 +69,4 @@ def _car(ride: dict[str, Any]) -> tuple[Term, ...]:
         "Plate": vehicle.get("license_plate"),
         "Driver": ", ".join(filter(None, (driver.get("first_name"), driver.get("phone_number")))),
     }
-    return tuple(Term(label=label, text=text) for label, text in details.items() if text)
+    return stated(details)

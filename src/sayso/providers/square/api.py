@@ -1,11 +1,11 @@
 """Reaching Square as one seller: requests, pages, and errors."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
 from sayso.kit import Failure, Money, ProviderError, Refusal, Request, Response
+from sayso.providers.shared.errors import BY_STATUS, is_a_no, trouble
 from sayso.providers.square import tokens
 from sayso.providers.square.account import Seller, SquareCall
 
@@ -13,7 +13,7 @@ Json = dict[str, Any]
 
 _VERSION = "2025-08-20"
 _MOST_PAGES = 10
-_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 409: Failure.EXPIRED, 429: Failure.THROTTLED}
+_BY_STATUS = BY_STATUS | {409: Failure.EXPIRED}
 _OUT_OF_DATE = ("start_at", "service_variation_version", "booking_version")
 
 
@@ -43,10 +43,6 @@ async def write(call: SquareCall, seller: Seller, path: str, body: Json) -> Json
     return _checked(await call.http.write(_request(call, await tokens.current(call, seller), "POST", path, body)))
 
 
-def instant(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
 def money(given: Mapping[str, Any]) -> Money:
     """From minor units, of which a yen has none."""
     zero = Money.of(0, given["currency"])
@@ -71,10 +67,9 @@ def _checked(response: Response) -> Json:
         code, field = str(error["code"]), str(error.get("field")).rpartition(".")[2]
         words = str(error.get("detail") or code)[:500]
     except (ValueError, LookupError, TypeError):
-        code, field, words = "", "", f"it answered HTTP {response.status}"
-    # A gateway's page shows nothing, and a reused key means that something was written under it.
-    if code in ("", "IDEMPOTENCY_KEY_REUSED") or response.status == 408 or not 400 <= response.status < 500:
-        raise ProviderError(Failure.THROTTLED if response.status == 429 else Failure.OUTAGE, words)
+        raise trouble(response) from None  # a gateway's page
+    if code == "IDEMPOTENCY_KEY_REUSED" or not is_a_no(response):  # something was written under a reused key
+        raise trouble(response, words)
     if field == "customer_id":
         raise UnknownCustomer(Failure.EXPIRED, words)
     stale = field in _OUT_OF_DATE or code == "VERSION_MISMATCH"

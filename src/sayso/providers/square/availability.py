@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from sayso.domains.nearby import NEAR
 from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
 from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
+from sayso.providers.shared.visits import BY_HAND, in_utc, is_invented
 from sayso.providers.square import api, catalog, policy, visits
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
@@ -15,7 +16,6 @@ _MOST_SELLERS = 4
 _MOST_SERVICES = 4
 _MOST_OFFERS = 8
 _SHORTEST_RANGE, _LONGEST_RANGE = timedelta(days=1), timedelta(days=31)
-_BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
 _HOME_VISIT = Term(label="Where", text="They come to you")
 
 
@@ -63,7 +63,7 @@ async def _diary(
     since = max(since, call.now)
     until = since + min(max(until - since, _SHORTEST_RANGE), _LONGEST_RANGE)
     wanted = {
-        "start_at_range": {"start_at": api.instant(since), "end_at": api.instant(until)},
+        "start_at_range": {"start_at": in_utc(since), "end_at": in_utc(until)},
         "location_id": seller.location_id,
         "segment_filters": [{"service_variation_id": service.id}],
     }
@@ -78,16 +78,16 @@ def _offer(call: SquareCall, seller: Seller, terms: Policy, service: Service, sl
     brief = (service.name, length, "they come to you" * terms.comes_to_you, "on request" * terms.accepts_by_hand)
     parts = ("team_member_id", "service_variation_id", "service_variation_version", "duration_minutes")
     return Offer(
-        key=f"{seller.location_id} {service.id} {api.instant(visit.starts_at)}",
+        key=f"{seller.location_id} {service.id} {in_utc(visit.starts_at)}",
         title=service.name,
         seller=seller.name,
-        where=seller.place(invented=visits.is_invented(call)),
+        where=seller.place(invented=is_invented(call)),
         price=service.price,
         cancellation=terms.cancellation(visit.starts_at, call.now, seller.timezone),
         terms=(
             Term(label="Length", text=length),
             *[_HOME_VISIT] * terms.comes_to_you,
-            *[_BY_HAND] * terms.accepts_by_hand,
+            *[BY_HAND] * terms.accepts_by_hand,
             *terms.terms,
         ),
         summary=" · ".join(filter(None, brief)),

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sayso.domains.service import ADDRESS, CUSTOMER
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, ProviderError, Refusal
+from sayso.providers.shared.visits import in_utc
 from sayso.providers.square import api, visits
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
@@ -22,7 +23,7 @@ async def send(call: SquareCall, offer: Offer, attempt: Attempt) -> Booking:
     attempt.checkpoint(_CUSTOMER, customer)
     wanted = {
         "location_id": seller.location_id,
-        "start_at": api.instant(offer.itinerary[0].starts_at),
+        "start_at": in_utc(offer.itinerary[0].starts_at),
         "customer_id": customer,
         "customer_note": f"Booked through Sayso ({attempt.key})",
         "appointment_segments": offer.private["segments"],
@@ -43,8 +44,8 @@ async def look_up(call: SquareCall, offer: Offer, attempt: Attempt) -> Lookup:
     asked = {
         "customer_id": attempt.checkpoints[_CUSTOMER],
         "location_id": seller.location_id,
-        "start_at_min": api.instant(start - _EITHER_SIDE),
-        "start_at_max": api.instant(start + _EITHER_SIDE),
+        "start_at_min": in_utc(start - _EITHER_SIDE),
+        "start_at_max": in_utc(start + _EITHER_SIDE),
     }
     listed = await api.read_all(call, seller, "GET", "/bookings", asked, "bookings")
     ours = (it for it in listed if attempt.key in (it.get("customer_note") or ""))

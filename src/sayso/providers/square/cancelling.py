@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Price, Refusal
+from sayso.providers.shared.visits import in_utc
 from sayso.providers.square import api, policy, visits
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
@@ -17,12 +18,8 @@ async def search(call: SquareCall) -> Offers:
         raise Refusal(Failure.INVALID, obstacle)
     fee = terms.fee(start, call.now, await _currency(call, seller))
     price, private = fee and Price.exactly(fee), {"version": visit["version"]}
-    key = f"cancel {api.instant(start)}"
+    key = f"cancel {in_utc(start)}"
     return Offers(items=(Offer(key=key, title="Cancel", price=price, terms=terms.terms, private=private),))
-
-
-async def quote(call: SquareCall, _: Offer) -> Offer:
-    return (await search(call)).items[0]
 
 
 async def send(call: SquareCall, offer: Offer, attempt: Attempt) -> Booking:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sayso.kit import Money, Term, describe_time
+from sayso.providers.shared.offers import stated
 from sayso.providers.square import api
 from sayso.providers.square.account import Seller, SquareCall
 
@@ -41,8 +42,7 @@ class Policy:
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        stated = {"Fee for missing it": self.no_show_fee, "Their policy": self.words}
-        return tuple(Term(label=label, text=str(text)) for label, text in stated.items() if text)
+        return stated({"Fee for missing it": self.no_show_fee, "Their policy": self.words})
 
 
 async def of(call: SquareCall, seller: Seller) -> Policy:

@@ -2,7 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from sayso.kit import Failure, ProviderError, Refusal, Request
+from sayso.kit import Failure, Refusal, Request
+from sayso.providers.shared.errors import trouble
 from sayso.providers.square.account import Seller, SquareCall
 
 _EARLY_RENEWAL = timedelta(hours=1)
@@ -24,8 +25,7 @@ async def renew(call: SquareCall, seller: Seller) -> str:
     if response.status in (400, 401, 403):
         raise Refusal(Failure.SETUP, "it does not accept the refresh_token, client_id or client_secret in sayso.toml")
     if not response.ok:
-        failure = Failure.THROTTLED if response.status == 429 else Failure.OUTAGE
-        raise ProviderError(failure, f"its sign-in service answered HTTP {response.status}")
+        raise trouble(response, f"its sign-in service answered HTTP {response.status}")
     answer = response.json()
     token = str(answer["access_token"])
     call.vault.put(_name(seller), token, datetime.fromisoformat(answer["expires_at"]) - _EARLY_RENEWAL)

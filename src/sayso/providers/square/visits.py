@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 from urllib.parse import quote
 
 from sayso.domains import service as domain
-from sayso.kit import Booking, Disposition, Mode, Occasion, Phase, Signal, Stage, Webhook, describe_time
+from sayso.kit import Booking, Disposition, Occasion, Phase, Signal, Stage, Webhook, describe_time
+from sayso.providers.shared.visits import in_utc, is_invented
 from sayso.providers.square import api, catalog
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
@@ -65,7 +66,7 @@ def as_booking(call: SquareCall, seller: Seller, visit: Json, agreed: datetime) 
         itinerary=(during,),
         starts_at=during.starts_at,
         over_at=during.ends_at,  # Square has no status for a visit that took place
-        private={"location": seller.location_id, "agreed": api.instant(agreed)},
+        private={"location": seller.location_id, "agreed": in_utc(agreed)},
     )
 
 
@@ -77,7 +78,3 @@ def occasion(call: SquareCall, seller: Seller, visit: Json, *, at_home: bool) ->
         call.values.get(domain.ADDRESS),
     )
     return there.but(origin=home, destination=home) if at_home else there
-
-
-def is_invented(call: SquareCall) -> bool:
-    return call.account.mode is Mode.SANDBOX

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from sayso.domains.ride import MOVING, RIDE
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
+from sayso.providers.shared.offers import afresh
 from sayso.providers.uber import booking, cancelling, estimates, trips
 from sayso.providers.uber.api import UberAccount, probe, sandbox_account
 
@@ -26,7 +27,7 @@ UBER = Adapter(
         ),
         "cancel": Mutation(
             search=cancelling.search,
-            quote=cancelling.quote,
+            quote=afresh(cancelling.search),
             send=cancelling.send,
             look_up=cancelling.look_up,
             action_class=ActionClass.IRREVERSIBLE,

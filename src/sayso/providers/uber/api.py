@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from pydantic import PositiveInt, SecretStr, model_validator
@@ -15,17 +16,16 @@ from sayso.kit import (
     Grant,
     Mode,
     Payment,
-    ProviderError,
-    Refusal,
     Request,
     Response,
     Values,
 )
+from sayso.providers.shared.errors import BY_STATUS, checked
 
 _HOSTS = {Mode.LIVE: "https://api.uber.com", Mode.TEST: "https://sandbox-api.uber.com"}
 _AUTH_HOST = "https://auth.uber.com"
 
-_BY_CODE = {
+_FAILURES: dict[str | int, Failure] = {
     "surge": Failure.PRICE_CHANGED,
     "fare_expired": Failure.EXPIRED,
     "invalid_fare_id": Failure.EXPIRED,
@@ -33,8 +33,9 @@ _BY_CODE = {
     "outside_service_area": Failure.UNAVAILABLE,
     "invalid_payment_method": Failure.PAYMENT,
     "card_assoc_outstanding_balance": Failure.PAYMENT,
+    **BY_STATUS,
 }
-_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 429: Failure.THROTTLED}
+_checked = partial(checked, code="code", message="message", failures=_FAILURES)
 
 
 class UberAccount(Account):
@@ -117,17 +118,3 @@ def _credentials(call: UberCall) -> ClientCredentials:
     return ClientCredentials(
         f"{account.url or _AUTH_HOST}/oauth/v2/token", account.client_id, account.client_secret, "guests.trips"
     )
-
-
-def _checked(response: Response) -> Response:
-    if response.ok:
-        return response
-    try:
-        error = response.json()
-        code, words = str(error["code"]), str(error.get("message") or error["code"])[:500]
-    except (ValueError, LookupError, TypeError):
-        code, words = "", f"it answered HTTP {response.status}"
-    # Only a 4xx in Uber's own envelope shows that Uber saw the request and said no. A gateway's page shows nothing.
-    if code and 400 <= response.status < 500 and response.status != 408:
-        raise Refusal(_BY_CODE.get(code) or _BY_STATUS.get(response.status, Failure.INVALID), words)
-    raise ProviderError(Failure.THROTTLED if response.status == 429 else Failure.OUTAGE, words)

@@ -31,10 +31,6 @@ async def search(call: UberCall) -> Offers:
     return Offers(items=(offer,))
 
 
-async def quote(call: UberCall, _: Offer) -> Offer:
-    return (await search(call)).items[0]
-
-
 async def send(call: UberCall, _offer: Offer, _attempt: Attempt) -> Booking:
     booking = call.booked
     await api.write(call, "DELETE", trips.path_of(booking.reference))

@@ -6,7 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, TIME, TIME_TO_HAIL
-from sayso.kit import Failure, Money, Offer, Offers, Place, Price, Refusal, Term
+from sayso.kit import Failure, Money, Offer, Offers, Place, Price, Refusal
+from sayso.providers.shared.offers import stated
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 from sayso.providers.uber.policy import Policy
@@ -93,7 +94,7 @@ def _offer(estimate: dict[str, Any], *, scheduled: bool) -> Offer:
         title=product["display_name"],
         price=Price.exactly(price) if price else None,
         cancellation=policy.describe() if policy else None,
-        notes=tuple(Term(label=label, text=str(text)) for label, text in notes.items() if text),
+        notes=stated(notes),
         journey=timedelta(seconds=seconds) if seconds else None,
         wait=timedelta(minutes=info["pickup_estimate"]) if info.get("pickup_estimate") and not scheduled else None,
         expires_at=datetime.fromtimestamp(fare["expires_at"], UTC) if fare.get("expires_at") else None,

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from sayso.domains import ride
 from sayso.kit import Booking, Disposition, Failure, Money, Phase, ProviderError, Signal, Stage, Term, Webhook
+from sayso.providers.shared.offers import stated
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 
@@ -103,4 +104,4 @@ def _car(trip: dict[str, Any]) -> tuple[Term, ...]:
         "Plate": vehicle.get("license_plate"),
         "Driver": ", ".join(filter(None, (driver.get("name"), driver.get("phone_number")))),
     }
-    return tuple(Term(label=label, text=text) for label, text in details.items() if text)
+    return stated(details)

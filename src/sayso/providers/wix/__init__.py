@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sayso.domains.table import TABLE
 from sayso.kit import ActionClass, Adapter, Mutation
+from sayso.providers.shared.offers import afresh
 from sayso.providers.wix import account, booking, cancelling, reservations, slots
 
 WIX = Adapter(
@@ -23,7 +24,7 @@ WIX = Adapter(
         ),
         "cancel": Mutation(
             search=cancelling.search,
-            quote=cancelling.quote,
+            quote=afresh(cancelling.search),
             send=cancelling.send,
             look_up=cancelling.look_up,
             action_class=ActionClass.IRREVERSIBLE,

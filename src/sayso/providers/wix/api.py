@@ -1,10 +1,12 @@
 """Reaching Wix as one restaurant's copy of the app: authentication, paths, and errors."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from sayso.kit import ClientCredentials, Failure, ProviderError, Refusal, Request, Response
+from sayso.kit import ClientCredentials, Failure, Refusal, Request, Response
+from sayso.providers.shared.errors import BY_STATUS, is_a_no, trouble
+from sayso.providers.shared.visits import in_utc
 from sayso.providers.wix.account import Restaurant, WixCall
 
 Json = dict[str, Any]
@@ -16,7 +18,6 @@ _BY_CODE = {
     **dict.fromkeys(("TIME_NOT_AVAILABLE", "RESERVATION_VIOLATION", "CAN_NOT_BE_UPDATED"), Failure.EXPIRED),
     "MUST_BE_PREMIUM": Failure.SETUP,
 }
-_BY_STATUS = {401: Failure.SETUP, 403: Failure.SETUP, 429: Failure.THROTTLED}
 
 
 class NotFound(Refusal):
@@ -46,7 +47,7 @@ def location_path(restaurant: Restaurant) -> str:
 
 
 def instant(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.000Z}"
+    return in_utc(moment.replace(microsecond=0), "milliseconds")
 
 
 def _credentials(call: WixCall, restaurant: Restaurant) -> ClientCredentials:
@@ -62,16 +63,15 @@ def _checked(response: Response) -> Response:
         error = response.json()
         codes, words = _codes(error["details"]), str(error["message"])[:500]
     except (ValueError, LookupError, TypeError, AttributeError):
-        codes, words = None, f"it answered HTTP {response.status}"
-    # Only a 4xx in Wix's own envelope shows that Wix saw the request and said no.
-    if codes is None or response.status == 408 or not 400 <= response.status < 500:
-        raise ProviderError(Failure.THROTTLED if response.status == 429 else Failure.OUTAGE, words)
+        raise trouble(response) from None  # a gateway's page
+    if not is_a_no(response):
+        raise trouble(response, words)
     if response.status == 404:
         raise NotFound(Failure.UNAVAILABLE, words)
     if response.status == 409:
         raise StaleRevision(Failure.EXPIRED, words)
     known = next((_BY_CODE[code] for code in codes if code in _BY_CODE), None)
-    raise Refusal(known or _BY_STATUS.get(response.status, Failure.INVALID), words)
+    raise Refusal(known or BY_STATUS.get(response.status, Failure.INVALID), words)
 
 
 def _codes(details: Json) -> list[str]:

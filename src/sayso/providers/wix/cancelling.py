@@ -24,10 +24,6 @@ async def search(call: WixCall) -> Offers:
     return Offers(items=(Offer(key=key, title="Cancel", price=price, terms=terms.terms, private=private),))
 
 
-async def quote(call: WixCall, _: Offer) -> Offer:
-    return (await search(call)).items[0]
-
-
 async def send(call: WixCall, offer: Offer, _: Attempt) -> Booking:
     path = f"{api.reservation_path(call.booked.reference)}/cancel"
     body = {"revision": offer.private["revision"], "phone": call.values[GUEST].phone}

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from sayso.kit import Money, Part, Term, describe_time
+from sayso.providers.shared.offers import stated
 from sayso.providers.wix import api
 from sayso.providers.wix.account import Restaurant, WixCall
 from sayso.providers.wix.api import Json
@@ -45,8 +46,7 @@ class Policy:
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        stated = {"Their policy": self.words, "Their terms": self.conditions}
-        return tuple(Term(label=label, text=text[:1000]) for label, text in stated.items() if text)
+        return stated({"Their policy": self.words[:1000], "Their terms": self.conditions[:1000]})
 
 
 async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:

@@ -3,7 +3,8 @@
 from datetime import datetime, timedelta
 
 from sayso.domains import table as domain
-from sayso.kit import Booking, Disposition, Mode, Occasion, Phase, Stage, describe_time
+from sayso.kit import Booking, Disposition, Occasion, Phase, Stage, describe_time
+from sayso.providers.shared.visits import is_invented
 from sayso.providers.wix import api
 from sayso.providers.wix.account import Restaurant, WixCall
 from sayso.providers.wix.api import Json
@@ -69,7 +70,3 @@ def as_booking(call: WixCall, restaurant: Restaurant, reservation: Json, agreed:
         over_at=start + length,  # staff may never mark it finished
         private={"location": restaurant.location_id, "agreed": api.instant(agreed.starts_at)},
     )
-
-
-def is_invented(call: WixCall) -> bool:
-    return call.account.mode is Mode.SANDBOX

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from sayso.domains.nearby import NEAR
 from sayso.domains.table import CUISINE, GUEST, PARTY, RESTAURANT, TIME
 from sayso.kit import Failure, Money, Need, Offer, Offers, Price, Refusal, Term, ask_each, describe_time, matching
-from sayso.providers.wix import api, policy, reservations
+from sayso.providers.shared.visits import BY_HAND, is_invented, ways_to_book
+from sayso.providers.wix import api, policy
 from sayso.providers.wix.account import Restaurant, WixCall
 from sayso.providers.wix.api import Json
 from sayso.providers.wix.policy import Policy
@@ -14,7 +15,6 @@ _MOST_RESTAURANTS = 8
 _MOST_TIMES = 5
 _NEAR_ENOUGH = timedelta(hours=2)
 _SLOTS_EACH_SIDE = 24  # two hours of them, even five minutes apart
-_BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
 _THE_MEAL = Term(label="The meal", text="Not included. You pay at the restaurant")
 
 
@@ -69,7 +69,7 @@ async def _offers(call: WixCall, restaurant: Restaurant, wanted: datetime, *, ea
 
 
 def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> Offer:
-    start, by_hand, invented = _start(slot), bool(slot.get("manualApproval")), reservations.is_invented(call)
+    start, by_hand, invented = _start(slot), bool(slot.get("manualApproval")), is_invented(call)
     fee = f"cancelling can cost {terms.late_fee}" if terms.late_fee.amount else ""
     return Offer(
         key=f"{restaurant.location_id} {api.instant(start)}",
@@ -78,7 +78,7 @@ def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> 
         where=restaurant.place(invented=invented),
         price=Price.exactly(Money.of(0, restaurant.currency)),
         cancellation=terms.cancellation(start, call.now, restaurant.timezone),
-        terms=(*[_BY_HAND] * by_hand, *terms.terms),
+        terms=(*[BY_HAND] * by_hand, *terms.terms),
         notes=(_THE_MEAL,),
         summary=_in_brief(restaurant, "on request" * by_hand, fee),
         needs={GUEST.name: Need(parts=terms.parts)},
@@ -89,19 +89,18 @@ def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> 
 
 def _hand_off(call: WixCall, restaurant: Restaurant, why: str, nearest: datetime) -> Offer:
     """It has no itinerary, since the user settles the time with the restaurant."""
-    ways = (restaurant.page and f"book at {restaurant.page}", restaurant.phone and f"call {restaurant.phone}")
     return Offer(
         key=restaurant.location_id,
         title=restaurant.name,
         seller=restaurant.name,
-        where=restaurant.place(invented=reservations.is_invented(call)),
+        where=restaurant.place(invented=is_invented(call)),
         price=None,
         notes=(
             Term(label="Why", text=why),
             Term(label="Nearest free time", text=describe_time(nearest, restaurant.timezone)),
         ),
         summary=_in_brief(restaurant, f"you book it yourself, as {why}"),
-        do_it_yourself=" or ".join(filter(None, ways)) or "contact them",
+        do_it_yourself=ways_to_book(restaurant),
     )
 
 

@@ -15,10 +15,6 @@ async def search(call: DuffelCall) -> Offers:
     return Offers(items=(Offer(key=change.id, title="The airline's new times", price=free, terms=terms),))
 
 
-async def quote(call: DuffelCall, _: Offer) -> Offer:
-    return (await search(call)).items[0]
-
-
 async def send(call: DuffelCall, offer: Offer, _: Attempt) -> Booking:
     await api.write(call, api.path("/air/airline_initiated_changes/{}/actions/accept", offer.key))
     return await orders.after_a_write(call)

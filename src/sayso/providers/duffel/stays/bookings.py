@@ -56,10 +56,6 @@ async def search_cancellation(call: DuffelCall) -> Offers:
     return Offers(items=(offer.but(notes=booking.details),))
 
 
-async def quote_cancellation(call: DuffelCall, _: Offer) -> Offer:
-    return (await search_cancellation(call)).items[0]
-
-
 async def cancel(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Booking:
     response = await api.write(call, api.path(f"{_BOOKINGS}/{{}}/actions/cancel", call.booked.id))
     booking = _as_booking(call, api.data(response, wire.Stay), call.booked.private)

@@ -12,6 +12,7 @@ from sayso.kit import Failure, Money, Offer, Offers, Price, ProviderError, Refus
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.stays import wire
+from sayso.providers.shared.offers import stated
 
 _RADIUS_KM = 5
 _MOST_HOTELS = 6
@@ -128,7 +129,7 @@ def _as_offer(
             Term(label="Meals", text=board),
             *(Term(label=f"Condition {number}", text=text) for number, text in enumerate(conditions, start=1)),
         ),
-        notes=tuple(Term(label=label, text=str(text)) for label, text in notes.items() if text),
+        notes=stated(notes),
         summary=" · ".join(filter(None, (stay, extra, meals, refunds))),
         expires_at=rate.expires_at or expires_at,
         private={

@@ -1,0 +1,1 @@
+"""What several of the bundled adapters do alike. Like them, it uses only the kit."""
