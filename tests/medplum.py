@@ -8,7 +8,6 @@ import os
 import shutil
 import subprocess
 import uuid
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,18 +16,10 @@ import pytest
 NODE_PROJECT = Path(__file__).parent / "node"
 
 
-@dataclass(frozen=True)
-class Medplum:
-    """The base URLs of two separate stores. Neither undoes a failed transaction."""
-
-    url: str  # answers one with 200, and a status for each entry
-    transactions_url: str  # answers one with the failed entry's status
-
-
 @pytest.fixture
 def medplum():
-    origin, name = _serve(), uuid.uuid4().hex
-    return Medplum(f"{origin}/{name}", f"{origin}/transactions-{name}")
+    """A store's base URL."""
+    return f"{_serve()}/{uuid.uuid4().hex}"
 
 
 @cache

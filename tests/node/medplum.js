@@ -1,5 +1,5 @@
 // Serves Medplum's FHIR engine on a loopback port, which it prints, until its input closes.
-// Each base, /<name> or /transactions-<name>, is a separate store that starts empty.
+// Each base, /<name>, is a separate store that starts empty.
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import * as core from "@medplum/core";
@@ -19,8 +19,7 @@ async function handle(request, store, url) {
   const body = sent ? JSON.parse(sent) : undefined;
   if (body?.resourceType) core.validateResource(body); // the in-memory store would keep anything
   if (!stores.has(store)) stores.set(store, new MemoryRepository());
-  const config = { transactions: store.startsWith("transactions-") };
-  return router.handleRequest({ method, url, pathname: "", params: {}, query: {}, body, headers, config }, stores.get(store));
+  return router.handleRequest({ method, url, pathname: "", params: {}, query: {}, body, headers }, stores.get(store));
 }
 
 const server = createServer(async (request, response) => {

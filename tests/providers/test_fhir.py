@@ -425,17 +425,15 @@ async def test_a_clinics_record_is_used_only_if_it_is_the_one_clear_match(rig, a
     assert len(await held(rig, "dental/Patient")) == len(records) + added
 
 
-@pytest.mark.parametrize("store", ["url", "transactions_url"])
-async def test_medplum_is_booked_and_cancelled_though_the_claims_answer_is_lost(tmp_path, medplum, store):  # noqa: F811
+async def test_medplum_is_booked_and_cancelled_though_the_claims_answer_is_lost(tmp_path, medplum):  # noqa: F811
     async def lose_the_claims_answer(response):
         if response.request.method == "PUT":
             rig.app.world.client.event_hooks["response"].clear()
             raise httpx2.ReadError("lost")
 
-    url = getattr(medplum, store)
-    settings = {"fhir": {"mode": "test", "clinics": [LISTING | {"url": url}]}}
+    settings = {"fhir": {"mode": "test", "clinics": [LISTING | {"url": medplum}]}}
     async with (
-        httpx2.AsyncClient(base_url=url, trust_env=False) as clinic,
+        httpx2.AsyncClient(base_url=medplum, trust_env=False) as clinic,
         Rig(tmp_path / "home", providers=settings) as rig,
     ):
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.sandbox.visit_clients import PATIENT, Clinic, appointment, found, statuses, transaction, version_of
+from tests.sandbox.visit_clients import PATIENT, Clinic, appointment, found, version_of
 
 
 @pytest.fixture
@@ -68,20 +68,6 @@ async def test_a_plain_store_books_a_slot_twice_and_leaves_it_free(dental):
     slot = await dental.slot()
     assert [(await dental.post(appointment(slot))).status_code for _ in range(2)] == [201, 201]
     assert await dental.read(slot) == slot
-
-
-async def test_a_replayed_or_beaten_transaction_gets_200_with_a_412_inside(dental, uber):
-    slot = await dental.slot()
-    seen = [statuses(await dental.post(transaction(slot, attempt))) for attempt in ("one", "one", "two")]
-    assert seen == [["200", "201"], ["412", "200"], ["412", "201"]]
-    assert [write["took_effect"] for write in await uber.ledger()] == [True, False, True]
-
-
-async def test_a_transaction_that_fails_whole_still_leaves_its_appointment(uber):
-    eyes = Clinic(uber, "eyes")
-    await uber.arm("slot-taken")
-    assert (await eyes.post(transaction(await eyes.slot()))).status_code == 412
-    assert len(found(await eyes.get("Appointment", identifier="urn:attempt|one"))) == 1
 
 
 async def test_a_plain_store_updates_only_the_current_version(dental, uber):

@@ -3,21 +3,21 @@
 import httpx2
 
 from tests.medplum import medplum  # noqa: F401
-from tests.sandbox.visit_clients import FHIR_JSON, Clinic, found, statuses, transaction
+from tests.sandbox.visit_clients import FHIR_JSON, Clinic, appointment, found
+
+
+async def course_of_two_racers(clinic, slot):
+    booked = [(await clinic.post(appointment(slot))).status_code for _ in range(2)]
+    left = (await clinic.read(slot))["status"]
+    return booked, left, [(await clinic.put(slot, status="busy")).status_code for _ in range(2)]
 
 
 async def test_medplum_takes_our_slots_and_springs_the_same_traps(medplum, uber):  # noqa: F811
-    dental = Clinic(uber, "dental")
-    ours, attempts = await dental.slot(), ("one", "one", "two")
-    expected = [statuses(await dental.post(transaction(ours, attempt))) for attempt in attempts]
-
+    ours, theirs = Clinic(uber, "dental"), Clinic(uber, "dental")
+    slot = await ours.slot()
     async with httpx2.AsyncClient(headers=FHIR_JSON, trust_env=False) as http:
-        slot = (await http.post(f"{medplum.url}/Slot", json=ours)).raise_for_status().json()
-        assert found(await http.get(f"{medplum.url}/Slot", params={"status": "free"})) == [slot]
-        assert [statuses(await http.post(medplum.url, json=transaction(slot, it))) for it in attempts] == expected
-        assert (await http.post(f"{medplum.url}/Slot", json=ours | {"price": 1})).status_code == 400
-
-        url = medplum.transactions_url
-        slot = (await http.post(f"{url}/Slot", json=ours)).json()
-        assert [(await http.post(url, json=transaction(slot, it))).status_code for it in attempts] == [200, 412, 412]
-        assert len(found(await http.get(f"{url}/Appointment"))) == 2
+        theirs.http, theirs.base = http, medplum
+        copy = (await theirs.post(slot)).raise_for_status().json()
+        assert found(await theirs.get("Slot", status="free")) == [copy]
+        assert (await theirs.post(slot | {"price": 1})).status_code == 400
+        assert await course_of_two_racers(theirs, copy) == await course_of_two_racers(ours, slot)

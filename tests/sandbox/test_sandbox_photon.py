@@ -5,8 +5,8 @@ SAN_FRANCISCO = {"lat": 37.78, "lon": -122.41}
 
 @pytest.fixture
 def find(uber):
-    async def find(q=None, path="api", **params):
-        response = await uber.http.get(f"/photon/{path}", params=params | ({"q": q} if q else {}))
+    async def find(q, **params):
+        response = await uber.http.get("/photon/api", params=params | {"q": q})
         return [
             feature["properties"] | dict(zip(("lon", "lat"), feature["geometry"]["coordinates"], strict=True))
             for feature in response.raise_for_status().json()["features"]
@@ -103,17 +103,11 @@ async def test_gibberish_and_common_nouns_find_nothing(find, query):
     assert await find(query) == []
 
 
-async def test_reverse_names_a_landmark_or_makes_up_an_address_on_the_spot(find):
-    assert (await find(path="reverse", lat=40.7581, lon=-73.9855))[0]["name"] == "Times Square"
-    (place,) = await find(path="reverse", **SAN_FRANCISCO)
-    assert place.items() >= (SAN_FRANCISCO | {"city": "San Francisco", "street": "Sample Street"}).items()
-
-
 @pytest.mark.parametrize(
     "path",
     [
         *("api", "api?q=+", "api?q=x&lat=40", "api?q=x&lat=91&lon=0", "api?q=x&lat=nan&lon=0"),
-        *("api?q=x&limit=0", "api?q=x&lang=xx", "api?q=x&format=json", "reverse?lat=40"),
+        *("api?q=x&limit=0", "api?q=x&lang=xx", "api?q=x&format=json"),
     ],
 )
 async def test_bad_parameters_are_refused(uber, path):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests import square_spec
-from tests.sandbox.visit_clients import GUEST, Seller
+from tests.sandbox.visit_clients import Seller
 
 
 @pytest.fixture
@@ -54,14 +54,6 @@ async def test_a_key_replays_its_first_answer_and_only_for_the_same_body(salon, 
     assert [it["amount"] for it in await uber.ledger() if it["operation"] == "create"] == ["55.00", None, None]
 
 
-async def test_customer_search_lags(salon, clock):
-    customer = await salon.customer()
-    query = {"query": {"filter": {"phone_number": {"exact": GUEST["phone"]}}}}
-    assert (await salon.send("POST", "customers/search", query)).json() == {}
-    clock.advance(seconds=30)
-    assert [it["id"] for it in (await salon.send("POST", "customers/search", query)).json()["customers"]] == [customer]
-
-
 async def test_the_plumber_needs_an_address_and_accepts_after_a_minute(plumber, clock):
     assert error(await plumber.create(await plumber.order() | {"address": None}))[2] == "address"
     pending = await plumber.booked()
@@ -80,26 +72,15 @@ async def test_only_a_late_cancellation_costs(salon, uber, clock, hours, fee):
     assert (await uber.ledger())[-1]["amount"] == fee
 
 
-async def test_a_move_takes_the_new_time_and_frees_the_old(salon):
-    before, booking = await salon.slots(), await salon.booked()
-    change = {name: before[-1][name] for name in ("start_at", "appointment_segments")} | {"version": 0}
-    moved = (await salon.send("PUT", f"bookings/{booking['id']}", {"booking": change})).json()["booking"]
-    after = await salon.slots()
-    assert (moved["start_at"], moved["version"]) == (before[-1]["start_at"], 1)
-    assert before[0] in after and before[-1] not in after
-
-
 async def test_every_kind_of_answer_fits_the_specification(salon, plumber, uber, clock):
     await uber.arm("declined")
     for seller in (salon, plumber):
-        for path in ("locations", "bookings/business-booking-profile", "bookings/team-member-booking-profiles"):
+        for path in ("locations", "bookings/business-booking-profile"):
             (await seller.send("GET", path)).raise_for_status()
         await seller.send("POST", "catalog/search-catalog-items", {"product_types": ["APPOINTMENTS_SERVICE"]})
         first, second = await seller.booked(), await seller.booked()
         clock.advance(seconds=60)
-        await seller.send("POST", "customers/search", {})
-        await seller.send("PUT", f"bookings/{second['id']}", {"booking": {"customer_note": "Thanks"}})
-        await seller.cancel(second)
+        await seller.cancel(second | {"version": 9})
         await seller.cancel(await seller.read(first))
         cursor = (await seller.send("GET", "bookings", limit=1)).json()["cursor"]
         assert len((await seller.send("GET", "bookings", cursor=cursor)).json()["bookings"]) == 1

@@ -1,7 +1,7 @@
 import pytest
 
 from sayso.sandbox import store
-from tests.sandbox.visit_clients import GUEST, Clinic, Restaurant, Seller, found, statuses, transaction
+from tests.sandbox.visit_clients import GUEST, Clinic, Restaurant, Seller, found
 
 
 async def businesses(caller):
@@ -37,7 +37,7 @@ async def test_a_slot_is_taken_after_it_was_seen_free_and_stays_taken(uber):
     await uber.arm("slot-taken", times=4)
     visit, haircut, start = await doctor.order(), await salon.order(), await trattoria.free()
     dental = Clinic(uber, "dental")
-    assert statuses(await dental.post(transaction(await dental.slot()))) == ["412", "201"]
+    assert (await dental.put(await dental.slot(), status="busy")).status_code == 412
     for _ in range(2):
         answers = await doctor.post(visit), await salon.create(haircut), await trattoria.hold(start)
         assert [answer.status_code for answer in answers] == [409, 400, 428]

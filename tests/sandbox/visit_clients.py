@@ -17,30 +17,16 @@ def version_of(resource):
     return f'W/"{resource["meta"]["versionId"]}"'
 
 
-def appointment(slot, patient="Patient/ada", attempt="one"):
+def appointment(slot, patient="Patient/ada"):
     return {
         "resourceType": "Appointment",
         "status": "booked",
-        "identifier": [{"system": "urn:attempt", "value": attempt}],
+        "identifier": [{"system": "urn:attempt", "value": "one"}],
         "slot": [{"reference": f"Slot/{slot['id']}"}],
         "start": slot["start"],
         "end": slot["end"],
         "participant": [{"actor": {"reference": patient}, "status": "accepted"}],
     }
-
-
-def transaction(slot, attempt="one"):
-    claim = {"method": "PUT", "url": f"Slot/{slot['id']}", "ifMatch": version_of(slot)}
-    create = {"method": "POST", "url": "Appointment", "ifNoneExist": f"identifier=urn:attempt|{attempt}"}
-    entries = [
-        {"resource": slot | {"status": "busy"}, "request": claim},
-        {"resource": appointment(slot, attempt=attempt), "request": create},
-    ]
-    return {"resourceType": "Bundle", "type": "transaction", "entry": entries}
-
-
-def statuses(response):
-    return [entry["response"]["status"] for entry in response.raise_for_status().json()["entry"]]
 
 
 class Clinic:
@@ -56,8 +42,7 @@ class Clinic:
         return (await self.get(f"{resource['resourceType']}/{resource['id']}")).json()
 
     async def post(self, resource, headers=None):
-        path = "" if resource["resourceType"] == "Bundle" else f"/{resource['resourceType']}"
-        return await self.http.post(self.base + path, json=resource, headers=headers)
+        return await self.http.post(f"{self.base}/{resource['resourceType']}", json=resource, headers=headers)
 
     async def put(self, resource, **changes):
         url = f"{self.base}/{resource['resourceType']}/{resource['id']}"

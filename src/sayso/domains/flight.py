@@ -209,7 +209,6 @@ class Fare:
     taxes: Decimal | None
     currency: str
     expires_at: datetime | None
-    needs_paying_at_once: bool | None
 
 
 def flights_of(legs: tuple[Leg, ...]) -> str:

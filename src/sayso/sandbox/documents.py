@@ -7,17 +7,17 @@ from sayso.sandbox.calls import Call
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS documents (
-    business TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, scope TEXT NOT NULL, listed_at REAL NOT NULL,
-    body TEXT NOT NULL, PRIMARY KEY (business, kind, id)
+    business TEXT NOT NULL, kind TEXT NOT NULL, id TEXT NOT NULL, scope TEXT NOT NULL, body TEXT NOT NULL,
+    PRIMARY KEY (business, kind, id)
 );
 """
 
 Json = dict[str, Any]
 
 
-def put(call: Call, business: str, kind: str, key: str, body: Json, lag_seconds: float = 0) -> None:
-    row = (business, kind, key, call.scope, call.now + lag_seconds, json.dumps(body))
-    call.db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?)", row)
+def put(call: Call, business: str, kind: str, key: str, body: Json) -> None:
+    row = (business, kind, key, call.scope, json.dumps(body))
+    call.db.execute("REPLACE INTO documents VALUES (?, ?, ?, ?, ?)", row)
 
 
 def get(call: Call, business: str, kind: str, key: str) -> Json | None:
@@ -29,7 +29,6 @@ def get(call: Call, business: str, kind: str, key: str) -> Json | None:
 
 def listed(call: Call, business: str, kind: str) -> list[Json]:
     rows = call.db.execute(
-        "SELECT body FROM documents WHERE business = ? AND kind = ? AND listed_at <= ? ORDER BY rowid",
-        (business, kind, call.now),
+        "SELECT body FROM documents WHERE business = ? AND kind = ? ORDER BY rowid", (business, kind)
     )
     return [json.loads(row["body"]) for row in rows]

@@ -41,7 +41,6 @@ class Clinic:
     phone: str
     diaries: tuple[Diary, ...]
     owns_slots: bool = False
-    fails_whole_bundle: bool = False
 
 
 CLINICS = {
@@ -68,7 +67,6 @@ CLINICS = {
             "9 Fancy Lane",
             "+12125550123",
             (Diary("eye-exam", "Iris", "Invented", "Eye exam"),),
-            fails_whole_bundle=True,
         ),
     )
 }

@@ -62,10 +62,9 @@ def metadata(call: Call) -> Response:
     clinic = clinics.named(call)
     writes = {"Patient": ["create"], "Appointment": ["create", "update"], "Slot": ["update"]}
     conditional = ["Patient", "Appointment"]
-    rest: Json = {"mode": "server", "interaction": [{"code": "transaction"}]}
+    rest: Json = {"mode": "server"}
     if clinic.owns_slots:
         writes, conditional = {"Patient": ["create"], "Appointment": ["create", "patch"]}, ["Patient"]
-        del rest["interaction"]
     rest["resource"] = [
         {
             "type": kind,

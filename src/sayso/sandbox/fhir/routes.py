@@ -8,8 +8,6 @@ from sayso.sandbox.gateway import Provider, read, write
 FHIR = Provider("fhir", wire.envelope)
 
 ROUTES = [
-    Route("/{clinic}", write(FHIR, writing.operation, writing.transact), methods=["POST"]),
-    Route("/{clinic}/", write(FHIR, writing.operation, writing.transact), methods=["POST"]),
     Route("/{clinic}/metadata", read(FHIR, reading.metadata), methods=["GET"]),
     Route("/{clinic}/{kind}", read(FHIR, reading.search), methods=["GET"]),
     Route("/{clinic}/{kind}", write(FHIR, writing.operation, writing.create), methods=["POST"]),

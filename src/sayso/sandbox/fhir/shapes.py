@@ -116,25 +116,6 @@ class Appointment(Resource):
         return self
 
 
-class EntryRequest(Strict):
-    method: Literal["POST", "PUT"]
-    url: str
-    ifMatch: str | None = None
-    ifNoneExist: str | None = None
-
-
-class Entry(Strict):
-    fullUrl: str = ""
-    resource: dict[str, Any]
-    request: EntryRequest
-
-
-class Transaction(Resource):
-    resourceType: Literal["Bundle"]
-    type: Literal["transaction"]
-    entry: list[Entry] = Field(max_length=20)
-
-
 def parse(shape: type[Shape], sent: Any) -> Shape:
     try:
         parsed = shape.model_validate_json(to_json(sent))  # strict mode reads dates only from JSON

@@ -1,15 +1,11 @@
 """Hand each write to the kind of server that the clinic runs, and name it for the ledger."""
 
-from typing import Any
-
 from pydantic_core import from_json
 from starlette.responses import Response
 
 from sayso.sandbox.calls import Call, Refusal
-from sayso.sandbox.fhir import bundles, clinics, managed, plain, wire
+from sayso.sandbox.fhir import clinics, managed, plain, wire
 from sayso.sandbox.ledger import Effect
-
-BY_WEIGHT = ("create", "cancel", "change", "slot", "customer")  # a bundle is named after its weightiest entry
 
 
 def create(call: Call) -> tuple[Response, Effect | None]:
@@ -33,34 +29,13 @@ def patch(call: Call) -> tuple[Response, Effect | None]:
     return wire.acknowledge(call, managed.cancel(call, clinic, path["id"], sent, if_match))
 
 
-def transact(call: Call) -> tuple[Response, Effect | None]:
-    clinic = clinics.enter(call)
-    _allow(not clinic.owns_slots)
-    return bundles.run(call, clinic)
-
-
 def operation(call: Call) -> str:
     """This runs before the body is checked, so it must make do with anything."""
     try:
         sent = from_json(call.body)
     except ValueError:
         sent = None
-    match call.request.path_params.get("kind"), sent:
-        case None, {"entry": [*entries]}:
-            return min(map(_entry_operation, entries), key=BY_WEIGHT.index, default="create")
-        case kind, _:
-            return _operation(call.request.method, kind, sent)
-
-
-def _entry_operation(entry: Any) -> str:
-    match entry:
-        case {"request": {"method": str(method), "url": str(url)}, "resource": sent}:
-            return _operation(method, url.partition("/")[0], sent)
-    return "create"
-
-
-def _operation(method: str, kind: str | None, sent: Any) -> str:
-    match method, kind, sent:
+    match call.request.method, call.request.path_params["kind"], sent:
         case _, "Patient", _:
             return "customer"
         case _, "Slot", _:

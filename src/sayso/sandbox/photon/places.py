@@ -5,14 +5,13 @@ from hashlib import sha256
 from math import cos, radians
 
 from sayso.sandbox.geo import Point, along, km_between
-from sayso.sandbox.photon.atlas import LANDMARKS, METROPOLISES, NEW_YORK, City, Landmark
+from sayso.sandbox.photon.atlas import METROPOLISES, NEW_YORK, City, Landmark
 
 METRO_KM = 80
 GRID_DEGREES = 0.25
 SPREAD_DEGREES = 0.025  # nearly 3 km each way
 MANHATTAN_SPINE = Point(40.715, -74.003), Point(40.764, -73.976)
 MANHATTAN_HALF_WIDTH_DEGREES = 0.007
-AT_LANDMARK_KM = 0.05
 
 
 @dataclass(frozen=True)
@@ -28,15 +27,6 @@ class Place:
 
 def of_landmark(landmark: Landmark) -> Place:
     return Place("house", landmark.tag, landmark.city, landmark.point, name=landmark.names[0])
-
-
-def at(point: Point) -> Place:
-    """The landmark at a point or, failing that, a made-up address exactly there."""
-    landmark = min(LANDMARKS, key=lambda landmark: km_between(landmark.point, point))
-    if km_between(landmark.point, point) <= AT_LANDMARK_KM:
-        return of_landmark(landmark)
-    number = 1 + digest(f"{point.lat:.4f} {point.lon:.4f}") % 400
-    return Place("house", "place:house", city_around(point), point, street="Sample Street", housenumber=str(number))
 
 
 def city_around(bias: Point | None) -> City:

@@ -17,21 +17,12 @@ Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
 
 
-class Lookup(Strict):
-    limit: int = Field(15, ge=1)
-    lang: Literal["default", "en", "de", "fr"] = "default"
-
-
-class Search(Lookup):
+class Search(Strict):
     q: str = Field(pattern=r"\S", max_length=500)
     lat: Latitude | None = None
     lon: Longitude | None = None
-
-
-class Reverse(Lookup):
-    lat: Latitude
-    lon: Longitude
-    radius: float | None = Field(None, gt=0)
+    limit: int = Field(15, ge=1)
+    lang: Literal["default", "en", "de", "fr"] = "default"
 
 
 def forward(call: Call) -> Response:
@@ -40,11 +31,6 @@ def forward(call: Call) -> Response:
         raise invalid("lat and lon must be given together.")
     bias = None if asked.lat is None or asked.lon is None else Point(asked.lat, asked.lon)
     return _collection(search(asked.q, bias)[: asked.limit])
-
-
-def reverse(call: Call) -> Response:
-    asked = call.query(Reverse)
-    return _collection([places.at(Point(asked.lat, asked.lon))])
 
 
 def _collection(found: list[Place]) -> Response:
@@ -83,7 +69,4 @@ def _envelope(refusal: Refusal) -> Response:
 # The geocoder stays up through an outage, so that a request gets as far as the provider that is down.
 PHOTON = Provider("photon", _envelope, can_go_down=False)
 
-ROUTES = [
-    Route("/api", read(PHOTON, forward), methods=["GET"]),
-    Route("/reverse", read(PHOTON, reverse), methods=["GET"]),
-]
+ROUTES = [Route("/api", read(PHOTON, forward), methods=["GET"])]

@@ -47,14 +47,14 @@ def place(member: str, service: Service, start: float) -> Place:
     return Place(member, start, start + service.minutes * MINUTE)
 
 
-def is_free(call: Call, seller: Seller, wanted: Place, but_for: str | None = None) -> bool:
+def is_free(call: Call, seller: Seller, wanted: Place) -> bool:
     steps = list(seller.hours.starts(wanted.starts_at, wanted.ends_at))
     is_open = len(steps) * seller.hours.step_minutes * MINUTE == wanted.ends_at - wanted.starts_at
     return (
         is_open
         and steps[0] == wanted.starts_at >= call.now + LEAD_SECONDS
         and not any(hours.taken_by_others(wanted.resource, step) for step in steps)
-        and all(visit.id == but_for for visit in visits.occupying(call, wanted))
+        and not visits.occupying(call, wanted)
     )
 
 

@@ -1,6 +1,5 @@
-"""Create, read, list, update and cancel bookings."""
+"""Create, read, list and cancel bookings."""
 
-from dataclasses import replace
 from decimal import Decimal
 
 from starlette.responses import JSONResponse, Response
@@ -15,7 +14,7 @@ from sayso.sandbox.square.answers import page
 from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.errors import BadField
 from sayso.sandbox.square.sellers import CANCELLATION_WINDOW_SECONDS, CATALOG_VERSION, Seller, Service
-from sayso.sandbox.square.shapes import Cancellation, Creation, Listing, Segment, Update
+from sayso.sandbox.square.shapes import Cancellation, Creation, Listing, Segment
 from sayso.sandbox.visits import Place, Stage, Visit
 
 LIST_SECONDS = 31 * DAY
@@ -67,24 +66,6 @@ def list_all(call: Call) -> Response:
     return page("bookings", found, asked)
 
 
-def update(call: Call, seller: Seller, change: Update) -> tuple[Json, Effect]:
-    asked = change.booking
-    visit = _writable(call, seller, asked.version)
-    if asked.address:
-        _check_address(seller, True)
-    (segment,) = asked.appointment_segments or [Segment(**it) for it in visit.details["appointment_segments"]]
-    service, place = _wanted(seller, segment, hours.epoch(asked.start_at) if asked.start_at else visit.place.starts_at)
-    if place != visit.place:
-        _claim(call, seller, place, but_for=visit.id)
-        if not seller.accepts_at_once:
-            visit = visits.awaiting_decision(call, visit)
-
-    details = visit.details | asked.model_dump(exclude_none=True, include={"customer_note", "address"})
-    details["appointment_segments"] = [availability.segment(place.resource, service)]
-    visit = visits.save(call, replace(visit, place=place, details=details))
-    return {"booking": _view(visit)}, Effect(visit.id, _dollars(service.price_minor))
-
-
 def cancel(call: Call, seller: Seller, asked: Cancellation) -> tuple[Json, Effect]:
     visit = _writable(call, seller, asked.booking_version)
     is_late = visit.place.starts_at - call.now < CANCELLATION_WINDOW_SECONDS
@@ -109,8 +90,8 @@ def _wanted(seller: Seller, segment: Segment, start: float) -> tuple[Service, Pl
     return service, availability.place(segment.team_member_id, service, start)
 
 
-def _claim(call: Call, seller: Seller, place: Place, but_for: str | None = None) -> None:
-    if not availability.is_free(call, seller, place, but_for) or visits.snatch_if_armed(call, seller.id, place):
+def _claim(call: Call, seller: Seller, place: Place) -> None:
+    if not availability.is_free(call, seller, place) or visits.snatch_if_armed(call, seller.id, place):
         raise BadField("start_at", "That time is not available.")
 
 

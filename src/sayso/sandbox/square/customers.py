@@ -2,20 +2,15 @@
 
 import secrets
 
-from starlette.responses import Response
-
 from sayso.sandbox import documents, hours
 from sayso.sandbox.calls import Call, invalid
 from sayso.sandbox.documents import Json
 from sayso.sandbox.ledger import Effect
-from sayso.sandbox.square.answers import page
-from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.errors import BadField
 from sayso.sandbox.square.sellers import Seller
-from sayso.sandbox.square.shapes import CustomerSearch, NewCustomer
+from sayso.sandbox.square.shapes import NewCustomer
 
 KIND = "customer"
-SEARCH_LAG_SECONDS = 30
 
 
 def create(call: Call, seller: Seller, asked: NewCustomer) -> tuple[Json, Effect]:
@@ -24,19 +19,8 @@ def create(call: Call, seller: Seller, asked: NewCustomer) -> tuple[Json, Effect
     now = hours.in_utc(call.now)
     customer = asked.model_dump(exclude_none=True, exclude={"idempotency_key"})
     customer.update(id=secrets.token_hex(13).upper(), created_at=now, updated_at=now, version=0)
-    documents.put(call, seller.id, KIND, customer["id"], customer, SEARCH_LAG_SECONDS)
+    documents.put(call, seller.id, KIND, customer["id"], customer)
     return {"customer": customer}, Effect(customer["id"], None)
-
-
-def search(call: Call) -> Response:
-    seller, asked = enter(call), call.json(CustomerSearch)
-    wanted = asked.query.filter.model_dump(exclude_none=True)
-    found = [
-        customer
-        for customer in documents.listed(call, seller.id, KIND)
-        if all(customer.get(field, "").lower() == text["exact"].lower() for field, text in wanted.items())
-    ]
-    return page("customers", found, asked)
 
 
 def check_bookable(call: Call, seller: Seller, customer_id: str) -> None:

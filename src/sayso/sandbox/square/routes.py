@@ -5,7 +5,7 @@ from starlette.routing import Route
 from sayso.sandbox.gateway import Provider, read, write
 from sayso.sandbox.square import auth, availability, bookings, business, customers, errors
 from sayso.sandbox.square.answers import once
-from sayso.sandbox.square.shapes import Cancellation, Creation, NewCustomer, Update
+from sayso.sandbox.square.shapes import Cancellation, Creation, NewCustomer
 
 SQUARE = Provider("square", errors.envelope)
 
@@ -14,13 +14,10 @@ ROUTES = [
     Route("/v2/locations", read(SQUARE, business.locations), methods=["GET"]),
     Route("/v2/catalog/search-catalog-items", read(SQUARE, business.search_catalog), methods=["POST"]),
     Route("/v2/customers", write(SQUARE, "customer", once(NewCustomer, customers.create)), methods=["POST"]),
-    Route("/v2/customers/search", read(SQUARE, customers.search), methods=["POST"]),
     Route("/v2/bookings/business-booking-profile", read(SQUARE, business.profile), methods=["GET"]),
-    Route("/v2/bookings/team-member-booking-profiles", read(SQUARE, business.team), methods=["GET"]),
     Route("/v2/bookings/availability/search", read(SQUARE, availability.search), methods=["POST"]),
     Route("/v2/bookings", write(SQUARE, "create", once(Creation, bookings.create)), methods=["POST"]),
     Route("/v2/bookings", read(SQUARE, bookings.list_all), methods=["GET"]),
     Route("/v2/bookings/{id}", read(SQUARE, bookings.read), methods=["GET"]),
-    Route("/v2/bookings/{id}", write(SQUARE, "change", once(Update, bookings.update)), methods=["PUT"]),
     Route("/v2/bookings/{id}/cancel", write(SQUARE, "cancel", once(Cancellation, bookings.cancel)), methods=["POST"]),
 ]

@@ -45,11 +45,6 @@ class CatalogSearch(Paged):
     text_filter: str = ""
 
 
-class TeamListing(Paged):
-    bookable_only: bool = False
-    location_id: str | None = None
-
-
 class NewCustomer(Keyed):
     given_name: str | None = Field(None, max_length=300)
     family_name: str | None = Field(None, max_length=300)
@@ -58,24 +53,6 @@ class NewCustomer(Keyed):
     reference_id: str | None = Field(None, max_length=100)
     address: Address | None = None
     note: Note | None = None
-
-
-class Exactly(Strict):
-    exact: str
-
-
-class CustomerFilter(Strict):
-    email_address: Exactly | None = None
-    phone_number: Exactly | None = None
-    reference_id: Exactly | None = None
-
-
-class CustomerQuery(Strict):
-    filter: CustomerFilter = CustomerFilter()
-
-
-class CustomerSearch(Paged):
-    query: CustomerQuery = CustomerQuery()
 
 
 class TimeRange(Strict):
@@ -128,18 +105,6 @@ class Booking(Strict):
 
 class Creation(Keyed):
     booking: Booking
-
-
-class Changes(Strict):
-    version: int | None = None
-    start_at: Instant | None = None
-    appointment_segments: Segments | None = None
-    customer_note: Note | None = None
-    address: Address | None = None
-
-
-class Update(Keyed):
-    booking: Changes
 
 
 class Cancellation(Keyed):

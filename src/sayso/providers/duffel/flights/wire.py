@@ -86,10 +86,6 @@ class Passenger(Wire):
     age: int | None = None
 
 
-class PaymentRequirements(Wire):
-    requires_instant_payment: bool | None = None
-
-
 class Offer(Wire):
     id: str
     total_amount: Decimal
@@ -102,7 +98,6 @@ class Offer(Wire):
     expires_at: Instant | None = None
     partial: bool | None = None
     conditions: Conditions | None = None
-    payment_requirements: PaymentRequirements | None = None
     passenger_identity_documents_required: bool = False
 
 
@@ -176,7 +171,6 @@ def fare(offer: Offer) -> flight.Fare:
         offer.tax_amount,
         offer.total_currency,
         offer.expires_at,
-        offer.payment_requirements.requires_instant_payment if offer.payment_requirements else None,
     )
 
 
