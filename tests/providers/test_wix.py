@@ -3,7 +3,7 @@
 import httpx2
 import pytest
 
-from tests.providers.doing import book, cancelling, later, rewrite, sent
+from tests.providers.doing import book, cancelling, editing, later, rewrite, sent
 from tests.rig import call, ride, rows
 
 
@@ -50,6 +50,15 @@ async def test_one_restaurant_that_fails_does_not_lose_the_others(rig, ana):
 
 async def test_a_party_too_large_is_told_the_limit(ana):
     assert "at most 8" in (await ana.say("table", table(time="Saturday at 7", party=12, cuisine="italian"))).text
+
+
+@pytest.mark.parametrize(("limit", "days"), [("minimumReservationNotice", 5), ("maximumReservationNotice", 1)])
+async def test_a_table_outside_the_restaurants_notice_is_not_offered_though_it_is_free(rig, ana, limit, days):
+    def set_limit(answer):
+        answer["reservationLocation"]["configuration"]["onlineReservations"][limit] = {"number": days, "unit": "DAYS"}
+
+    editing(rig, "GET", "reservation-locations", set_limit)
+    assert "no table for 2 is free" in (await ana.say("table", TRATTORIA)).text
 
 
 async def test_the_currency_and_the_clock_are_the_restaurants(ana):

@@ -21,6 +21,8 @@ class Policy:
     hand_off: str | None
     """Why it can, but not through Sayso."""
     parts: tuple[Part, ...]
+    least_ahead: timedelta
+    most_ahead: timedelta
     late_fee: Money
     notice: timedelta | None
     """Without one, the fee is due however early the table is given up."""
@@ -54,7 +56,7 @@ async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:
     configuration = location["configuration"]
     form, cancelling = (configuration.get(name) or {} for name in ("reservationForm", "cancellationPolicy"))
     fee, conditions = cancelling.get("cancellationFee") or {}, form.get("termsAndConditions") or {}
-    window = fee.get("freeCancellationWindow")
+    online = configuration.get("onlineReservations") or {}
     wanted: dict[Part, bool] = {
         "given_name": True,
         "family_name": bool(form.get("lastNameRequired")),
@@ -65,13 +67,20 @@ async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:
         closed=_closed(restaurant, location, party),
         hand_off=_prepayment(restaurant, configuration.get("paymentPolicy") or {}, party) or _own_questions(form),
         parts=tuple(part for part, needed in wanted.items() if needed),
+        least_ahead=_length(online.get("minimumReservationNotice")) or timedelta(),
+        most_ahead=_length(online.get("maximumReservationNotice")) or timedelta.max,
         late_fee=_for_party(restaurant, fee.get("amount") or 0, fee.get("unit"), party * _applies(fee, party)),
-        notice=window["number"] * _UNITS[window["unit"]] if window else None,
+        notice=_length(fee.get("freeCancellationWindow")),
         words=str(cancelling.get("guestPolicy") or ""),
         conditions=str(conditions.get("url") or conditions.get("text") or "")
         if conditions.get("enabled", True)
         else "",
     )
+
+
+def _length(span: Json | None) -> timedelta | None:
+    """One in a unit that we do not know counts as not given."""
+    return (span.get("number") or 0) * _UNITS[span["unit"]] if span and span.get("unit") in _UNITS else None
 
 
 def _closed(restaurant: Restaurant, location: Json, party: int) -> str | None:

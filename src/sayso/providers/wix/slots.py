@@ -62,6 +62,7 @@ async def _offers(call: WixCall, restaurant: Restaurant, wanted: datetime, *, ea
     }
     slots = (await api.read(call, restaurant, "POST", api.TIME_SLOTS, asked)).get("timeSlots") or ()
     free = [it for it in slots if it["status"] == "AVAILABLE" and abs(_start(it) - wanted) <= _NEAR_ENOUGH]
+    free = [it for it in free if terms.least_ahead <= _start(it) - call.now <= terms.most_ahead]
     free.sort(key=lambda slot: abs(_start(slot) - wanted))
     if free and terms.hand_off:
         return [_hand_off(call, restaurant, terms.hand_off, _start(free[0]))]
