@@ -15,6 +15,8 @@ from tests import square_spec
 from tests.providers.doing import book, cancelling, editing, later, recording, rewrite
 from tests.rig import Rig, call, rows
 
+SELLERS = account.sandbox_account("http://sandbox.invalid").businesses
+
 
 def service(**fields):
     return call("find_service", **{"then": "propose", **fields})
@@ -87,7 +89,7 @@ async def test_a_service_that_a_named_seller_lacks_gets_what_it_has(ana):
 
 
 async def test_one_seller_that_fails_does_not_lose_the_others_times(tmp_path):
-    salon, _ = account.sandbox_account("").businesses
+    salon, _ = SELLERS
     working = salon.model_dump() | {"access_token": "sandbox-salon-token"}
     broken = working | {"name": "Locked Out", "location_id": "L_OTHER", "access_token": "revoked"}
     table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [broken, working]}
@@ -119,7 +121,7 @@ async def test_a_token_that_dies_early_is_renewed_before_the_booking_is_sent(rig
 
 
 async def test_a_refresh_token_that_square_refuses_is_named_as_the_cause(tmp_path):
-    plumber = account.sandbox_account("").businesses[1].model_dump() | {"refresh_token": "withdrawn"}
+    plumber = SELLERS[1].model_dump() | {"refresh_token": "withdrawn"}
     app = {"client_id": "sandbox", "client_secret": "sandbox-secret"}
     table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [plumber], **app}
     async with Rig(tmp_path / "home", providers={"square": table}) as rig:
@@ -277,7 +279,7 @@ def test_minor_units_follow_the_currency():
     [([], "businesses"), ([None], "a refresh_token or an access_token"), (["a-token"], "client_id and client_secret")],
 )
 def test_an_account_that_can_reach_no_seller_is_refused(tokens, cause):
-    plumber = account.sandbox_account("").businesses[1].model_dump()
+    plumber = SELLERS[1].model_dump()
     table = {"mode": "live", "businesses": [plumber | {"refresh_token": token} for token in tokens]}
     with pytest.raises(SettingsError, match=cause):
         validated(account.SquareAccount, table, within="providers.square")

@@ -21,6 +21,7 @@ from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials, UserGrant
 from sayso.kit.offers import Booking, Lookup, Need, Offer, Offers, Refund, Stage, Term
+from sayso.kit.urls import BaseUrl
 from sayso.kit.values import Occasion, Part, Passport, Payment, Person, Place, Value, When, Window
 from sayso.kit.watching import Disposition, ForgedError, Phase, Signal, Webhook
 
@@ -29,6 +30,7 @@ __all__ = [
     "ActionClass",
     "Adapter",
     "Attempt",
+    "BaseUrl",
     "Booking",
     "Business",
     "Call",

@@ -2,7 +2,6 @@
 
 import re
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, SecretStr
 
@@ -18,12 +17,4 @@ def shaped(pattern: str, description: str) -> AfterValidator:
     return AfterValidator(checked)
 
 
-def _base(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.query or parts.fragment:
-        raise ValueError("must be an http:// or https:// address")
-    return url.rstrip("/")
-
-
-BaseUrl = Annotated[str, AfterValidator(_base)]
 Secret = Annotated[SecretStr, shaped(r"[!-~]+", "printable ASCII, without spaces")]

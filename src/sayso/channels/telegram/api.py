@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import Field, SecretStr
 
-from sayso.channels.chats.settings import BaseUrl, shaped
+from sayso.channels.chats.settings import shaped
 from sayso.channels.chats.wire import CALL_SECONDS, CallError, Wire, answer_to, read
 from sayso.core.text import one_line
-from sayso.kit import Frozen
+from sayso.kit import BaseUrl, Frozen
 
 _TOKEN_IN_A_URL = re.compile(r"/bot[0-9]+:[\w-]+")
 _LONGEST_WAIT_SECONDS = 86_400

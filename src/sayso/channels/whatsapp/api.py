@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import BeforeValidator
 
-from sayso.channels.chats.settings import BaseUrl, Secret, shaped
+from sayso.channels.chats.settings import Secret, shaped
 from sayso.channels.chats.wire import CALL_SECONDS, CallError, Wire, answer_to, read
-from sayso.kit import Frozen
+from sayso.kit import BaseUrl, Frozen
 
 CHANNEL = "whatsapp"
 WINDOW_CLOSED = 131047

@@ -7,7 +7,20 @@ from urllib.parse import quote
 import msgspec
 from pydantic import PositiveInt, SecretStr, model_validator
 
-from sayso.kit import Account, Call, Failure, Grant, Mode, ProviderError, Refusal, Request, Response, Signal, Webhook
+from sayso.kit import (
+    Account,
+    BaseUrl,
+    Call,
+    Failure,
+    Grant,
+    Mode,
+    ProviderError,
+    Refusal,
+    Request,
+    Response,
+    Signal,
+    Webhook,
+)
 from sayso.providers.shared.errors import BY_STATUS
 
 T = TypeVar("T")
@@ -43,7 +56,7 @@ class DuffelAccount(Account):
     """Bookings are paid from the account's balance, so a payment's id is only a name for that."""
 
     api_key: SecretStr
-    url: str = "https://api.duffel.com"
+    url: BaseUrl = "https://api.duffel.com"
     reads_per_hour: PositiveInt | None = 3600
 
     @model_validator(mode="before")

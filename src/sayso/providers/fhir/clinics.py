@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import Annotated, Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, model_validator
 
-from sayso.kit import Account, Business, Call, Failure, Mode, Refusal
+from sayso.kit import Account, BaseUrl, Business, Call, Failure, Mode, Refusal
 
 ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9.-]{0,63}"
 
@@ -18,18 +18,13 @@ class Style(StrEnum):
 
 
 class Clinic(Business):
-    url: str = Field(pattern=r"^https?://[^\s?#@]+$")
+    url: BaseUrl
     token: SecretStr
     style: Style
     schedules: tuple[Annotated[str, Field(pattern=f"^{ID_PATTERN}$")], ...] = ()
     """The ids of those that may be booked. With none, all may."""
     sparse: bool = False
     """Its server refuses `Slot.identifier` and `Patient.contact`."""
-
-    @field_validator("url")
-    @classmethod
-    def _without_a_last_slash(cls, url: str) -> str:
-        return url.rstrip("/")
 
 
 class FhirAccount(Account):

@@ -9,6 +9,7 @@ from pydantic import PositiveInt, SecretStr, model_validator
 
 from sayso.kit import (
     Account,
+    BaseUrl,
     Call,
     ClientCredentials,
     Failure,
@@ -38,7 +39,7 @@ _checked = partial(checked, code="error", message="error_description", failures=
 class LyftAccount(Account):
     client_id: str
     client_secret: SecretStr
-    url: str = "https://api.lyft.com"
+    url: BaseUrl = "https://api.lyft.com"
     payments: tuple[Grant, ...] = (Grant(id="own", label="The card on your Lyft account", users=("*",)),)
     reads_per_hour: PositiveInt | None = 1800  # Lyft publishes no figure
 

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from sayso.kit import Account, Business, Call, Failure, Mode, Refusal
+from sayso.kit import Account, BaseUrl, Business, Call, Failure, Mode, Refusal
 
 _HOSTS = {Mode.LIVE: "https://connect.squareup.com", Mode.TEST: "https://connect.squareupsandbox.com"}
 
@@ -28,7 +28,7 @@ class SquareAccount(Account):
     businesses: tuple[Seller, ...] = Field(min_length=1)
     client_id: str | None = None
     client_secret: SecretStr | None = None
-    url: str | None = None
+    url: BaseUrl | None = None
     """In place of Square's own host."""
 
     @model_validator(mode="after")

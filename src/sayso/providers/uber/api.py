@@ -10,6 +10,7 @@ from pydantic import PositiveInt, SecretStr, model_validator
 from sayso.domains.ride import PAYMENT
 from sayso.kit import (
     Account,
+    BaseUrl,
     Call,
     ClientCredentials,
     Failure,
@@ -44,7 +45,7 @@ class UberAccount(Account):
     client_id: str
     client_secret: SecretStr
     reads_per_hour: PositiveInt | None = 200
-    url: str | None = None
+    url: BaseUrl | None = None
     """One host for both the API and its tokens, in place of Uber's own."""
     sandbox_run: str | None = None
     """The run id that Uber's own test environment asks for."""

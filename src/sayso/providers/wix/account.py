@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from sayso.kit import Account, Business, Call, Failure, Mode, Money, Refusal
+from sayso.kit import Account, BaseUrl, Business, Call, Failure, Mode, Money, Refusal
 
 _NEW_YORK = "America/New_York"
 _SAMPLES = (
@@ -34,7 +34,7 @@ class WixAccount(Account):
     client_id: str
     client_secret: SecretStr
     businesses: tuple[Restaurant, ...] = Field(min_length=1)
-    url: str = "https://www.wixapis.com"
+    url: BaseUrl = "https://www.wixapis.com"
 
     @model_validator(mode="after")
     def _tells_them_apart(self) -> Self:
