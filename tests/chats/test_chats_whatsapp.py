@@ -131,13 +131,24 @@ async def test_with_no_template_news_waits_a_week_and_is_then_logged_as_untold(t
         assert (chat.api.templates, chat.api.late_failures) == ([], [])
 
 
-async def test_a_card_that_fails_late_is_logged_once_as_untold_and_cannot_be_confirmed(chat):
+@pytest.mark.parametrize("code", [130429, 131016])
+async def test_news_that_fails_late_for_a_passing_reason_is_sent_once_more(chat, code):
+    [first] = await chat.shown(ANA, "Your flight is cancelled")
+    await chat.push(*[chat.api.failure(ANA, first.raw, code)] * 2)
+    await chat.delivered(ANA)
+    await chat.push(chat.api.failure(ANA, chat.api.screens[ANA][-1].raw, code))
+    await chat.delivered(ANA)
+    assert sum("Your flight is cancelled" in text for text in chat.texts(ANA)) == 2
+
+
+@pytest.mark.parametrize("code", [131026, 131016])
+async def test_a_card_that_fails_late_is_logged_once_as_untold_and_cannot_be_confirmed(chat, code):
     card = await chat.say(ANA, "Get me home", HOME)
     await chat.join(BEN)
     await chat.say(BEN, "Get me home", HOME)
-    await chat.push(*[chat.api.failure(person, card.raw, 131026) for person in (ANA, ANA, BEN)])
+    await chat.push(*[chat.api.failure(person, card.raw, code) for person in (ANA, ANA, BEN)])
     [untold] = chat.facts(ANA, "message.undelivered")
-    assert ("131026" in untold.reason, chat.facts(BEN, "message.undelivered")) == (True, [])
+    assert (str(code) in untold.reason, chat.facts(BEN, "message.undelivered")) == (True, [])
     await chat.tap(ANA, card)
     assert await chat.rig.writes() == []
 

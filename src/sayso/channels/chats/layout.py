@@ -39,9 +39,13 @@ def shortened(label: str, limit: int) -> str:
 
 def dated(message: Message, at: datetime, zone: str) -> Message:
     """For one that comes late, in which "in 4 minutes" would mislead."""
-    if message.body.startswith(_DELAYED):
+    if is_dated(message):
         return message
     return message.but(body=f"{_DELAYED} {describe_time(at, zone)}:\n{message.body}".rstrip())
+
+
+def is_dated(message: Message) -> bool:
+    return message.body.startswith(_DELAYED)
 
 
 def _pieces(text: str, limit: int) -> list[str]:

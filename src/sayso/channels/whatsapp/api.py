@@ -13,11 +13,14 @@ from sayso.kit import BaseUrl, Frozen
 CHANNEL = "whatsapp"
 WINDOW_CLOSED = 131047
 BAD_TOKEN = (0, 190)
+_THROTTLED = (4, 80007, 130429, 131056)
+_METAS_FAULT = (1, 2, 131000, 131016, 131057)
+MOMENTARY = _THROTTLED + _METAS_FAULT
 
 # These pass by themselves, or once the operator has acted, so the message waits. Any other is final.
 _PASSING = {
-    **dict.fromkeys((4, 80007, 130429, 131056), "too many messages"),
-    **dict.fromkeys((1, 2, 131000, 131016, 131057), "a fault at Meta"),
+    **dict.fromkeys(_THROTTLED, "too many messages"),
+    **dict.fromkeys(_METAS_FAULT, "a fault at Meta"),
     **dict.fromkeys(BAD_TOKEN, "the access token is not accepted"),
     10: "the token lacks a permission",
     **dict.fromkeys((368, 131031, 131048), "Meta has restricted the account"),

@@ -5,7 +5,7 @@ import logging
 import re
 
 from sayso.channels.chats import layout
-from sayso.channels.whatsapp.api import WINDOW_CLOSED, Number, describe
+from sayso.channels.whatsapp.api import MOMENTARY, WINDOW_CLOSED, Number, describe
 from sayso.channels.whatsapp.events import Failure
 from sayso.channels.whatsapp.window import Window
 from sayso.core import entries as facts
@@ -43,7 +43,9 @@ def take(world: World, number: Number, user: str, failure: Failure) -> None:
                 return
             tx.append(facts.NotTold(message=seq, reason=reason))
             card = sent.message.confirm
-            if closed:
+            # The copy is dated, so there is only one more try.
+            worth_a_retry = failure.code in MOMENTARY and not card and not layout.is_dated(sent.message)
+            if closed or worth_a_retry:
                 again = layout.dated(sent.message, entry.at, tx.state.chat.local_zone)
                 tx.append(facts.Sent(message=again, prompted=False))
             elif card and (step := tx.state.step(card.step)) and step.proposal and step.proposal.id == card.proposal:
