@@ -1,6 +1,7 @@
 """What is particular to Telegram."""
 
 import logging
+from dataclasses import replace
 
 import pytest
 
@@ -95,6 +96,12 @@ async def test_the_token_reaches_no_log_and_no_error(chat, caplog):
     [untold] = chat.facts(ANA, "message.undelivered")
     assert "HTTP Request" in caplog.text
     assert TOKEN[5:] not in f"{caplog.text} {untold.reason} {error.value} {telegram.Bot(token=TOKEN)!r}"
+
+
+@pytest.mark.parametrize(("port", "is_fine"), [("", True), (":8443", True), (":8800", False)])
+async def test_the_check_knows_which_ports_telegram_will_call(chat, port, is_fine):
+    world = replace(chat.rig.app.world, public_url=f"https://sayso.example{port}")
+    assert (await telegram.check(world, telegram.Bot(**chat.table | {"webhook_secret": SECRET})) is None) == is_fine
 
 
 async def test_the_check_says_what_is_wrong_and_how_to_fix_it(rig, chat):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from urllib.parse import urlsplit
 
 from sayso.channels.chats.courier import Courier
 from sayso.channels.chats.wire import CallError
@@ -12,6 +13,8 @@ from sayso.channels.telegram.sending import Telegram
 from sayso.scaffold.world import World
 
 __all__ = ["Bot", "check", "service"]
+
+_WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
 def service(world: World, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
@@ -29,6 +32,10 @@ async def check(world: World, settings: Bot) -> str | None:
         if error.code in (401, 404):
             return "Telegram does not accept channels.telegram.token: copy it again from @BotFather."
         return f"{error}: check the network, and channels.telegram.url."
-    if settings.webhook_secret and not (world.public_url or "").startswith("https://"):
-        return "Telegram's webhook needs an https:// public_url: set one, or remove webhook_secret to poll instead."
+    public = urlsplit(world.public_url or "")
+    if settings.webhook_secret and not (public.scheme == "https" and public.port in _WEBHOOK_PORTS):
+        return (
+            "Telegram's webhook needs an https:// public_url on port 443, 80, 88 or 8443:"
+            " set one, or remove webhook_secret to poll instead."
+        )
     return None
