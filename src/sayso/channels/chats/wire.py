@@ -10,6 +10,7 @@ import httpx2
 from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError
 
 from sayso.channels.bodies import BodyError
+from sayso.channels.nesting import is_deeper
 
 CALL_SECONDS = 20
 _DEEPEST = 32
@@ -60,18 +61,10 @@ def object_in(body: bytes) -> dict[str, Any]:
         parsed = json.loads(body)
     except (ValueError, RecursionError):
         parsed = None
-    if not isinstance(parsed, dict) or _is_too_deep(parsed):
+    if not isinstance(parsed, dict) or is_deeper(parsed, _DEEPEST):
         raise BodyError(400, f"The body is not a JSON object of at most {_DEEPEST} levels.")
     return parsed
 
 
 def matches(given: str | None, secret: SecretStr) -> bool:
     return hmac.compare_digest((given or "").encode(errors="replace"), secret.get_secret_value().encode())
-
-
-def _is_too_deep(parsed: dict[str, Any]) -> bool:
-    level: list[Any] = [parsed]
-    for _ in range(_DEEPEST):
-        inside = (item for outer in level for item in (outer.values() if isinstance(outer, dict) else outer))
-        level = [item for item in inside if isinstance(item, dict | list)]
-    return bool(level)

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from sayso.agent.reasoner import Tool
 from sayso.agent.tools import Result
 from sayso.channels.mcp import standing
+from sayso.channels.nesting import is_deeper
 from sayso.core.entries import HostCalled, ToolCall
 from sayso.core.text import storable
 from sayso.scaffold import hosts, line
@@ -62,16 +63,9 @@ def _fault_in(tools: Sequence[Tool], name: str, arguments: dict[str, JsonValue])
         return f"There is no tool {name[:60]!r}, and only the user can confirm. The tools: {', '.join(names)}."
     if name == STATUS.name and arguments:
         return "status takes no arguments."
-    if _is_deeper(arguments, _DEEPEST_ARGUMENTS):
+    if is_deeper(arguments, _DEEPEST_ARGUMENTS):
         return "The arguments are nested too deeply."
     text = json.dumps(arguments, ensure_ascii=False)
     if len(text) > line.LONGEST_MESSAGE:
         return f"The arguments have {len(text):,} characters, and the limit is {line.LONGEST_MESSAGE:,}."
     return None if storable(text) == text else "The arguments are not valid Unicode."
-
-
-def _is_deeper(value: JsonValue, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    parts = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(part, levels - 1) for part in parts)
