@@ -29,6 +29,11 @@ async def test_a_postcode_is_not_an_exact_spot_and_a_bus_stop_is(kind, key, exac
     assert place.exact == exact
 
 
+async def test_a_place_with_no_part_of_an_address_is_left_out():
+    features = [{"geometry": {"coordinates": [13.4, 52.5]}, "properties": parts} for parts in ({}, {"name": "X"})]
+    assert [place.address for place in await geocode(httpx2.Response(200, json={"features": features}))] == ["X"]
+
+
 @pytest.mark.parametrize("response", [httpx2.Response(429), httpx2.Response(200, json={"features": [{}]})])
 async def test_a_geocoder_that_fails_is_not_taken_for_one_that_found_nothing(response):
     with pytest.raises(ProviderError):

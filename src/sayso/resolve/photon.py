@@ -26,9 +26,10 @@ class Photon:
         if not response.ok:
             raise ProviderError(Failure.OUTAGE, f"it answered HTTP {response.status}")
         try:
-            return [self._place(feature) for feature in response.json()["features"]]
+            places = [self._place(feature) for feature in response.json()["features"]]
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ProviderError(Failure.UNREADABLE, "its answer could not be read") from error
+        return [place for place in places if place.address]  # nobody can check a blank on a card
 
     def _place(self, feature: dict[str, Any]) -> Place:
         longitude, latitude = feature["geometry"]["coordinates"][:2]
