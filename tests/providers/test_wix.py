@@ -67,6 +67,13 @@ async def test_the_currency_and_the_clock_are_the_restaurants(ana):
     assert (card["Price"].text, card["time"].text.endswith("pm BST")) == ("£0.00", True)
 
 
+async def test_a_card_says_so_if_the_hour_was_not_read_on_the_restaurants_clock(ana):
+    card = await ana.say("grill", table(time="Saturday at 7", party=2, restaurant="Tall Tale Grill"))
+    assert "7:00 pm EDT is Sat 13 Jun, 6:00 pm CDT there" in card.text
+    card = await ana.say("it's in Chicago", table(step=ana.step.id, near="Chicago"))
+    assert (rows(card)["time"].text, "Another time zone" in card.text) == ("Sat 13 Jun, 7:00 pm CDT", False)
+
+
 async def test_a_date_that_reads_two_ways_is_spelled_out_and_marked(ana):
     listed = await ana.say("Table for two next Friday at half 7", table(time="next Friday at half 7", party=2))
     when = rows(await ana.press(listed.actions[0]))["time"]

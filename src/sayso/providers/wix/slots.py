@@ -1,6 +1,7 @@
 """Free tables, as offers. Nothing is held to make one."""
 
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from sayso.domains.nearby import NEAR
 from sayso.domains.table import CUISINE, GUEST, PARTY, RESTAURANT, TIME
@@ -80,7 +81,7 @@ def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> 
         price=Price.exactly(Money.of(0, restaurant.currency)),
         cancellation=terms.cancellation(start, call.now, restaurant.timezone),
         terms=(*[BY_HAND] * by_hand, *terms.terms),
-        notes=(_THE_MEAL,),
+        notes=(*_other_clock(call, restaurant), _THE_MEAL),
         summary=_in_brief(restaurant, "on request" * by_hand, fee),
         needs={GUEST.name: Need(parts=terms.parts)},
         itinerary=(restaurant.visit(start, timedelta(minutes=slot["duration"]), invented=invented),),
@@ -105,8 +106,21 @@ def _hand_off(call: WixCall, restaurant: Restaurant, why: str, nearest: datetime
     )
 
 
+def _other_clock(call: WixCall, restaurant: Restaurant) -> tuple[Term, ...]:
+    """The hour was read before the restaurant was known, so it is the user's unless they named the town."""
+    asked = call.values[TIME]
+    if asked.at is None or _clock(asked.at, asked.zone) == _clock(asked.at, restaurant.timezone):
+        return ()
+    both = f"{asked} is {describe_time(asked.at, restaurant.timezone)} there"
+    return (Term(label="Another time zone", text=f"{both}. To go by its clock, say which town it is in"),)
+
+
 def _in_brief(restaurant: Restaurant, *remarks: str) -> str:
     return " · ".join(filter(None, (", ".join(restaurant.kinds).title(), restaurant.address, *remarks)))
+
+
+def _clock(moment: datetime, zone: str) -> time:
+    return moment.astimezone(ZoneInfo(zone)).time()
 
 
 def _start(slot: Json) -> datetime:
