@@ -1,8 +1,13 @@
-"""Everything the author of a domain or an adapter needs, and all that they may import from Sayso."""
+"""Everything the author of a domain or an adapter needs, and all that they may import from Sayso.
+
+Only what `__all__` names is public. The few names imported `as` themselves are for the rest of Sayso.
+"""
 
 from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation
-from sayso.kit.call import Attempt, Call, Http, Request, Response, Vault
-from sayso.kit.clock import describe_clock, describe_day, describe_time
+from sayso.kit.call import Attempt, Call, Http, Request, Response
+from sayso.kit.call import Vault as Vault
+from sayso.kit.clock import describe_clock, describe_time
+from sayso.kit.clock import describe_day as describe_day
 from sayso.kit.directory import Business, ask_each, matching
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal
@@ -22,7 +27,9 @@ from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials, UserGrant
 from sayso.kit.offers import Booking, Lookup, Need, Offer, Offers, Refund, Stage, Term
 from sayso.kit.urls import BaseUrl
-from sayso.kit.values import Occasion, Part, Passport, Payment, Person, Place, Value, When, Window
+from sayso.kit.values import Occasion, Part, Payment, Person, Place, When, Window
+from sayso.kit.values import Passport as Passport
+from sayso.kit.values import Value as Value
 from sayso.kit.watching import Disposition, ForgedError, Phase, Signal, Webhook
 
 __all__ = [
@@ -55,7 +62,6 @@ __all__ = [
     "Offer",
     "Offers",
     "Part",
-    "Passport",
     "Payment",
     "PaymentField",
     "Person",
@@ -75,16 +81,13 @@ __all__ = [
     "TextField",
     "TimeField",
     "UserGrant",
-    "Value",
     "Values",
-    "Vault",
     "Webhook",
     "When",
     "Window",
     "WindowField",
     "ask_each",
     "describe_clock",
-    "describe_day",
     "describe_time",
     "matching",
 ]
