@@ -106,7 +106,7 @@ def _writable(call: Call, seller: Seller, version: int | None) -> Visit:
     if version not in (None, _version(visit)):
         raise Refusal(409, "CONFLICT", "The booking has changed since that version.")
     if visit.stage is not Stage.CONFIRMED or visit.place.starts_at <= call.now:
-        raise Refusal(400, "BAD_REQUEST", "Only an accepted booking that has not started can be changed or cancelled.")
+        raise Refusal(400, "BAD_REQUEST", "Only an accepted booking that has not started can be cancelled.")
     return visit
 
 
