@@ -17,7 +17,8 @@ from sayso.channels.racing import first_of
 from sayso.core import messages as internal
 from sayso.scaffold.line import BadMessageError, Line, TakenOverError
 from sayso.service.runner import Runner
-from sayso.service.settings import SettingsError, load_settings
+from sayso.service.settings import load_settings
+from sayso.service.validating import SettingsError
 from sayso.service.wiring import open_app
 from sayso.store import Store, StoreError
 
@@ -115,7 +116,7 @@ class Sayso:
     """Use it in `async with`. While it is open, it answers messages and watches bookings."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None) -> None:
-        """Settings come from the environment and `sayso.toml`. `home` stands in for SAYSO_HOME, the data folder."""
+        """Settings are read as the commands read them. `home` stands in for SAYSO_HOME, the data folder."""
         self._overrides = {} if home is None else {"SAYSO_HOME": os.fspath(home)}
         self._opened: _Opened | None = None
         self._stack = AsyncExitStack()

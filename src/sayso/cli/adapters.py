@@ -11,7 +11,7 @@ from sayso.cli.printing import show
 from sayso.cli.process import CommandError
 from sayso.core.text import one_line
 from sayso.service.providers import IN_PROCESS_SANDBOX, PlugIn, plug_ins, providers_for
-from sayso.service.settings import suggestion
+from sayso.service.validating import suggestion
 
 
 def show_installed() -> None:

@@ -3,20 +3,21 @@
 from contextlib import closing
 
 from sayso.cli import tables
-from sayso.cli.environment import read_settings
+from sayso.cli.environment import address_file, read_settings
 from sayso.cli.process import DEFAULT_PORT, DEFAULT_USER, CommandError
 from sayso.cli.reading import existing_store, store_holding
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Admitted
 from sayso.scaffold import access
-from sayso.service.settings import Settings, validated
+from sayso.service.settings import Settings
+from sayso.service.validating import validated
 from sayso.store import Store
 
 
 def add(user: str, timezone: str | None) -> None:
     settings = read_settings()
     if timezone:
-        settings = validated(Settings, {"home": settings.home, "timezone": timezone}, called={"timezone": "--timezone"})
+        settings = validated(Settings, dict(settings, timezone=timezone), called={"timezone": "--timezone"})
     with closing(settings.open_store()) as store:
         if user in store.users():
             raise CommandError(f"There is already a user named {user}.")
@@ -33,7 +34,7 @@ def invite(user: str) -> None:
         code = access.invite(store, user, local=user == DEFAULT_USER and chat.welcome is None)
         limit = _limit_of(store.state(user).chat, settings)
     print(f"This lets {user} in on one channel, once, within {access.INVITATION_LIFE.days} days. Give it only to them.")
-    print(f"  Web: {settings.public_url or f'http://127.0.0.1:{DEFAULT_PORT}'}/join/{code}")
+    print(f"  Web: {_web_link(settings, code)}")
     for channel in settings.channels:
         print(f"  {channel.title()}: send the bot {code}")
     print(f"Their limit: {limit}. To change it: sayso user limit {user} AMOUNT")
@@ -62,6 +63,13 @@ def list_users() -> None:
         tables.print_rows(("User", "Status", "Now on", "Holds", "Limit"), rows)
     else:
         print("There are no users yet. Add one with: sayso user add NAME")
+
+
+def _web_link(settings: Settings, code: str) -> str:
+    try:
+        return f"{settings.public_url or address_file(settings).read_text(encoding='utf-8')}/join/{code}"
+    except FileNotFoundError:
+        return f"http://127.0.0.1:{DEFAULT_PORT}/join/{code} (once `sayso serve` runs, if that is its port)"
 
 
 def _row(store: Store, user: str, settings: Settings) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
 from sayso.core.text import one_line
 from sayso.service.doctor import Finding, examine
-from sayso.service.settings import SettingsError
+from sayso.service.validating import SettingsError
 from sayso.service.wiring import open_app
 from sayso.store import StoreError
 
@@ -26,7 +26,6 @@ async def _findings() -> list[Finding]:
     try:
         settings = read_settings()
         async with open_app(settings) as app:
-            report(Finding("ok", "settings", f"The data folder is {settings.home}."))
             async for finding in examine(app, settings):
                 report(finding)
     except (SettingsError, StoreError) as error:

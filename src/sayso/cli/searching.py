@@ -13,7 +13,7 @@ from sayso.cli.environment import events_file, read_settings
 from sayso.cli.process import CommandError, warn
 from sayso.flights import FileEventStore, SearchFailure, duffel_source, run_availability_search
 from sayso.flights.sources import Source
-from sayso.service.settings import Settings, validated
+from sayso.service.settings import Settings
 
 _SANDBOX_KEY = "duffel_test_sandbox"
 _SANDBOX_NOTICE = "There is no Duffel key, so this searches the sandbox, whose flights are made up."
@@ -48,12 +48,15 @@ def passengers(adults: int, child_ages: list[int]) -> list[dict[str, object]]:
 def _own_source(settings: Settings) -> Source | None:
     if key := os.environ.get("DUFFEL_API_KEY", "").strip():
         return duffel_source(key)
+    if not settings.providers:
+        return None
+    from sayso.service.providers import IN_PROCESS_SANDBOX, plug_ins, providers_for, usable  # slow to import
+
+    found = plug_ins()
+    accounts = {it.adapter.name: it.account for it in providers_for(settings, usable(found), IN_PROCESS_SANDBOX, found)}
     if "duffel" not in settings.providers:
         return None
-    from sayso.service.providers import installed_adapters  # slow to import
-
-    adapter = next(adapter for adapter in installed_adapters() if adapter.name == "duffel")
-    account: Any = validated(adapter.account, settings.providers["duffel"], within="providers.duffel")
+    account: Any = accounts["duffel"]
     return duffel_source(account.api_key.get_secret_value(), base_url=account.url)
 
 

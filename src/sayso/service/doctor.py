@@ -1,9 +1,11 @@
 """Checks each thing that Sayso needs, and says how to put it right. It only reads from providers."""
 
 import asyncio
+import os
 import stat
 from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sayso.agent.reasoner import Prompt, ReasonerError, Tool
@@ -12,11 +14,11 @@ from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
 from sayso.scaffold.situation import Situation, UserView
 from sayso.scaffold.wire import Shelf, Wire, secrets_in
 from sayso.scaffold.world import Provider, World
-from sayso.service.channels import check_names
-from sayso.service.settings import Settings, validated
+from sayso.service.settings import Settings, table_as
 from sayso.service.wiring import App
 
 _PATIENCE_SECONDS = 20
+_SETTINGS_FILES = ("sayso.toml", ".env")
 _PING = Tool("ping", "Call this.", {"type": "object", "properties": {}})
 
 
@@ -27,9 +29,9 @@ class Finding(NamedTuple):
 
 
 async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
-    for finding in _database(app.world, settings):
+    for finding in (*_settings(settings.home), *_database(app.world, settings)):
         yield finding
-    yield await _model(app)
+    yield await _model(app, settings)
     for name in dict.fromkeys(provider.adapter.name for provider in app.world.providers):
         provider = app.world.named(name)[0]
         yield await _provider(app.world, provider)
@@ -40,27 +42,39 @@ async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
         yield finding
 
 
+def _settings(home: Path) -> Iterator[Finding]:
+    found = " and ".join(name for name in _SETTINGS_FILES if (home / name).exists())
+    yield Finding("ok", "settings", f"The data folder is {home}, with {found or 'no sayso.toml'}.")
+    for name in _SETTINGS_FILES:
+        # Notepad adds .txt, and other programs read the working folder.
+        for stray in (home / f"{name}.txt", Path(name)):
+            if os.access(stray, os.R_OK) and stray.resolve() != (home / name).resolve():
+                yield Finding("note", "settings", f"{stray.absolute()} is not read, as it is not {home / name}.")
+
+
 def _database(world: World, settings: Settings) -> Iterator[Finding]:
     world.store.secrets.put("doctor", "was here", world.clock())
     users = world.store.users()
     for user in users[:1]:
         world.store.state(user)  # proves the key
     yield Finding("ok", "database", f"It can be read and written, and has {len(users)} user{'s' * (len(users) != 1)}.")
-    for path in (settings.home / "sayso.key", settings.home / "sayso.toml"):
+    for path in (settings.home / name for name in ("sayso.key", *_SETTINGS_FILES)):
         if path.exists() and all(it.stat().st_mode & stat.S_IRWXO for it in (path, path.parent)):
             yield Finding("note", "database", f"Anyone on this machine can read {path}: chmod 600 it.")
     if count := len(world.store.agenda.unresolved()):
         yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
 
 
-async def _model(app: App) -> Finding:
+async def _model(app: App, settings: Settings) -> Finding:
     if (model := app.agent.model) is None:
         return Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")
     situation = Situation(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
     try:
         thought = await model.think(Prompt("Call the ping tool.", (_PING,), situation, "Ping."))
     except ReasonerError as error:
-        return Finding("FAIL", "model", f"{model.name} {error}. Check SAYSO_MODEL, SAYSO_MODEL_URL and its key.")
+        own_server = "model, model_key and model_url, which for most servers ends in /v1"
+        fix = own_server if settings.model_url else "model, its provider's key, and the network"
+        return Finding("FAIL", "model", f"{model.name} {error}. Check {fix}.")
     if not thought.calls:
         return Finding("FAIL", "model", f"{model.name} answered without calling a tool. Choose a model that can.")
     return Finding("ok", "model", f"{model.name} answers, and calls tools.")
@@ -118,12 +132,11 @@ async def _geocoder(world: World) -> Finding:
 
 
 async def _channels(world: World, settings: Settings) -> AsyncIterator[Finding]:
-    check_names(settings)
     for name, table in settings.channels.items():
         if name == "telegram":
-            problem = await telegram.check(world, validated(telegram.Bot, table, within="channels.telegram"))
+            problem = await telegram.check(world, table_as(telegram.Bot, table, "channels.telegram"))
         else:
-            problem = await whatsapp.check(world, validated(whatsapp.Number, table, within="channels.whatsapp"))
+            problem = await whatsapp.check(world, table_as(whatsapp.Number, table, "channels.whatsapp"))
         yield Finding("FAIL", name, problem) if problem else Finding("ok", name, "It accepts our credentials.")
     if world.public_url and not world.public_url.startswith("https://"):
         yield Finding("note", "web", "SAYSO_PUBLIC_URL is not https, so sign-ins can be read on the way.")

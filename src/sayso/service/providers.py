@@ -11,7 +11,8 @@ from sayso.agent.arguments import Find
 from sayso.core.proposal import BOOK
 from sayso.kit import Account, ActionClass, Adapter, Mode, Mutation, WindowField
 from sayso.scaffold.world import Provider
-from sayso.service.settings import Settings, SettingsError, suggestion, validated
+from sayso.service.settings import Settings, table_as
+from sayso.service.validating import SettingsError, suggestion
 
 IN_PROCESS_SANDBOX = "http://sandbox.invalid"
 
@@ -75,7 +76,7 @@ def providers_for(
     for adapter in sorted(adapters, key=lambda adapter: adapter.rank):
         if adapter.name in settings.providers:
             table = settings.providers[adapter.name]
-            yield Provider(adapter, validated(adapter.account, table, within=f"providers.{adapter.name}"))
+            yield Provider(adapter, table_as(adapter.account, table, f"providers.{adapter.name}"))
         elif adapter.sandbox and (not settings.providers or adapter.name in settings.keep_sandbox):
             yield Provider(adapter, adapter.sandbox(base_url(adapter, sandbox_url)))
 

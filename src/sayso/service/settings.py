@@ -1,8 +1,8 @@
-"""Settings, from `sayso.toml` in the data folder, with the environment taking precedence."""
+"""Settings, from the environment, then `.env` and then `sayso.toml`, both in the data folder."""
 
+import logging
 import os
-import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from difflib import get_close_matches
@@ -12,22 +12,27 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, model_validator
 
 from sayso.kit import Frozen, Money
 from sayso.resolve.amounts import read_amount
+from sayso.service.handwritten import UnreadableError, read_env, read_toml
+from sayso.service.validating import SettingsError, suggestion, validated
 
 if TYPE_CHECKING:
     from sayso.store import Store
 
 M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
+CHANNELS = ("telegram", "whatsapp")
 _ONLY_IN_THE_FILE = ("providers", "keep_sandbox", "channels")
+_PREFIX = "SAYSO_"
+_KEYS = tuple(f"{it}_API_KEY" for it in ("ANTHROPIC", "OPENAI", "GOOGLE", "GROQ", "MISTRAL", "DUFFEL"))
+_A_SLIP_AWAY = 0.88  # by difflib's ratio: SASYO_MODEL is, and another program's DATABASE_URL is not
 
-
-class SettingsError(Exception):
-    """The message names the setting and what is wrong with it."""
+logger = logging.getLogger(__name__)
 
 
 def _web_address(url: str) -> str:
@@ -84,6 +89,9 @@ class Settings(Frozen):
             raise ValueError("SAYSO_MODEL_URL is set, but SAYSO_MODEL does not say which model to ask for")
         if self.model and not self.model_url and ":" not in self.model:
             raise ValueError(f"SAYSO_MODEL is {self.model!r}: write provider:name, or set SAYSO_MODEL_URL too")
+        if unknown := [name for name in self.channels if name not in CHANNELS]:
+            advice = suggestion(unknown[0], CHANNELS) or f" There are {' and '.join(CHANNELS)}."
+            raise SettingsError(f"sayso.toml names the channel {unknown[0]!r}, which does not exist.{advice}")
         return self
 
     def open_store(self, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> "Store":
@@ -101,46 +109,57 @@ class Settings(Frozen):
             return "UTC"
 
 
-VARIABLES = {f"SAYSO_{name.upper()}": name for name in Settings.model_fields if name not in _ONLY_IN_THE_FILE}
+VARIABLES = {_PREFIX + name.upper(): name for name in Settings.model_fields if name not in _ONLY_IN_THE_FILE}
 
 
 def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
-    given = {variable: value for variable in VARIABLES if (value := environment.get(variable, "").strip())}
-    overrides = {VARIABLES[variable]: value for variable, value in given.items()}
-    home = Path(overrides.get("home") or platformdirs.user_data_path("sayso")).expanduser()
-    variables = {VARIABLES[variable]: variable for variable in given}
-    return validated(Settings, _read_file(home / "sayso.toml") | overrides | {"home": home}, called=variables)
+    """What `.env` holds for others, such as a model's key, joins this process's environment, where they look for it."""
+    home = Path(environment.get("SAYSO_HOME", "").strip() or platformdirs.user_data_path("sayso")).expanduser()
+    table, saved = _read(home / "sayso.toml", read_toml), _read(home / ".env", read_env)
+    if "home" in table or "SAYSO_HOME" in saved:
+        raise SettingsError("The data folder cannot be set in a file that is found by it: export SAYSO_HOME.")
+
+    called = {}
+    for variables, where in ((saved, " in .env"), (environment, "")):
+        for variable, value in sorted(variables.items()):
+            if name := VARIABLES.get(variable):
+                if value.strip():
+                    table[name], called[name] = value.strip(), variable + where
+            elif why := _why_ignored(variable, is_ours=variables is saved):
+                logger.warning("%s%s %s", variable, where, why)
+            elif not (variables is environment or os.environ.get(variable)):
+                os.environ[variable] = value
+    return validated(Settings, table | {"home": home}, called=called)
 
 
-def validated(model: type[M], data: object, *, within: str = "", called: Mapping[str, str] | None = None) -> M:
-    """Turns the first fault into one sentence. It never quotes the value, which may be a secret."""
+def table_as(model: type[M], table: Mapping[str, Any], within: str) -> M:
+    """A provider's or a channel's table in `sayso.toml`."""
+    return validated(model, table, within=within, outer=Settings.model_fields)
+
+
+def _read(path: Path, read: Callable[[Path], dict[str, T]]) -> dict[str, T]:
     try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        # A misspelt name also makes the real one missing, so it is the better thing to report.
-        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        path, problem = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-        if not path and not within:
-            raise SettingsError(f"{problem}.") from None
-        name = (called or {}).get(path) or f"{'.'.join(filter(None, (within, path)))} in sayso.toml"
-        if fault["type"] == "extra_forbidden":
-            raise SettingsError(f"{name} is not a setting.{suggestion(path, model.model_fields)}") from None
-        raise SettingsError(
-            f"{name} is missing." if fault["type"] == "missing" else f"{name} is wrong: {problem}."
-        ) from None
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    return "".join(f" Did you mean {near}?" for near in get_close_matches(word, list(known), n=1))
-
-
-def _read_file(path: Path) -> dict[str, Any]:
-    try:
-        raw = path.read_bytes()
-        return tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        return read(path)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}.") from None
+    except UnreadableError as error:
+        raise SettingsError(str(error)) from None
+
+
+def _why_ignored(variable: str, *, is_ours: bool) -> str | None:
+    """Nothing, if it may well be another program's."""
+    name = variable.strip().upper()
+    if name.startswith(_PREFIX):
+        name = name.removeprefix(_PREFIX).lower()  # the prefix would make any two names look alike
+        if table := next((it for it in _ONLY_IN_THE_FILE if name.startswith(it.removesuffix("s"))), None):
+            return f"is ignored: set {table} in sayso.toml."
+        meant = [_PREFIX + it.upper() for it in get_close_matches(name, VARIABLES.values(), n=1)]
+    elif is_ours and _PREFIX + name in VARIABLES:
+        meant = [_PREFIX + name]
+    else:
+        meant = get_close_matches(name, [*VARIABLES, *_KEYS * is_ours], n=1, cutoff=_A_SLIP_AWAY)
+        if meant in ([], [variable]):
+            return None
+    return "is not a setting, so it is ignored." + "".join(f" Did you mean {it}?" for it in meant)

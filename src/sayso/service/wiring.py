@@ -24,8 +24,9 @@ from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
 from sayso.scaffold.world import Provider, RateSource, World, random_id
+from sayso.service.models import hosted_model
 from sayso.service.providers import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
-from sayso.service.settings import Settings, SettingsError
+from sayso.service.settings import Settings
 
 Clock = Callable[[], datetime]
 
@@ -63,7 +64,7 @@ async def open_app(
     sandboxed = [provider.account.mode is Mode.SANDBOX for provider in providers]
     only_play = all(sandboxed) and bool(providers or not settings.providers)  # those configured may all be broken
     geocoder = Photon(f"{sandbox_url}/photon", invents=True) if only_play else None
-    model = model or _hosted_model(settings)
+    model = model or hosted_model(settings)
 
     # The pipeline bounds each whole call, so the client bounds only connecting.
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
@@ -107,18 +108,6 @@ def _rate_source(settings: Settings, sandbox_url: str | None) -> RateSource:
     if sandbox_url and not settings.rates_url:
         return RateSource(f"{sandbox_url}/ecb/eurofxref.zip", "the sandbox's made-up rate")
     return RateSource(settings.rates_url or ecb.URL, "the ECB's rate")
-
-
-def _hosted_model(settings: Settings) -> Reasoner | None:
-    if settings.model is None:
-        return None
-    from sayso.agent import hosted
-
-    key = settings.model_key.get_secret_value() if settings.model_key else None
-    try:
-        return hosted.connect(settings.model, settings.model_url, key, settings.model_timeout)
-    except hosted.ModelSetupError as error:
-        raise SettingsError(f"SAYSO_MODEL is {settings.model!r}, which cannot be used. {error}") from None
 
 
 class _InProcessSandbox(httpx2.AsyncBaseTransport):

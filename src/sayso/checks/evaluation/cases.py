@@ -1,7 +1,6 @@
 """A file of cases: what the person says and knows, and what the providers should end up having done."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
@@ -14,7 +13,8 @@ from sayso.core.consent import Reply, read_reply
 from sayso.kit import Frozen
 from sayso.sandbox.faults import PRESETS
 from sayso.scaffold.line import LONGEST_MESSAGE
-from sayso.service.settings import suggestion
+from sayso.service.handwritten import UnreadableError, read_toml
+from sayso.service.validating import suggestion
 
 _VERBS = ("book", "change", "cancel")
 _MOMENT = r"\d{4}-\d\d-\d\d( \d\d:\d\d)?"
@@ -112,11 +112,11 @@ def load_cases(path: Path | None = None, names: Sequence[str] = ()) -> list[Case
     """Those named, or all. With no path, from the package's own file."""
     source = path or resources.files(__package__).joinpath("cases.toml")
     try:
-        document = tomllib.loads(source.read_text(encoding="utf-8-sig"))
+        document = read_toml(source)
     except OSError as error:
         raise CasesError(f"Cannot read {source}: {error.strerror}.") from None
-    except ValueError as error:
-        raise CasesError(f"{source} is not valid TOML: {error}.") from None
+    except UnreadableError as error:
+        raise CasesError(str(error)) from None
     tables = document.get("case")
     if set(document) != {"case"} or not (isinstance(tables, list) and tables):
         raise CasesError(f"{source} must hold one or more [[case]] tables, and nothing else.")

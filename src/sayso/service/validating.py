@@ -1,0 +1,63 @@
+"""Says what is wrong with a table of settings, in one sentence that names the setting."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from typing import TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class SettingsError(Exception):
+    """The message names the setting and what is wrong with it."""
+
+
+def validated(
+    model: type[M],
+    data: object,
+    *,
+    within: str = "",
+    called: Mapping[str, str] | None = None,
+    outer: Collection[str] = (),
+) -> M:
+    """It never quotes the value, which may be a secret. `outer` are the settings that go above every table."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        # A misspelt name also makes the real one missing, and a missing key the mode that follows from it.
+        fault = min(error.errors(), key=lambda it: (it["type"] != "extra_forbidden", it["loc"] == ("mode",)))
+        path, problem = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+        if not path and not within:
+            raise SettingsError(f"{problem}.") from None
+        name = (called or {}).get(path) or f"{'.'.join(filter(None, (within, path)))} in sayso.toml"
+        if fault["type"] == "extra_forbidden":
+            raise SettingsError(f"{name} is not a setting.{_advice(model, fault['loc'], outer)}") from None
+        if fault["type"] == "tuple_type":
+            problem = "it takes a list, written [...], or with [[double brackets]] if it is of tables"
+        raise SettingsError(
+            f"{name} is missing." if fault["type"] == "missing" else f"{name} is wrong: {problem}."
+        ) from None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {near}?" for near in get_close_matches(word.lower(), list(known), n=1))
+
+
+def _advice(model: type[BaseModel], path: Sequence[str | int], outer: Collection[str]) -> str:
+    """On an unknown name, from among those of the table that it is in."""
+    *tables, name = map(str, path)
+    if name in outer:  # a line added at the end of the file falls into its last table
+        return " If it is Sayso's own, move it above the first [table]."
+    for table in tables:
+        if field := model.model_fields.get(table):
+            model = next(_models_in(field.annotation), model)
+    known = [it for it in model.model_fields if it != "home"]
+    return suggestion(name.lower().removeprefix("sayso_"), known) or f" The settings there are {', '.join(known)}."
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
