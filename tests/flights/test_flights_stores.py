@@ -138,6 +138,18 @@ def test_a_bom_crlf_blank_lines_and_unknown_types_are_read(path):
     assert (names(store), store.query()[0].channel) == ("abc", "ndc")
 
 
+def test_a_file_in_utf_16_is_read_but_not_added_to_until_it_is_saved_as_utf_8(path):
+    text = (line("a") + line("b")).decode().replace("\n", "\r\n")
+    path.write_bytes(text.encode("utf-16"))
+    store = FileEventStore.open(path)
+    with pytest.raises(EventStoreError, match="save it as UTF-8"):
+        store.append(event("c"))
+    assert (names(store), path.read_bytes()) == ("ab", text.encode("utf-16"))
+    path.write_bytes(text.encode("utf-8-sig"))
+    store.append(event("c"))
+    assert names(store) == "abc"
+
+
 def test_a_store_follows_its_file(path):
     reader = FileEventStore.open(path)
     FileEventStore.open(path).append(event("a"))

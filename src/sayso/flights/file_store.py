@@ -6,7 +6,7 @@ only once its newline is there, and the only bytes that a writer ever removes co
 
 import os
 import threading
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,6 +45,8 @@ class FileEventStore(EventStore):
         """Add those whose ids are new. They are on the disk when this returns."""
         with self._in_use(), self._turn_to_write():
             unended = self._catch_up()
+            if self._is_utf_16:
+                raise EventStoreError(f"{self.path} is in UTF-16, which is only read: save it as UTF-8 to add to it.")
             new: dict[str, bytes] = {}
             for event in events:
                 if event.event_id not in self._events:
@@ -73,6 +75,7 @@ class FileEventStore(EventStore):
 
     def _start_over(self) -> None:
         self._events: dict[str, Event] = {}
+        self._is_utf_16 = False
         self._last_line = b""
         self._lines_read = self._bytes_read = 0
 
@@ -90,6 +93,11 @@ class FileEventStore(EventStore):
 
     def _unread(self) -> bytes:
         with suppress(FileNotFoundError), self.path.open("rb") as file:
+            if (mark := file.read(2)) in (BOM_UTF16_LE, BOM_UTF16_BE):  # as PowerShell saves a command's output
+                self._start_over()
+                self._is_utf_16 = True
+                return (mark + file.read()).decode("utf-16", "replace").encode()
+            self._is_utf_16 = False
             file.seek(self._bytes_read - len(self._last_line))
             if file.read(len(self._last_line)) != self._last_line:  # it was emptied, rotated or edited
                 self._start_over()
