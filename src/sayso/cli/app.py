@@ -78,7 +78,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = DEFAULT_PORT,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
-    """Watch every booking, with no chat open, and take providers' webhooks."""
+    """Serve the web app, chat platforms and MCP, and watch every booking."""
     from sayso.cli import serving
 
     serving.serve(host, port)

@@ -1,6 +1,7 @@
 """Keeping the data safe: verifying the log, backing it up, and restoring it."""
 
 import json
+import os
 import shutil
 import tempfile
 from contextlib import closing
@@ -14,7 +15,7 @@ from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
 from sayso.core.text import one_line
 from sayso.scaffold import steps
-from sayso.store import Store
+from sayso.store import Store, StoreError
 from sayso.store.chain import Head
 from sayso.store.copying import copy
 from sayso.store.database import Database
@@ -43,6 +44,8 @@ def backup(path: Path) -> None:
     """Whole or not at all, and never over another file."""
     if path.exists():
         raise CommandError(f"{path} already exists: name a new file.")
+    if not os.access(path.parent, os.W_OK):
+        raise CommandError(f"Cannot save {path}: {path.parent} is not a folder that can be written to.")
     with existing_store() as store, tempfile.TemporaryDirectory(dir=path.parent) as folder:
         if store is None:
             raise CommandError("There is nothing to back up yet.")
@@ -60,7 +63,7 @@ def restore(path: Path) -> None:
     # It is prepared on a copy, so that the backup is untouched and no card is ever live in the restored database.
     with tempfile.TemporaryDirectory(dir=settings.home) as folder:
         draft = Path(shutil.copyfile(path, Path(folder, "restoring")))
-        with closing(Store(Database.in_file(draft), master, lambda: datetime.now(UTC))) as saved:
+        with closing(Store(_opened(draft, path), master, lambda: datetime.now(UTC))) as saved:
             if broken := [f"for {user}, {fault}" for user, _, fault in saved.verify() if fault]:
                 raise CommandError(f"Nothing was restored, as the backup does not verify: {broken[0]}.")
             if not (users := saved.users()):
@@ -70,6 +73,15 @@ def restore(path: Path) -> None:
             with closing(settings.open_store()) as target:
                 copy(saved.database, target.database)
     print(f"Restored {len(users)} user{'s' * (len(users) != 1)}, and voided every open card.")
+    if not (settings.home / "sayso.toml").exists():
+        print(f"A backup holds no settings. Put your sayso.toml and .env, if any, in {settings.home} before starting.")
+
+
+def _opened(draft: Path, backup: Path) -> Database:
+    try:
+        return Database.in_file(draft)
+    except StoreError as error:
+        raise CommandError(str(error).replace(str(draft), f"{backup} as a backup")) from None
 
 
 def _start_afresh(store: Store, user: str) -> None:

@@ -11,11 +11,11 @@ import uvicorn
 from starlette.applications import Starlette
 
 from sayso import sandbox
-from sayso.channels import web
-from sayso.cli.environment import read_settings
+from sayso.cli.environment import address_file, read_settings
 from sayso.cli.process import DEFAULT_USER, CommandError
 from sayso.service import logs
 from sayso.service.channels import services_for
+from sayso.service.first_run import first_run_link
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
 from sayso.service.settings import Settings
@@ -48,8 +48,9 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
             signal.signal(ending, server.handle_exit)
         async with runner.running():
             url = _url_of(listener)
+            address_file(settings).write_text(settings.public_url or _for_a_browser(url), encoding="utf-8")
             lines = [f"Sayso is at {url} until you press Ctrl-C."]
-            if link := web.first_run_link(app.world, DEFAULT_USER, settings.new_users_zone, _for_a_browser(url)):
+            if link := first_run_link(app.world, DEFAULT_USER, settings.new_users_zone, _for_a_browser(url)):
                 lines.append(f"To sign in as {DEFAULT_USER}, open this link, which works once: {link}")
             print("\n".join(lines), flush=True)
             await server.serve([listener])

@@ -40,8 +40,8 @@ def read_env(path: Traversable) -> dict[str, str]:
             raise UnreadableError(f"{where} is not NAME=value, or its quotes do not pair up.")
         if value.startswith(_CURLY_QUOTES):
             raise UnreadableError(f"{where} has curly quotes: use straight ones, or none.")
-        if not value.strip().isprintable():
-            raise UnreadableError(f"{where} has an unseen character: a quote is missing, or a \\ needs single quotes.")
+        if any(character < " " for character in value.strip()):
+            raise UnreadableError(f"{where} has a control character: a quote is missing, or a \\ needs single quotes.")
         variables[name] = value.strip()
     return variables
 
