@@ -8,10 +8,10 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from sayso.checks.suite import Result, run_checks
+from sayso.checks.suite import run_checks
 from sayso.kit import Adapter
 
-__all__ = ["Result", "check_adapter", "run_checks"]
+__all__ = ["check_adapter"]
 
 
 def check_adapter(adapter: Adapter[Any]) -> None:

@@ -5,7 +5,7 @@ import asyncio
 from rich.table import Table
 from rich.text import Text
 
-from sayso.checks import Result, run_checks
+from sayso.checks.suite import Result, run_checks
 from sayso.cli.environment import read_settings
 from sayso.cli.printing import show
 from sayso.cli.process import CommandError
