@@ -63,7 +63,6 @@ async def test_a_wrong_variable_is_named_in_one_line(tmp_path, environment, caus
         ("[provider.uber]", "Did you mean providers?"),
         ("[channels.Telegram]", "does not exist. Did you mean telegram?"),
         ("[providers.duffel]", "providers.duffel.api_key in sayso.toml is missing"),
-        ("[providers.duffel]\nurl = 'http://127.0.0.1:port'", "providers.duffel.url in sayso.toml is wrong"),
         ("[providers.uber-app]\ngeocoder_url = 'http://127.0.0.1:1'", "move it above the first"),
         ("[providers.uber-app.payments]\nid = 'hunter2'", "double brackets"),
         ("[[providers.uber-app.payments]]\nlable = 'hunter2'", "payments.0.lable .* Did you mean label?"),

@@ -59,10 +59,6 @@ def _amount(words: object) -> object:
 Url = Annotated[str, AfterValidator(_web_address)]
 
 
-class _Host(Frozen):
-    url: Url
-
-
 class Settings(Frozen):
     home: Path
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
@@ -138,8 +134,6 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
 
 def table_as(model: type[M], table: Mapping[str, Any], within: str) -> M:
     """A provider's or a channel's table in `sayso.toml`."""
-    if isinstance(url := table.get("url"), str):  # here, so that no adapter has to
-        table = {**table, "url": validated(_Host, {"url": url}, within=within).url}
     return validated(model, table, within=within, outer=Settings.model_fields)
 
 
