@@ -18,7 +18,8 @@ def promised():
 
 
 async def test_all_that_was_promised_is_still_there(promised, tmp_path):
-    assert list(breaks(promised, await surface(tmp_path))) == []
+    broken = list(breaks(promised, await surface(tmp_path)))
+    assert not broken, "\n".join(broken)
 
 
 def test_the_manual_lists_all_that_was_promised(promised):
