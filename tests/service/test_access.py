@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from sayso.agent.reasoner import ReasonerError
 from sayso.cli import admitting, doctoring, users
 from sayso.cli.process import CommandError
 from sayso.scaffold import access
@@ -125,7 +126,7 @@ async def test_the_doctor_names_what_is_wrong_and_how_to_fix_it(tmp_path):
     lyft = ACCOUNTS["lyft"] | {"mode": "test", "url": "http://sandbox.invalid/lyft"}
     providers = {"uber": LIVE | {"client_secret": "mistyped"}, "lyft": lyft, "duffel": {"api_key": "duffel_test_x"}}
     async with Rig(tmp_path, providers=providers) as rig:
-        rig.model.answers.append("I can only chat.")
+        rig.model.answers.append(ReasonerError("cannot call tools"))
         found = [finding async for finding in examine(rig.app, rig.settings)]
         assert await rig.writes() == []
     failed = {it.subject: it.text for it in found if it.verdict == "FAIL"}
