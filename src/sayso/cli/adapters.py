@@ -5,13 +5,13 @@ import asyncio
 from rich.table import Table
 from rich.text import Text
 
-from sayso.checks import Result, run_checks
+from sayso.checks.suite import Result, run_checks
 from sayso.cli.environment import read_settings
 from sayso.cli.printing import show
 from sayso.cli.process import CommandError
 from sayso.core.text import one_line
 from sayso.service.providers import IN_PROCESS_SANDBOX, PlugIn, plug_ins, providers_for
-from sayso.service.settings import suggestion
+from sayso.service.validating import suggestion
 
 
 def show_installed() -> None:
