@@ -59,6 +59,11 @@ async def test_a_missing_or_malformed_key_is_infra_before_any_gate(given):
     assert "n0tF0r" not in result.to_json()
 
 
+async def test_a_malformed_address_is_not_blamed_on_the_key():
+    result = await search(duffel_source("duffel_test_x", base_url="duffel.invalid"))
+    assert "base_url should be" in result.failure.issues[0].message
+
+
 async def test_the_key_in_the_environment_is_read_unless_an_adapter_is_passed(monkeypatch):
     monkeypatch.setenv("DUFFEL_API_KEY", "malformed")
     assert "should start with" in (await search(None)).failure.issues[0].message

@@ -50,10 +50,12 @@ def duffel_source(
     key = api_key.strip() if isinstance(api_key, str) else api_key
     if not key:
         return Source(name, "there is no key; pass duffel_api_key or set DUFFEL_API_KEY")
-    where = {"url": base_url.rstrip("/")} if base_url else {}
+    where = {"url": base_url} if base_url else {}
     try:
         return Source(name, DuffelAccount.model_validate({"api_key": key, **where}), transport)
-    except ValidationError:  # it would quote the key
+    except ValidationError as error:  # it would quote the key
+        if error.errors()[0]["loc"] == ("url",):
+            return Source(name, "base_url should be an http:// or https:// address, with no password or query")
         return Source(name, "the key should start with duffel_test_ or duffel_live_, and be plain text on one line")
 
 
