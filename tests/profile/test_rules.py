@@ -176,6 +176,38 @@ async def test_a_card_for_a_rule_is_single_use_and_expires_like_any_other(rig, a
 
 async def test_a_card_that_no_longer_says_all_that_it_would_do_is_shown_anew(rig, ana):
     loose = await ana.say("a cap", call("rule", kind="cap", value="$500", per="day"))
-    await save(ana, call("rule", kind="cap", value="$50", per="day"))
-    assert "Replaces: Spend at most $50.00" in (await ana.press(loose.actions[0])).text
+    await save(ana, call("rule", kind="cap", value="$50", per="day", domains=["ride"]))
+    assert "Overlaps with: Spend at most $50.00" in (await ana.press(loose.actions[0])).text
     assert [str(rule.amount) for rule in rules_of(rig)] == ["$50.00"]
+
+
+async def test_correcting_a_card_changes_that_card_and_keeps_the_rest_of_it(rig, ana):
+    first = await ana.say("rules", [call("rule", kind="cap", value="$50", per="day"), CHEAPEST])
+    await ana.say("yes, but 40", call("rule", kind="cap", value="$40", per="day"))
+    assert "no longer open" in (await ana.press(first.actions[0])).text
+    await rig.wait(5)
+    assert (await ana.say("yes")).kind == "receipt"  # and the first is not brought up again
+    assert [rule.text[:20] for rule in rules_of(rig)] == ["Prefer the cheapest ", "Spend at most $40.00"]
+
+
+async def test_a_rule_can_replace_one_that_is_still_on_a_card(rig, ana):
+    await ana.say("a cap", call("rule", kind="cap", value="$50", per="day"))
+    [unsaved] = ana.step.proposal.edit.add
+    await ana.say("no, a week", call("rule", kind="cap", value="$50", per="week", replaces=unsaved.id))
+    assert (await ana.say("yes")).kind == "receipt"
+    assert [rule.per for rule in rules_of(rig)] == ["week"]
+
+
+async def test_removing_all_that_a_card_holds_leaves_no_empty_card(rig, ana):
+    card = await ana.say("a cap", call("rule", kind="cap", value="$50", per="day"))
+    [unsaved] = ana.step.proposal.edit.add
+    await ana.say("scrap that cap", call("forget", ids=[unsaved.id]), call("plan", drop=card.step))
+    assert f"only on the card of {card.step}" in rig.model.prompts[-1].rounds[0].results[0]["error"]
+    assert (ana.step.state.public, rules_of(rig)) == ("cancelled", ())
+
+
+async def test_one_rule_can_be_taken_off_a_card(rig, ana):
+    await ana.say("rules", [XL_TO_THE_AIRPORT, CHEAPEST])
+    await ana.say("not the XL one", call("forget", ids=[ana.step.proposal.edit.add[0].id]))
+    await ana.say("yes")
+    assert [rule.by for rule in rules_of(rig)] == ["cheapest"]

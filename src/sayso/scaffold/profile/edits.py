@@ -24,12 +24,19 @@ _OURS = Venue(provider="sayso", domain=_DOMAIN, account="default", mode=Mode.LIV
 
 
 def propose(work: Work, intent: str, step_id: str | None, add: Sequence[Rule | Memory], remove: Sequence[str]) -> str:
-    """Propose adding these and removing those ids, on top of whatever that step already proposes."""
+    """Propose adding these and removing those ids, on top of that step's card, or else one that they correct."""
+    add = [item if item.id else item.but(id=f"rule:{work.world.new_id(4)}") for item in add]
+
+    def corrected(step: Step | None) -> list[str]:
+        return [old.id for old in _on_card(step).add if old.id in remove or any(_corrects(new, old) for new in add)]
+
     with work.edit() as tx:
-        step = tx.state.step(step_id) if step_id else None
-        so_far = (step and step.proposal and step.proposal.edit) or Edit()
-        numbered = [item if item.id else item.but(id=f"rule:{work.world.new_id(4)}") for item in add]
-        edit = _edit(tx, [*so_far.add, *numbered], [*(item.id for item in so_far.remove), *remove])
+        step = tx.state.step(step_id) if step_id else next(filter(corrected, tx.state.open_steps()), None)
+        so_far, outdated = _on_card(step), corrected(step)
+        kept = [item for item in so_far.add if item.id not in outdated]
+        edit = _edit(tx, [*kept, *add], [*_still_held(tx, so_far), *(key for key in remove if key not in outdated)])
+        if step and not (edit.add or edit.remove):
+            raise DeskError(f"That is not saved, only on the card of {step.id}. Drop that step instead.")
         if step is None:
             step_id = steps.add(work, tx, _DOMAIN, intent)
             label = "change to your rules and memory"
@@ -38,8 +45,7 @@ def propose(work: Work, intent: str, step_id: str | None, add: Sequence[Rule | M
 
 
 def propose_again(work: Work, tx: Transaction, step: Step, edit: Edit) -> None:
-    held = {item.id for item in (*tx.state.chat.profile.rules, *tx.state.chat.profile.memories.values())}
-    _offer(work, tx, step.id, _edit(tx, edit.add, [item.id for item in edit.remove if item.id in held]))
+    _offer(work, tx, step.id, _edit(tx, edit.add, _still_held(tx, edit)))
 
 
 def is_current(tx: Transaction, edit: Edit) -> bool:
@@ -65,6 +71,23 @@ def apply(work: Work, tx: Transaction, step: Step, proposal: Proposal, edit: Edi
         tx.append(facts.SessionEnded(reason="forgetting"))
     receipt = Message(kind=Kind.RECEIPT, body=views.receipt(edit, len(dropped), sum(it.asleep for it in dropped)))
     work.send(tx, drawing.about(step, receipt))
+
+
+def _on_card(step: Step | None) -> Edit:
+    return (step and step.proposal and step.proposal.edit) or Edit()
+
+
+def _corrects(new: Rule | Memory, old: Rule | Memory) -> bool:
+    if isinstance(new, Memory) or isinstance(old, Memory):
+        return new.id == old.id
+    return rules.supersedes(new, old)
+
+
+def _still_held(tx: Transaction, edit: Edit) -> list[str]:
+    """The ids that it removes, less any that have gone since."""
+    profile = tx.state.chat.profile
+    held = {item.id for item in (*profile.in_force(tx.now), *profile.memories.values())}
+    return [item.id for item in edit.remove if item.id in held]
 
 
 def _edit(tx: Transaction, add: Sequence[Rule | Memory], remove: Sequence[str]) -> Edit:
