@@ -122,3 +122,12 @@ async def test_abandoning_a_trip_asks_about_each_booking_once(rig, ana):
     await confirm(ana, await ana.say("cancel the trip", call("plan", drop=ana.plans[0].id)))
     await rig.wait(2)
     assert await ana.listen() == []
+
+
+async def test_a_wish_for_the_cheapest_outlasts_a_wait_and_a_question(rig, ana):
+    hotel = call("find_stay", then="cheapest", plan="same", near="Chicago", check_in="@flight.end")
+    await ana.say("Chicago", [FLIGHT, hotel])
+    await confirm(ana, await ana.say("1"))
+    card = await ana.say("two nights")
+    assert card.card.price.amount == min(offer.price.high.amount for offer in steps(ana)[1].offers)
+    assert len(await rig.bookings()) == 1

@@ -292,3 +292,11 @@ def test_an_amount_is_read_as_people_type_it(words, read):
 def test_an_amount_that_could_be_misread_is_refused(words):
     with pytest.raises(ValueError, match=r"can't read|Which currency"):
         read_amount(words, None)
+
+
+async def test_a_price_says_how_it_stands_against_a_cap(rig, ana):
+    await cap(ana, "$30", per="day")
+    await take(ana, HOME)
+    await ana.say("how much to work?", ride("quote", dropoff="work"))
+    assert "against $30.00, which is over" in ana.heard[0].text
+    assert len(await rig.writes()) == 1

@@ -51,9 +51,9 @@ class Query(Arguments):
 
 
 class Look(Arguments):
-    """Show the user their plans, their rules, or what is known of them."""
+    """Show the user their plans, their rules, or what is known of them. `spending` returns totals to you instead."""
 
-    what: Literal["plans", "rules", "memory"] = "plans"
+    what: Literal["plans", "rules", "memory", "spending"] = "plans"
 
 
 class Condition(Arguments):
@@ -74,7 +74,7 @@ class Rule(Arguments):
     only: Words | None = _arg('For a cap that lapses: "today".', None)
     field: str | None = _arg("prefer: a field of find_*. notices: the event, in their words.", None)
     when: list[Condition] | None = pydantic.Field(None, max_length=4)
-    replaces: str | None = _arg("A rule's id.", None)
+    replaces: str | None = _arg("A rule's id, saved or still on a card.", None)
 
 
 class Remember(Arguments):
@@ -111,7 +111,7 @@ class Note(Arguments):
 
 
 class Plan(Arguments):
-    """Drop an unbooked step or a whole plan, whose bookings then get cards to cancel them. Or set a plan's notes."""
+    """Drop an unbooked step, a booking's card, or a plan, whose bookings then get cancel cards. Or set plan notes."""
 
     drop: str | None = None
     plan: str | None = None

@@ -119,6 +119,8 @@ async def _query(desk: Desk, query: args.Query) -> Result:
 
 
 async def _look(desk: Desk, look: args.Look) -> Result:
+    if look.what == "spending":
+        return {stretch: [*totals] for stretch, totals in desk.spending().items()}
     desk.look(look.what)
     return {"shown": True}
 

@@ -12,16 +12,28 @@ from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
-from sayso.core.proposal import CANCEL
+from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.request import Given, Goal, Session, Source
-from sayso.core.rules import Ranking, Rule
+from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
 from sayso.resolve import places
-from sayso.scaffold import calls, commands, context, drawing, handing, monitor, pursuit, requests, sequence, steps
+from sayso.scaffold import (
+    budget,
+    calls,
+    commands,
+    context,
+    drawing,
+    handing,
+    monitor,
+    pursuit,
+    requests,
+    sequence,
+    steps,
+)
 from sayso.scaffold.draft import Draft
 from sayso.scaffold.profile import edits, memories, rules, views
 from sayso.scaffold.profile.rules import Heard
-from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, step_view
+from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, spending_of, step_view
 from sayso.scaffold.work import DeskError, Work
 
 __all__ = ["Desk", "DeskError", "Heard"]
@@ -120,7 +132,15 @@ class Desk:
             sequence.enqueue(self._work, step, changes, goal)
             return self._report(step.id) if not self._draft.items else step_view(self._work, self._work.step(step.id))
         await requests.revise(self._work, step, changes, goal, afresh=afresh)
+        self._mind_caps(self._work.any_step(step.id))
         return self._report(step.id, show=show)
+
+    def _mind_caps(self, step: Step) -> None:
+        """A price has no card, which is where caps are otherwise stated."""
+        if step.goal is Goal.QUOTE and (offer := pursuit.cheapest(step)):
+            with self._work.edit() as tx:
+                checks = budget.checks(self._work, tx, step, BOOK, offer)
+            self._draft.told += (f"Your cap, at the lowest price: {check.text}." for check in checks)
 
     async def _change(self, step: Step, changes: Mapping[str, Given], *, show: bool) -> StepView:
         """For a step that is, or may be, booked."""
@@ -165,11 +185,7 @@ class Desk:
         return self._report(step.id)
 
     async def propose_cheapest(self, step_id: str) -> StepView:
-        step = self._work.any_step(step_id)
-        if step.offers and not (step.proposal or step.questions or step.attempt):
-            await requests.pick(
-                self._work, step, step.operation, Ranking(text="", by="cheapest").sorted(step.offers)[0].key
-            )
+        await requests.pick_cheapest(self._work, self._work.any_step(step_id))
         return step_view(self._work, self._work.any_step(step_id))
 
     async def status(self, step_id: str) -> StepView:
@@ -210,6 +226,9 @@ class Desk:
             self._draft.items.append(
                 views.rules_message(chat, work.now) if what == "rules" else views.memory_message(chat)
             )
+
+    def spending(self) -> dict[str, list[str]]:
+        return spending_of(self._work)
 
     async def propose_rule(self, heard: Heard, replaces: str | None) -> None:
         self._propose_edit([await rules.write(self._work, heard)], [replaces] if replaces else [])

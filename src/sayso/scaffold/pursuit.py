@@ -11,7 +11,7 @@ from sayso.core.plans import Step
 from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK
 from sayso.core.request import Goal, Question, Resolved, values_of
-from sayso.core.rules import ProviderDefault
+from sayso.core.rules import ProviderDefault, Ranking
 from sayso.kit import (
     Adapter,
     Failure,
@@ -34,6 +34,8 @@ from sayso.scaffold.work import Work
 from sayso.scaffold.world import Provider
 
 MOST_OPTIONS = 20
+CHEAPEST = "(the cheapest)"
+"""A step's choice, made before there were offers to choose from."""
 _TIME_TO_READ_A_CARD = timedelta(seconds=45)
 _TOO_SOON_TO_DEFER = timedelta(minutes=2)
 _LIFE_OF_A_LIST = timedelta(minutes=10)
@@ -57,7 +59,10 @@ async def pursue(work: Work, step: Step, *, afresh: bool = False, late_is_now: b
         await search(work, work.step(step.id), BOOK)
         await _work_back_from_arrival(work, work.step(step.id), provider.adapter, late_is_now)
     step = work.step(step.id)
-    offer = chosen(step, choice) if at_once or choice else _plainly_meant(step)
+    if choice == CHEAPEST:
+        offer = _plainly_meant(step) or cheapest(step)
+    else:
+        offer = chosen(step, choice) if at_once or choice else _plainly_meant(step)
     if offer is None or step.questions:
         return
     if offer.do_it_yourself:
@@ -162,6 +167,10 @@ def _good_until(step: Step, offer: Offer) -> datetime:
 def chosen(step: Step, choice: str | None) -> Offer | None:
     """The offer picked, or else the best. If the one picked has gone, the rest are left to choose from."""
     return next((offer for offer in step.offers if choice in (None, offer.key)), None)
+
+
+def cheapest(step: Step) -> Offer | None:
+    return next(iter(Ranking(text="", by="cheapest").sorted(step.offers)), None)
 
 
 def _plainly_meant(step: Step) -> Offer | None:

@@ -24,7 +24,8 @@ async def revise(
     adapter, goal = pursuit.provider_for(work, step).adapter, goal or step.goal
     domain = adapter.domain
     elsewhere = domain.seller and any(field.searched and field.name in changes for field in adapter.fields)
-    choice = choice or (None if domain.option in changes or elsewhere or goal is not Goal.PROPOSE else step.choice)
+    outdated = (domain.option in changes or elsewhere) and step.choice != pursuit.CHEAPEST
+    choice = choice or (None if outdated or goal is not Goal.PROPOSE else step.choice)
     known = as_settled(adapter, step, changes) if goal is Goal.PROPOSE else _unpinned(adapter, step.given)
     wish = step.but(given=context.merge(known, changes), goal=goal, choice=choice)
     if elsewhere and adapter.hand_off:  # what is asked for now may be bookable from here
@@ -98,6 +99,17 @@ async def pick(work: Work, step: Step, operation: str, choice: str | None) -> No
         _propose(work, step, offer)
     else:
         await renew(work, step, operation, choice)
+
+
+async def pick_cheapest(work: Work, step: Step) -> None:
+    """Now if there is a list. If the step has first to wait, or to ask something, then when there is one."""
+    if step.proposal or step.attempt:
+        return
+    if not step.questions and (offer := pursuit.cheapest(step)):
+        await pick(work, step, step.operation, offer.key)
+    elif step.unbooked and (step.queued or step.questions) and not work.world.domains[step.domain].propose_best:
+        with work.edit_step(step) as tx:
+            tx.append(steps.as_revised(step.but(choice=step.choice or pursuit.CHEAPEST), same_search=True))
 
 
 async def renew(work: Work, step: Step, operation: str, choice: str | None = None) -> None:

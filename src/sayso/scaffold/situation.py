@@ -1,6 +1,7 @@
 """What a reasoner is shown each turn. It is built from the log, does not grow with history, and holds no action id."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
@@ -9,10 +10,12 @@ from sayso.core.entries import Entry
 from sayso.core.messages import Kind
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given, Goal
+from sayso.core.request import Given, Goal, Source
 from sayso.core.rules import Instruction
-from sayso.kit import Frozen, Offer, When, describe_time
-from sayso.scaffold.drawing import OPTIONS_SHOWN, listed_as
+from sayso.kit import Frozen, Offer, When, Window, describe_time
+from sayso.reports.spending import totals
+from sayso.scaffold.drawing import OPTIONS_SHOWN, lines, listed_as
+from sayso.scaffold.profile import views
 from sayso.scaffold.work import Work
 
 V = TypeVar("V", bound=Frozen)
@@ -65,6 +68,8 @@ class StepView(Frozen):
     """How many more `inspect` would return."""
     card: CardView | None = None
     booking: BookingView | None = None
+    replaces: str | None = None
+    """A booking that it is to take the place of."""
     setback: str | None = None
     waits: str | None = None
     asks_at: str | None = None
@@ -98,6 +103,14 @@ class QuoteView(Frozen):
     fields: dict[str, str]
 
 
+class EndedView(Frozen):
+    domain: str
+    state: str
+    fields: dict[str, str]
+    charges: tuple[str, ...] = ()
+    """A refund is negative."""
+
+
 class Said(Frozen):
     by: str
     text: str
@@ -111,6 +124,7 @@ class Situation(Frozen):
     user: UserView
     plans: tuple[PlanView, ...] = ()
     last_quote: QuoteView | None = None
+    last_ended: EndedView | None = None
     recent: tuple[Said, ...] = ()
 
 
@@ -143,9 +157,24 @@ def situation_of(work: Work) -> Situation:
         ),
         plans=tuple(plans),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
+        last_ended=_last_ended(work, [entries[seq] for seq in chat.recent]),
         recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
     )
     return without_forgotten(work, situation)
+
+
+def spending_of(work: Work) -> dict[str, list[str]]:
+    """Totals by domain, over the stretches that caps count."""
+    zone = work.state.chat.local_zone
+    today = work.now.astimezone(ZoneInfo(zone)).date()
+    firsts = {"today": today, "this week": today - timedelta(today.weekday()), "this month": today.replace(day=1)}
+    return {
+        stretch: [
+            f"{it.domain} ({it.mode}): {f'{it.total} {it.currency}' if it.currency else 'an unknown amount'}"
+            for it in totals(work.user, work.world.store.charges(work.user, Window.whole(first, zone).start))
+        ]
+        for stretch, first in firsts.items()
+    }
 
 
 def without_forgotten(work: Work, view: V) -> V:
@@ -179,6 +208,7 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
             for q in step.questions
         ),
         operations=_operations(work, step),
+        replaces=step.replaces if work.state.replaced_by(step) else None,
         waits="for the steps before it"
         if step.queued
         else "for the user to book it themselves"
@@ -195,9 +225,9 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
         offers = [offer.but(terms={}) if offer.summary else offer for offer in offers]
     if proposal := step.proposal:
         at_most, expired = str(proposal.ceiling or "unknown"), proposal.expires_at <= work.now
-        card = CardView(
-            operation=proposal.operation, offer=offer_view(proposal.offer), at_most=at_most, expired=expired
-        )
+        offered = offer_view(proposal.offer)
+        offered = offered.but(price="none", terms=views.by_id(proposal.edit)) if proposal.edit else offered
+        card = CardView(operation=proposal.operation, offer=offered, at_most=at_most, expired=expired)
         view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
     if booking := step.booking:
         details, taken = {term.label: term.text for term in booking.details}, step.taken and offer_view(step.taken)
@@ -212,6 +242,20 @@ def offer_view(offer: Offer) -> OfferView:
     terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
     terms |= {"Refund": str(offer.refund)} if offer.refund else {}
     return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
+
+
+def _last_ended(work: Work, recent: Sequence[Entry]) -> EndedView | None:
+    """The booking that "that one" may mean once it is over. It leaves with the talk of it, so it is no memory."""
+    spoken_of = (entry.fact.message.step for entry in reversed(recent) if isinstance(entry.fact, facts.Sent))
+    for step in map(work.any_step, dict.fromkeys(filter(None, spoken_of))):
+        if step.ending and step.booking:
+            return EndedView(
+                domain=step.domain,
+                state=step.state.public,
+                fields={name: _text(it.value) for name, it in step.values.items() if it.source is not Source.DEFAULT},
+                charges=tuple(str(charge.amount or "unknown") for charge in step.charges),
+            )
+    return None
 
 
 def _operations(work: Work, step: Step) -> tuple[str, ...]:
@@ -236,8 +280,9 @@ def _as_said(given: dict[str, Given]) -> dict[str, str]:
 def _said(entry: Entry) -> Said:
     match entry.fact:
         case facts.Sent(message=message) if message.kind in (Kind.PROPOSAL, Kind.RECEIPT):
-            # Their terms are in the plans, so repeating them would only cost tokens.
-            return Said(by="sayso", text=f"[{message.kind} for {message.step}] {message.title}")
+            # Their terms are in the plans, so repeating them would only cost tokens. What led to them is not.
+            text = lines(message.body[:_LONGEST_LINE], message.title)
+            return Said(by="sayso", text=f"[{message.kind} for {message.step}] {text}")
         case facts.Sent(message=message):
             return Said(by="sayso", text=message.text[:_LONGEST_LINE])
         case facts.Received(text=str(text)):

@@ -44,6 +44,11 @@ def card(proposal: Proposal, edit: Edit) -> Message:
     )
 
 
+def by_id(edit: Edit) -> dict[str, str]:
+    removed = {item.id: f"Remove: {_label_and_text(item)}" for item in edit.remove}
+    return removed | {item.id: _label_and_text(item) for item in edit.add}
+
+
 def receipt(edit: Edit, dropped: int, scheduled: int) -> str:
     """It does not repeat what was forgotten."""
     lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in edit.add]

@@ -1,0 +1,60 @@
+"""A model is shown what it needs to answer the user's next question."""
+
+from tests.rig import call, ride
+
+HOME = ride(dropoff="home")
+CAP = call("rule", kind="cap", value="$50", per="day")
+
+
+async def seen_by_the_model(rig, user):
+    await user.say("what now?", "Nothing.")
+    return rig.model.prompts[-1].situation
+
+
+async def test_it_knows_why_a_card_came_back(rig):
+    ana = await rig.user()
+    await ana.say("home", HOME)
+    await rig.arm("declined-payment")
+    await ana.say("yes")
+    assert "was declined" in (await seen_by_the_model(rig, ana)).recent[-1].text
+
+
+async def test_it_knows_what_a_rule_card_says_and_what_came_of_it(rig):
+    ana = await rig.user()
+    card = await ana.say("a cap", CAP)
+    [plan] = (await seen_by_the_model(rig, ana)).plans
+    assert list(plan.steps[0].card.offer.terms.values()) == ["Spend at most $50.00 a day on everything"]
+    await ana.press(card.actions[0])
+    assert "Saved: Spend at most $50.00" in (await seen_by_the_model(rig, ana)).recent[-1].text
+
+
+async def test_it_knows_the_booking_that_has_just_ended_but_not_in_a_later_session(rig):
+    ana = await rig.user()
+    await ana.say("home", HOME)
+    await ana.say("yes")
+    await rig.wait(minutes=2.5)
+    ended = (await seen_by_the_model(rig, ana)).last_ended
+    assert (ended.state, ended.charges) == ("completed", ("$22.63",))
+    assert ended.fields["pickup"].startswith("200 West 45th")
+
+    await ana.say("/new")
+    assert "Elm" not in (await seen_by_the_model(rig, ana)).model_dump_json()
+
+
+async def test_it_knows_which_booking_a_new_step_is_to_replace(rig):
+    ana = await rig.user()
+    card = await ana.say("home at 7", ride(dropoff="home", time="7pm", time_means="departure"))
+    await ana.say("yes")
+    await ana.say("make it 8", ride(step=card.step, time="8pm"))
+    [plan] = (await seen_by_the_model(rig, ana)).plans
+    assert [step.replaces for step in plan.steps] == [None, card.step]
+
+
+async def test_it_can_look_up_what_has_been_spent(rig):
+    ana = await rig.user()
+    await ana.say("home", HOME)
+    await ana.say("yes")
+    rig.set_time(2026, 6, 11, 0, 1)
+    await ana.say("what have I spent?", call("look", what="spending"), "Nothing today.")
+    spent = ["ride (sandbox): 22.63 USD"]
+    assert rig.model.prompts[-1].rounds[0].results == ({"today": [], "this week": spent, "this month": spent},)
