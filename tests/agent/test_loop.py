@@ -86,3 +86,17 @@ async def test_words_for_the_user_are_not_lost_when_a_call_beside_them_has_to_be
     await ana.say("home, a table, and renew my passport", first, call("find_table", time="8pm", party=2))
     assert "I can't renew a passport." in ana.heard[0].text
     assert "It takes: " in str(rig.model.prompts[-1].rounds)
+
+
+@pytest.mark.parametrize(
+    "for_the_model",
+    [
+        call("look", what="spending"),
+        call("resolve_place", text="Times Square"),
+        call("find_stay", then="inspect", near="Boston", check_in="Friday", check_out="1 night"),
+    ],
+)
+async def test_a_card_does_not_end_the_turn_before_the_model_has_read_what_it_asked_for(rig, for_the_model):
+    ana = await rig.user()
+    card = await ana.say("home, and a question", [HOME, for_the_model], "The answer.")
+    assert (ana.heard[0].body, card.domain, card.kind) == ("The answer.", "ride", "proposal")

@@ -72,10 +72,10 @@ class Agent:
                 raise ReasonerError(f"made more than {MOST_TOOL_CALLS} tool calls")
             results = tuple([await self._run(desk, call) for call in thought.calls])
             remark, has_erred = thought.text.strip() or remark, any("error" in result for result in results)
-            if not results or (desk.has_the_floor and not has_erred):
+            if not results or (desk.has_the_floor and not has_erred and not desk.awaits_the_model):
                 desk.finish(remark)
                 return
-            remark = remark if has_erred and desk.has_the_floor else ""  # words for the user outlast a mended call
+            remark = remark if desk.has_the_floor else ""  # words that go with a card outlast a further round
             prompt = replace(prompt, rounds=(*prompt.rounds, Round(thought, results)))
         raise ReasonerError(f"had not finished after {MOST_MODEL_CALLS} calls")
 

@@ -52,6 +52,8 @@ class Desk:
         self._draft = Draft()
         self._edits: str | None = None
         self._shown_to_model = work.state
+        self.awaits_the_model = False
+        """A tool has returned something that only the model will see, so the turn goes on until it has."""
 
     @property
     def has_the_floor(self) -> bool:
@@ -67,7 +69,7 @@ class Desk:
         return situation_of(self._work)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
-        state = self._shown_to_model
+        state, self.awaits_the_model = self._shown_to_model, False
         answer = facts.ModelAnswered(
             model=model,
             state_seq=state.seq,
@@ -210,6 +212,7 @@ class Desk:
     async def preview(self, step_id: str, operation: str) -> list[OfferView]:
         step = self._open_step(step_id)
         self._check_operation(step, operation)
+        self.awaits_the_model = True
         if step.proposal and step.proposal.operation == operation:  # asking again could kill the quote on the card
             return [offer_view(step.proposal.offer)]
         try:
@@ -228,6 +231,7 @@ class Desk:
             )
 
     def spending(self) -> dict[str, list[str]]:
+        self.awaits_the_model = True
         return spending_of(self._work)
 
     async def propose_rule(self, heard: Heard, replaces: str | None) -> None:
@@ -245,7 +249,7 @@ class Desk:
         self._report(self._edits)
 
     async def find_places(self, words: str) -> list[Place]:
-        scene = pursuit.scene_of(self._work)
+        scene, self.awaits_the_model = pursuit.scene_of(self._work), True
         try:
             return await context.find_places(words, scene.place, scene) or []
         except ProviderError as error:
@@ -321,7 +325,9 @@ class Desk:
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
-        shown = self._draft.items if show or step.questions or step.setback else self._draft.held_back
+        holds_back = not (show or step.questions or step.setback)
+        self.awaits_the_model |= holds_back
+        shown = self._draft.held_back if holds_back else self._draft.items
         if step_id not in shown:
             shown.append(step_id)
         return step_view(self._work, step, all_options=not show)
