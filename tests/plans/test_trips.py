@@ -71,6 +71,7 @@ async def test_when_a_step_fails_it_says_what_stands_and_undoing_is_a_new_card(r
     )
     card = await ana.say("forget the trip", call("plan", drop=ana.plans[0].id))
     assert (card.card.operation, "Refund" in rows(card)) == ("cancel", True)
+    assert "Nothing was booked" not in ana.heard[0].text  # the flight was
     assert [step.state for step in steps(ana)] == ["executed", "failed", "cancelled"]
     assert [write["operation"] for write in await rig.writes() if write["took_effect"]] == ["create"]
 

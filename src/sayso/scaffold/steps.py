@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from sayso.core import entries as facts
+from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, LONGEST_LIFE, Proposal
 from sayso.core.request import Goal, Source
@@ -130,7 +131,9 @@ def turn_down(tx: Transaction, step: Step, reason: str) -> str:
         if step.amendment:
             tx.append(facts.Withdrawn(step=step.id))
         return f"OK, your {step.label} stands."
+    plan = tx.state.plans[plan_of(step.id)]
     drop(tx, step, reason)
     if step.goal is Goal.EDIT:
         return "OK, I've changed nothing."
-    return f"OK, I've dropped the {step.label}. Nothing was booked."
+    others_stand = any(other.stands for other in plan.steps.values())
+    return f"OK, I've dropped the {step.label}. {'It was not' if others_stand else 'Nothing was'} booked."
