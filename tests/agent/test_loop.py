@@ -100,3 +100,15 @@ async def test_a_card_does_not_end_the_turn_before_the_model_has_read_what_it_as
     ana = await rig.user()
     card = await ana.say("home, and a question", [HOME, for_the_model], "The answer.")
     assert (ana.heard[0].body, card.domain, card.kind) == ("The answer.", "ride", "proposal")
+
+
+@pytest.mark.parametrize(
+    "mixed_up",
+    [
+        call("find_service", service="haircut", time="Saturday at 2pm"),
+        ride(dropoff="home", when="Saturday at 2pm", time_means="departure"),
+    ],
+)
+async def test_a_time_may_be_called_time_or_when(rig, mixed_up):
+    ana = await rig.user()
+    assert "Sat 13 Jun, 2:00 pm" in (await ana.say("on Saturday", mixed_up)).text

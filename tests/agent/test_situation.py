@@ -1,5 +1,6 @@
 """A model is shown what it needs to answer the user's next question."""
 
+from tests.plans.trips import CAR, FLIGHT
 from tests.rig import call, ride
 
 HOME = ride(dropoff="home")
@@ -58,3 +59,23 @@ async def test_it_can_look_up_what_has_been_spent(rig):
     await ana.say("what have I spent?", call("look", what="spending"), "Nothing today.")
     spent = ["ride (sandbox): 22.63 USD"]
     assert rig.model.prompts[-1].rounds[0].results == ({"today": [], "this week": spent, "this month": spent},)
+
+
+async def test_it_can_look_at_the_other_options_without_withdrawing_the_card(rig):
+    ana = await rig.user()
+    card = await ana.say(
+        "a hotel", call("find_stay", then="cheapest", near="Boston", check_in="Friday", check_out="Sunday")
+    )
+    await ana.say("does any rate have breakfast?", call("find_stay", then="inspect", step=card.step), "Some do.")
+    assert "breakfast" in str(rig.model.prompts[-1].rounds[0].results[0]["options"][8:])
+    await ana.press(card.actions[0])
+    assert len(await rig.bookings()) == 1
+
+
+async def test_it_knows_what_a_step_follows(rig):
+    ana = await rig.user()
+    await ana.say("Chicago", [FLIGHT, CAR])
+    await ana.say("1")
+    await ana.say("yes")
+    [plan] = (await seen_by_the_model(rig, ana)).plans
+    assert plan.steps[1].follows["time"].startswith("2 h before the start of your flight to Chicago")

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated, Any, Literal
 
 import pydantic
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, create_model
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, StringConstraints, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from sayso import kit
@@ -15,6 +15,7 @@ from sayso.kit import Domain, Field
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
 
 PARTICULARS = tuple(kit.TextField(name=name, label=name, question="") for name in ("booked_for", "cost"))
+_WORDS_FOR_A_TIME = frozenset({"time", "when"})  # domains use both, so a model that mixes them up is understood
 
 
 def _arg(description: str | None, default: object = ...) -> Any:
@@ -71,7 +72,7 @@ class Rule(Arguments):
     )
     domains: list[str] | None = _arg("As in find_*. Leave it out for all.", None)
     per: Literal["booking", "session", "day", "week", "month"] | None = None
-    only: Words | None = _arg('For a cap that lapses: "today".', None)
+    only: Words | None = _arg('For a cap that lapses: "today". With no `per`, it is on the total.', None)
     field: str | None = _arg("prefer: a field of find_*. notices: the event, in their words.", None)
     when: list[Condition] | None = pydantic.Field(None, max_length=4)
     replaces: str | None = _arg("A rule's id, saved or still on a card.", None)
@@ -132,9 +133,12 @@ class Ask(Arguments):
 
 def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence[str]) -> type[Find]:
     parameters: dict[str, Any] = {}
+    spare = _WORDS_FOR_A_TIME - {field.name for field in fields}
     for field in fields:
         description = (field.description + " Memorable." * field.remember).strip()
-        parameters[field.name] = (_annotation(field) | None, _arg(description or None, None))
+        names = AliasChoices(field.name, *(spare if field.name in _WORDS_FOR_A_TIME else ()))
+        parameter = pydantic.Field(None, description=description or None, validation_alias=names)
+        parameters[field.name] = (_annotation(field) | None, parameter)
         if isinstance(field, kit.TimeField) and field.arrival_buffer is not None:
             parameters[f"{field.name}_means"] = (Literal["departure", "arrival"] | None, None)
     if len(providers) > 1:

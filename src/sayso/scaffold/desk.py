@@ -129,6 +129,8 @@ class Desk:
         step = step.but(ignore_rules=ignore_rules) if afresh else step
         if provider and provider != step.provider:
             step, afresh = step.but(provider=provider, choice=None), True
+        if step.proposal and step.offers and not (show or changes or afresh):  # a look at the rest leaves the card open
+            return self._report(step.id, show=False)
         wish = step.but(given=context.merge(step.given, changes))
         if goal is not Goal.QUOTE and self._work.state.must_wait(wish, for_its_turn=is_new):
             sequence.enqueue(self._work, step, changes, goal)

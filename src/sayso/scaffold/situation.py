@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
+from sayso.core import ties
 from sayso.core.entries import Entry
 from sayso.core.messages import Kind
 from sayso.core.plans import Step
@@ -62,6 +63,8 @@ class StepView(Frozen):
     in_focus: bool = False
     """The last thing put to the user was about this step."""
     fields: dict[str, str] = {}
+    follows: dict[str, str] = {}
+    """Fields taken from another step."""
     questions: tuple[QuestionView, ...] = ()
     options: tuple[OfferView, ...] = ()
     more_options: int = 0
@@ -203,6 +206,11 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
     fields |= {f"{name}_means": item.means for name, item in step.given.items() if item.means}
     view = view.but(
         fields=fields,
+        follows={
+            name: ties.describe(item.tie, source.label)
+            for name, item in step.given.items()
+            if item.tie and (source := work.state.step(item.tie.step))
+        },
         questions=tuple(
             QuestionView(field=q.field, type=q.type, text=q.text, choices=tuple(choice.label for choice in q.choices))
             for q in step.questions
