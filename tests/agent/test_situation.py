@@ -79,3 +79,15 @@ async def test_it_knows_what_a_step_follows(rig):
     await ana.say("yes")
     [plan] = (await seen_by_the_model(rig, ana)).plans
     assert plan.steps[1].follows["time"].startswith("2 h before the start of your flight to Chicago")
+
+
+async def test_it_is_not_shown_the_old_terms_of_a_booking_that_the_provider_has_moved(rig):
+    ana = await rig.user()
+    await ana.say("Chicago", FLIGHT)
+    await ana.say("1")
+    was = next(row.text for row in (await ana.say("yes")).rows if row.label == "Outbound")
+    await rig.arm("schedule-change")
+    await ana.say("any news?", call("query", step=ana.step.id))
+    booking = (await seen_by_the_model(rig, ana)).plans[0].steps[0].booking
+    assert was not in (*booking.offer.terms.values(), booking.details["Outbound"])
+    assert "JFK" not in booking.offer.summary

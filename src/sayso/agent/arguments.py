@@ -37,7 +37,7 @@ class Find(Arguments):
 
 
 class Propose(Arguments):
-    """Show the card for one of a step's operations, such as "book" or "cancel"."""
+    """Show the card for one of a step's operations: "book", "cancel", or "accept" a change that its provider made."""
 
     step: str
     operation: str

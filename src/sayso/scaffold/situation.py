@@ -239,6 +239,8 @@ def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
         view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
     if booking := step.booking:
         details, taken = {term.label: term.text for term in booking.details}, step.taken and offer_view(step.taken)
+        if taken and details:  # the booking's own details are newer than what was offered
+            taken = taken.but(summary="", terms={name: it for name, it in taken.terms.items() if name not in details})
         booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
         view = view.but(booking=booked)
     return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.offers) - len(offers)))
