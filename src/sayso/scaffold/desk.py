@@ -12,16 +12,28 @@ from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
-from sayso.core.proposal import CANCEL
+from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.request import Given, Goal, Session, Source
-from sayso.core.rules import Ranking, Rule
+from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
 from sayso.resolve import places
-from sayso.scaffold import calls, commands, context, drawing, handing, monitor, pursuit, requests, sequence, steps
+from sayso.scaffold import (
+    budget,
+    calls,
+    commands,
+    context,
+    drawing,
+    handing,
+    monitor,
+    pursuit,
+    requests,
+    sequence,
+    steps,
+)
 from sayso.scaffold.draft import Draft
 from sayso.scaffold.profile import edits, memories, rules, views
 from sayso.scaffold.profile.rules import Heard
-from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, step_view
+from sayso.scaffold.situation import OfferView, Situation, StepView, offer_view, situation_of, spending_of, step_view
 from sayso.scaffold.work import DeskError, Work
 
 __all__ = ["Desk", "DeskError", "Heard"]
@@ -40,6 +52,8 @@ class Desk:
         self._draft = Draft()
         self._edits: str | None = None
         self._shown_to_model = work.state
+        self.awaits_the_model = False
+        """A tool has returned something that only the model will see, so the turn goes on until it has."""
 
     @property
     def has_the_floor(self) -> bool:
@@ -55,7 +69,7 @@ class Desk:
         return situation_of(self._work)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
-        state = self._shown_to_model
+        state, self.awaits_the_model = self._shown_to_model, False
         answer = facts.ModelAnswered(
             model=model,
             state_seq=state.seq,
@@ -115,12 +129,22 @@ class Desk:
         step = step.but(ignore_rules=ignore_rules) if afresh else step
         if provider and provider != step.provider:
             step, afresh = step.but(provider=provider, choice=None), True
+        if step.proposal and step.offers and not (show or changes or afresh):  # a look at the rest leaves the card open
+            return self._report(step.id, show=False)
         wish = step.but(given=context.merge(step.given, changes))
         if goal is not Goal.QUOTE and self._work.state.must_wait(wish, for_its_turn=is_new):
             sequence.enqueue(self._work, step, changes, goal)
             return self._report(step.id) if not self._draft.items else step_view(self._work, self._work.step(step.id))
         await requests.revise(self._work, step, changes, goal, afresh=afresh)
+        self._mind_caps(self._work.any_step(step.id))
         return self._report(step.id, show=show)
+
+    def _mind_caps(self, step: Step) -> None:
+        """A price has no card, which is where caps are otherwise stated."""
+        if step.goal is Goal.QUOTE and (offer := pursuit.cheapest(step)):
+            with self._work.edit() as tx:
+                checks = budget.checks(self._work, tx, step, BOOK, offer)
+            self._draft.told += (f"Your cap, at the lowest price: {check.text}." for check in checks)
 
     async def _change(self, step: Step, changes: Mapping[str, Given], *, show: bool) -> StepView:
         """For a step that is, or may be, booked."""
@@ -165,11 +189,7 @@ class Desk:
         return self._report(step.id)
 
     async def propose_cheapest(self, step_id: str) -> StepView:
-        step = self._work.any_step(step_id)
-        if step.offers and not (step.proposal or step.questions or step.attempt):
-            await requests.pick(
-                self._work, step, step.operation, Ranking(text="", by="cheapest").sorted(step.offers)[0].key
-            )
+        await requests.pick_cheapest(self._work, self._work.any_step(step_id))
         return step_view(self._work, self._work.any_step(step_id))
 
     async def status(self, step_id: str) -> StepView:
@@ -194,6 +214,7 @@ class Desk:
     async def preview(self, step_id: str, operation: str) -> list[OfferView]:
         step = self._open_step(step_id)
         self._check_operation(step, operation)
+        self.awaits_the_model = True
         if step.proposal and step.proposal.operation == operation:  # asking again could kill the quote on the card
             return [offer_view(step.proposal.offer)]
         try:
@@ -211,6 +232,10 @@ class Desk:
                 views.rules_message(chat, work.now) if what == "rules" else views.memory_message(chat)
             )
 
+    def spending(self) -> dict[str, list[str]]:
+        self.awaits_the_model = True
+        return spending_of(self._work)
+
     async def propose_rule(self, heard: Heard, replaces: str | None) -> None:
         self._propose_edit([await rules.write(self._work, heard)], [replaces] if replaces else [])
 
@@ -226,7 +251,7 @@ class Desk:
         self._report(self._edits)
 
     async def find_places(self, words: str) -> list[Place]:
-        scene = pursuit.scene_of(self._work)
+        scene, self.awaits_the_model = pursuit.scene_of(self._work), True
         try:
             return await context.find_places(words, scene.place, scene) or []
         except ProviderError as error:
@@ -302,7 +327,9 @@ class Desk:
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
-        shown = self._draft.items if show or step.questions or step.setback else self._draft.held_back
+        holds_back = not (show or step.questions or step.setback)
+        self.awaits_the_model |= holds_back
+        shown = self._draft.held_back if holds_back else self._draft.items
         if step_id not in shown:
             shown.append(step_id)
         return step_view(self._work, step, all_options=not show)
