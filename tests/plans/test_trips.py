@@ -62,9 +62,10 @@ async def test_when_a_step_fails_it_says_what_stands_and_undoing_is_a_new_card(r
     await ana.say("Chicago", [FLIGHT, HOTEL, CAR])
     await ana.say("1")
     await ana.say("yes")
-    await ana.say("1")
+    hotel = rows(await ana.say("1"))["room"].text.partition(",")[0]
     await rig.arm("sold-out")
     others = await ana.say("yes")
+    assert (others.kind, hotel in others.text) == ("options", False)
     assert ("Booked: flight to Chicago" in others.text, "Not booked: stay near Chicago on Thu 18" in others.text) == (
         True,
         True,

@@ -7,13 +7,13 @@ from sayso.sandbox.duffel.errors import refuse
 from sayso.sandbox.duffel.records import Record
 from sayso.sandbox.faults import Fault
 
+SOLD_OUT = "That has just sold out. Search again."
 
-def let_faults_refuse(call: Call, *, expired: str, sold_out: str) -> None:
-    """Refuse the booking if a fault says to, with the codes that this product uses."""
+
+def let_faults_refuse(call: Call, *, expired: str) -> None:
+    """Refuse the booking if a fault says to, with the code that this product uses."""
     if faults.strike(call, Fault.FARE_EXPIRED):
         raise refuse(expired, "That price has expired. Search again.")
-    if faults.strike(call, Fault.SOLD_OUT):
-        raise refuse(sold_out, "That has just sold out. Search again.")
     if faults.strike(call, Fault.DECLINED_PAYMENT):
         raise refuse("payment_declined", "The payment was declined.")
 

@@ -30,7 +30,9 @@ def create(call: Call) -> tuple[Response, Effect | None]:
         raise refuse("airline_unknown", "The airline answered with an error that we do not recognise.")
     if order.route == scripted.NO_BALANCE:
         raise refuse("insufficient_balance", "The account's balance does not cover this order.")
-    checkout.let_faults_refuse(call, expired="offer_expired", sold_out="offer_no_longer_available")
+    if faults.strike(call, Fault.SOLD_OUT):
+        raise refuse("offer_no_longer_available", checkout.SOLD_OUT)
+    checkout.let_faults_refuse(call, expired="offer_expired")
 
     records.save(call, replace(offer.search, booked=True))
     late = scripted.LATE_ORDERS.get(order.route)

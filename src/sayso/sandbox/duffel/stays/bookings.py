@@ -10,7 +10,7 @@ from sayso.sandbox.duffel import checkout, incoming, records, wire
 from sayso.sandbox.duffel.errors import envelope, refuse
 from sayso.sandbox.duffel.incoming import Paging
 from sayso.sandbox.duffel.stays import views
-from sayso.sandbox.duffel.stays.model import StayBooking, StayQuote
+from sayso.sandbox.duffel.stays.model import SoldOut, StayBooking, StayQuote
 from sayso.sandbox.duffel.stays.shapes import NewBooking
 from sayso.sandbox.faults import Fault
 from sayso.sandbox.ledger import Effect
@@ -27,7 +27,10 @@ def create(call: Call) -> tuple[Response, Effect]:
         raise refuse("rate_unavailable", "The rate has expired. Search again.")
     if quotes.surge(call) > quote.surge:
         raise refuse("price_changed", "The price has risen since this quote.")
-    checkout.let_faults_refuse(call, expired="rate_unavailable", sold_out="rate_unavailable")
+    if faults.strike(call, Fault.SOLD_OUT):
+        records.add(call, SoldOut(wire.new_id("out"), call.now, quote.result.hotel.id), expires_at=call.now)
+        raise refuse("rate_unavailable", checkout.SOLD_OUT)
+    checkout.let_faults_refuse(call, expired="rate_unavailable")
 
     booking = StayBooking(wire.new_id("bok"), call.now, quote.result, quote.rate, asked, wire.new_reference())
     records.save(call, replace(quote, booked=True))

@@ -67,6 +67,11 @@ class StayQuote(Record):
 
 
 @dataclass(frozen=True)
+class SoldOut(Record):
+    hotel_id: str
+
+
+@dataclass(frozen=True)
 class StayBooking(Record):
     result: Result
     rate: Rate

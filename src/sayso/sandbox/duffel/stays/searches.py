@@ -9,7 +9,7 @@ from sayso.sandbox.calls import Call
 from sayso.sandbox.duffel import incoming, records, wire
 from sayso.sandbox.duffel.errors import not_found, refuse
 from sayso.sandbox.duffel.stays import hotels, views
-from sayso.sandbox.duffel.stays.model import Rate, Result, StayQuote, StaySearch
+from sayso.sandbox.duffel.stays.model import Rate, Result, SoldOut, StayQuote, StaySearch
 from sayso.sandbox.duffel.stays.rates import rates_of
 from sayso.sandbox.duffel.stays.shapes import NewQuote, NewSearch
 from sayso.sandbox.faults import Fault
@@ -77,6 +77,8 @@ def _result(call: Call, result_id: str, *, expired: str) -> Result:
 
 
 def _rates(call: Call, result: Result) -> list[Rate]:
+    if any(it.hotel_id == result.hotel.id for it in records.newest_in_scope(call, SoldOut, call.scope)):
+        return []
     return [_worse(it) if it.id in result.search.worsened else it for it in rates_of(result, quotes.surge(call))]
 
 
