@@ -16,6 +16,12 @@ async def card_for(ana, pick="1", **fields):
     return await ana.say(pick)
 
 
+async def test_a_hotel_that_is_named_is_the_only_one_offered(ana):
+    options = await ana.say("the Fern", stay(hotel="the whispering fern hotel"))
+    assert {action.label.partition(",")[0] for action in options.actions} == {"The Whispering Fern"}
+    assert 'no room at a hotel called "Ritz"' in (await ana.say("the Ritz", stay(hotel="Ritz"))).text
+
+
 async def test_the_card_separates_what_is_paid_now_from_what_is_paid_at_the_hotel(rig, ana):
     options = await ana.say("a hotel in Boston", stay())
     due = [rows(await ana.press(pick))["Due at the hotel"].text for pick in options.actions[:6]]

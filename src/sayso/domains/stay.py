@@ -1,6 +1,17 @@
 """A hotel room for some nights."""
 
-from sayso.kit import ChoiceField, CountField, Domain, Issue, PaymentField, PersonField, PlaceField, Values, WindowField
+from sayso.kit import (
+    ChoiceField,
+    CountField,
+    Domain,
+    Issue,
+    PaymentField,
+    PersonField,
+    PlaceField,
+    TextField,
+    Values,
+    WindowField,
+)
 
 _MOST_NIGHTS = 99
 
@@ -9,6 +20,13 @@ NEAR = PlaceField(
     label="Near",
     question="Where do you want to stay?",
     cues=("in", "near", "close to", "around"),
+)
+HOTEL = TextField(
+    name="hotel",
+    label="Hotel",
+    question="Which hotel?",
+    required=False,
+    cues=("called", "named"),
 )
 CHECK_IN = WindowField(
     name="check_in",
@@ -91,7 +109,7 @@ CANCELLED = "the stay is cancelled"
 STAY = Domain(
     name="stay",
     description="A hotel room.",
-    fields=(NEAR, CHECK_IN, CHECK_OUT, GUESTS, ROOMS, REFUNDS, MEALS, LEAD_GUEST, PAYMENT),
+    fields=(NEAR, HOTEL, CHECK_IN, CHECK_OUT, GUESTS, ROOMS, REFUNDS, MEALS, LEAD_GUEST, PAYMENT),
     examples=(
         "Find me a hotel in Boston on Friday for two nights",
         "I need somewhere to stay",

@@ -1,13 +1,14 @@
 """Searching for rooms, and turning a rate into the quote that fixes its price."""
 
 import asyncio
+import re
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
 
 import msgspec
 
-from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, MEALS, NEAR, REFUNDS, ROOMS, nights
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, HOTEL, MEALS, NEAR, REFUNDS, ROOMS, nights
 from sayso.kit import Failure, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
@@ -41,6 +42,10 @@ async def search(call: DuffelCall) -> Offers:
     }
     answer = await api.ask(call, "/stays/search", body, wire.Search)
     results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=wire.Result))
+    if name := call.values.get(HOTEL):
+        results = [result for result in results if _words(name) <= _words(result.accommodation.name)]
+        if not results:
+            raise Refusal(Failure.UNAVAILABLE, f'it has no room at a hotel called "{name}" near {near}')
     cheapest = sorted(results, key=lambda result: result.cheapest_rate_total_amount)[:_MOST_HOTELS]
     fetched = await asyncio.gather(*(_rates(call, result) for result in cheapest), return_exceptions=True)
     hotels = [offers for offers in fetched if isinstance(offers, Offers)]
@@ -90,6 +95,10 @@ async def _rates(call: DuffelCall, result: wire.Result) -> Offers:
     for offer in sorted(filter(None, offers), key=_total):
         cheapest.setdefault(offer.key, offer)
     return Offers(items=tuple(cheapest.values()), unreadable=unreadable)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"\w+", name.casefold())) - {"the", "hotel"}
 
 
 def _is_prepaid(rate: wire.Rate) -> bool:
