@@ -60,6 +60,12 @@ async def test_a_preference_comes_and_goes_with_its_condition(rig, ana):
     assert (rows(aside)["product"].text, "set aside" in aside.text) == ("UberX", True)
 
 
+async def test_setting_preferences_aside_keeps_what_is_remembered(rig, ana):
+    await save(ana, call("remember", what="field", name="ride.access", value="wheelchair"))
+    card = await ana.say("home, and ignore my rules", ride(dropoff="home", ignore_rules=True))
+    assert rows(card)["product"].text == "WAV"
+
+
 async def test_a_habit_never_makes_a_rule(rig, ana):
     for _ in range(3):
         await ana.say("XL to JFK", ride(dropoff="JFK", product="xl"))

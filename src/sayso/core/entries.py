@@ -367,7 +367,7 @@ class Revised(StepFact):
     choice: str | None = None
     """The key of the offer that was picked."""
     ignore_rules: bool = False
-    """Preferences and remembered defaults are set aside. Caps and prohibitions never are."""
+    """Preferences are set aside. Caps, prohibitions and what is remembered never are."""
     provider: str | None = None
     """One that the user named, or that took over from another."""
     queued: bool = False

@@ -75,9 +75,7 @@ def _standing(domain: str, field: Field[Any], given: Given, scene: Scene) -> Giv
         return given
     if given.words or (given.value is not None and given.source in (Source.SAID, Source.ASSUMED)):
         return given
-    if scene.ignore_rules:
-        return Given()
-    if rule := scene.profile.preference(domain, field.name, scene.resolved):
+    if not scene.ignore_rules and (rule := scene.profile.preference(domain, field.name, scene.resolved)):
         return Given(value=rule.value, source=Source.RULE, rule=rule.text)
     if isinstance(field, kit.PaymentField) and scene.profile.payment in scene.payments:
         return Given(value=scene.profile.payment, source=Source.SAVED)
