@@ -120,6 +120,12 @@ async def test_choices_are_buttons_until_one_is_taken(site, ana):
     assert (buttons(ana.page), await site.rig.writes()) == (buttons(card), [])
 
 
+async def test_choices_that_share_a_name_are_each_a_button_in_their_line(site, ana):
+    listed = await ana.say("flights?", call("find_flight", then="list", destination="Chicago", depart="Friday"))
+    assert len(buttons(listed)) == 8
+    assert "1. Paper Kite" not in words(listed)
+
+
 async def test_opening_a_page_never_moves_the_conversation_but_its_button_does(site, ana):
     await ana.post("/shown")
     elsewhere = await site.rig.user("ana", sample=False)

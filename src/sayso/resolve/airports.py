@@ -1,6 +1,7 @@
 """Airports by code, name or nearness, from bundled data."""
 
 import re
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -48,6 +49,14 @@ def by_city(words: str) -> list[Place]:
     # A code that spells the city's name was given to its main airport.
     spelt = [hit for hit in hits if name.replace(" ", "").startswith(hit["iata"].casefold())]
     return [_place(hit) for hit in spelt or [hit for hit in hits if _is_major(hit)] or hits][:_MOST_NAMESAKES]
+
+
+def by_misspelt_city(words: str) -> list[Place]:
+    """Only to offer as choices, never to assume."""
+    cities = {airport["city"].casefold() for airport in _airports().values() if _is_major(airport)}
+    cities |= {area["name"].casefold() for area in _areas().values()}
+    alike = get_close_matches(" ".join(_tokens(words)), cities, n=2, cutoff=0.8)
+    return [place for city in alike for place in by_city(city)][:_MOST]
 
 
 def serving(place: Place) -> list[Place]:

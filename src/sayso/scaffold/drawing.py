@@ -1,6 +1,7 @@
 """Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
 
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import Any
 
 from sayso.core.entries import Deferred
@@ -8,16 +9,17 @@ from sayso.core.lifecycle import BOOKED, UNRESOLVED
 from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim
-from sayso.core.request import Goal, Question
+from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
-from sayso.kit import Booking, Failure, Money, Offer, describe_time
+from sayso.kit import Booking, Failure, Money, Offer, Window, WindowField, describe_time
 from sayso.scaffold import cards
 from sayso.scaffold.profile import views
 from sayso.scaffold.world import World
 
 OPTIONS_SHOWN = 8
 _MOST_NAMED = 2
+_FURTHER_AHEAD = timedelta(days=14)
 
 
 def status_line(state: UserState) -> str:
@@ -223,11 +225,26 @@ def _setback(world: World, step: Step) -> Message:
         actions = [Action(label=f"Link my {world.title_of(step.venue)} account", command=linking)]
     elif step.failure in (Failure.INVALID, Failure.UNSERVED):
         actions = []
-    listed, standing = [f"  1. {action.label}" for action in actions], "I changed nothing."
+    elif step.failure is Failure.UNAVAILABLE and step.unbooked:
+        actions += _further_ahead(world, step)
+    listed = [f"  {number}. {action.label}" for number, action in enumerate(actions, start=1)]
+    standing = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
         standing = "Nothing is booked, and I've kept your request. Tell me what to change, or say no to drop it."
     return Message(kind=Kind.ERROR, body=lines(step.setback, standing, *listed), actions=tuple(actions))
+
+
+def _further_ahead(world: World, step: Step) -> Iterator[Action]:
+    """Where a search can span days, so that the user need not guess at them one by one."""
+    for name, field in world.fields(step.domain).items():
+        held = step.values[name].value if name in step.values else None
+        if isinstance(field, WindowField) and field.span == "any" and isinstance(held, Window):
+            start = max(Window.whole(held.day, held.zone).start, world.clock())
+            wider = Window(start=start, end=Window.whole(held.day + _FURTHER_AHEAD, held.zone).start, zone=held.zone)
+            if wider.end > held.end:
+                answer = Answer(step=step.id, field=name, given=Given(value=wider))
+                yield Action(label="Show the next free times", command=answer)
 
 
 def _options(world: World, step: Step) -> Message:
@@ -235,10 +252,10 @@ def _options(world: World, step: Step) -> Message:
     names = [listed_as(offer) for offer in offers]
     picks = (
         Action(
-            label=listed_as(offer) + f", {offer.title}" * (names.count(listed_as(offer)) > 1),
+            label=name if names.count(name) == 1 else f"{name}, {offer.title if offer.seller else _cost(offer)}",
             command=Pick(step=step.id, operation=step.operation, key=offer.key),
         )
-        for offer in offers
+        for name, offer in zip(names, offers, strict=True)
     )
     listed = (
         f"  {number}. {one_line(listed_as(offer))}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
@@ -276,13 +293,12 @@ def listed_as(offer: Offer) -> str:
     return offer.title
 
 
+def _cost(offer: Offer) -> str:
+    if offer.price is None:
+        return "price unknown"
+    return str(offer.price) if offer.price.high.amount else "nothing to pay now"
+
+
 def _in_brief(offer: Offer) -> str:
-    price = (
-        "price unknown"
-        if offer.price is None
-        else str(offer.price)
-        if offer.price.high.amount
-        else "nothing to pay now"
-    )
     details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
-    return one_line(" · ".join((price, *details)))
+    return one_line(" · ".join((_cost(offer), *details)))

@@ -32,7 +32,8 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
             "which I'll offer once this is booked" if step.proposal else "so ask me to if you no longer want it"
         )
         stands = f"This is a new booking. Your {old_booking.label} stands until you cancel it, {cancelling}."
-        message = message.but(footer=lines(stands, message.footer))
+        terms = (old_booking.taken and old_booking.taken.cancellation) or "unknown"
+        message = message.but(footer=lines(stands, f"Cancelling that one: {terms.rstrip('.')}.", message.footer))
     if step.handed and not step.reported:  # we cannot stop them, but can say so
         over = (check.text for check in budget.checks(work, tx, step, BOOK, step.handed) if check.over)
         message = message.but(footer=lines(*(f"Mind your cap. {text}." for text in over), message.footer))

@@ -1,15 +1,28 @@
 """The built-in reasoner, for when there is no language model. It knows only what domains declare.
 
-After its `repairs`, a message is tried against `news`, `memory`, `rules`, the fixed `intents` and mere `remarks`, and
-otherwise taken as one of the `requests`, or as several `wants`. There, `routing` picks a domain, and `reading` fills
-its fields by type. The scaffold asks for the rest, and about any `doubts`.
+After its `repairs`, a message is tried against `news`, `memory`, `rules`, `swaps`, the fixed `intents` and mere
+`remarks`, and otherwise taken as one of the `requests`, or as several `wants`. There, `routing` picks a domain, and
+`reading` fills its fields by type. The scaffold asks for the rest, and about any `doubts`.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sayso.agent.basic import changes, doubts, intents, memory, news, remarks, repairs, requests, results, rules, wants
+from sayso.agent.basic import (
+    changes,
+    doubts,
+    intents,
+    memory,
+    news,
+    remarks,
+    repairs,
+    requests,
+    results,
+    rules,
+    swaps,
+    wants,
+)
 from sayso.agent.basic.embedding import Embedder
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn, left_out
@@ -34,7 +47,7 @@ class _Basic:
         turn = replace(turn, text=self.router.tidy(doubts.with_the_answer(turn)))
         turn = replace(turn, text=repairs.repaired(turn))
         thought = repairs.respond(turn) or news.respond(turn) or memory.respond(turn) or rules.respond(turn)
-        return thought or await self._one_thing(turn)
+        return thought or await swaps.respond(turn, self.router) or await self._one_thing(turn)
 
     async def _one_thing(self, turn: Turn) -> Thought:
         """Whatever is asked for beside an intent or a change lends it no details, and is named as left out."""

@@ -35,7 +35,8 @@ def to_a_booking(turn: Turn) -> Thought | None:
     if len(steps) > 1 and to and turn.changing not in steps and not has("it|that", which):
         return ask("Which one do you want to change?", [f"Move the {told_apart(it, steps)} to {new}" for it in steps])
     step = turn.latest(steps) or steps[0]
-    for start, end in reversed(find_times(which) if to else ()):  # these say which booking, and not what it becomes
+    old_times = find_times(which) if to and not has("make (it|that)", which) else ()
+    for start, end in reversed(old_times):  # these say which booking, and not what it becomes
         which = which[:start] + which[end:]
     text, vocabulary = which + to + new, turn.domains[step.domain]
     if (number := re.search(_BARE_NUMBER, text)) and not vocabulary.last_day:

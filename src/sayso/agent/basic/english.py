@@ -1,7 +1,9 @@
 """Plain English: the words that carry no detail, slips of the thumb, and a sentence that is used up as it is read."""
 
+import calendar
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 
 GAP = "\N{BROKEN BAR}"
 """Stands in for what has been read, so that no later phrase can run across it."""
@@ -43,6 +45,8 @@ _SHORTHAND = {
         "have to": "gotta",
         "i'm": "im",
         "never mind": "nevermind nvm",
+        "night": "nite",
+        "nights": "nites",
         "people": "ppl",
         "please": "pls plz",
         "thanks": "thx ty",
@@ -59,14 +63,17 @@ _IDIOMS = {
     r"|what (?:would|will|do|am) (?:i|we|you|they) (?:be |have to )?(?:pay|charg|spend|looking at)\w*(?= for| to| on)"
     r"|ballpark(?: figure)?": "how much",
     r"what (?:would|will|does) (an? .+) (?:be|run|come to|go for)(?=\W*$)": r"how much is \1",
+    r"(?:(?:at|about|around) )?(\d\d?(?::\d\d)?(?: ?[ap]m)?|noon)[ -]?ish": r"around \1",
     r"call off(?! (?:the|my|our|this|that) (?:\w+ ){0,2}(?:trip|plan))": "cancel",
 }
 _MOST_CLAUSES = 16
 _BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
 _OFTEN_MISTYPED = words(
     "actually airport book booked cancel cheapest forget from home much need office options people please station "
-    "status take thanks the tomorrow tonight want what what's where where's work"
+    "status take thanks the tomorrow tonight want what what's where where's work "
+    "january february august september october november december morning afternoon evening"
 )
+_WEEKDAYS = [day.casefold() for day in calendar.day_name]
 
 
 def meaningful(text: str) -> set[str]:
@@ -90,7 +97,7 @@ def clauses(text: str) -> list[tuple[str, str]]:
 
 def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str]:
     """From each likely slip to the word meant. A word that is known is never a slip."""
-    slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED) for slip in _slips(word)}
+    slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED, *_WEEKDAYS) for slip in _slips(word)}
     return {
         slip: word for slip, word in slips.items() if slip not in known and slip not in _OFTEN_MISTYPED
     } | _SHORTHAND
@@ -98,6 +105,8 @@ def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str
 
 def tidy(text: str, meant: Mapping[str, str]) -> str:
     def correct(word: re.Match[str]) -> str:
+        if weekday := _misspelt_weekday(word[0].casefold()):
+            return weekday
         is_a_name = word[0].istitle() and word.start() > 0
         return word[0] if is_a_name else meant.get(word[0].casefold(), word[0])
 
@@ -106,6 +115,13 @@ def tidy(text: str, meant: Mapping[str, str]) -> str:
     for idiom, plainly in _IDIOMS.items():
         text = re.sub(rf"(?i)\b(?:{idiom})\b", plainly, text)
     return re.sub(r"[\w'@]+", correct, " ".join(text.split()))
+
+
+def _misspelt_weekday(word: str) -> str | None:
+    """These are spelt by ear, so a wider net is cast than for a slip."""
+    if word.removesuffix("s") in _WEEKDAYS or not re.fullmatch(r"[mtwfs][a-z]{2,7}day", word):
+        return None
+    return next(iter(get_close_matches(word, _WEEKDAYS, n=1, cutoff=0.8)), None)
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -184,7 +184,8 @@ def _yes_or_no(turn: Turn) -> Thought | None:
     if any(step.setback or step.state in UNRESOLVED for step in turn.steps):
         return _retry(turn)
     if step and not step.questions:
-        return act("propose", step=step.id, operation=BOOK)
+        is_a_list = len(step.options) > 1 and not (step.card or turn.domains[step.domain].domain.propose_best)
+        return Thought("Which one? Give me its number." * is_a_list, (call("propose", step=step.id, operation=BOOK),))
     return act(f"find_{step.domain}", step=step.id) if step else Thought("Nothing is waiting for a yes.")
 
 
@@ -204,6 +205,14 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         _saying("You're welcome."),
     ),
     (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
+    (
+        r"^((hang|hold) on|wait|(give me |wait )?(one|a) (sec(ond)?|moment|minute)|let me (think|check|see)|hmm+)$",
+        _saying("Take your time."),
+    ),
+    (
+        r"^(tell|message|text|warn|ask) (the|my|our) booking|^let (the|my|our) booking know",
+        _saying("I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."),
+    ),
     (_DISCARDING, _cancel_the_rest),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),

@@ -1,6 +1,7 @@
 """Finds fields for the phrases that had no cue, from what they look like and what the step has asked."""
 
 import re
+from datetime import timedelta
 from typing import Any
 
 from sayso.agent.basic import phrases
@@ -15,6 +16,8 @@ from sayso.resolve import places
 from sayso.scaffold.situation import StepView
 
 _LONGEST_NAME = 60
+_ALSO_SURNAMES = "park|hall|lane|street|bridge|tower|garden"
+_A_WEEK = timedelta(days=7)
 _WHICH_FIELD = 'What should "{}" be?'
 _ABOUT_WHICH_FIELD = re.compile(_WHICH_FIELD.format("(.+)").replace("?", r"\?"))
 
@@ -63,8 +66,11 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
 def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
     """Hours narrow the days that the step already holds. A weekday is one of those days, and keeps their hours."""
     is_picked, today = reading.vocabulary.domain.seller and (step.card or step.booking), turn.situation.now.date()
+    _stay_close(turn, reading, step)
     for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
         said, held = reading.values[name], step.fields.get(name, "")
+        if said == "asap":
+            continue
         if not phrases.names_a_day(said):
             if days := phrases.dates_in(step.label if is_picked else held, today):
                 reading.values[name] = f"{' to '.join(map(phrases.short, days))} {said}"
@@ -73,6 +79,17 @@ def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
             day = (phrases.weekday_from(days[0], said) if len(days) > 1 else None) or said
             keeps_hours = hours and not phrases.names_hours(said) and not turn.says("any ?time|all day")
             reading.values[name] = f"{day} {hours[0]}" if hours and keeps_hours else day
+
+
+def _stay_close(turn: Turn, reading: Reading, step: StepView) -> None:
+    """Of something weeks away, "Saturday" and "the 9th" are those nearest to it, and not those coming up."""
+    today = turn.situation.now.date()
+    for name in (field.name for field in reading.vocabulary.times[:1] if reading.values.get(field.name)):
+        shown = step.label if step.booking or step.card else step.fields.get(name, "")
+        held = phrases.dates_in(shown, today)
+        is_one_day = len(held) == 1 or (held and reading.vocabulary.last_day)
+        if is_one_day and held[0] - today >= _A_WEEK:
+            reading.values[name] = phrases.nearest_to(held[0], reading.values[name], today)
 
 
 def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None:
@@ -114,13 +131,15 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
         return [kind]
     spots = [field for field in asked if field.type == "place"]
     main: list[Field[Any]] = [field for field in free.values() if field is reading.vocabulary.main_place]
+    is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
+    others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
+    if others and not spots and phrase == turn.plain and has(rf"^\w+ ({_ALSO_SURNAMES})$", phrase):
+        return others[:1]
     if reading.is_a_place(phrase) and (is_surely_a_place(phrase) or spots or turn.says(f"{CORRECTING}|about")):
         own = places.is_nickname(phrase) and not spots
         return (main if own or turn.says("^no|instead") else spots[:1] or main) or spots[:1]
     if not could_be_a_place(phrase) or len(phrase) > _LONGEST_NAME:
         return [field for field in asked if field.type == "text"][:1]
-    is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
-    others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
     return spots[:1] + others[:1] or (main if phrase.istitle() and has(CORRECTING, turn.text) else [])
 
 

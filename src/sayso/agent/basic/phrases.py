@@ -52,7 +52,8 @@ def could_be_a_place(name: str) -> bool:
     first = next(iter(words(name)), "a")
     is_a_kind_of_thing = first in ("a", "an") and not places.is_any_airport(name)
     is_a_verb = first in VERBS | _PURPOSES and not name.istitle()
-    return not (is_a_kind_of_thing or is_a_verb or read_count(name) is not None)
+    names_nothing = has("(^|the )(wrong|other|same|different)", name) and not name.istitle()
+    return not (is_a_kind_of_thing or is_a_verb or names_nothing or read_count(name) is not None)
 
 
 def is_surely_a_place(name: str) -> bool:
@@ -101,6 +102,16 @@ def weekday_from(first: date, said: str) -> str | None:
     weekday = re.fullmatch(r"(?i)(?:on )?(\w+day)\b((?: at| morning| afternoon| evening).*)?", said)
     week = (first + timedelta(days) for days in range(7))
     return next((f"{short(it)}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None)
+
+
+def nearest_to(held: date, said: str, today: date) -> str:
+    """With a date for the bare day that it opens with: by 3 July, "the 9th at 4" is "9 Jul at 4"."""
+    bare = re.fullmatch(
+        r"(?i)(?:on |for )?(?:the )?(\w+day|\d\d?(?=st|nd|rd|th))\w*((?: at| morning| afternoon| evening).*)?", said
+    )
+    nearby = (held + timedelta(days) for days in sorted(range(-10, 21), key=abs))
+    fitting = (it for it in nearby if bare and it >= today and bare[1].title() in (f"{it:%A}", str(it.day)))
+    return next((f"{short(it)}{bare[2] or ''}" for it in fitting if bare), said)
 
 
 def two_days(said: str) -> tuple[str, str] | None:

@@ -27,13 +27,20 @@ _PARTICULARS = (
     r"(?:gender(?: is|:)? )?(?:female|male|woman|man)",
     r"(?:title(?: is|:)? )?(?:mrs|mr|ms|miss|dr)\.?",
 )
-_LENGTH = rf"(?P<count>{NUMBER}|a)[ -](?P<unit>night|day|week)s?"
+_NOT_A_RATE = r"(?<!\d )(?<!dollars )(?<!bucks )(?<!euros )(?<!pounds )"
+_LENGTH = rf"(?P<count>{NUMBER}|{_NOT_A_RATE}a)[ -](?P<unit>night|day|week)s?"
+_WHENEVER = (
+    r"whenever(?: \w+ (?:free|available|can))?|any ?(?:other )?(?:time|day)(?: will do| works)?"
+    r"|(?:another|other|a different) days?|(?:next|first) (?:free|available)(?: slot| time)?"
+)
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
 _OF_SOMETHING_ELSE = r"((my|our) \w+ (is|starts|begins|leaves|departs)|^(i|we) have an?( \w+){1,2})\W*$"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
 _BOUND_FOR = r"(?:go|going|travel\w*|trip|moving|moved|head(?:ed|ing))(?: with(?: \w+){1,2})? to|visiting"
-_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|somewhere) $"
+_BEFORE_A_VERB = (
+    r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|some(?:where|one|body)) $"
+)
 
 
 @dataclass
@@ -212,6 +219,9 @@ def _times(it: Reading) -> None:
         it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
         if getattr(target, "arrival_buffer", None) is not None and (means := _meaning(target, said, before)):
             it.values[f"{target.name}_means"] = means
+    for window in (one for one in it.vocabulary.of(kit.WindowField) if one.span == "any"):
+        if it.sentence.take(_WHENEVER):
+            it.values.setdefault(window.name, "asap")
     takes_parts = any(window.span != "date" for window in it.vocabulary.of(kit.WindowField))
     if takes_parts and (part := it.sentence.take("(?:morning|afternoon|evening)s?(?: only)?")):
         day = _cued_for(fields, part.string[: part.start()], part[0]) or fields[0]

@@ -12,6 +12,7 @@ _REFUSING = (
     r"(?:no need|(?:don't|do not|won't|will not|no longer|not|never) (?:be |really |going to )?"
     rf"(?:need|want|book|order|get|call|send|tak|look)\w*) {_THING}(?! (?:with|that|which|before|after|until))"
     r"|^no booking|booking (?:is not|isn't|is no longer|won't be) (?:needed|necessary)"
+    r"|(?:not|no longer) (?:\w+ing|booking) (?:to|in|there).*(?:any ?more|after all)"
 )
 _DROPPING_OUT = (
     r"(?:can't|cannot|won't|no longer|not going to|unable to) (?:be able to )?(?:make|come|go|attend|be there)"

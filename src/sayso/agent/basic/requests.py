@@ -6,6 +6,7 @@ from typing import Any
 
 from sayso.agent.basic import doubts, loose, picks, remarks, wants
 from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.phrases import is_surely_a_place
 from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call, left_out
@@ -93,6 +94,8 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
         step = None if turn.quoted else turn.current
         if thought := _amend(turn, reading, step) if step else _from_quote(turn, reading):
             return thought
+        if step and step.questions and routed is reading and not reading.left:  # it only names what is in hand
+            return act(f"find_{step.domain}", step=step.id)
         if step and routed is reading and router.named_at(reading) is None:  # only mentioned, so not a new one
             routed = None
     if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
@@ -103,11 +106,18 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
         question = remarks.already_booked(turn, reading)
         return question or _find(turn, reading, None, then=_goal(turn, reading) or "propose")
     if turn.current:
-        return Thought(
-            f'{_UNSURE} {turn.abilities} Tell me what to change about your {turn.current.label}, or say "forget it".'
-        )
+        return _ask_again(turn, turn.current)
     menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
     return ask(f"{_UNSURE} {turn.abilities}", [*menu[:7], "Show my plans"])
+
+
+def _ask_again(turn: Turn, step: StepView) -> Thought:
+    """A question or a list is put again, so that the next answer or number is taken as one to it."""
+    again = (call(f"find_{step.domain}", step=step.id),)
+    if step.questions:
+        return Thought(f'{_UNSURE} Answer this, or say "forget it".', again)
+    text = f'{_UNSURE} Tell me what to change about your {step.label}, or say "forget it".'
+    return Thought(text, again if step.options and step.in_focus and not (step.card or step.setback) else ())
 
 
 def _with_what_was_unclear(turn: Turn) -> str:
@@ -120,7 +130,7 @@ def _with_what_was_unclear(turn: Turn) -> str:
 
 def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: Reading) -> bool:
     """A whole request is a new plan, unless it is worded as a correction or answers what was asked."""
-    if routed is None:
+    if routed is None or _is_the_place_asked_for(turn, reading):
         return False
     if turn.says(_ONE_MORE) if routed is reading else router.named_at(routed) is not None:
         return True
@@ -133,6 +143,12 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
     origin = trial.vocabulary.place("origin")
     is_whole = trial.has_main_place and (turn.says(_ORDERING) or (origin is not None and origin.name in trial.values))
     return is_whole and not answers and not has(CORRECTING, turn.text)
+
+
+def _is_the_place_asked_for(turn: Turn, reading: Reading) -> bool:
+    """Its name may hold another domain's word."""
+    is_asked = any(it.type == "place" and it.name in turn.asked for it in reading.vocabulary.fields)
+    return is_asked and reading.left == [turn.plain] and is_surely_a_place(turn.plain) and not has("^an?", turn.plain)
 
 
 def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:

@@ -59,7 +59,8 @@ class Router:
         if len(best) == 1:
             return best[0]
         by_its_name = (it for it in readings if not it.left and has(re.escape(it.vocabulary.name), it.sentence.text))
-        return self._first_named(readings, in_passing=True) or next(by_its_name, None)
+        mentioned = self._first_named(readings, in_passing=True)
+        return (None if mentioned and _is_only_news(mentioned) else mentioned) or next(by_its_name, None)
 
     def named_at(self, reading: Reading, *, in_passing: bool = False) -> int | None:
         """Where a noun that is the domain's alone first names it. One inside its own places is in passing."""
@@ -126,6 +127,12 @@ class Router:
 
 def moves_the_user(reading: Reading) -> bool:
     return has(_MOVE_ME, reading.sentence.rest)
+
+
+def _is_only_news(reading: Reading) -> bool:
+    """Of something that the user already has: "my <noun> broke down"."""
+    own = rf"(my|our) {any_of(reading.vocabulary.nouns)} (is|was|got|has|needs|broke|won't)"
+    return bool(reading.left) and has(own, reading.sentence.text)
 
 
 def _has_a_choice(reading: Reading) -> bool:

@@ -9,6 +9,7 @@ from sayso.scaffold.situation import CardView, StepView
 _TOPICS = {
     r"refund\w*|cancel\w*|money back|change my mind": r"refund\w*|cancel\w*",
     rf"{PRICE}|total|charged?|under|less than": r"^price|^due",
+    r"how long .*(take|last|is)": r"^(?!cancel|summary).*\d+ (min|h)",
     r"how (long|far|soon)|when|what time|eta": r"^(?!cancel|summary).*(time|\d+ min|\d:\d\d)",
     r"pay\w*|paid|account|which card": r"paid|payment",
     r"fit|how many (people|passengers|seats)|how big": r"seats|capacity",

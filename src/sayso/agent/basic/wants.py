@@ -64,7 +64,7 @@ def without_others(turn: Turn, router: Router, *, amending: bool) -> tuple[str, 
     for joint, clause in clauses(text):
         said = replace(turn, text=clause.strip())
         is_an_order = said.says(f"^(i .* to )?(cancel|{CHANGING})")
-        asked = None if is_an_order else _asked_for(turn, said.text, router)
+        asked = None if is_an_order else asked_for(turn, said.text, router)
         is_second = is_an_order and has_an_order and said.says(r"(my|our|the) (\w+ )?booking")
         if is_second or (asked and (asked.vocabulary.name != in_hand or has("also|another", joint + clause))):
             others.append(clause)
@@ -103,7 +103,8 @@ def split(turn: Turn, text: str, router: Router) -> list[Want]:
     for want in trip:
         want.plan = None if want is trip[0] else "same"
         _tie(want.reading, trip[0].reading.vocabulary)
-        _share(source, want.reading)
+        for other in (source, *(it for it in sources if not shared and it is not source)):
+            _share(other, want.reading)
     return trip + [want for want in wants if not any(want is it for it in trip)]
 
 
@@ -114,7 +115,7 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     opening, sentence, last = "", 0, None
     for joint, clause in pieces if len(pieces) > 1 else ():
         sentence += bool(re.search(_NEW_SUBJECT, joint))
-        asked = _asked_for(turn, clause.strip(), router)
+        asked = asked_for(turn, clause.strip(), router)
         if asked and (last is None or _differ(last, asked, joint)):
             parts.append(_Part(asked.vocabulary.name, f"{opening}; {clause}".strip("; "), sentence))
             opening, last = "", asked
@@ -125,7 +126,7 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     return parts
 
 
-def _asked_for(turn: Turn, clause: str, router: Router) -> Reading | None:
+def asked_for(turn: Turn, clause: str, router: Router) -> Reading | None:
     if not meaningful(clause) or has("(don't|do not|no longer) (need|want)", clause):
         return None
     reading = router.by_words([router.read(clause, name) for name in router.domains], turn.situation.zone)

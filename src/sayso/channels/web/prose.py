@@ -54,9 +54,11 @@ def _choice(text: str, unplaced: dict[int, Action]) -> Line | None:
     if not (item := _NUMBERED.fullmatch(text)) or (number := int(item[1])) not in unplaced:
         return None
     label, listed = one_line(unplaced[number].label), one_line(item[2])
-    if not listed.startswith(label):
+    # A label goes on past the name that is listed, where two choices share that.
+    name = label if listed.startswith(label) else listed.partition(": ")[0]
+    if not label.startswith(name):
         return None
-    return Line(choice=unplaced.pop(number), number=number, detail=listed.removeprefix(label).removeprefix(":").strip())
+    return Line(choice=unplaced.pop(number), number=number, detail=listed.removeprefix(name).removeprefix(":").strip())
 
 
 def _span(word: str, links: frozenset[str]) -> Span:

@@ -53,13 +53,19 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
         return missing(field, Given())
     parts = need.parts if need else field.parts
     if lacking := [_PARTS[part] for part in parts if getattr(person, part) is None]:
-        unnamed = f"your {given.nickname}" if given.nickname else f"{field.label.lower()} {need.who if need else ''}"
+        one_of_several = f"{field.label.lower()} {need.who}" if need and need.who else ""
+        unnamed = f"your {given.nickname}" if given.nickname else one_of_several
         who = str(person.only(("given_name", "family_name"))) or unnamed
-        listed = " and ".join(filter(None, (", ".join(lacking[:-1]), lacking[-1])))
-        return asking(
-            field, given.but(value=person if str(person) else None), f"What's the {listed} for {who.strip()}?"
-        )
+        return asking(field, given.but(value=person if str(person) else None), _ask_for(lacking, who, field))
     return Reading(given.but(value=person), person.only(parts))
+
+
+def _ask_for(parts: list[str], who: str, field: PersonField) -> str:
+    listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+    if who:
+        return f"What's the {listed} for {who}?"
+    names_them_all = all(part.split()[-1] in field.question for part in parts)
+    return field.question if names_them_all else f"{field.question} I need the {listed}."
 
 
 def is_oneself(words: str) -> bool:

@@ -77,7 +77,8 @@ async def resolve_airport(field: PlaceField, given: Given, scene: Scene) -> Read
     if len(found) == 1:
         return settled(given, found[0])
     unknown = f"I don't know an airport for {quoted(words)}. Give me its city or three-letter code."
-    return asking(field, given, f"Which airport? {field.question}" if found else unknown, found)
+    text = f"Which airport? {field.question}" if found else unknown
+    return asking(field, given, text, found or airports.by_misspelt_city(words))
 
 
 async def find_places(words: str, near: Place | None, scene: Scene) -> list[Place] | None:

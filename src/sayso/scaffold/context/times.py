@@ -41,6 +41,8 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
             return _at(field, given, None, zone, scene)
         case [Instant(at=moment)]:
             return _at(field, given, moment, zone, scene)
+        case [Period() as day] if moved := _at_the_same_hour(day, given, zone):
+            return _at(field, given.but(source=Source.ASSUMED), moved, zone, scene)
         case [Period(start=start, end=end)]:
             return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), "At what time?")
     if moment_meant := _nearest_to_earlier(moments, given):
@@ -100,6 +102,15 @@ def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | No
         if same_day.options:
             return same_day
     return None
+
+
+def _at_the_same_hour(day: Period, given: Given, zone: str) -> datetime | None:
+    """Another day keeps the hour that was already settled."""
+    if not isinstance(given.earlier, When) or given.earlier.at is None:
+        return None
+    whole = Window.whole(day.start.astimezone(ZoneInfo(zone)).date(), zone)
+    moved = datetime.combine(whole.day, given.earlier.at.astimezone(ZoneInfo(zone)).time(), ZoneInfo(zone))
+    return moved if day.start <= moved < day.end <= whole.end else None
 
 
 def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | None:

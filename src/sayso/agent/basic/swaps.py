@@ -1,0 +1,45 @@
+"""One thing turned down and another asked for, in one breath: "not that, I need this"."""
+
+import re
+from dataclasses import replace
+
+from sayso.agent.basic import requests, wants
+from sayso.agent.basic.english import any_of, clauses, has, meaningful
+from sayso.agent.basic.routing import Router
+from sayso.agent.basic.turn import Turn, call
+from sayso.agent.reasoner import Thought
+from sayso.scaffold.situation import StepView
+
+_TURNING_DOWN = (
+    r"^(?:no )?(?:(?:i|we) )?(?:(?P<drop>forget(?: about)?|scrap|drop|cancel|skip|ditch|never mind)"
+    r"|(?:don't|do not|no longer) (?:really )?(?:need|want)|not|no need for|instead of|rather than)"
+    r" (?:it|that|(?:(?:an?|the|my|our|that) )?booking(?: booking)?)(?: any ?more| after all)?$"
+)
+
+
+async def respond(turn: Turn, router: Router) -> Thought | None:
+    """What is booked is left to `intents`, since cancelling it takes a card of its own."""
+    text = re.sub(rf"(?i)({turn.nouns}) (?:but |(?=(?:i|we) (?:need|want)\b))| (?=instead of an? )", r"\1, ", turn.text)
+    said = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(text)]
+    refusal = next((it for _, it in said if it.says(_TURNING_DOWN)), None)
+    if refusal is None:
+        return None
+    rest = [(joint, it.text) for joint, it in said if it is not refusal and meaningful(it.text)]
+    wanted = next(filter(None, (wants.asked_for(turn, clause, router) for _, clause in rest)), None)
+    unwanted = turn.latest(turn.named(turn.steps, _noun(refusal) or "it"))
+    if wanted is None or unwanted in turn.booked:
+        return None
+    request = "".join(f"{joint} {clause}" for joint, clause in rest).removeprefix(rest[0][0]).strip()
+    if has(any_of(wanted.vocabulary.providers), refusal.text):  # the same thing, from somebody else
+        return await requests.respond(replace(turn, text=f"{request} instead; not {_noun(refusal)}"), router)
+    thought = await requests.respond(replace(_without(turn, unwanted), text=request), router)
+    return replace(thought, calls=(call("plan", drop=unwanted.id), *thought.calls)) if unwanted else thought
+
+
+def _noun(clause: Turn) -> str:
+    return " ".join(re.findall(f"(?i){clause.nouns}", clause.text))
+
+
+def _without(turn: Turn, step: StepView | None) -> Turn:
+    plans = (plan.but(steps=tuple(it for it in plan.steps if it is not step)) for plan in turn.situation.plans)
+    return replace(turn, situation=turn.situation.but(plans=tuple(plans)))
