@@ -236,3 +236,30 @@ def test_words_are_never_silently_dropped(phrase, dropped):
     readings = read_time(phrase, WEDNESDAY)
     assert dropped in readings.problem
     assert not readings.options
+
+
+@pytest.mark.parametrize(
+    ("phrase", "expected"),
+    [
+        ("Friday or Saturday at 7pm", "06-12 19:00, 06-13 19:00"),
+        ("tomorrow at 7pm or 8pm", "06-11 19:00, 06-11 20:00"),
+        ("Thursday or Friday next week", "06-18..06-19, 06-19..06-20"),
+    ],
+)
+def test_alternatives_share_what_was_said_once_and_are_all_offered(phrase, expected):
+    assert read(phrase) == expected
+
+
+@pytest.mark.parametrize(
+    ("phrase", "expected"),
+    [
+        ("first thing tomorrow", "06-11 05:00..06-11 10:00"),
+        ("late Friday afternoon", "06-12 14:00..06-12 17:00"),
+        ("by Friday", "06-12..06-13"),
+        ("this Monday", "06-15..06-16"),
+        ("the 9th", "07-09..07-10"),
+        ("May", "05-01..06-01"),
+    ],
+)
+def test_a_guess_is_marked_as_one(phrase, expected):
+    assert (read(phrase), read_time(phrase, WEDNESDAY).assumed) == (expected, True)

@@ -1,6 +1,8 @@
+from datetime import UTC, datetime
+
 import pytest
 
-from sayso.resolve.times import find_times
+from sayso.resolve.times import find_times, read_time
 
 
 def found(sentence):
@@ -55,6 +57,19 @@ def test_other_numbers_and_names_are_not_times(sentence):
         "[At 7] to 12 Elm Street",
         "Stay [from June 12 to June 14]",
         "Call [at 7am London time]",
+        "Leave [Friday week] for Rome",
+        "Fly [on Friday or Saturday]",
+        "A cab [at 7 or 8]",
+        "Dinner [7 or 8 pm] for 2",
+        "A table for 2 or 3 [tomorrow]",
+        "[Early Friday morning] please",
+        "Fetch me [1 in the morning]",
+        "A table for 2 [in the evening]",
+        "A call [at 3pm pacific]",
+        "A cab [at 3pm] Central Park",
+        "A hotel [on Friday] next to the park",
+        "A cab [on Friday] after the show",
+        "Out [on the 25th] home [on the 28th]",
         "Out [on Friday] and back [on Sunday evening]",
     ],
 )
@@ -65,3 +80,12 @@ def test_a_time_is_found_whole_with_its_preposition(marked):
 
 def test_a_word_that_changes_the_meaning_stays_with_the_time():
     assert found("any day, but not tomorrow") == ["not tomorrow"]
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    ["any day but Monday", "the Friday after", "two Fridays from now", "no later than Monday", "in a day or two"],
+)
+def test_a_phrase_is_not_cut_down_to_a_part_that_means_something_else(phrase):
+    assert found(f"Fly to Rome {phrase}, please") == [phrase]
+    assert read_time(phrase, datetime(2026, 6, 10, tzinfo=UTC)).problem

@@ -4,8 +4,8 @@ import re
 from datetime import datetime, timedelta
 
 from .grammar import END, TO, Piece, Rules
-from .parts import DAY, HOUR, DayPart, Days, Exact, Hours, Part, Setting, Slot, Unreadable
-from .tokens import ISO, MONTHS
+from .parts import DAY, HOUR, DayPart, Days, Edge, Exact, Hours, Part, Setting, Slot, Unreadable
+from .tokens import ISO, MONTHS, WEEKDAYS
 
 rules = Rules()
 
@@ -34,6 +34,7 @@ _DAY_PARTS = {
     "evening": ((17, 22), (15, 25)),
     "night": ((18, 24), (17, 31)),
 }
+_A_DAY = rf"(?:today|tomorrow|(?:this |next )?(?:{'|'.join(WEEKDAYS)}))"
 _DAY_PART = rf"(?:(?P<half>early|late) (?:in |at )?)?(?P<name>{'|'.join(_DAY_PARTS)})"
 
 
@@ -136,9 +137,7 @@ def _end_of_day(piece: Piece, setting: Setting) -> Part:
 
 def _part_of_day(name: str, half: str, daily: bool = False) -> DayPart:
     (opens, closes), (earliest, latest) = _DAY_PARTS[name]
-    middle = (opens + closes) // 2
-    opens, closes = {"early": (opens, middle), "late": (middle, closes)}.get(half, (opens, closes))
-    return DayPart(name, Slot(opens * HOUR, closes * HOUR), (earliest * HOUR, latest * HOUR), daily)
+    return DayPart(name, Slot(opens * HOUR, closes * HOUR), (earliest * HOUR, latest * HOUR), daily).half(half)
 
 
 @rules.add(rf"{_DAY_PART}(?P<plural>s)?")
@@ -146,7 +145,13 @@ def _day_part(piece: Piece, setting: Setting) -> Part:
     return _part_of_day(piece["name"], piece["half"], daily=bool(piece["plural"]))
 
 
-@rules.add(r"(?:(?<=day )|(?<=tomorrow )|(?<=\bin ))[ap]m", findable=False)
+@rules.add(rf"(?P<half>early|late|1th thing)(?= (?:on )?{_A_DAY}{END})")
+def _end_of_the_day(piece: Piece, setting: Setting) -> Part:
+    return Edge("late" if piece["half"] == "late" else "early")
+
+
+@rules.add(r"(?:(?<=day )|(?<=tomorrow ))[ap]m")
+@rules.add(r"(?<=\bin )[ap]m", findable=False)
 def _half_of_day(piece: Piece, setting: Setting) -> Part:
     opens = 12 * HOUR if piece.text == "pm" else 0 * HOUR
     return DayPart(piece.text, Slot(opens, opens + 12 * HOUR), (opens, opens + 12 * HOUR))

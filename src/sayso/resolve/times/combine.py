@@ -10,10 +10,12 @@ from sayso.kit.clock import describe_clock, describe_day
 from .almanac import add, add_days, both_folds, coming, is_skipped, on_the_wall, real, week_of
 from .parts import (
     DAY,
+    HOUR,
     WEEK,
     Around,
     DayPart,
     Days,
+    Edge,
     Exact,
     Hours,
     Length,
@@ -32,6 +34,10 @@ from .tokens import MONTHS, WEEKDAYS
 P = TypeVar("P", bound=Part)
 
 _MIDNIGHT = timedelta(0)
+_EDGES = {
+    "early": DayPart("early part of the day", Slot(5 * HOUR, 10 * HOUR), (0 * HOUR, 12 * HOUR)),
+    "late": DayPart("late part of the day", Slot(16 * HOUR, DAY), (14 * HOUR, 25 * HOUR)),
+}
 _CLASH = "That names more than one time, and I need just one."
 
 
@@ -69,6 +75,8 @@ def combine(parts: Sequence[Part], setting: Setting) -> Readings:
         return Readings((Instant(exact.at.astimezone(setting.zone)) if exact.at else Now(),))
 
     days, day_part = _days(parts, setting), one(DayPart, parts)
+    if days and (edge := one(Edge, parts)):
+        days, day_part = replace(days, assumed=True), day_part.half(edge.which) if day_part else _EDGES[edge.which]
     slots = _slots(one(Hours, parts), day_part)
     if not days and day_part and day_part.daily:
         days = Days((Span.of(setting.today, 8),), assumed=True)
@@ -182,7 +190,10 @@ def _weekday_alone(weekday: Weekday, setting: Setting) -> Days:
         day = coming(weekday.number, week_of(setting.today).end)
         split = day != coming(weekday.number, setting.today + DAY) or setting.today.weekday() == 6
         return Days.on(day, assumed=split and weekday.number != setting.today.weekday())
-    return Days.on(soonest, soonest + WEEK) if soonest == since and not weekday.which else Days.on(soonest)
+    if soonest == since and not weekday.which:
+        return Days.on(soonest, soonest + WEEK)
+    # Late in a week, "this Monday" may be the one just gone.
+    return Days.on(soonest, assumed=weekday.which == "this" and soonest >= week_of(since).end)
 
 
 def _weekday_among(weekday: int, days: Days) -> Days:

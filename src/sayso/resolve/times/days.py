@@ -107,7 +107,8 @@ def day_in(piece: Piece, day: int, setting: Setting) -> Days:
     if "month" in piece.text:
         month = month_in(piece, setting).start
         return _date(month.year, month.month, day, setting)
-    return Days.on(_day_of_any_month(day, setting.since.date()))
+    since = setting.since.date()
+    return Days.on(_day_of_any_month(day, since), assumed=0 < since.day - day <= 2)  # as with a date just gone
 
 
 @rules.add(r"(?:later )?today|(?P<before>day before )?yesterday|(?P<after>day after )?tomorrow")

@@ -25,16 +25,33 @@ _LABELS = words("terminal gate suite room apt apartment unit platform pier route
 
 # What may follow a bare number for it to be a time: "at 7 to the station", but not "at 7 World Trade Center".
 _FOLLOWERS = FILLERS - {"of"} | frozenset(
-    words("to and or but so if then with near is works would will instead i im we my because latest until - ok going")
+    words(
+        "to and or but so if then with near is works would will instead i im we my because latest until - ok going "
+        "back return returning coming"
+    )
 )
 _BEFORE_AN_HOUR = words("at by around about until approximately roughly say ~")
 # These stay with a phrase. Some make it unreadable, which is better than reading "not tomorrow" as tomorrow.
 _LEADS = words("at on in for by from between around about during until after before not except every")
 
+# Words that move a phrase to another day or hour. Left behind, they would let it be read as something that was not
+# said. Kept, it is read with them or asked about.
+_COUNT = r"(?:\d\d?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+_QUALIFIER_BEFORE = re.compile(
+    r"(?i)(?<![\w:])(?:this past|since|eve of|(?:no|not) (?:later|earlier) than|other than|apart from"
+    rf"|(?:any|every)(?: ?(?:day|time))? but|{_COUNT} (?:or|\w+days))(?: on)? $"
+)
+_QUALIFIER_AFTER = re.compile(
+    r"(?i)(?:(?<=day)|(?<=morrow)) (?:week|fortnight)\b|,? (?:of )?the (?:following week|week (?:after|before))\b"
+    r"|(?:(?<=day) (?:next|after(?: this one| that)?)| onwards?| or (?:two|three)| pacific| eastern| central| mountain)"
+    r"(?=[,.;!?]|$| (?:at|around|for|from|and|please)\b)"
+)
+
 _BARE_HOUR = re.compile(r"[\d. -]+|\d+ to \d+|\d+ hour")
 _BARE_HOURS_WITH_A_LEAD = re.compile(r"(?:from|between|after|before|at|half) [\d. -]+(?:(?:to|and|until) [\d.]+)?")
 _BARE_ORDINAL = re.compile(r"\d+th")
 _BARE_FRACTION = re.compile(r"\d+ / \d+")
+_IN_A_DAY_PART = re.compile(r"(?i) (?:in the (?:morning|afternoon|evening)|at night)\b")
 _DAY_PART = re.compile(r"morning|afternoon|evening|night|mornings|afternoons|evenings|nights|weekend")
 
 
@@ -49,6 +66,7 @@ class _Candidate:
     article: bool
     follows_a_time: bool
     precedes_a_time: bool
+    precedes_a_day_part: bool  # "1 in the morning", but not "for 2 in the evening"
 
 
 def find_times(sentence: str) -> list[tuple[int, int]]:
@@ -68,7 +86,14 @@ def find_times(sentence: str) -> list[tuple[int, int]]:
         start = spans.pop()[0] if joins else _start(sentence, item, gap)
         spans.append((start, item.tokens[-1].end))
         gap = []
-    return [(start, end + _trailing(sentence, end)) for start, end in spans]
+    edges = [0, *(edge for span in spans for edge in span), len(sentence)]
+    return [_widened(sentence, *edges[at : at + 4]) for at in range(0, 2 * len(spans), 2)]
+
+
+def _widened(sentence: str, least: int, start: int, end: int, most: int) -> tuple[int, int]:
+    before = _QUALIFIER_BEFORE.search(sentence, max(least, start - 40), start)
+    after = _QUALIFIER_AFTER.match(sentence, end, most)
+    return before.start() if before else start, after.end() if after else end + _trailing(sentence, end)
 
 
 def _hide_names(tokens: Sequence[Token], sentence: str) -> list[Token]:
@@ -94,7 +119,7 @@ def _joins(sentence: str, span: tuple[int, int], gap: Sequence[Token], piece: Pi
     if len(gap) > 3 or re.search(r"[!?;\n]|\w{5}\. +[A-Z]", sentence[max(span[1] - 5, 0) : piece.tokens[0].start + 1]):
         return False
     between = sentence[span[0] : span[1]].lower().startswith("between")
-    return all(token.word in FILLERS | RANGE_WORDS or (between and token.word == "and") for token in gap)
+    return all(token.word in FILLERS | RANGE_WORDS | {"or"} or (between and token.word == "and") for token in gap)
 
 
 def _candidate(
@@ -111,6 +136,8 @@ def _candidate(
         after=next_token.word if next_token and not ends_clause else "",
         article=sentence[max(start - 4, 0) : start].lower() == "the ",
         follows_a_time=joins,
+        precedes_a_day_part=not (leads and leads[-1].word in ("for", "of"))
+        and bool(_IN_A_DAY_PART.match(sentence, end)),
         precedes_a_time=isinstance(following, Piece)
         and not following.text.replace(" ", "").isdigit()
         and (following.rule not in zone_rules or not is_unknown_zone(following)),
@@ -126,13 +153,15 @@ def _is_a_time(it: _Candidate) -> bool:
         return it.follows_a_time and not is_unknown_zone(it.piece)
     if it.piece.rule in clock_rules and _BARE_HOUR.fullmatch(text):
         spoken = len(it.piece.tokens) > 1 and it.piece.tokens[0].spelled  # "seven thirty", "ten to eight"
-        led = it.before in _BEFORE_AN_HOUR or (it.before in ("", "it") and it.precedes_a_time)
-        trailing = it.follows_a_time and it.before in ("", "to") and (not text.isdigit() or it.before == "to")
+        led = it.before in _BEFORE_AN_HOUR or (it.before in ("", "it") and it.precedes_a_time) or it.precedes_a_day_part
+        trailing = it.follows_a_time and (it.before in ("to", "or") or (not it.before and not text.isdigit()))
         unlike_a_count = it.before == "for" and bool(re.fullmatch(r"\d\d?\.[0-5]\d|0\d{3}", text))
         return ends_well and it.after != "-" and (spoken or led or trailing or unlike_a_count)
     if _BARE_ORDINAL.fullmatch(text):
         if it.piece.tokens[0].spelled and it.before != "on" and text in ("1th", "2th", "3th"):
             return ends_well and it.follows_a_time  # "the second" is usually a choice from a list
+        if it.before == "on" and it.article and not it.piece.tokens[0].spelled:
+            return True
         return ends_well and (it.article or it.follows_a_time or (it.before == "on" and it.after != "and"))
     if _BARE_FRACTION.fullmatch(text):
         return ends_well and text != "24 / 7"

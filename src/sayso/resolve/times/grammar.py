@@ -53,7 +53,7 @@ class Piece:
 
 @dataclass(frozen=True)
 class Until:
-    """The word between the two ends of a range."""
+    """The word between the two ends of a range, or two alternatives."""
 
     word: str
 

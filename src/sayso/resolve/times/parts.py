@@ -1,6 +1,6 @@
 """The things a phrase can say about a time, each on its own. A part that reads several ways holds every way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal
 
@@ -105,6 +105,21 @@ class DayPart:
     reach: tuple[timedelta, timedelta]
     daily: bool = False
 
+    def half(self, which: str) -> "DayPart":
+        """The "early" or the "late" one, split on the hour. Any other word leaves it whole."""
+        opens, closes = self.window.start, self.window.end or DAY
+        middle = (opens + closes) // (2 * HOUR) * HOUR
+        return replace(
+            self, window={"early": Slot(opens, middle), "late": Slot(middle, closes)}.get(which, self.window)
+        )
+
+
+@dataclass(frozen=True)
+class Edge:
+    """One end of the day named beside it, or of the part of that day: "early Friday", "late tomorrow afternoon"."""
+
+    which: Literal["early", "late"]
+
 
 @dataclass(frozen=True)
 class Duration:
@@ -145,4 +160,4 @@ class Exact:
     at: datetime | None
 
 
-Part = Days | Weekday | Portion | Around | Hours | DayPart | Shift | Length | Zone | Exact
+Part = Days | Weekday | Portion | Around | Hours | DayPart | Edge | Shift | Length | Zone | Exact

@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 from sayso.kit.clock import describe_day, describe_time
 
 from . import clocks, days, lengths, weeks, zones
+from .alternatives import read_alternatives
 from .combine import combine, is_ahead, one, start_of
 from .grammar import Piece, Until, parts_of, scan
-from .parts import Setting, Unreadable, Zone
+from .parts import DAY, Setting, Unreadable, Zone
 from .ranges import read_range
 from .readings import Instant, Now, Period, Readings
 from .tokens import Token, tokenise, words
@@ -38,15 +39,29 @@ def read_time(phrase: str, now: datetime, zone: ZoneInfo | None = None, *, day_f
         named = one(Zone, parts_of([piece for piece in pieces if _is_zone(piece)], setting))
         pieces = [piece for piece in pieces if not _is_zone(piece)]
         setting = replace(setting, zone=named.zone) if named else setting
-        is_range = any(isinstance(piece, Until) for piece in pieces)
-        readings = read_range(pieces, setting) if is_range else combine(parts_of(pieces, setting), setting)
+        readings = _read(pieces, setting)
         if named and named.abbreviation:
             readings = _by_abbreviation(readings, named.abbreviation, setting)
-        return _still_to_come(readings, setting)
+        return _still_to_come(_as_a_guess_if_open_ended(phrase, readings), setting)
     except Unreadable as problem:
         return Readings((), problem=str(problem))
     except (OverflowError, ValueError):  # how datetime refuses a year outside 1 to 9999
         return Readings((), problem="That date is too far from today.")
+
+
+def _read(pieces: list[Piece | Until], setting: Setting) -> Readings:
+    if Until("or") in pieces:
+        return read_alternatives(pieces, setting)
+    if any(isinstance(piece, Until) for piece in pieces):
+        return read_range(pieces, setting)
+    return combine(parts_of(pieces, setting), setting)
+
+
+def _as_a_guess_if_open_ended(phrase: str, readings: Readings) -> Readings:
+    """In "by Friday" and "from Friday", the day is only one end of what would do."""
+    is_one_day = all(isinstance(it, Period) and it.end - it.start <= DAY for it in readings.options)
+    is_open = re.match(r"(?i)\s*(by|from|starting|around|about)\b(?!.*(\bto\b|-))", phrase)
+    return replace(readings, assumed=True) if is_one_day and is_open else readings
 
 
 def _pieces(phrase: str) -> list[Piece | Until]:
@@ -54,7 +69,7 @@ def _pieces(phrase: str) -> list[Piece | Until]:
     if len(tokens) > _MAX_TOKENS:
         raise Unreadable("That is too long for me to read as a time.")
     items = list(scan(tokens, RULES))
-    joints = RANGE_WORDS | ({"and"} if any(token.word == "between" for token in tokens) else set())
+    joints = RANGE_WORDS | {"or"} | ({"and"} if any(token.word == "between" for token in tokens) else set())
     is_iso = bool(tokens) and bool(re.match(r"\d{4}", tokens[0].word))  # only there does a slash make a range
     pieces: list[Piece | Until] = []
     unknown: list[Token] = []

@@ -33,6 +33,7 @@ _VARIANTS = {
     "september": "sept",
     "tomorrow": "tmr tmrw tmw tomoz tomorow tommorow tommorrow",
     "tonight": "tonite",
+    "morning": "morn",
     "night": "nite",
     "noon": "midday noonish",
     "rest": "remainder",
@@ -60,6 +61,7 @@ _COMPOUNDS = {
     pair.replace(" ", joint): whole
     for pair, whole in {
         "any time": "anytime",
+        "or so": "ish",
         "some time": "sometime",
         "mid day": "noon",
         "mid night": "midnight",
@@ -78,7 +80,7 @@ _ISO_WITH_A_SPACE = (
 _TOKEN = re.compile(
     rf"""
       (?P<iso> {ISO} | {_ISO_WITH_A_SPACE} )
-    | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b | (?<=[:.]\d\d) [ap]\b )
+    | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b | (?<=\d) p\b | (?<=[:.]\d\d) a\b )
     | (?P<oclock> o ['"\u2019\ ]? clock\b )
     | (?P<ordinal> \d+ (?:st|nd|rd|th)\b )
     | \d\d? h \d\d\b

@@ -52,7 +52,9 @@ def _week_or_month(piece: Piece, setting: Setting) -> Part:
 def _whole_month(piece: Piece, setting: Setting) -> Part:
     month = month_in(piece, setting)
     # "Next May", said in March, may be this year's or the one after.
-    return Days((month,), assumed=piece["which"] == "next" and month.start.year == setting.today.year)
+    is_either = piece["which"] == "next" and month.start.year == setting.today.year
+    is_just_gone = not (piece["which"] or year_in(piece, setting)) and month.start - setting.today > 300 * DAY
+    return Days((month,), assumed=is_either or is_just_gone)
 
 
 @rules.add(rf"(?P<end>1th|last) (?P<count>[1-9]\d?) (?P<unit>day|week) (?:of|in) {ANY_MONTH}")
