@@ -47,7 +47,7 @@ async def test_a_number_that_reads_two_ways_withdraws_the_card_and_is_asked_abou
 
 async def test_a_shift_in_time_is_not_counted_from_now(ana):
     await say_all(ana, "Get me home at 7pm", "20 minutes later")
-    assert "7:00 pm" in ana.step.label
+    assert "7:20 pm" in ana.step.label
 
 
 async def test_a_whole_new_request_is_a_new_plan_and_the_first_can_be_gone_back_to(basic, ana):

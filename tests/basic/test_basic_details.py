@@ -52,13 +52,17 @@ async def test_a_day_is_shared_by_what_cannot_be_meant_for_now(text, times):
     assert [it.arguments.get("when") for it in (await first_thought(REASONER, text)).calls] == times
 
 
-@pytest.mark.parametrize("order", ["cancel my haircut", "move my haircut to 4"])
 @pytest.mark.parametrize("form", ["{0} and {1}", "{0}. {1}", "{1}, then {0}"])
 @pytest.mark.parametrize("other", ["I need a cab home", "table for two tonight at 8"])
-async def test_a_request_beside_an_order_is_named_and_changes_nothing(order, form, other):
-    thought = await think(HAIRCUT, form.format(order, other))
-    assert thought.calls == (await think(HAIRCUT, order)).calls
-    assert f'I left out "{other}"' in thought.text
+class TestARequestBesideAnOrder:
+    async def test_beside_a_change_it_is_named_and_changes_nothing(self, form, other):
+        thought = await think(HAIRCUT, form.format("move my haircut to 4", other))
+        assert thought.calls == (await think(HAIRCUT, "move my haircut to 4")).calls
+        assert f'I left out "{other}"' in thought.text
+
+    async def test_beside_a_cancellation_it_comes_next(self, form, other):
+        thought = await think(HAIRCUT, form.format("cancel my haircut", other))
+        assert thought.calls == (await think(HAIRCUT, "cancel my haircut")).calls + (await think(HAIRCUT, other)).calls
 
 
 @pytest.mark.parametrize(

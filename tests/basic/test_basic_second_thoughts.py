@@ -129,3 +129,124 @@ async def test_how_long_it_takes_is_answered_from_the_card(ana):
 async def test_a_replacement_shows_what_cancelling_the_old_booking_costs(ana):
     card = await say_all(ana, "cab home tomorrow at 6pm", "yes", "move my ride to 7pm")
     assert "Cancelling that one: Free until 60 min before pickup, then from $5.00." in card.footer
+
+
+async def test_a_price_says_from_which_option_on_a_cap_would_be_passed(ana):
+    prices = await say_all(ana, "cap rides at $25 a booking", "yes", "how much is a cab home?")
+    assert "Mind your cap with Comfort or anything dearer." in prices.footer
+    assert "cap" not in (await ana.say("how much is a cab to work?")).footer
+
+
+async def test_basic_modes_own_words_need_no_status_beneath_them(ana):
+    for text in ("cab home with a zither", "make it 2", "thanks"):
+        await ana.say(text)
+        assert "Not booked" not in heard(ana)
+
+
+async def test_the_time_of_something_else_is_never_taken_as_the_time_to_leave(ana):
+    for text in ("taxi to JFK tomorrow, flight's at 9am", "cab to Penn Station to catch a train at 5pm"):
+        assert "when you leave, or when you need to arrive" in (await ana.say(text)).body
+    assert_card(await ana.say("cab home, pickup is at 9pm"), time="9:00 pm")
+
+
+async def test_both_dates_of_a_return_are_read_with_nothing_between_them(ana):
+    assert "Thu 25 Jun until Sun 28 Jun" in (await ana.say("fly to Denver on the 25th back on the 28th")).body
+
+
+async def test_a_bare_number_for_a_day_is_a_date(ana):
+    assert "on Thu 25 Jun" in (await say_all(ana, "fly to Denver", "25")).body
+
+
+async def test_a_number_is_not_taken_as_an_hour_while_how_many_is_also_asked(ana):
+    assert (await say_all(ana, "book a table", "for 3")).body == "For which day and time?"
+    assert "Thu 11 Jun, 7:00 pm" in (await ana.say("thursday 7")).text
+
+
+async def test_after_three_means_the_afternoon_at_a_clinic(ana):
+    assert "1. Tue 16 Jun, 3:00 pm" in (await ana.say("doctor on Tuesday after 3")).body
+
+
+async def test_details_given_before_they_are_asked_for_are_no_place_or_date(newcomer):
+    reply = await say_all(newcomer, "fly from JFK to Chicago on Friday", "Sam Park, 4 March 1990, male", "1")
+    assert "for Sam Park?" in reply.body and "birth" not in reply.body
+    assert "Chicago (CHI) on Fri 12 Jun" in newcomer.step.label
+
+
+async def test_new_is_part_of_a_citys_name(newcomer):
+    assert (await say_all(newcomer, "fly to Chicago on Friday", "new york")).kind is Kind.OPTIONS
+
+
+async def test_a_yes_takes_the_only_place_offered(ana):
+    assert "flight to Chicago" in (await say_all(ana, "fly to chicgo on Friday", "yes")).body
+
+
+async def test_a_yes_to_an_open_question_is_told_why_it_comes_again(ana):
+    await say_all(ana, "I need a cab", "yes")
+    assert "nothing to say yes to yet" in heard(ana)
+
+
+async def test_the_users_own_places_are_offered_for_a_visit(ana):
+    assert_card(await say_all(ana, "plumber tomorrow", "1", "1"), address=HOME)
+
+
+async def test_a_place_that_holds_a_providers_name_picks_no_provider(newcomer):
+    await say_all(newcomer, "Italian table for 4 tonight at 8", "Times Square")
+    assert [step.domain for plan in newcomer.plans for step in plan.steps.values()] == ["table"]
+
+
+@pytest.mark.parametrize("text", ["wait no home", "no wait, home", "no home"])
+async def test_a_no_before_a_place_is_a_correction(ana, text):
+    assert_card(await say_all(ana, "cab to work", text), dropoff=HOME)
+
+
+async def test_a_question_about_the_booking_gets_its_status(ana):
+    reply = await say_all(ana, "hotel in Miami July 3-6", "1", "yes", "whats my checkout date")
+    assert "until Mon 6 Jul" in reply.body and "Reference" in reply.body
+
+
+async def test_a_cancellation_of_nothing_is_not_passed_over_beside_a_request(ana):
+    await ana.say("cancel my ride and book a haircut tomorrow")
+    assert "nothing like that to cancel" in heard(ana) and ana.heard[-1].kind is Kind.OPTIONS
+
+
+@pytest.mark.parametrize("texts", [["hotel in Miami July 3-6 for me and my wife"], ["cab home", "add one more person"]])
+async def test_people_who_are_asked_about_are_not_also_called_left_out(ana, texts):
+    assert (await say_all(ana, *texts)).body.startswith("How many")
+    assert "left out" not in heard(ana)
+
+
+async def test_a_wish_for_later_asks_for_the_time(ana):
+    await say_all(ana, "haircut on Saturday", "anything later?")
+    assert "Tell me the day or the time" in heard(ana)
+
+
+async def test_a_changed_term_that_is_a_sentence_reads_as_one(ana):
+    card = await say_all(ana, "hotel in Miami July 3-6", "1", "the refundable one")
+    assert "if you cancel, and is now not stated." in card.body
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        (["cab home tomorrow at 6pm"], "15 minutes earlier", {"time": "Thu 11 Jun, 5:45 pm"}),
+        (["cab home tomorrow at 11:45pm", "yes"], "push my ride back half an hour", {"time": "Fri 12 Jun, 12:15 am"}),
+        (["get me to work by 9am tomorrow"], "make it an hour later", {"arrive_by": "Thu 11 Jun, 10:00 am"}),
+    ],
+)
+async def test_an_amount_earlier_or_later_counts_from_the_time_held(ana, before, text, expected):
+    assert_card(await say_all(ana, *before, text), **expected)
+
+
+async def test_going_to_the_dentist_lends_its_hour_to_nothing_else(ana):
+    await ana.say("I want to go to the dentist on Monday at 10 and get a haircut after")
+    labels = {step.domain: step.label for plan in ana.plans for step in plan.steps.values()}
+    assert "Mon 15 Jun" in labels["appointment"] and "10:00" not in labels["service"]
+
+
+@pytest.mark.parametrize("text", ["too expensive", "show me the list again"])
+async def test_a_card_can_be_left_for_its_list(ana, text):
+    assert (await say_all(ana, "hotel in Miami July 3-6", "3", text)).kind is Kind.OPTIONS
+
+
+async def test_a_second_traveller_is_asked_for_as_such(ana):
+    assert "for traveller 2?" in (await say_all(ana, "fly to Chicago on Friday, 2 adults", "1")).body

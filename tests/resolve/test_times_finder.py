@@ -70,6 +70,8 @@ def test_other_numbers_and_names_are_not_times(sentence):
         "A hotel [on Friday] next to the park",
         "A cab [on Friday] after the show",
         "Out [on the 25th] home [on the 28th]",
+        "A table [Thursday 7] for 4",
+        "A table [Thursday], 4",
         "Out [on Friday] and back [on Sunday evening]",
     ],
 )

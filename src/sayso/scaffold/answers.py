@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from sayso.core.consent import Reply, read_reply
 from sayso.core.messages import Action, Answer, Command, Message
 from sayso.core.request import Given
 from sayso.resolve import amounts, people, places
@@ -49,6 +50,8 @@ def _choice(text: str, asked: Message) -> Action | None:
         # Beside a question about how many, "2" may not mean the second choice.
         unclear = any(field.type == "count" for field in asked.fields)
         return choices[position - 1] if 1 <= position <= len(choices) and not unclear else None
+    if len(choices) == 1 and [it.type for it in asked.fields] == ["place"] and read_reply(text) is Reply.ASSENT:
+        return choices[0]
     words = _words(text)
     named = [action for action in choices if words and words == _words(action.label)]
     named = named or [action for action in choices if words and words <= _words(action.label)]
@@ -59,6 +62,9 @@ def _typed(text: str, asked: Message, now: datetime) -> list[Command]:
     """The first question of the type that the text plainly is."""
     if sum(field.type == "window" for field in asked.fields) > 1 and (read_days(text) or _RANGE.search(text)):
         return []  # it is not simply the first of them
+    counts = [field for field in asked.fields if field.type == "count"]
+    if counts and len(asked.fields) > 1 and read_count(text.casefold().removeprefix("for ")) is not None:
+        return []  # it could be an hour, a day or how many
     for field in asked.fields if asked.step else ():
         if _is_plainly(field.type, text, now) and asked.step:
             return [Answer(step=asked.step, field=field.name, given=Given(words=text, said_at=now))]

@@ -94,14 +94,14 @@ def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message
 
 def what_changed(world: World, step: Step, old: Proposal, new: Proposal) -> str:
     before, after = (_binding_terms(world, step, proposal) for proposal in (old, new))
-    changes = [
-        f"{label} was {before[label]}, and is now {after.get(label, 'not stated')}."
-        if label in before
-        else f"{label} is now {after[label]}."
-        for label in before | after
-        if before.get(label) != after.get(label)
-    ]
+    changed = (label for label in before | after if before.get(label) != after.get(label))
+    changes = (_change(label, before.get(label), after.get(label)) for label in changed)
     return "\n".join(changes) or "The terms are the same as before."
+
+
+def _change(label: str, old: str | None, new: str | None) -> str:
+    was = f" was {old.removesuffix('.')}, and" if old else ""
+    return f"{label}{was} is now {(new or 'not stated').removesuffix('.')}."
 
 
 def price_of(offer: Offer) -> str:

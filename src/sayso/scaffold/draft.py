@@ -30,9 +30,10 @@ class Draft:
     def send(self, work: Work, prose: str, problem: str) -> None:
         prose = prose.strip()[:_LONGEST_PROSE]
         with work.edit() as tx:
+            # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
+            is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
             if body := drawing.lines(*self.told, prose, problem):
-                # Prose is the model's own, so what is so is stated beneath it.
-                status = f"({drawing.status_line(tx.state)})" if prose or problem else ""
+                status = f"({drawing.status_line(tx.state)})" if (prose and not is_ours) or problem else ""
                 work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=status))
             items = self.items if self.items or prose else self.held_back
             still_open = {step.id for step in tx.state.open_steps()}
@@ -41,7 +42,7 @@ class Draft:
             asking = [item for item in items if _needs_reply(tx.state, item)]
             for item in [item for item in items if item not in asking] + asking[:1]:
                 if isinstance(item, Message):
-                    work.send(tx, item)
+                    work.send(tx, item.but(footer="") if is_ours and item.kind is Kind.QUESTION else item)
                 else:
                     showing.show_in(work, tx, item)
 

@@ -95,7 +95,9 @@ def _offer_to_remember(tx: Transaction) -> str:
     if not unsaved:
         return ""
     tx.append(facts.MemoryOffered())
-    return f'Say "remember that" and I\'ll keep these for next time: {", ".join(it.label.lower() for it in unsaved)}.'
+    *others, last = (it.label.lower() for it in unsaved)
+    listed = " and ".join(filter(None, (", ".join(others), last)))
+    return f'Say "remember that" and I\'ll keep {listed} for next time.'
 
 
 def stale_after(work: Work, step: Step, booking: Booking) -> timedelta | None:

@@ -33,10 +33,9 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
         )
         stands = f"This is a new booking. Your {old_booking.label} stands until you cancel it, {cancelling}."
         terms = (old_booking.taken and old_booking.taken.cancellation) or "unknown"
-        message = message.but(footer=lines(stands, f"Cancelling that one: {terms.rstrip('.')}.", message.footer))
-    if step.handed and not step.reported:  # we cannot stop them, but can say so
-        over = (check.text for check in budget.checks(work, tx, step, BOOK, step.handed) if check.over)
-        message = message.but(footer=lines(*(f"Mind your cap. {text}." for text in over), message.footer))
+        fee = f"Cancelling that one: {terms.rstrip('.')}." if step.proposal else ""
+        message = message.but(footer=lines(stands, fee, message.footer))
+    message = message.but(footer=lines(*_cap_warnings(work, tx, step), message.footer))
     lead, old, new = lines(lead, step.news), step.previous, step.proposal
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
@@ -48,6 +47,22 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
     work.send(tx, about(step, message.but(body=lines(lead, message.body))), prompted=prompted)
     if step.goal is Goal.QUOTE and not step.questions and not step.setback:
         close_quote(tx, step)
+
+
+def _cap_warnings(work: Work, tx: Transaction, step: Step) -> Iterator[str]:
+    """Where there is no card to show them: on a hand-off, and on prices, for the lowest that would pass a cap."""
+    if step.handed and not step.reported:  # we cannot stop them, but can say so
+        offers = [step.handed]
+    elif step.goal is Goal.QUOTE and not (step.questions or step.setback):
+        priced = (offer for offer in step.offers[: drawing.OPTIONS_SHOWN] if offer.price)
+        offers = sorted(priced, key=lambda offer: offer.price.high.amount if offer.price else 0)
+    else:
+        return
+    for offer in offers:
+        if over := [check.text for check in budget.checks(work, tx, step, BOOK, offer) if check.over]:
+            which = "" if step.handed else f" with {offer.title}{' or anything dearer' * (offer is not offers[-1])}"
+            yield from (f"Mind your cap{which}. {text}." for text in over)
+            return
 
 
 def close_quote(tx: Transaction, step: Step) -> None:

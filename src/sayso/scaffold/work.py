@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from sayso.core.conversation import Turn
-from sayso.core.entries import Fact, Sent, StepFact, Unsettled
+from sayso.core.entries import Fact, ModelAnswered, Sent, StepFact, Unsettled
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.state import UserState
@@ -41,6 +41,8 @@ class Work:
     messages_sent: int = 0
     unsettled: list[str] = field(default_factory=list)
     """Steps that depend on something that this work has changed."""
+    reasoner: str | None = None
+    """Which one last answered in this turn."""
     _notes: list[Fact] = field(default_factory=list)
 
     @property
@@ -68,6 +70,8 @@ class Work:
     def note(self, fact: Fact) -> None:
         """Log something that changes nothing. It commits with the next transaction, ahead of whatever it leads to."""
         self._notes.append(fact)
+        if isinstance(fact, ModelAnswered):
+            self.reasoner = fact.model
 
     @contextmanager
     def edit(self) -> Iterator[Transaction]:

@@ -1,8 +1,8 @@
 """The built-in reasoner, for when there is no language model. It knows only what domains declare.
 
-After its `repairs`, a message is tried against `news`, `memory`, `rules`, `swaps`, the fixed `intents` and mere
-`remarks`, and otherwise taken as one of the `requests`, or as several `wants`. There, `routing` picks a domain, and
-`reading` fills its fields by type. The scaffold asks for the rest, and about any `doubts`.
+After its `repairs` and `shifts`, a message is tried against `news`, `memory`, `rules`, `swaps`, the fixed `intents` and
+mere `remarks`, and otherwise taken as one of the `requests`, or as several `wants`. There, `routing` picks a domain,
+and `reading` fills its fields by type. The scaffold asks for the rest, and about any `doubts`.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from sayso.agent.basic import (
     requests,
     results,
     rules,
+    shifts,
     swaps,
     wants,
 )
@@ -46,6 +47,7 @@ class _Basic:
         turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
         turn = replace(turn, text=self.router.tidy(doubts.with_the_answer(turn)))
         turn = replace(turn, text=repairs.repaired(turn))
+        turn = replace(turn, text=shifts.spelt_out(turn))
         thought = repairs.respond(turn) or news.respond(turn) or memory.respond(turn) or rules.respond(turn)
         return thought or await swaps.respond(turn, self.router) or await self._one_thing(turn)
 

@@ -14,6 +14,7 @@ _SOMEONE = rf"(?:{PEOPLE})\b(?!'|(?: \w+)? seat)"
 _MORE_PEOPLE = (
     rf"(?:{NUMBER}|couple of|few|several|dozen) (?:of (?:my|our) )?(?:\w+ )?(?:{_SOMEONE}|others)"
     rf"|(?:plus|and) (?:{NUMBER}(?: more|(?=\W*$))|(?:an?|the) {_SOMEONE})|{NUMBER} of them"
+    rf"|(?:{NUMBER} (?:more|fewer|less|extra)|another|an extra) (?:people|persons?|{_SOMEONE})"
 )
 _COMPANY = (
     rf"(?:me|myself),? (?:and|plus) (?:my|our|an?|the|{NUMBER}|(?-i:[A-Z]\w+))|{_SOMEONE} and (?:me|i|myself)(?!')"
@@ -21,6 +22,7 @@ _COMPANY = (
     rf"|{_SOMEONE} (?:is|are) (?:coming|joining)|(?:all|both|few|several|bunch|lot|dozen) of us"
     r"|(?:the|my|our|a) (?:\w+ )?(?:group|team|crew|family)(?! \w)|(?:group|family|team) of|the whole (?:family|team)"
 )
+_ONLY_PEOPLE = rf"^(?:(?:my|our|the|an?|add|more|fewer|less|extra|{NUMBER}|people|persons?|{_SOMEONE})(?: |$))+$"
 _BY_ANOTHER_DAY = r"the (?:day|night|evening|morning) (?:before|after)(?! tomorrow)"
 _BY_AN_EVENT = r"(?:in|on) time(?! for \d)|(?:before|after|when) (?:it|that|we|i|the \w+|my \w+) \w+s"
 _NO_COUNT = 0  # which the scaffold asks about
@@ -35,6 +37,7 @@ def open_questions(reading: Reading) -> None:
     for count in (it for it in reading.vocabulary.of(CountField) if "people" in it.units and not says_who):
         if has(_MORE_PEOPLE, rest) or (count.name not in values and has(_COMPANY, rest)):
             values[count.name] = _NO_COUNT
+            reading.left = [phrase for phrase in reading.left if not has(_ONLY_PEOPLE, phrase)]
     for time in reading.vocabulary.times[:1]:
         relative = _BY_ANOTHER_DAY if time.name in values else f"{_BY_ANOTHER_DAY}|{_BY_AN_EVENT}"
         if said := reading.sentence.find(relative):

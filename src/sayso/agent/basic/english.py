@@ -32,7 +32,7 @@ FILLERS = VERBS | frozenset(
         "reservation reservations right searching seeking she should so some someone something somewhere soon sorry "
         "sounds suggest sure than thank thanks that that's the them then there there's these they think this those to "
         "too total trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's "
-        "whatever whatever's when where which whichever who will wish with would yeah yep yes you your"
+        "whatever whatever's when when's where which whichever who will wish with would yeah yep yes you your"
     )
 )
 _SHORTHAND = {
@@ -49,10 +49,14 @@ _SHORTHAND = {
         "nights": "nites",
         "people": "ppl",
         "please": "pls plz",
+        "reschedule": "resched",
         "thanks": "thx ty",
         "tomorrow": "tmrw tommorow tommorrow",
         "tonight": "tonite",
         "want to": "wanna",
+        "what's": "whats",
+        "when's": "whens",
+        "where's": "wheres",
         "you": "u",
     }.items()
     for short in shorts.split()
@@ -64,8 +68,14 @@ _IDIOMS = {
     r"|ballpark(?: figure)?": "how much",
     r"what (?:would|will|does) (an? .+) (?:be|run|come to|go for)(?=\W*$)": r"how much is \1",
     r"(?:(?:at|about|around) )?(\d\d?(?::\d\d)?(?: ?[ap]m)?|noon)[ -]?ish": r"around \1",
+    r"^(?:that's |it's )?(?:way |a bit )?too (?:expensive|pricey|much)(?=\W*$)"
+    r"|^(?:(?:show|see)(?: me)? |back to )the list(?: again)?(?=\W*$)": "options",
     r"call off(?! (?:the|my|our|this|that) (?:\w+ ){0,2}(?:trip|plan))": "cancel",
 }
+_CORRECTION = (  # unlike "no smoking"
+    r"^(?i:(?:wait|oh|oops|sorry|actually)\W+no|no\W+wait)\W+(?=\w)(?!(?i:need|thanks?|more|longer)\b)"
+    r"|^(?i:no) (?=[A-Z\d]|home\b|work\b|to\w*\b|at\b|from\b)"
+)
 _MOST_CLAUSES = 16
 _BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
 _OFTEN_MISTYPED = words(
@@ -110,7 +120,7 @@ def tidy(text: str, meant: Mapping[str, str]) -> str:
         is_a_name = word[0].istitle() and word.start() > 0
         return word[0] if is_a_name else meant.get(word[0].casefold(), word[0])
 
-    text = re.sub(r"^(?i:no) (?=[A-Z\d])", "no, ", text)  # a correction, unlike "no smoking"
+    text = re.sub(_CORRECTION, "no, ", text)
     text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ")
     for idiom, plainly in _IDIOMS.items():
         text = re.sub(rf"(?i)\b(?:{idiom})\b", plainly, text)
@@ -159,7 +169,7 @@ class Sentence:
             unknown = [word for word in re.finditer(r"\w[\w'#:&-]*", clause) if not set(words(word[0])) <= known]
             if unknown:
                 start, end = unknown[0].start(), unknown[-1].end()
-                article = re.search(r"(?i)\b(?:an?|my|our|the|no) $", clause[:start])
+                article = re.search(r"(?i)\b(?:an?|my|our|the|no|new) $", clause[:start])
                 stands_alone = not meaningful(clause[end:])  # "a pizza", but not "a shared" before a known noun
                 phrases.append(clause[article.start() if article and stands_alone else start : end])
         return phrases

@@ -20,6 +20,7 @@ _DISCARDING = r"cancel|scrap|drop(?! me| us| off)|ditch|get rid of|call (\w+ ){1
 _WANTING_ONE = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
 _SPARING = r"keep|^leave|except|apart from|other than|^not|(don't|do not|never) (want to )?cancel"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
+_OF_ANY_BOOKING = r"^(what|when|where|which).* (my|our|i|we)|reference|confirmation"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
 
 
@@ -170,7 +171,7 @@ def _about_the_booking(turn: Turn) -> Thought | None:
     agreed = (offer.terms if offer else {}).items()
     if named := [f"{label}: {text}." for label, text in agreed if label not in details and turn.says(re.escape(label))]:
         return Thought("\n".join(named))
-    is_about_it = turn.says("it|booking") or meaningful(turn.text) & meaningful(" ".join(details))
+    is_about_it = turn.says(f"it|booking|{_OF_ANY_BOOKING}") or meaningful(turn.text) & meaningful(" ".join(details))
     return act("query", step=step.id) if is_about_it else None
 
 
@@ -184,9 +185,12 @@ def _yes_or_no(turn: Turn) -> Thought | None:
     if any(step.setback or step.state in UNRESOLVED for step in turn.steps):
         return _retry(turn)
     if step and not step.questions:
-        is_a_list = len(step.options) > 1 and not (step.card or turn.domains[step.domain].domain.propose_best)
+        domain = turn.domains[step.domain].domain
+        is_a_list = len(step.options) > 1 and not (step.card or domain.propose_best or domain.option in step.fields)
         return Thought("Which one? Give me its number." * is_a_list, (call("propose", step=step.id, operation=BOOK),))
-    return act(f"find_{step.domain}", step=step.id) if step else Thought("Nothing is waiting for a yes.")
+    if step is None:
+        return Thought("Nothing is waiting for a yes.")
+    return Thought("There is nothing to say yes to yet.", (call(f"find_{step.domain}", step=step.id),))
 
 
 def _help(turn: Turn) -> Thought:

@@ -16,7 +16,6 @@ from sayso.resolve import places
 from sayso.scaffold.situation import StepView
 
 _LONGEST_NAME = 60
-_ALSO_SURNAMES = "park|hall|lane|street|bridge|tower|garden"
 _A_WEEK = timedelta(days=7)
 _WHICH_FIELD = 'What should "{}" be?'
 _ABOUT_WHICH_FIELD = re.compile(_WHICH_FIELD.format("(.+)").replace("?", r"\?"))
@@ -133,7 +132,13 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
     main: list[Field[Any]] = [field for field in free.values() if field is reading.vocabulary.main_place]
     is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
     others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
-    if others and not spots and phrase == turn.plain and has(rf"^\w+ ({_ALSO_SURNAMES})$", phrase):
+    if (
+        others
+        and not spots
+        and phrase == turn.plain
+        and is_surely_a_place(phrase)
+        and phrases.could_be_a_person(phrase)
+    ):
         return others[:1]
     if reading.is_a_place(phrase) and (is_surely_a_place(phrase) or spots or turn.says(f"{CORRECTING}|about")):
         own = places.is_nickname(phrase) and not spots

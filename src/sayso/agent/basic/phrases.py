@@ -22,6 +22,7 @@ _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
 )
+_ALSO_SURNAMES = "park|hall|lane|street|bridge|tower|garden"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
     rf"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|{_MONTH}|to(?:day|night|morrow)"
@@ -54,6 +55,11 @@ def could_be_a_place(name: str) -> bool:
     is_a_verb = first in VERBS | _PURPOSES and not name.istitle()
     names_nothing = has("(^|the )(wrong|other|same|different)", name) and not name.istitle()
     return not (is_a_kind_of_thing or is_a_verb or names_nothing or read_count(name) is not None)
+
+
+def could_be_a_person(name: str) -> bool:
+    """Some landmarks are also surnames."""
+    return not is_surely_a_place(name) or has(rf"^[^\W\d]+ ({_ALSO_SURNAMES})$", name)
 
 
 def is_surely_a_place(name: str) -> bool:

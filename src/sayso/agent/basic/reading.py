@@ -27,6 +27,7 @@ _PARTICULARS = (
     r"(?:gender(?: is|:)? )?(?:female|male|woman|man)",
     r"(?:title(?: is|:)? )?(?:mrs|mr|ms|miss|dr)\.?",
 )
+_OF_A_PERSON = rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d)|(?<=202[0-4]))"
 _NOT_A_RATE = r"(?<!\d )(?<!dollars )(?<!bucks )(?<!euros )(?<!pounds )"
 _LENGTH = rf"(?P<count>{NUMBER}|{_NOT_A_RATE}a)[ -](?P<unit>night|day|week)s?"
 _WHENEVER = (
@@ -35,7 +36,11 @@ _WHENEVER = (
 )
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
-_OF_SOMETHING_ELSE = r"((my|our) \w+ (is|starts|begins|leaves|departs)|^(i|we) have an?( \w+){1,2})\W*$"
+_OF_SOMETHING_ELSE = (
+    r"((?!(it|that|there|this|what|which|time)\b)\w+('s| is| starts| begins| leaves| departs| takes off| boards)"
+    r"|^(i|we)( have|'ve got| have got| got) an?( \w+){1,2}"
+    rf"|(catch (an?|my|our|the)|for (my|our)) (?!{phrases.PEOPLE})\w+)\W*$"
+)
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
 _BOUND_FOR = r"(?:go|going|travel\w*|trip|moving|moved|head(?:ed|ing))(?: with(?: \w+){1,2})? to|visiting"
 _BEFORE_A_VERB = (
@@ -54,6 +59,7 @@ class Reading:
     """The fields that the step in hand has questions about."""
     values: dict[str, Any] = field(default_factory=dict)
     """As arguments for the domain's `find` tool."""
+    provider: str | None = None
     details: str = ""
     location: str = ""
     nicknames: dict[str, str] = field(default_factory=dict)
@@ -81,9 +87,9 @@ class Reading:
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
     """The most distinctive phrases go first, so that a place's name ends where one of them was."""
-    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar), asked)
+    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar, ["only"]), asked)
     it.sentence.take("good (?:morning|afternoon|evening)")
-    for step in (_set_aside, _details, _payment, _units, _length, _times, _both_ways, _numbers):
+    for step in (_set_aside, _provider, _details, _payment, _units, _length, _times, _both_ways, _numbers):
         step(it)
     for step in (_labelled, _counts, _whereabouts, _cued, _town, _choices, _someone_else):
         step(it)
@@ -111,12 +117,24 @@ def _set_aside(it: Reading) -> None:
         )
 
 
+def _provider(it: Reading) -> None:
+    """One whose name could be a place's counts only after a cue. The others are nouns, and are left to be read."""
+    named = []
+    for name in it.vocabulary.providers if len(it.vocabulary.providers) > 1 else ():
+        if phrases.is_surely_a_place(name):
+            named += [name] * bool(it.sentence.take(rf"(?:use|using|try|with|via|through|on) {re.escape(name)}"))
+        elif has(name, it.sentence.text) and not has(rf"(not|no) (an? )?{name}", it.sentence.text):
+            named.append(name)
+    it.provider = named[0] if len(named) == 1 else None
+
+
 def _details(it: Reading) -> None:
-    found, parts = [], []
+    found: list[str] = []
+    parts = []
     persons = it.vocabulary.of(kit.PersonField)
     # Otherwise a date is when, and a title is part of a place.
-    if has("born|dob|birth|(fe)?male", it.sentence.rest) or any(person.name in it.asked for person in persons):
-        parts = [part[0] for pattern in _PARTICULARS if (part := it.sentence.take(pattern))]
+    if has(_OF_A_PERSON, it.sentence.rest) or any(person.name in it.asked for person in persons):
+        parts = [part for pattern in _PARTICULARS if (part := it.sentence.take(pattern))]
     if intro := it.sentence.find(r"(?:my name(?: is|'s)|(?:the |under the )?name(?: is|:)|this is|i'm|i am) (?=\w)\w+"):
         start = intro[0].start() + intro[0][0].rindex(" ") + 1
         name = re.match(
@@ -127,14 +145,23 @@ def _details(it: Reading) -> None:
             found.append(name[0])
     label = r"(?:(?:my |her |his )?(?:phone|mobile|cell|e-?mail|number)(?: number)?(?: is|:)? )?"
     while contact := it.sentence.take(rf"{label}(?P<it>{_CONTACT})"):
-        before = re.search(
-            rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[: contact.start()]
-        )
-        if before and not found and not set(words(before[1])) & it.known and not phrases.is_surely_a_place(before[1]):
-            it.sentence.use(*before.span(1))
-            found.append(before[1])
+        found += [] if found else _name_before(it, contact.start())
         found.append(contact["it"])
-    it.details = ", ".join(found + parts)
+    if parts and not any(re.fullmatch(rf"{_NAME}( {_NAME})*", said) for said in found):
+        found[:0] = _name_before(it, min(part.start() for part in parts))
+    it.details = ", ".join(found + [part[0] for part in parts])
+
+
+def _name_before(it: Reading, detail: int) -> list[str]:
+    before = re.search(rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[:detail])
+    if before is None or set(words(before[1])) & it.known or not phrases.could_be_a_person(before[1]):
+        return []
+    if phrases.is_surely_a_place(before[1]) and any(
+        place.name in it.asked for place in it.vocabulary.of(kit.PlaceField)
+    ):
+        return []
+    it.sentence.use(*before.span(1))
+    return [before[1]]
 
 
 def _payment(it: Reading) -> None:
@@ -219,6 +246,8 @@ def _times(it: Reading) -> None:
         it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
         if getattr(target, "arrival_buffer", None) is not None and (means := _meaning(target, said, before)):
             it.values[f"{target.name}_means"] = means
+    if target:
+        it.sentence.take("(?:at )?(?:the )?same time")  # another day keeps its hour, and a new request is asked for one
     for window in (one for one in it.vocabulary.of(kit.WindowField) if one.span == "any"):
         if it.sentence.take(_WHENEVER):
             it.values.setdefault(window.name, "asap")
@@ -239,7 +268,7 @@ def _cued_for(fields: Sequence[kit.Field[Any]], before: str, said: str) -> kit.F
 def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
     clause = re.split(r"[,;.] | and ", before)[-1]
     signs = (
-        (None, has(_OF_SOMETHING_ELSE, clause)),
+        (None, has(_OF_SOMETHING_ELSE, clause) and not has(rf"{any_of(words(field.label))}('s| is)\W*$", clause)),
         ("arrival", has(ARRIVING, clause)),
         ("departure", has(rf"({LEAVING}|{any_of(field.cues)})( \w+)?\W*$", clause)),
         ("arrival", has("by|before", said)),

@@ -117,6 +117,8 @@ def _ask_again(turn: Turn, step: StepView) -> Thought:
     if step.questions:
         return Thought(f'{_UNSURE} Answer this, or say "forget it".', again)
     text = f'{_UNSURE} Tell me what to change about your {step.label}, or say "forget it".'
+    if turn.says("later|earlier|sooner|too (late|early|soon)"):
+        text = "Tell me the day or the time that you would like."
     return Thought(text, again if step.options and step.in_focus and not (step.card or step.setback) else ())
 
 
@@ -180,7 +182,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     loose.place_own_facts(turn, reading, step)
     if not reading.values and (notes := _notes(reading)):
         return Thought(left_out(reading.left), notes)
-    if not reading.values and (reading.left or reading.ruled_out or goal is None):
+    if not (reading.values or reading.provider) and (reading.left or reading.ruled_out or goal is None):
         return None
     reading.ruled_out = ""  # what replaces it says as much
     chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
@@ -214,10 +216,7 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and turn.says(picks.CHEAPEST):
         how["then"] = "inspect"  # the options come back to `results`, which picks
-    named = [name for name in reading.vocabulary.providers if has(name, turn.text)]
-    if len(reading.vocabulary.providers) > 1 and len(named) == 1 and not has(rf"(not|no) (an? )?{named[0]}", turn.text):
-        how["provider"] = named[0]
-    find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
+    find = call(f"find_{reading.vocabulary.name}", **how, provider=reading.provider, **reading.values)
     lines = [left_out([*reading.left, reading.ruled_out, reading.second])]
     if how["then"] == "inspect" and (word := picks.by_time(turn.text)) and _will_be_asked(reading, about):
         lines.append(f'Once I list the options, say "the {word}" to pick it.')

@@ -39,7 +39,10 @@ class Router:
     embedder: Embedder | None
 
     def tidy(self, message: str) -> str:
-        return english.tidy(message, self._corrections)
+        """Someone who wants to go to one of the kinds that a domain lists wants one, and not a way there."""
+        kinds = any_of(word for vocabulary in self.domains.values() for word in vocabulary.kinds)
+        visiting = rf"(?i)\b((?:want|need|like) )to (?:go to|visit) the (?={kinds})"
+        return re.sub(visiting, r"\1a ", english.tidy(message, self._corrections))
 
     def read(self, text: str, domain: str, payments: Sequence[str] = (), asked: Sequence[str] = ()) -> Reading:
         """Words that the domain's own examples use are not left over."""

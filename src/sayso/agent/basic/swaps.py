@@ -8,6 +8,7 @@ from sayso.agent.basic.english import any_of, clauses, has, meaningful
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn, call
 from sayso.agent.reasoner import Thought
+from sayso.core.proposal import CANCEL
 from sayso.scaffold.situation import StepView
 
 _TURNING_DOWN = (
@@ -18,7 +19,7 @@ _TURNING_DOWN = (
 
 
 async def respond(turn: Turn, router: Router) -> Thought | None:
-    """What is booked is left to `intents`, since cancelling it takes a card of its own."""
+    """A booking gets a card to cancel it, if that is plainly what was asked. Anything less is left to `intents`."""
     text = re.sub(rf"(?i)({turn.nouns}) (?:but |(?=(?:i|we) (?:need|want)\b))| (?=instead of an? )", r"\1, ", turn.text)
     said = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(text)]
     refusal = next((it for _, it in said if it.says(_TURNING_DOWN)), None)
@@ -26,14 +27,20 @@ async def respond(turn: Turn, router: Router) -> Thought | None:
         return None
     rest = [(joint, it.text) for joint, it in said if it is not refusal and meaningful(it.text)]
     wanted = next(filter(None, (wants.asked_for(turn, clause, router) for _, clause in rest)), None)
-    unwanted = turn.latest(turn.named(turn.steps, _noun(refusal) or "it"))
-    if wanted is None or unwanted in turn.booked:
+    named = turn.named(turn.steps, _noun(refusal) or "it")
+    unwanted = turn.latest(named)
+    is_an_order = refusal.says("cancel")
+    if wanted is None or (unwanted in turn.booked and (len(named) > 1 or not is_an_order)):
         return None
     request = "".join(f"{joint} {clause}" for joint, clause in rest).removeprefix(rest[0][0]).strip()
     if has(any_of(wanted.vocabulary.providers), refusal.text):  # the same thing, from somebody else
         return await requests.respond(replace(turn, text=f"{request} instead; not {_noun(refusal)}"), router)
     thought = await requests.respond(replace(_without(turn, unwanted), text=request), router)
-    return replace(thought, calls=(call("plan", drop=unwanted.id), *thought.calls)) if unwanted else thought
+    if unwanted is None:
+        return replace(thought, text=f"{'I see nothing like that to cancel.' * is_an_order}\n{thought.text}".strip())
+    is_booked = unwanted in turn.booked
+    undo = call("propose", step=unwanted.id, operation=CANCEL) if is_booked else call("plan", drop=unwanted.id)
+    return replace(thought, calls=(undo, *thought.calls))
 
 
 def _noun(clause: Turn) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from sayso.agent.basic.english import FILLERS, words
+from sayso.agent.basic.phrases import is_surely_a_place
 from sayso.kit import ChoiceField, Domain, Field, PlaceField, WindowField
 
 F = TypeVar("F", bound=Field[Any])
@@ -39,7 +40,7 @@ class Vocabulary:
 
     @cached_property
     def nouns(self) -> frozenset[str]:
-        providers = self.providers if len(self.providers) > 1 else ()
+        providers = [name for name in self.providers if len(self.providers) > 1 and not is_surely_a_place(name)]
         return _with_plurals((self.name.replace("_", " "), *self.domain.nouns, *providers)).union(self.kinds)
 
     @cached_property

@@ -65,6 +65,7 @@ class _Candidate:
     after: str  # the next word, or "" at the end of a clause
     article: bool
     follows_a_time: bool
+    follows_a_day: bool  # with only a space between: "Thursday 7"
     precedes_a_time: bool
     precedes_a_day_part: bool  # "1 in the morning", but not "for 2 in the evening"
 
@@ -136,6 +137,7 @@ def _candidate(
         after=next_token.word if next_token and not ends_clause else "",
         article=sentence[max(start - 4, 0) : start].lower() == "the ",
         follows_a_time=joins,
+        follows_a_day=joins and sentence[:start].lower().endswith(("day ", "tomorrow ", "tonight ")),
         precedes_a_day_part=not (leads and leads[-1].word in ("for", "of"))
         and bool(_IN_A_DAY_PART.match(sentence, end)),
         precedes_a_time=isinstance(following, Piece)
@@ -155,6 +157,7 @@ def _is_a_time(it: _Candidate) -> bool:
         spoken = len(it.piece.tokens) > 1 and it.piece.tokens[0].spelled  # "seven thirty", "ten to eight"
         led = it.before in _BEFORE_AN_HOUR or (it.before in ("", "it") and it.precedes_a_time) or it.precedes_a_day_part
         trailing = it.follows_a_time and (it.before in ("to", "or") or (not it.before and not text.isdigit()))
+        trailing = trailing or (it.follows_a_day and it.after in ("", "for", "please"))
         unlike_a_count = it.before == "for" and bool(re.fullmatch(r"\d\d?\.[0-5]\d|0\d{3}", text))
         return ends_well and it.after != "-" and (spoken or led or trailing or unlike_a_count)
     if _BARE_ORDINAL.fullmatch(text):

@@ -53,7 +53,7 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
         return missing(field, Given())
     parts = need.parts if need else field.parts
     if lacking := [_PARTS[part] for part in parts if getattr(person, part) is None]:
-        one_of_several = f"{field.label.lower()} {need.who}" if need and need.who else ""
+        one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
         unnamed = f"your {given.nickname}" if given.nickname else one_of_several
         who = str(person.only(("given_name", "family_name"))) or unnamed
         return asking(field, given.but(value=person if str(person) else None), _ask_for(lacking, who, field))

@@ -27,7 +27,8 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
             else asking(field, given, options=scene.profile.places.values())
         )
     if not words:
-        return missing(field, given)
+        own = {**scene.places, "": scene.session.location}.values() if not field.searched else ()
+        return missing(field, given, dict.fromkeys(filter(None, own)))
     if known := scene.places.get(key := places.nickname_key(words)):
         source = Source.SAID if key in scene.session.places else Source.SAVED
         return _if_exact_enough(field, given.but(nickname=None, source=source), known, scene)
@@ -77,7 +78,7 @@ async def resolve_airport(field: PlaceField, given: Given, scene: Scene) -> Read
     if len(found) == 1:
         return settled(given, found[0])
     unknown = f"I don't know an airport for {quoted(words)}. Give me its city or three-letter code."
-    text = f"Which airport? {field.question}" if found else unknown
+    text = f"{field.question} Which airport?" if found else unknown
     return asking(field, given, text, found or airports.by_misspelt_city(words))
 
 

@@ -84,8 +84,17 @@ def leaving_now(when: When, offer: Offer, now: datetime) -> When:
 def in_usual_hours(readings: Readings, usual: tuple[time, time] | None) -> Readings:
     if usual is None or readings.problem or len(readings.options) < 2:
         return readings
-    likely = tuple(it for it in readings.options if not isinstance(it, Instant) or usual[0] <= it.at.time() <= usual[1])
+    likely = tuple(it for it in readings.options if all(usual[0] <= hour <= usual[1] for hour in _hours_said(it)))
     return Readings(likely, assumed=True) if 0 < len(likely) < len(readings.options) else readings
+
+
+def _hours_said(option: Now | Instant | Period) -> list[time]:
+    """Of "after 3" and "3 to 5", the first. A period that is under way starts now, which nobody said."""
+    if not isinstance(option, Period):
+        return [option.at.time()] if isinstance(option, Instant) else []
+    opens, closes = option.hours or (option.start.time(), option.end.time())
+    edges = [edge for edge in (opens, closes) if edge not in (time.min, time.max)]
+    return [edge for edge in edges[:1] if not (edge.second or edge.microsecond)]
 
 
 def _read(given: Given, zone: str, scene: Scene) -> Readings:

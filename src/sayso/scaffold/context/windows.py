@@ -1,6 +1,7 @@
 """Windows: a day, part of one, or a longer stretch."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -31,7 +32,9 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
         said_at = given.said_at or scene.now
         local = said_at.astimezone(ZoneInfo(scene.zone))
         same_day = on_the_same_day(given, local, zone) if isinstance(given.earlier, When) else None
-        readings = in_usual_hours(same_day or _read(given.words, local, zone, scene.value(field.after)), field.usual)
+        readings = in_usual_hours(
+            same_day or _read(field, given.words, local, zone, scene.value(field.after)), field.usual
+        )
         windows = [window for option in readings.options for window in _windows(field, option, zone, said_at)]
         problem = readings.problem
         if readings.assumed or (field.span == "day" and any(isinstance(it, Instant) for it in readings.options)):
@@ -44,7 +47,9 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
     return Reading(given, windows[0])
 
 
-def _read(words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
+def _read(field: WindowField, words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
+    if field.span != "any" and not field.after and re.fullmatch(r"\d\d?", words):  # a day was asked for, not an hour
+        return replace(read_time(f"the {words}", said_at, ZoneInfo(zone)), assumed=True)
     if not isinstance(anchor, Window):
         return read_time(words, said_at, ZoneInfo(zone))
     if days := read_days(words):
