@@ -4,6 +4,7 @@ import pytest
 
 from sayso.core.messages import Kind
 from tests.basic.talk import BUILT_IN, HOME, assert_card, first_call, heard, reasoner_for, say_all
+from tests.rig import User
 
 REASONER = reasoner_for(*BUILT_IN)
 
@@ -250,3 +251,28 @@ async def test_a_card_can_be_left_for_its_list(ana, text):
 
 async def test_a_second_traveller_is_asked_for_as_such(ana):
     assert "for traveller 2?" in (await say_all(ana, "fly to Chicago on Friday, 2 adults", "1")).body
+
+
+@pytest.fixture
+def abroad(basic):
+    """A newcomer whose own clock is not that of the place concerned."""
+    basic.store.ensure_user("cy", "Asia/Tokyo")
+    return User(basic, "cy")
+
+
+async def test_morning_or_evening_is_still_asked_once_the_place_brings_another_zone(abroad):
+    reply = await say_all(abroad, "cab to JFK on Friday at 7", "12 Elm Street")
+    assert [it.label for it in reply.choices] == ["Fri 12 Jun, 7:00 am EDT", "Fri 12 Jun, 7:00 pm EDT"]
+
+
+async def test_an_hour_picked_before_the_place_was_known_is_that_hour_there(abroad):
+    card = await say_all(abroad, "cab to Penn Station on Friday at 7", "2", "12 Elm Street", "Sam Park 212 555 0147")
+    assert_card(card, time="Fri 12 Jun, 7:00 pm EDT")
+
+
+async def test_another_kind_of_thing_is_no_answer_to_when(ana):
+    assert (await say_all(ana, "I need a dentist", "italian for 2 thursday at 7")).domain == "table"
+
+
+async def test_a_misspelt_town_is_offered_for_a_hotel(ana):
+    assert "near Boston" in (await say_all(ana, "hotel in bostn on Friday for 2 nights", "yes")).body

@@ -124,6 +124,7 @@ async def test_choices_that_share_a_name_are_each_a_button_in_their_line(site, a
     listed = await ana.say("flights?", call("find_flight", then="list", destination="Chicago", depart="Friday"))
     assert len(buttons(listed)) == 8
     assert "1. Paper Kite" not in words(listed)
+    assert not re.search(r"(\$[\d.]+) \1", words(listed))
 
 
 async def test_opening_a_page_never_moves_the_conversation_but_its_button_does(site, ana):

@@ -51,12 +51,11 @@ def by_city(words: str) -> list[Place]:
     return [_place(hit) for hit in spelt or [hit for hit in hits if _is_major(hit)] or hits][:_MOST_NAMESAKES]
 
 
-def by_misspelt_city(words: str) -> list[Place]:
+def cities_spelt_like(words: str) -> list[str]:
     """Only to offer as choices, never to assume."""
     cities = {airport["city"].casefold() for airport in _airports().values() if _is_major(airport)}
     cities |= {area["name"].casefold() for area in _areas().values()}
-    alike = get_close_matches(" ".join(_tokens(words)), cities, n=2, cutoff=0.8)
-    return [place for city in alike for place in by_city(city)][:_MOST]
+    return [city.title() for city in get_close_matches(" ".join(_tokens(words)), cities, n=2, cutoff=0.8)]
 
 
 def serving(place: Place) -> list[Place]:

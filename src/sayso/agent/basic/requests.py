@@ -28,6 +28,7 @@ _IGNORING = (
 )
 _ONCE = r"(?:just |only )?(?:for )?(?:this (?:time|once)|for once)(?: only)?"
 THIS_ONCE = rf"(?<!at )(?<!tomorrow ){_ONCE}(?! tomorrow| next)|{_IGNORING}"
+_EXACT = ("time", "window", "count")
 _UNSURE = "I didn't understand that, or it isn't something I can do."
 
 
@@ -156,7 +157,8 @@ def _is_the_place_asked_for(turn: Turn, reading: Reading) -> bool:
 def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:
     if routed is not reading:
         kinds = (field.name for field in routed.vocabulary.of(ChoiceField) if field.open)
-        return bool(reading.left) and not turn.asked and any(name in routed.values for name in kinds)
+        takes_any_words = any(it.name in turn.asked and it.type not in _EXACT for it in reading.vocabulary.fields)
+        return bool(reading.left) and not takes_any_words and any(name in routed.values for name in kinds)
     kind, held = reading.vocabulary.kind, turn.current.fields if turn.current else {}
     return kind is not None and kind.name in held and reading.values.get(kind.name, "") not in held[kind.name]
 

@@ -58,7 +58,9 @@ def _choice(text: str, unplaced: dict[int, Action]) -> Line | None:
     name = label if listed.startswith(label) else listed.partition(": ")[0]
     if not label.startswith(name):
         return None
-    return Line(choice=unplaced.pop(number), number=number, detail=listed.removeprefix(name).removeprefix(":").strip())
+    detail = listed.removeprefix(name).removeprefix(":").strip()
+    said_twice = f"{label.removeprefix(name).removeprefix(', ')} · "
+    return Line(choice=unplaced.pop(number), number=number, detail=detail.removeprefix(said_twice))
 
 
 def _span(word: str, links: frozenset[str]) -> Span:

@@ -3,10 +3,10 @@
 import re
 from contextlib import suppress
 
-from sayso.core.request import Given, Source
+from sayso.core.request import Choice, Given, Source
 from sayso.kit import Place, PlaceField, ProviderError
 from sayso.resolve import airports, places
-from sayso.scaffold.context.scene import Reading, Scene, asking, missing, quoted, settled
+from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question, quoted, settled
 
 _LONGEST_ADDRESS = 300
 _MOST_CHOICES = 6
@@ -50,6 +50,10 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
         case None:
             limit = "without a geocoder I know only airports and places you have already given me"
             return asking(field, given, f"I can't look up {quoted(words)}: {limit}. {field.question}")
+        case [] if field.role in (None, "area") and field.searched and (cities := airports.cities_spelt_like(words)):
+            choices = tuple(Choice(label=city, given=Given(words=city)) for city in cities)
+            asked = question(field, f"I couldn't find {quoted(words)}. {field.question}")
+            return Reading(given, questions=(asked.but(choices=choices),))
         case []:
             return asking(field, given, f"I couldn't find {quoted(words)}. What's its street address?")
         case [place]:
@@ -79,7 +83,8 @@ async def resolve_airport(field: PlaceField, given: Given, scene: Scene) -> Read
         return settled(given, found[0])
     unknown = f"I don't know an airport for {quoted(words)}. Give me its city or three-letter code."
     text = f"{field.question} Which airport?" if found else unknown
-    return asking(field, given, text, found or airports.by_misspelt_city(words))
+    found = found or [airport for city in airports.cities_spelt_like(words) for airport in airports.by_city(city)]
+    return asking(field, given, text, found[:_MOST_CHOICES])
 
 
 async def find_places(words: str, near: Place | None, scene: Scene) -> list[Place] | None:

@@ -22,8 +22,12 @@ _BARE_CLOCK = re.compile(
 def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
     """Words are read afresh each time, since the place, and so the zone, may have changed."""
     zone = scene.place.zone if scene.place else scene.zone
-    if isinstance(given.value, When):
-        return _at(field, given, given.value.at, zone, scene)
+    if isinstance(picked := given.value, When):
+        if picked.at and picked.zone != zone and not given.tie:
+            return _at(
+                field, given.but(source=Source.ASSUMED), on_the_clock_of(zone, picked.at, picked.zone), zone, scene
+            )
+        return _at(field, given, picked.at, zone, scene)
     if not given.words:
         if field.now_within is None:
             return missing(field, given)
@@ -52,6 +56,11 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
         given = given.but(earlier=Window.whole(moments[0].date(), zone))
     which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
+
+
+def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:
+    """An hour that was picked before the place was known is the same hour there, as it would be if typed."""
+    return moment.astimezone(ZoneInfo(shown_in)).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
 
 
 def in_time_to_arrive(
@@ -126,8 +135,10 @@ def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | Non
     match given.earlier:
         case When(at=datetime() as earlier):
             close = [moment for moment in moments if abs(moment.astimezone(UTC) - earlier) <= _A_SMALL_CHANGE]
-        case Window(start=start, end=end):
-            close = [moment for moment in moments if start <= moment.astimezone(UTC) < end]
+        case Window(start=start, end=end, zone=zone):  # by the clock, since the zone may have changed with the place
+            close = [
+                moment for moment in moments if start <= moment.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) < end
+            ]
         case _:
             close = []
     return close[0] if len(close) == 1 else None

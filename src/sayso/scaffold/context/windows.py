@@ -10,7 +10,7 @@ from sayso.kit import Place, When, Window, WindowField
 from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing
-from sayso.scaffold.context.times import in_usual_hours, on_the_same_day
+from sayso.scaffold.context.times import in_usual_hours, on_the_clock_of, on_the_same_day
 
 _DAY = timedelta(days=1)
 _EITHER_SIDE = timedelta(hours=2)
@@ -25,7 +25,7 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
     place = scene.value(field.zone_of) or scene.place
     zone = place.zone if isinstance(place, Place) else scene.zone
     if isinstance(given.value, Window):
-        windows, problem = [given.value], None
+        windows, problem = [given.value if given.tie else _moved_to(zone, given.value)], None
     elif not given.words:
         return missing(field, given)
     else:
@@ -45,6 +45,13 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
     if windows[0].end <= scene.now:
         return asking(field, given, f"{windows[0]} has passed. {field.question}")
     return Reading(given, windows[0])
+
+
+def _moved_to(zone: str, picked: Window) -> Window:
+    if picked.zone == zone:
+        return picked
+    moments = {"start": picked.start, "end": picked.end, "around": picked.around}
+    return picked.but(zone=zone, **{name: on_the_clock_of(zone, at, picked.zone) for name, at in moments.items() if at})
 
 
 def _read(field: WindowField, words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
