@@ -276,3 +276,52 @@ async def test_another_kind_of_thing_is_no_answer_to_when(ana):
 
 async def test_a_misspelt_town_is_offered_for_a_hotel(ana):
     assert "near Boston" in (await say_all(ana, "hotel in bostn on Friday for 2 nights", "yes")).body
+
+
+async def test_an_hour_read_on_another_clock_than_the_businesss_says_so(abroad):
+    assert "as JST, but Trattoria Finta goes by EDT" in (await abroad.say("italian for 2 on Friday at 7am")).footer
+    reply = await say_all(abroad, "near New York", "at 7:30pm")
+    assert "JST" not in heard(abroad) and "Fri 12 Jun, 7:30 pm EDT" in abroad.step.label, reply.text
+
+
+@pytest.mark.parametrize("hours", [["seven thirty"], ["7:30 in the evening"], ["after work", "7:30"]])
+async def test_hours_in_any_words_keep_the_day_that_was_given(ana, hours):
+    assert "Fri 12 Jun, 7:30 pm" in (await say_all(ana, "table for two on Friday", *hours)).text
+
+
+async def test_a_part_of_the_day_narrows_the_question(ana):
+    question = await say_all(ana, "table for two on Friday", "lunchtime")
+    assert question.body == "At what time, between 12:00 pm and 2:00 pm?"
+
+
+async def test_after_work_is_a_time_and_not_a_place(ana):
+    assert "1. Thu 11 Jun, 5:" in (await ana.say("haircut tomorrow after work")).body
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("cab home in 20", "time", "in 20"),
+        ("cab to work every weekday", "dropoff", "work"),
+        ("hotel in Seattle starting Monday", "near", "Seattle"),
+    ],
+)
+async def test_a_place_ends_where_its_time_begins(text, field, value):
+    assert (await first_call(REASONER, text)).arguments[field] == value
+
+
+async def test_a_citys_everyday_short_name_is_known(ana):
+    assert "Los Angeles" in (await ana.say("fly to LA on Friday")).body
+
+
+async def test_nights_in_a_far_city_are_a_stay_and_not_a_flight():
+    assert (await first_call(REASONER, "2 nights in Seattle starting Monday")).name == "find_stay"
+
+
+async def test_a_week_from_a_day_takes_an_hour(ana):
+    assert_card(await ana.say("cab home Friday week at 6pm"), time="Fri 19 Jun, 6:00 pm")
+
+
+async def test_a_booking_can_be_named_by_its_part_of_the_day(ana):
+    await say_all(ana, "cab to work tomorrow at 8am", "yes", "cab home tomorrow at 6pm", "yes")
+    assert_card(await ana.say("cancel the morning one"), time="8:00 am")

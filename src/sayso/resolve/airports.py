@@ -11,6 +11,14 @@ _NEAR_KM = 60
 _FAR_KM = 150
 _MOST = 4
 _MOST_NAMESAKES = 6
+_SHORT_NAMES = {
+    "dc": "washington",
+    "la": "los angeles",
+    "ny": "new york",
+    "philly": "philadelphia",
+    "sf": "san francisco",
+    "vegas": "las vegas",
+}
 _FILLERS = frozenset({"airport", "international", "intl", "the", "at"})
 
 
@@ -42,6 +50,7 @@ def by_any_code(code: str) -> Place | None:
 def by_city(words: str) -> list[Place]:
     """The airports of a city, or of several with that name. Where one is far likelier, only that."""
     name, _, region = (" ".join(_tokens(part)) for part in words.partition(","))
+    name = _SHORT_NAMES.get(name, name)
     areas = [code for code, area in _areas().items() if area["name"].casefold() == name]
     hits = [airport for airport in _airports().values() if _is_in(airport, name, region)]
     if areas and (not region or any(_metropolitan().get(hit["iata"]) == areas[0] for hit in hits)):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sayso.core.entries import Deferred
 from sayso.core.lifecycle import BOOKED, UNRESOLVED
@@ -12,7 +13,7 @@ from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
-from sayso.kit import Booking, Failure, Money, Offer, Window, WindowField, describe_time
+from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
 from sayso.scaffold import cards
 from sayso.scaffold.profile import views
 from sayso.scaffold.world import World
@@ -58,6 +59,25 @@ def plan_standing(state: UserState, step: Step) -> str:
     if (card := step.proposal) and card.operation == BOOK and amounts:
         said.append(f"With this one: {_total([*amounts, card.offer.price.high if card.offer.price else None])}.")
     return lines(*said)
+
+
+def other_clock(step: Step) -> str:
+    """With no place to go by, the hour was read on the user's own clock, which may not be the business's."""
+    offer = step.proposal.offer if step.proposal else next(iter(step.offers), None)
+    values = [item.value for item in step.values.values()]
+    wanted = next(
+        (it for it in values if isinstance(it, When) or (isinstance(it, Window) and not it.is_whole_day)), None
+    )
+    if not (wanted and step.unbooked and offer and offer.seller and offer.itinerary):
+        return ""
+    visit = offer.itinerary[0]
+    ours, theirs = (visit.starts_at.astimezone(ZoneInfo(zone)) for zone in (wanted.zone, visit.zone))
+    if ours.utcoffset() == theirs.utcoffset() or any(isinstance(it, Place) for it in values):
+        return ""
+    return (
+        f"I took your time as {ours.tzname()}, but {offer.seller} goes by {theirs.tzname()}."
+        ' To go by its clock, name the town, as in "near New York".'
+    )
 
 
 def _total(amounts: list[Money | None]) -> str:

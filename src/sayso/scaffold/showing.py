@@ -35,7 +35,7 @@ def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompt
         terms = (old_booking.taken and old_booking.taken.cancellation) or "unknown"
         fee = f"Cancelling that one: {terms.rstrip('.')}." if step.proposal else ""
         message = message.but(footer=lines(stands, fee, message.footer))
-    message = message.but(footer=lines(*_cap_warnings(work, tx, step), message.footer))
+    message = message.but(footer=lines(*_cap_warnings(work, tx, step), drawing.other_clock(step), message.footer))
     lead, old, new = lines(lead, step.news), step.previous, step.proposal
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:

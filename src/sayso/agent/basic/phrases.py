@@ -15,7 +15,7 @@ _ENDS = re.compile(
     r"|\b(?:and|or)\b(?! [A-HJ-Z\d])"
     r"|\b(?i:to|from|for|with|without|but|so|because|if|then|please|thanks|instead|via|by|using|that|which|when|"
     r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|"
-    r"(?:in|on) time|the (?:day|night) (?:before|after)|under|ideally|preferably)\b"
+    r"(?:in|on) time|the (?:day|night) (?:before|after)|under|every|each|starting|ideally|preferably)\b"
 )
 _PURPOSES = frozenset(words("buy catch check drink eat finding meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (
@@ -97,6 +97,13 @@ def dates_in(shown: str, today: date) -> list[date]:
     year = {short(day): day for day in (today + timedelta(days) for days in range(364, -2, -1))}
     found = re.findall(r"(to \w+ )?(\d+ [A-Z][a-z]{2})\b(, 12:00 am)?", shown)
     return sorted({year[day] - timedelta(bool(to and midnight)) for to, day, midnight in found if day in year})
+
+
+def part_of_day(shown: str) -> str:
+    """Of a time that the scaffold wrote, if there is one."""
+    if not (clock := re.search(r"(\d+):\d\d ([ap])m", shown)):
+        return ""
+    return "morning" if clock[2] == "a" else "afternoon" if int(clock[1]) % 12 < 5 else "evening"
 
 
 def short(day: date) -> str:

@@ -87,7 +87,7 @@ class Reading:
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
     """The most distinctive phrases go first, so that a place's name ends where one of them was."""
-    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar, ["only"]), asked)
+    it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar, ["only", "add"]), asked)
     it.sentence.take("good (?:morning|afternoon|evening)")
     for step in (_set_aside, _provider, _details, _payment, _units, _length, _times, _both_ways, _numbers):
         step(it)

@@ -52,8 +52,9 @@ class Router:
         """The domain that is asked for first, or else the one that best accounts for the whole message."""
         if asked := self._first_named(readings):
             return asked
-        far = any(_goes_far(reading, zone) for reading in readings)
         fitting = [reading for reading in readings if self._accounts_for(reading)]
+        is_at_a_place = any(not it.left and it.has_main_place and not it.vocabulary.place("origin") for it in fitting)
+        far = not is_at_a_place and any(_goes_far(reading, zone) for reading in readings)
         scores = [
             (self._echoes_an_example(it), bool(_airports_said(it)) == far, -len(it.left), _has_a_choice(it))
             for it in fitting

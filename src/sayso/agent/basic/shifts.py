@@ -4,6 +4,7 @@ import re
 
 from sayso.agent.basic.phrases import short
 from sayso.agent.basic.turn import CHANGING, Turn
+from sayso.kit.clock import describe_clock
 from sayso.resolve.times import Instant, read_time
 
 _AMOUNT = r"(?P<amount>(?:[\w.]+ ){1,4}(?:min|minute|hour|hr)s?)"
@@ -27,6 +28,5 @@ def spelt_out(turn: Turn) -> str:
     match read_time(f"{said['amount']} {way} {held['day']} at {held['clock']}", turn.situation.now).options:
         case [Instant(at=at)]:
             lead = "by" if held["lead"] == "by" else "at"
-            clock = f"{at.hour % 12 or 12}:{at.minute:02} {'pm' if at.hour >= 12 else 'am'}"
-            return f"move {said['which'] or 'it'} to {short(at)} {lead} {clock}"
+            return f"move {said['which'] or 'it'} to {short(at)} {lead} {describe_clock(at)}"
     return turn.text

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sayso.agent.basic.english import any_of, has, meaningful, words
+from sayso.agent.basic.phrases import part_of_day
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
@@ -109,7 +110,9 @@ class Turn:
         place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
         days = [name for name in (*calendar.day_name, *calendar.month_name[1:]) if has(name[:3], step.label)]
         nouns = [noun for noun in vocabulary.nouns if vocabulary.kinds.get(noun, "") in step.label]
-        return set(words(" ".join((step.label, place, tag_of(step), *nicknames, *days, *nouns))))
+        return set(
+            words(" ".join((step.label, place, tag_of(step), *nicknames, *days, part_of_day(step.label), *nouns)))
+        )
 
     def last_said(self, by: str) -> str:
         return next((said.text for said in reversed(self.situation.recent) if said.by == by), "")

@@ -6,7 +6,7 @@ and `zones`, which yield `parts`. Then `combine` lays the parts on the calendar,
 """
 
 from .finder import find_times
-from .reader import read_time
+from .reader import is_time_of_day, read_time
 from .readings import Instant, Now, Period, Readings
 
-__all__ = ["Instant", "Now", "Period", "Readings", "find_times", "read_time"]
+__all__ = ["Instant", "Now", "Period", "Readings", "find_times", "is_time_of_day", "read_time"]

@@ -34,6 +34,13 @@ _DAY_PARTS = {
     "evening": ((17, 22), (15, 25)),
     "night": ((18, 24), (17, 31)),
 }
+_BY_THE_DAYS_ROUND = {
+    "before work": ("morning", "early"),
+    "before lunch": ("morning", ""),
+    "after lunch": ("afternoon", ""),
+    "after school": ("afternoon", "late"),
+    "after work": ("evening", ""),
+}
 _A_DAY = rf"(?:today|tomorrow|(?:this |next )?(?:{'|'.join(WEEKDAYS)}))"
 _DAY_PART = rf"(?:(?P<half>early|late) (?:in |at )?)?(?P<name>{'|'.join(_DAY_PARTS)})"
 
@@ -143,6 +150,11 @@ def _part_of_day(name: str, half: str, daily: bool = False) -> DayPart:
 @rules.add(rf"{_DAY_PART}(?P<plural>s)?")
 def _day_part(piece: Piece, setting: Setting) -> Part:
     return _part_of_day(piece["name"], piece["half"], daily=bool(piece["plural"]))
+
+
+@rules.add("|".join(_BY_THE_DAYS_ROUND))
+def _by_the_days_round(piece: Piece, setting: Setting) -> Part:
+    return _part_of_day(*_BY_THE_DAYS_ROUND[piece.text])
 
 
 @rules.add(rf"(?P<half>early|late|1th thing)(?= (?:on )?{_A_DAY}{END})")

@@ -32,7 +32,7 @@ _FOLLOWERS = FILLERS - {"of"} | frozenset(
 )
 _BEFORE_AN_HOUR = words("at by around about until approximately roughly say ~")
 # These stay with a phrase. Some make it unreadable, which is better than reading "not tomorrow" as tomorrow.
-_LEADS = words("at on in for by from between around about during until after before not except every")
+_LEADS = words("at on in for by from between around about during until after before not except every starting")
 
 # Words that move a phrase to another day or hour. Left behind, they would let it be read as something that was not
 # said. Kept, it is read with them or asked about.

@@ -64,6 +64,7 @@ def _hours_and_minutes_from_now(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(rf"(?<!at ){_DURATION}", r"in (?P<minutes>[1-9]\d?)(?! \S)", findable=False)
+@rules.add(r"(?<!check )(?<!check - )in (?P<minutes>[1-4]?5|[1-5]0)(?= please| to |$)")
 def _probably_from_now(piece: Piece, setting: Setting) -> Part:
     return Shift(_duration(piece["duration"] or f"{piece['minutes']} minute"), assumed=True)
 
@@ -83,7 +84,7 @@ def _from_another_time(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(r"(?P<duration>day|week) (?P<way>after|before)")
-@rules.add(r"(?:(?<=day )|(?<=tomorrow ))(?P<duration>week|fortnight)(?! \S)", findable=False)
+@rules.add(r"(?:(?<=day )|(?<=tomorrow ))(?P<duration>week|fortnight)(?! (?!at )\S)", findable=False)
 def _the_one_after(piece: Piece, setting: Setting) -> Part:
     return Shift(_duration(f"a {piece['duration']}"), sign=-1 if piece["way"] == "before" else 1, anchored=True)
 

@@ -11,7 +11,7 @@ from . import clocks, days, lengths, weeks, zones
 from .alternatives import read_alternatives
 from .combine import combine, is_ahead, one, start_of
 from .grammar import Piece, Until, parts_of, scan
-from .parts import DAY, Setting, Unreadable, Zone
+from .parts import DAY, DayPart, Hours, Setting, Unreadable, Zone
 from .ranges import read_range
 from .readings import Instant, Now, Period, Readings
 from .tokens import Token, tokenise, words
@@ -47,6 +47,15 @@ def read_time(phrase: str, now: datetime, zone: ZoneInfo | None = None, *, day_f
         return Readings((), problem=str(problem))
     except (OverflowError, ValueError):  # how datetime refuses a year outside 1 to 9999
         return Readings((), problem="That date is too far from today.")
+
+
+def is_time_of_day(phrase: str, now: datetime) -> bool:
+    """Whether it names hours and no day: "seven thirty", "in the evening"."""
+    try:
+        parts = parts_of(_pieces(phrase), Setting(now, now.tzinfo or UTC, None, since=now))
+    except (Unreadable, OverflowError, ValueError):
+        return False
+    return bool(parts) and all(isinstance(part, Hours | DayPart) for part in parts)
 
 
 def _read(pieces: list[Piece | Until], setting: Setting) -> Readings:

@@ -7,16 +7,15 @@ from zoneinfo import ZoneInfo
 
 from sayso.core.request import Choice, Given, Meaning, Question, Source
 from sayso.kit import Offer, TimeField, When, Window, describe_time
-from sayso.resolve.times import Instant, Now, Period, Readings, read_time
+from sayso.kit.clock import describe_clock
+from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question
 
 _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
+_PART_OF_A_DAY = timedelta(hours=6)
 _JUST_NOW = timedelta(minutes=2)
-_BARE_CLOCK = re.compile(
-    r"(?i)(?:(?:at|by|for|to|around|about) )?"
-    r"(?P<clock>((half|quarter)( past| to)? )?(\d\d?([:.]\d\d)?|noon) ?(am|pm|o'clock)?)"
-)
+_LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
 
 
 def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
@@ -48,7 +47,9 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
         case [Period() as day] if moved := _at_the_same_hour(day, given, zone):
             return _at(field, given.but(source=Source.ASSUMED), moved, zone, scene)
         case [Period(start=start, end=end)]:
-            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), "At what time?")
+            is_narrow = end - start <= _PART_OF_A_DAY and start > scene.now
+            hours = f", between {describe_clock(start.time())} and {describe_clock(end.time())}" * is_narrow
+            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), f"At what time{hours}?")
     if moment_meant := _nearest_to_earlier(moments, given):
         same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
         return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, scene)
@@ -113,10 +114,10 @@ def _read(given: Given, zone: str, scene: Scene) -> Readings:
 
 def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | None:
     earlier = given.earlier.at if isinstance(given.earlier, When) else getattr(given.earlier, "start", None)
-    if earlier and (bare := _BARE_CLOCK.fullmatch(given.words)):
+    if earlier and is_time_of_day(given.words, said_at):
         # "Make it 8" keeps the day that was already settled, unless that would put it in the past.
         day = earlier.astimezone(ZoneInfo(zone))
-        same_day = read_time(f"{day.date()} at {bare['clock']}", said_at, ZoneInfo(zone))
+        same_day = read_time(f"{day.date()} at {_LEAD_IN.sub('', given.words)}", said_at, ZoneInfo(zone))
         if same_day.options:
             return same_day
     return None
