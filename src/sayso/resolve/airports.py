@@ -1,6 +1,7 @@
 """Airports by code, name or nearness, from bundled data."""
 
 import re
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,14 @@ _NEAR_KM = 60
 _FAR_KM = 150
 _MOST = 4
 _MOST_NAMESAKES = 6
+_SHORT_NAMES = {
+    "dc": "washington",
+    "la": "los angeles",
+    "ny": "new york",
+    "philly": "philadelphia",
+    "sf": "san francisco",
+    "vegas": "las vegas",
+}
 _FILLERS = frozenset({"airport", "international", "intl", "the", "at"})
 
 
@@ -41,6 +50,7 @@ def by_any_code(code: str) -> Place | None:
 def by_city(words: str) -> list[Place]:
     """The airports of a city, or of several with that name. Where one is far likelier, only that."""
     name, _, region = (" ".join(_tokens(part)) for part in words.partition(","))
+    name = _SHORT_NAMES.get(name, name)
     areas = [code for code, area in _areas().items() if area["name"].casefold() == name]
     hits = [airport for airport in _airports().values() if _is_in(airport, name, region)]
     if areas and (not region or any(_metropolitan().get(hit["iata"]) == areas[0] for hit in hits)):
@@ -48,6 +58,13 @@ def by_city(words: str) -> list[Place]:
     # A code that spells the city's name was given to its main airport.
     spelt = [hit for hit in hits if name.replace(" ", "").startswith(hit["iata"].casefold())]
     return [_place(hit) for hit in spelt or [hit for hit in hits if _is_major(hit)] or hits][:_MOST_NAMESAKES]
+
+
+def cities_spelt_like(words: str) -> list[str]:
+    """Only to offer as choices, never to assume."""
+    cities = {airport["city"].casefold() for airport in _airports().values() if _is_major(airport)}
+    cities |= {area["name"].casefold() for area in _areas().values()}
+    return [city.title() for city in get_close_matches(" ".join(_tokens(words)), cities, n=2, cutoff=0.8)]
 
 
 def serving(place: Place) -> list[Place]:

@@ -1,7 +1,9 @@
 """Plain English: the words that carry no detail, slips of the thumb, and a sentence that is used up as it is read."""
 
+import calendar
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 
 GAP = "\N{BROKEN BAR}"
 """Stands in for what has been read, so that no later phrase can run across it."""
@@ -30,7 +32,7 @@ FILLERS = VERBS | frozenset(
         "reservation reservations right searching seeking she should so some someone something somewhere soon sorry "
         "sounds suggest sure than thank thanks that that's the them then there there's these they think this those to "
         "too total trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's "
-        "whatever whatever's when where which whichever who will wish with would yeah yep yes you your"
+        "whatever whatever's when when's where which whichever who will wish with would yeah yep yes you your"
     )
 )
 _SHORTHAND = {
@@ -43,12 +45,18 @@ _SHORTHAND = {
         "have to": "gotta",
         "i'm": "im",
         "never mind": "nevermind nvm",
+        "night": "nite",
+        "nights": "nites",
         "people": "ppl",
         "please": "pls plz",
+        "reschedule": "resched",
         "thanks": "thx ty",
         "tomorrow": "tmrw tommorow tommorrow",
         "tonight": "tonite",
         "want to": "wanna",
+        "what's": "whats",
+        "when's": "whens",
+        "where's": "wheres",
         "you": "u",
     }.items()
     for short in shorts.split()
@@ -59,14 +67,23 @@ _IDIOMS = {
     r"|what (?:would|will|do|am) (?:i|we|you|they) (?:be |have to )?(?:pay|charg|spend|looking at)\w*(?= for| to| on)"
     r"|ballpark(?: figure)?": "how much",
     r"what (?:would|will|does) (an? .+) (?:be|run|come to|go for)(?=\W*$)": r"how much is \1",
+    r"(?:(?:at|about|around) )?(\d\d?(?::\d\d)?(?: ?[ap]m)?|noon)[ -]?ish": r"around \1",
+    r"^(?:that's |it's )?(?:way |a bit )?too (?:expensive|pricey|much)(?=\W*$)"
+    r"|^(?:(?:show|see)(?: me)? |back to )the list(?: again)?(?=\W*$)": "options",
     r"call off(?! (?:the|my|our|this|that) (?:\w+ ){0,2}(?:trip|plan))": "cancel",
 }
+_CORRECTION = (  # unlike "no smoking"
+    r"^(?i:(?:wait|oh|oops|sorry|actually)\W+no|no\W+wait)\W+(?=\w)(?!(?i:need|thanks?|more|longer)\b)"
+    r"|^(?i:no) (?=[A-Z\d]|home\b|work\b|to\w*\b|at\b|from\b)"
+)
 _MOST_CLAUSES = 16
 _BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
 _OFTEN_MISTYPED = words(
     "actually airport book booked cancel cheapest forget from home much need office options people please station "
-    "status take thanks the tomorrow tonight want what what's where where's work"
+    "status take thanks the tomorrow tonight want what what's where where's work "
+    "january february august september october november december morning afternoon evening"
 )
+_WEEKDAYS = [day.casefold() for day in calendar.day_name]
 
 
 def meaningful(text: str) -> set[str]:
@@ -90,7 +107,7 @@ def clauses(text: str) -> list[tuple[str, str]]:
 
 def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str]:
     """From each likely slip to the word meant. A word that is known is never a slip."""
-    slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED) for slip in _slips(word)}
+    slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED, *_WEEKDAYS) for slip in _slips(word)}
     return {
         slip: word for slip, word in slips.items() if slip not in known and slip not in _OFTEN_MISTYPED
     } | _SHORTHAND
@@ -98,14 +115,23 @@ def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str
 
 def tidy(text: str, meant: Mapping[str, str]) -> str:
     def correct(word: re.Match[str]) -> str:
+        if weekday := _misspelt_weekday(word[0].casefold()):
+            return weekday
         is_a_name = word[0].istitle() and word.start() > 0
         return word[0] if is_a_name else meant.get(word[0].casefold(), word[0])
 
-    text = re.sub(r"^(?i:no) (?=[A-Z\d])", "no, ", text)  # a correction, unlike "no smoking"
+    text = re.sub(_CORRECTION, "no, ", text)
     text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ")
     for idiom, plainly in _IDIOMS.items():
         text = re.sub(rf"(?i)\b(?:{idiom})\b", plainly, text)
     return re.sub(r"[\w'@]+", correct, " ".join(text.split()))
+
+
+def _misspelt_weekday(word: str) -> str | None:
+    """These are spelt by ear, so a wider net is cast than for a slip."""
+    if word.removesuffix("s") in _WEEKDAYS or not re.fullmatch(r"[mtwfs][a-z]{2,7}day", word):
+        return None
+    return next(iter(get_close_matches(word, _WEEKDAYS, n=1, cutoff=0.8)), None)
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -143,7 +169,7 @@ class Sentence:
             unknown = [word for word in re.finditer(r"\w[\w'#:&-]*", clause) if not set(words(word[0])) <= known]
             if unknown:
                 start, end = unknown[0].start(), unknown[-1].end()
-                article = re.search(r"(?i)\b(?:an?|my|our|the|no) $", clause[:start])
+                article = re.search(r"(?i)\b(?:an?|my|our|the|no|new) $", clause[:start])
                 stands_alone = not meaningful(clause[end:])  # "a pizza", but not "a shared" before a known noun
                 phrases.append(clause[article.start() if article and stands_alone else start : end])
         return phrases

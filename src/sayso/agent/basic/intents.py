@@ -20,6 +20,7 @@ _DISCARDING = r"cancel|scrap|drop(?! me| us| off)|ditch|get rid of|call (\w+ ){1
 _WANTING_ONE = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
 _SPARING = r"keep|^leave|except|apart from|other than|^not|(don't|do not|never) (want to )?cancel"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
+_OF_ANY_BOOKING = r"^(what|when|where|which).* (my|our|i|we)|reference|confirmation"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
 
 
@@ -170,7 +171,7 @@ def _about_the_booking(turn: Turn) -> Thought | None:
     agreed = (offer.terms if offer else {}).items()
     if named := [f"{label}: {text}." for label, text in agreed if label not in details and turn.says(re.escape(label))]:
         return Thought("\n".join(named))
-    is_about_it = turn.says("it|booking") or meaningful(turn.text) & meaningful(" ".join(details))
+    is_about_it = turn.says(f"it|booking|{_OF_ANY_BOOKING}") or meaningful(turn.text) & meaningful(" ".join(details))
     return act("query", step=step.id) if is_about_it else None
 
 
@@ -184,8 +185,12 @@ def _yes_or_no(turn: Turn) -> Thought | None:
     if any(step.setback or step.state in UNRESOLVED for step in turn.steps):
         return _retry(turn)
     if step and not step.questions:
-        return act("propose", step=step.id, operation=BOOK)
-    return act(f"find_{step.domain}", step=step.id) if step else Thought("Nothing is waiting for a yes.")
+        domain = turn.domains[step.domain].domain
+        is_a_list = len(step.options) > 1 and not (step.card or domain.propose_best or domain.option in step.fields)
+        return Thought("Which one? Give me its number." * is_a_list, (call("propose", step=step.id, operation=BOOK),))
+    if step is None:
+        return Thought("Nothing is waiting for a yes.")
+    return Thought("There is nothing to say yes to yet.", (call(f"find_{step.domain}", step=step.id),))
 
 
 def _help(turn: Turn) -> Thought:
@@ -204,6 +209,14 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         _saying("You're welcome."),
     ),
     (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
+    (
+        r"^((hang|hold) on|wait|(give me |wait )?(one|a) (sec(ond)?|moment|minute)|let me (think|check|see)|hmm+)$",
+        _saying("Take your time."),
+    ),
+    (
+        r"^(tell|message|text|warn|ask) (the|my|our) booking|^let (the|my|our) booking know",
+        _saying("I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."),
+    ),
     (_DISCARDING, _cancel_the_rest),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),

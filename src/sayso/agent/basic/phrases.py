@@ -15,13 +15,14 @@ _ENDS = re.compile(
     r"|\b(?:and|or)\b(?! [A-HJ-Z\d])"
     r"|\b(?i:to|from|for|with|without|but|so|because|if|then|please|thanks|instead|via|by|using|that|which|when|"
     r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|"
-    r"(?:in|on) time|the (?:day|night) (?:before|after)|under|ideally|preferably)\b"
+    r"(?:in|on) time|the (?:day|night) (?:before|after)|under|every|each|starting|ideally|preferably)\b"
 )
 _PURPOSES = frozenset(words("buy catch check drink eat finding meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
 )
+_ALSO_SURNAMES = "park|hall|lane|street|bridge|tower|garden"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
     rf"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|{_MONTH}|to(?:day|night|morrow)"
@@ -52,7 +53,13 @@ def could_be_a_place(name: str) -> bool:
     first = next(iter(words(name)), "a")
     is_a_kind_of_thing = first in ("a", "an") and not places.is_any_airport(name)
     is_a_verb = first in VERBS | _PURPOSES and not name.istitle()
-    return not (is_a_kind_of_thing or is_a_verb or read_count(name) is not None)
+    names_nothing = has("(^|the )(wrong|other|same|different)", name) and not name.istitle()
+    return not (is_a_kind_of_thing or is_a_verb or names_nothing or read_count(name) is not None)
+
+
+def could_be_a_person(name: str) -> bool:
+    """Some landmarks are also surnames."""
+    return not is_surely_a_place(name) or has(rf"^[^\W\d]+ ({_ALSO_SURNAMES})$", name)
 
 
 def is_surely_a_place(name: str) -> bool:
@@ -92,6 +99,13 @@ def dates_in(shown: str, today: date) -> list[date]:
     return sorted({year[day] - timedelta(bool(to and midnight)) for to, day, midnight in found if day in year})
 
 
+def part_of_day(shown: str) -> str:
+    """Of a time that the scaffold wrote, if there is one."""
+    if not (clock := re.search(r"(\d+):\d\d ([ap])m", shown)):
+        return ""
+    return "morning" if clock[2] == "a" else "afternoon" if int(clock[1]) % 12 < 5 else "evening"
+
+
 def short(day: date) -> str:
     return f"{day.day} {day:%b}"
 
@@ -101,6 +115,16 @@ def weekday_from(first: date, said: str) -> str | None:
     weekday = re.fullmatch(r"(?i)(?:on )?(\w+day)\b((?: at| morning| afternoon| evening).*)?", said)
     week = (first + timedelta(days) for days in range(7))
     return next((f"{short(it)}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None)
+
+
+def nearest_to(held: date, said: str, today: date) -> str:
+    """With a date for the bare day that it opens with: by 3 July, "the 9th at 4" is "9 Jul at 4"."""
+    bare = re.fullmatch(
+        r"(?i)(?:on |for )?(?:the )?(\w+day|\d\d?(?=st|nd|rd|th))\w*((?: at| morning| afternoon| evening).*)?", said
+    )
+    nearby = (held + timedelta(days) for days in sorted(range(-10, 21), key=abs))
+    fitting = (it for it in nearby if bare and it >= today and bare[1].title() in (f"{it:%A}", str(it.day)))
+    return next((f"{short(it)}{bare[2] or ''}" for it in fitting if bare), said)
 
 
 def two_days(said: str) -> tuple[str, str] | None:

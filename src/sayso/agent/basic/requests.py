@@ -6,6 +6,7 @@ from typing import Any
 
 from sayso.agent.basic import doubts, loose, picks, remarks, wants
 from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.phrases import is_surely_a_place
 from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call, left_out
@@ -27,6 +28,7 @@ _IGNORING = (
 )
 _ONCE = r"(?:just |only )?(?:for )?(?:this (?:time|once)|for once)(?: only)?"
 THIS_ONCE = rf"(?<!at )(?<!tomorrow ){_ONCE}(?! tomorrow| next)|{_IGNORING}"
+_EXACT = ("time", "window", "count")
 _UNSURE = "I didn't understand that, or it isn't something I can do."
 
 
@@ -93,6 +95,8 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
         step = None if turn.quoted else turn.current
         if thought := _amend(turn, reading, step) if step else _from_quote(turn, reading):
             return thought
+        if step and step.questions and routed is reading and not reading.left:  # it only names what is in hand
+            return act(f"find_{step.domain}", step=step.id)
         if step and routed is reading and router.named_at(reading) is None:  # only mentioned, so not a new one
             routed = None
     if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
@@ -103,11 +107,20 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
         question = remarks.already_booked(turn, reading)
         return question or _find(turn, reading, None, then=_goal(turn, reading) or "propose")
     if turn.current:
-        return Thought(
-            f'{_UNSURE} {turn.abilities} Tell me what to change about your {turn.current.label}, or say "forget it".'
-        )
+        return _ask_again(turn, turn.current)
     menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
     return ask(f"{_UNSURE} {turn.abilities}", [*menu[:7], "Show my plans"])
+
+
+def _ask_again(turn: Turn, step: StepView) -> Thought:
+    """A question or a list is put again, so that the next answer or number is taken as one to it."""
+    again = (call(f"find_{step.domain}", step=step.id),)
+    if step.questions:
+        return Thought(f'{_UNSURE} Answer this, or say "forget it".', again)
+    text = f'{_UNSURE} Tell me what to change about your {step.label}, or say "forget it".'
+    if turn.says("later|earlier|sooner|too (late|early|soon)"):
+        text = "Tell me the day or the time that you would like."
+    return Thought(text, again if step.options and step.in_focus and not (step.card or step.setback) else ())
 
 
 def _with_what_was_unclear(turn: Turn) -> str:
@@ -120,7 +133,7 @@ def _with_what_was_unclear(turn: Turn) -> str:
 
 def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: Reading) -> bool:
     """A whole request is a new plan, unless it is worded as a correction or answers what was asked."""
-    if routed is None:
+    if routed is None or _is_the_place_asked_for(turn, reading):
         return False
     if turn.says(_ONE_MORE) if routed is reading else router.named_at(routed) is not None:
         return True
@@ -135,10 +148,17 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
     return is_whole and not answers and not has(CORRECTING, turn.text)
 
 
+def _is_the_place_asked_for(turn: Turn, reading: Reading) -> bool:
+    """Its name may hold another domain's word."""
+    is_asked = any(it.type == "place" and it.name in turn.asked for it in reading.vocabulary.fields)
+    return is_asked and reading.left == [turn.plain] and is_surely_a_place(turn.plain) and not has("^an?", turn.plain)
+
+
 def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:
     if routed is not reading:
         kinds = (field.name for field in routed.vocabulary.of(ChoiceField) if field.open)
-        return bool(reading.left) and not turn.asked and any(name in routed.values for name in kinds)
+        takes_any_words = any(it.name in turn.asked and it.type not in _EXACT for it in reading.vocabulary.fields)
+        return bool(reading.left) and not takes_any_words and any(name in routed.values for name in kinds)
     kind, held = reading.vocabulary.kind, turn.current.fields if turn.current else {}
     return kind is not None and kind.name in held and reading.values.get(kind.name, "") not in held[kind.name]
 
@@ -164,7 +184,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     loose.place_own_facts(turn, reading, step)
     if not reading.values and (notes := _notes(reading)):
         return Thought(left_out(reading.left), notes)
-    if not reading.values and (reading.left or reading.ruled_out or goal is None):
+    if not (reading.values or reading.provider) and (reading.left or reading.ruled_out or goal is None):
         return None
     reading.ruled_out = ""  # what replaces it says as much
     chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
@@ -198,10 +218,7 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and turn.says(picks.CHEAPEST):
         how["then"] = "inspect"  # the options come back to `results`, which picks
-    named = [name for name in reading.vocabulary.providers if has(name, turn.text)]
-    if len(reading.vocabulary.providers) > 1 and len(named) == 1 and not has(rf"(not|no) (an? )?{named[0]}", turn.text):
-        how["provider"] = named[0]
-    find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
+    find = call(f"find_{reading.vocabulary.name}", **how, provider=reading.provider, **reading.values)
     lines = [left_out([*reading.left, reading.ruled_out, reading.second])]
     if how["then"] == "inspect" and (word := picks.by_time(turn.text)) and _will_be_asked(reading, about):
         lines.append(f'Once I list the options, say "the {word}" to pick it.')

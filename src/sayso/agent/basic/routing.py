@@ -39,7 +39,10 @@ class Router:
     embedder: Embedder | None
 
     def tidy(self, message: str) -> str:
-        return english.tidy(message, self._corrections)
+        """Someone who wants to go to one of the kinds that a domain lists wants one, and not a way there."""
+        kinds = any_of(word for vocabulary in self.domains.values() for word in vocabulary.kinds)
+        visiting = rf"(?i)\b((?:want|need|like) )to (?:go to|visit) the (?={kinds})"
+        return re.sub(visiting, r"\1a ", english.tidy(message, self._corrections))
 
     def read(self, text: str, domain: str, payments: Sequence[str] = (), asked: Sequence[str] = ()) -> Reading:
         """Words that the domain's own examples use are not left over."""
@@ -49,8 +52,9 @@ class Router:
         """The domain that is asked for first, or else the one that best accounts for the whole message."""
         if asked := self._first_named(readings):
             return asked
-        far = any(_goes_far(reading, zone) for reading in readings)
         fitting = [reading for reading in readings if self._accounts_for(reading)]
+        is_at_a_place = any(not it.left and it.has_main_place and not it.vocabulary.place("origin") for it in fitting)
+        far = not is_at_a_place and any(_goes_far(reading, zone) for reading in readings)
         scores = [
             (self._echoes_an_example(it), bool(_airports_said(it)) == far, -len(it.left), _has_a_choice(it))
             for it in fitting
@@ -59,7 +63,8 @@ class Router:
         if len(best) == 1:
             return best[0]
         by_its_name = (it for it in readings if not it.left and has(re.escape(it.vocabulary.name), it.sentence.text))
-        return self._first_named(readings, in_passing=True) or next(by_its_name, None)
+        mentioned = self._first_named(readings, in_passing=True)
+        return (None if mentioned and _is_only_news(mentioned) else mentioned) or next(by_its_name, None)
 
     def named_at(self, reading: Reading, *, in_passing: bool = False) -> int | None:
         """Where a noun that is the domain's alone first names it. One inside its own places is in passing."""
@@ -126,6 +131,12 @@ class Router:
 
 def moves_the_user(reading: Reading) -> bool:
     return has(_MOVE_ME, reading.sentence.rest)
+
+
+def _is_only_news(reading: Reading) -> bool:
+    """Of something that the user already has: "my <noun> broke down"."""
+    own = rf"(my|our) {any_of(reading.vocabulary.nouns)} (is|was|got|has|needs|broke|won't)"
+    return bool(reading.left) and has(own, reading.sentence.text)
 
 
 def _has_a_choice(reading: Reading) -> bool:

@@ -3,10 +3,10 @@
 import re
 from contextlib import suppress
 
-from sayso.core.request import Given, Source
+from sayso.core.request import Choice, Given, Source
 from sayso.kit import Place, PlaceField, ProviderError
 from sayso.resolve import airports, places
-from sayso.scaffold.context.scene import Reading, Scene, asking, missing, quoted, settled
+from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question, quoted, settled
 
 _LONGEST_ADDRESS = 300
 _MOST_CHOICES = 6
@@ -27,7 +27,8 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
             else asking(field, given, options=scene.profile.places.values())
         )
     if not words:
-        return missing(field, given)
+        own = {**scene.places, "": scene.session.location}.values() if not field.searched else ()
+        return missing(field, given, dict.fromkeys(filter(None, own)))
     if known := scene.places.get(key := places.nickname_key(words)):
         source = Source.SAID if key in scene.session.places else Source.SAVED
         return _if_exact_enough(field, given.but(nickname=None, source=source), known, scene)
@@ -49,6 +50,10 @@ async def resolve_place(field: PlaceField, given: Given, scene: Scene) -> Readin
         case None:
             limit = "without a geocoder I know only airports and places you have already given me"
             return asking(field, given, f"I can't look up {quoted(words)}: {limit}. {field.question}")
+        case [] if field.role in (None, "area") and field.searched and (cities := airports.cities_spelt_like(words)):
+            choices = tuple(Choice(label=city, given=Given(words=city)) for city in cities)
+            asked = question(field, f"I couldn't find {quoted(words)}. {field.question}")
+            return Reading(given, questions=(asked.but(choices=choices),))
         case []:
             return asking(field, given, f"I couldn't find {quoted(words)}. What's its street address?")
         case [place]:
@@ -77,7 +82,9 @@ async def resolve_airport(field: PlaceField, given: Given, scene: Scene) -> Read
     if len(found) == 1:
         return settled(given, found[0])
     unknown = f"I don't know an airport for {quoted(words)}. Give me its city or three-letter code."
-    return asking(field, given, f"Which airport? {field.question}" if found else unknown, found)
+    text = f"{field.question} Which airport?" if found else unknown
+    found = found or [airport for city in airports.cities_spelt_like(words) for airport in airports.by_city(city)]
+    return asking(field, given, text, found[:_MOST_CHOICES])
 
 
 async def find_places(words: str, near: Place | None, scene: Scene) -> list[Place] | None:

@@ -7,23 +7,26 @@ from zoneinfo import ZoneInfo
 
 from sayso.core.request import Choice, Given, Meaning, Question, Source
 from sayso.kit import Offer, TimeField, When, Window, describe_time
-from sayso.resolve.times import Instant, Now, Period, Readings, read_time
+from sayso.kit.clock import describe_clock
+from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing, question
 
 _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
+_PART_OF_A_DAY = timedelta(hours=6)
 _JUST_NOW = timedelta(minutes=2)
-_BARE_CLOCK = re.compile(
-    r"(?i)(?:(?:at|by|for|to|around|about) )?"
-    r"(?P<clock>((half|quarter)( past| to)? )?(\d\d?([:.]\d\d)?|noon) ?(am|pm|o'clock)?)"
-)
+_LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
 
 
 def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
     """Words are read afresh each time, since the place, and so the zone, may have changed."""
     zone = scene.place.zone if scene.place else scene.zone
-    if isinstance(given.value, When):
-        return _at(field, given, given.value.at, zone, scene)
+    if isinstance(picked := given.value, When):
+        if picked.at and picked.zone != zone and not given.tie:
+            return _at(
+                field, given.but(source=Source.ASSUMED), on_the_clock_of(zone, picked.at, picked.zone), zone, scene
+            )
+        return _at(field, given, picked.at, zone, scene)
     if not given.words:
         if field.now_within is None:
             return missing(field, given)
@@ -41,8 +44,12 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
             return _at(field, given, None, zone, scene)
         case [Instant(at=moment)]:
             return _at(field, given, moment, zone, scene)
+        case [Period() as day] if moved := _at_the_same_hour(day, given, zone):
+            return _at(field, given.but(source=Source.ASSUMED), moved, zone, scene)
         case [Period(start=start, end=end)]:
-            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), "At what time?")
+            is_narrow = end - start <= _PART_OF_A_DAY and start > scene.now
+            hours = f", between {describe_clock(start.time())} and {describe_clock(end.time())}" * is_narrow
+            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), f"At what time{hours}?")
     if moment_meant := _nearest_to_earlier(moments, given):
         same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
         return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, scene)
@@ -50,6 +57,11 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
         given = given.but(earlier=Window.whole(moments[0].date(), zone))
     which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
+
+
+def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:
+    """An hour that was picked before the place was known is the same hour there, as it would be if typed."""
+    return moment.astimezone(ZoneInfo(shown_in)).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
 
 
 def in_time_to_arrive(
@@ -82,8 +94,17 @@ def leaving_now(when: When, offer: Offer, now: datetime) -> When:
 def in_usual_hours(readings: Readings, usual: tuple[time, time] | None) -> Readings:
     if usual is None or readings.problem or len(readings.options) < 2:
         return readings
-    likely = tuple(it for it in readings.options if not isinstance(it, Instant) or usual[0] <= it.at.time() <= usual[1])
+    likely = tuple(it for it in readings.options if all(usual[0] <= hour <= usual[1] for hour in _hours_said(it)))
     return Readings(likely, assumed=True) if 0 < len(likely) < len(readings.options) else readings
+
+
+def _hours_said(option: Now | Instant | Period) -> list[time]:
+    """Of "after 3" and "3 to 5", the first. A period that is under way starts now, which nobody said."""
+    if not isinstance(option, Period):
+        return [option.at.time()] if isinstance(option, Instant) else []
+    opens, closes = option.hours or (option.start.time(), option.end.time())
+    edges = [edge for edge in (opens, closes) if edge not in (time.min, time.max)]
+    return [edge for edge in edges[:1] if not (edge.second or edge.microsecond)]
 
 
 def _read(given: Given, zone: str, scene: Scene) -> Readings:
@@ -93,21 +114,32 @@ def _read(given: Given, zone: str, scene: Scene) -> Readings:
 
 def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | None:
     earlier = given.earlier.at if isinstance(given.earlier, When) else getattr(given.earlier, "start", None)
-    if earlier and (bare := _BARE_CLOCK.fullmatch(given.words)):
+    if earlier and is_time_of_day(given.words, said_at):
         # "Make it 8" keeps the day that was already settled, unless that would put it in the past.
         day = earlier.astimezone(ZoneInfo(zone))
-        same_day = read_time(f"{day.date()} at {bare['clock']}", said_at, ZoneInfo(zone))
+        same_day = read_time(f"{day.date()} at {_LEAD_IN.sub('', given.words)}", said_at, ZoneInfo(zone))
         if same_day.options:
             return same_day
     return None
+
+
+def _at_the_same_hour(day: Period, given: Given, zone: str) -> datetime | None:
+    """Another day keeps the hour that was already settled."""
+    if not isinstance(given.earlier, When) or given.earlier.at is None:
+        return None
+    whole = Window.whole(day.start.astimezone(ZoneInfo(zone)).date(), zone)
+    moved = datetime.combine(whole.day, given.earlier.at.astimezone(ZoneInfo(zone)).time(), ZoneInfo(zone))
+    return moved if day.start <= moved < day.end <= whole.end else None
 
 
 def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | None:
     match given.earlier:
         case When(at=datetime() as earlier):
             close = [moment for moment in moments if abs(moment.astimezone(UTC) - earlier) <= _A_SMALL_CHANGE]
-        case Window(start=start, end=end):
-            close = [moment for moment in moments if start <= moment.astimezone(UTC) < end]
+        case Window(start=start, end=end, zone=zone):  # by the clock, since the zone may have changed with the place
+            close = [
+                moment for moment in moments if start <= moment.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) < end
+            ]
         case _:
             close = []
     return close[0] if len(close) == 1 else None

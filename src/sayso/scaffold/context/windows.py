@@ -1,6 +1,7 @@
 """Windows: a day, part of one, or a longer stretch."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,7 @@ from sayso.kit import Place, When, Window, WindowField
 from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.context.scene import Reading, Scene, asking, missing
-from sayso.scaffold.context.times import in_usual_hours, on_the_same_day
+from sayso.scaffold.context.times import in_usual_hours, on_the_clock_of, on_the_same_day
 
 _DAY = timedelta(days=1)
 _EITHER_SIDE = timedelta(hours=2)
@@ -24,14 +25,16 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
     place = scene.value(field.zone_of) or scene.place
     zone = place.zone if isinstance(place, Place) else scene.zone
     if isinstance(given.value, Window):
-        windows, problem = [given.value], None
+        windows, problem = [given.value if given.tie else _moved_to(zone, given.value)], None
     elif not given.words:
         return missing(field, given)
     else:
         said_at = given.said_at or scene.now
         local = said_at.astimezone(ZoneInfo(scene.zone))
         same_day = on_the_same_day(given, local, zone) if isinstance(given.earlier, When) else None
-        readings = in_usual_hours(same_day or _read(given.words, local, zone, scene.value(field.after)), field.usual)
+        readings = in_usual_hours(
+            same_day or _read(field, given.words, local, zone, scene.value(field.after)), field.usual
+        )
         windows = [window for option in readings.options for window in _windows(field, option, zone, said_at)]
         problem = readings.problem
         if readings.assumed or (field.span == "day" and any(isinstance(it, Instant) for it in readings.options)):
@@ -44,7 +47,16 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
     return Reading(given, windows[0])
 
 
-def _read(words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
+def _moved_to(zone: str, picked: Window) -> Window:
+    if picked.zone == zone:
+        return picked
+    moments = {"start": picked.start, "end": picked.end, "around": picked.around}
+    return picked.but(zone=zone, **{name: on_the_clock_of(zone, at, picked.zone) for name, at in moments.items() if at})
+
+
+def _read(field: WindowField, words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
+    if field.span != "any" and not field.after and re.fullmatch(r"\d\d?", words):  # a day was asked for, not an hour
+        return replace(read_time(f"the {words}", said_at, ZoneInfo(zone)), assumed=True)
     if not isinstance(anchor, Window):
         return read_time(words, said_at, ZoneInfo(zone))
     if days := read_days(words):
