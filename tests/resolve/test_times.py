@@ -118,6 +118,19 @@ def test_a_daily_window_narrows_a_longer_period():
     assert (show(week), week.hours) == ("06-15..06-22", (time(6), time(12)))
 
 
+@pytest.mark.parametrize(
+    ("phrase", "hours"),
+    [
+        ("Tuesday to Friday next week, morning", (time(6), time(12))),
+        ("Monday to Friday in the afternoon", (time(12), time(17))),
+        ("Monday to Friday morning", None),
+        ("until Friday in the morning", None),
+    ],
+)
+def test_a_part_of_the_day_that_stands_apart_from_a_range_of_days_holds_for_each(phrase, hours):
+    assert [period.hours for period in read_time(phrase, WEDNESDAY).options] == [hours]
+
+
 def test_a_year_given_once_covers_both_ends_of_a_range():
     (period,) = read_time("Dec 1 to Dec 5 2027", WEDNESDAY).options
     assert period.start.year == period.end.year == 2027

@@ -20,15 +20,16 @@ def read_range(pieces: Sequence[Piece | Until], setting: Setting) -> Readings:
 
     def sides(since: datetime) -> tuple[list[Part], list[Part]]:
         then = replace(setting, since=since)
-        return parts_of(pieces[:cut], then) or [Exact(None)], parts_of(pieces[cut:], then)
+        first, last = parts_of(pieces[:cut], then) or [Exact(None)], parts_of(pieces[cut:], then)
+        return first, _as_each_day(first, last) if _stands_apart(pieces) else last
 
     def read(side: int, since: datetime) -> Readings:
         return combine(_share(*sides(since))[side], replace(setting, since=since))
 
-    parts = parts_of(pieces, setting)
     if (until.word == "to" and not cut) or (until.word == "-" and _is_only_a_dash(*sides(setting.now))):
-        return combine(parts, setting)
+        return combine(parts_of(pieces, setting), setting)
 
+    parts = [part for side in sides(setting.now) for part in side]
     starts = read(0, setting.now)
     periods: list[Reading] = []
     assumed, problem = starts.assumed, starts.problem
@@ -57,6 +58,20 @@ def _is_only_a_dash(first: Sequence[Part], last: Sequence[Part]) -> bool:
     """In "12 June - 7pm", one side has the day and the other the time."""
     hours = [[isinstance(part, Hours | DayPart) for part in side] for side in (first, last)]
     return (all(hours[0]) and not any(hours[1])) or (all(hours[1]) and not any(hours[0]))
+
+
+def _stands_apart(pieces: Sequence[Piece | Until]) -> bool:
+    """Whether a comma or other words come before the last piece, as in "to Friday, in the morning"."""
+    before, last = pieces[-2:] if len(pieces) > 1 else (None, None)
+    return isinstance(before, Piece) and isinstance(last, Piece) and last.tokens[0].start > before.tokens[-1].end + 1
+
+
+def _as_each_day(first: Sequence[Part], last: list[Part]) -> list[Part]:
+    """Between two days, a closing part of the day holds for all of them."""
+    *days, closing = last
+    if isinstance(closing, DayPart) and all(isinstance(part, Days | Weekday) for part in (*first, *days)):
+        return [*days, replace(closing, daily=True)]
+    return last
 
 
 def _is_window(part: Part) -> bool:
