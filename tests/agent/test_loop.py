@@ -112,3 +112,9 @@ async def test_a_card_does_not_end_the_turn_before_the_model_has_read_what_it_as
 async def test_a_time_may_be_called_time_or_when(rig, mixed_up):
     ana = await rig.user()
     assert "Sat 13 Jun, 2:00 pm" in (await ana.say("on Saturday", mixed_up)).text
+
+
+async def test_how_things_stand_is_said_once_beneath_words_and_a_question(rig):
+    ana = await rig.user()
+    await ana.say("Friday is off", ["Sorry to hear it.", call("ask", questions=[{"text": "Which booking?"}])])
+    assert [message.footer for message in ana.heard] == ["", "(Nothing is booked right now.)"]

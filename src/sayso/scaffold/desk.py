@@ -317,7 +317,7 @@ class Desk:
             with self._work.edit() as tx:
                 steps.void(tx, step.id, "the user asked for a change")
             message = drawing.about(step, message)
-        self._draft.items.append(message.but(footer=f"({drawing.status_line(self._work.state)})"))
+        self._draft.items.append(message)
 
     def finish(self, prose: str = "", *, problem: str = "") -> None:
         self._draft.send(self._work, prose, problem)

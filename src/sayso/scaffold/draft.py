@@ -30,19 +30,17 @@ class Draft:
     def send(self, work: Work, prose: str, problem: str) -> None:
         prose = prose.strip()[:_LONGEST_PROSE]
         with work.edit() as tx:
+            items = _in_order(tx.state, self.items if self.items or prose else self.held_back)
             # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
             is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
-            if body := drawing.lines(*self.told, prose, problem):
-                status = f"({drawing.status_line(tx.state)})" if (prose and not is_ours) or problem else ""
-                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=status))
-            items = self.items if self.items or prose else self.held_back
-            still_open = {step.id for step in tx.state.open_steps()}
-            items = [item for item in items if isinstance(item, Message) or item in still_open]
-            # Answers first, then the one thing that needs a reply. Others that need one are named on it.
-            asking = [item for item in items if _needs_reply(tx.state, item)]
-            for item in [item for item in items if item not in asking] + asking[:1]:
+            status = "" if is_ours and not problem else f"({drawing.status_line(tx.state)})"
+            asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
+            if body := drawing.lines(*dict.fromkeys(self.told), prose, problem):
+                footer = status if (prose or problem) and not asks else ""
+                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=footer))
+            for item in items:
                 if isinstance(item, Message):
-                    work.send(tx, item.but(footer="") if is_ours and item.kind is Kind.QUESTION else item)
+                    work.send(tx, item.but(footer=status) if item.kind is Kind.QUESTION else item)
                 else:
                     showing.show_in(work, tx, item)
 
@@ -60,6 +58,14 @@ class Draft:
                     result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
             told = tx.state.chat.profile.without_forgotten(drawing.lines(*said))
             tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
+
+
+def _in_order(state: UserState, items: list[Item]) -> list[Item]:
+    """Answers first, then the one thing that needs a reply. Others that need one are named on it."""
+    still_open = {step.id for step in state.open_steps()}
+    items = [item for item in items if isinstance(item, Message) or item in still_open]
+    asking = [item for item in items if _needs_reply(state, item)]
+    return [item for item in items if item not in asking] + asking[:1]
 
 
 def _needs_reply(state: UserState, item: Item) -> bool:
