@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.rig import NEW_YORK, call, ride, rows
+from tests.rig import NEW_YORK, Rig, call, ride, rows
 
 
 def pickup_instant(booking):
@@ -309,3 +309,8 @@ async def test_a_number_given_for_one_ride_does_not_replace_the_users_own(rig):
     ana = await rig.user()
     await ana.say("to work, but ring my wife", ride(dropoff="work", rider="212 555 0111"))
     assert rows(await ana.say("home", ride(dropoff="home")))["rider"].text.endswith("+12125550123")
+
+
+async def test_help_credits_the_source_of_real_addresses(tmp_path):
+    async with Rig(tmp_path, geocoder_url="http://sandbox.invalid/photon") as rig:
+        assert "© OpenStreetMap contributors" in (await (await rig.user(sample=False)).say("/help")).text

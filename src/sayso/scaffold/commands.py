@@ -64,6 +64,8 @@ async def run(work: Work, text: str) -> None:
 async def _help(work: Work, _: str) -> None:
     rows = tuple(Row(label=name, text=does) for name, (_, does) in COMMANDS.items())
     footer = "Answer a card with yes or no, or say what to change. Pick from a list by its number."
+    if work.world.geocoder and not work.world.geocoder.invents:
+        footer += "\nAddresses are © OpenStreetMap contributors."
     work.say(greeting(work.world).but(title="Commands", rows=rows, footer=footer))
 
 
