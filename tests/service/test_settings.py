@@ -126,6 +126,18 @@ async def test_a_key_in_the_env_file_reaches_the_models_client_and_replaces_none
     assert (app.agent.model.model.client.api_key, os.environ["OPENAI_API_KEY"]) == ("not-a-real-key", "exported")
 
 
+def test_one_folders_keys_do_not_reach_anothers(tmp_path):
+    load(tmp_path, "OPENAI_API_KEY=first\nOPENAI_BASE_URL=http://127.0.0.1:1")
+    load(tmp_path, "OPENAI_API_KEY=second")
+    assert (os.environ["OPENAI_API_KEY"], os.environ.get("OPENAI_BASE_URL")) == ("second", None)
+
+
+def test_a_malformed_address_is_not_quoted(tmp_path):
+    with pytest.raises(SettingsError, match="must be an http") as raised:
+        load(tmp_path, SAYSO_GEOCODER_URL="http://me:hunter2/x@127.0.0.1")
+    assert "hunter2" not in str(raised.value)
+
+
 async def test_a_key_exported_with_its_line_ending_is_refused_with_the_cause(tmp_path):
     os.environ["ANTHROPIC_API_KEY"] = "not-a-real-key\r"
     with pytest.raises(SettingsError, match="ANTHROPIC_API_KEY holds a space or a line ending"):

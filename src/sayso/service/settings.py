@@ -8,13 +8,13 @@ from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, model_validator
 
 from sayso.kit import Frozen, Money
+from sayso.kit.urls import web_address
 from sayso.resolve.amounts import read_amount
 from sayso.service.handwritten import UnreadableError, read_env, read_toml
 from sayso.service.validating import SettingsError, suggestion, validated
@@ -32,14 +32,9 @@ _PREFIX = "SAYSO_"
 _KEYS = tuple(f"{it}_API_KEY" for it in ("ANTHROPIC", "OPENAI", "GOOGLE", "GROQ", "MISTRAL", "DUFFEL"))
 _A_SLIP_AWAY = 0.88  # by difflib's ratio: SASYO_MODEL is, and another program's DATABASE_URL is not
 
+_lent: dict[str, str] = {}
+
 logger = logging.getLogger(__name__)
-
-
-def _web_address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("must be an http:// or https:// address")
-    return url.rstrip("/")
 
 
 def _zone(name: str) -> str:
@@ -56,7 +51,7 @@ def _amount(words: object) -> object:
     return amount
 
 
-Url = Annotated[str, AfterValidator(_web_address)]
+Url = Annotated[str, AfterValidator(web_address)]
 
 
 class Settings(Frozen):
@@ -114,6 +109,7 @@ VARIABLES = {_PREFIX + name.upper(): name for name in Settings.model_fields if n
 
 def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     """What `.env` holds for others, such as a model's key, joins this process's environment, where they look for it."""
+    _take_back_what_was_lent()
     home = Path(environment.get("SAYSO_HOME", "").strip() or platformdirs.user_data_path("sayso")).expanduser()
     table, saved = _read(home / "sayso.toml", read_toml), _read(home / ".env", read_env)
     if "home" in table or "SAYSO_HOME" in saved:
@@ -128,8 +124,16 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
             elif why := _why_ignored(variable, is_ours=variables is saved):
                 logger.warning("%s%s %s", variable, where, why)
             elif not (variables is environment or os.environ.get(variable)):
-                os.environ[variable] = value
+                os.environ[variable] = _lent[variable] = value
     return validated(Settings, table | {"home": home}, called=called)
+
+
+def _take_back_what_was_lent() -> None:
+    """Or one data folder's keys would pass for the environment's, and win over another's."""
+    while _lent:
+        variable, value = _lent.popitem()
+        if os.environ.get(variable) == value:
+            del os.environ[variable]
 
 
 def table_as(model: type[M], table: Mapping[str, Any], within: str) -> M:
