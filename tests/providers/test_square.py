@@ -129,6 +129,17 @@ async def test_a_refresh_token_that_square_refuses_is_named_as_the_cause(tmp_pat
         assert "does not accept the refresh_token" in (await (await rig.user()).say("leak", asked)).text
 
 
+async def test_a_token_is_not_used_once_its_refresh_token_has_been_changed(tmp_path):
+    app = {"client_id": "sandbox", "client_secret": "sandbox-secret"}
+    table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [SELLERS[1].model_dump()], **app}
+    async with Rig(tmp_path / "home", providers={"square": table}) as rig:
+        ana = await rig.user()
+        assert (await ana.say("leak", service(service="plumber", when="tomorrow"))).kind == "options"
+        rig.settings.providers["square"]["businesses"][0]["refresh_token"] = "withdrawn"
+        await rig.restart()
+        assert "does not accept" in (await ana.say("again", service(service="plumber", when="Friday"))).text
+
+
 async def test_a_home_visit_asks_for_the_address_and_may_have_no_price(rig, ana):
     asked = await ana.say("leak", service(service="leak repair", when="tomorrow at 10am"))
     assert [field.name for field in asked.fields] == ["address"]

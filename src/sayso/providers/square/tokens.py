@@ -1,6 +1,7 @@
 """A seller's access token. One that OAuth gave lasts 30 days, so it is renewed from their refresh token."""
 
 from datetime import datetime, timedelta
+from hashlib import sha256
 
 from sayso.kit import Failure, Refusal, Request
 from sayso.providers.shared.errors import trouble
@@ -12,7 +13,7 @@ _EARLY_RENEWAL = timedelta(hours=1)
 async def current(call: SquareCall, seller: Seller) -> str:
     if seller.access_token:
         return seller.access_token.get_secret_value()
-    return call.vault.get(_name(seller)) or await renew(call, seller)
+    return call.vault.get(_name(call, seller)) or await renew(call, seller)
 
 
 async def renew(call: SquareCall, seller: Seller) -> str:
@@ -28,9 +29,15 @@ async def renew(call: SquareCall, seller: Seller) -> str:
         raise trouble(response, f"its sign-in service answered HTTP {response.status}")
     answer = response.json()
     token = str(answer["access_token"])
-    call.vault.put(_name(seller), token, datetime.fromisoformat(answer["expires_at"]) - _EARLY_RENEWAL)
+    call.vault.put(_name(call, seller), token, datetime.fromisoformat(answer["expires_at"]) - _EARLY_RENEWAL)
     return token
 
 
-def _name(seller: Seller) -> str:
-    return f"access {seller.location_id}"
+def _name(call: SquareCall, seller: Seller) -> str:
+    """So that a token is not used once the settings that gave it have changed."""
+    source = (
+        call.account.host,
+        call.account.client_id,
+        seller.refresh_token and seller.refresh_token.get_secret_value(),
+    )
+    return f"access {seller.location_id} {sha256(repr(source).encode()).hexdigest()[:16]}"
