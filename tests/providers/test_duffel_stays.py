@@ -17,7 +17,7 @@ async def card_for(ana, pick="1", **fields):
 
 
 async def test_a_hotel_that_is_named_is_the_only_one_offered(ana):
-    options = await ana.say("the Fern", stay(hotel="the whispering fern hotel"))
+    options = await ana.say("the Fern", stay(hotel="the whispering férn hôtel"))
     assert {action.label.partition(",")[0] for action in options.actions} == {"The Whispering Fern"}
     assert 'no room at a hotel called "Ritz"' in (await ana.say("the Ritz", stay(hotel="Ritz"))).text
 

@@ -26,7 +26,7 @@ HOTEL = TextField(
     label="Hotel",
     question="Which hotel?",
     required=False,
-    cues=("called", "named"),
+    cues=("called",),
 )
 CHECK_IN = WindowField(
     name="check_in",

@@ -5,6 +5,7 @@ import re
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
+from unicodedata import combining, normalize
 
 import msgspec
 
@@ -98,7 +99,8 @@ async def _rates(call: DuffelCall, result: wire.Result) -> Offers:
 
 
 def _words(name: str) -> set[str]:
-    return set(re.findall(r"\w+", name.casefold())) - {"the", "hotel"}
+    plain = "".join(letter for letter in normalize("NFKD", name.casefold()) if not combining(letter))
+    return set(re.findall(r"\w+", plain)) - {"the", "hotel"}
 
 
 def _is_prepaid(rate: wire.Rate) -> bool:
