@@ -141,6 +141,14 @@ async def test_news_that_fails_late_for_a_passing_reason_is_sent_once_more(chat,
     assert sum("Your flight is cancelled" in text for text in chat.texts(ANA)) == 2
 
 
+async def test_a_question_that_fails_late_is_not_put_again_over_a_later_card(chat):
+    [question] = await chat.shown(ANA, "Where are you going?")
+    await chat.say(ANA, "Get me home", HOME)
+    await chat.push(chat.api.failure(ANA, question.raw, 131016))
+    await chat.delivered(ANA)
+    assert sum("Where are you going?" in text for text in chat.texts(ANA)) == 1
+
+
 @pytest.mark.parametrize("code", [131026, 131016])
 async def test_a_card_that_fails_late_is_logged_once_as_untold_and_cannot_be_confirmed(chat, code):
     card = await chat.say(ANA, "Get me home", HOME)

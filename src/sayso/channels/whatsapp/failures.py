@@ -41,10 +41,11 @@ def take(world: World, number: Number, user: str, failure: Failure) -> None:
             known = store.latest(user, _FAILURES_RECALLED, kinds=[facts.NotTold.kind])
             if any(isinstance(it.fact, facts.NotTold) and it.fact.message == seq for it in known):
                 return
-            tx.append(facts.NotTold(message=seq, reason=reason))
             card = sent.message.confirm
+            overtaken = sent.message.asks and not tx.state.chat.is_in_focus(seq)
+            tx.append(facts.NotTold(message=seq, reason=reason))
             # The copy is dated, so there is only one more try.
-            worth_a_retry = failure.code in MOMENTARY and not card and not layout.is_dated(sent.message)
+            worth_a_retry = failure.code in MOMENTARY and not (card or overtaken or layout.is_dated(sent.message))
             if closed or worth_a_retry:
                 again = layout.dated(sent.message, entry.at, tx.state.chat.local_zone)
                 tx.append(facts.Sent(message=again, prompted=False))
