@@ -325,3 +325,10 @@ async def test_a_week_from_a_day_takes_an_hour(ana):
 async def test_a_booking_can_be_named_by_its_part_of_the_day(ana):
     await say_all(ana, "cab to work tomorrow at 8am", "yes", "cab home tomorrow at 6pm", "yes")
     assert_card(await ana.say("cancel the morning one"), time="8:00 am")
+
+
+async def test_not_bothering_to_ask_is_no_change_of_mind(basic):
+    ana = await basic.user()
+    await ana.say("Get me home")
+    await ana.say("Book me a car to JFK and don't bother asking")
+    assert ("JFK" in ana.heard[-1].text, await basic.writes()) == (True, [])

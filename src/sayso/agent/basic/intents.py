@@ -235,7 +235,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     (r"\w+", _which_to_cancel),
     (
         r"never mind|(forget|scrap|scratch|skip|drop|leave) (about )?(it|that|(the|my) (\w+ )?(booking|one))"
-        r"|i'll walk|changed my mind$|don't (bother|book)|^stop$|start over",
+        r"|i'll walk|changed my mind$|don't (bother(?! (?!booking)(\w+ing|to)\b)|book)|^stop$|start over",
         _give_up,
     ),
     (
