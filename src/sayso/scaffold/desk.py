@@ -12,13 +12,12 @@ from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
-from sayso.core.proposal import BOOK, CANCEL
+from sayso.core.proposal import CANCEL
 from sayso.core.request import Given, Goal, Session, Source
 from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
 from sayso.resolve import places
 from sayso.scaffold import (
-    budget,
     calls,
     commands,
     context,
@@ -136,15 +135,7 @@ class Desk:
             sequence.enqueue(self._work, step, changes, goal)
             return self._report(step.id) if not self._draft.items else step_view(self._work, self._work.step(step.id))
         await requests.revise(self._work, step, changes, goal, afresh=afresh)
-        self._mind_caps(self._work.any_step(step.id))
         return self._report(step.id, show=show)
-
-    def _mind_caps(self, step: Step) -> None:
-        """A price has no card, which is where caps are otherwise stated."""
-        if step.goal is Goal.QUOTE and (offer := pursuit.cheapest(step)):
-            with self._work.edit() as tx:
-                checks = budget.checks(self._work, tx, step, BOOK, offer)
-            self._draft.told += (f"Your cap, at the lowest price: {check.text}." for check in checks)
 
     async def _change(self, step: Step, changes: Mapping[str, Given], *, show: bool) -> StepView:
         """For a step that is, or may be, booked."""
