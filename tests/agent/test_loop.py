@@ -118,3 +118,20 @@ async def test_how_things_stand_is_said_once_beneath_words_and_a_question(rig):
     ana = await rig.user()
     await ana.say("Friday is off", ["Sorry to hear it.", call("ask", questions=[{"text": "Which booking?"}])])
     assert [message.footer for message in ana.heard] == ["", "(Nothing is booked right now.)"]
+
+
+async def test_words_about_a_card_do_not_head_the_one_that_replaces_it(rig):
+    ana = await rig.user()
+    step = (await ana.say("a ride", call("find_ride", then="propose", dropoff="gym"))).step
+    first = ["Here is your car home.", call("find_ride", step=step, dropoff="home"), call("look", what="spending")]
+    await ana.say("another", first, call("find_ride", step=step, dropoff="work"))
+    assert [message.kind for message in ana.heard] == ["proposal"]
+
+
+async def test_asking_for_the_cheapest_replaces_a_pick_that_still_awaits_details(rig):
+    ana = await rig.user()
+    await ana.say("two to LA", call("find_flight", destination="LAX", depart="Friday", adults=2, then="list"))
+    await ana.say("4")
+    await ana.say("actually the cheapest", call("find_flight", step=ana.step.id, then="cheapest"))
+    card = await ana.say("Mr John Smith, male, born 1 Jan 1980")
+    assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.offers)

@@ -62,7 +62,7 @@ class Agent:
 
     async def _loop(self, desk: Desk, reasoner: Reasoner) -> None:
         prompt = Prompt(instructions(), self.toolbox.tools, desk.situation(), desk.message)
-        tool_calls, remark = 0, ""
+        tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
             _record(desk, reasoner, thought)
@@ -71,7 +71,10 @@ class Agent:
             if (tool_calls := tool_calls + len(thought.calls)) > MOST_TOOL_CALLS:
                 raise ReasonerError(f"made more than {MOST_TOOL_CALLS} tool calls")
             results = tuple([await self._run(desk, call) for call in thought.calls])
-            remark, has_erred = thought.text.strip() or remark, any("error" in result for result in results)
+            steps = {str(result["id"]) for result in results if "id" in result}
+            if thought.text.strip() or steps & described:  # words about a step do not outlast a change to it
+                remark, described = thought.text.strip(), steps
+            has_erred = any("error" in result for result in results)
             if not results or (desk.has_the_floor and not has_erred and not desk.awaits_the_model):
                 desk.finish(remark)
                 return

@@ -109,7 +109,7 @@ async def pick_cheapest(work: Work, step: Step) -> None:
         await pick(work, step, step.operation, offer.key)
     elif step.unbooked and (step.queued or step.questions) and not work.world.domains[step.domain].propose_best:
         with work.edit_step(step) as tx:
-            tx.append(steps.as_revised(step.but(choice=step.choice or pursuit.CHEAPEST), same_search=True))
+            tx.append(steps.as_revised(step.but(choice=pursuit.CHEAPEST), same_search=True))
 
 
 async def renew(work: Work, step: Step, operation: str, choice: str | None = None) -> None:
