@@ -146,7 +146,6 @@ def as_a_pattern(shown):
     return re.compile(r"^\s*" + r"\s*".join(parts) + "$" if lines else "", re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.xfail("Now (default)\nPaid by" in PAGES["README.md"], reason="its card leaves out two rows with no …")
 @on_blocks("text", pages=["README.md"], holding="^> ")
 async def test_the_transcript_is_what_basic_mode_says(block, basic):
     user, screen = await basic.user("local", sample=False), io.StringIO()
