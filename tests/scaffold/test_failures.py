@@ -25,6 +25,11 @@ def is_create(request):
     return request.method == "POST" and request.url.path.endswith("/trips")
 
 
+async def deny_that_it_was_booked(user):
+    [asked] = await user.listen()
+    await user.press(asked.actions[1])
+
+
 def on_create(rig, instead):
     async def meddle(request, forward):
         return await (instead(request, forward) if is_create(request) else forward(request))
@@ -154,7 +159,7 @@ async def test_a_booking_that_turns_up_late_is_told_and_offered_for_cancellation
     await rig.arm("list-lag", seconds=1200)
     await ana.say("yes")
     await rig.wait(minutes=5)
-    await ana.listen()
+    await deny_that_it_was_booked(ana)
     await ana.say("forget it")
     assert ana.plans[0].state == "failed"
 
@@ -292,7 +297,7 @@ async def test_a_late_booking_fills_its_own_step_and_voids_the_card_for_its_repl
     await rig.arm("list-lag", seconds=300)
     await ana.say("yes")
     await rig.wait(280)
-    await ana.listen()
+    await deny_that_it_was_booked(ana)
     replacement = await ana.say("1")
     await rig.wait(100)
     assert "no need to book it again" in (await ana.listen())[-1].text
