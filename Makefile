@@ -7,8 +7,9 @@ INSTALLED := .venv/.installed
 run: $(INSTALLED)
 	@$(BIN)/sayso chat
 
+# Three workers keep two cores busy, since many tests wait for another process.
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 # About an hour in all. RUNS and KILLS shorten it.
 RUNS ?= 2000
