@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import httpx2
@@ -13,11 +14,13 @@ SAYSO = (sys.executable, "-m", "sayso")
 
 
 def start(environment: dict[str, str], *command: str) -> tuple[subprocess.Popen[str], str]:
-    arguments = [*SAYSO, *command, "--port", "0"]
-    process = subprocess.Popen(arguments, env=os.environ | environment, stdout=subprocess.PIPE, text=True)
-    url = re.search(r"http://[\d.:]+", process.stdout.readline() if process.stdout else "")
-    if url is None:
-        raise SystemExit(f"{command} did not start")
+    arguments, environment = [*SAYSO, *command, "--port", "0"], os.environ | environment
+    with tempfile.TemporaryFile("w+") as log:  # which would bury the figures
+        process = subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, stderr=log, text=True)
+        url = re.search(r"http://[\d.:]+", process.stdout.readline() if process.stdout else "")
+        if url is None:
+            log.seek(0)
+            raise SystemExit(f"{command} did not start: {log.read()}")
     return process, url[0]
 
 
