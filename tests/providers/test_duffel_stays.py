@@ -22,6 +22,16 @@ async def test_a_hotel_that_is_named_is_the_only_one_offered(ana):
     assert 'no room at a hotel called "Ritz"' in (await ana.say("the Ritz", stay(hotel="Ritz"))).text
 
 
+async def test_when_the_named_hotel_sells_out_the_others_are_named(rig, ana):
+    await ana.say("the Fern", stay(hotel="Whispering Fern"))
+    await ana.say("1")
+    await rig.arm("sold-out")
+    others = (await ana.say("yes")).text.partition("Those with rooms include")[2]
+    assert "Hotel Marzipan" in others
+    assert "Fern" not in others.splitlines()[0]
+    assert await rig.bookings() == []
+
+
 async def test_the_card_separates_what_is_paid_now_from_what_is_paid_at_the_hotel(rig, ana):
     options = await ana.say("a hotel in Boston", stay())
     due = [rows(await ana.press(pick))["Due at the hotel"].text for pick in options.actions[:6]]

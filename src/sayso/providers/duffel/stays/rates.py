@@ -43,12 +43,10 @@ async def search(call: DuffelCall) -> Offers:
     }
     answer = await api.ask(call, "/stays/search", body, wire.Search)
     results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=wire.Result))
+    results.sort(key=lambda result: result.cheapest_rate_total_amount)
     if name := call.values.get(HOTEL):
-        results = [result for result in results if _words(name) <= _words(result.accommodation.name)]
-        if not results:
-            raise Refusal(Failure.UNAVAILABLE, f'it has no room at a hotel called "{name}" near {near}')
-    cheapest = sorted(results, key=lambda result: result.cheapest_rate_total_amount)[:_MOST_HOTELS]
-    fetched = await asyncio.gather(*(_rates(call, result) for result in cheapest), return_exceptions=True)
+        results = _called(name, results, str(near))
+    fetched = await asyncio.gather(*(_rates(call, result) for result in results[:_MOST_HOTELS]), return_exceptions=True)
     hotels = [offers for offers in fetched if isinstance(offers, Offers)]
     for failure in (error for error in fetched if isinstance(error, BaseException)):
         if not hotels or not isinstance(failure, (ProviderError, *api.UNREADABLE)):  # one hotel failing loses no other
@@ -57,6 +55,14 @@ async def search(call: DuffelCall) -> Offers:
     firsts = sorted((offer for offers in hotels for offer in offers.items[:1]), key=_total)
     others = sorted((offer for offers in hotels for offer in offers.items[1:]), key=_total)
     return Offers(items=(*firsts, *others), unreadable=unreadable + sum(offers.unreadable for offers in hotels))
+
+
+def _called(name: str, results: list[wire.Result], near: str) -> list[wire.Result]:
+    if named := [result for result in results if _words(name) <= _words(result.accommodation.name)]:
+        return named
+    others = ", ".join(result.accommodation.name for result in results[:_MOST_HOTELS])
+    instead = f". Those with rooms include {others}" if others else ""
+    raise Refusal(Failure.UNAVAILABLE, f'it has no room at a hotel called "{name}" near {near}{instead}')
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
