@@ -91,3 +91,10 @@ async def test_it_is_not_shown_the_old_terms_of_a_booking_that_the_provider_has_
     booking = (await seen_by_the_model(rig, ana)).plans[0].steps[0].booking
     assert was not in (*booking.offer.terms.values(), booking.details["Outbound"])
     assert "JFK" not in booking.offer.summary
+
+
+async def test_a_line_that_is_cut_short_is_marked(rig):
+    ana = await rig.user()
+    await ana.say("a long story " * 100, "I see.")
+    told, answered = (await seen_by_the_model(rig, ana)).recent[-2:]
+    assert (told.text[-1], answered.text) == ("…", "I see.")

@@ -291,12 +291,12 @@ def _said(entry: Entry) -> Said:
     match entry.fact:
         case facts.Sent(message=message) if message.kind in (Kind.PROPOSAL, Kind.RECEIPT):
             # Their terms are in the plans, so repeating them would only cost tokens. What led to them is not.
-            text = lines(message.body[:_LONGEST_LINE], message.title)
+            text = lines(_cut(message.body), message.title)
             return Said(by="sayso", text=f"[{message.kind} for {message.step}] {text}")
         case facts.Sent(message=message):
-            return Said(by="sayso", text=message.text[:_LONGEST_LINE])
+            return Said(by="sayso", text=_cut(message.text))
         case facts.Received(text=str(text)):
-            return Said(by="user", text=text[:_LONGEST_LINE])
+            return Said(by="user", text=_cut(text))
         case facts.FormSent():
             return Said(by="user", text="[filled in a form]")
         case facts.HostCalled(call=call):
@@ -304,3 +304,8 @@ def _said(entry: Entry) -> Said:
         case facts.Received(pin=facts.Pin()):
             return Said(by="user", text="[shared a location]")
     return Said(by="user", text="[pressed a button]")
+
+
+def _cut(text: str) -> str:
+    """Marked, so that half a price is not taken for the whole."""
+    return text if len(text) <= _LONGEST_LINE else f"{text[: _LONGEST_LINE - 1]}…"
