@@ -251,7 +251,7 @@ def _setback(world: World, step: Step) -> Message:
     standing = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
-        standing = "Nothing is booked, and I've kept your request. Tell me what to change, or say no to drop it."
+        standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
     return Message(kind=Kind.ERROR, body=lines(step.setback, standing, *listed), actions=tuple(actions))
 
 
