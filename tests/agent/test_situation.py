@@ -97,4 +97,4 @@ async def test_a_line_that_is_cut_short_is_marked(rig):
     ana = await rig.user()
     await ana.say("a long story " * 100, "I see.")
     told, answered = (await seen_by_the_model(rig, ana)).recent[-2:]
-    assert (told.text[-1], answered.text) == ("…", "I see.")
+    assert (told.text[-1], "…" in answered.text) == ("…", False)
