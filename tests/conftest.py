@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -35,6 +36,11 @@ def postgres():
 def database_url(request):
     """None for SQLite. A module marked `both_databases` runs on PostgreSQL too."""
     return request.getfixturevalue("postgres").new_database() if getattr(request, "param", "") == "postgres" else None
+
+
+def pytest_configure():
+    # With the defaults, a tenth of the run goes on looking for garbage.
+    gc.set_threshold(50_000)
 
 
 def pytest_generate_tests(metafunc):
