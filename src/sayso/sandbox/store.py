@@ -15,7 +15,7 @@ def connect(path: Path | None, schemas: Iterable[str]) -> sqlite3.Connection:
         path.touch(mode=0o600)  # it holds names, phone numbers and addresses
         path.chmod(0o600)
     # The thread that builds the app need not be the one that serves it.
-    db = sqlite3.connect(path or ":memory:", LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path or ":memory:", timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     db.row_factory = sqlite3.Row
     _use_wal(db)
     db.execute("PRAGMA synchronous = NORMAL")  # a commit outlives a killed process without waiting for the disk
