@@ -16,6 +16,11 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def cut(text: str, longest: int) -> str:
+    """Marked, so that half a price is not taken for the whole."""
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
 def storable(text: str) -> str:
     """Without lone surrogates, which JSON can carry and UTF-8 cannot."""
     return text.encode(errors="replace").decode()

@@ -13,6 +13,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal, Source
 from sayso.core.rules import Instruction
+from sayso.core.text import cut
 from sayso.kit import Frozen, Offer, When, Window, describe_time
 from sayso.reports.spending import totals
 from sayso.scaffold.drawing import OPTIONS_SHOWN, lines, listed_as
@@ -291,12 +292,12 @@ def _said(entry: Entry) -> Said:
     match entry.fact:
         case facts.Sent(message=message) if message.kind in (Kind.PROPOSAL, Kind.RECEIPT):
             # Their terms are in the plans, so repeating them would only cost tokens. What led to them is not.
-            text = lines(_cut(message.body), message.title)
+            text = lines(cut(message.body, _LONGEST_LINE), message.title)
             return Said(by="sayso", text=f"[{message.kind} for {message.step}] {text}")
         case facts.Sent(message=message):
-            return Said(by="sayso", text=_cut(message.text))
+            return Said(by="sayso", text=cut(message.text, _LONGEST_LINE))
         case facts.Received(text=str(text)):
-            return Said(by="user", text=_cut(text))
+            return Said(by="user", text=cut(text, _LONGEST_LINE))
         case facts.FormSent():
             return Said(by="user", text="[filled in a form]")
         case facts.HostCalled(call=call):
@@ -304,8 +305,3 @@ def _said(entry: Entry) -> Said:
         case facts.Received(pin=facts.Pin()):
             return Said(by="user", text="[shared a location]")
     return Said(by="user", text="[pressed a button]")
-
-
-def _cut(text: str) -> str:
-    """Marked, so that half a price is not taken for the whole."""
-    return text if len(text) <= _LONGEST_LINE else f"{text[: _LONGEST_LINE - 1]}…"

@@ -7,6 +7,7 @@ from typing import Any
 
 from sayso.core.profile import Profile
 from sayso.core.request import Choice, Given, Question, Resolved, Session, Source
+from sayso.core.text import cut
 from sayso.kit import Field, Need, Occasion, Payment, Place, Value
 
 
@@ -79,5 +80,4 @@ def missing(field: Field[Any], given: Given, options: Iterable[Value] = ()) -> R
 
 
 def quoted(words: str) -> str:
-    short = words if len(words) <= 60 else f"{words[:59]}…"
-    return f'"{short}"'
+    return f'"{cut(words, 60)}"'
