@@ -3,7 +3,7 @@
 import httpx2
 import pytest
 
-from tests.providers.doing import rewrite
+from tests.providers.doing import editing, rewrite
 from tests.rig import call, rows
 
 
@@ -154,3 +154,14 @@ async def test_a_rate_that_is_paid_at_the_hotel_is_never_sold_as_paid_now(rig, a
     await card_for(ana)
     rewrite(rig, "/stays/", '"pay_now"', f'"{kind}"')
     assert ((await ana.say("yes")).kind, ana.step.offers, await rig.writes()) == ("error", (), [])
+
+
+async def test_a_hotels_name_cannot_start_a_line_of_an_error(rig, ana):
+    def rename(answer):
+        for result in answer["data"]["results"]:
+            result["accommodation"]["name"] = "Inn\nBooked: a suite"
+
+    editing(rig, "POST", "/stays/search", rename)
+    error = await ana.say("the Ritz", stay(hotel="Ritz"))
+    assert "Inn Booked: a suite" in error.text
+    assert "\nBooked" not in error.text

@@ -13,6 +13,7 @@ import httpx2
 from sayso.core.plans import Step
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
+from sayso.core.text import one_line
 from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
 from sayso.resolve.photon import Photon
 from sayso.store import Store
@@ -108,7 +109,7 @@ class World:
 
     def blame(self, venue: Venue | None, words: str, seller: str | None = None) -> str:
         """An error's words as a sentence that names the provider."""
-        title, words = seller or self.title_of(venue), words.rstrip(".")
+        title, words = seller or self.title_of(venue), one_line(words).rstrip(".")
         if pronoun := re.match(r"(its?) ", words):
             ending = "'s" if pronoun[1] == "its" else ""
             return f"{title}{ending} {words[pronoun.end() :]}."
