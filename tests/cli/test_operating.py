@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from sayso.cli import admitting, doctoring, keeping, searching
+from sayso.cli import admitting, backup, doctoring, searching
 from sayso.cli.process import CommandError
 from sayso.scaffold import access
 from sayso.service.channels import services_for
@@ -87,12 +87,12 @@ async def test_a_backup_or_a_restore_names_the_path_at_fault_and_the_settings_th
 ):
     await rig.user(sample=False)
     with pytest.raises(CommandError, match="nowhere is not a folder"):
-        keeping.backup(tmp_path / "nowhere" / "backup")
-    keeping.backup(tmp_path / "backup")
+        backup.backup(tmp_path / "nowhere" / "backup")
+    backup.backup(tmp_path / "backup")
     (new := tmp_path / "new").mkdir()
     shutil.copy(home / "sayso.key", new)
     monkeypatch.setenv("SAYSO_HOME", str(new))
     with pytest.raises(CommandError, match=r"sayso\.key as a backup"):
-        keeping.restore(home / "sayso.key")
-    keeping.restore(tmp_path / "backup")
+        backup.restore(home / "sayso.key")
+    backup.restore(tmp_path / "backup")
     assert "A backup holds no settings" in capsys.readouterr().out

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from sayso.core.entries import Proposed
 from sayso.core.lifecycle import ENDINGS, State
 from sayso.core.state import UserState
 from sayso.flights import FileEventStore, get_run_trace
@@ -94,6 +95,30 @@ def test_its_chains_settings_spending_and_searches_are_whole(release, expected):
     searches = FileEventStore.open(release / "home/events.jsonl")
     traces = {name: json.loads(get_run_trace(searches, name).to_json()) for name in expected["trace"]}
     assert as_far_as(expected["trace"], traces) == expected["trace"]
+
+
+async def test_every_stored_digest_still_holds(rig):
+    cards = [it.fact for user in rig.store.users() for it in rig.store.log(user) if isinstance(it.fact, Proposed)]
+    assert any(card.proposal.offer.itinerary for card in cards) and any(card.proposal.edit for card in cards)
+    assert [card.proposal.digest for card in cards] == [card.digest for card in cards]
+
+
+def test_a_wrong_key_is_refused_before_the_data_is_even_migrated(release):
+    before = (release / "home/sayso.db").read_bytes()
+    (release / "home/sayso.key").write_text("ab" * 32)
+    refused = Sayso(release / "home").run("user", "add", "fay")
+    assert (refused.returncode, "sayso.key is not the one" in refused.stderr) == (1, True)
+    assert (release / "home/sayso.db").read_bytes() == before
+
+
+def test_its_database_restores_as_a_backup_and_takes_a_new_key(release, expected):
+    (release / "home/sayso.db").rename(release / "backup")
+    sayso = Sayso(release / "home")
+    commands = (("restore", release / "backup"), ("key", "rotate"), ("log", "rebuild"))
+    for command in (*commands, ("log", "verify", "--against", release / "heads.json")):
+        result = sayso.run(*command)
+        assert (result.returncode, result.stderr) == (0, "")
+    assert sayso.run("spend", "--csv").stdout.splitlines() == expected["spend"]
 
 
 async def test_its_linked_chats_and_invitations_still_work(rig, expected):

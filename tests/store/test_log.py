@@ -14,34 +14,9 @@ from sayso.core import entries as facts
 from sayso.core.lifecycle import IllegalMoveError
 from sayso.core.state import UserState
 from sayso.store import Store, StoreError, database, tables
-from tests.rig import call, ride
+from tests.store.damage import sql, tamper
 
 pytestmark = pytest.mark.both_databases
-
-
-@pytest.fixture
-async def ana(rig):
-    """A user with one ride taken, one booked after a lost answer, and a card open."""
-    ana = await rig.user()
-    await ana.say("Get me home", ride(dropoff="home"))
-    await ana.say("yes", key="a-channels-id")
-    await rig.wait(minutes=3)
-    card = await ana.say("JFK by 9am", ride(dropoff="JFK", time="9am", time_means="arrival"))
-    await rig.arm("lost-answer")
-    await ana.say("yes")
-    await ana.say("cancel that", call("propose", step=card.step, operation="cancel"))
-    return ana
-
-
-def sql(rig, *statements):
-    with rig.store.database.engine.begin() as connection:
-        last = [connection.exec_driver_sql(statement) for statement in statements][-1]
-        return last.fetchall() if last.returns_rows else None
-
-
-def tamper(rig, statement):
-    where = " ON log" * rig.store.database.is_shared
-    sql(rig, f"DROP TRIGGER log_no_update{where}", f"DROP TRIGGER log_no_delete{where}", statement)
 
 
 async def test_a_booking_has_a_whole_chain_from_its_ending_back_to_the_words_that_asked_for_it(rig, ana):
@@ -144,6 +119,7 @@ async def test_saved_heads_expose_a_tail_that_was_cut_and_covered_up(rig, ana):
     assert next(rig.store.verify(earlier=saved))[2] is None
     tamper(rig, "DELETE FROM log WHERE seq > 7")
     sql(rig, "UPDATE users SET seq = 7, head = (SELECT hash FROM log WHERE seq = 7)")
+    rig.store.rebuild("ana")
     assert next(rig.store.verify())[2] is None
     assert "ends at entry 7" in next(rig.store.verify(earlier=saved))[2]
     with rig.store.edit("ana") as tx:

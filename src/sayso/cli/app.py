@@ -10,13 +10,15 @@ from sayso.cli import process
 from sayso.cli.process import DEFAULT_PORT, DEFAULT_USER
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-log = typer.Typer(no_args_is_help=True, help="Export or verify the log.")
+log = typer.Typer(no_args_is_help=True, help="Export or verify the log, or rebuild what follows from it.")
+key = typer.Typer(no_args_is_help=True, help="Rotate the master key.")
 sandbox = typer.Typer(no_args_is_help=True, help="Run the stand-ins for providers.")
 people = typer.Typer(no_args_is_help=True, help="Admit, limit, export or erase users.")
 adapter = typer.Typer(no_args_is_help=True, help="List the installed adapters, or check them.")
 app.add_typer(adapter, name="adapter")
 app.add_typer(people, name="user")
 app.add_typer(log, name="log")
+app.add_typer(key, name="key")
 app.add_typer(sandbox, name="sandbox")
 
 
@@ -213,26 +215,42 @@ def verify(
     ] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="If it verifies, save each chain's head.")] = None,
 ) -> None:
-    """Check that no user's log has been altered."""
-    from sayso.cli import keeping
+    """Check that no user's log has been altered, and that the rest of the data agrees with it."""
+    from sayso.cli import log
 
-    keeping.verify(against, save)
+    log.verify(against, save)
+
+
+@log.command()
+def rebuild() -> None:
+    """Make every user's plans, charges, due checks and queues again from their log."""
+    from sayso.cli import log
+
+    log.rebuild()
+
+
+@key.command()
+def rotate() -> None:
+    """Add a new master key to sayso.key, and move the data on to it. Stop Sayso first."""
+    from sayso.cli import key
+
+    key.rotate()
 
 
 @app.command()
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file.")]) -> None:
     """Save all the data, still encrypted, while Sayso runs."""
-    from sayso.cli import keeping
+    from sayso.cli import backup
 
-    keeping.backup(file)
+    backup.backup(file)
 
 
 @app.command()
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="From `sayso backup`.")]) -> None:
     """Fill a new database from a backup."""
-    from sayso.cli import keeping
+    from sayso.cli import backup
 
-    keeping.restore(file)
+    backup.restore(file)
 
 
 @app.command()

@@ -1,9 +1,10 @@
-"""The facts that the log records. Their kinds and fields are a stored format: change one only with a new version."""
+"""The facts that the log records. Their kinds and fields are a stored format: `versions` says how one may change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
@@ -25,14 +26,19 @@ class Actor(StrEnum):
 
 KINDS: dict[str, type["Fact"]] = {}
 
+Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
+
 
 class Fact(Frozen):
     kind: ClassVar[str]
-    version: ClassVar[int] = 1
+    upgrades: ClassVar[tuple[Upgrade, ...]] = ()
+    """The first turns a body of version 1 into one of version 2, and so on."""
+    version: ClassVar[int]
     actor: ClassVar[Actor] = Actor.SCAFFOLD
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        cls.version = len(cls.upgrades) + 1
         if "kind" in vars(cls):
             KINDS[cls.kind] = cls
 

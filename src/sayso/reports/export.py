@@ -6,7 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sayso.core.entries import KINDS, Entry
+from sayso.core.entries import Entry
+from sayso.core.versions import read_fact
 
 
 class ExportError(Exception):
@@ -53,7 +54,5 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _entry(row: dict[str, Any]) -> Entry:
-    kind = KINDS[row["kind"]]
-    if kind.version != row["version"]:
-        raise ValueError("a newer version")
-    return Entry(int(row["seq"]), datetime.fromisoformat(row["at"]), row["cause"], kind.model_validate(row["body"]))
+    fact = read_fact(row["kind"], row["version"], json.dumps(row["body"]))
+    return Entry(int(row["seq"]), datetime.fromisoformat(row["at"]), row["cause"], fact)

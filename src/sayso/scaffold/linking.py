@@ -19,8 +19,10 @@ from sayso.kit import Failure, Mode, ProviderError, UserGrant
 from sayso.scaffold import calls, requests, showing
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import Provider, World
+from sayso.store import Store
 
 _LIFE = timedelta(minutes=10)
+_UNFINISHED = "link "
 _STATE_LENGTH = 26
 _CODE_LENGTH = 8
 _SANDBOX_TIMEOUT_SECONDS = 10
@@ -63,6 +65,12 @@ def come_back(world: World, name: str, state: str, code: str) -> str | None:
     short = world.new_id(_CODE_LENGTH)
     world.store.secrets_of(user).put(_hidden(short), json.dumps([name, code]), world.clock() + _LIFE)
     return short
+
+
+def void_unfinished(store: Store) -> None:
+    """Drop every state and code that has been given out and not yet used."""
+    for secrets in (store.secrets, *map(store.secrets_of, store.users())):
+        secrets.clear(_UNFINISHED)
 
 
 async def link_in_the_sandbox(work: Work, provider: Provider) -> None:
@@ -138,4 +146,4 @@ def _return_url(world: World, provider: Provider) -> str:
 
 
 def _hidden(token: str) -> str:
-    return "link " + hashlib.sha256(token.upper().encode(errors="replace")).hexdigest()
+    return _UNFINISHED + hashlib.sha256(token.upper().encode(errors="replace")).hexdigest()

@@ -10,7 +10,7 @@ from sayso.core import schedule
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.plans import Step
 from sayso.store.database import Database, upsert
-from sayso.store.keys import Key
+from sayso.store.keys import Ring
 from sayso.store.tables import allowances, checks
 
 
@@ -47,7 +47,7 @@ _SPENT_UNTIL = select(allowances.c.spent_until).where(allowances.c.provider == b
 _SPEND = upsert(allowances)
 
 
-def row_for(step: Step, master: Key) -> dict[str, Any] | None:
+def row_for(step: Step, ring: Ring) -> dict[str, Any] | None:
     if (due := schedule.next_due(step)) is None:
         return None
     booking, venue = step.booking, step.venue
@@ -58,14 +58,14 @@ def row_for(step: Step, master: Key) -> dict[str, Any] | None:
         "urgent": bool(step.watch.signal or step.attempt),
         "behind": step.watch.behind,
         "unresolved": step.state in UNRESOLVED,
-        "booking": _fingerprint(master, venue.provider, booking.id or booking.reference) if booking and venue else None,
+        "booking": _fingerprint(ring, venue.provider, booking.id or booking.reference) if booking and venue else None,
     }
 
 
 class Agenda:
-    def __init__(self, database: Database, master: Key, clock: Callable[[], datetime]) -> None:
+    def __init__(self, database: Database, ring: Ring, clock: Callable[[], datetime]) -> None:
         self._database = database
-        self._master = master
+        self._ring = ring
         self._clock = clock
 
     def due(self) -> list[Check]:
@@ -74,7 +74,7 @@ class Agenda:
 
     def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
         """The owners and steps that hold a booking."""
-        rows = self._database.read(_OF_BOOKING, mac=_fingerprint(self._master, provider, booking))
+        rows = self._database.read(_OF_BOOKING, mac=_fingerprint(self._ring, provider, booking))
         return [(row["owner"], row["step"]) for row in rows]
 
     def unresolved(self) -> list[tuple[str, str]]:
@@ -97,5 +97,5 @@ class Agenda:
             session.run(_SPEND, provider=provider, spent_until=until)
 
 
-def _fingerprint(master: Key, provider: str, booking: str) -> bytes:
-    return master.mac(f"{provider} {booking}".encode(errors="replace"))
+def _fingerprint(ring: Ring, provider: str, booking: str) -> bytes:
+    return ring.fingerprint(f"{provider} {booking}".encode(errors="replace"))

@@ -4,14 +4,16 @@ The chain covers the ciphertext, so it still verifies once a user's key is destr
 """
 
 import json
-from collections.abc import Iterable, Mapping
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sayso.core.entries import KINDS, Entry
-from sayso.core.errors import StoreError
-from sayso.store.keys import Key
-from sayso.store.tables import microseconds
+from sayso.core.entries import Entry
+from sayso.core.errors import StoreError, UnreadableError
+from sayso.core.versions import NewerFormatError, read_fact
+from sayso.store.database import Session
+from sayso.store.keys import Key, Ring
+from sayso.store.sealing import seal
+from sayso.store.tables import log, microseconds
 
 Row = Mapping[Any, Any]
 
@@ -35,16 +37,24 @@ def to_row(user: str, entry: Entry, key: Key) -> dict[str, Any]:
         "actor": str(fact.actor),
         "plan": fact.about(),
         "cause": entry.cause,
-        "body": key.seal(fact.model_dump_json().encode(), f"entry {entry.seq} of {user}"),
+        "body": seal(fact, key, f"entry {entry.seq} of {user}"),
     }
 
 
 def from_row(row: Row, key: Key) -> Entry:
     place = f"entry {row['seq']} of {row['owner']}"
-    kind = KINDS.get(row["kind"])
-    if kind is None or kind.version != row["version"]:
-        raise StoreError(f"Cannot read {place}: it was written by a newer Sayso.")
-    return Entry(row["seq"], row["at"], row["cause"], kind.model_validate_json(key.open(row["body"], place)))
+    try:
+        fact = read_fact(row["kind"], row["version"], key.open(row["body"], place))
+    except NewerFormatError:
+        raise StoreError(f"Cannot read {place}: it was written by a newer Sayso.") from None
+    except ValueError:  # not chained, as its message quotes the entry
+        raise UnreadableError(f"Cannot read {place}: it is not a valid {row['kind']}.") from None
+    return Entry(row["seq"], row["at"], row["cause"], fact)
+
+
+def entries(session: Session, user: Row, key: Key) -> Iterator[Entry]:
+    """All that are under the present key of the user in this row."""
+    return (from_row(row, key) for row in _rows(session, user) if row["seq"] >= user["first_seq"])
 
 
 def link(previous: bytes, row: Row, master: Key) -> bytes:
@@ -53,19 +63,42 @@ def link(previous: bytes, row: Row, master: Key) -> bytes:
     return master.mac(_as_json(header).encode() + row["body"])
 
 
-def first_break(rows: Iterable[Row], head: Head, earlier: Head | None, master: Key) -> str | None:
-    """What is first wrong with a chain that should end at this head and pass through that one, or None if it holds."""
-    count, previous = 0, GENESIS
-    # Entries appended since the head was read are for the next check.
-    for count, row in enumerate(takewhile(lambda row: row["seq"] <= head.seq, rows), start=1):
+def anchor(user: str, head: Head, master: Key) -> bytes:
+    """Vouch with a new master key for a chain so far, so that whoever has an old key can no longer rewrite it."""
+    return master.seal(json.dumps([head.seq, head.hash.hex()]).encode(), f"the anchor of {user}")
+
+
+def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -> str | None:
+    """What is first wrong with the chain of the user in this row, which should pass through `earlier`."""
+    try:
+        anchored = _anchored(user, ring.newest)
+    except UnreadableError:
+        return "its anchor was altered"
+    count, previous, signers = 0, GENESIS, list(ring.keys)
+    for count, row in enumerate(_rows(session, user), start=1):
         if row["seq"] != count:
             return f"entry {count} is missing"
-        if not isinstance(row["body"], bytes) or link(previous, row, master) != row["hash"]:
+        if count > anchored.seq:
+            signers = [ring.newest]
+        while signers and not (isinstance(row["body"], bytes) and link(previous, row, signers[0]) == row["hash"]):
+            del signers[0]  # a chain goes on to a newer key, and never back
+        if not signers:
             return f"entry {count} was altered or moved, or sayso.key is not the one it was written with"
-        if earlier and earlier.seq == count and earlier.hash != row["hash"]:
+        if any(saved and saved.seq == count and saved.hash != row["hash"] for saved in (earlier, anchored)):
             return f"entry {count} is not the one that was saved, so the log was rewound and written on"
         previous = row["hash"]
-    written = max(head.seq, earlier.seq if earlier else 0)
-    return (
-        None if (count, previous) == (written, head.hash) else f"it ends at entry {count}, but {written} were written"
-    )
+    written = max(user["seq"], anchored.seq, earlier.seq if earlier else 0)
+    if (count, previous) != (written, user["head"]):
+        return f"it ends at entry {count}, but {written} were written"
+    return None
+
+
+def _anchored(user: Row, master: Key) -> Head:
+    if user["anchor"] is None:
+        return Head(0, GENESIS)
+    seq, mac = json.loads(master.open(user["anchor"], f"the anchor of {user['name']}"))
+    return Head(seq, bytes.fromhex(mac))
+
+
+def _rows(session: Session, user: Row) -> Iterator[Row]:
+    return (row for page in session.pages(log, owner=user["name"]) for row in page)

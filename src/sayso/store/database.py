@@ -4,29 +4,48 @@ Statements are written in SQLAlchemy Core, compiled once, and run straight on th
 """
 
 import sqlite3
+import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import URL, Engine, NullPool, Table, TextClause, create_engine, event, make_url, text
+from sqlalchemy import (
+    URL,
+    Engine,
+    NullPool,
+    Select,
+    Table,
+    TextClause,
+    bindparam,
+    create_engine,
+    event,
+    make_url,
+    select,
+    text,
+    tuple_,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from sayso.core.errors import StoreError
-from sayso.store.tables import Instant, from_microseconds, microseconds
+from sayso.store.tables import Instant, from_microseconds, metadata, microseconds
 
-SCHEMA = "0001"
+SCHEMA = "0002"
 
 _BUSY_TIMEOUT_SECONDS = 10
-_MIGRATING = 0x5A150  # an advisory lock
+_ROWS_A_PAGE = 500
+_ALONE_ON_POSTGRES = f"BEGIN; SELECT pg_advisory_xact_lock({0x5A150})"
 # A worker that is paused inside a transaction must not keep its user's row locked.
 _POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=10s -c lock_timeout=15s -c synchronous_commit=on"
 _VERSION = text("SELECT version_num FROM alembic_version")
 
 Row = dict[str, Any]
+Guard = Callable[["Session"], object]
+"""Reads a database that is about to be migrated, and raises to leave it as it is."""
 
 
 @contextmanager
@@ -63,21 +82,34 @@ class Database:
         self.is_shared = engine.dialect.name == "postgresql"
         self.name = f"the database {engine.url.database}" if self.is_shared else str(engine.url.database)
         self._errors: tuple[type[Exception], ...] = (engine.dialect.loaded_dbapi.Error, DBAPIError)
+        self._begin_alone = _ALONE_ON_POSTGRES if self.is_shared else "BEGIN IMMEDIATE"
         self._idle: list[Any] = []
         self._compiled = _COMPILED.setdefault(engine.dialect.name, WeakKeyDictionary())
 
     @classmethod
-    def in_file(cls, path: Path) -> Self:
+    def in_file(cls, path: Path, guard: Guard | None = None) -> Self:
+        return cls._sqlite(path)._migrated(guard)
+
+    @classmethod
+    @contextmanager
+    def scratch(cls) -> Iterator[Self]:
+        """A temporary one with the tables alone, which is quicker to make than one that has been migrated."""
+        with tempfile.TemporaryDirectory() as folder, closing(cls._sqlite(Path(folder, "scratch"))) as database:
+            metadata.create_all(database.engine, checkfirst=False)
+            yield database
+
+    @classmethod
+    def _sqlite(cls, path: Path) -> Self:
         if not path.exists():
             path.touch(mode=0o600)
         options = {"timeout": _BUSY_TIMEOUT_SECONDS, "check_same_thread": False}
         url = URL.create("sqlite", database=str(path))
         engine = create_engine(url, connect_args=options, poolclass=NullPool, paramstyle="named")
         event.listen(engine, "connect", _configure_sqlite)
-        return cls(engine)._migrated()
+        return cls(engine)
 
     @classmethod
-    def on_server(cls, url: str) -> Self:
+    def on_server(cls, url: str, guard: Guard | None = None) -> Self:
         options = {"options": _POSTGRES_OPTIONS, "connect_timeout": 5, "tcp_user_timeout": 15_000, "autocommit": True}
         try:
             address = make_url(url).set(drivername="postgresql+psycopg")
@@ -86,7 +118,7 @@ class Database:
             raise StoreError("PostgreSQL needs psycopg: pip install 'sayso[postgres]'") from None
         except (ArgumentError, ValueError):
             raise StoreError("SAYSO_DATABASE_URL is not like postgresql://user:password@host/name.") from None
-        return cls(engine)._migrated()
+        return cls(engine)._migrated(guard)
 
     def close(self) -> None:
         while self._idle:
@@ -99,6 +131,10 @@ class Database:
     def writing(self) -> AbstractContextManager["Session"]:
         """A transaction. SQLite's takes its one lock before it reads, which is what FOR UPDATE does elsewhere."""
         return self._session("write to", "BEGIN" if self.is_shared else "BEGIN IMMEDIATE")
+
+    def writing_alone(self) -> AbstractContextManager["Session"]:
+        """A transaction that waits for any other of its kind, and for a migration."""
+        return self._session("write to", self._begin_alone)
 
     def snapshot(self) -> AbstractContextManager["Session"]:
         """Reads that all see one moment."""
@@ -115,7 +151,7 @@ class Database:
                 return
             session.run(text("VACUUM"))
             if session.run(text("PRAGMA wal_checkpoint(TRUNCATE)"))[0]["busy"]:
-                raise StoreError(f"The user is erased, but a copy of their key may linger until {self.name} is closed.")
+                raise StoreError(f"It is done, but a copy of an old key may linger until {self.name} is closed.")
 
     def compile(self, statement: Any, names: tuple[str, ...]) -> _Compiled:
         """`names` are those of the values given, which say what an INSERT or an UPDATE sets."""
@@ -163,16 +199,20 @@ class Database:
                 raise
         return connection
 
-    def _migrated(self) -> Self:
+    def _migrated(self, guard: Guard | None) -> Self:
+        versions = []
         with suppress(StoreError):
-            if [row["version_num"] for row in self.read(_VERSION)] == [SCHEMA]:
-                return self
+            versions = [row["version_num"] for row in self.read(_VERSION)]
+        if versions == [SCHEMA]:
+            return self
+        if guard and versions and versions[0] < SCHEMA:
+            with self.snapshot() as session:
+                guard(session)
         from alembic import command, config, util  # slow to import, and seldom needed
 
         try:
             with self.engine.connect() as connection:
-                lock = f"BEGIN; SELECT pg_advisory_xact_lock({_MIGRATING})" if self.is_shared else "BEGIN IMMEDIATE"
-                connection.exec_driver_sql(lock)
+                connection.exec_driver_sql(self._begin_alone)
                 settings = config.Config(attributes={"connection": connection})
                 settings.set_main_option("script_location", "sayso.store:migrations")
                 command.upgrade(settings, "head")
@@ -186,11 +226,11 @@ class Database:
 
 class Session:
     def __init__(self, database: Database, connection: Any) -> None:
-        self._database = database
+        self.database = database
         self._cursor = connection.cursor()
 
     def run(self, statement: Any, /, **values: object) -> list[Row]:
-        compiled = self._database.compile(statement, tuple(values))
+        compiled = self.database.compile(statement, tuple(values))
         self._cursor.execute(compiled.sql, _bound(compiled, values))
         if (columns := self._cursor.description) is None or not (found := self._cursor.fetchall()):
             return []
@@ -203,8 +243,29 @@ class Session:
 
     def run_for_each(self, statement: Any, rows: Iterable[Row]) -> None:
         if rows := list(rows):
-            compiled = self._database.compile(statement, tuple(rows[0]))
+            compiled = self.database.compile(statement, tuple(rows[0]))
             self._cursor.executemany(compiled.sql, [_bound(compiled, row) for row in rows])
+
+    def pages(self, table: Table, owner: str | None = None) -> Iterator[list[Row]]:
+        """A table's rows, or one owner's. One owner's come in the same order from both databases."""
+        first, later = _paging(table, one_owner=owner is not None, is_shared=self.database.is_shared)
+        page = self.run(first, owner=owner)
+        while page:
+            last = {column.name: page[-1][column.name] for column in table.primary_key}
+            yield page
+            page = self.run(later, **last)
+
+
+@cache
+def _paging(table: Table, *, one_owner: bool, is_shared: bool) -> tuple[Select[Any], Select[Any]]:
+    """The queries for the first page, and for the page after a key."""
+    key = [column for column in table.primary_key if not (one_owner and column.name == "owner")]
+    rows = select(table).where(table.c.owner == bindparam("owner")) if one_owner else select(table)
+    # SQLite sorts text by its bytes. A whole table needs no particular order, and is quicker by its index.
+    by_bytes = is_shared and one_owner
+    order = [it.collate("C") if by_bytes and it.type.python_type is str else it for it in key]
+    first = rows.order_by(*order).limit(_ROWS_A_PAGE)
+    return first, first.where(tuple_(*order) > tuple_(*(bindparam(column.name) for column in key)))
 
 
 def _bound(compiled: _Compiled, values: Mapping[str, object]) -> dict[str, object]:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import bindparam, select
 
 from sayso.store.database import Database, upsert
-from sayso.store.keys import Key
+from sayso.store.keys import Ring
 from sayso.store.tables import identities
 
 _EXPIRED = identities.c.expires_at <= bindparam("now")
@@ -16,16 +16,18 @@ _OWNED = identities.c.owner == bindparam("user")
 _BIND = upsert(identities)
 _PURGE = identities.delete().where(_EXPIRED)
 _REVOKE = identities.delete().where(_OWNED)
-_REVOKE_KIND = _REVOKE.where(identities.c.kind == bindparam("which"))
+_OF_KIND = identities.c.kind == bindparam("which")
+_REVOKE_KIND = _REVOKE.where(_OF_KIND)
+_REVOKE_EVERYONES = identities.delete().where(_OF_KIND)
 _OWNER = select(identities.c.owner).where(_NAMED, _LIVE)
 _TAKE = identities.delete().where(_NAMED, _LIVE).returning(identities.c.owner)
 _KINDS = select(identities.c.kind).where(_OWNED, _LIVE).distinct().order_by(identities.c.kind)
 
 
 class Identities:
-    def __init__(self, database: Database, master: Key, clock: Callable[[], datetime]) -> None:
+    def __init__(self, database: Database, ring: Ring, clock: Callable[[], datetime]) -> None:
         self._database = database
-        self._master = master
+        self._ring = ring
         self._clock = clock
 
     def bind(self, kind: str, secret: str, user: str, life: timedelta | None = None) -> None:
@@ -54,5 +56,9 @@ class Identities:
         with self._database.writing() as session:
             session.run(_REVOKE_KIND if kind else _REVOKE, user=user, which=kind)
 
+    def revoke_everyones(self, kind: str) -> None:
+        with self._database.writing() as session:
+            session.run(_REVOKE_EVERYONES, which=kind)
+
     def _mac(self, kind: str, secret: str) -> bytes:
-        return self._master.mac(f"{kind} {secret}".encode(errors="replace"))
+        return self._ring.fingerprint(f"{kind} {secret}".encode(errors="replace"))

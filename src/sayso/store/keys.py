@@ -4,20 +4,19 @@ import hmac
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from sayso.core.errors import StoreError
+from sayso.core.errors import StoreError, UnreadableError
 
+KEY_FILE = "sayso.key"
 _KEY_BYTES = 32
 _NONCE_BYTES = 12
-
-
-class UnreadableError(StoreError):
-    """It was altered, or sealed with another key."""
 
 
 class Key:
@@ -46,29 +45,73 @@ class Key:
         return mac.digest()
 
     def wrap_new(self, user: str) -> bytes:
-        return self.seal(secrets.token_bytes(_KEY_BYTES), f"the key of {user}")
+        return self.seal(secrets.token_bytes(_KEY_BYTES), key_place(user))
 
     def unwrap(self, user: str, wrapped: bytes) -> "Key":
-        return Key(self.open(wrapped, f"the key of {user}"))
+        return Key(self.open(wrapped, key_place(user)))
 
 
-def read_master_key(path: Path) -> Key:
+@dataclass(frozen=True)
+class Ring:
+    """The master keys, oldest first. Only the newest encrypts or signs anything new."""
+
+    keys: tuple[Key, ...]
+
+    @property
+    def newest(self) -> Key:
+        return self.keys[-1]
+
+    def fingerprint(self, data: bytes) -> bytes:
+        """Hash under each key in turn, so that a rotation can renew a stored hash without knowing what was hashed."""
+        for key in self.keys:
+            data = key.mac(data)
+        return data
+
+
+def key_place(user: str) -> str:
+    return f"the key of {user}"
+
+
+def read_ring(path: Path) -> Ring:
+    return Ring(tuple(map(Key, _read_secrets(path))))
+
+
+def create_ring(path: Path) -> None:
+    """Whole or not at all, and never over another's, even if two processes start at once."""
+    with suppress(FileExistsError):
+        _write_with_a_new_key(path, [], os.link)
+
+
+def add_key(path: Path) -> None:
+    """Replace the file, in one step, by one with a further key."""
+    _write_with_a_new_key(path.resolve(), _read_secrets(path), os.replace)
+
+
+def _read_secrets(path: Path) -> list[bytes]:
     try:
-        secret = bytes.fromhex(path.read_text(encoding="utf-8-sig"))
+        held = bytes.fromhex(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise StoreError(f"{path} is missing, and the data beside it cannot be read without it.") from None
     except ValueError:
-        secret = b""
-    if len(secret) != _KEY_BYTES:
-        raise StoreError(f"{path} is damaged: it should hold {_KEY_BYTES * 2} hexadecimal digits.")
-    return Key(secret)
+        held = b""
+    if not held or len(held) % _KEY_BYTES:
+        raise StoreError(f"{path} is damaged: each line should hold {_KEY_BYTES * 2} hexadecimal digits.")
+    return [held[start : start + _KEY_BYTES] for start in range(0, len(held), _KEY_BYTES)]
 
 
-def create_master_key(path: Path) -> None:
-    """Whole or not at all, and never over another's, even if two processes start at once."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-        draft.write(secrets.token_hex(_KEY_BYTES) + "\n")
-        draft.flush()
-        os.fsync(draft.fileno())
-        with suppress(FileExistsError):
-            os.link(draft.name, path)
+def _write_with_a_new_key(path: Path, older: list[bytes], put_in_place: Callable[[Path, Path], None]) -> None:
+    """The file and its name are both on the disk on return, since data is about to be encrypted under it."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        with draft.open("w") as file:
+            file.writelines(f"{secret.hex()}\n" for secret in (*older, secrets.token_bytes(_KEY_BYTES)))
+            file.flush()
+            os.fsync(file.fileno())
+        put_in_place(draft, path)
+    if os.name == "posix":
+        folder_handle = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder_handle)
+        finally:
+            os.close(folder_handle)

@@ -9,6 +9,9 @@ from sayso.store.database import Database, Row, upsert
 from sayso.store.keys import Key
 from sayso.store.tables import secrets
 
+OPERATOR = ""
+"""The owner of those that are no user's."""
+
 _OWNED = secrets.c.owner == bindparam("user")
 _NAMED = _OWNED & (secrets.c.name == bindparam("secret"))
 _LIVE = secrets.c.expires_at > bindparam("now")
@@ -36,7 +39,7 @@ class Secrets:
         return self._open(name, rows)
 
     def put(self, name: str, secret: str, expires_at: datetime) -> None:
-        sealed = self._key().seal(secret.encode(), f"the token {name}")
+        sealed = self._key().seal(secret.encode(), secret_place(name))
         with self._database.writing() as session:
             session.run(_PURGE, user=self._owner, now=self._clock())
             session.run(_PUT, owner=self._owner, name=name, body=sealed, expires_at=expires_at)
@@ -46,4 +49,8 @@ class Secrets:
             session.run(_CLEAR, user=self._owner, length=len(prefix), prefix=prefix)
 
     def _open(self, name: str, rows: list[Row]) -> str | None:
-        return self._key().open(rows[0]["body"], f"the token {name}").decode() if rows else None
+        return self._key().open(rows[0]["body"], secret_place(name)).decode() if rows else None
+
+
+def secret_place(name: str) -> str:
+    return f"the token {name}"

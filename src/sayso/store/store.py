@@ -2,30 +2,32 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
-from functools import cache
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import Select, String, bindparam, func, or_, select, text, true, union
+from sqlalchemy import Select, String, bindparam, func, or_, select, text, true
 
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry, UserCreated, UserErased
-from sayso.core.errors import StoreError
+from sayso.core.errors import StoreError, UnreadableError
 from sayso.core.plans import Plan
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
-from sayso.store import chain, tables
+from sayso.store import chain, projections, tables, verification
 from sayso.store.agenda import Agenda
 from sayso.store.database import Database, Row, Session, using_folder
 from sayso.store.identities import Identities
-from sayso.store.keys import Key, UnreadableError, create_master_key, read_master_key
-from sayso.store.secrets import Secrets
+from sayso.store.keys import KEY_FILE, Key, Ring, create_ring, read_ring
+from sayso.store.projections import Projections
+from sayso.store.rotation import adopt_ring, check_ring
+from sayso.store.sealing import open_projection
+from sayso.store.secrets import OPERATOR, Secrets
 from sayso.store.tables import inbox, log, outbox, plans, users
-from sayso.store.transaction import Transaction
+from sayso.store.transaction import UNHANDLED, Transaction
 
-KEY_FILE = "sayso.key"
 _DATABASE = "sayso.db"
 _USERS_CACHED = 512
 _PAGE = 500
@@ -33,10 +35,11 @@ _FOR_EVER = 2**62
 
 _USER = bindparam("user", type_=String)
 _NAMES = select(users.c.name).where(users.c.wrapped_key.is_not(None)).order_by(users.c.name)
-_CHAINS = union(select(users.c.name), select(log.c.owner))
+_OUTDATED = _NAMES.where(users.c.projection_version < projections.VERSION)
 _ADD_USER = text("INSERT INTO users (name, first_seq, seq, head) VALUES (:user, 1, 0, :head) ON CONFLICT DO NOTHING")
 _WHOLE_USER = select(users).where(users.c.name == _USER)
-_HEAD = select(users.c.head, users.c.seq, users.c.wrapped_key).where(users.c.name == _USER)
+_LOCKED_USER = _WHOLE_USER.with_for_update()
+_HEAD = select(users.c.head, users.c.wrapped_key, users.c.rebuilds).where(users.c.name == _USER)
 _LOCKED_HEAD = _HEAD.with_for_update()
 _CHANGE_USER = users.update().where(users.c.name == _USER)
 _PLANS = select(plans.c.id, plans.c.seq, plans.c.body).where(plans.c.owner == _USER)
@@ -46,7 +49,6 @@ _ONE_PLAN = _PLANS.where(plans.c.id == bindparam("plan"))
 _LOG = select(log).where(log.c.owner == _USER)
 _LATER_ENTRIES = _LOG.where(log.c.seq > bindparam("seq")).order_by(log.c.seq).limit(_PAGE)
 _PLAN_ENTRIES = _LATER_ENTRIES.where(log.c.plan == bindparam("plan"))
-_UNHANDLED = _LOG.where(log.c.seq.in_(select(inbox.c.seq).where(inbox.c.owner == _USER))).order_by(log.c.seq)
 _UNDELIVERED = _LOG.where(log.c.seq.in_(select(outbox.c.seq).where(outbox.c.owner == _USER))).order_by(log.c.seq)
 _WAITING_USERS = select(inbox.c.owner).distinct()
 _WITH_NEWS = users.join(outbox, outbox.c.owner == users.c.name)
@@ -57,21 +59,28 @@ _OLDEST_NEWS = (
 
 
 class _Loaded(NamedTuple):
-    head: bytes
+    stamp: Row
+    """The columns of `_HEAD`. While they stay the same, so does the rest."""
     key: Key
     state: UserState
     first_seq: int
 
 
+class _OutdatedError(Exception):
+    """The user's projections were written by another version of Sayso."""
+
+
 class Store:
-    def __init__(self, database: Database, master: Key, clock: Callable[[], datetime]) -> None:
+    def __init__(self, database: Database, ring: Ring, clock: Callable[[], datetime]) -> None:
+        """Raises `StoreError` if the ring is not this database's."""
+        adopt_ring(database, ring)
         self.database = database
-        self.secrets = Secrets(database, "", lambda: master, clock)
-        self.agenda = Agenda(database, master, clock)
-        self.identities = Identities(database, master, clock)
+        self.secrets = Secrets(database, OPERATOR, lambda: ring.newest, clock)
+        self.agenda = Agenda(database, ring, clock)
+        self.identities = Identities(database, ring, clock)
         self.listeners: list[Callable[[str, list[Entry]], None]] = []
         """Called after each commit by this process, with the user and the entries."""
-        self._master = master
+        self._ring = ring
         self._clock = clock
         self._cache: OrderedDict[str, _Loaded] = OrderedDict()
 
@@ -81,13 +90,16 @@ class Store:
         key = home / KEY_FILE
         with using_folder(home):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shared = Database.on_server(url) if url else None
-            if not (key.exists() or (shared.read(_NAMES) if shared else cls.exists(home))):
-                create_master_key(key)
-            master = read_master_key(key)
-            store = cls(shared or Database.in_file(home / _DATABASE), master, clock)
-        if shared:
-            store._check_key()
+            if not (key.exists() or (_has_users(url) if url else cls.exists(home))):
+                create_ring(key)
+            ring = read_ring(key)
+            guard = partial(check_ring, ring=ring)
+            database = Database.on_server(url, guard) if url else Database.in_file(home / _DATABASE, guard)
+        store = cls(database, ring, clock)
+        # Now, since the monitor reads the due checks of all users without loading any.
+        for row in database.read(_OUTDATED):
+            with suppress(UnreadableError):  # it is raised again when that user is read, and shuts nobody else out
+                store.rebuild(row["name"])
         return store
 
     @staticmethod
@@ -103,45 +115,58 @@ class Store:
         """A name that was erased starts afresh, under a new key, on the same chain."""
         with self.database.writing() as session:
             session.run(_ADD_USER, user=name, head=chain.GENESIS)
-            [row] = session.run(_LOCKED_HEAD, user=name)
+            [row] = session.run(_LOCKED_USER, user=name)
             if row["wrapped_key"]:
                 return
-            session.run(_CHANGE_USER, user=name, wrapped_key=self._master.wrap_new(name), first_seq=row["seq"] + 1)
-            self._cache.pop(name, None)
-            loaded = self._load(name, session)
-            del self._cache[name]  # until it is committed
-            first = Transaction(session, name, loaded.key, loaded.state, self._clock)
-            first.append(UserCreated(zone=zone))
-            first.write(loaded.head, self._master)
+            check_ring(session, self._ring)  # it may have been rotated since this process read it
+            wrapped, first_seq = self._ring.newest.wrap_new(name), row["seq"] + 1
+            session.run(
+                _CHANGE_USER,
+                user=name,
+                wrapped_key=wrapped,
+                first_seq=first_seq,
+                projection_version=projections.VERSION,
+            )
+            self._append_alone(session, row | {"wrapped_key": wrapped}, UserCreated(zone=zone))
 
     def erase(self, user: str) -> None:
         """Destroy the user's key, and all that was derived from their log. The chain stays, and still verifies."""
+        with suppress(UnreadableError):
+            self._load(user)  # rebuilds their projections, if need be
         with self.database.writing() as session:
-            head, key, state, _ = self._load(user, session)
-            if unresolved := [step.id for step in state.open_steps() if step.attempt]:
-                raise StoreError(
-                    f"Cannot erase {user} while the outcome of {unresolved[0]} is unknown: settle it first."
-                )
-            last = Transaction(session, user, key, state, self._clock)
-            last.append(UserErased())
-            last.write(head, self._master)
+            row = self._locked(session, user)
+            with suppress(UnreadableError, _OutdatedError):  # data that nobody can read can still be erased
+                if unresolved := [step.id for step in self._fetch(user, session).state.open_steps() if step.attempt]:
+                    raise StoreError(
+                        f"Cannot erase {user} while the outcome of {unresolved[0]} is unknown."
+                        " They can settle it from /plans in their chat."
+                    )
+            self._append_alone(session, row, UserErased())
             session.run(_CHANGE_USER, user=user, wrapped_key=None, conversation=None, channel=None)
             for table in tables.metadata.sorted_tables:
                 if "owner" in table.c and table is not log:
                     session.run(table.delete().where(table.c.owner == _USER), user=user)
-        del self._cache[user]
+        self._cache.pop(user, None)
         self.database.leave_no_copies()
+
+    def rebuild(self, user: str) -> None:
+        """Make the user's projections again from their log. If its chain is broken, they are left as they are."""
+        with self.database.writing() as session:
+            row = self._locked(session, user)
+            if fault := chain.first_break(session, row, None, self._ring):
+                raise UnreadableError(f"Cannot rebuild from the log of {user}, as {fault}.")
+            key = self._ring.newest.unwrap(user, row["wrapped_key"])
+            Projections(session, user, key, self._ring).rebuild(chain.entries(session, row, key))
 
     @contextmanager
     def edit(self, user: str) -> Iterator[Transaction]:
-        with self.database.writing() as session:
-            head, key, state, first_seq = self._load(user, session)
-            tx = Transaction(session, user, key, state, self._clock)
+        with self._locking(user) as (session, loaded):
+            tx = Transaction(session, user, loaded.key, loaded.state, self._clock)
             yield tx
             if not tx.entries:
                 return
-            head = tx.write(head, self._master)
-        self._cache[user] = _Loaded(head, key, tx.state.pruned(), first_seq)
+            head = tx.write(loaded.stamp["head"], self._ring)
+        self._cache[user] = loaded._replace(stamp=loaded.stamp | {"head": head}, state=tx.state.pruned())
         for listener in tuple(self.listeners):
             listener(user, tx.entries)
 
@@ -189,7 +214,7 @@ class Store:
 
     def unhandled(self, user: str) -> list[Entry]:
         """The inbox, in order."""
-        return self._entries(user, _UNHANDLED)
+        return self._entries(user, UNHANDLED)
 
     def undelivered(self, user: str) -> list[Entry]:
         """The outbox, in order."""
@@ -214,26 +239,17 @@ class Store:
         return {row["name"]: chain.Head(row["seq"], row["head"]) for row in self.database.read(select(users))}
 
     def verify(
-        self, only: str | None = None, earlier: Mapping[str, chain.Head] = {}
-    ) -> Iterator[tuple[str, int, str | None]]:
-        """For each chain: its user, its length, and what is first wrong with it. It must pass through `earlier`."""
-        for user in [only] if only else sorted({*earlier, *(row["name"] for row in self.database.read(_CHAINS))}):
-            if not (found := self.database.read(_HEAD, user=user)):
-                yield user, 0, "its user was removed"
-                continue
-            head = chain.Head(found[0]["seq"], found[0]["head"])
-            rows = self._pages(_LATER_ENTRIES, 0, user=user)
-            yield user, head.seq, chain.first_break(rows, head, earlier.get(user), self._master)
+        self, only: str | None = None, earlier: Mapping[str, chain.Head] = {}, *, with_projections: bool = True
+    ) -> Iterator[verification.Verdict]:
+        """Check each user's chain, which must pass through `earlier`, and then their projections."""
+        return verification.verify(self.database, self._ring, only, earlier, with_projections=with_projections)
 
-    def _check_key(self) -> None:
-        """Every machine must hold the same one, or they would write what the others cannot read."""
-        try:
-            if self.secrets.get("key check") is None:
-                self.secrets.put("key check", "ok", datetime.max.replace(tzinfo=UTC))
-        except UnreadableError:
-            raise StoreError(
-                f"{KEY_FILE} is not the key of {self.database.name}: copy it from the first machine."
-            ) from None
+    def _append_alone(self, session: Session, user: Row, fact: UserCreated | UserErased) -> None:
+        """Append the first or the last entry under a user's key, which needs none of their state."""
+        key = self._ring.newest.unwrap(user["name"], user["wrapped_key"])
+        tx = Transaction(session, user["name"], key, UserState(user["seq"]), self._clock)
+        tx.append(fact)
+        tx.write(user["head"], self._ring)
 
     def _pages(self, query: Select[Any], seq: int, **values: object) -> Iterator[Row]:
         """Rows from a place on, a page at a time, so that nothing is held open meanwhile."""
@@ -249,26 +265,58 @@ class Store:
         loaded = self._load(user)
         return [chain.from_row(row, loaded.key) for row in rows if row["seq"] >= loaded.first_seq]
 
-    def _load(self, user: str, locking: Session | None = None) -> _Loaded:
+    def _locked(self, session: Session, user: str) -> Row:
+        return _living(user, session.run(_LOCKED_USER, user=user))
+
+    @contextmanager
+    def _locking(self, user: str) -> Iterator[tuple[Session, _Loaded]]:
+        while True:
+            with self.database.writing() as session:
+                loaded = None
+                with suppress(_OutdatedError):
+                    loaded = self._fetch(user, session)
+                if loaded:
+                    yield session, loaded
+                    return
+            self.rebuild(user)
+
+    def _load(self, user: str) -> _Loaded:
+        try:
+            return self._fetch(user)
+        except _OutdatedError:
+            with self._locking(user) as (_, loaded):
+                return loaded
+
+    def _fetch(self, user: str, locking: Session | None = None) -> _Loaded:
         read = locking.run if locking else self.database.read
-        if not (found := read(_LOCKED_HEAD if locking else _HEAD, user=user)):
-            raise StoreError(f"There is no user named {user!r}.")
+        stamp = _living(user, read(_LOCKED_HEAD if locking else _HEAD, user=user))
         loaded = self._cache.get(user)
-        if loaded is None or loaded.head != found[0]["head"] or found[0]["wrapped_key"] is None:
-            [row] = read(_WHOLE_USER, user=user)
-            if row["wrapped_key"] is None:
-                raise StoreError(f"The user {user} has been erased.")
-            key, chat = self._master.unwrap(user, row["wrapped_key"]), Conversation()
-            if row["conversation"]:
-                chat = Conversation.model_validate_json(key.open(row["conversation"], f"the conversation of {user}"))
+        if loaded is None or loaded.stamp != stamp:
+            row = _living(user, read(_WHOLE_USER, user=user))
+            if row["projection_version"] != projections.VERSION:
+                raise _OutdatedError
+            key = self._ring.newest.unwrap(user, row["wrapped_key"])
+            chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
             active = {plan["id"]: _plan_from(plan, user, key) for plan in read(_ACTIVE_PLANS, user=user)}
-            loaded = self._cache[user] = _Loaded(
-                row["head"], key, UserState(row["seq"], chat, active), row["first_seq"]
-            )
+            state, stamp = UserState(row["seq"], chat, active), {name: row[name] for name in stamp}
+            loaded = self._cache[user] = _Loaded(stamp, key, state, row["first_seq"])
         self._cache.move_to_end(user)
         if len(self._cache) > _USERS_CACHED:
             self._cache.popitem(last=False)
         return loaded
+
+
+def _has_users(url: str) -> bool:
+    with closing(Database.on_server(url)) as database:
+        return bool(database.read(_NAMES))
+
+
+def _living(user: str, rows: list[Row]) -> Row:
+    if not rows:
+        raise StoreError(f"There is no user named {user!r}.")
+    if rows[0]["wrapped_key"] is None:
+        raise StoreError(f"The user {user} has been erased.")
+    return rows[0]
 
 
 @cache
@@ -288,4 +336,4 @@ def _findable(plan_id: str) -> str:
 
 
 def _plan_from(row: Row, user: str, key: Key) -> Plan:
-    return Plan.model_validate_json(key.open(row["body"], f"{row['id']} of {user}"))
+    return open_projection(Plan, row["body"], key, f"{row['id']} of {user}")

@@ -46,6 +46,9 @@ users = Table(
     Column("head", LargeBinary, nullable=False),
     Column("channel", String),
     Column("conversation", LargeBinary),
+    Column("projection_version", Integer, nullable=False, server_default="1"),
+    Column("rebuilds", Integer, nullable=False, server_default="0"),  # so that other processes drop what they cached
+    Column("anchor", LargeBinary),  # the head when the master key was last rotated, sealed with the new key
 )
 
 identities = Table(

@@ -58,7 +58,7 @@ async def calendar(visit: Visit) -> Response:
 async def log(visit: Visit) -> Response:
     store, before = visit.world.store, visit.number("before")
     # It reads the whole chain, which must not hold up anyone else.
-    [(_, length, fault)] = await asyncio.to_thread(list, store.verify(visit.user))
+    [(_, length, fault)] = await asyncio.to_thread(list, store.verify(visit.user, with_projections=False))
     try:
         entries = store.latest(visit.user, _ENTRIES_A_PAGE + 1, before=before)
     except StoreError:

@@ -1,46 +1,46 @@
 """Backups, restores, and a database that fails."""
 
+import re
 import shutil
 
 import pytest
 
-from sayso.cli import keeping
+from sayso.channels.mcp import issue_token, tokens
+from sayso.channels.web import sessions
+from sayso.cli import backup, log
 from sayso.cli.process import CommandError
+from sayso.scaffold import access, linking
 from sayso.store import Store, StoreError
 from tests.rig import Rig, ride
+from tests.store.damage import faults, sql, tamper
 
 HOME = ride(dropoff="home")
-
-
-def use(monkeypatch, home, url=None):
-    monkeypatch.setenv("SAYSO_HOME", str(home))
-    monkeypatch.setenv("SAYSO_DATABASE_URL", url or "")
 
 
 @pytest.mark.both_databases
 @pytest.mark.parametrize("into", ["sqlite", "postgres"])
 async def test_a_restore_keeps_chains_and_bookings_and_voids_every_card(
-    rig, database_url, into, request, tmp_path, monkeypatch
+    rig, database_url, into, request, tmp_path, operate
 ):
     ana = await rig.user()
     await ana.say("at 7", ride(dropoff="work", time="7pm", time_means="departure"))
     await ana.say("yes")
     card, saved, heads = await ana.say("home", HOME), tmp_path / "backup", tmp_path / "heads"
-    use(monkeypatch, rig.settings.home, database_url)
-    keeping.backup(saved)
+    operate(rig.settings.home, database_url)
+    backup.backup(saved)
     await ana.press(card.actions[0])  # which the backup knows nothing of
-    keeping.verify(None, heads)
+    log.verify(None, heads)
 
     home, url = tmp_path / "new", request.getfixturevalue("postgres").new_database() if into == "postgres" else None
     home.mkdir()
     shutil.copy(rig.settings.home / "sayso.key", home)
-    use(monkeypatch, home, url)
-    keeping.restore(saved)
-    keeping.verify(None, None)
+    operate(home, url)
+    backup.restore(saved)
+    log.verify(None, None)
     with pytest.raises(CommandError, match="does not verify"):
-        keeping.verify(heads, None)
+        log.verify(heads, None)
     with pytest.raises(StoreError, match="already holds users"):
-        keeping.restore(saved)
+        backup.restore(saved)
 
     restored = Rig(home, database_url=url)
     restored.network, restored.control = rig.network, rig.control
@@ -53,20 +53,51 @@ async def test_a_restore_keeps_chains_and_bookings_and_voids_every_card(
         assert ana.plans[-1].state == "completed"
 
 
-async def test_a_backup_is_never_written_over_a_file_nor_restored_under_another_key(rig, tmp_path, monkeypatch):
+async def test_a_backup_is_never_written_over_a_file_nor_restored_under_another_key(rig, tmp_path, operate):
     await rig.user()
-    use(monkeypatch, rig.settings.home)
-    keeping.backup(saved := tmp_path / "backup")
+    operate(rig.settings.home)
+    backup.backup(saved := tmp_path / "backup")
     with pytest.raises(CommandError, match="already exists"):
-        keeping.backup(saved)
-    use(monkeypatch, home := tmp_path / "new")
+        backup.backup(saved)
+    operate(home := tmp_path / "new")
     with pytest.raises(CommandError, match="First put the sayso"):
-        keeping.restore(saved)
+        backup.restore(saved)
     home.mkdir()
     (home / "sayso.key").write_text("ab" * 32)
     with pytest.raises(CommandError, match="Nothing was restored"):
-        keeping.restore(saved)
+        backup.restore(saved)
     assert not Store.exists(home)
+
+
+async def test_a_backup_that_would_not_restore_is_kept_and_says_so(rig, ana, tmp_path, operate):
+    tamper(rig, "DELETE FROM log WHERE seq = 7")
+    operate(rig.settings.home)
+    with pytest.raises(CommandError, match=r"would NOT restore.*for ana, entry 7 is missing"):
+        backup.backup(tmp_path / "backup")
+    assert (tmp_path / "backup").exists()
+
+
+async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_chat(tmp_path, operate):
+    async with Rig(tmp_path, public_url="https://sayso.example") as rig:
+        ana = await rig.user()
+        await ana.say("home", HOME)
+        state = re.search(r"state=(\w+)", (await ana.say("/link lyft")).text)[1]
+        invitation, token = access.invite(rig.store, "ana"), issue_token(rig.store, "ana")
+        cookie = sessions.begin(rig.app.world, "ana")
+        rig.store.identities.bind("telegram", "1001", "ana")
+        sql(rig, "DELETE FROM plans")
+        operate(tmp_path)
+        backup.backup(tmp_path / "backup")
+    for path in tmp_path.glob("sayso.db*"):
+        path.unlink()
+    backup.restore(tmp_path / "backup")
+    async with rig:
+        world = rig.app.world
+        assert access.join(world, invitation, "web", None) is None
+        assert sessions.owner(world, cookie) is None
+        assert tokens.bearer(rig.store, f"Bearer {token}") is None
+        assert linking.come_back(world, "lyft", state, "a-code") is None
+        assert (rig.store.identities.kinds("ana"), len(ana.plans), faults(rig)) == (["telegram"], 1, [])
 
 
 async def test_a_machine_without_the_databases_key_is_refused(postgres, tmp_path):

@@ -1,0 +1,13 @@
+"""Notes which version made each user's projections, and where their chain stood when the key was last rotated."""
+
+from alembic import op
+from sqlalchemy import Column, Integer, LargeBinary
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column("users", Column("projection_version", Integer, nullable=False, server_default="1"))
+    op.add_column("users", Column("rebuilds", Integer, nullable=False, server_default="0"))
+    op.add_column("users", Column("anchor", LargeBinary))
