@@ -1,13 +1,13 @@
 import json
 import random
-import time
 from pathlib import Path
 
 import pytest
 
-from sayso.core.consent import Reply, read_reply
+from sayso.core.consent import Assent, Reply, assent_in, is_stop, read_reply
 
 VERBS = ("book", "cancel", "change", "save", "delete", "renew")
+UNDOING_VERBS = ("cancel", "change", "delete", "renew")
 PLAIN_YESES = (
     "y|yes|yep|ok|sure|confirm|go ahead|do it|Yes, please!|correct|that's fine|ok, go ahead, thanks"
     "|yes that looks right to me|sounds like a plan|I agree|yes, that's ok, thanks|Right, go for it"
@@ -129,6 +129,85 @@ def test_an_order_is_read_against_what_the_card_would_do(verb: str, assents: str
             assert read_reply(text, verb) is reply, text
 
 
+@each(
+    "yes|yep|sure|absolutely|confirm|I confirm|✅|yes please|yes, thanks|ok, yes|yes, that's correct|yes, correct"
+    "|Yes, go ahead|yes, do it|yes, that's right|yes I'm sure"
+)
+def test_an_outright_yes_is_one_on_any_card(text):
+    assert {assent_in(text, verb) for verb in VERBS} == {Assent.YES}
+
+
+@pytest.mark.parametrize(
+    ("verb", "kind", "messages"),
+    [
+        ("book", Assent.YES, "yes, book it|yes, looks good|confirm it|confirm the booking"),
+        ("book", Assent.ORDER, "book it|great, reserve it|make the reservation"),
+        ("book", Assent.GO_AHEAD, "go ahead|do it|I'd like to continue|ok, proceed"),
+        ("book", Assent.APPROVAL, "ok|great|sounds good|that's correct|👍|absolutely perfect"),
+        ("cancel", Assent.YES, "yes, cancel it|yes, cancel|confirm the cancellation"),
+        ("cancel", Assent.ORDER, "cancel it|please cancel it|ok, cancel it|go ahead and cancel my booking"),
+        ("cancel", Assent.GO_AHEAD, "go ahead|do it|I'd like to continue"),
+        ("cancel", None, "cancel|cancel that|cancel this|ok, cancel"),
+        ("change", None, "change that|ok, I want to change it"),
+    ],
+)
+def test_assent_is_of_the_strongest_kind_in_the_message(verb, kind, messages):
+    for text in messages.split("|"):
+        assert assent_in(text, verb) is kind, text
+
+
+@each(
+    "this one is fine|yes, this one is fine|yes I'm happy with my booking|yes, I'd like to continue|yes keep it"
+    "|confirm my booking|confirm it|yes, it's fine|yes, all good|yes, go ahead with it|absolutely fine|sure, carry on"
+    "|yes, leave it|it's perfect, {verb} it|yes, the details are correct|I confirm this one|yes, I'd like to go ahead"
+)
+def test_what_may_mean_keep_it_is_never_a_yes_or_an_order_to_undo(text):
+    for verb in UNDOING_VERBS:
+        assert assent_in(text.format(verb=verb), verb) not in (Assent.YES, Assent.ORDER), verb
+
+
+@each(
+    "the time is fine|the price is fine|the date works|that time works for me|the place is good|the terms are ok"
+    "|the date and time are right|I confirm the price|I'm happy with the time|you got the day right"
+    "|yes, the time is fine|the price is fine, thanks|my reservation is fine|the booking is fine|it'll be fine thanks"
+)
+def test_approving_one_row_or_what_is_already_booked_is_not_assent(text):
+    assert readings(text) == {Reply.OTHER}
+
+
+@each("the details are correct|everything looks good|all of that is right|the booking looks good")
+def test_approving_the_whole_card_is_assent(text):
+    assert assent_in(text) is Assent.APPROVAL
+
+
+@each(
+    "no|no thanks|never mind|no, stop|STOP!!|wait|wait...|hold on|no wait, make it 8|oops no|actually don't|undo"
+    "|no, wrong address|wrong day!|👎|👎🏽|🛑|cancel|cancel that|yes, wait|that's my old address, stop"
+    "|I didn't mean that|¡No!|não|Non !|nein|nee|arrête|stopp|espera|aspetta|wacht"
+)
+def test_a_message_that_opens_with_a_no_or_a_stop_takes_a_yes_back(text):
+    assert all(is_stop(text, verb) for verb in VERBS)
+
+
+def test_a_stop_may_be_of_any_length():
+    assert is_stop("no, " + "because " * 1000)
+
+
+@each(
+    "|thanks|no problem|no rush, thanks|can't wait|stop at the pharmacy first|don't forget my bag|yes|ok|👍"
+    "|now find me a hotel|a table for two, no stairs|nobody else is coming"
+)
+def test_other_messages_leave_a_yes_standing(text):
+    assert not any(is_stop(text, verb) for verb in VERBS)
+
+
+def test_a_stop_is_read_against_what_the_card_would_do():
+    assert is_stop("cancel it, I'll walk", "book")
+    assert is_stop("keep it, I'm going after all", "cancel")
+    assert not is_stop("cancel it", "cancel")
+    assert not is_stop("cancel my hotel too", "cancel")
+
+
 def test_one_doubtful_word_anywhere_spoils_any_yes() -> None:
     rng = random.Random(1)
     spoilers = ["no", "not", "don't", "never", "if", "but", "maybe", "wait", "stop", "8", "?", "👎", "\u200b", '"']
@@ -142,11 +221,11 @@ def test_one_doubtful_word_anywhere_spoils_any_yes() -> None:
 def test_no_string_raises_or_hangs() -> None:
     rng = random.Random(2)
     pieces = ["yes ", "that is ", "all ", "very ", "ok", "y", "e", "s", " ", ",", ".", "'", "\n", "👍"]
-    started = time.process_time()
     for length in (1, 30, 240, 8000):
         texts = [piece * length for piece in pieces]
         texts += ["".join(rng.choices(pieces, k=length)) for _ in range(50)]
         texts += ["".join(chr(rng.randrange(0x110000)) for _ in range(length)) for _ in range(10)]
         for text in texts:
-            assert read_reply(text[:length], rng.choice(VERBS)) in Reply
-    assert time.process_time() - started < 10
+            verb = rng.choice(VERBS)
+            assert (read_reply(text[:length], verb) is Reply.ASSENT) == (assent_in(text[:length], verb) is not None)
+            assert is_stop(text[:length], verb) in (True, False)

@@ -1,0 +1,68 @@
+"""Turns a typed message into the words of the consent grammar, so that its clauses need only one spelling of each."""
+
+import re
+import unicodedata
+
+MAX_MESSAGE_CHARS = 240  # nothing longer is plain, and the cap bounds the parser's work
+
+# Not NFKC, which would also turn the Greek question mark into a harmless semicolon.
+_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "\u2018\u2019\u02bc\u00a0\u3000\u3002\u2013\u2014", "'''  .,,"
+)
+_EMOJI = {
+    "[\N{THUMBS UP SIGN}\N{OK HAND SIGN}][\U0001f3fb-\U0001f3ff]?\ufe0f?": "ok",
+    "[\N{WHITE HEAVY CHECK MARK}\N{HEAVY CHECK MARK}\N{CHECK MARK}\N{BALLOT BOX WITH CHECK}]\ufe0f?": "yes",
+}
+_STOP_EMOJI = (
+    "[\N{THUMBS DOWN SIGN}\N{OCTAGONAL SIGN}\N{NO ENTRY}\N{NO ENTRY SIGN}\N{CROSS MARK}\N{RAISED HAND}"
+    "\N{HEAVY MULTIPLICATION X}\N{NEGATIVE SQUARED CROSS MARK}\N{FACE WITH NO GOOD GESTURE}]"
+)
+# Only some words may be stretched: "yesss" is keen, but "suuure" and "fiiine" are not.
+_SPELLINGS = {
+    "y+e+s+|ye+a+h*|yeh|y[eu]+p+|ya+h?|aye": "yes",
+    "ok+(ay+|ey)?|kk?": "ok",
+    "n|no+|no+pe+|na+h+": "no",
+    "sure+": "sure",
+    "perfect+": "perfect",
+    "ple+a+se+|pl[sz]": "please",
+    "thanks+|thx|ty|thankyou": "thanks",
+    "nevermind|nvm": "never mind",
+    "(that|it|everything)'?s": r"\1 is",
+    "(that|it|this|i)'?ll|(we)'ll": r"\1\2 will",
+    "(that|it|i)'?d|(we)'d": r"\1\2 would",
+    "(you|they)'?re|(we)'re": r"\1\2 are",
+    "(i|you)'?ve": r"\1 have",
+    "i'?m": "i am",
+    "let'?s": "let us",
+    "(do|does|did|is)n'?t": r"\1 not",
+    "won'?t": "will not",
+}
+
+
+def plain_words(text: str) -> list[str]:
+    """Return the message in the grammar's spelling, between `^` and a pause; nothing unless it is all plain words."""
+    if len(text) > MAX_MESSAGE_CHARS:
+        return []
+    text = text.translate(_TO_ASCII)
+    for emoji, word in _EMOJI.items():
+        text = re.sub(emoji, f" {word}, ", text)
+    text = text.replace(" - ", ",").strip(" \t\r\n")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z' \t\r\n.,;!]*", text) or re.search(r"\. ?\.", text):  # "ok..." hesitates
+        return []
+    spoken = re.sub(r"[.,;!\n][.,;!\s]*", " , ", text.lower() + ".")
+    return ["^", *" ".join(map(_respell, spoken.split())).split()]
+
+
+def opening_phrases(text: str) -> list[str]:
+    """Return the phrases at the start of any message, in the grammar's spelling, without accents or other marks."""
+    text = re.sub(_STOP_EMOJI, ", stop, ", text.lstrip()[:MAX_MESSAGE_CHARS].translate(_TO_ASCII))
+    text = "".join(char for char in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(char))
+    phrases = (re.findall(r"[^\W_]+(?:'[a-z]+)?", phrase) for phrase in re.split(r"[.,;:!?\n]", text))
+    return [" ".join(map(_respell, words)) for words in phrases if words]
+
+
+def _respell(word: str) -> str:
+    for spelling, standard in _SPELLINGS.items():
+        if match := re.fullmatch(spelling, word):
+            return match.expand(standard)
+    return word
