@@ -72,6 +72,16 @@ def test_a_hedge_is_not_assent(text: str) -> None:
     assert readings(text) == {Reply.OTHER}
 
 
+@each("that's just great|just perfect|just what I needed|oh sure|y book it|y do it|yes, correct please")
+def test_sarcasm_and_what_only_looks_like_a_yes_are_not_assent(text):
+    assert readings(text) == {Reply.OTHER}
+
+
+@each("book the hotel|yes, reserve the table|make the appointment|cancel my appointment|yes, cancel the ride")
+def test_an_order_that_names_a_kind_of_booking_may_be_for_another_and_is_not_assent(text):
+    assert Reply.ASSENT not in readings(text)
+
+
 @each("|.|thanks|thank you very much|please|got it|right")
 def test_courtesy_alone_is_not_assent(text: str) -> None:
     assert readings(text) == {Reply.OTHER}
@@ -160,6 +170,7 @@ def test_assent_is_of_the_strongest_kind_in_the_message(verb, kind, messages):
     "this one is fine|yes, this one is fine|yes I'm happy with my booking|yes, I'd like to continue|yes keep it"
     "|confirm my booking|confirm it|yes, it's fine|yes, all good|yes, go ahead with it|absolutely fine|sure, carry on"
     "|yes, leave it|it's perfect, {verb} it|yes, the details are correct|I confirm this one|yes, I'd like to go ahead"
+    "|I'd like to confirm"
 )
 def test_what_may_mean_keep_it_is_never_a_yes_or_an_order_to_undo(text):
     for verb in UNDOING_VERBS:
@@ -170,6 +181,7 @@ def test_what_may_mean_keep_it_is_never_a_yes_or_an_order_to_undo(text):
     "the time is fine|the price is fine|the date works|that time works for me|the place is good|the terms are ok"
     "|the date and time are right|I confirm the price|I'm happy with the time|you got the day right"
     "|yes, the time is fine|the price is fine, thanks|my reservation is fine|the booking is fine|it'll be fine thanks"
+    "|that's a great deal|it'd be ok|everything's good, thanks"
 )
 def test_approving_one_row_or_what_is_already_booked_is_not_assent(text):
     assert readings(text) == {Reply.OTHER}

@@ -34,18 +34,18 @@ _DETAILS = "([all [of]] (the|that|this|those|these) (details|info|information|pl
 _SUBJECT = f"(([all [of]] ({_THAT}|those|these)|they|everything|all|(that|this) one|{_DETAILS}) [all])"
 _SEEMS = "((sounds|looks|seems) [to be])"
 _COPULA = f"(is|are|(will|would) [all] be|{_SEEMS}|does (sound|look|seem))"  # "that look right" is a question
-_VERY = "([all] [very|really|just|quite|so|absolutely|totally|completely|entirely|perfectly|exactly|indeed|definitely])"
+_VERY = "([all] [very|really|quite|so|absolutely|totally|completely|entirely|perfectly|exactly|indeed|definitely])"
 _TRUE = "(correct|right|accurate|exact|true|in order|spot on|confirmed|approved|agreed|accepted)"
 _SUPERB = """(perfect|excellent|fantastic|wonderful|terrific|awesome|amazing|brilliant|lovely|superb|splendid|fabulous
     |marvelous|marvellous|outstanding|super|ideal)"""
-_ADEQUATE = "(ok|alright|fine|cool|all good|all set)"
+_ADEQUATE = "(ok|alright|[just] fine|cool|all good|all set)"
 _GOOD = f"({_SUPERB}|great|good|nice|acceptable|suitable|satisfactory|agreeable|convenient)"
-_APPROVING = f"({_VERY} ({_TRUE}|{_GOOD}|{_ADEQUATE}))"
+_APPROVING = f"({_VERY} ({_TRUE}|{_GOOD}|{_ADEQUATE}|just right))"  # "just great" is sarcasm
 _FOR_ME = "((for|to|with|by) (me|us))"
-_A_GOOD_PLAN = f"(a plan|a deal|the plan|the one|(a|an) {_VERY} {_GOOD} (plan|idea|deal|choice|option|one))"
+_A_GOOD_PLAN = f"(a plan|a deal|the plan|the one|(a|an) {_VERY} {_GOOD} (plan|idea|choice|option|one))"
 _WHAT_I_WANT = """([exactly|just|precisely] (what|as|how) (i|we)
     (want|wanted|need|needed|would like|asked for|requested|had in mind|(am|are) looking for) [it])"""
-_WELL = f"({_VERY} (well|fine|great|good|perfect|perfectly|nicely|wonderfully))"
+_WELL = f"(({_VERY}|just) (well|fine|great|good|perfect|perfectly|nicely|wonderfully))"
 _WORKS = f"((works|(will|would|does) work) [out] [{_WELL}] [{_FOR_ME}]|(suits|(will|would) suit) (me|us) [{_WELL}])"
 _CONTENT_WITH = "((i|we) (am|are) (happy|ok|fine|good|satisfied) with)"
 _THANKS = """(([many] thanks|thank you) [a lot|a bunch|[so|very] much|kindly|again] [for (that|[all] (your|the) help)]
@@ -61,8 +61,8 @@ _CORRECT = f"({_VERY} correct ([{_THANKS}] ,|that is (correct|right)))"
 # Clauses that mean the same on every card.
 
 _YES = f"""
-    [oh] (yes|sure [thing]|absolutely|definitely|certainly|indeed|affirmative|of course|for sure|by all means|gladly)
-  | ^ y | you bet | confirmed | (i|we) [do] confirm | {_KINDLY} confirm {_END}
+    [oh] yes | sure [thing] | absolutely | definitely | certainly | indeed | affirmative | of course | for sure
+  | by all means | gladly | ^ y {_END} | you bet | confirmed | (i|we) [do] confirm | [please] confirm {_END}
   | yes [,] ({_THAT} (is|does|will|would) | i (am sure|would|will)) {_END} | (yes [,] i|i (sure|certainly)) do {_END}
   | yes do {_END} | yes [,] {_CORRECT}
 """
@@ -71,7 +71,7 @@ _GO_AHEAD = f"""
   | {_KINDLY} (approve|accept|finalize|finalise|do ({_THAT}|so)|go for it|make it (so|happen)) {_END}
 """
 _CARRY_ON = f"""
-    {_KINDLY} (go ahead|proceed|continue|(confirm|approve|accept|finalize|finalise) ({_THAT}|everything)
+    {_KINDLY} (go ahead|proceed|continue|confirm [{_THAT}]|(approve|accept|finalize|finalise) ({_THAT}|everything)
               |(go ahead|proceed|go) with {_THAT}) {_END}
 """
 _AGREEMENT = f"""
@@ -84,7 +84,7 @@ _PRAISE = f"""
   | {_SUBJECT} {_COPULA} [like] ({_A_GOOD_PLAN} | {_WHAT_I_WANT}) [{_FOR_ME}]
   | (those|these|they|[all] (the|those|these) details) [all] (sound|look|seem) {_APPROVING} [{_FOR_ME}]
   | {_SEEMS} ({_APPROVING} | like {_A_GOOD_PLAN}) [{_FOR_ME}] | {_APPROVING} {_FOR_ME} | works [{_WELL}] {_FOR_ME}
-  | {_VERY} {_SUPERB} | (exactly|just) {_WHAT_I_WANT} | {_THAT} is (exactly it|it exactly) | spot on
+  | {_VERY} {_SUPERB} | exactly {_WHAT_I_WANT} | {_THAT} is (exactly it|it exactly) | spot on
   | you [have] (got|nailed) (it|everything) [all]
   | you (have|[have] got) ({_THAT}|everything|{_DETAILS}) {_VERY} (right|correct)
   | (i|we) [do] (confirm|agree [to|with]|accept|approve [of]|consent [to]) {_SUBJECT}
@@ -92,13 +92,14 @@ _PRAISE = f"""
 """
 _OK = "ok | alright | all right | very well | deal"
 _FINE = f"""
-    fine | cool | [very] (good|great) | go on {_END} | (good|great) (deal|idea|plan|choice)
-  | (that|this) (is|will be) {_VERY} fine | it is good | {_THAT} (will|would) do [{_WELL}]
+    fine | cool | [very] (good|great) | go on {_END} | (good|great) (idea|plan|choice)
+  | (that|this) ((is|will be) ({_VERY}|just) fine | will be {_VERY} (ok|alright|all right)) | that is nice
+  | (it|everything|they) (is|are|will be) [all] (good|great) | they are fine | {_THAT} (will|would) do [{_WELL}]
 """
 _CONTENT = f"""
     all good | {_THAT} is it | {_THAT} (is|{_SEEMS}) [much] better
-  | ({_THAT}|everything|all) (is|will be) {_VERY} (ok|alright|all right|cool|all good|all set) [now]
-  | (it|everything|all) (is|will be) {_VERY} fine [now] | all is good
+  | ({_THAT}|everything|all) is {_VERY} (ok|alright|all right|cool|all good|all set) [now]
+  | (it|everything|all) (is|(will|would) [all] be) {_VERY} ({_ADEQUATE}|all right) [now] | all is good
 """
 _FAREWELL = f"[good] bye | goodbye | {_THANKS} anyway | {_THAT} (is|will be) all [for now|i (need|needed)]"
 _FILLER = ", | ^ | ^ right | please | then"
@@ -113,7 +114,8 @@ _REFUSAL = f"""
 
 def _clauses_naming(verb: str) -> list[tuple[Clause, str]]:
     """List the clauses whose meaning turns on the card's verb: "cancel it" is a yes to one and a no to another."""
-    noun = {"book": "booking|reservation|appointment|order", "cancel": "cancellation", "delete": "deletion"}
+    # No noun names a kind of booking: "cancel my appointment" is no answer to a card for a ride.
+    noun = {"book": "booking|reservation|order", "cancel": "cancellation", "delete": "deletion"}
     action = f"(the|this|that|my) ({noun.get(verb, verb)})"
     booking = f"(the|this|that|my) ({noun['book']})"
     verbs = {"book": "book|reserve", "delete": "delete|remove"}.get(verb, verb)
@@ -129,7 +131,7 @@ def _clauses_naming(verb: str) -> list[tuple[Clause, str]]:
     elif verb != "cancel":
         clauses += [(Clause.NO, "cancel [that]")]  # not "cancel it", which may mean the booking behind the card
     if verb in ("book", "save"):
-        clauses += [(Clause.YES, f"({_KINDLY}|i|we) confirm {_THAT} {_END}")]
+        clauses += [(Clause.YES, f"({_KINDLY}|i|we) confirm [{_THAT}] {_END}")]
     if verb in ("cancel", "change", "delete"):
         clauses += [(Clause.NO, f"[just] keep ({_THAT}|{booking}) [as [it] is]")]
         # This praise is most likely for the thing as it stands, so it needs a yes beside it.
