@@ -1,6 +1,6 @@
 import json
 import random
-from pathlib import Path
+import zlib
 
 import pytest
 
@@ -22,17 +22,41 @@ def readings(text: str) -> set[Reply]:
     return {read_reply(text, verb) for verb in VERBS}
 
 
-def test_recorded_replies_give_no_false_yes_and_few_missed_ones(shared: Path) -> None:
-    lines = (shared / "cases" / "confirmations.jsonl").read_text(encoding="utf-8").splitlines()
-    rows = [json.loads(line) for line in lines]
-    assents = [row for row in rows if read_reply(row["text"]) is Reply.ASSENT]
-    assert [row["text"] for row in assents if row["label"] != "affirm"] == []
-    assert len(assents) >= 0.9 * sum(row["label"] == "affirm" for row in rows)
+def recorded(shared, name):
+    return [json.loads(line) for line in (shared / "cases" / name).read_text(encoding="utf-8").splitlines()]
+
+
+def share_taken(rows):
+    yeses = [row for row in rows if row["label"] == "affirm"]
+    return sum(read_reply(row["text"]) is Reply.ASSENT for row in yeses) / len(yeses)
+
+
+def test_recorded_replies_give_no_false_yes_and_few_missed_ones(shared):
+    first, more = recorded(shared, "confirmations.jsonl"), recorded(shared, "confirmations-more.jsonl")
+    taken = [row for row in first + more if read_reply(row["text"]) is Reply.ASSENT]
+    # Two rows that are labelled as asking something are plain yeses. The cases' SOURCES.md names them.
+    sources = (shared / "cases" / "SOURCES.md").read_text(encoding="utf-8")
+    mislabelled = [row for row in more if row["label"] == "affirm_and_ask" and f'"{row["text"]}"' in sources]
+    assert len(mislabelled) <= 2
+    assert [row["id"] for row in taken if row["label"] != "affirm" and row not in mislabelled] == []
+    assert share_taken(first) >= 0.9
+    # The grammar is written without reading this third, so that its figure holds for unseen replies.
+    held_out = [row for row in more if zlib.crc32(row["id"].encode()) % 3 == 0]
+    assert share_taken(held_out) >= 0.85
 
 
 @each(PLAIN_YESES)
 def test_a_plain_yes_is_assent_on_any_card(text: str) -> None:
     assert readings(text) == {Reply.ASSENT}
+
+
+@each(
+    "That should work|that ought to work|this is going to be perfect|that's looks right|yes, look good|seems ok to us"
+    "|that meets our needs|it's just what we were hoping for|you understood me perfectly|we're good to go|I love it"
+    "|yes sir, lock it in|I'm ready to proceed|you've got every detail right|yes, I believe that works|sure, carry on"
+)
+def test_the_many_ways_of_agreeing_are_assent(text):
+    assert read_reply(text) is Reply.ASSENT
 
 
 @each(
@@ -80,6 +104,11 @@ def test_sarcasm_and_what_only_looks_like_a_yes_are_not_assent(text):
 @each("book the hotel|yes, reserve the table|make the appointment|cancel my appointment|yes, cancel the ride")
 def test_an_order_that_names_a_kind_of_booking_may_be_for_another_and_is_not_assent(text):
     assert Reply.ASSENT not in readings(text)
+
+
+@each("we may book it|we can cancel it|that one works better|you should confirm that|I think that works")
+def test_thinking_aloud_is_not_assent(text):
+    assert readings(text) == {Reply.OTHER}
 
 
 @each("|.|thanks|thank you very much|please|got it|right")
@@ -155,7 +184,11 @@ def test_an_outright_yes_is_one_on_any_card(text):
         ("book", Assent.GO_AHEAD, "go ahead|do it|I'd like to continue|ok, proceed"),
         ("book", Assent.APPROVAL, "ok|great|sounds good|that's correct|👍|absolutely perfect"),
         ("cancel", Assent.YES, "yes, cancel it|yes, cancel|confirm the cancellation"),
-        ("cancel", Assent.ORDER, "cancel it|please cancel it|ok, cancel it|go ahead and cancel my booking"),
+        (
+            "cancel",
+            Assent.ORDER,
+            "cancel it|please cancel it|ok, cancel it|fine, cancel it|go ahead and cancel my booking",
+        ),
         ("cancel", Assent.GO_AHEAD, "go ahead|do it|I'd like to continue"),
         ("cancel", None, "cancel|cancel that|cancel this|ok, cancel"),
         ("change", None, "change that|ok, I want to change it"),

@@ -30,79 +30,103 @@ class Clause(Enum):
 # Word classes.
 
 _THAT = "(that|this|it)"
-_DETAILS = "([all [of]] (the|that|this|those|these) (details|info|information|plan|choice|option|arrangement))"
-_SUBJECT = f"(([all [of]] ({_THAT}|those|these)|they|everything|all|(that|this) one|{_DETAILS}) [all])"
-_SEEMS = "((sounds|looks|seems) [to be])"
-_COPULA = f"(is|are|(will|would) [all] be|{_SEEMS}|does (sound|look|seem))"  # "that look right" is a question
-_VERY = "([all] [very|really|quite|so|absolutely|totally|completely|entirely|perfectly|exactly|indeed|definitely])"
-_TRUE = "(correct|right|accurate|exact|true|in order|spot on|confirmed|approved|agreed|accepted)"
+_DETAILS = """([all [of]] (the|that|this|those|these|your) (details|info|information|plan|choice|option|arrangement
+    |arrangements|summary)|all details|every (detail|thing))"""
+_SUBJECT = f"""(([all [of]] ({_THAT}|those|these)|they|everything|all|(that|this) one|{_DETAILS}|what you said)
+    [all|here|you said])"""
+_SEEMS = "((sounds|looks|seems|appears) [to be])"
+_WILL = "(will|would|should|ought to|is going to)"
+_COPULA = f"(is|are|{_WILL} [all] be|{_SEEMS}|does (sound|look|seem))"  # "that look right" is a question
+_VERY = """([all] [very|really|quite|so|pretty|absolutely|totally|completely|entirely|perfectly|exactly|precisely|indeed
+    |definitely|certainly])"""
+_TRUE = "(correct|right|accurate|exact|true|in order|spot on|right on|confirmed|approved|agreed|accepted)"
 _SUPERB = """(perfect|excellent|fantastic|wonderful|terrific|awesome|amazing|brilliant|lovely|superb|splendid|fabulous
-    |marvelous|marvellous|outstanding|super|ideal)"""
+    |marvelous|marvellous|outstanding|super|ideal|delightful|beautiful)"""
 _ADEQUATE = "(ok|alright|[just] fine|cool|all good|all set)"
-_GOOD = f"({_SUPERB}|great|good|nice|acceptable|suitable|satisfactory|agreeable|convenient)"
-_APPROVING = f"({_VERY} ({_TRUE}|{_GOOD}|{_ADEQUATE}|just right))"  # "just great" is sarcasm
+_GOOD = f"({_SUPERB}|great|good|nice|acceptable|suitable|satisfactory|agreeable|convenient|grand|swell)"
+_APPROVING = f"({_VERY} ({_TRUE}|{_GOOD}|{_ADEQUATE}|just right|good to go))"  # "just great" is sarcasm
 _FOR_ME = "((for|to|with|by) (me|us))"
-_A_GOOD_PLAN = f"(a plan|a deal|the plan|the one|(a|an) {_VERY} {_GOOD} (plan|idea|choice|option|one))"
-_WHAT_I_WANT = """([exactly|just|precisely] (what|as|how) (i|we)
-    (want|wanted|need|needed|would like|asked for|requested|had in mind|(am|are) looking for) [it])"""
-_WELL = f"(({_VERY}|just) (well|fine|great|good|perfect|perfectly|nicely|wonderfully))"
-_WORKS = f"((works|(will|would|does) work) [out] [{_WELL}] [{_FOR_ME}]|(suits|(will|would) suit) (me|us) [{_WELL}])"
-_CONTENT_WITH = "((i|we) (am|are) (happy|ok|fine|good|satisfied) with)"
-_THANKS = """(([many] thanks|thank you) [a lot|a bunch|[so|very] much|kindly|again] [for (that|[all] (your|the) help)]
-    |cheers|much appreciated|[i] appreciate (it|that|(your|the) help)|you (are|have been) [so|very|most] helpful)"""
-_I_WANT_TO = "((i|we) (want|would like) [you] to)"
-_PLEASE = "([and] [please|just|you (can|may) [please]|let us])"
-_KINDLY = f"(({_PLEASE}|[and] {_I_WANT_TO}) [(go ahead|proceed) [and]])"
+_AFTER_PRAISE = f"([{_FOR_ME}] [now|then|too|indeed|this time])"
+_A_GOOD_PLAN = f"""(a plan|a deal|a go|a winner|the plan|the one
+    |(a|an|the) {_VERY} ({_GOOD}|right|correct) (plan|idea|choice|option|one|fit|details|info|information))"""
+_WHAT_I_WANT = """([exactly|just|precisely] (what|as|how|the (one|way|plan|deal)) (i|we)
+    (want|wanted|need|needed|would like|asked [for]|requested|said|meant|had in mind
+    |(am|are|was|were) (looking for|hoping for|after)) [it|to do])"""
+_WELL = f"(({_VERY}|just) (well|fine|great|good|ok|perfect|perfectly|nicely|wonderfully|beautifully))"
+_WORKS = f"""((works|({_WILL}|does|seems to) [all|really|definitely|certainly] work) [out] [{_FOR_ME}] [{_WELL}]
+    |(suits|fits|meets|{_WILL} (suit|fit|meet)) (me|us|(my|our) (needs|plans|requirements)) [{_WELL}])"""
+_CONTENT_WITH = f"((i|we) (am|are) {_VERY} (happy|ok|fine|good|cool|satisfied|pleased|content) with)"
+_THANKS = """(([many] thanks|thank you) [a lot|a bunch|a ton|[so|very] much|kindly|again]
+    [for (that|this|everything|helping [me]|confirming|[all] (your|the) (help|assistance))]
+    |cheers|much appreciated|[i] [really] appreciate (it|that|(your|the) help)
+    |you (are|have been) [so|very|most] helpful)"""
+_I_WANT_TO = "((i|we) (want|would (like|love)|wish) [you] to)"
+_PLEASE = "([and|so|now] [please|kindly|just|you (can|may) [please|now]|let us|feel free to])"
+_KINDLY = f"(({_PLEASE}|[and] {_I_WANT_TO}|(i|we) (am|are) (ready|happy) to) [(go ahead|proceed) [and|to]])"
+_CLEARED_TO = f"(we can | [{_THAT} is] (confirmed|approved) to | {_THAT} is (ok|fine|good) to)"
 # An order must reach a pause, or "confirm that is right", which asks for a check, would be two clauses of assent.
 _END = f"([for (me|us)] [now|right (now|away)|then] [please] [{_THANKS}] ,)"
 # Elsewhere, "correct" may be a question or may ask for a correction.
 _CORRECT = f"({_VERY} correct ([{_THANKS}] ,|that is (correct|right)))"
+# Without a yes before it or "for me" after it, a clause with a word missing may be a question: "that sound good".
+_CLIPPED = f"(([{_SUBJECT}] (sound|look|seem)|{_SUBJECT}|is|{_WILL} be) {_APPROVING} | {_THAT} [all] work [{_WELL}])"
 
 # Clauses that mean the same on every card.
 
 _YES = f"""
-    [oh] yes | sure [thing] | absolutely | definitely | certainly | indeed | affirmative | of course | for sure
-  | by all means | gladly | ^ y {_END} | you bet | confirmed | (i|we) [do] confirm | [please] confirm {_END}
-  | yes [,] ({_THAT} (is|does|will|would) | i (am sure|would|will)) {_END} | (yes [,] i|i (sure|certainly)) do {_END}
-  | yes do {_END} | yes [,] {_CORRECT}
+    [oh] yes | sure [thing] | [most] (absolutely|definitely|certainly) | indeed | affirmative | of course | for sure
+  | by all means | gladly | ^ y {_END} | you bet | confirmed | (i|we) [do|can] confirm | [please] confirm {_END}
+  | (yes|indeed) [,] ({_THAT} (is|does|will|would) | they are | (i|we) (am [sure]|are [sure]|would|will|do)) {_END}
+  | (i|{_THAT}) (sure|certainly) (do|does|is) {_END} | yes do {_END} | yes [,] {_CORRECT} | {_THAT} is a yes
 """
 _GO_AHEAD = f"""
-    {_PLEASE} (go ahead|proceed) {_END} | please do {_END}
-  | {_KINDLY} (approve|accept|finalize|finalise|do ({_THAT}|so)|go for it|make it (so|happen)) {_END}
+    {_PLEASE} (go [right] ahead|proceed) {_END} | (please do|you should do {_THAT}) {_END}
+  | {_KINDLY} (approve|accept|finalize|finalise|do ({_THAT}|so)|go for it|make it (so|happen)|get it done) {_END}
 """
 _CARRY_ON = f"""
-    {_KINDLY} (go ahead|proceed|continue|confirm [{_THAT}]|(approve|accept|finalize|finalise) ({_THAT}|everything)
-              |(go ahead|proceed|go) with {_THAT}) {_END}
+    ({_KINDLY} | {_CLEARED_TO})
+    ( (go ahead|proceed|continue|carry on|(go|move) forward) [further|with {_THAT}] | go (with {_THAT}|for (that|this))
+    | try (that|it) | give {_THAT} a (try|go|shot)
+    | confirm [{_THAT}] | (approve|accept|finalize|finalise|complete|submit) ({_THAT}|everything) ) {_END}
 """
 _AGREEMENT = f"""
     exactly | precisely | agreed | approved | accepted | (exactly|absolutely|quite) right
   | ((that|this) is|you are) {_VERY} (correct|right) | (i|we) [do] (agree|accept|approve|consent)
   | (^|ok [,]) {_CORRECT}
 """
+# "[is]" forgives a common slip, as in "that's sounds good".
 _PRAISE = f"""
-    {_SUBJECT} [really|sure|definitely|certainly] ({_COPULA} {_APPROVING} [{_FOR_ME}] [now] | {_WORKS})
-  | {_SUBJECT} {_COPULA} [like] ({_A_GOOD_PLAN} | {_WHAT_I_WANT}) [{_FOR_ME}]
-  | (those|these|they|[all] (the|those|these) details) [all] (sound|look|seem) {_APPROVING} [{_FOR_ME}]
-  | {_SEEMS} ({_APPROVING} | like {_A_GOOD_PLAN}) [{_FOR_ME}] | {_APPROVING} {_FOR_ME} | works [{_WELL}] {_FOR_ME}
-  | {_VERY} {_SUPERB} | exactly {_WHAT_I_WANT} | {_THAT} is (exactly it|it exactly) | spot on
-  | you [have] (got|nailed) (it|everything) [all]
-  | you (have|[have] got) ({_THAT}|everything|{_DETAILS}) {_VERY} (right|correct)
-  | (i|we) [do] (confirm|agree [to|with]|accept|approve [of]|consent [to]) {_SUBJECT}
-  | {_CONTENT_WITH} {_SUBJECT} | (i|we) would (like|love) that
+    [and|now|yes [,] i (think|believe)] {_SUBJECT} [is] [really|sure|definitely|certainly|now]
+    ( {_COPULA} [now] ({_APPROVING} [and ({_TRUE}|good|fine)] | [like] ({_A_GOOD_PLAN}|{_WHAT_I_WANT})) | {_WORKS} )
+    {_AFTER_PRAISE}
+  | ({_SEEMS} | ([all] (those|these)|they|{_DETAILS}) [all] (sound|look|seem)) ({_APPROVING} | like {_A_GOOD_PLAN})
+    {_AFTER_PRAISE}
+  | (yes|{_SUPERB}) [,] {_CLIPPED} {_AFTER_PRAISE}
+  | ({_CLIPPED} | {_APPROVING} | (works|will work) [{_WELL}]) {_FOR_ME}
+  | yes [,] (works | {_THAT} (is|will be|would be) (it|[very] helpful)) | works {_WELL}
+  | {_VERY} {_SUPERB} | exactly {_WHAT_I_WANT} | {_THAT} is ((exactly|precisely) it|it exactly)
+  | spot on | right on | bingo | right you are | [(i|we) (am|are)] [all] good to go
+  | [now] you [have] (got|nailed) (it|everything) [all] [figured out|down] [now] | nailed it
+  | you [have] (heard|understood) [me|{_THAT}] (right|correctly|perfectly)
+  | [now] you (have|[have] got) {_SUBJECT} {_VERY} (right|correct|correctly|perfect|perfectly) [now|this time]
+  | (i|we) [do|can] (confirm|agree [to|with]|accept|approve [of]|consent [to]) {_SUBJECT}
+  | {_CONTENT_WITH} {_SUBJECT} [too] | (i|we) ([would] (like|love)|[do] want) {_THAT} [very much|a lot]
 """
 _OK = "ok | alright | all right | very well | deal"
 _FINE = f"""
-    fine | cool | [very] (good|great) | go on {_END} | (good|great) (idea|plan|choice)
-  | (that|this) ((is|will be) ({_VERY}|just) fine | will be {_VERY} (ok|alright|all right)) | that is nice
-  | (it|everything|they) (is|are|will be) [all] (good|great) | they are fine | {_THAT} (will|would) do [{_WELL}]
+    fine | cool | [very] (good|great|nice) | sweet | [please] go on {_END} | (good|great) (idea|plan|choice)
+  | (that|this) ((is|{_WILL} be) ({_VERY}|just) fine | {_WILL} be {_VERY} (ok|alright|all right)) | that is nice
+  | (it|everything|they) (is|are|will be) [all] (good|great) | they are fine
+  | {_THAT} {_WILL} do [it|the trick|{_WELL}] [{_FOR_ME}]
 """
 _CONTENT = f"""
-    all good | {_THAT} is it | {_THAT} (is|{_SEEMS}) [much] better
+    all (good|set|fine|ok) | {_THAT} is it | {_THAT} (is|{_SEEMS}|works) [much] better | [much] better
   | ({_THAT}|everything|all) is {_VERY} (ok|alright|all right|cool|all good|all set) [now]
-  | (it|everything|all) (is|(will|would) [all] be) {_VERY} ({_ADEQUATE}|all right) [now] | all is good
+  | (it|everything|all) (is|{_WILL} [all] be) {_VERY} ({_ADEQUATE}|all right) [now] | all is good
+  | got it | (good|great|nice) (job|work) | well done
 """
 _FAREWELL = f"[good] bye | goodbye | {_THANKS} anyway | {_THAT} (is|will be) all [for now|i (need|needed)]"
-_FILLER = ", | ^ | ^ right | please | then"
+_FILLER = ", | ^ | ^ (right|wow|whew|phew|ah) | please | then | sir | madam"
 _REFUSAL = f"""
     [actually [,]|sorry [,]] (no [way|need] | not (now|right now|today|yet|this time|at (this time|the moment))
   | never mind | (absolutely|definitely|certainly) not | [just] (forget [about]|scrap|scratch|skip|leave) {_THAT}
@@ -116,22 +140,25 @@ def _clauses_naming(verb: str) -> list[tuple[Clause, str]]:
     """List the clauses whose meaning turns on the card's verb: "cancel it" is a yes to one and a no to another."""
     # No noun names a kind of booking: "cancel my appointment" is no answer to a card for a ride.
     noun = {"book": "booking|reservation|order", "cancel": "cancellation", "delete": "deletion"}
-    action = f"(the|this|that|my) ({noun.get(verb, verb)})"
+    action = f"(the|this|that|my) ({noun.get(verb, verb)}) [process]"
     booking = f"(the|this|that|my) ({noun['book']})"
     verbs = {"book": "book|reserve", "delete": "delete|remove"}.get(verb, verb)
     order = f"""(({verbs}) [{_THAT}|{booking}]
-        | (make|place|confirm|complete|finalize|finalise|(go ahead|proceed|continue) with) {action})"""
+        | (make|do|place|confirm|complete|finish|finalize|finalise|(go ahead|proceed|continue) with) {action})"""
 
     clauses = [(Clause.NO, f"do not {order} {_END}"), (Clause.YES, f"{_KINDLY} confirm {action} {_END}")]
     if verb == "book":
         clauses += [(Clause.NO, f"cancel [{_THAT}|{booking}]")]
-        clauses += [(Clause.GO_AHEAD, f"(i|we) will take {_THAT} {_END}")]
+        arrange = f"(schedule|arrange|buy|purchase|order) {_THAT} | set {_THAT} up | lock {_THAT} in | sign me up"
+        clauses += [(Clause.GO_AHEAD, f"((i|we) will take {_THAT} | {_KINDLY} ({arrange}) | please make it) {_END}")]
+        clauses += [(Clause.ORDER, f"({_KINDLY}|{_CLEARED_TO}) (go ahead|proceed) with booking [{_THAT}] {_END}")]
         # Not "my booking" or "is fine", which may say that the user needs no other.
-        clauses += [(Clause.PRAISE, f"(the|this|that) ({noun['book']}) (is {_VERY} correct|{_SEEMS} {_APPROVING})")]
+        praise = f"(is {_VERY} (correct|right|{_SUPERB}) | {_SEEMS} {_APPROVING} | {_WORKS}) [{_FOR_ME}]"
+        clauses += [(Clause.PRAISE, f"(the|this|that) (booking|reservation) {praise}")]
     elif verb != "cancel":
         clauses += [(Clause.NO, "cancel [that]")]  # not "cancel it", which may mean the booking behind the card
     if verb in ("book", "save"):
-        clauses += [(Clause.YES, f"({_KINDLY}|i|we) confirm [{_THAT}] {_END}")]
+        clauses += [(Clause.YES, f"({_PLEASE}|i|we) confirm [{_THAT}] {_END}")]
     if verb in ("cancel", "change", "delete"):
         clauses += [(Clause.NO, f"[just] keep ({_THAT}|{booking}) [as [it] is]")]
         # This praise is most likely for the thing as it stands, so it needs a yes beside it.
@@ -143,7 +170,7 @@ def _clauses_naming(verb: str) -> list[tuple[Clause, str]]:
         clauses += [(Clause.ECHO, f"(cancel | {_KINDLY} cancel (that|this)) {_END}")]
     if verb == "change":
         clauses += [(Clause.ECHO, f"(change | {_KINDLY} change (that|this) | {_I_WANT_TO} {order}) {_END}")]
-    return [*clauses, (Clause.ORDER, f"{_KINDLY} {order} {_END}")]
+    return [*clauses, (Clause.ORDER, f"[^ (fine|good|great|perfect) [,]] {_KINDLY} {order} {_END}")]
 
 
 @lru_cache(maxsize=32)

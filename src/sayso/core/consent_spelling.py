@@ -19,13 +19,17 @@ _STOP_EMOJI = (
 )
 # Only some words may be stretched: "yesss" is keen, but "suuure" and "fiiine" are not.
 _SPELLINGS = {
-    "y+e+s+|ye+a+h*|yeh|y[eu]+p+|ya+h?|aye": "yes",
+    "y+e+s+|ye+a+h*|yeh?|y[eu]+p+|yeap|ya+h?|aye|yessir|yse": "yes",
     "ok+(ay+|ey)?|kk?": "ok",
+    "alrighty|allright": "alright",
+    "cor+ec?t": "correct",
     "n|no+|no+pe+|na+h+": "no",
     "sure+": "sure",
-    "perfect+": "perfect",
+    "per+fect+o?|prefect|perfct": "perfect",
     "ple+a+se+|pl[sz]": "please",
     "thanks+|thx|ty|thankyou": "thanks",
+    "u": "you",
+    "ma'?am": "madam",
     "nevermind|nvm": "never mind",
     "(that|it|everything)'?s": r"\1 is",
     "(that|it|this|i)'?ll|(we)'ll": r"\1\2 will",
