@@ -120,10 +120,10 @@ _FINE = f"""
   | {_THAT} {_WILL} do [it|the trick|{_WELL}] [{_FOR_ME}]
 """
 _CONTENT = f"""
-    all (good|set|fine|ok) | {_THAT} is it | {_THAT} (is|{_SEEMS}|works) [much] better | [much] better
+    all (good|set|fine|ok) | {_THAT} is it | {_THAT} (is|{_SEEMS}|works) [much] better
   | ({_THAT}|everything|all) is {_VERY} (ok|alright|all right|cool|all good|all set) [now]
   | (it|everything|all) (is|{_WILL} [all] be) {_VERY} ({_ADEQUATE}|all right) [now] | all is good
-  | got it | (good|great|nice) (job|work) | well done
+  | {_THAT} is right now | got it | (good|great|nice) (job|work) | well done
 """
 _FAREWELL = f"[good] bye | goodbye | {_THANKS} anyway | {_THAT} (is|will be) all [for now|i (need|needed)]"
 _FILLER = ", | ^ | ^ (right|wow|whew|phew|ah) | please | then | sir | madam"
