@@ -1,5 +1,6 @@
 import json
 import random
+import unicodedata
 import zlib
 
 import pytest
@@ -251,6 +252,35 @@ def test_a_stop_is_read_against_what_the_card_would_do():
     assert is_stop("keep it, I'm going after all", "cancel")
     assert not is_stop("cancel it", "cancel")
     assert not is_stop("cancel my hotel too", "cancel")
+
+
+def spellings(text):
+    decomposed = unicodedata.normalize("NFD", text)
+    unaccented = decomposed.encode("ascii", "ignore").decode()
+    return text, text.upper(), decomposed, unaccented, f"¡{text}!", f"{text} !", f"{text}\u202f!", f"{text}."
+
+
+@each(
+    "sí|sí, por favor|sí gracias|sim|sim, obrigada|oui|oui, s'il vous plaît|oui merci|ja|ja, bitte|ja danke schön"
+    "|sì|sì, grazie|sì per favore|ja graag|ja, dank je wel"
+)
+def test_a_bare_yes_in_another_language_is_an_outright_yes(text):
+    assert {assent_in(it, verb) for it in spellings(text) for verb in VERBS} == {Assent.YES}
+
+
+@each("no, gracias|não|não, obrigado|non|non merci|nein|nein danke|no grazie|nee|nee, bedankt")
+def test_a_bare_no_in_another_language_is_a_refusal_and_a_stop(text):
+    for it in spellings(text):
+        assert readings(it) == {Reply.REFUSAL}, it
+        assert is_stop(it), it
+
+
+@each(
+    "si es gratis|si, pero a las 8|si...|si,|¿sí?|¿sí|oui ?|ja ja|jaja|ja, ja|já|merci|danke|gracias|bitte|por favor"
+    "|oui mais non|ja nein|sí, no|sim card|non smoking|si yes"
+)
+def test_anything_more_or_less_in_another_language_is_neither_yes_nor_no(text):
+    assert readings(text) == {Reply.OTHER}
 
 
 def test_one_doubtful_word_anywhere_spoils_any_yes() -> None:

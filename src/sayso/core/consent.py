@@ -8,6 +8,7 @@ import re
 from enum import Enum, auto
 
 from sayso.core.consent_clauses import Clause, grammar_for
+from sayso.core.consent_languages import foreign_answer
 from sayso.core.consent_spelling import opening_phrases, plain_words
 
 MAX_CLAUSE_WORDS = 16
@@ -72,6 +73,8 @@ def _assent_of(said: set[Clause], verb: str) -> Assent | None:
 
 def _clauses_in(text: str, verb: str) -> set[Clause]:
     """Return the kinds of clause in the shortest division of the whole message, less fillers; none if there is none."""
+    if answer := foreign_answer(text):
+        return {answer}
     words = plain_words(text)
     best: dict[int, list[Clause]] = {0: []}  # by the number of words covered
     for start in range(len(words)):

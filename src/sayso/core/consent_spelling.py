@@ -7,7 +7,7 @@ MAX_MESSAGE_CHARS = 240  # nothing longer is plain, and the cap bounds the parse
 
 # Not NFKC, which would also turn the Greek question mark into a harmless semicolon.
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "\u2018\u2019\u02bc\u00a0\u3000\u3002\u2013\u2014", "'''  .,,"
+    "\u2018\u2019\u02bc\u00a0\u202f\u2009\u3000\u3002\u2013\u2014", "'''    .,,"
 )
 _EMOJI = {
     "[\N{THUMBS UP SIGN}\N{OK HAND SIGN}][\U0001f3fb-\U0001f3ff]?\ufe0f?": "ok",
@@ -55,6 +55,14 @@ def plain_words(text: str) -> list[str]:
         return []
     spoken = re.sub(r"[.,;!\n][.,;!\s]*", " , ", text.lower() + ".")
     return ["^", *" ".join(map(_respell, spoken.split())).split()]
+
+
+def folded(text: str) -> str:
+    """Return the message in lower case, with composed accents and single spaces; nothing if it is too long."""
+    if len(text) > MAX_MESSAGE_CHARS:
+        return ""
+    text = unicodedata.normalize("NFC", text.translate(_TO_ASCII)).lower()
+    return re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
 
 
 def opening_phrases(text: str) -> list[str]:
