@@ -92,6 +92,7 @@ def test_asking_for_a_check_or_a_correction_is_not_assent(text: str) -> None:
 
 @each(
     "I guess|maybe|probably yes|I think so|should be fine|that would have been fine|that was good|ok...|yes…|right..."
+    "|I think that works"
 )
 def test_a_hedge_is_not_assent(text: str) -> None:
     assert readings(text) == {Reply.OTHER}
@@ -107,7 +108,7 @@ def test_an_order_that_names_a_kind_of_booking_may_be_for_another_and_is_not_ass
     assert Reply.ASSENT not in readings(text)
 
 
-@each("we may book it|we can cancel it|that one works better|you should confirm that|I think that works")
+@each("we may book it|we can cancel it|that one works better|you should confirm that|that's right now")
 def test_thinking_aloud_is_not_assent(text):
     assert readings(text) == {Reply.OTHER}
 
@@ -229,7 +230,8 @@ def test_approving_the_whole_card_is_assent(text):
 @each(
     "no|no thanks|never mind|no, stop|STOP!!|wait|wait...|hold on|no wait, make it 8|oops no|actually don't|undo"
     "|no, wrong address|wrong day!|👎|👎🏽|🛑|cancel|cancel that|yes, wait|that's my old address, stop"
-    "|I didn't mean that|¡No!|não|Non !|nein|nee|arrête|stopp|espera|aspetta|wacht"
+    "|omg no|actually make it 8|no rush but stop|I didn't mean that|¡No!|não|Non !|nein|nee|arrête|stopp"
+    "|espera|aspetta|wacht"
 )
 def test_a_message_that_opens_with_a_no_or_a_stop_takes_a_yes_back(text):
     assert all(is_stop(text, verb) for verb in VERBS)

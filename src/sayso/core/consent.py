@@ -91,11 +91,14 @@ def _clauses_in(text: str, verb: str) -> set[Clause]:
 
 # Stopping. Here the safe mistake is the other one, so these patterns are open: anything may follow them.
 
-_LEAD_IN = r"(?:(?:o+h+|a+h+|u+[hm]+|h+m+|w?h?oo+ps|ugh|hey|sorry|actually|please|just|but|ok|yes|thanks|i said) )*"
+_LEAD_IN = (
+    "(?:(?:o+h+|a+h+|u+[hm]+|h+m+|w?h?oo+ps|ugh|omg|damn|shit|hey|sorry|actually|please|just|but|ok|yes|thanks) )*"
+)
 _STOP = r"""(?:no(?!\ (?:problems?|probs?|rush|hurry|worries)\ )|not(?!\ (?:bad|a\ problem)\ )|never\ mind
     |do\ not(?!\ (?:worry|forget)\ )|s+t+o+p+(?!\ (?:at|by)\ )|wa+i+t+|(?:hold|hang)\ (?:on|up|off|it)|pause|halt|abort
     |undo|whoa|w?h?oo+ps|go\ back|one\ (?:sec|second|moment|minute)|(?:forget|scrap|scratch)\ (?:it|that)
     |(?:(?:that|this|it)\ (?:is|was)\ )?(?:the\ |a\ |my\ )?(?:wrong|mistake)|(?:that|this|it)\ is\ not
+    |(?:make|change)\ (?:it|that)
     |i\ (?:do\ not\ want|did\ not\ mean|meant|made\ a\ mistake|(?:have\ )?changed\ my\ mind|take\ (?:it|that)\ back)
     |non|nao|nein|neen?|nicht|niet|par[ae]r?|alto|detente|esper[ae]|cancel[ae]r?|arrete[rz]?|attend(?:s|ez)|annule[rz]?
     |warte|abbrechen|basta|ferma(?:ti)?|aspetta|annulla|wacht|annuleer|annuleren)"""

@@ -69,7 +69,7 @@ def opening_phrases(text: str) -> list[str]:
     """Return the phrases at the start of any message, in the grammar's spelling, without accents or other marks."""
     text = re.sub(_STOP_EMOJI, ", stop, ", text.lstrip()[:MAX_MESSAGE_CHARS].translate(_TO_ASCII))
     text = "".join(char for char in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(char))
-    phrases = (re.findall(r"[^\W_]+(?:'[a-z]+)?", phrase) for phrase in re.split(r"[.,;:!?\n]", text))
+    phrases = (re.findall(r"[^\W_]+(?:'[a-z]+)?", phrase) for phrase in re.split(r"[.,;:!?\n]| but ", text))
     return [" ".join(map(_respell, words)) for words in phrases if words]
 
 
