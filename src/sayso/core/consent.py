@@ -41,7 +41,7 @@ _ASSENTS = {
 _MILD = {Clause.OK, Clause.FINE}
 _COURTESIES = {Clause.THANKS, Clause.CONTENT}
 # On a card that would undo something, these may mean "leave my booking as it is".
-_MAY_MEAN_KEEP = {Clause.CARRY_ON, Clause.PRAISE, Clause.FINE, Clause.CONTENT}
+_MAY_MEAN_KEEP = {Clause.CARRY_ON, Clause.PRAISE, Clause.FINE, Clause.CONTENT, Clause.ASIDE}
 _VERBS_THAT_UNDO_NOTHING = ("book", "save")
 
 
@@ -61,6 +61,8 @@ def assent_in(text: str, verb: str = "book") -> Assent | None:
 def _assent_of(said: set[Clause], verb: str) -> Assent | None:
     if not said or said & {Clause.NO, Clause.FAREWELL}:
         return None
+    if Clause.ASIDE in said and Clause.YES not in said:
+        return None
     if verb not in _VERBS_THAT_UNDO_NOTHING and said & _MAY_MEAN_KEEP:
         too_strong = {Clause.YES, Clause.ORDER}
         said = {Clause.AGREEMENT if clause in too_strong else clause for clause in said}
@@ -72,7 +74,7 @@ def _assent_of(said: set[Clause], verb: str) -> Assent | None:
 
 
 def _clauses_in(text: str, verb: str) -> set[Clause]:
-    """Return the kinds of clause in the shortest division of the whole message, less fillers; none if there is none."""
+    """Return the kinds of clause in the best division of the whole message, less fillers; none if there is none."""
     if answer := foreign_answer(text):
         return {answer}
     words = plain_words(text)
@@ -84,9 +86,15 @@ def _clauses_in(text: str, verb: str) -> set[Clause]:
         for end, word in enumerate(words[start : start + MAX_CLAUSE_WORDS], start + 1):
             span += word + " "
             kind = next((kind for kind, pattern in grammar_for(verb) if pattern.fullmatch(span)), None)
-            if kind and (end not in best or len(best[start]) + 1 < len(best[end])):
-                best[end] = [*best[start], kind]
+            if kind:
+                division = [*best[start], kind]
+                best[end] = min(best.get(end, division), division, key=_cost)
     return set(best.get(len(words), [])) - {Clause.FILLER}
+
+
+def _cost(division: list[Clause]) -> tuple[int, int]:
+    """Rank a division of a message: an aside is a last resort, and otherwise fewer clauses are better."""
+    return division.count(Clause.ASIDE), len(division)
 
 
 # Stopping. Here the safe mistake is the other one, so these patterns are open: anything may follow them.

@@ -21,6 +21,7 @@ class Clause(Enum):
     FINE = auto()  # "fine": like "ok", but it is also praise
     THANKS = auto()  # goes as well with a no as with a yes
     CONTENT = auto()  # "it's fine": like thanks, but it is also praise
+    ASIDE = auto()  # "just what I need": agrees beside an outright yes, and may mean anything without one
     ECHO = auto()  # a bare "cancel" on a card that cancels, which may be aimed at the card itself
     FAREWELL = auto()  # "that's all": goes only with a no
     FILLER = auto()  # "please"
@@ -30,39 +31,42 @@ class Clause(Enum):
 # Word classes.
 
 _THAT = "(that|this|it)"
-_DETAILS = """([all [of]] (the|that|this|those|these|your) (details|info|information|plan|choice|option|arrangement
-    |arrangements|summary)|all details|every (detail|thing))"""
+_DETAILS = """([all [of]] (the|that|this|those|these|your) [above|given|booking|reservation]
+    (details|info|information|plan|plans|choice|option|selection|arrangement|arrangements|summary)
+    |[all] details|[all [of]] the above|every (detail|thing))"""
 _SUBJECT = f"""(([all [of]] ({_THAT}|those|these)|they|everything|all|(that|this) one|{_DETAILS}|what you said)
     [all|here|you said])"""
 _SEEMS = "((sounds|looks|seems|appears) [to be])"
 _WILL = "(will|would|should|ought to|is going to)"
 _COPULA = f"(is|are|{_WILL} [all] be|{_SEEMS}|does (sound|look|seem))"  # "that look right" is a question
 _VERY = """([all] [very|really|quite|so|pretty|absolutely|totally|completely|entirely|perfectly|exactly|precisely|indeed
-    |definitely|certainly])"""
-_TRUE = "(correct|right|accurate|exact|true|in order|spot on|right on|confirmed|approved|agreed|accepted)"
+    |definitely|certainly|simply|truly|most|more than|very much])"""
+_TRUE = """(correct|right|accurate|exact|true|in order|spot on|right on|on point|[right] on the money|confirmed
+    |approved|agreed|accepted)"""
 _SUPERB = """(perfect|excellent|fantastic|wonderful|terrific|awesome|amazing|brilliant|lovely|superb|splendid|fabulous
     |marvelous|marvellous|outstanding|super|ideal|delightful|beautiful)"""
-_ADEQUATE = "(ok|alright|[just] fine|cool|all good|all set)"
+_ADEQUATE = "(ok|alright|[just] fine [and dandy]|cool|all good|all set)"
 _GOOD = f"({_SUPERB}|great|good|nice|acceptable|suitable|satisfactory|agreeable|convenient|grand|swell)"
 _APPROVING = f"({_VERY} ({_TRUE}|{_GOOD}|{_ADEQUATE}|just right|good to go))"  # "just great" is sarcasm
-_FOR_ME = "((for|to|with|by) (me|us))"
+_FOR_ME = "((for|to|with|by) (me|us [all])|(on|from) my (end|side))"
 _AFTER_PRAISE = f"([{_FOR_ME}] [now|then|too|indeed|this time])"
-_A_GOOD_PLAN = f"""(a plan|a deal|a go|a winner|the plan|the one
-    |(a|an|the) {_VERY} ({_GOOD}|right|correct) (plan|idea|choice|option|one|fit|details|info|information))"""
+_A_GOOD_PLAN = f"""(a plan|a deal|a go|a winner|(the|my|our) (plan|choice|request)|the one
+    |(a|an|the) {_VERY} ({_GOOD}|right|correct) (plan|idea|choice|option|one|fit|thing|details|info|information))"""
 _WHAT_I_WANT = """([exactly|just|precisely] (what|as|how|the (one|way|plan|deal)) (i|we)
-    (want|wanted|need|needed|would like|asked [for]|requested|said|meant|had in mind
-    |(am|are|was|were) (looking for|hoping for|after)) [it|to do])"""
+    (want|wanted|need|needed|would like|like|wish|desire|prefer|asked [for]|requested|said|meant|(had|have) in mind
+    |(am|are|was|were) ((looking|hoping|asking) for|after)) [it|to (do|have)])"""
 _WELL = f"(({_VERY}|just) (well|fine|great|good|ok|perfect|perfectly|nicely|wonderfully|beautifully))"
-_WORKS = f"""((works|({_WILL}|does|seems to) [all|really|definitely|certainly] work) [out] [{_FOR_ME}] [{_WELL}]
-    |(suits|fits|meets|{_WILL} (suit|fit|meet)) (me|us|(my|our) (needs|plans|requirements)) [{_WELL}])"""
-_CONTENT_WITH = f"((i|we) (am|are) {_VERY} (happy|ok|fine|good|cool|satisfied|pleased|content) with)"
-_THANKS = """(([many] thanks|thank you) [a lot|a bunch|a ton|[so|very] much|kindly|again]
-    [for (that|this|everything|helping [me]|confirming|[all] (your|the) (help|assistance))]
+_WORKS = f"""((works|({_WILL}|does|can|seems to) [all|really|definitely|certainly] work) [out] [{_FOR_ME}] [{_WELL}]
+    |(suits|fits|{_WILL} (suit|fit)) [me|us] [{_WELL}]|checks out|does the (job|trick)
+    |(suits|fits|meets|{_WILL} (suit|fit|meet)) (my|our) (needs|plans|requirements) [{_WELL}])"""
+_CONTENT_WITH = f"((i|we) (am|are) {_VERY} (happy|ok|alright|fine|good|cool|satisfied|pleased|content) with)"
+_THANKS = """(([many] thanks|thank you) [a lot|a bunch|a ton|[so|very] much|kindly|again|in advance]
+    [for (that|this|everything|helping [me]|confirming|checking|[all] (your|the) (help|assistance|time))]
     |cheers|much appreciated|[i] [really] appreciate (it|that|(your|the) help)
     |you (are|have been) [so|very|most] helpful)"""
 _I_WANT_TO = "((i|we) (want|would (like|love)|wish) [you] to)"
 _PLEASE = "([and|so|now] [please|kindly|just|you (can|may) [please|now]|let us|feel free to])"
-_KINDLY = f"(({_PLEASE}|[and] {_I_WANT_TO}|(i|we) (am|are) (ready|happy) to) [(go ahead|proceed) [and|to]])"
+_KINDLY = f"(({_PLEASE}|[and] {_I_WANT_TO}|(i|we) (am|are) (ready|happy) to) [(go ahead|proceed) [and|to]|go on and])"
 _CLEARED_TO = f"(we can | [{_THAT} is] (confirmed|approved) to | {_THAT} is (ok|fine|good) to)"
 # An order must reach a pause, or "confirm that is right", which asks for a check, would be two clauses of assent.
 _END = f"([for (me|us)] [now|right (now|away)|then] [please] [{_THANKS}] ,)"
@@ -85,36 +89,50 @@ _GO_AHEAD = f"""
 """
 _CARRY_ON = f"""
     ({_KINDLY} | {_CLEARED_TO})
-    ( (go ahead|proceed|continue|carry on|(go|move) forward) [further|with {_THAT}] | go (with {_THAT}|for (that|this))
-    | try (that|it) | give {_THAT} a (try|go|shot)
+    ( (go ahead|proceed|continue|carry on|(go|move) forward) [further|with ({_THAT}|the same)]
+    | go ([on|through] with {_THAT}|for (that|this)) | try (that|it) | give {_THAT} a (try|go|shot)
     | confirm [{_THAT}] | (approve|accept|finalize|finalise|complete|submit) ({_THAT}|everything) ) {_END}
 """
 _AGREEMENT = f"""
     exactly | precisely | agreed | approved | accepted | (exactly|absolutely|quite) right
-  | ((that|this) is|you are) {_VERY} (correct|right) | (i|we) [do] (agree|accept|approve|consent)
-  | (^|ok [,]) {_CORRECT}
+  | ((that|this) is|you are) {_VERY} (correct|right) | (i|we) [do] (agree [with you]|accept|approve|consent|assent)
+  | (^|ok [,]) {_CORRECT} | you have my (approval|confirmation|consent) | exactly (so|that) {_END}
 """
 # "[is]" forgives a common slip, as in "that's sounds good".
 _PRAISE = f"""
-    [and|now|yes [,] i (think|believe)] {_SUBJECT} [is] [really|sure|definitely|certainly|now]
+    [and|so|now|{_SEEMS} like|yes [,] i (think|believe)] {_SUBJECT} [is] [really|sure|definitely|certainly|now]
     ( {_COPULA} [now] ({_APPROVING} [and ({_TRUE}|good|fine)] | [like] ({_A_GOOD_PLAN}|{_WHAT_I_WANT})) | {_WORKS} )
     {_AFTER_PRAISE}
   | ({_SEEMS} | ([all] (those|these)|they|{_DETAILS}) [all] (sound|look|seem)) ({_APPROVING} | like {_A_GOOD_PLAN})
     {_AFTER_PRAISE}
   | (yes|{_SUPERB}) [,] {_CLIPPED} {_AFTER_PRAISE}
+  | {_THAT} is ((sound|look) {_APPROVING} [{_FOR_ME}] | work {_FOR_ME})
   | ({_CLIPPED} | {_APPROVING} | (works|will work) [{_WELL}]) {_FOR_ME}
-  | yes [,] (works | {_THAT} (is|will be|would be) (it|[very] helpful)) | works {_WELL}
+  | yes [,] (works | {_THAT} (is|will be|would be) (it|[very] helpful)) | works {_WELL} | suits (me|us) [{_WELL}]
   | {_VERY} {_SUPERB} | exactly {_WHAT_I_WANT} | {_THAT} is ((exactly|precisely) it|it exactly)
-  | spot on | right on | bingo | right you are | [(i|we) (am|are)] [all] good to go
+  | [you are] (spot|right) on | bingo | right you are | [(i|we) (am|are)] [all] good to go
+  | count (me|us) in {_END}
   | [now] you [have] (got|nailed) (it|everything) [all] [figured out|down] [now] | nailed it
   | you [have] (heard|understood) [me|{_THAT}] (right|correctly|perfectly)
-  | [now] you (have|[have] got) {_SUBJECT} {_VERY} (right|correct|correctly|perfect|perfectly) [now|this time]
+  | [now|{_SEEMS} like] you (have|[have] got) {_SUBJECT}
+    {_VERY} (right|correct|correctly|perfect|perfectly) [now|this time]
   | (i|we) [do|can] (confirm|agree [to|with]|accept|approve [of]|consent [to]) {_SUBJECT}
   | {_CONTENT_WITH} {_SUBJECT} [too] | (i|we) ([would] (like|love)|[do] want) {_THAT} [very much|a lot]
 """
+_ASIDE = f"""
+    ( [{_SUBJECT} {_COPULA}|{_SEEMS}]
+      (just ({_GOOD}|{_WHAT_I_WANT}) | about right | good enough | [like] fun | appreciated)
+    | {_SUBJECT} (was ({_APPROVING}|{_WHAT_I_WANT}) | has been confirmed | could work | matches | (covers|does) it)
+    | {_THAT} is (everything [i (need|want)] | so | {_GOOD} to hear) | that it is | (that|this) one | true | totally
+    | [{_SEEMS} like] you (have|got) {_THAT} | you (can|may|did) | you are (the best|{_SUPERB}|great)
+    | (i|we) (am|are) (ready|certain|positive) | (i|we) need {_THAT} | {_I_WANT_TO} | let us [go] | why not
+    | [(i|we) (am|are)] looking forward to it | to (all [of {_THAT}]|everything) | there (you|we) go
+    ) {_END}
+"""
 _OK = "ok | alright | all right | very well | deal"
 _FINE = f"""
-    fine | cool | [very] (good|great|nice) | sweet | [please] go on {_END} | (good|great) (idea|plan|choice)
+    [perfectly|totally] fine | cool | [very] (good|great|nice) | sweet | [please] go on {_END}
+  | (good|great) (idea|plan|choice)
   | (that|this) ((is|{_WILL} be) ({_VERY}|just) fine | {_WILL} be {_VERY} (ok|alright|all right)) | that is nice
   | (it|everything|they) (is|are|will be) [all] (good|great) | they are fine
   | {_THAT} {_WILL} do [it|the trick|{_WELL}] [{_FOR_ME}]
@@ -126,7 +144,7 @@ _CONTENT = f"""
   | {_THAT} is right now | got it | (good|great|nice) (job|work) | well done
 """
 _FAREWELL = f"[good] bye | goodbye | {_THANKS} anyway | {_THAT} (is|will be) all [for now|i (need|needed)]"
-_FILLER = ", | ^ | ^ (right|wow|whew|phew|ah) | please | then | sir | madam"
+_FILLER = ", | ^ | ^ (right|wow|whew|phew|ah|hey|well) | please | then | sir | madam"
 _REFUSAL = f"""
     [actually [,]|sorry [,]] (no [way|need] | not (now|right now|today|yet|this time|at (this time|the moment))
   | never mind | (absolutely|definitely|certainly) not | [just] (forget [about]|scrap|scratch|skip|leave) {_THAT}
@@ -146,10 +164,12 @@ def _clauses_naming(verb: str) -> list[tuple[Clause, str]]:
     order = f"""(({verbs}) [{_THAT}|{booking}]
         | (make|do|place|confirm|complete|finish|finalize|finalise|(go ahead|proceed|continue) with) {action})"""
 
-    clauses = [(Clause.NO, f"do not {order} {_END}"), (Clause.YES, f"{_KINDLY} confirm {action} {_END}")]
+    clauses = [(Clause.NO, f"do not {order} {_END}"), (Clause.YES, f"({_KINDLY}|i|we) confirm {action} {_END}")]
     if verb == "book":
         clauses += [(Clause.NO, f"cancel [{_THAT}|{booking}]")]
-        arrange = f"(schedule|arrange|buy|purchase|order) {_THAT} | set {_THAT} up | lock {_THAT} in | sign me up"
+        arrange = f"""(schedule|arrange|buy|purchase|order) {_THAT} | set {_THAT} up | lock {_THAT} in | sign me up
+            | get {_THAT} booked | put {_THAT} through | (make|complete) the (purchase|transaction)"""
+        clauses += [(Clause.ASIDE, f"{_KINDLY} (book|reserve) the same {_END}")]
         clauses += [(Clause.GO_AHEAD, f"((i|we) will take {_THAT} | {_KINDLY} ({arrange}) | please make it) {_END}")]
         clauses += [(Clause.ORDER, f"({_KINDLY}|{_CLEARED_TO}) (go ahead|proceed) with booking [{_THAT}] {_END}")]
         # Not "my booking" or "is fine", which may say that the user needs no other.
@@ -191,6 +211,7 @@ def grammar_for(verb: str) -> list[tuple[Clause, re.Pattern[str]]]:
         (Clause.CARRY_ON, _CARRY_ON),
         (Clause.AGREEMENT, _AGREEMENT),
         (Clause.PRAISE, _PRAISE),
+        (Clause.ASIDE, _ASIDE),
     ]
     return [(kind, _compile(rule)) for kind, rule in rules]
 

@@ -22,10 +22,10 @@ _SPELLINGS = {
     "y+e+s+|ye+a+h*|yeh?|y[eu]+p+|yeap|ya+h?|aye|yessir|yse": "yes",
     "ok+(ay+|ey)?|kk?": "ok",
     "alrighty|allright": "alright",
-    "cor+ec?t": "correct",
+    "indeedy": "indeed",
     "n|no+|no+pe+|na+h+": "no",
     "sure+": "sure",
-    "per+fect+o?|prefect|perfct": "perfect",
+    "per+fect+o?": "perfect",
     "ple+a+se+|pl[sz]": "please",
     "thanks+|thx|ty|thankyou": "thanks",
     "u": "you",
@@ -40,6 +40,14 @@ _SPELLINGS = {
     "let'?s": "let us",
     "(do|does|did|is)n'?t": r"\1 not",
     "won'?t": "will not",
+}
+# A slip is one inner letter left out, or two swapped. None of these words slips into a word of doubt.
+_OFTEN_MISTYPED = "absolutely confirm confirmed correct exactly excellent perfect please right sounds that"
+_SLIPS = {
+    slip: word
+    for word in _OFTEN_MISTYPED.split()
+    for at in range(1, len(word) - 1)
+    for slip in (word[:at] + word[at + 1 :], word[:at] + word[at + 1] + word[at] + word[at + 2 :])
 }
 
 
@@ -77,4 +85,4 @@ def _respell(word: str) -> str:
     for spelling, standard in _SPELLINGS.items():
         if match := re.fullmatch(spelling, word):
             return match.expand(standard)
-    return word
+    return _SLIPS.get(word, word)
