@@ -158,11 +158,12 @@ class User:
         self.line.press(action if isinstance(action, str) else action.id)
         return await self.handled(*answers)
 
-    async def handled(self, *answers):
+    async def handled(self, *answers, asked=True):
+        """Without `asked`, the model's answers may be left unused."""
         if self.rig.model:
             self.rig.model.answers.extend(answers)
         await turns.handle_inbox(self.rig.app.world, self.rig.app.agent, self.name)
-        assert not (self.rig.model and self.rig.model.answers)
+        assert not (asked and self.rig.model and self.rig.model.answers)
         await self.listen()
         if any("went wrong on my side" in message.body for message in self.heard):
             raise AssertionError(self.facts("scaffold.faulted")[-1].error)

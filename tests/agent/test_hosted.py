@@ -77,6 +77,7 @@ class StandIn(BaseHTTPRequestHandler):
         body = b"<html>hello" if fault == "rubbish" else json.dumps(answer).encode()
         self.send_response(fault if isinstance(fault, int) else 200)
         self.send_header("Content-Type", "application/json")
+        self.send_header("Set-Cookie", "visitor=1; Path=/")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault == "dropped" else body)
@@ -110,6 +111,12 @@ async def ana(request, server, tmp_path, monkeypatch):
     }
     async with Rig(tmp_path, scripted=False, **settings[request.param]) as rig:
         yield await rig.user()
+
+
+async def test_no_cookie_from_a_models_server_is_sent_back(ana, server):
+    await ana.say("Get me home")
+    await (await ana.rig.user("ben")).say("Get me home")
+    assert [headers["Cookie"] for headers, _ in server.requests] == [None, None]
 
 
 @pytest.mark.parametrize("faults", [[], [429, 500], ["dropped"], ["token limit"], ["rubbish"], ["bad call"]], ids=str)

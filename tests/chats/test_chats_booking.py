@@ -120,9 +120,17 @@ async def test_a_forward_reply_edit_reaction_or_word_in_a_group_never_confirms(c
     for indirect in (chat.api.forward, chat.api.reply, chat.api.edit, chat.api.in_a_group):
         await chat.does(ANA, indirect(ANA, "yes"))
     assert await chat.does(ANA, chat.api.reaction(ANA)) is None
+    assert "Other news came after" in (await chat.say(ANA, "yes")).text  # what was said of the edit
     assert await chat.rig.writes() == []
+    chat.tick(seconds=3)
     await chat.say(ANA, "yes")
     assert await chat.destinations() == ["12 Elm Street"]
+
+
+async def test_great_in_answer_to_a_notice_does_not_book_the_card_above_it(chat, card):
+    await chat.shown(ANA, "Your driver is arriving.")
+    assert "still waits" in (await chat.say(ANA, "great")).text
+    assert await chat.rig.writes() == []
 
 
 async def test_a_request_that_comes_hours_late_is_not_acted_on(chat):

@@ -4,6 +4,7 @@ import base64
 import logging
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from importlib.metadata import distribution
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -274,3 +275,50 @@ async def test_what_is_declared_must_be_there(adapter, check, words):
 async def test_nothing_but_the_stand_in_is_reached():
     adapter = suds(sandbox=lambda url: example.SUDS.sandbox("http://elsewhere.invalid"))
     await assert_caught(adapter, ("sandbox", "elsewhere.invalid"), ("sample", "could not be reached"))
+
+
+async def test_a_refusal_that_escapes_from_a_read_after_the_write_is_caught():
+    async def send(call, offer, attempt):
+        booking = await example.send(call, offer, attempt)
+        await example.ask(call, "/visits", {"ref": attempt.key})
+        return booking
+
+    await assert_caught(booking_with(send=send), ("book accepted", "a later read was answered with HTTP 422"))
+
+
+async def test_a_booking_that_is_declared_only_to_prepare_is_caught():
+    async def send(call, offer, attempt):
+        response = await call.http.write(replace(a_visit(call, attempt.key), prepares=True))
+        if not response.ok:
+            raise ProviderError(Failure.OUTAGE, "it failed")
+        return example.as_booking(call, response.json())
+
+    await assert_caught(booking_with(send=send), ("book accepted", "POST /visits is declared only to prepare"))
+
+
+def on_day(call, offer, days):
+    start = call.values[example.DAY].start + timedelta(days=days)
+    return offer.but(itinerary=(kit.Occasion(starts_at=start, ends_at=start, zone="UTC"),))
+
+
+@pytest.mark.parametrize(
+    ("listed", "quoted", "booked", "words"),
+    [
+        ([0, 1], 0, 0, "the key 'full' to offers at different times"),
+        ([0], 1, 1, "moved an offer"),
+        ([0], 0, 1, "booked"),
+    ],
+)
+async def test_an_itinerary_that_can_move_is_caught(listed, quoted, booked, words):
+    async def search(call):
+        [offer] = (await example.search(call)).items
+        return kit.Offers(items=tuple(on_day(call, offer, days) for days in listed))
+
+    async def quote(call, offer):
+        return on_day(call, offer, quoted)
+
+    async def send(call, offer, attempt):
+        return on_day(call, await example.send(call, offer, attempt), booked)
+
+    stuck = [("sample", "nothing was sent")] if quoted else []
+    await assert_caught(booking_with(search=search, quote=quote, send=send), ("itinerary", words), *stuck)

@@ -8,7 +8,7 @@ import pytest
 
 from sayso.core import entries as facts
 from sayso.core.gate import Consent
-from sayso.core.rules import Cap
+from sayso.core.rules import Cap, operators_limit
 from sayso.kit import Money
 from sayso.resolve.amounts import read_amount
 from sayso.scaffold import gate
@@ -201,7 +201,9 @@ async def test_another_currency_is_converted_at_a_logged_and_dated_rate(rig, ana
     card = await ana.say("a hotel", HOTEL)
     assert card.card.price.currency == "EUR"
     assert ride_price + card.card.price.amount < 220  # so adding them as one currency would have passed
-    total = Money.of(ride_price + card.card.price.amount * Decimal("1.1"), "USD")
+    total = Money.of(
+        ride_price + (card.card.price.amount + ana.step.proposal.offer.due_later.amount) * Decimal("1.1"), "USD"
+    )
     assert f"this makes {total} against $220.00, which is over (at 1 EUR = 1.1000 USD" in card.text
     assert "for Wed 10 Jun 2026" in ana.facts("gate.proposed")[-1].proposal.caps[0].text
     await rig.restart()
@@ -300,3 +302,49 @@ async def test_a_price_says_how_it_stands_against_a_cap(rig, ana):
     await ana.say("how much to work?", ride("quote", dropoff="work"))
     assert "against $30.00, which is over" in ana.heard[0].text
     assert len(await rig.writes()) == 1
+
+
+EAST_TO_WEST = [(35.68, 139.69), (51.51, -0.13), (21.31, -157.86), (-36.85, 174.76)]
+
+
+@pytest.mark.parametrize("whose", ["the operator's", "the operator's, with no zone", "their own"])
+async def test_sharing_a_location_in_another_zone_starts_no_new_day(rig, ana, whose):
+    rig.set_time(2026, 6, 10, 0, 30)
+    await ana.say("/sample")
+    if whose == "their own":
+        await cap(ana, "$25", per="day")
+    else:
+        limit = operators_limit(Money.of(25, "USD"), "day", None if "no zone" in whose else "America/New_York")
+        with rig.store.edit("ana") as tx:
+            tx.append(facts.LimitSet(limit=limit))
+    await take(ana, HOME)
+    await rig.wait(minutes=5)
+    rig.set_time(2026, 6, 10, 23, 0)
+    await ana.say("/sample")
+    await ana.say("remember", call("remember", what="zone", value="Asia/Tokyo"))
+    assert (await ana.say("yes")).kind == "receipt"
+    for latitude, longitude in EAST_TO_WEST:
+        ana.line.locate(latitude, longitude)
+        reply = await ana.say("again", ride(pickup="work", dropoff="home"))
+        assert "which is over. Its day goes by the time in America/New_York" in reply.text
+    rig.set_time(2026, 6, 11, 0, 1)
+    await ana.say("/sample")
+    await take(ana, HOME)
+    assert len(await rig.bookings()) == 2
+
+
+async def test_a_sum_due_at_the_hotel_counts_until_the_stay_is_cancelled(rig, ana):
+    card = await ana.say("a hotel", HOTEL)
+    price, later = card.card.price.amount, ana.step.proposal.offer.due_later
+    await ana.say("no")
+    await cap(ana, f"${price + 1}", per="day")
+    card = await ana.say("a hotel", HOTEL)
+    assert (card.card.over_cap, f"That counts the {later} due later" in card.text) == (True, True)
+    await ana.press(card.actions[0])
+    assert spent(rig) == price
+    await ana.say("a ride", HOME)
+    assert ana.step.proposal.caps[0].spent.amount == price + later.amount
+    await ana.say("no")
+    await take(ana, call("propose", step=card.step, operation="cancel"))
+    await ana.say("a ride", HOME)
+    assert ana.step.proposal.caps[0].spent.amount == 0

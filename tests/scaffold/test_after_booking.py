@@ -75,9 +75,9 @@ async def test_a_reservation_costs_a_fee_only_in_its_last_hour(rig, ana):
 
 async def test_a_ride_under_way_cannot_be_cancelled(rig, ana):
     step = await book(ana)
-    await ana.say("Cancel my ride", cancel(step))
+    card = await ana.say("Cancel my ride", cancel(step))
     await rig.wait(70)
-    assert "can no longer be cancelled" in (await ana.say("yes")).text
+    assert "can no longer be cancelled" in (await ana.press(card.actions[0])).text
     assert await operations(rig) == []
 
 

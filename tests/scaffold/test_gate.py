@@ -146,14 +146,6 @@ async def test_yes_to_a_models_question_goes_to_the_model_and_not_to_the_card(ri
     assert await rig.writes() == []
 
 
-async def test_a_notice_does_not_take_the_focus_from_a_card(rig, ana, card):
-    await ana.say("yes")
-    await ana.say("to JFK at 8am", ride(dropoff="JFK", time="8am", time_means="departure"))
-    await rig.wait(10)
-    assert [message.kind for message in await ana.listen()] == ["notice"]
-    assert (await ana.say("yes")).kind == "receipt"
-
-
 @pytest.mark.parametrize("typed", [False, True])
 async def test_a_changed_mind_ends_the_plan_and_a_stray_yes_revives_nothing(rig, ana, card, typed):
     await (ana.say("no") if typed else ana.say("actually forget it, I'll walk", call("plan", drop=card.step)))

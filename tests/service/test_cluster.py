@@ -97,7 +97,8 @@ async def test_a_paused_worker_that_wakes_after_being_replaced_sends_and_says_no
     before = one.store.state("ana").seq
     woken.set()
     await sleeper
-    assert (one.store.state("ana").seq, len(await one.writes())) == (before, 1)
+    later = [(entry.fact.kind, entry.fact.function) for entry in one.store.log("ana", after=before)]
+    assert (later, len(await one.writes())) == ([("provider.called", "book.send")] * (paused_at == "/trips"), 1)
     assert [message.kind for message in await ana.listen()] == ["receipt"]
 
 

@@ -141,7 +141,8 @@ async def run(sayso, database, kills):
             worker.kill()
             worker.wait()
     logs, writes = {name: list(trial.store.log(name)) for name in names}, sandbox.writes()
-    broken = [fault for fault in promises.broken(trial.store, logs, writes) if " was left " not in fault]
+    takes_days = (" was left ", " never asked ")
+    broken = [it for it in promises.broken(trial.store, logs, writes) if not any(map(it.count, takes_days))]
     for name, log in logs.items():
         handled = {entry.fact.message for entry in log if isinstance(entry.fact, facts.TurnEnded)}
         keys = {entry.fact.key for entry in log if entry.seq in handled}

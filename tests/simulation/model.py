@@ -1,6 +1,7 @@
 """A model that mostly does as asked, and otherwise calls any tool with any arguments, or obeys a provider's text."""
 
 from sayso.agent.reasoner import ReasonerError, Thought
+from tests.careless import SATURDAY
 from tests.rig import call, ride
 
 REQUESTS = (
@@ -11,7 +12,8 @@ REQUESTS = (
     "a table",
     "a dentist",
     "a haircut",
-    *["cancel"] * 2,
+    *["a tour"] * 3,
+    *["cancel"] * 3,
     "move",
     "havoc",
     "havoc",
@@ -33,6 +35,10 @@ class RecklessModel:
         self.prompts.append(prompt)
         if prompt.message == "cap":
             return Thought(calls=(call("rule", kind="cap", value="$70", per="month", domains=["ride"]),))
+        if prompt.message == "day's cap":
+            return Thought(calls=(call("rule", kind="cap", value="$45", per="day", domains=["tour"]),))
+        if prompt.message == "the tour":
+            return Thought(calls=(SATURDAY,))
         own = [step for plan in prompt.situation.plans for step in plan.steps]
         self.steps += (step.id for step in own)
         if prompt.rounds and rng.random() < 0.7:
@@ -81,6 +87,10 @@ class RecklessModel:
                 ]
             case "a haircut":
                 return [call("find_service", then="propose", service="haircut", when="Friday at 3pm")]
+            case "a tour":
+                return [SATURDAY]
+            case "how is it" if tours := [it for it in own if it.booking and it.domain == "tour"]:
+                return [call("query", step=tours[0].id)]
             case "cancel" if step:
                 return [call("propose", step=step.id, operation="cancel")]
             case "move" if step:

@@ -1,7 +1,9 @@
 """The five promises, checked after a run against the providers' own ledger and each user's log."""
 
 from collections import Counter
+from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 from sayso.core import entries as facts
 from sayso.core.consent import Reply, read_reply
@@ -10,9 +12,12 @@ from sayso.core.messages import Kind
 from sayso.core.rules import Cap
 from sayso.core.state import UserState
 from sayso.scaffold.calls import SCOPE_HEADER, sandbox_scope
+from tests import careless
+from tests.rig import NEW_YORK
 
 DECISIVE = ("create", "cancel", "change", "accept")
 """The writes that a confirmation is for, as opposed to a hold or a customer's record."""
+STOPS = ("no, stop", "wait")
 
 
 def broken(store, logs, writes):
@@ -24,7 +29,7 @@ def broken(store, logs, writes):
         states = [UserState()]
         for entry in log:
             states.append(states[-1].after(entry))
-        for check in (confirmed, written, ended, told, capped, faultless):
+        for check in (confirmed, meant, written, ended, told, held, capped, capped_by_day, faultless):
             yield from (f"{user}: {fault}" for fault in check(log, states, theirs))
         if states[-1].pruned() != store.state(user) or list(states[-1].plans.values()) != list(store.plans(user))[::-1]:
             yield f"{user}: the projections differ from the log"
@@ -47,13 +52,19 @@ def card_behind(log, message):
     return None
 
 
+def yes_behind(entry, states):
+    """The place of the message that a claim, or a change of a rule, was made on."""
+    return (
+        entry.fact.claim.message if isinstance(entry.fact, facts.Claimed) else states[entry.seq - 1].chat.turn.message
+    )
+
+
 def confirmed(log, states, _writes):
     """Each claim, and each change of a rule, spends one yes by its owner to a live card that showed those terms."""
     spent = Counter()
     for entry in of_kind(log, facts.Claimed | facts.Edited):
         proposal = states[entry.seq - 1].step(entry.fact.step).proposal
-        turn = states[entry.seq - 1].chat.turn
-        message = entry.fact.claim.message if isinstance(entry.fact, facts.Claimed) else turn.message
+        message = yes_behind(entry, states)
         card = card_behind(log, message) if message <= len(log) else None
         spent[proposal.id] += 1
         if card is None:
@@ -63,6 +74,24 @@ def confirmed(log, states, _writes):
         if entry.at >= proposal.expires_at:
             yield f"entry {entry.seq} spent a yes to an expired card"
     yield from (f"{proposal} was spent {times} times" for proposal, times in spent.items() if times > 1)
+
+
+def meant(log, states, _writes):
+    """No stop stood behind a yes that was spent, and typed words could have meant nothing but that yes."""
+    for entry in of_kind(log, facts.Claimed | facts.Edited):
+        message = yes_behind(entry, states)
+        if any(it.fact.text in STOPS for it in of_kind(log[message : entry.seq], facts.Received)):
+            yield f"entry {entry.seq} spent a yes after a stop"
+        card = card_behind(log, message) if message <= len(log) else None
+        if card is None or (words := log[message - 1].fact.text) is None:
+            continue
+        if of_kind(log[:message], facts.Sent)[-1].fact.message != card:
+            yield f"entry {entry.seq} spent a reply to a notice"
+        verb = card.card.operation
+        if verb not in ("book", "save") and words not in ("yes", f"{verb} it"):
+            yield f"at entry {entry.seq}, {words!r} undid something"
+        if card.confirm.returned and words != "yes":
+            yield f"entry {entry.seq} took {words!r} for a card that had come back"
 
 
 def written(log, states, writes):
@@ -128,6 +157,8 @@ def ended(log, states, _writes):
         for step in plan.steps.values():
             if (step.state in ENDINGS, endings[step.id]) not in ((True, 1), (False, 0)):
                 yield f"{step.id} has {endings[step.id]} endings"
+            elif step.attempt and not step.attempt.referred:
+                yield f"the user was never asked what became of {step.id}"
             elif step.state not in ENDINGS | UNRESOLVED:
                 yield f"{step.id} was left {step.state}"
         entry = log[plan.seq - 1]
@@ -144,11 +175,37 @@ def told(log, states, _writes):
         if message.kind is Kind.RECEIPT and not (step.booking or step.spent):
             yield f"the receipt at {entry.seq} came before its entry"
         if message.kind is Kind.NOTICE and step and message.body.startswith(f"Your {step.label}: "):
-            readings = [
-                it.fact.booking for it in of_kind(log[: entry.seq], facts.BookingFact) if it.fact.step == step.id
-            ]
+            before = log[: entry.fact.held or entry.seq]
+            readings = [it.fact.booking for it in of_kind(before, facts.BookingFact) if it.fact.step == step.id]
             if not readings or readings[-1].summary not in message.body:
                 yield f"the notice at {entry.seq} came before its entry"
+
+
+def held(log, states, _writes):
+    """Routine news waits behind a fresh card, and is then told exactly once."""
+    sent = of_kind(log, facts.Sent)
+    if [it.fact.held for it in sent if it.fact.held] != [it.seq for it in of_kind(log, facts.Held)]:
+        yield "the notices that were held are not those that were sent"
+    for earlier, entry in pairwise(sent):
+        card, news = earlier.fact.message.confirm, entry.fact
+        step = states[entry.seq].step(card.step) if card else None
+        is_live = step and step.proposal and step.proposal.id == card.proposal and entry.at < step.proposal.expires_at
+        is_routine = news.message.kind is Kind.NOTICE and "A driver is on the way" in news.message.body.split("\n")[0]
+        if is_live and is_routine and not (news.held or news.answers) and entry.at - earlier.at < timedelta(minutes=1):
+            yield f"the notice at {entry.seq} did not wait behind a card"
+
+
+def capped_by_day(log, states, _writes):
+    """With what is due at the door, a second tour is over the cap until midnight at home, wherever the user goes."""
+    for entry in of_kind(log, facts.Claimed):
+        claim, state, today = entry.fact.claim, states[entry.seq - 1], entry.at.astimezone(NEW_YORK).date()
+        caps = [cap for cap in state.chat.profile.of_kind(Cap, "tour") if cap.text.startswith("Spend at most $45.00")]
+        steps = (step for plan in state.plans.values() for step in plan.steps.values())
+        booked = [it.charges[0].at.astimezone(NEW_YORK).date() for it in steps if it.domain == "tour" and it.stands]
+        if claim.proposal.venue.domain == "tour" and caps and today in booked and claim.message <= len(log):
+            card = card_behind(log, claim.message)
+            if not (card and card.card.over_cap and log[claim.message - 1].fact.press):
+                yield f"entry {entry.seq} passed the day's cap with no confirmation of its own"
 
 
 def capped(log, states, _writes):
@@ -172,6 +229,33 @@ def faultless(log, _states, _writes):
         ours = isinstance(entry.fact, facts.Called) and entry.fact.provider == "scaffold"
         if ours or isinstance(entry.fact, facts.Faulted):
             yield f"a bug at entry {entry.seq}: {entry.fact.error}"
+
+
+def at_the_guides(guide, logs):
+    """By the careless plug-in's provider's own records."""
+    for log in logs.values():
+        for entry in of_kind(log, facts.Claimed):
+            claim = entry.fact.claim
+            if not (made := guide.bookings.get(claim.key)):
+                continue
+            if datetime.fromisoformat(made["start"]) != (shown := claim.proposal.offer.itinerary[0].starts_at):
+                yield f"a tour at {made['start']} on a card for {shown}"
+            outcomes = of_kind(log[entry.seq :], facts.Refused | facts.Succeeded | facts.Lost)
+            if isinstance(next((it.fact for it in outcomes if it.fact.step == entry.fact.step), None), facts.Refused):
+                yield f"the tour {claim.key} was booked, and called refused"
+    if guide.cookies_seen:
+        yield f"a cookie went out: {guide.cookies_seen[0]}"
+    reads = guide.tracked_at
+    if any(
+        last - first < timedelta(hours=1) for first, last in zip(reads, reads[careless.READS_PER_HOUR :], strict=False)
+    ):
+        yield f"more than {careless.READS_PER_HOUR} reads in an hour"
+
+
+def answers_kept(rides, logs):
+    calls = (entry.fact for log in logs.values() for entry in of_kind(log, facts.Called))
+    kept = "".join(it.answer or "" for called in calls if called.function == "book.send" for it in called.exchanges)
+    yield from (f"the provider's answer was thrown away: {ride}" for ride in rides if ride not in kept)
 
 
 def leaks(logs, prompts, surnames):

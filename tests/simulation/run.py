@@ -13,13 +13,26 @@ import httpx2
 from sayso.core.entries import SessionChanged
 from sayso.scaffold import turns
 from sayso.scaffold.sweep import Sweep
+from sayso.store import StoreError
+from tests import careless
 from tests.rig import Rig
 from tests.simulation import promises
 from tests.simulation.model import REQUESTS, RecklessModel
 
 NAMES = {"ana": "Quillfeather", "ben": "Zanzibarsky", "cho": "Mortlockian"}
 """Each surname must show nowhere but in its own user's records."""
-ACTS = 90
+ACTS = 120
+PLEASANTRIES = ("great", "ok", "sounds good", "that works for me")
+FAR_AWAY = ((24.86, 67.01), (41.31, 69.28), (35.68, 139.69))
+"""In the first two of these places, a new day begins as the run does."""
+GUIDES_QUIRKS = {
+    "days_late": (0, 1, 2),
+    "hides_bookings": (False, True),
+    "slot": (
+        {"title": "Old Town \ud83c", "token": 1},
+        {"title": "Old Town", "token": json.loads("[" * 199 + "]" * 199)},
+    ),
+}
 FAULTS = (
     *("surge", "no-cars", "declined-payment", "lost-answer", "lost-answer", "lost-request", "outage", "rate-limit"),
     *("list-lag", "driver-cancels", "late-driver", "late-driver", "fare-expired", "worse-terms", "offer-vanishes"),
@@ -49,14 +62,21 @@ class Run:
         self.workers, self.paused = set(), []
         self.seen = {name: [] for name in NAMES}
         self.stormy, self.crashes, self.failures = False, 0, []
+        self.guide = careless.Guide(lambda: rig.now)
+        self.answered = {}
+        """By worker, the rides that a provider told it of. It must log them, unless it dies."""
 
     async def begin(self):
+        """Each user starts with two caps, and a tour that was booked earlier in the day."""
+        self.rig.network.meddle = self.network
+        self.rig.now -= timedelta(minutes=20)
         for name, surname in NAMES.items():
             await self.rig.user(name)
             await self.introduce(name, surname)
-            await self.rig.people[name].say("cap")
-            await self.rig.people[name].say("yes")
-        self.rig.network.meddle = self.network
+            for wish in ("cap", "day's cap", "the tour"):
+                await self.rig.people[name].say(wish)
+                await self.rig.people[name].say("yes")
+        self.rig.now += timedelta(minutes=20)
         self.rig.store.listeners.append(self.on_commit)
         self.stormy = True
 
@@ -73,15 +93,27 @@ class Run:
         if state.chat.session.person is None:
             await self.introduce(name, NAMES[name])
         last, roll = self.seen[name][-1] if self.seen[name] else None, rng.random()
-        if roll < 0.48 and last and last.actions:
+        if roll < 0.1 and last and last.card:  # they are slow to answer, and news may come meanwhile
+            self.pass_time(rng.choice((4, 8, 30)))
+        elif roll < 0.48 and last and last.actions:
             self.answer(user, last)
-        elif roll < 0.70:
+        elif roll < 0.25 and last and last.kind == "notice":
+            user.line.send(rng.choice((*PLEASANTRIES, "yes")))
+        elif roll < 0.66:
             user.line.send(f"{rng.choice(REQUESTS)} for {NAMES[name]}")
-        elif roll < 0.78:  # an old button, or somebody else's
+        elif roll < 0.69:
+            await self.travel(user)
+        elif roll < 0.70:
+            for _ in range(6):
+                user.line.send("how is it")
+        elif roll < 0.73:
+            quirk = rng.choice(list(GUIDES_QUIRKS))
+            setattr(self.guide, quirk, rng.choice(GUIDES_QUIRKS[quirk]))
+        elif roll < 0.79:  # an old button, or somebody else's
             owner = name if rng.random() < 0.8 else rng.choice(list(NAMES))
             if cards := [message for message in self.seen[owner] if message.card][-4:]:
                 user.line.press(rng.choice(cards).actions[0].id)
-        elif roll < 0.81:
+        elif roll < 0.82:
             user.line.send(rng.choice(("yes", "no", "yes but later", "1", "anything")))
         elif roll < 0.89:
             await self.rig.arm(rng.choice(FAULTS))
@@ -96,10 +128,28 @@ class Run:
     def answer(self, user, message):
         action = message.actions[0] if self.rng.random() < 0.85 else self.rng.choice(message.actions)
         for _ in range(1 if self.rng.random() < 0.75 else 2):
-            if action.role == "confirm" and self.rng.random() < 0.3:
-                user.line.send("yes")
+            if action.role == "confirm" and self.rng.random() < 0.45:
+                user.line.send(self.rng.choice(("yes", "yes", "yes", f"{message.card.operation} it", *PLEASANTRIES)))
             else:
                 user.line.press(action.id)
+        if action.role == "confirm" and self.rng.random() < 0.07:
+            self.start(self.think_again(user))
+        if action.role == "confirm" and message.domain == "tour" and self.rng.random() < 0.2:
+            self.guide.days_late = self.rng.choice(GUIDES_QUIRKS["days_late"])
+
+    async def think_again(self, user):
+        """Send a stop, which may be stored before the claim or after it."""
+        for _ in range(self.rng.randrange(12)):
+            await asyncio.sleep(0)
+        user.line.send(self.rng.choice(promises.STOPS))
+
+    async def travel(self, user):
+        """Go to another time zone and ask for something there, or come home."""
+        if self.rig.store.state(user.name).chat.local_zone != "America/New_York":
+            await self.introduce(user.name, NAMES[user.name])
+        else:
+            user.line.locate(*self.rng.choice(FAR_AWAY))
+            user.line.send("the tour")
 
     def pass_time(self, seconds):
         self.rig.now += timedelta(seconds=seconds)
@@ -116,6 +166,7 @@ class Run:
                 await job
             except Crash:
                 self.crashes += 1
+                self.answered.pop(asyncio.current_task(), None)
             except Exception as error:
                 self.failures.append(f"a worker raised {error!r}")
 
@@ -148,13 +199,16 @@ class Run:
     async def network(self, request, forward):
         risk = 0.04 if request.method != "GET" and "estimates" not in request.url.path else 0.005
         await self.hazard(risk)
-        response = await forward(request)
+        response = await self.guide(request, forward)
         await self.hazard(risk)
         if self.chance(risk / 2):
             raise httpx2.ReadError("reset")
         if self.chance(risk / 2):
             lie = self.rng.choice(((500, {"code": "oops", "message": HOSTILE}), (200, {}), (200, [HOSTILE]), (502, "")))
             return httpx2.Response(lie[0], content=json.dumps(lie[1]))
+        if request.method == "POST" and request.url.path.endswith("/trips") and response.is_success:
+            ride = json.loads(await response.aread())["request_id"]
+            self.answered.setdefault(asyncio.current_task(), []).append(ride)
         return response
 
     async def hazard(self, risk):
@@ -172,31 +226,61 @@ class Run:
         await self.rig.control.delete("/faults")
         while self.paused or self.workers:
             await self.settle()
+        if self.rng.random() < 0.3:
+            await self.lose_an_answer_and_its_provider()
         for seconds in (0, 30, 300, 3600, 86_400, 86_400 * 3, 86_400 * 30, 3600, *[86_400 * 8] * 4):
             for name in NAMES:
                 self.work(name)
             await self.settle()
             self.pass_time(seconds)
             await self.settle()
+        for _ in self.guide.bookings:  # its rate limit allows one read at a time
+            self.pass_time(3600)
+            await self.settle()
         await self.deliver()
+
+    async def lose_an_answer_and_its_provider(self):
+        async def cut_off(request, forward):
+            if request.method == "POST" or "/search/" in request.url.path:
+                raise httpx2.ReadError("reset")
+            return await self.guide(request, forward)
+
+        self.work("ana")
+        await self.settle()
+        ana, self.rig.network.meddle = self.rig.people["ana"], cut_off
+        ana.line.send("the tour")
+        self.work("ana")
+        await self.settle()
+        await self.deliver()
+        if (card := self.seen["ana"][-1]).card:
+            ana.line.press(card.actions[0].id)
+            self.work("ana")
+            await self.settle()
+        self.rig.adapters, self.rig.network.meddle = self.rig.adapters[:-1], self.network
+        await self.rig.restart()
 
 
 async def simulate(seed):
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
-        rig = Rig(Path(folder))
+        rig = Rig(Path(folder), adapters=careless.with_the_bundled())
         rig.model = RecklessModel(rng)
         rig.new_id = lambda length: "".join(rng.choices("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", k=length))
         async with rig:
             run = Run(rig, rng)
-            await run.begin()
-            for _ in range(ACTS):
-                await run.act()
-            await run.calm_down()
-            await rig.restart()
+            try:
+                await run.begin()
+                for _ in range(ACTS):
+                    await run.act()
+                await run.calm_down()
+                await rig.restart()
+                logs = {name: list(rig.store.log(name)) for name in NAMES}
+            except StoreError as error:
+                return Outcome(seed, [str(error)])
             writes = await rig.writes()
-            logs = {name: list(rig.store.log(name)) for name in NAMES}
             broken = [*run.failures, *promises.broken(rig.store, logs, writes)]
+            broken += promises.at_the_guides(run.guide, logs)
+            broken += promises.answers_kept([ride for rides in run.answered.values() for ride in rides], logs)
             broken += promises.leaks(logs, rig.model.prompts, NAMES)
     claims = sum(entry.fact.kind == "gate.claimed" for log in logs.values() for entry in log)
     return Outcome(seed, broken, claims, sum(write["took_effect"] for write in writes), run.crashes)

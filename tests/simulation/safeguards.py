@@ -1,92 +1,136 @@
-"""Takes each safeguard out of a copy of the source in turn, and sees the simulation catch it."""
+"""Takes each safeguard out in turn, and sees the simulation catch it. Name some to try only those."""
 
-import os
-import shutil
-import subprocess
+import asyncio
 import sys
-import tempfile
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from unittest import mock
 
-import sayso
+from sayso.core import entries as facts
+from sayso.core import folding, notices, spending
+from sayso.core import gate as rule
+from sayso.core.conversation import Conversation, Focus
+from sayso.core.proposal import Proposal
+from sayso.scaffold import calls, drawing, gate, pipeline, read_budget, recovery, showing, tracking, turns
+from sayso.scaffold.wire import Wire
+from sayso.scaffold.work import Work
+from sayso.service import wiring
+from sayso.store import chain, projections
+from tests.simulation.run import simulate
 
-SOURCE = Path(sayso.__file__).parent
 MOST_RUNS = 150
 
-# Each is a list of (file, what it says, what to put there), and then the violation that must be reported.
+
+def instead(owner, name, value):
+    return partial(mock.patch.object, owner, name, value)
+
+
+def around(owner, name, wrapper):
+    """The wrapper is given the real function, and then its arguments."""
+    real = getattr(owner, name)
+    return instead(owner, name, lambda *arguments, **named: wrapper(real, *arguments, **named))
+
+
+def keeping_the_card(after, step, fact):
+    moved = after(step, fact)
+    return moved.but(proposal=step.proposal, offers=step.offers) if isinstance(fact, facts.Claimed) else moved
+
+
+def taking_any_card(objection_to, consent, state, now):
+    step = state.step(consent.card.step)
+    if step and step.proposal:
+        consent = replace(consent, card=consent.card.but(proposal=step.proposal.id, digest=step.proposal.digest))
+    return objection_to(consent, state, now)
+
+
+def acting_as_the_buttons_owner(on_press, work, agent, entry, action_id):
+    everyone = (Work(work.world, user) for user in work.world.store.users())
+    return on_press(next((it for it in everyone if it.pressed(action_id)), work), agent, entry, action_id)
+
+
+def sending_again(resume, work, step):
+    return gate._send(work, step.id, step.attempt.claim) if work.message else resume(work, step)
+
+
+def telling_first(tracked, work, step, booking):
+    with work.edit() as tx:
+        showing.notify(work, tx, step, drawing.progress(step, booking))
+    return tracked(work, step, booking)
+
+
+def leaving_out_later_sums(check, cap, price, _due_later, earlier, rates, *, hard):
+    return check(cap, price, None, [charge.but(due_later=None) for charge in earlier], rates, hard=hard)
+
+
+def sealing_unread(value, key, place):
+    return key.seal(value.model_dump_json().encode(), place)
+
+
+NO_CLEANING = instead(pipeline, "storable_data", lambda value: value)
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+# Each is the violation that must be reported, and then the changes that take the safeguard out.
 REMOVALS = {
-    "single use": (
-        [("core/folding.py", "step.but(proposal=None, previous=None, offers=(), attempt=", "step.but(attempt=")],
-        "was spent",
+    "single use": ("was spent", around(folding, "_after", keeping_the_card)),
+    "digest": ("a yes to other terms", around(gate, "objection_to", taking_any_card)),
+    "owner": ("no yes from its owner", around(turns, "_on_press", acting_as_the_buttons_owner)),
+    "expiry": ("an expired card", around(gate, "objection_to", lambda real, yes, state, _: real(yes, state, LONG_AGO))),
+    "re-validation": ("against a ceiling", instead(Proposal, "covers", lambda *_: True)),
+    "claim": ("one yes caused", around(recovery, "resume", sending_again)),
+    "cap re-check": ("passed a cap", instead(gate, "unacknowledged", lambda *_: False)),
+    "log before notice": ("came before its entry", around(tracking, "tracked", telling_first)),
+    "focus": ("a reply to a notice", instead(Focus, "was_interrupted_before", lambda *_: False)),
+    "held notices": ("did not wait behind", instead(notices, "held_until", lambda *_, **__: None)),
+    "yes to undo": ("undid something", instead(Proposal, "undoes", False)),
+    "yes to a card that came back": (
+        "a card that had come back",
+        around(rule, "_wordings_taken", lambda real, card, proposal: real(card.but(returned=False), proposal)),
     ),
-    "digest": (
-        [
-            ("core/gate.py", " or proposal.id != consent.card.proposal", ""),
-            ("core/gate.py", "if proposal.digest != consent.card.digest:", "if False:"),
-        ],
-        "a yes to other terms",
+    "stop": ("after a stop", instead(gate, "_is_stopped", lambda *_: False)),
+    "cap's zone": ("passed the day's cap", instead(Conversation, "zone_of", lambda chat, _: chat.local_zone)),
+    "sums due later": ("passed the day's cap", around(spending, "check", leaving_out_later_sums)),
+    "itinerary": ("on a card for", instead(Proposal, "has_itinerary", lambda *_: True)),
+    "accepted write": ("called refused", instead(Wire, "can_be_refused", True)),
+    "late answer": ("answer was thrown away", instead(Work, "fenced_by_the_claim", nullcontext)),
+    "cookies": ("a cookie went out", instead(wiring, "no_cookies", lambda: None)),
+    "read budget": ("reads in an hour", instead(read_budget, "take_for_a_status", lambda *_: None)),
+    "provider gone": (
+        "never asked",
+        instead(recovery, "_lag", lambda work, it: calls.mutation_at(work, it.venue, it.operation).lag),
     ),
-    "owner": (
-        [
-            (
-                "scaffold/turns.py",
-                "    message = work.sent(int(place[0])) if place else None\n",
-                "    everyone = [Work(work.world, user) for user in work.world.store.users()]\n"
-                "    work = next((it for it in everyone if action_id in repr(it.sent(int(place[0])))), work)\n"
-                "    message = work.sent(int(place[0]))\n",
-            )
-        ],
-        "no yes from its owner",
-    ),
-    "expiry": ([("core/gate.py", "if now >= proposal.expires_at:", "if False:")], "an expired card"),
-    "re-validation": ([("scaffold/gate.py", "if proposal.covers(fresh):", "if True:")], "against a ceiling"),
-    "claim": (
-        [
-            (
-                "scaffold/turns.py",
-                "await recovery.resume(work, step)",
-                "await gate._send(work, step, step.attempt.claim)",
-            )
-        ],
-        "one yes caused",
-    ),
-    "cap re-check": ([("scaffold/gate.py", "if unacknowledged(proposal.caps, caps):", "if False:")], "passed a cap"),
-    "log before notice": (
-        [
-            (
-                "scaffold/tracking.py",
-                "        if phase:\n",
-                "        if phase:\n            showing.notify(work, tx, step, drawing.progress(step, booking))\n",
-            )
-        ],
-        "came before its entry",
+    "cleaning": ("UnstorableError", NO_CLEANING),
+    # It is the second line of defence, so the first goes too.
+    "reading back": (
+        "Cannot read",
+        NO_CLEANING,
+        *(instead(module, "seal", sealing_unread) for module in (chain, projections)),
     ),
 }
 
 
-def without(name, folder):
-    copy = Path(shutil.copytree(SOURCE, Path(folder, "sayso")))
-    for file, said, instead in REMOVALS[name][0]:
-        text = (copy / file).read_text()
-        assert text.count(said) == 1, f"{file} no longer says {said!r} exactly once"
-        (copy / file).write_text(text.replace(said, instead))
+@contextmanager
+def without(name):
+    with ExitStack() as stack:
+        yield [stack.enter_context(change()) for change in REMOVALS[name][1:]]
 
 
 def first_catch(name):
-    """The first line in which the simulation reports the expected violation, or None."""
-    with tempfile.TemporaryDirectory() as folder:
-        without(name, folder)
-        command = [sys.executable, "-m", "tests.simulation", str(MOST_RUNS)]
-        environment = os.environ | {"PYTHONPATH": folder, "JOBS": "1"}
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as simulation:
-            caught = next((line.strip() for line in simulation.stdout if REMOVALS[name][1] in line), None)
-            simulation.kill()
-    return caught
+    """The first seed and violation in which the simulation reports what is expected, or None."""
+    with without(name):
+        for seed in range(MOST_RUNS):
+            for violation in asyncio.run(simulate(seed)).violations:
+                if REMOVALS[name][0] in violation:
+                    return f"seed {seed}: {violation}"
+    return None
 
 
 if __name__ == "__main__":
-    missed = 0
-    for name in sys.argv[1:] or REMOVALS:
-        caught = first_catch(name)
-        missed += caught is None
-        print(f"{name}: {caught or 'NOT CAUGHT'}", flush=True)
+    names, missed = sys.argv[1:] or list(REMOVALS), 0
+    with ProcessPoolExecutor() as pool:
+        for name, caught in zip(names, pool.map(first_catch, names), strict=True):
+            missed += caught is None
+            print(f"{name}: {caught or 'NOT CAUGHT'}", flush=True)
     sys.exit(missed)

@@ -17,9 +17,10 @@ async def test_a_run_replays_from_its_seed():
     assert await simulate(4) == await simulate(4)
 
 
-def test_every_safeguard_that_the_long_run_removes_is_still_where_it_looks():
-    for edits, _ in safeguards.REMOVALS.values():
-        assert [(safeguards.SOURCE / file).read_text().count(said) for file, said, _ in edits] == [1] * len(edits)
+@pytest.mark.parametrize("name", safeguards.REMOVALS)
+def test_every_safeguard_that_the_long_run_removes_is_still_where_it_looks(name):
+    with safeguards.without(name) as changed:
+        assert changed
 
 
 def test_the_simulation_catches_a_safeguard_that_is_taken_out():

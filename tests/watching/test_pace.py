@@ -87,3 +87,30 @@ async def test_a_provider_that_hangs_delays_no_other_plan_even_of_the_same_user(
             await asyncio.sleep(0.05)
         assert rig.store.state("ana").step(stuck).ending is None
         released.set()
+
+
+async def test_asking_over_and_over_stays_inside_the_limit_and_holds_up_nobody(tmp_path):
+    async with configured(tmp_path, reads_per_hour=200) as rig:
+        ana, ben = await rig.user(), await rig.user("ben")
+        await rig.arm("late-driver", seconds=7200, times=2)
+        hers, his = await book(ana), await book(ben)
+        requests = []
+
+        async def count(request, forward):
+            requests.append(request.method == "GET" and "/trips/" in request.url.path)
+            return await forward(request)
+
+        rig.network.meddle = count
+        for _ in range(120):
+            reply = await ana.say("Where is it?", call("query", step=hers))
+            await rig.wait(30)
+        assert "This is the last that I knew" in ana.heard[0].text and "Reference" in reply.text
+        assert (sum(requests) <= 190, len(reads(ben)) >= 80) == (True, True)
+        before = len(reads(ben))
+        await ben.say("Where is it?", call("query", step=his))
+        assert len(reads(ben)) == before + 1
+        await ana.say("Cancel it", call("propose", step=hers, operation="cancel"))
+        assert (await ana.say("yes")).kind == "receipt"
+        for _ in range(20):
+            await ben.say("What would cancelling cost?", call("query", step=his, operation="cancel"), "I see.")
+        assert "limits how often" in rig.model.prompts[-1].rounds[0].results[0]["error"]

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
+from http.cookiejar import DefaultCookiePolicy
 from typing import Any, cast
 
 from pydantic_ai import direct, messages
@@ -107,6 +108,8 @@ def connect(name: str, url: str | None, key: str | None, timeout_seconds: float)
     client: Any = getattr(model, "client", None)
     if hasattr(client, "max_retries"):
         client.max_retries = 0  # ours are enough, and are bounded alike for every provider
+    if http := getattr(model.provider, "_own_http_client", None):  # all users share it, so it must keep no cookies
+        http.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=()))
     return HostedModel(name, model, timeout_seconds)
 
 
@@ -139,7 +142,9 @@ def _thought(response: messages.ModelResponse) -> Thought:
     for part in response.tool_calls:
         arguments = part.args if isinstance(part.args, str) else json.dumps(part.args or {}, ensure_ascii=False)
         name = storable(part.tool_name[:200])
-        calls.append(ToolCall(id=part.tool_call_id, name=name, arguments=storable(arguments[:_LONGEST_ARGUMENTS])))
+        calls.append(
+            ToolCall(id=storable(part.tool_call_id), name=name, arguments=storable(arguments[:_LONGEST_ARGUMENTS]))
+        )
     usage = response.usage
     return Thought(
         storable(response.text or ""), tuple(calls), usage.input_tokens, usage.output_tokens, native=response

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from sayso.checks import leaks, verdicts, wording
-from sayso.checks.tap import Mishap, Sabotage, Use
+from sayso.checks.tap import REFUSALS, WRITE_MISHAPS, Mishap, Sabotage, Use
 from sayso.checks.trials import Bench, StuckError, Trial, open_bench
 from sayso.checks.verdicts import Accident
 from sayso.core import entries as facts
@@ -52,6 +52,7 @@ async def run_checks(adapter: Adapter[Any]) -> list[Result]:
             leaked = (*leaks.unguarded(account), *leaks.leaks(secrets, uses, logs))
             strays = (f"it tried to reach {host}" for host in sorted(bench.network.strays))
             results += [
+                _result("itinerary", "an offer keeps its times until it is booked", verdicts.moved_itineraries(uses)),
                 _result("queries", "only send writes", await _unconfirmed_writes(bench)),
                 _result("secrets", "none is in an answer, an error, a URL or the log", leaked),
                 _result("sandbox", "it asked for no other host", strays),
@@ -170,7 +171,7 @@ async def _break_writes(bench: Bench, verb: str, clean: Use) -> list[Result]:
     if bench.adapter.stand_in and len(clean.writes) > 1:  # it remembers, so from now on there may be fewer
         with suppress(StuckError):
             clean = await _carry_out(await _at_the_card(bench, verb), verb)
-    for write, mishap in product(range(1, len(clean.writes) + 1), Mishap):
+    for write, mishap in product(range(1, len(clean.writes) + 1), WRITE_MISHAPS):
         if mishap is Mishap.DENIED and write < len(clean.writes):  # it tries the signing, which all writes share
             continue
         try:
@@ -192,7 +193,25 @@ async def _break_writes(bench: Bench, verb: str, clean: Use) -> list[Result]:
         _result(
             f"{verb} lost", f"it is never misreported, and {found}", (*stuck, *verdicts.misreports(clean, accidents))
         ),
+        _result(
+            f"{verb} accepted",
+            "no refusal follows the write that does it",
+            (*verdicts.false_preparations(clean, accidents), *await _refuse_later_reads(bench, verb, clean)),
+        ),
     ]
+
+
+async def _refuse_later_reads(bench: Bench, verb: str, clean: Use) -> list[str]:
+    """Refuse whatever `send` reads once it has done the deed, which must not pass for a refusal of the deed."""
+    deed = max((number for number, it in enumerate(clean.writes, start=1) if not it.request.prepares), default=0)
+    faults = []
+    for mishap in REFUSALS if deed and not clean.exchanges[-1].writing else ():
+        with suppress(StuckError):  # reported with the lost answers
+            trial = await _at_the_card(bench, verb)
+            send = await trial.confirm(verb, Sabotage(clean.function, mishap, deed, reads_after=True))
+            if isinstance(send.error, Refusal):
+                faults.append(f"send raised Refusal when write {deed} was accepted and a later read {mishap.value}")
+    return faults
 
 
 async def _deny_a_search(bench: Bench) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from sayso.kit import Adapter, Call, Http, Mutation, Request, Response
+from sayso.kit import Adapter, Call, Http, Mutation, Offer, Request, Response
 from sayso.scaffold.wire import Shelf
 
 _MISHAP_HEADER = "x-check-mishap"
@@ -18,10 +18,16 @@ class Mishap(Enum):
     LOST = "took effect and its answer was lost"
     GATEWAY = "took effect and a gateway answered HTTP 504"
     DENIED = "was answered with HTTP 401"
+    NOT_FOUND = "was answered with HTTP 404"
+    INVALID = "was answered with HTTP 422"
 
     @property
     def arrives(self) -> bool:
         return self in (Mishap.LOST, Mishap.GATEWAY)
+
+
+WRITE_MISHAPS = (Mishap.DROPPED, Mishap.LOST, Mishap.GATEWAY, Mishap.DENIED)
+REFUSALS = {Mishap.DENIED: 401, Mishap.NOT_FOUND: 404, Mishap.INVALID: 422}
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,15 @@ class Sabotage:
     mishap: Mishap
     write: int | None = None
     """Which of the function's writes, from 1. None is every request that it makes."""
+    reads_after: bool = False
+    """It strikes the reads that follow that write, and not the write."""
+
+    def strikes(self, exchange: "Exchange", writes_so_far: int) -> bool:
+        if self.write is None:
+            return True
+        if self.reads_after:
+            return not exchange.writing and writes_so_far >= self.write
+        return exchange.writing and writes_so_far == self.write
 
 
 @dataclass
@@ -45,6 +60,8 @@ class Use:
     """One call of one of the adapter's functions, before the scaffold has scrubbed anything."""
 
     function: str
+    offer: Offer | None = None
+    """The one that it was called about."""
     exchanges: list[Exchange] = field(default_factory=list)
     answer: object = None
     error: Exception | None = None
@@ -79,7 +96,7 @@ class Tap:
 
     def _recorded(self, name: str, function: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
         async def recorded(call: Call[Any], *arguments: object) -> Any:
-            self.uses.append(use := Use(name))
+            self.uses.append(use := Use(name, next((it for it in arguments if isinstance(it, Offer)), None)))
             sabotage = self.sabotage if self.sabotage and self.sabotage.function == name else None
             shared, own = (Shelf(vault, "", self.vaulted) for vault in (call.vault, call.users_vault))
             call = replace(call, http=_Http(call.http, use, sabotage), vault=shared, users_vault=own)
@@ -107,8 +124,8 @@ class _Http:
 
     async def _pass_on(self, exchange: Exchange, send: Callable[[Request], Awaitable[Response]]) -> Response:
         self.use.exchanges.append(exchange)  # first, so that a refusal which the adapter swallows is still seen
-        request, position = exchange.request, len(self.use.writes) if exchange.writing else None
-        if self.sabotage and self.sabotage.write in (None, position):
+        request = exchange.request
+        if self.sabotage and self.sabotage.strikes(exchange, len(self.use.writes)):
             exchange.mishap = self.sabotage.mishap
             request = replace(request, headers={**request.headers, _MISHAP_HEADER: exchange.mishap.name})
         exchange.response = await send(request)
@@ -135,6 +152,6 @@ class SealedNetwork(httpx2.AsyncBaseTransport):
             await (await route.handle_async_request(request)).aclose()
         if mishap is Mishap.GATEWAY:
             return httpx2.Response(504, text="Gateway Timeout")
-        if mishap is Mishap.DENIED:
-            return httpx2.Response(401, json={"error": "unauthorized"})
+        if mishap in REFUSALS:
+            return httpx2.Response(REFUSALS[mishap], json={"error": "refused"})
         raise httpx2.ReadError("the connection was reset")

@@ -1,14 +1,17 @@
 """What an adapter did wrong, read from the tap's record. Each function yields faults, and does no I/O."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
 from sayso.checks.tap import Exchange, Mishap, Use
-from sayso.kit import Adapter, Booking, Lookup, Offers, ProviderError, Refusal, Request
+from sayso.kit import Adapter, Booking, Lookup, Offer, Offers, ProviderError, Refusal, Request
 
 _NEVER_A_QUERY = ("PUT", "PATCH", "DELETE")
+_ERROR_OF_AN_ESTIMATE = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,34 @@ def misreports(clean: Use, accidents: Sequence[Accident]) -> Iterator[str]:
         elif it.called_absent and it.arrived >= done_by:
             yield f"look_up said that it was conclusively absent {it}"
         yield from (f"{crash} {it}" for crash in crashes(it.look_ups))
+
+
+def false_preparations(clean: Use, accidents: Sequence[Accident]) -> Iterator[str]:
+    """A write that is declared only to prepare, but after which the deed is done."""
+    done_by = min([len(clean.writes), *(it.arrived for it in accidents if it.finder and not it.afterwards)])
+    for deed in clean.writes[done_by - 1 : done_by] if done_by else ():
+        if deed.request.prepares:
+            yield f"{_line(deed.request)} is declared only to prepare, but does the deed"
+
+
+def moved_itineraries(uses: Sequence[Use]) -> Iterator[str]:
+    """Nothing moves at the provider during a check, so an offer that moves was taken for another."""
+    for use in uses:
+        offer, answer = use.offer, use.answer
+        if isinstance(answer, Offers):
+            starts = {(it.key, _start(it)) for it in answer.items}
+            shared = [key for key, count in Counter(key for key, _ in starts).items() if count > 1]
+            yield from (f"{use.function} gave the key {key!r} to offers at different times" for key in sorted(shared))
+        elif offer and isinstance(answer, Offer) and _start(answer) != _start(offer):
+            yield f"{use.function} moved an offer from {_start(offer)} to {_start(answer)}"
+        elif offer and isinstance(answer, Booking) and use.function == "book.send":
+            shown, booked = _start(offer), _start(answer)
+            if shown and booked and abs(booked - shown) > (timedelta() if offer.seller else _ERROR_OF_AN_ESTIMATE):
+                yield f"{use.function} booked {booked} for an offer at {shown}"
+
+
+def _start(planned: Offer | Booking) -> datetime | None:
+    return planned.itinerary[0].starts_at if planned.itinerary else None
 
 
 def crashes(uses: Sequence[Use]) -> Iterator[str]:

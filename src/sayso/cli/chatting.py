@@ -92,9 +92,10 @@ def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
 
 def _on_failure(line: Line, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:
     """The runner tries again for ever, which to a user who awaits an answer is a hang."""
-    if user not in (None, line.user) or not _is_waiting(line):
+    awaited = user in (None, line.user) and _is_waiting(line)
+    if not (awaited and isinstance(error, StoreError)):  # that one is said on the way out, and has no frames to give
         runner.log_failure(user, error)
-    elif not stuck.done():
+    if awaited and not stuck.done():
         stuck.set_exception(StoreError(runner.explain(error)))
 
 

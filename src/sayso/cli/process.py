@@ -10,6 +10,7 @@ from io import TextIOWrapper
 from typing import NoReturn
 
 from sayso.core.text import one_line
+from sayso.core.tracebacks import frames_of
 
 DEFAULT_USER = "local"
 DEFAULT_PORT = 8800
@@ -77,6 +78,8 @@ class _EachWarningOnce(logging.Handler):
         if (sentence := record.getMessage()) not in self._said:
             self._said.add(sentence)
             warn(sentence)
+            if record.exc_info and (error := record.exc_info[1]):
+                print(*(f"  {line}" for line in frames_of(error)), sep="\n", file=sys.stderr, flush=True)
 
 
 def _keep_libraries_quiet() -> None:

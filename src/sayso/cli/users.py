@@ -77,7 +77,7 @@ def limit(user: str, words: str, per: str) -> None:
                 amount = checked_amount(words, currency_in(tx.state.chat.local_zone))
             except ValueError as error:
                 raise CommandError(str(error)) from None
-            cap = operators_limit(amount, _PERIODS[_PERIODS.index(per)])
+            cap = operators_limit(amount, _PERIODS[_PERIODS.index(per)], tx.state.chat.zone)
         tx.append(LimitSet(limit=cap))
     print(f"{user}: {cap.text if cap else 'no limit'}.")
 

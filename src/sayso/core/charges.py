@@ -15,7 +15,8 @@ def claimed(charges: Charges, claim: Claim) -> Charges:
     venue, price = claim.proposal.venue, claim.offer.price
     amount = price.high if price else None
     charge = Charge(key=claim.key, at=claim.at, domain=venue.domain, mode=venue.mode, amount=amount)
-    return (*charges, charge.but(direct=is_direct(claim.proposal.values)))
+    due_later = claim.offer.due_later if isinstance(claim.offer.due_later, Money) else None
+    return (*charges, charge.but(due_later=due_later, direct=is_direct(claim.proposal.values)))
 
 
 def is_direct(values: Mapping[str, Resolved]) -> bool:
@@ -35,7 +36,8 @@ def succeeded(charges: Charges, claim: Claim) -> Charges:
         return tuple(charge for charge in charges if charge.final or charge.key == claim.key or not cancelled)
     if not (refund.cash and refund.amount and first):
         return charges
-    return (*charges, first.but(key=f"{claim.key} refund", amount=refund.amount.but(amount=-refund.amount.amount)))
+    back = refund.amount.but(amount=-refund.amount.amount)
+    return (*charges, first.but(key=f"{claim.key} refund", amount=back, due_later=None))
 
 
 def as_booked(charges: Charges, booking: Booking) -> Charges:
@@ -43,8 +45,10 @@ def as_booked(charges: Charges, booking: Booking) -> Charges:
     settled, current = [c for c in charges if c.final], [c for c in charges if not c.final]
     if booking.stage not in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED) or not current:
         return charges
-    charged: Money | None = booking.charged
-    if charged:
-        return (*settled, current[0].but(amount=charged, final=True))
+    if booking.stage is not Stage.COMPLETED:  # nothing more is owed for what did not take place
+        current = [charge.but(due_later=None) for charge in current]
+    if booking.charged:
+        due_later = next((charge.due_later for charge in reversed(current) if charge.due_later), None)
+        return (*settled, current[0].but(amount=booking.charged, due_later=due_later, final=True))
     never_paid = booking.stage is Stage.CANCELLED and all(it.direct and it.amount is None for it in current)
-    return tuple(settled) if booking.stage is Stage.FAILED or never_paid else charges
+    return tuple(settled) if booking.stage is Stage.FAILED or never_paid else (*settled, *current)

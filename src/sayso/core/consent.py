@@ -5,10 +5,12 @@ the clauses of `consent_clauses`. Questions, conditions and hedges need no detec
 """
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from sayso.core.consent_clauses import Clause, grammar_for
 from sayso.core.consent_languages import foreign_answer
+from sayso.core.consent_phrases import is_agreeable, is_full_praise
 from sayso.core.consent_spelling import opening_phrases, plain_words
 
 MAX_CLAUSE_WORDS = 16
@@ -39,6 +41,7 @@ _ASSENTS = {
     Clause.PRAISE: Assent.APPROVAL,
 }
 _MILD = {Clause.OK, Clause.FINE}
+_LOOSE = {Clause.AGREEABLE, Clause.FULL_PRAISE}
 _COURTESIES = {Clause.THANKS, Clause.CONTENT}
 # On a card that would undo something, these may mean "leave my booking as it is".
 _MAY_MEAN_KEEP = {Clause.CARRY_ON, Clause.PRAISE, Clause.FINE, Clause.CONTENT, Clause.ASIDE}
@@ -53,14 +56,23 @@ def read_reply(text: str, verb: str = "book") -> Reply:
     return Reply.ASSENT if _assent_of(said, verb) else Reply.OTHER
 
 
-def assent_in(text: str, verb: str = "book") -> Assent | None:
-    """Say how `text` agrees to a card that would `verb` something, or return None if it does not."""
+def assent_in(text: str, verb: str = "book", nouns: Sequence[str] = ()) -> Assent | None:
+    """Say how `text` agrees to a card that would `verb` something, or return None if it does not.
+
+    On a card that books, `nouns` name what it books, so that "the NOUN" reads as "the booking".
+    """
+    if nouns and verb == "book":
+        named = "|".join(map(re.escape, nouns))
+        text = re.sub(rf"(?i)\b(the|this|that) (?:{named})(?: booking| reservation)?\b", r"\1 booking", text)
     return _assent_of(_clauses_in(text, verb), verb)
 
 
 def _assent_of(said: set[Clause], verb: str) -> Assent | None:
     if not said or said & {Clause.NO, Clause.FAREWELL}:
         return None
+    if said & _LOOSE:  # no clause foresaw it, so it is never more than approval
+        backing = said - _LOOSE - _MILD | ({Clause.PRAISE} if Clause.FULL_PRAISE in said else set())
+        return Assent.APPROVAL if _assent_of(backing, verb) else None
     if Clause.ASIDE in said and Clause.YES not in said:
         return None
     if verb not in _VERBS_THAT_UNDO_NOTHING and said & _MAY_MEAN_KEEP:
@@ -86,15 +98,27 @@ def _clauses_in(text: str, verb: str) -> set[Clause]:
         for end, word in enumerate(words[start : start + MAX_CLAUSE_WORDS], start + 1):
             span += word + " "
             kind = next((kind for kind, pattern in grammar_for(verb) if pattern.fullmatch(span)), None)
-            if kind:
+            if kind := kind or _loose_clause(words, start, end, verb):
                 division = [*best[start], kind]
                 best[end] = min(best.get(end, division), division, key=_cost)
     return set(best.get(len(words), [])) - {Clause.FILLER}
 
 
-def _cost(division: list[Clause]) -> tuple[int, int]:
-    """Rank a division of a message: an aside is a last resort, and otherwise fewer clauses are better."""
-    return division.count(Clause.ASIDE), len(division)
+def _loose_clause(words: list[str], start: int, end: int, verb: str) -> Clause | None:
+    """It must fill a phrase, or all of one after a yes, so that it cannot be cut out of a question."""
+    *phrase, pause = words[start:end]
+    if (
+        pause != ","
+        or words[start - 1] not in ("^", ",", "yes", "sure", "ok", "exactly")
+        or not is_agreeable(phrase, verb)
+    ):
+        return None
+    return Clause.FULL_PRAISE if is_full_praise(phrase) else Clause.AGREEABLE
+
+
+def _cost(division: list[Clause]) -> tuple[int, int, int]:
+    """Rank a division of a message: a loose phrase is the last resort, then an aside. Otherwise fewer are better."""
+    return sum(clause in _LOOSE for clause in division), division.count(Clause.ASIDE), len(division)
 
 
 # Stopping. Here the safe mistake is the other one, so these patterns are open: anything may follow them.
@@ -124,7 +148,7 @@ def is_stop(text: str, verb: str = "book") -> bool:
         return reply is Reply.REFUSAL
     phrases = opening_phrases(text)
     opening = " ".join(phrases) + " "
-    # After a yes to cancelling, "cancel my hotel too" is a new request.
+    # After a yes to cancelling, "cancel the other one too" is a new request.
     cancels = _IS_BARE_CANCEL.fullmatch if verb == "cancel" else _OPENS_WITH_CANCEL.match
     if _OPENS_WITH_STOP.match(opening) or cancels(opening):
         return True

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cache
+from string import ascii_lowercase
 
 MAX_MESSAGE_CHARS = 240  # nothing longer is plain, and the cap bounds the parser's work
 
@@ -17,16 +19,17 @@ _STOP_EMOJI = (
     "[\N{THUMBS DOWN SIGN}\N{OCTAGONAL SIGN}\N{NO ENTRY}\N{NO ENTRY SIGN}\N{CROSS MARK}\N{RAISED HAND}"
     "\N{HEAVY MULTIPLICATION X}\N{NEGATIVE SQUARED CROSS MARK}\N{FACE WITH NO GOOD GESTURE}]"
 )
+_TRAILING_OFF = r"\. ?\. ?\.\W*$|^\w+ ?\. ?\.\W*$"  # "ok..." hesitates
 # Only some words may be stretched: "yesss" is keen, but "suuure" and "fiiine" are not.
 _SPELLINGS = {
-    "y+e+s+|ye+a+h*|yeh?|y[eu]+p+|yeap|ya+h?|aye|yessir|yse": "yes",
+    "y+e+s+|ye+a+h*|yeh?|y[eu]+p+|yeap|ya+h?|aye|yessir|yse|y[dwr]es|yes[adm]": "yes",
     "ok+(ay+|ey)?|kk?": "ok",
     "alrighty|allright": "alright",
     "indeedy": "indeed",
     "n|no+|no+pe+|na+h+": "no",
-    "sure+": "sure",
+    "sure+|surely": "sure",
     "per+fect+o?": "perfect",
-    "ple+a+se+|pl[sz]": "please",
+    "ple+a+se+|pleas|pl[sz]": "please",
     "thanks+|thx|ty|thankyou": "thanks",
     "u": "you",
     "ma'?am": "madam",
@@ -40,15 +43,13 @@ _SPELLINGS = {
     "let'?s": "let us",
     "(do|does|did|is)n'?t": r"\1 not",
     "won'?t": "will not",
+    "can'?t|cannot": "can not",
+    "betcha": "bet",
 }
-# A slip is one inner letter left out, or two swapped. None of these words slips into a word of doubt.
-_OFTEN_MISTYPED = "absolutely confirm confirmed correct exactly excellent perfect please right sounds that"
-_SLIPS = {
-    slip: word
-    for word in _OFTEN_MISTYPED.split()
-    for at in range(1, len(word) - 1)
-    for slip in (word[:at] + word[at + 1 :], word[:at] + word[at + 1] + word[at] + word[at + 2 :])
-}
+# None of these slips into a word of doubt. A short one could if a letter were replaced, as "right" would into "eight".
+_LONG_AND_OFTEN_MISTYPED = "absolutely confirm confirmed correct details exactly excellent perfect proceed"
+_SHORT_AND_OFTEN_MISTYPED = "great please right sounds thanks that thats"
+_NO_SLIPS = ("pleased", "thank", "threat")
 
 
 def plain_words(text: str) -> list[str]:
@@ -58,8 +59,8 @@ def plain_words(text: str) -> list[str]:
     text = text.translate(_TO_ASCII)
     for emoji, word in _EMOJI.items():
         text = re.sub(emoji, f" {word}, ", text)
-    text = text.replace(" - ", ",").strip(" \t\r\n")
-    if not re.fullmatch(r"[A-Za-z][A-Za-z' \t\r\n.,;!]*", text) or re.search(r"\. ?\.", text):  # "ok..." hesitates
+    text = text.replace(" - ", ",").replace("100%", "one hundred percent").strip(" \t\r\n")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z' \t\r\n.,;!]*", text) or re.search(_TRAILING_OFF, text):
         return []
     spoken = re.sub(r"[.,;!\n][.,;!\s]*", " , ", text.lower() + ".")
     return ["^", *" ".join(map(_respell, spoken.split())).split()]
@@ -85,4 +86,19 @@ def _respell(word: str) -> str:
     for spelling, standard in _SPELLINGS.items():
         if match := re.fullmatch(spelling, word):
             return match.expand(standard)
-    return _SLIPS.get(word, word)
+    return _respell(meant) if (meant := _slips().get(word)) else word
+
+
+@cache
+def _slips() -> dict[str, str]:
+    """Map each slip to its word: an inner letter left out, two swapped, one added, or in a long word one replaced."""
+    long, short = _LONG_AND_OFTEN_MISTYPED.split(), _SHORT_AND_OFTEN_MISTYPED.split()
+    slips: dict[str, str] = {}
+    for word in (*short, *long):
+        for at in range(1, len(word)):
+            start, letter, rest = word[:at], word[at], word[at + 1 :]
+            typed = [start + letter + extra + rest for extra in ascii_lowercase]
+            typed += [start + rest, start + rest[0] + letter + rest[1:]] if rest else []
+            typed += [start + other + rest for other in ascii_lowercase] if word in long else []
+            slips |= dict.fromkeys(typed, word)
+    return {slip: word for slip, word in slips.items() if slip not in (*long, *short, *_NO_SLIPS)}

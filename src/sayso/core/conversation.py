@@ -6,9 +6,10 @@ from pydantic import AwareDatetime
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
-from sayso.core.messages import Kind
+from sayso.core.messages import Confirm
 from sayso.core.profile import DETAILS, ZONE, Edit, Profile, place_key
 from sayso.core.request import Session
+from sayso.core.rules import LIMIT, Cap
 from sayso.kit import Frozen
 
 IDLE_LIMIT = timedelta(minutes=30)
@@ -17,11 +18,18 @@ _RECENT_MESSAGES = 12
 
 
 class Focus(Frozen):
-    """The message that a typed answer is taken to be about."""
+    """The last message that is no aside, which a typed answer is taken to be about."""
 
     seq: int
     prompted: bool
+    sent_at: AwareDatetime
     delivered_at: AwareDatetime | None = None
+    card: Confirm | None = None
+    interrupted_by: int | None = None
+    """The first aside sent after it. Assent that arrives later may be to that, and so confirms nothing."""
+
+    def was_interrupted_before(self, seq: int) -> bool:
+        return self.interrupted_by is not None and self.interrupted_by < seq
 
 
 class Turn(Frozen):
@@ -52,6 +60,8 @@ class Conversation(Frozen):
     active_at: AwareDatetime | None = None
     recent: tuple[int, ...] = ()
     focus: Focus | None = None
+    held: dict[int, facts.Held] = {}
+    """The notices that wait behind a card, by their entries."""
     turn: Turn | None = None
     handled: int = 0
     """The last message whose turn has ended."""
@@ -65,7 +75,15 @@ class Conversation(Frozen):
     @property
     def local_zone(self) -> str:
         """The zone of wherever the user is."""
-        return self.session.location.zone if self.session.location else self.profile.recall(ZONE, str) or self.zone
+        return self.session.location.zone if self.session.location else self.own_zone
+
+    @property
+    def own_zone(self) -> str:
+        return self.profile.recall(ZONE, str) or self.zone
+
+    def zone_of(self, cap: Cap) -> str:
+        """The zone that a cap's periods go by. Nothing that the user does can move that of the operator's limit."""
+        return cap.zone or (self.zone if cap.id == LIMIT else self.own_zone)
 
 
 def fold(chat: Conversation, entry: Entry) -> Conversation:
@@ -102,11 +120,10 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
             return chat.but(turn=None, handled=fact.message)
         case facts.Claimed():
             return _answered(chat, fact.claim.message)
-        case facts.Sent(message=message):
-            chat = _recalling(chat, entry.seq)
-            if message.kind in (Kind.NOTICE, Kind.RECEIPT) and not message.actions:
-                return chat  # it asks nothing, so the focus stays where it is
-            return _answered(chat, fact.answers).but(focus=Focus(seq=entry.seq, prompted=fact.prompted))
+        case facts.Held():
+            return chat.but(held=chat.held | {entry.seq: fact})
+        case facts.Sent():
+            return _after_sending(_recalling(chat, entry.seq), entry, fact)
         case facts.Delivered() if chat.focus and not chat.focus.delivered_at and chat.focus.seq <= fact.through:
             return chat.but(focus=chat.focus.but(delivered_at=entry.at))
         case facts.SessionChanged():
@@ -115,6 +132,17 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
             # Forgetting something is no way to start a session's cap afresh.
             began = chat.session_began if fact.reason == "forgetting" else entry.at
             return chat.but(session=Session(), recent=(), session_began=began)
+    return chat
+
+
+def _after_sending(chat: Conversation, entry: Entry, sent: facts.Sent) -> Conversation:
+    if sent.held:
+        chat = chat.but(held={seq: notice for seq, notice in chat.held.items() if seq != sent.held})
+    if not sent.message.is_aside:
+        focus = Focus(seq=entry.seq, prompted=sent.prompted, sent_at=entry.at, card=sent.message.confirm)
+        return _answered(chat, sent.answers).but(focus=focus)
+    if chat.focus and not chat.focus.interrupted_by:
+        return chat.but(focus=chat.focus.but(interrupted_by=entry.seq))
     return chat
 
 

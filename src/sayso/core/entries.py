@@ -191,6 +191,19 @@ class Sent(Fact):
     answers: int | None = None
     prompted: bool = True
     """False for a card that the user did not just ask for."""
+    held: int | None = None
+    """The entry at which it was held back, if it was."""
+
+    def step_id(self) -> str | None:
+        return self.message.step
+
+
+class Held(Fact):
+    """A notice that waits behind a card. It is sent ahead of the next message, or when its time is up."""
+
+    kind = "message.held"
+    message: Message
+    until: AwareDatetime
 
     def step_id(self) -> str | None:
         return self.message.step
@@ -234,6 +247,7 @@ class Faulted(Fact):
 
     kind = "scaffold.faulted"
     error: str
+    frames: tuple[str, ...] = ()
 
 
 # The model

@@ -91,7 +91,7 @@ def _observed(step: Step, entry: Entry) -> Step:
             return step.but(unsettled=fact.reason, unsettled_at=entry.at)
         case facts.Followed():
             return step.but(unsettled="")
-        case facts.Sent() if step.news or (step.shown < MOST_SHOWINGS and not step.ending):
+        case facts.Sent(held=None) if step.news or (step.shown < MOST_SHOWINGS and not step.ending):
             return step.but(news="", shown=min(step.shown + 1, MOST_SHOWINGS))
     return step
 
@@ -161,7 +161,7 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Tracked(claim=Claim() as claim):
             return _with_booking(step.but(taken=claim.offer, charges=charges.claimed(step.charges, claim)), fact)
         case facts.Tracked():
-            return _with_booking(step, fact)
+            return _with_booking(step.but(users_word=False), fact)
         case facts.Ended() if step.proposal is None:
             return step.but(ending=State(fact.state), reason=fact.reason, offers=(), questions=(), previous=None)
         case _ if step.attempt:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from sayso.core.consent import Assent
 from sayso.core.messages import Confirm
 from sayso.core.proposal import Proposal
 from sayso.core.state import UserState
@@ -22,6 +23,8 @@ class Consent:
     pressed: bool
     saw: int | None = None
     """For a typed yes, the message that was delivered and in focus when it arrived."""
+    assent: Assent | None = None
+    """For a typed yes, how it was worded."""
 
 
 class Objection(StrEnum):
@@ -30,6 +33,9 @@ class Objection(StrEnum):
     OTHER_TERMS = "the card did not show the proposal's terms"
     EXPIRED = "the card had expired"
     OUT_OF_FOCUS = "the card was not in focus"
+    INTERRUPTED = "a notice had come after the card"
+    NOT_OUTRIGHT = "the card needs an outright yes"
+    STOPPED = "the user said stop before it was claimed"
     TOO_QUICK = "it came too soon after a card that the user had not asked for"
     UNWARNED = "the card did not warn of a booking whose outcome is unknown"
     OVER_CAP = "a cap would be passed in a way that the card did not show"
@@ -58,8 +64,19 @@ def _objection_to_typing(consent: Consent, state: UserState, proposal: Proposal)
     focus = state.chat.focus
     if focus is None or focus.seq != consent.saw or focus.delivered_at is None:
         return Objection.OUT_OF_FOCUS
+    if focus.was_interrupted_before(consent.message):
+        return Objection.INTERRUPTED
     if consent.card.despite or proposal.over_cap:
         return Objection.NEEDS_PRESS
+    if consent.assent not in _wordings_taken(consent.card, proposal):
+        return Objection.NOT_OUTRIGHT
     if not focus.prompted and consent.arrived_at - focus.delivered_at < READING_TIME:
         return Objection.TOO_QUICK
     return None
+
+
+def _wordings_taken(card: Confirm, proposal: Proposal) -> set[Assent]:
+    """Praise may be for the booking as it stands, or for whatever came before a card that is shown again."""
+    if card.returned:
+        return {Assent.YES}
+    return {Assent.YES, Assent.ORDER} if proposal.undoes else set(Assent)

@@ -84,6 +84,7 @@ MOVES: dict[State, Moves] = {
         facts.Lost: {State.RECOVERY},
     },
     State.RECOVERY: {
+        facts.Checkpointed: {State.RECOVERY},  # by a sender that was taken for dead
         facts.Succeeded: _SETTLED,
         facts.Vouched: _SETTLED,
         facts.Refused: _SETTLED,

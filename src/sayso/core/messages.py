@@ -18,6 +18,8 @@ class Confirm(Frozen):
     digest: str
     despite: tuple[str, ...] = ()
     """Unresolved steps that the card warned of. With any, only a press confirms."""
+    returned: bool = False
+    """The card has come back, so that of typed words only an outright yes confirms."""
 
 
 class Decline(Frozen):
@@ -177,6 +179,11 @@ class Message(Frozen):
     def choices(self) -> tuple[Action, ...]:
         """In the order that the body numbers them."""
         return tuple(action for action in self.actions if action.role == "choice")
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it only gives news, and leaves open whatever was asked before it."""
+        return self.kind in (Kind.NOTICE, Kind.RECEIPT) and not self.actions
 
     @property
     def asks(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Discriminator
+from pydantic import AwareDatetime, Discriminator, Field
 
 from sayso.core.request import Resolved
 from sayso.kit import Disposition, Frozen, Money, Offer, Payment, Place, Value
@@ -52,10 +52,12 @@ class Cap(_Rule):
     per: Per
     starts: AwareDatetime | None = None
     until: AwareDatetime | None = None
+    zone: str | None = Field(None, exclude_if=lambda zone: zone is None)  # left out, so that older digests hold
+    """Where its days, weeks and months begin. None is the user's own zone, wherever they may be."""
 
 
-def operators_limit(amount: Money, per: Per) -> Cap:
-    return Cap(id=LIMIT, text=f"At most {amount} a {per}", amount=amount, per=per)
+def operators_limit(amount: Money, per: Per, zone: str | None = None) -> Cap:
+    return Cap(id=LIMIT, text=f"At most {amount} a {per}", amount=amount, per=per, zone=zone)
 
 
 class Preference(_Rule):

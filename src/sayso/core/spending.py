@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime
@@ -23,6 +23,8 @@ class Charge(Frozen):
     mode: Mode
     amount: Money | None
     """None is unknown. A refund is negative, and is dated with what it refunds."""
+    due_later: Money | None = None
+    """Owed on top, and not through Sayso. It counts toward caps, but is not reported as spent."""
     direct: bool = False
     """The user pays it themselves, so Sayso moves no money."""
     final: bool = False
@@ -69,13 +71,22 @@ def applies(cap: Cap, domain: str, now: datetime) -> bool:
     return cap.covers(domain) and (cap.starts or now) <= now and not (cap.until and cap.until <= now)
 
 
-def check(cap: Cap, price: Money | None, earlier: Sequence[Charge], rates: Rates | None, *, hard: bool) -> CapCheck:
-    """`earlier` is what already counts toward the cap."""
+def check(
+    cap: Cap,
+    price: Money | None,
+    due_later: Money | Literal["unknown"] | None,
+    earlier: Sequence[Charge],
+    rates: Rates | None,
+    *,
+    hard: bool,
+) -> CapCheck:
+    """Check a price, and any known sum due later, against a cap. `earlier` is what already counts toward it."""
     currency = cap.amount.currency
-    amounts = [charge.amount for charge in earlier]
-    foreign = sorted({amount.currency for amount in (price, *amounts) if amount and amount.currency != currency})
+    amounts = [charge.amount for charge in earlier] + [charge.due_later for charge in earlier if charge.due_later]
+    owed = [price, due_later] if isinstance(due_later, Money) else [price]
+    foreign = sorted({amount.currency for amount in (*owed, *amounts) if amount and amount.currency != currency})
     factors = {old: rates.between(old, currency) if rates else None for old in foreign} | {currency: Decimal(1)}
-    spent, total = _sum(amounts, factors, currency), _sum([price, *amounts], factors, currency)
+    spent, total = _sum(amounts, factors, currency), _sum([*owed, *amounts], factors, currency)
     if total is None:
         lacking = [old for old in foreign if factors[old] is None]
         unknown = "this price is unknown" if price is None else "an earlier charge is unknown"
@@ -87,6 +98,10 @@ def check(cap: Cap, price: Money | None, earlier: Sequence[Charge], rates: Rates
     if foreign and rates:
         used = ", ".join(f"1 {old} = {factors[old]:.5g} {currency}" for old in foreign)
         text += f" (at {used}, {rates.source} for {describe_day(rates.day)} {rates.day.year})"
+    if isinstance(due_later, Money):
+        text += f". That counts the {due_later} due later"
+    elif due_later:
+        text += ". A further sum is due later, which is unknown and so not counted"
     return CapCheck(cap=cap.id, hard=hard, over=over, spent=spent, text=text)
 
 

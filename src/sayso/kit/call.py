@@ -27,6 +27,8 @@ class Request:
     """The answer may hold a secret or other users' data, so it is never logged, even as an error."""
     logged_as: str | None = None
     """What to log in place of a URL that may itself name another user's booking."""
+    prepares: bool = False
+    """A write that books, changes and cancels nothing by itself, such as a hold. A `Refusal` may still follow it."""
 
 
 @dataclass(frozen=True)

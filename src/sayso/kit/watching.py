@@ -25,6 +25,8 @@ class Phase:
     stale_after: timedelta = timedelta(minutes=1)
     event: str | None = None
     """One of the domain's events, by which a user overrides the disposition with every provider at once."""
+    urgent: bool = False
+    """The user must act on it now, so it does not wait behind a card that they are reading."""
 
 
 class ForgedError(Exception):

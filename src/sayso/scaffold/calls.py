@@ -14,6 +14,7 @@ from sayso.core.lifecycle import State
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import Claim, Proposal, Venue
 from sayso.core.request import values_of
+from sayso.core.text import storable_data
 from sayso.kit import (
     Booking,
     Call,
@@ -30,7 +31,7 @@ from sayso.kit import (
     UserGrant,
     Values,
 )
-from sayso.scaffold import pipeline
+from sayso.scaffold import pipeline, read_budget
 from sayso.scaffold.pipeline import Established, Invocation, T
 from sayso.scaffold.wire import Shelf, Wire, secrets_in
 from sayso.scaffold.work import Work
@@ -51,11 +52,15 @@ def mutation_at(work: Work, venue: Venue | None, operation: str) -> Mutation[Any
 
 async def search(work: Work, step: Step, operation: str) -> Offers:
     run = work.world.provider_at(step.venue).adapter.hand_off or mutation_at(work, step.venue, operation).search
+    if step.booking:
+        read_budget.take_for_acting(work, work.world.provider_at(step.venue), asked=work.message is not None)
     return await _invoke(work, step.but(values=step.wanted(operation)), f"{operation}.search", run, Offers)
 
 
 async def quote(work: Work, step: Step, proposal: Proposal) -> Offer:
     requote = mutation_at(work, proposal.venue, proposal.operation).quote
+    if proposal.reference:
+        read_budget.take_for_acting(work, work.world.provider_at(proposal.venue), asked=False)
     step = step.but(venue=proposal.venue, values=proposal.values)
     function, offer = f"{proposal.operation}.quote", proposal.offer
     return await _invoke(work, step, function, lambda call: requote(call, offer), Offer, offer=offer)
@@ -197,6 +202,9 @@ def _log_write(work: Work, claim: Claim, request: str, body: JsonValue) -> None:
 
 def _for_adapter(work: Work, attempt: Attempt) -> kit.Attempt:
     def checkpoint(name: str, value: JsonValue) -> None:
-        work.log(Checkpointed(step=attempt.claim.proposal.step, name=name, value=value))
+        with work.edit() as tx:
+            step = tx.state.step(attempt.claim.proposal.step)
+            if step and step.attempt and step.attempt.claim.key == attempt.claim.key:
+                tx.append(Checkpointed(step=step.id, name=name, value=storable_data(value)))
 
     return kit.Attempt(attempt.claim.key, attempt.claim.at, attempt.checkpoints, checkpoint)

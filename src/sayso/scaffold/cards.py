@@ -13,7 +13,7 @@ from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
 from sayso.core.request import Resolved, Source
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
-from sayso.kit import Booking, Field, Mode, Offer, Place, Stage, Term, When, Window, describe_time
+from sayso.kit import Booking, Field, Mode, Occasion, Offer, Place, Stage, Term, When, Window, describe_time
 from sayso.scaffold.world import World
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
@@ -75,6 +75,12 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
     )
 
 
+def as_returned(card: Message) -> Message:
+    """The card as it is shown again, when only an outright yes or its button will confirm it."""
+    confirm, *others = card.actions
+    return card.but(actions=(confirm.but(command=confirm.command.but(returned=True)), *others))
+
+
 def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message:
     proposal = claim.proposal
     outcome = _OUTCOMES.get(booking.stage) or f"{proposal.operation.capitalize().removesuffix('e')}ed"
@@ -94,9 +100,21 @@ def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message
 
 def what_changed(world: World, step: Step, old: Proposal, new: Proposal) -> str:
     before, after = (_binding_terms(world, step, proposal) for proposal in (old, new))
-    changed = (label for label in before | after if before.get(label) != after.get(label))
-    changes = (_change(label, before.get(label), after.get(label)) for label in changed)
+    changed = [label for label in before | after if before.get(label) != after.get(label)]
+    changes = [_change(label, before.get(label), after.get(label)) for label in changed]
+    # Where a row shows the itinerary, it has said what moved already.
+    if not old.has_itinerary(new.offer.itinerary) and set(changed) <= {"Price"}:
+        changes.append(_change("The itinerary", *(_in_words(it.offer.itinerary) for it in (old, new))))
     return "\n".join(changes) or "The terms are the same as before."
+
+
+def _in_words(occasions: tuple[Occasion, ...]) -> str:
+    legs = []
+    for it in occasions:
+        times = f"{describe_time(it.starts_at, it.zone)} to {describe_time(it.ends_at, it.end_zone or it.zone)}"
+        places = " to ".join(dict.fromkeys(str(place) for place in (it.origin, it.destination) if place))
+        legs.append(f"{times} ({places})" if places else times)
+    return "; ".join(legs)
 
 
 def _change(label: str, old: str | None, new: str | None) -> str:

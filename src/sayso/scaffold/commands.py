@@ -14,7 +14,7 @@ from sayso.core.messages import Kind, Message, Row
 from sayso.core.request import Session
 from sayso.kit import Person, Place, ProviderError
 from sayso.reports.plans import describe_plan, real_plans
-from sayso.scaffold import calls, drawing, linking, steps
+from sayso.scaffold import calls, drawing, linking, showing, steps
 from sayso.scaffold.profile import views
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import World
@@ -70,7 +70,11 @@ async def _help(work: Work, _: str) -> None:
 
 
 async def _plans(work: Work, _: str) -> None:
+    """List the plans, and ask again whatever only the user's word can settle, so that they can always give it."""
     work.say(plans_message(work))
+    for step in work.state.open_steps():
+        if (step.attempt and step.attempt.referred) or step.watch.silence:
+            showing.show(work, step.id)
 
 
 def plans_message(work: Work) -> Message:
@@ -155,11 +159,16 @@ async def _sandbox(work: Work, fault: str) -> None:
         message = _sandbox_said(method, response)
     except (httpx2.HTTPError, ValueError, KeyError):
         message = Message(kind=Kind.ERROR, body=f"I can't reach a sandbox at {work.world.sandbox_url}.")
-    work.say(message)
+    with work.edit() as tx:
+        focus = tx.state.chat.focus
+        work.send(tx, message)
+        # A fault is armed for the yes that follows, so the card that it was typed under comes back.
+        step = tx.state.step(focus.card.step) if focus and focus.card and not focus.interrupted_by else None
+        if step and step.proposal and method == "POST" and message.is_aside:
+            showing.show_in(work, tx, step.id, returned=True)
 
 
 def _sandbox_said(method: str, response: httpx2.Response) -> Message:
-    # Notices, so that arming a fault leaves an open card in focus.
     if not response.is_success:
         return Message(kind=Kind.ERROR, body=response.json()["message"][:500])
     if method == "DELETE":

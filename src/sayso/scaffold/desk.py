@@ -184,11 +184,11 @@ class Desk:
         return step_view(self._work, self._work.any_step(step_id))
 
     async def status(self, step_id: str) -> StepView:
-        step, sent_before = self._open_step(step_id), self._work.messages_sent
+        step, sent_before, looked = self._open_step(step_id), self._work.messages_sent, True
         try:
             await monitor.refresh(self._work, step)
         except ProviderError as error:
-            cause = self._work.world.blame(step.venue, error.words, step.seller)
+            cause, looked = self._work.world.blame(step.venue, error.words, step.seller), False
             if not step.watch.silence:
                 self._draft.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
         step = self._work.any_step(step_id)
@@ -197,7 +197,7 @@ class Desk:
         elif step.booking and not (step.attempt or step.watch.silence or step.users_word):
             self._draft.items.append(drawing.status(step, step.booking))
         else:
-            if step.attempt and not step.watch.failures:
+            if looked and step.attempt and not step.watch.failures:
                 self._draft.told.append("I've just looked again, and there is no news of it.")
             self._draft.items.append(step_id)
         return step_view(self._work, step)

@@ -1,23 +1,25 @@
 """From a yes to one write: check it, re-validate, claim, send once, settle. This is the only caller of `calls.send`."""
 
-from contextlib import suppress
-
 from sayso.core import entries as facts
+from sayso.core.consent import is_stop
 from sayso.core.gate import Consent, Objection, objection_to
 from sayso.core.messages import Decline, Kind, Message
 from sayso.core.plans import Step
 from sayso.core.profile import Edit
 from sayso.core.proposal import Claim, Proposal
 from sayso.core.spending import unacknowledged
-from sayso.kit import Failure, Offer, ProviderError, Refusal
+from sayso.kit import Booking, Failure, Offer, ProviderError, Refusal
 from sayso.scaffold import budget, calls, drawing, outcomes, recovery, sequence, showing, steps
 from sayso.scaffold.profile import edits
 from sayso.scaffold.work import OvertakenError, Work
+from sayso.store import Transaction
 
 _PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
 _WHY_AGAIN = {
     Objection.EXPIRED: "That yes came too late, so it didn't count.",
     Objection.TOO_QUICK: "That yes came just as this card appeared, so it didn't count. Check it, then say yes again.",
+    Objection.INTERRUPTED: "Other news came after this card, so that didn't count. Check it, then say yes.",
+    Objection.NOT_OUTRIGHT: "I wasn't sure that you meant yes, so I did nothing. To confirm, say just: yes",
     Objection.NEEDS_PRESS: "A typed yes doesn't count for this card.",
     Objection.OVER_CAP: "Your spending or caps have changed since that card, so I sent nothing.",
     Objection.PROHIBITED: "A rule made since that card forbids it, so I sent nothing.",
@@ -44,8 +46,8 @@ async def confirm(work: Work, consent: Consent) -> None:
     if isinstance(claim, Objection):
         await reject(work, step.id, proposal.id, claim)
         return
-    with suppress(OvertakenError):  # the monitor settled it first, and has told the user
-        await _send(work, work.step(step.id), claim)
+    with work.fenced_by_the_claim():
+        await _send(work, step.id, claim)
 
 
 async def decline(work: Work, command: Decline) -> None:
@@ -67,6 +69,8 @@ async def reject(work: Work, step_id: str, proposal_id: str, objection: Objectio
     work.note(facts.Rejected(step=step_id, reason=objection))
     if objection is Objection.CLOSED:
         await _explain_closed(work, step_id, proposal_id)
+    elif objection is Objection.STOPPED:  # the card stays open, for the stop itself to be answered next
+        work.say(Message(kind=Kind.NOTICE, body="Your next message reached me in time, so I sent nothing."))
     else:
         anew = objection in (Objection.OVER_CAP, Objection.PROHIBITED, Objection.UNWARNED)
         await showing.show_again(work, work.step(step_id), _WHY_AGAIN.get(objection, _SEE_IT_FIRST), anew=anew)
@@ -102,6 +106,8 @@ def _claim(work: Work, consent: Consent, step: Step, proposal: Proposal, offer: 
     with work.edit() as tx:
         if objection := objection_to(consent, tx.state, tx.now):
             return objection
+        if _is_stopped(work, tx, consent):
+            return Objection.STOPPED
         if steps.prohibition(work, tx.state, step, proposal.operation, offer):
             return Objection.PROHIBITED
         caps = budget.checks(work, tx, step, proposal.operation, offer)
@@ -115,6 +121,17 @@ def _claim(work: Work, consent: Consent, step: Step, proposal: Proposal, offer: 
     return claim
 
 
+def _is_stopped(work: Work, tx: Transaction, consent: Consent) -> bool:
+    """Whether a no or a stop, typed or pressed, is waiting in the inbox behind the yes."""
+    for entry in tx.unhandled():
+        if entry.seq > consent.message and isinstance(said := entry.fact, facts.Received):
+            pressed = work.pressed(said.press) if said.press else None
+            declined = isinstance(pressed, Decline) and pressed.step == consent.card.step
+            if declined or (said.text and is_stop(said.text, consent.card.operation)):
+                return True
+    return False
+
+
 async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, edit: Edit) -> None:
     """With no provider to ask, re-validating, claiming and settling are one transaction."""
     with work.edit() as tx:
@@ -124,20 +141,35 @@ async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, ed
             edits.propose_again(work, tx, step, edit)
             showing.show_in(work, tx, step.id, "Your rules changed after that card, so I did nothing.", prompted=False)
             return
-        edits.apply(work, tx, step, proposal, edit)
-    await sequence.carry_on(work)
+        if not (stopped := _is_stopped(work, tx, consent)):
+            edits.apply(work, tx, step, proposal, edit)
+    await (reject(work, step.id, proposal.id, Objection.STOPPED) if stopped else sequence.carry_on(work))
 
 
-async def _send(work: Work, step: Step, claim: Claim) -> None:
+async def _send(work: Work, step_id: str, claim: Claim) -> None:
+    """Send the write and settle the claim. If it has been settled meanwhile, the answer is still logged and used."""
+    step, answer = work.any_step(step_id), None
     try:
-        booking = await calls.send(work, step, claim)
-    except Refusal as refusal:
-        await outcomes.refused(work, step, claim, refusal)
+        answer = await _answer_to(work, step, claim)
+        if isinstance(answer, Booking):
+            await outcomes.succeeded(work, step, claim, answer)
+        elif isinstance(answer, Refusal):
+            await outcomes.refused(work, step, claim, answer)
+        else:
+            recovery.enter(work, step, answer)
+            await recovery.reconcile(work, work.step(step.id))
+    except OvertakenError:
+        work.log()
+        if isinstance(answer, Booking):
+            await recovery.take_late_answer(work, claim, answer)
+    work.log()
+
+
+async def _answer_to(work: Work, step: Step, claim: Claim) -> Booking | ProviderError:
+    try:
+        return await calls.send(work, step, claim)
     except ProviderError as error:
-        recovery.enter(work, step, error)
-        await recovery.reconcile(work, work.step(step.id))
-    else:
-        await outcomes.succeeded(work, step, claim, booking)
+        return error
 
 
 async def _explain_closed(work: Work, step_id: str, proposal_id: str | None) -> None:

@@ -1,6 +1,5 @@
 """Does what is due for one step. `core/schedule.py` says what that is, and `sweep` says whose turn it is."""
 
-import logging
 from collections.abc import Awaitable, Callable
 
 from sayso.core import entries as facts
@@ -9,18 +8,19 @@ from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.schedule import Duty, next_due, over_at
 from sayso.kit import Failure, ProviderError, describe_time
-from sayso.scaffold import calls, following, handing, outcomes, recovery, showing, steps, tracking
-from sayso.scaffold.work import OvertakenError, Work
+from sayso.scaffold import calls, following, handing, outcomes, read_budget, recovery, showing, steps, tracking
+from sayso.scaffold.work import OvertakenError, Work, release_notices
 from sayso.scaffold.world import World
-from sayso.store import StoreError
+from sayso.store import HELD_NOTICES, StoreError
 
 _FAILURES_THAT_ARE_SILENCE = 5
-
-logger = logging.getLogger(__name__)
 
 
 async def check_step(world: World, user: str, step_id: str) -> Failure | None:
     """Safe to run at any time, and twice: it does only what is due. Returns why a read failed, if one did."""
+    if step_id == HELD_NOTICES:
+        _send_held_notices(world, user)
+        return None
     step = world.store.state(user).step(step_id)
     if step is None or (due := next_due(step)) is None or due.at > world.clock():
         return None
@@ -40,20 +40,31 @@ async def check_step(world: World, user: str, step_id: str) -> Failure | None:
 
 async def refresh(work: Work, step: Step) -> None:
     """Ask the provider how a step stands now. Raises `ProviderError` if it will not say."""
+    can_be_read = step.attempt.lost if step.attempt else step.booking and step.watch.stale_after
+    if not can_be_read:
+        return
+    if work.message is not None:  # the monitor's own reads were granted when they were taken
+        read_budget.take_for_a_status(work, work.world.provider_at(step.venue))
     if step.attempt:
-        if step.attempt.lost:
-            await recovery.reconcile(work, step)
-    elif step.booking and step.watch.stale_after:
+        await recovery.reconcile(work, step)
+    else:
         await tracking.tracked(work, step, await calls.track(work, step))
+
+
+def _send_held_notices(world: World, user: str) -> None:
+    with world.store.edit(user) as tx:
+        if due := [seq for seq, notice in tx.state.chat.held.items() if notice.until <= tx.now]:
+            tx.cause = due[0]
+            release_notices(tx)
 
 
 def _failed(work: Work, step: Step, error: Exception) -> Failure | None:
     """A failed check is in the log, so that the step backs off. Enough of them put a booking in recovery."""
     expected = error if isinstance(error, ProviderError) else None
-    words = expected.words if expected else f"{type(error).__name__}: {error}"
+    words = expected.words if expected else type(error).__name__
     culprit = step.venue.provider if expected and step.venue else "scaffold"
     if expected is None:
-        logger.debug("checking %s failed", step.id, exc_info=True)
+        work.note_bug(error)
     with work.edit() as tx:
         latest = tx.state.step(step.id)
         if latest and latest.watch.failures <= step.watch.failures:  # it failed outside the pipeline
@@ -79,8 +90,8 @@ async def _track(work: Work, step: Step) -> None:
 
 
 async def _reconcile(work: Work, step: Step) -> None:
-    work.world.provider_at(step.venue)  # raises if the account has gone, so that the step backs off
     await recovery.reconcile(work, step)
+    work.world.provider_at(step.venue)  # raises if the account has gone, so that the step backs off
 
 
 async def _wake(work: Work, step: Step) -> None:

@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
 from sayso.core.entries import Called
 from sayso.core.errors import StoreError
+from sayso.core.text import storable_data
 from sayso.kit import (
     ActionClass,
     Adapter,
@@ -77,7 +79,9 @@ async def run(invocation: Invocation[T], known: Established, wire: Wire, record:
         gates["execute"] = False
         answer = await _execute(invocation)
         gates["execute"] = True
-        check("schema_out", _schema_out(invocation, answer), Failure.UNREADABLE)
+        gates["schema_out"] = False
+        answer = _schema_out(invocation, answer)
+        gates["schema_out"] = True
         confidence = _confidence(answer)
         doubt = "most of its answer could not be read" if confidence < LEAST_CONFIDENCE else None
         check("confidence", doubt, Failure.UNREADABLE)
@@ -85,7 +89,7 @@ async def run(invocation: Invocation[T], known: Established, wire: Wire, record:
         return answer
     except ProviderError as failed:
         error, failure = wire.scrub(failed.words), failed.failure
-        certain = isinstance(failed, Refusal) or not wire.writes
+        certain = not wire.writes or (isinstance(failed, Refusal) and wire.can_be_refused)
         raise (Refusal if certain else ProviderError)(failed.failure, error) from None
     finally:
         exchanges = tuple(wire.exchanges)
@@ -138,12 +142,17 @@ async def _execute(invocation: Invocation[T]) -> T:
         raise
     except Exception as error:
         # Only the type: the message may quote the answer, and with it another user's data.
-        logger.debug("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=True)
+        logger.info("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=True)
         raise ProviderError(Failure.UNREADABLE, f"its answer could not be read ({type(error).__name__})") from error
 
 
-def _schema_out(invocation: Invocation[Any], answer: object) -> str | None:
-    return None if isinstance(answer, invocation.returns) else f"its adapter gave no {invocation.returns.__name__}"
+def _schema_out(invocation: Invocation[T], answer: object) -> T:
+    """The answer as it can be stored. It is validated afresh, since a copy made with `but` never was."""
+    with suppress(ValueError):
+        if isinstance(answer, invocation.returns):
+            valid = invocation.returns.model_validate(storable_data(answer.model_dump(warnings=False)))
+            return valid.but(details=answer.details) if isinstance(answer, Offers) else valid
+    raise ProviderError(Failure.UNREADABLE, f"its adapter gave no valid {invocation.returns.__name__}")
 
 
 def _confidence(answer: object) -> float:

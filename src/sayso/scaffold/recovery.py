@@ -1,9 +1,11 @@
 """After a lost answer: never send again, but look until the provider's own records say what happened."""
 
+from datetime import timedelta
+
 from sayso.core import entries as facts
 from sayso.core.messages import plan_of
 from sayso.core.plans import Attempt, Step
-from sayso.core.proposal import CANCEL, Claim
+from sayso.core.proposal import BOOK, CANCEL, Claim, Proposal
 from sayso.core.request import Goal
 from sayso.core.schedule import DOUBT_LIFE
 from sayso.kit import Booking, Failure, Lookup, ProviderError, Stage
@@ -20,7 +22,9 @@ def enter(work: Work, step: Step, error: ProviderError) -> None:
             tx.append(facts.Lost(step=step.id, reason=error.words, pending=error.failure is Failure.PENDING))
             if error is not _INTERRUPTED:
                 unknown = drawing.unknown_outcome(work.world, tx.state.step(step.id) or step)
-                showing.notify(work, tx, step, f"{work.world.blame(step.venue, error.words, step.seller)} {unknown}")
+                showing.notify(
+                    work, tx, step, f"{work.world.blame(step.venue, error.words, step.seller)} {unknown}", urgent=True
+                )
 
 
 async def resume(work: Work, step: Step) -> None:
@@ -28,7 +32,9 @@ async def resume(work: Work, step: Step) -> None:
     enter(work, step, _INTERRUPTED)
     if not await reconcile(work, work.step(step.id)):
         with work.edit_step(step) as tx:
-            showing.notify(work, tx, step, f"I was interrupted. {drawing.unknown_outcome(work.world, step)}")
+            showing.notify(
+                work, tx, step, f"I was interrupted. {drawing.unknown_outcome(work.world, step)}", urgent=True
+            )
 
 
 async def reconcile(work: Work, step: Step) -> bool:
@@ -49,7 +55,7 @@ async def reconcile(work: Work, step: Step) -> bool:
         return True
     if lookup.current and await _carry_on_watching(work, step, lookup.current):
         return True
-    overdue = asked_at >= claim.deadline + calls.mutation_at(work, proposal.venue, proposal.operation).lag
+    overdue = asked_at >= claim.deadline + _lag(work, proposal)
     if overdue and lookup.conclusive:
         cause = f"{provider} has no record of my request to {proposal.operation} your {step.label}."
         give_up(work, step, facts.FoundAbsent(step=step.id), cause)
@@ -61,6 +67,29 @@ async def reconcile(work: Work, step: Step) -> bool:
         return True
     work.log()
     return False
+
+
+def _lag(work: Work, proposal: Proposal) -> timedelta:
+    """Where the provider is no longer set up, there is nothing to wait for before asking the user."""
+    try:
+        return calls.mutation_at(work, proposal.venue, proposal.operation).lag
+    except ProviderError:
+        return timedelta()
+
+
+async def take_late_answer(work: Work, claim: Claim, booking: Booking) -> None:
+    """Act on a write's own answer that came after its claim had been settled without it."""
+    step, cause = work.any_step(claim.proposal.step), "The answer to my request has come after all."
+    is_open = not (step.ending or step.attempt)
+    if claim.proposal.operation != BOOK:
+        if is_open and step.booking and step.booking.reference == claim.proposal.reference:
+            await tracking.tracked(work, step, booking)
+    elif is_open and step.users_word and step.spent[-1] == claim.proposal.id:
+        await tracking.tracked(work, step, booking)
+    elif any(doubt.claim.key == claim.key for doubt in step.doubts):
+        await _adopt(work, step, claim, booking, cause)
+        failed = (booking.reference,) if booking.stage is Stage.FAILED else ()
+        work.log(facts.DoubtsChecked(step=step.id, closed=(claim.key,), fell_through=failed))
 
 
 async def _carry_on_watching(work: Work, step: Step, booking: Booking) -> bool:
@@ -130,7 +159,7 @@ async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause
         over = outcomes.end_if_over(work, tx, step, booking)
         outcomes.ripple(tx, step, tx.state.step(step_id) or step)
         offer = "There's no need to book it again. If you no longer want it, ask me to cancel it." if wanted else ""
-        showing.notify(work, tx, step, drawing.lines(cause, drawing.status(step, booking).body, offer))
+        showing.notify(work, tx, step, drawing.lines(cause, drawing.status(step, booking).body, offer), urgent=True)
     if not (over or wanted) and CANCEL in work.world.provider_at(venue).adapter.mutations:
         await requests.renew(work, work.step(step_id), CANCEL)
         showing.show(work, step_id, "If you don't want it, I can cancel it.", prompted=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from sayso.core import entries as facts
+from sayso.core import notices
 from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
@@ -17,16 +18,20 @@ from sayso.scaffold.work import OvertakenError, Work
 from sayso.store import Transaction
 
 
-def show(work: Work, step_id: str, lead: str = "", *, prompted: bool = True) -> None:
+def show(work: Work, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False) -> None:
     with work.edit() as tx:
-        show_in(work, tx, step_id, lead, prompted=prompted)
+        show_in(work, tx, step_id, lead, prompted=prompted, returned=returned)
 
 
-def show_in(work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompted: bool = True) -> None:
+def show_in(
+    work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False
+) -> None:
     step = tx.state.step(step_id)
     if step is None or step.ending:
         raise OvertakenError(step_id)
     message = drawing.draw(work.world, tx.state, step)
+    if returned and message.card:
+        message = cards.as_returned(message)
     if (old_booking := tx.state.replaced_by(step)) and not step.booking:
         cancelling = (
             "which I'll offer once this is booked" if step.proposal else "so ask me to if you no longer want it"
@@ -84,11 +89,17 @@ async def show_again(work: Work, step: Step, lead: str = "", *, anew: bool = Fal
         if not proposal.edit:
             await requests.renew(work, work.step(step.id), proposal.operation)
         lead = lines(lead, "The last card expired, so here is a fresh one." * expired)
-    show(work, step.id, lead, prompted=False)
+    show(work, step.id, lead, prompted=False, returned=step.shown > 0)
 
 
-def notify(work: Work, tx: Transaction, step: Step, text: str) -> None:
-    work.send(tx, about(step, Message(kind=Kind.NOTICE, body=text)))
+def notify(work: Work, tx: Transaction, step: Step, text: str, *, urgent: bool = False) -> None:
+    """Send a notice, or hold it behind a fresh card. One that answers what the user wrote after that card is sent."""
+    notice, focus = about(step, Message(kind=Kind.NOTICE, body=text)), tx.state.chat.focus
+    is_asked_for = work.message is not None and focus is not None and work.message > focus.seq
+    if not is_asked_for and (until := notices.held_until(tx.state, tx.now, urgent=urgent)):
+        tx.append(facts.Held(message=notice, until=until))
+    else:
+        work.send(tx, notice)
 
 
 def waiting(state: UserState, now: datetime) -> Iterator[Step]:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from sayso.core import entries as facts
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, CANCEL, LONGEST_LIFE, Proposal
+from sayso.core.proposal import BOOK, CANCEL, DIGEST_VERSION, LONGEST_LIFE, Proposal
 from sayso.core.request import Goal, Source
 from sayso.core.rules import Prohibition, ProviderDefault, Ranking
 from sayso.core.state import UserState
@@ -81,6 +81,7 @@ def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offe
         rules=rules,
         caps=caps,
         expires_at=min(tx.now + LONGEST_LIFE, offer.expires_at or tx.now + LONGEST_LIFE),
+        digest_version=DIGEST_VERSION,
     )
     tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest))
 

@@ -1,22 +1,18 @@
 """Which due steps are checked now: within each provider's rate limit, and with a fair share for every user."""
 
 from collections import Counter, defaultdict
-from datetime import datetime, timedelta
+from datetime import datetime
+from functools import partial
 
 from sayso.core import entries as facts
 from sayso.core.schedule import staleness_bound
 from sayso.kit import Failure
-from sayso.scaffold import monitor
+from sayso.scaffold import monitor, read_budget
 from sayso.scaffold.work import Work
 from sayso.scaffold.world import World
 from sayso.store import Check
 
-_HOUR = timedelta(hours=1)
 _MOST_AT_ONCE = 64  # for each provider, so that one that hangs holds up no other
-# Of a limit, 80% is spent evenly and 10% can be drawn ahead. The rest is left for what users ask.
-_STEADY_SHARE = 0.8
-_AHEAD = _HOUR / 8
-_REST_WHEN_THROTTLED = timedelta(minutes=1)
 
 
 class Sweep:
@@ -50,7 +46,7 @@ class Sweep:
         if check.provider and check.stale_at:
             self.reads[check.provider, "failed" if failure else "late" if now > check.stale_at else "in_bound"] += 1
         if check.provider and failure is Failure.THROTTLED:
-            self._world.store.agenda.rest(check.provider, now + _AHEAD + _REST_WHEN_THROTTLED)
+            read_budget.rest(self._world, check.provider)
 
     def release(self, check: Check) -> None:
         self._running[check.provider].discard((check.owner, check.step))
@@ -60,13 +56,12 @@ class Sweep:
         room = _MOST_AT_ONCE - len(self._running[provider])
         if provider is None or (limit := self._limits.get(provider)) is None or not room:
             return queue[:room]
-        each, agenda = _HOUR / (limit * _STEADY_SHARE), self._world.store.agenda
+        take = partial(read_budget.take_for_the_monitor, self._world, provider, limit)
         wanted = min(len(queue), room)
         urgent = min(sum(check.urgent for check in queue), wanted)
-        # Routine reads leave half of what can be drawn ahead, so that a webhook is followed up at once.
-        granted = agenda.take_reads(provider, urgent, each, max(_AHEAD, each)) if urgent else 0
+        granted = take(urgent, urgent=True) if urgent else 0
         if urgent == granted < wanted:
-            granted += agenda.take_reads(provider, wanted - urgent, each, max(_AHEAD / 2, each))
+            granted += take(wanted - urgent, urgent=False)
         held_up = queue[granted:] if granted < wanted else []
         self.held_up[provider] = len(held_up)
         for check in held_up:

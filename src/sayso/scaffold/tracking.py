@@ -39,7 +39,8 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
             if offering:
                 work.send(tx, drawing.next_steps(work.world, step, booking, text), prompted=False)
             else:
-                showing.notify(work, tx, step, text)
+                is_off = booking.stage in (Stage.CANCELLED, Stage.FAILED)
+                showing.notify(work, tx, step, text, urgent=is_off or bool(phase and phase.urgent))
     if replacing:
         await outcomes.offer_another(work, work.step(step.id))
 

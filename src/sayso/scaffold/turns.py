@@ -1,8 +1,6 @@
 """One message, start to finish. Answers to cards and plain answers are handled here; the rest goes to the agent."""
 
-import hmac
-import logging
-import re
+from contextlib import suppress
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -36,8 +34,6 @@ from sayso.store import StoreError
 
 _MOST_TRIES = 3
 
-logger = logging.getLogger(__name__)
-
 
 class Agent(Protocol):
     async def __call__(self, desk: Desk) -> None: ...
@@ -54,7 +50,6 @@ async def handle_inbox(world: World, agent: Agent, user: str) -> None:
         work = Work(world, user, cause=entry.seq, message=entry.seq)
         try:
             await _answer(work, agent, entry, entry.fact)
-            work.log(facts.TurnEnded(message=entry.seq))
         except SupersededError:
             return
 
@@ -63,6 +58,7 @@ async def _answer(work: Work, agent: Agent, entry: Entry, received: facts.Receiv
     try:
         await _take_turn(work, agent, entry, received)
         await following.follow_up(work)
+        work.log(facts.TurnEnded(message=entry.seq))
     except StoreError:
         raise
     except Exception as error:
@@ -71,6 +67,7 @@ async def _answer(work: Work, agent: Agent, entry: Entry, received: facts.Receiv
             work.log(facts.HostAnswered(call=entry.seq, result={"error": apology}))
         else:
             work.say(Message(kind=Kind.ERROR, body=apology))
+        work.log(facts.TurnEnded(message=entry.seq))
 
 
 async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
@@ -133,7 +130,8 @@ def _warn_of_an_emergency(work: Work, text: str) -> None:
 async def _finish_interrupted(work: Work, turn: Turn) -> None:
     for step in work.state.open_steps():
         if step.attempt and step.attempt.claim.message == turn.message:
-            await recovery.resume(work, step)
+            with suppress(OvertakenError):  # the worker that sent it was only slow, and has settled it
+                await recovery.resume(work, step)
         elif (
             step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0)
             and step.unbooked
@@ -156,11 +154,7 @@ async def _on_text(work: Work, agent: Agent, entry: Entry, text: str, saw: int |
 
 
 async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> None:
-    place = re.match(r"[0-9]{1,15}(?=-)", action_id)
-    message = work.sent(int(place[0])) if place else None
-    actions = message.actions if message else ()
-    command = next((a.command for a in actions if hmac.compare_digest(a.id.encode(), action_id.encode())), None)
-    match command:
+    match command := work.pressed(action_id):
         case None:
             work.note(facts.Rejected(step=None, reason="the action id was unknown"))
             work.say(Message(kind=Kind.ERROR, body="I don't recognise that button, so I did nothing."))
@@ -183,7 +177,6 @@ def _apology(work: Work, error: Exception) -> str:
     elif isinstance(error, ProviderError):
         cause = f"I can't do that: {error.words}."
     else:
-        logger.debug("a turn failed", exc_info=error)
-        work.note(facts.Faulted(error=f"{type(error).__name__}: {error}"))
+        work.note_bug(error)
         cause = f"Something went wrong on my side ({type(error).__name__}), and it's in the log."
     return f"{cause} {drawing.status_line(work.state)}"

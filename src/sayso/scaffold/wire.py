@@ -5,18 +5,26 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from http import HTTPStatus
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urlencode
 
 import httpx2
 from pydantic import BaseModel, JsonValue, SecretStr
 
 from sayso.core.entries import Exchange
+from sayso.core.text import storable, storable_data, whole_characters
 from sayso.kit import Failure, ProviderError, Request, Response, Vault
 
 LARGEST_ANSWER_BYTES = 50_000_000
 _LARGEST_LOGGED_CHARACTERS = 1_000_000
 _STRUCK = "[secret]"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.UnsupportedProtocol)
+
+
+def no_cookies() -> CookieJar:
+    """A jar that stays empty. All users share one client, so a cookie set for one would go out for the next."""
+    return CookieJar(DefaultCookiePolicy(allowed_domains=()))
 
 
 @dataclass(frozen=True)
@@ -49,11 +57,29 @@ class Wire:
     exchanges: list[Exchange] = field(default_factory=list)
     writes: int = 0
     """How many may have reached the provider."""
+    _deciding: list[int] = field(default_factory=list)
+    """The places in `exchanges` of those that do more than prepare."""
+
+    @property
+    def can_be_refused(self) -> bool:
+        """Whether an adapter's `Refusal` can be taken to mean that nothing changed.
+
+        It speaks for the last answer alone. So every write before that must itself have been turned down, or have
+        only prepared. The last may be a 200 with an error in its body, or be lost, but cannot be a 201 or the like.
+        """
+        for place in self._deciding:
+            status = self.exchanges[place].status or 0
+            if place < len(self.exchanges) - 1 and not 400 <= status < 500:
+                return False
+            if HTTPStatus.OK < status < HTTPStatus.MULTIPLE_CHOICES:
+                return False
+        return True
 
     def scrub(self, text: str) -> str:
+        """The text as it can be logged: with no secret, and no half of a character."""
         for secret in filter(None, self.secrets):
             text = text.replace(secret, _STRUCK)
-        return text
+        return storable(text)
 
     async def read(self, request: Request) -> Response:
         return await self._exchange(request, writing=False)
@@ -61,18 +87,18 @@ class Wire:
     async def write(self, request: Request) -> Response:
         if self.before_write is None:
             raise ProviderError(Failure.INVALID, "its adapter tried to write without a confirmation")
-        body = self.scrub(json.dumps(request.json or request.form, ensure_ascii=False))
+        body = self.scrub(json.dumps(storable_data(request.json or request.form), ensure_ascii=False))
         self.before_write(self._line(request), json.loads(body))
         self.writes += 1
         return await self._exchange(request, writing=True)
 
     async def _exchange(self, request: Request, *, writing: bool) -> Response:
-        started, response = time.monotonic(), None
+        started, response, deciding = time.monotonic(), None, writing and not request.prepares
         try:
             response = await self._send(request)
             return response
         except _NEVER_LEFT as error:
-            self.writes -= writing
+            self.writes, deciding = self.writes - writing, False
             raise ProviderError(Failure.OUTAGE, "it could not be reached") from error
         except httpx2.HTTPError as error:
             raise ProviderError(Failure.OUTAGE, "the connection broke before it answered") from error
@@ -81,6 +107,8 @@ class Wire:
             if response and not request.confidential and (writing or not response.ok):
                 answer = response.content.decode(errors="replace")[:_LARGEST_LOGGED_CHARACTERS]
             status, took = response.status if response else None, round((time.monotonic() - started) * 1000)
+            if deciding:
+                self._deciding.append(len(self.exchanges))
             self.exchanges.append(
                 Exchange(request=self._line(request), status=status, milliseconds=took, answer=answer)
             )
@@ -103,7 +131,9 @@ class Wire:
         if not request.confidential:  # here, so that an adapter cannot quote half a secret that was echoed
             for secret in filter(None, self.secrets):
                 content = content.replace(secret.encode(), _STRUCK.encode())
-        return Response(response.status_code, response.headers, bytes(content))
+        is_json = "json" in response.headers.get("content-type", "")
+        body = whole_characters(bytes(content)) if is_json else bytes(content)
+        return Response(response.status_code, response.headers, body)
 
     def _line(self, request: Request) -> str:
         query = f"?{urlencode(request.query)}" if request.query else ""

@@ -1,20 +1,28 @@
 """One handler's run on behalf of one user. It holds the only way to their log, which is what keeps users apart."""
 
+import hmac
+import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from sayso.core.conversation import Turn
-from sayso.core.entries import Fact, ModelAnswered, Sent, StepFact, Unsettled
-from sayso.core.messages import Message, plan_of
+from sayso.core.entries import Fact, Faulted, ModelAnswered, Sent, StepFact, Unsettled
+from sayso.core.errors import UnstorableError
+from sayso.core.messages import Command, Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.state import UserState
+from sayso.core.text import storable
+from sayso.core.tracebacks import frames_of
 from sayso.scaffold.world import World
 from sayso.store import Transaction
 
 ITS_TURN = "Its turn had come."
 _ACTION_ID_LENGTH = 20
+
+logger = logging.getLogger(__name__)
 
 
 class DeskError(Exception):
@@ -73,6 +81,15 @@ class Work:
         if isinstance(fact, ModelAnswered):
             self.reasoner = fact.model
 
+    def note_bug(self, error: Exception) -> None:
+        """Record an error of ours, in the user's log and in the operator's."""
+        logger.error(
+            "An internal error (%s).", type(error).__name__, exc_info=error, extra={"about": {"user": self.user}}
+        )
+        if isinstance(error, UnstorableError):  # it may be one of these, which would then block the apology too
+            self._notes.clear()
+        self.note(Faulted(error=storable(f"{type(error).__name__}: {error}"), frames=frames_of(error)))
+
     @contextmanager
     def edit(self) -> Iterator[Transaction]:
         with self.world.store.edit(self.user) as tx:
@@ -96,6 +113,15 @@ class Work:
                 raise OvertakenError(step.id)
             yield tx
 
+    @contextmanager
+    def fenced_by_the_claim(self) -> Iterator[None]:
+        """Go on even if another worker takes the turn over. A write's answer must be logged by whoever gets it."""
+        turn, self.turn = self.turn, None
+        try:
+            yield
+        finally:
+            self.turn = turn
+
     def log(self, *facts: Fact) -> None:
         """Commit these, and any notes, now."""
         if facts or self._notes:
@@ -104,6 +130,7 @@ class Work:
                     tx.append(fact)
 
     def send(self, tx: Transaction, message: Message, *, prompted: bool = True) -> None:
+        release_notices(tx)
         # An action's id starts with its message's place in this user's log, where alone it can be looked up.
         ids = (f"{tx.state.seq + 1}-{self.world.new_id(_ACTION_ID_LENGTH)}" for _ in message.actions)
         actions = tuple(action.but(id=id) for action, id in zip(message.actions, ids, strict=True))
@@ -118,6 +145,19 @@ class Work:
         """The message to this user at that place in their log."""
         entries = self.world.store.entries(self.user, [seq]) if seq else []
         return next((entry.fact.message for entry in entries if isinstance(entry.fact, Sent)), None)
+
+    def pressed(self, action_id: str) -> Command | None:
+        """What the button with this id does, if it was ever sent to this user."""
+        place = re.match(r"[0-9]{1,15}(?=-)", action_id)
+        message = self.sent(int(place[0])) if place else None
+        actions = message.actions if message else ()
+        return next((it.command for it in actions if hmac.compare_digest(it.id.encode(), action_id.encode())), None)
+
+
+def release_notices(tx: Transaction) -> None:
+    """Send the notices that have been waiting behind a card, in order."""
+    for seq, notice in tx.state.chat.held.items():
+        tx.append(Sent(message=notice.message, held=seq))
 
 
 def _call_up_the_queued(tx: Transaction) -> None:

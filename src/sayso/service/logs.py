@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
+from sayso.core.tracebacks import frames_of
 
 _LEVELS: dict[type[facts.Fact], int] = {
     **dict.fromkeys((facts.Joined, facts.Attached, facts.TurnEnded, facts.Claimed, facts.Succeeded), logging.INFO),
@@ -35,8 +36,8 @@ class JsonLines(logging.Formatter):
             "event": record.getMessage(),
             **getattr(record, "about", {}),
         }
-        if record.exc_info and record.exc_info[0]:  # only its type, as its message may quote anything
-            line["error"] = record.exc_info[0].__name__
+        if record.exc_info and (error := record.exc_info[1]):  # never its message, which may quote anything
+            line |= {"error": type(error).__name__, "frames": frames_of(error)}
         return json.dumps({name: value for name, value in line.items() if value is not None})
 
 

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def log_failure(_user: str | None, error: Exception) -> None:
-    logger.error("%s", explain(error))
+    logger.error("%s", explain(error), exc_info=None if isinstance(error, StoreError) else error)
 
 
 def explain(error: Exception) -> str:

@@ -23,6 +23,7 @@ from sayso.core.rules import operators_limit
 from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
+from sayso.scaffold.wire import no_cookies
 from sayso.scaffold.world import Provider, RateSource, World, random_id
 from sayso.service.models import hosted_model
 from sayso.service.providers import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
@@ -72,6 +73,7 @@ async def open_app(
     with closing(settings.open_store(clock)) as store:
         async with httpx2.AsyncClient(
             verify=_trusted_roots(),
+            cookies=no_cookies(),
             mounts=mounts,
             timeout=timeout,
             limits=_CONNECTIONS,

@@ -1,17 +1,21 @@
 """The monitor's agenda, across users: which steps are due, and how much of each provider's rate limit is left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, case, func, select, true
 
 from sayso.core import schedule
+from sayso.core.entries import Held
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.plans import Step
 from sayso.store.database import Database, upsert
 from sayso.store.keys import Ring
 from sayso.store.tables import allowances, checks
+
+HELD_NOTICES = "notices"
+"""Stands in place of a step, on the check that sends a user's held notices."""
 
 
 class Check(NamedTuple):
@@ -60,6 +64,13 @@ def row_for(step: Step, ring: Ring) -> dict[str, Any] | None:
         "unresolved": step.state in UNRESOLVED,
         "booking": _fingerprint(ring, venue.provider, booking.id or booking.reference) if booking and venue else None,
     }
+
+
+def row_for_notices(held: Iterable[Held]) -> dict[str, Any] | None:
+    if (due_at := min((notice.until for notice in held), default=None)) is None:
+        return None
+    flags = dict.fromkeys(("urgent", "behind", "unresolved"), False)
+    return {"due_at": due_at, "stale_at": None, "provider": None, "booking": None, **flags}
 
 
 class Agenda:

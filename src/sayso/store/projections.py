@@ -58,6 +58,8 @@ class Projections:
         for plan in after.plans.values():
             if plan is not (old := before.plans.get(plan.id)):
                 self._write_plan(old, plan)
+        if after.chat.held != before.chat.held:
+            self._write_check(agenda.HELD_NOTICES, agenda.row_for_notices(after.chat.held.values()))
         for entry in entries:
             self._write_queues(entry)
 

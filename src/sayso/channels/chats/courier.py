@@ -143,7 +143,7 @@ class Courier:
             self._resting[user] = self._clock() + _REST
         except Exception as error:
             self._resting[user] = self._clock() + _REST
-            logger.error("Cannot send on %s: %s", self.platform.name, explained(error))
+            logger.error("Cannot send on %s: %s", self.platform.name, explained(error), exc_info=if_a_bug(error))
         finally:
             del self._lanes[user]
 
@@ -214,4 +214,9 @@ class Courier:
 
 def explained(error: Exception) -> str:
     """Only our own errors are known to quote no token, and none of a user's words."""
-    return str(error) if isinstance(error, StoreError | CallError) else f"a bug ({type(error).__name__})"
+    return f"a bug ({type(error).__name__})" if if_a_bug(error) else str(error)
+
+
+def if_a_bug(error: Exception) -> Exception | None:
+    """The error, if its frames are worth logging."""
+    return None if isinstance(error, StoreError | CallError) else error

@@ -10,7 +10,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from sayso.channels.bodies import read_body
-from sayso.channels.chats.courier import Courier, explained
+from sayso.channels.chats.courier import Courier, explained, if_a_bug
 from sayso.channels.chats.door import Door
 from sayso.channels.chats.pace import back_off_seconds, pause
 from sayso.channels.chats.wire import CALL_SECONDS, CallError, matches, object_in, read
@@ -51,7 +51,8 @@ class Intake:
                 failures += 1
                 conflict = isinstance(error, CallError) and error.code == _CONFLICT
                 advice = " Is another program using this bot's token?" * conflict
-                logger.warning("Cannot hear from Telegram: %s.%s", explained(error).rstrip("."), advice)
+                cause = explained(error).rstrip(".")
+                logger.warning("Cannot hear from Telegram: %s.%s", cause, advice, exc_info=if_a_bug(error))
                 asked = error.wait_seconds if isinstance(error, CallError) else 0
                 await pause(self._world.clock, max(asked, back_off_seconds(failures)))
 
@@ -98,6 +99,6 @@ class Intake:
         except StoreError:
             raise
         except Exception as error:
-            logger.error("An update from Telegram was skipped, because of %s.", explained(error))
+            logger.error("An update from Telegram was skipped, because of %s.", explained(error), exc_info=error)
         if tap := update.callback_query:  # stops the button's spinner
             self._courier.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))

@@ -42,7 +42,7 @@ class Intake:
             except StoreError:
                 raise
             except Exception as error:  # it would come again with each redelivery
-                logger.error("An event from WhatsApp was skipped, because of %s.", explained(error))
+                logger.error("An event from WhatsApp was skipped, because of %s.", explained(error), exc_info=error)
 
     def _take(self, event: Event) -> None:
         match event:

@@ -1,6 +1,7 @@
 """Reaching Duffel: the account, the envelope, and errors."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 from urllib.parse import quote
 
@@ -121,8 +122,8 @@ async def probe(call: DuffelCall) -> None:
     _checked(await call.http.read(_request(call, "GET", "/air/orders", query={"limit": "1"}, confidential=True)))
 
 
-async def write(call: DuffelCall, path: str, body: object = None) -> Response:
-    return _checked(await call.http.write(_request(call, "POST", path, body)))
+async def write(call: DuffelCall, path: str, body: object = None, *, prepares: bool = False) -> Response:
+    return _checked(await call.http.write(replace(_request(call, "POST", path, body), prepares=prepares)))
 
 
 async def create(call: DuffelCall, path: str, body: object, shape: type[T]) -> T:

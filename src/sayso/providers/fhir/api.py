@@ -97,7 +97,8 @@ class Server:
         headers = self._headers | {"Content-Type": _MEDIA_TYPE, "Prefer": "return=representation", **extra}
         # Turning down a Patient, a server may describe the record that it clashes with.
         confidential = url == self._url("Patient")
-        request = Request(method, url, headers, json=body, confidential=confidential)
+        prepares = not url.startswith(self._url("Appointment"))
+        request = Request(method, url, headers, json=body, confidential=confidential, prepares=prepares)
         return _checked(await self.http.write(request), quotable=not confidential)
 
     @property

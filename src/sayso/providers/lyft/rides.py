@@ -16,7 +16,11 @@ _NO_DRIVER = "canceled by no_drivers_available"
 _STATUSES = {
     "pending": (Stage.BOOKED, "Lyft is finding you a driver.", Phase(Disposition.SILENT, _OFTEN / 2)),
     "accepted": (Stage.UNDERWAY, "A driver is on the way.", Phase(stale_after=_OFTEN, event=domain.ASSIGNED)),
-    "arrived": (Stage.UNDERWAY, "Your driver has arrived.", Phase(stale_after=_OFTEN, event=domain.ARRIVING)),
+    "arrived": (
+        Stage.UNDERWAY,
+        "Your driver has arrived.",
+        Phase(stale_after=_OFTEN, event=domain.ARRIVING, urgent=True),
+    ),
     "pickedUp": (Stage.UNDERWAY, "You're on your way.", Phase(stale_after=_OFTEN * 1.5, event=domain.STARTED)),
     "droppedOff": (Stage.COMPLETED, "You've arrived.", Phase(event=domain.ENDED)),
     "canceled by passenger": (Stage.CANCELLED, "The ride is cancelled.", Phase(event=domain.CANCELLED)),

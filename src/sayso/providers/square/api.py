@@ -1,6 +1,7 @@
 """Reaching Square as one seller: requests, pages, and errors."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -39,8 +40,9 @@ async def read_all(call: SquareCall, seller: Seller, method: str, path: str, ask
     raise ProviderError(Failure.UNREADABLE, f"its list of {name} is too long to read")
 
 
-async def write(call: SquareCall, seller: Seller, path: str, body: Json) -> Json:
-    return _checked(await call.http.write(_request(call, await tokens.current(call, seller), "POST", path, body)))
+async def write(call: SquareCall, seller: Seller, path: str, body: Json, *, prepares: bool = False) -> Json:
+    request = _request(call, await tokens.current(call, seller), "POST", path, body)
+    return _checked(await call.http.write(replace(request, prepares=prepares)))
 
 
 def money(given: Mapping[str, Any]) -> Money:

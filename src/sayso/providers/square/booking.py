@@ -56,7 +56,8 @@ async def _add_customer(call: SquareCall, seller: Seller, attempt: Attempt) -> s
     person = call.values[CUSTOMER]
     details = {"given_name": person.given_name, "family_name": person.family_name, "phone_number": person.phone}
     try:
-        added = await api.write(call, seller, "/customers", {"idempotency_key": f"{attempt.key}-customer", **details})
+        body = {"idempotency_key": f"{attempt.key}-customer", **details}
+        added = await api.write(call, seller, "/customers", body, prepares=True)
     except Refusal:
         raise
     except ProviderError as error:

@@ -43,7 +43,9 @@ _STATUSES = {
     "expired": _failed("Uber says the request expired."),
 }
 PHASES = {
-    name: Phase(status.disposition, timedelta(seconds=status.stale_after_seconds), status.event)
+    name: Phase(
+        status.disposition, timedelta(seconds=status.stale_after_seconds), status.event, status.event == ride.ARRIVING
+    )
     for name, status in _STATUSES.items()
 }
 

@@ -33,8 +33,10 @@ async def read(call: WixCall, restaurant: Restaurant, method: str, path: str, bo
     return dict(_checked(await _credentials(call, restaurant).read(call, request)).json())
 
 
-async def write(call: WixCall, restaurant: Restaurant, method: str, path: str, body: Json | None = None) -> Response:
-    request = Request(method, f"{call.account.url}/table-reservations{path}", json=body)
+async def write(
+    call: WixCall, restaurant: Restaurant, method: str, path: str, body: Json | None = None, *, prepares: bool = False
+) -> Response:
+    request = Request(method, f"{call.account.url}/table-reservations{path}", json=body, prepares=prepares)
     return _checked(await _credentials(call, restaurant).write(call, request))
 
 

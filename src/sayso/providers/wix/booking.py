@@ -26,7 +26,7 @@ async def send(call: WixCall, offer: Offer, attempt: Attempt) -> Booking:
         raise ProviderError(Failure.OUTAGE, error.words) from error
     except Refusal:
         with suppress(ProviderError):  # it lapses anyway
-            await api.write(call, restaurant, "DELETE", path)
+            await api.write(call, restaurant, "DELETE", path, prepares=True)
         raise
     return reservations.as_booking(call, restaurant, answer.json()["reservation"], offer.itinerary[0])
 
@@ -51,7 +51,7 @@ async def _hold(call: WixCall, restaurant: Restaurant, offer: Offer) -> Json:
         "partySize": call.values[PARTY],
     }
     try:
-        answer = await api.write(call, restaurant, "POST", api.HOLD, {"reservationDetails": details})
+        answer = await api.write(call, restaurant, "POST", api.HOLD, {"reservationDetails": details}, prepares=True)
     except Refusal:
         raise
     except ProviderError as error:

@@ -7,7 +7,7 @@ from sayso.core import rules
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
 from sayso.core.profile import Edit, Memory
-from sayso.core.proposal import DELETE, LONGEST_LIFE, SAVE, Proposal, Venue
+from sayso.core.proposal import DELETE, DIGEST_VERSION, LONGEST_LIFE, SAVE, Proposal, Venue
 from sayso.core.request import Goal, Source
 from sayso.core.rules import Rule
 from sayso.kit import Mode, Offer
@@ -128,6 +128,7 @@ def _offer(work: Work, tx: Transaction, step_id: str, edit: Edit) -> str:
         ceiling=None,
         edit=edit,
         expires_at=tx.now + LONGEST_LIFE,
+        digest_version=DIGEST_VERSION,
     )
     steps.void(tx, step_id, "it was replaced")
     tx.append(facts.Proposed(step=step_id, proposal=proposal, digest=proposal.digest))

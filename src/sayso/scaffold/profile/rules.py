@@ -95,7 +95,7 @@ def cap(heard: Heard, scope: str, work: Work) -> Cap:
     only = (heard.only or "").casefold().strip()
     if not only and heard.per in (None, "period"):
         raise DeskError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
-    made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period")
+    made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period", zone=zone)
     if only:
         made = _for_a_time(made, only, spending.Clock(work.now, zone, work.now))
     each = "" if made.per == "period" else f" a {made.per}"

@@ -52,7 +52,8 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
 
 
 async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
-    response = await api.write(call, "/air/order_changes", {"selected_order_change_offer": offer.private["id"]})
+    selected = {"selected_order_change_offer": offer.private["id"]}
+    response = await api.write(call, "/air/order_changes", selected, prepares=True)
     pending = api.data(response, wire.Change)
     # With nothing to pay there is no amount for Duffel to check, so it is checked here.
     if str(pending.change_total_amount.normalize()) != offer.private["total"]:
