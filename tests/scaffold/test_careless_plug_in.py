@@ -155,4 +155,8 @@ async def test_an_internal_error_leaves_its_frames_and_none_of_its_values(rig, a
     line = JsonLines().format(record)
     frames = json.loads(line)["frames"]
     assert frames == list(ana.facts("scaffold.faulted")[0].frames)
-    assert (frames[-2].endswith(" in think"), frames[-1], "Elm" in line) == (True, "KeyError", False)
+    assert (frames[-2].endswith(" in think"), frames[-1], "Elm" in line + caplog.text.splitlines()[-1]) == (
+        True,
+        "KeyError",
+        False,
+    )

@@ -1,6 +1,7 @@
 """Takes each safeguard out in turn, and sees the simulation catch it. Name some to try only those."""
 
 import asyncio
+import logging
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -128,6 +129,7 @@ def first_catch(name):
 
 
 if __name__ == "__main__":
+    logging.disable()  # with a safeguard gone, internal errors are to be expected
     names, missed = sys.argv[1:] or list(REMOVALS), 0
     with ProcessPoolExecutor() as pool:
         for name, caught in zip(names, pool.map(first_catch, names), strict=True):

@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeVar
 from sayso.core.entries import Called
 from sayso.core.errors import StoreError
 from sayso.core.text import storable_data
+from sayso.core.tracebacks import without_values
 from sayso.kit import (
     ActionClass,
     Adapter,
@@ -142,7 +143,7 @@ async def _execute(invocation: Invocation[T]) -> T:
         raise
     except Exception as error:
         # Only the type: the message may quote the answer, and with it another user's data.
-        logger.info("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=True)
+        logger.info("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=without_values(error))
         raise ProviderError(Failure.UNREADABLE, f"its answer could not be read ({type(error).__name__})") from error
 
 

@@ -15,7 +15,7 @@ from sayso.core.messages import Command, Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.core.text import storable
-from sayso.core.tracebacks import frames_of
+from sayso.core.tracebacks import frames_of, without_values
 from sayso.scaffold.world import World
 from sayso.store import Transaction
 
@@ -83,9 +83,8 @@ class Work:
 
     def note_bug(self, error: Exception) -> None:
         """Record an error of ours, in the user's log and in the operator's."""
-        logger.error(
-            "An internal error (%s).", type(error).__name__, exc_info=error, extra={"about": {"user": self.user}}
-        )
+        blank, about = without_values(error), {"user": self.user}
+        logger.error("An internal error (%s).", type(error).__name__, exc_info=blank, extra={"about": about})
         if isinstance(error, UnstorableError):  # it may be one of these, which would then block the apology too
             self._notes.clear()
         self.note(Faulted(error=storable(f"{type(error).__name__}: {error}"), frames=frames_of(error)))

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from sayso.core.entries import Entry, HostCalled, Received
+from sayso.core.tracebacks import without_values
 from sayso.scaffold import turns
 from sayso.scaffold.sweep import Sweep
 from sayso.service.ownership import MONITOR, PLATFORMS, ownership_of
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 
 def log_failure(_user: str | None, error: Exception) -> None:
-    logger.error("%s", explain(error), exc_info=None if isinstance(error, StoreError) else error)
+    logger.error("%s", explain(error), exc_info=None if isinstance(error, StoreError) else without_values(error))
 
 
 def explain(error: Exception) -> str:

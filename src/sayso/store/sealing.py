@@ -15,7 +15,7 @@ def seal(value: Frozen, key: Key, place: str) -> bytes:
         body = value.model_dump_json(warnings=False).encode()
         value.model_validate_json(body)
     except ValueError:  # not chained, as its message quotes the value
-        raise UnstorableError(f"a {type(value).__name__} could not have been read back") from None
+        raise UnstorableError(f"this {type(value).__name__} could not have been read back") from None
     return key.seal(body, place)
 
 

@@ -18,6 +18,7 @@ from sayso.channels.chats.wire import CallError
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.messages import Message
+from sayso.core.tracebacks import without_values
 from sayso.scaffold.line import Line
 from sayso.scaffold.world import World
 from sayso.store import StoreError
@@ -217,6 +218,6 @@ def explained(error: Exception) -> str:
     return f"a bug ({type(error).__name__})" if if_a_bug(error) else str(error)
 
 
-def if_a_bug(error: Exception) -> Exception | None:
-    """The error, if its frames are worth logging."""
-    return None if isinstance(error, StoreError | CallError) else error
+def if_a_bug(error: Exception) -> BaseException | None:
+    """The error's frames, for `exc_info`, unless it is one that is to be expected."""
+    return None if isinstance(error, StoreError | CallError) else without_values(error)

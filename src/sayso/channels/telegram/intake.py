@@ -99,6 +99,8 @@ class Intake:
         except StoreError:
             raise
         except Exception as error:
-            logger.error("An update from Telegram was skipped, because of %s.", explained(error), exc_info=error)
+            logger.error(
+                "An update from Telegram was skipped, because of %s.", explained(error), exc_info=if_a_bug(error)
+            )
         if tap := update.callback_query:  # stops the button's spinner
             self._courier.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterable
 
-from sayso.channels.chats.courier import Courier, explained
+from sayso.channels.chats.courier import Courier, explained, if_a_bug
 from sayso.channels.chats.door import Arrival, Door, moment
 from sayso.channels.whatsapp import failures
 from sayso.channels.whatsapp.api import CHANNEL, Number
@@ -42,7 +42,9 @@ class Intake:
             except StoreError:
                 raise
             except Exception as error:  # it would come again with each redelivery
-                logger.error("An event from WhatsApp was skipped, because of %s.", explained(error), exc_info=error)
+                logger.error(
+                    "An event from WhatsApp was skipped, because of %s.", explained(error), exc_info=if_a_bug(error)
+                )
 
     def _take(self, event: Event) -> None:
         match event:
