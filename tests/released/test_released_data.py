@@ -1,10 +1,12 @@
 """What a release stored opens whole in every later one. Never change its folder, or what is expected of it."""
 
 import gzip
+import hashlib
 import json
 import shutil
 from collections import Counter
-from datetime import datetime
+from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from sayso.reports.plans import plan_as_json, real_plans
 from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
 from sayso.scaffold import access
+from sayso.store import Store, projections
 from tests.cli.driving import Sayso
 from tests.rig import Rig, User, ride, rows
 
@@ -146,3 +149,13 @@ async def test_whatever_was_under_way_is_followed_to_its_end_and_not_sent_again(
     assert Counter(step.state for step in steps_of(rig, "ben", "cho", "dee")) == {State.COMPLETED: 3}
     assert {step.state for step in steps_of(rig, "ana")} <= ENDINGS
     assert await rig.writes() == before
+
+
+async def test_a_change_in_what_the_log_folds_to_raises_the_projections_version(release, expected):
+    """Without that, stored projections would not be rebuilt. Once it is raised, put the new hash here."""
+    home = shutil.copytree(Path(__file__).parent / "0.1.0/home", release / "first")
+    with closing(Store.open(home, lambda: datetime.fromisoformat(expected["now"]) + timedelta(days=999))) as store:
+        chats = [store.state(user).chat.model_dump_json() for user in store.users()]
+        plans = [plan.model_dump_json() for user in store.users() for plan in store.plans(user)]
+        folded = json.dumps([chats, plans, sorted(map(str, store.agenda.due()))])
+    assert (projections.VERSION, hashlib.sha256(folded.encode()).hexdigest()[:12]) == (2, "4411705df87f")

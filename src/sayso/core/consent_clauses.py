@@ -172,7 +172,7 @@ _REFUSAL = f"""
 
 def _clauses_naming(verb: str) -> list[tuple[Clause, str]]:
     """List the clauses whose meaning turns on the card's verb: "cancel it" is a yes to one and a no to another."""
-    # No noun names a kind of booking: "cancel my appointment" is no answer to a card for a ride.
+    # No noun names a kind of booking: the card may be for another kind.
     noun = {"book": "booking|reservation|order", "cancel": "cancellation", "delete": "deletion"}
     action = f"(the|this|that|my) ({noun.get(verb, verb)}) [process]"
     booking = f"(the|this|that|my) ({noun['book']})"
