@@ -18,8 +18,8 @@ from pathlib import Path
 from statistics import median
 
 from bench.stage import Model, sample_user, say, stage
-from sayso.scaffold import monitor
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.monitor import checks
 from sayso.service.wiring import App
 
 PEERS = Path(__file__).resolve().parents[2] / "shared/peers"
@@ -42,7 +42,7 @@ async def book(app: App, line: Line, clock: Clock) -> float:
     if receipt.kind != "receipt":
         raise SystemExit(f"Nothing was booked: {receipt.text}")
     clock.now += timedelta(seconds=12)
-    await monitor.check_step(app.world, line.user, receipt.step or "")
+    await checks.check_step(app.world, line.user, receipt.step or "")
     await say(app, line, "/sample")  # which also puts them back where they started
     return spent
 

@@ -17,7 +17,7 @@ from statistics import median, quantiles
 
 from bench.processes import peak_megabytes
 from bench.stage import Model, sample_user, stage
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
 from sayso.service.runner import Runner
 from tests.postgres import cluster
 

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from bench.booking import Clock
 from bench.stage import Model, sample_user, say, stage
 from sayso.agent.reasoner import Prompt
-from sayso.scaffold import monitor
+from sayso.scaffold.monitor import checks
 
 
 def parts(prompt: Prompt) -> tuple[str, str]:
@@ -39,7 +39,7 @@ async def main(home: Path) -> None:
                 share = fixed / (fixed + varying)
                 print(f"after {earlier} bookings: {fixed + varying:,} tokens, {share:.0%} of them stable")
             clock.now += timedelta(minutes=3)
-            await monitor.check_step(app.world, line.user, receipt.step or "")
+            await checks.check_step(app.world, line.user, receipt.step or "")
             await say(app, line, "/sample")
     print(f"distinct prefixes: {len(prefixes)}")
 

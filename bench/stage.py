@@ -14,8 +14,8 @@ from sayso.agent.reasoner import Prompt, Thought
 from sayso.core.entries import ToolCall
 from sayso.core.messages import Message
 from sayso.domains.ride import RIDE
-from sayso.scaffold import turns
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.turns import router
 from sayso.service.settings import Settings
 from sayso.service.wiring import App, open_app
 
@@ -106,6 +106,6 @@ async def say(app: App, line: Line, *texts: str) -> Message:
     """Each through the inbox, a turn and the outbox. Returns the last reply."""
     for text in texts:
         line.send(text)
-        await turns.handle_inbox(app.world, app.agent, line.user)
+        await router.handle_inbox(app.world, app.agent, line.user)
         replies = [message async for message in line.deliveries(until_idle=True)]
     return replies[-1]

@@ -20,8 +20,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the helpers 
 from sayso.agent.basic import embedding
 from sayso.agent.reasoner import Prompt, Reasoner
 from sayso.resolve.times import Instant, Period, read_time
-from sayso.scaffold.situation import Situation, UserView
-from sayso.service.settings import DEFAULT_EMBEDDING_MODEL
+from sayso.scaffold.agent_api.snapshot import Situation, UserView
+from sayso.service.settings.loading import DEFAULT_EMBEDDING_MODEL
 from tests.basic.talk import BUILT_IN, reasoner_for
 from tests.resolve.test_times_cases import own_rows, verdict
 

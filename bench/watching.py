@@ -15,7 +15,7 @@ from pathlib import Path
 
 from bench.processes import peak_megabytes, sample, start
 from bench.stage import Model, say
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 import httpx2
 
 from sayso import kit
-from sayso.scaffold.calls import SCOPE_HEADER
-from sayso.service.providers import plug_ins, usable
+from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER
+from sayso.service.plugins import plug_ins, usable
 from tests.rig import call
 
 DAY = kit.WindowField(name="day", label="Day", question="Which day?", description="When.", span="date")

@@ -13,10 +13,10 @@ import httpx2
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.sandbox import create_app
-from sayso.scaffold import turns
-from sayso.scaffold.line import Line
-from sayso.scaffold.sweep import Sweep
-from sayso.scaffold.world import random_id
+from sayso.scaffold.deps import random_id
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.monitor.scheduler import Sweep
+from sayso.scaffold.turns import router
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 from sayso.store import Store
@@ -162,7 +162,7 @@ class User:
         """Without `asked`, the model's answers may be left unused."""
         if self.rig.model:
             self.rig.model.answers.extend(answers)
-        await turns.handle_inbox(self.rig.app.world, self.rig.app.agent, self.name)
+        await router.handle_inbox(self.rig.app.world, self.rig.app.agent, self.name)
         assert not (asked and self.rig.model and self.rig.model.answers)
         await self.listen()
         if any("went wrong on my side" in message.body for message in self.heard):

@@ -21,7 +21,7 @@ from sayso.checks.evaluation.cases import load_cases
 from sayso.cli.app import app
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
-from sayso.service.settings import VARIABLES, load_settings
+from sayso.service.settings.loading import VARIABLES, load_settings
 from sayso.service.wiring import open_app
 from tests.checks.grooming import EXAMPLE, example
 

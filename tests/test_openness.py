@@ -13,8 +13,8 @@ import sayso
 from sayso import kit
 from sayso.core.proposal import Claim
 from sayso.kit import Booking, Lookup, Money, Offer, Offers, Price, Request, Stage, Term
-from sayso.scaffold import calls
-from sayso.scaffold.work import Work
+from sayso.scaffold.adapter_calls import operations
+from sayso.scaffold.unit_of_work import Work
 from tests.rig import Rig, call, rows
 
 DAY = kit.WindowField(name="day", label="Day", question="Which day?", description="When.")
@@ -182,9 +182,9 @@ async def test_the_pipeline_checks_each_call_against_the_log(boathouse):
         key="forged", proposal=proposal, offer=proposal.offer, at=work.now, deadline=work.now + timedelta(1), message=1
     )
     forgeries = {
-        "intent_lock": calls.quote(work, step, proposal.but(values={})),
-        "cross_agent": calls.quote(work, step, proposal.but(offer=proposal.offer.but(key="invented"))),
-        "action_class": calls.send(work, step, claim),
+        "intent_lock": operations.quote(work, step, proposal.but(values={})),
+        "cross_agent": operations.quote(work, step, proposal.but(offer=proposal.offer.but(key="invented"))),
+        "action_class": operations.send(work, step, claim),
     }
     for gate, forgery in forgeries.items():
         with pytest.raises(kit.Refusal):

@@ -7,13 +7,13 @@ from contextlib import suppress
 import httpx2
 import pytest
 
-from sayso.core import ties
-from sayso.core.consent import Reply, read_reply
+from sayso.core import step_links
 from sayso.core.emergency import warning_for
+from sayso.core.yes_no import Reply, read_reply
 from sayso.kit import ForgedError, Money
 from sayso.resolve.amounts import read_amount
 from sayso.resolve.people import read_person
-from sayso.scaffold import signals
+from sayso.scaffold.inbound import webhooks
 from tests.rig import call
 from tests.watching.booking import configured, signed
 
@@ -48,7 +48,7 @@ def test_odd_text_gives_a_result_or_a_plain_error():
     for _ in range(3000):
         text = "".join(rng.choices(ODD + ASSENT, k=rng.choice((1, 2, 3, 5, 8, 8, 200))))
         assert read_reply(text) in Reply
-        warning_for(text, None), ties.read(text)
+        warning_for(text, None), step_links.read(text)
         for read in (read_amount, read_person):
             try:
                 found = read(text, "USD" if read is read_amount else "US")
@@ -77,7 +77,7 @@ async def test_a_signed_webhook_of_any_shape_is_taken_or_refused(tmp_path):
             request = signed(name, spoiled(rng, event))
             headers = {key.lower(): rng.choice([value] * 9 + ODD[:9]) for key, value in request["headers"].items()}
             with suppress(ValueError, ForgedError):
-                signals.receive(rig.app.world, name, headers, request["content"])
+                webhooks.receive(rig.app.world, name, headers, request["content"])
         assert rig.store.users() == []
 
 

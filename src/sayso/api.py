@@ -15,10 +15,9 @@ from typing import Any, Protocol, Self, cast
 from sayso.channels.pipe.json_lines import message_as_json
 from sayso.channels.racing import first_of
 from sayso.core import messages as internal
-from sayso.scaffold.line import BadMessageError, Line, TakenOverError
+from sayso.scaffold.inbound.connection import BadMessageError, Line, TakenOverError
 from sayso.service.runner import Runner
-from sayso.service.settings import load_settings
-from sayso.service.validating import SettingsError
+from sayso.service.settings import SettingsError, load_settings
 from sayso.service.wiring import open_app
 from sayso.store import Store, StoreError
 

@@ -12,7 +12,7 @@ from sayso.domains.service import SERVICE
 from sayso.domains.stay import STAY
 from sayso.domains.table import TABLE
 from sayso.kit import Account, Adapter, ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
-from sayso.scaffold.situation import Situation, UserView
+from sayso.scaffold.agent_api.snapshot import Situation, UserView
 from tests.rig import rows
 
 HOME, WORK, GYM, JFK = "12 Elm Street", "350 Fifth Avenue", "60 West 82nd Street", "(JFK)"

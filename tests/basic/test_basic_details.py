@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sayso.agent.reasoner import Prompt
-from sayso.scaffold.situation import BookingView, PlanView, Situation, StepView, UserView
+from sayso.scaffold.agent_api.snapshot import BookingView, PlanView, Situation, StepView, UserView
 from tests.basic.talk import BUILT_IN, assert_card, first_call, first_thought, reasoner_for, say_all
 
 REASONER = reasoner_for(*BUILT_IN)

@@ -12,7 +12,7 @@ import pytest
 
 from sayso.agent.basic import embedding
 from sayso.domains.ride import RIDE
-from sayso.service.settings import DEFAULT_EMBEDDING_MODEL
+from sayso.service.settings.loading import DEFAULT_EMBEDDING_MODEL
 from tests.basic.talk import BUILT_IN, GROOMING, first_call, first_thought, reasoner_for
 
 _UNCLEAR = "my poodle could use a wash"

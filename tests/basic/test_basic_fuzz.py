@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from sayso.core.consent import Reply, read_reply
+from sayso.core.yes_no import Reply, read_reply
 from tests.basic.talk import heard, say_all
 
 PIECES = (  # noqa: SIM905

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso.scaffold.situation import BookingView, PlanView, StepView
+from sayso.scaffold.agent_api.snapshot import BookingView, PlanView, StepView
 from tests.basic.talk import BUILT_IN, assert_card, first_call, first_thought, reasoner_for, say_all
 
 REASONER = reasoner_for(*BUILT_IN)

@@ -9,7 +9,8 @@ import httpx2
 
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
-from sayso.scaffold import access, turns
+from sayso.scaffold.inbound import invitations
+from sayso.scaffold.turns import router
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
@@ -73,7 +74,7 @@ class Chat:
 
     def invite(self, person):
         self.store.ensure_user(NAMES[person], NEW_YORK.key)
-        return access.invite(self.store, NAMES[person])
+        return invitations.invite(self.store, NAMES[person])
 
     async def join(self, person, *, sample=True):
         await self.say(person, self.invite(person))
@@ -92,7 +93,7 @@ class Chat:
     async def turns(self, *answers):
         self.rig.model.answers.extend(answers)
         for user in self.store.waiting_users():
-            await turns.handle_inbox(self.rig.app.world, self.rig.app.agent, user)
+            await router.handle_inbox(self.rig.app.world, self.rig.app.agent, user)
         assert not self.rig.model.answers
 
     async def delivered(self, person):

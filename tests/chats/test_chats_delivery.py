@@ -6,7 +6,7 @@ import pytest
 
 from sayso.channels.chats import layout
 from sayso.core.messages import Action, Confirm, Decline, Kind, Message, Row, Say
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
 from sayso.store import StoreError
 from tests.chats.chatting import ANA, BEN, HOME, a_moment, until
 from tests.chats.loopback import HANG, HANG_UP

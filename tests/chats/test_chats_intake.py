@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from sayso.store import StoreError
 from tests.chats.chatting import ANA, BEN, STRANGER, a_moment, until
 
@@ -16,7 +16,7 @@ async def test_a_stranger_is_refused_once_and_costs_no_model_call(chat):
     await until(lambda: chat.texts(STRANGER))
     await chat.push(chat.api.tap(STRANGER, "1-X"))
     await a_moment()
-    assert (chat.texts(STRANGER), chat.store.users(), chat.rig.model.prompts) == ([access.REFUSAL], [], [])
+    assert (chat.texts(STRANGER), chat.store.users(), chat.rig.model.prompts) == ([invitations.REFUSAL], [], [])
 
 
 async def test_an_invitation_links_one_chat_once_and_is_never_logged(chat, caplog):
@@ -27,16 +27,16 @@ async def test_an_invitation_links_one_chat_once_and_is_never_logged(chat, caplo
     assert await chat.does(ANA, joining) is None
     assert "used, expired or mistyped" in (await chat.say(ANA, f"here: {code}")).text
     await chat.push(chat.api.text(STRANGER, code))
-    await until(lambda: chat.texts(STRANGER) == [access.REFUSAL])
+    await until(lambda: chat.texts(STRANGER) == [invitations.REFUSAL])
     assert code[6:] not in caplog.text + "".join(fact.model_dump_json() for fact in chat.facts(ANA))
 
 
 async def test_a_disabled_user_is_neither_heard_nor_told(chat):
     await chat.join(ANA, sample=False)
-    access.disable(chat.store, "ana")
+    invitations.disable(chat.store, "ana")
     chat.tell(ANA, "News")
     await chat.push(chat.api.text(ANA, "hello"))
-    await until(lambda: access.REFUSAL in chat.texts(ANA))
+    await until(lambda: invitations.REFUSAL in chat.texts(ANA))
     assert ("News" in chat.texts(ANA), chat.facts(ANA, "message.received")) == (False, [])
 
 

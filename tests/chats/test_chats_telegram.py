@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sayso.channels import telegram
-from sayso.service.settings import SettingsError, validated
+from sayso.service.settings.loading import SettingsError, validated
 from tests.chats.chatting import ANA, HOME, a_moment, chatting, until
 from tests.chats.telegram_api import SECRET, TOKEN, refusal
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sayso.channels import whatsapp
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from tests.chats.chatting import ANA, BEN, HOME, STRANGER, a_moment, chatting, until
 from tests.chats.whatsapp_api import VERIFY_TOKEN, refusal
 
@@ -65,7 +65,7 @@ async def test_a_change_of_identity_voids_the_card_and_takes_a_new_invitation(ch
     await chat.push(chat.api.tap(ANA, next(iter(card.buttons))), change)
     chat.tell(ANA, "Private news")
     await until(lambda: chat.texts(ANA)[seen:])
-    assert (chat.texts(ANA)[seen:], chat.proposals(ANA), chat.store.unhandled("ana")) == ([access.REFUSAL], [], [])
+    assert (chat.texts(ANA)[seen:], chat.proposals(ANA), chat.store.unhandled("ana")) == ([invitations.REFUSAL], [], [])
 
     await chat.join(ANA, sample=False)
     assert "Private news" in chat.texts(ANA)

@@ -1,7 +1,7 @@
 import pytest
 
 from sayso.channels.keyboard import Keyboard, hints
-from sayso.scaffold.line import BadMessageError
+from sayso.scaffold.inbound.connection import BadMessageError
 from tests.rig import ride
 
 

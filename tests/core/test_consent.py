@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from sayso.core.consent import Assent, Reply, assent_in, is_stop, read_reply
+from sayso.core.yes_no import Assent, Reply, assent_in, is_stop, read_reply
 
 VERBS = ("book", "cancel", "change", "save", "delete", "renew")
 UNDOING_VERBS = ("cancel", "change", "delete", "renew")

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from sayso.cli import flight_tables, printing
+from sayso.cli import flight_tables, output
 from tests.cli.driving import complaint
 from tests.flights.supplier import GATES, KEY, Supplier, found, offer, search, segment
 from tests.rig import Rig, ride
@@ -82,7 +82,7 @@ async def test_a_plans_adapter_calls_have_the_same_view(sayso):
 async def test_the_table_fits_and_a_suppliers_words_stay_text(columns, monkeypatch, capsys):
     flight = segment() | {"marketing_carrier": {"name": "[red]Air\x1b[2J\u202e"}}
     result = await search(Supplier(found(offer("a", "1234.50 USD", [flight]))).source)
-    monkeypatch.setattr(printing, "_UNWRAPPED", columns)
+    monkeypatch.setattr(output, "_UNWRAPPED", columns)
     flight_tables.print_offers(result.output, result.session_id, None)
     *table, command = capsys.readouterr().out.splitlines()
     assert max(map(len, table)) <= columns

@@ -14,9 +14,9 @@ from sayso.core.request import Source
 from sayso.reports.spending import Total
 from sayso.sandbox.app import MOUNTS
 from sayso.sandbox.faults import PRESETS
-from sayso.scaffold.commands import COMMANDS
-from sayso.service.providers import installed_adapters
-from sayso.service.settings import VARIABLES, Settings
+from sayso.scaffold.turns.slash_commands import COMMANDS
+from sayso.service.plugins import installed_adapters
+from sayso.service.settings.loading import VARIABLES, Settings
 from tests.interface.notation import models_in, parameter, paths_in
 
 

@@ -11,7 +11,7 @@ import httpx2
 from sayso.channels.mcp import calls
 from sayso.channels.pipe.json_lines import message_as_json
 from sayso.checks.evaluation import report
-from sayso.cli import reading, users
+from sayso.cli import records, users
 from sayso.service import logs
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
@@ -87,8 +87,8 @@ def _printed(home):
             command(*arguments, **options)
         return out.getvalue()
 
-    yield "json plans", sorted(keys_in(json.loads(output(reading.plans, "ana", as_json=True))))
-    yield "json log export", json.loads(output(reading.export, "ana").splitlines()[0])
+    yield "json plans", sorted(keys_in(json.loads(output(records.plans, "ana", as_json=True))))
+    yield "json log export", json.loads(output(records.export, "ana").splitlines()[0])
     yield "json user export", json.loads(output(users.export, "ana"))
     run = report.Run(**dict.fromkeys(report.Run.__annotations__, 0))
     yield "json eval", sorted(keys_in(report.figures(None, 1, [run])))

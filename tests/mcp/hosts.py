@@ -9,7 +9,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from sayso.channels import mcp
-from sayso.scaffold import turns
+from sayso.scaffold.turns import router
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
 
@@ -57,5 +57,5 @@ async def working(rig, user, request):
     answer = asyncio.ensure_future(request)
     async with asyncio.timeout(60):
         while not (await asyncio.wait([answer], timeout=0.002))[0]:
-            await turns.handle_inbox(rig.app.world, rig.app.agent, user)
+            await router.handle_inbox(rig.app.world, rig.app.agent, user)
     return answer.result()

@@ -2,9 +2,9 @@
 
 from sayso.core.conversation import MOST_A_MINUTE
 from sayso.core.messages import Kind
-from sayso.scaffold.desk import Desk
-from sayso.scaffold.line import Line
-from sayso.scaffold.work import OvertakenError
+from sayso.scaffold.agent_api.actions import Desk
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.unit_of_work import OvertakenError
 from tests.mcp.hosts import host_of
 
 

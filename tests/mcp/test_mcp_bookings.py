@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from sayso.core.messages import Kind
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
 from tests.mcp.hosts import GENERATIONS, host_of
 from tests.rig import Rig, call, ride
 

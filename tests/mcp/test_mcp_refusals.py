@@ -9,7 +9,7 @@ from sayso.channels.mcp import calls, issue_token
 from sayso.channels.mcp.endpoint import LARGEST_REQUEST_BYTES
 from sayso.core.conversation import MOST_A_MINUTE
 from sayso.core.entries import Admitted
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from sayso.store import StoreError
 from tests.mcp.hosts import GENERATIONS, LIST_TOOLS, host_of, http, working
 from tests.rig import Rig
@@ -23,7 +23,7 @@ async def listing(rig, token, **headers):
 async def test_only_a_users_latest_token_gets_in(rig):
     await rig.user(sample=False)
     old, new = issue_token(rig.store, "ana"), issue_token(rig.store, "ana")
-    for token in (None, "wrong", old, new[:-1], access.invite(rig.store, "ana")):
+    for token in (None, "wrong", old, new[:-1], invitations.invite(rig.store, "ana")):
         refusal = await listing(rig, token)
         assert (refusal.status_code, refusal.headers["www-authenticate"].split()[0]) == (401, "Bearer")
     assert (await listing(rig, None, authorization=f"Basic {new}")).status_code == 401
@@ -35,7 +35,7 @@ async def test_only_a_users_latest_token_gets_in(rig):
 async def test_a_disabled_user_loses_their_token_and_gets_no_other(rig):
     await rig.user(sample=False)
     token = issue_token(rig.store, "ana")
-    access.disable(rig.store, "ana")
+    invitations.disable(rig.store, "ana")
     assert (await listing(rig, token)).status_code == 401
     for name in ("ana", "nobody"):
         with pytest.raises(StoreError):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sayso.scaffold import sequence
+from sayso.scaffold.planning import ordering
 from tests.plans.trips import AT_SEVEN, CAR, DEFERRED_CAR, FLIGHT, HOTEL, confirm, said, steps
 from tests.rig import call, ride
 
@@ -41,7 +41,7 @@ async def test_the_next_step_is_still_brought_up_after_a_crash_between_steps(rig
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(sequence, "carry_on", crash)
+        patch.setattr(ordering, "carry_on", crash)
         with pytest.raises(KeyboardInterrupt):
             await confirm(ana, card)
     await rig.restart()

@@ -7,12 +7,12 @@ import httpx2
 import pytest
 
 from sayso.core import entries as facts
-from sayso.core.gate import Consent
+from sayso.core.confirmation import Consent
 from sayso.core.rules import Cap, operators_limit
 from sayso.kit import Money
 from sayso.resolve.amounts import read_amount
-from sayso.scaffold import gate
-from sayso.scaffold.work import Work
+from sayso.scaffold.execution import gate
+from sayso.scaffold.unit_of_work import Work
 from tests.rig import call, ride, rows
 
 HOME, WORK = ride(dropoff="home"), ride(dropoff="work")  # $22.63, and about half of that

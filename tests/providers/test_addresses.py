@@ -3,7 +3,7 @@
 import pytest
 
 from sayso.providers import duffel, lyft, square, uber, wix
-from sayso.service.settings import SettingsError, validated
+from sayso.service.settings.loading import SettingsError, validated
 
 pytestmark = pytest.mark.parametrize(
     "adapter", [uber.UBER, lyft.LYFT, duffel.FLIGHTS, square.SQUARE, wix.WIX], ids=lambda adapter: adapter.name

@@ -7,7 +7,7 @@ import pytest
 
 from sayso.kit import Money, ProviderError, Refusal, Response
 from sayso.providers.duffel import api
-from sayso.providers.duffel.flights import cancelling, orders, wire
+from sayso.providers.duffel.flights import cancelling, orders, schemas
 from tests.providers.doing import editing, later, rewrite
 from tests.rig import Rig, call, rows
 
@@ -395,7 +395,7 @@ def sample(shared, name):
 
 
 def test_duffels_recorded_order_and_cancellation_are_read(shared):
-    order = api.data(Response(200, {}, sample(shared, "old-order.json")), wire.Order)
+    order = api.data(Response(200, {}, sample(shared, "old-order.json")), schemas.Order)
     booking = orders.as_booking(order)
     assert (booking.reference, str(orders.total_of(order))) == ("GAIRBB", "£1,016.15")
     assert (booking.starts_at.isoformat(), booking.over_at.isoformat()) == (
@@ -403,7 +403,7 @@ def test_duffels_recorded_order_and_cancellation_are_read(shared):
         "2022-12-22T07:08:00+00:00",
     )
     assert booking.details[0].text.endswith("8 h 08 min")
-    quoted = api.data(Response(200, {}, sample(shared, "old-order-cancellation.json")), wire.Cancellation)
+    quoted = api.data(Response(200, {}, sample(shared, "old-order-cancellation.json")), schemas.Cancellation)
     offer = cancelling.as_offer(quoted, Money.of("177.80", "GBP"))
     assert (str(offer.refund.amount), offer.expires_at, quoted.confirmed_at.microsecond) == ("£177.80", None, 367082)
 

@@ -10,7 +10,7 @@ import pytest
 from sayso.kit import Stage
 from sayso.providers.fhir import FHIR, api
 from sayso.providers.fhir.clinics import FhirAccount, sandbox_account
-from sayso.service.settings import SettingsError, validated
+from sayso.service.settings.loading import SettingsError, validated
 from tests.medplum import medplum  # noqa: F401
 from tests.providers.doing import cancelling, recording, sent
 from tests.rig import NEW_YORK, Rig, call, rows

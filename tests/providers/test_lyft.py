@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from sayso.providers.lyft.api import LyftAccount
-from sayso.service.settings import SettingsError, validated
+from sayso.service.settings.loading import SettingsError, validated
 from tests import lyft_spec
 from tests.providers.doing import cancelling, recording, rewrite
 from tests.rig import ride, rows

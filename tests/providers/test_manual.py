@@ -4,8 +4,8 @@ import re
 import tomllib
 from pathlib import Path
 
-from sayso.service.providers import installed_adapters
-from sayso.service.settings import validated
+from sayso.service.plugins import installed_adapters
+from sayso.service.settings.loading import validated
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -10,7 +10,7 @@ import pytest
 from sayso.kit import ForgedError, Signal, Webhook
 from sayso.providers import square
 from sayso.providers.square import account, api
-from sayso.service.settings import SettingsError, validated
+from sayso.service.settings.loading import SettingsError, validated
 from tests import square_spec
 from tests.providers.doing import book, cancelling, editing, later, recording, rewrite
 from tests.rig import Rig, call, rows

@@ -19,7 +19,7 @@ from sayso.reports.export import entry_as_json, read_export
 from sayso.reports.plans import plan_as_json, real_plans
 from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from sayso.store import Store, projections
 from tests.cli.driving import Sayso
 from tests.rig import Rig, User, ride, rows
@@ -126,7 +126,7 @@ def test_its_database_restores_as_a_backup_and_takes_a_new_key(release, expected
 
 async def test_its_linked_chats_and_invitations_still_work(rig, expected):
     assert rig.store.identities.owner("telegram", "1001") == "ben"
-    assert access.join(rig.app.world, expected["invitation"], "web", None) == "cho"
+    assert invitations.join(rig.app.world, expected["invitation"], "web", None) == "cho"
 
 
 async def test_its_open_card_books_once_and_its_rules_and_memories_apply(rig):
@@ -157,5 +157,5 @@ async def test_a_change_in_what_the_log_folds_to_raises_the_projections_version(
     with closing(Store.open(home, lambda: datetime.fromisoformat(expected["now"]) + timedelta(days=999))) as store:
         chats = [store.state(user).chat.model_dump_json() for user in store.users()]
         plans = [plan.model_dump_json() for user in store.users() for plan in store.plans(user)]
-        folded = json.dumps([chats, plans, sorted(map(str, store.agenda.due()))])
+        folded = json.dumps([chats, plans, sorted(map(str, store.due_checks.due()))])
     assert (projections.VERSION, hashlib.sha256(folded.encode()).hexdigest()[:12]) == (2, "4411705df87f")

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from sayso.agent.reasoner import ReasonerError
 from sayso.core.messages import plan_of
-from sayso.scaffold import access
-from sayso.scaffold.calls import sandbox_scope
+from sayso.scaffold.adapter_calls.operations import sandbox_scope
+from sayso.scaffold.inbound import invitations
 from tests.cli.driving import Sayso
 from tests.plans.trips import CAR, FLIGHT, HOTEL, confirm
 from tests.rig import Rig, call, ride
@@ -141,8 +141,8 @@ async def live(home):
         await agree(cho, "Get me home", HOME)
         await die_while_sending(rig, dee)
 
-        access.join(rig.app.world, access.invite(rig.store, "ben"), "telegram", "1001")
-        return {"now": rig.now.isoformat(), "invitation": access.invite(rig.store, "cho")}
+        invitations.join(rig.app.world, invitations.invite(rig.store, "ben"), "telegram", "1001")
+        return {"now": rig.now.isoformat(), "invitation": invitations.invite(rig.store, "cho")}
 
 
 def main(folder):

@@ -4,7 +4,7 @@ import pytest
 from sayso.kit import ProviderError
 from sayso.resolve import airports, people, places
 from sayso.resolve.photon import Photon
-from sayso.scaffold.wire import Wire
+from sayso.scaffold.adapter_calls.http import Wire
 
 MANHATTAN = airports.by_code("JRA") or airports.by_code("LGA")
 

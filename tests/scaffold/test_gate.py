@@ -7,10 +7,10 @@ from decimal import Decimal
 import httpx2
 import pytest
 
-from sayso.core.gate import Consent, Objection, objection_to
+from sayso.core.confirmation import Consent, Objection, objection_to
 from sayso.kit import Mode
-from sayso.scaffold import gate
-from sayso.scaffold.work import Work
+from sayso.scaffold.execution import gate
+from sayso.scaffold.unit_of_work import Work
 from tests.rig import call, ride, rows
 
 HOME = ride(dropoff="home")

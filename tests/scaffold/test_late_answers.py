@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from sayso.scaffold import turns
-from sayso.service.providers import plug_ins, usable
+from sayso.scaffold.turns import router
+from sayso.service.plugins import plug_ins, usable
 from tests.rig import Rig, call, ride
 from tests.store.damage import faults
 
@@ -32,7 +32,7 @@ async def paused_with_the_answer(rig, user, path):
 
     rig.network.meddle = pause
     user.line.send("yes")
-    worker = asyncio.create_task(turns.handle_inbox(rig.app.world, rig.app.agent, user.name))
+    worker = asyncio.create_task(router.handle_inbox(rig.app.world, rig.app.agent, user.name))
     await paused.wait()
     await user.handled()
     assert user.plans[0].state == "recovery"

@@ -38,7 +38,7 @@ async def test_a_ride_goes_from_one_sentence_to_drop_off(rig):
     assert "Plate: DEMO001" in notices[0]
     assert f"Charged: {card.card.price}" in notices[-1]
     assert ana.plans[0].state == "completed"
-    assert rig.store.agenda.tallies() == []
+    assert rig.store.due_checks.tallies() == []
 
 
 async def test_only_what_is_lacking_is_asked_for_and_plain_answers_cost_no_model_call(rig):

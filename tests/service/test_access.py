@@ -7,10 +7,10 @@ from datetime import timedelta
 import pytest
 
 from sayso.agent.reasoner import ReasonerError
-from sayso.cli import admitting, doctoring, users
+from sayso.cli import doctor, invite, users
 from sayso.cli.process import CommandError
-from sayso.scaffold import access
-from sayso.scaffold.line import BadMessageError, FloodError, Line
+from sayso.scaffold.inbound import invitations
+from sayso.scaffold.inbound.connection import BadMessageError, FloodError, Line
 from sayso.service import logs
 from sayso.service.doctor import examine
 from tests.rig import Rig, call, ride, rows
@@ -22,14 +22,15 @@ LIVE = ACCOUNTS["uber"] | {"mode": "live", "url": "http://sandbox.invalid/uber"}
 
 async def test_an_invitation_links_one_channel_once_and_only_while_fresh(rig):
     await rig.user(sample=False)
-    replaced, code = access.invite(rig.store, "ana"), access.invite(rig.store, "ana")
+    replaced, code = invitations.invite(rig.store, "ana"), invitations.invite(rig.store, "ana")
     joins = [
-        access.join(rig.app.world, it, "chat", address) for it, address in ((replaced, "1"), (code, "2"), (code, "3"))
+        invitations.join(rig.app.world, it, "chat", address)
+        for it, address in ((replaced, "1"), (code, "2"), (code, "3"))
     ]
     assert (joins, rig.store.identities.owner("chat", "2")) == ([None, "ana", None], "ana")
-    code = access.invite(rig.store, "ana")
+    code = invitations.invite(rig.store, "ana")
     rig.now += timedelta(days=8)
-    assert access.join(rig.app.world, code, "chat", "4") is None
+    assert invitations.join(rig.app.world, code, "chat", "4") is None
 
 
 async def test_moving_to_another_channel_is_logged_and_voids_the_open_card(rig):
@@ -54,7 +55,7 @@ async def test_a_disabled_user_is_shut_out_and_their_card_is_void(rig):
     ana = await rig.user()
     await ana.say("home", HOME)
     rig.store.identities.bind("chat", "1", "ana")
-    access.disable(rig.store, "ana")
+    invitations.disable(rig.store, "ana")
     with pytest.raises(BadMessageError, match="disabled"):
         ana.line.send("yes")
     assert (rig.store.identities.kinds("ana"), ana.step.proposal) == ([], None)
@@ -82,7 +83,7 @@ async def test_with_a_live_provider_an_invited_user_starts_with_a_hard_limit(tmp
     monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
     trip = ride(pickup="JFK", dropoff="EWR", rider="Ana Silva, +1 212 555 0123")
     async with Rig(tmp_path, providers={"uber": LIVE}, invited_limit="20 USD") as rig:
-        admitting.add("ana", None)
+        invite.add("ana", None)
         ana, operator = await rig.user(sample=False), await rig.user("local", sample=False)
         assert "no confirmation can" in (await ana.say("go", trip)).text
         assert (await operator.say("go", trip)).kind == "proposal"
@@ -93,16 +94,16 @@ async def test_with_a_live_provider_an_invited_user_starts_with_a_hard_limit(tmp
 def test_the_operator_adds_invites_lists_and_disables(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
     monkeypatch.setenv("SAYSO_PUBLIC_URL", "https://sayso.example")
-    admitting.add("ana", "Europe/Lisbon")
+    invite.add("ana", "Europe/Lisbon")
     with pytest.raises(CommandError, match="already"):
-        admitting.add("ana", None)
-    admitting.invite("ana")
+        invite.add("ana", None)
+    invite.invite("ana")
     assert "https://sayso.example/join/sayso-" in capsys.readouterr().out
-    admitting.disable("ana")
-    admitting.list_users()
+    invite.disable("ana")
+    invite.list_users()
     assert capsys.readouterr().out.splitlines()[-1].split()[:2] == ["ana", "disabled"]
     with pytest.raises(CommandError, match="no user named 'ben'"):
-        admitting.invite("ben")
+        invite.invite("ben")
 
 
 async def test_metrics_and_logs_count_what_happened_and_quote_nobody(rig, caplog):
@@ -141,8 +142,8 @@ async def test_the_doctor_names_what_is_wrong_and_how_to_fix_it(tmp_path):
 
 def test_the_doctor_passes_a_fresh_install_and_reports_a_bad_setting(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
-    doctoring.doctor()
+    doctor.doctor()
     (tmp_path / "sayso.toml").write_text('modle = "x"')
     with pytest.raises(CommandError, match="1 check failed"):
-        doctoring.doctor()
+        doctor.doctor()
     assert "Did you mean model?" in capsys.readouterr().out

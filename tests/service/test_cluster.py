@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
-from sayso.scaffold import turns
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.turns import router
 from sayso.service.runner import Runner
 from sayso.store import StoreError
 from sayso.store.leases import Leases
@@ -90,10 +90,10 @@ async def test_a_paused_worker_that_wakes_after_being_replaced_sends_and_says_no
 
     one.network.meddle = pause
     ana.line.send("yes")
-    sleeper = asyncio.create_task(turns.handle_inbox(one.app.world, one.app.agent, "ana"))
+    sleeper = asyncio.create_task(router.handle_inbox(one.app.world, one.app.agent, "ana"))
     await paused.wait()
     one.now = other.now = one.now + timedelta(seconds=20)
-    await turns.handle_inbox(other.app.world, other.app.agent, "ana")
+    await router.handle_inbox(other.app.world, other.app.agent, "ana")
     before = one.store.state("ana").seq
     woken.set()
     await sleeper
@@ -104,7 +104,7 @@ async def test_a_paused_worker_that_wakes_after_being_replaced_sends_and_says_no
 
 async def test_a_rate_limit_is_one_for_all_workers(pair):
     each, ahead = timedelta(seconds=10), timedelta(minutes=1)
-    assert [rig.store.agenda.take_reads("uber", 4, each, ahead) for rig in pair * 2] == [4, 2, 0, 0]
+    assert [rig.store.rate_budget.take_reads("uber", 4, each, ahead) for rig in pair * 2] == [4, 2, 0, 0]
 
 
 async def test_the_service_rides_out_a_database_crash(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from sayso.scaffold.line import BadMessageError
+from sayso.scaffold.inbound.connection import BadMessageError
 from sayso.service.runner import Runner
 from tests.rig import ride
 

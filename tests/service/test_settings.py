@@ -2,8 +2,7 @@ import os
 
 import pytest
 
-from sayso.service.settings import load_settings
-from sayso.service.validating import SettingsError
+from sayso.service.settings import SettingsError, load_settings
 from sayso.service.wiring import open_app
 
 BUSINESS = "[[providers.directory.businesses]]\nname = 'Sample Dental'\n"

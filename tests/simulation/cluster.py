@@ -18,7 +18,7 @@ from pathlib import Path
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import UNRESOLVED
-from sayso.scaffold.line import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Line
 from sayso.store import Store, StoreError
 from sayso.store.leases import LIFE_SECONDS
 from tests.cli.driving import Sandbox, Sayso

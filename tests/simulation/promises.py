@@ -6,12 +6,12 @@ from decimal import Decimal
 from itertools import pairwise
 
 from sayso.core import entries as facts
-from sayso.core.consent import Reply, read_reply
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
 from sayso.core.messages import Kind
 from sayso.core.rules import Cap
 from sayso.core.state import UserState
-from sayso.scaffold.calls import SCOPE_HEADER, sandbox_scope
+from sayso.core.yes_no import Reply, read_reply
+from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER, sandbox_scope
 from tests import careless
 from tests.rig import NEW_YORK
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx2
 
 from sayso.core.entries import SessionChanged
-from sayso.scaffold import turns
-from sayso.scaffold.sweep import Sweep
+from sayso.scaffold.monitor.scheduler import Sweep
+from sayso.scaffold.turns import router
 from sayso.store import StoreError
 from tests import careless
 from tests.rig import Rig
@@ -158,7 +158,7 @@ class Run:
             self.start(sweep.run(check))
 
     def work(self, name):
-        self.start(turns.handle_inbox(self.rig.app.world, self.rig.app.agent, name))
+        self.start(router.handle_inbox(self.rig.app.world, self.rig.app.agent, name))
 
     def start(self, job):
         async def worker():

@@ -10,14 +10,18 @@ from datetime import UTC, datetime
 from functools import partial
 from unittest import mock
 
+from sayso.core import confirmation as rule
 from sayso.core import entries as facts
-from sayso.core import folding, notices, spending
-from sayso.core import gate as rule
+from sayso.core import notices, plan_fold, spending
 from sayso.core.conversation import Conversation, Focus
 from sayso.core.proposal import Proposal
-from sayso.scaffold import calls, drawing, gate, pipeline, read_budget, recovery, showing, tracking, turns
-from sayso.scaffold.wire import Wire
-from sayso.scaffold.work import Work
+from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
+from sayso.scaffold.adapter_calls.http import Wire
+from sayso.scaffold.execution import gate, recovery, tracking
+from sayso.scaffold.planning import present
+from sayso.scaffold.render import steps
+from sayso.scaffold.turns import router
+from sayso.scaffold.unit_of_work import Work
 from sayso.service import wiring
 from sayso.store import chain, projections
 from tests.simulation.run import simulate
@@ -58,7 +62,7 @@ def sending_again(resume, work, step):
 
 def telling_first(tracked, work, step, booking):
     with work.edit() as tx:
-        showing.notify(work, tx, step, drawing.progress(step, booking))
+        present.notify(work, tx, step, steps.progress(step, booking))
     return tracked(work, step, booking)
 
 
@@ -75,9 +79,9 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 # Each is the violation that must be reported, and then the changes that take the safeguard out.
 REMOVALS = {
-    "single use": ("was spent", around(folding, "_after", keeping_the_card)),
+    "single use": ("was spent", around(plan_fold, "_after", keeping_the_card)),
     "digest": ("a yes to other terms", around(gate, "objection_to", taking_any_card)),
-    "owner": ("no yes from its owner", around(turns, "_on_press", acting_as_the_buttons_owner)),
+    "owner": ("no yes from its owner", around(router, "_on_press", acting_as_the_buttons_owner)),
     "expiry": ("an expired card", around(gate, "objection_to", lambda real, yes, state, _: real(yes, state, LONG_AGO))),
     "re-validation": ("against a ceiling", instead(Proposal, "covers", lambda *_: True)),
     "claim": ("one yes caused", around(recovery, "resume", sending_again)),
@@ -97,10 +101,10 @@ REMOVALS = {
     "accepted write": ("called refused", instead(Wire, "can_be_refused", True)),
     "late answer": ("answer was thrown away", instead(Work, "fenced_by_the_claim", nullcontext)),
     "cookies": ("a cookie went out", instead(wiring, "no_cookies", lambda: None)),
-    "read budget": ("reads in an hour", instead(read_budget, "take_for_a_status", lambda *_: None)),
+    "read budget": ("reads in an hour", instead(rate_budget, "take_for_a_status", lambda *_: None)),
     "provider gone": (
         "never asked",
-        instead(recovery, "_lag", lambda work, it: calls.mutation_at(work, it.venue, it.operation).lag),
+        instead(recovery, "_lag", lambda work, it: operations.mutation_at(work, it.venue, it.operation).lag),
     ),
     "cleaning": ("UnstorableError", NO_CLEANING),
     # It is the second line of defence, so the first goes too.

@@ -9,7 +9,8 @@ from sayso.channels.mcp import issue_token, tokens
 from sayso.channels.web import sessions
 from sayso.cli import backup, log
 from sayso.cli.process import CommandError
-from sayso.scaffold import access, linking
+from sayso.scaffold.inbound import invitations
+from sayso.scaffold.turns import account_linking
 from sayso.store import Store, StoreError
 from tests.rig import Rig, ride
 from tests.store.damage import faults, sql, tamper
@@ -82,7 +83,7 @@ async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_ch
         ana = await rig.user()
         await ana.say("home", HOME)
         state = re.search(r"state=(\w+)", (await ana.say("/link lyft")).text)[1]
-        invitation, token = access.invite(rig.store, "ana"), issue_token(rig.store, "ana")
+        invitation, token = invitations.invite(rig.store, "ana"), issue_token(rig.store, "ana")
         cookie = sessions.begin(rig.app.world, "ana")
         rig.store.identities.bind("telegram", "1001", "ana")
         sql(rig, "DELETE FROM plans")
@@ -93,10 +94,10 @@ async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_ch
     backup.restore(tmp_path / "backup")
     async with rig:
         world = rig.app.world
-        assert access.join(world, invitation, "web", None) is None
+        assert invitations.join(world, invitation, "web", None) is None
         assert sessions.owner(world, cookie) is None
         assert tokens.bearer(rig.store, f"Bearer {token}") is None
-        assert linking.come_back(world, "lyft", state, "a-code") is None
+        assert account_linking.come_back(world, "lyft", state, "a-code") is None
         assert (rig.store.identities.kinds("ana"), len(ana.plans), faults(rig)) == (["telegram"], 1, [])
 
 

@@ -7,7 +7,7 @@ import pytest
 from sayso.cli import backup, key
 from sayso.cli.process import CommandError
 from sayso.core import entries as facts
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from sayso.service.runner import Runner
 from sayso.store import Store, StoreError, chain, rotation
 from sayso.store.keys import add_key, read_ring
@@ -45,7 +45,7 @@ async def test_a_file_with_no_user_takes_another_key(rig, key_file):
 
 
 async def test_sign_ins_tokens_webhooks_and_cards_survive_two_rotations(rig, ana, key_file):
-    card, heads, invitation = ana.heard[-1], rig.store.heads(), access.invite(rig.store, "ana", local=True)
+    card, heads, invitation = ana.heard[-1], rig.store.heads(), invitations.invite(rig.store, "ana", local=True)
     rig.store.identities.bind("web", "a-cookie", "ana")
     rig.store.secrets.put("a token", "the operator's", rig.now.replace(year=2030))
     rig.store.secrets_of("ana").put("a token", "hers", rig.now.replace(year=2030))
@@ -57,7 +57,7 @@ async def test_sign_ins_tokens_webhooks_and_cards_survive_two_rotations(rig, ana
     owners = rig.store.identities.owner("web", "a-cookie"), rig.store.identities.owner("invitation", invitation)
     assert owners == ("ana", "ana")
     assert (rig.store.secrets.get("a token"), rig.store.secrets_of("ana").get("a token")) == ("the operator's", "hers")
-    assert rig.store.agenda.watching("uber", ana.step.booking.reference) == [("ana", card.step)]
+    assert rig.store.due_checks.watching("uber", ana.step.booking.reference) == [("ana", card.step)]
     assert (await ana.press(card.actions[0])).kind == "receipt"
     assert (len(key_file.read_text().split()), key_file.stat().st_mode & 0o077) == (3, 0)
 

@@ -88,7 +88,7 @@ async def test_a_final_charge_that_comes_late_is_recorded_and_a_difference_is_po
     [notice] = await ana.listen()
     [charge] = rig.store.charges("ana", rig.now - timedelta(1))
     assert f"${charge.amount.amount - quoted} more than" in notice.text
-    assert (charge.final, rig.store.agenda.tallies()) == (True, [])
+    assert (charge.final, rig.store.due_checks.tallies()) == (True, [])
 
 
 async def test_a_charge_inside_the_range_is_no_difference(rig, ana):

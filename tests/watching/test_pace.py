@@ -19,7 +19,7 @@ async def test_reads_keep_inside_the_phases_bound_and_are_jittered(rig, ana):
     await rig.wait(200)
     gaps = {(later - earlier).total_seconds() for earlier, later in pairwise(read_times(ana))}
     assert (max(gaps) <= 10, rig.sweep.reads["uber", "late"]) == (True, 0)
-    assert rig.store.agenda.due() == []
+    assert rig.store.due_checks.due() == []
 
 
 async def test_a_far_off_booking_is_read_seldom_and_more_often_as_it_nears(rig, ana):

@@ -23,12 +23,12 @@ def endings(user):
 
 async def test_time_does_not_end_a_silence_and_an_answer_does(rig, ana, question):
     await rig.wait(hours=48)
-    assert (ana.plans[0].state, rig.store.agenda.unresolved()) == ("recovery", [("ana", question.step)])
+    assert (ana.plans[0].state, rig.store.due_checks.unresolved()) == ("recovery", [("ana", question.step)])
     assert (await ana.say("/plans")).choices[1].command == question.choices[1].command
     assert "outcome unknown" in ana.heard[0].text
     await rig.control.delete("/faults")
     await rig.wait(minutes=6)
-    assert (endings(ana), rig.store.agenda.unresolved()) == (["completed"], [])
+    assert (endings(ana), rig.store.due_checks.unresolved()) == (["completed"], [])
     assert "answering again" in (await ana.listen())[0].text
 
 

@@ -12,7 +12,7 @@ import httpx2
 import uvicorn
 
 from sayso.channels import web
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
 from tests.rig import NEW_YORK
@@ -53,7 +53,7 @@ class Site:
 
     def invitation(self, name="ana"):
         self.store.ensure_user(name, NEW_YORK.key)
-        return f"/join/{access.invite(self.store, name)}"
+        return f"/join/{invitations.invite(self.store, name)}"
 
     async def user(self, name="ana", *, sample=True):
         visitor, link = Visitor(self, name), self.invitation(name)

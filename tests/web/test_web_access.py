@@ -9,7 +9,7 @@ import pytest
 
 from sayso.channels import web
 from sayso.core.conversation import MOST_A_MINUTE
-from sayso.scaffold import access
+from sayso.scaffold.inbound import invitations
 from tests.cli.driving import Sayso
 from tests.rig import Rig, call, ride
 from tests.web.site import Site, Visitor, buttons, words
@@ -72,7 +72,7 @@ async def test_a_cookie_stops_working_after(site, ending):
         case "signing out":
             await ana.post("/sign-out")
         case "being disabled":
-            access.disable(site.store, "ana")
+            invitations.disable(site.store, "ana")
         case "being erased":
             site.store.erase("ana")
         case "time":

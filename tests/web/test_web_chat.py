@@ -6,7 +6,7 @@ import re
 from sayso.channels.web import events
 from sayso.core.entries import Sent
 from sayso.core.messages import Kind, Message
-from sayso.scaffold.line import Line
+from sayso.scaffold.inbound.connection import Line
 from tests.rig import call, ride
 from tests.watching.booking import configured
 from tests.web.site import Site, buttons, until, words

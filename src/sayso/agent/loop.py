@@ -8,7 +8,7 @@ from importlib import resources
 from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
 from sayso.agent.tools import Result, Toolbox
 from sayso.core.entries import ModelFailed, ToolCall, ToolCalled
-from sayso.scaffold.desk import Desk
+from sayso.scaffold.agent_api.actions import Desk
 
 MOST_MODEL_CALLS = 12
 MOST_TOOL_CALLS = 30

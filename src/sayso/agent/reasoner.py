@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from pydantic import JsonValue
 
 from sayso.core.entries import ToolCall
-from sayso.scaffold.situation import Situation, UserView
+from sayso.scaffold.agent_api.snapshot import Situation, UserView
 
 
 @dataclass(frozen=True)

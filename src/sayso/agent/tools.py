@@ -14,7 +14,7 @@ from sayso.agent.reasoner import Tool
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Domain, Field
-from sayso.scaffold.desk import Desk, DeskError, Heard
+from sayso.scaffold.agent_api.actions import Desk, DeskError, Heard
 
 Result = dict[str, JsonValue]
 

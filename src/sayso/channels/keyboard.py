@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from time import monotonic
 
-from sayso.core.gate import READING_TIME
+from sayso.core.confirmation import READING_TIME
 from sayso.core.messages import Kind, Message, Row, plan_of
 from sayso.core.text import one_line
-from sayso.scaffold.commands import COMMANDS
-from sayso.scaffold.line import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Line
+from sayso.scaffold.turns.slash_commands import COMMANDS
 
 CONFIRM = "/confirm"
 QUIT = "/quit"

@@ -16,7 +16,7 @@ from sayso.core import entries as facts
 from sayso.core.proposal import BOOK
 from sayso.core.text import one_line
 from sayso.kit import Adapter, Booking, Failure, Mode, Refusal, Stage
-from sayso.service.providers import faults_in
+from sayso.service.plugins import faults_in
 
 _FAULTS_SHOWN = 3
 _FULL_WEEKS_ALLOWED = 2  # in a row, since a stand-in may have nothing free in some

@@ -8,7 +8,7 @@ from typing import Any
 import httpx2
 
 from sayso.kit import Adapter, Call, Http, Mutation, Offer, Request, Response
-from sayso.scaffold.wire import Shelf
+from sayso.scaffold.adapter_calls.http import Shelf
 
 _MISHAP_HEADER = "x-check-mishap"
 

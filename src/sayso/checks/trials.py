@@ -19,11 +19,12 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Failure
-from sayso.scaffold import monitor, turns
-from sayso.scaffold.desk import Desk, DeskError
-from sayso.scaffold.line import Line
-from sayso.scaffold.world import World
-from sayso.service.providers import IN_PROCESS_SANDBOX
+from sayso.scaffold.agent_api.actions import Desk, DeskError
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.monitor import checks
+from sayso.scaffold.turns import router
+from sayso.service.plugins import IN_PROCESS_SANDBOX
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app, stand_ins
 
@@ -175,7 +176,7 @@ class Trial:
 
     async def _wait(self, pause: timedelta) -> None:
         self.bench.clock.now += pause
-        await monitor.check_step(self.bench.world, self.line.user, self.step.id)
+        await checks.check_step(self.bench.world, self.line.user, self.step.id)
 
     async def _go_on(self, step: Step, verb: str) -> None:
         adapter = self.bench.adapter
@@ -204,7 +205,7 @@ class Trial:
         await self.say("The sample choice", lambda desk: desk.propose(self.step.id, verb, option))
 
     async def _take_turn(self, act: Callable[[Desk], Awaitable[object]] | None) -> None:
-        await turns.handle_inbox(self.bench.world, _Scripted(act), self.line.user)
+        await router.handle_inbox(self.bench.world, _Scripted(act), self.line.user)
 
     def _button(self) -> str:
         for entry in reversed(self.bench.world.store.undelivered(self.line.user)):

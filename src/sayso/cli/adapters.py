@@ -7,11 +7,11 @@ from rich.text import Text
 
 from sayso.checks.suite import Result, run_checks
 from sayso.cli.environment import read_settings
-from sayso.cli.printing import show
+from sayso.cli.output import show
 from sayso.cli.process import CommandError
 from sayso.core.text import one_line
-from sayso.service.providers import IN_PROCESS_SANDBOX, PlugIn, plug_ins, providers_for
-from sayso.service.validating import suggestion
+from sayso.service.plugins import IN_PROCESS_SANDBOX, PlugIn, plug_ins, providers_for
+from sayso.service.settings.validation import suggestion
 
 
 def show_installed() -> None:

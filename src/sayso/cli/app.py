@@ -70,9 +70,9 @@ def chat(
     as_json: Annotated[bool, typer.Option("--json", help="Read and write one JSON object a line.")] = False,
 ) -> None:
     """Talk to Sayso, from a terminal or a pipe."""
-    from sayso.cli import chatting
+    from sayso.cli import chat
 
-    chatting.chat(user or DEFAULT_USER, as_json=as_json)
+    chat.chat(user or DEFAULT_USER, as_json=as_json)
 
 
 @app.command()
@@ -81,17 +81,17 @@ def serve(
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Serve the web app, chat platforms and MCP, and watch every booking."""
-    from sayso.cli import serving
+    from sayso.cli import serve
 
-    serving.serve(host, port)
+    serve.serve(host, port)
 
 
 @app.command()
 def unresolved() -> None:
     """List every user's steps in recovery."""
-    from sayso.cli import reading
+    from sayso.cli import records
 
-    reading.unresolved()
+    records.unresolved()
 
 
 @app.command()
@@ -99,9 +99,9 @@ def plans(
     user: User = None, as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False
 ) -> None:
     """List plans, newest first."""
-    from sayso.cli import reading
+    from sayso.cli import records
 
-    reading.plans(user, as_json=as_json)
+    records.plans(user, as_json=as_json)
 
 
 @app.command()
@@ -111,12 +111,12 @@ def why(
     file: Annotated[Path | None, typer.Option("--log", metavar="FILE", help="Read an exported log instead.")] = None,
 ) -> None:
     """Tell a plan's story, from the log alone."""
-    from sayso.cli import reading
+    from sayso.cli import records
 
     if file:
-        reading.why_from_file(plan, file)
+        records.why_from_file(plan, file)
     else:
-        reading.why(plan, user)
+        records.why(plan, user)
 
 
 @app.command()
@@ -124,9 +124,9 @@ def calendar(
     plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")], user: User = None
 ) -> None:
     """Print a plan's bookings as an iCalendar file."""
-    from sayso.cli import reading
+    from sayso.cli import records
 
-    reading.calendar(plan, user)
+    records.calendar(plan, user)
 
 
 @app.command()
@@ -151,14 +151,14 @@ def search(
     events: Events = None,
 ) -> None:
     """Search for flights. It books nothing."""
-    from sayso.cli import searching
+    from sayso.cli import search
 
     query = {
         "origin": origin,
         "destination": destination,
         "departure_date": day,
         "return_date": back,
-        "passengers": searching.passengers(adults, child or []),
+        "passengers": search.passengers(adults, child or []),
         "cabin_class": cabin,
         "direct_only": direct,
         "max_connections": max_connections,
@@ -166,7 +166,7 @@ def search(
         "sort_by": sort,
         "sort_order": "desc" if descending else "asc",
     }
-    searching.search(query, events, as_json=as_json)
+    search.search(query, events, as_json=as_json)
 
 
 @app.command()
@@ -177,9 +177,9 @@ def trace(
     user: User = None,
 ) -> None:
     """Show the gates that a search's or a plan's calls passed."""
-    from sayso.cli import tracing
+    from sayso.cli import trace
 
-    tracing.trace(run_id, events, user, as_json=as_json)
+    trace.trace(run_id, events, user, as_json=as_json)
 
 
 @adapter.command("list")
@@ -203,9 +203,9 @@ def check_adapters(
 @log.command()
 def export(user: User = None) -> None:
     """Print a user's log as JSON Lines, decrypted."""
-    from sayso.cli import reading
+    from sayso.cli import records
 
-    reading.export(user)
+    records.export(user)
 
 
 @log.command()
@@ -256,9 +256,9 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="From `say
 @app.command()
 def doctor() -> None:
     """Check the settings, database, model, providers and channels, and say how to fix each."""
-    from sayso.cli import doctoring
+    from sayso.cli import doctor
 
-    doctoring.doctor()
+    doctor.doctor()
 
 
 @app.command("eval")
@@ -269,17 +269,17 @@ def evaluate(
     as_json: AsObject = False,
 ) -> None:
     """Score the configured model on whole conversations, against the sandbox alone."""
-    from sayso.cli import evaluating
+    from sayso.cli import eval
 
-    evaluating.evaluate(cases, case or [], repeats, as_json=as_json)
+    eval.evaluate(cases, case or [], repeats, as_json=as_json)
 
 
 @app.command()
 def mcp(user: User = None) -> None:
     """Serve MCP on standard input and output, for an assistant on this machine."""
-    from sayso.cli import hosting
+    from sayso.cli import mcp
 
-    hosting.serve_stdio(user or DEFAULT_USER)
+    mcp.serve_stdio(user or DEFAULT_USER)
 
 
 @sandbox.command("serve")
@@ -287,9 +287,9 @@ def serve_sandbox(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8900,
 ) -> None:
     """Serve the sandbox on 127.0.0.1."""
-    from sayso.cli import serving
+    from sayso.cli import serve
 
-    serving.serve_sandbox(port)
+    serve.serve_sandbox(port)
 
 
 @app.command()
@@ -309,41 +309,41 @@ def add(
     name: Name, timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Lisbon.")] = None
 ) -> None:
     """Add a user, who can then be invited."""
-    from sayso.cli import admitting
+    from sayso.cli import invite
 
-    admitting.add(name, timezone)
+    invite.add(name, timezone)
 
 
 @people.command("list")
 def list_users() -> None:
     """List the users."""
-    from sayso.cli import admitting
+    from sayso.cli import invite
 
-    admitting.list_users()
+    invite.list_users()
 
 
 @people.command()
 def invite(name: Name) -> None:
     """Make an invitation, which links one channel, once."""
-    from sayso.cli import admitting
+    from sayso.cli import invite
 
-    admitting.invite(name)
+    invite.invite(name)
 
 
 @people.command()
 def token(name: Name) -> None:
     """Print a new token for MCP over HTTP. It replaces the user's last."""
-    from sayso.cli import admitting
+    from sayso.cli import invite
 
-    admitting.token(name)
+    invite.token(name)
 
 
 @people.command()
 def disable(name: Name) -> None:
     """Shut a user out of every channel, and void their open cards."""
-    from sayso.cli import admitting
+    from sayso.cli import invite
 
-    admitting.disable(name)
+    invite.disable(name)
 
 
 @people.command("export")

@@ -12,10 +12,12 @@ from sayso.channels.mcp import tokens
 from sayso.channels.web import sessions
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
-from sayso.cli.reading import existing_store
+from sayso.cli.records import existing_store
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
-from sayso.scaffold import access, linking, steps
+from sayso.scaffold.inbound import invitations
+from sayso.scaffold.planning import transitions
+from sayso.scaffold.turns import account_linking
 from sayso.store import Store, StoreError
 from sayso.store.copying import copy
 from sayso.store.database import Database
@@ -90,8 +92,8 @@ def _prepare(saved: Store) -> None:
         saved.rebuild(user)
         with saved.edit(user) as tx:
             tx.append(facts.Restored())
-            steps.void_all(tx, "the data was restored from a backup")
+            transitions.void_all(tx, "the data was restored from a backup")
             tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_RESTORED)))
-    for kind in (access.INVITATION, sessions.CHANNEL, tokens.KIND):
+    for kind in (invitations.INVITATION, sessions.CHANNEL, tokens.KIND):
         saved.identities.revoke_everyones(kind)
-    linking.void_unfinished(saved)
+    account_linking.void_unfinished(saved)

@@ -9,7 +9,7 @@ from rich.console import Group
 from rich.table import Column, Table
 from rich.text import Text
 
-from sayso.cli.printing import show, width
+from sayso.cli.output import show, width
 from sayso.core.text import one_line
 from sayso.flights import AdapterHealth, AgentExecuted, Event, RunTrace, SearchOffer, SearchOutput
 from sayso.kit import describe_day

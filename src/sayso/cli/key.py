@@ -4,7 +4,7 @@ from contextlib import closing
 
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
-from sayso.cli.reading import existing_store
+from sayso.cli.records import existing_store
 from sayso.service.ownership import MONITOR, ownership_of
 from sayso.store.keys import KEY_FILE, add_key
 from sayso.store.leases import LIFE_SECONDS

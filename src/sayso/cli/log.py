@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from sayso.cli.process import CommandError
-from sayso.cli.reading import existing_store
+from sayso.cli.records import existing_store
 from sayso.core.errors import UnreadableError
 from sayso.core.text import one_line
 from sayso.store.chain import Head

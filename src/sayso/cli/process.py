@@ -58,7 +58,7 @@ def well_behaved() -> Iterator[None]:
 def _explains_itself(error: Exception) -> bool:
     if isinstance(error, CommandError):
         return True
-    from sayso.service.validating import SettingsError  # slow to import, so not before they are needed
+    from sayso.service.settings import SettingsError  # slow to import, so not before they are needed
     from sayso.store import StoreError
 
     return isinstance(error, SettingsError | StoreError)

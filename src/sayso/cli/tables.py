@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from sayso.cli.printing import show, width
+from sayso.cli.output import show, width
 from sayso.core.lifecycle import State
 from sayso.core.plans import Plan
 from sayso.core.text import one_line

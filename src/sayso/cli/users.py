@@ -11,7 +11,7 @@ import typer
 from sayso.cli import tables
 from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError, warn
-from sayso.cli.reading import existing_store, store_holding
+from sayso.cli.records import existing_store, store_holding
 from sayso.core.entries import LimitSet
 from sayso.core.rules import operators_limit
 from sayso.core.text import one_line
@@ -20,8 +20,8 @@ from sayso.reports.export import entry_as_json
 from sayso.reports.plans import describe_step
 from sayso.resolve.amounts import currency_in
 from sayso.sandbox import store as sandbox_store
-from sayso.scaffold.calls import SCOPE_HEADER, sandbox_scope
-from sayso.scaffold.profile.rules import checked_amount
+from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER, sandbox_scope
+from sayso.scaffold.planning.profile.rules import checked_amount
 
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
 _PERIODS: tuple[Any, ...] = ("booking", "day", "week", "month")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from sayso.core import conversation, folding
+from sayso.core import conversation, plan_fold
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
@@ -55,7 +55,7 @@ class UserState:
 
     def after(self, entry: Entry) -> "UserState":
         plans, plan_id = self.plans, entry.fact.about()
-        if plan_id and (plan := folding.fold(plans.get(plan_id), entry)):
+        if plan_id and (plan := plan_fold.fold(plans.get(plan_id), entry)):
             plans = {**plans, plan_id: plan}
         return UserState(entry.seq, conversation.fold(self.chat, entry), plans)
 

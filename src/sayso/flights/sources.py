@@ -13,8 +13,8 @@ from sayso.domains.flight import Fare
 from sayso.kit import Call, Offers, ProviderError, Values
 from sayso.providers.duffel import FLIGHTS
 from sayso.providers.duffel.api import DuffelAccount
-from sayso.scaffold import pipeline
-from sayso.scaffold.wire import Wire, secrets_in
+from sayso.scaffold.adapter_calls import pipeline
+from sayso.scaffold.adapter_calls.http import Wire, secrets_in
 
 _TIMEOUT = httpx2.Timeout(None, connect=10)  # the pipeline bounds the whole call
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import reduce
 
 from sayso.core import entries as facts
-from sayso.core import folding, plans
+from sayso.core import plan_fold, plans
 from sayso.core.entries import Entry, Fact
 from sayso.core.messages import Kind, Message
 from sayso.core.request import Resolved, Source
@@ -42,7 +42,7 @@ def story_of(plan_id: str, entries: Iterable[Entry]) -> Story | None:
     """None if the entries hold no such plan."""
     thread = thread_of(plan_id, entries)
     start: plans.Plan | None = None
-    plan = reduce(folding.fold, (entry for entry in thread if entry.fact.about()), start)
+    plan = reduce(plan_fold.fold, (entry for entry in thread if entry.fact.about()), start)
     return Story(plan, tuple(_folded(_Narrator(thread).events()))) if plan else None
 
 

@@ -1,6 +1,5 @@
 """Plain code that owns everything that must be right every time. It names no domain and no provider.
 
-A message comes in through a `line`, and `turns` routes it. The agent works at the `desk`, which resolves `context`
-and moves `requests` as far as a proposal. Only the `gate` goes further. Every adapter call takes the `pipeline`.
-The `monitor` follows each booking to its end, and `recovery` finds out what became of a lost answer.
+The folders follow a booking from top to bottom, and each imports only from those after it: `inbound`, `turns`,
+`agent_api`, `monitor`, `execution`, `planning`, `adapter_calls`, `render` and `fields`.
 """

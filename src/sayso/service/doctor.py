@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 from sayso.agent.reasoner import ReasonerError, ping
 from sayso.channels import telegram, whatsapp
 from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
-from sayso.scaffold.wire import Shelf, Wire, secrets_in
-from sayso.scaffold.world import Provider, World
+from sayso.scaffold.adapter_calls.http import Shelf, Wire, secrets_in
+from sayso.scaffold.deps import Provider, World
+from sayso.scaffold.render.providers import blame
 from sayso.service.settings import Settings, table_as
 from sayso.service.wiring import App
 
@@ -58,7 +59,7 @@ def _database(world: World, settings: Settings) -> Iterator[Finding]:
     for path in (settings.home / name for name in ("sayso.key", *_SETTINGS_FILES)):
         if path.exists() and all(it.stat().st_mode & stat.S_IRWXO for it in (path, path.parent)):
             yield Finding("note", "database", f"Anyone on this machine can read {path}: chmod 600 it.")
-    if count := len(world.store.agenda.unresolved()):
+    if count := len(world.store.due_checks.unresolved()):
         yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
 
 
@@ -92,7 +93,7 @@ async def _provider(world: World, provider: Provider) -> Finding:
             if error.failure is Failure.SETUP
             else "its address, and the network"
         )
-        return Finding("FAIL", adapter.name, f"{world.blame(provider.venue, wire.scrub(error.words))} Check {fix}.")
+        return Finding("FAIL", adapter.name, f"{blame(world, provider.venue, wire.scrub(error.words))} Check {fix}.")
     except (TimeoutError, ValueError, LookupError, TypeError):
         return Finding(
             "FAIL", adapter.name, "It gave no answer that could be read. Check its address, and the network."

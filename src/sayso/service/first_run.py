@@ -1,8 +1,8 @@
 """The link that lets the operator into the web app, on the first run."""
 
 from sayso.channels import web
-from sayso.scaffold import access
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound import invitations
 
 _FIRST_RUN_CODE = "first-run code"
 
@@ -10,11 +10,11 @@ _FIRST_RUN_CODE = "first-run code"
 def first_run_link(world: World, user: str, zone: str, listening_at: str) -> str | None:
     """It replaces the last start's link, but never an invitation that the operator has handed out."""
     identities, secrets = world.store.identities, world.store.secrets
-    if access.INVITATION in identities.kinds(user):
+    if invitations.INVITATION in identities.kinds(user):
         last = secrets.get(_FIRST_RUN_CODE)
-        if not (last and identities.owner(access.INVITATION, last)):
+        if not (last and identities.owner(invitations.INVITATION, last)):
             return None
     link = web.first_run_link(world, user, zone, listening_at)
-    if link and (code := access.code_in(link)):
-        secrets.put(_FIRST_RUN_CODE, code, world.clock() + access.INVITATION_LIFE)
+    if link and (code := invitations.code_in(link)):
+        secrets.put(_FIRST_RUN_CODE, code, world.clock() + invitations.INVITATION_LIFE)
     return link

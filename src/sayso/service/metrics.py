@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 from sayso.service.runner import Runner
 
 _BUCKETS = (0.025, 0.1, 0.25, 1, 2.5, 5, 10, 30, 120)
@@ -54,7 +54,7 @@ class Metrics(Collector):
         yield from self._of_the_monitor()
 
     def _of_the_monitor(self) -> Iterator[Metric]:
-        now, tallies = self._world.clock(), self._world.store.agenda.tallies()
+        now, tallies = self._world.clock(), self._world.store.due_checks.tallies()
         by_provider = {tally.provider: tally for tally in tallies}
         watched = _gauge("watched_bookings", "Bookings being followed.")
         stale = _gauge("stale_bookings", "Those last read longer ago than their phase allows.")

@@ -5,7 +5,7 @@ import re
 
 from sayso.agent.reasoner import Reasoner
 from sayso.service.settings import Settings
-from sayso.service.validating import SettingsError, suggestion
+from sayso.service.settings.validation import SettingsError, suggestion
 
 _MAKERS = ("anthropic", "openai", "google", "groq", "mistral", "bedrock")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from sayso.core.entries import Entry, HostCalled, Received
 from sayso.core.tracebacks import without_values
-from sayso.scaffold import turns
-from sayso.scaffold.sweep import Sweep
+from sayso.scaffold.monitor.scheduler import Sweep
+from sayso.scaffold.turns import router
 from sayso.service.ownership import MONITOR, PLATFORMS, ownership_of
 from sayso.service.wiring import App
 from sayso.store import Check, StoreError
@@ -110,7 +110,7 @@ class Runner:
 
     async def _take_turns(self, user: str) -> None:
         try:
-            await turns.handle_inbox(self._app.world, self._app.agent, user)
+            await router.handle_inbox(self._app.world, self._app.agent, user)
         finally:
             self._ownership.leave_turns_of(user)
 

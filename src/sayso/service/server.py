@@ -12,8 +12,9 @@ from starlette.routing import BaseRoute, Route
 from sayso.channels.bodies import BodyError, read_body
 from sayso.channels.serving import Service
 from sayso.kit import ForgedError
-from sayso.scaffold import linking, signals
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound import webhooks
+from sayso.scaffold.turns import account_linking
 from sayso.service import logs
 from sayso.service.metrics import Metrics
 from sayso.service.runner import Runner
@@ -43,8 +44,8 @@ def create_server(
 
     async def webhook(request: Request) -> Response:
         try:
-            signals.receive(world, request.path_params["provider"], request.headers, await read_body(request))
-        except signals.NoWebhookError:
+            webhooks.receive(world, request.path_params["provider"], request.headers, await read_body(request))
+        except webhooks.NoWebhookError:
             return PlainTextResponse("No provider of that name has a webhook_secret here.", 404)
         except ForgedError:
             return PlainTextResponse("The signature does not hold.", 401)
@@ -56,7 +57,7 @@ def create_server(
         name, state, code = request.path_params["provider"], *map(request.query_params.get, ("state", "code"))
         if not (state and code and len(code) <= _LONGEST_CODE):
             return PlainTextResponse("The sign-in was not completed, so nothing is linked.", 400, _PRIVATE)
-        if (short := linking.come_back(world, name, state, code)) is None:
+        if (short := account_linking.come_back(world, name, state, code)) is None:
             return PlainTextResponse("This link has expired or been used. Ask Sayso for another.", 400, _PRIVATE)
         warning = "If you did not ask Sayso for this yourself, close this page and give the code to nobody."
         return PlainTextResponse(f"To finish, send Sayso this:\n\n/link {short}\n\n{warning}", headers=_PRIVATE)

@@ -23,10 +23,10 @@ from sayso.core.rules import operators_limit
 from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
-from sayso.scaffold.wire import no_cookies
-from sayso.scaffold.world import Provider, RateSource, World, random_id
+from sayso.scaffold.adapter_calls.http import no_cookies
+from sayso.scaffold.deps import Provider, RateSource, World, random_id
 from sayso.service.models import hosted_model
-from sayso.service.providers import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
+from sayso.service.plugins import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
 from sayso.service.settings import Settings
 
 Clock = Callable[[], datetime]

@@ -14,7 +14,7 @@ from sayso.core.plans import Plan, Step
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.kit import Frozen
-from sayso.store import agenda
+from sayso.store import due_checks
 from sayso.store.database import Row, Session, upsert
 from sayso.store.keys import Key, Ring
 from sayso.store.sealing import seal
@@ -59,7 +59,7 @@ class Projections:
             if plan is not (old := before.plans.get(plan.id)):
                 self._write_plan(old, plan)
         if after.chat.held != before.chat.held:
-            self._write_check(agenda.HELD_NOTICES, agenda.row_for_notices(after.chat.held.values()))
+            self._write_check(due_checks.HELD_NOTICES, due_checks.row_for_notices(after.chat.held.values()))
         for entry in entries:
             self._write_queues(entry)
 
@@ -119,7 +119,7 @@ class Projections:
     def _write_checks(self, old: Mapping[str, Step], new: Mapping[str, Step]) -> None:
         for step in new.values():
             if step is not old.get(step.id):
-                self._write_check(step.id, agenda.row_for(step, self.ring))
+                self._write_check(step.id, due_checks.row_for(step, self.ring))
 
     def _write_check(self, name: str, row: Row | None) -> None:
         if row:

@@ -17,11 +17,12 @@ from sayso.core.plans import Plan
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.store import chain, projections, tables, verification
-from sayso.store.agenda import Agenda
 from sayso.store.database import Database, Row, Session, using_folder
+from sayso.store.due_checks import DueChecks
 from sayso.store.identities import Identities
 from sayso.store.keys import KEY_FILE, Key, Ring, create_ring, read_ring
 from sayso.store.projections import Projections
+from sayso.store.rate_budget import RateBudget
 from sayso.store.rotation import adopt_ring, check_ring
 from sayso.store.sealing import open_projection
 from sayso.store.secrets import OPERATOR, Secrets
@@ -76,7 +77,8 @@ class Store:
         adopt_ring(database, ring)
         self.database = database
         self.secrets = Secrets(database, OPERATOR, lambda: ring.newest, clock)
-        self.agenda = Agenda(database, ring, clock)
+        self.due_checks = DueChecks(database, ring, clock)
+        self.rate_budget = RateBudget(database, clock)
         self.identities = Identities(database, ring, clock)
         self.listeners: list[Callable[[str, list[Entry]], None]] = []
         """Called after each commit by this process, with the user and the entries."""

@@ -11,9 +11,9 @@ from typing import Any
 
 from sayso.agent.basic import (
     changes,
-    doubts,
     intents,
     memory,
+    multi_request,
     news,
     remarks,
     repairs,
@@ -22,7 +22,7 @@ from sayso.agent.basic import (
     rules,
     shifts,
     swaps,
-    wants,
+    unread_words,
 )
 from sayso.agent.basic.embedding import Embedder
 from sayso.agent.basic.routing import Router
@@ -45,7 +45,7 @@ class _Basic:
         if len(prompt.message) > LONGEST_MESSAGE:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
-        turn = replace(turn, text=self.router.tidy(doubts.with_the_answer(turn)))
+        turn = replace(turn, text=self.router.tidy(unread_words.with_the_answer(turn)))
         turn = replace(turn, text=repairs.repaired(turn))
         turn = replace(turn, text=shifts.spelt_out(turn))
         thought = repairs.respond(turn) or news.respond(turn) or memory.respond(turn) or rules.respond(turn)
@@ -55,7 +55,7 @@ class _Basic:
         """Whatever is asked for beside an intent or a change lends it no details, and is named as left out."""
         fixed = intents.respond(turn)
         if fixed or changes.is_wanted(turn):
-            text, others = wants.without_others(turn, self.router, amending=fixed is None)
+            text, others = multi_request.without_others(turn, self.router, amending=fixed is None)
             if others and text:
                 turn = replace(turn, text=text)
                 thought = intents.respond(turn) or fixed or await requests.respond(turn, self.router)

@@ -2,14 +2,14 @@
 
 import re
 
-from sayso.agent.basic import loose
+from sayso.agent.basic import uncued_phrases
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.reading import NUMBER, Reading, read
+from sayso.agent.basic.slot_filling import NUMBER, Reading, read
 from sayso.agent.basic.turn import CHANGING, PRICE, Turn, ask, call, left_out, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.kit import CountField, TimeField
 from sayso.resolve.times import find_times
-from sayso.scaffold.situation import StepView
+from sayso.scaffold.agent_api.snapshot import StepView
 
 _MOVING = {"reschedule", "modify", "push", "rebook", "date", "day"}
 _BARE_NUMBER = rf"(?i)\b(?:to|(?<=make it)|(?<=make that)) ({NUMBER})(?=\W*$|, | on | instead| please| tomorrow)"
@@ -68,12 +68,12 @@ def _read(turn: Turn, text: str, step: StepView) -> Reading:
     """Without the values that only describe the booking as it is."""
     held, vocabulary = turn.words_for(step), turn.domains[step.domain]
     reading = read(text, vocabulary, turn.situation.user.payment_methods, held | _MOVING, turn.asked)
-    loose.keep_the_day(turn, reading, step)
+    uncued_phrases.keep_the_day(turn, reading, step)
     for field in vocabulary.fields:
         if field.type in ("place", "choice", "text") and meaningful(reading.values.get(field.name, "")) <= held:
             reading.values.pop(field.name, None)
     for time in vocabulary.of(TimeField):
-        loose.time_beside(turn, reading, step, time)
+        uncued_phrases.time_beside(turn, reading, step, time)
     return reading
 
 

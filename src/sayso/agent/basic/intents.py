@@ -8,11 +8,11 @@ from sayso.agent.basic import changes, terms
 from sayso.agent.basic.english import clauses, has, meaningful
 from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, told_apart
 from sayso.agent.reasoner import Thought
-from sayso.core.consent import Reply, read_reply
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.messages import plan_of
 from sayso.core.proposal import BOOK, CANCEL
-from sayso.scaffold.situation import StepView
+from sayso.core.yes_no import Reply, read_reply
+from sayso.scaffold.agent_api.snapshot import StepView
 
 _WHICH_TO_CANCEL = "Which one do you want to cancel?"
 _CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"

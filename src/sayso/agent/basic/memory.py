@@ -6,8 +6,8 @@ from dataclasses import replace
 from sayso.agent.basic import rules
 from sayso.agent.basic.english import any_of, has, meaningful, words
 from sayso.agent.basic.phrases import is_surely_a_place
-from sayso.agent.basic.reading import read
 from sayso.agent.basic.requests import THIS_ONCE
+from sayso.agent.basic.slot_filling import read
 from sayso.agent.basic.turn import Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall

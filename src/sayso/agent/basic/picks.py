@@ -6,12 +6,12 @@ from datetime import date
 
 from sayso.agent.basic.english import Sentence, has, meaningful, words
 from sayso.agent.basic.phrases import dates_in
-from sayso.agent.basic.reading import read
+from sayso.agent.basic.slot_filling import read
 from sayso.agent.basic.turn import CHANGE, Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.proposal import BOOK
 from sayso.resolve.counts import read_position
-from sayso.scaffold.situation import OfferView, StepView
+from sayso.scaffold.agent_api.snapshot import OfferView, StepView
 
 CHEAPEST = r"cheap(er|est)|least expensive|lowest (price|fare)"
 _BY_TIME = r"(?i)(?<!at the )\b(?:fastest|quickest|shortest|earliest|soonest)\b"

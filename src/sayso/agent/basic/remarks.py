@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sayso.agent.basic.english import clauses, meaningful
-from sayso.agent.basic.reading import Reading
+from sayso.agent.basic.slot_filling import Reading
 from sayso.agent.basic.turn import PRICE, Turn, act, ask, told_apart
 from sayso.agent.reasoner import Thought
 

@@ -4,7 +4,7 @@ import re
 
 from sayso.agent.basic import phrases
 from sayso.agent.basic.english import any_of, clauses, has, meaningful
-from sayso.agent.basic.reading import NUMBER
+from sayso.agent.basic.slot_filling import NUMBER
 from sayso.agent.basic.turn import Turn, ask
 from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField

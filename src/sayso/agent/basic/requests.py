@@ -4,16 +4,16 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from sayso.agent.basic import doubts, loose, picks, remarks, wants
+from sayso.agent.basic import multi_request, picks, remarks, uncued_phrases, unread_words
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.phrases import is_surely_a_place
-from sayso.agent.basic.reading import Reading
 from sayso.agent.basic.routing import Router
+from sayso.agent.basic.slot_filling import Reading
 from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, act, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.kit import ChoiceField
-from sayso.scaffold.situation import StepView
+from sayso.scaffold.agent_api.snapshot import StepView
 
 _OPTIONS = r"options|choices|alternatives|what else|something else|(other|which|what) booking|what's available"
 _ORDERING = r"booking|(get|take|book|bring|\w+ing) (me|us)|(i|we) (need|want|have) to|^\w+ (me|us)"
@@ -66,9 +66,9 @@ async def _this_once(turn: Turn, router: Router) -> Thought:
 async def _request(turn: Turn, router: Router) -> Thought:
     if pick := picks.respond(turn):
         return pick
-    text, aside = wants.without_errands(_with_what_was_unclear(turn), router)
-    several = wants.split(turn, text, router)
-    if question := next(filter(None, (doubts.about_a_need(it.reading) for it in several)), None):
+    text, aside = multi_request.without_errands(_with_what_was_unclear(turn), router)
+    several = multi_request.split(turn, text, router)
+    if question := next(filter(None, (unread_words.about_a_need(it.reading) for it in several)), None):
         return question
     thoughts = [
         _find(
@@ -102,8 +102,8 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
     if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
         return Thought(calls=_notes(told))
     if reading := routed or await router.by_meaning(text, [*readings.values()]):
-        loose.place_in_request(reading)
-        loose.place_as_kind(reading)
+        uncued_phrases.place_in_request(reading)
+        uncued_phrases.place_as_kind(reading)
         question = remarks.already_booked(turn, reading)
         return question or _find(turn, reading, None, then=_goal(turn, reading) or "propose")
     if turn.current:
@@ -140,7 +140,7 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
     if _is_another_thing(turn, routed, reading) and not has(CORRECTING, turn.text):
         return True
     trial = replace(routed, values=dict(routed.values), left=list(routed.left))
-    loose.place_in_request(trial)
+    uncued_phrases.place_in_request(trial)
     step, said = None if turn.quoted else turn.current, trial.values | reading.values
     answers = step and any(it.field in said and it.field not in step.fields for it in step.questions)
     origin = trial.vocabulary.place("origin")
@@ -166,8 +166,8 @@ def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     narrowed = option in step.fields
-    doubts.open_questions(reading)
-    if question := doubts.about_a_need(reading, step) or loose.place_in_step(turn, reading, step):
+    unread_words.open_questions(reading)
+    if question := unread_words.about_a_need(reading, step) or uncued_phrases.place_in_step(turn, reading, step):
         return question
     if narrowed and (goal in ("list", "inspect") or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
@@ -181,7 +181,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         and any(it.open and it.name in reading.values for it in reading.vocabulary.of(ChoiceField))
     ):
         reading.values.setdefault(seller, "")  # the one named was for something else
-    loose.place_own_facts(turn, reading, step)
+    uncued_phrases.place_own_facts(turn, reading, step)
     if not reading.values and (notes := _notes(reading)):
         return Thought(left_out(reading.left), notes)
     if not (reading.values or reading.provider) and (reading.left or reading.ruled_out or goal is None):
@@ -192,7 +192,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
 
 
 def _from_quote(turn: Turn, reading: Reading) -> Thought | None:
-    loose.place_in_request(reading)
+    uncued_phrases.place_in_request(reading)
     wanted = turn.says(r"book|order|reserve|take|get|go|do it|yes|cheapest")
     if (reading.left and not reading.values) or not (reading.values or wanted or _goal(turn, reading)):
         return None
@@ -211,10 +211,10 @@ def _goal(turn: Turn, reading: Reading) -> str | None:
 
 
 def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -> Thought:
-    if question := doubts.about_a_need(reading, about):
+    if question := unread_words.about_a_need(reading, about):
         return question
-    doubts.open_questions(reading)
-    loose.place_own_facts(turn, reading, about)
+    unread_words.open_questions(reading)
+    uncued_phrases.place_own_facts(turn, reading, about)
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and turn.says(picks.CHEAPEST):
         how["then"] = "inspect"  # the options come back to `results`, which picks

@@ -6,7 +6,7 @@ from sayso.agent.basic.picks import by_time, cheapest, soonest
 from sayso.agent.basic.turn import call
 from sayso.agent.reasoner import Round, Thought
 from sayso.core.proposal import BOOK
-from sayso.scaffold.situation import OfferView, Situation, StepView
+from sayso.scaffold.agent_api.snapshot import OfferView, Situation, StepView
 
 
 def conclude(done: Round, situation: Situation, message: str) -> Thought:

@@ -10,9 +10,9 @@ from functools import cached_property
 from sayso.agent.basic import english
 from sayso.agent.basic.embedding import Embedder, Similarity
 from sayso.agent.basic.english import FILLERS, GAP, any_of, has, meaningful, words
-from sayso.agent.basic.loose import field_for_name
 from sayso.agent.basic.phrases import PEOPLE, airport_of, is_surely_a_place
-from sayso.agent.basic.reading import Reading, read
+from sayso.agent.basic.slot_filling import Reading, read
+from sayso.agent.basic.uncued_phrases import field_for_name
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import ChoiceField, PlaceField
 

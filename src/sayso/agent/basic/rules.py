@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sayso.agent.basic import loose
+from sayso.agent.basic import uncued_phrases
 from sayso.agent.basic.english import Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.picks import CHEAPEST
-from sayso.agent.basic.reading import read
 from sayso.agent.basic.requests import ALWAYS_ASKS, IN_ADVANCE, THIS_ONCE
+from sayso.agent.basic.slot_filling import read
 from sayso.agent.basic.turn import Turn, act, call
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
@@ -196,7 +196,7 @@ def _preferences(turn: Turn, clause: str, vocabularies: Iterable[Vocabulary]) ->
     calls: list[ToolCall] = []
     for vocabulary in sorted(vocabularies, key=lambda it: bool(it.main_place and it.main_place.airport)):
         reading = read(clause, vocabulary, turn.situation.user.payment_methods)
-        loose.place_in_request(reading)
+        uncued_phrases.place_in_request(reading)
         types = {field.name: field.type for field in vocabulary.fields}
         tested = read(condition[0], vocabulary).values if condition else {}
         free = {name: types.get(name) for name in reading.values if name not in tested}

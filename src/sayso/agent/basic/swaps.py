@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from sayso.agent.basic import requests, wants
+from sayso.agent.basic import multi_request, requests
 from sayso.agent.basic.english import any_of, clauses, has, meaningful
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn, call
 from sayso.agent.reasoner import Thought
 from sayso.core.proposal import CANCEL
-from sayso.scaffold.situation import StepView
+from sayso.scaffold.agent_api.snapshot import StepView
 
 _TURNING_DOWN = (
     r"^(?:no )?(?:(?:i|we) )?(?:(?P<drop>forget(?: about)?|scrap|drop|cancel|skip|ditch|never mind)"
@@ -26,7 +26,7 @@ async def respond(turn: Turn, router: Router) -> Thought | None:
     if refusal is None:
         return None
     rest = [(joint, it.text) for joint, it in said if it is not refusal and meaningful(it.text)]
-    wanted = next(filter(None, (wants.asked_for(turn, clause, router) for _, clause in rest)), None)
+    wanted = next(filter(None, (multi_request.asked_for(turn, clause, router) for _, clause in rest)), None)
     named = turn.named(turn.steps, _noun(refusal) or "it")
     unwanted = turn.latest(named)
     is_an_order = refusal.says("cancel")

@@ -3,7 +3,7 @@
 from sayso.agent.basic.english import any_of, has, meaningful, words
 from sayso.agent.basic.turn import PRICE, Turn
 from sayso.kit import ChoiceField
-from sayso.scaffold.situation import CardView, StepView
+from sayso.scaffold.agent_api.snapshot import CardView, StepView
 
 # What a question may say, and what a term that answers it would.
 _TOPICS = {

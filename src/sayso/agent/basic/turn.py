@@ -13,7 +13,7 @@ from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
-from sayso.scaffold.situation import Situation, StepView
+from sayso.scaffold.agent_api.snapshot import Situation, StepView
 
 CHANGE = "change"
 CHANGING = r"(change|move|reschedule|modify|push|switch|rebook)"

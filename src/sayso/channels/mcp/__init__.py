@@ -8,7 +8,7 @@ from sayso.agent.reasoner import Tool
 from sayso.channels.mcp.endpoint import Endpoint
 from sayso.channels.mcp.tokens import issue_token
 from sayso.channels.serving import Service
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 __all__ = ["issue_token", "service"]
 

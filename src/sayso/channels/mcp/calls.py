@@ -8,12 +8,12 @@ from pydantic import JsonValue
 
 from sayso.agent.reasoner import Tool
 from sayso.agent.tools import Result
-from sayso.channels.mcp import standing
+from sayso.channels.mcp import status
 from sayso.channels.nesting import is_deeper
 from sayso.core.entries import HostCalled, ToolCall
 from sayso.core.text import storable
-from sayso.scaffold import hosts, line
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound import connection, tool_calls
 from sayso.store import StoreError
 
 STATUS = Tool(
@@ -41,13 +41,13 @@ async def answer(world: World, tools: Sequence[Tool], user: str, name: str, argu
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             called = HostCalled(host=_HOST, call=ToolCall(name=name, arguments=arguments))
-            result = await hosts.call_tool(world.store, user, called)
+            result = await tool_calls.call_tool(world.store, user, called)
         if name == STATUS.name and "error" not in result:
-            return result | standing.beyond_open_plans(world, user)
+            return result | status.beyond_open_plans(world, user)
         if "awaiting_user_on" in result:
             rest = {key: value for key, value in result.items() if key != "awaiting_user_on"}
-            return rest | standing.awaiting(world, user)
-    except line.BadMessageError as error:
+            return rest | status.awaiting(world, user)
+    except connection.BadMessageError as error:
         return {"error": str(error)}
     except TimeoutError:
         return {"error": "That is taking too long, and may yet be done. Read `status` before trying it again."}
@@ -66,6 +66,6 @@ def _fault_in(tools: Sequence[Tool], name: str, arguments: dict[str, JsonValue])
     if is_deeper(arguments, _DEEPEST_ARGUMENTS):
         return "The arguments are nested too deeply."
     text = json.dumps(arguments, ensure_ascii=False)
-    if len(text) > line.LONGEST_MESSAGE:
-        return f"The arguments have {len(text):,} characters, and the limit is {line.LONGEST_MESSAGE:,}."
+    if len(text) > connection.LONGEST_MESSAGE:
+        return f"The arguments have {len(text):,} characters, and the limit is {connection.LONGEST_MESSAGE:,}."
     return None if storable(text) == text else "The arguments are not valid Unicode."

@@ -14,7 +14,7 @@ from starlette.types import Message, Receive, Scope, Send
 from sayso.agent.reasoner import Tool
 from sayso.channels.bodies import read_body
 from sayso.channels.mcp import tokens
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 LARGEST_REQUEST_BYTES = 256 * 1024
 

@@ -16,7 +16,7 @@ from sayso.agent.loop import how_to_find
 from sayso.agent.reasoner import Tool
 from sayso.channels.mcp import calls
 from sayso.channels.pipe.reading import next_line
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 
 async def answer_request(

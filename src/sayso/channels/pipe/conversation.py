@@ -5,7 +5,7 @@ from typing import BinaryIO, Protocol
 from sayso.channels.pipe.reading import decoded, next_line
 from sayso.channels.racing import first_of
 from sayso.core.messages import Kind, Message
-from sayso.scaffold.line import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Line
 from sayso.store import StoreError
 
 

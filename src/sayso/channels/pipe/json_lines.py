@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from sayso.core.messages import Card, Kind, Message, Row, plan_of
 from sayso.kit import Money
 from sayso.reports.calendar import as_icalendar
-from sayso.scaffold.line import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Line
 
 _EXAMPLE = '{"text": "hello"}'
 

@@ -5,7 +5,7 @@ from typing import TextIO
 from sayso.channels.keyboard import Keyboard, hints, is_quit, with_own_commands
 from sayso.core.messages import Message
 from sayso.core.text import one_line, printable
-from sayso.scaffold.line import LONGEST_MESSAGE, Line
+from sayso.scaffold.inbound.connection import LONGEST_MESSAGE, Line
 
 
 class Transcript:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
 
-from sayso.channels.chats.courier import Courier
-from sayso.channels.chats.wire import CallError
+from sayso.channels.chats.http import CallError
+from sayso.channels.chats.outbox import Courier
 from sayso.channels.serving import Service
 from sayso.channels.telegram.api import Api, Bot
 from sayso.channels.telegram.intake import Intake
 from sayso.channels.telegram.sending import Telegram
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 __all__ = ["Bot", "check", "service"]
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import Field, SecretStr
 
+from sayso.channels.chats.http import CALL_SECONDS, CallError, Wire, answer_to, read
 from sayso.channels.chats.settings import shaped
-from sayso.channels.chats.wire import CALL_SECONDS, CallError, Wire, answer_to, read
 from sayso.core.text import one_line
 from sayso.kit import BaseUrl, Frozen
 

@@ -10,13 +10,13 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from sayso.channels.bodies import read_body
-from sayso.channels.chats.courier import Courier, explained, if_a_bug
-from sayso.channels.chats.door import Door
-from sayso.channels.chats.pace import back_off_seconds, pause
-from sayso.channels.chats.wire import CALL_SECONDS, CallError, matches, object_in, read
+from sayso.channels.chats.http import CALL_SECONDS, CallError, matches, object_in, read
+from sayso.channels.chats.inbox import Door
+from sayso.channels.chats.outbox import Courier, explained, if_a_bug
+from sayso.channels.chats.rate_limit import back_off_seconds, pause
 from sayso.channels.telegram.api import Api
 from sayso.channels.telegram.updates import WANTED, Numbered, Update
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 from sayso.store import StoreError
 
 PATH = "/channels/telegram"

@@ -3,8 +3,8 @@
 from typing import Any
 
 from sayso.channels.chats import layout
-from sayso.channels.chats.courier import Parcel
-from sayso.channels.chats.pace import Rate
+from sayso.channels.chats.outbox import Parcel
+from sayso.channels.chats.rate_limit import Rate
 from sayso.channels.telegram.api import Api
 from sayso.core.messages import Action, Message
 from sayso.core.text import one_line, printable

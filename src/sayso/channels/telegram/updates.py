@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from sayso.channels.chats.door import UNKNOWN_KIND, Arrival, Content, Pin, Press, UnixTime, Unreadable, Words, moment
-from sayso.channels.chats.wire import Wire
+from sayso.channels.chats.http import Wire
+from sayso.channels.chats.inbox import UNKNOWN_KIND, Arrival, Content, Pin, Press, UnixTime, Unreadable, Words, moment
 
 WANTED = ("message", "edited_message", "callback_query")
 

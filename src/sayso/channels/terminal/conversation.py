@@ -9,8 +9,8 @@ from sayso.channels.terminal.drawing import draw, draw_typed
 from sayso.channels.terminal.prompt import Prompt
 from sayso.core.messages import Kind, Message
 from sayso.core.text import printable
-from sayso.scaffold.commands import COMMANDS
-from sayso.scaffold.line import BadMessageError, Line, TakenOverError
+from sayso.scaffold.inbound.connection import BadMessageError, Line, TakenOverError
+from sayso.scaffold.turns.slash_commands import COMMANDS
 from sayso.store import StoreError
 
 

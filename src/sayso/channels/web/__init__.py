@@ -7,7 +7,7 @@ from sayso.channels.web import chat, joining, pages, profile, records
 from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 __all__ = ["first_run_link", "service"]
 

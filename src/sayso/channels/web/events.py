@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from sayso.channels.web import pages, sessions
 from sayso.channels.web.transcript import Transcript
 from sayso.channels.web.visit import RefusedError, Visit
-from sayso.scaffold.line import changes
+from sayso.scaffold.inbound.connection import changes
 from sayso.store import StoreError
 
 MOST_STREAMS = 16

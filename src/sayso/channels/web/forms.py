@@ -10,7 +10,7 @@ from sayso.core import rules
 from sayso.core.entries import ToolCall
 from sayso.core.profile import Memory
 from sayso.kit import Field
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 _PERIODS = {it: f"Each {it}" for it in ("booking", "session", "day", "week", "month")} | {"": "Once, in total"}
 _TELLING = {"silent": "Say nothing", "notify": "Just tell me", "offer": "Tell me, and offer the next step"}

@@ -15,8 +15,8 @@ from starlette.routing import Route
 from sayso.channels.bodies import BodyError, read_body
 from sayso.channels.web import pages, sessions
 from sayso.channels.web.visit import RefusedError, Visit
-from sayso.scaffold.line import BadMessageError, FloodError
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound.connection import BadMessageError, FloodError
 from sayso.store import StoreError
 
 Handler = Callable[[Visit], Awaitable[Response]]

@@ -6,8 +6,8 @@ from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web import pages, sessions
 from sayso.channels.web.visit import RefusedError, Visit
-from sayso.scaffold import access
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound import invitations
 
 _SPENT = "This link has expired or been used. Ask whoever runs Sayso for another."
 
@@ -15,17 +15,17 @@ _SPENT = "This link has expired or been used. Ask whoever runs Sayso for another
 def first_run_link(world: World, user: str, zone: str, listening_at: str) -> str | None:
     """A way in for the operator, for as long as nobody has one."""
     store = world.store
-    if any(kind != access.INVITATION for name in store.users() for kind in store.identities.kinds(name)):
+    if any(kind != invitations.INVITATION for name in store.users() for kind in store.identities.kinds(name)):
         return None
     store.ensure_user(user, zone)
     if store.state(user).chat.welcome is False:
         return None
-    return f"{world.public_url or listening_at}/join/{access.invite(store, user, local=True)}"
+    return f"{world.public_url or listening_at}/join/{invitations.invite(store, user, local=True)}"
 
 
 async def invitation(visit: Visit) -> Response:
     """Link previews fetch this, so it spends nothing."""
-    invited = visit.world.store.identities.owner(access.INVITATION, visit.request.path_params["code"])
+    invited = visit.world.store.identities.owner(invitations.INVITATION, visit.request.path_params["code"])
     if invited is None:
         raise RefusedError(404, _SPENT)
     if visit.secret:
@@ -37,7 +37,7 @@ async def invitation(visit: Visit) -> Response:
 
 async def join(visit: Visit) -> Response:
     world = visit.world
-    if (user := access.join(world, visit.request.path_params["code"], sessions.CHANNEL, None)) is None:
+    if (user := invitations.join(world, visit.request.path_params["code"], sessions.CHANNEL, None)) is None:
         raise RefusedError(404, _SPENT)
     sessions.end(world, visit.secret)
     return sessions.set_cookie(world, RedirectResponse("/", 303), sessions.begin(world, user))

@@ -11,7 +11,7 @@ from sayso.core.entries import FormSent, ToolCall
 from sayso.core.profile import Memory
 from sayso.core.redaction import without_card_numbers
 from sayso.core.rules import Rule
-from sayso.scaffold.hosts import call_tool
+from sayso.scaffold.inbound.tool_calls import call_tool
 
 _HOST = "the web app"
 _PATIENCE_SECONDS = 30

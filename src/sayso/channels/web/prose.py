@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from sayso.core.messages import Action, Message
 from sayso.core.text import one_line, printable
-from sayso.scaffold import commands
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.render import overview
+from sayso.scaffold.turns import slash_commands
 
 _NUMBERED = re.compile(r"  ([0-9]{1,3})\. (.*)")
 _FIRST_STEP = "/sample"
@@ -36,7 +37,7 @@ class Body:
 
 
 def read(world: World, message: Message, links: frozenset[str]) -> Body:
-    greets = message.body == commands.greeting(world).body
+    greets = message.body == overview.greeting(world).body
     unplaced = dict(enumerate(message.choices, start=1))
     lines = []
     for text in printable(message.body).splitlines():
@@ -64,4 +65,4 @@ def _choice(text: str, unplaced: dict[int, Action]) -> Line | None:
 
 
 def _span(word: str, links: frozenset[str]) -> Span:
-    return Span("link" if word in links else "command" if word in commands.COMMANDS else "text", word)
+    return Span("link" if word in links else "command" if word in slash_commands.COMMANDS else "text", word)

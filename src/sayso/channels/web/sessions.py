@@ -7,7 +7,7 @@ from datetime import timedelta
 from starlette.requests import Request
 from starlette.responses import Response
 
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 CHANNEL = "web"
 LIFE = timedelta(days=30)

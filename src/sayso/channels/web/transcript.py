@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sayso.channels.web import links, prose
+from sayso.channels.web.button_state import Standing, standing_of, supersedes
 from sayso.channels.web.sessions import CHANNEL
-from sayso.channels.web.standing import Standing, standing_of, supersedes
 from sayso.core.entries import Entry, Received, Sent
 from sayso.core.messages import Message
 from sayso.core.state import UserState
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 _PAGE = 60
 _KINDS = (Sent.kind, Received.kind)

@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web.sessions import CHANNEL
-from sayso.scaffold.line import Line
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound.connection import Line
 
 _MOST_DIGITS = 15
 

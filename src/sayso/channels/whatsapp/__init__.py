@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from sayso.channels.chats.courier import Courier
-from sayso.channels.chats.wire import CallError
+from sayso.channels.chats.http import CallError
+from sayso.channels.chats.outbox import Courier
 from sayso.channels.serving import Service
 from sayso.channels.whatsapp.api import BAD_TOKEN, Api, Number
 from sayso.channels.whatsapp.intake import Intake
 from sayso.channels.whatsapp.sending import WhatsApp
 from sayso.channels.whatsapp.webhook import PATH, route
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 __all__ = ["Number", "check", "service"]
 

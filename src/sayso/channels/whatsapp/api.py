@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import BeforeValidator
 
+from sayso.channels.chats.http import CALL_SECONDS, CallError, Wire, answer_to, read
 from sayso.channels.chats.settings import Secret, shaped
-from sayso.channels.chats.wire import CALL_SECONDS, CallError, Wire, answer_to, read
 from sayso.kit import BaseUrl, Frozen
 
 CHANNEL = "whatsapp"

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sayso.channels.chats.door import UNKNOWN_KIND, Content, Pin, Press, UnixTime, Unreadable, Words
-from sayso.channels.chats.wire import Wire, read
+from sayso.channels.chats.http import Wire, read
+from sayso.channels.chats.inbox import UNKNOWN_KIND, Content, Pin, Press, UnixTime, Unreadable, Words
 from sayso.channels.whatsapp.api import Fault
 
 _CHANGES = ("user_changed_number", "user_changed_user_id", "customer_identity_changed")

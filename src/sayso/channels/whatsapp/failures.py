@@ -9,8 +9,8 @@ from sayso.channels.whatsapp.api import MOMENTARY, WINDOW_CLOSED, Number, descri
 from sayso.channels.whatsapp.events import Failure
 from sayso.channels.whatsapp.window import Window
 from sayso.core import entries as facts
-from sayso.scaffold import steps
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.planning import transitions
 
 _FAILURES_RECALLED = 500
 
@@ -50,4 +50,4 @@ def take(world: World, number: Number, user: str, failure: Failure) -> None:
                 again = layout.dated(sent.message, entry.at, tx.state.chat.local_zone)
                 tx.append(facts.Sent(message=again, prompted=False))
             elif card and (step := tx.state.step(card.step)) and step.proposal and step.proposal.id == card.proposal:
-                steps.void(tx, step.id, "its card was not delivered whole")  # its buttons may have arrived alone
+                transitions.void(tx, step.id, "its card was not delivered whole")  # its buttons may have arrived alone

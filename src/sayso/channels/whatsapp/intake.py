@@ -4,16 +4,16 @@ import asyncio
 import logging
 from collections.abc import Iterable
 
-from sayso.channels.chats.courier import Courier, explained, if_a_bug
-from sayso.channels.chats.door import Arrival, Door, moment
+from sayso.channels.chats.inbox import Arrival, Door, moment
+from sayso.channels.chats.outbox import Courier, explained, if_a_bug
 from sayso.channels.whatsapp import failures
 from sayso.channels.whatsapp.api import CHANNEL, Number
 from sayso.channels.whatsapp.events import Changed, Event, Failure, Party, Said
 from sayso.channels.whatsapp.window import Window
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
-from sayso.scaffold import steps
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
+from sayso.scaffold.planning import transitions
 from sayso.store import StoreError
 
 # Notices and statuses may give only the phone number. It finds the user for those, and never admits anyone.
@@ -78,7 +78,7 @@ class Intake:
     def _unlink(self, user: str) -> None:
         """Nothing shows that the same person holds the account now, so only a new invitation lets them back."""
         with self._world.store.edit(user) as tx:
-            steps.void_all(tx, "the user's WhatsApp number or identity changed")
+            transitions.void_all(tx, "the user's WhatsApp number or identity changed")
             tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_UNLINKED)))
         for kind in (CHANNEL, _PHONE):
             self._identities.revoke(user, kind)

@@ -2,15 +2,15 @@
 
 import logging
 
-from sayso.channels.chats.courier import HeldError, Parcel
-from sayso.channels.chats.pace import Rate
-from sayso.channels.chats.wire import CallError
+from sayso.channels.chats.http import CallError
+from sayso.channels.chats.outbox import HeldError, Parcel
+from sayso.channels.chats.rate_limit import Rate
 from sayso.channels.whatsapp import drawing
 from sayso.channels.whatsapp.api import CHANNEL, WINDOW_CLOSED, Api
 from sayso.channels.whatsapp.failures import tracker
 from sayso.channels.whatsapp.window import Window
 from sayso.core.messages import Message
-from sayso.scaffold.world import World
+from sayso.scaffold.deps import World
 
 logger = logging.getLogger(__name__)
 

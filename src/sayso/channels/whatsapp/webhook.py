@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from sayso.channels.bodies import read_body
-from sayso.channels.chats.wire import matches, object_in
+from sayso.channels.chats.http import matches, object_in
 from sayso.channels.whatsapp.api import Number
 from sayso.channels.whatsapp.events import events_in
 from sayso.channels.whatsapp.intake import Intake

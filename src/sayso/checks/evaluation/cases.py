@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from sayso.checks.evaluation.records import TERMS, TIMES, Term
-from sayso.core.consent import Reply, read_reply
+from sayso.core.yes_no import Reply, read_reply
 from sayso.kit import Frozen
 from sayso.sandbox.faults import PRESETS
-from sayso.scaffold.line import LONGEST_MESSAGE
-from sayso.service.handwritten import UnreadableError, read_toml
-from sayso.service.validating import suggestion
+from sayso.scaffold.inbound.connection import LONGEST_MESSAGE
+from sayso.service.settings.files import UnreadableError, read_toml
+from sayso.service.settings.validation import suggestion
 
 _VERBS = ("book", "change", "cancel")
 _MOMENT = r"\d{4}-\d\d-\d\d( \d\d:\d\d)?"

@@ -24,10 +24,11 @@ from sayso.checks.trials import Clock
 from sayso.core import entries as facts
 from sayso.core.messages import Confirm
 from sayso.kit import Adapter
-from sayso.scaffold import monitor, turns
-from sayso.scaffold.line import Line
-from sayso.scaffold.world import World
-from sayso.service.providers import IN_PROCESS_SANDBOX, plug_ins, usable
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.monitor import checks
+from sayso.scaffold.turns import router
+from sayso.service.plugins import IN_PROCESS_SANDBOX, plug_ins, usable
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 
@@ -152,13 +153,13 @@ class _Talk:
             self.line.press(move.action.id)
         else:
             self.line.send(move)
-        await turns.handle_inbox(self.world, self.agent, _USER)
+        await router.handle_inbox(self.world, self.agent, _USER)
 
     async def _wait(self, span: timedelta) -> None:
         for _ in range(_CHECKS_IN_A_WAIT):
             self.clock.now += span / _CHECKS_IN_A_WAIT
-            for check in self.world.store.agenda.due():
-                await monitor.check_step(self.world, check.owner, check.step)
+            for check in self.world.store.due_checks.due():
+                await checks.check_step(self.world, check.owner, check.step)
 
     def _note_writes(self, move: Move) -> None:
         """A press of Confirm covers one write, in its own turn, of the kind that its card named."""

@@ -3,7 +3,7 @@
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, Refusal
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import orders, wire, wording
+from sayso.providers.duffel.flights import orders, schemas, wording
 
 
 async def search(call: DuffelCall) -> Offers:
@@ -11,7 +11,7 @@ async def search(call: DuffelCall) -> Offers:
     if (change := orders.unanswered_change(order)) is None:
         raise Refusal(Failure.INVALID, "The airline has made no change that awaits an answer")
     free = Price.exactly(Money.of(0, order.total_currency))
-    terms = tuple(wording.leg_terms(wire.legs(order.slices)))
+    terms = tuple(wording.leg_terms(schemas.legs(order.slices)))
     return Offers(items=(Offer(key=change.id, title="The airline's new times", price=free, terms=terms),))
 
 

@@ -3,7 +3,7 @@
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Refusal, Stage
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import orders, wire, wording
+from sayso.providers.duffel.flights import orders, schemas, wording
 from sayso.providers.duffel.refunds import offer_to_cancel
 
 _QUOTE = "/air/order_cancellations/{}"
@@ -11,12 +11,12 @@ _QUOTE = "/air/order_cancellations/{}"
 
 async def search(call: DuffelCall) -> Offers:
     order = await orders.read_if_it_allows(call, "cancel")
-    quoted = await api.ask(call, "/air/order_cancellations", {"order_id": order.id}, wire.Cancellation)
+    quoted = await api.ask(call, "/air/order_cancellations", {"order_id": order.id}, schemas.Cancellation)
     return Offers(items=(as_offer(quoted, orders.total_of(order)).but(notes=orders.as_booking(order).details),))
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
-    quoted = await api.get(call, api.path(_QUOTE, offer.private["id"]), wire.Cancellation)
+    quoted = await api.get(call, api.path(_QUOTE, offer.private["id"]), schemas.Cancellation)
     if quoted.confirmed_at or (quoted.expires_at and quoted.expires_at <= call.now):
         raise Refusal(Failure.EXPIRED, "its quote for the refund is no longer open")
     return as_offer(quoted, Money.model_validate(offer.private["paid"])).but(notes=offer.notes)
@@ -24,7 +24,7 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
 
 async def send(call: DuffelCall, offer: Offer, _: Attempt) -> Booking:
     response = await api.write(call, api.path(f"{_QUOTE}/actions/confirm", offer.private["id"]))
-    if api.data(response, wire.Cancellation).confirmed_at is None:
+    if api.data(response, schemas.Cancellation).confirmed_at is None:
         raise ValueError("not confirmed")
     return call.booked.but(
         status=orders.CANCELLED, stage=Stage.CANCELLED, summary="The booking is cancelled.", details=()
@@ -35,6 +35,6 @@ async def look_up(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Lookup:
     return Lookup.of_cancellation(await orders.track(call))
 
 
-def as_offer(quoted: wire.Cancellation, paid: Money) -> Offer:
+def as_offer(quoted: schemas.Cancellation, paid: Money) -> Offer:
     offer = offer_to_cancel(paid, wording.refund(quoted.refund_amount, quoted.refund_currency, quoted.refund_to))
     return offer.but(expires_at=quoted.expires_at, private={"id": quoted.id, "paid": paid.model_dump(mode="json")})

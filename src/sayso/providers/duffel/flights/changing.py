@@ -11,14 +11,14 @@ from sayso.domains.flight import CABIN, flights_of
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, Refusal, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import offers, orders, wire, wording
+from sayso.providers.duffel.flights import offers, orders, schemas, wording
 
 _CHANGE = "/air/order_changes/{}"
 
 
 async def search(call: DuffelCall) -> Offers:
     order = await orders.read_if_it_allows(call, "change")
-    legs, windows = wire.legs(order.slices), offers.windows(call.values)
+    legs, windows = schemas.legs(order.slices), offers.windows(call.values)
     if len(windows) > len(legs):
         raise Refusal(
             Failure.INVALID, "A return cannot be added to a one-way ticket, so book it as a flight of its own"
@@ -37,24 +37,24 @@ async def search(call: DuffelCall) -> Offers:
     ]
     slices = {"remove": [{"slice_id": order.slices[place].id} for place in moving], "add": add}
     body = {"order_id": order.id, "slices": slices}
-    answer = await api.ask(call, "/air/order_change_requests", body, wire.ChangeRequest)
-    changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=wire.Change))
+    answer = await api.ask(call, "/air/order_change_requests", body, schemas.ChangeRequest)
+    changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=schemas.Change))
     in_time = [offers.leaving_within(windows[place]) for place in moving]
-    fitting = [change for change in changes if all(map(operator.call, in_time, wire.legs(change.slices.add)))]
+    fitting = [change for change in changes if all(map(operator.call, in_time, schemas.legs(change.slices.add)))]
     directions = tuple(wording.DIRECTIONS[place] for place in moving)
     cheapest_first = sorted(fitting, key=lambda change: change.change_total_amount)
     return Offers(items=tuple(_as_offer(call, change, directions) for change in cheapest_first), unreadable=unreadable)
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
-    fresh = await api.get(call, api.path("/air/order_change_offers/{}", offer.private["id"]), wire.Change)
+    fresh = await api.get(call, api.path("/air/order_change_offers/{}", offer.private["id"]), schemas.Change)
     return _as_offer(call, fresh, tuple(cast(list[str], offer.private["directions"])))
 
 
 async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
     selected = {"selected_order_change_offer": offer.private["id"]}
     response = await api.write(call, "/air/order_changes", selected, prepares=True)
-    pending = api.data(response, wire.Change)
+    pending = api.data(response, schemas.Change)
     # With nothing to pay there is no amount for Duffel to check, so it is checked here.
     if str(pending.change_total_amount.normalize()) != offer.private["total"]:
         raise Refusal(Failure.PRICE_CHANGED, "its price for the change has moved")
@@ -67,12 +67,12 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
 async def look_up(call: DuffelCall, _: Offer, attempt: Attempt) -> Lookup:
     if "change" not in attempt.checkpoints:  # so it was never confirmed
         return Lookup()
-    change = await api.get(call, api.path(_CHANGE, attempt.checkpoints["change"]), wire.Change)
+    change = await api.get(call, api.path(_CHANGE, attempt.checkpoints["change"]), schemas.Change)
     return Lookup(found=(await orders.after_a_write(call),) if change.confirmed_at else ())
 
 
-def _as_offer(call: DuffelCall, change: wire.Change, directions: tuple[str, ...]) -> Offer:
-    legs, total, currency = wire.legs(change.slices.add), change.change_total_amount, change.change_total_currency
+def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, ...]) -> Offer:
+    legs, total, currency = schemas.legs(change.slices.add), change.change_total_amount, change.change_total_currency
     penalty = change.penalty_amount if change.penalty_total_amount is None else change.penalty_total_amount
     penalty_currency = change.penalty_total_currency or change.penalty_currency
     included = str(Money.of(penalty, penalty_currency)) if penalty is not None and penalty_currency else "unknown"

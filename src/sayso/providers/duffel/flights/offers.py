@@ -11,22 +11,24 @@ from sayso.domains.flight import ADULTS, CABIN, DEPART, DESTINATION, ORIGIN, RET
 from sayso.kit import Money, Need, Offer, Offers, Part, Price, Term, Values, Window
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import wire, wording
+from sayso.providers.duffel.flights import schemas, wording
 
 _SHORTLIST = 20
 _FIRST_SCREEN = 8
 _EVERYONE: tuple[Part, ...] = ("title", "given_name", "family_name", "gender", "born_on")
 _CONTACT: tuple[Part, ...] = ("phone", "email")
-_DECODER = msgspec.json.Decoder(wire.Offer)
+_DECODER = msgspec.json.Decoder(schemas.Offer)
 
 
 class _Found(NamedTuple):
-    wire: wire.Offer
+    wire: schemas.Offer
     fare: Fare
 
 
 async def search(call: DuffelCall) -> Offers:
-    answer = await api.ask(call, "/air/offer_requests", _request(call.values), wire.OfferRequest, return_offers="true")
+    answer = await api.ask(
+        call, "/air/offer_requests", _request(call.values), schemas.OfferRequest, return_offers="true"
+    )
     found, unreadable = api.read_each(answer.offers, _read)
     fits = _test_for(call.values)
     fitting = sorted(filter(fits, found), key=lambda one: one.fare.total)
@@ -38,8 +40,8 @@ async def search(call: DuffelCall) -> Offers:
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
-    fresh = await api.get(call, api.path("/air/offers/{}", offer.private["id"]), wire.Offer)
-    return _as_offer(_Found(fresh, wire.fare(fresh)), call.values[CABIN])
+    fresh = await api.get(call, api.path("/air/offers/{}", offer.private["id"]), schemas.Offer)
+    return _as_offer(_Found(fresh, schemas.fare(fresh)), call.values[CABIN])
 
 
 def windows(values: Values) -> list[Window]:
@@ -68,7 +70,7 @@ def _read(raw: msgspec.Raw) -> _Found:
     offer = _DECODER.decode(raw)
     if offer.partial:
         raise ValueError("a part of a trip, which cannot be booked")
-    return _Found(offer, wire.fare(offer))
+    return _Found(offer, schemas.fare(offer))
 
 
 def _test_for(values: Values) -> Callable[[_Found], bool]:
@@ -103,17 +105,17 @@ def _shortlist(cheapest_first: list[_Found]) -> list[_Found]:
     return sorted(kept[:_FIRST_SCREEN], key=lambda found: found.fare.total) + kept[_FIRST_SCREEN:]
 
 
-def _key(flights: str, offer: wire.Offer) -> str:
+def _key(flights: str, offer: schemas.Offer) -> str:
     return f"{flights} {_brands(offer)}"
 
 
-def _brands(offer: wire.Offer) -> str:
+def _brands(offer: schemas.Offer) -> str:
     return " / ".join(dict.fromkeys(filter(None, (part.fare_brand_name for part in offer.slices))))
 
 
 def _as_offer(found: _Found, cabin: str) -> Offer:
     offer, fare = found
-    conditions = offer.conditions or wire.Conditions()
+    conditions = offer.conditions or schemas.Conditions()
     refunds = wording.condition(conditions.refund_before_departure, "Refundable", "Non-refundable")
     changes = wording.condition(conditions.change_before_departure, "Allowed", "Not allowed")
     checked = wording.checked_bags(offer.slices)
@@ -143,7 +145,7 @@ def _as_offer(found: _Found, cabin: str) -> Offer:
     )
 
 
-def _needs(passengers: list[wire.Passenger], *, passports: bool) -> Iterator[tuple[str, Need]]:
+def _needs(passengers: list[schemas.Passenger], *, passports: bool) -> Iterator[tuple[str, Need]]:
     documents: tuple[Part, ...] = ("passport",) if passports else ()
     for number, passenger in enumerate(passengers, start=1):
         who = "" if passenger.age is None else f"(aged {passenger.age})"

@@ -8,7 +8,7 @@ from sayso.domains.flight import TRAVELLERS
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Person, ProviderError, Refusal, Stage, Values
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import wire, wording
+from sayso.providers.duffel.flights import schemas, wording
 
 CONFIRMED, CHANGED_BY_AIRLINE, CANCELLED = "confirmed", "changed_by_airline", "cancelled"
 
@@ -21,15 +21,15 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
         "passengers": _passengers(offer, call.values),
         "metadata": {api.ATTEMPT_KEY: attempt.key},
     }
-    return as_booking(await api.create(call, "/air/orders", body, wire.Order))
+    return as_booking(await api.create(call, "/air/orders", body, schemas.Order))
 
 
 async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
     """Never conclusive: an order can appear hours after it was accepted."""
     orders = []
     with suppress(Refusal):  # the filter is undocumented, so a miss or a refusal is checked against the whole list
-        orders = await api.made_by(call, attempt.key, "/air/orders", wire.Order, offer_id=str(offer.private["id"]))
-    orders = orders or await api.made_by(call, attempt.key, "/air/orders", wire.Order)
+        orders = await api.made_by(call, attempt.key, "/air/orders", schemas.Order, offer_id=str(offer.private["id"]))
+    orders = orders or await api.made_by(call, attempt.key, "/air/orders", schemas.Order)
     return Lookup(found=tuple(map(as_booking, orders)), conclusive=False)
 
 
@@ -44,11 +44,11 @@ async def after_a_write(call: DuffelCall) -> Booking:
         raise ProviderError(refusal.failure, refusal.words) from None
 
 
-async def read(call: DuffelCall) -> wire.Order:
-    return await api.get(call, api.path("/air/orders/{}", call.booked.id), wire.Order)
+async def read(call: DuffelCall) -> schemas.Order:
+    return await api.get(call, api.path("/air/orders/{}", call.booked.id), schemas.Order)
 
 
-async def read_if_it_allows(call: DuffelCall, action: str) -> wire.Order:
+async def read_if_it_allows(call: DuffelCall, action: str) -> schemas.Order:
     order = await read(call)
     if order.cancelled_at:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
@@ -64,11 +64,11 @@ def payment_for(offer: Offer) -> dict[str, str]:
     return {"type": "balance", "amount": str(offer.price.high.amount), "currency": offer.price.high.currency}
 
 
-def as_booking(order: wire.Order) -> Booking:
-    legs = wire.legs(order.slices)
+def as_booking(order: schemas.Order) -> Booking:
+    legs = schemas.legs(order.slices)
     status, summary = CONFIRMED, "It's confirmed. I'll tell you if the airline changes anything."
     if unanswered := unanswered_change(order):
-        old = "; ".join(term.text for term in wording.leg_terms(wire.legs(unanswered.removed)))
+        old = "; ".join(term.text for term in wording.leg_terms(schemas.legs(unanswered.removed)))
         status, summary = CHANGED_BY_AIRLINE, f"The airline has changed it. It was {old}. It is now:"
     if order.cancelled_at:
         status, summary = CANCELLED, "The booking is cancelled."
@@ -89,7 +89,7 @@ def as_booking(order: wire.Order) -> Booking:
     )
 
 
-def unanswered_change(order: wire.Order) -> wire.AirlineChange | None:
+def unanswered_change(order: schemas.Order) -> schemas.AirlineChange | None:
     """Only the latest can be answered, and Duffel lists them in no promised order."""
     latest = max(order.airline_initiated_changes or (), key=lambda change: change.created_at, default=None)
     return latest if latest and latest.action_taken is None and not order.cancelled_at else None
@@ -100,7 +100,7 @@ def _allowed(listed: list[str] | None, *actions: str) -> tuple[str, ...]:
     return tuple(action for action in actions if listed is None or action in listed)
 
 
-def total_of(order: wire.Order) -> Money:
+def total_of(order: schemas.Order) -> Money:
     return Money.of(order.total_amount, order.total_currency)
 
 

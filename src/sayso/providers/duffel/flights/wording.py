@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sayso.domains.flight import Leg, Segment
 from sayso.kit import Money, Refund, Term, describe_clock, describe_time
-from sayso.providers.duffel.flights import wire
+from sayso.providers.duffel.flights import schemas
 from sayso.providers.duffel.refunds import TO_THE_BALANCE
 
 DIRECTIONS = ("Outbound", "Return")
@@ -54,11 +54,11 @@ def length(duration: timedelta) -> str:
     return f"{hours} h {minutes:02} min"
 
 
-def checked_bags(slices: list[wire.Slice]) -> int | None:
+def checked_bags(slices: list[schemas.Slice]) -> int | None:
     return _fewest(slices, "checked")
 
 
-def bags(slices: list[wire.Slice]) -> str:
+def bags(slices: list[schemas.Slice]) -> str:
     """For the whole trip, so the fewest that any flight allows."""
     counts = {"checked": checked_bags(slices), "carry-on": _fewest(slices, "carry_on")}
     return ", ".join(
@@ -66,7 +66,7 @@ def bags(slices: list[wire.Slice]) -> str:
     )
 
 
-def condition(terms: wire.Condition | None, allowed: str, forbidden: str) -> str | None:
+def condition(terms: schemas.Condition | None, allowed: str, forbidden: str) -> str | None:
     if terms is None:
         return None
     if not terms.allowed:
@@ -93,7 +93,7 @@ def _segment(segment: Segment) -> str:
     return ", ".join(str(part) for part in (route, flight, length(segment.duration), *extras) if part)
 
 
-def _fewest(slices: list[wire.Slice], kind: str) -> int | None:
+def _fewest(slices: list[schemas.Slice], kind: str) -> int | None:
     seats = (segment.seat for part in slices for segment in part.segments)
     counts = [next((bags.quantity for bags in seat.baggages or () if bags.type == kind), None) for seat in seats]
     known = [count for count in counts if count is not None]

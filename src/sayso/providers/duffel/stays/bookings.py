@@ -10,7 +10,7 @@ from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, R
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.refunds import TO_THE_BALANCE, offer_to_cancel
-from sayso.providers.duffel.stays import wire
+from sayso.providers.duffel.stays import schemas
 
 _BOOKINGS = "/stays/bookings"
 _STATUSES = {
@@ -29,17 +29,17 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
         "phone_number": guest.phone,
         "metadata": {api.ATTEMPT_KEY: attempt.key},
     }
-    return _as_booking(call, await api.create(call, _BOOKINGS, body, wire.Stay), offer.private)
+    return _as_booking(call, await api.create(call, _BOOKINGS, body, schemas.Stay), offer.private)
 
 
 async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
     """Never conclusive: a booking can appear long after it was accepted."""
-    stays = await api.made_by(call, attempt.key, _BOOKINGS, wire.Stay)
+    stays = await api.made_by(call, attempt.key, _BOOKINGS, schemas.Stay)
     return Lookup(found=tuple(_as_booking(call, stay, offer.private) for stay in stays), conclusive=False)
 
 
 async def track(call: DuffelCall) -> Booking:
-    stay = await api.get(call, api.path(f"{_BOOKINGS}/{{}}", call.booked.id), wire.Stay)
+    stay = await api.get(call, api.path(f"{_BOOKINGS}/{{}}", call.booked.id), schemas.Stay)
     return _as_booking(call, stay, call.booked.private)
 
 
@@ -49,7 +49,9 @@ async def search_cancellation(call: DuffelCall) -> Offers:
     if booking.stage is Stage.CANCELLED:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
     paid = Money.model_validate(booking.private["paid"])
-    timeline = sorted(msgspec.convert(booking.private["timeline"], list[wire.Deadline]), key=lambda step: step.before)
+    timeline = sorted(
+        msgspec.convert(booking.private["timeline"], list[schemas.Deadline]), key=lambda step: step.before
+    )
     step = next((step for step in timeline if step.before > call.now + _MARGIN), None)
     back = Money.of(step.refund_amount, step.currency) if step else Money.of(0, paid.currency)
     offer = offer_to_cancel(paid, Refund(amount=back, form=TO_THE_BALANCE, cash=True))
@@ -58,7 +60,7 @@ async def search_cancellation(call: DuffelCall) -> Offers:
 
 async def cancel(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Booking:
     response = await api.write(call, api.path(f"{_BOOKINGS}/{{}}/actions/cancel", call.booked.id))
-    booking = _as_booking(call, api.data(response, wire.Stay), call.booked.private)
+    booking = _as_booking(call, api.data(response, schemas.Stay), call.booked.private)
     if booking.stage is not Stage.CANCELLED:
         raise ValueError("not cancelled")
     return booking
@@ -68,7 +70,7 @@ async def look_up_cancellation(call: DuffelCall, _offer: Offer, _attempt: Attemp
     return Lookup.of_cancellation(await track(call))
 
 
-def _as_booking(call: DuffelCall, stay: wire.Stay, kept: dict[str, JsonValue]) -> Booking:
+def _as_booking(call: DuffelCall, stay: schemas.Stay, kept: dict[str, JsonValue]) -> Booking:
     unknown = None, f'Duffel reports the status "{stay.status[:60]}", which I don\'t know.'
     stage, summary = _STATUSES.get(stay.status, unknown)
     return Booking(

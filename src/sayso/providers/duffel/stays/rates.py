@@ -13,7 +13,7 @@ from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, HOTEL, MEALS, NEAR, 
 from sayso.kit import Failure, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.stays import wire
+from sayso.providers.duffel.stays import schemas
 from sayso.providers.shared.offers import stated
 
 _RADIUS_KM = 5
@@ -41,8 +41,8 @@ async def search(call: DuffelCall) -> Offers:
         },
         **({"free_cancellation_only": True} if call.values.get(REFUNDS) else {}),
     }
-    answer = await api.ask(call, "/stays/search", body, wire.Search)
-    results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=wire.Result))
+    answer = await api.ask(call, "/stays/search", body, schemas.Search)
+    results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=schemas.Result))
     results.sort(key=lambda result: result.cheapest_rate_total_amount)
     if name := call.values.get(HOTEL):
         results = _called(name, results, str(near))
@@ -57,7 +57,7 @@ async def search(call: DuffelCall) -> Offers:
     return Offers(items=(*firsts, *others), unreadable=unreadable + sum(offers.unreadable for offers in hotels))
 
 
-def _called(name: str, results: list[wire.Result], near: str) -> list[wire.Result]:
+def _called(name: str, results: list[schemas.Result], near: str) -> list[schemas.Result]:
     if named := [result for result in results if _words(name) <= _words(result.accommodation.name)]:
         return named
     others = ", ".join(result.accommodation.name for result in results[:_MOST_HOTELS])
@@ -66,13 +66,13 @@ def _called(name: str, results: list[wire.Result], near: str) -> list[wire.Resul
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
-    quoted = await api.ask(call, "/stays/quotes", {"rate_id": offer.private["rate"]}, wire.Quote)
+    quoted = await api.ask(call, "/stays/quotes", {"rate_id": offer.private["rate"]}, schemas.Quote)
     if (quoted.check_in_date, quoted.check_out_date) != (call.values[CHECK_IN].day, call.values[CHECK_OUT].day):
         raise Refusal(Failure.EXPIRED, "it quoted for other dates")
     room = (quoted.accommodation.rooms or [])[0]
     # The quote's sums are the ones that will be charged.
     rate = msgspec.structs.replace(
-        msgspec.json.decode(room.rates[0], type=wire.Rate),
+        msgspec.json.decode(room.rates[0], type=schemas.Rate),
         id=offer.private["rate"],
         total_amount=quoted.total_amount,
         total_currency=quoted.total_currency,
@@ -85,12 +85,12 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
     return fresh.but(private=fresh.private | {"quote": quoted.id})
 
 
-async def _rates(call: DuffelCall, result: wire.Result) -> Offers:
+async def _rates(call: DuffelCall, result: schemas.Result) -> Offers:
     path = api.path("/stays/search_results/{}/actions/fetch_all_rates", result.id)
-    hotel = (await api.ask(call, path, None, wire.Result)).accommodation
+    hotel = (await api.ask(call, path, None, schemas.Result)).accommodation
 
-    def read(listed: tuple[wire.Room, msgspec.Raw]) -> Offer | None:
-        rate = msgspec.json.decode(listed[1], type=wire.Rate)
+    def read(listed: tuple[schemas.Room, msgspec.Raw]) -> Offer | None:
+        rate = msgspec.json.decode(listed[1], type=schemas.Rate)
         fits = not call.values.get(REFUNDS) or any(step.before > call.now for step in rate.cancellation_timeline or ())
         fed = not call.values.get(MEALS) or rate.board_type in _BOARDS.keys() - {"room_only"}
         return (
@@ -109,20 +109,20 @@ def _words(name: str) -> set[str]:
     return set(re.findall(r"\w+", plain)) - {"the", "hotel"}
 
 
-def _is_prepaid(rate: wire.Rate) -> bool:
+def _is_prepaid(rate: schemas.Rate) -> bool:
     """In full, from the balance. The total of a deposit or guarantee rate is still owed to the hotel."""
     methods = rate.available_payment_methods
     return rate.payment_type in (None, "pay_now") and (methods is None or "balance" in methods)
 
 
 def _as_offer(
-    call: DuffelCall, hotel: wire.Hotel, room: wire.Room, rate: wire.Rate, expires_at: datetime | None
+    call: DuffelCall, hotel: schemas.Hotel, room: schemas.Room, rate: schemas.Rate, expires_at: datetime | None
 ) -> Offer:
     total, timeline = Money.of(rate.total_amount, rate.total_currency), rate.cancellation_timeline or []
     ahead = [step for step in timeline if step.before > call.now]
     amount, currency = rate.due_at_accommodation_amount, rate.due_at_accommodation_currency
     due = Money.of(amount, currency or total.currency) if amount is not None else None
-    address = (hotel.location and hotel.location.address) or wire.Address()
+    address = (hotel.location and hotel.location.address) or schemas.Address()
     board = _BOARDS.get(rate.board_type or "", "unknown")
     stay = f"{nights(call.values)} night{'s' * (nights(call.values) > 1)}"
     extra = "unknown sum at the hotel" if due is None else f"plus {due} at the hotel" if due.amount else ""
@@ -158,7 +158,7 @@ def _as_offer(
     )
 
 
-def _cancellation(ahead: list[wire.Deadline], zone: str) -> str:
+def _cancellation(ahead: list[schemas.Deadline], zone: str) -> str:
     steps = [f"{Money.of(it.refund_amount, it.currency)} back until {describe_time(it.before, zone)}" for it in ahead]
     return ", then ".join([*steps, "nothing"]) if steps else "Non-refundable"
 

@@ -1,0 +1,58 @@
+"""What a host cannot see for itself, being outside the conversation: where the user answers, and how things ended."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from pydantic import JsonValue
+
+from sayso.agent.tools import Result
+from sayso.core import entries as facts
+from sayso.core.messages import plan_of
+from sayso.core.request import Goal
+from sayso.scaffold.deps import World
+
+_ENDINGS_SHOWN = 10
+_ENDINGS_READ = 100  # each request for a price leaves one, which is not shown
+
+
+def awaiting(world: World, user: str) -> Result:
+    where = _where(world, user)
+    advice = f"Tell the user to answer Sayso {where}. You cannot answer for them. Read `status` to learn what they did."
+    return {"awaiting_user": {"where": where, "next": advice}}
+
+
+def beyond_open_plans(world: World, user: str) -> Result:
+    state, now = world.store.state(user), world.clock()
+    ended: list[JsonValue] = list(islice(_ended(world, user), _ENDINGS_SHOWN))
+    has_a_card = any(step.proposal and step.proposal.expires_at > now for step in state.open_steps())
+    return ({"ended": ended} if ended else {}) | (awaiting(world, user) if has_a_card else {})
+
+
+def _where(world: World, user: str) -> str:
+    """One place only, since moving the conversation to another closes its cards."""
+    channel = world.store.state(user).chat.channel
+    if channel in ("web", None) and world.public_url:
+        return f"at {world.public_url}/, signed in"
+    if channel in ("terminal", None):
+        return f"in a terminal, with `sayso chat --user {user}`"
+    return f"in their {channel} conversation"
+
+
+def _ended(world: World, user: str) -> Iterator[Result]:
+    """The last to end comes first, however old its plan."""
+    told = world.store.state(user).chat.profile.without_forgotten
+    for entry in world.store.latest(user, _ENDINGS_READ, kinds=(facts.Ended.kind, facts.Edited.kind)):
+        step_id = entry.fact.step_id() or ""
+        plan = world.store.plan(user, plan_of(step_id))
+        step = plan.steps.get(step_id) if plan else None
+        if step is None or step.goal is Goal.QUOTE:
+            continue
+        yield {
+            "id": step.id,
+            "domain": step.domain,
+            "label": told(step.label),
+            "state": step.state.value,
+            "reason": told(step.reason),
+            "reference": step.booking.reference if step.booking and not step.users_word else None,
+            "at": entry.at.isoformat(timespec="seconds"),
+        }

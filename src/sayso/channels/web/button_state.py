@@ -1,0 +1,44 @@
+"""Whether a message's buttons are still worth showing. This is for looks: the gate alone says if a press counts."""
+
+from enum import StrEnum
+
+from sayso.channels.web.sessions import CHANNEL
+from sayso.core.messages import Kind, Message, plan_of
+from sayso.core.state import UserState
+from sayso.scaffold.deps import World
+
+
+class Standing(StrEnum):
+    OPEN = "open"
+    EXPIRED = "expired"
+    """Its button stays, since the answer to a late press is a fresh card."""
+    ELSEWHERE = "elsewhere"
+    CONFIRMED = "confirmed"
+    CLOSED = "closed"
+
+    @property
+    def is_final(self) -> bool:
+        return self in (Standing.CONFIRMED, Standing.CLOSED)
+
+    @property
+    def has_buttons(self) -> bool:
+        return self in (Standing.OPEN, Standing.EXPIRED)
+
+
+def supersedes(later: Message, earlier: Message) -> bool:
+    """The same card shown twice is still one card, so both copies stand or fall together."""
+    moves_on = bool(later.actions or later.calendar) or later.kind is Kind.RECEIPT
+    return moves_on and later.step is not None and later.step == earlier.step and earlier.confirm is None
+
+
+def standing_of(world: World, user: str, state: UserState, seq: int, message: Message, superseded: bool) -> Standing:
+    step = state.step(message.step) if message.step else None
+    waiting = Standing.OPEN if state.chat.channel == CHANNEL else Standing.ELSEWHERE
+    if (card := message.confirm) is None:
+        is_open = step and not (step.ending or superseded) if message.step else state.chat.is_in_focus(seq)
+        return waiting if is_open else Standing.CLOSED
+    if step and step.proposal and step.proposal.id == card.proposal:
+        return Standing.EXPIRED if waiting is Standing.OPEN and step.proposal.expires_at <= world.clock() else waiting
+    if step is None and (plan := world.store.plan(user, plan_of(card.step))):
+        step = plan.steps.get(card.step)
+    return Standing.CONFIRMED if step and card.proposal in step.spent else Standing.CLOSED

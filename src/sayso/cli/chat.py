@@ -1,0 +1,106 @@
+"""`sayso chat`: opens the application, picks a channel, and runs the two until the user or a signal ends it."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import BinaryIO
+
+from sayso.channels import pipe
+from sayso.channels.racing import first_of
+from sayso.cli.environment import read_settings
+from sayso.cli.process import CommandError
+from sayso.core.messages import Kind, Message
+from sayso.reports.typed import lately_typed
+from sayso.scaffold.deps import World
+from sayso.scaffold.inbound.connection import Line, TakenOverError
+from sayso.scaffold.render import overview
+from sayso.service import runner
+from sayso.service.settings import Settings
+from sayso.service.wiring import open_app
+from sayso.store import StoreError
+
+
+def chat(user: str, *, as_json: bool) -> None:
+    try:
+        asyncio.run(_chat(read_settings(), user, as_json))
+    except TakenOverError as error:
+        raise CommandError(str(error)) from None
+
+
+async def _chat(settings: Settings, user: str, as_json: bool) -> None:
+    async with open_app(settings) as app:
+        world = app.world
+        world.store.ensure_user(user, settings.new_users_zone)
+        line = Line.held(world.store, user, "terminal")
+        stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        with _watching_for_sigterm() as terminated:
+            async with runner.Runner(app, settings.home, partial(_on_failure, line, stuck)).running():
+                try:
+                    await first_of(_converse(world, line, as_json), _wait(terminated), _wait(stuck))
+                except (StoreError, TakenOverError) as error:
+                    if as_json:  # a script may not be reading stderr
+                        pipe.JsonLines(line, sys.stdout).show(Message(kind=Kind.ERROR, body=str(error)))
+                    raise
+
+
+async def _converse(world: World, line: Line, as_json: bool) -> None:
+    if as_json:
+        await pipe.converse(line, pipe.JsonLines(line, sys.stdout), _standard_input())
+    elif _at_a_terminal():
+        from sayso.channels import terminal  # slow to import, and scripts never need it
+
+        await terminal.converse(line, overview.greeting(world), lately_typed(world.store, line.user))
+    else:
+        transcript = pipe.Transcript(line, sys.stdout)
+        transcript.show(overview.greeting(world))
+        await pipe.converse(line, transcript, _standard_input())
+
+
+def _at_a_terminal() -> bool:
+    return os.isatty(0) and os.isatty(1) and os.environ.get("TERM") != "dumb"
+
+
+def _standard_input() -> BinaryIO:
+    # A buffer of our own: Python aborts at exit if a thread is still waiting on that of sys.stdin.
+    return os.fdopen(sys.stdin.fileno() if sys.stdin else os.open(os.devnull, os.O_RDONLY), "rb", closefd=False)
+
+
+async def _wait(ending: asyncio.Future[None]) -> None:
+    await ending
+
+
+@contextmanager
+def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
+    """Lets a write that is under way finish, where exiting at once would leave its outcome unknown."""
+    loop = asyncio.get_running_loop()
+    terminated: asyncio.Future[None] = loop.create_future()
+
+    def end() -> None:
+        if not terminated.done():
+            terminated.set_result(None)
+
+    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(end))
+    try:
+        yield terminated
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _on_failure(line: Line, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:
+    """The runner tries again for ever, which to a user who awaits an answer is a hang."""
+    awaited = user in (None, line.user) and _is_waiting(line)
+    if not (awaited and isinstance(error, StoreError)):  # that one is said on the way out, and has no frames to give
+        runner.log_failure(user, error)
+    if awaited and not stuck.done():
+        stuck.set_exception(StoreError(runner.explain(error)))
+
+
+def _is_waiting(line: Line) -> bool:
+    try:
+        return line.busy
+    except StoreError:
+        return True

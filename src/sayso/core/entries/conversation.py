@@ -1,0 +1,143 @@
+"""Messages in and out, turns and sessions."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import AwareDatetime, Field, JsonValue
+
+from sayso.core.entries.base import Actor, Fact
+from sayso.core.messages import Message
+from sayso.core.request import Session
+from sayso.kit import Frozen
+
+
+class Attached(Fact):
+    """A client took over the conversation."""
+
+    kind = "client.attached"
+    actor = Actor.USER
+    channel: str
+    address: str | None = None
+    """Where that channel reaches the user."""
+
+
+class Pin(Frozen):
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+    label: str | None = Field(None, max_length=300)
+
+
+class ToolCall(Frozen):
+    id: str = ""
+    name: str
+    arguments: JsonValue
+
+
+class Received(Fact):
+    """It holds one of text, a press, a pin, or the name of something that cannot be read."""
+
+    kind = "message.received"
+    actor = Actor.USER
+    text: str | None = None
+    press: str | None = None
+    pin: Pin | None = None
+    unreadable: str | None = None
+    sent_at: AwareDatetime | None = None
+    """By the platform's clock."""
+    direct: bool = True
+    """False for a forward, or a reply to some earlier message."""
+    key: str | None = None
+    """The channel's id for it, by which a repeat is recognised."""
+    saw: int | None = None
+    """The message that was delivered and in focus when this one arrived."""
+
+    def is_late(self, now: datetime) -> bool:
+        """So late that what it asks for may no longer be wanted."""
+        return self.sent_at is not None and now - self.sent_at > timedelta(minutes=10)
+
+
+class HostCalled(Fact):
+    """A tool call from outside, such as another assistant's. It waits its turn, and can confirm nothing."""
+
+    kind = "host.called"
+    actor = Actor.MODEL
+    host: str
+    call: ToolCall
+
+
+class FormSent(HostCalled):
+    """One that the user made, by filling in a form."""
+
+    kind = "form.sent"
+    actor = Actor.USER
+
+
+class HostAnswered(Fact):
+    kind = "host.answered"
+    call: int
+    result: dict[str, JsonValue]
+
+
+class Sent(Fact):
+    kind = "message.sent"
+    message: Message
+    answers: int | None = None
+    prompted: bool = True
+    """False for a card that the user did not just ask for."""
+    held: int | None = None
+    """The entry at which it was held back, if it was."""
+
+    def step_id(self) -> str | None:
+        return self.message.step
+
+
+class Held(Fact):
+    """A notice that waits behind a card. It is sent ahead of the next message, or when its time is up."""
+
+    kind = "message.held"
+    message: Message
+    until: AwareDatetime
+
+    def step_id(self) -> str | None:
+        return self.message.step
+
+
+class Delivered(Fact):
+    kind = "message.delivered"
+    through: int
+
+
+class NotTold(Fact):
+    """A message could not be delivered, and will not be tried again."""
+
+    kind = "message.undelivered"
+    message: int
+    reason: str
+
+
+class TurnBegan(Fact):
+    kind = "turn.began"
+    message: int
+
+
+class TurnEnded(Fact):
+    kind = "turn.ended"
+    message: int
+
+
+class SessionChanged(Fact):
+    kind = "session.changed"
+    session: Session
+
+
+class SessionEnded(Fact):
+    kind = "session.ended"
+    reason: Literal["idle", "asked", "forgetting"]
+
+
+class Faulted(Fact):
+    """A bug of ours, as opposed to a refusal or a provider's failure."""
+
+    kind = "scaffold.faulted"
+    error: str
+    frames: tuple[str, ...] = ()

@@ -1,0 +1,33 @@
+"""What a reasoner answered, and the tools that it called."""
+
+from sayso.core.entries.base import Actor, Fact
+from sayso.core.entries.conversation import ToolCall
+
+
+class ModelAnswered(Fact):
+    kind = "model.answered"
+    actor = Actor.MODEL
+    model: str
+    state_seq: int
+    """It was shown the state as of this entry, and these messages."""
+    messages: tuple[int, ...]
+    text: str
+    calls: tuple[ToolCall, ...]
+    input_tokens: int
+    output_tokens: int
+
+
+class ModelFailed(Fact):
+    kind = "model.failed"
+    actor = Actor.MODEL
+    model: str
+    reason: str
+
+
+class ToolCalled(Fact):
+    kind = "tool.called"
+    actor = Actor.MODEL
+    step: str | None
+    name: str
+    refused: bool
+    result: str

@@ -1,0 +1,169 @@
+"""Plans and steps, on their way to a card."""
+
+from pydantic import AwareDatetime
+
+from sayso.core.entries.base import Actor, Fact
+from sayso.core.proposal import Venue
+from sayso.core.request import Given, Goal, Question, Resolved
+from sayso.kit import Failure, Offer
+
+
+class PlanOpened(Fact):
+    kind = "plan.opened"
+    plan: str
+    intent: str
+
+    def about(self) -> str:
+        return self.plan
+
+
+class PlanNoted(Fact):
+    kind = "plan.noted"
+    actor = Actor.MODEL
+    plan: str
+    notes: str
+
+    def about(self) -> str:
+        return self.plan
+
+
+class StepFact(Fact):
+    """A fact that moves a step, and so must be legal in the lifecycle table."""
+
+    step: str
+
+
+class StepAdded(StepFact):
+    kind = "step.added"
+    domain: str
+
+
+class Revised(StepFact):
+    """The only way that a step's intent changes."""
+
+    kind = "step.revised"
+    label: str
+    goal: Goal
+    venue: Venue
+    given: dict[str, Given]
+    values: dict[str, Resolved]
+    questions: tuple[Question, ...] = ()
+    choice: str | None = None
+    """The key of the offer that was picked."""
+    ignore_rules: bool = False
+    """Preferences are set aside. Caps, prohibitions and what is remembered never are."""
+    provider: str | None = None
+    """One that the user named, or that took over from another."""
+    queued: bool = False
+    """It waits for the steps before it in its plan, and nothing of it is resolved yet."""
+    replaces: str | None = None
+    """A booked step, to be offered for cancellation once this one is booked."""
+    same_search: bool = False
+    """Nothing changed that the offers depend on."""
+
+
+class Amended(StepFact):
+    """A change that is wanted to a booking. The step's own values stand until it goes through."""
+
+    kind = "step.amended"
+    operation: str
+    label: str
+    given: dict[str, Given]
+    """Only what differs."""
+    values: dict[str, Resolved]
+    questions: tuple[Question, ...] = ()
+
+
+class Withdrawn(StepFact):
+    """The change is no longer wanted."""
+
+    kind = "step.withdrawn"
+
+
+class Offered(StepFact):
+    kind = "step.offered"
+    actor = Actor.PROVIDER
+    operation: str
+    offers: tuple[Offer, ...]
+    rules: tuple[str, ...] = ()
+    """Those that removed or reordered some."""
+    unreached: tuple[str, ...] = ()
+
+
+class SetBack(StepFact):
+    """The provider could not offer anything. The intent is kept."""
+
+    kind = "step.set_back"
+    operation: str
+    reason: str
+    failure: Failure = Failure.UNAVAILABLE
+
+
+class Diverted(StepFact):
+    """One provider failed, and another has been turned to."""
+
+    kind = "step.diverted"
+    reason: str
+
+
+class Deferred(StepFact):
+    """It cannot be reserved ahead, so the user will be asked when its time nears."""
+
+    kind = "step.deferred"
+    wakes_at: AwareDatetime
+    closes_at: AwareDatetime
+    price: str
+    """What it would cost now."""
+
+
+class HandedOff(StepFact):
+    """The user was given the means to book it themselves. Nothing is booked."""
+
+    kind = "step.handed_off"
+    offer: Offer
+
+
+class Reported(StepFact):
+    """They say that they have booked it, and are asked for the particulars."""
+
+    kind = "step.reported"
+    actor = Actor.USER
+
+
+class Reminded(Fact):
+    kind = "step.reminded"
+    step: str
+
+
+class Unsettled(Fact):
+    """Something that this step depends on has changed."""
+
+    kind = "step.unsettled"
+    step: str
+    reason: str
+
+
+class Superseded(Fact):
+    """Another step has been booked in this one's place, and whatever depended on it now depends on that."""
+
+    kind = "step.superseded"
+    step: str
+    by: str
+
+
+class Followed(Fact):
+    """That change has been acted on."""
+
+    kind = "step.followed"
+    step: str
+
+
+class Woken(StepFact):
+    kind = "step.woken"
+
+
+class Missed(StepFact):
+    """A deferred step's time went by unconfirmed."""
+
+    kind = "step.missed"
+    reason: str

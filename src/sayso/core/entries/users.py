@@ -1,0 +1,60 @@
+"""What operators and users do to an account."""
+
+from sayso.core.entries.base import Actor, Fact
+from sayso.core.rules import Cap
+
+
+class UserCreated(Fact):
+    kind = "user.created"
+    actor = Actor.OPERATOR
+    zone: str
+
+
+class UserErased(Fact):
+    """The last entry under a key that is then destroyed."""
+
+    kind = "user.erased"
+    actor = Actor.OPERATOR
+
+
+class Restored(Fact):
+    """The log was restored from a backup that ended just before this."""
+
+    kind = "log.restored"
+    actor = Actor.OPERATOR
+
+
+class Admitted(Fact):
+    """The operator invited the user, or shut them out."""
+
+    kind = "user.admitted"
+    actor = Actor.OPERATOR
+    welcome: bool
+
+
+class Joined(Fact):
+    """An invitation was spent."""
+
+    kind = "user.joined"
+    actor = Actor.USER
+    channel: str
+
+
+class LimitSet(Fact):
+    kind = "user.limited"
+    actor = Actor.OPERATOR
+    limit: Cap | None
+
+
+class MemoryOffered(Fact):
+    kind = "memory.offered"
+
+
+class Linked(Fact):
+    """The user's own account at a provider was linked, or unlinked. Its tokens are never in the log."""
+
+    kind = "account.linked"
+    actor = Actor.USER
+    account: str
+    """The provider, its mode, and the operator's account there."""
+    linked: bool = True

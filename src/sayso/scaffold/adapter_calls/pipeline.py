@@ -1,0 +1,164 @@
+"""The one path that every adapter call takes. The first gate to fail ends it, and each result is recorded."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Generic, TypeVar
+
+from sayso.core.entries import Called
+from sayso.core.errors import StoreError
+from sayso.core.text import storable_data
+from sayso.core.tracebacks import without_values
+from sayso.kit import (
+    ActionClass,
+    Adapter,
+    Call,
+    Failure,
+    Frozen,
+    Mode,
+    Offer,
+    Offers,
+    Place,
+    ProviderError,
+    Refusal,
+    Value,
+)
+from sayso.scaffold.adapter_calls.http import Wire
+
+T = TypeVar("T", bound=Frozen)
+
+LEAST_CONFIDENCE = 0.5
+READ_TIMEOUT = timedelta(seconds=40)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Invocation(Generic[T]):
+    adapter: Adapter[Any]
+    function: str
+    call: Call[Any]
+    run: Callable[[Call[Any]], Awaitable[T]]
+    returns: type[T]
+    offer: Offer | None = None
+    action_class: ActionClass = ActionClass.QUERY
+    claim_key: str | None = None
+    timeout: timedelta = READ_TIMEOUT
+
+
+@dataclass(frozen=True, kw_only=True)
+class Established:
+    """What the user's log holds, against which a call is checked."""
+
+    intent: Mapping[str, Value]
+    offers: tuple[Offer, ...] = ()
+    reference: str | None = None
+    claim_key: str | None = None
+    """Of a claim that may still be sent."""
+
+
+async def run(invocation: Invocation[T], known: Established, wire: Wire, record: Callable[[Called], None]) -> T:
+    """The adapter's answer. Raises `Refusal` if nothing changed at the provider, else `ProviderError`."""
+    gates: dict[str, bool] = {}
+    confidence, error, failure = 0.0, None, None
+
+    def check(gate: str, objection: str | None, failure: Failure = Failure.INVALID) -> None:
+        gates[gate] = objection is None
+        if objection:
+            raise ProviderError(failure, objection)
+
+    try:
+        check("intent_lock", _intent_lock(invocation, known))
+        check("schema_in", next(_schema_in(invocation), None))
+        check("semantic_in", next(_semantic_in(invocation), None))
+        check("cross_agent", _cross_agent(invocation, known))
+        if invocation.action_class is not ActionClass.QUERY or wire.before_write:
+            check("action_class", _claimed(invocation, known))
+        gates["execute"] = False
+        answer = await _execute(invocation)
+        gates["execute"] = True
+        gates["schema_out"] = False
+        answer = _schema_out(invocation, answer)
+        gates["schema_out"] = True
+        confidence = _confidence(answer)
+        doubt = "most of its answer could not be read" if confidence < LEAST_CONFIDENCE else None
+        check("confidence", doubt, Failure.UNREADABLE)
+        gates.setdefault("action_class", True)  # a query's wire refuses writes
+        return answer
+    except ProviderError as failed:
+        error, failure = wire.scrub(failed.words), failed.failure
+        certain = not wire.writes or (isinstance(failed, Refusal) and wire.can_be_refused)
+        raise (Refusal if certain else ProviderError)(failed.failure, error) from None
+    finally:
+        exchanges = tuple(wire.exchanges)
+        called = Called(provider=invocation.adapter.name, function=invocation.function, exchanges=exchanges)
+        record(called.but(gates=gates, confidence=confidence, error=error, failure=failure))
+
+
+def _intent_lock(invocation: Invocation[Any], known: Established) -> str | None:
+    return None if invocation.call.values.by_name == known.intent else "the call is not what was asked for"
+
+
+def _schema_in(invocation: Invocation[Any]) -> Iterator[str]:
+    for field in invocation.adapter.fields:
+        value = invocation.call.values.get(field)
+        if value is None and field.required and (field.searched or invocation.claim_key):
+            yield f"{field.name} is missing"
+        elif value is not None and not isinstance(value, field.holds):
+            yield f"{field.name} is not a {field.type}"
+
+
+def _semantic_in(invocation: Invocation[Any]) -> Iterator[str]:
+    call = invocation.call
+    for value in call.values.by_name.values():
+        if isinstance(value, Place) and value.invented and call.account.mode is not Mode.SANDBOX:
+            yield f"{value} is a place that the sandbox made up"
+    if call.booking is None:  # what is booked must stay readable, whatever we now think of it
+        yield from (issue.message for issue in invocation.adapter.domain.check(call.values))
+
+
+def _cross_agent(invocation: Invocation[Any], known: Established) -> str | None:
+    if invocation.offer and invocation.offer not in known.offers:
+        return "that offer was never made to this user"
+    if invocation.call.booking and invocation.call.booking.reference != known.reference:
+        return "that booking is not this user's"
+    return None
+
+
+def _claimed(invocation: Invocation[Any], known: Established) -> str | None:
+    held = known.claim_key is not None and invocation.claim_key == known.claim_key
+    return None if held else "there is no confirmation to spend on it"
+
+
+async def _execute(invocation: Invocation[T]) -> T:
+    try:
+        async with asyncio.timeout(invocation.timeout.total_seconds()):
+            return await invocation.run(invocation.call)
+    except TimeoutError:
+        raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
+    except (ProviderError, StoreError):
+        raise
+    except Exception as error:
+        # Only the type: the message may quote the answer, and with it another user's data.
+        logger.info("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=without_values(error))
+        raise ProviderError(Failure.UNREADABLE, f"its answer could not be read ({type(error).__name__})") from error
+
+
+def _schema_out(invocation: Invocation[T], answer: object) -> T:
+    """The answer as it can be stored. It is validated afresh, since a copy made with `but` never was."""
+    with suppress(ValueError):
+        if isinstance(answer, invocation.returns):
+            valid = invocation.returns.model_validate(storable_data(answer.model_dump(warnings=False)))
+            return valid.but(details=answer.details) if isinstance(answer, Offers) else valid
+    raise ProviderError(Failure.UNREADABLE, f"its adapter gave no valid {invocation.returns.__name__}")
+
+
+def _confidence(answer: object) -> float:
+    """The share of the answer that the adapter could read."""
+    if isinstance(answer, Offers) and answer.unreadable:
+        read = len(answer.details or answer.items)
+        return read / (read + answer.unreadable)
+    return 1

@@ -1,0 +1,78 @@
+"""The reply to an agent's turn. It is held until the turn ends, so that prose comes before any card."""
+
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from sayso.core.entries import HostAnswered
+from sayso.core.messages import Confirm, Kind, Link, Message, Settle
+from sayso.core.request import Goal
+from sayso.core.state import UserState
+from sayso.scaffold.planning import present
+from sayso.scaffold.render import steps
+from sayso.scaffold.unit_of_work import Work
+
+_LONGEST_PROSE = 4000
+
+Item = str | Message
+"""A step's id, to be drawn as it then stands, or a finished message."""
+
+
+@dataclass
+class Draft:
+    told: list[str] = field(default_factory=list)
+    """The scaffold's own lines about what the tools did."""
+    items: list[Item] = field(default_factory=list)
+    held_back: list[Item] = field(default_factory=list)
+    """Steps whose options went to the model. They are shown if it then says nothing."""
+    answered: bool = False
+    """The user has their answer although there is no item."""
+
+    def send(self, work: Work, prose: str, problem: str) -> None:
+        prose = prose.strip()[:_LONGEST_PROSE]
+        with work.edit() as tx:
+            items = _in_order(tx.state, self.items if self.items or prose else self.held_back)
+            # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
+            is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
+            status = "" if is_ours and not problem else f"({steps.status_line(tx.state)})"
+            asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
+            if body := steps.lines(*dict.fromkeys(self.told), prose, problem):
+                footer = status if (prose or problem) and not asks else ""
+                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=footer))
+            for item in items:
+                if isinstance(item, Message):
+                    work.send(tx, item.but(footer=status) if item.kind is Kind.QUESTION else item)
+                else:
+                    present.show_in(work, tx, item)
+
+    def answer_host(self, work: Work, host: str, result: dict[str, JsonValue]) -> None:
+        """What only the user may answer goes to their channel. The rest is for the host to put to them."""
+        with work.edit() as tx:
+            said = [*self.told, *(item.text for item in self.items if isinstance(item, Message))]
+            for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
+                message = None if step.ending else steps.draw(work.world, tx.state, step)
+                if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
+                    present.show_in(work, tx, step.id, f"From {host}:", prompted=False)
+                    result = result | {"awaiting_user_on": tx.state.chat.channel}
+                elif step.goal is Goal.QUOTE and step.offers:
+                    present.close_quote(tx, step)
+                    result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
+            told = tx.state.chat.profile.without_forgotten(steps.lines(*said))
+            tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
+
+
+def _in_order(state: UserState, items: list[Item]) -> list[Item]:
+    """Answers first, then the one thing that needs a reply. Others that need one are named on it."""
+    still_open = {step.id for step in state.open_steps()}
+    items = [item for item in items if isinstance(item, Message) or item in still_open]
+    asking = [item for item in items if _needs_reply(state, item)]
+    return [item for item in items if item not in asking] + asking[:1]
+
+
+def _needs_reply(state: UserState, item: Item) -> bool:
+    if isinstance(item, Message):
+        return item.asks
+    step = state.step(item)
+    return bool(
+        step and (step.proposal or step.questions or step.handed or (step.offers and step.goal is not Goal.QUOTE))
+    )

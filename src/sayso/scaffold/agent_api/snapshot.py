@@ -1,0 +1,307 @@
+"""What a reasoner is shown each turn. It is built from the log, does not grow with history, and holds no action id."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import TypeVar, cast
+from zoneinfo import ZoneInfo
+
+from sayso.core import entries as facts
+from sayso.core import step_links
+from sayso.core.entries import Entry
+from sayso.core.messages import Kind
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.core.request import Given, Goal, Source
+from sayso.core.rules import Instruction
+from sayso.core.text import cut
+from sayso.kit import Frozen, Offer, When, Window, describe_time
+from sayso.reports.spending import totals
+from sayso.scaffold.render import profile
+from sayso.scaffold.render.steps import OPTIONS_SHOWN, lines, listed_as
+from sayso.scaffold.unit_of_work import Work
+
+V = TypeVar("V", bound=Frozen)
+
+_LONGEST_LINE = 700
+
+
+class QuestionView(Frozen):
+    field: str
+    type: str
+    text: str
+    choices: tuple[str, ...] = ()
+
+
+class OfferView(Frozen):
+    number: int | None = None
+    title: str
+    price: str
+    summary: str = ""
+    terms: dict[str, str] = {}
+
+
+class CardView(Frozen):
+    operation: str
+    offer: OfferView
+    at_most: str
+    expired: bool = False
+    caps: tuple[str, ...] = ()
+
+
+class BookingView(Frozen):
+    reference: str
+    status: str
+    offer: OfferView | None = None
+    details: dict[str, str] = {}
+
+
+class StepView(Frozen):
+    id: str
+    domain: str
+    label: str
+    state: str
+    provider: str | None = None
+    in_focus: bool = False
+    """The last thing put to the user was about this step."""
+    fields: dict[str, str] = {}
+    follows: dict[str, str] = {}
+    """Fields taken from another step."""
+    questions: tuple[QuestionView, ...] = ()
+    options: tuple[OfferView, ...] = ()
+    more_options: int = 0
+    """How many more `inspect` would return."""
+    card: CardView | None = None
+    booking: BookingView | None = None
+    replaces: str | None = None
+    """A booking that it is to take the place of."""
+    setback: str | None = None
+    waits: str | None = None
+    asks_at: str | None = None
+    """It can't be reserved, so the user will be asked then."""
+    operations: tuple[str, ...] = ()
+    """What `propose` accepts for it."""
+
+
+class PlanView(Frozen):
+    id: str
+    intent: str
+    notes: str = ""
+    steps: tuple[StepView, ...]
+
+
+class UserView(Frozen):
+    details: str | None = None
+    location: str | None = None
+    places: dict[str, str] = {}
+    payment_methods: tuple[str, ...] = ()
+    remembered: dict[str, str] = {}
+    """By id."""
+    rules: dict[str, str] = {}
+    """By id. Code applies these."""
+    instructions: dict[str, str] = {}
+    """By id. Only a model can follow these."""
+
+
+class QuoteView(Frozen):
+    domain: str
+    fields: dict[str, str]
+
+
+class EndedView(Frozen):
+    domain: str
+    state: str
+    fields: dict[str, str]
+    charges: tuple[str, ...] = ()
+    """A refund is negative."""
+
+
+class Said(Frozen):
+    by: str
+    text: str
+
+
+class Situation(Frozen):
+    now: datetime
+    """In the zone of wherever the user is."""
+    weekday: str
+    zone: str
+    user: UserView
+    plans: tuple[PlanView, ...] = ()
+    last_quote: QuoteView | None = None
+    last_ended: EndedView | None = None
+    recent: tuple[Said, ...] = ()
+
+
+def situation_of(work: Work) -> Situation:
+    state = work.state
+    chat, session = state.chat, state.chat.session
+    entries = {entry.seq: entry for entry in work.world.store.entries(work.user, chat.recent)}
+    focus = work.sent(chat.focus.seq) if chat.focus else None
+    in_focus = focus.step if focus else None
+    now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
+    payments = (payment for provider in work.world.providers for payment in provider.payments(work.user))
+    plans = []
+    for plan in state.plans.values():
+        if any(not step.ending for step in plan.steps.values()):
+            steps = tuple(step_view(work, step).but(in_focus=step.id == in_focus) for step in plan.steps.values())
+            plans.append(PlanView(id=plan.id, intent=plan.intent, notes=plan.notes, steps=steps))
+    inquiry, rules = session.inquiry, chat.profile.in_force(work.now)
+    situation = Situation(
+        now=now,
+        weekday=f"{now:%A}",
+        zone=chat.local_zone,
+        user=UserView(
+            details=str(session.person) if session.person else None,
+            location=str(session.location) if session.location else None,
+            places={name: str(place) for name, place in session.places.items()},
+            payment_methods=tuple(dict.fromkeys(payment.label for payment in payments)),
+            remembered={key: str(memory.value) for key, memory in chat.profile.memories.items()},
+            rules={rule.id: rule.text for rule in rules if not isinstance(rule, Instruction)},
+            instructions={rule.id: rule.text for rule in rules if isinstance(rule, Instruction)},
+        ),
+        plans=tuple(plans),
+        last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
+        last_ended=_last_ended(work, [entries[seq] for seq in chat.recent]),
+        recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
+    )
+    return without_forgotten(work, situation)
+
+
+def spending_of(work: Work) -> dict[str, list[str]]:
+    """Totals by domain, over the stretches that caps count."""
+    zone = work.state.chat.local_zone
+    today = work.now.astimezone(ZoneInfo(zone)).date()
+    firsts = {"today": today, "this week": today - timedelta(today.weekday()), "this month": today.replace(day=1)}
+    return {
+        stretch: [
+            f"{it.domain} ({it.mode}): {f'{it.total} {it.currency}' if it.currency else 'an unknown amount'}"
+            for it in totals(work.user, work.world.store.charges(work.user, Window.whole(first, zone).start))
+        ]
+        for stretch, first in firsts.items()
+    }
+
+
+def without_forgotten(work: Work, view: V) -> V:
+    profile = work.state.chat.profile
+
+    def struck(part: object) -> object:
+        if isinstance(part, Frozen):
+            return part.but(**{name: struck(value) for name, value in part})
+        if isinstance(part, dict):
+            return {key: struck(value) for key, value in part.items()}
+        if isinstance(part, tuple):
+            return tuple(map(struck, part))
+        return profile.without_forgotten(part) if type(part) is str else part
+
+    return cast(V, struck(view)) if profile.forgotten else view
+
+
+def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
+    view = StepView(id=step.id, domain=step.domain, label=step.label, state=step.state.public, setback=step.setback)
+    if step.ending:
+        return view.but(setback=None)
+    fields = _as_said(step.given) | {name: f"{_text(item.value)} ({item.source})" for name, item in step.values.items()}
+    fields |= {
+        f"{name} wanted": text for name, text in _as_said(step.amendment.given if step.amendment else {}).items()
+    }
+    fields |= {f"{name}_means": item.means for name, item in step.given.items() if item.means}
+    view = view.but(
+        fields=fields,
+        follows={
+            name: step_links.describe(item.tie, source.label)
+            for name, item in step.given.items()
+            if item.tie and (source := work.state.step(item.tie.step))
+        },
+        questions=tuple(
+            QuestionView(field=q.field, type=q.type, text=q.text, choices=tuple(choice.label for choice in q.choices))
+            for q in step.questions
+        ),
+        operations=_operations(work, step),
+        replaces=step.replaces if work.state.replaced_by(step) else None,
+        waits="for the steps before it"
+        if step.queued
+        else "for the user to book it themselves"
+        if step.handed
+        else None,
+        provider=step.venue.provider if step.venue else None,
+        asks_at=describe_time(step.deferral.wakes_at, work.state.chat.local_zone)
+        if step.deferral and step.asleep
+        else None,
+    )
+    shown = step.offers if all_options else step.offers[:OPTIONS_SHOWN]
+    offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
+    if not all_options:
+        offers = [offer.but(terms={}) if offer.summary else offer for offer in offers]
+    if proposal := step.proposal:
+        at_most, expired = str(proposal.ceiling or "unknown"), proposal.expires_at <= work.now
+        offered = offer_view(proposal.offer)
+        offered = offered.but(price="none", terms=profile.by_id(proposal.edit)) if proposal.edit else offered
+        card = CardView(operation=proposal.operation, offer=offered, at_most=at_most, expired=expired)
+        view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
+    if booking := step.booking:
+        details, taken = {term.label: term.text for term in booking.details}, step.taken and offer_view(step.taken)
+        if taken and details:  # the booking's own details are newer than what was offered
+            taken = taken.but(summary="", terms={name: it for name, it in taken.terms.items() if name not in details})
+        booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
+        view = view.but(booking=booked)
+    return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.offers) - len(offers)))
+
+
+def offer_view(offer: Offer) -> OfferView:
+    terms = {term.label: term.text for term in offer.terms + offer.notes}
+    terms |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
+    terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
+    terms |= {"Refund": str(offer.refund)} if offer.refund else {}
+    return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
+
+
+def _last_ended(work: Work, recent: Sequence[Entry]) -> EndedView | None:
+    """The booking that "that one" may mean once it is over. It leaves with the talk of it, so it is no memory."""
+    spoken_of = (entry.fact.message.step for entry in reversed(recent) if isinstance(entry.fact, facts.Sent))
+    for step in map(work.any_step, dict.fromkeys(filter(None, spoken_of))):
+        if step.ending and step.booking:
+            return EndedView(
+                domain=step.domain,
+                state=step.state.public,
+                fields={name: _text(it.value) for name, it in step.values.items() if it.source is not Source.DEFAULT},
+                charges=tuple(str(charge.amount or "unknown") for charge in step.charges),
+            )
+    return None
+
+
+def _operations(work: Work, step: Step) -> tuple[str, ...]:
+    if step.attempt or step.users_word or step.goal is Goal.EDIT:
+        return ()
+    if step.booking is None:
+        return (BOOK,)
+    adapters = (provider.adapter for provider in work.world.providers if provider.venue == step.venue)
+    return tuple(name for adapter in adapters for name in adapter.mutations if name != BOOK)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, When) and value.arrive_by:
+        return f"{value}, to arrive by {describe_time(value.arrive_by, value.zone)}"
+    return str(value)
+
+
+def _as_said(given: dict[str, Given]) -> dict[str, str]:
+    return {name: item.words or str(item.value) for name, item in given.items() if item.words or item.value}
+
+
+def _said(entry: Entry) -> Said:
+    match entry.fact:
+        case facts.Sent(message=message) if message.kind in (Kind.PROPOSAL, Kind.RECEIPT):
+            # Their terms are in the plans, so repeating them would only cost tokens. What led to them is not.
+            text = lines(cut(message.body, _LONGEST_LINE), message.title)
+            return Said(by="sayso", text=f"[{message.kind} for {message.step}] {text}")
+        case facts.Sent(message=message):
+            return Said(by="sayso", text=cut(message.text, _LONGEST_LINE))
+        case facts.Received(text=str(text)):
+            return Said(by="user", text=cut(text, _LONGEST_LINE))
+        case facts.FormSent():
+            return Said(by="user", text="[filled in a form]")
+        case facts.HostCalled(call=call):
+            return Said(by="another assistant", text=f"[called {call.name[:60]}]")
+        case facts.Received(pin=facts.Pin()):
+            return Said(by="user", text="[shared a location]")
+    return Said(by="user", text="[pressed a button]")

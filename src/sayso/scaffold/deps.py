@@ -1,0 +1,101 @@
+"""What the scaffold is given to work with. Clock, ids and transport are passed in, so that all can be replaced."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import httpx2
+
+from sayso.core.proposal import Venue
+from sayso.core.rules import Cap
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
+from sayso.resolve.photon import Photon
+from sayso.store import Store
+
+_ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
+
+
+def random_id(length: int) -> str:
+    return "".join(_ID_ALPHABET[byte % len(_ID_ALPHABET)] for byte in secrets.token_bytes(length))
+
+
+@dataclass(frozen=True)
+class Provider:
+    """An adapter, with the account it uses here."""
+
+    adapter: Adapter[Any]
+    account: Account
+
+    @property
+    def key(self) -> str:
+        """Sets this account's tokens and links apart from any other's."""
+        return f"{self.adapter.name} {self.account.mode} {self.account.identity} "
+
+    @cached_property
+    def venue(self) -> Venue:
+        return Venue(
+            provider=self.adapter.name,
+            domain=self.adapter.domain.name,
+            account=self.account.identity,
+            mode=self.account.mode,
+        )
+
+    def payments(self, user: str) -> tuple[Payment, ...]:
+        return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)
+
+
+class RateSource(NamedTuple):
+    url: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class World:
+    store: Store
+    providers: tuple[Provider, ...]
+    client: httpx2.AsyncClient
+    geocoder: Photon | None
+    rates: RateSource
+    sandbox_url: str | None
+    """None when nothing runs against the sandbox."""
+    public_url: str | None = None
+    """Where providers, and users' browsers, reach the server."""
+    default_limit: Cap | None = None
+    clock: Callable[[], datetime]
+    new_id: Callable[[int], str] = random_id
+
+    @property
+    def domains(self) -> dict[str, Domain]:
+        return {provider.adapter.domain.name: provider.adapter.domain for provider in self.providers}
+
+    @property
+    def is_all_invented(self) -> bool:
+        return self.geocoder is not None and self.geocoder.invents
+
+    def fields(self, domain: str) -> dict[str, Field[Any]]:
+        """The domain's own, then any that its adapters add."""
+        return {field.name: field for provider in self.serving(domain) for field in provider.adapter.fields}
+
+    def serving(self, domain: str) -> list[Provider]:
+        return [provider for provider in self.providers if provider.adapter.domain.name == domain]
+
+    def provider_for(self, domain: str, preferred: Sequence[str] = ()) -> Provider:
+        serving = {provider.adapter.name: provider for provider in self.serving(domain)}
+        for name in (*preferred, *serving):
+            if name in serving:
+                return serving[name]
+        raise Refusal(Failure.SETUP, f"no {domain} provider is set up any more")
+
+    def named(self, name: str) -> list[Provider]:
+        """One for each domain that it serves."""
+        return [it for it in self.providers if name.casefold() in (it.adapter.name, it.adapter.title.casefold())]
+
+    def provider_at(self, venue: Venue | None) -> Provider:
+        """Never a stand-in: a sandbox booking must not be read from, or cancelled at, a live account."""
+        for provider in self.providers:
+            if provider.venue == venue:
+                return provider
+        raise Refusal(Failure.SETUP, "the provider account that this belongs to is no longer set up")

@@ -1,0 +1,1 @@
+"""From a yes to an outcome. Only the `gate` sends a write."""

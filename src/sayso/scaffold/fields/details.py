@@ -1,0 +1,133 @@
+"""The simpler field types: people, payment methods, counts, choices and text."""
+
+import re
+
+from sayso.core.profile import DETAILS
+from sayso.core.request import Given, Source
+from sayso.kit import ChoiceField, CountField, PaymentField, Person, PersonField, TextField
+from sayso.resolve import people
+from sayso.resolve.counts import read_count
+from sayso.resolve.places import nickname_key
+from sayso.scaffold.fields.context import Reading, Scene, asking, missing, quoted, settled
+
+_PARTS = {
+    "title": "title (Mr, Ms, Mrs, Miss or Dr)",
+    "given_name": "first name",
+    "family_name": "last name",
+    "gender": "gender as on their ID (female or male)",
+    "born_on": "date of birth",
+    "phone": "phone number",
+    "email": "email address",
+    "passport": f'passport (like "{people.PASSPORT_EXAMPLE}")',
+}
+_ONESELF = frozenset({"", "me", "myself", "user", "the user"})
+_SOME_OTHER = frozenset({"other", "another", "a", "different"})
+_PAYMENT_FILLERS = frozenset({"my", "the", "account", "card", "one"})
+
+
+def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
+    """All that is known of them is kept in `given`, but only what is needed goes to the provider."""
+    need = scene.needs.get(field.name)
+    if need is None and field.is_further:
+        return Reading(given)
+    # Only the first person named can be taken to be the user.
+    saved = scene.profile.recall(DETAILS, Person)
+    oneself = (None if field.is_further else scene.session.person or saved) or Person()
+    if isinstance(given.value, Person):
+        person = given.value
+    elif is_oneself(given.words):
+        person, given = oneself, given.but(source=Source.SAVED if oneself is saved else Source.DEFAULT)
+    elif someone := _saved_person(given.words, scene):
+        person, given = someone, given.but(source=Source.SAVED)
+    else:
+        relation, words = people.split_relation(given.words)
+        known = given.earlier if isinstance(given.earlier, Person) and not relation else oneself
+        given = given.but(nickname=relation or given.nickname)
+        try:
+            if given.nickname and known is oneself:  # somebody else, of whom we know only what we are told
+                known = scene.profile.people.get(given.nickname, Person())
+            person = people.combine(known, people.read_person(words, scene.country))
+        except ValueError as error:
+            return asking(field, given, f"{error} {field.question}")
+    if not str(person) and need is None and not given.nickname:
+        return missing(field, Given())
+    parts = need.parts if need else field.parts
+    if lacking := [_PARTS[part] for part in parts if getattr(person, part) is None]:
+        one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
+        unnamed = f"your {given.nickname}" if given.nickname else one_of_several
+        who = str(person.only(("given_name", "family_name"))) or unnamed
+        return asking(field, given.but(value=person if str(person) else None), _ask_for(lacking, who, field))
+    return Reading(given.but(value=person), person.only(parts))
+
+
+def _ask_for(parts: list[str], who: str, field: PersonField) -> str:
+    listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+    if who:
+        return f"What's the {listed} for {who}?"
+    names_them_all = all(part.split()[-1] in field.question for part in parts)
+    return field.question if names_them_all else f"{field.question} I need the {listed}."
+
+
+def is_oneself(words: str) -> bool:
+    return words.casefold() in _ONESELF
+
+
+def _saved_person(words: str, scene: Scene) -> Person | None:
+    """By what the user calls them, or by their name."""
+    saved, name = scene.profile.people, nickname_key(words)
+    named = [
+        it
+        for it in saved.values()
+        if name in (str(it.given_name).casefold(), f"{it.given_name} {it.family_name}".casefold())
+    ]
+    return saved.get(name) or (named[0] if len(named) == 1 else None)
+
+
+def resolve_payment(field: PaymentField, given: Given, scene: Scene) -> Reading:
+    if not scene.payments:
+        return asking(field, given, "You have no payment method here: ask whoever runs Sayso to grant you one.")
+    if given.value in scene.payments and given.value:
+        return settled(given, given.value)
+    if not given.words:
+        return settled(given.but(rule=None), scene.payments[0], Source.DEFAULT)
+    wanted = _words(given.words) - _PAYMENT_FILLERS
+    matches = [payment for payment in scene.payments if wanted and wanted <= _words(payment.label)]
+    if wanted and wanted <= _SOME_OTHER:
+        matches = [payment for payment in scene.payments if payment != given.earlier]
+    if len(matches) == 1:
+        return settled(given, matches[0])
+    return asking(field, given, f"I don't know {quoted(given.words)} as a way to pay. {field.question}", scene.payments)
+
+
+def resolve_count(field: CountField, given: Given) -> Reading:
+    if isinstance(given.value, int):
+        return settled(given, given.value)
+    if not given.words:
+        return missing(field, given) if field.default is None else settled(given, field.default, Source.DEFAULT)
+    count = read_count(given.words)
+    if count == 0:
+        return asking(field, given, field.question)
+    if count is None or not 1 <= count <= field.most:
+        return asking(field, given, f"{field.label} must be a number from 1 to {field.most}. {field.question}")
+    return settled(given, count)
+
+
+def resolve_choice(field: ChoiceField, given: Given) -> Reading:
+    words = str(given.value or given.words).casefold()
+    if not words:
+        return settled(given, field.default, Source.DEFAULT) if field.default else missing(field, given, field.choices)
+    for choice, synonyms in field.choices.items():
+        if words == choice.casefold() or words in synonyms:
+            return settled(given, choice)
+    if field.open:
+        return settled(given, words)
+    return asking(field, given, f"{quoted(given.words)} isn't one of the choices. {field.question}", field.choices)
+
+
+def resolve_text(field: TextField, given: Given) -> Reading:
+    text = given.words or given.value
+    return settled(given, text) if text else missing(field, given)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))

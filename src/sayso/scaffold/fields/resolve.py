@@ -1,0 +1,132 @@
+"""A whole request: fold new words into what is known, resolve every field, and learn what the session should keep."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sayso import kit
+from sayso.core import step_links
+from sayso.core.profile import DETAILS, field_key
+from sayso.core.request import Given, Question, Resolved, Session, Source, values_of
+from sayso.kit import Adapter, Field, Person, Place, When
+from sayso.resolve.people import is_same_person
+from sayso.scaffold.fields import details
+from sayso.scaffold.fields.context import Reading, Scene, question
+from sayso.scaffold.fields.places import resolve_airport, resolve_place
+from sayso.scaffold.fields.times import resolve_time
+from sayso.scaffold.fields.windows import resolve_window
+
+_ADULT_YEARS = 18
+
+
+@dataclass(frozen=True)
+class Context:
+    given: dict[str, Given]
+    values: dict[str, Resolved]
+    questions: tuple[Question, ...]
+    session: Session
+
+
+def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str, Given]:
+    """An empty change clears its field."""
+    merged = dict(known)
+    for name, new in changes.items():
+        old = known.get(name, Given())
+        if new.words or new.value is not None or new.tie:
+            someone_else = isinstance(old.value, Person) and not details.is_oneself(new.words)
+            awaited = old.nickname if old.value is None or someone_else else None
+            merged[name] = new.but(means=new.means or old.means, earlier=old.value or old.earlier, nickname=awaited)
+        else:
+            merged[name] = old.but(means=new.means) if new.means else Given()
+    return merged
+
+
+async def resolve_request(
+    adapter: Adapter[Any], known: Mapping[str, Given], scene: Scene, names: Container[str]
+) -> Context:
+    """Resolves the fields named, beside any that the scene already holds."""
+    given = dict(known)
+    questions: list[Question] = []
+    fields = {field.name: field for field in adapter.fields}
+    for name, field in fields.items():
+        if name not in names:
+            continue
+        if isinstance(field, kit.WindowField) and any(it.field == field.after for it in questions) and name in given:
+            continue  # it is counted from one that is not settled yet
+        field = replace(field, required=True) if name in scene.needs and field.type != "person" else field
+        said = step_links.applied(field, given.get(name, Given()), scene.itineraries)
+        reading = await read(field, _standing(adapter.domain.name, field, said, scene), scene)
+        if isinstance(reading.given.value, Person):  # so that a later field can default to someone just named
+            scene = replace(
+                scene, session=_learn({name: field}, {name: reading.given}, scene, {name} if reading.value else ())
+            )
+        given[name] = reading.given
+        questions += reading.questions
+        if reading.value is not None:
+            scene.resolved[name] = Resolved(value=reading.value, source=reading.given.source)
+    if not questions:
+        issues = adapter.domain.check(values_of(scene.resolved))
+        questions += (question(fields[name], f"{message} {fields[name].question}") for name, message in issues)
+    given = {name: item for name, item in given.items() if item != Given()}
+    return Context(given, scene.resolved, tuple(questions), _learn(fields, given, scene, scene.resolved))
+
+
+def _standing(domain: str, field: Field[Any], given: Given, scene: Scene) -> Given:
+    """What a rule or a memory puts in a field that the user left out. It is worked out afresh each time."""
+    if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField):
+        return given
+    if given.words or (given.value is not None and given.source in (Source.SAID, Source.ASSUMED)):
+        return given
+    if not scene.ignore_rules and (rule := scene.profile.preference(domain, field.name, scene.resolved)):
+        return Given(value=rule.value, source=Source.RULE, rule=rule.text)
+    if isinstance(field, kit.PaymentField) and scene.profile.payment in scene.payments:
+        return Given(value=scene.profile.payment, source=Source.SAVED)
+    memory = scene.profile.memories.get(field_key(domain, field.name)) if field.remember else None
+    return Given(value=memory.value, source=Source.SAVED) if memory else Given()
+
+
+async def read(field: Field[Any], given: Given, scene: Scene) -> Reading:
+    match field:
+        case kit.PlaceField(airport=True):
+            return await resolve_airport(field, given, scene)
+        case kit.PlaceField():
+            return await resolve_place(field, given, scene)
+        case kit.TimeField():
+            return resolve_time(field, given, scene)
+        case kit.WindowField():
+            return resolve_window(field, given, scene)
+        case kit.PersonField():
+            return details.resolve_person(field, given, scene)
+        case kit.PaymentField():
+            return details.resolve_payment(field, given, scene)
+        case kit.CountField():
+            return details.resolve_count(field, given)
+        case kit.ChoiceField():
+            return details.resolve_choice(field, given)
+        case kit.TextField():
+            return details.resolve_text(field, given)
+    raise TypeError(f"{type(field).__name__} is not one of the kit's field types")
+
+
+def _learn(
+    fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: Scene, settled: Container[str]
+) -> Session:
+    """So that nothing is asked twice in one chat."""
+    session = scene.session
+    leaving_now = not any(isinstance(item.earlier, When) for item in given.values())
+    for name, item in given.items():
+        field, value = fields.get(name), item.value
+        if item.source is not Source.SAID or name not in settled:
+            continue
+        if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
+            oneself = session.person or scene.profile.recall(DETAILS, Person) or Person()
+            is_a_child = value.born_on is not None and scene.now.year - value.born_on.year < _ADULT_YEARS
+            if is_same_person(oneself, value) and not (item.nickname or is_a_child):
+                # Gaps are filled, but a detail for one booking replaces nothing.
+                session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
+        if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
+            if item.nickname:
+                session = session.but(places=session.places | {item.nickname: value})
+            if field.role == "origin" and leaving_now and scene.booking and session.location is None:
+                session = session.but(location=value)
+    return session

@@ -1,0 +1,180 @@
+"""Times: one reading, or a question. The day counts from where the user is; the hour is that of the place concerned."""
+
+import math
+import re
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from sayso.core.request import Choice, Given, Meaning, Question, Source
+from sayso.kit import Offer, TimeField, When, Window, describe_time
+from sayso.kit.clock import describe_clock
+from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
+from sayso.scaffold.fields.context import Reading, Scene, asking, missing, question
+
+_MINUTE = timedelta(minutes=1)
+_A_SMALL_CHANGE = timedelta(hours=3)
+_PART_OF_A_DAY = timedelta(hours=6)
+_JUST_NOW = timedelta(minutes=2)
+_LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
+
+
+def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
+    """Words are read afresh each time, since the place, and so the zone, may have changed."""
+    zone = scene.place.zone if scene.place else scene.zone
+    if isinstance(picked := given.value, When):
+        if picked.at and picked.zone != zone and not given.tie:
+            return _at(
+                field, given.but(source=Source.ASSUMED), on_the_clock_of(zone, picked.at, picked.zone), zone, scene
+            )
+        return _at(field, given, picked.at, zone, scene)
+    if not given.words:
+        if field.now_within is None:
+            return missing(field, given)
+        return Reading(given.but(source=Source.DEFAULT), When(at=None, zone=zone))
+
+    readings = in_usual_hours(_read(given, zone, scene), field.usual)
+    moments = [option.at for option in readings.options if isinstance(option, Instant)]
+    options = [When(at=moment, zone=zone) for moment in moments]
+    if readings.problem:
+        return asking(field, given, f"{readings.problem} {field.question}", options)
+    if readings.assumed:
+        given = given.but(source=Source.ASSUMED)
+    match readings.options:
+        case [Now()]:
+            return _at(field, given, None, zone, scene)
+        case [Instant(at=moment)]:
+            return _at(field, given, moment, zone, scene)
+        case [Period() as day] if moved := _at_the_same_hour(day, given, zone):
+            return _at(field, given.but(source=Source.ASSUMED), moved, zone, scene)
+        case [Period(start=start, end=end)]:
+            is_narrow = end - start <= _PART_OF_A_DAY and start > scene.now
+            hours = f", between {describe_clock(start.time())} and {describe_clock(end.time())}" * is_narrow
+            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), f"At what time{hours}?")
+    if moment_meant := _nearest_to_earlier(moments, given):
+        same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
+        return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, scene)
+    if len({moment.date() for moment in moments}) == 1:
+        given = given.but(earlier=Window.whole(moments[0].date(), zone))
+    which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
+    return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
+
+
+def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:
+    """An hour that was picked before the place was known is the same hour there, as it would be if typed."""
+    return moment.astimezone(ZoneInfo(shown_in)).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
+
+
+def in_time_to_arrive(
+    field: TimeField, when: When, journey: timedelta | None, now: datetime, *, late_is_now: bool
+) -> When | Question | None:
+    """When to leave for an arrive-by, or a question if no time will do. None if it is not an arrive-by."""
+    if when.arrive_by is None:
+        return None
+    leave_now = [When(at=None, zone=when.zone)]
+    if journey is None:
+        return question(field, "I can't tell how long it will take, so I need a time to leave.", leave_now)
+    minutes = math.ceil(journey / _MINUTE)
+    start = when.arrive_by - minutes * _MINUTE - (field.arrival_buffer or timedelta())
+    soon = start < now + (field.now_within or timedelta())
+    spare = (when.arrive_by - (now if soon else start)) // _MINUTE - minutes
+    if spare < 0 and not late_is_now:
+        late = f"It takes about {minutes} min, so you can't be there by {describe_time(when.arrive_by, when.zone)}."
+        return question(field, f"{late} Give me a later time, or leave now.", leave_now)
+    return when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=spare)
+
+
+def leaving_now(when: When, offer: Offer, now: datetime) -> When:
+    """With the time to spare as it is once the wait is counted. It may be negative."""
+    if when.arrive_by is None or when.journey_minutes is None:
+        return when.but(at=None)
+    spare = (when.arrive_by - now - (offer.wait or timedelta())) // _MINUTE - when.journey_minutes
+    return when.but(at=None, buffer_minutes=spare)
+
+
+def in_usual_hours(readings: Readings, usual: tuple[time, time] | None) -> Readings:
+    if usual is None or readings.problem or len(readings.options) < 2:
+        return readings
+    likely = tuple(it for it in readings.options if all(usual[0] <= hour <= usual[1] for hour in _hours_said(it)))
+    return Readings(likely, assumed=True) if 0 < len(likely) < len(readings.options) else readings
+
+
+def _hours_said(option: Now | Instant | Period) -> list[time]:
+    """Of "after 3" and "3 to 5", the first. A period that is under way starts now, which nobody said."""
+    if not isinstance(option, Period):
+        return [option.at.time()] if isinstance(option, Instant) else []
+    opens, closes = option.hours or (option.start.time(), option.end.time())
+    edges = [edge for edge in (opens, closes) if edge not in (time.min, time.max)]
+    return [edge for edge in edges[:1] if not (edge.second or edge.microsecond)]
+
+
+def _read(given: Given, zone: str, scene: Scene) -> Readings:
+    said_at = (given.said_at or scene.now).astimezone(ZoneInfo(scene.zone))
+    return on_the_same_day(given, said_at, zone) or read_time(given.words, said_at, ZoneInfo(zone))
+
+
+def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | None:
+    earlier = given.earlier.at if isinstance(given.earlier, When) else getattr(given.earlier, "start", None)
+    if earlier and is_time_of_day(given.words, said_at):
+        # "Make it 8" keeps the day that was already settled, unless that would put it in the past.
+        day = earlier.astimezone(ZoneInfo(zone))
+        same_day = read_time(f"{day.date()} at {_LEAD_IN.sub('', given.words)}", said_at, ZoneInfo(zone))
+        if same_day.options:
+            return same_day
+    return None
+
+
+def _at_the_same_hour(day: Period, given: Given, zone: str) -> datetime | None:
+    """Another day keeps the hour that was already settled."""
+    if not isinstance(given.earlier, When) or given.earlier.at is None:
+        return None
+    whole = Window.whole(day.start.astimezone(ZoneInfo(zone)).date(), zone)
+    moved = datetime.combine(whole.day, given.earlier.at.astimezone(ZoneInfo(zone)).time(), ZoneInfo(zone))
+    return moved if day.start <= moved < day.end <= whole.end else None
+
+
+def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | None:
+    match given.earlier:
+        case When(at=datetime() as earlier):
+            close = [moment for moment in moments if abs(moment.astimezone(UTC) - earlier) <= _A_SMALL_CHANGE]
+        case Window(start=start, end=end, zone=zone):  # by the clock, since the zone may have changed with the place
+            close = [
+                moment for moment in moments if start <= moment.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) < end
+            ]
+        case _:
+            close = []
+    return close[0] if len(close) == 1 else None
+
+
+def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, scene: Scene) -> Reading:
+    now = When(at=None if field.now_within else scene.now, zone=zone)
+    if moment is None:
+        return Reading(given, now)
+    # In UTC, since local times compare equal across a clock change.
+    when = When(at=moment.astimezone(UTC), zone=zone)
+    ahead = moment.astimezone(UTC) - scene.now
+    if ahead < -_JUST_NOW and not (scene.late_is_now and field.now_within):
+        return asking(field, given, f"{when} has passed. {field.question}", [now] if field.now_within else [])
+    given = given.but(earlier=when)
+    if questions := _departure_or_arrival(field, given, describe_time(moment, zone)):
+        return Reading(given, questions=questions)
+    if field.arrival_buffer is not None and _meaning(given) == "arrival":
+        when = when.but(arrive_by=when.at)
+    if field.now_within and ahead < field.now_within:
+        return Reading(given.but(source=Source.ASSUMED), when.but(at=None))
+    return Reading(given, when)
+
+
+def _meaning(given: Given) -> Meaning | None:
+    lead_in = given.words.casefold().partition(" ")[0]
+    return given.means or ("arrival" if lead_in == "by" else "departure" if lead_in == "in" else None)
+
+
+def _departure_or_arrival(field: TimeField, given: Given, subject: str) -> tuple[Question, ...]:
+    if field.arrival_buffer is None or _meaning(given):
+        return ()
+    choices = (
+        Choice(label=f"{field.label}: leave then", given=Given(means="departure")),
+        Choice(label="Arrival time: be there by then", given=Given(means="arrival")),
+    )
+    text = f"Is {subject} when you leave, or when you need to arrive?"
+    return (Question(field=field.name, type="choice", text=text, choices=choices),)

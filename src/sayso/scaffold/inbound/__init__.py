@@ -1,0 +1,1 @@
+"""What arrives is checked and stored here, before any turn handles it."""

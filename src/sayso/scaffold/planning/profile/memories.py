@@ -1,0 +1,116 @@
+"""Turns what the user asks us to remember into memories. It takes only their own words, never a provider's."""
+
+from typing import Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from sayso.core import profile
+from sayso.core.profile import Memory
+from sayso.core.state import UserState
+from sayso.kit import PaymentField, Person, Place, PlaceField
+from sayso.resolve import airports, people, places
+from sayso.scaffold.planning.profile.rules import value_of
+from sayso.scaffold.unit_of_work import DeskError, Work
+
+What = Literal["details", "place", "person", "payment", "zone", "field", "session"]
+
+ANY_PLACE = PlaceField(name="place", label="Place", question="What's its address?", description="")
+_ANY_PAYMENT = PaymentField(name="payment", label="Payment", question="Which account?", description="")
+
+
+async def write(work: Work, what: What, name: str, words: str) -> list[Memory]:
+    """Without words, it keeps what the session knows. Raises `DeskError`, in words that can be passed on."""
+    chat, name = work.state.chat, places.nickname_key(name)
+    if what in ("place", "person", "field") and not name:
+        raise DeskError(f"What should I call that {what}?")
+    match what:
+        case "session":
+            if found := from_the_session(work.state):
+                return found
+            raise DeskError("I know nothing new about you to remember. Tell me what to keep.")
+        case "place":
+            return [_place(name, await place_from(work, words) if words else _place_just_named(work, name))]
+        case "details":
+            known = chat.session.person or chat.profile.recall(profile.DETAILS, Person)
+            return [_details(person_from(work, words, known))]
+        case "person":
+            person = person_from(work, words, chat.profile.people.get(name))
+            return [Memory(id=profile.person_key(name), label=name.capitalize(), value=person)]
+        case "payment":
+            payment = await value_of(work, None, _ANY_PAYMENT, words)
+            return [Memory(id=profile.PAYMENT, label="Default payment", value=payment)]
+        case "zone":
+            return [Memory(id=profile.ZONE, label="Time zone", value=_zone(words))]
+    return [await _field(work, name, words)]
+
+
+def from_the_session(state: UserState) -> list[Memory]:
+    """What the user has told us in this session that is not saved."""
+    session = state.chat.session
+    known = [_place(name, place) for name, place in session.places.items()]
+    known += [_details(session.person)] if session.person else []
+    return [memory for memory in known if state.chat.profile.memories.get(memory.id) != memory]
+
+
+def eligible_fields(work: Work) -> list[str]:
+    fields = ((domain, field) for domain in work.world.domains for field in work.world.fields(domain).values())
+    return [f"{domain}.{field.name}" for domain, field in fields if field.remember]
+
+
+async def place_from(work: Work, words: str) -> Place:
+    place = await value_of(work, None, ANY_PLACE, words)
+    if not isinstance(place, Place):
+        raise DeskError(ANY_PLACE.question)
+    return place
+
+
+def person_from(work: Work, words: str, known: Person | None) -> Person:
+    location = work.state.chat.session.location
+    try:
+        person = people.combine(known or Person(), people.read_person(words, location.country if location else None))
+    except ValueError as error:
+        raise DeskError(str(error)) from None
+    if not str(person):
+        raise DeskError("Which name and details should I keep?")
+    return person
+
+
+def _place(name: str, place: Place) -> Memory:
+    return Memory(id=profile.place_key(name), label=name.capitalize(), value=place)
+
+
+def _details(person: Person) -> Memory:
+    return Memory(id=profile.DETAILS, label="Your details", value=person)
+
+
+def _place_just_named(work: Work, name: str) -> Place:
+    """For "remember that as home": the place of that name, or else the last that the latest request named."""
+    state = work.state
+    if known := state.chat.session.places.get(name):
+        return known
+    for step in sorted(state.open_steps(), key=lambda step: -step.seq):
+        if named := [it.value for it in step.given.values() if it.words and isinstance(it.value, Place)]:
+            return named[-1]
+    if state.chat.session.location:
+        return state.chat.session.location
+    raise DeskError(f'What\'s the address of "{name}"?')
+
+
+async def _field(work: Work, name: str, words: str) -> Memory:
+    eligible = eligible_fields(work)
+    if name not in eligible:
+        raise DeskError(f"That can't be remembered. What can: {', '.join(eligible)}.")
+    domain, _, field_name = name.partition(".")
+    field = work.world.fields(domain)[field_name]
+    value = await value_of(work, domain, field, words)
+    return Memory(id=profile.field_key(domain, field_name), label=f"{field.label}, for {domain}s", value=value)
+
+
+def _zone(words: str) -> str:
+    wanted = words.strip().casefold().removesuffix(" time").replace(" ", "_")
+    named = sorted(
+        zone for zone in available_timezones() if wanted in (zone.casefold(), zone.casefold().rpartition("/")[2])
+    )
+    zones = named or sorted({airport.zone for airport in airports.by_city(words)})
+    if not named and len(zones) != 1:
+        raise DeskError(f'I don\'t know the time zone "{words[:40]}": name it like Europe/Lisbon.')
+    return ZoneInfo(zones[0]).key

@@ -1,0 +1,1 @@
+"""State into messages. Nothing here does any I/O."""

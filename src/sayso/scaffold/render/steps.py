@@ -1,0 +1,324 @@
+"""Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sayso.core.entries import Deferred
+from sayso.core.lifecycle import BOOKED, UNRESOLVED
+from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK, Claim
+from sayso.core.request import Given, Goal, Question
+from sayso.core.state import UserState
+from sayso.core.text import one_line
+from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
+from sayso.scaffold.deps import World
+from sayso.scaffold.render import cards, profile
+from sayso.scaffold.render.providers import title_of, whom
+
+OPTIONS_SHOWN = 8
+_MOST_NAMED = 2
+_FURTHER_AHEAD = timedelta(days=14)
+
+
+def status_line(state: UserState) -> str:
+    """What is so, whatever anyone has just said."""
+    steps = [step for step in state.open_steps() if not step.incidental]
+    groups = {
+        "Booked": [step.label for step in steps if step.state in BOOKED and not step.requested],
+        "Requested": [step.label for step in steps if step.state in BOOKED and step.requested],
+        "Outcome unknown": [step.label for step in steps if step.state in UNRESOLVED],
+        "Not booked": [step.label for step in steps if step.unbooked],
+    }
+    said = [f"{heading}: {some(labels)}." for heading, labels in groups.items() if labels]
+    return " ".join(said) or "Nothing is booked right now."
+
+
+def some(labels: list[str]) -> str:
+    """The newest few, and how many more."""
+    named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
+    return "; ".join(named)
+
+
+def plan_standing(state: UserState, step: Step) -> str:
+    """For a plan of several steps: which are booked and which are not, with the running total."""
+    parts = [it for it in state.plans[plan_of(step.id)].steps.values() if it.stands or not it.ending]
+    if sum(it.replaces is None for it in parts) < 2:
+        return ""
+    groups = {
+        "Booked": [it.label for it in parts if it.stands and not (it.attempt or it.requested)],
+        "Requested": [it.label for it in parts if it.stands and it.requested and not it.attempt],
+        "Outcome unknown": [it.label for it in parts if it.attempt],
+        "Not booked": [it.label for it in parts if it.unbooked],
+    }
+    said = [f"{heading}: {'; '.join(labels)}." for heading, labels in groups.items() if labels]
+    amounts = [charge.amount for it in state.plans[plan_of(step.id)].steps.values() for charge in it.charges]
+    said += [f"Total so far: {_total(amounts)}."] if amounts else []
+    if (card := step.proposal) and card.operation == BOOK and amounts:
+        said.append(f"With this one: {_total([*amounts, card.offer.price.high if card.offer.price else None])}.")
+    return lines(*said)
+
+
+def other_clock(step: Step) -> str:
+    """With no place to go by, the hour was read on the user's own clock, which may not be the business's."""
+    offer = step.proposal.offer if step.proposal else next(iter(step.offers), None)
+    values = [item.value for item in step.values.values()]
+    wanted = next(
+        (it for it in values if isinstance(it, When) or (isinstance(it, Window) and not it.is_whole_day)), None
+    )
+    if not (wanted and step.unbooked and offer and offer.seller and offer.itinerary):
+        return ""
+    visit = offer.itinerary[0]
+    ours, theirs = (visit.starts_at.astimezone(ZoneInfo(zone)) for zone in (wanted.zone, visit.zone))
+    if ours.utcoffset() == theirs.utcoffset() or any(isinstance(it, Place) for it in values):
+        return ""
+    return (
+        f"I took your time as {ours.tzname()}, but {offer.seller} goes by {theirs.tzname()}."
+        ' To go by its clock, name the town, as in "near New York".'
+    )
+
+
+def _total(amounts: list[Money | None]) -> str:
+    """Currencies are never added together."""
+    sums: dict[str, Money] = {}
+    for amount in filter(None, amounts):
+        so_far = sums.get(amount.currency)
+        sums[amount.currency] = amount.but(amount=amount.amount + so_far.amount) if so_far else amount
+    return " plus ".join([*map(str, sums.values()), *["an unknown amount"] * (None in amounts)])
+
+
+def about(step: Step, message: Message) -> Message:
+    return message.but(step=step.id, domain=step.domain)
+
+
+def lines(*parts: str | None) -> str:
+    return "\n".join(filter(None, parts))
+
+
+def progress(step: Step, booking: Booking) -> str:
+    details = (f"{term.label}: {term.text}" for term in booking.details)
+    return lines(f"Your {step.label}: {booking.summary}", booking.progress, *details)
+
+
+def status(step: Step, booking: Booking) -> Message:
+    return about(step, Message(kind=Kind.TEXT, body=lines(progress(step, booking), f"Reference: {booking.reference}")))
+
+
+def draw(world: World, state: UserState, step: Step) -> Message:
+    """Where the step stands, and what it waits for."""
+    if step.attempt and step.attempt.referred:
+        return _referral(world, step, step.attempt.claim)
+    if step.attempt:
+        return Message(kind=Kind.TEXT, body=unknown_outcome(world, step))
+    if step.booking and (step.watch.silence or step.users_word):
+        return _what_became_of_it(world, state, step, step.booking)
+    if step.proposal and step.proposal.edit:
+        return profile.card(step.proposal, step.proposal.edit)
+    if step.proposal:
+        return cards.card(world, state, step, step.proposal)
+    if step.questions:
+        return _questions(step)
+    if step.setback:
+        return _setback(world, step)
+    if step.handed:
+        return _hand_off(world, step, step.handed)
+    if step.queued:
+        return Message(kind=Kind.TEXT, body=f"I'll come to your {step.label} once what is before it is settled.")
+    if step.deferral and step.asleep:
+        return _deferral(world, state, step, step.deferral)
+    if step.offers:
+        return _quote(world, state, step) if step.goal is Goal.QUOTE else _options(world, step)
+    if step.booking:
+        return status(step, step.booking)
+    return _setback(world, step)
+
+
+def unknown_outcome(world: World, step: Step) -> str:
+    operation = step.attempt.claim.proposal.operation if step.attempt else BOOK
+    if step.attempt and step.attempt.pending:
+        return f"Your {step.label} is pending. I won't send it again, and will tell you as soon as I can see it."
+    return (
+        f"The outcome is unknown: {whom(world, step)} may or may not have acted on my request to"
+        f" {operation} your {step.label}. I won't send it again. I'm looking it up, and will tell you what I find."
+    )
+
+
+def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
+    """Several in one message. Their choices are numbered straight through, so a number means one thing."""
+    fields, text = [], []
+    actions: list[Action] = []
+    for field, question, choices in asked:
+        fields.append(field)
+        text.append(question)
+        for choice in choices:
+            actions.append(choice)
+            text.append(f"  {len(actions)}. {choice.label}")
+    return Message(kind=Kind.QUESTION, body=lines(*text), fields=tuple(fields), actions=tuple(actions))
+
+
+def _questions(step: Step) -> Message:
+    def answers(question: Question) -> Iterator[Action]:
+        for choice in question.choices:
+            yield Action(label=choice.label, command=Answer(step=step.id, field=question.field, given=choice.given))
+
+    return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.questions)
+
+
+def _referral(world: World, step: Step, claim: Claim) -> Message:
+    text = (
+        f"The outcome is unknown still: {whom(world, step)} can't tell me whether my request to"
+        f" {claim.proposal.operation} your {step.label} went through. Please check with them. What do they say?"
+    )
+    choices = (
+        ("Keep looking", "unknown"),
+        ("They confirm that it did not go through", "absent"),
+        ("They confirm that it worked", "done"),
+    )
+    return _settling(step, claim.key, text, choices)
+
+
+def _what_became_of_it(world: World, state: UserState, step: Step, booking: Booking) -> Message:
+    text = f"Your {step.label} is booked on your word alone. Has anything changed?"
+    if step.watch.silence and step.watch.heard_at:
+        since = describe_time(step.watch.heard_at, state.chat.local_zone)
+        text = (
+            f"I've had no news of your {step.label} since {since}, so it is unresolved. {step.watch.silence}"
+            f" The last I knew: {booking.summary} I'll keep trying. Do you know what happened?"
+        )
+    begun = booking.starts_at is None or booking.starts_at <= world.clock()
+    choices = [
+        ("No news", "unknown"),
+        *[("It took place, and went fine", "done")] * begun,
+        ("It fell through, and I need another", "absent"),
+        ("It is cancelled", "cancelled"),
+    ]
+    return _settling(step, booking.reference, text, choices)
+
+
+def _settling(step: Step, key: str, text: str, choices: Iterable[tuple[str, Any]]) -> Message:
+    actions = (Action(label=label, command=Settle(step=step.id, key=key, outcome=it)) for label, it in choices)
+    return questions([(Asked(name="outcome", type="choice"), text, actions)])
+
+
+def next_steps(world: World, step: Step, booking: Booking, news: str) -> Message:
+    """News of a booking that still stands, with what can be done about it."""
+    mutations = world.provider_at(step.venue).adapter.mutations
+    possible = [name for name in booking.suggests or mutations if name in mutations and name != BOOK]
+    actions = [
+        Action(label=f"{name.capitalize()} it", command=Retry(step=step.id, operation=name))
+        for name in possible
+        if not mutations[name].revises
+    ]
+    listed = (f"  {number}. {action.label}" for number, action in enumerate(actions, start=1))
+    changeable = "Or tell me what to change it to. " * any(mutations[name].revises for name in possible)
+    footer = f"{changeable}Nothing changes until you confirm a card."
+    return about(step, Message(kind=Kind.NOTICE, body=lines(news, *listed), footer=footer, actions=tuple(actions)))
+
+
+def _hand_off(world: World, step: Step, offer: Offer) -> Message:
+    text = lines(
+        f"I can't book {offer.seller or title_of(world, step.venue)} for you, so nothing is booked yet.",
+        f"For your {step.label}: {offer.do_it_yourself}",
+        f"Address: {offer.where}" if offer.where else None,
+        *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes),
+        "How did it go?",
+    )
+    choices = (("I booked it", "done"), ("It didn't work out", "absent"), ("Not yet", "unknown"))
+    return _settling(step, offer.key, text, choices).but(mode=step.venue.mode if step.venue else None)
+
+
+def _deferral(world: World, state: UserState, step: Step, deferral: Deferred) -> Message:
+    body = (
+        f"{title_of(world, step.venue)} can't reserve ahead, so nothing is booked. I've kept your {step.label}, and"
+        f" will ask you on {describe_time(deferral.wakes_at, state.chat.local_zone)} with a fresh price"
+        f" (now it is {deferral.price}). It is booked only if you confirm then, and Sayso must be running to ask."
+    )
+    return Message(kind=Kind.TEXT, body=body)
+
+
+def _setback(world: World, step: Step) -> Message:
+    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))]
+    if step.failure is Failure.UNLINKED and step.venue:
+        linking = Link(provider=step.venue.provider)
+        actions = [Action(label=f"Link my {title_of(world, step.venue)} account", command=linking)]
+    elif step.failure in (Failure.INVALID, Failure.UNSERVED):
+        actions = []
+    elif step.failure is Failure.UNAVAILABLE and step.unbooked:
+        actions += _further_ahead(world, step)
+    listed = [f"  {number}. {action.label}" for number, action in enumerate(actions, start=1)]
+    standing = "I changed nothing."
+    if step.unbooked:
+        actions.append(Action(label="Forget it", command=Decline(step=step.id)))
+        standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
+    return Message(kind=Kind.ERROR, body=lines(step.setback, standing, *listed), actions=tuple(actions))
+
+
+def _further_ahead(world: World, step: Step) -> Iterator[Action]:
+    """Where a search can span days, so that the user need not guess at them one by one."""
+    for name, field in world.fields(step.domain).items():
+        held = step.values[name].value if name in step.values else None
+        if isinstance(field, WindowField) and field.span == "any" and isinstance(held, Window):
+            start = max(Window.whole(held.day, held.zone).start, world.clock())
+            wider = Window(start=start, end=Window.whole(held.day + _FURTHER_AHEAD, held.zone).start, zone=held.zone)
+            if wider.end > held.end:
+                answer = Answer(step=step.id, field=name, given=Given(value=wider))
+                yield Action(label="Show the next free times", command=answer)
+
+
+def _options(world: World, step: Step) -> Message:
+    offers = step.offers[:OPTIONS_SHOWN]
+    names = [listed_as(offer) for offer in offers]
+    picks = (
+        Action(
+            label=name if names.count(name) == 1 else f"{name}, {offer.title if offer.seller else _cost(offer)}",
+            command=Pick(step=step.id, operation=step.operation, key=offer.key),
+        )
+        for name, offer in zip(names, offers, strict=True)
+    )
+    listed = (
+        f"  {number}. {one_line(listed_as(offer))}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
+    )
+    whose = "There are these" if offers[0].seller else f"{title_of(world, step.venue)} has these"
+    heading = f"{whose} for your {step.amendment.label if step.amendment else step.label}:"
+    footer = (
+        "".join(f"Your rule: {rule}.\n" for rule in step.shaped_by) + "Picking one shows its card, and books nothing."
+    )
+    footer = lines(*(f"I couldn't reach {name}." for name in step.unreached), footer)
+    mode = step.venue.mode if step.venue else None
+    return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
+
+
+def _quote(world: World, state: UserState, step: Step) -> Message:
+    offers = step.offers[:OPTIONS_SHOWN]
+    expiry = min((offer.expires_at for offer in offers if offer.expires_at), default=None)
+    holds = "No price is guaranteed."
+    if expiry:
+        minutes = max(round((expiry - world.clock()).total_seconds() / 60), 1)
+        holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
+    values = cards.value_rows(world.fields(step.domain), step.values, world.clock())
+    return Message(
+        kind=Kind.TEXT,
+        title=f"{title_of(world, step.venue)}'s prices",
+        mode=step.venue.mode if step.venue else None,
+        rows=(*values, *(Row(label=listed_as(offer), text=_in_brief(offer)) for offer in offers)),
+        footer=f"{holds} Nothing is booked or reserved.",
+    )
+
+
+def listed_as(offer: Offer) -> str:
+    if offer.seller and offer.itinerary:
+        return f"{describe_time(offer.itinerary[0].starts_at, offer.itinerary[0].zone)}, {offer.seller}"
+    return offer.title
+
+
+def _cost(offer: Offer) -> str:
+    if offer.price is None:
+        return "price unknown"
+    return str(offer.price) if offer.price.high.amount else "nothing to pay now"
+
+
+def _in_brief(offer: Offer) -> str:
+    details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
+    return one_line(" · ".join((_cost(offer), *details)))

@@ -1,0 +1,53 @@
+"""What the user chose, by a button or a plain answer. It takes no model, and can confirm nothing."""
+
+from sayso.core.lifecycle import BOOKED
+from sayso.core.messages import Answer, Command, Decline, Kind, Link, Message, Pick, Retry, Settle
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.scaffold.adapter_calls import operations
+from sayso.scaffold.execution import hand_offs, rejections, user_reported
+from sayso.scaffold.planning import ordering, present, revisions
+from sayso.scaffold.render import steps
+from sayso.scaffold.turns import account_linking, short_answers
+from sayso.scaffold.unit_of_work import Work
+
+
+async def carry_out(work: Work, meant: list[Command]) -> None:
+    """There are several only when one message answers several questions."""
+    match command := meant[0]:
+        case Decline():
+            await rejections.decline(work, command)
+        case Answer() if step := _answerable(work, command):
+            await (hand_offs.take_particulars if step.reported else revisions.answer)(
+                work, step, short_answers.changes_from(meant)
+            )
+            if step.reported and work.step(step.id).booking:
+                await ordering.carry_on(work)
+            else:
+                present.show(work, step.id)
+        case Pick() if step := _still_open(work, command.step, command.operation):
+            await revisions.pick(work, step, command.operation, command.key)
+            present.show(work, step.id)
+        case Retry() if step := _still_open(work, command.step, command.operation):
+            await revisions.renew(work, step, command.operation)
+            present.show(work, step.id)
+        case Settle() if (step := work.state.step(command.step)) and user_reported.awaits(step, command.key):
+            await user_reported.settle(work, step, command)
+        case Link():
+            await account_linking.link(work, command.provider)
+        case _:
+            gone = f"That choice is no longer open, so I did nothing. {steps.status_line(work.state)}"
+            work.say(Message(kind=Kind.ERROR, body=gone))
+
+
+def _still_open(work: Work, step_id: str, operation: str) -> Step | None:
+    step = work.state.step(step_id)
+    if step is None or operation == BOOK:
+        return step if step and step.unbooked else None
+    is_a_change = bool(operations.mutation_at(work, step.venue, operation).revises)
+    return step if step.state in BOOKED and (step.amendment or not is_a_change) else None
+
+
+def _answerable(work: Work, answer: Answer) -> Step | None:
+    step = work.state.step(answer.step)
+    return _still_open(work, answer.step, step.amendment.operation if step and step.amendment else BOOK)

@@ -1,0 +1,173 @@
+"""Finds the installed adapters that can be used, and gives each its account: a configured one, or the sandbox's."""
+
+import logging
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from sayso.agent.arguments import Find
+from sayso.core.proposal import BOOK
+from sayso.kit import Account, ActionClass, Adapter, Mode, Mutation, WindowField
+from sayso.scaffold.deps import Provider
+from sayso.service.settings import Settings, table_as
+from sayso.service.settings.validation import SettingsError, suggestion
+
+IN_PROCESS_SANDBOX = "http://sandbox.invalid"
+
+# Names end up in URLs, in commands, and as a model's tools and their arguments.
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+_TAKEN_BY_THE_TOOL = {*Find.model_fields, "provider"}
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PlugIn:
+    """One `sayso.adapters` entry point."""
+
+    entry_point: str
+    package: str
+    adapter: Adapter[Any] | None
+    faults: tuple[str, ...] = ()
+    """With any, it is skipped."""
+
+    @property
+    def name(self) -> str:
+        return str(self.adapter.name) if self.adapter else self.entry_point
+
+    @property
+    def domain(self) -> str:
+        return str(getattr(self.adapter.domain, "name", "")) if self.adapter else ""
+
+
+def plug_ins() -> list[PlugIn]:
+    """Ours come first, so that in a clash it is the newcomer that gives way."""
+    found: list[PlugIn] = []
+    for point in sorted(entry_points(group="sayso.adapters"), key=lambda it: (_package(it) != "sayso", it.name)):
+        found.append(_load(point, [it for it in found if not it.faults]))
+    return found
+
+
+def usable(found: Sequence[PlugIn]) -> list[Adapter[Any]]:
+    """A broken plug-in is reported and skipped."""
+    for it in found:
+        if it.faults:
+            logger.warning("Skipped the adapter %s, from %s: %s.", it.name, it.package, "; ".join(it.faults))
+    return [it.adapter for it in found if it.adapter and not it.faults]
+
+
+def installed_adapters() -> list[Adapter[Any]]:
+    return usable(plug_ins())
+
+
+def providers_for(
+    settings: Settings, adapters: Sequence[Adapter[Any]], sandbox_url: str, found: Sequence[PlugIn] = ()
+) -> Iterator[Provider]:
+    """Configuring any provider turns the sandbox off for the rest, so that play and real bookings do not mix."""
+    # One that was found and skipped may keep its table, so that it does not stop the others.
+    names = [it.name for it in adapters] + [it.name for it in found]
+    for name in (*settings.providers, *settings.keep_sandbox):
+        if name not in names:
+            raise SettingsError(
+                f"sayso.toml names the provider {name!r}, which is not installed.{suggestion(name, names)}"
+            )
+    for adapter in sorted(adapters, key=lambda adapter: adapter.rank):
+        if adapter.name in settings.providers:
+            table = settings.providers[adapter.name]
+            yield Provider(adapter, table_as(adapter.account, table, f"providers.{adapter.name}"))
+        elif adapter.sandbox and (not settings.providers or adapter.name in settings.keep_sandbox):
+            yield Provider(adapter, adapter.sandbox(base_url(adapter, sandbox_url)))
+
+
+def base_url(adapter: Adapter[Any], sandbox_url: str = IN_PROCESS_SANDBOX) -> str:
+    """A stand-in is always in process, since a sandbox that runs elsewhere knows nothing of it."""
+    return f"http://{adapter.name}.{adapter.domain.name}.stand-in.invalid" if adapter.stand_in else sandbox_url
+
+
+def faults_in(adapter: Adapter[Any]) -> tuple[str, ...]:
+    """What is wrong with its declaration, as far as can be told without calling a provider."""
+    try:
+        return (*_in_its_fields(adapter), *_in_its_operations(adapter), *_in_its_account(adapter))
+    except Exception as error:
+        return (f"its declaration cannot be read ({error!r})",)
+
+
+def _package(point: EntryPoint) -> str:
+    return point.dist.name if point.dist else "an unknown package"
+
+
+def _load(point: EntryPoint, earlier: Sequence[PlugIn]) -> PlugIn:
+    try:
+        adapter = point.load()
+    except (Exception, SystemExit) as error:
+        return PlugIn(point.name, _package(point), None, (f"it failed to load ({error!r})",))
+    if not isinstance(adapter, Adapter):
+        return PlugIn(point.name, _package(point), None, ("it is not a sayso.kit.Adapter",))
+    return PlugIn(point.name, _package(point), adapter, faults_in(adapter) or _clash(adapter, earlier))
+
+
+def _clash(adapter: Adapter[Any], earlier: Sequence[PlugIn]) -> tuple[str, ...]:
+    peers = [it for it in earlier if it.domain == adapter.domain.name]
+    if twin := next((it for it in peers if it.name == adapter.name), None):
+        return (f"{twin.package} already has an adapter of that name for {twin.domain}",)
+    if rival := next((it for it in peers if it.adapter and it.adapter.domain != adapter.domain), None):
+        return (f"{rival.package} already declares a different domain called {rival.domain}",)
+    return ()
+
+
+def _in_its_fields(adapter: Adapter[Any]) -> Iterator[str]:
+    domain, declared = adapter.domain, adapter.domain.fields + adapter.extra_fields
+    names = [field.name for field in adapter.fields]
+    for name in (adapter.name, domain.name, *dict.fromkeys(names)):
+        if not _NAME.fullmatch(name):
+            yield f"the name {name!r} is not a lower-case word"
+    for name in dict.fromkeys(names):
+        if names.count(name) > 1 or name in _TAKEN_BY_THE_TOOL:
+            yield f"the field name {name!r} is already taken"
+    for field in declared:
+        if not hasattr(field, "holds"):
+            yield f"the field {field.name!r} is not of one of the kit's types"
+        if isinstance(field, WindowField):
+            yield from _unknown(f"the field {field.name!r}", (field.after, field.zone_of), names, "field")
+    yield from _unknown("seller", (domain.seller,), names, "field")
+    if adapter.holder and not any(field is adapter.holder for field in domain.fields):
+        yield "holder is not one of the domain's fields"
+
+
+def _in_its_operations(adapter: Adapter[Any]) -> Iterator[str]:
+    if BOOK not in adapter.mutations and not adapter.hand_off:
+        yield 'it has neither a "book" mutation nor hand_off'
+    if adapter.mutations and adapter.hand_off:
+        yield "it has both mutations and hand_off"
+    for verb, mutation in adapter.mutations.items():
+        if not isinstance(mutation, Mutation):
+            yield f"{verb} is not a sayso.kit.Mutation"
+            continue
+        if mutation.action_class is ActionClass.QUERY:  # the pipeline would ask it for no claim
+            yield f"{verb} is a mutation, but its action_class says query"
+        yield from _unknown(f"{verb}.revises", mutation.revises, [field.name for field in adapter.fields], "field")
+    if adapter.phases and not adapter.track:
+        yield "it has phases but no track"
+    events = dict.fromkeys(phase.event for phase in (*adapter.phases.values(), adapter.progress))
+    yield from _unknown("a phase", events, adapter.domain.events, "event of the domain")
+    if not isinstance(adapter.rank, int):
+        yield "rank is not a whole number"
+
+
+def _in_its_account(adapter: Adapter[Any]) -> Iterator[str]:
+    if not (isinstance(adapter.account, type) and issubclass(adapter.account, Account)):
+        yield "account is not a subclass of sayso.kit.Account"
+    elif adapter.sandbox:
+        try:
+            account = adapter.sandbox(base_url(adapter))
+        except (Exception, SystemExit) as error:
+            yield f"its sandbox function raised {type(error).__name__}"  # the message may quote a key
+        else:
+            if not (isinstance(account, adapter.account) and account.mode is Mode.SANDBOX):
+                yield "its sandbox function does not give its own kind of account, in sandbox mode"
+
+
+def _unknown(where: str, named: Collection[str | None], known: Collection[str], kind: str) -> Iterator[str]:
+    return (f"{where} names {name!r}, which is no {kind}" for name in named if name and name not in known)

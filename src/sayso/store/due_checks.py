@@ -1,0 +1,97 @@
+"""The checks that the monitor owes, across users, and when each is due."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, case, func, select, true
+
+from sayso.core import schedule
+from sayso.core.entries import Held
+from sayso.core.lifecycle import UNRESOLVED
+from sayso.core.plans import Step
+from sayso.store.database import Database
+from sayso.store.keys import Ring
+from sayso.store.tables import checks
+
+HELD_NOTICES = "notices"
+"""Stands in place of a step, on the check that sends a user's held notices."""
+
+
+class Check(NamedTuple):
+    owner: str
+    step: str
+    due_at: datetime
+    stale_at: datetime | None
+    provider: str | None
+    urgent: bool
+    behind: bool
+
+
+class Tally(NamedTuple):
+    provider: str | None
+    watched: int
+    stale: int
+    unresolved: int
+    stalest_since: datetime | None
+
+
+_NOW = bindparam("now", type_=checks.c.due_at.type)
+_DUE = select(*(checks.c[name] for name in Check._fields)).where(checks.c.due_at <= _NOW).order_by(checks.c.due_at)
+_OF_BOOKING = select(checks.c.owner, checks.c.step).where(checks.c.booking == bindparam("mac"))
+_UNRESOLVED = select(checks.c.owner, checks.c.step).where(checks.c.unresolved == true()).order_by(checks.c.owner)
+_TALLIES = select(
+    checks.c.provider,
+    func.count(checks.c.stale_at).label("watched"),
+    func.count(case((checks.c.stale_at < _NOW, 1))).label("stale"),
+    func.count(case((checks.c.unresolved == true(), 1))).label("unresolved"),
+    func.min(checks.c.stale_at).label("stalest_since"),
+).group_by(checks.c.provider)
+
+
+def row_for(step: Step, ring: Ring) -> dict[str, Any] | None:
+    if (due := schedule.next_due(step)) is None:
+        return None
+    booking, venue = step.booking, step.venue
+    return {
+        "due_at": due.at,
+        "stale_at": schedule.stale_at(step),
+        "provider": due.reads.provider if due.reads else None,
+        "urgent": bool(step.watch.signal or step.attempt),
+        "behind": step.watch.behind,
+        "unresolved": step.state in UNRESOLVED,
+        "booking": _fingerprint(ring, venue.provider, booking.id or booking.reference) if booking and venue else None,
+    }
+
+
+def row_for_notices(held: Iterable[Held]) -> dict[str, Any] | None:
+    if (due_at := min((notice.until for notice in held), default=None)) is None:
+        return None
+    flags = dict.fromkeys(("urgent", "behind", "unresolved"), False)
+    return {"due_at": due_at, "stale_at": None, "provider": None, "booking": None, **flags}
+
+
+class DueChecks:
+    def __init__(self, database: Database, ring: Ring, clock: Callable[[], datetime]) -> None:
+        self._database = database
+        self._ring = ring
+        self._clock = clock
+
+    def due(self) -> list[Check]:
+        """Longest due first."""
+        return [Check(**row) for row in self._database.read(_DUE, now=self._clock())]
+
+    def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
+        """The owners and steps that hold a booking."""
+        rows = self._database.read(_OF_BOOKING, mac=_fingerprint(self._ring, provider, booking))
+        return [(row["owner"], row["step"]) for row in rows]
+
+    def unresolved(self) -> list[tuple[str, str]]:
+        return [(row["owner"], row["step"]) for row in self._database.read(_UNRESOLVED)]
+
+    def tallies(self) -> list[Tally]:
+        return [Tally(**row) for row in self._database.read(_TALLIES, now=self._clock())]
+
+
+def _fingerprint(ring: Ring, provider: str, booking: str) -> bytes:
+    return ring.fingerprint(f"{provider} {booking}".encode(errors="replace"))

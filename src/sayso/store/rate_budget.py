@@ -1,0 +1,31 @@
+"""How much of each provider's rate limit is left, for all workers together."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from sqlalchemy import bindparam, select
+
+from sayso.store.database import Database, upsert
+from sayso.store.tables import allowances
+
+_SPENT_UNTIL = select(allowances.c.spent_until).where(allowances.c.provider == bindparam("name")).with_for_update()
+_SPEND = upsert(allowances)
+
+
+class RateBudget:
+    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
+        self._database = database
+        self._clock = clock
+
+    def take_reads(self, provider: str, wanted: int, each: timedelta, ahead: timedelta) -> int:
+        """How many of the reads wanted may be made now. Each uses up some time, which can be drawn so far ahead."""
+        now = self._clock()
+        with self._database.writing() as session:
+            start: datetime = max([now, *(row["spent_until"] for row in session.run(_SPENT_UNTIL, name=provider))])
+            if granted := max(min(wanted, (now + ahead - start) // each), 0):
+                session.run(_SPEND, provider=provider, spent_until=start + granted * each)
+        return granted
+
+    def rest(self, provider: str, until: datetime) -> None:
+        with self._database.writing() as session:
+            session.run(_SPEND, provider=provider, spent_until=until)
