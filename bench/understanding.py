@@ -22,7 +22,7 @@ from sayso.agent.reasoner import Prompt, Reasoner
 from sayso.resolve.times import Instant, Period, read_time
 from sayso.scaffold.agent_api.snapshot import Situation, UserView
 from sayso.service.settings.loading import DEFAULT_EMBEDDING_MODEL
-from tests.basic.talk import BUILT_IN, reasoner_for
+from tests.agent.basic.talk import BUILT_IN, reasoner_for
 from tests.resolve.test_times_cases import own_rows, verdict
 
 Row = dict[str, Any]

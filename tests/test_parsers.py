@@ -15,7 +15,7 @@ from sayso.resolve.amounts import read_amount
 from sayso.resolve.people import read_person
 from sayso.scaffold.inbound import webhooks
 from tests.rig import call
-from tests.watching.booking import configured, signed
+from tests.scaffold.booking import configured, signed
 
 ODD = [*"0159.,-+'$€£ \t\n\x00\u202e\ud800٣½∞", "e999", "NaN", "1" * 40, "k", "USD", "jpy", "dollars", "@a.start", "2h"]
 ASSENT = ["yes", "ok", "sure", "book it", "sounds good", "please", "thanks", "go ahead", "perfect"]

@@ -16,10 +16,10 @@ from sayso.service import logs
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
-from tests.chats.telegram_api import TelegramApi
-from tests.chats.whatsapp_api import WhatsAppApi
+from tests.channels.chats.telegram_api import TelegramApi
+from tests.channels.chats.whatsapp_api import WhatsAppApi
+from tests.channels.mcp.hosts import working
 from tests.interface.notation import keys_in
-from tests.mcp.hosts import working
 from tests.rig import Rig, ride
 
 ROUTES = {

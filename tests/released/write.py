@@ -17,8 +17,8 @@ from sayso.core.messages import plan_of
 from sayso.scaffold.adapter_calls.operations import sandbox_scope
 from sayso.scaffold.inbound import invitations
 from tests.cli.driving import Sayso
-from tests.plans.trips import CAR, FLIGHT, HOTEL, confirm
 from tests.rig import Rig, call, ride
+from tests.scaffold.planning.trips import CAR, FLIGHT, HOTEL, confirm
 
 SETTINGS = 'timezone = "America/New_York"\nembedding_model = "off"\ninvited_limit = "300 USD"\n'
 HOME = ride(dropoff="home")

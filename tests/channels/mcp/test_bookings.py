@@ -1,0 +1,205 @@
+"""A host proposes, and only the user disposes."""
+
+from datetime import timedelta
+
+import pytest
+
+from sayso.core.messages import Kind
+from sayso.scaffold.inbound.connection import Line
+from tests.channels.mcp.hosts import GENERATIONS, host_of
+from tests.rig import Rig, call, ride
+
+on_both_generations = pytest.mark.parametrize("mode", GENERATIONS)
+
+
+@on_both_generations
+async def test_a_ride_is_proposed_by_the_host_confirmed_by_the_user_and_followed_to_its_end(rig, mode):
+    ana = await rig.user()
+    async with host_of(rig, "ana", mode) as host:
+        tools = {tool.name: tool for tool in (await host.client.list_tools()).tools}
+        assert tools.keys() == {tool.name for tool in rig.app.agent.toolbox.tools} - {"ask"} | {"status"}
+        assert tools["status"].annotations.read_only_hint
+        assert "Only they can confirm" in host.client.instructions
+
+        step = await host.call("find_ride", then="propose", dropoff="home")
+        assert step["state"] == "proposed"
+        assert "`status`" in step["awaiting_user"]["next"]
+        assert (await host.call("status"))["awaiting_user"] == step["awaiting_user"]
+        (card,) = await ana.listen()
+        assert card.body.startswith("From your assistant:")
+        assert not await rig.writes()
+
+        assert (await ana.press(card.actions[0])).kind is Kind.RECEIPT
+        (booked,) = await host.steps()
+        assert (booked["id"], booked["state"]) == (step["id"], "executed")
+
+        await rig.wait(minutes=30)
+        status = await host.call("status")
+        assert not {"plans", "awaiting_user"} & status.keys()
+        (ended,) = status["ended"]
+        assert (ended["id"], ended["state"]) == (step["id"], "completed")
+        assert ended["reference"] == booked["booking"]["reference"]
+    assert len(await rig.bookings()) == 1
+    assert not any(secret in host.heard for secret in (card.confirm.digest, *(it.id for it in card.actions)))
+
+
+async def test_the_host_learns_that_the_user_declined_and_prices_are_not_listed_as_endings(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        step = await host.call("find_ride", then="propose", dropoff="home")
+        await ana.listen()
+        await ana.say("no")
+        assert (await host.call("find_ride", then="quote", dropoff="work"))["options"]
+        (ended,) = (await host.call("status"))["ended"]
+    assert (ended["id"], ended["state"], ended["reason"]) == (step["id"], "cancelled", "the user said no")
+    assert ended["reference"] is None
+    assert not await rig.writes()
+
+
+async def test_polling_leaves_the_card_in_focus_for_a_typed_yes_and_cancelling_takes_another(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        step = await host.call("find_ride", then="propose", dropoff="home")
+        await ana.listen()
+        await rig.wait(4)
+        await host.call("status")
+        assert (await ana.say("yes")).kind is Kind.RECEIPT
+
+        assert "awaiting_user" in await host.call("propose", step=step["id"], operation="cancel")
+        assert len(await rig.writes()) == 1
+        await ana.press((await ana.listen())[-1].actions[0])
+        (ended,) = (await host.call("status"))["ended"]
+    assert ended["state"] == "cancelled"
+    assert ended["reference"]
+
+
+async def test_questions_and_options_go_to_the_host_and_only_the_card_to_the_user(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        asked = await host.call("find_ride", then="list")
+        assert [question["field"] for question in asked["questions"]] == ["dropoff"]
+        listed = await host.call("find_ride", step=asked["id"], dropoff="home")
+        assert "awaiting_user" not in asked | listed
+        assert await ana.listen() == []
+        await host.call("propose", step=asked["id"], operation="book", option=2)
+    (card,) = await ana.listen()
+    assert listed["options"][1]["title"] in card.text
+
+
+async def test_a_memory_waits_for_the_user_and_what_they_have_forgotten_is_kept_from_the_host(rig):
+    ana = await rig.user()
+    await ana.say("home", ride(dropoff="home"))
+    await ana.say("no")
+    async with host_of(rig, "ana") as host:
+        assert "awaiting_user" in await host.call("remember", what="place", name="home")
+        assert "remembered" not in (await host.call("status"))["user"]
+        await ana.press((await ana.listen())[-1].actions[0])
+        status = await host.call("status")
+        assert status["ended"][0]["state"] == "completed"
+        await host.call("forget", ids=list(status["user"]["remembered"]))
+        await ana.press((await ana.listen())[-1].actions[0])
+        assert "Elm Street" not in str(await host.call("status"))
+
+
+@on_both_generations
+async def test_a_repeated_call_leaves_one_plan_and_one_booking(rig, mode):
+    ana = await rig.user()
+    async with host_of(rig, "ana", mode) as host:
+        first, second = [await host.call("find_ride", then="propose", dropoff="home") for _ in range(2)]
+        assert first["id"] == second["id"]
+        for card in await ana.listen():
+            await ana.press(card.actions[0])
+        assert "error" in await host.call("propose", step=first["id"], operation="book")
+    assert (len(ana.plans), len(await rig.bookings())) == (1, 1)
+
+
+async def test_nothing_confirms_even_for_a_host_that_has_learnt_the_action_id(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        step = await host.call("find_ride", then="propose", dropoff="home")
+        action = (await ana.listen())[0].actions[0].id
+        for name, arguments in [
+            ("confirm", {"id": action}),
+            ("ask", {"questions": [{"text": "Book it?"}]}),
+            ("propose", {"step": step["id"], "operation": "confirm"}),
+            ("propose", {"step": step["id"], "operation": "book", "confirmed": True}),
+            ("propose", {"step": action, "operation": "book"}),
+        ]:
+            assert "error" in await host.call(name, **arguments)
+    assert not await rig.writes()
+
+
+async def test_a_sign_in_goes_to_the_user_alone(tmp_path):
+    async with Rig(tmp_path, public_url="https://sayso.example") as rig:
+        ana = await rig.user()
+        await ana.say("/unlink lyft")
+        async with host_of(rig, "ana") as host:
+            assert "awaiting_user" in await host.call("find_ride", then="propose", dropoff="home", provider="lyft")
+            link = (await ana.listen())[-1].actions[0]
+            invitation = (await ana.press(link)).body.splitlines()[-1]
+            await host.call("status")
+            await host.call("look")
+    state = invitation.partition("state=")[2][:26]
+    assert state
+    assert state not in host.heard
+    assert link.id not in host.heard
+
+
+@pytest.mark.parametrize(
+    ("channel", "public_url", "where"),
+    [
+        (None, None, "`sayso chat --user ana`"),
+        (None, "https://sayso.example", "at https://sayso.example/, signed in"),
+        ("web", "https://sayso.example", "at https://sayso.example/, signed in"),
+        ("terminal", "https://sayso.example", "`sayso chat --user ana`"),
+        ("telegram", "https://sayso.example", "their telegram conversation"),
+    ],
+)
+async def test_the_host_is_told_where_the_card_is(tmp_path, channel, public_url, where):
+    async with Rig(tmp_path, public_url=public_url) as rig:
+        rig.store.ensure_user("ana", "America/New_York")
+        if channel:
+            Line(rig.store, "ana", channel).move_here()
+        async with host_of(rig, "ana") as host:
+            assert where in (await host.call("rule", kind="cap", value="$50", per="day"))["awaiting_user"]["where"]
+        assert rig.store.state("ana").chat.channel == channel
+
+
+async def test_another_users_ids_are_answered_as_ids_that_never_existed(rig):
+    ana, _ = await rig.user(), await rig.user("ben")
+    await ana.press((await ana.say("cap", call("rule", kind="cap", value="$500", per="day"))).actions[0])
+    await ana.press((await ana.say("home", ride(dropoff="home"))).actions[0])
+    theirs = {"plan": ana.plans[0].id, "rule": rig.store.state("ana").chat.profile.rules[0].id}
+    unknown = {kind: id[:-4] + "0000" for kind, id in theirs.items()}
+    before = ana.log_text
+
+    def tries(plan, rule):
+        step = f"{plan}.1"
+        for tool in rig.app.agent.toolbox.tools:
+            if tool.name.startswith("find_"):
+                yield from ((tool.name, {"step": step}), (tool.name, {"then": "propose", "plan": plan}))
+        yield "find_ride", {"then": "propose", "dropoff": f"@{step}.destination"}
+        yield "propose", {"step": step, "operation": "cancel"}
+        yield "query", {"step": step}
+        yield "query", {"step": step, "operation": "cancel"}
+        yield "plan", {"drop": step}
+        yield "plan", {"drop": plan}
+        yield "plan", {"plan": plan, "notes": "mine"}
+        yield "rule", {"kind": "cap", "value": "$1", "per": "day", "replaces": rule}
+        yield "forget", {"ids": [rule]}
+        yield "remember", {"what": "field", "name": step}
+        yield "resolve_place", {"text": step}
+        yield "note", {"location": f"@{step}.destination"}
+        yield "look", {"what": plan}
+        yield "status", {"plan": plan}
+
+    async with host_of(rig, "ben") as host:
+        for (name, real), (_, invented) in zip(tries(**theirs), tries(**unknown), strict=True):
+            rig.now += timedelta(seconds=10)
+            answer, expected = str(await host.call(name, **real)), str(await host.call(name, **invented))
+            for kind, id in theirs.items():
+                answer = answer.replace(id, unknown[kind])
+            assert answer == expected
+        assert {name for name, _ in tries(**theirs)} == {it.name for it in (await host.client.list_tools()).tools}
+        assert theirs["plan"] not in str([await host.call("status"), await host.call("look")])
+    assert ana.log_text == before

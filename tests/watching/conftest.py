@@ -1,6 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-async def ana(rig):
-    return await rig.user()
