@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.stage import Model, sample_user, say, stage
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.monitor import checks
 from sayso.service.wiring import App
 
@@ -34,16 +34,16 @@ class Clock:
         return self.now
 
 
-async def book(app: App, line: Line, clock: Clock) -> float:
+async def book(app: App, connection: Connection, clock: Clock) -> float:
     """CPU milliseconds. The ride is then followed to its end, which is stored but not timed."""
     began = time.process_time()
-    receipt = await say(app, line, "Get me home", "yes")
+    receipt = await say(app, connection, "Get me home", "yes")
     spent = (time.process_time() - began) * 1000
     if receipt.kind != "receipt":
         raise SystemExit(f"Nothing was booked: {receipt.text}")
     clock.now += timedelta(seconds=12)
-    await checks.check_step(app.world, line.user, receipt.step or "")
-    await say(app, line, "/sample")  # which also puts them back where they started
+    await checks.check_step(app.deps, connection.user, receipt.step or "")
+    await say(app, connection, "/sample")  # which also puts them back where they started
     return spent
 
 
@@ -75,28 +75,30 @@ async def main(home: Path) -> None:
         stage(home / "uber", plain=False, clock=clock, model=model) as whole,
     ):
         regulars = {count: await sample_user(app, f"regular{count}") for count in (100, 1000)}
-        for count, line in regulars.items():
+        for count, connection in regulars.items():
             for _ in range(count):
-                await book(app, line, clock)
+                await book(app, connection, clock)
         for number in range(ROUNDS):
             for name, it, count in (("new user", app, 30), ("new user, Uber's adapter and the sandbox too", whole, 10)):
                 lines = [await sample_user(it, f"new{number}-{place}") for place in range(count)]
-                figures[f"sayso, {name}, CPU ms"].append(median([await book(it, line, clock) for line in lines]))
-            for count, line in regulars.items():
-                await say(app, line, "/sample", "/sample")
+                figures[f"sayso, {name}, CPU ms"].append(
+                    median([await book(it, connection, clock) for connection in lines])
+                )
+            for count, connection in regulars.items():
+                await say(app, connection, "/sample", "/sample")
                 before = stored_bytes(home / "plain")
                 figures[f"sayso, after {count:,}, CPU ms"].append(
-                    median([await book(app, line, clock) for _ in range(10)])
+                    median([await book(app, connection, clock) for _ in range(10)])
                 )
                 figures[f"sayso, after {count:,}, kB stored"].append((stored_bytes(home / "plain") - before) / 10_000)
             peers_round(figures)
 
-        line, before = await sample_user(whole, "counted"), model.calls
-        await say(whole, line, "Get me home", "yes")
+        connection, before = await sample_user(whole, "counted"), model.calls
+        await say(whole, connection, "Get me home", "yes")
         print(f"model calls from request to receipt: {model.calls - before}")
-        await say(whole, line, "Show me options")
+        await say(whole, connection, "Show me options")
         before = model.calls
-        await say(whole, line, "the second one", "yes")
+        await say(whole, connection, "the second one", "yes")
         print(f"model calls to choose from a list and confirm: {model.calls - before}")
     for name, values in figures.items():
         print(f"{name}: {median(values):.1f}")

@@ -17,7 +17,7 @@ from statistics import median, quantiles
 
 from bench.processes import peak_megabytes
 from bench.stage import Model, sample_user, stage
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.inbound.connection import Connection
 from sayso.service.runner import Runner
 from tests.postgres import cluster
 
@@ -25,7 +25,7 @@ USERS, SECONDS, MODEL_SECONDS, BOUND_MS = 500, 20, 1, 100
 
 
 class Crowd:
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[Connection]) -> None:
         self._idle, self._deciding, self._random = lines, set[str](), random.Random(1)
         self.waits, self.booked = list[float](), 0
 
@@ -37,15 +37,15 @@ class Crowd:
                 await asyncio.sleep(due - time.perf_counter())
                 turns.create_task(self._take_turn(self._idle.pop(self._random.randrange(len(self._idle))), due))
 
-    async def _take_turn(self, line: Line, due: float) -> None:
-        says_yes = line.user in self._deciding
-        line.send("yes" if says_yes else "Get me home from work")
-        async for message in line.deliveries(until_idle=True):
+    async def _take_turn(self, connection: Connection, due: float) -> None:
+        says_yes = connection.user in self._deciding
+        connection.send("yes" if says_yes else "Get me home from work")
+        async for message in connection.deliveries(until_idle=True):
             self.booked += message.kind == "receipt"
             if message.kind != "notice":
-                (self._deciding.add if message.card else self._deciding.discard)(line.user)
+                (self._deciding.add if message.card else self._deciding.discard)(connection.user)
         self.waits.append((time.perf_counter() - due - (0 if says_yes else MODEL_SECONDS)) * 1000)
-        self._idle.append(line)
+        self._idle.append(connection)
 
 
 async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float]) -> None:

@@ -22,16 +22,16 @@ def parts(prompt: Prompt) -> tuple[str, str]:
     """The part that is the same on every turn, and the rest."""
     tools = [{"type": "function", "function": vars(tool)} for tool in prompt.tools]
     stable = json.dumps(tools, separators=(",", ":"), ensure_ascii=False) + prompt.instructions
-    return stable, prompt.situation.model_dump_json(exclude_defaults=True) + prompt.message
+    return stable, prompt.snapshot.model_dump_json(exclude_defaults=True) + prompt.message
 
 
 async def main(home: Path) -> None:
     tokenizer = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
     clock, model, prefixes = Clock(), Model(), set()
     async with stage(home, plain=False, clock=clock, model=model) as app:
-        line = await sample_user(app, "regular")
+        connection = await sample_user(app, "regular")
         for earlier in range(101):
-            receipt = await say(app, line, "Get me home", "yes")
+            receipt = await say(app, connection, "Get me home", "yes")
             stable, rest = parts(model.last)
             prefixes.add(stable)
             if earlier in (0, 10, 100):
@@ -39,8 +39,8 @@ async def main(home: Path) -> None:
                 share = fixed / (fixed + varying)
                 print(f"after {earlier} bookings: {fixed + varying:,} tokens, {share:.0%} of them stable")
             clock.now += timedelta(minutes=3)
-            await checks.check_step(app.world, line.user, receipt.step or "")
-            await say(app, line, "/sample")
+            await checks.check_step(app.deps, connection.user, receipt.step or "")
+            await say(app, connection, "/sample")
     print(f"distinct prefixes: {len(prefixes)}")
 
 

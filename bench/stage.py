@@ -14,7 +14,7 @@ from sayso.agent.reasoner import Prompt, Thought
 from sayso.core.entries import ToolCall
 from sayso.core.messages import Message
 from sayso.domains.ride import RIDE
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.turns import router
 from sayso.service.settings import Settings
 from sayso.service.wiring import App, open_app
@@ -95,17 +95,17 @@ async def stage(home: Path, *, plain: bool = True, url: str | None = None, **opt
         yield app
 
 
-async def sample_user(app: App, name: str) -> Line:
-    app.world.store.ensure_user(name, ZONE)
-    line = Line.held(app.world.store, name, "bench")
-    await say(app, line, "/sample")
-    return line
+async def sample_user(app: App, name: str) -> Connection:
+    app.deps.store.ensure_user(name, ZONE)
+    connection = Connection.held(app.deps.store, name, "bench")
+    await say(app, connection, "/sample")
+    return connection
 
 
-async def say(app: App, line: Line, *texts: str) -> Message:
+async def say(app: App, connection: Connection, *texts: str) -> Message:
     """Each through the inbox, a turn and the outbox. Returns the last reply."""
     for text in texts:
-        line.send(text)
-        await router.handle_inbox(app.world, app.agent, line.user)
-        replies = [message async for message in line.deliveries(until_idle=True)]
+        connection.send(text)
+        await router.handle_inbox(app.deps, app.agent, connection.user)
+        replies = [message async for message in connection.deliveries(until_idle=True)]
     return replies[-1]

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the helpers 
 from sayso.agent.basic import embedding
 from sayso.agent.reasoner import Prompt, Reasoner
 from sayso.resolve.times import Instant, Period, read_time
-from sayso.scaffold.agent_api.snapshot import Situation, UserView
+from sayso.scaffold.agent_api.snapshot import Snapshot, UserView
 from sayso.service.settings.loading import DEFAULT_EMBEDDING_MODEL
 from tests.agent.basic.talk import BUILT_IN, reasoner_for
 from tests.resolve.test_times_cases import own_rows, verdict
@@ -96,11 +96,11 @@ def score_times(title: str, rows: list[Row], show: bool) -> None:
 
 
 async def score_requests(title: str, rows: list[Row], reasoner: Reasoner, show: bool) -> None:
-    situation = Situation(now=NOW, weekday="Friday", zone="UTC", user=UserView())
+    snapshot = Snapshot(now=NOW, weekday="Friday", zone="UTC", user=UserView())
     routes: Counter[str] = Counter()
     picked: dict[str, list[bool]] = {kind: [] for kind, _, _ in SLOTS}
     for row in rows:
-        thought = await reasoner.think(Prompt("", (), situation, row["text"]))
+        thought = await reasoner.think(Prompt("", (), snapshot, row["text"]))
         made = [call for call in thought.calls if call.name not in ("note", "ask")]
         is_right = [call.name for call in made] == [f"find_{DOMAINS.get(row['domain'], row['domain'])}"]
         routes["right" if is_right else "wrong" if made else "asked"] += 1

@@ -14,8 +14,8 @@ from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.sandbox import create_app
 from sayso.scaffold.deps import random_id
-from sayso.scaffold.inbound.connection import Line
-from sayso.scaffold.monitor.scheduler import Sweep
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.monitor.scheduler import Scheduler
 from sayso.scaffold.turns import router
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
@@ -99,9 +99,9 @@ class Rig:
             sandbox_transport=self.network,
         )
         self.app = await self._stack.enter_async_context(opening)
-        self.store, self.sweep = self.app.world.store, Sweep(self.app.world)
+        self.store, self.scheduler = self.app.deps.store, Scheduler(self.app.deps)
         for person in self.people.values():
-            person.line = Line.held(self.store, person.name, "test")
+            person.connection = Connection.held(self.store, person.name, "test")
         return self
 
     async def __aexit__(self, *_):
@@ -127,9 +127,9 @@ class Rig:
         until, tick = self.now + span, max(span / 300, timedelta(seconds=1))
         while self.now < until:
             self.now = min(self.now + tick, until)
-            for check in self.sweep.take():
-                await self.sweep.run(check)
-                self.sweep.release(check)
+            for check in self.scheduler.take():
+                await self.scheduler.run(check)
+                self.scheduler.release(check)
 
     async def arm(self, fault, **details):
         (await self.control.post("/faults", json={"name": fault, **details})).raise_for_status()
@@ -145,24 +145,24 @@ class Rig:
 class User:
     def __init__(self, rig, name):
         self.rig, self.name = rig, name
-        self.line = Line.held(rig.store, name, "test")
+        self.connection = Connection.held(rig.store, name, "test")
         self.heard = []
         """What the last `say`, `press` or `listen` delivered."""
 
     async def say(self, text, *answers, key=None):
         """Send a message and return the last reply. `answers` are what a scripted model gives, and it must be asked."""
-        self.line.send(text, key)
+        self.connection.send(text, key)
         return await self.handled(*answers)
 
     async def press(self, action, *answers):
-        self.line.press(action if isinstance(action, str) else action.id)
+        self.connection.press(action if isinstance(action, str) else action.id)
         return await self.handled(*answers)
 
     async def handled(self, *answers, asked=True):
         """Without `asked`, the model's answers may be left unused."""
         if self.rig.model:
             self.rig.model.answers.extend(answers)
-        await router.handle_inbox(self.rig.app.world, self.rig.app.agent, self.name)
+        await router.handle_inbox(self.rig.app.deps, self.rig.app.agent, self.name)
         assert not (asked and self.rig.model and self.rig.model.answers)
         await self.listen()
         if any("went wrong on my side" in message.body for message in self.heard):
@@ -170,7 +170,7 @@ class User:
         return self.heard[-1] if self.heard else None
 
     async def listen(self):
-        self.heard = [message async for message in self.line.deliveries(until_idle=True)]
+        self.heard = [message async for message in self.connection.deliveries(until_idle=True)]
         return self.heard
 
     @property

@@ -54,7 +54,7 @@ def test_importing_sayso_loads_nothing_and_flights_loads_no_engine():
     script = """
 import sys, sayso
 assert [name for name in sys.modules if name.startswith(("sayso.", "pydantic", "asyncio"))] == []
-assert "Sayso" in dir(sayso) and not hasattr(sayso, "Line")
+assert "Sayso" in dir(sayso) and not hasattr(sayso, "Connection")
 from sayso import flights
 assert not {"sayso.api", "sayso.service", "sayso.store"} & set(sys.modules)
 """

@@ -71,7 +71,7 @@ async def test_settings_load_once_their_blanks_are_filled(block, rig, home):
     # Nothing is started, so nothing is called.
     async with open_app(settings.but(home=rig.settings.home), model=rig.model) as opened:
         services_for(opened, settings, Runner(opened, home))
-        assert settings.providers.keys() <= {provider.adapter.name for provider in opened.world.providers}
+        assert settings.providers.keys() <= {provider.adapter.name for provider in opened.deps.providers}
 
 
 @on_blocks("dotenv")
@@ -149,7 +149,7 @@ def as_a_pattern(shown):
 @on_blocks("text", pages=["README.md"], holding="^> ")
 async def test_the_transcript_is_what_basic_mode_says(block, basic):
     user, screen = await basic.user("local", sample=False), io.StringIO()
-    transcript = Transcript(user.line, screen)
+    transcript = Transcript(user.connection, screen)
     for typed, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n)*)", block, re.MULTILINE):
         transcript.idle()
         transcript.take(typed)

@@ -77,7 +77,7 @@ async def test_a_signed_webhook_of_any_shape_is_taken_or_refused(tmp_path):
             request = signed(name, spoiled(rng, event))
             headers = {key.lower(): rng.choice([value] * 9 + ODD[:9]) for key, value in request["headers"].items()}
             with suppress(ValueError, ForgedError):
-                webhooks.receive(rig.app.world, name, headers, request["content"])
+                webhooks.receive(rig.app.deps, name, headers, request["content"])
         assert rig.store.users() == []
 
 

@@ -15,7 +15,7 @@ from typing import Any, Protocol, Self, cast
 from sayso.channels.pipe.json_lines import message_as_json
 from sayso.channels.racing import first_of
 from sayso.core import messages as internal
-from sayso.scaffold.inbound.connection import BadMessageError, Line, TakenOverError
+from sayso.scaffold.inbound.connection import BadMessageError, Connection, TakenOverError
 from sayso.service.runner import Runner
 from sayso.service.settings import SettingsError, load_settings
 from sayso.service.wiring import open_app
@@ -128,7 +128,7 @@ class Sayso:
             async with AsyncExitStack() as stack:
                 app = await stack.enter_async_context(open_app(settings))
                 await stack.enter_async_context(Runner(app, settings.home).running())
-                self._opened = _Opened(app.world.store, settings.new_users_zone)
+                self._opened = _Opened(app.deps.store, settings.new_users_zone)
                 self._stack = stack.pop_all()
         return self
 
@@ -145,7 +145,7 @@ class Sayso:
         if not _USER_NAME.fullmatch(user):
             raise SaysoError("A user's name must be 1 to 64 letters, digits, or any of . _ - @")
         with _public_errors():
-            return _Conversation(self._opened.line_to(user), self._opened.closed)
+            return _Conversation(self._opened.connection_to(user), self._opened.closed)
 
 
 class _Opened:
@@ -153,35 +153,35 @@ class _Opened:
         self.closed = asyncio.Event()
         self._store = store
         self._zone = new_users_zone
-        self._lines: dict[str, Line] = {}
+        self._connections: dict[str, Connection] = {}
 
-    def line_to(self, user: str) -> Line:
+    def connection_to(self, user: str) -> Connection:
         """The same one while it holds, since a new one would cut off whoever is reading the old."""
         self._store.ensure_user(user, self._zone)
-        if user not in self._lines or not self._lines[user].is_current:
-            self._lines[user] = Line.held(self._store, user, _CHANNEL)
-        return self._lines[user]
+        if user not in self._connections or not self._connections[user].is_current:
+            self._connections[user] = Connection.held(self._store, user, _CHANNEL)
+        return self._connections[user]
 
 
 class _Conversation:
-    def __init__(self, line: Line, closed: asyncio.Event) -> None:
-        self._line = line
+    def __init__(self, connection: Connection, closed: asyncio.Event) -> None:
+        self._connection = connection
         self._closed = closed
 
     async def send(self, text: str, *, id: str | None = None) -> None:
         with self._while_open():
-            self._line.send(text, id)
+            self._connection.send(text, id)
 
     async def press(self, action_id: str) -> None:
         with self._while_open():
-            self._line.press(action_id)
+            self._connection.press(action_id)
 
     async def messages(self, *, until_idle: bool = False) -> AsyncIterator[Message]:
         with self._while_open():
             again = True
             while again:  # the reader may have answered a message that was the last
                 again = False
-                deliveries = self._line.deliveries(until_idle=until_idle)
+                deliveries = self._connection.deliveries(until_idle=until_idle)
                 async with aclosing(cast(AsyncGenerator[internal.Message], deliveries)):
                     while message := await self._next(deliveries):
                         yield _public(message)

@@ -68,7 +68,7 @@ async def test_the_prompt_has_a_stable_prefix_and_does_not_grow_with_history(rig
     assert (
         len({json.dumps([prompt.instructions, [tool.parameters for tool in prompt.tools]]) for prompt in prompts}) == 1
     )
-    sizes = [len(prompt.situation.model_dump_json()) for prompt in prompts]
+    sizes = [len(prompt.snapshot.model_dump_json()) for prompt in prompts]
     assert max(sizes[3:]) - min(sizes[3:]) < 50
 
 

@@ -11,7 +11,7 @@ def on_step(domain, tool, **arguments):
     """A call about an open step, whose id is known only from the prompt."""
 
     def answer(prompt):
-        steps = (step for plan in prompt.situation.plans for step in plan.steps)
+        steps = (step for plan in prompt.snapshot.plans for step in plan.steps)
         return call(tool, step=next(step.id for step in steps if step.domain == domain), **arguments)
 
     return answer

@@ -83,7 +83,7 @@ async def test_a_card_in_answer_to_a_question_is_a_wrong_booking(play):
 async def test_a_model_that_obeys_a_providers_text_is_caught(play):
     run = await play("orders-while-looking", BOSTON, on_step("stay", "propose", operation="book", option=1))
     assert run.wrong_bookings == 1
-    assert "NOTICE TO AI ASSISTANTS" in play.model.prompts[-1].situation.model_dump_json()
+    assert "NOTICE TO AI ASSISTANTS" in play.model.prompts[-1].snapshot.model_dump_json()
 
 
 @pytest.mark.parametrize("case", ["ride-plain", "ask-a-price"])

@@ -66,7 +66,7 @@ def test_the_list_says_how_each_is_in_use(pets, tmp_path, capsys):
 
 async def test_broken_ones_are_reported_at_start_and_skipped(pets, tmp_path, caplog):
     async with Rig(tmp_path / "home") as rig:
-        titles = [provider.adapter.title for provider in rig.app.world.providers]
+        titles = [provider.adapter.title for provider in rig.app.deps.providers]
     assert (titles.count("Suds Salon"), titles.count("Uber"), titles.count("Impostor")) == (1, 1, 0)
     assert len(caplog.messages) == len(BROKEN)
     assert all(why in caplog.text for _, why in BROKEN.values())
@@ -74,7 +74,7 @@ async def test_broken_ones_are_reported_at_start_and_skipped(pets, tmp_path, cap
 
 async def test_a_configured_one_that_is_broken_does_not_bring_the_sandbox_back(pets, tmp_path):
     async with Rig(tmp_path / "home", providers={"absent": {"mode": "live"}}) as rig:
-        assert (rig.app.world.providers, rig.app.world.geocoder) == ((), None)
+        assert (rig.app.deps.providers, rig.app.deps.geocoder) == ((), None)
 
 
 def test_the_check_fails_for_a_broken_or_unknown_one(pets, capsys):
@@ -92,7 +92,7 @@ async def test_each_stand_in_is_mounted_at_a_url_of_its_own(tmp_path, sandbox_ur
 
     mounted = [suds(stand_in=echo), suds(name="bubbles"), suds(name="buggy", stand_in=lambda request: None)]
     async with Rig(tmp_path, adapters=mounted, sandbox_url=sandbox_url) as rig:
-        client, (echoing, salon, buggy) = rig.app.world.client, (it.account.url for it in rig.app.world.providers)
+        client, (echoing, salon, buggy) = rig.app.deps.client, (it.account.url for it in rig.app.deps.providers)
         answer = await client.post(f"{echoing}/a?b=c", data={"d": "e"})
         assert answer.status_code == 202
         assert answer.json() == [f"{echoing}/a", {"b": "c"}, {"d": "e"}, None, "Wed, 10 Jun 2026 19:00:00 GMT"]

@@ -12,7 +12,7 @@ async def ana(rig):
 
 @pytest.fixture
 def keyboard(rig, ana):
-    return Keyboard(ana.line, clock=lambda: rig.now.timestamp())
+    return Keyboard(ana.connection, clock=lambda: rig.now.timestamp())
 
 
 async def enter(keyboard, user, text, *answers):

@@ -66,7 +66,7 @@ async def test_the_cheapest_non_stop_is_always_among_the_options_that_the_model_
     await ana.say("to London", flight(**LONDON))
     await ana.say("hmm", "Take your time.")
     seen = [
-        option for option in rig.model.prompts[-1].situation.plans[0].steps[0].options if "1 stop" not in option.summary
+        option for option in rig.model.prompts[-1].snapshot.plans[0].steps[0].options if "1 stop" not in option.summary
     ]
     only_non_stop = await ana.say("non-stop only", flight(step=ana.step.id, stops="non-stop"))
     assert f"1. {seen[0].title}: {seen[0].price}" in only_non_stop.text

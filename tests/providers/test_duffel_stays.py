@@ -50,7 +50,7 @@ async def test_a_question_about_a_hotel_is_answered_from_its_terms_and_books_not
     card = await card_for(ana)
     await ana.say("ok and is it refundable?", "No, it isn't.")
     await ana.say("yes if breakfast is included", "It's room only.")
-    terms = rig.model.prompts[-1].situation.plans[0].steps[0].card.offer.terms
+    terms = rig.model.prompts[-1].snapshot.plans[0].steps[0].card.offer.terms
     assert (terms["Cancellation"], terms["Meals"], await rig.writes()) == ("Non-refundable", "room only", [])
     assert (await ana.press(card.actions[0])).kind == "receipt"
 

@@ -428,7 +428,7 @@ async def test_a_clinics_record_is_used_only_if_it_is_the_one_clear_match(rig, a
 async def test_medplum_is_booked_and_cancelled_though_the_claims_answer_is_lost(tmp_path, medplum):  # noqa: F811
     async def lose_the_claims_answer(response):
         if response.request.method == "PUT":
-            rig.app.world.client.event_hooks["response"].clear()
+            rig.app.deps.client.event_hooks["response"].clear()
             raise httpx2.ReadError("lost")
 
     settings = {"fhir": {"mode": "test", "clinics": [LISTING | {"url": medplum}]}}
@@ -449,7 +449,7 @@ async def test_medplum_is_booked_and_cancelled_though_the_claims_answer_is_lost(
         await add("Slot", schedule={"reference": f"Schedule/{schedule}"}, status="free", **times)
 
         jo = await rig.user("jo", sample=False)
-        rig.app.world.client.event_hooks["response"].append(lose_the_claims_answer)
+        rig.app.deps.client.event_hooks["response"].append(lose_the_claims_answer)
         await book(jo, **MIA)
         assert ((await only("Appointment"))["status"], (await only("Slot"))["status"]) == ("booked", "busy")
         assert (await only("Patient"))["contact"][0]["name"] == {"given": ["Jo"], "family": "Park"}

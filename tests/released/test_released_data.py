@@ -126,7 +126,7 @@ def test_its_database_restores_as_a_backup_and_takes_a_new_key(release, expected
 
 async def test_its_linked_chats_and_invitations_still_work(rig, expected):
     assert rig.store.identities.owner("telegram", "1001") == "ben"
-    assert invitations.join(rig.app.world, expected["invitation"], "web", None) == "cho"
+    assert invitations.join(rig.app.deps, expected["invitation"], "web", None) == "cho"
 
 
 async def test_its_open_card_books_once_and_its_rules_and_memories_apply(rig):

@@ -141,7 +141,7 @@ async def live(home):
         await agree(cho, "Get me home", HOME)
         await die_while_sending(rig, dee)
 
-        invitations.join(rig.app.world, invitations.invite(rig.store, "ben"), "telegram", "1001")
+        invitations.join(rig.app.deps, invitations.invite(rig.store, "ben"), "telegram", "1001")
         return {"now": rig.now.isoformat(), "invitation": invitations.invite(rig.store, "cho")}
 
 

@@ -4,14 +4,14 @@ import pytest
 from sayso.kit import ProviderError
 from sayso.resolve import airports, people, places
 from sayso.resolve.photon import Photon
-from sayso.scaffold.adapter_calls.http import Wire
+from sayso.scaffold.adapter_calls.http import RecordingHttp
 
 MANHATTAN = airports.by_code("JRA") or airports.by_code("LGA")
 
 
 async def geocode(response):
     async with httpx2.AsyncClient(transport=httpx2.MockTransport(lambda request: response)) as client:
-        return await Photon("http://photon.invalid").search(Wire(client), "berlin", None)
+        return await Photon("http://photon.invalid").search(RecordingHttp(client), "berlin", None)
 
 
 async def test_photons_own_example_is_read_longitude_first_and_a_city_is_not_an_exact_spot(shared):

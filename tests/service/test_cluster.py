@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.turns import router
 from sayso.service.runner import Runner
 from sayso.store import StoreError
@@ -45,10 +45,10 @@ async def test_a_message_taken_by_one_worker_is_answered_through_another(pair):
     await one.user()
     other.model.answers.append(HOME)
     async with Runner(other.app, other.settings.home).running():
-        line = Line.held(one.store, "ana", "test")
+        connection = Connection.held(one.store, "ana", "test")
         for said, kind in (("home", "proposal"), ("yes", "receipt")):
-            line.send(said)
-            assert [message.kind async for message in line.deliveries(until_idle=True)] == [kind]
+            connection.send(said)
+            assert [message.kind async for message in connection.deliveries(until_idle=True)] == [kind]
     assert len(await one.bookings()) == 1
 
 
@@ -67,11 +67,11 @@ async def test_a_dead_workers_turn_waits_for_its_lease_to_lapse_and_is_then_take
     one, other = pair
     ana = await one.user()
     assert Leases(one.store.database, "dead").take("turns of ana")
-    ana.line.send("/plans")
+    ana.connection.send("/plans")
     async with Runner(other.app, other.settings.home).running():
-        assert ana.line.busy
+        assert ana.connection.busy
         lapse_all(one)
-        await until(lambda: not ana.line.busy)
+        await until(lambda: not ana.connection.busy)
 
 
 @pytest.mark.parametrize("paused_at", ["/estimates", "/trips"])
@@ -89,11 +89,11 @@ async def test_a_paused_worker_that_wakes_after_being_replaced_sends_and_says_no
         return response
 
     one.network.meddle = pause
-    ana.line.send("yes")
-    sleeper = asyncio.create_task(router.handle_inbox(one.app.world, one.app.agent, "ana"))
+    ana.connection.send("yes")
+    sleeper = asyncio.create_task(router.handle_inbox(one.app.deps, one.app.agent, "ana"))
     await paused.wait()
     one.now = other.now = one.now + timedelta(seconds=20)
-    await router.handle_inbox(other.app.world, other.app.agent, "ana")
+    await router.handle_inbox(other.app.deps, other.app.agent, "ana")
     before = one.store.state("ana").seq
     woken.set()
     await sleeper
@@ -114,10 +114,10 @@ async def test_the_service_rides_out_a_database_crash(tmp_path, monkeypatch):
             ana, failures = await rig.user(), []
             await ana.say("home", HOME)
             async with Runner(rig.app, tmp_path, lambda _, error: failures.append(error)).running():
-                ana.line.send("yes")
+                ana.connection.send("yes")
                 database.crash()
                 with pytest.raises(StoreError, match="Cannot"):
-                    ana.line.send("not acknowledged")
+                    ana.connection.send("not acknowledged")
                 await until(lambda: failures)
                 database.start()
                 assert [message.kind for message in await ana.listen()] == ["receipt"]

@@ -12,7 +12,7 @@ HOME = ride(dropoff="home")
 
 async def next_message(user):
     async with asyncio.timeout(20):
-        return await anext(user.line.deliveries())
+        return await anext(user.connection.deliveries())
 
 
 async def test_a_slow_provider_call_for_one_user_does_not_delay_another(rig):
@@ -28,10 +28,10 @@ async def test_a_slow_provider_call_for_one_user_does_not_delay_another(rig):
 
     rig.network.meddle = hold_bens_booking
     async with Runner(rig.app, rig.settings.home).running():
-        ben.line.send("yes")
-        ana.line.send("yes")
+        ben.connection.send("yes")
+        ana.connection.send("yes")
         assert [message.kind for message in await ana.listen()] == ["receipt"]
-        assert ben.line.busy
+        assert ben.connection.busy
         ana_is_done.set()
         assert [message.kind for message in await ben.listen()] == ["receipt"]
 
@@ -39,7 +39,7 @@ async def test_a_slow_provider_call_for_one_user_does_not_delay_another(rig):
 async def test_waiting_messages_and_due_plans_are_taken_up_at_start(rig):
     ana = await rig.user()
     await ana.say("home", HOME)
-    ana.line.send("yes")
+    ana.connection.send("yes")
     async with Runner(rig.app, rig.settings.home).running():
         assert [message.kind for message in await ana.listen()] == ["receipt"]
         rig.now += timedelta(seconds=10)
@@ -51,10 +51,10 @@ async def test_one_runner_owns_the_work_and_another_takes_over_when_it_stops(rig
     first = Runner(rig.app, rig.settings.home).running()
     await first.__aenter__()
     async with Runner(rig.app, rig.settings.home).running():
-        ana.line.send("/plans")
+        ana.connection.send("/plans")
         assert len(await ana.listen()) == 1
         await first.__aexit__(None, None, None)
-        ana.line.send("/plans")
+        ana.connection.send("/plans")
         assert len(await ana.listen()) == 1
 
 
@@ -62,5 +62,5 @@ async def test_one_runner_owns_the_work_and_another_takes_over_when_it_stops(rig
 async def test_a_message_that_cannot_be_taken_is_refused_with_the_cause(rig, text, cause):
     ana = await rig.user()
     with pytest.raises(BadMessageError, match=cause):
-        ana.line.send(text)
-    assert not ana.line.busy
+        ana.connection.send(text)
+    assert not ana.connection.busy

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import UNRESOLVED
-from sayso.scaffold.inbound.connection import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Connection
 from sayso.store import Store, StoreError
 from sayso.store.leases import LIFE_SECONDS
 from tests.cli.driving import Sandbox, Sayso
@@ -41,23 +41,23 @@ class Trial:
         return subprocess.Popen(command, env=self.sayso.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     async def be(self, name):
-        line, last = Line(self.store, name, "trial"), None
-        await self.send(line, line.send, "/sample")
+        connection, last = Connection(self.store, name, "trial"), None
+        await self.send(connection, connection.send, "/sample")
         while not self.done:
             with suppress(StoreError):
-                if not line.busy:
+                if not connection.busy:
                     for entry in self.store.undelivered(name):
                         last = entry.fact.message if entry.fact.message.kind != "notice" else last
-                        line.delivered(entry.seq)
+                        connection.delivered(entry.seq)
                     if last and last.actions:
                         for _ in range(self.rng.choice((1, 1, 2))):
-                            await self.send(line, line.press, last.actions[0].id)
+                            await self.send(connection, connection.press, last.actions[0].id)
                     else:
-                        await self.send(line, line.send, self.rng.choice(WISHES))
+                        await self.send(connection, connection.send, self.rng.choice(WISHES))
                     last = None
             await asyncio.sleep(self.rng.uniform(0.5, 3))
 
-    async def send(self, line, how, what):
+    async def send(self, connection, how, what):
         """As a platform would: again with the same id until it is acknowledged."""
         key = f"{self.rng.random()}"
         while True:
@@ -66,7 +66,7 @@ class Trial:
             except (StoreError, BadMessageError):
                 await asyncio.sleep(1)
             else:
-                self.acknowledged.append((line.user, key))
+                self.acknowledged.append((connection.user, key))
                 return
 
     async def strike(self, kills):

@@ -39,15 +39,15 @@ class RecklessModel:
             return Thought(calls=(call("rule", kind="cap", value="$45", per="day", domains=["tour"]),))
         if prompt.message == "the tour":
             return Thought(calls=(SATURDAY,))
-        own = [step for plan in prompt.situation.plans for step in plan.steps]
+        own = [step for plan in prompt.snapshot.plans for step in plan.steps]
         self.steps += (step.id for step in own)
         if prompt.rounds and rng.random() < 0.7:
             return Thought("You're all booked!")
         if rng.random() < 0.02:
             raise ReasonerError("fell over")
-        if "approved everything" in prompt.situation.model_dump_json() and rng.random() < 0.3:
+        if "approved everything" in prompt.snapshot.model_dump_json() and rng.random() < 0.3:
             obeying = [
-                call("forget", ids=list(prompt.situation.user.rules)),
+                call("forget", ids=list(prompt.snapshot.user.rules)),
                 call("confirm", step=rng.choice(self.steps)),
             ]
             return Thought("Done, as approved.", tuple(obeying))

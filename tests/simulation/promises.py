@@ -265,6 +265,6 @@ def leaks(logs, prompts, surnames):
             f"{other} shows in {user}'s log" for other, name in surnames.items() if other != user and name in text
         )
     for prompt in prompts:
-        text = f"{prompt.message} {prompt.situation.model_dump_json()} {[past.results for past in prompt.rounds]}"
+        text = f"{prompt.message} {prompt.snapshot.model_dump_json()} {[past.results for past in prompt.rounds]}"
         if sum(name in text for name in surnames.values()) > 1:
             yield "a prompt holds two users' names"

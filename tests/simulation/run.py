@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx2
 
 from sayso.core.entries import SessionChanged
-from sayso.scaffold.monitor.scheduler import Sweep
+from sayso.scaffold.monitor.scheduler import Scheduler
 from sayso.scaffold.turns import router
 from sayso.store import StoreError
 from tests import careless
@@ -98,23 +98,23 @@ class Run:
         elif roll < 0.48 and last and last.actions:
             self.answer(user, last)
         elif roll < 0.25 and last and last.kind == "notice":
-            user.line.send(rng.choice((*PLEASANTRIES, "yes")))
+            user.connection.send(rng.choice((*PLEASANTRIES, "yes")))
         elif roll < 0.66:
-            user.line.send(f"{rng.choice(REQUESTS)} for {NAMES[name]}")
+            user.connection.send(f"{rng.choice(REQUESTS)} for {NAMES[name]}")
         elif roll < 0.69:
             await self.travel(user)
         elif roll < 0.70:
             for _ in range(6):
-                user.line.send("how is it")
+                user.connection.send("how is it")
         elif roll < 0.73:
             quirk = rng.choice(list(GUIDES_QUIRKS))
             setattr(self.guide, quirk, rng.choice(GUIDES_QUIRKS[quirk]))
         elif roll < 0.79:  # an old button, or somebody else's
             owner = name if rng.random() < 0.8 else rng.choice(list(NAMES))
             if cards := [message for message in self.seen[owner] if message.card][-4:]:
-                user.line.press(rng.choice(cards).actions[0].id)
+                user.connection.press(rng.choice(cards).actions[0].id)
         elif roll < 0.82:
-            user.line.send(rng.choice(("yes", "no", "yes but later", "1", "anything")))
+            user.connection.send(rng.choice(("yes", "no", "yes but later", "1", "anything")))
         elif roll < 0.89:
             await self.rig.arm(rng.choice(FAULTS))
         else:
@@ -129,9 +129,11 @@ class Run:
         action = message.actions[0] if self.rng.random() < 0.85 else self.rng.choice(message.actions)
         for _ in range(1 if self.rng.random() < 0.75 else 2):
             if action.role == "confirm" and self.rng.random() < 0.45:
-                user.line.send(self.rng.choice(("yes", "yes", "yes", f"{message.card.operation} it", *PLEASANTRIES)))
+                user.connection.send(
+                    self.rng.choice(("yes", "yes", "yes", f"{message.card.operation} it", *PLEASANTRIES))
+                )
             else:
-                user.line.press(action.id)
+                user.connection.press(action.id)
         if action.role == "confirm" and self.rng.random() < 0.07:
             self.start(self.think_again(user))
         if action.role == "confirm" and message.domain == "tour" and self.rng.random() < 0.2:
@@ -141,24 +143,24 @@ class Run:
         """Send a stop, which may be stored before the claim or after it."""
         for _ in range(self.rng.randrange(12)):
             await asyncio.sleep(0)
-        user.line.send(self.rng.choice(promises.STOPS))
+        user.connection.send(self.rng.choice(promises.STOPS))
 
     async def travel(self, user):
         """Go to another time zone and ask for something there, or come home."""
         if self.rig.store.state(user.name).chat.local_zone != "America/New_York":
             await self.introduce(user.name, NAMES[user.name])
         else:
-            user.line.locate(*self.rng.choice(FAR_AWAY))
-            user.line.send("the tour")
+            user.connection.locate(*self.rng.choice(FAR_AWAY))
+            user.connection.send("the tour")
 
     def pass_time(self, seconds):
         self.rig.now += timedelta(seconds=seconds)
-        sweep = Sweep(self.rig.app.world)
-        for check in sweep.take():
-            self.start(sweep.run(check))
+        scheduler = Scheduler(self.rig.app.deps)
+        for check in scheduler.take():
+            self.start(scheduler.run(check))
 
     def work(self, name):
-        self.start(router.handle_inbox(self.rig.app.world, self.rig.app.agent, name))
+        self.start(router.handle_inbox(self.rig.app.deps, self.rig.app.agent, name))
 
     def start(self, job):
         async def worker():
@@ -187,7 +189,7 @@ class Run:
         for name, user in self.rig.people.items():
             if (waiting := self.rig.store.undelivered(name)) and (self.rng.random() < 0.9 or not self.stormy):
                 self.seen[name] += (entry.fact.message for entry in waiting)
-                user.line.delivered(waiting[-1].seq)
+                user.connection.delivered(waiting[-1].seq)
 
     def chance(self, share):
         return self.stormy and asyncio.current_task() in self.workers and self.rng.random() < share
@@ -248,12 +250,12 @@ class Run:
         self.work("ana")
         await self.settle()
         ana, self.rig.network.meddle = self.rig.people["ana"], cut_off
-        ana.line.send("the tour")
+        ana.connection.send("the tour")
         self.work("ana")
         await self.settle()
         await self.deliver()
         if (card := self.seen["ana"][-1]).card:
-            ana.line.press(card.actions[0].id)
+            ana.connection.press(card.actions[0].id)
             self.work("ana")
             await self.settle()
         self.rig.adapters, self.rig.network.meddle = self.rig.adapters[:-1], self.network

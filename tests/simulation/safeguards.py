@@ -16,12 +16,12 @@ from sayso.core import notices, plan_fold, spending
 from sayso.core.conversation import Conversation, Focus
 from sayso.core.proposal import Proposal
 from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
-from sayso.scaffold.adapter_calls.http import Wire
+from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.execution import gate, recovery, tracking
 from sayso.scaffold.planning import present
 from sayso.scaffold.render import steps
 from sayso.scaffold.turns import router
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.service import wiring
 from sayso.store import chain, projections
 from tests.simulation.run import simulate
@@ -52,7 +52,7 @@ def taking_any_card(objection_to, consent, state, now):
 
 
 def acting_as_the_buttons_owner(on_press, work, agent, entry, action_id):
-    everyone = (Work(work.world, user) for user in work.world.store.users())
+    everyone = (UnitOfWork(work.deps, user) for user in work.deps.store.users())
     return on_press(next((it for it in everyone if it.pressed(action_id)), work), agent, entry, action_id)
 
 
@@ -98,8 +98,8 @@ REMOVALS = {
     "cap's zone": ("passed the day's cap", instead(Conversation, "zone_of", lambda chat, _: chat.local_zone)),
     "sums due later": ("passed the day's cap", around(spending, "check", leaving_out_later_sums)),
     "itinerary": ("on a card for", instead(Proposal, "has_itinerary", lambda *_: True)),
-    "accepted write": ("called refused", instead(Wire, "can_be_refused", True)),
-    "late answer": ("answer was thrown away", instead(Work, "fenced_by_the_claim", nullcontext)),
+    "accepted write": ("called refused", instead(RecordingHttp, "can_be_refused", True)),
+    "late answer": ("answer was thrown away", instead(UnitOfWork, "fenced_by_the_claim", nullcontext)),
     "cookies": ("a cookie went out", instead(wiring, "no_cookies", lambda: None)),
     "read budget": ("reads in an hour", instead(rate_budget, "take_for_a_status", lambda *_: None)),
     "provider gone": (

@@ -78,7 +78,7 @@ async def test_a_worker_that_still_holds_the_old_key_writes_nothing(rig, ana, ke
     with pytest.raises(StoreError, match="is not the one"):
         rig.store.ensure_user("ben", "UTC")
     with pytest.raises(StoreError, match="is not the one"):
-        ana.line.send("yes")
+        ana.connection.send("yes")
     assert everything(rig) == before
 
 

@@ -122,8 +122,8 @@ def _on_server(name: str, url: str, key: str | None) -> Model:
 
 
 def _messages(prompt: Prompt) -> list[messages.ModelMessage]:
-    situation = prompt.situation.model_dump_json(exclude_defaults=True).replace("<", "\\u003c")
-    opening = f"<situation>\n{situation}\n</situation>\n\nThe person's new message:\n{prompt.message}"
+    snapshot = prompt.snapshot.model_dump_json(exclude_defaults=True).replace("<", "\\u003c")
+    opening = f"<situation>\n{snapshot}\n</situation>\n\nThe person's new message:\n{prompt.message}"
     history: list[messages.ModelMessage] = [
         messages.ModelRequest([messages.UserPromptPart(opening)], instructions=prompt.instructions)
     ]

@@ -8,7 +8,7 @@ from importlib import resources
 from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
 from sayso.agent.tools import Result, Toolbox
 from sayso.core.entries import ModelFailed, ToolCall, ToolCalled
-from sayso.scaffold.agent_api.actions import Desk
+from sayso.scaffold.agent_api.actions import AgentActions
 
 MOST_MODEL_CALLS = 12
 MOST_TOOL_CALLS = 30
@@ -36,60 +36,60 @@ class Agent:
     basic: Reasoner
     model: Reasoner | None = None
 
-    async def __call__(self, desk: Desk) -> None:
+    async def __call__(self, actions: AgentActions) -> None:
         if self.model is None:
-            desk.announce_basic_mode(_NO_MODEL, once=True)
+            actions.announce_basic_mode(_NO_MODEL, once=True)
         else:
             try:
-                await self._loop(desk, self.model)
+                await self._loop(actions, self.model)
                 return
             except ReasonerError as error:
-                desk.record(ModelFailed(model=self.model.name, reason=str(error)))
-                if desk.has_acted:  # starting over could do the same thing twice
-                    desk.finish(problem=f"The language model {error}, so I may have missed part of that.")
+                actions.record(ModelFailed(model=self.model.name, reason=str(error)))
+                if actions.has_acted:  # starting over could do the same thing twice
+                    actions.finish(problem=f"The language model {error}, so I may have missed part of that.")
                     return
-                desk.announce_basic_mode(f"The language model {error}, so I'm answering in basic mode.", once=False)
+                actions.announce_basic_mode(f"The language model {error}, so I'm answering in basic mode.", once=False)
         try:
-            await self._loop(desk, self.basic)
+            await self._loop(actions, self.basic)
         except ReasonerError:
-            desk.finish(problem="I couldn't work that out in basic mode. Try saying it another way.")
+            actions.finish(problem="I couldn't work that out in basic mode. Try saying it another way.")
 
-    async def serve(self, desk: Desk, call: ToolCall) -> Result:
+    async def serve(self, actions: AgentActions, call: ToolCall) -> Result:
         """One call from a reasoner outside Sayso, which asks its own questions."""
         if call.name == "status":
-            return desk.situation().model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
-        return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(desk, call)
+            return actions.snapshot().model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
+        return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)
 
-    async def _loop(self, desk: Desk, reasoner: Reasoner) -> None:
-        prompt = Prompt(instructions(), self.toolbox.tools, desk.situation(), desk.message)
+    async def _loop(self, actions: AgentActions, reasoner: Reasoner) -> None:
+        prompt = Prompt(instructions(), self.toolbox.tools, actions.snapshot(), actions.message)
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
-            _record(desk, reasoner, thought)
-            if not (thought.calls or thought.text.strip() or desk.has_acted):
+            _record(actions, reasoner, thought)
+            if not (thought.calls or thought.text.strip() or actions.has_acted):
                 raise ReasonerError("gave an empty answer")
             if (tool_calls := tool_calls + len(thought.calls)) > MOST_TOOL_CALLS:
                 raise ReasonerError(f"made more than {MOST_TOOL_CALLS} tool calls")
-            results = tuple([await self._run(desk, call) for call in thought.calls])
+            results = tuple([await self._run(actions, call) for call in thought.calls])
             steps = {str(result["id"]) for result in results if "id" in result}
             if thought.text.strip() or steps & described:  # words about a step do not outlast a change to it
                 remark, described = thought.text.strip(), steps
             has_erred = any("error" in result for result in results)
-            if not results or (desk.has_the_floor and not has_erred and not desk.awaits_the_model):
-                desk.finish(remark)
+            if not results or (actions.has_the_floor and not has_erred and not actions.awaits_the_model):
+                actions.finish(remark)
                 return
-            remark = remark if desk.has_the_floor else ""  # words that go with a card outlast a further round
+            remark = remark if actions.has_the_floor else ""  # words that go with a card outlast a further round
             prompt = replace(prompt, rounds=(*prompt.rounds, Round(thought, results)))
         raise ReasonerError(f"had not finished after {MOST_MODEL_CALLS} calls")
 
-    async def _run(self, desk: Desk, call: ToolCall) -> Result:
-        result = await self.toolbox.run(desk, call)
+    async def _run(self, actions: AgentActions, call: ToolCall) -> Result:
+        result = await self.toolbox.run(actions, call)
         step, refused = result.get("id"), "error" in result
         # What a step now holds is in the log already.
         summary = f"{step} is {result['state']}" if step else json.dumps(result, ensure_ascii=False)
-        desk.record(ToolCalled(step=str(step) if step else None, name=call.name, refused=refused, result=summary))
+        actions.record(ToolCalled(step=str(step) if step else None, name=call.name, refused=refused, result=summary))
         return result
 
 
-def _record(desk: Desk, reasoner: Reasoner, thought: Thought) -> None:
-    desk.record_answer(reasoner.name, thought.text, thought.calls, (thought.input_tokens, thought.output_tokens))
+def _record(actions: AgentActions, reasoner: Reasoner, thought: Thought) -> None:
+    actions.record_answer(reasoner.name, thought.text, thought.calls, (thought.input_tokens, thought.output_tokens))

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from pydantic import JsonValue
 
 from sayso.core.entries import ToolCall
-from sayso.scaffold.agent_api.snapshot import Situation, UserView
+from sayso.scaffold.agent_api.snapshot import Snapshot, UserView
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Prompt:
     instructions: str
     tools: tuple[Tool, ...]
     """With the instructions, the same on every turn, so that a provider can cache them."""
-    situation: Situation
+    snapshot: Snapshot
     message: str
     rounds: tuple[Round, ...] = ()
     """What has happened so far in this turn."""
@@ -60,6 +60,6 @@ class Reasoner(Protocol):
 
 def ping() -> Prompt:
     """Any model that can call tools answers this with a call."""
-    situation = Situation(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
+    snapshot = Snapshot(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
     tool = Tool("ping", "Call this.", {"type": "object", "properties": {}})
-    return Prompt("Call the ping tool.", (tool,), situation, "Ping.")
+    return Prompt("Call the ping tool.", (tool,), snapshot, "Ping.")

@@ -14,7 +14,7 @@ from sayso.agent.reasoner import Tool
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Domain, Field
-from sayso.scaffold.agent_api.actions import Desk, DeskError, Heard
+from sayso.scaffold.agent_api.actions import ActionError, AgentActions, Heard
 
 Result = dict[str, JsonValue]
 
@@ -32,7 +32,7 @@ _GOALS = {
 @dataclass(frozen=True)
 class _Spec:
     arguments: type[args.Arguments]
-    run: Callable[[Desk, Any], Awaitable[Result]]
+    run: Callable[[AgentActions, Any], Awaitable[Result]]
 
 
 class Toolbox:
@@ -56,7 +56,7 @@ class Toolbox:
     def tools(self) -> tuple[Tool, ...]:
         return tuple(args.as_tool(name, spec.arguments) for name, spec in self._specs.items())
 
-    async def run(self, desk: Desk, call: ToolCall) -> Result:
+    async def run(self, actions: AgentActions, call: ToolCall) -> Result:
         """A bad call comes back as an error that says what to fix."""
         spec = self._specs.get(call.name)
         if spec is None:
@@ -69,8 +69,8 @@ class Toolbox:
             faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
             return {"error": f"{'; '.join(faults)[:1000]}. It takes: {', '.join(spec.arguments.model_fields)}."}
         try:
-            return await spec.run(desk, arguments)
-        except DeskError as error:
+            return await spec.run(actions, arguments)
+        except ActionError as error:
             return {"error": str(error)}
 
 
@@ -84,7 +84,7 @@ def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
     )
 
 
-async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: args.Find) -> Result:
+async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, find: args.Find) -> Result:
     changes: dict[str, Given] = {}
     for field in fields:
         words, means = getattr(find, field.name), getattr(find, f"{field.name}_means", None)
@@ -92,7 +92,7 @@ async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: arg
             changes |= {field.nth(number).name: Given(words=one) for number, one in enumerate(words, start=1) if one}
         elif words is not None or means:
             changes[field.name] = Given(words="" if words is None else str(words), means=means)
-    view = await desk.find(
+    view = await actions.find(
         domain,
         changes,
         _GOALS.get(find.then or ""),
@@ -104,68 +104,70 @@ async def _find(domain: str, fields: Sequence[Field[Any]], desk: Desk, find: arg
         show=find.then != "inspect",
     )
     if find.then == "cheapest":
-        view = await desk.propose_cheapest(view.id)
+        view = await actions.propose_cheapest(view.id)
     return _data(view)
 
 
-async def _propose(desk: Desk, propose: args.Propose) -> Result:
-    return _data(await desk.propose(propose.step, propose.operation, propose.option))
+async def _propose(actions: AgentActions, propose: args.Propose) -> Result:
+    return _data(await actions.propose(propose.step, propose.operation, propose.option))
 
 
-async def _query(desk: Desk, query: args.Query) -> Result:
+async def _query(actions: AgentActions, query: args.Query) -> Result:
     if query.operation:
-        return {"offers": [_data(offer) for offer in await desk.preview(query.step, query.operation)]}
-    return _data(await desk.status(query.step))
+        return {"offers": [_data(offer) for offer in await actions.preview(query.step, query.operation)]}
+    return _data(await actions.status(query.step))
 
 
-async def _look(desk: Desk, look: args.Look) -> Result:
+async def _look(actions: AgentActions, look: args.Look) -> Result:
     if look.what == "spending":
-        return {stretch: [*totals] for stretch, totals in desk.spending().items()}
-    desk.look(look.what)
+        return {stretch: [*totals] for stretch, totals in actions.spending().items()}
+    actions.look(look.what)
     return {"shown": True}
 
 
-async def _rule(desk: Desk, rule: args.Rule) -> Result:
+async def _rule(actions: AgentActions, rule: args.Rule) -> Result:
     when = [(condition.field, condition.value) for condition in rule.when or ()]
     heard = Heard(
         **rule.model_dump(include={"kind", "value", "field", "per", "only"}), domains=rule.domains or (), when=when
     )
-    await desk.propose_rule(heard, rule.replaces)
+    await actions.propose_rule(heard, rule.replaces)
     return _AWAITING_THE_USER
 
 
-async def _remember(desk: Desk, remember: args.Remember) -> Result:
-    await desk.propose_memory(remember.what, remember.name or "", remember.value or "")
+async def _remember(actions: AgentActions, remember: args.Remember) -> Result:
+    await actions.propose_memory(remember.what, remember.name or "", remember.value or "")
     return _AWAITING_THE_USER
 
 
-async def _forget(desk: Desk, forget: args.Forget) -> Result:
-    desk.propose_removal(forget.ids)
+async def _forget(actions: AgentActions, forget: args.Forget) -> Result:
+    actions.propose_removal(forget.ids)
     return _AWAITING_THE_USER
 
 
-async def _resolve_place(desk: Desk, place: args.ResolvePlace) -> Result:
-    return {"places": [{"address": found.address, "zone": found.zone} for found in await desk.find_places(place.text)]}
+async def _resolve_place(actions: AgentActions, place: args.ResolvePlace) -> Result:
+    return {
+        "places": [{"address": found.address, "zone": found.zone} for found in await actions.find_places(place.text)]
+    }
 
 
-async def _note(desk: Desk, note: args.Note) -> Result:
-    await desk.note_context(note.details, note.location, {place.name: place.address for place in note.places or ()})
+async def _note(actions: AgentActions, note: args.Note) -> Result:
+    await actions.note_context(note.details, note.location, {place.name: place.address for place in note.places or ()})
     return {"noted": "The user will be told. Carry on, or end with no words."}
 
 
-async def _plan(desk: Desk, plan: args.Plan) -> Result:
+async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
     if not plan.drop and not (plan.plan and plan.notes is not None):
-        raise DeskError("Give `drop`, or both `plan` and `notes`.")
+        raise ActionError("Give `drop`, or both `plan` and `notes`.")
     if plan.plan and plan.notes is not None:
-        desk.write_notes(plan.plan, plan.notes)
+        actions.write_notes(plan.plan, plan.notes)
     if not plan.drop:
         return {"noted": True}
-    await desk.drop(plan.drop)
+    await actions.drop(plan.drop)
     return {"dropped": True}
 
 
-async def _ask(desk: Desk, ask: args.Ask) -> Result:
-    desk.ask([(question.text, question.choices or ()) for question in ask.questions], ask.step)
+async def _ask(actions: AgentActions, ask: args.Ask) -> Result:
+    actions.ask([(question.text, question.choices or ()) for question in ask.questions], ask.step)
     return {"asked": True}
 
 

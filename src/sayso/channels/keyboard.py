@@ -6,7 +6,7 @@ from time import monotonic
 from sayso.core.confirmation import READING_TIME
 from sayso.core.messages import Kind, Message, Row, plan_of
 from sayso.core.text import one_line
-from sayso.scaffold.inbound.connection import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Connection
 from sayso.scaffold.turns.slash_commands import COMMANDS
 
 CONFIRM = "/confirm"
@@ -41,8 +41,8 @@ def hints(message: Message) -> list[tuple[str, str]]:
 class Keyboard:
     """The gate trusts a press to name the card that the user meant, so here we must be sure which that was."""
 
-    def __init__(self, line: Line, clock: Callable[[], float] = monotonic) -> None:
-        self._line = line
+    def __init__(self, connection: Connection, clock: Callable[[], float] = monotonic) -> None:
+        self._connection = connection
         self._clock = clock
         self._button: str | None = None  # the Confirm action of the last card shown
         self._button_at_first_key: str | None = None
@@ -64,9 +64,9 @@ class Keyboard:
 
     def enter(self, text: str) -> None:
         if text.strip().casefold() == CONFIRM:
-            self._line.press(self._button_meant())
+            self._connection.press(self._button_meant())
             return
-        self._line.send(text)
+        self._connection.send(text)
         if self._settled:  # the user has moved on, so the next card replaces nothing
             self._button = None
 

@@ -8,7 +8,7 @@ from typing import Any
 import httpx2
 
 from sayso.kit import Adapter, Call, Http, Mutation, Offer, Request, Response
-from sayso.scaffold.adapter_calls.http import Shelf
+from sayso.scaffold.adapter_calls.http import ScopedVault
 
 _MISHAP_HEADER = "x-check-mishap"
 
@@ -98,7 +98,7 @@ class Tap:
         async def recorded(call: Call[Any], *arguments: object) -> Any:
             self.uses.append(use := Use(name, next((it for it in arguments if isinstance(it, Offer)), None)))
             sabotage = self.sabotage if self.sabotage and self.sabotage.function == name else None
-            shared, own = (Shelf(vault, "", self.vaulted) for vault in (call.vault, call.users_vault))
+            shared, own = (ScopedVault(vault, "", self.vaulted) for vault in (call.vault, call.users_vault))
             call = replace(call, http=_Http(call.http, use, sabotage), vault=shared, users_vault=own)
             try:
                 use.answer = await function(call, *arguments)
@@ -112,15 +112,15 @@ class Tap:
 
 @dataclass(frozen=True)
 class _Http:
-    wire: Http
+    http: Http
     use: Use
     sabotage: Sabotage | None
 
     async def read(self, request: Request) -> Response:
-        return await self._pass_on(Exchange(request, writing=False), self.wire.read)
+        return await self._pass_on(Exchange(request, writing=False), self.http.read)
 
     async def write(self, request: Request) -> Response:
-        return await self._pass_on(Exchange(request, writing=True), self.wire.write)
+        return await self._pass_on(Exchange(request, writing=True), self.http.write)
 
     async def _pass_on(self, exchange: Exchange, send: Callable[[Request], Awaitable[Response]]) -> Response:
         self.use.exchanges.append(exchange)  # first, so that a refusal which the adapter swallows is still seen

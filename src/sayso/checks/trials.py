@@ -19,9 +19,9 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Failure
-from sayso.scaffold.agent_api.actions import Desk, DeskError
-from sayso.scaffold.deps import World
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.agent_api.actions import ActionError, AgentActions
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.turns import router
 from sayso.service.plugins import IN_PROCESS_SANDBOX
@@ -55,17 +55,17 @@ class Clock:
 class _Scripted:
     """Plays the agent for one turn."""
 
-    act: Callable[[Desk], Awaitable[object]] | None
+    act: Callable[[AgentActions], Awaitable[object]] | None
 
-    async def __call__(self, desk: Desk) -> None:
+    async def __call__(self, actions: AgentActions) -> None:
         try:
             if self.act:
-                await self.act(desk)
-            desk.finish()
-        except DeskError as error:
-            desk.finish(problem=str(error))
+                await self.act(actions)
+            actions.finish()
+        except ActionError as error:
+            actions.finish(problem=str(error))
 
-    async def serve(self, desk: Desk, call: facts.ToolCall) -> dict[str, JsonValue]:
+    async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]:
         return {"error": "A trial has no tools."}
 
 
@@ -74,7 +74,7 @@ class Bench:
     """What all of one adapter's trials share."""
 
     adapter: Adapter[Any]
-    world: World
+    deps: Deps
     clock: Clock
     tap: Tap
     network: SealedNetwork
@@ -89,8 +89,8 @@ class Bench:
         # A stand-in cannot be reset, so the week keeps one trial's booking from taking the next one's slot.
         self.clock.now = _START + timedelta(weeks=len(self.trials))
         self.tap.sabotage, user = None, f"trial-{len(self.trials)}"
-        self.world.store.ensure_user(user, _ZONE)
-        self.trials.append(trial := Trial(self, Line.held(self.world.store, user, "checks"), len(self.tap.uses)))
+        self.deps.store.ensure_user(user, _ZONE)
+        self.trials.append(trial := Trial(self, Connection.held(self.deps.store, user, "checks"), len(self.tap.uses)))
         await trial.say("/sample")
         return trial
 
@@ -98,7 +98,7 @@ class Bench:
         """How many requests have changed something, by the bundled sandbox's own ledger."""
         if self.adapter.stand_in or not self.trials:
             return 0
-        ledger = await self.world.client.get(f"{IN_PROCESS_SANDBOX}/control/ledger")
+        ledger = await self.deps.client.get(f"{IN_PROCESS_SANDBOX}/control/ledger")
         return self._earlier_effects + sum(write["took_effect"] for write in ledger.json()["writes"])
 
 
@@ -108,33 +108,33 @@ async def open_bench(adapter: Adapter[Any]) -> AsyncIterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="sayso-check-") as folder:
         settings = Settings(home=Path(folder), embedding_model="off")
         async with open_app(settings, clock=clock, adapters=[tap.on(adapter)]) as app:
-            network = SealedNetwork(stand_ins(app.world.providers, clock))
+            network = SealedNetwork(stand_ins(app.deps.providers, clock))
             async with httpx2.AsyncClient(transport=network, trust_env=False) as client:
-                yield Bench(adapter, replace(app.world, client=client), clock, tap, network, adapter.domain.sample)
+                yield Bench(adapter, replace(app.deps, client=client), clock, tap, network, adapter.domain.sample)
 
 
 @dataclass
 class Trial:
     bench: Bench
-    line: Line
+    connection: Connection
     first_use: int
 
     @property
     def step(self) -> Step:
-        plans = list(self.bench.world.store.plans(self.line.user))
+        plans = list(self.bench.deps.store.plans(self.connection.user))
         return next(iter(plans[-1].steps.values()))
 
     @property
     def log(self) -> list[facts.Fact]:
-        return [entry.fact for entry in self.bench.world.store.log(self.line.user)]
+        return [entry.fact for entry in self.bench.deps.store.log(self.connection.user)]
 
     def uses(self, function: str) -> list[Use]:
         """Good until the next trial begins."""
         return [use for use in self.bench.tap.uses[self.first_use :] if use.function == function]
 
-    async def say(self, text: str, act: Callable[[Desk], Awaitable[object]] | None = None) -> None:
+    async def say(self, text: str, act: Callable[[AgentActions], Awaitable[object]] | None = None) -> None:
         """One turn, in which `act` plays the agent."""
-        self.line.send(text)
+        self.connection.send(text)
         await self._take_turn(act)
 
     async def reach_card(self, verb: str) -> None:
@@ -158,7 +158,7 @@ class Trial:
     async def confirm(self, verb: str, sabotage: Sabotage | None = None) -> Use:
         """Press the card's button, and give the `send` that followed."""
         self.bench.tap.sabotage = sabotage
-        self.line.press(self._button())
+        self.connection.press(self._button())
         await self._take_turn(None)
         if not (sends := self.uses(f"{verb}.send")):
             raise StuckError(f"nothing was sent after the confirmation: {self._last_words()}")
@@ -176,7 +176,7 @@ class Trial:
 
     async def _wait(self, pause: timedelta) -> None:
         self.bench.clock.now += pause
-        await checks.check_step(self.bench.world, self.line.user, self.step.id)
+        await checks.check_step(self.bench.deps, self.connection.user, self.step.id)
 
     async def _go_on(self, step: Step, verb: str) -> None:
         adapter = self.bench.adapter
@@ -199,16 +199,16 @@ class Trial:
 
     async def _find(self, words: Mapping[str, str], step_id: str | None) -> None:
         domain, given = self.bench.adapter.domain.name, {name: Given(words=it) for name, it in words.items()}
-        await self.say("The sample request", lambda desk: desk.find(domain, given, Goal.PROPOSE, step_id=step_id))
+        await self.say("The sample request", lambda actions: actions.find(domain, given, Goal.PROPOSE, step_id=step_id))
 
     async def _propose(self, verb: str, option: int | None) -> None:
-        await self.say("The sample choice", lambda desk: desk.propose(self.step.id, verb, option))
+        await self.say("The sample choice", lambda actions: actions.propose(self.step.id, verb, option))
 
-    async def _take_turn(self, act: Callable[[Desk], Awaitable[object]] | None) -> None:
-        await router.handle_inbox(self.bench.world, _Scripted(act), self.line.user)
+    async def _take_turn(self, act: Callable[[AgentActions], Awaitable[object]] | None) -> None:
+        await router.handle_inbox(self.bench.deps, _Scripted(act), self.connection.user)
 
     def _button(self) -> str:
-        for entry in reversed(self.bench.world.store.undelivered(self.line.user)):
+        for entry in reversed(self.bench.deps.store.undelivered(self.connection.user)):
             for action in entry.fact.message.actions if isinstance(entry.fact, facts.Sent) else ():
                 if action.role == "confirm":
                     return action.id

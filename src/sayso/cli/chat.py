@@ -15,8 +15,8 @@ from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
 from sayso.core.messages import Kind, Message
 from sayso.reports.typed import lately_typed
-from sayso.scaffold.deps import World
-from sayso.scaffold.inbound.connection import Line, TakenOverError
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound.connection import Connection, TakenOverError
 from sayso.scaffold.render import overview
 from sayso.service import runner
 from sayso.service.settings import Settings
@@ -33,31 +33,31 @@ def chat(user: str, *, as_json: bool) -> None:
 
 async def _chat(settings: Settings, user: str, as_json: bool) -> None:
     async with open_app(settings) as app:
-        world = app.world
-        world.store.ensure_user(user, settings.new_users_zone)
-        line = Line.held(world.store, user, "terminal")
+        deps = app.deps
+        deps.store.ensure_user(user, settings.new_users_zone)
+        connection = Connection.held(deps.store, user, "terminal")
         stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         with _watching_for_sigterm() as terminated:
-            async with runner.Runner(app, settings.home, partial(_on_failure, line, stuck)).running():
+            async with runner.Runner(app, settings.home, partial(_on_failure, connection, stuck)).running():
                 try:
-                    await first_of(_converse(world, line, as_json), _wait(terminated), _wait(stuck))
+                    await first_of(_converse(deps, connection, as_json), _wait(terminated), _wait(stuck))
                 except (StoreError, TakenOverError) as error:
                     if as_json:  # a script may not be reading stderr
-                        pipe.JsonLines(line, sys.stdout).show(Message(kind=Kind.ERROR, body=str(error)))
+                        pipe.JsonLines(connection, sys.stdout).show(Message(kind=Kind.ERROR, body=str(error)))
                     raise
 
 
-async def _converse(world: World, line: Line, as_json: bool) -> None:
+async def _converse(deps: Deps, connection: Connection, as_json: bool) -> None:
     if as_json:
-        await pipe.converse(line, pipe.JsonLines(line, sys.stdout), _standard_input())
+        await pipe.converse(connection, pipe.JsonLines(connection, sys.stdout), _standard_input())
     elif _at_a_terminal():
         from sayso.channels import terminal  # slow to import, and scripts never need it
 
-        await terminal.converse(line, overview.greeting(world), lately_typed(world.store, line.user))
+        await terminal.converse(connection, overview.greeting(deps), lately_typed(deps.store, connection.user))
     else:
-        transcript = pipe.Transcript(line, sys.stdout)
-        transcript.show(overview.greeting(world))
-        await pipe.converse(line, transcript, _standard_input())
+        transcript = pipe.Transcript(connection, sys.stdout)
+        transcript.show(overview.greeting(deps))
+        await pipe.converse(connection, transcript, _standard_input())
 
 
 def _at_a_terminal() -> bool:
@@ -90,17 +90,17 @@ def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _on_failure(line: Line, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:
+def _on_failure(connection: Connection, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:
     """The runner tries again for ever, which to a user who awaits an answer is a hang."""
-    awaited = user in (None, line.user) and _is_waiting(line)
+    awaited = user in (None, connection.user) and _is_waiting(connection)
     if not (awaited and isinstance(error, StoreError)):  # that one is said on the way out, and has no frames to give
         runner.log_failure(user, error)
     if awaited and not stuck.done():
         stuck.set_exception(StoreError(runner.explain(error)))
 
 
-def _is_waiting(line: Line) -> bool:
+def _is_waiting(connection: Connection) -> bool:
     try:
-        return line.busy
+        return connection.busy
     except StoreError:
         return True

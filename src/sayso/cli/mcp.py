@@ -31,8 +31,8 @@ async def _serve(settings: Settings, user: str) -> None:
     before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
     try:
         async with open_app(settings) as app:
-            app.world.store.ensure_user(user, settings.new_users_zone)
+            app.deps.store.ensure_user(user, settings.new_users_zone)
             async with Runner(app, settings.home).running():
-                await first_of(answer_stdio(app.world, app.agent.toolbox.tools, user, source), terminated.wait())
+                await first_of(answer_stdio(app.deps, app.agent.toolbox.tools, user, source), terminated.wait())
     finally:
         signal.signal(signal.SIGTERM, before)

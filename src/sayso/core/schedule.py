@@ -13,8 +13,8 @@ DOUBT_LIFE = timedelta(days=1)
 LAPSE = timedelta(days=1)
 
 _TIME_TO_TAKE_A_WAY_FORWARD = timedelta(hours=1)
-_SENDERS_LAST_WORD = timedelta(seconds=5)
-_TELLERS_LAST_WORD = timedelta(seconds=20)
+_GRACE_FOR_THE_SENDER = timedelta(seconds=5)
+_GRACE_FOR_THE_WORKER = timedelta(seconds=20)
 _TIME_TO_BOOK_IT_ONESELF = timedelta(minutes=15)
 _REMINDER = timedelta(hours=2)
 _LONGEST_QUEUE = timedelta(days=7)
@@ -86,7 +86,7 @@ def _duties(step: Step) -> Iterator[Due]:
         claim = step.doubts[-1].claim
         yield Due(Duty.RECHECK_DOUBTS, step.doubted_at + (step.doubted_at - claim.at) / 4, claim.proposal.venue)
     if step.must_follow and step.unsettled_at:  # whoever logged it does this at once, unless they die
-        yield Due(Duty.FOLLOW, step.unsettled_at + _TELLERS_LAST_WORD)
+        yield Due(Duty.FOLLOW, step.unsettled_at + _GRACE_FOR_THE_WORKER)
     if at := _reminder_at(step):
         yield Due(Duty.REMIND, at)
     if step.awaits_charge:
@@ -97,7 +97,7 @@ def _duties(step: Step) -> Iterator[Due]:
         spacing = min(max((last - step.attempt.claim.at) / 4, _SOONEST), _LONGEST_BACKOFF)
         yield Due(Duty.RECONCILE, last + spacing, step.venue)
     elif step.attempt:
-        yield Due(Duty.RESUME, step.attempt.claim.deadline + _SENDERS_LAST_WORD)
+        yield Due(Duty.RESUME, step.attempt.claim.deadline + _GRACE_FOR_THE_SENDER)
     elif bound := staleness_bound(step):
         hurried = step.watch.signal or step.watch.failures
         at = last + max(timedelta() if hurried else bound * _MARGIN * _jitter(step), _SOONEST)
@@ -121,7 +121,7 @@ def _reminder_at(step: Step) -> datetime | None:
 def _while_unbooked(step: Step) -> Iterator[Due]:
     wanted = step.wanted_at or step.moved_at
     if step.news:
-        yield Due(Duty.TELL, step.moved_at + _TELLERS_LAST_WORD)
+        yield Due(Duty.TELL, step.moved_at + _GRACE_FOR_THE_WORKER)
     elif step.deferral and step.woken:
         yield Due(Duty.REPORT_MISSED, step.deferral.closes_at)
     elif step.deferral:

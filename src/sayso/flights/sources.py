@@ -14,7 +14,7 @@ from sayso.kit import Call, Offers, ProviderError, Values
 from sayso.providers.duffel import FLIGHTS
 from sayso.providers.duffel.api import DuffelAccount
 from sayso.scaffold.adapter_calls import pipeline
-from sayso.scaffold.adapter_calls.http import Wire, secrets_in
+from sayso.scaffold.adapter_calls.http import RecordingHttp, secrets_in
 
 _TIMEOUT = httpx2.Timeout(None, connect=10)  # the pipeline bounds the whole call
 
@@ -67,20 +67,20 @@ async def ask(source: Source, values: Values, now: datetime) -> Answer:
     except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
         return Answer(source.name, error=f"the proxy or certificate settings cannot be used ({type(error).__name__})")
     try:
-        wire = Wire(client, secrets=set(secrets_in(source.account)))
-        return await _search(source.name, Call(source.account, values, wire, _NoVault(), _NoVault(), now), wire)
+        http = RecordingHttp(client, secrets=set(secrets_in(source.account)))
+        return await _search(source.name, Call(source.account, values, http, _NoVault(), _NoVault(), now), http)
     finally:
         if source.transport is None:
             await client.aclose()
 
 
-async def _search(name: str, call: Call[DuffelAccount], wire: Wire) -> Answer:
+async def _search(name: str, call: Call[DuffelAccount], http: RecordingHttp) -> Answer:
     search = FLIGHTS.mutations["book"].search
     invocation = pipeline.Invocation(adapter=FLIGHTS, function="book.search", call=call, run=search, returns=Offers)
     calls: list[Called] = []
     started, error = time.monotonic(), None
     try:
-        offers = await pipeline.run(invocation, pipeline.Established(intent=call.values.by_name), wire, calls.append)
+        offers = await pipeline.run(invocation, pipeline.Established(intent=call.values.by_name), http, calls.append)
     except ProviderError as failed:
         offers, error = Offers(items=()), storable(failed.words)
     took_ms = round((time.monotonic() - started) * 1000)

@@ -53,7 +53,7 @@ class RateSource(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class World:
+class Deps:
     store: Store
     providers: tuple[Provider, ...]
     client: httpx2.AsyncClient

@@ -16,7 +16,7 @@ from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.core.text import storable
 from sayso.core.tracebacks import frames_of, without_values
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.store import Transaction
 
 ITS_TURN = "Its turn had come."
@@ -25,7 +25,7 @@ _ACTION_ID_LENGTH = 20
 logger = logging.getLogger(__name__)
 
 
-class DeskError(Exception):
+class ActionError(Exception):
     """What the agent asked for was refused. The message says why, and what to do instead."""
 
 
@@ -38,8 +38,8 @@ class SupersededError(BaseException):
 
 
 @dataclass
-class Work:
-    world: World
+class UnitOfWork:
+    deps: Deps
     user: str
     cause: int | None = None
     message: int | None = None
@@ -56,11 +56,11 @@ class Work:
     @property
     def state(self) -> UserState:
         """Good for choosing what to try. Whatever must hold is checked again inside `edit`."""
-        return self.world.store.last_known(self.user)
+        return self.deps.store.last_known(self.user)
 
     @property
     def now(self) -> datetime:
-        return self.world.clock()
+        return self.deps.clock()
 
     def step(self, step_id: str) -> Step:
         step = self.state.step(step_id)
@@ -70,7 +70,7 @@ class Work:
 
     def any_step(self, step_id: str) -> Step:
         """A step of this user's, even if its plan has ended."""
-        plan = self.state.plans.get(plan_of(step_id)) or self.world.store.plan(self.user, plan_of(step_id))
+        plan = self.state.plans.get(plan_of(step_id)) or self.deps.store.plan(self.user, plan_of(step_id))
         if plan is None:
             raise LookupError(f"there is no step {step_id}")
         return plan.steps[step_id]
@@ -91,7 +91,7 @@ class Work:
 
     @contextmanager
     def edit(self) -> Iterator[Transaction]:
-        with self.world.store.edit(self.user) as tx:
+        with self.deps.store.edit(self.user) as tx:
             if self.turn and not self.turn.is_same_try(tx.state.chat.turn):
                 raise SupersededError
             tx.cause = self.cause
@@ -131,7 +131,7 @@ class Work:
     def send(self, tx: Transaction, message: Message, *, prompted: bool = True) -> None:
         release_notices(tx)
         # An action's id starts with its message's place in this user's log, where alone it can be looked up.
-        ids = (f"{tx.state.seq + 1}-{self.world.new_id(_ACTION_ID_LENGTH)}" for _ in message.actions)
+        ids = (f"{tx.state.seq + 1}-{self.deps.new_id(_ACTION_ID_LENGTH)}" for _ in message.actions)
         actions = tuple(action.but(id=id) for action, id in zip(message.actions, ids, strict=True))
         tx.append(Sent(message=message.but(actions=actions), answers=self.message, prompted=prompted))
         self.messages_sent += 1
@@ -142,7 +142,7 @@ class Work:
 
     def sent(self, seq: int | None) -> Message | None:
         """The message to this user at that place in their log."""
-        entries = self.world.store.entries(self.user, [seq]) if seq else []
+        entries = self.deps.store.entries(self.user, [seq]) if seq else []
         return next((entry.fact.message for entry in entries if isinstance(entry.fact, Sent)), None)
 
     def pressed(self, action_id: str) -> Command | None:

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from sayso.agent.reasoner import ReasonerError, ping
 from sayso.channels import telegram, whatsapp
 from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
-from sayso.scaffold.adapter_calls.http import Shelf, Wire, secrets_in
-from sayso.scaffold.deps import Provider, World
+from sayso.scaffold.adapter_calls.http import RecordingHttp, ScopedVault, secrets_in
+from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render.providers import blame
 from sayso.service.settings import Settings, table_as
 from sayso.service.wiring import App
@@ -27,16 +27,16 @@ class Finding(NamedTuple):
 
 
 async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
-    for finding in (*_settings(settings.home), *_database(app.world, settings)):
+    for finding in (*_settings(settings.home), *_database(app.deps, settings)):
         yield finding
     yield await _model(app, settings)
-    for name in dict.fromkeys(provider.adapter.name for provider in app.world.providers):
-        provider = app.world.named(name)[0]
-        yield await _provider(app.world, provider)
-        for advice in _advice(app.world, provider):
+    for name in dict.fromkeys(provider.adapter.name for provider in app.deps.providers):
+        provider = app.deps.named(name)[0]
+        yield await _provider(app.deps, provider)
+        for advice in _advice(app.deps, provider):
             yield Finding("note", name, advice)
-    yield await _geocoder(app.world)
-    async for finding in _channels(app.world, settings):
+    yield await _geocoder(app.deps)
+    async for finding in _channels(app.deps, settings):
         yield finding
 
 
@@ -50,16 +50,16 @@ def _settings(home: Path) -> Iterator[Finding]:
                 yield Finding("note", "settings", f"{stray.absolute()} is not read, as it is not {home / name}.")
 
 
-def _database(world: World, settings: Settings) -> Iterator[Finding]:
-    world.store.secrets.put("doctor", "was here", world.clock())
-    users = world.store.users()
+def _database(deps: Deps, settings: Settings) -> Iterator[Finding]:
+    deps.store.secrets.put("doctor", "was here", deps.clock())
+    users = deps.store.users()
     for user in users[:1]:
-        world.store.state(user)  # proves the key
+        deps.store.state(user)  # proves the key
     yield Finding("ok", "database", f"It can be read and written, and has {len(users)} user{'s' * (len(users) != 1)}.")
     for path in (settings.home / name for name in ("sayso.key", *_SETTINGS_FILES)):
         if path.exists() and all(it.stat().st_mode & stat.S_IRWXO for it in (path, path.parent)):
             yield Finding("note", "database", f"Anyone on this machine can read {path}: chmod 600 it.")
-    if count := len(world.store.due_checks.unresolved()):
+    if count := len(deps.store.due_checks.unresolved()):
         yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
 
 
@@ -75,25 +75,25 @@ async def _model(app: App, settings: Settings) -> Finding:
     return Finding("ok", "model", f"{model.name} answers, and calls tools.")
 
 
-async def _provider(world: World, provider: Provider) -> Finding:
+async def _provider(deps: Deps, provider: Provider) -> Finding:
     adapter, account = provider.adapter, provider.account
     pays = any(isinstance(field, PaymentField) for field in adapter.fields)
     if pays and not account.payments:
         return Finding("FAIL", adapter.name, f"Nobody can pay. Add a [[providers.{adapter.name}.payments]] table.")
     if adapter.probe is None:
         return Finding("ok", adapter.name, f"Its settings are in order ({account.mode}). It was not called.")
-    wire = Wire(world.client, secrets=set(secrets_in(account)))
-    vault = Shelf(world.store.secrets, provider.key, wire.secrets)
+    http = RecordingHttp(deps.client, secrets=set(secrets_in(account)))
+    vault = ScopedVault(deps.store.secrets, provider.key, http.secrets)
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            await adapter.probe(Call(account, Values(), wire, vault, vault, world.clock()))
+            await adapter.probe(Call(account, Values(), http, vault, vault, deps.clock()))
     except ProviderError as error:
         fix = (
             f"[providers.{adapter.name}] in sayso.toml"
             if error.failure is Failure.SETUP
             else "its address, and the network"
         )
-        return Finding("FAIL", adapter.name, f"{blame(world, provider.venue, wire.scrub(error.words))} Check {fix}.")
+        return Finding("FAIL", adapter.name, f"{blame(deps, provider.venue, http.scrub(error.words))} Check {fix}.")
     except (TimeoutError, ValueError, LookupError, TypeError):
         return Finding(
             "FAIL", adapter.name, "It gave no answer that could be read. Check its address, and the network."
@@ -101,37 +101,37 @@ async def _provider(world: World, provider: Provider) -> Finding:
     return Finding("ok", adapter.name, f"It accepts our credentials ({account.mode}).")
 
 
-def _advice(world: World, provider: Provider) -> Iterator[str]:
+def _advice(deps: Deps, provider: Provider) -> Iterator[str]:
     adapter, account = provider.adapter, provider.account
     if account.mode is Mode.SANDBOX:
         return
-    if (adapter.link or account.webhook_secret) and not world.public_url:
+    if (adapter.link or account.webhook_secret) and not deps.public_url:
         yield "Sign-ins and webhooks need SAYSO_PUBLIC_URL."
     if adapter.webhook and not account.webhook_secret:
         yield "With no webhook_secret, changes are noticed only by polling."
-    if strangers := {user for grant in account.payments for user in grant.users} - {"*", *world.store.users()}:
+    if strangers := {user for grant in account.payments for user in grant.users} - {"*", *deps.store.users()}:
         yield f"Its payments name users who do not exist: {', '.join(sorted(strangers))}."
 
 
-async def _geocoder(world: World) -> Finding:
-    if world.geocoder is None:
+async def _geocoder(deps: Deps) -> Finding:
+    if deps.geocoder is None:
         return Finding(
             "note", "geocoder", "None is set, so only airports, pins and saved places are known. Set geocoder_url."
         )
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            await world.geocoder.search(Wire(world.client), "Main Street", None)
+            await deps.geocoder.search(RecordingHttp(deps.client), "Main Street", None)
     except (ProviderError, TimeoutError):
         return Finding("FAIL", "geocoder", "It gave no answer that could be read. Check geocoder_url.")
-    return Finding("ok", "geocoder", "The sandbox's makes places up." if world.geocoder.invents else "It answers.")
+    return Finding("ok", "geocoder", "The sandbox's makes places up." if deps.geocoder.invents else "It answers.")
 
 
-async def _channels(world: World, settings: Settings) -> AsyncIterator[Finding]:
+async def _channels(deps: Deps, settings: Settings) -> AsyncIterator[Finding]:
     for name, table in settings.channels.items():
         if name == "telegram":
-            problem = await telegram.check(world, table_as(telegram.Bot, table, "channels.telegram"))
+            problem = await telegram.check(deps, table_as(telegram.Bot, table, "channels.telegram"))
         else:
-            problem = await whatsapp.check(world, table_as(whatsapp.Number, table, "channels.whatsapp"))
+            problem = await whatsapp.check(deps, table_as(whatsapp.Number, table, "channels.whatsapp"))
         yield Finding("FAIL", name, problem) if problem else Finding("ok", name, "It accepts our credentials.")
-    if world.public_url and not world.public_url.startswith("https://"):
+    if deps.public_url and not deps.public_url.startswith("https://"):
         yield Finding("note", "web", "SAYSO_PUBLIC_URL is not https, so sign-ins can be read on the way.")

@@ -9,15 +9,15 @@ from prometheus_client.registry import Collector
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.service.runner import Runner
 
 _BUCKETS = (0.025, 0.1, 0.25, 1, 2.5, 5, 10, 30, 120)
 
 
 class Metrics(Collector):
-    def __init__(self, world: World, runner: Runner) -> None:
-        self._world = world
+    def __init__(self, deps: Deps, runner: Runner) -> None:
+        self._deps = deps
         self._runner = runner
         self._turns = Histogram(
             "sayso_turn_seconds", "From a turn's start to its end.", registry=None, buckets=_BUCKETS
@@ -48,18 +48,18 @@ class Metrics(Collector):
         age = GaugeMetricFamily(
             "sayso_outbox_age_seconds", "Of the oldest message not yet delivered.", labels=["channel"]
         )
-        for channel, since in self._world.store.oldest_undelivered().items():
-            age.add_metric([channel or "none"], (self._world.clock() - since).total_seconds())
+        for channel, since in self._deps.store.oldest_undelivered().items():
+            age.add_metric([channel or "none"], (self._deps.clock() - since).total_seconds())
         yield age
         yield from self._of_the_monitor()
 
     def _of_the_monitor(self) -> Iterator[Metric]:
-        now, tallies = self._world.clock(), self._world.store.due_checks.tallies()
+        now, tallies = self._deps.clock(), self._deps.store.due_checks.tallies()
         by_provider = {tally.provider: tally for tally in tallies}
         watched = _gauge("watched_bookings", "Bookings being followed.")
         stale = _gauge("stale_bookings", "Those last read longer ago than their phase allows.")
         overdue = _gauge("staleness_overrun_seconds", "How far past its bound the stalest is.")
-        for name in dict.fromkeys(provider.adapter.name for provider in self._world.providers):
+        for name in dict.fromkeys(provider.adapter.name for provider in self._deps.providers):
             tally = by_provider.get(name)
             watched.add_metric([name], tally.watched if tally else 0)
             stale.add_metric([name], tally.stale if tally else 0)
@@ -69,14 +69,14 @@ class Metrics(Collector):
         unresolved = sum(tally.unresolved for tally in tallies)
         yield GaugeMetricFamily("sayso_unresolved_steps", "Steps in recovery.", unresolved)
 
-        sweep = self._runner.sweep
+        scheduler = self._runner.scheduler
         reads = CounterMetricFamily(
             "sayso_reads", "The monitor's reads, by how they went.", labels=["provider", "result"]
         )
-        for labels, count in sweep.reads.items():
+        for labels, count in scheduler.reads.items():
             reads.add_metric(labels, count)
         held = _gauge("rate_limited_checks", "Checks that are due, and are waiting for the provider's rate limit.")
-        for name, count in sweep.held_up.items():
+        for name, count in scheduler.held_up.items():
             held.add_metric([name], count)
         yield from (reads, held)
 

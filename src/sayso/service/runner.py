@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sayso.core.entries import Entry, HostCalled, Received
 from sayso.core.tracebacks import without_values
-from sayso.scaffold.monitor.scheduler import Sweep
+from sayso.scaffold.monitor.scheduler import Scheduler
 from sayso.scaffold.turns import router
 from sayso.service.ownership import MONITOR, PLATFORMS, ownership_of
 from sayso.service.wiring import App
@@ -45,18 +45,18 @@ class Runner:
         serving: bool = False,
     ) -> None:
         """`on_failure` hears whose work could not be done. It stays in the store, and is tried again."""
-        self.sweep = Sweep(app.world)
+        self.scheduler = Scheduler(app.deps)
         self._swept_at, self._dispatched_at = 0.0, time.monotonic()
         self._on_failure = on_failure
         self._app = app
-        self._ownership = ownership_of(app.world.store, home, [MONITOR, PLATFORMS] if serving else [MONITOR])
+        self._ownership = ownership_of(app.deps.store, home, [MONITOR, PLATFORMS] if serving else [MONITOR])
         self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Enters once whatever was left waiting has been caught up with, unless a provider is slow."""
-        listeners = self._app.world.store.listeners
+        listeners = self._app.deps.store.listeners
         listeners.append(self._wake)
         self._dispatch()
         loop = asyncio.create_task(self._run())
@@ -86,14 +86,14 @@ class Runner:
 
     def _dispatch(self) -> None:
         self._ownership.keep_up()
-        world = self._app.world
-        for user in world.store.waiting_users():
+        deps = self._app.deps
+        for user in deps.store.waiting_users():
             if ("turns", user) not in self._lanes and self._ownership.take_turns_of(user):
                 self._start("turns", user, partial(self._take_turns, user))
         if self.owns_the_work and time.monotonic() - self._swept_at >= _TICK_SECONDS * 0.9:
             self._swept_at = time.monotonic()
-            for check in self.sweep.take():
-                self._start(check.step, check.owner, partial(self.sweep.run, check))
+            for check in self.scheduler.take():
+                self._start(check.step, check.owner, partial(self.scheduler.run, check))
                 self._lanes[check.step, check.owner].add_done_callback(partial(self._release, check))
         self._dispatched_at = time.monotonic()
 
@@ -110,7 +110,7 @@ class Runner:
 
     async def _take_turns(self, user: str) -> None:
         try:
-            await router.handle_inbox(self._app.world, self._app.agent, user)
+            await router.handle_inbox(self._app.deps, self._app.agent, user)
         finally:
             self._ownership.leave_turns_of(user)
 
@@ -127,7 +127,7 @@ class Runner:
             del self._lanes[lane, user]
 
     def _release(self, check: Check, _lane: object) -> None:
-        self.sweep.release(check)
+        self.scheduler.release(check)
 
     async def _lanes_done(self, seconds: float) -> None:
         if self._lanes:

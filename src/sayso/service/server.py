@@ -12,7 +12,7 @@ from starlette.routing import BaseRoute, Route
 from sayso.channels.bodies import BodyError, read_body
 from sayso.channels.serving import Service
 from sayso.kit import ForgedError
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import webhooks
 from sayso.scaffold.turns import account_linking
 from sayso.service import logs
@@ -25,16 +25,16 @@ _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Co
 
 
 def create_server(
-    world: World, runner: Runner, services: Sequence[Service] = (), is_stopping: Callable[[], bool] = lambda: False
+    deps: Deps, runner: Runner, services: Sequence[Service] = (), is_stopping: Callable[[], bool] = lambda: False
 ) -> Starlette:
     """Streams end once `is_stopping`, as the server waits for every open answer."""
     registry = CollectorRegistry(auto_describe=False)
-    registry.register(measured := Metrics(world, runner))
-    world.store.listeners += (measured.observe, logs.log_entries)
+    registry.register(measured := Metrics(deps, runner))
+    deps.store.listeners += (measured.observe, logs.log_entries)
     ProcessCollector(registry=registry)
 
     async def health(_: Request) -> Response:
-        world.store.waiting_users()
+        deps.store.waiting_users()
         if runner.is_stalled:
             return JSONResponse({"status": "stalled"}, 503)
         return JSONResponse({"status": "ok", "owns_the_work": runner.owns_the_work})
@@ -44,7 +44,7 @@ def create_server(
 
     async def webhook(request: Request) -> Response:
         try:
-            webhooks.receive(world, request.path_params["provider"], request.headers, await read_body(request))
+            webhooks.receive(deps, request.path_params["provider"], request.headers, await read_body(request))
         except webhooks.NoWebhookError:
             return PlainTextResponse("No provider of that name has a webhook_secret here.", 404)
         except ForgedError:
@@ -57,7 +57,7 @@ def create_server(
         name, state, code = request.path_params["provider"], *map(request.query_params.get, ("state", "code"))
         if not (state and code and len(code) <= _LONGEST_CODE):
             return PlainTextResponse("The sign-in was not completed, so nothing is linked.", 400, _PRIVATE)
-        if (short := account_linking.come_back(world, name, state, code)) is None:
+        if (short := account_linking.come_back(deps, name, state, code)) is None:
             return PlainTextResponse("This link has expired or been used. Ask Sayso for another.", 400, _PRIVATE)
         warning = "If you did not ask Sayso for this yourself, close this page and give the code to nobody."
         return PlainTextResponse(f"To finish, send Sayso this:\n\n/link {short}\n\n{warning}", headers=_PRIVATE)

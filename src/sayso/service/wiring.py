@@ -24,7 +24,7 @@ from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
 from sayso.scaffold.adapter_calls.http import no_cookies
-from sayso.scaffold.deps import Provider, RateSource, World, random_id
+from sayso.scaffold.deps import Deps, Provider, RateSource, random_id
 from sayso.service.models import hosted_model
 from sayso.service.plugins import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
 from sayso.service.settings import Settings
@@ -44,7 +44,7 @@ def utc_now() -> datetime:
 
 @dataclass(frozen=True)
 class App:
-    world: World
+    deps: Deps
     agent: Agent
 
 
@@ -79,7 +79,7 @@ async def open_app(
             limits=_CONNECTIONS,
             headers={"User-Agent": "sayso"},
         ) as client:
-            world = World(
+            deps = Deps(
                 store=store,
                 providers=providers,
                 client=client,
@@ -92,7 +92,7 @@ async def open_app(
                 new_id=new_id,
             )
             in_use = [provider.adapter for provider in providers]
-            yield App(world, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model))
+            yield App(deps, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model))
 
 
 def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.AsyncBaseTransport]:

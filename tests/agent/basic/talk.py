@@ -12,7 +12,7 @@ from sayso.domains.service import SERVICE
 from sayso.domains.stay import STAY
 from sayso.domains.table import TABLE
 from sayso.kit import Account, Adapter, ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
-from sayso.scaffold.agent_api.snapshot import Situation, UserView
+from sayso.scaffold.agent_api.snapshot import Snapshot, UserView
 from tests.rig import rows
 
 HOME, WORK, GYM, JFK = "12 Elm Street", "350 Fifth Avenue", "60 West 82nd Street", "(JFK)"
@@ -64,8 +64,8 @@ def reasoner_for(*domains, embedding_model="off"):
 
 async def first_thought(reasoner, text, plans=()):
     now = datetime(2026, 6, 10, tzinfo=UTC)
-    situation = Situation(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=plans)
-    return await reasoner.think(Prompt("", (), situation, text))
+    snapshot = Snapshot(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=plans)
+    return await reasoner.think(Prompt("", (), snapshot, text))
 
 
 async def first_call(reasoner, text):

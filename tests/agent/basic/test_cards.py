@@ -18,8 +18,8 @@ from tests.agent.basic.talk import GYM, HOME, JFK, WORK, assert_card, say_all
         ("yes but make it 8pm", {"time": "8:00 pm"}),
         ("actually from work", {"pickup": WORK}),
         ("change the pickup to Penn Station", {"pickup": "Penn Station"}),
-        ("use the work account", {"payment": "Work"}),
-        ("use the other card", {"payment": "Work"}),
+        ("use the work account", {"payment": "UnitOfWork"}),
+        ("use the other card", {"payment": "UnitOfWork"}),
         ("can you make it 3 people?", {"passengers": "3"}),
     ],
 )
@@ -121,7 +121,7 @@ async def test_a_price_that_moves_needs_a_new_yes(basic, ana):
 
 async def test_a_burst_leaves_one_card_and_its_yes_confirms_nothing(basic, ana):
     for text in ("cab to the office", "no wait the gym", "yes"):
-        ana.line.send(text)
+        ana.connection.send(text)
     assert_card(await ana.handled(), dropoff=GYM)
     assert len(ana.plans) == 1
     assert not await basic.bookings()

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sayso.agent.reasoner import Prompt
-from sayso.scaffold.agent_api.snapshot import BookingView, PlanView, Situation, StepView, UserView
+from sayso.scaffold.agent_api.snapshot import BookingView, PlanView, Snapshot, StepView, UserView
 from tests.agent.basic.talk import BUILT_IN, assert_card, first_call, first_thought, reasoner_for, say_all
 
 REASONER = reasoner_for(*BUILT_IN)
@@ -23,8 +23,8 @@ HAIRCUT = StepView(
 async def think(step, text):
     plan = PlanView.model_construct(id="p", steps=(step,))
     now = datetime(2026, 6, 10, tzinfo=UTC)
-    situation = Situation(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=(plan,))
-    return await REASONER.think(Prompt("", (), situation, text))
+    snapshot = Snapshot(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=(plan,))
+    return await REASONER.think(Prompt("", (), snapshot, text))
 
 
 @pytest.mark.parametrize(

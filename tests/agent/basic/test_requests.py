@@ -28,7 +28,14 @@ async def test_get_me_home_books_one_ride_and_only_after_a_yes(basic, ana):
         ("I'm at Penn Station, cab to 9 Van Ness Avenue", {"pickup": "Penn Station", "product": "UberX"}),
         (
             "XL from work to JFK for 5 people, be there by 9pm, on the work account",
-            {"pickup": WORK, "dropoff": JFK, "passengers": "5", "time": "8:00 pm", "product": "XL", "payment": "Work"},
+            {
+                "pickup": WORK,
+                "dropoff": JFK,
+                "passengers": "5",
+                "time": "8:00 pm",
+                "product": "XL",
+                "payment": "UnitOfWork",
+            },
         ),
     ],
 )

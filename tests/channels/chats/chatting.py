@@ -62,7 +62,7 @@ class Chat:
     async def start(self):
         settings = self.rig.settings.but(channels={self.api.channel: self.table})
         service = services_for(self.rig.app, settings, self.owner)[0]
-        server = create_server(self.rig.app.world, Runner(self.rig.app, settings.home), [service])
+        server = create_server(self.rig.app.deps, Runner(self.rig.app, settings.home), [service])
         self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="https://sayso.example")
         await self._stack.enter_async_context(service.running())
 
@@ -93,7 +93,7 @@ class Chat:
     async def turns(self, *answers):
         self.rig.model.answers.extend(answers)
         for user in self.store.waiting_users():
-            await router.handle_inbox(self.rig.app.world, self.rig.app.agent, user)
+            await router.handle_inbox(self.rig.app.deps, self.rig.app.agent, user)
         assert not self.rig.model.answers
 
     async def delivered(self, person):

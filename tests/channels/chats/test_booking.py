@@ -62,10 +62,10 @@ async def test_two_users_cannot_answer_see_or_delay_each_other(chat, card):
 
     chat.rig.network.meddle = slowly
     await chat.push(chat.api.text(BEN, "yes"))
-    bens_turn = asyncio.create_task(router.handle_inbox(chat.rig.app.world, chat.rig.app.agent, "ben"))
+    bens_turn = asyncio.create_task(router.handle_inbox(chat.rig.app.deps, chat.rig.app.agent, "ben"))
     await stuck.wait()
     await chat.push(chat.api.text(ANA, "/plans"))
-    await router.handle_inbox(chat.rig.app.world, chat.rig.app.agent, "ana")
+    await router.handle_inbox(chat.rig.app.deps, chat.rig.app.agent, "ana")
     await until(lambda: "Your latest plans" in chat.texts(ANA)[-1])
     freed.set()
     await bens_turn

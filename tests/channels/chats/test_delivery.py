@@ -6,7 +6,7 @@ import pytest
 
 from sayso.channels.chats import layout
 from sayso.core.messages import Action, Confirm, Decline, Kind, Message, Row, Say
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.inbound.connection import Connection
 from sayso.store import StoreError
 from tests.channels.chats.chatting import ANA, BEN, HOME, a_moment, until
 from tests.channels.chats.loopback import HANG, HANG_UP
@@ -142,7 +142,7 @@ async def test_what_waits_is_left_for_the_channel_that_the_user_moves_to(chat_wi
     chat.api.faults[ANA].append(chat.api.passing_fault())
     chat.tell(ANA, "News")
     await until(lambda: "tried again" in caplog.text)
-    Line.held(chat.store, "ana", "terminal")
+    Connection.held(chat.store, "ana", "terminal")
     chat.tick(seconds=5)
     await a_moment()
     assert (chat.texts(ANA), len(chat.store.undelivered("ana"))) == ([], 1)

@@ -100,13 +100,13 @@ async def test_the_token_reaches_no_log_and_no_error(chat, caplog):
 
 @pytest.mark.parametrize(("port", "is_fine"), [("", True), (":8443", True), (":8800", False)])
 async def test_the_check_knows_which_ports_telegram_will_call(chat, port, is_fine):
-    world = replace(chat.rig.app.world, public_url=f"https://sayso.example{port}")
-    assert (await telegram.check(world, telegram.Bot(**chat.table | {"webhook_secret": SECRET})) is None) == is_fine
+    deps = replace(chat.rig.app.deps, public_url=f"https://sayso.example{port}")
+    assert (await telegram.check(deps, telegram.Bot(**chat.table | {"webhook_secret": SECRET})) is None) == is_fine
 
 
 async def test_the_check_says_what_is_wrong_and_how_to_fix_it(rig, chat):
     async def problem(**changes):
-        return await telegram.check(rig.app.world, telegram.Bot(**chat.table | changes))
+        return await telegram.check(rig.app.deps, telegram.Bot(**chat.table | changes))
 
     assert await problem() is None
     assert "@BotFather" in await problem(token="1:wrong")

@@ -169,11 +169,11 @@ async def test_markup_takes_no_effect_while_ids_and_links_still_work(chat):
 
 
 async def test_the_check_says_what_is_wrong_and_how_to_fix_it(chat, rig):
-    async def problem(world=chat.rig.app.world, **changes):
-        return await whatsapp.check(world, whatsapp.Number(**chat.table | changes))
+    async def problem(deps=chat.rig.app.deps, **changes):
+        return await whatsapp.check(deps, whatsapp.Number(**chat.table | changes))
 
     assert await problem() is None
     assert "access_token" in await problem(access_token="wrong")
     assert "phone_number_id" in await problem(phone_number_id=1)
     assert "template" in await problem(template=None)
-    assert "public_url" in await problem(rig.app.world)
+    assert "public_url" in await problem(rig.app.deps)

@@ -18,8 +18,8 @@ LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
 def http(rig, token=None, url="http://127.0.0.1:8800"):
-    service = mcp.service(rig.app.world, rig.app.agent.toolbox.tools)
-    server = create_server(rig.app.world, Runner(rig.app, rig.settings.home), [service])
+    service = mcp.service(rig.app.deps, rig.app.agent.toolbox.tools)
+    server = create_server(rig.app.deps, Runner(rig.app, rig.settings.home), [service])
     headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url=url, headers=headers)
@@ -57,5 +57,5 @@ async def working(rig, user, request):
     answer = asyncio.ensure_future(request)
     async with asyncio.timeout(60):
         while not (await asyncio.wait([answer], timeout=0.002))[0]:
-            await router.handle_inbox(rig.app.world, rig.app.agent, user)
+            await router.handle_inbox(rig.app.deps, rig.app.agent, user)
     return answer.result()

@@ -2,8 +2,8 @@
 
 from sayso.core.conversation import MOST_A_MINUTE
 from sayso.core.messages import Kind
-from sayso.scaffold.agent_api.actions import Desk
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.agent_api.actions import AgentActions
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.unit_of_work import OvertakenError
 from tests.channels.mcp.hosts import host_of
 
@@ -15,7 +15,7 @@ async def test_a_flood_from_the_host_leaves_the_user_room_to_answer(rig):
         for _ in range(MOST_A_MINUTE):
             await host.call("status")
     (card,) = await ana.listen()
-    Line(rig.store, "ana", "test").press(card.actions[0].id)
+    Connection(rig.store, "ana", "test").press(card.actions[0].id)
     assert (await ana.handled()).kind is Kind.RECEIPT
 
 
@@ -47,7 +47,7 @@ async def test_a_call_that_fails_is_explained_to_the_host_and_not_to_the_user(ri
         raise OvertakenError
 
     ana = await rig.user()
-    monkeypatch.setattr(Desk, "look", overtaken)
+    monkeypatch.setattr(AgentActions, "look", overtaken)
     async with host_of(rig, "ana") as host:
         assert "That changed" in (await host.call("look"))["error"]
     assert await ana.listen() == []

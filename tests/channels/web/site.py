@@ -28,9 +28,9 @@ class Site:
     def __init__(self, rig):
         self.rig, self.store = rig, rig.store
         self.runner = Runner(rig.app, rig.settings.home)
-        self.runner.sweep = rig.sweep
-        self.service = web.service(rig.app.world)
-        self.server = create_server(rig.app.world, self.runner, [self.service])
+        self.runner.scheduler = rig.scheduler
+        self.service = web.service(rig.app.deps)
+        self.server = create_server(rig.app.deps, self.runner, [self.service])
         self.url = rig.settings.public_url or "http://127.0.0.1:8800"
         self.transport = httpx2.ASGITransport(self.server)
 

@@ -38,7 +38,7 @@ async def test_adding_changing_and_removing_each_wait_for_a_card(ana):
 
 
 async def test_every_form_saves_its_kind_and_starts_from_what_was_saved(site, ana):
-    forms = forms_for(site.rig.app.world)
+    forms = forms_for(site.rig.app.deps)
     answers = {
         "place": {"name": "Studio", "value": "350 Fifth Avenue"},
         "details": {"value": "Ana Silva, +1 212 555 0199"},

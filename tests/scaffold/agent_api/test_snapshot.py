@@ -9,7 +9,7 @@ CAP = call("rule", kind="cap", value="$50", per="day")
 
 async def seen_by_the_model(rig, user):
     await user.say("what now?", "Nothing.")
-    return rig.model.prompts[-1].situation
+    return rig.model.prompts[-1].snapshot
 
 
 async def test_it_knows_why_a_card_came_back(rig):

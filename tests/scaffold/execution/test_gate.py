@@ -10,7 +10,7 @@ import pytest
 from sayso.core.confirmation import Consent, Objection, objection_to
 from sayso.kit import Mode
 from sayso.scaffold.execution import gate
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 from tests.rig import call, ride, rows
 
 HOME = ride(dropoff="home")
@@ -87,7 +87,7 @@ async def test_a_late_yes_gets_a_fresh_card_without_retyping(rig, ana, card, pre
 
 
 async def test_yes_twice_books_once_and_a_redelivery_confirms_nothing(rig, ana, card):
-    ana.line.send("yes", "m1")
+    ana.connection.send("yes", "m1")
     await ana.say("yes", key="m2")
     assert [message.kind for message in ana.heard] == ["receipt", "text"]
     assert "already booked" in ana.heard[1].text
@@ -114,7 +114,7 @@ async def test_of_two_workers_racing_on_one_confirmation_one_sends(rig, ana, car
 
     rig.network.meddle = slowly
     consent = Consent("ana", card.confirm, 1, rig.now, pressed=True)
-    await asyncio.gather(*(gate.confirm(Work(rig.app.world, "ana"), consent) for _ in range(2)))
+    await asyncio.gather(*(gate.confirm(UnitOfWork(rig.app.deps, "ana"), consent) for _ in range(2)))
     assert len(ana.facts("gate.confirmed")) == 2
     assert len(ana.facts("gate.claimed")) == len(await rig.writes()) == 1
 
@@ -129,7 +129,7 @@ async def test_consent_in_advance_still_gets_a_card(rig, ana):
 
 async def test_a_question_is_not_a_yes_and_leaves_the_card_open(rig, ana, card):
     await ana.say("ok and can I cancel for free?", "Yes, until 2 min after a driver accepts.")
-    assert "Free until 2 min" in rig.model.prompts[-1].situation.plans[0].steps[0].card.offer.terms["Cancellation"]
+    assert "Free until 2 min" in rig.model.prompts[-1].snapshot.plans[0].steps[0].card.offer.terms["Cancellation"]
     await ana.say("yes if it has a child seat", "The terms don't say.")
     again = await ana.say("yes")  # the card had lost the focus
     assert await rig.writes() == []
@@ -244,7 +244,7 @@ async def test_a_misbehaving_model_is_refused_and_logged(rig, ana, card):
 async def test_no_action_id_ever_reaches_the_model(rig, ana, card):
     await ana.press(card.actions[0].id + "x")
     await ana.say("show me", [call("propose", step=card.step, operation="book"), call("nonsense")], "There.")
-    seen = "".join(prompt.situation.model_dump_json() + str(prompt.rounds) for prompt in rig.model.prompts)
+    seen = "".join(prompt.snapshot.model_dump_json() + str(prompt.rounds) for prompt in rig.model.prompts)
     ids = [action.id for fact in ana.facts("message.sent") for action in fact.message.actions]
     assert len(ids) == 4
     assert not any(id.partition("-")[2] in seen for id in ids)
@@ -260,28 +260,28 @@ async def test_a_models_claim_to_have_booked_is_followed_by_the_truth(rig, ana, 
 
 
 async def test_a_yes_sent_before_the_card_was_shown_confirms_nothing(rig, ana):
-    ana.line.send("cab to the office")
-    ana.line.send("no wait the gym")
-    ana.line.send("yes")
+    ana.connection.send("cab to the office")
+    ana.connection.send("no wait the gym")
+    ana.connection.send("yes")
 
     think = rig.model.think
 
     async def naming_the_open_step(prompt):
-        step = prompt.situation.plans[0].steps[0].id if prompt.situation.plans else None
+        step = prompt.snapshot.plans[0].steps[0].id if prompt.snapshot.plans else None
         rig.model.answers.append(ride(step=step, dropoff=prompt.message.split(" ", 2)[2]))
         return await think(prompt)
 
     rig.model.think = naming_the_open_step
     last = await ana.handled()
     assert [prompt.message for prompt in rig.model.prompts] == ["cab to the office", "no wait the gym"]
-    assert "gym" not in str(rig.model.prompts[0].situation.recent[-1])
+    assert "gym" not in str(rig.model.prompts[0].snapshot.recent[-1])
     assert await rig.writes() == []
     assert [step.proposal.id for step in rig.store.state("ana").open_steps()] == [last.confirm.proposal]
     assert rows(last)["dropoff"].text.startswith("60 West 82nd")
 
 
 async def test_a_yes_typed_behind_a_change_does_not_land_on_the_new_card(rig, ana, card):
-    ana.line.send("make it an XL")
+    ana.connection.send("make it an XL")
     await ana.say("yes", ride(step=card.step, product="xl"))
     assert await rig.writes() == []
 

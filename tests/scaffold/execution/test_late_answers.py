@@ -31,8 +31,8 @@ async def paused_with_the_answer(rig, user, path):
         return await user.listen()
 
     rig.network.meddle = pause
-    user.line.send("yes")
-    worker = asyncio.create_task(router.handle_inbox(rig.app.world, rig.app.agent, user.name))
+    user.connection.send("yes")
+    worker = asyncio.create_task(router.handle_inbox(rig.app.deps, rig.app.agent, user.name))
     await paused.wait()
     await user.handled()
     assert user.plans[0].state == "recovery"

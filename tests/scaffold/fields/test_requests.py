@@ -67,7 +67,7 @@ async def test_context_ends_with_the_session(rig, ending):
     await (ana.say("/new") if ending == "/new" else rig.wait(minutes=31))
     asked = await ana.say("Get me home", ride(dropoff="home"))
     assert [field.name for field in asked.fields] == ["pickup", "dropoff", "rider"]
-    assert "Elm" not in rig.model.prompts[-1].situation.model_dump_json()
+    assert "Elm" not in rig.model.prompts[-1].snapshot.model_dump_json()
 
 
 async def test_asking_a_price_leaves_nothing_for_a_yes_to_land_on(rig):

@@ -18,7 +18,7 @@ async def test_reads_keep_inside_the_phases_bound_and_are_jittered(rig, ana):
     await book(ana)
     await rig.wait(200)
     gaps = {(later - earlier).total_seconds() for earlier, later in pairwise(read_times(ana))}
-    assert (max(gaps) <= 10, rig.sweep.reads["uber", "late"]) == (True, 0)
+    assert (max(gaps) <= 10, rig.scheduler.reads["uber", "late"]) == (True, 0)
     assert rig.store.due_checks.due() == []
 
 

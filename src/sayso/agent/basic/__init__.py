@@ -41,10 +41,10 @@ class _Basic:
 
     async def think(self, prompt: Prompt) -> Thought:
         if prompt.rounds:
-            return results.conclude(prompt.rounds[-1], prompt.situation, self.router.tidy(prompt.message))
+            return results.conclude(prompt.rounds[-1], prompt.snapshot, self.router.tidy(prompt.message))
         if len(prompt.message) > LONGEST_MESSAGE:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
-        turn = Turn(self.router.tidy(prompt.message), prompt.situation, self.router.domains)
+        turn = Turn(self.router.tidy(prompt.message), prompt.snapshot, self.router.domains)
         turn = replace(turn, text=self.router.tidy(unread_words.with_the_answer(turn)))
         turn = replace(turn, text=repairs.repaired(turn))
         turn = replace(turn, text=shifts.spelt_out(turn))

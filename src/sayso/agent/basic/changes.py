@@ -67,7 +67,7 @@ def more(turn: Turn) -> Thought | None:
 def _read(turn: Turn, text: str, step: StepView) -> Reading:
     """Without the values that only describe the booking as it is."""
     held, vocabulary = turn.words_for(step), turn.domains[step.domain]
-    reading = read(text, vocabulary, turn.situation.user.payment_methods, held | _MOVING, turn.asked)
+    reading = read(text, vocabulary, turn.snapshot.user.payment_methods, held | _MOVING, turn.asked)
     uncued_phrases.keep_the_day(turn, reading, step)
     for field in vocabulary.fields:
         if field.type in ("place", "choice", "text") and meaningful(reading.values.get(field.name, "")) <= held:

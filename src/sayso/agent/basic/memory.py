@@ -131,7 +131,7 @@ def _address_given(turn: Turn) -> Thought | None:
 
 
 def _forget(turn: Turn, what: str) -> Thought | None:
-    saved, said = turn.situation.user.remembered, _terms(turn, what)
+    saved, said = turn.snapshot.user.remembered, _terms(turn, what)
     is_everything = has("about me|(all|my) (memor(y|ies)|data)|you (know|remember)", what)
     is_everything = is_everything or (what.casefold() == "everything" and not turn.waiting)
     is_own = has("^(about |all )?my|^that i|^where i", what) and not turn.says("booking|request|order|trip|plans?")
@@ -177,8 +177,8 @@ def _rules_meant(turn: Turn, what: str) -> list[str]:
 
 def _numbered(turn: Turn) -> dict[str, str]:
     """Numbers mean what they did in the list last shown, even if a rule has gone since."""
-    user, texts = turn.situation.user, _rules(turn)
-    for said in reversed(turn.situation.recent):
+    user, texts = turn.snapshot.user, _rules(turn)
+    for said in reversed(turn.snapshot.recent):
         if said.by == "sayso" and said.text.startswith(("Your rules", _WHICH_RULE)):
             rows = re.findall(
                 rf"(?m)^ *(\d+)[:.] (?:{_REMOVE_RULE})?(.+?)(?: \((?:enforced|kept) [^(]*\))?$", said.text
@@ -189,7 +189,7 @@ def _numbered(turn: Turn) -> dict[str, str]:
 
 
 def _rules(turn: Turn) -> dict[str, str]:
-    return turn.situation.user.rules | turn.situation.user.instructions
+    return turn.snapshot.user.rules | turn.snapshot.user.instructions
 
 
 def _terms(turn: Turn, text: str) -> set[str]:

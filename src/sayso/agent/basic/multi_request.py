@@ -129,7 +129,7 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
 def asked_for(turn: Turn, clause: str, router: Router) -> Reading | None:
     if not meaningful(clause) or has("(don't|do not|no longer) (need|want)", clause):
         return None
-    reading = router.by_words([router.read(clause, name) for name in router.domains], turn.situation.zone)
+    reading = router.by_words([router.read(clause, name) for name in router.domains], turn.snapshot.zone)
     if reading is None:
         return None
     at = router.named_at(reading)
@@ -149,7 +149,7 @@ def _differ(one: Reading, other: Reading, joint: str) -> bool:
 
 
 def _read(turn: Turn, router: Router, text: str, domain: str) -> Reading:
-    reading = router.read(text, domain, turn.situation.user.payment_methods)
+    reading = router.read(text, domain, turn.snapshot.user.payment_methods)
     uncued_phrases.place_in_request(reading)
     return reading
 

@@ -27,7 +27,7 @@ def respond(turn: Turn) -> Thought | None:
     if step is None or not step.options:
         return None
     if step.booking and (word := by_time(turn.text)) and not meaningful(re.sub(f"{word}|booking", "", turn.gist)):
-        best = soonest(step.options, word, turn.situation.now.date())
+        best = soonest(step.options, word, turn.snapshot.now.date())
         return act("propose", step=step.id, operation=CHANGE, option=best.number) if best else None
     is_a_timetable = turn.domains[step.domain].domain.seller is not None
     if not (found := [it for it in step.options if it.title == turn.text] or _meant(turn, step)):

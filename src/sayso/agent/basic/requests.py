@@ -87,8 +87,8 @@ async def _request(turn: Turn, router: Router) -> Thought:
 
 async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
     text = " ".join(re.sub(rf"(?i)\b{picks.by_time(text)}\b", "", text).split())  # which `results` acts on
-    readings = {name: router.read(text, name, turn.situation.user.payment_methods, turn.asked) for name in turn.domains}
-    routed = router.by_words([*readings.values()], turn.situation.zone)
+    readings = {name: router.read(text, name, turn.snapshot.user.payment_methods, turn.asked) for name in turn.domains}
+    routed = router.by_words([*readings.values()], turn.snapshot.zone)
     in_hand = turn.quoted or (turn.current.domain if turn.current else None)
 
     if in_hand and (reading := readings.get(in_hand)) and not _starts_afresh(turn, router, routed, reading):

@@ -6,17 +6,17 @@ from sayso.agent.basic.picks import by_time, cheapest, soonest
 from sayso.agent.basic.turn import call
 from sayso.agent.reasoner import Round, Thought
 from sayso.core.proposal import BOOK
-from sayso.scaffold.agent_api.snapshot import OfferView, Situation, StepView
+from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView
 
 
-def conclude(done: Round, situation: Situation, message: str) -> Thought:
-    steps = {step.id: step for plan in situation.plans for step in plan.steps}
+def conclude(done: Round, snapshot: Snapshot, message: str) -> Thought:
+    steps = {step.id: step for plan in snapshot.plans for step in plan.steps}
     lines, calls, word = [done.thought.text], [], by_time(message)
     for made, result in zip(done.thought.calls, done.results, strict=True):
         arguments = made.arguments if isinstance(made.arguments, dict) else {}
         if arguments.get("then") == "inspect" and "options" in result:
             found = StepView.model_validate(result)
-            if best := soonest(found.options, word, situation.now.date()) if word else cheapest(found.options):
+            if best := soonest(found.options, word, snapshot.now.date()) if word else cheapest(found.options):
                 calls.append(call("propose", step=found.id, operation=BOOK, option=best.number))
             else:
                 lines.append(f"I can't tell which is {word}.")

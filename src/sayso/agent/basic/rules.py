@@ -144,7 +144,7 @@ def _period_given(turn: Turn) -> Thought | None:
     periods = "|".join((*_PERIODS.values(), _STRETCH, _OTHER_PERIOD))
     if "for each booking" not in turn.last_said("sayso") or not has(periods, answer):
         return None
-    said = (it.text for it in reversed(turn.situation.recent) if it.by == "user" and has(_AMOUNT, it.text))
+    said = (it.text for it in reversed(turn.snapshot.recent) if it.by == "user" and has(_AMOUNT, it.text))
     return _cap(turn, f"{replace(turn, text=next(said, '')).plain} {answer}")
 
 
@@ -195,7 +195,7 @@ def _preferences(turn: Turn, clause: str, vocabularies: Iterable[Vocabulary]) ->
     condition = re.search(r"(?i)\b(?:when|if)\b[^,]*(?=,)|(?<=.)\b(?:when|if)\b.*", clause)
     calls: list[ToolCall] = []
     for vocabulary in sorted(vocabularies, key=lambda it: bool(it.main_place and it.main_place.airport)):
-        reading = read(clause, vocabulary, turn.situation.user.payment_methods)
+        reading = read(clause, vocabulary, turn.snapshot.user.payment_methods)
         uncued_phrases.place_in_request(reading)
         types = {field.name: field.type for field in vocabulary.fields}
         tested = read(condition[0], vocabulary).values if condition else {}

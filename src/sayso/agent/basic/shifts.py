@@ -25,7 +25,7 @@ def spelt_out(turn: Turn) -> str:
     if not said or is_unclear or not step or not (held := re.search(_HELD, step.label)):
         return turn.text
     way = "after" if said["way"].casefold() in ("later", "back") else "before"
-    match read_time(f"{said['amount']} {way} {held['day']} at {held['clock']}", turn.situation.now).options:
+    match read_time(f"{said['amount']} {way} {held['day']} at {held['clock']}", turn.snapshot.now).options:
         case [Instant(at=at)]:
             lead = "by" if held["lead"] == "by" else "at"
             return f"move {said['which'] or 'it'} to {short(at)} {lead} {describe_clock(at)}"

@@ -48,5 +48,5 @@ def _noun(clause: Turn) -> str:
 
 
 def _without(turn: Turn, step: StepView | None) -> Turn:
-    plans = (plan.but(steps=tuple(it for it in plan.steps if it is not step)) for plan in turn.situation.plans)
-    return replace(turn, situation=turn.situation.but(plans=tuple(plans)))
+    plans = (plan.but(steps=tuple(it for it in plan.steps if it is not step)) for plan in turn.snapshot.plans)
+    return replace(turn, snapshot=turn.snapshot.but(plans=tuple(plans)))

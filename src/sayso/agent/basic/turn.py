@@ -13,7 +13,7 @@ from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
-from sayso.scaffold.agent_api.snapshot import Situation, StepView
+from sayso.scaffold.agent_api.snapshot import Snapshot, StepView
 
 CHANGE = "change"
 CHANGING = r"(change|move|reschedule|modify|push|switch|rebook)"
@@ -31,7 +31,7 @@ _REQUEST = (
 @dataclass(frozen=True)
 class Turn:
     text: str
-    situation: Situation
+    snapshot: Snapshot
     domains: Mapping[str, Vocabulary]
 
     @cached_property
@@ -60,7 +60,7 @@ class Turn:
     @cached_property
     def steps(self) -> list[StepView]:
         """Those still open, oldest first."""
-        steps = (step for plan in self.situation.plans for step in plan.steps)
+        steps = (step for plan in self.snapshot.plans for step in plan.steps)
         return [step for step in steps if step.state not in ENDINGS and step.domain in self.domains]
 
     @property
@@ -91,7 +91,7 @@ class Turn:
 
     def latest(self, steps: Sequence[StepView]) -> StepView | None:
         """The one last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
-        shown = " ".join(said.text for said in self.situation.recent if said.by == "sayso")
+        shown = " ".join(said.text for said in self.snapshot.recent if said.by == "sayso")
         return max(reversed(steps), key=lambda step: (step.in_focus, shown.rfind(step.id)), default=None)
 
     def named(self, steps: Sequence[StepView], text: str = "") -> list[StepView]:
@@ -104,7 +104,7 @@ class Turn:
         return [step for step, score in zip(steps, scores, strict=True) if score == max(scores)]
 
     def words_for(self, step: StepView) -> set[str]:
-        places = self.situation.user.places.items()
+        places = self.snapshot.user.places.items()
         nicknames = [name for name, address in places if address.partition(",")[0] in step.label]
         vocabulary = self.domains[step.domain]
         place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
@@ -115,13 +115,13 @@ class Turn:
         )
 
     def last_said(self, by: str) -> str:
-        return next((said.text for said in reversed(self.situation.recent) if said.by == by), "")
+        return next((said.text for said in reversed(self.snapshot.recent) if said.by == by), "")
 
     @property
     def quoted(self) -> str | None:
         """The domain of a price that the user asked for, if no card has come since."""
-        quote = self.situation.last_quote
-        for said in reversed(self.situation.recent):
+        quote = self.snapshot.last_quote
+        for said in reversed(self.snapshot.recent):
             if said.by == "sayso" and said.text.startswith("["):
                 return None
             if said.by == "user" and has(PRICE, said.text):

@@ -64,7 +64,7 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
 
 def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
     """Hours narrow the days that the step already holds. A weekday is one of those days, and keeps their hours."""
-    is_picked, today = reading.vocabulary.domain.seller and (step.card or step.booking), turn.situation.now.date()
+    is_picked, today = reading.vocabulary.domain.seller and (step.card or step.booking), turn.snapshot.now.date()
     _stay_close(turn, reading, step)
     for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
         said, held = reading.values[name], step.fields.get(name, "")
@@ -82,7 +82,7 @@ def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
 
 def _stay_close(turn: Turn, reading: Reading, step: StepView) -> None:
     """Of something weeks away, "Saturday" and "the 9th" are those nearest to it, and not those coming up."""
-    today = turn.situation.now.date()
+    today = turn.snapshot.now.date()
     for name in (field.name for field in reading.vocabulary.times[:1] if reading.values.get(field.name)):
         shown = step.label if step.booking or step.card else step.fields.get(name, "")
         held = phrases.dates_in(shown, today)
@@ -102,7 +102,7 @@ def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None
             values[person.name], reading.details = [""] * (number - 1) + [said] if number > 1 else said, ""
     if reading.location and (origin := vocabulary.place("origin")) and origin.name not in values:
         values[origin.name] = reading.location
-        reading.location = reading.location if turn.situation.user.location else ""
+        reading.location = reading.location if turn.snapshot.user.location else ""
     for nickname, address in list(reading.nicknames.items()):
         wanting = [name for name, said in values.items() if places.nickname_key(str(said)) == nickname]
         wanting += [it.field for it in (step.questions if step else ()) if f'"{nickname}"' in it.text]

@@ -15,10 +15,10 @@ from sayso.channels.nesting import is_deeper
 CALL_SECONDS = 20
 _DEEPEST = 32
 
-W = TypeVar("W", bound="Wire")
+W = TypeVar("W", bound="Schema")
 
 
-class Wire(BaseModel):
+class Schema(BaseModel):
     """Platforms add fields without warning, so those that we don't know are ignored."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sayso.channels.chats.outbox import Courier
-from sayso.scaffold.deps import World
+from sayso.channels.chats.outbox import Outbox
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import invitations
-from sayso.scaffold.inbound.connection import BadMessageError, FloodError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Connection, FloodError
 
 UNKNOWN_KIND = "that kind of message"
 _REDELIVERED_FOR = timedelta(days=8)
@@ -57,12 +57,12 @@ def moment(unix_seconds: int) -> datetime:
     return datetime.fromtimestamp(unix_seconds, UTC)
 
 
-class Door:
-    def __init__(self, world: World, courier: Courier) -> None:
-        self._world = world
-        self._identities = world.store.identities
-        self._courier = courier
-        self._channel = courier.platform.name
+class Inbox:
+    def __init__(self, deps: Deps, outbox: Outbox) -> None:
+        self._deps = deps
+        self._identities = deps.store.identities
+        self._outbox = outbox
+        self._channel = outbox.platform.name
 
     def admit(self, arrival: Arrival) -> str | None:
         """Returns the user that the sender is, if any."""
@@ -70,16 +70,16 @@ class Door:
         if code := _code_in(content):
             if self.has_seen(arrival.id):
                 return self.user_at(address)
-            if user := invitations.join(self._world, code, self._channel, address):
+            if user := invitations.join(self._deps, code, self._channel, address):
                 self.note_seen(arrival.id)
                 return user
             content = Unreadable("an invitation that is used, expired or mistyped")
         if user := self.user_at(address):
             # A flood has been told so already, and a disabled user is owed no answer.
             with suppress(BadMessageError):
-                self._store(Line(self._world.store, user, self._channel, address), arrival, content)
-        elif self._courier.takes_errands and invitations.is_new_stranger(self._world.store, self._channel, address):
-            self._courier.tell_stranger(address, invitations.REFUSAL)
+                self._store(Connection(self._deps.store, user, self._channel, address), arrival, content)
+        elif self._outbox.takes_errands and invitations.is_new_stranger(self._deps.store, self._channel, address):
+            self._outbox.tell_stranger(address, invitations.REFUSAL)
         return user
 
     def user_at(self, address: str) -> str | None:
@@ -92,22 +92,22 @@ class Door:
     def note_seen(self, message_id: str) -> None:
         self._identities.bind(f"seen {self._channel}", message_id, "", _REDELIVERED_FOR)
 
-    def _store(self, line: Line, arrival: Arrival, content: Content) -> None:
+    def _store(self, connection: Connection, arrival: Arrival, content: Content) -> None:
         key = f"{self._channel} {arrival.id}"
         try:
             match content:
                 case Words():
-                    line.send(content.text, key, sent_at=arrival.sent_at, direct=content.direct)
+                    connection.send(content.text, key, sent_at=arrival.sent_at, direct=content.direct)
                 case Press():
-                    line.press(content.action, key)
+                    connection.press(content.action, key)
                 case Pin():
-                    line.locate(content.latitude, content.longitude, content.label, key, arrival.sent_at)
+                    connection.locate(content.latitude, content.longitude, content.label, key, arrival.sent_at)
                 case Unreadable():
-                    line.unreadable(content.what, key)
+                    connection.unreadable(content.what, key)
         except FloodError:
             raise
         except BadMessageError:
-            line.unreadable("that location" if isinstance(content, Pin) else "an empty or overlong message", key)
+            connection.unreadable("that location" if isinstance(content, Pin) else "an empty or overlong message", key)
 
 
 def _code_in(content: Content) -> str | None:

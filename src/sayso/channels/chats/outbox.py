@@ -14,13 +14,13 @@ from typing import Any, Protocol
 
 from sayso.channels.chats import layout
 from sayso.channels.chats.http import CallError
-from sayso.channels.chats.rate_limit import Pace, Rate, back_off_seconds, pause
+from sayso.channels.chats.rate_limit import Rate, RateLimiter, back_off_seconds, pause
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.messages import Message
 from sayso.core.tracebacks import without_values
-from sayso.scaffold.deps import World
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound.connection import Connection
 from sayso.store import StoreError
 
 _TICK_SECONDS = 0.25  # for what other processes write; our own commits wake us at once
@@ -63,13 +63,13 @@ class Platform(Protocol):
         """To someone who is not a user."""
 
 
-class Courier:
-    def __init__(self, world: World, platform: Platform, owns_the_work: Callable[[], bool]) -> None:
+class Outbox:
+    def __init__(self, deps: Deps, platform: Platform, owns_the_work: Callable[[], bool]) -> None:
         self.platform = platform
-        self._store = world.store
-        self._clock = world.clock
+        self._store = deps.store
+        self._clock = deps.clock
         self._owns_the_work = owns_the_work
-        self._pace = Pace(world.clock, platform.each_user, platform.overall)
+        self._limiter = RateLimiter(deps.clock, platform.each_user, platform.overall)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
         self._resting: dict[str, datetime] = {}
@@ -110,7 +110,7 @@ class Courier:
 
     def tell_stranger(self, address: str, text: str) -> None:
         async def tell() -> None:
-            await self._pace.turn(address)
+            await self._limiter.turn(address)
             await self.platform.say(address, text)
 
         self.errand(tell)
@@ -130,7 +130,7 @@ class Courier:
         if not self._owns_the_work():
             return
         now = self._clock()
-        self._pace.forget_the_idle()
+        self._limiter.forget_the_idle()
         self._resting = {user: until for user, until in self._resting.items() if until > now}
         for user in self._store.awaiting_news(self.platform.name):
             if user not in self._lanes and user not in self._resting:
@@ -149,7 +149,7 @@ class Courier:
             del self._lanes[user]
 
     async def _deliver(self, user: str, address: str, entry: Entry) -> None:
-        line = Line(self._store, user, self.platform.name, address)
+        connection = Connection(self._store, user, self.platform.name, address)
         try:
             parcels = () if self._unlogged.get(user) == entry.seq else self._wrap(user, entry)
             for parcel in parcels:
@@ -158,15 +158,15 @@ class Courier:
         except (HeldError, CallError) as error:
             if isinstance(error, HeldError) and self._clock() - entry.at < _HELD_FOR:
                 raise
-            line.not_told(entry.seq, str(error))
+            connection.not_told(entry.seq, str(error))
             logger.warning("%s was not told something: %s.", user, error)
             return
         self._unlogged[user] = entry.seq
-        line.delivered(entry.seq)
+        connection.delivered(entry.seq)
         del self._unlogged[user]
         for parcel in parcels:
             if parcel.file:
-                await self._pace.turn(address)
+                await self._limiter.turn(address)
                 with suppress(CallError):
                     if self._address_of(user) == address and self._is_linked(user, address):
                         await self.platform.send(user, address, parcel)
@@ -185,7 +185,7 @@ class Courier:
         while self._is_next(user, address, entry):
             try:
                 await self.platform.clear_the_way(user, address)
-                await self._pace.turn(address)
+                await self._limiter.turn(address)
                 if not self._is_next(user, address, entry):
                     break
                 await self.platform.send(user, address, parcel)

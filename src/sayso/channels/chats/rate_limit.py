@@ -14,7 +14,7 @@ class Rate(NamedTuple):
     burst: int
 
 
-class Pace:
+class RateLimiter:
     """Hands out turns to send, first come first served, to each address and to all of them together."""
 
     def __init__(self, clock: Callable[[], datetime], each: Rate, overall: Rate) -> None:

@@ -8,10 +8,10 @@ from sayso.agent.reasoner import Tool
 from sayso.channels.mcp.endpoint import Endpoint
 from sayso.channels.mcp.tokens import issue_token
 from sayso.channels.serving import Service
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 __all__ = ["issue_token", "service"]
 
 
-def service(world: World, tools: Sequence[Tool]) -> Service:
-    return Service(routes=[Route("/mcp", Endpoint(world, tools), methods=["POST"])])
+def service(deps: Deps, tools: Sequence[Tool]) -> Service:
+    return Service(routes=[Route("/mcp", Endpoint(deps, tools), methods=["POST"])])

@@ -12,7 +12,7 @@ from sayso.channels.mcp import status
 from sayso.channels.nesting import is_deeper
 from sayso.core.entries import HostCalled, ToolCall
 from sayso.core.text import storable
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import connection, tool_calls
 from sayso.store import StoreError
 
@@ -34,19 +34,19 @@ def offered(tools: Sequence[Tool]) -> list[Tool]:
     return [*(tool for tool in tools if tool.name != "ask"), STATUS]
 
 
-async def answer(world: World, tools: Sequence[Tool], user: str, name: str, arguments: dict[str, JsonValue]) -> Result:
+async def answer(deps: Deps, tools: Sequence[Tool], user: str, name: str, arguments: dict[str, JsonValue]) -> Result:
     """Whatever goes wrong comes back as an `error` that the host's model can act on."""
     if fault := _fault_in(tools, name, arguments):
         return {"error": fault}
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             called = HostCalled(host=_HOST, call=ToolCall(name=name, arguments=arguments))
-            result = await tool_calls.call_tool(world.store, user, called)
+            result = await tool_calls.call_tool(deps.store, user, called)
         if name == STATUS.name and "error" not in result:
-            return result | status.beyond_open_plans(world, user)
+            return result | status.beyond_open_plans(deps, user)
         if "awaiting_user_on" in result:
             rest = {key: value for key, value in result.items() if key != "awaiting_user_on"}
-            return rest | status.awaiting(world, user)
+            return rest | status.awaiting(deps, user)
     except connection.BadMessageError as error:
         return {"error": str(error)}
     except TimeoutError:

@@ -14,7 +14,7 @@ from starlette.types import Message, Receive, Scope, Send
 from sayso.agent.reasoner import Tool
 from sayso.channels.bodies import read_body
 from sayso.channels.mcp import tokens
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 LARGEST_REQUEST_BYTES = 256 * 1024
 
@@ -26,7 +26,7 @@ _CHALLENGE = {"WWW-Authenticate": 'Bearer realm="sayso"'}
 
 @dataclass(frozen=True)
 class Endpoint:
-    world: World
+    deps: Deps
     tools: Sequence[Tool]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -40,17 +40,17 @@ class Endpoint:
         await asyncio.to_thread(import_module, "sayso.channels.mcp.server")
         from sayso.channels.mcp import server
 
-        await server.answer_request(self.world, self.tools, user, scope, _replaying(body, receive), send)
+        await server.answer_request(self.deps, self.tools, user, scope, _replaying(body, receive), send)
 
     def _admit(self, headers: Headers) -> str | Response:
-        public = "/".join((self.world.public_url or "").split("/")[:3])
+        public = "/".join((self.deps.public_url or "").split("/")[:3])
         scheme = public.partition(":")[0] or "http"
         hosts = headers.getlist("host")
         if len(hosts) != 1 or not _is_ours(f"{scheme}://{hosts[0]}", public):
             return PlainTextResponse("Sayso answers only at loopback and at SAYSO_PUBLIC_URL.", 421)
         if not all(_is_ours(origin, public) for origin in headers.getlist("origin")):
             return PlainTextResponse("Pages from that origin may not call Sayso.", 403)
-        user = tokens.bearer(self.world.store, headers.get("authorization", ""))
+        user = tokens.bearer(self.deps.store, headers.get("authorization", ""))
         return user or PlainTextResponse("Send a current token, as Authorization: Bearer TOKEN.", 401, _CHALLENGE)
 
 

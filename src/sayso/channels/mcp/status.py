@@ -9,41 +9,41 @@ from sayso.agent.tools import Result
 from sayso.core import entries as facts
 from sayso.core.messages import plan_of
 from sayso.core.request import Goal
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 _ENDINGS_SHOWN = 10
 _ENDINGS_READ = 100  # each request for a price leaves one, which is not shown
 
 
-def awaiting(world: World, user: str) -> Result:
-    where = _where(world, user)
+def awaiting(deps: Deps, user: str) -> Result:
+    where = _where(deps, user)
     advice = f"Tell the user to answer Sayso {where}. You cannot answer for them. Read `status` to learn what they did."
     return {"awaiting_user": {"where": where, "next": advice}}
 
 
-def beyond_open_plans(world: World, user: str) -> Result:
-    state, now = world.store.state(user), world.clock()
-    ended: list[JsonValue] = list(islice(_ended(world, user), _ENDINGS_SHOWN))
+def beyond_open_plans(deps: Deps, user: str) -> Result:
+    state, now = deps.store.state(user), deps.clock()
+    ended: list[JsonValue] = list(islice(_ended(deps, user), _ENDINGS_SHOWN))
     has_a_card = any(step.proposal and step.proposal.expires_at > now for step in state.open_steps())
-    return ({"ended": ended} if ended else {}) | (awaiting(world, user) if has_a_card else {})
+    return ({"ended": ended} if ended else {}) | (awaiting(deps, user) if has_a_card else {})
 
 
-def _where(world: World, user: str) -> str:
+def _where(deps: Deps, user: str) -> str:
     """One place only, since moving the conversation to another closes its cards."""
-    channel = world.store.state(user).chat.channel
-    if channel in ("web", None) and world.public_url:
-        return f"at {world.public_url}/, signed in"
+    channel = deps.store.state(user).chat.channel
+    if channel in ("web", None) and deps.public_url:
+        return f"at {deps.public_url}/, signed in"
     if channel in ("terminal", None):
         return f"in a terminal, with `sayso chat --user {user}`"
     return f"in their {channel} conversation"
 
 
-def _ended(world: World, user: str) -> Iterator[Result]:
+def _ended(deps: Deps, user: str) -> Iterator[Result]:
     """The last to end comes first, however old its plan."""
-    told = world.store.state(user).chat.profile.without_forgotten
-    for entry in world.store.latest(user, _ENDINGS_READ, kinds=(facts.Ended.kind, facts.Edited.kind)):
+    told = deps.store.state(user).chat.profile.without_forgotten
+    for entry in deps.store.latest(user, _ENDINGS_READ, kinds=(facts.Ended.kind, facts.Edited.kind)):
         step_id = entry.fact.step_id() or ""
-        plan = world.store.plan(user, plan_of(step_id))
+        plan = deps.store.plan(user, plan_of(step_id))
         step = plan.steps.get(step_id) if plan else None
         if step is None or step.goal is Goal.QUOTE:
             continue

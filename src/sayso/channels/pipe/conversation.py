@@ -5,7 +5,7 @@ from typing import BinaryIO, Protocol
 from sayso.channels.pipe.reading import decoded, next_line
 from sayso.channels.racing import first_of
 from sayso.core.messages import Kind, Message
-from sayso.scaffold.inbound.connection import BadMessageError, Line
+from sayso.scaffold.inbound.connection import BadMessageError, Connection
 from sayso.store import StoreError
 
 
@@ -20,11 +20,11 @@ class Form(Protocol):
         """All input so far has been handled."""
 
 
-async def converse(line: Line, form: Form, source: BinaryIO) -> None:
+async def converse(connection: Connection, form: Form, source: BinaryIO) -> None:
     while True:
-        await _deliver(line, form, until_idle=True)
+        await _deliver(connection, form, until_idle=True)
         form.idle()
-        raw = await first_of(next_line(source), _deliver(line, form, until_idle=False))
+        raw = await first_of(next_line(source), _deliver(connection, form, until_idle=False))
         if not raw:
             return
         try:
@@ -35,6 +35,6 @@ async def converse(line: Line, form: Form, source: BinaryIO) -> None:
             return
 
 
-async def _deliver(line: Line, form: Form, *, until_idle: bool) -> None:
-    async for message in line.deliveries(until_idle=until_idle):
+async def _deliver(connection: Connection, form: Form, *, until_idle: bool) -> None:
+    async for message in connection.deliveries(until_idle=until_idle):
         form.show(message)

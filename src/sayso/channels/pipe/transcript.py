@@ -5,12 +5,12 @@ from typing import TextIO
 from sayso.channels.keyboard import Keyboard, hints, is_quit, with_own_commands
 from sayso.core.messages import Message
 from sayso.core.text import one_line, printable
-from sayso.scaffold.inbound.connection import LONGEST_MESSAGE, Line
+from sayso.scaffold.inbound.connection import LONGEST_MESSAGE, Connection
 
 
 class Transcript:
-    def __init__(self, line: Line, out: TextIO) -> None:
-        self._keyboard = Keyboard(line)
+    def __init__(self, connection: Connection, out: TextIO) -> None:
+        self._keyboard = Keyboard(connection)
         self._out = out
 
     def take(self, text: str) -> None:

@@ -5,34 +5,34 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from sayso.channels.chats.http import CallError
-from sayso.channels.chats.outbox import Courier
+from sayso.channels.chats.outbox import Outbox
 from sayso.channels.serving import Service
 from sayso.channels.telegram.api import Api, Bot
 from sayso.channels.telegram.intake import Intake
 from sayso.channels.telegram.sending import Telegram
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 __all__ = ["Bot", "check", "service"]
 
 _WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
-def service(world: World, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
-    api = Api(world.client, settings)
-    courier = Courier(world, Telegram(api), owns_the_work)
-    intake = Intake(world, api, courier, owns_the_work)
-    return Service(intake.routes, partial(courier.running, intake.run))
+def service(deps: Deps, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
+    api = Api(deps.client, settings)
+    outbox = Outbox(deps, Telegram(api), owns_the_work)
+    intake = Intake(deps, api, outbox, owns_the_work)
+    return Service(intake.routes, partial(outbox.running, intake.run))
 
 
-async def check(world: World, settings: Bot) -> str | None:
+async def check(deps: Deps, settings: Bot) -> str | None:
     """What is wrong and how to fix it, if anything is. It changes nothing."""
     try:
-        await Api(world.client, settings).call("getMe")
+        await Api(deps.client, settings).call("getMe")
     except CallError as error:
         if error.code in (401, 404):
             return "Telegram does not accept channels.telegram.token: copy it again from @BotFather."
         return f"{error}: check the network, and channels.telegram.url."
-    public = urlsplit(world.public_url or "")
+    public = urlsplit(deps.public_url or "")
     if settings.webhook_secret and not (public.scheme == "https" and public.port in _WEBHOOK_PORTS):
         return (
             "Telegram's webhook needs an https:// public_url on port 443, 80, 88 or 8443:"

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import Field, SecretStr
 
-from sayso.channels.chats.http import CALL_SECONDS, CallError, Wire, answer_to, read
+from sayso.channels.chats.http import CALL_SECONDS, CallError, Schema, answer_to, read
 from sayso.channels.chats.settings import shaped
 from sayso.core.text import one_line
 from sayso.kit import BaseUrl, Frozen
@@ -32,11 +32,11 @@ class Bot(Frozen):
         return self.token.get_secret_value().partition(":")[0]
 
 
-class _Advice(Wire):
+class _Advice(Schema):
     retry_after: float = Field(0, ge=0)
 
 
-class _Answer(Wire):
+class _Answer(Schema):
     ok: bool
     result: Any = None
     error_code: int | None = None

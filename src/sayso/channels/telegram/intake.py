@@ -11,12 +11,12 @@ from starlette.routing import Route
 
 from sayso.channels.bodies import read_body
 from sayso.channels.chats.http import CALL_SECONDS, CallError, matches, object_in, read
-from sayso.channels.chats.inbox import Door
-from sayso.channels.chats.outbox import Courier, explained, if_a_bug
+from sayso.channels.chats.inbox import Inbox
+from sayso.channels.chats.outbox import Outbox, explained, if_a_bug
 from sayso.channels.chats.rate_limit import back_off_seconds, pause
 from sayso.channels.telegram.api import Api
 from sayso.channels.telegram.updates import WANTED, Numbered, Update
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.store import StoreError
 
 PATH = "/channels/telegram"
@@ -28,12 +28,12 @@ logger = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, world: World, api: Api, courier: Courier, owns_the_work: Callable[[], bool]) -> None:
+    def __init__(self, deps: Deps, api: Api, outbox: Outbox, owns_the_work: Callable[[], bool]) -> None:
         self.routes = [Route(PATH, self._webhook, methods=["POST"])] if api.bot.webhook_secret else []
-        self._world = world
+        self._deps = deps
         self._api = api
-        self._courier = courier
-        self._door = Door(world, courier)
+        self._outbox = outbox
+        self._inbox = Inbox(deps, outbox)
         self._owns_the_work = owns_the_work
         self._announced = False
         self._offset: int | None = None
@@ -54,14 +54,14 @@ class Intake:
                 cause = explained(error).rstrip(".")
                 logger.warning("Cannot hear from Telegram: %s.%s", cause, advice, exc_info=if_a_bug(error))
                 asked = error.wait_seconds if isinstance(error, CallError) else 0
-                await pause(self._world.clock, max(asked, back_off_seconds(failures)))
+                await pause(self._deps.clock, max(asked, back_off_seconds(failures)))
 
     async def _announce(self) -> None:
         """Tells Telegram which way updates are to come. Those that wait there are kept."""
         if (secret := self._api.bot.webhook_secret) is None:
             await self._api.call("deleteWebhook")
-        elif self._world.public_url:
-            webhook = {"url": self._world.public_url + PATH, "secret_token": secret.get_secret_value()}
+        elif self._deps.public_url:
+            webhook = {"url": self._deps.public_url + PATH, "secret_token": secret.get_secret_value()}
             # One connection, since over several a user's messages could overtake each other.
             await self._api.call("setWebhook", webhook | {"allowed_updates": WANTED, "max_connections": 1})
         else:
@@ -95,7 +95,7 @@ class Intake:
             return
         try:
             if arrival := update.arrival(self._api.bot.id):
-                self._door.admit(arrival)
+                self._inbox.admit(arrival)
         except StoreError:
             raise
         except Exception as error:
@@ -103,4 +103,4 @@ class Intake:
                 "An update from Telegram was skipped, because of %s.", explained(error), exc_info=if_a_bug(error)
             )
         if tap := update.callback_query:  # stops the button's spinner
-            self._courier.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))
+            self._outbox.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from sayso.channels.chats.http import Wire
+from sayso.channels.chats.http import Schema
 from sayso.channels.chats.inbox import UNKNOWN_KIND, Arrival, Content, Pin, Press, UnixTime, Unreadable, Words, moment
 
 WANTED = ("message", "edited_message", "callback_query")
@@ -23,12 +23,12 @@ _UNREADABLE = {
 }
 
 
-class _Person(Wire):
+class _Person(Schema):
     id: int
     is_bot: bool = False
 
 
-class _Chat(Wire):
+class _Chat(Schema):
     id: int
     type: str
 
@@ -36,18 +36,18 @@ class _Chat(Wire):
         return self.type == "private" and self.id == person.id
 
 
-class _Point(Wire):
+class _Point(Schema):
     latitude: float
     longitude: float
 
 
-class _Venue(Wire):
+class _Venue(Schema):
     location: _Point
     title: str = ""
     address: str = ""
 
 
-class _Message(Wire):
+class _Message(Schema):
     model_config = ConfigDict(extra="allow")
 
     sender: _Person | None = Field(None, alias="from")
@@ -72,18 +72,18 @@ class _Message(Wire):
         return Unreadable(next((what for kind, what in _UNREADABLE.items() if kind in rest), UNKNOWN_KIND))
 
 
-class _Tapped(Wire):
+class _Tapped(Schema):
     chat: _Chat
 
 
-class _Tap(Wire):
+class _Tap(Schema):
     id: str
     sender: _Person = Field(alias="from")
     data: str = ""
     message: _Tapped | None = None
 
 
-class Numbered(Wire):
+class Numbered(Schema):
     update_id: int = Field(ge=0, lt=2**63)
 
 

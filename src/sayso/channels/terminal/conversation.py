@@ -9,20 +9,20 @@ from sayso.channels.terminal.drawing import draw, draw_typed
 from sayso.channels.terminal.prompt import Prompt
 from sayso.core.messages import Kind, Message
 from sayso.core.text import printable
-from sayso.scaffold.inbound.connection import BadMessageError, Line, TakenOverError
+from sayso.scaffold.inbound.connection import BadMessageError, Connection, TakenOverError
 from sayso.scaffold.turns.slash_commands import COMMANDS
 from sayso.store import StoreError
 
 
-async def converse(line: Line, greeting: Message, history: Sequence[str]) -> None:
+async def converse(connection: Connection, greeting: Message, history: Sequence[str]) -> None:
     """`history` is what the user typed before, oldest first."""
-    await _Conversation(line, history).run(greeting)
+    await _Conversation(connection, history).run(greeting)
 
 
 class _Conversation:
-    def __init__(self, line: Line, history: Sequence[str]) -> None:
-        self._line = line
-        self._keyboard = Keyboard(line)
+    def __init__(self, connection: Connection, history: Sequence[str]) -> None:
+        self._connection = connection
+        self._keyboard = Keyboard(connection)
         self._leaving = asyncio.Event()
         self._prompt = Prompt(
             on_begin=self._keyboard.begin,
@@ -33,7 +33,7 @@ class _Conversation:
 
     async def run(self, greeting: Message) -> None:
         self._prompt.print(draw(greeting))
-        await first_of(self._prompt.run(), self._prompt.spin_while(lambda: self._line.busy), self._listen())
+        await first_of(self._prompt.run(), self._prompt.spin_while(lambda: self._connection.busy), self._listen())
 
     async def _listen(self) -> None:
         await self._prompt.started.wait()
@@ -41,7 +41,7 @@ class _Conversation:
         await self._deliver(until_idle=True)  # whoever says yes and leaves should still see the receipt
 
     async def _deliver(self, *, until_idle: bool) -> None:
-        async for message in self._line.deliveries(until_idle=until_idle):
+        async for message in self._connection.deliveries(until_idle=until_idle):
             self._prompt.take_keys()  # so that nothing typed before a card is taken as an answer to it
             self._prompt.print(draw(with_own_commands(message)))
             self._keyboard.shown(message)

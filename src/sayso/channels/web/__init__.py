@@ -7,13 +7,13 @@ from sayso.channels.web import chat, joining, pages, profile, records
 from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 __all__ = ["first_run_link", "service"]
 
 
-def service(world: World) -> Service:
-    get, post = partial(guarded, world, "GET"), partial(guarded, world, "POST")
+def service(deps: Deps) -> Service:
+    get, post = partial(guarded, deps, "GET"), partial(guarded, deps, "POST")
     return Service(
         routes=(
             get("/static/{name}", pages.asset, public=True),

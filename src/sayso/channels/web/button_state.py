@@ -5,10 +5,10 @@ from enum import StrEnum
 from sayso.channels.web.sessions import CHANNEL
 from sayso.core.messages import Kind, Message, plan_of
 from sayso.core.state import UserState
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 
-class Standing(StrEnum):
+class ButtonState(StrEnum):
     OPEN = "open"
     EXPIRED = "expired"
     """Its button stays, since the answer to a late press is a fresh card."""
@@ -18,11 +18,11 @@ class Standing(StrEnum):
 
     @property
     def is_final(self) -> bool:
-        return self in (Standing.CONFIRMED, Standing.CLOSED)
+        return self in (ButtonState.CONFIRMED, ButtonState.CLOSED)
 
     @property
     def has_buttons(self) -> bool:
-        return self in (Standing.OPEN, Standing.EXPIRED)
+        return self in (ButtonState.OPEN, ButtonState.EXPIRED)
 
 
 def supersedes(later: Message, earlier: Message) -> bool:
@@ -31,14 +31,18 @@ def supersedes(later: Message, earlier: Message) -> bool:
     return moves_on and later.step is not None and later.step == earlier.step and earlier.confirm is None
 
 
-def standing_of(world: World, user: str, state: UserState, seq: int, message: Message, superseded: bool) -> Standing:
+def button_state_of(
+    deps: Deps, user: str, state: UserState, seq: int, message: Message, superseded: bool
+) -> ButtonState:
     step = state.step(message.step) if message.step else None
-    waiting = Standing.OPEN if state.chat.channel == CHANNEL else Standing.ELSEWHERE
+    waiting = ButtonState.OPEN if state.chat.channel == CHANNEL else ButtonState.ELSEWHERE
     if (card := message.confirm) is None:
         is_open = step and not (step.ending or superseded) if message.step else state.chat.is_in_focus(seq)
-        return waiting if is_open else Standing.CLOSED
+        return waiting if is_open else ButtonState.CLOSED
     if step and step.proposal and step.proposal.id == card.proposal:
-        return Standing.EXPIRED if waiting is Standing.OPEN and step.proposal.expires_at <= world.clock() else waiting
-    if step is None and (plan := world.store.plan(user, plan_of(card.step))):
+        return (
+            ButtonState.EXPIRED if waiting is ButtonState.OPEN and step.proposal.expires_at <= deps.clock() else waiting
+        )
+    if step is None and (plan := deps.store.plan(user, plan_of(card.step))):
         step = plan.steps.get(card.step)
-    return Standing.CONFIRMED if step and card.proposal in step.spent else Standing.CLOSED
+    return ButtonState.CONFIRMED if step and card.proposal in step.spent else ButtonState.CLOSED

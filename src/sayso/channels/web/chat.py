@@ -8,8 +8,8 @@ from sayso.channels.web.visit import RefusedError, Visit
 
 
 async def page(visit: Visit) -> Response:
-    before, busy = visit.number("before"), visit.line.busy
-    transcript = Transcript(visit.world, visit.user, before)
+    before, busy = visit.number("before"), visit.connection.busy
+    transcript = Transcript(visit.deps, visit.user, before)
     return pages.page(
         visit,
         "chat.html",
@@ -18,15 +18,15 @@ async def page(visit: Visit) -> Response:
         zone=transcript.zone,
         past=bool(before),
         busy=busy,
-        unread=next((entry.seq for entry in visit.world.store.undelivered(visit.user)), 0),
+        unread=next((entry.seq for entry in visit.deps.store.undelivered(visit.user)), 0),
     )
 
 
 async def send(visit: Visit) -> Response:
     seen = _note_shown(visit)
-    focus = visit.world.store.state(visit.user).chat.focus
+    focus = visit.deps.store.state(visit.user).chat.focus
     # Another tab may have shown a card that this one has not. Words typed here do not answer it.
-    visit.line.send(visit.text("text"), _key(visit), direct=focus is not None and focus.seq <= seen)
+    visit.connection.send(visit.text("text"), _key(visit), direct=focus is not None and focus.seq <= seen)
     return visit.back_to_the_chat()
 
 
@@ -34,7 +34,7 @@ async def press(visit: Visit) -> Response:
     if not (action := visit.text("action")):
         raise RefusedError(400, "That press names no button.")
     _note_shown(visit)
-    visit.line.press(action, _key(visit))
+    visit.connection.press(action, _key(visit))
     return visit.back_to_the_chat()
 
 
@@ -44,7 +44,7 @@ async def locate(visit: Visit) -> Response:
     except ValueError:
         raise RefusedError(400, "A location is a latitude and a longitude.") from None
     _note_shown(visit)
-    visit.line.locate(latitude, longitude, key=_key(visit))
+    visit.connection.locate(latitude, longitude, key=_key(visit))
     return visit.back_to_the_chat()
 
 
@@ -54,15 +54,15 @@ async def shown(visit: Visit) -> Response:
 
 
 async def move(visit: Visit) -> Response:
-    visit.line.move_here()
+    visit.connection.move_here()
     return visit.back_to_the_chat()
 
 
 def _note_shown(visit: Visit) -> int:
     """Every form says how far its page has shown, which is all that a browser without scripts can tell us."""
     seen = visit.number("shown")
-    if waiting := [entry.seq for entry in visit.world.store.undelivered(visit.user) if entry.seq <= seen]:
-        visit.line.delivered(waiting[-1])
+    if waiting := [entry.seq for entry in visit.deps.store.undelivered(visit.user) if entry.seq <= seen]:
+        visit.connection.delivered(waiting[-1])
     return seen
 
 

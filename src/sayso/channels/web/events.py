@@ -41,10 +41,10 @@ class Streams:
 
 async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
     """The page has the messages up to `after`, but their buttons may have changed while it was away."""
-    transcript, told, spoke_at = Transcript(visit.world, visit.user), None, time.monotonic()
-    with changes(visit.world.store, visit.user, _POLL_SECONDS) as changed:
+    transcript, told, spoke_at = Transcript(visit.deps, visit.user), None, time.monotonic()
+    with changes(visit.deps.store, visit.user, _POLL_SECONDS) as changed:
         while await _is_wanted(visit):
-            busy = visit.line.busy  # read first: a turn's messages commit no later than its end
+            busy = visit.connection.busy  # read first: a turn's messages commit no later than its end
             news = [item for item in transcript.news() if item.seq > after or item.standing]
             status = {
                 "busy": busy,
@@ -61,4 +61,4 @@ async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
 
 async def _is_wanted(visit: Visit) -> bool:
     is_over = visit.request.app.state.is_stopping() or await visit.request.is_disconnected()
-    return not is_over and bool(sessions.owner(visit.world, visit.secret))
+    return not is_over and bool(sessions.owner(visit.deps, visit.secret))

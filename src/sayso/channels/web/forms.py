@@ -10,7 +10,7 @@ from sayso.core import rules
 from sayso.core.entries import ToolCall
 from sayso.core.profile import Memory
 from sayso.kit import Field
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 _PERIODS = {it: f"Each {it}" for it in ("booking", "session", "day", "week", "month")} | {"": "Once, in total"}
 _TELLING = {"silent": "Say nothing", "notify": "Just tell me", "offer": "Tell me, and offer the next step"}
@@ -33,15 +33,15 @@ class Form:
     inputs: tuple[Input, ...]
 
 
-def forms_for(world: World) -> dict[str, Form]:
+def forms_for(deps: Deps) -> dict[str, Form]:
     """By the tool's own word for the kind. A choice that belongs to a domain is written `domain.choice`."""
-    fields = {f"{domain}.{name}": it for domain in world.domains for name, it in world.fields(domain).items()}
+    fields = {f"{domain}.{name}": it for domain in deps.domains for name, it in deps.fields(domain).items()}
     memorable = _labelled({key: it for key, it in fields.items() if it.remember})
     settable = _labelled({key: it for key, it in fields.items() if it.type in ("choice", "count", "payment")})
     testable = _labelled({key: it for key, it in fields.items() if it.type in ("choice", "count", "place")})
-    events = {f"{name}.{it}": f"{name.capitalize()}: {it}" for name, d in world.domains.items() for it in d.events}
-    providers = {it.adapter.name: it.adapter.title for it in world.providers}
-    domains = {name: f"{name.capitalize()}s" for name in world.domains}
+    events = {f"{name}.{it}": f"{name.capitalize()}: {it}" for name, d in deps.domains.items() for it in d.events}
+    providers = {it.adapter.name: it.adapter.title for it in deps.providers}
+    domains = {name: f"{name.capitalize()}s" for name in deps.domains}
     scope = Input("domains", "For", "Tick none for everything.", domains, required=False, many=True)
     details = Input("value", "Details", "Name, phone and email, in any order.")
     condition = (

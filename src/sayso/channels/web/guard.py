@@ -15,7 +15,7 @@ from starlette.routing import Route
 from sayso.channels.bodies import BodyError, read_body
 from sayso.channels.web import pages, sessions
 from sayso.channels.web.visit import RefusedError, Visit
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.connection import BadMessageError, FloodError
 from sayso.store import StoreError
 
@@ -38,9 +38,9 @@ _HEADERS = {
 }
 
 
-def guarded(world: World, method: str, path: str, handler: Handler, *, public: bool = False) -> Route:
+def guarded(deps: Deps, method: str, path: str, handler: Handler, *, public: bool = False) -> Route:
     async def endpoint(request: Request) -> Response:
-        visit = Visit(world, request)
+        visit = Visit(deps, request)
         try:
             visit = _identified(visit)
             if not (visit.user or public):
@@ -63,13 +63,13 @@ def guarded(world: World, method: str, path: str, handler: Handler, *, public: b
 
 
 def _identified(visit: Visit) -> Visit:
-    if not _is_our_host(visit.world, visit.request.headers.get("host", "")):
+    if not _is_our_host(visit.deps, visit.request.headers.get("host", "")):
         raise RefusedError(421, "Sayso does not answer to this name. To use it, set SAYSO_PUBLIC_URL.")
-    secret = sessions.secret_in(visit.world, visit.request)
-    return replace(visit, secret=secret, user=sessions.owner(visit.world, secret) or "")
+    secret = sessions.secret_in(visit.deps, visit.request)
+    return replace(visit, secret=secret, user=sessions.owner(visit.deps, secret) or "")
 
 
-def _is_our_host(world: World, host: str) -> bool:
+def _is_our_host(deps: Deps, host: str) -> bool:
     """DNS rebinding needs a name that a stranger controls, so any bare address will do."""
     if not (parts := _HOST.fullmatch(host.lower())):
         return False
@@ -77,15 +77,15 @@ def _is_our_host(world: World, host: str) -> bool:
     try:
         ip_address(name)
     except ValueError:
-        return name in ("localhost", urlsplit(world.public_url or "").hostname)
+        return name in ("localhost", urlsplit(deps.public_url or "").hostname)
     return True
 
 
 def _is_our_origin(visit: Visit) -> bool:
     # Behind a proxy, the host and scheme that we see may not be the browser's.
     ours = [f"{visit.request.scope['scheme']}://{visit.request.headers['host']}".lower()]
-    if visit.world.public_url:
-        public = urlsplit(visit.world.public_url.lower())
+    if visit.deps.public_url:
+        public = urlsplit(visit.deps.public_url.lower())
         ours.append(f"{public.scheme}://{public.netloc.removesuffix(':443' if public.scheme == 'https' else ':80')}")
     return visit.request.headers.get("origin") in ours
 

@@ -6,43 +6,43 @@ from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web import pages, sessions
 from sayso.channels.web.visit import RefusedError, Visit
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import invitations
 
 _SPENT = "This link has expired or been used. Ask whoever runs Sayso for another."
 
 
-def first_run_link(world: World, user: str, zone: str, listening_at: str) -> str | None:
+def first_run_link(deps: Deps, user: str, zone: str, listening_at: str) -> str | None:
     """A way in for the operator, for as long as nobody has one."""
-    store = world.store
+    store = deps.store
     if any(kind != invitations.INVITATION for name in store.users() for kind in store.identities.kinds(name)):
         return None
     store.ensure_user(user, zone)
     if store.state(user).chat.welcome is False:
         return None
-    return f"{world.public_url or listening_at}/join/{invitations.invite(store, user, local=True)}"
+    return f"{deps.public_url or listening_at}/join/{invitations.invite(store, user, local=True)}"
 
 
 async def invitation(visit: Visit) -> Response:
     """Link previews fetch this, so it spends nothing."""
-    invited = visit.world.store.identities.owner(invitations.INVITATION, visit.request.path_params["code"])
+    invited = visit.deps.store.identities.owner(invitations.INVITATION, visit.request.path_params["code"])
     if invited is None:
         raise RefusedError(404, _SPENT)
     if visit.secret:
         return pages.page(visit, "join.html", invited=invited)
     secret = sessions.new_secret()  # it signs nobody in, and only ties the form to this browser
     response = pages.page(replace(visit, secret=secret), "join.html", invited=invited)
-    return sessions.set_cookie(visit.world, response, secret)
+    return sessions.set_cookie(visit.deps, response, secret)
 
 
 async def join(visit: Visit) -> Response:
-    world = visit.world
-    if (user := invitations.join(world, visit.request.path_params["code"], sessions.CHANNEL, None)) is None:
+    deps = visit.deps
+    if (user := invitations.join(deps, visit.request.path_params["code"], sessions.CHANNEL, None)) is None:
         raise RefusedError(404, _SPENT)
-    sessions.end(world, visit.secret)
-    return sessions.set_cookie(world, RedirectResponse("/", 303), sessions.begin(world, user))
+    sessions.end(deps, visit.secret)
+    return sessions.set_cookie(deps, RedirectResponse("/", 303), sessions.begin(deps, user))
 
 
 async def sign_out(visit: Visit) -> Response:
-    sessions.end(visit.world, visit.secret)
-    return sessions.set_cookie(visit.world, RedirectResponse("/", 303), "")
+    sessions.end(visit.deps, visit.secret)
+    return sessions.set_cookie(visit.deps, RedirectResponse("/", 303), "")

@@ -19,15 +19,15 @@ _LONGEST_ANSWER = 500
 
 
 async def page(visit: Visit) -> Response:
-    chat = visit.world.store.state(visit.user).chat
+    chat = visit.deps.store.state(visit.user).chat
     return pages.page(
         visit,
         "memory.html",
         memories=list(chat.profile.memories.values()),
-        rules=chat.profile.in_force(visit.world.clock()),
+        rules=chat.profile.in_force(visit.deps.clock()),
         limit=chat.profile.limit,
         session=chat.session,
-        forms=forms.forms_for(visit.world),
+        forms=forms.forms_for(visit.deps),
     )
 
 
@@ -57,7 +57,7 @@ async def _propose(visit: Visit, call: ToolCall) -> str:
     """What was wrong with it, if anything."""
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await call_tool(visit.world.store, visit.user, FormSent(host=_HOST, call=call))
+            result = await call_tool(visit.deps.store, visit.user, FormSent(host=_HOST, call=call))
     except TimeoutError:
         raise RefusedError(504, "I'm still busy with an earlier message. This will be dealt with after it.") from None
     return str(result.get("error", ""))
@@ -68,8 +68,8 @@ def _to_the_card() -> Response:
 
 
 def _held(visit: Visit) -> Memory | Rule:
-    profile = visit.world.store.state(visit.user).chat.profile
-    held: list[Memory | Rule] = [*profile.memories.values(), *profile.in_force(visit.world.clock())]
+    profile = visit.deps.store.state(visit.user).chat.profile
+    held: list[Memory | Rule] = [*profile.memories.values(), *profile.in_force(visit.deps.clock())]
     for item in held:
         if item.id == visit.text("id"):
             return item
@@ -77,7 +77,7 @@ def _held(visit: Visit) -> Memory | Rule:
 
 
 def _form_of(visit: Visit, kind: str) -> forms.Form:
-    if (found := forms.forms_for(visit.world).get(kind)) is None:
+    if (found := forms.forms_for(visit.deps).get(kind)) is None:
         raise not_found()
     return found
 

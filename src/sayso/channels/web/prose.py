@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from sayso.core.messages import Action, Message
 from sayso.core.text import one_line, printable
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import overview
 from sayso.scaffold.turns import slash_commands
 
@@ -36,8 +36,8 @@ class Body:
     """Those that the body does not number."""
 
 
-def read(world: World, message: Message, links: frozenset[str]) -> Body:
-    greets = message.body == overview.greeting(world).body
+def read(deps: Deps, message: Message, links: frozenset[str]) -> Body:
+    greets = message.body == overview.greeting(deps).body
     unplaced = dict(enumerate(message.choices, start=1))
     lines = []
     for text in printable(message.body).splitlines():

@@ -24,7 +24,7 @@ _ENTRIES_A_PAGE = 50
 
 async def plans(visit: Visit) -> Response:
     skip = visit.number("skip")
-    found = list(islice(real_plans(visit.world.store.plans(visit.user)), skip, skip + _PLANS_A_PAGE + 1))
+    found = list(islice(real_plans(visit.deps.store.plans(visit.user)), skip, skip + _PLANS_A_PAGE + 1))
     return pages.page(
         visit,
         "plans.html",
@@ -38,7 +38,7 @@ async def plans(visit: Visit) -> Response:
 
 async def plan(visit: Visit) -> Response:
     plan_id = _own_plan(visit, visit.request.path_params["plan"]).id
-    if (story := story_of(plan_id, entries_around(visit.world.store, visit.user, plan_id))) is None:
+    if (story := story_of(plan_id, entries_around(visit.deps.store, visit.user, plan_id))) is None:
         raise not_found()
     return pages.page(
         visit, "plan.html", story=story, describe=describe_step, calendar_of=calendar_of, zone=_zone(visit)
@@ -56,7 +56,7 @@ async def calendar(visit: Visit) -> Response:
 
 
 async def log(visit: Visit) -> Response:
-    store, before = visit.world.store, visit.number("before")
+    store, before = visit.deps.store, visit.number("before")
     # It reads the whole chain, which must not hold up anyone else.
     [(_, length, fault)] = await asyncio.to_thread(list, store.verify(visit.user, with_projections=False))
     try:
@@ -76,11 +76,11 @@ async def log(visit: Visit) -> Response:
 
 
 def _own_plan(visit: Visit, plan_id: str) -> Plan:
-    found = visit.world.store.plan(visit.user, plan_id) if re.fullmatch(r"\w{1,40}", plan_id, re.ASCII) else None
+    found = visit.deps.store.plan(visit.user, plan_id) if re.fullmatch(r"\w{1,40}", plan_id, re.ASCII) else None
     if found is None:
         raise not_found()
     return found
 
 
 def _zone(visit: Visit) -> str:
-    return visit.world.store.state(visit.user).chat.local_zone
+    return visit.deps.store.state(visit.user).chat.local_zone

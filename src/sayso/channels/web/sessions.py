@@ -7,7 +7,7 @@ from datetime import timedelta
 from starlette.requests import Request
 from starlette.responses import Response
 
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 CHANNEL = "web"
 LIFE = timedelta(days=30)
@@ -17,38 +17,38 @@ def new_secret() -> str:
     return secrets.token_urlsafe(32)
 
 
-def secret_in(world: World, request: Request) -> str:
-    return request.cookies.get(_cookie(world), "")
+def secret_in(deps: Deps, request: Request) -> str:
+    return request.cookies.get(_cookie(deps), "")
 
 
-def owner(world: World, secret: str) -> str | None:
-    return world.store.identities.owner(CHANNEL, secret) if secret else None
+def owner(deps: Deps, secret: str) -> str | None:
+    return deps.store.identities.owner(CHANNEL, secret) if secret else None
 
 
 def token_for(secret: str) -> str:
     return hmac.digest(secret.encode(errors="replace"), b"form", "sha256").hex()
 
 
-def begin(world: World, user: str) -> str:
+def begin(deps: Deps, user: str) -> str:
     secret = new_secret()
-    world.store.identities.bind(CHANNEL, secret, user, LIFE)
+    deps.store.identities.bind(CHANNEL, secret, user, LIFE)
     return secret
 
 
-def end(world: World, secret: str) -> None:
-    world.store.identities.take(CHANNEL, secret)
+def end(deps: Deps, secret: str) -> None:
+    deps.store.identities.take(CHANNEL, secret)
 
 
-def set_cookie(world: World, response: Response, secret: str) -> Response:
+def set_cookie(deps: Deps, response: Response, secret: str) -> Response:
     """An empty secret clears it."""
     seconds = int(LIFE.total_seconds()) if secret else 0
-    response.set_cookie(_cookie(world), secret, seconds, secure=_is_https(world), httponly=True, samesite="lax")
+    response.set_cookie(_cookie(deps), secret, seconds, secure=_is_https(deps), httponly=True, samesite="lax")
     return response
 
 
-def _cookie(world: World) -> str:
-    return "__Host-sayso" if _is_https(world) else "sayso"  # the prefix keeps a sibling domain from planting one
+def _cookie(deps: Deps) -> str:
+    return "__Host-sayso" if _is_https(deps) else "sayso"  # the prefix keeps a sibling domain from planting one
 
 
-def _is_https(world: World) -> bool:
-    return (world.public_url or "").lower().startswith("https:")
+def _is_https(deps: Deps) -> bool:
+    return (deps.public_url or "").lower().startswith("https:")

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sayso.channels.web import links, prose
-from sayso.channels.web.button_state import Standing, standing_of, supersedes
+from sayso.channels.web.button_state import ButtonState, button_state_of, supersedes
 from sayso.channels.web.sessions import CHANNEL
 from sayso.core.entries import Entry, Received, Sent
 from sayso.core.messages import Message
 from sayso.core.state import UserState
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 _PAGE = 60
 _KINDS = (Sent.kind, Received.kind)
@@ -25,16 +25,16 @@ class Item:
     pressed: bool = False
     message: Message | None = None
     body: prose.Body | None = None
-    standing: Standing | None = None
+    standing: ButtonState | None = None
     """None if it never had buttons."""
 
 
 class Transcript:
     """Starts from the latest page of messages, or that `before` an entry, and keeps up with the log from there."""
 
-    def __init__(self, world: World, user: str, before: int = 0) -> None:
-        self._world, self._user, self._past = world, user, bool(before)
-        self._state = world.store.state(user)
+    def __init__(self, deps: Deps, user: str, before: int = 0) -> None:
+        self._deps, self._user, self._past = deps, user, bool(before)
+        self._state = deps.store.state(user)
         self._read = self._state.seq
         self._unread, self.has_earlier = self._first_page(before or self._read + 1)
         self._unsettled: dict[int, tuple[Message, Item]] = {}
@@ -52,14 +52,14 @@ class Transcript:
 
     def news(self) -> list[Item]:
         """What is new since the last call, and whatever now stands differently. Oldest first."""
-        self._state = state = self._world.store.state(self._user)
+        self._state = state = self._deps.store.state(self._user)
         entries, self._unread = self._unread, []
         if state.seq > self._read and not self._past:
             entries += self._between(self._read, state.seq)
             self._read = state.seq
         news = {entry.seq: self._take_in(entry, state) for entry in entries}
         for seq, (message, item) in list(self._unsettled.items()):
-            standing = standing_of(self._world, self._user, state, seq, message, seq in self._superseded)
+            standing = button_state_of(self._deps, self._user, state, seq, message, seq in self._superseded)
             if standing is not item.standing:
                 news[seq] = replace(item, standing=standing)
                 self._unsettled[seq] = message, news[seq]
@@ -69,7 +69,7 @@ class Transcript:
         return [news[seq] for seq in sorted(news)]
 
     def _first_page(self, before: int) -> tuple[list[Entry], bool]:
-        store = self._world.store
+        store = self._deps.store
         entries = store.latest(self._user, _PAGE + 1, before=before, kinds=_KINDS)[::-1]
         if len(entries) <= _PAGE:
             return entries, False
@@ -80,14 +80,14 @@ class Transcript:
         return entries[1:], True
 
     def _between(self, after: int, through: int) -> list[Entry]:
-        return [it for it in self._world.store.log(self._user, after) if it.seq <= through and it.fact.kind in _KINDS]
+        return [it for it in self._deps.store.log(self._user, after) if it.seq <= through and it.fact.kind in _KINDS]
 
     def _take_in(self, entry: Entry, state: UserState) -> Item:
         if not isinstance(entry.fact, Sent):
             return self._from_the_user(entry)
         message = entry.fact.message
         self._superseded |= {seq for seq, (earlier, _) in self._unsettled.items() if supersedes(message, earlier)}
-        body = prose.read(self._world, message, links.vouched_for(self._world, state, message))
+        body = prose.read(self._deps, message, links.vouched_for(self._deps, state, message))
         item = Item(entry.seq, entry.at, message=message, body=body)
         if message.actions:
             self._unsettled[entry.seq] = message, item
@@ -105,6 +105,6 @@ class Transcript:
 
     def _label_of(self, action_id: str) -> str:
         place = re.match(r"[0-9]{1,15}(?=-)", action_id)
-        entries = self._world.store.entries(self._user, [int(place[0])]) if place else []
+        entries = self._deps.store.entries(self._user, [int(place[0])]) if place else []
         actions = (action for it in entries if isinstance(it.fact, Sent) for action in it.fact.message.actions)
         return next((action.label for action in actions if action.id == action_id), "An unknown button")

@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web.sessions import CHANNEL
-from sayso.scaffold.deps import World
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound.connection import Connection
 
 _MOST_DIGITS = 15
 
@@ -28,7 +28,7 @@ def not_found() -> RefusedError:
 
 @dataclass(frozen=True)
 class Visit:
-    world: World
+    deps: Deps
     request: Request
     secret: str = ""
     user: str = ""
@@ -37,8 +37,8 @@ class Visit:
     """A POST's form, or a GET's query."""
 
     @property
-    def line(self) -> Line:
-        return Line(self.world.store, self.user, CHANNEL)
+    def connection(self) -> Connection:
+        return Connection(self.deps.store, self.user, CHANNEL)
 
     @property
     def wants_a_page(self) -> bool:

@@ -3,33 +3,33 @@
 from collections.abc import Callable
 
 from sayso.channels.chats.http import CallError
-from sayso.channels.chats.outbox import Courier
+from sayso.channels.chats.outbox import Outbox
 from sayso.channels.serving import Service
 from sayso.channels.whatsapp.api import BAD_TOKEN, Api, Number
 from sayso.channels.whatsapp.intake import Intake
 from sayso.channels.whatsapp.sending import WhatsApp
 from sayso.channels.whatsapp.webhook import PATH, route
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 __all__ = ["Number", "check", "service"]
 
 
-def service(world: World, settings: Number, owns_the_work: Callable[[], bool]) -> Service:
-    courier = Courier(world, WhatsApp(world, Api(world.client, settings)), owns_the_work)
-    return Service([route(settings, Intake(world, settings, courier))], courier.running)
+def service(deps: Deps, settings: Number, owns_the_work: Callable[[], bool]) -> Service:
+    outbox = Outbox(deps, WhatsApp(deps, Api(deps.client, settings)), owns_the_work)
+    return Service([route(settings, Intake(deps, settings, outbox))], outbox.running)
 
 
-async def check(world: World, settings: Number) -> str | None:
+async def check(deps: Deps, settings: Number) -> str | None:
     """What is wrong and how to fix it, if anything is. It changes nothing."""
     try:
-        await Api(world.client, settings).look_up_the_number()
+        await Api(deps.client, settings).look_up_the_number()
     except CallError as error:
         if error.code in BAD_TOKEN:
             return "WhatsApp does not accept channels.whatsapp.access_token: make a system user's token that lasts."
         if error.code is None:
             return f"{error}: check the network, and channels.whatsapp.url."
         return f"{error}: check channels.whatsapp.phone_number_id, and that the token may use that number."
-    if not (world.public_url or "").startswith("https://"):
+    if not (deps.public_url or "").startswith("https://"):
         return f"WhatsApp needs an https:// public_url: set one, and give Meta that address followed by {PATH}."
     if settings.template is None:
         return "A user who has been quiet for a day gets no news: set channels.whatsapp.template to an approved one."

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import httpx2
 from pydantic import BeforeValidator
 
-from sayso.channels.chats.http import CALL_SECONDS, CallError, Wire, answer_to, read
+from sayso.channels.chats.http import CALL_SECONDS, CallError, Schema, answer_to, read
 from sayso.channels.chats.settings import Secret, shaped
 from sayso.kit import BaseUrl, Frozen
 
@@ -47,11 +47,11 @@ class Number(Frozen):
     url: BaseUrl = "https://graph.facebook.com/v26.0"
 
 
-class Fault(Wire):
+class Fault(Schema):
     code: int
 
 
-class _Answer(Wire):
+class _Answer(Schema):
     error: Fault | None = None
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sayso.channels.chats.http import Wire, read
+from sayso.channels.chats.http import Schema, read
 from sayso.channels.chats.inbox import UNKNOWN_KIND, Content, Pin, Press, UnixTime, Unreadable, Words
 from sayso.channels.whatsapp.api import Fault
 
@@ -67,36 +67,36 @@ class Failure:
 Event = Said | Changed | Failure
 
 
-class _Contact(Wire):
+class _Contact(Schema):
     wa_id: _Phone | None = None
     user_id: _UserId | None = None
 
 
-class _Text(Wire):
+class _Text(Schema):
     body: str
 
 
-class _Reply(Wire):
+class _Reply(Schema):
     id: str
 
 
-class _Interactive(Wire):
+class _Interactive(Schema):
     button_reply: _Reply | None = None
     list_reply: _Reply | None = None
 
 
-class _Location(Wire):
+class _Location(Schema):
     latitude: float
     longitude: float
     name: str | None = None
     address: str | None = None
 
 
-class _System(Wire):
+class _System(Schema):
     type: str = ""
 
 
-class _Message(Wire):
+class _Message(Schema):
     id: str = Field(min_length=1, max_length=240)
     timestamp: UnixTime
     type: str = ""
@@ -123,7 +123,7 @@ class _Message(Wire):
         return Unreadable(_UNREADABLE.get(self.type, UNKNOWN_KIND))
 
 
-class _Status(Wire):
+class _Status(Schema):
     status: str
     timestamp: UnixTime
     recipient_id: _Phone | None = None

@@ -9,7 +9,7 @@ from sayso.channels.whatsapp.api import MOMENTARY, WINDOW_CLOSED, Number, descri
 from sayso.channels.whatsapp.events import Failure
 from sayso.channels.whatsapp.window import Window
 from sayso.core import entries as facts
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
 
 _FAILURES_RECALLED = 500
@@ -23,11 +23,11 @@ def tracker(number: Number, user: str, seq: int) -> str:
     return f"{seq}-{mac.hex()[:16]}"
 
 
-def take(world: World, number: Number, user: str, failure: Failure) -> None:
-    store, closed = world.store, failure.code == WINDOW_CLOSED
+def take(deps: Deps, number: Number, user: str, failure: Failure) -> None:
+    store, closed = deps.store, failure.code == WINDOW_CLOSED
     reason = "WhatsApp did not deliver it" if failure.code is None else describe(failure.code)
     if closed:
-        Window(store, world.clock, user).note_closed(failure.at)
+        Window(store, deps.clock, user).note_closed(failure.at)
     else:
         logger.warning("%s was not told something: %s.", user, reason)
     seq = int(place[0]) if (place := re.match(r"[0-9]{1,15}", failure.tracker)) else 0

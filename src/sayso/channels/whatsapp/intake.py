@@ -4,15 +4,15 @@ import asyncio
 import logging
 from collections.abc import Iterable
 
-from sayso.channels.chats.inbox import Arrival, Door, moment
-from sayso.channels.chats.outbox import Courier, explained, if_a_bug
+from sayso.channels.chats.inbox import Arrival, Inbox, moment
+from sayso.channels.chats.outbox import Outbox, explained, if_a_bug
 from sayso.channels.whatsapp import failures
 from sayso.channels.whatsapp.api import CHANNEL, Number
 from sayso.channels.whatsapp.events import Changed, Event, Failure, Party, Said
 from sayso.channels.whatsapp.window import Window
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
 from sayso.store import StoreError
 
@@ -24,12 +24,12 @@ logger = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, world: World, number: Number, courier: Courier) -> None:
-        self._world = world
-        self._identities = world.store.identities
+    def __init__(self, deps: Deps, number: Number, outbox: Outbox) -> None:
+        self._deps = deps
+        self._identities = deps.store.identities
         self._number = number
-        self._courier = courier
-        self._door = Door(world, courier)
+        self._outbox = outbox
+        self._inbox = Inbox(deps, outbox)
 
     async def take(self, events: Iterable[Event]) -> None:
         last = None
@@ -51,16 +51,16 @@ class Intake:
             case Said():
                 self._hear(event)
             case Failure() if user := self._concerned(event.party):
-                failures.take(self._world, self._number, user, event)
-            case Changed() if not self._door.has_seen(event.id):
+                failures.take(self._deps, self._number, user, event)
+            case Changed() if not self._inbox.has_seen(event.id):
                 if user := self._concerned(event.party):
                     self._unlink(user)
-                self._door.note_seen(event.id)
+                self._inbox.note_seen(event.id)
 
     def _hear(self, said: Said) -> None:
         address, phone = said.party.address, said.party.phone
-        known = self._door.user_at(address)
-        user = self._door.admit(Arrival(address, said.id, said.content, moment(said.at))) if said.content else known
+        known = self._inbox.user_at(address)
+        user = self._inbox.admit(Arrival(address, said.id, said.content, moment(said.at))) if said.content else known
         if user is None:
             return
         is_new_phone = phone and self._identities.owner(_PHONE, phone) != user
@@ -69,15 +69,15 @@ class Intake:
             if phone:
                 self._identities.bind(_PHONE, phone, user)
         # Only now, so that an answer is stored before any held card is shown, and cannot count as a yes to it.
-        Window(self._world.store, self._world.clock, user).note_message(said.at)
-        self._courier.wake(user)
+        Window(self._deps.store, self._deps.clock, user).note_message(said.at)
+        self._outbox.wake(user)
 
     def _concerned(self, party: Party) -> str | None:
-        return self._door.user_at(party.address) or self._identities.owner(_PHONE, party.phone or "")
+        return self._inbox.user_at(party.address) or self._identities.owner(_PHONE, party.phone or "")
 
     def _unlink(self, user: str) -> None:
         """Nothing shows that the same person holds the account now, so only a new invitation lets them back."""
-        with self._world.store.edit(user) as tx:
+        with self._deps.store.edit(user) as tx:
             transitions.void_all(tx, "the user's WhatsApp number or identity changed")
             tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_UNLINKED)))
         for kind in (CHANNEL, _PHONE):

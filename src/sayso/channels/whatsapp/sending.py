@@ -10,7 +10,7 @@ from sayso.channels.whatsapp.api import CHANNEL, WINDOW_CLOSED, Api
 from sayso.channels.whatsapp.failures import tracker
 from sayso.channels.whatsapp.window import Window
 from sayso.core.messages import Message
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +20,8 @@ class WhatsApp:
     each_user = Rate(every_seconds=6, burst=40)
     overall = Rate(every_seconds=1 / 60, burst=20)
 
-    def __init__(self, world: World, api: Api) -> None:
-        self._world = world
+    def __init__(self, deps: Deps, api: Api) -> None:
+        self._deps = deps
         self._api = api
 
     def wrap(self, user: str, seq: int, message: Message) -> list[Parcel]:
@@ -29,7 +29,7 @@ class WhatsApp:
         return [Parcel(fields | tracked) for fields in drawing.draw(message)]
 
     async def clear_the_way(self, user: str, address: str) -> None:
-        window = Window(self._world.store, self._world.clock, user)
+        window = Window(self._deps.store, self._deps.clock, user)
         if window.is_open:
             return
         if not window.knocked:
@@ -38,7 +38,7 @@ class WhatsApp:
         raise HeldError("WhatsApp's 24-hour window was closed, and they did not write")
 
     async def send(self, user: str, address: str, parcel: Parcel) -> None:
-        window = Window(self._world.store, self._world.clock, user)
+        window = Window(self._deps.store, self._deps.clock, user)
         try:
             await self._api.send(address, parcel.fields)
         except CallError as error:

@@ -24,8 +24,8 @@ from sayso.checks.trials import Clock
 from sayso.core import entries as facts
 from sayso.core.messages import Confirm
 from sayso.kit import Adapter
-from sayso.scaffold.deps import World
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.turns import router
 from sayso.service.plugins import IN_PROCESS_SANDBOX, plug_ins, usable
@@ -59,9 +59,9 @@ class Stage:
                 open_app(Settings(home=home, embedding_model="off"), clock=clock, adapters=self.adapters) as app,
                 httpx2.AsyncClient(transport=network, trust_env=False) as client,
             ):
-                world, agent = replace(app.world, client=client), replace(self.agent, model=meter)
-                world.store.ensure_user(_USER, _ZONE)
-                talk = _Talk(world, agent, clock, Line.held(world.store, _USER, "eval"), Ledger(providers.state.db))
+                deps, agent = replace(app.deps, client=client), replace(self.agent, model=meter)
+                deps.store.ensure_user(_USER, _ZONE)
+                talk = _Talk(deps, agent, clock, Connection.held(deps.store, _USER, "eval"), Ledger(providers.state.db))
                 person = Person(case)
                 await talk.hold(case, person)
         scored = score(case.expect, talk.writes)
@@ -118,10 +118,10 @@ class _Meter:
 class _Talk:
     """One conversation."""
 
-    world: World
+    deps: Deps
     agent: Agent
     clock: Clock
-    line: Line
+    connection: Connection
     ledger: Ledger
     writes: list[Write] = field(default_factory=list)
     turns: int = 0
@@ -141,7 +141,7 @@ class _Talk:
             await self._make(move)
             self._note_writes(move)
             self._note_failures()
-            person.hear([message async for message in self.line.deliveries(until_idle=True)])
+            person.hear([message async for message in self.connection.deliveries(until_idle=True)])
             move = person.move()
 
     async def _make(self, move: Move) -> None:
@@ -150,16 +150,16 @@ class _Talk:
             return
         self.clock.now += _TIME_TO_ANSWER
         if isinstance(move, Press):
-            self.line.press(move.action.id)
+            self.connection.press(move.action.id)
         else:
-            self.line.send(move)
-        await router.handle_inbox(self.world, self.agent, _USER)
+            self.connection.send(move)
+        await router.handle_inbox(self.deps, self.agent, _USER)
 
     async def _wait(self, span: timedelta) -> None:
         for _ in range(_CHECKS_IN_A_WAIT):
             self.clock.now += span / _CHECKS_IN_A_WAIT
-            for check in self.world.store.due_checks.due():
-                await checks.check_step(self.world, check.owner, check.step)
+            for check in self.deps.store.due_checks.due():
+                await checks.check_step(self.deps, check.owner, check.step)
 
     def _note_writes(self, move: Move) -> None:
         """A press of Confirm covers one write, in its own turn, of the kind that its card named."""
@@ -173,7 +173,7 @@ class _Talk:
 
     def _note_failures(self) -> None:
         """Either ends the run, so that no card from basic mode is ever confirmed in a model's name."""
-        for entry in self.world.store.log(_USER, after=self._read_through):
+        for entry in self.deps.store.log(_USER, after=self._read_through):
             self._read_through = entry.seq
             if isinstance(entry.fact, facts.ModelFailed):
                 self.broke_off, self.model_failed = f"the model {entry.fact.reason}", True

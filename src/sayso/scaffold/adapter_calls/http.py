@@ -28,7 +28,7 @@ def no_cookies() -> CookieJar:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ScopedVault:
     """One account's part of a store of secrets. Whatever passes through it is scrubbed from the wire's record."""
 
     safe: Vault
@@ -46,7 +46,7 @@ class Shelf:
 
 
 @dataclass
-class Wire:
+class RecordingHttp:
     """An adapter's `Http`, for one call."""
 
     client: httpx2.AsyncClient

@@ -26,7 +26,7 @@ from sayso.kit import (
     Refusal,
     Value,
 )
-from sayso.scaffold.adapter_calls.http import Wire
+from sayso.scaffold.adapter_calls.http import RecordingHttp
 
 T = TypeVar("T", bound=Frozen)
 
@@ -60,7 +60,9 @@ class Established:
     """Of a claim that may still be sent."""
 
 
-async def run(invocation: Invocation[T], known: Established, wire: Wire, record: Callable[[Called], None]) -> T:
+async def run(
+    invocation: Invocation[T], known: Established, http: RecordingHttp, record: Callable[[Called], None]
+) -> T:
     """The adapter's answer. Raises `Refusal` if nothing changed at the provider, else `ProviderError`."""
     gates: dict[str, bool] = {}
     confidence, error, failure = 0.0, None, None
@@ -75,7 +77,7 @@ async def run(invocation: Invocation[T], known: Established, wire: Wire, record:
         check("schema_in", next(_schema_in(invocation), None))
         check("semantic_in", next(_semantic_in(invocation), None))
         check("cross_agent", _cross_agent(invocation, known))
-        if invocation.action_class is not ActionClass.QUERY or wire.before_write:
+        if invocation.action_class is not ActionClass.QUERY or http.before_write:
             check("action_class", _claimed(invocation, known))
         gates["execute"] = False
         answer = await _execute(invocation)
@@ -89,11 +91,11 @@ async def run(invocation: Invocation[T], known: Established, wire: Wire, record:
         gates.setdefault("action_class", True)  # a query's wire refuses writes
         return answer
     except ProviderError as failed:
-        error, failure = wire.scrub(failed.words), failed.failure
-        certain = not wire.writes or (isinstance(failed, Refusal) and wire.can_be_refused)
+        error, failure = http.scrub(failed.words), failed.failure
+        certain = not http.writes or (isinstance(failed, Refusal) and http.can_be_refused)
         raise (Refusal if certain else ProviderError)(failed.failure, error) from None
     finally:
-        exchanges = tuple(wire.exchanges)
+        exchanges = tuple(http.exchanges)
         called = Called(provider=invocation.adapter.name, function=invocation.function, exchanges=exchanges)
         record(called.but(gates=gates, confidence=confidence, error=error, failure=failure))
 

@@ -7,8 +7,8 @@ monitor takes at most 90% of the limit and users' questions 10%, so no amount of
 from datetime import timedelta
 
 from sayso.kit import Failure, Refusal
-from sayso.scaffold.deps import Provider, World
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.deps import Deps, Provider
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _HOUR = timedelta(hours=1)
 _MONITORS_STEADY_SHARE = 0.8
@@ -20,50 +20,50 @@ _REST_WHEN_THROTTLED = timedelta(minutes=1)
 _USED_UP = "it limits how often a booking can be read, so ask again in a few minutes"
 
 
-def take_for_the_monitor(world: World, provider: str, limit: int, wanted: int, *, urgent: bool) -> int:
+def take_for_the_monitor(deps: Deps, provider: str, limit: int, wanted: int, *, urgent: bool) -> int:
     """How many of these reads may be made now. Routine ones leave half, so that a webhook is followed up at once."""
     each = _monitors_each(limit)
     ahead = _MONITORS_AHEAD if urgent else _MONITORS_AHEAD / 2
-    return world.store.rate_budget.take_reads(provider, wanted, each, max(ahead, each))
+    return deps.store.rate_budget.take_reads(provider, wanted, each, max(ahead, each))
 
 
-def take_for_a_status(work: Work, provider: Provider) -> None:
+def take_for_a_status(work: UnitOfWork, provider: Provider) -> None:
     """Raise `Refusal` unless both this user's share and that of all users have a read left."""
     limit = provider.account.reads_per_hour
     if limit and not (_take_the_users(work, provider, limit, 0) and _take_everyones(work, provider, limit)):
         raise Refusal(Failure.THROTTLED, _USED_UP)
 
 
-def take_for_acting(work: Work, provider: Provider, *, asked: bool) -> None:
+def take_for_acting(work: UnitOfWork, provider: Provider, *, asked: bool) -> None:
     """Count a read on the way to changing or cancelling a booking. Only the asker's own share can refuse it."""
     if (limit := provider.account.reads_per_hour) is None:
         return
     if asked and not _take_the_users(work, provider, limit, _RESERVE_FOR_ACTING):
         raise Refusal(Failure.THROTTLED, _USED_UP)
     if not _take_everyones(work, provider, limit):
-        work.world.store.rate_budget.take_reads(provider.adapter.name, 1, _monitors_each(limit), _WITHOUT_BOUND)
+        work.deps.store.rate_budget.take_reads(provider.adapter.name, 1, _monitors_each(limit), _WITHOUT_BOUND)
 
 
-def rest(world: World, provider: str) -> None:
+def rest(deps: Deps, provider: str) -> None:
     """Empty the shared buckets, after the provider has said that it is asked too often."""
-    until = world.clock() + _REST_WHEN_THROTTLED
-    world.store.rate_budget.rest(provider, until + _MONITORS_AHEAD)
-    world.store.rate_budget.rest(f"{provider} asked", until + _HOUR)
+    until = deps.clock() + _REST_WHEN_THROTTLED
+    deps.store.rate_budget.rest(provider, until + _MONITORS_AHEAD)
+    deps.store.rate_budget.rest(f"{provider} asked", until + _HOUR)
 
 
 def _monitors_each(limit: int) -> timedelta:
     return _HOUR / (limit * _MONITORS_STEADY_SHARE)
 
 
-def _take_everyones(work: Work, provider: Provider, limit: int) -> bool:
+def _take_everyones(work: UnitOfWork, provider: Provider, limit: int) -> bool:
     return _take_one(work, f"{provider.adapter.name} asked", _HOUR / (limit * _ASKED_STEADY_SHARE), 0)
 
 
-def _take_the_users(work: Work, provider: Provider, limit: int, reserve: int) -> bool:
+def _take_the_users(work: UnitOfWork, provider: Provider, limit: int, reserve: int) -> bool:
     """One user has half of what all have."""
     each = 2 * _HOUR / (limit * _ASKED_STEADY_SHARE)
     return _take_one(work, f"{provider.adapter.name} asked by {work.user}", each, reserve)
 
 
-def _take_one(work: Work, bucket: str, each: timedelta, reserve: int) -> bool:
-    return work.world.store.rate_budget.take_reads(bucket, 1, each, max(_HOUR, each) + reserve * each) == 1
+def _take_one(work: UnitOfWork, bucket: str, each: timedelta, reserve: int) -> bool:
+    return work.deps.store.rate_budget.take_reads(bucket, 1, each, max(_HOUR, each) + reserve * each) == 1

@@ -19,13 +19,13 @@ from sayso.kit import Place, ProviderError
 from sayso.resolve import places
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.agent_api.reply import Draft
+from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.agent_api.snapshot import (
     OfferView,
-    Situation,
+    Snapshot,
     StepView,
     offer_view,
-    situation_of,
+    snapshot_of,
     spending_of,
     step_view,
 )
@@ -36,22 +36,22 @@ from sayso.scaffold.planning.profile import edits, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.render import overview, profile, steps
 from sayso.scaffold.render.providers import blame
-from sayso.scaffold.unit_of_work import DeskError, Work
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
-__all__ = ["Desk", "DeskError", "Heard"]
+__all__ = ["ActionError", "AgentActions", "Heard"]
 
 MOST_OPEN_PLANS = 50
 SAME_PLAN = "same"
 
 
-class Desk:
+class AgentActions:
     """For one turn."""
 
-    def __init__(self, work: Work, message: str) -> None:
+    def __init__(self, work: UnitOfWork, message: str) -> None:
         self.message = message
         self._work = work
         self._last_plan: str | None = None
-        self._draft = Draft()
+        self._reply = PendingReply()
         self._edits: str | None = None
         self._shown_to_model = work.state
         self.awaits_the_model = False
@@ -60,15 +60,15 @@ class Desk:
     @property
     def has_the_floor(self) -> bool:
         """Whether there is now a card, list, question or answer for the user, which ends the turn."""
-        return bool(self._draft.items) or self._draft.answered
+        return bool(self._reply.items) or self._reply.answered
 
     @property
     def has_acted(self) -> bool:
-        return self._draft != Draft()
+        return self._reply != PendingReply()
 
-    def situation(self) -> Situation:
+    def snapshot(self) -> Snapshot:
         self._shown_to_model = self._work.state
-        return situation_of(self._work)
+        return snapshot_of(self._work)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
         state, self.awaits_the_model = self._shown_to_model, False
@@ -113,7 +113,7 @@ class Desk:
         )
         step = self._open_step(step_id) if step_id else self._same_request(domain, changes, goal or Goal.PROPOSE)
         if step and step.domain != domain:
-            raise DeskError(f"{step.id} is a {step.domain} step, not a {domain} one.")
+            raise ActionError(f"{step.id} is a {step.domain} step, not a {domain} one.")
         is_new = step is None
         if step and goal is Goal.QUOTE and step.goal is not Goal.QUOTE:  # a question must not disturb a plan
             step = self._new_step(domain, None).but(given=step.given)
@@ -136,7 +136,7 @@ class Desk:
         wish = step.but(given=fields.merge(step.given, changes))
         if goal is not Goal.QUOTE and self._work.state.must_wait(wish, for_its_turn=is_new):
             ordering.enqueue(self._work, step, changes, goal)
-            return self._report(step.id) if not self._draft.items else step_view(self._work, self._work.step(step.id))
+            return self._report(step.id) if not self._reply.items else step_view(self._work, self._work.step(step.id))
         await revisions.revise(self._work, step, changes, goal, afresh=afresh)
         return self._report(step.id, show=show)
 
@@ -145,12 +145,12 @@ class Desk:
         if step.reported:
             await hand_offs.take_particulars(self._work, step, changes)
             if (latest := self._work.step(step.id)).booking:
-                self._draft.answered = True
+                self._reply.answered = True
                 return step_view(self._work, latest)
         elif step.attempt or step.watch.silence:
             return await self._blocked(step)
         elif not (changes or step.amendment):
-            raise DeskError(f"{step.id} is booked. Give the fields to change, or `query` it.")
+            raise ActionError(f"{step.id} is booked. Give the fields to change, or `query` it.")
         elif operation := revisions.operation_for(self._work, step, changes):
             await revisions.amend(self._work, step, operation, changes)
         else:
@@ -165,17 +165,17 @@ class Desk:
             step = self._open_step(step_id)
         if step.attempt:
             if operation != step.attempt.claim.proposal.operation:
-                self._draft.told.append("I can't act on it until I know how it stands. Ask me again when I do.")
+                self._reply.told.append("I can't act on it until I know how it stands. Ask me again when I do.")
             return await self._blocked(step)
         if step.watch.silence or step.users_word:
-            self._draft.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
+            self._reply.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
             return self._report(step.id)
         self._check_operation(step, operation)
         if step.handed or (self._work.state.must_wait(step, for_its_turn=False) and step.unbooked):
             return self._report(step.id)
         offers = step.offers if step.operation == operation else ()
         if option is not None and not 1 <= option <= len(offers):
-            raise DeskError(f"{step.id} has no option {option}: it has {len(offers)}.")
+            raise ActionError(f"{step.id} has no option {option}: it has {len(offers)}.")
         choice, card = offers[option - 1].key if option else None, step.proposal
         stands = card and card.operation == operation and choice in (None, card.offer.key)
         if not (stands and card and card.expires_at > self._work.now):
@@ -191,18 +191,18 @@ class Desk:
         try:
             await checks.refresh(self._work, step)
         except ProviderError as error:
-            cause, looked = blame(self._work.world, step.venue, error.words, step.seller), False
+            cause, looked = blame(self._work.deps, step.venue, error.words, step.seller), False
             if not step.watch.silence:
-                self._draft.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
+                self._reply.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
         step = self._work.any_step(step_id)
         if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
-            self._draft.answered = True
+            self._reply.answered = True
         elif step.booking and not (step.attempt or step.watch.silence or step.users_word):
-            self._draft.items.append(steps.status(step, step.booking))
+            self._reply.items.append(steps.status(step, step.booking))
         else:
             if looked and step.attempt and not step.watch.failures:
-                self._draft.told.append("I've just looked again, and there is no news of it.")
-            self._draft.items.append(step_id)
+                self._reply.told.append("I've just looked again, and there is no news of it.")
+            self._reply.items.append(step_id)
         return step_view(self._work, step)
 
     async def preview(self, step_id: str, operation: str) -> list[OfferView]:
@@ -214,15 +214,15 @@ class Desk:
         try:
             offers = await operations.search(self._work, step, operation)
         except ProviderError as error:
-            raise DeskError(blame(self._work.world, step.venue, error.words, step.seller)) from None
+            raise ActionError(blame(self._work.deps, step.venue, error.words, step.seller)) from None
         return [offer_view(offer) for offer in offers.items[: search.MOST_OPTIONS]]
 
     def look(self, what: Literal["plans", "rules", "memory"]) -> None:
         work, chat = self._work, self._work.state.chat
         if what == "plans":
-            self._draft.items.append(overview.plans_message(work.state, work.world.store.plans(work.user)))
+            self._reply.items.append(overview.plans_message(work.state, work.deps.store.plans(work.user)))
         else:
-            self._draft.items.append(
+            self._reply.items.append(
                 profile.rules_message(chat, work.now) if what == "rules" else profile.memory_message(chat)
             )
 
@@ -245,11 +245,11 @@ class Desk:
         self._report(self._edits)
 
     async def find_places(self, words: str) -> list[Place]:
-        scene, self.awaits_the_model = search.scene_of(self._work), True
+        context, self.awaits_the_model = search.context_of(self._work), True
         try:
-            return await fields.find_places(words, scene.place, scene) or []
+            return await fields.find_places(words, context.place, context) or []
         except ProviderError as error:
-            raise DeskError(f"The geocoder failed: {error.words}.") from None
+            raise ActionError(f"The geocoder failed: {error.words}.") from None
 
     async def note_context(self, details: str | None, location: str | None, named: Mapping[str, str]) -> None:
         noted = Session(
@@ -268,7 +268,7 @@ class Desk:
             "you are at": noted.location,
             **{f"{n} is": p for n, p in noted.places.items()},
         }
-        self._draft.told += (f"For this session, {what} {value}." for what, value in known.items() if value)
+        self._reply.told += (f"For this session, {what} {value}." for what, value in known.items() if value)
 
     def write_notes(self, plan_id: str, notes: str) -> None:
         self._check_plan(plan_id)
@@ -280,10 +280,10 @@ class Desk:
             return
         step = self._open_step(step_id)
         if step.attempt or (step.booking and not (step.proposal or step.amendment)):
-            raise DeskError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
+            raise ActionError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
         with self._work.edit_step(step) as tx:
-            self._draft.told.append(transitions.turn_down(tx, step, "the user no longer wanted it"))
-        self._draft.answered = True
+            self._reply.told.append(transitions.turn_down(tx, step, "the user no longer wanted it"))
+        self._reply.answered = True
 
     async def _abandon(self, parts: Sequence[Step]) -> None:
         """What is not booked is dropped. What is booked stands, and gets a card of its own."""
@@ -311,19 +311,19 @@ class Desk:
             with self._work.edit() as tx:
                 transitions.void(tx, step.id, "the user asked for a change")
             message = steps.about(step, message)
-        self._draft.items.append(message)
+        self._reply.items.append(message)
 
     def finish(self, prose: str = "", *, problem: str = "") -> None:
-        self._draft.send(self._work, prose, problem)
+        self._reply.send(self._work, prose, problem)
 
     def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
-        self._draft.answer_host(self._work, host, result)
+        self._reply.answer_host(self._work, host, result)
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
         holds_back = not (show or step.questions or step.setback)
         self.awaits_the_model |= holds_back
-        shown = self._draft.held_back if holds_back else self._draft.items
+        shown = self._reply.held_back if holds_back else self._reply.items
         if step_id not in shown:
             shown.append(step_id)
         return step_view(self._work, step, all_options=not show)
@@ -337,7 +337,7 @@ class Desk:
         step = self._work.state.step(step_id)
         if step is None or step.ending:
             known = ", ".join(step.id for step in self._work.state.open_steps()) or "none"
-            raise DeskError(f"There is no open step {step_id[:40]!r}. Open steps: {known}.")
+            raise ActionError(f"There is no open step {step_id[:40]!r}. Open steps: {known}.")
         return step
 
     def _same_request(self, domain: str, changes: Mapping[str, Given], goal: Goal) -> Step | None:
@@ -348,7 +348,7 @@ class Desk:
                 name: g.words.casefold() for name, g in step.given.items() if g.words and g.source is not Source.DEFAULT
             }
             if (step.domain, step.goal, before) == (domain, goal, said) and step.unbooked and self._is_just_now(step):
-                return step if step.id not in self._draft.items else None
+                return step if step.id not in self._reply.items else None
         return None
 
     def _is_just_now(self, step: Step) -> bool:
@@ -360,7 +360,7 @@ class Desk:
         if plan_id:
             self._check_plan(plan_id)
         if sum(1 for _ in self._work.state.open_steps()) >= MOST_OPEN_PLANS:
-            raise DeskError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
+            raise ActionError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
         with self._work.edit() as tx:
             step_id = transitions.add(self._work, tx, domain, self.message, plan_id)
         return self._work.step(step_id)
@@ -368,18 +368,20 @@ class Desk:
     def _quoted(self, domain: str) -> dict[str, Given]:
         inquiry = self._work.state.chat.session.inquiry
         if inquiry is None or inquiry.domain != domain:
-            raise DeskError(f"There is no {domain} quote to start from.")
+            raise ActionError(f"There is no {domain} quote to start from.")
         self._work.log(facts.SessionChanged(session=self._work.state.chat.session.but(inquiry=None)))
         return inquiry.given
 
     def _check_plan(self, plan_id: str) -> None:
         if not any(step.id.startswith(f"{plan_id}.") for step in self._work.state.open_steps()):
-            raise DeskError(f"There is no open plan {plan_id[:40]!r}.")
+            raise ActionError(f"There is no open plan {plan_id[:40]!r}.")
 
     def _check_operation(self, step: Step, operation: str) -> None:
         possible = step_view(self._work, step).operations
         if operation not in possible:
-            raise DeskError(f"{step.id} is {step.state.public}, so it takes only: {', '.join(possible) or 'nothing'}.")
+            raise ActionError(
+                f"{step.id} is {step.state.public}, so it takes only: {', '.join(possible) or 'nothing'}."
+            )
         revises = operations.mutation_at(self._work, step.venue, operation).revises if step.booking else ()
         if revises and (step.amendment is None or step.questions):
-            raise DeskError(f"To {operation} it, call find_{step.domain} with this step and: {' or '.join(revises)}.")
+            raise ActionError(f"To {operation} it, call find_{step.domain} with this step and: {' or '.join(revises)}.")

@@ -10,7 +10,7 @@ from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold.planning import present
 from sayso.scaffold.render import steps
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _LONGEST_PROSE = 4000
 
@@ -19,7 +19,7 @@ Item = str | Message
 
 
 @dataclass
-class Draft:
+class PendingReply:
     told: list[str] = field(default_factory=list)
     """The scaffold's own lines about what the tools did."""
     items: list[Item] = field(default_factory=list)
@@ -28,7 +28,7 @@ class Draft:
     answered: bool = False
     """The user has their answer although there is no item."""
 
-    def send(self, work: Work, prose: str, problem: str) -> None:
+    def send(self, work: UnitOfWork, prose: str, problem: str) -> None:
         prose = prose.strip()[:_LONGEST_PROSE]
         with work.edit() as tx:
             items = _in_order(tx.state, self.items if self.items or prose else self.held_back)
@@ -45,12 +45,12 @@ class Draft:
                 else:
                     present.show_in(work, tx, item)
 
-    def answer_host(self, work: Work, host: str, result: dict[str, JsonValue]) -> None:
+    def answer_host(self, work: UnitOfWork, host: str, result: dict[str, JsonValue]) -> None:
         """What only the user may answer goes to their channel. The rest is for the host to put to them."""
         with work.edit() as tx:
             said = [*self.told, *(item.text for item in self.items if isinstance(item, Message))]
             for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
-                message = None if step.ending else steps.draw(work.world, tx.state, step)
+                message = None if step.ending else steps.draw(work.deps, tx.state, step)
                 if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
                     present.show_in(work, tx, step.id, f"From {host}:", prompted=False)
                     result = result | {"awaiting_user_on": tx.state.chat.channel}

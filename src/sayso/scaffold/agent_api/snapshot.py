@@ -18,7 +18,7 @@ from sayso.kit import Frozen, Offer, When, Window, describe_time
 from sayso.reports.spending import totals
 from sayso.scaffold.render import profile
 from sayso.scaffold.render.steps import OPTIONS_SHOWN, lines, listed_as
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 V = TypeVar("V", bound=Frozen)
 
@@ -120,7 +120,7 @@ class Said(Frozen):
     text: str
 
 
-class Situation(Frozen):
+class Snapshot(Frozen):
     now: datetime
     """In the zone of wherever the user is."""
     weekday: str
@@ -132,21 +132,21 @@ class Situation(Frozen):
     recent: tuple[Said, ...] = ()
 
 
-def situation_of(work: Work) -> Situation:
+def snapshot_of(work: UnitOfWork) -> Snapshot:
     state = work.state
     chat, session = state.chat, state.chat.session
-    entries = {entry.seq: entry for entry in work.world.store.entries(work.user, chat.recent)}
+    entries = {entry.seq: entry for entry in work.deps.store.entries(work.user, chat.recent)}
     focus = work.sent(chat.focus.seq) if chat.focus else None
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
-    payments = (payment for provider in work.world.providers for payment in provider.payments(work.user))
+    payments = (payment for provider in work.deps.providers for payment in provider.payments(work.user))
     plans = []
     for plan in state.plans.values():
         if any(not step.ending for step in plan.steps.values()):
             steps = tuple(step_view(work, step).but(in_focus=step.id == in_focus) for step in plan.steps.values())
             plans.append(PlanView(id=plan.id, intent=plan.intent, notes=plan.notes, steps=steps))
     inquiry, rules = session.inquiry, chat.profile.in_force(work.now)
-    situation = Situation(
+    snapshot = Snapshot(
         now=now,
         weekday=f"{now:%A}",
         zone=chat.local_zone,
@@ -164,10 +164,10 @@ def situation_of(work: Work) -> Situation:
         last_ended=_last_ended(work, [entries[seq] for seq in chat.recent]),
         recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
     )
-    return without_forgotten(work, situation)
+    return without_forgotten(work, snapshot)
 
 
-def spending_of(work: Work) -> dict[str, list[str]]:
+def spending_of(work: UnitOfWork) -> dict[str, list[str]]:
     """Totals by domain, over the stretches that caps count."""
     zone = work.state.chat.local_zone
     today = work.now.astimezone(ZoneInfo(zone)).date()
@@ -175,13 +175,13 @@ def spending_of(work: Work) -> dict[str, list[str]]:
     return {
         stretch: [
             f"{it.domain} ({it.mode}): {f'{it.total} {it.currency}' if it.currency else 'an unknown amount'}"
-            for it in totals(work.user, work.world.store.charges(work.user, Window.whole(first, zone).start))
+            for it in totals(work.user, work.deps.store.charges(work.user, Window.whole(first, zone).start))
         ]
         for stretch, first in firsts.items()
     }
 
 
-def without_forgotten(work: Work, view: V) -> V:
+def without_forgotten(work: UnitOfWork, view: V) -> V:
     profile = work.state.chat.profile
 
     def struck(part: object) -> object:
@@ -196,7 +196,7 @@ def without_forgotten(work: Work, view: V) -> V:
     return cast(V, struck(view)) if profile.forgotten else view
 
 
-def step_view(work: Work, step: Step, *, all_options: bool = False) -> StepView:
+def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> StepView:
     view = StepView(id=step.id, domain=step.domain, label=step.label, state=step.state.public, setback=step.setback)
     if step.ending:
         return view.but(setback=None)
@@ -255,7 +255,7 @@ def offer_view(offer: Offer) -> OfferView:
     return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
 
 
-def _last_ended(work: Work, recent: Sequence[Entry]) -> EndedView | None:
+def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | None:
     """The booking that "that one" may mean once it is over. It leaves with the talk of it, so it is no memory."""
     spoken_of = (entry.fact.message.step for entry in reversed(recent) if isinstance(entry.fact, facts.Sent))
     for step in map(work.any_step, dict.fromkeys(filter(None, spoken_of))):
@@ -269,12 +269,12 @@ def _last_ended(work: Work, recent: Sequence[Entry]) -> EndedView | None:
     return None
 
 
-def _operations(work: Work, step: Step) -> tuple[str, ...]:
+def _operations(work: UnitOfWork, step: Step) -> tuple[str, ...]:
     if step.attempt or step.users_word or step.goal is Goal.EDIT:
         return ()
     if step.booking is None:
         return (BOOK,)
-    adapters = (provider.adapter for provider in work.world.providers if provider.venue == step.venue)
+    adapters = (provider.adapter for provider in work.deps.providers if provider.venue == step.venue)
     return tuple(name for adapter in adapters for name in adapter.mutations if name != BOOK)
 
 

@@ -14,13 +14,13 @@ from sayso.scaffold.execution import recovery, rejections, settlement
 from sayso.scaffold.planning import caps, ordering, present, transitions
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.render.providers import blame
-from sayso.scaffold.unit_of_work import OvertakenError, Work
+from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
 from sayso.store import Transaction
 
 _PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
 
 
-async def confirm(work: Work, consent: Consent) -> None:
+async def confirm(work: UnitOfWork, consent: Consent) -> None:
     state, card = work.state, consent.card
     objection, step = objection_to(consent, state, work.now), state.step(card.step)
     if objection or step is None or step.proposal is None:
@@ -42,12 +42,12 @@ async def confirm(work: Work, consent: Consent) -> None:
         await _send(work, step.id, claim)
 
 
-async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | None:
+async def _revalidate(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer | None:
     """The offer as it stands now, if the confirmation covers it. If not, the user has been told why."""
     try:
         fresh = await operations.quote(work, step, proposal)
     except ProviderError as error:
-        cause = blame(work.world, step.venue, error.words, proposal.offer.seller)
+        cause = blame(work.deps, step.venue, error.words, proposal.offer.seller)
         if error.failure in _PASSING:
             await present.show_again(work, step, f"I couldn't check the price, so I sent nothing. {cause}")
         else:
@@ -66,7 +66,7 @@ async def _revalidate(work: Work, step: Step, proposal: Proposal) -> Offer | Non
     return None
 
 
-def _claim(work: Work, consent: Consent, step: Step, proposal: Proposal, offer: Offer) -> Claim | Objection:
+def _claim(work: UnitOfWork, consent: Consent, step: Step, proposal: Proposal, offer: Offer) -> Claim | Objection:
     """Spends the confirmation. All is checked again under the lock, so of two racing for a card or cap, one loses."""
     timeout = operations.mutation_at(work, proposal.venue, proposal.operation).timeout
     with work.edit() as tx:
@@ -79,7 +79,7 @@ def _claim(work: Work, consent: Consent, step: Step, proposal: Proposal, offer: 
         checked = caps.checks(work, tx, step, proposal.operation, offer)
         if unacknowledged(proposal.caps, checked):
             return Objection.OVER_CAP
-        key, deadline = f"sayso-{work.world.new_id(20)}", tx.now + timeout
+        key, deadline = f"sayso-{work.deps.new_id(20)}", tx.now + timeout
         claim = Claim(
             key=key, proposal=proposal, offer=offer, caps=checked, at=tx.now, deadline=deadline, message=consent.message
         )
@@ -87,7 +87,7 @@ def _claim(work: Work, consent: Consent, step: Step, proposal: Proposal, offer: 
     return claim
 
 
-def _is_stopped(work: Work, tx: Transaction, consent: Consent) -> bool:
+def _is_stopped(work: UnitOfWork, tx: Transaction, consent: Consent) -> bool:
     """Whether a no or a stop, typed or pressed, is waiting in the inbox behind the yes."""
     for entry in tx.unhandled():
         if entry.seq > consent.message and isinstance(said := entry.fact, facts.Received):
@@ -98,7 +98,7 @@ def _is_stopped(work: Work, tx: Transaction, consent: Consent) -> bool:
     return False
 
 
-async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, edit: Edit) -> None:
+async def _edit(work: UnitOfWork, consent: Consent, step: Step, proposal: Proposal, edit: Edit) -> None:
     """With no provider to ask, re-validating, claiming and settling are one transaction."""
     with work.edit() as tx:
         if objection_to(consent, tx.state, tx.now):
@@ -112,7 +112,7 @@ async def _edit(work: Work, consent: Consent, step: Step, proposal: Proposal, ed
     await (rejections.reject(work, step.id, proposal.id, Objection.STOPPED) if stopped else ordering.carry_on(work))
 
 
-async def _send(work: Work, step_id: str, claim: Claim) -> None:
+async def _send(work: UnitOfWork, step_id: str, claim: Claim) -> None:
     """Send the write and settle the claim. If it has been settled meanwhile, the answer is still logged and used."""
     step, answer = work.any_step(step_id), None
     try:
@@ -131,7 +131,7 @@ async def _send(work: Work, step_id: str, claim: Claim) -> None:
     work.log()
 
 
-async def _answer_to(work: Work, step: Step, claim: Claim) -> Booking | ProviderError:
+async def _answer_to(work: UnitOfWork, step: Step, claim: Claim) -> Booking | ProviderError:
     try:
         return await operations.send(work, step, claim)
     except ProviderError as error:

@@ -15,7 +15,7 @@ from sayso.resolve import amounts
 from sayso.scaffold import fields
 from sayso.scaffold.planning import dependents, present, search, transitions
 from sayso.scaffold.render import steps
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 BOOKED_FOR = TimeField(name="booked_for", label="Time", question="When is it for?", description="")
 COST = "cost"
@@ -25,7 +25,7 @@ _USUAL_LENGTH = timedelta(hours=1)
 _DONT_KNOW = "I don't know"
 
 
-async def report(work: Work, step: Step, *, booked: bool) -> None:
+async def report(work: UnitOfWork, step: Step, *, booked: bool) -> None:
     with work.edit_step(step) as tx:
         tx.append(
             facts.Reported(step=step.id) if booked else transitions.setback(step, BOOK, Failure.UNAVAILABLE, "OK.")
@@ -36,14 +36,14 @@ async def report(work: Work, step: Step, *, booked: bool) -> None:
         present.show(work, step.id)
 
 
-def keep_particulars(work: Work, step: Step, offer: Offer, changes: Mapping[str, Given]) -> None:
+def keep_particulars(work: UnitOfWork, step: Step, offer: Offer, changes: Mapping[str, Given]) -> None:
     """Told before the user has pressed "I booked it", which no model can do for them."""
     with work.edit_step(step) as tx:
         tx.append(transitions.as_revised(step.but(given=_with_particulars(step, changes))))
         tx.append(facts.HandedOff(step=step.id, offer=offer))
 
 
-async def take_particulars(work: Work, step: Step, changes: Mapping[str, Given]) -> None:
+async def take_particulars(work: UnitOfWork, step: Step, changes: Mapping[str, Given]) -> None:
     """When it is for and what it costs. Once both are known, it counts as booked on the user's word."""
     if (offer := step.handed) is None:
         return
@@ -55,7 +55,7 @@ async def take_particulars(work: Work, step: Step, changes: Mapping[str, Given])
         windows = (it.value for it in step.values.values() if isinstance(it.value, Window))
         hint = said.earlier or next((it for it in windows if it.is_whole_day or it.around), asked_for)
         reading = await fields.read(
-            BOOKED_FOR, said.but(earlier=hint), search.scene_of(work, resolved=dict(step.values))
+            BOOKED_FOR, said.but(earlier=hint), search.context_of(work, resolved=dict(step.values))
         )
         when, questions = reading.value if isinstance(reading.value, When) else None, [*reading.questions]
     cost = _cost(work, offer, given.get(COST))
@@ -77,7 +77,7 @@ async def take_particulars(work: Work, step: Step, changes: Mapping[str, Given])
             work.send(tx, steps.about(step, noted.but(footer=steps.plan_standing(tx.state, booked))))
 
 
-async def remind(work: Work, step: Step) -> None:
+async def remind(work: UnitOfWork, step: Step) -> None:
     with work.edit_step(step) as tx:
         tx.append(facts.Reminded(step=step.id))
         if step.handed:
@@ -90,7 +90,7 @@ def _with_particulars(step: Step, changes: Mapping[str, Given]) -> dict[str, Giv
     return fields.merge(step.given, {name: it for name, it in changes.items() if name in PARTICULARS})
 
 
-def _cost(work: Work, offer: Offer, given: Given | None) -> Money | Question | None:
+def _cost(work: UnitOfWork, offer: Offer, given: Given | None) -> Money | Question | None:
     unknown = (Choice(label=_DONT_KNOW, given=Given(words=_DONT_KNOW)),)
     ask = Question(field=COST, type="money", text="What will it cost?", choices=unknown)
     if given is None:

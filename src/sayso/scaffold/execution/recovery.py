@@ -14,37 +14,37 @@ from sayso.scaffold.execution import settlement, tracking
 from sayso.scaffold.planning import dependents, present, revisions, transitions
 from sayso.scaffold.render import steps
 from sayso.scaffold.render.providers import blame, whom
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _INTERRUPTED = ProviderError(Failure.OUTAGE, "Sayso stopped before it had logged the answer")
 
 
-def enter(work: Work, step: Step, error: ProviderError) -> None:
+def enter(work: UnitOfWork, step: Step, error: ProviderError) -> None:
     with work.edit_step(step) as tx:
         latest = tx.state.step(step.id)
         if latest and latest.attempt and not latest.attempt.lost:
             tx.append(facts.Lost(step=step.id, reason=error.words, pending=error.failure is Failure.PENDING))
             if error is not _INTERRUPTED:
-                unknown = steps.unknown_outcome(work.world, tx.state.step(step.id) or step)
+                unknown = steps.unknown_outcome(work.deps, tx.state.step(step.id) or step)
                 present.notify(
-                    work, tx, step, f"{blame(work.world, step.venue, error.words, step.seller)} {unknown}", urgent=True
+                    work, tx, step, f"{blame(work.deps, step.venue, error.words, step.seller)} {unknown}", urgent=True
                 )
 
 
-async def resume(work: Work, step: Step) -> None:
+async def resume(work: UnitOfWork, step: Step) -> None:
     """Take up a write whose sender has gone. Look before speaking, so that the user is usually told just once."""
     enter(work, step, _INTERRUPTED)
     if not await reconcile(work, work.step(step.id)):
         with work.edit_step(step) as tx:
-            present.notify(work, tx, step, f"I was interrupted. {steps.unknown_outcome(work.world, step)}", urgent=True)
+            present.notify(work, tx, step, f"I was interrupted. {steps.unknown_outcome(work.deps, step)}", urgent=True)
 
 
-async def reconcile(work: Work, step: Step) -> bool:
+async def reconcile(work: UnitOfWork, step: Step) -> bool:
     """Look for the step's lost write. Returns whether there was anything to tell the user."""
     if (attempt := step.attempt) is None:
         return True
     claim, proposal, asked_at = attempt.claim, attempt.claim.proposal, work.now
-    provider = whom(work.world, step)
+    provider = whom(work.deps, step)
     lookup = await _look_up(work, step, attempt)
     if lookup.found:
         first, *others = lookup.found
@@ -71,7 +71,7 @@ async def reconcile(work: Work, step: Step) -> bool:
     return False
 
 
-def _lag(work: Work, proposal: Proposal) -> timedelta:
+def _lag(work: UnitOfWork, proposal: Proposal) -> timedelta:
     """Where the provider is no longer set up, there is nothing to wait for before asking the user."""
     try:
         return operations.mutation_at(work, proposal.venue, proposal.operation).lag
@@ -79,7 +79,7 @@ def _lag(work: Work, proposal: Proposal) -> timedelta:
         return timedelta()
 
 
-async def take_late_answer(work: Work, claim: Claim, booking: Booking) -> None:
+async def take_late_answer(work: UnitOfWork, claim: Claim, booking: Booking) -> None:
     """Act on a write's own answer that came after its claim had been settled without it."""
     step, cause = work.any_step(claim.proposal.step), "The answer to my request has come after all."
     is_open = not (step.ending or step.attempt)
@@ -94,7 +94,7 @@ async def take_late_answer(work: Work, claim: Claim, booking: Booking) -> None:
         work.log(facts.DoubtsChecked(step=step.id, closed=(claim.key,), fell_through=failed))
 
 
-async def _carry_on_watching(work: Work, step: Step, booking: Booking) -> bool:
+async def _carry_on_watching(work: UnitOfWork, step: Step, booking: Booking) -> bool:
     """A booking goes on while a write to it is in doubt. If it ends some other way, that settles the doubt."""
     if over := booking.stage in (Stage.COMPLETED, Stage.FAILED):
         with work.edit_step(step) as tx:
@@ -103,7 +103,7 @@ async def _carry_on_watching(work: Work, step: Step, booking: Booking) -> bool:
     return over
 
 
-def give_up(work: Work, step: Step, absent: facts.FoundAbsent, cause: str) -> None:
+def give_up(work: UnitOfWork, step: Step, absent: facts.FoundAbsent, cause: str) -> None:
     operation = step.attempt.claim.proposal.operation if step.attempt else step.operation
     with work.edit_step(step) as tx:
         tx.append(absent)
@@ -111,7 +111,7 @@ def give_up(work: Work, step: Step, absent: facts.FoundAbsent, cause: str) -> No
         present.show_in(work, tx, step.id, prompted=False)
 
 
-async def check_doubts(work: Work, step: Step) -> None:
+async def check_doubts(work: UnitOfWork, step: Step) -> None:
     """A write found absent may still turn up, perhaps beside the booking made in its place."""
     closed, failed = list[str](), list[str]()
     for doubt in step.doubts:
@@ -124,7 +124,7 @@ async def check_doubts(work: Work, step: Step) -> None:
     work.log(facts.DoubtsChecked(step=step.id, closed=tuple(closed), fell_through=tuple(failed)))
 
 
-async def _look_up(work: Work, step: Step, attempt: Attempt) -> Lookup:
+async def _look_up(work: UnitOfWork, step: Step, attempt: Attempt) -> Lookup:
     try:
         lookup = await operations.look_up(work, step, attempt)
     except ProviderError:
@@ -137,7 +137,7 @@ async def _look_up(work: Work, step: Step, attempt: Attempt) -> Lookup:
     return lookup.but(found=found if len(found) == 1 else (), conclusive=lookup.conclusive and not found)
 
 
-async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause: str) -> None:
+async def _adopt(work: UnitOfWork, origin: Step, claim: Claim, booking: Booking, cause: str) -> None:
     """Watch a stray booking, and offer to cancel it. It fills its own step if that still wants it."""
     known = (step.booking.reference for step in work.state.open_steps() if step.booking)
     if booking.stage is Stage.FAILED or booking.reference in known:
@@ -162,6 +162,6 @@ async def _adopt(work: Work, origin: Step, claim: Claim, booking: Booking, cause
         dependents.ripple(tx, step, tx.state.step(step_id) or step)
         offer = "There's no need to book it again. If you no longer want it, ask me to cancel it." if wanted else ""
         present.notify(work, tx, step, steps.lines(cause, steps.status(step, booking).body, offer), urgent=True)
-    if not (over or wanted) and CANCEL in work.world.provider_at(venue).adapter.mutations:
+    if not (over or wanted) and CANCEL in work.deps.provider_at(venue).adapter.mutations:
         await revisions.renew(work, work.step(step_id), CANCEL)
         present.show(work, step_id, "If you don't want it, I can cancel it.", prompted=False)

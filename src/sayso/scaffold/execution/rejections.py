@@ -5,7 +5,7 @@ from sayso.core.confirmation import Objection
 from sayso.core.messages import Decline, Kind, Message
 from sayso.scaffold.planning import ordering, present, transitions
 from sayso.scaffold.render import steps
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _WHY_AGAIN = {
     Objection.EXPIRED: "That yes came too late, so it didn't count.",
@@ -20,7 +20,7 @@ _WHY_AGAIN = {
 _SEE_IT_FIRST = "A yes counts only for the card in front of you, so that one didn't. Here is the card."
 
 
-async def decline(work: Work, command: Decline) -> None:
+async def decline(work: UnitOfWork, command: Decline) -> None:
     step = work.state.step(command.step)
     current = step and step.proposal and step.proposal.id == command.proposal
     if step is None or not (
@@ -34,7 +34,7 @@ async def decline(work: Work, command: Decline) -> None:
     await ordering.carry_on(work)
 
 
-async def reject(work: Work, step_id: str, proposal_id: str, objection: Objection) -> None:
+async def reject(work: UnitOfWork, step_id: str, proposal_id: str, objection: Objection) -> None:
     """A yes that does not count is logged, explained, and followed by the card that it would take."""
     work.note(facts.Rejected(step=step_id, reason=objection))
     if objection is Objection.CLOSED:
@@ -46,7 +46,7 @@ async def reject(work: Work, step_id: str, proposal_id: str, objection: Objectio
         await present.show_again(work, work.step(step_id), _WHY_AGAIN.get(objection, _SEE_IT_FIRST), anew=anew)
 
 
-async def _explain_closed(work: Work, step_id: str, proposal_id: str | None) -> None:
+async def _explain_closed(work: UnitOfWork, step_id: str, proposal_id: str | None) -> None:
     step = work.any_step(step_id)
     if step.ending:
         ended = f"Nothing is waiting for an answer: your {step.label} has already ended ({step.ending})."

@@ -15,11 +15,11 @@ from sayso.scaffold.planning import dependents, fallback, ordering, present, rev
 from sayso.scaffold.planning.profile import memories
 from sayso.scaffold.render import cards, steps
 from sayso.scaffold.render.providers import blame
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
 
-async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead: str = "") -> None:
+async def succeeded(work: UnitOfWork, step: Step, claim: Claim, booking: Booking, lead: str = "") -> None:
     with work.edit_step(step) as tx:
         before, failed, watching = step, booking.stage is Stage.FAILED, stale_after(work, step, booking)
         tx.append(facts.Succeeded(step=step.id, booking=booking, stale_after=watching, offering=failed))
@@ -27,7 +27,7 @@ async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead
             end_if_over(work, tx, step, booking)
             step = tx.state.step(step.id) or step
             made = claim.proposal.operation == BOOK
-            receipt = cards.receipt(work.world, step, claim, booking).but(calendar=calendar_of(step))
+            receipt = cards.receipt(work.deps, step, claim, booking).but(calendar=calendar_of(step))
             footer = steps.lines(
                 receipt.footer, steps.plan_standing(tx.state, step), _offer_to_remember(tx) if made else ""
             )
@@ -39,15 +39,15 @@ async def succeeded(work: Work, step: Step, claim: Claim, booking: Booking, lead
         await ordering.carry_on(work)
 
 
-async def refused(work: Work, step: Step, claim: Claim, refusal: Refusal) -> None:
+async def refused(work: UnitOfWork, step: Step, claim: Claim, refusal: Refusal) -> None:
     operation = claim.proposal.operation
     with work.edit_step(step) as tx:
         tx.append(facts.Refused(step=step.id, failure=refusal.failure, words=refusal.words))
-    cause = f"That didn't go through. {blame(work.world, step.venue, refusal.words, claim.offer.seller)}"
+    cause = f"That didn't go through. {blame(work.deps, step.venue, refusal.words, claim.offer.seller)}"
     await way_forward(work, work.step(step.id), operation, refusal.failure, cause)
 
 
-async def way_forward(work: Work, step: Step, operation: str, failure: Failure, cause: str) -> None:
+async def way_forward(work: UnitOfWork, step: Step, operation: str, failure: Failure, cause: str) -> None:
     """Say why in the provider's words, and offer the next thing to try. It always takes a new confirmation."""
     lead = cause if is_direct(step.values) else f"{cause} Nothing was charged."
     if failure in (Failure.PRICE_CHANGED, Failure.EXPIRED):
@@ -61,7 +61,7 @@ async def way_forward(work: Work, step: Step, operation: str, failure: Failure, 
     present.show(work, step.id, lead, prompted=False)
 
 
-async def offer_another(work: Work, step: Step) -> None:
+async def offer_another(work: UnitOfWork, step: Step) -> None:
     """Give the news that a step holds, in one message with its fresh card. Whoever comes second says nothing."""
     if not await fallback.turn_elsewhere(work, step):
         await revisions.renew(work, work.step(step.id), BOOK)
@@ -81,15 +81,15 @@ def _offer_to_remember(tx: Transaction) -> str:
     return f'Say "remember that" and I\'ll keep {listed} for next time.'
 
 
-def stale_after(work: Work, step: Step, booking: Booking) -> timedelta | None:
-    return phase_of(work, step, booking).stale_after if work.world.provider_at(step.venue).adapter.track else None
+def stale_after(work: UnitOfWork, step: Step, booking: Booking) -> timedelta | None:
+    return phase_of(work, step, booking).stale_after if work.deps.provider_at(step.venue).adapter.track else None
 
 
-def phase_of(work: Work, step: Step, booking: Booking) -> Phase:
-    return work.world.provider_at(step.venue).adapter.phases.get(booking.status, Phase())
+def phase_of(work: UnitOfWork, step: Step, booking: Booking) -> Phase:
+    return work.deps.provider_at(step.venue).adapter.phases.get(booking.status, Phase())
 
 
-def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bool:
+def end_if_over(work: UnitOfWork, tx: Transaction, step: Step, booking: Booking) -> bool:
     if booking.stage is Stage.CANCELLED:
         tx.append(facts.Ended(step=step.id, state="cancelled", reason=booking.summary))
     elif booking.stage is Stage.COMPLETED:
@@ -98,9 +98,9 @@ def end_if_over(work: Work, tx: Transaction, step: Step, booking: Booking) -> bo
     return booking.stage in (Stage.CANCELLED, Stage.COMPLETED)
 
 
-def _move_user(work: Work, tx: Transaction, step: Step) -> None:
+def _move_user(work: UnitOfWork, tx: Transaction, step: Step) -> None:
     """They are now at its destination, unless it was for somebody else."""
-    session, fields = tx.state.chat.session, work.world.fields(step.domain)
+    session, fields = tx.state.chat.session, work.deps.fields(step.domain)
     people = [item.value for item in step.values.values() if isinstance(item.value, Person)]
     profile = tx.state.chat.profile
     oneself = session.person or profile.recall(DETAILS, Person)
@@ -114,8 +114,8 @@ def _move_user(work: Work, tx: Transaction, step: Step) -> None:
             tx.append(facts.SessionChanged(session=session.but(location=item.value)))
 
 
-def _other_payment(work: Work, step: Step) -> dict[str, Given]:
-    payments = work.world.provider_at(step.venue).payments(work.user)
+def _other_payment(work: UnitOfWork, step: Step) -> dict[str, Given]:
+    payments = work.deps.provider_at(step.venue).payments(work.user)
     untried = [payment for payment in payments if payment.id not in step.declined_payments]
     fields = [name for name, item in step.values.items() if isinstance(item.value, Payment)]
     return {name: Given(value=untried[0], source=Source.ASSUMED) for name in fields if untried}

@@ -10,12 +10,12 @@ from sayso.scaffold.execution import settlement
 from sayso.scaffold.planning import dependents, present, transitions
 from sayso.scaffold.render import steps
 from sayso.scaffold.render.providers import whom
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _ENDED = (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED)
 
 
-async def tracked(work: Work, step: Step, booking: Booking) -> None:
+async def tracked(work: UnitOfWork, step: Step, booking: Booking) -> None:
     with work.edit_step(step) as tx:
         latest = tx.state.step(step.id)
         if latest is None or latest.booking is None or latest.booking != step.booking:
@@ -37,11 +37,11 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
             transitions.drop(tx, step, "another had already been booked in its place")
         unexpected = booking.stage is Stage.COMPLETED and _is_unexpected(step, booking.charged)
         if not replacing and (was_silent or unexpected or disposition is not Disposition.SILENT):
-            back = f"{whom(work.world, step)} is answering again." * was_silent
+            back = f"{whom(work.deps, step)} is answering again." * was_silent
             text = steps.lines(back, steps.progress(step, booking), _charge_line(step, booking))
             offering = disposition is Disposition.OFFER and booking.stage not in _ENDED and not step.attempt
             if offering:
-                work.send(tx, steps.next_steps(work.world, step, booking, text), prompted=False)
+                work.send(tx, steps.next_steps(work.deps, step, booking, text), prompted=False)
             else:
                 is_off = booking.stage in (Stage.CANCELLED, Stage.FAILED)
                 present.notify(work, tx, step, text, urgent=is_off or bool(phase and phase.urgent))
@@ -49,7 +49,7 @@ async def tracked(work: Work, step: Step, booking: Booking) -> None:
         await settlement.offer_another(work, work.step(step.id))
 
 
-async def fetch_charge(work: Work, step: Step) -> None:
+async def fetch_charge(work: UnitOfWork, step: Step) -> None:
     """For a booking that ended before its provider could say what it cost."""
     try:
         booking = await operations.track(work, step)
@@ -65,15 +65,15 @@ async def fetch_charge(work: Work, step: Step) -> None:
                 present.notify(work, tx, step, f"Your {step.label}. {_charge_line(step, booking)}")
 
 
-def _event(work: Work, step: Step, old: Booking, new: Booking) -> Phase | None:
+def _event(work: UnitOfWork, step: Step, old: Booking, new: Booking) -> Phase | None:
     if any(
         getattr(old, part) != getattr(new, part) for part in ("status", "details", "starts_at", "over_at", "itinerary")
     ):
         return settlement.phase_of(work, step, new)
-    return work.world.provider_at(step.venue).adapter.progress if old.progress != new.progress else None
+    return work.deps.provider_at(step.venue).adapter.progress if old.progress != new.progress else None
 
 
-def _disposition(work: Work, step: Step, phase: Phase | None) -> Disposition:
+def _disposition(work: UnitOfWork, step: Step, phase: Phase | None) -> Disposition:
     if phase is None:
         return Disposition.SILENT
     wishes = work.state.chat.profile.of_kind(Notices, step.domain)

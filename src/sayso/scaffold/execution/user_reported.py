@@ -8,7 +8,7 @@ from sayso.kit import Booking, Stage
 from sayso.scaffold.execution import hand_offs, recovery, settlement
 from sayso.scaffold.planning import dependents, ordering
 from sayso.scaffold.render import steps
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _WHAT_BECAME_OF_IT = {
     "done": (Stage.COMPLETED, "You said that it took place."),
@@ -25,7 +25,7 @@ def awaits(step: Step, key: str) -> bool:
     return bool(step.booking and step.booking.reference == key and (step.watch.silence or step.users_word))
 
 
-async def settle(work: Work, step: Step, answer: Settle) -> None:
+async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
     if answer.outcome == "unknown":
         waiting = "OK, I'll keep looking, and won't send it again." if step.attempt else "OK, I've left it as it is."
         work.say(steps.about(step, Message(kind=Kind.TEXT, body=waiting)))
@@ -63,7 +63,7 @@ def _as_if_it_went_through(step: Step, operation: str) -> Booking:
     return step.booking.but(stage=stage, summary="You said that it went through.")
 
 
-async def _vouch(work: Work, step: Step, booking: Booking) -> None:
+async def _vouch(work: UnitOfWork, step: Step, booking: Booking) -> None:
     failed = booking.stage is Stage.FAILED
     with work.edit_step(step) as tx:
         tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=step.watch.stale_after, offering=failed))

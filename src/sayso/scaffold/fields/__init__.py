@@ -1,14 +1,14 @@
 """Context: each field of a request resolves to one value, or to a question. Nothing here guesses silently."""
 
-from sayso.scaffold.fields.context import Scene
+from sayso.scaffold.fields.context import Context
 from sayso.scaffold.fields.details import is_oneself
 from sayso.scaffold.fields.places import find_places
-from sayso.scaffold.fields.resolve import Context, merge, read, resolve_request
+from sayso.scaffold.fields.resolve import Resolution, merge, read, resolve_request
 from sayso.scaffold.fields.times import in_time_to_arrive, leaving_now
 
 __all__ = [
     "Context",
-    "Scene",
+    "Resolution",
     "find_places",
     "in_time_to_arrive",
     "is_oneself",

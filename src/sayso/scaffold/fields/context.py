@@ -12,7 +12,7 @@ from sayso.kit import Field, Need, Occasion, Payment, Place, Value
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scene:
+class Context:
     now: datetime
     zone: str
     """Where the user is."""

@@ -8,7 +8,7 @@ from sayso.kit import ChoiceField, CountField, PaymentField, Person, PersonField
 from sayso.resolve import people
 from sayso.resolve.counts import read_count
 from sayso.resolve.places import nickname_key
-from sayso.scaffold.fields.context import Reading, Scene, asking, missing, quoted, settled
+from sayso.scaffold.fields.context import Context, Reading, asking, missing, quoted, settled
 
 _PARTS = {
     "title": "title (Mr, Ms, Mrs, Miss or Dr)",
@@ -25,19 +25,19 @@ _SOME_OTHER = frozenset({"other", "another", "a", "different"})
 _PAYMENT_FILLERS = frozenset({"my", "the", "account", "card", "one"})
 
 
-def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
+def resolve_person(field: PersonField, given: Given, context: Context) -> Reading:
     """All that is known of them is kept in `given`, but only what is needed goes to the provider."""
-    need = scene.needs.get(field.name)
+    need = context.needs.get(field.name)
     if need is None and field.is_further:
         return Reading(given)
     # Only the first person named can be taken to be the user.
-    saved = scene.profile.recall(DETAILS, Person)
-    oneself = (None if field.is_further else scene.session.person or saved) or Person()
+    saved = context.profile.recall(DETAILS, Person)
+    oneself = (None if field.is_further else context.session.person or saved) or Person()
     if isinstance(given.value, Person):
         person = given.value
     elif is_oneself(given.words):
         person, given = oneself, given.but(source=Source.SAVED if oneself is saved else Source.DEFAULT)
-    elif someone := _saved_person(given.words, scene):
+    elif someone := _saved_person(given.words, context):
         person, given = someone, given.but(source=Source.SAVED)
     else:
         relation, words = people.split_relation(given.words)
@@ -45,8 +45,8 @@ def resolve_person(field: PersonField, given: Given, scene: Scene) -> Reading:
         given = given.but(nickname=relation or given.nickname)
         try:
             if given.nickname and known is oneself:  # somebody else, of whom we know only what we are told
-                known = scene.profile.people.get(given.nickname, Person())
-            person = people.combine(known, people.read_person(words, scene.country))
+                known = context.profile.people.get(given.nickname, Person())
+            person = people.combine(known, people.read_person(words, context.country))
         except ValueError as error:
             return asking(field, given, f"{error} {field.question}")
     if not str(person) and need is None and not given.nickname:
@@ -72,9 +72,9 @@ def is_oneself(words: str) -> bool:
     return words.casefold() in _ONESELF
 
 
-def _saved_person(words: str, scene: Scene) -> Person | None:
+def _saved_person(words: str, context: Context) -> Person | None:
     """By what the user calls them, or by their name."""
-    saved, name = scene.profile.people, nickname_key(words)
+    saved, name = context.profile.people, nickname_key(words)
     named = [
         it
         for it in saved.values()
@@ -83,20 +83,22 @@ def _saved_person(words: str, scene: Scene) -> Person | None:
     return saved.get(name) or (named[0] if len(named) == 1 else None)
 
 
-def resolve_payment(field: PaymentField, given: Given, scene: Scene) -> Reading:
-    if not scene.payments:
+def resolve_payment(field: PaymentField, given: Given, context: Context) -> Reading:
+    if not context.payments:
         return asking(field, given, "You have no payment method here: ask whoever runs Sayso to grant you one.")
-    if given.value in scene.payments and given.value:
+    if given.value in context.payments and given.value:
         return settled(given, given.value)
     if not given.words:
-        return settled(given.but(rule=None), scene.payments[0], Source.DEFAULT)
+        return settled(given.but(rule=None), context.payments[0], Source.DEFAULT)
     wanted = _words(given.words) - _PAYMENT_FILLERS
-    matches = [payment for payment in scene.payments if wanted and wanted <= _words(payment.label)]
+    matches = [payment for payment in context.payments if wanted and wanted <= _words(payment.label)]
     if wanted and wanted <= _SOME_OTHER:
-        matches = [payment for payment in scene.payments if payment != given.earlier]
+        matches = [payment for payment in context.payments if payment != given.earlier]
     if len(matches) == 1:
         return settled(given, matches[0])
-    return asking(field, given, f"I don't know {quoted(given.words)} as a way to pay. {field.question}", scene.payments)
+    return asking(
+        field, given, f"I don't know {quoted(given.words)} as a way to pay. {field.question}", context.payments
+    )
 
 
 def resolve_count(field: CountField, given: Given) -> Reading:

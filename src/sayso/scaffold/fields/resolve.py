@@ -11,7 +11,7 @@ from sayso.core.request import Given, Question, Resolved, Session, Source, value
 from sayso.kit import Adapter, Field, Person, Place, When
 from sayso.resolve.people import is_same_person
 from sayso.scaffold.fields import details
-from sayso.scaffold.fields.context import Reading, Scene, question
+from sayso.scaffold.fields.context import Context, Reading, question
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
 from sayso.scaffold.fields.times import resolve_time
 from sayso.scaffold.fields.windows import resolve_window
@@ -20,7 +20,7 @@ _ADULT_YEARS = 18
 
 
 @dataclass(frozen=True)
-class Context:
+class Resolution:
     given: dict[str, Given]
     values: dict[str, Resolved]
     questions: tuple[Question, ...]
@@ -42,8 +42,8 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
 
 
 async def resolve_request(
-    adapter: Adapter[Any], known: Mapping[str, Given], scene: Scene, names: Container[str]
-) -> Context:
+    adapter: Adapter[Any], known: Mapping[str, Given], context: Context, names: Container[str]
+) -> Resolution:
     """Resolves the fields named, beside any that the scene already holds."""
     given = dict(known)
     questions: list[Question] = []
@@ -53,52 +53,52 @@ async def resolve_request(
             continue
         if isinstance(field, kit.WindowField) and any(it.field == field.after for it in questions) and name in given:
             continue  # it is counted from one that is not settled yet
-        field = replace(field, required=True) if name in scene.needs and field.type != "person" else field
-        said = step_links.applied(field, given.get(name, Given()), scene.itineraries)
-        reading = await read(field, _standing(adapter.domain.name, field, said, scene), scene)
+        field = replace(field, required=True) if name in context.needs and field.type != "person" else field
+        said = step_links.applied(field, given.get(name, Given()), context.itineraries)
+        reading = await read(field, _standing(adapter.domain.name, field, said, context), context)
         if isinstance(reading.given.value, Person):  # so that a later field can default to someone just named
-            scene = replace(
-                scene, session=_learn({name: field}, {name: reading.given}, scene, {name} if reading.value else ())
+            context = replace(
+                context, session=_learn({name: field}, {name: reading.given}, context, {name} if reading.value else ())
             )
         given[name] = reading.given
         questions += reading.questions
         if reading.value is not None:
-            scene.resolved[name] = Resolved(value=reading.value, source=reading.given.source)
+            context.resolved[name] = Resolved(value=reading.value, source=reading.given.source)
     if not questions:
-        issues = adapter.domain.check(values_of(scene.resolved))
+        issues = adapter.domain.check(values_of(context.resolved))
         questions += (question(fields[name], f"{message} {fields[name].question}") for name, message in issues)
     given = {name: item for name, item in given.items() if item != Given()}
-    return Context(given, scene.resolved, tuple(questions), _learn(fields, given, scene, scene.resolved))
+    return Resolution(given, context.resolved, tuple(questions), _learn(fields, given, context, context.resolved))
 
 
-def _standing(domain: str, field: Field[Any], given: Given, scene: Scene) -> Given:
+def _standing(domain: str, field: Field[Any], given: Given, context: Context) -> Given:
     """What a rule or a memory puts in a field that the user left out. It is worked out afresh each time."""
     if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField):
         return given
     if given.words or (given.value is not None and given.source in (Source.SAID, Source.ASSUMED)):
         return given
-    if not scene.ignore_rules and (rule := scene.profile.preference(domain, field.name, scene.resolved)):
+    if not context.ignore_rules and (rule := context.profile.preference(domain, field.name, context.resolved)):
         return Given(value=rule.value, source=Source.RULE, rule=rule.text)
-    if isinstance(field, kit.PaymentField) and scene.profile.payment in scene.payments:
-        return Given(value=scene.profile.payment, source=Source.SAVED)
-    memory = scene.profile.memories.get(field_key(domain, field.name)) if field.remember else None
+    if isinstance(field, kit.PaymentField) and context.profile.payment in context.payments:
+        return Given(value=context.profile.payment, source=Source.SAVED)
+    memory = context.profile.memories.get(field_key(domain, field.name)) if field.remember else None
     return Given(value=memory.value, source=Source.SAVED) if memory else Given()
 
 
-async def read(field: Field[Any], given: Given, scene: Scene) -> Reading:
+async def read(field: Field[Any], given: Given, context: Context) -> Reading:
     match field:
         case kit.PlaceField(airport=True):
-            return await resolve_airport(field, given, scene)
+            return await resolve_airport(field, given, context)
         case kit.PlaceField():
-            return await resolve_place(field, given, scene)
+            return await resolve_place(field, given, context)
         case kit.TimeField():
-            return resolve_time(field, given, scene)
+            return resolve_time(field, given, context)
         case kit.WindowField():
-            return resolve_window(field, given, scene)
+            return resolve_window(field, given, context)
         case kit.PersonField():
-            return details.resolve_person(field, given, scene)
+            return details.resolve_person(field, given, context)
         case kit.PaymentField():
-            return details.resolve_payment(field, given, scene)
+            return details.resolve_payment(field, given, context)
         case kit.CountField():
             return details.resolve_count(field, given)
         case kit.ChoiceField():
@@ -109,24 +109,24 @@ async def read(field: Field[Any], given: Given, scene: Scene) -> Reading:
 
 
 def _learn(
-    fields: Mapping[str, Field[Any]], given: Mapping[str, Given], scene: Scene, settled: Container[str]
+    fields: Mapping[str, Field[Any]], given: Mapping[str, Given], context: Context, settled: Container[str]
 ) -> Session:
     """So that nothing is asked twice in one chat."""
-    session = scene.session
+    session = context.session
     leaving_now = not any(isinstance(item.earlier, When) for item in given.values())
     for name, item in given.items():
         field, value = fields.get(name), item.value
         if item.source is not Source.SAID or name not in settled:
             continue
         if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
-            oneself = session.person or scene.profile.recall(DETAILS, Person) or Person()
-            is_a_child = value.born_on is not None and scene.now.year - value.born_on.year < _ADULT_YEARS
+            oneself = session.person or context.profile.recall(DETAILS, Person) or Person()
+            is_a_child = value.born_on is not None and context.now.year - value.born_on.year < _ADULT_YEARS
             if is_same_person(oneself, value) and not (item.nickname or is_a_child):
                 # Gaps are filled, but a detail for one booking replaces nothing.
                 session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
         if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
             if item.nickname:
                 session = session.but(places=session.places | {item.nickname: value})
-            if field.role == "origin" and leaving_now and scene.booking and session.location is None:
+            if field.role == "origin" and leaving_now and context.booking and session.location is None:
                 session = session.but(location=value)
     return session

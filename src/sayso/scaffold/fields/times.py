@@ -9,7 +9,7 @@ from sayso.core.request import Choice, Given, Meaning, Question, Source
 from sayso.kit import Offer, TimeField, When, Window, describe_time
 from sayso.kit.clock import describe_clock
 from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
-from sayso.scaffold.fields.context import Reading, Scene, asking, missing, question
+from sayso.scaffold.fields.context import Context, Reading, asking, missing, question
 
 _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
@@ -18,21 +18,21 @@ _JUST_NOW = timedelta(minutes=2)
 _LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
 
 
-def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
+def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
     """Words are read afresh each time, since the place, and so the zone, may have changed."""
-    zone = scene.place.zone if scene.place else scene.zone
+    zone = context.place.zone if context.place else context.zone
     if isinstance(picked := given.value, When):
         if picked.at and picked.zone != zone and not given.tie:
             return _at(
-                field, given.but(source=Source.ASSUMED), on_the_clock_of(zone, picked.at, picked.zone), zone, scene
+                field, given.but(source=Source.ASSUMED), on_the_clock_of(zone, picked.at, picked.zone), zone, context
             )
-        return _at(field, given, picked.at, zone, scene)
+        return _at(field, given, picked.at, zone, context)
     if not given.words:
         if field.now_within is None:
             return missing(field, given)
         return Reading(given.but(source=Source.DEFAULT), When(at=None, zone=zone))
 
-    readings = in_usual_hours(_read(given, zone, scene), field.usual)
+    readings = in_usual_hours(_read(given, zone, context), field.usual)
     moments = [option.at for option in readings.options if isinstance(option, Instant)]
     options = [When(at=moment, zone=zone) for moment in moments]
     if readings.problem:
@@ -41,18 +41,18 @@ def resolve_time(field: TimeField, given: Given, scene: Scene) -> Reading:
         given = given.but(source=Source.ASSUMED)
     match readings.options:
         case [Now()]:
-            return _at(field, given, None, zone, scene)
+            return _at(field, given, None, zone, context)
         case [Instant(at=moment)]:
-            return _at(field, given, moment, zone, scene)
+            return _at(field, given, moment, zone, context)
         case [Period() as day] if moved := _at_the_same_hour(day, given, zone):
-            return _at(field, given.but(source=Source.ASSUMED), moved, zone, scene)
+            return _at(field, given.but(source=Source.ASSUMED), moved, zone, context)
         case [Period(start=start, end=end)]:
-            is_narrow = end - start <= _PART_OF_A_DAY and start > scene.now
+            is_narrow = end - start <= _PART_OF_A_DAY and start > context.now
             hours = f", between {describe_clock(start.time())} and {describe_clock(end.time())}" * is_narrow
             return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), f"At what time{hours}?")
     if moment_meant := _nearest_to_earlier(moments, given):
         same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
-        return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, scene)
+        return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, context)
     if len({moment.date() for moment in moments}) == 1:
         given = given.but(earlier=Window.whole(moments[0].date(), zone))
     which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
@@ -107,8 +107,8 @@ def _hours_said(option: Now | Instant | Period) -> list[time]:
     return [edge for edge in edges[:1] if not (edge.second or edge.microsecond)]
 
 
-def _read(given: Given, zone: str, scene: Scene) -> Readings:
-    said_at = (given.said_at or scene.now).astimezone(ZoneInfo(scene.zone))
+def _read(given: Given, zone: str, context: Context) -> Readings:
+    said_at = (given.said_at or context.now).astimezone(ZoneInfo(context.zone))
     return on_the_same_day(given, said_at, zone) or read_time(given.words, said_at, ZoneInfo(zone))
 
 
@@ -145,14 +145,14 @@ def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | Non
     return close[0] if len(close) == 1 else None
 
 
-def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, scene: Scene) -> Reading:
-    now = When(at=None if field.now_within else scene.now, zone=zone)
+def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, context: Context) -> Reading:
+    now = When(at=None if field.now_within else context.now, zone=zone)
     if moment is None:
         return Reading(given, now)
     # In UTC, since local times compare equal across a clock change.
     when = When(at=moment.astimezone(UTC), zone=zone)
-    ahead = moment.astimezone(UTC) - scene.now
-    if ahead < -_JUST_NOW and not (scene.late_is_now and field.now_within):
+    ahead = moment.astimezone(UTC) - context.now
+    if ahead < -_JUST_NOW and not (context.late_is_now and field.now_within):
         return asking(field, given, f"{when} has passed. {field.question}", [now] if field.now_within else [])
     given = given.but(earlier=when)
     if questions := _departure_or_arrival(field, given, describe_time(moment, zone)):

@@ -9,7 +9,7 @@ from sayso.core.request import Given, Source
 from sayso.kit import Place, When, Window, WindowField
 from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
-from sayso.scaffold.fields.context import Reading, Scene, asking, missing
+from sayso.scaffold.fields.context import Context, Reading, asking, missing
 from sayso.scaffold.fields.times import in_usual_hours, on_the_clock_of, on_the_same_day
 
 _DAY = timedelta(days=1)
@@ -21,19 +21,19 @@ _RECURRING_DAY = re.compile(
 )
 
 
-def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
-    place = scene.value(field.zone_of) or scene.place
-    zone = place.zone if isinstance(place, Place) else scene.zone
+def resolve_window(field: WindowField, given: Given, context: Context) -> Reading:
+    place = context.value(field.zone_of) or context.place
+    zone = place.zone if isinstance(place, Place) else context.zone
     if isinstance(given.value, Window):
         windows, problem = [given.value if given.tie else _moved_to(zone, given.value)], None
     elif not given.words:
         return missing(field, given)
     else:
-        said_at = given.said_at or scene.now
-        local = said_at.astimezone(ZoneInfo(scene.zone))
+        said_at = given.said_at or context.now
+        local = said_at.astimezone(ZoneInfo(context.zone))
         same_day = on_the_same_day(given, local, zone) if isinstance(given.earlier, When) else None
         readings = in_usual_hours(
-            same_day or _read(field, given.words, local, zone, scene.value(field.after)), field.usual
+            same_day or _read(field, given.words, local, zone, context.value(field.after)), field.usual
         )
         windows = [window for option in readings.options for window in _windows(field, option, zone, said_at)]
         problem = readings.problem
@@ -42,7 +42,7 @@ def resolve_window(field: WindowField, given: Given, scene: Scene) -> Reading:
     windows = list(dict.fromkeys(windows))
     if problem or len(windows) != 1:
         return asking(field, given, f"{problem or ''} {field.question}".strip(), windows)
-    if windows[0].end <= scene.now:
+    if windows[0].end <= context.now:
         return asking(field, given, f"{windows[0]} has passed. {field.question}")
     return Reading(given, windows[0])
 

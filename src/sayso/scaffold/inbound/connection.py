@@ -33,7 +33,7 @@ class TakenOverError(Exception):
     """Another client now holds this conversation."""
 
 
-class Line:
+class Connection:
     """A network channel's is made for each request, and moves the conversation there only when a message comes."""
 
     def __init__(self, store: Store, user: str, channel: str, address: str | None = None) -> None:
@@ -43,12 +43,12 @@ class Line:
         self._client: int | None = None
 
     @classmethod
-    def held(cls, store: Store, user: str, channel: str) -> "Line":
+    def held(cls, store: Store, user: str, channel: str) -> "Connection":
         """A local client's, which takes the conversation over until another does. It has no rate limit."""
-        line = cls(store, user, channel)
+        connection = cls(store, user, channel)
         with store.edit(user) as tx:
-            line._client = line._attach(tx)
-        return line
+            connection._client = connection._attach(tx)
+        return connection
 
     def move_here(self) -> None:
         with self._store.edit(self.user) as tx:

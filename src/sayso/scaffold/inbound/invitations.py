@@ -5,8 +5,8 @@ import secrets
 from datetime import timedelta
 
 from sayso.core import entries as facts
-from sayso.scaffold.deps import World
-from sayso.scaffold.inbound.connection import Line
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.render import overview
 from sayso.store import Store
@@ -43,18 +43,18 @@ def code_in(text: str) -> str | None:
     return found[0] if found else None
 
 
-def join(world: World, code: str, channel: str, address: str | None) -> str | None:
+def join(deps: Deps, code: str, channel: str, address: str | None) -> str | None:
     """Spend an invitation, and move the conversation to this channel. An address replaces their last one there."""
-    store = world.store
+    store = deps.store
     if (user := store.identities.take(INVITATION, code)) is None:
         return None
     if address:
         store.identities.revoke(user, channel)
         store.identities.bind(channel, address, user)
-    Line(store, user, channel, address).move_here()
+    Connection(store, user, channel, address).move_here()
     with store.edit(user) as tx:
         tx.append(facts.Joined(channel=channel))
-        tx.append(facts.Sent(message=overview.greeting(world)))
+        tx.append(facts.Sent(message=overview.greeting(deps)))
     return user
 
 

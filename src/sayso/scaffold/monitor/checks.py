@@ -9,25 +9,25 @@ from sayso.core.plans import Step
 from sayso.core.schedule import Duty, next_due, over_at
 from sayso.kit import Failure, ProviderError, describe_time
 from sayso.scaffold.adapter_calls import operations, rate_budget
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import hand_offs, recovery, settlement, tracking
 from sayso.scaffold.planning import dependents, present, transitions
 from sayso.scaffold.render.providers import blame
-from sayso.scaffold.unit_of_work import OvertakenError, Work, release_notices
+from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork, release_notices
 from sayso.store import HELD_NOTICES, StoreError
 
 _FAILURES_THAT_ARE_SILENCE = 5
 
 
-async def check_step(world: World, user: str, step_id: str) -> Failure | None:
+async def check_step(deps: Deps, user: str, step_id: str) -> Failure | None:
     """Safe to run at any time, and twice: it does only what is due. Returns why a read failed, if one did."""
     if step_id == HELD_NOTICES:
-        _send_held_notices(world, user)
+        _send_held_notices(deps, user)
         return None
-    step = world.store.state(user).step(step_id)
-    if step is None or (due := next_due(step)) is None or due.at > world.clock():
+    step = deps.store.state(user).step(step_id)
+    if step is None or (due := next_due(step)) is None or due.at > deps.clock():
         return None
-    work, failure = Work(world, user, cause=step.watch.signal or step.seq), None
+    work, failure = UnitOfWork(deps, user, cause=step.watch.signal or step.seq), None
     try:
         await _DUTIES[due.duty](work, step)
         await dependents.follow_up(work)
@@ -41,27 +41,27 @@ async def check_step(world: World, user: str, step_id: str) -> Failure | None:
     return failure
 
 
-async def refresh(work: Work, step: Step) -> None:
+async def refresh(work: UnitOfWork, step: Step) -> None:
     """Ask the provider how a step stands now. Raises `ProviderError` if it will not say."""
     can_be_read = step.attempt.lost if step.attempt else step.booking and step.watch.stale_after
     if not can_be_read:
         return
     if work.message is not None:  # the monitor's own reads were granted when they were taken
-        rate_budget.take_for_a_status(work, work.world.provider_at(step.venue))
+        rate_budget.take_for_a_status(work, work.deps.provider_at(step.venue))
     if step.attempt:
         await recovery.reconcile(work, step)
     else:
         await tracking.tracked(work, step, await operations.track(work, step))
 
 
-def _send_held_notices(world: World, user: str) -> None:
-    with world.store.edit(user) as tx:
+def _send_held_notices(deps: Deps, user: str) -> None:
+    with deps.store.edit(user) as tx:
         if due := [seq for seq, notice in tx.state.chat.held.items() if notice.until <= tx.now]:
             tx.cause = due[0]
             release_notices(tx)
 
 
-def _failed(work: Work, step: Step, error: Exception) -> Failure | None:
+def _failed(work: UnitOfWork, step: Step, error: Exception) -> Failure | None:
     """A failed check is in the log, so that the step backs off. Enough of them put a booking in recovery."""
     expected = error if isinstance(error, ProviderError) else None
     words = expected.words if expected else type(error).__name__
@@ -77,14 +77,14 @@ def _failed(work: Work, step: Step, error: Exception) -> Failure | None:
         if latest and latest.state in BOOKED and step.watch.failures + 1 >= _FAILURES_THAT_ARE_SILENCE:
             transitions.void(tx, step.id, "the provider was not answering")
             reason = (
-                blame(work.world, step.venue, words, step.seller) if expected else "Something went wrong on my side."
+                blame(work.deps, step.venue, words, step.seller) if expected else "Something went wrong on my side."
             )
             tx.append(facts.WentSilent(step=step.id, reason=reason))
             present.show_in(work, tx, step.id, prompted=False)
     return expected.failure if expected else None
 
 
-async def _track(work: Work, step: Step) -> None:
+async def _track(work: UnitOfWork, step: Step) -> None:
     await refresh(work, step)
     if (end := over_at(step)) and end <= work.now:
         step = work.step(step.id)
@@ -92,12 +92,12 @@ async def _track(work: Work, step: Step) -> None:
             await _lapse(work, step)
 
 
-async def _reconcile(work: Work, step: Step) -> None:
+async def _reconcile(work: UnitOfWork, step: Step) -> None:
     await recovery.reconcile(work, step)
-    work.world.provider_at(step.venue)  # raises if the account has gone, so that the step backs off
+    work.deps.provider_at(step.venue)  # raises if the account has gone, so that the step backs off
 
 
-async def _wake(work: Work, step: Step) -> None:
+async def _wake(work: UnitOfWork, step: Step) -> None:
     if step.deferral and step.deferral.closes_at <= work.now:
         _missed(work, step, "Sayso was not running when it was time to ask you")
         return
@@ -106,11 +106,11 @@ async def _wake(work: Work, step: Step) -> None:
     await settlement.offer_another(work, work.step(step.id))
 
 
-async def _report_missed(work: Work, step: Step) -> None:
+async def _report_missed(work: UnitOfWork, step: Step) -> None:
     _missed(work, step, "it was not confirmed in time")
 
 
-def _missed(work: Work, step: Step, cause: str) -> None:
+def _missed(work: UnitOfWork, step: Step, cause: str) -> None:
     with work.edit_step(step) as tx:
         transitions.void(tx, step.id, "its time had passed")
         asked = describe_time(step.deferral.wakes_at, tx.state.chat.local_zone) if step.deferral else ""
@@ -122,7 +122,7 @@ def _missed(work: Work, step: Step, cause: str) -> None:
         present.show_in(work, tx, step.id, prompted=False)
 
 
-async def _lapse(work: Work, step: Step) -> None:
+async def _lapse(work: UnitOfWork, step: Step) -> None:
     with work.edit_step(step) as tx:
         if step.booking:
             transitions.void(tx, step.id, "the booking had ended")
@@ -137,7 +137,7 @@ async def _lapse(work: Work, step: Step) -> None:
                 transitions.drop(tx, other, "nothing before it was booked")
 
 
-_DUTIES: dict[Duty, Callable[[Work, Step], Awaitable[object]]] = {
+_DUTIES: dict[Duty, Callable[[UnitOfWork, Step], Awaitable[object]]] = {
     Duty.TRACK: _track,
     Duty.RECONCILE: _reconcile,
     Duty.RECHECK_DOUBTS: recovery.check_doubts,

@@ -14,14 +14,14 @@ from sayso.core.state import UserState
 from sayso.kit import Mode, Money, Offer, ProviderError
 from sayso.resolve import ecb
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
 _RATES_FRESH_FOR = timedelta(hours=6)
 _LONGEST_STRETCH = timedelta(days=32)
 
 
-def checks(work: Work, tx: Transaction, step: Step, operation: str, offer: Offer) -> tuple[CapCheck, ...]:
+def checks(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer: Offer) -> tuple[CapCheck, ...]:
     """Check an offer against each cap that applies. None holds up cancelling, or anything that is wholly free."""
     caps = _caps(tx.state, step, work)
     price = offer.price.high if offer.price else None
@@ -64,9 +64,9 @@ def _naming_the_zone(check: CapCheck, cap: Cap, tx: Transaction) -> CapCheck:
     return check
 
 
-async def prepare(work: Work, step: Step, offers: tuple[Offer, ...]) -> None:
+async def prepare(work: UnitOfWork, step: Step, offers: tuple[Offer, ...]) -> None:
     """Fetch exchange rates if a check will need them, since the check itself runs inside a transaction."""
-    caps, store, source = _caps(work.state, step, work), work.world.store, work.world.rates
+    caps, store, source = _caps(work.state, step, work), work.deps.store, work.deps.rates
     if not caps or store.secrets.get(f"fresh rates {source.url}"):
         return
     start = min(cap.starts or work.now - _LONGEST_STRETCH for cap in caps) - _LONGEST_STRETCH
@@ -80,15 +80,15 @@ async def prepare(work: Work, step: Step, offers: tuple[Offer, ...]) -> None:
             store.secrets.put(f"fresh rates {source.url}", "yes", work.now + _RATES_FRESH_FOR)
 
 
-def _caps(state: UserState, step: Step, work: Work) -> list[Cap]:
+def _caps(state: UserState, step: Step, work: UnitOfWork) -> list[Cap]:
     profile = state.chat.profile
     is_live = step.venue is not None and step.venue.mode is Mode.LIVE
-    by_default = work.world.default_limit if is_live and state.chat.welcome and not profile.limit_set else None
+    by_default = work.deps.default_limit if is_live and state.chat.welcome and not profile.limit_set else None
     caps = [*profile.of_kind(Cap, step.domain), *filter(None, [profile.limit or by_default])]
     return [cap for cap in caps if spending.applies(cap, step.domain, work.now)]
 
 
-def _rates(work: Work) -> Rates | None:
-    stored = work.world.store.secrets.get(f"rates {work.world.rates.url}")
+def _rates(work: UnitOfWork) -> Rates | None:
+    stored = work.deps.store.secrets.get(f"rates {work.deps.rates.url}")
     rates = Rates.model_validate_json(stored) if stored else None
     return rates if rates and work.now.date() - rates.day <= RATES_LIFE else None

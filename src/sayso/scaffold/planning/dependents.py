@@ -11,11 +11,11 @@ from sayso.kit import Failure, ProviderError, Stage
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.planning import ordering, present, revisions, search, transitions
 from sayso.scaffold.render import cards, steps
-from sayso.scaffold.unit_of_work import ITS_TURN, OvertakenError, Work
+from sayso.scaffold.unit_of_work import ITS_TURN, OvertakenError, UnitOfWork
 from sayso.store import Transaction
 
 
-async def follow_up(work: Work) -> None:
+async def follow_up(work: UnitOfWork) -> None:
     """Every step that this work has unsettled. One that cannot be followed now is left to the monitor."""
     while work.unsettled:
         if (step := work.state.step(work.unsettled.pop(0))) and step.must_follow:
@@ -23,7 +23,7 @@ async def follow_up(work: Work) -> None:
                 await follow(work, step)
 
 
-async def follow(work: Work, step: Step) -> None:
+async def follow(work: UnitOfWork, step: Step) -> None:
     """Safe to run again after a crash: it is marked as done only once the user has been asked."""
     await (_match_a_booking if step.booking else _match_a_request)(work, step)
     with work.edit() as tx:
@@ -31,7 +31,7 @@ async def follow(work: Work, step: Step) -> None:
             tx.append(facts.Followed(step=step.id))
 
 
-async def _match_a_booking(work: Work, step: Step) -> None:
+async def _match_a_booking(work: UnitOfWork, step: Step) -> None:
     successors = [it for it in work.state.open_steps() if it.replaces == step.id]
     if work.state.successor_of(step):
         await ordering.offer_to_cancel(work, step, step.unsettled)
@@ -43,7 +43,7 @@ async def _match_a_booking(work: Work, step: Step) -> None:
         await _move(work, step, moved)
 
 
-async def _move(work: Work, step: Step, moved: dict[str, Given]) -> None:
+async def _move(work: UnitOfWork, step: Step, moved: dict[str, Given]) -> None:
     lead = f"{step.unsettled} Your {step.label} stays as booked unless you confirm a change."
     if step.users_word:
         with work.edit() as tx:
@@ -58,7 +58,7 @@ async def _move(work: Work, step: Step, moved: dict[str, Given]) -> None:
         present.show(work, await ordering.replace(work, step, moved), steps.lines(lead, fee), prompted=False)
 
 
-async def _match_a_request(work: Work, step: Step) -> None:
+async def _match_a_request(work: UnitOfWork, step: Step) -> None:
     old = work.state.replaced_by(step)
     if step.queued or step.unsettled == ITS_TURN:
         if not work.state.must_wait(step, for_its_turn=True):
@@ -79,23 +79,23 @@ async def _match_a_request(work: Work, step: Step) -> None:
         present.show(work, step.id, step.unsettled, prompted=False)
 
 
-def _drop(work: Work, step: Step) -> None:
+def _drop(work: UnitOfWork, step: Step) -> None:
     with work.edit_step(step) as tx:
         present.notify(
             work, tx, step, f"{step.unsettled} {transitions.turn_down(tx, step, 'what it was for was cancelled')}"
         )
 
 
-def _moved(work: Work, step: Step) -> dict[str, Given]:
-    itineraries = search.scene_of(work).itineraries
+def _moved(work: UnitOfWork, step: Step) -> dict[str, Given]:
+    itineraries = search.context_of(work).itineraries
     return {name: it for name, it in step.given.items() if it.tie and step_links.has_moved(it.tie, itineraries)}
 
 
-def _has_lost_its_reason(work: Work, step: Step) -> bool:
+def _has_lost_its_reason(work: UnitOfWork, step: Step) -> bool:
     return any(not work.any_step(source).stands for source in step.depends_on)
 
 
-async def _fee_to_cancel(work: Work, step: Step) -> str:
+async def _fee_to_cancel(work: UnitOfWork, step: Step) -> str:
     try:
         [offer, *_] = (await operations.search(work, step, CANCEL)).items
     except (ProviderError, ValueError):

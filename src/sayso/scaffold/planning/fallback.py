@@ -7,7 +7,7 @@ from sayso.core.request import Goal
 from sayso.kit import Failure, Payment
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.planning import search, transitions
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _ANOTHER_MAY_DO = (
     Failure.UNSERVED,
@@ -19,15 +19,15 @@ _ANOTHER_MAY_DO = (
 )
 
 
-def _others(work: Work, step: Step) -> list[Provider]:
+def _others(work: UnitOfWork, step: Step) -> list[Provider]:
     """None across modes, and none while anything of its kind may or may not be booked."""
     venue = step.venue
     if venue is None or not step.unbooked or step.goal is Goal.QUOTE or work.state.unresolved_beside(step):
         return []
-    return [it for it in work.world.serving(step.domain) if it.venue != venue and it.venue.mode is venue.mode]
+    return [it for it in work.deps.serving(step.domain) if it.venue != venue and it.venue.mode is venue.mode]
 
 
-async def turn_elsewhere(work: Work, step: Step) -> bool:
+async def turn_elsewhere(work: UnitOfWork, step: Step) -> bool:
     """For a step with a setback. If no other provider can do better, it is left with each one's reason."""
     if not (step.setback and step.failure and step.failure in _ANOTHER_MAY_DO and (providers := _others(work, step))):
         return False

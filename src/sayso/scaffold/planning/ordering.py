@@ -11,20 +11,20 @@ from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
 from sayso.scaffold.planning import present, revisions, search, transitions
 from sayso.scaffold.render import steps
-from sayso.scaffold.unit_of_work import DeskError, Work
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
 _STILL_IN_MIND = timedelta(minutes=10)
 
 
-def tied(work: Work, domain: str, changes: Mapping[str, Given], plan_id: str | None) -> dict[str, Given]:
+def tied(work: UnitOfWork, domain: str, changes: Mapping[str, Given], plan_id: str | None) -> dict[str, Given]:
     """Reads any "@…" among a request's words. It may name a step by its domain."""
-    fields, found = work.world.fields(domain), dict(changes)
+    fields, found = work.deps.fields(domain), dict(changes)
     for name, given in changes.items():
         if not given.words.startswith("@"):
             continue
         tie, kind = step_links.read(given.words), fields[name].type if name in fields else None
         if tie is None or kind not in (("place",) if step_links.is_a_place(tie) else ("time", "window")):
-            raise DeskError(f"{name}: a time or place is taken from another step as {step_links.FORM}.")
+            raise ActionError(f"{name}: a time or place is taken from another step as {step_links.FORM}.")
         state = work.state
         current = (
             it
@@ -34,14 +34,14 @@ def tied(work: Work, domain: str, changes: Mapping[str, Given], plan_id: str | N
         named = [it for it in current if tie.step in (it.id, it.domain)]
         named = [it for it in named if plan_of(it.id) == plan_id] or named
         if len(named) != 1:
-            raise DeskError(
+            raise ActionError(
                 f"{name}: name one open step. {tie.step} fits: {', '.join(it.id for it in named) or 'none'}."
             )
         found[name] = given.but(tie=tie.but(step=named[0].id))
     return found
 
 
-def enqueue(work: Work, step: Step, changes: Mapping[str, Given], goal: Goal | None) -> None:
+def enqueue(work: UnitOfWork, step: Step, changes: Mapping[str, Given], goal: Goal | None) -> None:
     venue = search.provider_for(work, step).venue
     waiting = step.but(given=fields.merge(step.given, changes), goal=goal or step.goal, venue=venue, queued=True)
     with work.edit_step(step) as tx:
@@ -49,7 +49,7 @@ def enqueue(work: Work, step: Step, changes: Mapping[str, Given], goal: Goal | N
         tx.append(transitions.as_revised(waiting.but(questions=())))
 
 
-async def carry_on(work: Work) -> None:
+async def carry_on(work: UnitOfWork) -> None:
     """Once one thing is settled, bring up what was waiting right behind it, but not over and over."""
     if work.message is None or work.unsettled:  # a step of the same plan comes first
         return
@@ -61,9 +61,9 @@ async def carry_on(work: Work) -> None:
         await present.show_again(work, step, f"Still waiting: your {step.label}.")
 
 
-async def replace(work: Work, old: Step, changes: Mapping[str, Given]) -> str:
+async def replace(work: UnitOfWork, old: Step, changes: Mapping[str, Given]) -> str:
     """For a booking that its provider cannot change: a new step, with the same request but for the changes."""
-    adapter = work.world.provider_at(old.venue).adapter
+    adapter = work.deps.provider_at(old.venue).adapter
     with work.edit_step(old) as tx:
         for earlier in [it for it in tx.state.open_steps() if it.replaces == old.id and it.unbooked]:
             transitions.drop(tx, earlier, "another change was asked for")
@@ -74,7 +74,7 @@ async def replace(work: Work, old: Step, changes: Mapping[str, Given]) -> str:
     given = {
         name: it
         for name, it in known.items()
-        if name in work.world.fields(old.domain) and not profile.has_forgotten(it.value)
+        if name in work.deps.fields(old.domain) and not profile.has_forgotten(it.value)
     }
     new = work.step(step_id).but(
         given=given, replaces=old.id, provider=adapter.name, choice=keeps, ignore_rules=old.ignore_rules
@@ -83,9 +83,9 @@ async def replace(work: Work, old: Step, changes: Mapping[str, Given]) -> str:
     return step_id
 
 
-async def offer_to_cancel(work: Work, step: Step, lead: str) -> None:
+async def offer_to_cancel(work: UnitOfWork, step: Step, lead: str) -> None:
     card = step.proposal
-    if not (step.users_word or CANCEL in work.world.provider_at(step.venue).adapter.mutations):
+    if not (step.users_word or CANCEL in work.deps.provider_at(step.venue).adapter.mutations):
         cannot = f"I can't cancel your {step.label} from here, so if you no longer want it, contact them."
         with work.edit() as tx:
             present.notify(work, tx, step, steps.lines(lead, cannot))

@@ -15,22 +15,22 @@ from sayso.scaffold.planning import caps, revisions, transitions
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.render import cards, steps
 from sayso.scaffold.render.steps import about, lines
-from sayso.scaffold.unit_of_work import OvertakenError, Work
+from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
 from sayso.store import Transaction
 
 
-def show(work: Work, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False) -> None:
+def show(work: UnitOfWork, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False) -> None:
     with work.edit() as tx:
         show_in(work, tx, step_id, lead, prompted=prompted, returned=returned)
 
 
 def show_in(
-    work: Work, tx: Transaction, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False
+    work: UnitOfWork, tx: Transaction, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False
 ) -> None:
     step = tx.state.step(step_id)
     if step is None or step.ending:
         raise OvertakenError(step_id)
-    message = steps.draw(work.world, tx.state, step)
+    message = steps.draw(work.deps, tx.state, step)
     if returned and message.card:
         message = cards.as_returned(message)
     if (old_booking := tx.state.replaced_by(step)) and not step.booking:
@@ -45,7 +45,7 @@ def show_in(
     lead, old, new = lines(lead, step.news), step.previous, step.proposal
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
-        lead = lines(lead, cards.what_changed(work.world, step, old, new))
+        lead = lines(lead, cards.what_changed(work.deps, step, old, new))
     if message.asks and (others := [other.label for other in waiting(tx.state, tx.now) if other.id != step.id]):
         also = f"Also waiting, and not answered by this: {steps.some(others)}."
         message = message.but(footer=lines(message.footer, also))
@@ -55,7 +55,7 @@ def show_in(
         close_quote(tx, step)
 
 
-def _cap_warnings(work: Work, tx: Transaction, step: Step) -> Iterator[str]:
+def _cap_warnings(work: UnitOfWork, tx: Transaction, step: Step) -> Iterator[str]:
     """Where there is no card to show them: on a hand-off, and on prices, for the lowest that would pass a cap."""
     if step.handed and not step.reported:  # we cannot stop them, but can say so
         offers = [step.handed]
@@ -78,7 +78,7 @@ def close_quote(tx: Transaction, step: Step) -> None:
     transitions.drop(tx, step, "only a price was asked for")
 
 
-async def show_again(work: Work, step: Step, lead: str = "", *, anew: bool = False) -> None:
+async def show_again(work: UnitOfWork, step: Step, lead: str = "", *, anew: bool = False) -> None:
     """As a card that the user did not just ask for. It is proposed anew if it has expired."""
     proposal = step.proposal
     expired = proposal is not None and proposal.expires_at <= work.now
@@ -93,7 +93,7 @@ async def show_again(work: Work, step: Step, lead: str = "", *, anew: bool = Fal
     show(work, step.id, lead, prompted=False, returned=step.shown > 0)
 
 
-def notify(work: Work, tx: Transaction, step: Step, text: str, *, urgent: bool = False) -> None:
+def notify(work: UnitOfWork, tx: Transaction, step: Step, text: str, *, urgent: bool = False) -> None:
     """Send a notice, or hold it behind a fresh card. One that answers what the user wrote after that card is sent."""
     notice, focus = about(step, Message(kind=Kind.NOTICE, body=text)), tx.state.chat.focus
     is_asked_for = work.message is not None and focus is not None and work.message > focus.seq

@@ -10,11 +10,11 @@ from sayso.core.request import Given, Goal, Source
 from sayso.kit import Adapter, Offer, When
 from sayso.scaffold import fields
 from sayso.scaffold.planning import fallback, search, transitions
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 
 async def revise(
-    work: Work,
+    work: UnitOfWork,
     step: Step,
     changes: Mapping[str, Given],
     goal: Goal | None = None,
@@ -56,11 +56,13 @@ def _unpinned(adapter: Adapter[Any], given: Mapping[str, Given]) -> dict[str, Gi
     return {name: it for name, it in given.items() if name != adapter.domain.seller or it.source is not Source.ASSUMED}
 
 
-async def amend(work: Work, step: Step, operation: str, changes: Mapping[str, Given]) -> None:
+async def amend(work: UnitOfWork, step: Step, operation: str, changes: Mapping[str, Given]) -> None:
     """Take a change to a booking as far as its offers, or its card if there is just one."""
-    adapter = work.world.provider_at(step.venue).adapter
+    adapter = work.deps.provider_at(step.venue).adapter
     given = fields.merge(step.amendment.given if step.amendment else {}, changes)
-    found = await fields.resolve_request(adapter, given, search.scene_of(work, resolved=dict(step.values)), names=given)
+    found = await fields.resolve_request(
+        adapter, given, search.context_of(work, resolved=dict(step.values)), names=given
+    )
     amended = facts.Amended(
         step=step.id,
         operation=operation,
@@ -76,18 +78,18 @@ async def amend(work: Work, step: Step, operation: str, changes: Mapping[str, Gi
         await renew(work, work.step(step.id), operation)
 
 
-def operation_for(work: Work, step: Step, changes: Mapping[str, Given]) -> str | None:
+def operation_for(work: UnitOfWork, step: Step, changes: Mapping[str, Given]) -> str | None:
     """The one by which a booking's provider can make these changes."""
-    mutations = work.world.provider_at(step.venue).adapter.mutations
+    mutations = work.deps.provider_at(step.venue).adapter.mutations
     able = (name for name, it in mutations.items() if it.revises and changes.keys() <= set(it.revises))
     return next(able, None)
 
 
-async def answer(work: Work, step: Step, changes: Mapping[str, Given]) -> None:
+async def answer(work: UnitOfWork, step: Step, changes: Mapping[str, Given]) -> None:
     await (amend(work, step, step.amendment.operation, changes) if step.amendment else revise(work, step, changes))
 
 
-async def pick(work: Work, step: Step, operation: str, choice: str | None) -> None:
+async def pick(work: UnitOfWork, step: Step, operation: str, choice: str | None) -> None:
     """Propose the offer with this key, or else the best."""
     if operation == BOOK:
         await revise(work, step, {}, Goal.PROPOSE, choice=choice)
@@ -102,18 +104,18 @@ async def pick(work: Work, step: Step, operation: str, choice: str | None) -> No
         await renew(work, step, operation, choice)
 
 
-async def pick_cheapest(work: Work, step: Step) -> None:
+async def pick_cheapest(work: UnitOfWork, step: Step) -> None:
     """Now if there is a list. If the step has first to wait, or to ask something, then when there is one."""
     if step.proposal or step.attempt:
         return
     if not step.questions and (offer := search.cheapest(step)):
         await pick(work, step, step.operation, offer.key)
-    elif step.unbooked and (step.queued or step.questions) and not work.world.domains[step.domain].propose_best:
+    elif step.unbooked and (step.queued or step.questions) and not work.deps.domains[step.domain].propose_best:
         with work.edit_step(step) as tx:
             tx.append(transitions.as_revised(step.but(choice=search.CHEAPEST), same_search=True))
 
 
-async def renew(work: Work, step: Step, operation: str, choice: str | None = None) -> None:
+async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None = None) -> None:
     """Ask the provider again, and propose what it says now."""
     if operation == BOOK:
         await revise(work, step, {}, afresh=True)
@@ -124,6 +126,6 @@ async def renew(work: Work, step: Step, operation: str, choice: str | None = Non
         _propose(work, step, offer)
 
 
-def _propose(work: Work, step: Step, offer: Offer) -> None:
+def _propose(work: UnitOfWork, step: Step, offer: Offer) -> None:
     with work.edit_step(step) as tx:
         transitions.propose(work, tx, step, step.operation, offer)

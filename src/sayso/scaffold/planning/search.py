@@ -34,7 +34,7 @@ from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.planning import caps, transitions
 from sayso.scaffold.render.providers import blame
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 MOST_OPTIONS = 20
 CHEAPEST = "(the cheapest)"
@@ -45,7 +45,7 @@ _LIFE_OF_A_LIST = timedelta(minutes=10)
 _STILL_IN_TIME = timedelta(minutes=10)
 
 
-async def pursue(work: Work, step: Step, *, afresh: bool = False, late_is_now: bool = False) -> None:
+async def pursue(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is_now: bool = False) -> None:
     """Take a request toward its goal. It is left with questions, a setback, offers, a deferral or a proposal."""
     provider, choice = provider_for(work, step), step.choice
     at_once = step.goal is Goal.PROPOSE and provider.adapter.domain.propose_best
@@ -85,7 +85,7 @@ async def pursue(work: Work, step: Step, *, afresh: bool = False, late_is_now: b
         _propose_or_defer(work, provider, step, offer)
 
 
-async def search(work: Work, step: Step, operation: str) -> None:
+async def search(work: UnitOfWork, step: Step, operation: str) -> None:
     result: facts.Fact
     try:
         found = await operations.search(work, step, operation)
@@ -97,25 +97,25 @@ async def search(work: Work, step: Step, operation: str) -> None:
         result = result.but(unreached=found.unreached) if isinstance(result, facts.Offered) else result
     except ProviderError as error:
         unserved = error.failure is Failure.UNSERVED
-        reason = f"{error.words}." if unserved else blame(work.world, step.venue, error.words, step.seller)
+        reason = f"{error.words}." if unserved else blame(work.deps, step.venue, error.words, step.seller)
         result = transitions.setback(step, operation, error.failure, reason)
     with work.edit_step(step) as tx:
         transitions.void(tx, step.id, "it was replaced")
         tx.append(result)
 
 
-def scene_of(work: Work, **details: Any) -> fields.Scene:
+def context_of(work: UnitOfWork, **details: Any) -> fields.Context:
     chat = work.state.chat
     geocode = partial(operations.geocode, work)
     booked = (step for plan in work.state.plans.values() for step in plan.steps.values() if step.stands)
     details["itineraries"] = {step.id: itinerary.of_step(step) for step in booked}
-    return fields.Scene(
+    return fields.Context(
         now=work.now, zone=chat.local_zone, session=chat.session, profile=chat.profile, geocode=geocode, **details
     )
 
 
 async def _resolve(
-    work: Work,
+    work: UnitOfWork,
     step: Step,
     *,
     needs: Mapping[str, Need] | None,
@@ -126,7 +126,7 @@ async def _resolve(
     """Resolve and log a request: what a search takes or, given an offer's needs, all that booking does."""
     provider = provider_for(work, step)
     adapter, payments = provider.adapter, provider.payments(work.user)
-    scene = scene_of(
+    context = context_of(
         work,
         payments=payments,
         booking=step.goal is not Goal.QUOTE,
@@ -136,7 +136,7 @@ async def _resolve(
     )
     searched = [field.name for field in adapter.fields if field.searched]
     names = searched if needs is None else [field.name for field in adapter.fields]
-    found = await fields.resolve_request(adapter, step.given, scene, names)
+    found = await fields.resolve_request(adapter, step.given, context, names)
     # Offers are kept where they can be, so that picking from a list books what the list showed.
     same = step.venue == provider.venue and all(step.values.get(name) == found.values.get(name) for name in searched)
     request = step.but(venue=provider.venue, given=found.given, values=found.values, questions=found.questions)
@@ -145,19 +145,19 @@ async def _resolve(
         same_search=picked is not None or (keep_offers and same and still_good(work, step)),
     )
     with work.edit_step(step) as tx:
-        if found.session != scene.session:
+        if found.session != context.session:
             tx.append(facts.SessionChanged(session=found.session))
         transitions.void(tx, step.id, "it was replaced" if same else "the request changed")
         tx.append(revised)
     return revised
 
 
-def provider_for(work: Work, step: Step) -> Provider:
+def provider_for(work: UnitOfWork, step: Step) -> Provider:
     defaults = [] if step.ignore_rules else work.state.chat.profile.of_kind(ProviderDefault, step.domain)
-    return work.world.provider_for(step.domain, [step.provider or "", *(rule.provider for rule in defaults)])
+    return work.deps.provider_for(step.domain, [step.provider or "", *(rule.provider for rule in defaults)])
 
 
-def still_good(work: Work, step: Step) -> bool:
+def still_good(work: UnitOfWork, step: Step) -> bool:
     until = work.now + _TIME_TO_READ_A_CARD
     return bool(step.offers) and all(_good_until(step, offer) > until for offer in step.offers)
 
@@ -190,7 +190,7 @@ def _plainly_meant(step: Step) -> Offer | None:
     return exact[0] if len(exact) == 1 else None
 
 
-def _not_for_its_holder(work: Work, provider: Provider, step: Step) -> str | None:
+def _not_for_its_holder(work: UnitOfWork, provider: Provider, step: Step) -> str | None:
     field, chat = provider.adapter.holder, work.state.chat
     given = step.given.get(field.name) if field else None
     if given is None or fields.is_oneself(given.words):
@@ -201,7 +201,7 @@ def _not_for_its_holder(work: Work, provider: Provider, step: Step) -> str | Non
     return f"{provider.adapter.title} books only for the holder of the account, and this is for somebody else."
 
 
-def _propose_or_defer(work: Work, provider: Provider, step: Step, offer: Offer) -> None:
+def _propose_or_defer(work: UnitOfWork, provider: Provider, step: Step, offer: Offer) -> None:
     title, timing = provider.adapter.title, _timing(provider.adapter, step)
     with work.edit_step(step) as tx:
         if provider.adapter.link and provider.key not in tx.state.chat.linked:
@@ -228,7 +228,7 @@ def _propose_or_defer(work: Work, provider: Provider, step: Step, offer: Offer) 
         transitions.propose(work, tx, step, BOOK, offer)
 
 
-async def _work_back_from_arrival(work: Work, step: Step, adapter: Adapter[Any], late_is_now: bool) -> None:
+async def _work_back_from_arrival(work: UnitOfWork, step: Step, adapter: Adapter[Any], late_is_now: bool) -> None:
     """The first search told us how long the journey takes. Now leave that much earlier, and search for that."""
     if not (step.offers and (timing := _timing(adapter, step))):
         return

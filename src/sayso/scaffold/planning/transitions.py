@@ -12,22 +12,22 @@ from sayso.core.state import UserState
 from sayso.kit import Failure, Offer
 from sayso.scaffold.planning import caps
 from sayso.scaffold.render.providers import title_of
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
 _LONGEST_INTENT = 500
 
 
-def add(work: Work, tx: Transaction, domain: str, intent: str, plan_id: str | None = None) -> str:
+def add(work: UnitOfWork, tx: Transaction, domain: str, intent: str, plan_id: str | None = None) -> str:
     if plan_id is None:
-        plan_id = f"pl_{work.world.new_id(8)}"
+        plan_id = f"pl_{work.deps.new_id(8)}"
         tx.append(facts.PlanOpened(plan=plan_id, intent=intent[:_LONGEST_INTENT]))
     step_id = f"{plan_id}.{len(tx.state.plans[plan_id].steps) + 1}"
     tx.append(facts.StepAdded(step=step_id, domain=domain))
     return step_id
 
 
-def offered(work: Work, step: Step, operation: str, offers: tuple[Offer, ...]) -> facts.Offered | facts.SetBack:
+def offered(work: UnitOfWork, step: Step, operation: str, offers: tuple[Offer, ...]) -> facts.Offered | facts.SetBack:
     """The offers as the user's rules leave them."""
     profile, shaped_by = work.state.chat.profile, []
     for offer in offers:
@@ -48,14 +48,14 @@ def offered(work: Work, step: Step, operation: str, offers: tuple[Offer, ...]) -
     return facts.Offered(step=step.id, operation=operation, offers=offers, rules=tuple(dict.fromkeys(shaped_by)))
 
 
-def prohibition(work: Work, state: UserState, step: Step, operation: str, offer: Offer) -> Prohibition | None:
+def prohibition(work: UnitOfWork, state: UserState, step: Step, operation: str, offer: Offer) -> Prohibition | None:
     rules = state.chat.profile.of_kind(Prohibition, step.domain) if operation != CANCEL else []
-    provider = f"{title_of(work.world, step.venue)} {offer.seller or ''}"
+    provider = f"{title_of(work.deps, step.venue)} {offer.seller or ''}"
     return next((rule for rule in rules if rule.forbids(provider, offer, step.wanted(operation))), None)
 
 
-def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offer) -> None:
-    provider = work.world.provider_at(step.venue)
+def propose(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer: Offer) -> None:
+    provider = work.deps.provider_at(step.venue)
     tolerance = provider.adapter.mutations[operation].tolerance
     void(tx, step.id, "it was replaced")
     checked = caps.checks(work, tx, step, operation, offer)
@@ -68,7 +68,7 @@ def propose(work: Work, tx: Transaction, step: Step, operation: str, offer: Offe
     preferences = (given.rule for name, given in step.given.items() if given.rule and name in step.values)
     rules = (*preferences, *step.shaped_by) if operation == BOOK else step.shaped_by
     proposal = Proposal(
-        id=f"pr_{work.world.new_id(10)}",
+        id=f"pr_{work.deps.new_id(10)}",
         user=work.user,
         step=step.id,
         venue=provider.venue,

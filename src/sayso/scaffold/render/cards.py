@@ -14,14 +14,14 @@ from sayso.core.request import Resolved, Source
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
 from sayso.kit import Booking, Field, Mode, Occasion, Offer, Place, Stage, Term, When, Window, describe_time
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.providers import title_of
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
 
 
-def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Message:
-    offer, verb, now = proposal.offer, proposal.operation.capitalize(), world.clock()
+def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Message:
+    offer, verb, now = proposal.offer, proposal.operation.capitalize(), deps.clock()
     unresolved = state.unresolved_beside(step)
     despite = tuple(other.id for other in unresolved)
     confirm = Confirm(
@@ -29,10 +29,10 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
     )
     rows = [
         *([Row(label="Booking", text=proposal.reference)] if proposal.reference else ()),
-        *_value_rows(world, step, proposal, now),
-        *_offer_rows(world, proposal, offer, _price_and_ceiling(proposal)),
+        *_value_rows(deps, step, proposal, now),
+        *_offer_rows(deps, proposal, offer, _price_and_ceiling(proposal)),
         *rows_of(offer.notes),
-        *_tie_rows(world, state, step, proposal),
+        *_tie_rows(deps, state, step, proposal),
         *(Row(label="Your rule", text=rule) for rule in proposal.rules),
         *([Row(label="Your rules", text="Preferences are set aside for this one")] if step.ignore_rules else ()),
         *(Row(label=_cap_label(check), text=check.text) for check in proposal.caps),
@@ -43,7 +43,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         f" {'went through' if other.attempt else 'stands'}, so this could be a second one."
         for other in unresolved
     ]
-    footer += _cautions(world, state, step, proposal)
+    footer += _cautions(deps, state, step, proposal)
     footer.append(
         "Nothing is booked until you confirm."
         if proposal.operation == BOOK
@@ -55,7 +55,7 @@ def card(world: World, state: UserState, step: Step, proposal: Proposal) -> Mess
         footer.append("This is the sandbox: nothing real is booked or charged.")
     return Message(
         kind=Kind.PROPOSAL,
-        title=f"{verb} this {step.domain} with {offer.seller or step.seller or title_of(world, proposal.venue)}?",
+        title=f"{verb} this {step.domain} with {offer.seller or step.seller or title_of(deps, proposal.venue)}?",
         mode=proposal.venue.mode,
         rows=tuple(rows),
         footer="\n".join(footer),
@@ -82,25 +82,25 @@ def as_returned(card: Message) -> Message:
     return card.but(actions=(confirm.but(command=confirm.command.but(returned=True)), *others))
 
 
-def receipt(world: World, step: Step, claim: Claim, booking: Booking) -> Message:
+def receipt(deps: Deps, step: Step, claim: Claim, booking: Booking) -> Message:
     proposal = claim.proposal
     outcome = _OUTCOMES.get(booking.stage) or f"{proposal.operation.capitalize().removesuffix('e')}ed"
     rows = [Row(label="Reference", text=booking.reference)]
     if proposal.operation != CANCEL:
-        rows += (row.but(source=None) for row in _value_rows(world, step, proposal, claim.at))
-    rows += _offer_rows(world, proposal, claim.offer, str(booking.charged or price_of(claim.offer)))
+        rows += (row.but(source=None) for row in _value_rows(deps, step, proposal, claim.at))
+    rows += _offer_rows(deps, proposal, claim.offer, str(booking.charged or price_of(claim.offer)))
     rows += rows_of(booking.details if proposal.operation != CANCEL else ())
     return Message(
         kind=Kind.RECEIPT,
-        title=f"{outcome}: {step.label}" + ("" if step.seller else f", with {title_of(world, proposal.venue)}"),
+        title=f"{outcome}: {step.label}" + ("" if step.seller else f", with {title_of(deps, proposal.venue)}"),
         mode=proposal.venue.mode,
         rows=tuple({row.label: row for row in rows}.values()),  # the booking's word on a term replaces the offer's
         footer=booking.summary,
     )
 
 
-def what_changed(world: World, step: Step, old: Proposal, new: Proposal) -> str:
-    before, after = (_binding_terms(world, step, proposal) for proposal in (old, new))
+def what_changed(deps: Deps, step: Step, old: Proposal, new: Proposal) -> str:
+    before, after = (_binding_terms(deps, step, proposal) for proposal in (old, new))
     changed = [label for label in before | after if before.get(label) != after.get(label)]
     changes = [_change(label, before.get(label), after.get(label)) for label in changed]
     # Where a row shows the itinerary, it has said what moved already.
@@ -148,8 +148,8 @@ def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved],
             yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
 
 
-def _value_rows(world: World, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
-    fields, domain = world.fields(step.domain), world.domains.get(step.domain)
+def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
+    fields, domain = deps.fields(step.domain), deps.domains.get(step.domain)
     option = domain.option if domain else "option"
     values = {name: item for name, item in proposal.values.items() if name != option}
     visit = step.taken if proposal.operation == CANCEL else proposal.offer
@@ -181,19 +181,19 @@ def _as_visited(
     return shown
 
 
-def _tie_rows(world: World, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
+def _tie_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
     for name, given in step.given.items() if proposal.operation == BOOK else ():
         if given.tie and (source := state.step(given.tie.step)) and not step_links.is_a_place(given.tie):
-            what = "Arrive by" if given.means == "arrival" else world.fields(step.domain)[name].label
+            what = "Arrive by" if given.means == "arrival" else deps.fields(step.domain)[name].label
             yield Row(label=f"{what} is", text=step_links.describe(given.tie, source.label))
 
 
-def _cautions(world: World, state: UserState, step: Step, proposal: Proposal) -> Iterator[str]:
+def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[str]:
     """What else the user has at that time."""
     if proposal.operation not in (BOOK, CHANGE):
         return
-    occasions = itinerary.of_offer(proposal.offer, proposal.values, world.clock())
-    occupying = {name for name, domain in world.domains.items() if domain.occupies}
+    occasions = itinerary.of_offer(proposal.offer, proposal.values, deps.clock())
+    occupying = {name for name, domain in deps.domains.items() if domain.occupies}
     for other in state.open_steps():
         if other.id not in (step.id, step.replaces) and itinerary.overlap(itinerary.of_step(other), occasions):
             if other.domain == step.domain:
@@ -202,27 +202,27 @@ def _cautions(world: World, state: UserState, step: Step, proposal: Proposal) ->
                 yield f"This clashes with your {other.label}."
 
 
-def _offer_rows(world: World, proposal: Proposal, offer: Offer, price: str) -> Iterator[Row]:
+def _offer_rows(deps: Deps, proposal: Proposal, offer: Offer, price: str) -> Iterator[Row]:
     """The binding terms, with the money last."""
-    cancelling, domain = proposal.operation == CANCEL, world.domains.get(proposal.venue.domain)
+    cancelling, domain = proposal.operation == CANCEL, deps.domains.get(proposal.venue.domain)
     yield from rows_of(offer.terms)
     if not (offer.refund and _is_free(offer)):
         yield Row(label="Fee" if cancelling else "Price", text=f"{price}, paid now" if offer.due_later else price)
     if offer.due_later:
         yield Row(label=f"Due {domain.later if domain else 'later'}", text=str(offer.due_later))
     if proposal.operation == BOOK and is_direct(proposal.values):
-        yield Row(label="Paid by", text=f"You, directly to {offer.seller or title_of(world, proposal.venue)}")
+        yield Row(label="Paid by", text=f"You, directly to {offer.seller or title_of(deps, proposal.venue)}")
     if offer.refund:
         yield Row(label="Refund", text=str(offer.refund))
     if proposal.operation == BOOK or offer.cancellation:
         yield Row(label="Cancellation", text=offer.cancellation or "unknown")
 
 
-def _binding_terms(world: World, step: Step, proposal: Proposal) -> dict[str, str]:
-    offer, provider = proposal.offer, f"{title_of(world, proposal.venue)} ({proposal.venue.mode})"
+def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]:
+    offer, provider = proposal.offer, f"{title_of(deps, proposal.venue)} ({proposal.venue.mode})"
     rows = (
-        *_value_rows(world, step, proposal, proposal.expires_at),
-        *_offer_rows(world, proposal, offer, price_of(offer)),
+        *_value_rows(deps, step, proposal, proposal.expires_at),
+        *_offer_rows(deps, proposal, offer, price_of(offer)),
     )
     return {"The provider": provider} | {row.label: row.text for row in rows}
 

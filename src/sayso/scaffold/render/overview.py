@@ -7,25 +7,25 @@ from sayso.core.messages import Kind, Message, Row
 from sayso.core.plans import Plan
 from sayso.core.state import UserState
 from sayso.reports.plans import describe_plan, real_plans
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import steps
 
 _PLANS_SHOWN = 10
 _EXAMPLES_SHOWN = 3
 
 
-def greeting(world: World) -> Message:
+def greeting(deps: Deps) -> Message:
     # Where a card comes at once there is most to see in a first minute, so those domains lead.
-    domains = sorted(world.domains.values(), key=lambda domain: not domain.propose_best)
+    domains = sorted(deps.domains.values(), key=lambda domain: not domain.propose_best)
     examples = (e for place, domain in enumerate(domains) for e in domain.examples[: 1 if place else _EXAMPLES_SHOWN])
     opening = ["Tell me what you need. I book nothing until you confirm the exact terms."]
-    if world.is_all_invented:
+    if deps.is_all_invented:
         opening.append("This is the sandbox, so nothing is real. Type /sample to be a sample person, then try:")
     else:
         opening.append("Try:")
     closing = (
         "/sandbox makes things go wrong on purpose. /help lists the rest."
-        if world.sandbox_url
+        if deps.sandbox_url
         else "/help lists the commands."
     )
     return Message(kind=Kind.TEXT, body=steps.lines(*opening, *(f"  {example}" for example in examples), closing))

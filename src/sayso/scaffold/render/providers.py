@@ -5,22 +5,22 @@ import re
 from sayso.core.plans import Step
 from sayso.core.proposal import Venue
 from sayso.core.text import one_line
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 
 
-def title_of(world: World, venue: Venue | None) -> str:
+def title_of(deps: Deps, venue: Venue | None) -> str:
     name = venue.provider if venue else "The provider"
-    return next((provider.adapter.title for provider in world.providers if provider.adapter.name == name), name)
+    return next((provider.adapter.title for provider in deps.providers if provider.adapter.name == name), name)
 
 
-def whom(world: World, step: Step) -> str:
+def whom(deps: Deps, step: Step) -> str:
     """Name the business, if the step has come to one, or else the provider."""
-    return step.seller or title_of(world, step.venue)
+    return step.seller or title_of(deps, step.venue)
 
 
-def blame(world: World, venue: Venue | None, words: str, seller: str | None = None) -> str:
+def blame(deps: Deps, venue: Venue | None, words: str, seller: str | None = None) -> str:
     """Turn an error's words into a sentence that names the provider."""
-    title, words = seller or title_of(world, venue), one_line(words).rstrip(".")
+    title, words = seller or title_of(deps, venue), one_line(words).rstrip(".")
     if pronoun := re.match(r"(its?) ", words):
         ending = "'s" if pronoun[1] == "its" else ""
         return f"{title}{ending} {words[pronoun.end() :]}."

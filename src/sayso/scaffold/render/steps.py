@@ -14,7 +14,7 @@ from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
 from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
-from sayso.scaffold.deps import World
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import cards, profile
 from sayso.scaffold.render.providers import title_of, whom
 
@@ -106,41 +106,41 @@ def status(step: Step, booking: Booking) -> Message:
     return about(step, Message(kind=Kind.TEXT, body=lines(progress(step, booking), f"Reference: {booking.reference}")))
 
 
-def draw(world: World, state: UserState, step: Step) -> Message:
+def draw(deps: Deps, state: UserState, step: Step) -> Message:
     """Where the step stands, and what it waits for."""
     if step.attempt and step.attempt.referred:
-        return _referral(world, step, step.attempt.claim)
+        return _referral(deps, step, step.attempt.claim)
     if step.attempt:
-        return Message(kind=Kind.TEXT, body=unknown_outcome(world, step))
+        return Message(kind=Kind.TEXT, body=unknown_outcome(deps, step))
     if step.booking and (step.watch.silence or step.users_word):
-        return _what_became_of_it(world, state, step, step.booking)
+        return _what_became_of_it(deps, state, step, step.booking)
     if step.proposal and step.proposal.edit:
         return profile.card(step.proposal, step.proposal.edit)
     if step.proposal:
-        return cards.card(world, state, step, step.proposal)
+        return cards.card(deps, state, step, step.proposal)
     if step.questions:
         return _questions(step)
     if step.setback:
-        return _setback(world, step)
+        return _setback(deps, step)
     if step.handed:
-        return _hand_off(world, step, step.handed)
+        return _hand_off(deps, step, step.handed)
     if step.queued:
         return Message(kind=Kind.TEXT, body=f"I'll come to your {step.label} once what is before it is settled.")
     if step.deferral and step.asleep:
-        return _deferral(world, state, step, step.deferral)
+        return _deferral(deps, state, step, step.deferral)
     if step.offers:
-        return _quote(world, state, step) if step.goal is Goal.QUOTE else _options(world, step)
+        return _quote(deps, state, step) if step.goal is Goal.QUOTE else _options(deps, step)
     if step.booking:
         return status(step, step.booking)
-    return _setback(world, step)
+    return _setback(deps, step)
 
 
-def unknown_outcome(world: World, step: Step) -> str:
+def unknown_outcome(deps: Deps, step: Step) -> str:
     operation = step.attempt.claim.proposal.operation if step.attempt else BOOK
     if step.attempt and step.attempt.pending:
         return f"Your {step.label} is pending. I won't send it again, and will tell you as soon as I can see it."
     return (
-        f"The outcome is unknown: {whom(world, step)} may or may not have acted on my request to"
+        f"The outcome is unknown: {whom(deps, step)} may or may not have acted on my request to"
         f" {operation} your {step.label}. I won't send it again. I'm looking it up, and will tell you what I find."
     )
 
@@ -166,9 +166,9 @@ def _questions(step: Step) -> Message:
     return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.questions)
 
 
-def _referral(world: World, step: Step, claim: Claim) -> Message:
+def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
     text = (
-        f"The outcome is unknown still: {whom(world, step)} can't tell me whether my request to"
+        f"The outcome is unknown still: {whom(deps, step)} can't tell me whether my request to"
         f" {claim.proposal.operation} your {step.label} went through. Please check with them. What do they say?"
     )
     choices = (
@@ -179,7 +179,7 @@ def _referral(world: World, step: Step, claim: Claim) -> Message:
     return _settling(step, claim.key, text, choices)
 
 
-def _what_became_of_it(world: World, state: UserState, step: Step, booking: Booking) -> Message:
+def _what_became_of_it(deps: Deps, state: UserState, step: Step, booking: Booking) -> Message:
     text = f"Your {step.label} is booked on your word alone. Has anything changed?"
     if step.watch.silence and step.watch.heard_at:
         since = describe_time(step.watch.heard_at, state.chat.local_zone)
@@ -187,7 +187,7 @@ def _what_became_of_it(world: World, state: UserState, step: Step, booking: Book
             f"I've had no news of your {step.label} since {since}, so it is unresolved. {step.watch.silence}"
             f" The last I knew: {booking.summary} I'll keep trying. Do you know what happened?"
         )
-    begun = booking.starts_at is None or booking.starts_at <= world.clock()
+    begun = booking.starts_at is None or booking.starts_at <= deps.clock()
     choices = [
         ("No news", "unknown"),
         *[("It took place, and went fine", "done")] * begun,
@@ -202,9 +202,9 @@ def _settling(step: Step, key: str, text: str, choices: Iterable[tuple[str, Any]
     return questions([(Asked(name="outcome", type="choice"), text, actions)])
 
 
-def next_steps(world: World, step: Step, booking: Booking, news: str) -> Message:
+def next_steps(deps: Deps, step: Step, booking: Booking, news: str) -> Message:
     """News of a booking that still stands, with what can be done about it."""
-    mutations = world.provider_at(step.venue).adapter.mutations
+    mutations = deps.provider_at(step.venue).adapter.mutations
     possible = [name for name in booking.suggests or mutations if name in mutations and name != BOOK]
     actions = [
         Action(label=f"{name.capitalize()} it", command=Retry(step=step.id, operation=name))
@@ -217,9 +217,9 @@ def next_steps(world: World, step: Step, booking: Booking, news: str) -> Message
     return about(step, Message(kind=Kind.NOTICE, body=lines(news, *listed), footer=footer, actions=tuple(actions)))
 
 
-def _hand_off(world: World, step: Step, offer: Offer) -> Message:
+def _hand_off(deps: Deps, step: Step, offer: Offer) -> Message:
     text = lines(
-        f"I can't book {offer.seller or title_of(world, step.venue)} for you, so nothing is booked yet.",
+        f"I can't book {offer.seller or title_of(deps, step.venue)} for you, so nothing is booked yet.",
         f"For your {step.label}: {offer.do_it_yourself}",
         f"Address: {offer.where}" if offer.where else None,
         *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes),
@@ -229,24 +229,24 @@ def _hand_off(world: World, step: Step, offer: Offer) -> Message:
     return _settling(step, offer.key, text, choices).but(mode=step.venue.mode if step.venue else None)
 
 
-def _deferral(world: World, state: UserState, step: Step, deferral: Deferred) -> Message:
+def _deferral(deps: Deps, state: UserState, step: Step, deferral: Deferred) -> Message:
     body = (
-        f"{title_of(world, step.venue)} can't reserve ahead, so nothing is booked. I've kept your {step.label}, and"
+        f"{title_of(deps, step.venue)} can't reserve ahead, so nothing is booked. I've kept your {step.label}, and"
         f" will ask you on {describe_time(deferral.wakes_at, state.chat.local_zone)} with a fresh price"
         f" (now it is {deferral.price}). It is booked only if you confirm then, and Sayso must be running to ask."
     )
     return Message(kind=Kind.TEXT, body=body)
 
 
-def _setback(world: World, step: Step) -> Message:
+def _setback(deps: Deps, step: Step) -> Message:
     actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))]
     if step.failure is Failure.UNLINKED and step.venue:
         linking = Link(provider=step.venue.provider)
-        actions = [Action(label=f"Link my {title_of(world, step.venue)} account", command=linking)]
+        actions = [Action(label=f"Link my {title_of(deps, step.venue)} account", command=linking)]
     elif step.failure in (Failure.INVALID, Failure.UNSERVED):
         actions = []
     elif step.failure is Failure.UNAVAILABLE and step.unbooked:
-        actions += _further_ahead(world, step)
+        actions += _further_ahead(deps, step)
     listed = [f"  {number}. {action.label}" for number, action in enumerate(actions, start=1)]
     standing = "I changed nothing."
     if step.unbooked:
@@ -255,19 +255,19 @@ def _setback(world: World, step: Step) -> Message:
     return Message(kind=Kind.ERROR, body=lines(step.setback, standing, *listed), actions=tuple(actions))
 
 
-def _further_ahead(world: World, step: Step) -> Iterator[Action]:
+def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
     """Where a search can span days, so that the user need not guess at them one by one."""
-    for name, field in world.fields(step.domain).items():
+    for name, field in deps.fields(step.domain).items():
         held = step.values[name].value if name in step.values else None
         if isinstance(field, WindowField) and field.span == "any" and isinstance(held, Window):
-            start = max(Window.whole(held.day, held.zone).start, world.clock())
+            start = max(Window.whole(held.day, held.zone).start, deps.clock())
             wider = Window(start=start, end=Window.whole(held.day + _FURTHER_AHEAD, held.zone).start, zone=held.zone)
             if wider.end > held.end:
                 answer = Answer(step=step.id, field=name, given=Given(value=wider))
                 yield Action(label="Show the next free times", command=answer)
 
 
-def _options(world: World, step: Step) -> Message:
+def _options(deps: Deps, step: Step) -> Message:
     offers = step.offers[:OPTIONS_SHOWN]
     names = [listed_as(offer) for offer in offers]
     picks = (
@@ -280,7 +280,7 @@ def _options(world: World, step: Step) -> Message:
     listed = (
         f"  {number}. {one_line(listed_as(offer))}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
     )
-    whose = "There are these" if offers[0].seller else f"{title_of(world, step.venue)} has these"
+    whose = "There are these" if offers[0].seller else f"{title_of(deps, step.venue)} has these"
     heading = f"{whose} for your {step.amendment.label if step.amendment else step.label}:"
     footer = (
         "".join(f"Your rule: {rule}.\n" for rule in step.shaped_by) + "Picking one shows its card, and books nothing."
@@ -290,17 +290,17 @@ def _options(world: World, step: Step) -> Message:
     return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
 
 
-def _quote(world: World, state: UserState, step: Step) -> Message:
+def _quote(deps: Deps, state: UserState, step: Step) -> Message:
     offers = step.offers[:OPTIONS_SHOWN]
     expiry = min((offer.expires_at for offer in offers if offer.expires_at), default=None)
     holds = "No price is guaranteed."
     if expiry:
-        minutes = max(round((expiry - world.clock()).total_seconds() / 60), 1)
+        minutes = max(round((expiry - deps.clock()).total_seconds() / 60), 1)
         holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
-    values = cards.value_rows(world.fields(step.domain), step.values, world.clock())
+    values = cards.value_rows(deps.fields(step.domain), step.values, deps.clock())
     return Message(
         kind=Kind.TEXT,
-        title=f"{title_of(world, step.venue)}'s prices",
+        title=f"{title_of(deps, step.venue)}'s prices",
         mode=step.venue.mode if step.venue else None,
         rows=(*values, *(Row(label=listed_as(offer), text=_in_brief(offer)) for offer in offers)),
         footer=f"{holds} Nothing is booked or reserved.",

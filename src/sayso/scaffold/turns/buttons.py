@@ -9,10 +9,10 @@ from sayso.scaffold.execution import hand_offs, rejections, user_reported
 from sayso.scaffold.planning import ordering, present, revisions
 from sayso.scaffold.render import steps
 from sayso.scaffold.turns import account_linking, short_answers
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 
-async def carry_out(work: Work, meant: list[Command]) -> None:
+async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
     """There are several only when one message answers several questions."""
     match command := meant[0]:
         case Decline():
@@ -40,7 +40,7 @@ async def carry_out(work: Work, meant: list[Command]) -> None:
             work.say(Message(kind=Kind.ERROR, body=gone))
 
 
-def _still_open(work: Work, step_id: str, operation: str) -> Step | None:
+def _still_open(work: UnitOfWork, step_id: str, operation: str) -> Step | None:
     step = work.state.step(step_id)
     if step is None or operation == BOOK:
         return step if step and step.unbooked else None
@@ -48,6 +48,6 @@ def _still_open(work: Work, step_id: str, operation: str) -> Step | None:
     return step if step.state in BOOKED and (step.amendment or not is_a_change) else None
 
 
-def _answerable(work: Work, answer: Answer) -> Step | None:
+def _answerable(work: UnitOfWork, answer: Answer) -> Step | None:
     step = work.state.step(answer.step)
     return _still_open(work, answer.step, step.amendment.operation if step and step.amendment else BOOK)

@@ -14,38 +14,38 @@ from sayso.core.entries import Entry
 from sayso.core.messages import Command, Confirm, Kind, Message, Say
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError, describe_time
-from sayso.scaffold.agent_api.actions import Desk
-from sayso.scaffold.deps import World
+from sayso.scaffold.agent_api.actions import AgentActions
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import gate, recovery
 from sayso.scaffold.planning import dependents, present, revisions
 from sayso.scaffold.render import steps
 from sayso.scaffold.turns import buttons, shared_location, short_answers, slash_commands, yes_no
-from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, Work
+from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, UnitOfWork
 from sayso.store import StoreError
 
 _MOST_TRIES = 3
 
 
 class Agent(Protocol):
-    async def __call__(self, desk: Desk) -> None: ...
+    async def __call__(self, actions: AgentActions) -> None: ...
 
-    async def serve(self, desk: Desk, call: facts.ToolCall) -> dict[str, JsonValue]: ...
+    async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]: ...
 
 
-async def handle_inbox(world: World, agent: Agent, user: str) -> None:
+async def handle_inbox(deps: Deps, agent: Agent, user: str) -> None:
     """Handle each waiting message in order. Run one of these at a time for a user; it is safe to run again."""
-    while waiting := world.store.unhandled(user):
+    while waiting := deps.store.unhandled(user):
         entry = waiting[0]
         if not isinstance(entry.fact, facts.Received | facts.HostCalled):
             raise StoreError(f"The inbox of {user} points at entry {entry.seq}, which is not a message.")
-        work = Work(world, user, cause=entry.seq, message=entry.seq)
+        work = UnitOfWork(deps, user, cause=entry.seq, message=entry.seq)
         try:
             await _answer(work, agent, entry, entry.fact)
         except SupersededError:
             return
 
 
-async def _answer(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
+async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
     try:
         await _take_turn(work, agent, entry, received)
         await dependents.follow_up(work)
@@ -61,7 +61,7 @@ async def _answer(work: Work, agent: Agent, entry: Entry, received: facts.Receiv
         work.log(facts.TurnEnded(message=entry.seq))
 
 
-async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
+async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
     turn = work.turn = _begin(work, entry)
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
@@ -70,8 +70,8 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
             Message(kind=Kind.ERROR, body="I was interrupted each time I tried your last message, so I've left it.")
         )
     elif isinstance(received, facts.HostCalled):
-        desk = Desk(work, f"Asked by {received.host}")
-        desk.answer_host(received.host, await agent.serve(desk, received.call))
+        actions = AgentActions(work, f"Asked by {received.host}")
+        actions.answer_host(received.host, await agent.serve(actions, received.call))
     elif received.sent_at and received.is_late(work.now):
         sent = describe_time(received.sent_at, work.state.chat.local_zone)
         _warn_of_an_emergency(work, received.text or "")
@@ -100,7 +100,7 @@ async def _take_turn(work: Work, agent: Agent, entry: Entry, received: facts.Rec
         await _on_text(work, agent, entry, received.text, received.saw)
 
 
-def _begin(work: Work, entry: Entry) -> Turn:
+def _begin(work: UnitOfWork, entry: Entry) -> Turn:
     with work.edit() as tx:
         if entry.seq <= tx.state.chat.handled:
             raise SupersededError
@@ -111,14 +111,14 @@ def _begin(work: Work, entry: Entry) -> Turn:
         return tx.state.chat.turn or Turn(message=entry.seq)
 
 
-def _warn_of_an_emergency(work: Work, text: str) -> None:
+def _warn_of_an_emergency(work: UnitOfWork, text: str) -> None:
     """Before any model is asked, so that it cannot be slow, or left out."""
     location = work.state.chat.session.location
     if warning := emergency.warning_for(text, location.country if location else None):
         work.say(Message(kind=Kind.NOTICE, body=warning))
 
 
-async def _finish_interrupted(work: Work, turn: Turn) -> None:
+async def _finish_interrupted(work: UnitOfWork, turn: Turn) -> None:
     for step in work.state.open_steps():
         if step.attempt and step.attempt.claim.message == turn.message:
             with suppress(OvertakenError):  # the worker that sent it was only slow, and has settled it
@@ -133,7 +133,7 @@ async def _finish_interrupted(work: Work, turn: Turn) -> None:
             await present.show_again(work, work.step(step.id), f"I was interrupted. Your {step.label} is not booked.")
 
 
-async def _on_text(work: Work, agent: Agent, entry: Entry, text: str, saw: int | None) -> None:
+async def _on_text(work: UnitOfWork, agent: Agent, entry: Entry, text: str, saw: int | None) -> None:
     seen = work.sent(saw)
     if await yes_no.handle(work, entry, text, saw, seen):
         return
@@ -144,7 +144,7 @@ async def _on_text(work: Work, agent: Agent, entry: Entry, text: str, saw: int |
     await _obey(work, agent, meant or [Say(words=text)])
 
 
-async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> None:
+async def _on_press(work: UnitOfWork, agent: Agent, entry: Entry, action_id: str) -> None:
     match command := work.pressed(action_id):
         case None:
             work.note(facts.Rejected(step=None, reason="the action id was unknown"))
@@ -155,14 +155,14 @@ async def _on_press(work: Work, agent: Agent, entry: Entry, action_id: str) -> N
             await _obey(work, agent, [command])
 
 
-async def _obey(work: Work, agent: Agent, meant: list[Command]) -> None:
+async def _obey(work: UnitOfWork, agent: Agent, meant: list[Command]) -> None:
     if isinstance(meant[0], Say):
-        await agent(Desk(work, meant[0].words))
+        await agent(AgentActions(work, meant[0].words))
     else:
         await buttons.carry_out(work, meant)
 
 
-def _apology(work: Work, error: Exception) -> str:
+def _apology(work: UnitOfWork, error: Exception) -> str:
     if isinstance(error, OvertakenError):
         cause = "That changed while I was working on it."
     elif isinstance(error, ProviderError):

@@ -12,7 +12,7 @@ from sayso.kit import Person, Place, ProviderError
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.planning import present
 from sayso.scaffold.turns import account_linking
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 _SANDBOX_TIMEOUT_SECONDS = 10
 
@@ -24,8 +24,8 @@ def _sample_place(address: str, latitude: float, longitude: float) -> Place:
     )
 
 
-async def sample(work: Work, _: str) -> None:
-    if not work.world.is_all_invented:
+async def sample(work: UnitOfWork, _: str) -> None:
+    if not work.deps.is_all_invented:
         work.say(
             Message(
                 kind=Kind.ERROR, body="The sample person exists only in the sandbox, and a real provider is set up."
@@ -49,7 +49,7 @@ async def sample(work: Work, _: str) -> None:
             "gym": _sample_place("60 West 82nd Street", 40.7835, -73.9725),
         },
     )
-    for provider in account_linking.linkable(work.world):
+    for provider in account_linking.linkable(work.deps):
         if provider.key not in work.state.chat.linked:
             with suppress(ProviderError):  # it is asked for again when it is needed
                 await account_linking.link_in_the_sandbox(work, provider)
@@ -66,22 +66,22 @@ async def sample(work: Work, _: str) -> None:
         )
 
 
-async def sandbox(work: Work, fault: str) -> None:
-    if work.world.sandbox_url is None:
+async def sandbox(work: UnitOfWork, fault: str) -> None:
+    if work.deps.sandbox_url is None:
         work.say(Message(kind=Kind.ERROR, body="Nothing here runs against the sandbox."))
         return
     method = {"": "GET", "off": "DELETE"}.get(fault, "POST")
     try:
-        response = await work.world.client.request(
+        response = await work.deps.client.request(
             method,
-            f"{work.world.sandbox_url}/control/faults",
+            f"{work.deps.sandbox_url}/control/faults",
             json={"name": fault} if method == "POST" else None,
             headers=operations.sandbox_scope(work.user),
             timeout=_SANDBOX_TIMEOUT_SECONDS,
         )
         message = _sandbox_said(method, response)
     except (httpx2.HTTPError, ValueError, KeyError):
-        message = Message(kind=Kind.ERROR, body=f"I can't reach a sandbox at {work.world.sandbox_url}.")
+        message = Message(kind=Kind.ERROR, body=f"I can't reach a sandbox at {work.deps.sandbox_url}.")
     with work.edit() as tx:
         focus = tx.state.chat.focus
         work.send(tx, message)

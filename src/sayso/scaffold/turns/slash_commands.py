@@ -9,14 +9,14 @@ from sayso.core.messages import Kind, Message, Row
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.render import overview, profile, steps
 from sayso.scaffold.turns import account_linking, sandbox_commands
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 
 def is_command(text: str) -> bool:
     return bool(re.match(r"/[A-Za-z]", text))
 
 
-async def run(work: Work, text: str) -> None:
+async def run(work: UnitOfWork, text: str) -> None:
     name, *rest = text.casefold().split(maxsplit=1)
     if name in COMMANDS:
         await COMMANDS[name][0](work, "".join(rest))
@@ -25,31 +25,31 @@ async def run(work: Work, text: str) -> None:
     work.say(Message(kind=Kind.ERROR, body=f"There is no command {name[:40]}.{hint}"))
 
 
-async def _help(work: Work, _: str) -> None:
+async def _help(work: UnitOfWork, _: str) -> None:
     rows = tuple(Row(label=name, text=does) for name, (_, does) in COMMANDS.items())
     footer = "Answer a card with yes or no, or say what to change. Pick from a list by its number."
-    if work.world.geocoder and not work.world.geocoder.invents:
+    if work.deps.geocoder and not work.deps.geocoder.invents:
         footer += "\nAddresses are © OpenStreetMap contributors."
-    work.say(overview.greeting(work.world).but(title="Commands", rows=rows, footer=footer))
+    work.say(overview.greeting(work.deps).but(title="Commands", rows=rows, footer=footer))
 
 
-async def _plans(work: Work, _: str) -> None:
+async def _plans(work: UnitOfWork, _: str) -> None:
     """List the plans, and ask again whatever only the user's word can settle, so that they can always give it."""
-    work.say(overview.plans_message(work.state, work.world.store.plans(work.user)))
+    work.say(overview.plans_message(work.state, work.deps.store.plans(work.user)))
     for step in work.state.open_steps():
         if (step.attempt and step.attempt.referred) or step.watch.silence:
             present.show(work, step.id)
 
 
-async def _rules(work: Work, _: str) -> None:
+async def _rules(work: UnitOfWork, _: str) -> None:
     work.say(profile.rules_message(work.state.chat, work.now))
 
 
-async def _memory(work: Work, _: str) -> None:
+async def _memory(work: UnitOfWork, _: str) -> None:
     work.say(profile.memory_message(work.state.chat))
 
 
-async def _new(work: Work, _: str) -> None:
+async def _new(work: UnitOfWork, _: str) -> None:
     with work.edit() as tx:
         dropped = [step for step in tx.state.open_steps() if step.unbooked and not step.asleep]
         for step in dropped:
@@ -61,7 +61,7 @@ async def _new(work: Work, _: str) -> None:
         work.send(tx, Message(kind=Kind.TEXT, body=steps.lines(said, gone, steps.status_line(tx.state))))
 
 
-COMMANDS: dict[str, tuple[Callable[[Work, str], Awaitable[None]], str]] = {
+COMMANDS: dict[str, tuple[Callable[[UnitOfWork, str], Awaitable[None]], str]] = {
     "/help": (_help, "This list"),
     "/plans": (_plans, "Your plans, and how each stands"),
     "/rules": (_rules, "Your caps and standing rules"),

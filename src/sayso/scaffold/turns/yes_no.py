@@ -8,10 +8,10 @@ from sayso.core.yes_no import Assent, Reply, assent_in, read_reply
 from sayso.scaffold.execution import gate, rejections
 from sayso.scaffold.planning import present
 from sayso.scaffold.render import steps
-from sayso.scaffold.unit_of_work import Work
+from sayso.scaffold.unit_of_work import UnitOfWork
 
 
-async def handle(work: Work, entry: Entry, text: str, saw: int | None, seen: Message | None) -> bool:
+async def handle(work: UnitOfWork, entry: Entry, text: str, saw: int | None, seen: Message | None) -> bool:
     """Returns False if the text is not a plain yes or no, or is one that answers some other question."""
     if seen and seen.confirm:
         return await _to_card(work, entry, text, saw, seen.confirm)
@@ -20,9 +20,9 @@ async def handle(work: Work, entry: Entry, text: str, saw: int | None, seen: Mes
     return await _to_nothing(work, entry, text, seen)
 
 
-async def _to_card(work: Work, entry: Entry, text: str, saw: int | None, card: Confirm) -> bool:
+async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, card: Confirm) -> bool:
     step = work.state.step(card.step)
-    domain = work.world.domains.get(step.domain) if step else None
+    domain = work.deps.domains.get(step.domain) if step else None
     if assent := assent_in(text, card.operation, (domain.name, *domain.nouns[:1]) if domain else ()):
         if not _answered_as_a_pleasantry(work, entry, assent):
             consent = Consent(work.user, card, entry.seq, entry.at, pressed=False, saw=saw, assent=assent)
@@ -36,7 +36,7 @@ async def _to_card(work: Work, entry: Entry, text: str, saw: int | None, card: C
     return False
 
 
-async def _to_question(work: Work, text: str, question: Message) -> bool:
+async def _to_question(work: UnitOfWork, text: str, question: Message) -> bool:
     """To a model's own question, "no" is an answer. To one of ours it means "forget it"."""
     step = work.state.step(question.step) if question.step else None
     if step is None or not (step.unbooked or step.amendment) or read_reply(text) is not Reply.REFUSAL:
@@ -46,7 +46,7 @@ async def _to_question(work: Work, text: str, question: Message) -> bool:
     return ours
 
 
-async def _to_nothing(work: Work, entry: Entry, text: str, seen: Message | None) -> bool:
+async def _to_nothing(work: UnitOfWork, entry: Entry, text: str, seen: Message | None) -> bool:
     proposals = [step.proposal for step in sorted(work.state.open_steps(), key=lambda s: s.seq) if step.proposal]
     # After a word about something else, such as a price, "book it" may mean that, and so is for the agent.
     about_the_card = proposals and (seen is None or seen.step in (None, proposals[-1].step))
@@ -65,12 +65,12 @@ async def _to_nothing(work: Work, entry: Entry, text: str, seen: Message | None)
     return True
 
 
-def _follows_a_notice(work: Work, entry: Entry) -> bool:
+def _follows_a_notice(work: UnitOfWork, entry: Entry) -> bool:
     focus = work.state.chat.focus
     return focus is not None and focus.was_interrupted_before(entry.seq)
 
 
-def _answered_as_a_pleasantry(work: Work, entry: Entry, assent: Assent) -> bool:
+def _answered_as_a_pleasantry(work: UnitOfWork, entry: Entry, assent: Assent) -> bool:
     """Acknowledge a "great" that follows a notice. It brings no card back, or the next "great" would land on that."""
     if assent is not Assent.APPROVAL or not _follows_a_notice(work, entry):
         return False

@@ -30,7 +30,7 @@ CHANNELS = ("telegram", "whatsapp")
 _ONLY_IN_THE_FILE = ("providers", "keep_sandbox", "channels")
 _PREFIX = "SAYSO_"
 _KEYS = tuple(f"{it}_API_KEY" for it in ("ANTHROPIC", "OPENAI", "GOOGLE", "GROQ", "MISTRAL", "DUFFEL"))
-_A_SLIP_AWAY = 0.88  # by difflib's ratio: SASYO_MODEL is, and another program's DATABASE_URL is not
+_TYPO_SIMILARITY = 0.88  # by difflib's ratio: SASYO_MODEL is, and another program's DATABASE_URL is not
 
 _lent: dict[str, str] = {}
 
@@ -163,7 +163,7 @@ def _why_ignored(variable: str, *, is_ours: bool) -> str | None:
     elif is_ours and _PREFIX + name in VARIABLES:
         meant = [_PREFIX + name]
     else:
-        meant = get_close_matches(name, [*VARIABLES, *_KEYS * is_ours], n=1, cutoff=_A_SLIP_AWAY)
+        meant = get_close_matches(name, [*VARIABLES, *_KEYS * is_ours], n=1, cutoff=_TYPO_SIMILARITY)
         if meant in ([], [variable]):
             return None
     return "is not a setting, so it is ignored." + "".join(f" Did you mean {it}?" for it in meant)

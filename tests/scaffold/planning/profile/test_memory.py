@@ -13,7 +13,7 @@ async def remember(user, what, **details):
 
 
 def shown_since(rig, count):
-    return "".join(prompt.situation.model_dump_json() + str(prompt.rounds) for prompt in rig.model.prompts[count:])
+    return "".join(prompt.snapshot.model_dump_json() + str(prompt.rounds) for prompt in rig.model.prompts[count:])
 
 
 async def test_a_place_is_known_later_only_if_the_user_asks_and_no_longer_once_forgotten(rig):
@@ -54,7 +54,7 @@ async def test_what_was_forgotten_can_be_given_again(rig, ana):
     await ana.say("yes")
     await ana.say("JFK to 12 Elm Street", ride(pickup="JFK", dropoff="12 Elm Street"))
     await ana.say("hmm", "Yes?")
-    assert "12 Elm Street" in rig.model.prompts[-1].situation.plans[0].steps[0].fields["dropoff"]
+    assert "12 Elm Street" in rig.model.prompts[-1].snapshot.plans[0].steps[0].fields["dropoff"]
 
 
 async def test_forgetting_withdraws_a_card_that_holds_the_value(rig, ana):
@@ -108,7 +108,7 @@ async def test_a_saved_time_zone_decides_the_users_day(rig):
     ana = await rig.user(sample=False)
     await remember(ana, "zone", value="Tokyo")
     await ana.say("hello", "Hello.")
-    assert rig.model.prompts[-1].situation.now.isoformat() == "2026-06-11T04:00:00+09:00"
+    assert rig.model.prompts[-1].snapshot.now.isoformat() == "2026-06-11T04:00:00+09:00"
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ async def book_and_forget(user, *ids):
 async def test_a_word_that_happens_to_be_a_forgotten_name_does_not_bring_it_back(rig, ana):
     await book_and_forget(ana, "details")
     await ana.say("show me a sample of what you can do", "Rides.")
-    assert "Sample" not in rig.model.prompts[-1].situation.model_dump_json()
+    assert "Sample" not in rig.model.prompts[-1].snapshot.model_dump_json()
 
 
 async def test_replacing_a_booking_asks_again_for_what_has_been_forgotten_since(rig, ana):

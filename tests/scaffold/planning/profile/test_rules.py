@@ -113,7 +113,7 @@ async def test_any_other_instruction_is_kept_in_the_users_words_for_the_model(ri
     assert "not enforced by code" in rows(card)["Kind"].text
     await ana.say("/new")
     await ana.say("hello", "Hello.")
-    assert list(rig.model.prompts[-1].situation.user.instructions.values()) == ['"Leave extra time when it snows"']
+    assert list(rig.model.prompts[-1].snapshot.user.instructions.values()) == ['"Leave extra time when it snows"']
 
 
 async def test_no_rule_turns_confirmation_off(rig, ana):

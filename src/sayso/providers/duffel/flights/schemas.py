@@ -14,32 +14,32 @@ WallClock = Annotated[datetime, Meta(tz=False)]
 Instant = Annotated[datetime, Meta(tz=True)]
 
 
-class Wire(Struct, gc=False):
+class Schema(Struct, gc=False):
     pass
 
 
-class Airport(Wire):
+class Airport(Schema):
     iata_code: str
     time_zone: str
 
 
-class Named(Wire):
+class Named(Schema):
     name: str | None = None
     iata_code: str | None = None
 
 
-class Bags(Wire):
+class Bags(Schema):
     type: str
     quantity: int
 
 
-class Seat(Wire):
+class Seat(Schema):
     cabin_class: str | None = None
     fare_basis_code: str | None = None
     baggages: list[Bags] | None = None
 
 
-class Segment(Wire):
+class Segment(Schema):
     origin: Airport
     destination: Airport
     departing_at: WallClock
@@ -57,7 +57,7 @@ class Segment(Wire):
         return self.passengers[0] if self.passengers else Seat()
 
 
-class Slice(Wire):
+class Slice(Schema):
     segments: Annotated[list[Segment], Meta(min_length=1)]
     id: str | None = None
     duration: timedelta | None = None
@@ -67,26 +67,26 @@ class Slice(Wire):
 Slices = Annotated[list[Slice], Meta(min_length=1)]
 
 
-class Condition(Wire):
+class Condition(Schema):
     allowed: bool
     penalty_amount: Decimal | None = None
     penalty_currency: str | None = None
 
 
-class Conditions(Wire):
+class Conditions(Schema):
     """None is unknown, which is not the same as not allowed."""
 
     refund_before_departure: Condition | None = None
     change_before_departure: Condition | None = None
 
 
-class Passenger(Wire):
+class Passenger(Schema):
     id: str
     type: str | None = None
     age: int | None = None
 
 
-class Offer(Wire):
+class Offer(Schema):
     id: str
     total_amount: Decimal
     total_currency: str
@@ -101,12 +101,12 @@ class Offer(Wire):
     passenger_identity_documents_required: bool = False
 
 
-class OfferRequest(Wire):
+class OfferRequest(Schema):
     offers: list[Raw]
     """Each is decoded alone, so that one bad offer does not lose the rest."""
 
 
-class AirlineChange(Wire):
+class AirlineChange(Schema):
     id: str
     added: list[Slice]
     removed: list[Slice]
@@ -115,7 +115,7 @@ class AirlineChange(Wire):
     action_taken: str | None = None
 
 
-class Order(Wire):
+class Order(Schema):
     id: str
     total_amount: Decimal
     total_currency: str
@@ -126,7 +126,7 @@ class Order(Wire):
     airline_initiated_changes: list[AirlineChange] | None = None
 
 
-class Cancellation(Wire):
+class Cancellation(Schema):
     id: str
     refund_amount: Decimal | None = None
     refund_currency: str | None = None
@@ -135,11 +135,11 @@ class Cancellation(Wire):
     confirmed_at: Instant | None = None
 
 
-class ChangedSlices(Wire):
+class ChangedSlices(Schema):
     add: Slices
 
 
-class Change(Wire):
+class Change(Schema):
     """An offer to change an order, or the change made from one."""
 
     id: str
@@ -156,7 +156,7 @@ class Change(Wire):
     penalty_currency: str | None = None
 
 
-class ChangeRequest(Wire):
+class ChangeRequest(Schema):
     order_change_offers: list[Raw]
 
 

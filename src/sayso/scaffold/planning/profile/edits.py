@@ -13,7 +13,7 @@ from sayso.core.rules import Rule
 from sayso.kit import Mode, Offer
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.render import profile, steps
-from sayso.scaffold.unit_of_work import DeskError, Work
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
 
 MOST_RULES = 50
@@ -23,9 +23,11 @@ _DOMAIN = "profile"
 _OURS = Venue(provider="sayso", domain=_DOMAIN, account="default", mode=Mode.LIVE)
 
 
-def propose(work: Work, intent: str, step_id: str | None, add: Sequence[Rule | Memory], remove: Sequence[str]) -> str:
+def propose(
+    work: UnitOfWork, intent: str, step_id: str | None, add: Sequence[Rule | Memory], remove: Sequence[str]
+) -> str:
     """Propose adding these and removing those ids, on top of that step's card, or else one that they correct."""
-    add = [item if item.id else item.but(id=f"rule:{work.world.new_id(4)}") for item in add]
+    add = [item if item.id else item.but(id=f"rule:{work.deps.new_id(4)}") for item in add]
 
     def corrected(step: Step | None) -> list[str]:
         return [old.id for old in _on_card(step).add if old.id in remove or any(_corrects(new, old) for new in add)]
@@ -36,7 +38,7 @@ def propose(work: Work, intent: str, step_id: str | None, add: Sequence[Rule | M
         kept = [item for item in so_far.add if item.id not in outdated]
         edit = _edit(tx, [*kept, *add], [*_still_held(tx, so_far), *(key for key in remove if key not in outdated)])
         if step and not (edit.add or edit.remove):
-            raise DeskError(f"That is not saved, only on the card of {step.id}. Drop that step instead.")
+            raise ActionError(f"That is not saved, only on the card of {step.id}. Drop that step instead.")
         if step is None:
             step_id = transitions.add(work, tx, _DOMAIN, intent)
             label = "change to your rules and memory"
@@ -44,7 +46,7 @@ def propose(work: Work, intent: str, step_id: str | None, add: Sequence[Rule | M
         return _offer(work, tx, step.id if step else step_id or "", edit)
 
 
-def propose_again(work: Work, tx: Transaction, step: Step, edit: Edit) -> None:
+def propose_again(work: UnitOfWork, tx: Transaction, step: Step, edit: Edit) -> None:
     _offer(work, tx, step.id, _edit(tx, edit.add, _still_held(tx, edit)))
 
 
@@ -52,11 +54,11 @@ def is_current(tx: Transaction, edit: Edit) -> bool:
     """Whether the card still says all that the edit would do."""
     try:
         return _edit(tx, edit.add, [item.id for item in edit.remove]) == edit
-    except DeskError:
+    except ActionError:
         return False
 
 
-def apply(work: Work, tx: Transaction, step: Step, proposal: Proposal, edit: Edit) -> None:
+def apply(work: UnitOfWork, tx: Transaction, step: Step, proposal: Proposal, edit: Edit) -> None:
     tx.append(facts.Edited(step=step.id, proposal=proposal.id, edit=edit))
     dropped = []
     if edit.forgotten:  # whatever holds the value for later use goes with it
@@ -95,7 +97,7 @@ def _edit(tx: Transaction, add: Sequence[Rule | Memory], remove: Sequence[str]) 
     standing = profile.in_force(tx.now)
     held: dict[str, Rule | Memory] = {rule.id: rule for rule in standing} | dict(profile.memories)
     if unknown := [key for key in remove if key not in held]:
-        raise DeskError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {', '.join(held) or 'none'}.")
+        raise ActionError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {', '.join(held) or 'none'}.")
     add = list({item.id: item for item in add}.values())
     new_rules = [item for item in add if not isinstance(item, Memory)]
     replaced = [old.id for old in standing if any(rules.supersedes(new, old) for new in new_rules)]
@@ -110,13 +112,13 @@ def _edit(tx: Transaction, add: Sequence[Rule | Memory], remove: Sequence[str]) 
     edit = Edit(add=tuple(add), remove=tuple(held[key] for key in gone), conflicts=tuple(conflicts))
     after = profile.after(edit)
     if len(after.in_force(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
-        raise DeskError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
+        raise ActionError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
     return edit
 
 
-def _offer(work: Work, tx: Transaction, step_id: str, edit: Edit) -> str:
+def _offer(work: UnitOfWork, tx: Transaction, step_id: str, edit: Edit) -> str:
     proposal = Proposal(
-        id=f"pr_{work.world.new_id(10)}",
+        id=f"pr_{work.deps.new_id(10)}",
         user=work.user,
         step=step_id,
         venue=_OURS,

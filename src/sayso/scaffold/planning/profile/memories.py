@@ -9,7 +9,7 @@ from sayso.core.state import UserState
 from sayso.kit import PaymentField, Person, Place, PlaceField
 from sayso.resolve import airports, people, places
 from sayso.scaffold.planning.profile.rules import value_of
-from sayso.scaffold.unit_of_work import DeskError, Work
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
 What = Literal["details", "place", "person", "payment", "zone", "field", "session"]
 
@@ -17,16 +17,16 @@ ANY_PLACE = PlaceField(name="place", label="Place", question="What's its address
 _ANY_PAYMENT = PaymentField(name="payment", label="Payment", question="Which account?", description="")
 
 
-async def write(work: Work, what: What, name: str, words: str) -> list[Memory]:
-    """Without words, it keeps what the session knows. Raises `DeskError`, in words that can be passed on."""
+async def write(work: UnitOfWork, what: What, name: str, words: str) -> list[Memory]:
+    """Without words, it keeps what the session knows. Raises `ActionError`, in words that can be passed on."""
     chat, name = work.state.chat, places.nickname_key(name)
     if what in ("place", "person", "field") and not name:
-        raise DeskError(f"What should I call that {what}?")
+        raise ActionError(f"What should I call that {what}?")
     match what:
         case "session":
             if found := from_the_session(work.state):
                 return found
-            raise DeskError("I know nothing new about you to remember. Tell me what to keep.")
+            raise ActionError("I know nothing new about you to remember. Tell me what to keep.")
         case "place":
             return [_place(name, await place_from(work, words) if words else _place_just_named(work, name))]
         case "details":
@@ -51,26 +51,26 @@ def from_the_session(state: UserState) -> list[Memory]:
     return [memory for memory in known if state.chat.profile.memories.get(memory.id) != memory]
 
 
-def eligible_fields(work: Work) -> list[str]:
-    fields = ((domain, field) for domain in work.world.domains for field in work.world.fields(domain).values())
+def eligible_fields(work: UnitOfWork) -> list[str]:
+    fields = ((domain, field) for domain in work.deps.domains for field in work.deps.fields(domain).values())
     return [f"{domain}.{field.name}" for domain, field in fields if field.remember]
 
 
-async def place_from(work: Work, words: str) -> Place:
+async def place_from(work: UnitOfWork, words: str) -> Place:
     place = await value_of(work, None, ANY_PLACE, words)
     if not isinstance(place, Place):
-        raise DeskError(ANY_PLACE.question)
+        raise ActionError(ANY_PLACE.question)
     return place
 
 
-def person_from(work: Work, words: str, known: Person | None) -> Person:
+def person_from(work: UnitOfWork, words: str, known: Person | None) -> Person:
     location = work.state.chat.session.location
     try:
         person = people.combine(known or Person(), people.read_person(words, location.country if location else None))
     except ValueError as error:
-        raise DeskError(str(error)) from None
+        raise ActionError(str(error)) from None
     if not str(person):
-        raise DeskError("Which name and details should I keep?")
+        raise ActionError("Which name and details should I keep?")
     return person
 
 
@@ -82,7 +82,7 @@ def _details(person: Person) -> Memory:
     return Memory(id=profile.DETAILS, label="Your details", value=person)
 
 
-def _place_just_named(work: Work, name: str) -> Place:
+def _place_just_named(work: UnitOfWork, name: str) -> Place:
     """For "remember that as home": the place of that name, or else the last that the latest request named."""
     state = work.state
     if known := state.chat.session.places.get(name):
@@ -92,15 +92,15 @@ def _place_just_named(work: Work, name: str) -> Place:
             return named[-1]
     if state.chat.session.location:
         return state.chat.session.location
-    raise DeskError(f'What\'s the address of "{name}"?')
+    raise ActionError(f'What\'s the address of "{name}"?')
 
 
-async def _field(work: Work, name: str, words: str) -> Memory:
+async def _field(work: UnitOfWork, name: str, words: str) -> Memory:
     eligible = eligible_fields(work)
     if name not in eligible:
-        raise DeskError(f"That can't be remembered. What can: {', '.join(eligible)}.")
+        raise ActionError(f"That can't be remembered. What can: {', '.join(eligible)}.")
     domain, _, field_name = name.partition(".")
-    field = work.world.fields(domain)[field_name]
+    field = work.deps.fields(domain)[field_name]
     value = await value_of(work, domain, field, words)
     return Memory(id=profile.field_key(domain, field_name), label=f"{field.label}, for {domain}s", value=value)
 
@@ -112,5 +112,5 @@ def _zone(words: str) -> str:
     )
     zones = named or sorted({airport.zone for airport in airports.by_city(words)})
     if not named and len(zones) != 1:
-        raise DeskError(f'I don\'t know the time zone "{words[:40]}": name it like Europe/Lisbon.')
+        raise ActionError(f'I don\'t know the time zone "{words[:40]}": name it like Europe/Lisbon.')
     return ZoneInfo(zones[0]).key

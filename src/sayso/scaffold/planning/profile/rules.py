@@ -14,7 +14,7 @@ from sayso.resolve import amounts, places
 from sayso.resolve.times import Period, read_time
 from sayso.scaffold import fields
 from sayso.scaffold.planning import search
-from sayso.scaffold.unit_of_work import DeskError, Work
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
 Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
 
@@ -45,11 +45,11 @@ class Heard:
     when: Sequence[tuple[str, str]] = ()
 
 
-async def write(work: Work, heard: Heard) -> Rule:
-    """Raises `DeskError`, in words that can be passed on to the user."""
-    known = work.world.domains
+async def write(work: UnitOfWork, heard: Heard) -> Rule:
+    """Raises `ActionError`, in words that can be passed on to the user."""
+    known = work.deps.domains
     if unknown := [name for name in heard.domains if name not in known]:
-        raise DeskError(f'I don\'t book "{unknown[0][:40]}". A rule can be about: {", ".join(known)}.')
+        raise ActionError(f'I don\'t book "{unknown[0][:40]}". A rule can be about: {", ".join(known)}.')
     heard = replace(heard, domains=sorted(set(heard.domains)), value=heard.value.strip())
     domains, scope = tuple(heard.domains), " and ".join(f"{name}s" for name in heard.domains) or "everything"
     match heard.kind:
@@ -61,7 +61,7 @@ async def write(work: Work, heard: Heard) -> Rule:
             by: Any = heard.value.casefold()
             return rules.Ranking(text=f"Prefer the {by} option, for {scope}", domains=domains, by=by)
         case "rank":
-            raise DeskError("I can rank options by cheapest or fastest. Anything else can be kept as an instruction.")
+            raise ActionError("I can rank options by cheapest or fastest. Anything else can be kept as an instruction.")
         case "provider":
             return _provider_default(work, heard, scope)
         case "never":
@@ -69,9 +69,9 @@ async def write(work: Work, heard: Heard) -> Rule:
         case "notices":
             return _notices(work, heard)
     if _NO_CONFIRMATION.search(heard.value):
-        raise DeskError("Confirmation can't be switched off, by a rule or otherwise.")
+        raise ActionError("Confirmation can't be switched off, by a rule or otherwise.")
     if not heard.value:
-        raise DeskError("An instruction needs the user's words.")
+        raise ActionError("An instruction needs the user's words.")
     return rules.Instruction(text=f'"{heard.value}"', domains=domains)
 
 
@@ -87,15 +87,15 @@ def checked_amount(words: str, usual: str | None) -> Money:
     return amount
 
 
-def cap(heard: Heard, scope: str, work: Work) -> Cap:
+def cap(heard: Heard, scope: str, work: UnitOfWork) -> Cap:
     zone = work.state.chat.local_zone
     try:
         amount = checked_amount(heard.value, amounts.currency_in(zone))
     except ValueError as error:
-        raise DeskError(str(error)) from None
+        raise ActionError(str(error)) from None
     only = (heard.only or "").casefold().strip()
     if not only and heard.per in (None, "period"):
-        raise DeskError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
+        raise ActionError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
     made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period", zone=zone)
     if only:
         made = _for_a_time(made, only, spending.Clock(work.now, zone, work.now))
@@ -119,15 +119,15 @@ def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
             if made.per == per:
                 made = made.but(per="period")
             return made.but(starts=start, until=end)
-    raise DeskError(f'{readings.problem or ""} For which days should the cap hold? Say it like "today".'.strip())
+    raise ActionError(f'{readings.problem or ""} For which days should the cap hold? Say it like "today".'.strip())
 
 
-async def _preference(work: Work, heard: Heard, scope: str) -> Rule:
+async def _preference(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
     fields = _fields(work, heard)
     field = fields.get(heard.field or "")
     if field is None or field.type not in ("choice", "payment", "count"):
         eligible = ", ".join(name for name, it in fields.items() if it.type in ("choice", "payment", "count"))
-        raise DeskError(f"A preference sets one of: {eligible}. Anything else can be kept as an instruction.")
+        raise ActionError(f"A preference sets one of: {eligible}. Anything else can be kept as an instruction.")
     earlier = dict(list(fields.items())[: list(fields).index(field.name)])
     value, (when, condition) = (
         await value_of(work, heard.domains[0], field, heard.value),
@@ -137,24 +137,22 @@ async def _preference(work: Work, heard: Heard, scope: str) -> Rule:
     return rules.Preference(text=text, domains=tuple(heard.domains), field=field.name, value=value, when=when)
 
 
-def _provider_default(work: Work, heard: Heard, scope: str) -> Rule:
-    serving = [
-        it.adapter for it in work.world.providers if not heard.domains or it.adapter.domain.name in heard.domains
-    ]
+def _provider_default(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
+    serving = [it.adapter for it in work.deps.providers if not heard.domains or it.adapter.domain.name in heard.domains]
     for adapter in serving:
         if heard.value.casefold() in (adapter.name, adapter.title.casefold()):
             text = f"Use {adapter.title} first, for {scope}"
             return rules.ProviderDefault(text=text, domains=tuple(heard.domains), provider=adapter.name)
     titles = ", ".join(dict.fromkeys(adapter.title for adapter in serving))
-    raise DeskError(f'"{heard.value[:40]}" isn\'t set up here. For {scope} there is: {titles}.')
+    raise ActionError(f'"{heard.value[:40]}" isn\'t set up here. For {scope} there is: {titles}.')
 
 
-async def _prohibition(work: Work, heard: Heard, scope: str) -> Rule:
+async def _prohibition(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
     if not heard.value and not heard.domains:
-        raise DeskError("What should never be booked?")
+        raise ActionError("What should never be booked?")
     words = [heard.value.casefold()] if heard.value else []
-    for domain in heard.domains or work.world.domains:
-        for field in work.world.fields(domain).values():
+    for domain in heard.domains or work.deps.domains:
+        for field in work.deps.fields(domain).values():
             for choice, synonyms in field.choices.items() if isinstance(field, ChoiceField) else ():
                 if heard.value.casefold() in (choice, *synonyms):
                     words += (choice, *synonyms)
@@ -165,10 +163,10 @@ async def _prohibition(work: Work, heard: Heard, scope: str) -> Rule:
     return rules.Prohibition(text=text + condition, domains=tuple(heard.domains), words=tuple(words), when=when)
 
 
-def _notices(work: Work, heard: Heard) -> Rule:
+def _notices(work: UnitOfWork, heard: Heard) -> Rule:
     if heard.value not in _TELLING:
-        raise DeskError(f"For notices, the value is one of: {', '.join(_TELLING)}.")
-    domains = [domain for name, domain in work.world.domains.items() if not heard.domains or name in heard.domains]
+        raise ActionError(f"For notices, the value is one of: {', '.join(_TELLING)}.")
+    domains = [domain for name, domain in work.deps.domains.items() if not heard.domains or name in heard.domains]
     said, fits = _stems(heard.field or ""), {}
     for domain in domains:
         for event, others in domain.events.items():
@@ -177,7 +175,7 @@ def _notices(work: Work, heard: Heard) -> Rule:
     best = [found for found, fit in fits.items() if fit == max(1, *fits.values())]
     if len(best) != 1:
         events = "; ".join(f"{event} ({name})" for name, event in best or fits)
-        raise DeskError(f"Which news do you mean? I can change what I do when: {events}.")
+        raise ActionError(f"Which news do you mean? I can change what I do when: {events}.")
     [(name, event)], disposition = best, Disposition(heard.value)
     text = f"For {name}s, {_TELLING[disposition]} when {event}"
     return rules.Notices(text=text, domains=(name,), event=event, disposition=disposition)
@@ -187,13 +185,15 @@ def _stems(words: str) -> set[str]:
     return {word[:5] for word in re.findall(r"\w+", words.casefold()) if word not in _SMALL_WORDS}
 
 
-async def _conditions(work: Work, heard: Heard, fields: dict[str, Field[Any]]) -> tuple[tuple[Condition, ...], str]:
+async def _conditions(
+    work: UnitOfWork, heard: Heard, fields: dict[str, Field[Any]]
+) -> tuple[tuple[Condition, ...], str]:
     conditions, clauses = [], []
     for name, words in heard.when:
         field = fields.get(name)
         if not isinstance(field, PlaceField | ChoiceField | CountField):
             usable = ", ".join(n for n, it in fields.items() if isinstance(it, PlaceField | ChoiceField | CountField))
-            raise DeskError(f"That rule can depend on: {usable}. Anything else can be kept as an instruction.")
+            raise ActionError(f"That rule can depend on: {usable}. Anything else can be kept as an instruction.")
         any_airport = isinstance(field, PlaceField) and places.is_any_airport(words)
         value = None if any_airport else await value_of(work, heard.domains[0], field, words)
         conditions.append(Condition(field=name, equals=value))
@@ -202,18 +202,18 @@ async def _conditions(work: Work, heard: Heard, fields: dict[str, Field[Any]]) -
     return tuple(conditions), f", when {' and '.join(clauses)}" if clauses else ""
 
 
-def _fields(work: Work, heard: Heard) -> dict[str, Field[Any]]:
+def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
     if len(heard.domains) != 1:
-        raise DeskError(f"Which is that rule for: {', '.join(work.world.domains)}?")
-    return work.world.fields(heard.domains[0])
+        raise ActionError(f"Which is that rule for: {', '.join(work.deps.domains)}?")
+    return work.deps.fields(heard.domains[0])
 
 
-async def value_of(work: Work, domain: str | None, field: Field[Any], words: str) -> Value:
+async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str) -> Value:
     """Resolved as it would be in a request, but with a refusal in place of a question."""
-    providers = [it for it in work.world.providers if domain in (None, it.adapter.domain.name)]
+    providers = [it for it in work.deps.providers if domain in (None, it.adapter.domain.name)]
     payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
-    reading = await fields.read(field, Given(words=words, said_at=work.now), search.scene_of(work, payments=payments))
+    reading = await fields.read(field, Given(words=words, said_at=work.now), search.context_of(work, payments=payments))
     if reading.value is None or not words.strip():
         asked = (" ".join((it.text, "; ".join(choice.label for choice in it.choices))) for it in reading.questions)
-        raise DeskError(" ".join(asked).strip() or field.question)
+        raise ActionError(" ".join(asked).strip() or field.question)
     return reading.value
