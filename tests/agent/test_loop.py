@@ -134,4 +134,4 @@ async def test_asking_for_the_cheapest_replaces_a_pick_that_still_awaits_details
     await ana.say("4")
     await ana.say("actually the cheapest", call("find_flight", step=ana.step.id, then="cheapest"))
     card = await ana.say("Mr John Smith, male, born 1 Jan 1980")
-    assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.offers)
+    assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.search.offers)

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from sayso.core.lifecycle import BOOKED, MOVES
+from sayso.core.lifecycle import BOOKED, DRAFTS, MOVES
 
 
 def diagram():
-    """In Mermaid. The two booked states have the same moves, so they are drawn as one."""
+    """In Mermaid. The drafts are drawn as one, and so are the two booked states, which have the same moves."""
     arrows = defaultdict(dict)
     for state, moves in MOVES.items():
         for fact, targets in moves.items():
@@ -19,7 +19,7 @@ def diagram():
 
 
 def _name(state):
-    return "booked" if state in BOOKED else state
+    return "booked" if state in BOOKED else "draft" if state in DRAFTS else state
 
 
 if __name__ == "__main__":

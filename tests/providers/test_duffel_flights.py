@@ -87,7 +87,7 @@ async def test_the_cheapest_non_stop_is_always_among_the_options_that_the_model_
 )
 async def test_a_city_resolves_to_its_airports(rig, ana, words, code):
     await ana.say("a flight", flight(destination=words, depart="Friday"))
-    assert ana.step.values["destination"].value.airport == code
+    assert ana.step.request.values["destination"].value.airport == code
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ async def test_a_search_that_cannot_stand_gets_a_question_and_no_request(rig, an
 )
 async def test_the_return_is_counted_from_the_departure(rig, ana, back, day):
     await ana.say("a flight", flight(destination="London", depart="2 July", return_on=back))
-    assert str(ana.step.values["return_on"].value.day) == day
+    assert str(ana.step.request.values["return_on"].value.day) == day
 
 
 async def test_part_of_a_day_narrows_the_departures(rig, ana):
@@ -142,7 +142,9 @@ async def test_traveller_details_are_asked_for_after_the_pick_and_never_invented
 
 async def test_a_passport_is_asked_for_only_when_the_fare_demands_one(rig, ana):
     await ana.say("a flight", flight("inspect", destination="London", depart="Thursday", refunds="refundable"), "")
-    numbers = {bool("passport" in offer.needs["traveller"].parts): n for n, offer in enumerate(ana.step.offers, 1)}
+    numbers = {
+        bool("passport" in offer.needs["traveller"].parts): n for n, offer in enumerate(ana.step.search.offers, 1)
+    }
     assert (
         "passport"
         in (await ana.say("that", call("propose", step=ana.step.id, operation="book", option=numbers[True]))).text
@@ -318,12 +320,12 @@ async def test_a_flight_is_changed_through_its_own_list_and_card(rig, ana, fault
         "$125.00",
         True,
     )
-    assert ana.step.values["return_on"].value.day.day == 15
+    assert ana.step.request.values["return_on"].value.day.day == 15
     if fault:
         await rig.arm(fault)
     assert (await ana.say("yes")).title.startswith("Changed")
     assert await writes(rig) == [("create", True), ("change", True)]
-    assert ana.step.values["return_on"].value.day.day == 16
+    assert ana.step.request.values["return_on"].value.day.day == 16
     await rig.wait(hours=12)
     assert await ana.listen() == []  # our own change is no news
 

@@ -146,14 +146,14 @@ async def test_a_stay_that_cannot_stand_gets_a_question(rig, ana, fields, cause)
 async def test_the_cheapest_with_breakfast_takes_one_model_call_to_its_card(rig, ana):
     card = await ana.say("the cheapest with breakfast", stay("cheapest", meals="breakfast"))
     assert rows(card)["Meals"].text == "breakfast included"
-    assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.offers)
+    assert card.card.price.amount == min(offer.price.high.amount for offer in ana.step.search.offers)
 
 
 @pytest.mark.parametrize("kind", ["deposit", "guarantee"])
 async def test_a_rate_that_is_paid_at_the_hotel_is_never_sold_as_paid_now(rig, ana, kind):
     await card_for(ana)
     rewrite(rig, "/stays/", '"pay_now"', f'"{kind}"')
-    assert ((await ana.say("yes")).kind, ana.step.offers, await rig.writes()) == ("error", (), [])
+    assert ((await ana.say("yes")).kind, ana.step.search.offers, await rig.writes()) == ("error", (), [])
 
 
 async def test_a_hotels_name_cannot_start_a_line_of_an_error(rig, ana):

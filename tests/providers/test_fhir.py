@@ -79,7 +79,7 @@ async def later(rig, user, **span):
 
 
 def starts(user):
-    return [offer.itinerary[0].starts_at.astimezone(NEW_YORK) for offer in user.step.offers]
+    return [offer.itinerary[0].starts_at.astimezone(NEW_YORK) for offer in user.step.search.offers]
 
 
 def rewrite(rig, method, part, change):
@@ -165,7 +165,7 @@ async def test_filters_that_a_server_ignores_are_applied_again(rig, ana):
     wanted = []
     rewrite(rig, "GET", "Slot?", loosely)
     await ana.say("a dentist", find())
-    assert [offer.private["slot"] for offer in ana.step.offers] == wanted
+    assert [offer.private["slot"] for offer in ana.step.search.offers] == wanted
 
 
 @pytest.mark.parametrize(("change", "pages"), [({}, api.MOST_PAGES), ({"scheme": "https"}, 1)])
@@ -191,7 +191,7 @@ async def test_a_clinic_that_fails_loses_only_its_own_slots(tmp_path):
     async with Rig(tmp_path / "home", adapters=[replace(FHIR, sandbox=with_a_broken_one)]) as rig:
         ana = await rig.user()
         await ana.say("a dentist", find())
-        assert {(it.seller, it.title) for it in ana.step.offers} == {("Make-Believe Dental", "Cleaning")}
+        assert {(it.seller, it.title) for it in ana.step.search.offers} == {("Make-Believe Dental", "Cleaning")}
 
 
 async def test_a_slot_that_is_moved_after_the_card_is_not_booked(rig, ana):
@@ -208,7 +208,7 @@ async def test_a_lost_race_books_nothing_and_brings_a_fresh_list(rig, ana, speci
     await rig.arm("slot-taken")
     reply = await ana.say("yes")
     assert (reply.kind, await rig.bookings(), await slot_status(rig, lost, specialty)) == ("options", [], "busy")
-    assert lost.key not in [offer.key for offer in ana.step.offers]
+    assert lost.key not in [offer.key for offer in ana.step.search.offers]
 
 
 @BOTH_STYLES
@@ -303,7 +303,11 @@ async def test_cancelling_is_sent_once_and_frees_the_slot_if_it_worked(rig, ana,
     await later(rig, ana, minutes=2)
     (made,) = await held(rig, f"{PATHS[specialty]}/Appointment")
     expected = ("booked", "busy", "booked") if fault == "lost-request" else ("cancelled", "free", "cancelled")
-    assert (made["status"], await slot_status(rig, ana.step.taken, specialty), ana.step.booking.stage) == expected
+    assert (
+        made["status"],
+        await slot_status(rig, ana.step.purchase.offer, specialty),
+        ana.step.booking.stage,
+    ) == expected
     assert (ana.step.attempt, len(await rig.writes())) == (
         None,
         {"dentist": 4 + (made["status"] == "cancelled"), "doctor": 3}[specialty],
@@ -321,10 +325,10 @@ async def test_a_cancellation_stands_though_freeing_the_slot_is_lost(rig, ana, f
 
 async def test_a_slot_that_the_clinic_has_since_blocked_is_not_freed(rig, ana):
     await book(ana)
-    await clinic_edits(rig, f"dental/Slot/{ana.step.taken.private['slot']}", status="busy-unavailable")
+    await clinic_edits(rig, f"dental/Slot/{ana.step.purchase.offer.private['slot']}", status="busy-unavailable")
     await cancelling(ana)
     await ana.say("yes")
-    assert (ana.plans[0].state, await slot_status(rig, ana.step.taken)) == ("cancelled", "busy-unavailable")
+    assert (ana.plans[0].state, await slot_status(rig, ana.step.purchase.offer)) == ("cancelled", "busy-unavailable")
 
 
 async def test_when_the_clinic_cancels_its_words_come_with_a_way_forward(rig, ana):

@@ -63,15 +63,15 @@ async def test_nothing_is_written_before_a_yes_and_then_once_under_the_attempts_
 
 async def test_a_list_keeps_to_the_window_and_is_spread_over_it(ana):
     await ana.say("haircut", service(service="haircut", when="next week, mornings only"))
-    starts = [offer.itinerary[0].starts_at for offer in ana.step.offers]
-    assert all(map(ana.step.values["when"].value.holds, starts))
+    starts = [offer.itinerary[0].starts_at for offer in ana.step.search.offers]
+    assert all(map(ana.step.request.values["when"].value.holds, starts))
     assert (len(starts), len({start.date() for start in starts})) == (8, 6)
 
 
 async def test_a_list_starts_nearest_the_time_named(ana):
     await ana.say("haircut", service(service="haircut", when="Saturday at 4:10pm"))
-    around = ana.step.values["when"].value.around
-    gaps = [abs(offer.itinerary[0].starts_at - around).seconds // 60 for offer in ana.step.offers]
+    around = ana.step.request.values["when"].value.around
+    gaps = [abs(offer.itinerary[0].starts_at - around).seconds // 60 for offer in ana.step.search.offers]
     assert (gaps[0], gaps) == (10, sorted(gaps))
 
 
@@ -80,7 +80,7 @@ async def test_a_list_starts_nearest_the_time_named(ana):
 )
 async def test_words_pick_a_service_and_a_trade_picks_all_of_them(ana, words, titles):
     await ana.say("find", service(service=words, when="next week"))
-    assert {offer.title for offer in ana.step.offers} == titles
+    assert {offer.title for offer in ana.step.search.offers} == titles
 
 
 async def test_a_service_that_a_named_seller_lacks_gets_what_it_has(ana):

@@ -37,7 +37,11 @@ async def test_nothing_is_held_before_a_yes_and_then_one_table_is(rig, ana):
 
 async def test_several_restaurants_each_offer_one_time_and_one_offers_several(ana):
     await ana.say("table", ANYWHERE)
-    assert sorted(it.seller for it in ana.step.offers) == ["Maison Imaginaire", "Sushi Maboroshi", "Trattoria Finta"]
+    assert sorted(it.seller for it in ana.step.search.offers) == [
+        "Maison Imaginaire",
+        "Sushi Maboroshi",
+        "Trattoria Finta",
+    ]
     listed = await ana.say("italian", table(time="Friday at 7", party=2, cuisine="italian"))
     assert [action.label.split(", ")[1] for action in listed.actions[:2]] == ["6:30 pm EDT", "7:30 pm EDT"]
 
@@ -45,7 +49,7 @@ async def test_several_restaurants_each_offer_one_time_and_one_offers_several(an
 async def test_one_restaurant_that_fails_does_not_lose_the_others(rig, ana):
     refuse(rig, "000000000001", 503, "UNAVAILABLE")
     await ana.say("table", ANYWHERE)
-    assert [it.seller for it in ana.step.offers] == ["Maison Imaginaire", "Sushi Maboroshi"]
+    assert [it.seller for it in ana.step.search.offers] == ["Maison Imaginaire", "Sushi Maboroshi"]
 
 
 async def test_a_party_too_large_is_told_the_limit(ana):

@@ -172,7 +172,7 @@ def told(log, states, _writes):
     """A receipt or a notice says only what the log already holds."""
     for entry in of_kind(log, facts.Sent):
         message, step = entry.fact.message, states[entry.seq].step(entry.fact.message.step or "")
-        if message.kind is Kind.RECEIPT and not (step.booking or step.spent):
+        if message.kind is Kind.RECEIPT and not (step.booking or step.history.spent):
             yield f"the receipt at {entry.seq} came before its entry"
         if message.kind is Kind.NOTICE and step and message.body.startswith(f"Your {step.label}: "):
             before = log[: entry.fact.held or entry.seq]
@@ -201,7 +201,9 @@ def capped_by_day(log, states, _writes):
         claim, state, today = entry.fact.claim, states[entry.seq - 1], entry.at.astimezone(NEW_YORK).date()
         caps = [cap for cap in state.chat.profile.of_kind(Cap, "tour") if cap.text.startswith("Spend at most $45.00")]
         steps = (step for plan in state.plans.values() for step in plan.steps.values())
-        booked = [it.charges[0].at.astimezone(NEW_YORK).date() for it in steps if it.domain == "tour" and it.stands]
+        booked = [
+            it.purchase.charges[0].at.astimezone(NEW_YORK).date() for it in steps if it.domain == "tour" and it.stands
+        ]
         if claim.proposal.venue.domain == "tour" and caps and today in booked and claim.message <= len(log):
             card = card_behind(log, claim.message)
             if not (card and card.card.over_cap and log[claim.message - 1].fact.press):
@@ -215,8 +217,14 @@ def capped(log, states, _writes):
         if (claim.proposal.venue.domain, claim.proposal.operation) != ("ride", "book") or not claim.offer.price:
             continue
         steps = (step for plan in state.plans.values() for step in plan.steps.values())
-        rides = [it for it in steps if it.domain == "ride" and it.stands and it.taken and it.venue.provider == "uber"]
-        total = claim.offer.price.high.amount + sum(it.taken.price.high.amount for it in rides if not it.attempt)
+        rides = [
+            it
+            for it in steps
+            if it.domain == "ride" and it.stands and it.purchase.offer and it.venue.provider == "uber"
+        ]
+        total = claim.offer.price.high.amount + sum(
+            it.purchase.offer.price.high.amount for it in rides if not it.attempt
+        )
         monthly = [cap for cap in state.chat.profile.of_kind(Cap, "ride") if cap.per == "month"]
         if any(total > cap.amount.amount for cap in monthly) and claim.message <= len(log):
             card = card_behind(log, claim.message)

@@ -41,7 +41,7 @@ def around(owner, name, wrapper):
 
 def keeping_the_card(after, step, fact):
     moved = after(step, fact)
-    return moved.but(proposal=step.proposal, offers=step.offers) if isinstance(fact, facts.Claimed) else moved
+    return moved.but(proposal=step.proposal, search=step.search) if isinstance(fact, facts.Claimed) else moved
 
 
 def taking_any_card(objection_to, consent, state, now):

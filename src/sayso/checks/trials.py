@@ -15,6 +15,7 @@ from sayso import sandbox
 from sayso.checks import wording
 from sayso.checks.tap import Sabotage, SealedNetwork, Tap, Use
 from sayso.core import entries as facts
+from sayso.core.lifecycle import State
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal
@@ -150,7 +151,7 @@ class Trial:
             await self._propose(verb, None)
         for _ in range(_MOST_TURNS):
             step = self.step
-            if (step.handed and adapter.hand_off) or (step.proposal and step.proposal.operation == verb):
+            if (step.hand_off and adapter.hand_off) or (step.proposal and step.proposal.operation == verb):
                 return
             await self._go_on(step, verb)
         raise StuckError("it never came to a card")
@@ -180,19 +181,19 @@ class Trial:
 
     async def _go_on(self, step: Step, verb: str) -> None:
         adapter = self.bench.adapter
-        if step.questions:
-            answers = {it.field: wording.an_answer(adapter, step, it) for it in step.questions}
-            if unanswered := [f'{it.field} ("{it.text}")' for it in step.questions if not answers[it.field]]:
+        if step.request.questions:
+            answers = {it.field: wording.an_answer(adapter, step, it) for it in step.request.questions}
+            if unanswered := [f'{it.field} ("{it.text}")' for it in step.request.questions if not answers[it.field]]:
                 raise StuckError(f"it does not resolve, and leaves a question about {', '.join(unanswered)}")
             await self._find(answers, step.id)
-        elif step.handed:
+        elif step.hand_off:
             raise StuckError("it was handed off, and not booked")
-        elif step.setback:
-            raise StuckError(step.setback, step.failure)
-        elif step.asleep and step.deferral:
+        elif step.search.setback:
+            raise StuckError(step.search.setback, step.search.failure)
+        elif step.state is State.DEFERRED and step.deferral:
             await self._wait(step.deferral.wakes_at - self.bench.clock.now)
-        elif step.offers and step.operation == verb:
-            bookable = (number for number, it in enumerate(step.offers, start=1) if not it.do_it_yourself)
+        elif step.search.offers and step.search.operation == verb:
+            bookable = (number for number, it in enumerate(step.search.offers, start=1) if not it.do_it_yourself)
             await self._propose(verb, next(bookable, 1))
         else:
             raise StuckError(self._last_words())

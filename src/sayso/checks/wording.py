@@ -31,7 +31,7 @@ def samples(adapter: Adapter[Any]) -> Iterator[dict[str, str]]:
 
 def an_answer(adapter: Adapter[Any], step: Step, question: Question) -> str:
     """Only for what the adapter or its offer adds, of which the domain's sample cannot know."""
-    needed = {name for offer in step.offers for name in offer.needs}
+    needed = {name for offer in step.search.offers for name in offer.needs}
     added = question.field in needed or any(field.name == question.field for field in adapter.extra_fields)
     if not added or question.field in adapter.domain.sample:
         return ""
@@ -45,7 +45,7 @@ def a_change(adapter: Adapter[Any], step: Step, revises: Sequence[str]) -> dict[
 
 
 def _another(field: Field[Any], step: Step) -> str:
-    value = step.values[field.name].value if field.name in step.values else None
+    value = step.request.values[field.name].value if field.name in step.request.values else None
     if isinstance(value, Window):
         booked = step.booking.starts_at if step.booking else None
         day = booked.astimezone(ZoneInfo(value.zone)).date() if booked and value.holds(booked) else value.day

@@ -70,7 +70,7 @@ def unresolved() -> None:
         found = [(user, store.state(user).step(step)) for user, step in store.due_checks.unresolved()] if store else []
     for user, step in found:
         if step:
-            cause = step.watch.silence or "The answer to a write is missing."
+            cause = step.tracking.silence or "The answer to a write is missing."
             print(
                 one_line(f"{user} {plan_of(step.id)} since {step.moved_at:%Y-%m-%d %H:%M} UTC: {step.label}. {cause}")
             )

@@ -31,8 +31,8 @@ def of_step(step: Step) -> tuple[Occasion, ...]:
     """Empty unless it is booked."""
     if step.booking is None:
         return ()
-    booked_at = step.charges[0].at if step.charges else step.moved_at
-    return step.booking.itinerary or of_offer(step.taken, step.values, booked_at)
+    booked_at = step.purchase.charges[0].at if step.purchase.charges else step.moved_at
+    return step.booking.itinerary or of_offer(step.purchase.offer, step.request.values, booked_at)
 
 
 def overlap(some: Iterable[Occasion], others: tuple[Occasion, ...]) -> bool:

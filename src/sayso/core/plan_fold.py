@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from sayso.core import charges
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
-from sayso.core.lifecycle import ENDINGS, MOVES, IllegalMoveError, State
-from sayso.core.plans import MOST_SHOWINGS, Attempt, Plan, Step, Watch
+from sayso.core.lifecycle import ENDINGS, LEFT_TO_THE_USER, MOVES, IllegalMoveError, State
+from sayso.core.plans import MOST_SHOWINGS, Attempt, News, NewsKind, Plan, Step, StepRequest, Tracking
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given
 from sayso.core.spending import Charge
@@ -14,7 +14,7 @@ from sayso.kit import Failure, Offer, Payment, Stage, When, describe_time
 
 
 def fold(plan: Plan | None, entry: Entry) -> Plan | None:
-    """The plan after this entry, which is about it. Raises rather than record an illegal move."""
+    """Return the plan as it is after this entry. Raise `IllegalMoveError` rather than record an illegal move."""
     match fact := entry.fact:
         case facts.PlanOpened() if plan is None:
             return Plan(id=fact.plan, seq=entry.seq, opened_at=entry.at, intent=fact.intent)
@@ -27,7 +27,7 @@ def fold(plan: Plan | None, entry: Entry) -> Plan | None:
         case facts.PlanOpened() | facts.PlanNoted() | facts.StepFact():
             raise IllegalMoveError(f"{fact.kind} does not fit plan {fact.about()}")
         case facts.Superseded() if plan and plan.active:
-            return plan.but(steps={key: _retied(step, fact) for key, step in plan.steps.items()})
+            return plan.but(steps={key: _relinked(step, fact) for key, step in plan.steps.items()})
         case _ if plan and plan.active and (before := plan.steps.get(fact.step_id() or "")):
             if (step := _observed(before, entry)) is before:
                 return plan
@@ -36,207 +36,280 @@ def fold(plan: Plan | None, entry: Entry) -> Plan | None:
     return plan.but(steps=plan.steps | {step.id: step})
 
 
-def _timed(step: Step, entry: Entry) -> Step:
-    step = step.but(seq=entry.seq, moved_at=entry.at)
-    match entry.fact:
-        case facts.Proposed() | facts.Revised():
-            return step.but(shown=0)
-        case facts.FoundAbsent():
-            return step.but(doubted_at=entry.at)
-        case facts.Vouched(booking=booking) if (
-            step.taken and step.taken.do_it_yourself and step.venue and _is_new(step)
-        ):
-            key, mode = f"{step.id} {entry.seq}", step.venue.mode
-            charge = Charge(key=key, at=entry.at, domain=step.domain, mode=mode, amount=booking.charged, direct=True)
-            return step.but(charges=(*step.charges, charge))
-        case facts.BookingFact() | facts.Lost():
-            return step.but(watch=step.watch.but(checked_at=entry.at, heard_at=entry.at, failures=0))
-    return step
-
-
-def _retied(step: Step, fact: facts.Superseded) -> Step:
-    if fact.step not in step.depends_on:
-        return step
-    tied = {name: it.tie for name, it in step.given.items() if it.tie and it.tie.step == fact.step}
-    return step.but(
-        given=step.given | {name: step.given[name].but(tie=tie.but(step=fact.by)) for name, tie in tied.items()}
-    )
-
-
-def _is_new(step: Step) -> bool:
-    return step.booking is not None and step.booking.stage is Stage.BOOKED
-
-
-def _observed(step: Step, entry: Entry) -> Step:
-    """Facts that are no move, and so may come in any state."""
-    watch = step.watch
-    match fact := entry.fact:
-        case facts.Called(check=True):
-            watch = watch.but(checked_at=entry.at, signal=None if fact.answers == watch.signal else watch.signal)
-            watch = watch.but(failures=watch.failures + 1) if fact.error else watch.but(failures=0, heard_at=entry.at)
-            return step.but(watch=watch)
-        case facts.Signalled(worth_a_read=True):
-            return step.but(watch=watch.but(signal=entry.seq))
-        case facts.FellBehind():
-            return step.but(watch=watch.but(behind=True))
-        case facts.DoubtsChecked():
-            doubts = tuple(doubt for doubt in step.doubts if doubt.claim.key not in fact.closed)
-            return step.but(doubts=doubts, doubted_at=entry.at)
-        case facts.Charged() if step.booking:
-            booking = step.booking.but(charged=fact.amount, charge_follows=False)
-            return step.but(booking=booking, charges=charges.as_booked(step.charges, booking))
-        case facts.Reminded():
-            return step.but(reminded=True)
-        case facts.Unsettled():
-            return step.but(unsettled=fact.reason, unsettled_at=entry.at)
-        case facts.Followed():
-            return step.but(unsettled="")
-        case facts.Sent(held=None) if step.news or (step.shown < MOST_SHOWINGS and not step.ending):
-            return step.but(news="", shown=min(step.shown + 1, MOST_SHOWINGS))
-    return step
-
-
 def _move(step: Step, fact: facts.StepFact) -> Step:
-    allowed = MOVES[step.state].get(type(fact), set())
-    if allowed and (moved := _after(step, fact)).state in allowed:
-        return moved
+    """Apply a fact, provided that the lifecycle table allows both it and the state that it leads to."""
+    if allowed := MOVES[step.state].get(type(fact)):
+        moved = _after(step, fact)
+        if (state := _next_state(moved, fact)) in allowed:
+            return moved.but(state=state, hand_off=moved.hand_off if state in LEFT_TO_THE_USER else None)
     raise IllegalMoveError(f"{fact.kind} is not a legal move for {step.id}, which is {step.state}")
 
 
+def _next_state(step: Step, fact: facts.StepFact) -> State:
+    """Work out the state of a step that has taken in a fact, and still has its old state."""
+    match fact:
+        case facts.Ended():
+            return State(fact.state)
+        case facts.Edited():
+            return State.COMPLETED
+    if step.attempt:
+        return State.RECOVERY if isinstance(fact, facts.Lost) or step.state is State.RECOVERY else State.SENDING
+    if step.tracking.silence:
+        return State.SILENT
+    if step.booking:
+        return State.IN_PROGRESS if step.booking.stage is Stage.UNDERWAY else State.EXECUTED
+    return State.PROPOSED if step.proposal else _next_state_before_a_card(step, fact)
+
+
+def _next_state_before_a_card(step: Step, fact: facts.StepFact) -> State:
+    free = State.WOKEN if step.deferral else State.DRAFT
+    match fact:
+        case facts.Deferred():
+            return State.DEFERRED
+        case facts.HandedOff():
+            return State.HANDED_OFF
+        case facts.Reported():
+            return State.REPORTED
+        case facts.Revised():
+            return step.state if step.state is State.REPORTED else State.QUEUED if fact.queued else free
+        case facts.SetBack():
+            return free if step.state in LEFT_TO_THE_USER else step.state
+        case facts.Woken() | facts.Missed():
+            return free if step.state in (State.DEFERRED, State.WOKEN) else step.state
+        case facts.Offered() | facts.Diverted():
+            return step.state
+    return free
+
+
 def _after(step: Step, fact: facts.StepFact) -> Step:
+    """Return the step with what a fact adds to it, or takes from it."""
     match fact:
         case facts.Revised():
-            request = {name: value for name, value in fact if name not in ("step", "same_search")}
-            if not step.woken or _wish(fact.given) != _wish(step.given):
-                step = step.but(deferral=None, woken=False)
-            if not step.reported:
-                step = step.but(handed=None)
-            return step.but(**request, setback=None, offers=step.offers if fact.same_search else ())
+            return _revised(step, fact)
         case facts.Diverted():
-            return step.but(news=f"{step.news}\n{fact.reason}".strip())
+            return step.with_follow_up(news=(*step.follow_up.news, _news(step, "diverted", fact.reason)))
         case facts.Deferred():
-            return step.but(deferral=fact, woken=False, offers=())
+            return step.but(deferral=fact).with_search(offers=())
         case facts.HandedOff():
-            return step.but(handed=fact.offer, reported=False, reminded=False, offers=(), questions=())
-        case facts.Reported() if step.handed:
-            return step.but(reported=True)
-        case facts.Vouched() if step.reported and not step.booking:
-            taken = step.but(taken=step.handed, handed=None, reported=False, reminded=False, users_word=True)
-            return _with_booking(taken.but(questions=()), fact)
+            return _asking_nothing(step).but(hand_off=fact.offer).with_follow_up(reminded=False)
+        case facts.Reported():
+            return step
+        case facts.Vouched() if step.state is State.REPORTED:
+            step = step.with_purchase(offer=step.hand_off, users_word=True).with_follow_up(reminded=False)
+            return _with_booking(step.with_request(questions=()), fact)
         case facts.Woken() if step.deferral:
-            return step.but(woken=True, news=f"It's time to book your {step.label}.")
+            return step.with_follow_up(news=(_news(step, "time_to_book"),))
         case facts.Missed():
-            return step.but(deferral=None, woken=False, offers=(), questions=(), setback=fact.reason, failure=None)
+            return _asking_nothing(step).but(deferral=None).with_search(setback=fact.reason, failure=None)
         case facts.WentSilent() if step.proposal is None:
-            return step.but(watch=step.watch.but(silence=fact.reason), offers=(), questions=(), amendment=None)
+            return _asking_nothing(step).with_request(amendment=None).with_tracking(silence=fact.reason)
         case facts.HeardAgain():
-            return step.but(watch=step.watch.but(silence=None))
-        case facts.Vouched() if not step.attempt and (step.watch.silence or step.users_word):
+            return step.with_tracking(silence=None)
+        case facts.Vouched() if not step.attempt and (step.tracking.silence or step.purchase.users_word):
             return _with_booking(step, fact)
         case facts.Amended() if step.proposal is None:
-            return step.but(amendment=fact, questions=fact.questions, operation=fact.operation, offers=(), setback=None)
+            step = step.with_request(amendment=fact, questions=fact.questions)
+            return step.with_search(operation=fact.operation, offers=(), setback=None)
         case facts.Withdrawn() if step.proposal is None:
-            return step.but(amendment=None, questions=(), offers=(), setback=None)
+            return _asking_nothing(step).with_request(amendment=None).with_search(setback=None)
         case facts.Offered():
-            return step.but(
+            return step.with_request(questions=()).with_search(
                 operation=fact.operation,
                 offers=fact.offers,
                 shaped_by=fact.rules,
                 unreached=fact.unreached,
-                questions=(),
                 setback=None,
             )
         case facts.SetBack():
-            step = step.but(handed=None, reported=False)
-            return step.but(operation=fact.operation, offers=(), setback=fact.reason, failure=fact.failure)
+            return step.with_search(operation=fact.operation, offers=(), setback=fact.reason, failure=fact.failure)
         case facts.Proposed() if step.proposal is None:
             return step.but(proposal=fact.proposal)
-        case facts.Voided() if step.proposal and step.proposal.id == fact.proposal:
-            return step.but(proposal=None, previous=step.proposal, offers=() if step.booking else step.offers)
+        case facts.Voided() if step.has_card(fact.proposal):
+            step = step.with_history(previous=step.proposal).but(proposal=None)
+            return step.with_search(offers=()) if step.booking else step
         case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
-            step = step.but(spent=(*step.spent, claim.proposal.id), charges=charges.claimed(step.charges, claim))
-            return step.but(proposal=None, previous=None, offers=(), attempt=Attempt(claim=claim), deferral=None)
+            step = _charged_for(step, claim).with_history(previous=None, spent=(*step.history.spent, claim.proposal.id))
+            return step.but(proposal=None, attempt=Attempt(claim=claim), deferral=None).with_search(offers=())
         case facts.Edited() if step.proposal and (step.proposal.id, step.proposal.edit) == (fact.proposal, fact.edit):
-            return step.but(proposal=None, previous=None, spent=(fact.proposal,), ending=State.COMPLETED)
+            return step.but(proposal=None).with_history(previous=None, spent=(fact.proposal,))
         case facts.Tracked(claim=Claim() as claim):
-            return _with_booking(step.but(taken=claim.offer, charges=charges.claimed(step.charges, claim)), fact)
+            return _with_booking(_charged_for(step, claim).with_purchase(offer=claim.offer), fact)
         case facts.Tracked():
-            return _with_booking(step.but(users_word=False), fact)
+            return _with_booking(step.with_purchase(users_word=False), fact)
         case facts.Ended() if step.proposal is None:
-            return step.but(ending=State(fact.state), reason=fact.reason, offers=(), questions=(), previous=None)
+            return _asking_nothing(step).but(reason=fact.reason).with_history(previous=None)
         case _ if step.attempt:
             return _after_claim(step, step.attempt, fact)
     raise IllegalMoveError(f"{fact.kind} does not match the proposal of {step.id}")
 
 
+def _revised(step: Step, fact: facts.Revised) -> Step:
+    """Give the step its new request. One that has woken stays awake, unless something else is now wanted."""
+    stays_awake = step.is_woken and _wish(fact.given) == _wish(step.request.given)
+    request = {name: value for name, value in fact if name in StepRequest.model_fields}
+    return step.but(
+        label=fact.label,
+        venue=fact.venue,
+        request=step.request.but(**request),
+        search=step.search.but(setback=None, offers=step.search.offers if fact.same_search else ()),
+        deferral=step.deferral if stays_awake else None,
+    )
+
+
 def _after_claim(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
-    proposal = attempt.claim.proposal
-    booking = proposal.operation == BOOK
-    came_to_nothing = step.but(attempt=None, previous=proposal, let_down=step.let_down or booking)
-    came_to_nothing = came_to_nothing.but(charges=charges.came_to_nothing(step.charges, attempt.claim))
-    if isinstance(fact, facts.BookingFact):
-        step = step.but(charges=charges.succeeded(step.charges, attempt.claim))
     match fact:
         case facts.Checkpointed():
             return step.but(attempt=attempt.but(checkpoints=attempt.checkpoints | {fact.name: fact.value}))
         case facts.Lost():
-            return step.but(attempt=attempt.but(lost=True, pending=fact.pending))
+            return step.but(attempt=attempt.but(pending=fact.pending))
         case facts.Referred():
             return step.but(attempt=attempt.but(referred=True))
-        case facts.BookingFact() if (change := step.amendment) and change.operation == proposal.operation:
-            step = step.but(label=change.label, given=step.given | change.given, values=change.values)
-            return _with_booking(step.but(attempt=None, amendment=None, taken=_still_true(step)), fact)
-        case facts.BookingFact() if booking:
-            vouched = isinstance(fact, facts.Vouched)
-            return _with_booking(step.but(attempt=None, taken=attempt.claim.offer, users_word=vouched), fact)
         case facts.BookingFact():
-            return _with_booking(step.but(attempt=None), fact)
+            return _with_booking(_went_through(step, attempt.claim, fact), fact)
+    return _came_to_nothing(step, attempt, fact)
+
+
+def _went_through(step: Step, claim: Claim, fact: facts.BookingFact) -> Step:
+    step = step.but(attempt=None).with_purchase(charges=charges.succeeded(step.purchase.charges, claim))
+    change, operation = step.request.amendment, claim.proposal.operation
+    if change and change.operation == operation:
+        step = step.with_request(given=step.request.given | change.given, values=change.values, amendment=None)
+        return step.but(label=change.label).with_purchase(offer=_still_true(step))
+    if operation == BOOK:
+        return step.with_purchase(offer=claim.offer, users_word=isinstance(fact, facts.Vouched))
+    return step
+
+
+def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
+    proposal, history = attempt.claim.proposal, step.history
+    was_to_book = proposal.operation == BOOK
+    step = step.but(attempt=None).with_history(previous=proposal, let_down=history.let_down or was_to_book)
+    step = step.with_purchase(charges=charges.came_to_nothing(step.purchase.charges, attempt.claim))
+    match fact:
         case facts.Refused(failure=Failure.PAYMENT):
             used = (item.value.id for item in proposal.values.values() if isinstance(item.value, Payment))
-            return came_to_nothing.but(declined_payments=(*step.declined_payments, *used))
-        case facts.FoundAbsent() if booking:
-            return came_to_nothing.but(doubts=(*step.doubts, attempt))
-    return came_to_nothing
-
-
-def _still_true(step: Step) -> Offer | None:
-    """The offer that was booked, less the terms that the booking itself reports and a change has replaced."""
-    if step.taken is None or step.booking is None:
-        return None
-    reported = {term.label for term in step.booking.details}
-    return step.taken.but(summary="", terms=tuple(term for term in step.taken.terms if term.label not in reported))
+            return step.with_history(declined_payments=(*history.declined_payments, *used))
+        case facts.FoundAbsent() if was_to_book:
+            return step.with_history(doubts=(*history.doubts, attempt))
+    return step
 
 
 def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
-    booking = fact.booking
-    step = step.but(charges=charges.as_booked(step.charges, booking))
+    booking, taken = fact.booking, step.purchase.offer
+    step = step.with_purchase(charges=charges.as_booked(step.purchase.charges, booking))
     if booking.stage is Stage.FAILED:
-        if step.taken and step.taken.seller:
-            step = step.but(choice=None, spurned=(*step.spurned, step.taken.key))
-        return step.but(
-            booking=None,
-            taken=None,
-            amendment=None,
-            let_down=True,
-            operation=BOOK,
-            offers=(),
-            setback=booking.summary,
-            failure=booking.failure,
-            news=f"Your {step.label} has fallen through. {booking.summary}" if fact.offering else "",
-            users_word=False,
-            watch=Watch(),
-        )
+        return _fell_through(step, fact)
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
-    if (taken := step.taken) and taken.seller and taken.itinerary and booking.itinerary:  # a visit is known by its time
+    if taken and taken.seller and taken.itinerary and booking.itinerary:  # a visit is known by its time
         old, new = (describe_time(it.itinerary[0].starts_at, it.itinerary[0].zone) for it in (taken, booking))
-        step = step.but(taken=taken.but(itinerary=booking.itinerary), label=step.label.replace(old, new))
-    same_phase = step.booking is not None and step.booking.status == booking.status
-    watch = step.watch.but(stale_after=fact.stale_after, silence=None, behind=step.watch.behind and same_phase)
-    return step.but(booking=booking, watch=watch, setback=None, let_down=False, deferral=None, woken=False, news="")
+        step = step.but(label=step.label.replace(old, new)).with_purchase(offer=taken.but(itinerary=booking.itinerary))
+    is_same_phase = step.booking is not None and step.booking.status == booking.status
+    step = step.with_tracking(stale_after=fact.stale_after, silence=None, behind=step.tracking.behind and is_same_phase)
+    step = step.with_search(setback=None).with_history(let_down=False).with_follow_up(news=())
+    return step.but(booking=booking, deferral=None)
+
+
+def _fell_through(step: Step, fact: facts.BookingFact) -> Step:
+    """Take the booking away and keep the request, so that something else can be offered."""
+    booking, taken = fact.booking, step.purchase.offer
+    if taken and taken.seller:
+        step = step.with_request(choice=None).with_history(spurned=(*step.history.spurned, taken.key))
+    return (
+        step.but(booking=None, tracking=Tracking())
+        .with_request(amendment=None)
+        .with_search(operation=BOOK, offers=(), setback=booking.summary, failure=booking.failure)
+        .with_history(let_down=True)
+        .with_purchase(offer=None, users_word=False)
+        .with_follow_up(news=(_news(step, "fell_through", booking.summary),) if fact.offering else ())
+    )
+
+
+def _timed(step: Step, entry: Entry) -> Step:
+    """Record when a move was made, in whichever parts of the step go by that."""
+    step = step.but(seq=entry.seq, moved_at=entry.at)
+    match entry.fact:
+        case facts.Proposed() | facts.Revised() if step.follow_up.shown:
+            return step.with_follow_up(shown=0)
+        case facts.FoundAbsent():
+            return step.with_history(doubted_at=entry.at)
+        case facts.Vouched(booking=booking) if step.venue and _is_newly_booked_by_the_user(step):
+            key, mode = f"{step.id} {entry.seq}", step.venue.mode
+            charge = Charge(key=key, at=entry.at, domain=step.domain, mode=mode, amount=booking.charged, direct=True)
+            return step.with_purchase(charges=(*step.purchase.charges, charge))
+        case facts.BookingFact() | facts.Lost():
+            return step.with_tracking(checked_at=entry.at, heard_at=entry.at, failures=0)
+    return step
+
+
+def _observed(step: Step, entry: Entry) -> Step:
+    """Apply a fact that is no move, and so may come in any state."""
+    tracking, follow_up = step.tracking, step.follow_up
+    match fact := entry.fact:
+        case facts.Called(check=True):
+            signal = None if fact.answers == tracking.signal else tracking.signal
+            if fact.error:
+                return step.with_tracking(checked_at=entry.at, signal=signal, failures=tracking.failures + 1)
+            return step.with_tracking(checked_at=entry.at, signal=signal, failures=0, heard_at=entry.at)
+        case facts.Signalled(worth_a_read=True):
+            return step.with_tracking(signal=entry.seq)
+        case facts.FellBehind():
+            return step.with_tracking(behind=True)
+        case facts.DoubtsChecked():
+            doubts = tuple(doubt for doubt in step.history.doubts if doubt.claim.key not in fact.closed)
+            return step.with_history(doubts=doubts, doubted_at=entry.at)
+        case facts.Charged() if step.booking:
+            booking = step.booking.but(charged=fact.amount, charge_follows=False)
+            return step.but(booking=booking).with_purchase(charges=charges.as_booked(step.purchase.charges, booking))
+        case facts.Reminded():
+            return step.with_follow_up(reminded=True)
+        case facts.Unsettled():
+            is_called_up = step.state is State.QUEUED
+            return step.with_follow_up(unsettled=fact.reason, unsettled_at=entry.at, is_called_up=is_called_up)
+        case facts.Followed():
+            return step.with_follow_up(unsettled="", is_called_up=False)
+        case facts.Sent(held=None) if follow_up.news or (follow_up.shown < MOST_SHOWINGS and not step.ending):
+            return step.with_follow_up(news=(), shown=min(follow_up.shown + 1, MOST_SHOWINGS))
+    return step
+
+
+def _relinked(step: Step, fact: facts.Superseded) -> Step:
+    """Point whatever the step takes from a superseded booking at the one that replaced it."""
+    if fact.step not in step.depends_on:
+        return step
+    given = step.request.given
+    linked = {name: it.tie for name, it in given.items() if it.tie and it.tie.step == fact.step}
+    relinked = {name: given[name].but(tie=tie.but(step=fact.by)) for name, tie in linked.items()}
+    return step.with_request(given=given | relinked)
+
+
+def _asking_nothing(step: Step) -> Step:
+    return step.with_request(questions=()).with_search(offers=())
+
+
+def _charged_for(step: Step, claim: Claim) -> Step:
+    return step.with_purchase(charges=charges.claimed(step.purchase.charges, claim))
+
+
+def _news(step: Step, kind: NewsKind, detail: str = "") -> News:
+    return News(kind=kind, label=step.label, detail=detail)
+
+
+def _is_newly_booked_by_the_user(step: Step) -> bool:
+    taken = step.purchase.offer
+    return bool(taken and taken.do_it_yourself and step.booking and step.booking.stage is Stage.BOOKED)
+
+
+def _still_true(step: Step) -> Offer | None:
+    """Return the offer that was booked, less the terms that the booking itself reports and a change has replaced."""
+    taken = step.purchase.offer
+    if taken is None or step.booking is None:
+        return None
+    reported = {term.label for term in step.booking.details}
+    return taken.but(summary="", terms=tuple(term for term in taken.terms if term.label not in reported))
 
 
 def _wish(given: Mapping[str, Given]) -> dict[str, object]:
-    """What was asked for, less the way of paying, which changes with the provider."""
+    """Return what was asked for, less the way of paying, which changes with the provider."""
     said = {name: item.words for name, item in given.items() if item.words and not isinstance(item.value, Payment)}
     return {**said, **{name: item.value for name, item in given.items() if isinstance(item.value, When)}}

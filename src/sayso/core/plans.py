@@ -1,11 +1,12 @@
-"""Plans and their steps. `folding` derives them from log entries."""
+"""Plans and their steps. `plan_fold` derives them from log entries."""
 
 from datetime import datetime, timedelta
+from typing import Literal, Self
 
 from pydantic import AwareDatetime, JsonValue
 
 from sayso.core import entries as facts
-from sayso.core.lifecycle import State, state_of_plan
+from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
@@ -13,16 +14,76 @@ from sayso.kit import Booking, Failure, Frozen, Offer, Stage, When, Window
 
 MOST_SHOWINGS = 2
 
+NewsKind = Literal["time_to_book", "fell_through", "diverted"]
+
+
+class StepRequest(Frozen):
+    """What the user asked for, as far as it has been resolved."""
+
+    goal: Goal = Goal.PROPOSE
+    given: dict[str, Given] = {}
+    values: dict[str, Resolved] = {}
+    questions: tuple[Question, ...] = ()
+    choice: str | None = None
+    """The key of the offer that was picked."""
+    ignore_rules: bool = False
+    provider: str | None = None
+    replaces: str | None = None
+    """The booked step that this one is to take the place of."""
+    amendment: facts.Amended | None = None
+    """A change that is wanted to the booking, and has yet to go through."""
+
+
+class Search(Frozen):
+    """What the provider last answered: its offers, or a setback."""
+
+    operation: str = BOOK
+    offers: tuple[Offer, ...] = ()
+    shaped_by: tuple[str, ...] = ()
+    """The user's rules that removed or reordered some offers."""
+    unreached: tuple[str, ...] = ()
+    setback: str | None = None
+    failure: Failure | None = None
+
 
 class Attempt(Frozen):
+    """A write whose outcome is not known yet."""
+
     claim: Claim
     checkpoints: dict[str, JsonValue] = {}
-    lost: bool = False
     pending: bool = False
+    """The provider has said that it has the write."""
     referred: bool = False
+    """The user has been asked what became of it."""
 
 
-class Watch(Frozen):
+class History(Frozen):
+    """What earlier cards and attempts have left behind."""
+
+    previous: Proposal | None = None
+    """The last card that came to nothing, so that the next can say what has changed."""
+    spent: tuple[str, ...] = ()
+    """The ids of the proposals that were confirmed."""
+    doubts: tuple[Attempt, ...] = ()
+    """Bookings found absent, which are looked for a while longer."""
+    doubted_at: AwareDatetime | None = None
+    declined_payments: tuple[str, ...] = ()
+    spurned: tuple[str, ...] = ()
+    """The keys of offers that a business took back, which are not offered again."""
+    let_down: bool = False
+    """A booking was refused or fell through, so giving up now is a failure."""
+
+
+class Purchase(Frozen):
+    """The terms on which the booking was made, and what it has cost."""
+
+    offer: Offer | None = None
+    charges: tuple[Charge, ...] = ()
+    users_word: bool = False
+    """We have only the user's word that it is booked."""
+
+
+class Tracking(Frozen):
     """How the monitor's reads of a step have gone."""
 
     stale_after: timedelta | None = None
@@ -36,120 +97,117 @@ class Watch(Frozen):
     silence: str | None = None
     """Why there has been no news for too long."""
     behind: bool = False
-    """That the rate limit is holding it up has been logged, which is done once a phase."""
+    """The log already says that the rate limit is holding it up, which it does once a phase."""
+
+
+class News(Frozen):
+    """Something that the user has yet to be told. It leads the next message about the step."""
+
+    kind: NewsKind
+    label: str
+    """The step's label when it happened."""
+    detail: str = ""
+
+
+class FollowUp(Frozen):
+    """What has been put to the user about a step, and what is still owed."""
+
+    news: tuple[News, ...] = ()
+    shown: int = 0
+    """How often the step has been shown as it now stands."""
+    reminded: bool = False
+    unsettled: str = ""
+    """What has changed in a step that this one depends on."""
+    unsettled_at: AwareDatetime | None = None
+    is_called_up: bool = False
+    """That change is that the step's turn in its plan has come."""
 
 
 class Step(Frozen):
+    """One thing to be booked. `lifecycle` has its states and the moves between them."""
+
     id: str
     domain: str
+    label: str
+    """A few words by which the user will know it."""
     seq: int
     """The last entry that moved it."""
     moved_at: AwareDatetime
-
-    label: str
-    """A few words by which the user will know it."""
-    goal: Goal = Goal.PROPOSE
-    venue: Venue | None = None
-    given: dict[str, Given] = {}
-    values: dict[str, Resolved] = {}
-    questions: tuple[Question, ...] = ()
-
-    ignore_rules: bool = False
-    provider: str | None = None
-    deferral: facts.Deferred | None = None
-    woken: bool = False
-    queued: bool = False
-    replaces: str | None = None
-    unsettled: str = ""
-    """What has changed in a step that it depends on."""
-    unsettled_at: AwareDatetime | None = None
-    handed: Offer | None = None
-    reported: bool = False
-    reminded: bool = False
-    shown: int = 0
-    """How often it has been put to the user as it now stands."""
-    amendment: facts.Amended | None = None
-
-    operation: str = BOOK
-    """What the offers, or the setback, are about."""
-    offers: tuple[Offer, ...] = ()
-    shaped_by: tuple[str, ...] = ()
-    unreached: tuple[str, ...] = ()
-    choice: str | None = None
-    spurned: tuple[str, ...] = ()
-    """The keys of offers that a business took back, which are not offered again."""
-    setback: str | None = None
-    failure: Failure | None = None
-    news: str = ""
-    """What the user has yet to be told. It leads the next message about the step."""
-
-    proposal: Proposal | None = None
-    previous: Proposal | None = None
-    """The last card that came to nothing, for the next to say what has changed."""
-    spent: tuple[str, ...] = ()
-    attempt: Attempt | None = None
-    doubts: tuple[Attempt, ...] = ()
-    """Bookings found absent, which are looked for a while longer."""
-    doubted_at: AwareDatetime | None = None
-    declined_payments: tuple[str, ...] = ()
-    let_down: bool = False
-    """A booking was refused or fell through, so giving up now is a failure."""
-
-    booking: Booking | None = None
-    taken: Offer | None = None
-    """The offer that was booked."""
-    charges: tuple[Charge, ...] = ()
-    users_word: bool = False
-    """We have only the user's word that it is booked."""
-    watch: Watch = Watch()
-
-    ending: State | None = None
+    state: State = State.DRAFT
     reason: str = ""
+    """Why it ended."""
+    venue: Venue | None = None
+
+    request: StepRequest = StepRequest()
+    search: Search = Search()
+    deferral: facts.Deferred | None = None
+    """When to ask about something that cannot be reserved ahead, and when it will be too late."""
+    hand_off: Offer | None = None
+    """The offer that the user was left to book themselves."""
+    proposal: Proposal | None = None
+    attempt: Attempt | None = None
+    history: History = History()
+    booking: Booking | None = None
+    purchase: Purchase = Purchase()
+    tracking: Tracking = Tracking()
+    follow_up: FollowUp = FollowUp()
+
+    def with_request(self, **changes: object) -> Self:
+        return self.but(request=self.request.but(**changes))
+
+    def with_search(self, **changes: object) -> Self:
+        return self.but(search=self.search.but(**changes))
+
+    def with_history(self, **changes: object) -> Self:
+        return self.but(history=self.history.but(**changes))
+
+    def with_purchase(self, **changes: object) -> Self:
+        return self.but(purchase=self.purchase.but(**changes))
+
+    def with_tracking(self, **changes: object) -> Self:
+        return self.but(tracking=self.tracking.but(**changes))
+
+    def with_follow_up(self, **changes: object) -> Self:
+        return self.but(follow_up=self.follow_up.but(**changes))
 
     @property
-    def state(self) -> State:
-        if self.ending:
-            return self.ending
-        if self.attempt:
-            return State.RECOVERY if self.attempt.lost else State.SENDING
-        if self.watch.silence:
-            return State.SILENT
-        if self.booking:
-            return State.IN_PROGRESS if self.booking.stage is Stage.UNDERWAY else State.EXECUTED
-        return State.PROPOSED if self.proposal else State.DRAFT
+    def ending(self) -> State | None:
+        return self.state if self.state in ENDINGS else None
 
     @property
     def incidental(self) -> bool:
-        """It only asks for a price or edits the profile, so the user does not think of it as a plan."""
-        return self.goal in (Goal.QUOTE, Goal.EDIT)
+        """Whether it only asks for a price or edits the profile, so that the user does not think of it as a plan."""
+        return self.request.goal in (Goal.QUOTE, Goal.EDIT)
 
     @property
     def unbooked(self) -> bool:
-        """Open, with nothing booked and nothing that might be."""
-        return self.state in (State.DRAFT, State.PROPOSED)
+        """Whether it is open, with nothing booked and nothing that might be."""
+        return self.state in UNBOOKED
 
     @property
-    def asleep(self) -> bool:
-        return self.deferral is not None and not self.woken
+    def is_woken(self) -> bool:
+        """Whether it was deferred and its time has come. That lasts through a card or a hand-off."""
+        return self.deferral is not None and self.state is not State.DEFERRED
 
     @property
     def must_follow(self) -> bool:
-        return bool(self.unsettled) and not (self.ending or self.attempt or self.watch.silence)
+        """Whether a step that it depends on has changed, and it is free to be changed to match."""
+        return bool(self.follow_up.unsettled) and not (self.ending or self.attempt or self.tracking.silence)
 
     @property
     def stands(self) -> bool:
-        """It is booked, or was and took place."""
+        """Whether it is booked, or was and took place."""
         return self.booking is not None and self.ending in (None, State.COMPLETED)
 
     @property
     def picked(self) -> Offer | None:
         """The offer that it has come to, or last came to."""
-        card = self.proposal or (self.attempt.claim.proposal if self.attempt else self.previous)
-        return self.taken or (card.offer if card else None)
+        card = self.proposal or (self.attempt.claim.proposal if self.attempt else self.history.previous)
+        return self.purchase.offer or (card.offer if card else None)
 
     @property
     def requested(self) -> bool:
-        """The provider has it, but has yet to accept."""
+        """Whether the provider has the booking, but has yet to accept it."""
         return self.booking is not None and self.booking.stage is Stage.REQUESTED
 
     @property
@@ -158,24 +216,29 @@ class Step(Frozen):
 
     @property
     def depends_on(self) -> set[str]:
-        return {item.tie.step for item in self.given.values() if item.tie}
+        return {item.tie.step for item in self.request.given.values() if item.tie}
 
     @property
     def pressing(self) -> bool:
-        """It is late through no fault of the user's, so that "as soon as possible" is the best left."""
-        return self.let_down or self.woken
+        """Whether it is late through no fault of the user's, so that "as soon as possible" is the best left."""
+        return self.history.let_down or self.is_woken
 
     @property
     def awaits_charge(self) -> bool:
         return bool(self.ending and self.booking and self.booking.charge_follows)
 
+    def has_card(self, proposal_id: str | None) -> bool:
+        """Say whether this proposal is the one that awaits an answer."""
+        return self.proposal is not None and self.proposal.id == proposal_id
+
     def wanted(self, operation: str) -> dict[str, Resolved]:
-        """The values that an operation is to be carried out with."""
-        return self.amendment.values if self.amendment and self.amendment.operation == operation else self.values
+        """Return the values that an operation is to be carried out with."""
+        amendment = self.request.amendment
+        return amendment.values if amendment and amendment.operation == operation else self.request.values
 
     @property
     def wanted_at(self) -> datetime | None:
-        for item in self.values.values():
+        for item in self.request.values.values():
             match item.value:
                 case When(at=datetime() as moment) | Window(end=moment):
                     return moment
@@ -183,6 +246,8 @@ class Step(Frozen):
 
 
 class Plan(Frozen):
+    """One intent of the user's, and the steps that it takes."""
+
     id: str
     seq: int
     opened_at: AwareDatetime
@@ -202,4 +267,4 @@ class Plan(Frozen):
     def active(self) -> bool:
         """Whether anything can still happen to it."""
         steps = self.steps.values()
-        return not steps or any(not step.ending or step.doubts or step.awaits_charge for step in steps)
+        return not steps or any(not step.ending or step.history.doubts or step.awaits_charge for step in steps)

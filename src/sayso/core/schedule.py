@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import NamedTuple
 
+from sayso.core.lifecycle import State
 from sayso.core.plans import Step
 from sayso.core.proposal import Venue
 
@@ -52,7 +53,7 @@ class Due(NamedTuple):
 
 def next_due(step: Step) -> Due | None:
     due = min(_duties(step), key=lambda due: due.at, default=None)
-    watch = step.watch
+    watch = step.tracking
     if due and watch.failures and watch.checked_at:  # whatever failed, it is not tried again at once
         return due._replace(at=max(due.at, watch.checked_at + _backoff(step)))
     return due
@@ -60,7 +61,7 @@ def next_due(step: Step) -> Due | None:
 
 def staleness_bound(step: Step) -> timedelta | None:
     """How old our reading of a booking may get: its phase's bound, tightened as its start nears."""
-    bound, heard_at = step.watch.stale_after, step.watch.heard_at
+    bound, heard_at = step.tracking.stale_after, step.tracking.heard_at
     if bound is None or heard_at is None or step.booking is None or step.ending or step.attempt:
         return None
     if starts_at := step.booking.starts_at:
@@ -70,36 +71,40 @@ def staleness_bound(step: Step) -> timedelta | None:
 
 def stale_at(step: Step) -> datetime | None:
     bound = staleness_bound(step)
-    return step.watch.heard_at + bound if bound and step.watch.heard_at else None
+    return step.tracking.heard_at + bound if bound and step.tracking.heard_at else None
 
 
 def over_at(step: Step) -> datetime | None:
     """When its booking is to be assumed complete, if the provider will never say."""
-    if step.booking and step.watch.stale_after is None:
+    if step.booking and step.tracking.stale_after is None:
         return step.booking.over_at or (step.booking.starts_at or step.moved_at) + LAPSE
     return step.booking.over_at if step.booking else None
 
 
 def _duties(step: Step) -> Iterator[Due]:
-    last = step.watch.checked_at or step.moved_at
-    if step.doubts and step.doubted_at:  # the older a doubt is, the less often it is looked into
-        claim = step.doubts[-1].claim
-        yield Due(Duty.RECHECK_DOUBTS, step.doubted_at + (step.doubted_at - claim.at) / 4, claim.proposal.venue)
-    if step.must_follow and step.unsettled_at:  # whoever logged it does this at once, unless they die
-        yield Due(Duty.FOLLOW, step.unsettled_at + _GRACE_FOR_THE_WORKER)
+    last = step.tracking.checked_at or step.moved_at
+    if step.history.doubts and step.history.doubted_at:  # the older a doubt is, the less often it is looked into
+        claim = step.history.doubts[-1].claim
+        yield Due(
+            Duty.RECHECK_DOUBTS,
+            step.history.doubted_at + (step.history.doubted_at - claim.at) / 4,
+            claim.proposal.venue,
+        )
+    if step.must_follow and step.follow_up.unsettled_at:  # whoever logged it does this at once, unless they die
+        yield Due(Duty.FOLLOW, step.follow_up.unsettled_at + _GRACE_FOR_THE_WORKER)
     if at := _reminder_at(step):
         yield Due(Duty.REMIND, at)
     if step.awaits_charge:
         yield Due(Duty.FETCH_CHARGE, last + max((last - step.moved_at) / 2, _SOONEST * 5), step.venue)
     elif step.ending:
         return
-    elif step.attempt and step.attempt.lost:
+    elif step.attempt and step.state is State.RECOVERY:
         spacing = min(max((last - step.attempt.claim.at) / 4, _SOONEST), _LONGEST_BACKOFF)
         yield Due(Duty.RECONCILE, last + spacing, step.venue)
     elif step.attempt:
         yield Due(Duty.RESUME, step.attempt.claim.deadline + _GRACE_FOR_THE_SENDER)
     elif bound := staleness_bound(step):
-        hurried = step.watch.signal or step.watch.failures
+        hurried = step.tracking.signal or step.tracking.failures
         at = last + max(timedelta() if hurried else bound * _MARGIN * _jitter(step), _SOONEST)
         yield Due(Duty.TRACK, min(at, max(over_at(step) or at, last + _SOONEST)), step.venue)
     elif end := over_at(step):
@@ -110,35 +115,39 @@ def _duties(step: Step) -> Iterator[Due]:
 
 def _reminder_at(step: Step) -> datetime | None:
     """No provider will remind the user of what we hold only on their word."""
-    if step.reminded or step.ending:
+    if step.follow_up.reminded or step.ending:
         return None
-    if step.handed:
+    if step.hand_off:
         return step.moved_at + _TIME_TO_BOOK_IT_ONESELF
-    at = step.booking.starts_at - _REMINDER if step.users_word and step.booking and step.booking.starts_at else None
+    at = (
+        step.booking.starts_at - _REMINDER
+        if step.purchase.users_word and step.booking and step.booking.starts_at
+        else None
+    )
     return at if at and at > step.moved_at else None
 
 
 def _while_unbooked(step: Step) -> Iterator[Due]:
     wanted = step.wanted_at or step.moved_at
-    if step.news:
+    if step.follow_up.news:
         yield Due(Duty.TELL, step.moved_at + _GRACE_FOR_THE_WORKER)
-    elif step.deferral and step.woken:
+    elif step.deferral and step.is_woken:
         yield Due(Duty.REPORT_MISSED, step.deferral.closes_at)
     elif step.deferral:
         yield Due(Duty.WAKE, step.deferral.wakes_at)
-    elif step.queued:
+    elif step.state is State.QUEUED:
         yield Due(Duty.LAPSE, step.moved_at + _LONGEST_QUEUE)
-    elif step.let_down:
+    elif step.history.let_down:
         yield Due(Duty.LAPSE, max(wanted, step.moved_at + _TIME_TO_TAKE_A_WAY_FORWARD))
     else:
         yield Due(Duty.LAPSE, max(wanted, step.moved_at) + LAPSE)
 
 
 def _backoff(step: Step) -> timedelta:
-    doubling: timedelta = min(_SOONEST * 2 ** min(step.watch.failures, 10), _LONGEST_BACKOFF)
+    doubling: timedelta = min(_SOONEST * 2 ** min(step.tracking.failures, 10), _LONGEST_BACKOFF)
     return max(doubling, (staleness_bound(step) or timedelta()) / 8) * _jitter(step)
 
 
 def _jitter(step: Step) -> float:
     """Spreads reads out. It follows from the step, so that a projection rebuilt from the log is the same."""
-    return 1 - _JITTER * zlib.crc32(f"{step.id} {step.watch.checked_at}".encode()) / 2**32
+    return 1 - _JITTER * zlib.crc32(f"{step.id} {step.tracking.checked_at}".encode()) / 2**32

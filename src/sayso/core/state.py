@@ -7,7 +7,7 @@ from itertools import takewhile
 from sayso.core import conversation, plan_fold
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry
-from sayso.core.lifecycle import ENDINGS, UNRESOLVED
+from sayso.core.lifecycle import ENDINGS, UNRESOLVED, State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Plan, Step
 
@@ -34,7 +34,7 @@ class UserState:
     def must_wait(self, step: Step, *, for_its_turn: bool) -> bool:
         """For a step that it takes a value from or, if it has not been asked for out of turn, any before it."""
         earlier = takewhile(lambda it: it.id != step.id, self.plans[plan_of(step.id)].steps.values())
-        before = [it for it in earlier if for_its_turn and not (it.asleep or it.replaces)]
+        before = [it for it in earlier if for_its_turn and not (it.state is State.DEFERRED or it.request.replaces)]
         needed = filter(None, map(self.step, step.depends_on))
         return any(it.unbooked or (it.attempt and not it.booking) for it in (*before, *needed))
 
@@ -42,16 +42,16 @@ class UserState:
         """A queued step whose turn has come."""
         steps = self.plans[plan_id].steps.values() if plan_id in self.plans else ()
         return next(
-            (it for it in steps if it.queued and not (it.ending or self.must_wait(it, for_its_turn=True))), None
+            (it for it in steps if it.state is State.QUEUED and not self.must_wait(it, for_its_turn=True)), None
         )
 
     def replaced_by(self, step: Step) -> Step | None:
         """The booking that it is to take the place of, while that stands."""
-        old = self.step(step.replaces or "")
+        old = self.step(step.request.replaces or "")
         return old if old and old.stands else None
 
     def successor_of(self, step: Step) -> Step | None:
-        return next((it for it in self.open_steps() if it.replaces == step.id and it.booking), None)
+        return next((it for it in self.open_steps() if it.request.replaces == step.id and it.booking), None)
 
     def after(self, entry: Entry) -> "UserState":
         plans, plan_id = self.plans, entry.fact.about()

@@ -26,7 +26,7 @@ def calendar_of(step: Step) -> Calendar | None:
         id=step.id,
         revision=step.seq,
         title=badge + step.label[:1].upper() + step.label[1:],
-        notes="Booked by you" if step.users_word else f"Reference: {step.booking.reference}",
+        notes="Booked by you" if step.purchase.users_word else f"Reference: {step.booking.reference}",
         stamped_at=step.moved_at,
         occasions=occasions,
         status=_STATUSES.get(step.booking.stage, "CONFIRMED"),

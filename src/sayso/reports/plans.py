@@ -27,18 +27,20 @@ def describe_plan(plan: Plan) -> str:
 def describe_step(step: Step) -> str:
     if step.ending is State.CANCELLED and step.booking is None:
         return f"{step.label}: dropped, never booked"
-    if step.handed and not step.ending:
+    if step.hand_off:
         return f"{step.label}: not booked, and left for you to book"
-    if step.asleep and not step.ending:
+    if step.state is State.DEFERRED:
         return f"{step.label}: not booked, to be asked about when its time nears"
-    reference = ", on your word" if step.users_word else f", reference {_reference(step)}" if step.booking else ""
+    reference = (
+        ", on your word" if step.purchase.users_word else f", reference {_reference(step)}" if step.booking else ""
+    )
     if step.requested and step.state is State.EXECUTED:
         return f"{step.label}: requested, and not yet accepted{reference}"
     return f"{step.label}: {_IN_PLAIN_WORDS.get(step.state.public, step.state.public)}{reference}"
 
 
 def _reference(step: Step) -> str | None:
-    return step.booking.reference if step.booking and not step.users_word else None
+    return step.booking.reference if step.booking and not step.purchase.users_word else None
 
 
 _IN_PLAIN_WORDS: dict[str, str] = {

@@ -162,9 +162,14 @@ def release_notices(tx: Transaction) -> None:
 def _call_up_the_queued(tx: Transaction) -> None:
     """However the step before it was settled, and in the same transaction, so that no crash strands it."""
     for plan_id in dict.fromkeys(it.fact.about() for it in tx.entries if isinstance(it.fact, StepFact)):
-        if plan_id and (step := tx.state.next_in(plan_id)) and not step.unsettled:
+        if plan_id and (step := tx.state.next_in(plan_id)) and not step.follow_up.unsettled:
             tx.append(Unsettled(step=step.id, reason=ITS_TURN))
 
 
 def _essence(step: Step) -> tuple[object, ...]:
-    return step.values, step.booking and step.booking.reference, step.attempt and step.attempt.claim.key, step.ending
+    return (
+        step.request.values,
+        step.booking and step.booking.reference,
+        step.attempt and step.attempt.claim.key,
+        step.ending,
+    )

@@ -57,8 +57,8 @@ def row_for(step: Step, ring: Ring) -> dict[str, Any] | None:
         "due_at": due.at,
         "stale_at": schedule.stale_at(step),
         "provider": due.reads.provider if due.reads else None,
-        "urgent": bool(step.watch.signal or step.attempt),
-        "behind": step.watch.behind,
+        "urgent": bool(step.tracking.signal or step.attempt),
+        "behind": step.tracking.behind,
         "unresolved": step.state in UNRESOLVED,
         "booking": _fingerprint(ring, venue.provider, booking.id or booking.reference) if booking and venue else None,
     }

@@ -161,4 +161,4 @@ class Projections:
 
 
 def _charges_of(plan: Plan | None) -> list[Charge]:
-    return [charge for step in plan.steps.values() for charge in step.charges] if plan else []
+    return [charge for step in plan.steps.values() for charge in step.purchase.charges] if plan else []

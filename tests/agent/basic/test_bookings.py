@@ -9,7 +9,7 @@ from tests.agent.basic.talk import HOME, JFK, assert_card, heard, say_all
 
 async def test_a_declined_payment_is_never_swapped_silently(basic, ana):
     await basic.arm("declined-payment")
-    assert_card(await say_all(ana, "Get me home", "yes"), payment="UnitOfWork")
+    assert_card(await say_all(ana, "Get me home", "yes"), payment="Work")
     assert not await basic.bookings()
 
 

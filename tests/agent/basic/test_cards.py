@@ -18,8 +18,8 @@ from tests.agent.basic.talk import GYM, HOME, JFK, WORK, assert_card, say_all
         ("yes but make it 8pm", {"time": "8:00 pm"}),
         ("actually from work", {"pickup": WORK}),
         ("change the pickup to Penn Station", {"pickup": "Penn Station"}),
-        ("use the work account", {"payment": "UnitOfWork"}),
-        ("use the other card", {"payment": "UnitOfWork"}),
+        ("use the work account", {"payment": "Work"}),
+        ("use the other card", {"payment": "Work"}),
         ("can you make it 3 people?", {"passengers": "3"}),
     ],
 )

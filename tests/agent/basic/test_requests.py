@@ -34,7 +34,7 @@ async def test_get_me_home_books_one_ride_and_only_after_a_yes(basic, ana):
                 "passengers": "5",
                 "time": "8:00 pm",
                 "product": "XL",
-                "payment": "UnitOfWork",
+                "payment": "Work",
             },
         ),
     ],

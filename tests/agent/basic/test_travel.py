@@ -60,14 +60,14 @@ async def test_a_pick_goes_by_time_name_place_in_the_list_or_price(basic, ana):
 @pytest.mark.parametrize("text", ["remove the bag", "I don't need a bag"])
 async def test_an_extra_that_is_turned_down_is_no_longer_searched_for(ana, text):
     assert "no checked bag" in (await say_all(ana, "fly to Rome on Friday with a bag", "1", text)).text
-    assert "baggage" not in ana.step.values
+    assert "baggage" not in ana.step.request.values
 
 
 async def test_what_is_implied_but_not_given_is_asked_for(ana):
     assert "come back?" in (await ana.say("round trip to Paris on Friday")).text
     assert "How old" in (await say_all(ana, "Monday", "with 2 kids")).text
     await ana.say("six and 1")
-    assert ana.step.values["child_ages"].value == "6, 1"
+    assert ana.step.request.values["child_ages"].value == "6, 1"
 
 
 async def test_details_go_to_the_first_person_still_asked_about(basic, newcomer):
@@ -106,8 +106,8 @@ async def test_cancelling_one_kind_of_booking_never_lands_on_another(ana):
 async def test_a_booked_flight_moves_only_after_a_pick_and_a_yes(basic, ana):
     await say_all(ana, LONDON, "1", "yes", "change my flight to Saturday", "never mind", "move the return to Tuesday")
     assert (await say_all(ana, "the cheapest non-stop")).card.operation == "change"
-    assert "15 Jun" in str(ana.step.values["return_on"].value)
+    assert "15 Jun" in str(ana.step.request.values["return_on"].value)
     await say_all(ana, "yes")
-    assert "16 Jun" in str(ana.step.values["return_on"].value)
+    assert "16 Jun" in str(ana.step.request.values["return_on"].value)
     assert "11 Jun" in ana.step.label
     assert len(await basic.bookings()) == 1

@@ -33,7 +33,7 @@ async def test_a_model_cannot_say_that_it_was_booked(rig, ana):
     step = (await ana.say("a massage", MASSAGE)).step
     await ana.say("hm", call("find_service", step=step, booked_for="Monday 3pm", cost="$1"))
     await ana.say("hm?", call("propose", step=step, operation="book"))
-    assert (ana.step.booking, ana.step.charges) == (None, ())
+    assert (ana.step.booking, ana.step.purchase.charges) == (None, ())
 
 
 async def test_the_users_word_counts_for_caps_reminders_and_dependent_steps(rig, ana):
@@ -69,7 +69,7 @@ async def test_cancelling_it_takes_the_users_word_too_and_frees_the_cap(rig, ana
         it.text for it in [await ana.say("cancel", call("propose", step=step, operation="cancel")), *ana.heard]
     )
     await ana.say("it is cancelled")
-    assert (ana.plans[0].state, sum(charge.amount.amount for charge in ana.step.charges)) == ("cancelled", 0)
+    assert (ana.plans[0].state, sum(charge.amount.amount for charge in ana.step.purchase.charges)) == ("cancelled", 0)
 
 
 async def test_what_nobody_offers_is_said_once(ana):

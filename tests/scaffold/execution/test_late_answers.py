@@ -60,7 +60,7 @@ async def test_an_answer_that_comes_after_the_users_word_is_followed_from_then_o
     await wake()
     await rig.wait(minutes=5)
     [booking] = await rig.bookings()
-    assert (ana.step.booking.reference, ana.step.state, ana.step.doubts) == (booking["id"], "completed", ())
+    assert (ana.step.booking.reference, ana.step.state, ana.step.history.doubts) == (booking["id"], "completed", ())
 
 
 async def test_a_replaced_worker_logs_the_answer_to_a_hold_and_writes_no_more(rig):

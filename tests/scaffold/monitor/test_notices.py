@@ -80,7 +80,7 @@ async def test_a_final_charge_that_comes_late_is_recorded_and_a_difference_is_po
     await rig.arm("dearer-ride")
     await rig.arm("late-receipt", seconds=600)
     await book(ana, provider=provider)
-    quoted = ana.step.taken.price.high.amount
+    quoted = ana.step.purchase.offer.price.high.amount
     await rig.wait(minutes=3)
     assert ana.plans[0].state == "completed"
     await ana.listen()

@@ -75,9 +75,9 @@ async def test_a_lost_write_that_the_user_says_worked_counts_as_spent_and_is_nev
     await rig.wait(minutes=10)
     await ana.listen()
     await ana.say("it worked")
-    assert (ana.step.users_word, "on your word" in (await ana.say("/plans")).text) == (True, True)
+    assert (ana.step.purchase.users_word, "on your word" in (await ana.say("/plans")).text) == (True, True)
     await rig.wait(hours=25)
-    assert (len(await rig.writes()), endings(ana), len(ana.step.charges)) == (1, ["completed"], 1)
+    assert (len(await rig.writes()), endings(ana), len(ana.step.purchase.charges)) == (1, ["completed"], 1)
 
 
 @pytest.mark.parametrize("provider", ["uber", "lyft"])

@@ -51,7 +51,7 @@ async def test_a_hard_need_is_never_dropped_to_find_a_car(rig, ana, need, reason
     await rig.arm("outage", provider="uber", seconds=10)
     setback = await ana.say("home", ride(dropoff="home", **need))
     assert (setback.kind, "HTTP 503" in setback.text, reason in setback.text) == ("error", True, True)
-    assert (ana.step.venue.provider, ana.step.provider) == ("uber", None)
+    assert (ana.step.venue.provider, ana.step.request.provider) == ("uber", None)
 
 
 async def test_nothing_falls_back_while_an_outcome_is_unknown(rig, ana):

@@ -55,7 +55,7 @@ async def test_times_taken_from_an_overnight_flight_are_on_the_clock_and_day_of_
     await ana.say("yes")
     assert rows(await ana.say("1"))["check_in"].text == "Fri 12 Jun 2026"
     await ana.say("yes")
-    assert str(steps(ana)[2].values["time"].value) == "Fri 12 Jun, 8:00 pm BST"
+    assert str(steps(ana)[2].request.values["time"].value) == "Fri 12 Jun, 8:00 pm BST"
 
 
 async def test_when_a_step_fails_it_says_what_stands_and_undoing_is_a_new_card(rig, ana):
@@ -90,7 +90,7 @@ async def test_a_tie_that_names_nothing_goes_back_to_the_model(rig, ana, words):
 
 
 async def test_a_flight_that_moves_proposes_moving_the_car_which_stays_if_nobody_answers(rig, ana, booked):
-    before = steps(ana)[1].values["time"].value.arrive_by
+    before = steps(ana)[1].request.values["time"].value.arrive_by
     await rig.arm("schedule-change")
     await rig.wait(hours=6)
     told, card = await ana.listen()
@@ -116,7 +116,7 @@ async def test_a_second_move_replaces_the_suggestion(rig, ana, booked):
         await rig.arm("schedule-change")
         await rig.wait(hours=6)
     *_, card = await ana.listen()
-    assert moment(card, "arrive_by") - steps(ana)[1].values["time"].value.arrive_by == timedelta(hours=7)
+    assert moment(card, "arrive_by") - steps(ana)[1].request.values["time"].value.arrive_by == timedelta(hours=7)
     assert len(steps(ana)) == 3
 
 

@@ -59,7 +59,7 @@ async def test_the_next_step_is_brought_up_when_a_booking_thought_absent_turns_u
     await confirm(ana, card)
     await rig.wait(minutes=40)
     await rig.wait(hours=9)
-    assert not steps(ana)[1].queued
+    assert steps(ana)[1].state != "queued"
 
 
 async def test_the_same_words_on_another_day_do_not_replace_a_deferred_ride(rig, ana):
@@ -129,5 +129,5 @@ async def test_a_wish_for_the_cheapest_outlasts_a_wait_and_a_question(rig, ana):
     await ana.say("Chicago", [FLIGHT, hotel])
     await confirm(ana, await ana.say("1"))
     card = await ana.say("two nights")
-    assert card.card.price.amount == min(offer.price.high.amount for offer in steps(ana)[1].offers)
+    assert card.card.price.amount == min(offer.price.high.amount for offer in steps(ana)[1].search.offers)
     assert len(await rig.bookings()) == 1

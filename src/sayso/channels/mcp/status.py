@@ -45,7 +45,7 @@ def _ended(deps: Deps, user: str) -> Iterator[Result]:
         step_id = entry.fact.step_id() or ""
         plan = deps.store.plan(user, plan_of(step_id))
         step = plan.steps.get(step_id) if plan else None
-        if step is None or step.goal is Goal.QUOTE:
+        if step is None or step.request.goal is Goal.QUOTE:
             continue
         yield {
             "id": step.id,
@@ -53,6 +53,6 @@ def _ended(deps: Deps, user: str) -> Iterator[Result]:
             "label": told(step.label),
             "state": step.state.value,
             "reason": told(step.reason),
-            "reference": step.booking.reference if step.booking and not step.users_word else None,
+            "reference": step.booking.reference if step.booking and not step.purchase.users_word else None,
             "at": entry.at.isoformat(timespec="seconds"),
         }

@@ -45,4 +45,4 @@ def button_state_of(
         )
     if step is None and (plan := deps.store.plan(user, plan_of(card.step))):
         step = plan.steps.get(card.step)
-    return ButtonState.CONFIRMED if step and card.proposal in step.spent else ButtonState.CLOSED
+    return ButtonState.CONFIRMED if step and card.proposal in step.history.spent else ButtonState.CLOSED

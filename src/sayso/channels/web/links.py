@@ -20,8 +20,8 @@ def vouched_for(deps: Deps, state: UserState, message: Message) -> frozenset[str
 def _handed_off(state: UserState, message: Message) -> list[str]:
     """Taken from the offer, since the message also holds a label that a model may have worded."""
     step = state.step(message.step) if message.step else None
-    if step and step.handed and any(isinstance(action.command, Settle) for action in message.actions):
-        return (step.handed.do_it_yourself or "").split()
+    if step and step.hand_off and any(isinstance(action.command, Settle) for action in message.actions):
+        return (step.hand_off.do_it_yourself or "").split()
     return []
 
 

@@ -54,14 +54,14 @@ async def search(work: UnitOfWork, step: Step, operation: str) -> Offers:
     run = work.deps.provider_at(step.venue).adapter.hand_off or mutation_at(work, step.venue, operation).search
     if step.booking:
         rate_budget.take_for_acting(work, work.deps.provider_at(step.venue), asked=work.message is not None)
-    return await _invoke(work, step.but(values=step.wanted(operation)), f"{operation}.search", run, Offers)
+    return await _invoke(work, step.with_request(values=step.wanted(operation)), f"{operation}.search", run, Offers)
 
 
 async def quote(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer:
     requote = mutation_at(work, proposal.venue, proposal.operation).quote
     if proposal.reference:
         rate_budget.take_for_acting(work, work.deps.provider_at(proposal.venue), asked=False)
-    step = step.but(venue=proposal.venue, values=proposal.values)
+    step = step.but(venue=proposal.venue).with_request(values=proposal.values)
     function, offer = f"{proposal.operation}.quote", proposal.offer
     return await _invoke(work, step, function, lambda call: requote(call, offer), Offer, offer=offer)
 
@@ -72,7 +72,7 @@ async def send(work: UnitOfWork, step: Step, claim: Claim) -> Booking:
     attempt = _for_adapter(work, Attempt(claim=claim))
     return await _invoke(
         work,
-        step.but(venue=proposal.venue, values=proposal.values),
+        step.but(venue=proposal.venue).with_request(values=proposal.values),
         f"{proposal.operation}.send",
         lambda call: mutation.send(call, claim.offer, attempt),
         Booking,
@@ -87,7 +87,9 @@ async def send(work: UnitOfWork, step: Step, claim: Claim) -> Booking:
 async def look_up(work: UnitOfWork, step: Step, attempt: Attempt) -> Lookup:
     proposal, offer = attempt.claim.proposal, attempt.claim.offer
     find = mutation_at(work, proposal.venue, proposal.operation).look_up
-    then = step.but(venue=proposal.venue, values=proposal.values, booking=step.booking if proposal.reference else None)
+    then = step.but(venue=proposal.venue, booking=step.booking if proposal.reference else None).with_request(
+        values=proposal.values
+    )
     return await _invoke(
         work,
         then,
@@ -95,7 +97,7 @@ async def look_up(work: UnitOfWork, step: Step, attempt: Attempt) -> Lookup:
         lambda call: find(call, offer, _for_adapter(work, attempt)),
         Lookup,
         past=attempt.claim.key,
-        check=attempt not in step.doubts,
+        check=attempt not in step.history.doubts,
         offer=offer,
     )
 
@@ -157,11 +159,11 @@ async def _invoke(
     **details: Any,
 ) -> T:
     provider = work.deps.provider_at(step.venue)
-    call, http = _call(work, provider, values_of(step.values), step.booking)
+    call, http = _call(work, provider, values_of(step.request.values), step.booking)
     http.before_write = before_write
     invocation = Invocation(adapter=provider.adapter, function=function, call=call, run=run, returns=returns, **details)
     known = _established(work, step.id, function.partition(".")[0], past)
-    about = {"step": step.id, "check": check, "answers": step.watch.signal if check else None}
+    about = {"step": step.id, "check": check, "answers": step.tracking.signal if check else None}
     return await pipeline.run(invocation, known, http, lambda called: work.note(called.but(**about)))
 
 
@@ -182,11 +184,15 @@ def _established(work: UnitOfWork, step_id: str, operation: str, past: str | Non
     step = work.state.step(step_id)
     if step is None:
         return Established(intent={})
-    claims = [attempt.claim for attempt in (step.attempt, *step.doubts) if attempt]
+    claims = [attempt.claim for attempt in (step.attempt, *step.history.doubts) if attempt]
     intent = next((claim.proposal.values for claim in claims if claim.key == past), step.wanted(operation))
     return Established(
         intent=values_of(intent).by_name,
-        offers=(*step.offers, *([step.proposal.offer] if step.proposal else ()), *(claim.offer for claim in claims)),
+        offers=(
+            *step.search.offers,
+            *([step.proposal.offer] if step.proposal else ()),
+            *(claim.offer for claim in claims),
+        ),
         reference=step.booking.reference if step.booking else None,
         claim_key=_sendable(step, work),
     )

@@ -9,6 +9,7 @@ from pydantic import JsonValue
 
 from sayso.core import entries as facts
 from sayso.core.conversation import IDLE_LIMIT
+from sayso.core.lifecycle import State
 from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
@@ -115,25 +116,27 @@ class AgentActions:
         if step and step.domain != domain:
             raise ActionError(f"{step.id} is a {step.domain} step, not a {domain} one.")
         is_new = step is None
-        if step and goal is Goal.QUOTE and step.goal is not Goal.QUOTE:  # a question must not disturb a plan
-            step = self._new_step(domain, None).but(given=step.given)
+        if step and goal is Goal.QUOTE and step.request.goal is not Goal.QUOTE:  # a question must not disturb a plan
+            step = self._new_step(domain, None).with_request(given=step.request.given)
         elif step is None:
             plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
             quoted = self._quoted(domain) if from_quote else {}
-            step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).but(given=quoted)
-        elif step.handed and not step.reported and changes.keys() & hand_offs.PARTICULARS:
-            hand_offs.keep_particulars(self._work, step, step.handed, changes)
+            step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).with_request(given=quoted)
+        elif step.hand_off and step.state is not State.REPORTED and changes.keys() & hand_offs.PARTICULARS:
+            hand_offs.keep_particulars(self._work, step, step.hand_off, changes)
             return self._report(step.id)
-        elif not step.unbooked or step.reported:
+        elif not step.unbooked or step.state is State.REPORTED:
             return await self._change(step, changes, show=show)
         self._last_plan = plan_of(step.id) if goal is not Goal.QUOTE else self._last_plan
-        afresh = ignore_rules not in (None, step.ignore_rules)
-        step = step.but(ignore_rules=ignore_rules) if afresh else step
-        if provider and provider != step.provider:
-            step, afresh = step.but(provider=provider, choice=None), True
-        if step.proposal and step.offers and not (show or changes or afresh):  # a look at the rest leaves the card open
+        afresh = ignore_rules not in (None, step.request.ignore_rules)
+        step = step.with_request(ignore_rules=ignore_rules) if afresh else step
+        if provider and provider != step.request.provider:
+            step, afresh = step.with_request(provider=provider, choice=None), True
+        if (
+            step.proposal and step.search.offers and not (show or changes or afresh)
+        ):  # a look at the rest leaves the card open
             return self._report(step.id, show=False)
-        wish = step.but(given=fields.merge(step.given, changes))
+        wish = step.with_request(given=fields.merge(step.request.given, changes))
         if goal is not Goal.QUOTE and self._work.state.must_wait(wish, for_its_turn=is_new):
             ordering.enqueue(self._work, step, changes, goal)
             return self._report(step.id) if not self._reply.items else step_view(self._work, self._work.step(step.id))
@@ -142,14 +145,14 @@ class AgentActions:
 
     async def _change(self, step: Step, changes: Mapping[str, Given], *, show: bool) -> StepView:
         """For a step that is, or may be, booked."""
-        if step.reported:
+        if step.state is State.REPORTED:
             await hand_offs.take_particulars(self._work, step, changes)
             if (latest := self._work.step(step.id)).booking:
                 self._reply.answered = True
                 return step_view(self._work, latest)
-        elif step.attempt or step.watch.silence:
+        elif step.attempt or step.tracking.silence:
             return await self._blocked(step)
-        elif not (changes or step.amendment):
+        elif not (changes or step.request.amendment):
             raise ActionError(f"{step.id} is booked. Give the fields to change, or `query` it.")
         elif operation := revisions.operation_for(self._work, step, changes):
             await revisions.amend(self._work, step, operation, changes)
@@ -159,7 +162,7 @@ class AgentActions:
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
         step = self._open_step(step_id)
-        if step.watch.silence:
+        if step.tracking.silence:
             with suppress(ProviderError):  # it may be back
                 await checks.refresh(self._work, step)
             step = self._open_step(step_id)
@@ -167,13 +170,13 @@ class AgentActions:
             if operation != step.attempt.claim.proposal.operation:
                 self._reply.told.append("I can't act on it until I know how it stands. Ask me again when I do.")
             return await self._blocked(step)
-        if step.watch.silence or step.users_word:
+        if step.tracking.silence or step.purchase.users_word:
             self._reply.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
             return self._report(step.id)
         self._check_operation(step, operation)
-        if step.handed or (self._work.state.must_wait(step, for_its_turn=False) and step.unbooked):
+        if step.hand_off or (self._work.state.must_wait(step, for_its_turn=False) and step.unbooked):
             return self._report(step.id)
-        offers = step.offers if step.operation == operation else ()
+        offers = step.search.offers if step.search.operation == operation else ()
         if option is not None and not 1 <= option <= len(offers):
             raise ActionError(f"{step.id} has no option {option}: it has {len(offers)}.")
         choice, card = offers[option - 1].key if option else None, step.proposal
@@ -192,15 +195,15 @@ class AgentActions:
             await checks.refresh(self._work, step)
         except ProviderError as error:
             cause, looked = blame(self._work.deps, step.venue, error.words, step.seller), False
-            if not step.watch.silence:
+            if not step.tracking.silence:
                 self._reply.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
         step = self._work.any_step(step_id)
         if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
             self._reply.answered = True
-        elif step.booking and not (step.attempt or step.watch.silence or step.users_word):
+        elif step.booking and not (step.attempt or step.tracking.silence or step.purchase.users_word):
             self._reply.items.append(steps.status(step, step.booking))
         else:
-            if looked and step.attempt and not step.watch.failures:
+            if looked and step.attempt and not step.tracking.failures:
                 self._reply.told.append("I've just looked again, and there is no news of it.")
             self._reply.items.append(step_id)
         return step_view(self._work, step)
@@ -279,7 +282,7 @@ class AgentActions:
             await self._abandon([step for step in plan.steps.values() if not step.ending])
             return
         step = self._open_step(step_id)
-        if step.attempt or (step.booking and not (step.proposal or step.amendment)):
+        if step.attempt or (step.booking and not (step.proposal or step.request.amendment)):
             raise ActionError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
         with self._work.edit_step(step) as tx:
             self._reply.told.append(transitions.turn_down(tx, step, "the user no longer wanted it"))
@@ -321,7 +324,7 @@ class AgentActions:
 
     def _report(self, step_id: str, *, show: bool = True) -> StepView:
         step = self._work.any_step(step_id)
-        holds_back = not (show or step.questions or step.setback)
+        holds_back = not (show or step.request.questions or step.search.setback)
         self.awaits_the_model |= holds_back
         shown = self._reply.held_back if holds_back else self._reply.items
         if step_id not in shown:
@@ -345,9 +348,15 @@ class AgentActions:
         said = {name: given.words.casefold() for name, given in changes.items() if given.words}
         for step in self._work.state.open_steps():
             before = {
-                name: g.words.casefold() for name, g in step.given.items() if g.words and g.source is not Source.DEFAULT
+                name: g.words.casefold()
+                for name, g in step.request.given.items()
+                if g.words and g.source is not Source.DEFAULT
             }
-            if (step.domain, step.goal, before) == (domain, goal, said) and step.unbooked and self._is_just_now(step):
+            if (
+                (step.domain, step.request.goal, before) == (domain, goal, said)
+                and step.unbooked
+                and self._is_just_now(step)
+            ):
                 return step if step.id not in self._reply.items else None
         return None
 
@@ -383,5 +392,5 @@ class AgentActions:
                 f"{step.id} is {step.state.public}, so it takes only: {', '.join(possible) or 'nothing'}."
             )
         revises = operations.mutation_at(self._work, step.venue, operation).revises if step.booking else ()
-        if revises and (step.amendment is None or step.questions):
+        if revises and (step.request.amendment is None or step.request.questions):
             raise ActionError(f"To {operation} it, call find_{step.domain} with this step and: {' or '.join(revises)}.")

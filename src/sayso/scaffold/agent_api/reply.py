@@ -54,7 +54,7 @@ class PendingReply:
                 if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
                     present.show_in(work, tx, step.id, f"From {host}:", prompted=False)
                     result = result | {"awaiting_user_on": tx.state.chat.channel}
-                elif step.goal is Goal.QUOTE and step.offers:
+                elif step.request.goal is Goal.QUOTE and step.search.offers:
                     present.close_quote(tx, step)
                     result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
             told = tx.state.chat.profile.without_forgotten(steps.lines(*said))
@@ -74,5 +74,11 @@ def _needs_reply(state: UserState, item: Item) -> bool:
         return item.asks
     step = state.step(item)
     return bool(
-        step and (step.proposal or step.questions or step.handed or (step.offers and step.goal is not Goal.QUOTE))
+        step
+        and (
+            step.proposal
+            or step.request.questions
+            or step.hand_off
+            or (step.search.offers and step.request.goal is not Goal.QUOTE)
+        )
     )

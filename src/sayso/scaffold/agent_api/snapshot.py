@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from sayso.core import entries as facts
 from sayso.core import step_links
 from sayso.core.entries import Entry
+from sayso.core.lifecycle import State
 from sayso.core.messages import Kind
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
@@ -197,38 +198,43 @@ def without_forgotten(work: UnitOfWork, view: V) -> V:
 
 
 def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> StepView:
-    view = StepView(id=step.id, domain=step.domain, label=step.label, state=step.state.public, setback=step.setback)
+    view = StepView(
+        id=step.id, domain=step.domain, label=step.label, state=step.state.public, setback=step.search.setback
+    )
     if step.ending:
         return view.but(setback=None)
-    fields = _as_said(step.given) | {name: f"{_text(item.value)} ({item.source})" for name, item in step.values.items()}
-    fields |= {
-        f"{name} wanted": text for name, text in _as_said(step.amendment.given if step.amendment else {}).items()
+    fields = _as_said(step.request.given) | {
+        name: f"{_text(item.value)} ({item.source})" for name, item in step.request.values.items()
     }
-    fields |= {f"{name}_means": item.means for name, item in step.given.items() if item.means}
+    fields |= {
+        f"{name} wanted": text
+        for name, text in _as_said(step.request.amendment.given if step.request.amendment else {}).items()
+    }
+    fields |= {f"{name}_means": item.means for name, item in step.request.given.items() if item.means}
     view = view.but(
         fields=fields,
         follows={
             name: step_links.describe(item.tie, source.label)
-            for name, item in step.given.items()
+            for name, item in step.request.given.items()
             if item.tie and (source := work.state.step(item.tie.step))
         },
         questions=tuple(
             QuestionView(field=q.field, type=q.type, text=q.text, choices=tuple(choice.label for choice in q.choices))
-            for q in step.questions
+            for q in step.request.questions
         ),
         operations=_operations(work, step),
-        replaces=step.replaces if work.state.replaced_by(step) else None,
+        replaces=step.request.replaces if work.state.replaced_by(step) else None,
         waits="for the steps before it"
-        if step.queued
+        if step.state is State.QUEUED
         else "for the user to book it themselves"
-        if step.handed
+        if step.hand_off
         else None,
         provider=step.venue.provider if step.venue else None,
         asks_at=describe_time(step.deferral.wakes_at, work.state.chat.local_zone)
-        if step.deferral and step.asleep
+        if step.deferral and step.state is State.DEFERRED
         else None,
     )
-    shown = step.offers if all_options else step.offers[:OPTIONS_SHOWN]
+    shown = step.search.offers if all_options else step.search.offers[:OPTIONS_SHOWN]
     offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
     if not all_options:
         offers = [offer.but(terms={}) if offer.summary else offer for offer in offers]
@@ -239,12 +245,15 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> Ste
         card = CardView(operation=proposal.operation, offer=offered, at_most=at_most, expired=expired)
         view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
     if booking := step.booking:
-        details, taken = {term.label: term.text for term in booking.details}, step.taken and offer_view(step.taken)
+        details, taken = (
+            {term.label: term.text for term in booking.details},
+            step.purchase.offer and offer_view(step.purchase.offer),
+        )
         if taken and details:  # the booking's own details are newer than what was offered
             taken = taken.but(summary="", terms={name: it for name, it in taken.terms.items() if name not in details})
         booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
         view = view.but(booking=booked)
-    return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.offers) - len(offers)))
+    return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.search.offers) - len(offers)))
 
 
 def offer_view(offer: Offer) -> OfferView:
@@ -263,14 +272,16 @@ def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | None:
             return EndedView(
                 domain=step.domain,
                 state=step.state.public,
-                fields={name: _text(it.value) for name, it in step.values.items() if it.source is not Source.DEFAULT},
-                charges=tuple(str(charge.amount or "unknown") for charge in step.charges),
+                fields={
+                    name: _text(it.value) for name, it in step.request.values.items() if it.source is not Source.DEFAULT
+                },
+                charges=tuple(str(charge.amount or "unknown") for charge in step.purchase.charges),
             )
     return None
 
 
 def _operations(work: UnitOfWork, step: Step) -> tuple[str, ...]:
-    if step.attempt or step.users_word or step.goal is Goal.EDIT:
+    if step.attempt or step.purchase.users_word or step.request.goal is Goal.EDIT:
         return ()
     if step.booking is None:
         return (BOOK,)

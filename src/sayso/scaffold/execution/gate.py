@@ -60,7 +60,9 @@ async def _revalidate(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer
         return fresh
     with work.edit_step(step) as tx:
         transitions.void(tx, step.id, "its terms had changed at the provider")
-        tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,), rules=step.shaped_by))
+        tx.append(
+            facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,), rules=step.search.shaped_by)
+        )
         transitions.propose(work, tx, step, proposal.operation, fresh)
         present.show_in(work, tx, step.id, "The terms changed as you confirmed, so I sent nothing.", prompted=False)
     return None

@@ -39,23 +39,23 @@ async def report(work: UnitOfWork, step: Step, *, booked: bool) -> None:
 def keep_particulars(work: UnitOfWork, step: Step, offer: Offer, changes: Mapping[str, Given]) -> None:
     """Told before the user has pressed "I booked it", which no model can do for them."""
     with work.edit_step(step) as tx:
-        tx.append(transitions.as_revised(step.but(given=_with_particulars(step, changes))))
+        tx.append(transitions.as_revised(step.with_request(given=_with_particulars(step, changes))))
         tx.append(facts.HandedOff(step=step.id, offer=offer))
 
 
 async def take_particulars(work: UnitOfWork, step: Step, changes: Mapping[str, Given]) -> None:
     """When it is for and what it costs. Once both are known, it counts as booked on the user's word."""
-    if (offer := step.handed) is None:
+    if (offer := step.hand_off) is None:
         return
     given = _with_particulars(step, changes)
-    asked_for = next((it.value for it in step.values.values() if isinstance(it.value, When)), None)
+    asked_for = next((it.value for it in step.request.values.values() if isinstance(it.value, When)), None)
     said = given.get(BOOKED_FOR.name, Given())
     when, questions = asked_for, list[Question]()
     if said != Given() or asked_for is None:
-        windows = (it.value for it in step.values.values() if isinstance(it.value, Window))
+        windows = (it.value for it in step.request.values.values() if isinstance(it.value, Window))
         hint = said.earlier or next((it for it in windows if it.is_whole_day or it.around), asked_for)
         reading = await fields.read(
-            BOOKED_FOR, said.but(earlier=hint), search.context_of(work, resolved=dict(step.values))
+            BOOKED_FOR, said.but(earlier=hint), search.context_of(work, resolved=dict(step.request.values))
         )
         when, questions = reading.value if isinstance(reading.value, When) else None, [*reading.questions]
     cost = _cost(work, offer, given.get(COST))
@@ -65,7 +65,7 @@ async def take_particulars(work: UnitOfWork, step: Step, changes: Mapping[str, G
         label = step.label
         if when and when.at and offer.seller:
             label = f"{label.partition(offer.seller)[0]}{offer.seller} on {describe_time(when.at, when.zone)}"
-        tx.append(transitions.as_revised(step.but(given=given, questions=tuple(questions), label=label)))
+        tx.append(transitions.as_revised(step.but(label=label).with_request(given=given, questions=tuple(questions))))
         if when and not questions and not isinstance(cost, Question):
             booking = _booking(step, offer, when, cost, tx.now)
             tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
@@ -80,14 +80,14 @@ async def take_particulars(work: UnitOfWork, step: Step, changes: Mapping[str, G
 async def remind(work: UnitOfWork, step: Step) -> None:
     with work.edit_step(step) as tx:
         tx.append(facts.Reminded(step=step.id))
-        if step.handed:
+        if step.hand_off:
             present.show_in(work, tx, step.id, "I haven't heard how this went.", prompted=False)
         elif step.booking and step.booking.starts_at and step.booking.starts_at > tx.now:
             present.notify(work, tx, step, f"A reminder: your {step.label}, which you booked yourself.")
 
 
 def _with_particulars(step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
-    return fields.merge(step.given, {name: it for name, it in changes.items() if name in PARTICULARS})
+    return fields.merge(step.request.given, {name: it for name, it in changes.items() if name in PARTICULARS})
 
 
 def _cost(work: UnitOfWork, offer: Offer, given: Given | None) -> Money | Question | None:
@@ -107,7 +107,7 @@ def _cost(work: UnitOfWork, offer: Offer, given: Given | None) -> Money | Questi
 
 def _booking(step: Step, offer: Offer, when: When, cost: Money | None, now: datetime) -> Booking:
     start = when.at or now
-    [planned, *_] = itinerary.of_offer(offer, step.values, now) or [
+    [planned, *_] = itinerary.of_offer(offer, step.request.values, now) or [
         Occasion(starts_at=start, ends_at=start, zone=when.zone)
     ]
     occasion = planned.but(starts_at=start, ends_at=start + (offer.journey or _USUAL_LENGTH))

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from sayso.core import entries as facts
+from sayso.core.lifecycle import State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import BOOK, CANCEL, Claim, Proposal
@@ -22,7 +23,7 @@ _INTERRUPTED = ProviderError(Failure.OUTAGE, "Sayso stopped before it had logged
 def enter(work: UnitOfWork, step: Step, error: ProviderError) -> None:
     with work.edit_step(step) as tx:
         latest = tx.state.step(step.id)
-        if latest and latest.attempt and not latest.attempt.lost:
+        if latest and latest.state is State.SENDING:
             tx.append(facts.Lost(step=step.id, reason=error.words, pending=error.failure is Failure.PENDING))
             if error is not _INTERRUPTED:
                 unknown = steps.unknown_outcome(work.deps, tx.state.step(step.id) or step)
@@ -86,9 +87,9 @@ async def take_late_answer(work: UnitOfWork, claim: Claim, booking: Booking) -> 
     if claim.proposal.operation != BOOK:
         if is_open and step.booking and step.booking.reference == claim.proposal.reference:
             await tracking.tracked(work, step, booking)
-    elif is_open and step.users_word and step.spent[-1] == claim.proposal.id:
+    elif is_open and step.purchase.users_word and step.history.spent[-1] == claim.proposal.id:
         await tracking.tracked(work, step, booking)
-    elif any(doubt.claim.key == claim.key for doubt in step.doubts):
+    elif any(doubt.claim.key == claim.key for doubt in step.history.doubts):
         await _adopt(work, step, claim, booking, cause)
         failed = (booking.reference,) if booking.stage is Stage.FAILED else ()
         work.log(facts.DoubtsChecked(step=step.id, closed=(claim.key,), fell_through=failed))
@@ -104,7 +105,7 @@ async def _carry_on_watching(work: UnitOfWork, step: Step, booking: Booking) -> 
 
 
 def give_up(work: UnitOfWork, step: Step, absent: facts.FoundAbsent, cause: str) -> None:
-    operation = step.attempt.claim.proposal.operation if step.attempt else step.operation
+    operation = step.attempt.claim.proposal.operation if step.attempt else step.search.operation
     with work.edit_step(step) as tx:
         tx.append(absent)
         tx.append(facts.SetBack(step=step.id, operation=operation, reason=cause))
@@ -114,7 +115,7 @@ def give_up(work: UnitOfWork, step: Step, absent: facts.FoundAbsent, cause: str)
 async def check_doubts(work: UnitOfWork, step: Step) -> None:
     """A write found absent may still turn up, perhaps beside the booking made in its place."""
     closed, failed = list[str](), list[str]()
-    for doubt in step.doubts:
+    for doubt in step.history.doubts:
         lookup = await _look_up(work, step, doubt)
         for stray in lookup.found:
             await _adopt(work, step, doubt.claim, stray, "A booking that I had found no record of has now turned up.")
@@ -145,7 +146,7 @@ async def _adopt(work: UnitOfWork, origin: Step, claim: Claim, booking: Booking,
     venue, values = claim.proposal.venue, claim.proposal.values
     with work.edit() as tx:
         step = tx.state.step(origin.id)
-        if wanted := bool(step and step.unbooked and step.values == values):
+        if wanted := bool(step and step.unbooked and step.request.values == values):
             step_id = origin.id
             transitions.void(tx, step_id, "the earlier booking turned up")
         else:

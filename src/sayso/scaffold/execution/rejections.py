@@ -24,7 +24,7 @@ async def decline(work: UnitOfWork, command: Decline) -> None:
     step = work.state.step(command.step)
     current = step and step.proposal and step.proposal.id == command.proposal
     if step is None or not (
-        current or (command.proposal is None and (step.unbooked or (step.amendment and not step.attempt)))
+        current or (command.proposal is None and (step.unbooked or (step.request.amendment and not step.attempt)))
     ):
         await _explain_closed(work, command.step, command.proposal)
         return
@@ -51,10 +51,10 @@ async def _explain_closed(work: UnitOfWork, step_id: str, proposal_id: str | Non
     if step.ending:
         ended = f"Nothing is waiting for an answer: your {step.label} has already ended ({step.ending})."
         work.say(steps.about(step, Message(kind=Kind.TEXT, body=ended)))
-    elif step.booking and proposal_id in step.spent and not (step.attempt or step.proposal):
+    elif step.booking and proposal_id in step.history.spent and not (step.attempt or step.proposal):
         done = f"{'requested' if step.requested else 'booked'} (reference {step.booking.reference})"
         booked = f"Your {step.label} is already {done}, so I did nothing more."
         work.say(steps.about(step, Message(kind=Kind.TEXT, body=booked)))
     else:
-        used = "has already been used" if proposal_id in step.spent else "is no longer open"
+        used = "has already been used" if proposal_id in step.history.spent else "is no longer open"
         await present.show_again(work, step, f"That card {used}, so your answer to it did nothing.")

@@ -49,7 +49,7 @@ async def refused(work: UnitOfWork, step: Step, claim: Claim, refusal: Refusal) 
 
 async def way_forward(work: UnitOfWork, step: Step, operation: str, failure: Failure, cause: str) -> None:
     """Say why in the provider's words, and offer the next thing to try. It always takes a new confirmation."""
-    lead = cause if is_direct(step.values) else f"{cause} Nothing was charged."
+    lead = cause if is_direct(step.request.values) else f"{cause} Nothing was charged."
     if failure in (Failure.PRICE_CHANGED, Failure.EXPIRED):
         await revisions.renew(work, step, operation)
     elif failure is Failure.PAYMENT and operation == BOOK and (other := _other_payment(work, step)):
@@ -66,7 +66,7 @@ async def offer_another(work: UnitOfWork, step: Step) -> None:
     if not await fallback.turn_elsewhere(work, step):
         await revisions.renew(work, work.step(step.id), BOOK)
     with work.edit() as tx:
-        if (latest := tx.state.step(step.id)) and latest.news:
+        if (latest := tx.state.step(step.id)) and latest.follow_up.news:
             present.show_in(work, tx, step.id, prompted=False)
 
 
@@ -101,12 +101,12 @@ def end_if_over(work: UnitOfWork, tx: Transaction, step: Step, booking: Booking)
 def _move_user(work: UnitOfWork, tx: Transaction, step: Step) -> None:
     """They are now at its destination, unless it was for somebody else."""
     session, fields = tx.state.chat.session, work.deps.fields(step.domain)
-    people = [item.value for item in step.values.values() if isinstance(item.value, Person)]
+    people = [item.value for item in step.request.values.values() if isinstance(item.value, Person)]
     profile = tx.state.chat.profile
     oneself = session.person or profile.recall(DETAILS, Person)
     if people and not (oneself and is_same_person(people[0], oneself)):
         return
-    for name, item in step.values.items():
+    for name, item in step.request.values.items():
         field = fields.get(name)
         if isinstance(field, PlaceField) and field.role == "destination" and isinstance(item.value, Place):
             if profile.has_forgotten(item.value):
@@ -116,6 +116,6 @@ def _move_user(work: UnitOfWork, tx: Transaction, step: Step) -> None:
 
 def _other_payment(work: UnitOfWork, step: Step) -> dict[str, Given]:
     payments = work.deps.provider_at(step.venue).payments(work.user)
-    untried = [payment for payment in payments if payment.id not in step.declined_payments]
-    fields = [name for name, item in step.values.items() if isinstance(item.value, Payment)]
+    untried = [payment for payment in payments if payment.id not in step.history.declined_payments]
+    fields = [name for name, item in step.request.values.items() if isinstance(item.value, Payment)]
     return {name: Given(value=untried[0], source=Source.ASSUMED) for name in fields if untried}

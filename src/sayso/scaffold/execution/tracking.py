@@ -20,7 +20,7 @@ async def tracked(work: UnitOfWork, step: Step, booking: Booking) -> None:
         latest = tx.state.step(step.id)
         if latest is None or latest.booking is None or latest.booking != step.booking:
             return  # a later reading got here first
-        if was_silent := bool(latest.watch.silence):
+        if was_silent := bool(latest.tracking.silence):
             tx.append(facts.HeardAgain(step=step.id))
         phase = _event(work, step, latest.booking, booking)
         disposition = _disposition(work, step, phase)
@@ -81,12 +81,12 @@ def _disposition(work: UnitOfWork, step: Step, phase: Phase | None) -> Dispositi
 
 
 def _is_unexpected(step: Step, charged: Money | None) -> bool:
-    agreed = step.taken.price if step.taken else None
+    agreed = step.purchase.offer.price if step.purchase.offer else None
     return bool(charged and agreed and not (agreed.low.within(charged) and charged.within(agreed.high)))
 
 
 def _charge_line(step: Step, booking: Booking) -> str:
-    charged, agreed = booking.charged, step.taken.price if step.taken else None
+    charged, agreed = booking.charged, step.purchase.offer.price if step.purchase.offer else None
     if charged is None:
         return ""
     if not (agreed and booking.stage is Stage.COMPLETED and _is_unexpected(step, charged)):

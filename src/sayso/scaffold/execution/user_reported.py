@@ -18,18 +18,18 @@ _WHAT_BECAME_OF_IT = {
 
 
 def awaits(step: Step, key: str) -> bool:
-    if step.handed:
-        return step.handed.key == key and step.unbooked
+    if step.hand_off:
+        return step.hand_off.key == key and step.unbooked
     if step.attempt:
         return step.attempt.referred and step.attempt.claim.key == key
-    return bool(step.booking and step.booking.reference == key and (step.watch.silence or step.users_word))
+    return bool(step.booking and step.booking.reference == key and (step.tracking.silence or step.purchase.users_word))
 
 
 async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
     if answer.outcome == "unknown":
         waiting = "OK, I'll keep looking, and won't send it again." if step.attempt else "OK, I've left it as it is."
         work.say(steps.about(step, Message(kind=Kind.TEXT, body=waiting)))
-    elif step.handed:
+    elif step.hand_off:
         await hand_offs.report(work, step, booked=answer.outcome == "done")
         if work.step(step.id).booking:
             await ordering.carry_on(work)
@@ -39,7 +39,7 @@ async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
     elif step.attempt:
         await _vouch(work, step, _as_if_it_went_through(step, step.attempt.claim.proposal.operation))
     elif step.booking:
-        cost, unpaid = step.booking.charged, step.users_word and answer.outcome != "done"
+        cost, unpaid = step.booking.charged, step.purchase.users_word and answer.outcome != "done"
         stage, summary = _WHAT_BECAME_OF_IT[answer.outcome]
         await _vouch(
             work,
@@ -66,7 +66,7 @@ def _as_if_it_went_through(step: Step, operation: str) -> Booking:
 async def _vouch(work: UnitOfWork, step: Step, booking: Booking) -> None:
     failed = booking.stage is Stage.FAILED
     with work.edit_step(step) as tx:
-        tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=step.watch.stale_after, offering=failed))
+        tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=step.tracking.stale_after, offering=failed))
         if not failed:
             settlement.end_if_over(work, tx, step, booking)
             work.send(tx, steps.about(step, Message(kind=Kind.TEXT, body=f"Your {step.label}: {booking.summary}")))

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from sayso.core import entries as facts
-from sayso.core.lifecycle import BOOKED
+from sayso.core.lifecycle import BOOKED, State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.schedule import Duty, next_due, over_at
@@ -27,7 +27,7 @@ async def check_step(deps: Deps, user: str, step_id: str) -> Failure | None:
     step = deps.store.state(user).step(step_id)
     if step is None or (due := next_due(step)) is None or due.at > deps.clock():
         return None
-    work, failure = UnitOfWork(deps, user, cause=step.watch.signal or step.seq), None
+    work, failure = UnitOfWork(deps, user, cause=step.tracking.signal or step.seq), None
     try:
         await _DUTIES[due.duty](work, step)
         await dependents.follow_up(work)
@@ -43,7 +43,7 @@ async def check_step(deps: Deps, user: str, step_id: str) -> Failure | None:
 
 async def refresh(work: UnitOfWork, step: Step) -> None:
     """Ask the provider how a step stands now. Raises `ProviderError` if it will not say."""
-    can_be_read = step.attempt.lost if step.attempt else step.booking and step.watch.stale_after
+    can_be_read = step.state is State.RECOVERY if step.attempt else step.booking and step.tracking.stale_after
     if not can_be_read:
         return
     if work.message is not None:  # the monitor's own reads were granted when they were taken
@@ -70,11 +70,11 @@ def _failed(work: UnitOfWork, step: Step, error: Exception) -> Failure | None:
         work.note_bug(error)
     with work.edit() as tx:
         latest = tx.state.step(step.id)
-        if latest and latest.watch.failures <= step.watch.failures:  # it failed outside the pipeline
+        if latest and latest.tracking.failures <= step.tracking.failures:  # it failed outside the pipeline
             tx.append(
                 facts.Called(step=step.id, provider=culprit, function="check", exchanges=(), check=True, error=words)
             )
-        if latest and latest.state in BOOKED and step.watch.failures + 1 >= _FAILURES_THAT_ARE_SILENCE:
+        if latest and latest.state in BOOKED and step.tracking.failures + 1 >= _FAILURES_THAT_ARE_SILENCE:
             transitions.void(tx, step.id, "the provider was not answering")
             reason = (
                 blame(work.deps, step.venue, words, step.seller) if expected else "Something went wrong on my side."
@@ -129,10 +129,14 @@ async def _lapse(work: UnitOfWork, step: Step) -> None:
             reason = "assumed, as its time has passed and the provider does not report completion"
             tx.append(facts.Ended(step=step.id, state="completed", reason=reason))
         else:
-            transitions.drop(tx, step, "no way forward was taken" if step.let_down else "it was never confirmed")
+            transitions.drop(
+                tx, step, "no way forward was taken" if step.history.let_down else "it was never confirmed"
+            )
             rest = tx.state.plans[plan_of(step.id)].steps.values()
             for other in (
-                [it for it in rest if it.queued and not it.ending] if not any(it.booking for it in rest) else ()
+                [it for it in rest if it.state is State.QUEUED and not it.ending]
+                if not any(it.booking for it in rest)
+                else ()
             ):
                 transitions.drop(tx, other, "nothing before it was booked")
 

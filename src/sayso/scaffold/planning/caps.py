@@ -33,7 +33,7 @@ def checks(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer:
         earlier, counted = _counted_so_far(tx, step, cap), price
         if hard := cap.id == LIMIT:  # or nothing unpriced could be booked, though Sayso pays none of it
             earlier = [_zero_if_unpriced(charge, cap) for charge in earlier]
-            if price is None and is_direct(step.values):
+            if price is None and is_direct(step.request.values):
                 if not isinstance(offer.due_later, Money):
                     continue
                 counted = Money.of(0, cap.amount.currency)
@@ -47,7 +47,7 @@ def checks(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer:
 def _counted_so_far(tx: Transaction, step: Step, cap: Cap) -> list[Charge]:
     chat, is_real = tx.state.chat, step.venue is None or step.venue.mode is Mode.LIVE
     start = spending.since(cap, Clock(tx.now, chat.zone_of(cap), chat.session_began or tx.now))
-    charges = tx.charges(start) if start else [charge for charge in step.charges if not charge.final]
+    charges = tx.charges(start) if start else [charge for charge in step.purchase.charges if not charge.final]
     return [charge for charge in charges if cap.covers(charge.domain) and (charge.mode is Mode.LIVE) == is_real]
 
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from sayso.core import entries as facts
 from sayso.core import itinerary, step_links
+from sayso.core.lifecycle import State
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.core.request import Given
@@ -11,7 +12,7 @@ from sayso.kit import Failure, ProviderError, Stage
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.planning import ordering, present, revisions, search, transitions
 from sayso.scaffold.render import cards, steps
-from sayso.scaffold.unit_of_work import ITS_TURN, OvertakenError, UnitOfWork
+from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
 from sayso.store import Transaction
 
 
@@ -27,28 +28,31 @@ async def follow(work: UnitOfWork, step: Step) -> None:
     """Safe to run again after a crash: it is marked as done only once the user has been asked."""
     await (_match_a_booking if step.booking else _match_a_request)(work, step)
     with work.edit() as tx:
-        if (latest := tx.state.step(step.id)) and latest.unsettled == step.unsettled:
+        if (latest := tx.state.step(step.id)) and latest.follow_up.unsettled == step.follow_up.unsettled:
             tx.append(facts.Followed(step=step.id))
 
 
 async def _match_a_booking(work: UnitOfWork, step: Step) -> None:
-    successors = [it for it in work.state.open_steps() if it.replaces == step.id]
+    successors = [it for it in work.state.open_steps() if it.request.replaces == step.id]
     if work.state.successor_of(step):
-        await ordering.offer_to_cancel(work, step, step.unsettled)
+        await ordering.offer_to_cancel(work, step, step.follow_up.unsettled)
     elif _has_lost_its_reason(work, step):
         await ordering.offer_to_cancel(
-            work, step, f"{step.unsettled} Your {step.label} was for that, and still stands."
+            work, step, f"{step.follow_up.unsettled} Your {step.label} was for that, and still stands."
         )
     elif (moved := _moved(work, step)) and not successors:
         await _move(work, step, moved)
 
 
 async def _move(work: UnitOfWork, step: Step, moved: dict[str, Given]) -> None:
-    lead = f"{step.unsettled} Your {step.label} stays as booked unless you confirm a change."
-    if step.users_word:
+    lead = f"{step.follow_up.unsettled} Your {step.label} stays as booked unless you confirm a change."
+    if step.purchase.users_word:
         with work.edit() as tx:
             present.notify(
-                work, tx, step, f"{step.unsettled} You may want to move your {step.label}, which you booked yourself."
+                work,
+                tx,
+                step,
+                f"{step.follow_up.unsettled} You may want to move your {step.label}, which you booked yourself.",
             )
     elif operation := revisions.operation_for(work, step, moved):
         await revisions.amend(work, step, operation, moved)
@@ -60,35 +64,42 @@ async def _move(work: UnitOfWork, step: Step, moved: dict[str, Given]) -> None:
 
 async def _match_a_request(work: UnitOfWork, step: Step) -> None:
     old = work.state.replaced_by(step)
-    if step.queued or step.unsettled == ITS_TURN:
+    if step.state is State.QUEUED or step.follow_up.is_called_up:
         if not work.state.must_wait(step, for_its_turn=True):
             await revisions.revise(work, step, {})
             present.show(work, step.id, f"Next: your {work.step(step.id).label}.", prompted=False)
     elif old and (_has_lost_its_reason(work, step) or not _moved(work, old)):
         with work.edit_step(step) as tx:
             transitions.drop(tx, step, "what it was to match had changed again")
-            present.notify(work, tx, old, f"{step.unsettled} I've dropped my suggestion to move your {old.label}.")
+            present.notify(
+                work, tx, old, f"{step.follow_up.unsettled} I've dropped my suggestion to move your {old.label}."
+            )
     elif work.state.must_wait(step, for_its_turn=False):
         ordering.enqueue(work, step, {}, None)
     elif _has_lost_its_reason(work, step):
         _drop(work, step)
-    elif _moved(work, step) or not (step.proposal or step.deferral or step.handed):
+    elif _moved(work, step) or not (step.proposal or step.deferral or step.hand_off):
         await revisions.revise(work, step, {}, afresh=True)
-        if (tried := work.step(step.id)).setback and tried.failure in (Failure.OUTAGE, Failure.THROTTLED):
-            raise ProviderError(tried.failure, tried.setback)  # so that it stays unsettled, and is tried again
-        present.show(work, step.id, step.unsettled, prompted=False)
+        if (tried := work.step(step.id)).search.setback and tried.search.failure in (Failure.OUTAGE, Failure.THROTTLED):
+            raise ProviderError(
+                tried.search.failure, tried.search.setback
+            )  # so that it stays unsettled, and is tried again
+        present.show(work, step.id, step.follow_up.unsettled, prompted=False)
 
 
 def _drop(work: UnitOfWork, step: Step) -> None:
     with work.edit_step(step) as tx:
         present.notify(
-            work, tx, step, f"{step.unsettled} {transitions.turn_down(tx, step, 'what it was for was cancelled')}"
+            work,
+            tx,
+            step,
+            f"{step.follow_up.unsettled} {transitions.turn_down(tx, step, 'what it was for was cancelled')}",
         )
 
 
 def _moved(work: UnitOfWork, step: Step) -> dict[str, Given]:
     itineraries = search.context_of(work).itineraries
-    return {name: it for name, it in step.given.items() if it.tie and step_links.has_moved(it.tie, itineraries)}
+    return {name: it for name, it in step.request.given.items() if it.tie and step_links.has_moved(it.tie, itineraries)}
 
 
 def _has_lost_its_reason(work: UnitOfWork, step: Step) -> bool:
@@ -113,7 +124,7 @@ def ripple(tx: Transaction, before: Step, after: Step, caution: str = "") -> Non
         transitions.unsettle_dependants(
             tx, after, f"Your {before.label} has {'moved' if before.booking else 'been booked'}.{caution}"
         )
-    old = tx.state.step(after.replaces or "")
+    old = tx.state.step(after.request.replaces or "")
     accepted = [it.booking is not None and it.booking.stage is not Stage.REQUESTED for it in (before, after)]
     if old and not old.ending and accepted == [False, True]:
         tx.append(facts.Superseded(step=old.id, by=after.id))

@@ -29,7 +29,7 @@ def tied(work: UnitOfWork, domain: str, changes: Mapping[str, Given], plan_id: s
         current = (
             it
             for it in state.open_steps()
-            if not (it.incidental or state.successor_of(it) or (it.unbooked and it.replaces))
+            if not (it.incidental or state.successor_of(it) or (it.unbooked and it.request.replaces))
         )
         named = [it for it in current if tie.step in (it.id, it.domain)]
         named = [it for it in named if plan_of(it.id) == plan_id] or named
@@ -43,10 +43,12 @@ def tied(work: UnitOfWork, domain: str, changes: Mapping[str, Given], plan_id: s
 
 def enqueue(work: UnitOfWork, step: Step, changes: Mapping[str, Given], goal: Goal | None) -> None:
     venue = search.provider_for(work, step).venue
-    waiting = step.but(given=fields.merge(step.given, changes), goal=goal or step.goal, venue=venue, queued=True)
+    waiting = step.but(venue=venue).with_request(
+        given=fields.merge(step.request.given, changes), goal=goal or step.request.goal
+    )
     with work.edit_step(step) as tx:
         transitions.void(tx, step.id, "the request changed")
-        tx.append(transitions.as_revised(waiting.but(questions=())))
+        tx.append(transitions.as_revised(waiting.with_request(questions=()), queued=True))
 
 
 async def carry_on(work: UnitOfWork) -> None:
@@ -54,10 +56,14 @@ async def carry_on(work: UnitOfWork) -> None:
     if work.message is None or work.unsettled:  # a step of the same plan comes first
         return
     recent = (
-        it for it in present.waiting(work.state, work.now) if not it.shown or work.now - it.moved_at < _STILL_IN_MIND
+        it
+        for it in present.waiting(work.state, work.now)
+        if not it.follow_up.shown or work.now - it.moved_at < _STILL_IN_MIND
     )
-    waiting = [step for step in recent if step.shown < MOST_SHOWINGS]
-    if step := min(waiting, key=lambda it: (it.shown, -it.seq if it.shown else it.seq), default=None):
+    waiting = [step for step in recent if step.follow_up.shown < MOST_SHOWINGS]
+    if step := min(
+        waiting, key=lambda it: (it.follow_up.shown, -it.seq if it.follow_up.shown else it.seq), default=None
+    ):
         await present.show_again(work, step, f"Still waiting: your {step.label}.")
 
 
@@ -65,10 +71,10 @@ async def replace(work: UnitOfWork, old: Step, changes: Mapping[str, Given]) -> 
     """For a booking that its provider cannot change: a new step, with the same request but for the changes."""
     adapter = work.deps.provider_at(old.venue).adapter
     with work.edit_step(old) as tx:
-        for earlier in [it for it in tx.state.open_steps() if it.replaces == old.id and it.unbooked]:
+        for earlier in [it for it in tx.state.open_steps() if it.request.replaces == old.id and it.unbooked]:
             transitions.drop(tx, earlier, "another change was asked for")
         step_id = transitions.add(work, tx, old.domain, "", plan_of(old.id))
-    keeps = old.choice if adapter.domain.propose_best else None
+    keeps = old.request.choice if adapter.domain.propose_best else None
     # Whatever the user has had forgotten since is asked for again, as is what they told us of booking it themselves.
     profile, known = work.state.chat.profile, revisions.as_settled(adapter, old, changes)
     given = {
@@ -76,8 +82,8 @@ async def replace(work: UnitOfWork, old: Step, changes: Mapping[str, Given]) -> 
         for name, it in known.items()
         if name in work.deps.fields(old.domain) and not profile.has_forgotten(it.value)
     }
-    new = work.step(step_id).but(
-        given=given, replaces=old.id, provider=adapter.name, choice=keeps, ignore_rules=old.ignore_rules
+    new = work.step(step_id).with_request(
+        given=given, replaces=old.id, provider=adapter.name, choice=keeps, ignore_rules=old.request.ignore_rules
     )
     await revisions.revise(work, new, changes, Goal.PROPOSE)
     return step_id
@@ -85,11 +91,11 @@ async def replace(work: UnitOfWork, old: Step, changes: Mapping[str, Given]) -> 
 
 async def offer_to_cancel(work: UnitOfWork, step: Step, lead: str) -> None:
     card = step.proposal
-    if not (step.users_word or CANCEL in work.deps.provider_at(step.venue).adapter.mutations):
+    if not (step.purchase.users_word or CANCEL in work.deps.provider_at(step.venue).adapter.mutations):
         cannot = f"I can't cancel your {step.label} from here, so if you no longer want it, contact them."
         with work.edit() as tx:
             present.notify(work, tx, step, steps.lines(lead, cannot))
         return
-    if not (step.users_word or (card and card.operation == CANCEL and card.expires_at > work.now)):
+    if not (step.purchase.users_word or (card and card.operation == CANCEL and card.expires_at > work.now)):
         await revisions.renew(work, step, CANCEL)
     present.show(work, step.id, lead, prompted=False)

@@ -6,6 +6,7 @@ from datetime import datetime
 from sayso.core import entries as facts
 from sayso.core import notices
 from sayso.core.conversation import IDLE_LIMIT
+from sayso.core.lifecycle import State
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
@@ -38,11 +39,11 @@ def show_in(
             "which I'll offer once this is booked" if step.proposal else "so ask me to if you no longer want it"
         )
         stands = f"This is a new booking. Your {old_booking.label} stands until you cancel it, {cancelling}."
-        terms = (old_booking.taken and old_booking.taken.cancellation) or "unknown"
+        terms = (old_booking.purchase.offer and old_booking.purchase.offer.cancellation) or "unknown"
         fee = f"Cancelling that one: {terms.rstrip('.')}." if step.proposal else ""
         message = message.but(footer=lines(stands, fee, message.footer))
     message = message.but(footer=lines(*_cap_warnings(work, tx, step), steps.other_clock(step), message.footer))
-    lead, old, new = lines(lead, step.news), step.previous, step.proposal
+    lead, old, new = lines(lead, *map(steps.news, step.follow_up.news)), step.history.previous, step.proposal
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
         lead = lines(lead, cards.what_changed(work.deps, step, old, new))
@@ -51,29 +52,29 @@ def show_in(
         message = message.but(footer=lines(message.footer, also))
     message = message.but(footer=lines(steps.plan_standing(tx.state, step), message.footer))
     work.send(tx, about(step, message.but(body=lines(lead, message.body))), prompted=prompted)
-    if step.goal is Goal.QUOTE and not step.questions and not step.setback:
+    if step.request.goal is Goal.QUOTE and not step.request.questions and not step.search.setback:
         close_quote(tx, step)
 
 
 def _cap_warnings(work: UnitOfWork, tx: Transaction, step: Step) -> Iterator[str]:
     """Where there is no card to show them: on a hand-off, and on prices, for the lowest that would pass a cap."""
-    if step.handed and not step.reported:  # we cannot stop them, but can say so
-        offers = [step.handed]
-    elif step.goal is Goal.QUOTE and not (step.questions or step.setback):
-        priced = (offer for offer in step.offers[: steps.OPTIONS_SHOWN] if offer.price)
+    if step.hand_off and step.state is not State.REPORTED:  # we cannot stop them, but can say so
+        offers = [step.hand_off]
+    elif step.request.goal is Goal.QUOTE and not (step.request.questions or step.search.setback):
+        priced = (offer for offer in step.search.offers[: steps.OPTIONS_SHOWN] if offer.price)
         offers = sorted(priced, key=lambda offer: offer.price.high.amount if offer.price else 0)
     else:
         return
     for offer in offers:
         if over := [check.text for check in caps.checks(work, tx, step, BOOK, offer) if check.over]:
-            which = "" if step.handed else f" with {offer.title}{' or anything dearer' * (offer is not offers[-1])}"
+            which = "" if step.hand_off else f" with {offer.title}{' or anything dearer' * (offer is not offers[-1])}"
             yield from (f"Mind your cap{which}. {text}." for text in over)
             return
 
 
 def close_quote(tx: Transaction, step: Step) -> None:
     """Its request is kept, for a booking to start from."""
-    inquiry = Inquiry(domain=step.domain, given=step.given)
+    inquiry = Inquiry(domain=step.domain, given=step.request.given)
     tx.append(facts.SessionChanged(session=tx.state.chat.session.but(inquiry=inquiry)))
     transitions.drop(tx, step, "only a price was asked for")
 
@@ -90,7 +91,7 @@ async def show_again(work: UnitOfWork, step: Step, lead: str = "", *, anew: bool
         if not proposal.edit:
             await revisions.renew(work, work.step(step.id), proposal.operation)
         lead = lines(lead, "The last card expired, so here is a fresh one." * expired)
-    show(work, step.id, lead, prompted=False, returned=step.shown > 0)
+    show(work, step.id, lead, prompted=False, returned=step.follow_up.shown > 0)
 
 
 def notify(work: UnitOfWork, tx: Transaction, step: Step, text: str, *, urgent: bool = False) -> None:
@@ -108,8 +109,12 @@ def waiting(state: UserState, now: datetime) -> Iterator[Step]:
     recent = (
         it
         for it in state.open_steps()
-        if (now - it.moved_at < IDLE_LIMIT or not it.shown) and it.goal is not Goal.QUOTE
+        if (now - it.moved_at < IDLE_LIMIT or not it.follow_up.shown) and it.request.goal is not Goal.QUOTE
     )
     return (
-        step for step in recent if step.proposal or step.questions or ((step.offers or step.handed) and not step.shown)
+        step
+        for step in recent
+        if step.proposal
+        or step.request.questions
+        or ((step.search.offers or step.hand_off) and not step.follow_up.shown)
     )

@@ -47,8 +47,8 @@ _STILL_IN_TIME = timedelta(minutes=10)
 
 async def pursue(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is_now: bool = False) -> None:
     """Take a request toward its goal. It is left with questions, a setback, offers, a deferral or a proposal."""
-    provider, choice = provider_for(work, step), step.choice
-    at_once = step.goal is Goal.PROPOSE and provider.adapter.domain.propose_best
+    provider, choice = provider_for(work, step), step.request.choice
+    at_once = step.request.goal is Goal.PROPOSE and provider.adapter.domain.propose_best
 
     # Where a card comes at once, everything is asked at once. Otherwise details wait until an offer is picked.
     everything = at_once and not provider.adapter.hand_off
@@ -66,7 +66,7 @@ async def pursue(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is_
         offer = _plainly_meant(step) or cheapest(step)
     else:
         offer = chosen(step, choice) if at_once or choice else _plainly_meant(step)
-    if offer is None or step.questions:
+    if offer is None or step.request.questions:
         return
     if offer.do_it_yourself:
         await _resolve(work, step, needs=None, keep_offers=True, picked=offer)
@@ -75,13 +75,13 @@ async def pursue(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is_
     if offer.needs or not at_once:
         await _resolve(
             work,
-            step.but(choice=step.choice if at_once else offer.key),
+            step.with_request(choice=step.request.choice if at_once else offer.key),
             needs=offer.needs,
             keep_offers=True,
             picked=offer,
         )
         step = work.step(step.id)
-    if not step.questions:
+    if not step.request.questions:
         _propose_or_defer(work, provider, step, offer)
 
 
@@ -89,7 +89,7 @@ async def search(work: UnitOfWork, step: Step, operation: str) -> None:
     result: facts.Fact
     try:
         found = await operations.search(work, step, operation)
-        offers = tuple(offer for offer in found.items if offer.key not in step.spurned)[:MOST_OPTIONS]
+        offers = tuple(offer for offer in found.items if offer.key not in step.history.spurned)[:MOST_OPTIONS]
         if not offers:
             raise Refusal(Failure.UNAVAILABLE, "it has nothing to offer")
         await caps.prepare(work, step, offers)
@@ -129,19 +129,24 @@ async def _resolve(
     context = context_of(
         work,
         payments=payments,
-        booking=step.goal is not Goal.QUOTE,
+        booking=step.request.goal is not Goal.QUOTE,
         needs=needs or {},
-        ignore_rules=step.ignore_rules,
+        ignore_rules=step.request.ignore_rules,
         late_is_now=late_is_now,
     )
     searched = [field.name for field in adapter.fields if field.searched]
     names = searched if needs is None else [field.name for field in adapter.fields]
-    found = await fields.resolve_request(adapter, step.given, context, names)
+    found = await fields.resolve_request(adapter, step.request.given, context, names)
     # Offers are kept where they can be, so that picking from a list books what the list showed.
-    same = step.venue == provider.venue and all(step.values.get(name) == found.values.get(name) for name in searched)
-    request = step.but(venue=provider.venue, given=found.given, values=found.values, questions=found.questions)
+    same = step.venue == provider.venue and all(
+        step.request.values.get(name) == found.values.get(name) for name in searched
+    )
+    request = step.but(venue=provider.venue).with_request(
+        given=found.given, values=found.values, questions=found.questions
+    )
     revised = transitions.as_revised(
-        request.but(label=label(adapter, found.values, picked), queued=False),
+        request.but(label=label(adapter, found.values, picked)),
+        queued=False,
         same_search=picked is not None or (keep_offers and same and still_good(work, step)),
     )
     with work.edit_step(step) as tx:
@@ -153,13 +158,13 @@ async def _resolve(
 
 
 def provider_for(work: UnitOfWork, step: Step) -> Provider:
-    defaults = [] if step.ignore_rules else work.state.chat.profile.of_kind(ProviderDefault, step.domain)
-    return work.deps.provider_for(step.domain, [step.provider or "", *(rule.provider for rule in defaults)])
+    defaults = [] if step.request.ignore_rules else work.state.chat.profile.of_kind(ProviderDefault, step.domain)
+    return work.deps.provider_for(step.domain, [step.request.provider or "", *(rule.provider for rule in defaults)])
 
 
 def still_good(work: UnitOfWork, step: Step) -> bool:
     until = work.now + _TIME_TO_READ_A_CARD
-    return bool(step.offers) and all(_good_until(step, offer) > until for offer in step.offers)
+    return bool(step.search.offers) and all(_good_until(step, offer) > until for offer in step.search.offers)
 
 
 def _good_until(step: Step, offer: Offer) -> datetime:
@@ -169,30 +174,30 @@ def _good_until(step: Step, offer: Offer) -> datetime:
 
 def chosen(step: Step, choice: str | None) -> Offer | None:
     """The offer picked, or else the best. If the one picked has gone, the rest are left to choose from."""
-    return next((offer for offer in step.offers if choice in (None, offer.key)), None)
+    return next((offer for offer in step.search.offers if choice in (None, offer.key)), None)
 
 
 def cheapest(step: Step) -> Offer | None:
-    return next(iter(Ranking(text="", by="cheapest").sorted(step.offers)), None)
+    return next(iter(Ranking(text="", by="cheapest").sorted(step.search.offers)), None)
 
 
 def _plainly_meant(step: Step) -> Offer | None:
     """A list is skipped where only one offer is at the very time asked for, or there is just one place to ring."""
-    if step.goal is not Goal.PROPOSE:
+    if step.request.goal is not Goal.PROPOSE:
         return None
-    held = (item.value for item in step.values.values())
+    held = (item.value for item in step.request.values.values())
     named = {
         value.at if isinstance(value, When) else value.around for value in held if isinstance(value, When | Window)
     }
-    exact = [it for it in step.offers if it.seller and it.itinerary and it.itinerary[0].starts_at in named]
-    if len(step.offers) == 1 and step.offers[0].do_it_yourself:
-        return step.offers[0]
+    exact = [it for it in step.search.offers if it.seller and it.itinerary and it.itinerary[0].starts_at in named]
+    if len(step.search.offers) == 1 and step.search.offers[0].do_it_yourself:
+        return step.search.offers[0]
     return exact[0] if len(exact) == 1 else None
 
 
 def _not_for_its_holder(work: UnitOfWork, provider: Provider, step: Step) -> str | None:
     field, chat = provider.adapter.holder, work.state.chat
-    given = step.given.get(field.name) if field else None
+    given = step.request.given.get(field.name) if field else None
     if given is None or fields.is_oneself(given.words):
         return None
     oneself = chat.session.person or chat.profile.recall(DETAILS, Person)
@@ -215,7 +220,7 @@ def _propose_or_defer(work: UnitOfWork, provider: Provider, step: Step, offer: O
             if (
                 when.at
                 and offer.ask_before
-                and not step.woken
+                and not step.is_woken
                 and when.at - offer.ask_before > tx.now + _TOO_SOON_TO_DEFER
             ):
                 wakes_at, closes_at = when.at - offer.ask_before, when.at + _STILL_IN_TIME
@@ -230,13 +235,13 @@ def _propose_or_defer(work: UnitOfWork, provider: Provider, step: Step, offer: O
 
 async def _work_back_from_arrival(work: UnitOfWork, step: Step, adapter: Adapter[Any], late_is_now: bool) -> None:
     """The first search told us how long the journey takes. Now leave that much earlier, and search for that."""
-    if not (step.offers and (timing := _timing(adapter, step))):
+    if not (step.search.offers and (timing := _timing(adapter, step))):
         return
     field, when = timing
-    match fields.in_time_to_arrive(field, when, step.offers[0].journey, work.now, late_is_now=late_is_now):
+    match fields.in_time_to_arrive(field, when, step.search.offers[0].journey, work.now, late_is_now=late_is_now):
         case Question() as question:
             with work.edit_step(step) as tx:
-                tx.append(transitions.as_revised(step.but(questions=(question,))))
+                tx.append(transitions.as_revised(step.with_request(questions=(question,))))
         case When() as when:
             with work.edit_step(step) as tx:
                 tx.append(transitions.as_revised(_with_time(step, field, when)))
@@ -245,14 +250,14 @@ async def _work_back_from_arrival(work: UnitOfWork, step: Step, adapter: Adapter
 
 def _timing(adapter: Adapter[Any], step: Step) -> tuple[TimeField, When] | None:
     for field in adapter.fields:
-        item = step.values.get(field.name)
+        item = step.request.values.get(field.name)
         if item and isinstance(field, TimeField) and isinstance(item.value, When):
             return field, item.value
     return None
 
 
 def _with_time(step: Step, field: TimeField, when: When) -> Step:
-    return step.but(values=step.values | {field.name: step.values[field.name].but(value=when)})
+    return step.with_request(values=step.request.values | {field.name: step.request.values[field.name].but(value=when)})
 
 
 def label(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Offer | None = None) -> str:

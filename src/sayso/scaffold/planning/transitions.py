@@ -1,8 +1,10 @@
 """The moves of a step that need no provider. Each is made inside its caller's transaction."""
 
 from decimal import Decimal
+from typing import Any
 
 from sayso.core import entries as facts
+from sayso.core.lifecycle import State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, DIGEST_VERSION, LONGEST_LIFE, Proposal
@@ -36,7 +38,7 @@ def offered(work: UnitOfWork, step: Step, operation: str, offers: tuple[Offer, .
             shaped_by.append(rule.text)
     if not offers:
         return setback(step, operation, Failure.INVALID, f"Your rule forbids that: {shaped_by[0]}. Remove it first.")
-    if operation == BOOK and not step.ignore_rules:
+    if operation == BOOK and not step.request.ignore_rules:
         shaped_by += (
             rule.text
             for rule in profile.of_kind(ProviderDefault, step.domain)
@@ -63,10 +65,12 @@ def propose(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer
         reason = f"That would pass the limit set by whoever runs Sayso, which no confirmation can. {limit.text}."
         tx.append(setback(step, operation, Failure.INVALID, reason))
         return
-    option = step.values.get(provider.adapter.domain.option)
-    source = Source.SAID if operation != BOOK or step.choice else option.source if option else Source.DEFAULT
-    preferences = (given.rule for name, given in step.given.items() if given.rule and name in step.values)
-    rules = (*preferences, *step.shaped_by) if operation == BOOK else step.shaped_by
+    option = step.request.values.get(provider.adapter.domain.option)
+    source = Source.SAID if operation != BOOK or step.request.choice else option.source if option else Source.DEFAULT
+    preferences = (
+        given.rule for name, given in step.request.given.items() if given.rule and name in step.request.values
+    )
+    rules = (*preferences, *step.search.shaped_by) if operation == BOOK else step.search.shaped_by
     proposal = Proposal(
         id=f"pr_{work.deps.new_id(10)}",
         user=work.user,
@@ -91,10 +95,12 @@ def setback(step: Step, operation: str, failure: Failure, reason: str) -> facts.
     return facts.SetBack(step=step.id, operation=operation, reason=reason, failure=failure)
 
 
-def as_revised(step: Step, *, same_search: bool = False) -> facts.Revised:
-    """The entry that gives a step this request."""
-    request = {name: getattr(step, name) for name in facts.Revised.model_fields.keys() - {"step", "same_search"}}
-    return facts.Revised(step=step.id, same_search=same_search, **request)
+def as_revised(step: Step, *, same_search: bool = False, queued: bool | None = None) -> facts.Revised:
+    """Return the entry that gives a step this request. It stays in or out of the queue, unless `queued` is given."""
+    request = {name: value for name, value in step.request if name != "amendment"}
+    queued = step.state is State.QUEUED if queued is None else queued
+    about: dict[str, Any] = {"step": step.id, "label": step.label, "venue": step.venue}
+    return facts.Revised(same_search=same_search, queued=queued, **about, **request)
 
 
 def void(tx: Transaction, step_id: str, reason: str) -> None:
@@ -113,7 +119,7 @@ def void_all(tx: Transaction, reason: str) -> list[str]:
 
 def unsettle_dependants(tx: Transaction, step: Step, reason: str) -> None:
     for other in list(tx.state.open_steps()):
-        if step.id in other.depends_on and not other.queued:
+        if step.id in other.depends_on and other.state is not State.QUEUED:
             tx.append(facts.Unsettled(step=other.id, reason=reason))
 
 
@@ -122,7 +128,9 @@ def drop(tx: Transaction, step: Step, reason: str) -> None:
     void(tx, step.id, reason)
     covered = tx.state.replaced_by(step) or tx.state.successor_of(step)
     tx.append(
-        facts.Ended(step=step.id, state="failed" if step.let_down and not covered else "cancelled", reason=reason)
+        facts.Ended(
+            step=step.id, state="failed" if step.history.let_down and not covered else "cancelled", reason=reason
+        )
     )
 
 
@@ -130,12 +138,12 @@ def turn_down(tx: Transaction, step: Step, reason: str) -> str:
     """Drop an unbooked step, or withdraw the card on a booked one. Returns what to tell the user."""
     if step.booking:
         void(tx, step.id, reason)
-        if step.amendment:
+        if step.request.amendment:
             tx.append(facts.Withdrawn(step=step.id))
         return f"OK, your {step.label} stands."
     plan = tx.state.plans[plan_of(step.id)]
     drop(tx, step, reason)
-    if step.goal is Goal.EDIT:
+    if step.request.goal is Goal.EDIT:
         return "OK, I've changed nothing."
     others_stand = any(other.stands for other in plan.steps.values())
     return f"OK, I've dropped the {step.label}. {'It was not' if others_stand else 'Nothing was'} booked."

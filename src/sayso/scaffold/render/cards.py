@@ -34,7 +34,11 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         *rows_of(offer.notes),
         *_tie_rows(deps, state, step, proposal),
         *(Row(label="Your rule", text=rule) for rule in proposal.rules),
-        *([Row(label="Your rules", text="Preferences are set aside for this one")] if step.ignore_rules else ()),
+        *(
+            [Row(label="Your rules", text="Preferences are set aside for this one")]
+            if step.request.ignore_rules
+            else ()
+        ),
         *(Row(label=_cap_label(check), text=check.text) for check in proposal.caps),
         Row(label="Expires", text=_expiry(proposal.expires_at, now, state.chat.local_zone)),
     ]
@@ -152,7 +156,7 @@ def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
     fields, domain = deps.fields(step.domain), deps.domains.get(step.domain)
     option = domain.option if domain else "option"
     values = {name: item for name, item in proposal.values.items() if name != option}
-    visit = step.taken if proposal.operation == CANCEL else proposal.offer
+    visit = step.purchase.offer if proposal.operation == CANCEL else proposal.offer
     if domain and domain.seller and visit and visit.seller:
         values = _as_visited(fields, values, domain.seller, visit)
     for row in value_rows(fields, values, now):
@@ -182,7 +186,7 @@ def _as_visited(
 
 
 def _tie_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
-    for name, given in step.given.items() if proposal.operation == BOOK else ():
+    for name, given in step.request.given.items() if proposal.operation == BOOK else ():
         if given.tie and (source := state.step(given.tie.step)) and not step_links.is_a_place(given.tie):
             what = "Arrive by" if given.means == "arrival" else deps.fields(step.domain)[name].label
             yield Row(label=f"{what} is", text=step_links.describe(given.tie, source.label))
@@ -195,7 +199,7 @@ def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> I
     occasions = itinerary.of_offer(proposal.offer, proposal.values, deps.clock())
     occupying = {name for name, domain in deps.domains.items() if domain.occupies}
     for other in state.open_steps():
-        if other.id not in (step.id, step.replaces) and itinerary.overlap(itinerary.of_step(other), occasions):
+        if other.id not in (step.id, step.request.replaces) and itinerary.overlap(itinerary.of_step(other), occasions):
             if other.domain == step.domain:
                 yield f"Is this a duplicate? You already have your {other.label} at that time."
             elif {other.domain, step.domain} <= occupying:

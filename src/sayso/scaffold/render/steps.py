@@ -6,9 +6,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sayso.core.entries import Deferred
-from sayso.core.lifecycle import BOOKED, UNRESOLVED
+from sayso.core.lifecycle import BOOKED, UNRESOLVED, State
 from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
-from sayso.core.plans import Step
+from sayso.core.plans import News, Step
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
@@ -45,7 +45,7 @@ def some(labels: list[str]) -> str:
 def plan_standing(state: UserState, step: Step) -> str:
     """For a plan of several steps: which are booked and which are not, with the running total."""
     parts = [it for it in state.plans[plan_of(step.id)].steps.values() if it.stands or not it.ending]
-    if sum(it.replaces is None for it in parts) < 2:
+    if sum(it.request.replaces is None for it in parts) < 2:
         return ""
     groups = {
         "Booked": [it.label for it in parts if it.stands and not (it.attempt or it.requested)],
@@ -54,7 +54,7 @@ def plan_standing(state: UserState, step: Step) -> str:
         "Not booked": [it.label for it in parts if it.unbooked],
     }
     said = [f"{heading}: {'; '.join(labels)}." for heading, labels in groups.items() if labels]
-    amounts = [charge.amount for it in state.plans[plan_of(step.id)].steps.values() for charge in it.charges]
+    amounts = [charge.amount for it in state.plans[plan_of(step.id)].steps.values() for charge in it.purchase.charges]
     said += [f"Total so far: {_total(amounts)}."] if amounts else []
     if (card := step.proposal) and card.operation == BOOK and amounts:
         said.append(f"With this one: {_total([*amounts, card.offer.price.high if card.offer.price else None])}.")
@@ -63,8 +63,8 @@ def plan_standing(state: UserState, step: Step) -> str:
 
 def other_clock(step: Step) -> str:
     """With no place to go by, the hour was read on the user's own clock, which may not be the business's."""
-    offer = step.proposal.offer if step.proposal else next(iter(step.offers), None)
-    values = [item.value for item in step.values.values()]
+    offer = step.proposal.offer if step.proposal else next(iter(step.search.offers), None)
+    values = [item.value for item in step.request.values.values()]
     wanted = next(
         (it for it in values if isinstance(it, When) or (isinstance(it, Window) and not it.is_whole_day)), None
     )
@@ -112,24 +112,24 @@ def draw(deps: Deps, state: UserState, step: Step) -> Message:
         return _referral(deps, step, step.attempt.claim)
     if step.attempt:
         return Message(kind=Kind.TEXT, body=unknown_outcome(deps, step))
-    if step.booking and (step.watch.silence or step.users_word):
+    if step.booking and (step.tracking.silence or step.purchase.users_word):
         return _what_became_of_it(deps, state, step, step.booking)
     if step.proposal and step.proposal.edit:
         return profile.card(step.proposal, step.proposal.edit)
     if step.proposal:
         return cards.card(deps, state, step, step.proposal)
-    if step.questions:
+    if step.request.questions:
         return _questions(step)
-    if step.setback:
+    if step.search.setback:
         return _setback(deps, step)
-    if step.handed:
-        return _hand_off(deps, step, step.handed)
-    if step.queued:
+    if step.hand_off:
+        return _hand_off(deps, step, step.hand_off)
+    if step.state is State.QUEUED:
         return Message(kind=Kind.TEXT, body=f"I'll come to your {step.label} once what is before it is settled.")
-    if step.deferral and step.asleep:
+    if step.deferral and step.state is State.DEFERRED:
         return _deferral(deps, state, step, step.deferral)
-    if step.offers:
-        return _quote(deps, state, step) if step.goal is Goal.QUOTE else _options(deps, step)
+    if step.search.offers:
+        return _quote(deps, state, step) if step.request.goal is Goal.QUOTE else _options(deps, step)
     if step.booking:
         return status(step, step.booking)
     return _setback(deps, step)
@@ -163,7 +163,7 @@ def _questions(step: Step) -> Message:
         for choice in question.choices:
             yield Action(label=choice.label, command=Answer(step=step.id, field=question.field, given=choice.given))
 
-    return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.questions)
+    return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.request.questions)
 
 
 def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
@@ -181,10 +181,10 @@ def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
 
 def _what_became_of_it(deps: Deps, state: UserState, step: Step, booking: Booking) -> Message:
     text = f"Your {step.label} is booked on your word alone. Has anything changed?"
-    if step.watch.silence and step.watch.heard_at:
-        since = describe_time(step.watch.heard_at, state.chat.local_zone)
+    if step.tracking.silence and step.tracking.heard_at:
+        since = describe_time(step.tracking.heard_at, state.chat.local_zone)
         text = (
-            f"I've had no news of your {step.label} since {since}, so it is unresolved. {step.watch.silence}"
+            f"I've had no news of your {step.label} since {since}, so it is unresolved. {step.tracking.silence}"
             f" The last I knew: {booking.summary} I'll keep trying. Do you know what happened?"
         )
     begun = booking.starts_at is None or booking.starts_at <= deps.clock()
@@ -239,26 +239,26 @@ def _deferral(deps: Deps, state: UserState, step: Step, deferral: Deferred) -> M
 
 
 def _setback(deps: Deps, step: Step) -> Message:
-    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.operation))]
-    if step.failure is Failure.UNLINKED and step.venue:
+    actions = [Action(label="Try again", command=Retry(step=step.id, operation=step.search.operation))]
+    if step.search.failure is Failure.UNLINKED and step.venue:
         linking = Link(provider=step.venue.provider)
         actions = [Action(label=f"Link my {title_of(deps, step.venue)} account", command=linking)]
-    elif step.failure in (Failure.INVALID, Failure.UNSERVED):
+    elif step.search.failure in (Failure.INVALID, Failure.UNSERVED):
         actions = []
-    elif step.failure is Failure.UNAVAILABLE and step.unbooked:
+    elif step.search.failure is Failure.UNAVAILABLE and step.unbooked:
         actions += _further_ahead(deps, step)
     listed = [f"  {number}. {action.label}" for number, action in enumerate(actions, start=1)]
     standing = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
         standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
-    return Message(kind=Kind.ERROR, body=lines(step.setback, standing, *listed), actions=tuple(actions))
+    return Message(kind=Kind.ERROR, body=lines(step.search.setback, standing, *listed), actions=tuple(actions))
 
 
 def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
     """Where a search can span days, so that the user need not guess at them one by one."""
     for name, field in deps.fields(step.domain).items():
-        held = step.values[name].value if name in step.values else None
+        held = step.request.values[name].value if name in step.request.values else None
         if isinstance(field, WindowField) and field.span == "any" and isinstance(held, Window):
             start = max(Window.whole(held.day, held.zone).start, deps.clock())
             wider = Window(start=start, end=Window.whole(held.day + _FURTHER_AHEAD, held.zone).start, zone=held.zone)
@@ -268,12 +268,12 @@ def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
 
 
 def _options(deps: Deps, step: Step) -> Message:
-    offers = step.offers[:OPTIONS_SHOWN]
+    offers = step.search.offers[:OPTIONS_SHOWN]
     names = [listed_as(offer) for offer in offers]
     picks = (
         Action(
             label=name if names.count(name) == 1 else f"{name}, {offer.title if offer.seller else _cost(offer)}",
-            command=Pick(step=step.id, operation=step.operation, key=offer.key),
+            command=Pick(step=step.id, operation=step.search.operation, key=offer.key),
         )
         for name, offer in zip(names, offers, strict=True)
     )
@@ -281,23 +281,24 @@ def _options(deps: Deps, step: Step) -> Message:
         f"  {number}. {one_line(listed_as(offer))}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
     )
     whose = "There are these" if offers[0].seller else f"{title_of(deps, step.venue)} has these"
-    heading = f"{whose} for your {step.amendment.label if step.amendment else step.label}:"
+    heading = f"{whose} for your {step.request.amendment.label if step.request.amendment else step.label}:"
     footer = (
-        "".join(f"Your rule: {rule}.\n" for rule in step.shaped_by) + "Picking one shows its card, and books nothing."
+        "".join(f"Your rule: {rule}.\n" for rule in step.search.shaped_by)
+        + "Picking one shows its card, and books nothing."
     )
-    footer = lines(*(f"I couldn't reach {name}." for name in step.unreached), footer)
+    footer = lines(*(f"I couldn't reach {name}." for name in step.search.unreached), footer)
     mode = step.venue.mode if step.venue else None
     return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
 
 
 def _quote(deps: Deps, state: UserState, step: Step) -> Message:
-    offers = step.offers[:OPTIONS_SHOWN]
+    offers = step.search.offers[:OPTIONS_SHOWN]
     expiry = min((offer.expires_at for offer in offers if offer.expires_at), default=None)
     holds = "No price is guaranteed."
     if expiry:
         minutes = max(round((expiry - deps.clock()).total_seconds() / 60), 1)
         holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
-    values = cards.value_rows(deps.fields(step.domain), step.values, deps.clock())
+    values = cards.value_rows(deps.fields(step.domain), step.request.values, deps.clock())
     return Message(
         kind=Kind.TEXT,
         title=f"{title_of(deps, step.venue)}'s prices",
@@ -322,3 +323,12 @@ def _cost(offer: Offer) -> str:
 def _in_brief(offer: Offer) -> str:
     details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
     return one_line(" · ".join((_cost(offer), *details)))
+
+
+def news(item: News) -> str:
+    match item.kind:
+        case "time_to_book":
+            return f"It's time to book your {item.label}."
+        case "fell_through":
+            return f"Your {item.label} has fallen through. {item.detail}"
+    return item.detail

@@ -111,7 +111,11 @@ async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None)
         work.say(Message(kind=Kind.ERROR, body=f"{cause} Start again with /link {provider.adapter.name}."))
         return
     linked = f"Your {provider.adapter.title} account is linked."
-    held_up = [it for it in work.state.open_steps() if it.setback and it.failure is Failure.UNLINKED and it.unbooked]
+    held_up = [
+        it
+        for it in work.state.open_steps()
+        if it.search.setback and it.search.failure is Failure.UNLINKED and it.unbooked
+    ]
     if step := next((step for step in reversed(held_up) if step.venue == provider.venue), None):
         await revisions.renew(work, step, BOOK)
         present.show(work, step.id, linked, prompted=False)

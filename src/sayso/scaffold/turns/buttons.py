@@ -1,6 +1,6 @@
 """What the user chose, by a button or a plain answer. It takes no model, and can confirm nothing."""
 
-from sayso.core.lifecycle import BOOKED
+from sayso.core.lifecycle import BOOKED, State
 from sayso.core.messages import Answer, Command, Decline, Kind, Link, Message, Pick, Retry, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
@@ -18,10 +18,10 @@ async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
         case Decline():
             await rejections.decline(work, command)
         case Answer() if step := _answerable(work, command):
-            await (hand_offs.take_particulars if step.reported else revisions.answer)(
+            await (hand_offs.take_particulars if step.state is State.REPORTED else revisions.answer)(
                 work, step, short_answers.changes_from(meant)
             )
-            if step.reported and work.step(step.id).booking:
+            if step.state is State.REPORTED and work.step(step.id).booking:
                 await ordering.carry_on(work)
             else:
                 present.show(work, step.id)
@@ -45,9 +45,9 @@ def _still_open(work: UnitOfWork, step_id: str, operation: str) -> Step | None:
     if step is None or operation == BOOK:
         return step if step and step.unbooked else None
     is_a_change = bool(operations.mutation_at(work, step.venue, operation).revises)
-    return step if step.state in BOOKED and (step.amendment or not is_a_change) else None
+    return step if step.state in BOOKED and (step.request.amendment or not is_a_change) else None
 
 
 def _answerable(work: UnitOfWork, answer: Answer) -> Step | None:
     step = work.state.step(answer.step)
-    return _still_open(work, answer.step, step.amendment.operation if step and step.amendment else BOOK)
+    return _still_open(work, answer.step, step.request.amendment.operation if step and step.request.amendment else BOOK)

@@ -11,6 +11,7 @@ from sayso.core import entries as facts
 from sayso.core.confirmation import Consent
 from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
+from sayso.core.lifecycle import State
 from sayso.core.messages import Command, Confirm, Kind, Message, Say
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError, describe_time
@@ -126,9 +127,16 @@ async def _finish_interrupted(work: UnitOfWork, turn: Turn) -> None:
         elif (
             step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0)
             and step.unbooked
-            and not (step.queued or step.unsettled or (step.incidental and not step.proposal))
+            and not (step.state is State.QUEUED or step.follow_up.unsettled or (step.incidental and not step.proposal))
         ):
-            if not (step.proposal or step.offers or step.questions or step.setback or step.handed or step.deferral):
+            if not (
+                step.proposal
+                or step.search.offers
+                or step.request.questions
+                or step.search.setback
+                or step.hand_off
+                or step.deferral
+            ):
                 await revisions.renew(work, step, BOOK)
             await present.show_again(work, work.step(step.id), f"I was interrupted. Your {step.label} is not booked.")
 

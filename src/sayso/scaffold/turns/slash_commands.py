@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from difflib import get_close_matches
 
 from sayso.core import entries as facts
+from sayso.core.lifecycle import State
 from sayso.core.messages import Kind, Message, Row
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.render import overview, profile, steps
@@ -37,7 +38,7 @@ async def _plans(work: UnitOfWork, _: str) -> None:
     """List the plans, and ask again whatever only the user's word can settle, so that they can always give it."""
     work.say(overview.plans_message(work.state, work.deps.store.plans(work.user)))
     for step in work.state.open_steps():
-        if (step.attempt and step.attempt.referred) or step.watch.silence:
+        if (step.attempt and step.attempt.referred) or step.tracking.silence:
             present.show(work, step.id)
 
 
@@ -51,7 +52,7 @@ async def _memory(work: UnitOfWork, _: str) -> None:
 
 async def _new(work: UnitOfWork, _: str) -> None:
     with work.edit() as tx:
-        dropped = [step for step in tx.state.open_steps() if step.unbooked and not step.asleep]
+        dropped = [step for step in tx.state.open_steps() if step.unbooked and step.state is not State.DEFERRED]
         for step in dropped:
             transitions.drop(tx, step, "the user ended the session")
         transitions.void_all(tx, "the user ended the session")

@@ -39,9 +39,9 @@ async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, c
 async def _to_question(work: UnitOfWork, text: str, question: Message) -> bool:
     """To a model's own question, "no" is an answer. To one of ours it means "forget it"."""
     step = work.state.step(question.step) if question.step else None
-    if step is None or not (step.unbooked or step.amendment) or read_reply(text) is not Reply.REFUSAL:
+    if step is None or not (step.unbooked or step.request.amendment) or read_reply(text) is not Reply.REFUSAL:
         return False
-    if ours := bool(step.questions) or question.kind is not Kind.QUESTION:
+    if ours := bool(step.request.questions) or question.kind is not Kind.QUESTION:
         await rejections.decline(work, Decline(step=step.id))
     return ours
 

@@ -77,7 +77,7 @@ async def test_a_habit_never_makes_a_rule(rig, ana):
 async def test_a_ranking_orders_a_list(rig, ana):
     await save(ana, call("rule", kind="rank", value="fastest", domains=["flight"]))
     options = await ana.say("to London", call("find_flight", destination="London", depart="Friday"))
-    journeys = [offer.journey for offer in ana.step.offers]
+    journeys = [offer.journey for offer in ana.step.search.offers]
     assert journeys == sorted(journeys)
     assert "Your rule: Prefer the fastest option, for flights" in options.text
 

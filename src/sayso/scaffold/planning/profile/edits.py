@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sayso.core import entries as facts
 from sayso.core import rules
+from sayso.core.lifecycle import State
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
 from sayso.core.profile import Edit, Memory
@@ -66,12 +67,15 @@ def apply(work: UnitOfWork, tx: Transaction, step: Step, proposal: Proposal, edi
         dropped = [
             it
             for it in unbooked
-            if not it.asleep or any(saved.has_forgotten(given.value) for given in it.given.values())
+            if it.state is not State.DEFERRED
+            or any(saved.has_forgotten(given.value) for given in it.request.given.values())
         ]
         for other in dropped:
             transitions.drop(tx, other, "the user had something forgotten")
         tx.append(facts.SessionEnded(reason="forgetting"))
-    receipt = Message(kind=Kind.RECEIPT, body=profile.receipt(edit, len(dropped), sum(it.asleep for it in dropped)))
+    receipt = Message(
+        kind=Kind.RECEIPT, body=profile.receipt(edit, len(dropped), sum(it.state is State.DEFERRED for it in dropped))
+    )
     work.send(tx, steps.about(step, receipt))
 
 

@@ -88,7 +88,7 @@ def _place_just_named(work: UnitOfWork, name: str) -> Place:
     if known := state.chat.session.places.get(name):
         return known
     for step in sorted(state.open_steps(), key=lambda step: -step.seq):
-        if named := [it.value for it in step.given.values() if it.words and isinstance(it.value, Place)]:
+        if named := [it.value for it in step.request.given.values() if it.words and isinstance(it.value, Place)]:
             return named[-1]
     if state.chat.session.location:
         return state.chat.session.location
