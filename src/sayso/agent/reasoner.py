@@ -12,10 +12,12 @@ from sayso.scaffold.agent_api.snapshot import Snapshot, UserView
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that a reasoner may call."""
+
     name: str
     description: str
     parameters: dict[str, Any]
-    """JSON Schema."""
+    """The tool's arguments, as a JSON Schema."""
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,20 @@ class Thought:
 
 @dataclass(frozen=True)
 class Round:
+    """One answer from a reasoner, with the results of its tool calls."""
+
     thought: Thought
     results: tuple[dict[str, JsonValue], ...]
-    """One for each call. A refused call's holds "error"."""
+    """One result for each call. The result of a refused call has the key "error"."""
 
 
 @dataclass(frozen=True)
 class Prompt:
+    """Everything that a reasoner is given for one answer."""
+
     instructions: str
     tools: tuple[Tool, ...]
-    """With the instructions, the same on every turn, so that a provider can cache them."""
+    """The tools and the instructions are the same on every turn, so that a model's provider can cache them."""
     snapshot: Snapshot
     message: str
     rounds: tuple[Round, ...] = ()
@@ -59,7 +65,7 @@ class Reasoner(Protocol):
 
 
 def ping() -> Prompt:
-    """Any model that can call tools answers this with a call."""
+    """Build a prompt that tests a model. Any model that can call tools answers it with a call."""
     snapshot = Snapshot(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
     tool = Tool("ping", "Call this.", {"type": "object", "properties": {}})
     return Prompt("Call the ping tool.", (tool,), snapshot, "Ping.")

@@ -1,4 +1,4 @@
-"""How a step's charges follow from what happens to its booking."""
+"""Updates a step's charges as things happen to its booking."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ Charges = tuple[Charge, ...]
 
 
 def claimed(charges: Charges, claim: Claim) -> Charges:
-    """A range counts at its top."""
+    """Add the charge for a claim. A price range counts at its upper end."""
     venue, price = claim.proposal.venue, claim.offer.price
     amount = price.high if price else None
     charge = Charge(key=claim.key, at=claim.at, domain=venue.domain, mode=venue.mode, amount=amount)
@@ -20,15 +20,20 @@ def claimed(charges: Charges, claim: Claim) -> Charges:
 
 
 def is_direct(values: Mapping[str, Resolved]) -> bool:
+    """Say whether the user pays the provider directly, as they do when the request has no payment method."""
     return not any(isinstance(item.value, Payment) for item in values.values())
 
 
 def came_to_nothing(charges: Charges, claim: Claim) -> Charges:
+    """Remove the charge for a claim whose write did not take effect."""
     return tuple(charge for charge in charges if charge.key != claim.key)
 
 
 def succeeded(charges: Charges, claim: Claim) -> Charges:
-    """Only money that comes back reduces spending. Credit does not, and nor does a refund of unknown size."""
+    """Update the charges after a write succeeded, allowing for any refund or cancellation.
+
+    Only money that comes back reduces spending. Credit does not, and nor does a refund of unknown size.
+    """
     refund, first = claim.offer.refund, next((charge for charge in charges if not charge.final), None)
     if refund is None:
         # Where nothing is refunded because nothing was paid ahead, the fee is all that it cost.
@@ -41,7 +46,7 @@ def succeeded(charges: Charges, claim: Claim) -> Charges:
 
 
 def as_booked(charges: Charges, booking: Booking) -> Charges:
-    """When a booking ends, the provider's final charge replaces what we had counted."""
+    """Settle the charges once a booking has ended. The provider's final charge replaces what we had counted."""
     settled, current = [c for c in charges if c.final], [c for c in charges if not c.final]
     if booking.stage not in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED) or not current:
         return charges

@@ -6,7 +6,7 @@ class StoreError(Exception):
 
 
 class UnreadableError(StoreError):
-    """Something that is stored was altered, is sealed with another key, or does not parse."""
+    """Stored data was altered, was encrypted with another key, or does not parse."""
 
 
 class UnstorableError(ValueError):

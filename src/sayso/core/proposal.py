@@ -21,12 +21,12 @@ CHANGE = "change"
 SAVE = "save"
 DELETE = "delete"
 
-_NOT_BINDING = {"notes", "summary", "journey", "wait", "ask_before", "expires_at", "private"}
-_SLIDE_OF_NOW = 2 * LONGEST_LIFE
+_NON_BINDING_FIELDS = {"notes", "summary", "journey", "wait", "ask_before", "expires_at", "private"}
+_MAX_DRIFT_FOR_NOW = 2 * LONGEST_LIFE
 
 
 class Venue(Frozen):
-    """The provider, account and mode. A booking keeps them for life."""
+    """Where a booking is made: the provider, account and mode. A booking keeps them for life."""
 
     provider: str
     domain: str
@@ -35,6 +35,8 @@ class Venue(Frozen):
 
 
 class Proposal(Frozen):
+    """One operation on exact terms, as a card puts it to the user."""
+
     id: str
     user: str
     step: str
@@ -48,28 +50,28 @@ class Proposal(Frozen):
     ceiling: Money | None
     """The most that may be charged. None when the price is unknown."""
     exact: bool = False
-    """The price may not move at all."""
+    """True if the price may not move at all."""
     rules: tuple[str, ...] = ()
-    """Those that shaped it."""
+    """The user's rules that shaped the proposal."""
     caps: tuple[CapCheck, ...] = ()
     edit: Edit | None = None
-    """Set if it changes the user's rules or memory."""
+    """Set if the proposal changes the user's rules or memory."""
     expires_at: AwareDatetime
     digest_version: int = 1
 
     @property
     def digest(self) -> str:
-        """A hash of the terms. One that is stored must go on holding, so each version keeps its own recipe."""
+        """Hash the terms. A stored digest must stay valid, so each digest version keeps its own way of hashing."""
         if self.digest_version == 1:
-            left_out: dict[str, Any] = {"offer": {*_NOT_BINDING, "itinerary"}, "digest_version": True}
+            left_out: dict[str, Any] = {"offer": {*_NON_BINDING_FIELDS, "itinerary"}, "digest_version": True}
             terms = self.model_dump(mode="json", exclude=left_out)
         else:  # with no defaults, so that a field that is added later changes nothing
-            terms = self.model_dump(mode="json", exclude={"offer": _NOT_BINDING}, exclude_defaults=True)
+            terms = self.model_dump(mode="json", exclude={"offer": _NON_BINDING_FIELDS}, exclude_defaults=True)
         return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
 
     @property
     def undoes(self) -> bool:
-        """Whether it cancels, changes or deletes something that the user has."""
+        """Say whether the proposal cancels, changes or deletes something that the user has."""
         return self.operation not in (BOOK, SAVE) or bool(self.edit and self.edit.remove)
 
     @property
@@ -77,8 +79,8 @@ class Proposal(Frozen):
         return any(check.over for check in self.caps)
 
     def covers(self, fresh: Offer) -> bool:
-        """Whether confirming this proposal was also consent to the offer as it now stands."""
-        apart = _NOT_BINDING | ({"itinerary"} if self.exact else {"itinerary", "price"})
+        """Say whether confirming this proposal was also consent to the offer as it now stands."""
+        apart = _NON_BINDING_FIELDS | ({"itinerary"} if self.exact else {"itinerary", "price"})
         if fresh.model_dump(exclude=apart) != self.offer.model_dump(exclude=apart):
             return False
         if not self.has_itinerary(fresh.itinerary):
@@ -88,14 +90,14 @@ class Proposal(Frozen):
         return fresh.price.high.within(self.ceiling)
 
     def has_itinerary(self, itinerary: Sequence[Occasion]) -> bool:
-        """Whether these are the offer's times and places.
+        """Say whether `itinerary` has the same times and places as the offer.
 
-        What is wanted "now" may slide by while its card is read. A place may become one that the card shows as a value,
-        since the user can be asked for that after the offer was made.
+        The times of something wanted "now" may drift while its card is read. A place may change to one that the card
+        shows as a value, since the user can be asked for that after the offer was made.
         """
         values = [item.value for item in self.values.values()]
         is_for_now = any(isinstance(value, When) and value.at is None for value in values)
-        slack = _SLIDE_OF_NOW if is_for_now and not self.offer.seller else timedelta()
+        slack = _MAX_DRIFT_FOR_NOW if is_for_now and not self.offer.seller else timedelta()
         return len(itinerary) == len(self.offer.itinerary) and all(
             abs(fresh.starts_at - shown.starts_at) <= slack
             and abs(fresh.ends_at - shown.ends_at) <= slack
@@ -112,10 +114,10 @@ class Claim(Frozen):
     key: str
     proposal: Proposal
     offer: Offer
-    """As re-validated."""
+    """The offer as it was re-validated after the confirmation."""
     caps: tuple[CapCheck, ...] = ()
-    """As checked again."""
+    """The spending caps as they were checked again after the confirmation."""
     at: AwareDatetime
     deadline: AwareDatetime
     message: int
-    """The message that confirmed it."""
+    """The sequence number of the message that confirmed the proposal."""

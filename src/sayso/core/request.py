@@ -1,4 +1,4 @@
-"""A request on its way from words to values: what was given, what it resolved to, and what must still be asked."""
+"""The stages of a request, from words to values: what was given, what it resolved to, and what must still be asked."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -11,6 +11,8 @@ from sayso.kit import Frozen, Person, Place, Value, Values
 
 
 class Source(StrEnum):
+    """Where a field's value came from."""
+
     SAID = "said"
     SAVED = "saved"
     RULE = "rule"
@@ -19,20 +21,20 @@ class Source(StrEnum):
 
 
 class Goal(StrEnum):
-    """Where a request is heading once it is resolved."""
+    """What is to be done with a request once it is resolved."""
 
     PROPOSE = "propose"
     LIST = "list"
     QUOTE = "quote"
     EDIT = "edit"
-    """It changes the user's rules or memory, and no provider has a part in it."""
+    """The request changes the user's rules or memory, and involves no provider."""
 
 
 Meaning = Literal["departure", "arrival"]
 
 
 class Tie(Frozen):
-    """Takes a field's value from another step's booking."""
+    """A link by which a field takes its value from another step's booking."""
 
     step: str
     point: str
@@ -40,18 +42,18 @@ class Tie(Frozen):
     clock: str = ""
     """A time of day, on the point's date."""
     was: str | None = None
-    """What it came to when it was last applied."""
+    """The value that the link gave when it was last applied."""
 
 
 class Given(Frozen):
-    """What is known of one field."""
+    """The input for one field: the user's words, a value or a link to another step."""
 
     words: str = ""
     said_at: AwareDatetime | None = None
-    """Anchors "in 20 minutes", so that it does not slide each time it is read."""
+    """When the words were said. "In 20 minutes" counts from then, so that it does not slide each time it is read."""
     means: Meaning | None = None
     value: Value | None = None
-    """Once pinned here, it outlives the session that it came from."""
+    """A value that is already resolved. Kept here, it outlives the session that it came from."""
     earlier: Value | None = None
     """What the field held before these words, which tells "make it 8" from 8 in the morning."""
     nickname: str | None = None
@@ -63,6 +65,8 @@ class Given(Frozen):
 
 
 class Resolved(Frozen):
+    """A field's final value, and where it came from."""
+
     value: Value
     source: Source
 
@@ -72,11 +76,15 @@ def values_of(resolved: Mapping[str, Resolved]) -> Values:
 
 
 class Choice(Frozen):
+    """One answer that a question offers."""
+
     label: str
     given: Given
 
 
 class Question(Frozen):
+    """A question to the user about one field."""
+
     field: str
     type: str
     text: str
@@ -84,7 +92,7 @@ class Question(Frozen):
 
 
 class Inquiry(Frozen):
-    """A price that was only asked about."""
+    """A request for which the user asked only the price."""
 
     domain: str
     given: dict[str, Given]

@@ -1,12 +1,12 @@
-"""Words from users, models and providers, made safe to store and to print, where they cannot steer a terminal."""
+"""Makes text from users, models and providers safe to store, and safe to print without steering a terminal."""
 
 import re
 from typing import Any
 
-DEEPEST = 64
+MAX_NESTING_LEVELS = 64
 """How many levels of data from outside are kept. A parser stops near 200, and an entry adds a few of its own."""
 
-# First the escapes to step over, which are a backslash's and a whole pair, and then a surrogate on its own.
+# Group 1 is a JSON escape to keep: an escaped backslash or a whole surrogate pair. Any other match is a lone surrogate.
 _ESCAPES = re.compile(rb"(?i)\\(?:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f]..)")
 _BREAKS = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
 # Control codes, the marks that reorder text, and surrogates. Joiners stay, since scripts and emoji need them.
@@ -14,26 +14,27 @@ _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a
 
 
 def printable(text: str) -> str:
+    """Remove the characters that could steer a terminal. Each line break becomes a newline, and each tab a space."""
     return _UNPRINTABLE.sub("", _BREAKS.sub("\n", text).replace("\t", " "))
 
 
 def one_line(text: str) -> str:
-    """For a title or a row, where a line break could pass for the start of another."""
+    """Return printable text on a single line. In a title or a row, a line break could pass for the start of another."""
     return " ".join(printable(text).split())
 
 
 def cut(text: str, longest: int) -> str:
-    """Marked, so that half a price is not taken for the whole."""
+    """Shorten text to `longest` characters. An ellipsis marks the cut, so half a price is not taken for the whole."""
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def storable(text: str) -> str:
-    """Without lone surrogates, which JSON can carry and UTF-8 cannot."""
+    """Replace each lone surrogate with "?", since JSON can carry one and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
-def storable_data(value: Any, levels: int = DEEPEST) -> Any:
-    """Data from outside with its text made storable, and with None for whatever is nested too deep to read back."""
+def storable_data(value: Any, levels: int = MAX_NESTING_LEVELS) -> Any:
+    """Copy data from outside, making its text storable. Whatever is nested too deep to read back becomes None."""
     if isinstance(value, str):
         return value if value.isascii() else storable(value)
     if not isinstance(value, dict | list | tuple):
@@ -46,6 +47,6 @@ def storable_data(value: Any, levels: int = DEEPEST) -> Any:
 
 
 def whole_characters(json_text: bytes) -> bytes:
-    """JSON with any half of a character replaced, since a strict parser would refuse the whole answer for it."""
+    """Replace invalid UTF-8 and lone surrogates in JSON, since one makes a strict parser refuse the whole answer."""
     valid = json_text.decode(errors="replace").encode()
     return _ESCAPES.sub(lambda found: found[0] if found[1] else rb"\ufffd", valid)

@@ -10,7 +10,7 @@ from sayso.core.entries import KINDS, Fact
 
 
 class NewerFormatError(ValueError):
-    """The kind, or this version of it, is unknown here."""
+    """The entry's kind, or its version of that kind, is unknown to this release."""
 
 
 def read_fact(kind: str, version: int, body: bytes | str) -> Fact:

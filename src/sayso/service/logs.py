@@ -1,4 +1,4 @@
-"""The server's log for its operator: a JSON object a line. It says what kind of thing happened, and quotes nobody."""
+"""The operator's log of the server, one JSON object a line. It says what kind of thing happened, and quotes nobody."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def log_entries(user: str, entries: list[Entry]) -> None:
-    """`seq` finds the whole entry in `sayso log export`."""
+    """Log a line for each entry that operators care about. Its `seq` finds the whole entry in `sayso log export`."""
     for entry in entries:
         if level := _LEVELS.get(type(entry.fact)):
             about = {"user": user, "plan": entry.fact.about(), "seq": entry.seq}
@@ -28,6 +28,8 @@ def log_entries(user: str, entries: list[Entry]) -> None:
 
 
 class JsonLines(logging.Formatter):
+    """A formatter that writes each record as one line of JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
         at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         line = {
@@ -42,7 +44,10 @@ class JsonLines(logging.Formatter):
 
 
 def to_stderr() -> None:
-    """Ours, and the HTTP server's errors. Other libraries' lines may hold URLs, and with them tokens."""
+    """Send Sayso's log and the HTTP server's errors to stderr, as JSON lines.
+
+    Other libraries' logs are left out, since they may hold URLs, and with them tokens.
+    """
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     for name, level in (("sayso", logging.INFO), ("uvicorn.error", logging.ERROR)):

@@ -18,7 +18,7 @@ IN_PROCESS_SANDBOX = "http://sandbox.invalid"
 
 # Names end up in URLs, in commands, and as a model's tools and their arguments.
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
-_TAKEN_BY_THE_TOOL = {*Find.model_fields, "provider"}
+_RESERVED_FIELD_NAMES = {*Find.model_fields, "provider"}
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class PlugIn:
     package: str
     adapter: Adapter[Any] | None
     faults: tuple[str, ...] = ()
-    """With any, it is skipped."""
+    """What is wrong with the plug-in. One that has any fault is skipped."""
 
     @property
     def name(self) -> str:
@@ -43,7 +43,7 @@ class PlugIn:
 
 
 def plug_ins() -> list[PlugIn]:
-    """Ours come first, so that in a clash it is the newcomer that gives way."""
+    """Load every `sayso.adapters` entry point. Ours come first, so that in a clash the other package's is skipped."""
     found: list[PlugIn] = []
     for point in sorted(entry_points(group="sayso.adapters"), key=lambda it: (_package(it) != "sayso", it.name)):
         found.append(_load(point, [it for it in found if not it.faults]))
@@ -51,7 +51,7 @@ def plug_ins() -> list[PlugIn]:
 
 
 def usable(found: Sequence[PlugIn]) -> list[Adapter[Any]]:
-    """A broken plug-in is reported and skipped."""
+    """Return the adapters of the plug-ins that have no faults, and log a warning for each of the others."""
     for it in found:
         if it.faults:
             logger.warning("Skipped the adapter %s, from %s: %s.", it.name, it.package, "; ".join(it.faults))
@@ -65,8 +65,12 @@ def installed_adapters() -> list[Adapter[Any]]:
 def providers_for(
     settings: Settings, adapters: Sequence[Adapter[Any]], sandbox_url: str, found: Sequence[PlugIn] = ()
 ) -> Iterator[Provider]:
-    """Configuring any provider turns the sandbox off for the rest, so that play and real bookings do not mix."""
-    # One that was found and skipped may keep its table, so that it does not stop the others.
+    """Pair each adapter with its configured account or its sandbox account, skipping any that has neither.
+
+    Configuring any provider turns the sandbox off for the rest, except those in `keep_sandbox`, so that test bookings
+    and real ones do not mix.
+    """
+    # A skipped plug-in may keep its table in sayso.toml, so that it does not stop the others from starting.
     names = [it.name for it in adapters] + [it.name for it in found]
     for name in (*settings.providers, *settings.keep_sandbox):
         if name not in names:
@@ -82,14 +86,14 @@ def providers_for(
 
 
 def base_url(adapter: Adapter[Any], sandbox_url: str = IN_PROCESS_SANDBOX) -> str:
-    """A stand-in is always in process, since a sandbox that runs elsewhere knows nothing of it."""
+    """Return an adapter's sandbox URL. A stand-in always runs in process, since a remote sandbox does not know it."""
     return f"http://{adapter.name}.{adapter.domain.name}.stand-in.invalid" if adapter.stand_in else sandbox_url
 
 
 def faults_in(adapter: Adapter[Any]) -> tuple[str, ...]:
-    """What is wrong with its declaration, as far as can be told without calling a provider."""
+    """List what is wrong with an adapter's declaration, as far as can be told without calling a provider."""
     try:
-        return (*_in_its_fields(adapter), *_in_its_operations(adapter), *_in_its_account(adapter))
+        return (*_field_faults(adapter), *_operation_faults(adapter), *_account_faults(adapter))
     except Exception as error:
         return (f"its declaration cannot be read ({error!r})",)
 
@@ -105,10 +109,10 @@ def _load(point: EntryPoint, earlier: Sequence[PlugIn]) -> PlugIn:
         return PlugIn(point.name, _package(point), None, (f"it failed to load ({error!r})",))
     if not isinstance(adapter, Adapter):
         return PlugIn(point.name, _package(point), None, ("it is not a sayso.kit.Adapter",))
-    return PlugIn(point.name, _package(point), adapter, faults_in(adapter) or _clash(adapter, earlier))
+    return PlugIn(point.name, _package(point), adapter, faults_in(adapter) or _clash_faults(adapter, earlier))
 
 
-def _clash(adapter: Adapter[Any], earlier: Sequence[PlugIn]) -> tuple[str, ...]:
+def _clash_faults(adapter: Adapter[Any], earlier: Sequence[PlugIn]) -> tuple[str, ...]:
     peers = [it for it in earlier if it.domain == adapter.domain.name]
     if twin := next((it for it in peers if it.name == adapter.name), None):
         return (f"{twin.package} already has an adapter of that name for {twin.domain}",)
@@ -117,26 +121,26 @@ def _clash(adapter: Adapter[Any], earlier: Sequence[PlugIn]) -> tuple[str, ...]:
     return ()
 
 
-def _in_its_fields(adapter: Adapter[Any]) -> Iterator[str]:
+def _field_faults(adapter: Adapter[Any]) -> Iterator[str]:
     domain, declared = adapter.domain, adapter.domain.fields + adapter.extra_fields
     names = [field.name for field in adapter.fields]
     for name in (adapter.name, domain.name, *dict.fromkeys(names)):
         if not _NAME.fullmatch(name):
             yield f"the name {name!r} is not a lower-case word"
     for name in dict.fromkeys(names):
-        if names.count(name) > 1 or name in _TAKEN_BY_THE_TOOL:
+        if names.count(name) > 1 or name in _RESERVED_FIELD_NAMES:
             yield f"the field name {name!r} is already taken"
     for field in declared:
         if not hasattr(field, "holds"):
             yield f"the field {field.name!r} is not of one of the kit's types"
         if isinstance(field, WindowField):
-            yield from _unknown(f"the field {field.name!r}", (field.after, field.zone_of), names, "field")
-    yield from _unknown("seller", (domain.seller,), names, "field")
+            yield from _unknown_name_faults(f"the field {field.name!r}", (field.after, field.zone_of), names, "field")
+    yield from _unknown_name_faults("seller", (domain.seller,), names, "field")
     if adapter.holder and not any(field is adapter.holder for field in domain.fields):
         yield "holder is not one of the domain's fields"
 
 
-def _in_its_operations(adapter: Adapter[Any]) -> Iterator[str]:
+def _operation_faults(adapter: Adapter[Any]) -> Iterator[str]:
     if BOOK not in adapter.mutations and not adapter.hand_off:
         yield 'it has neither a "book" mutation nor hand_off'
     if adapter.mutations and adapter.hand_off:
@@ -147,16 +151,18 @@ def _in_its_operations(adapter: Adapter[Any]) -> Iterator[str]:
             continue
         if mutation.action_class is ActionClass.QUERY:  # the pipeline would ask it for no claim
             yield f"{verb} is a mutation, but its action_class says query"
-        yield from _unknown(f"{verb}.revises", mutation.revises, [field.name for field in adapter.fields], "field")
+        yield from _unknown_name_faults(
+            f"{verb}.revises", mutation.revises, [field.name for field in adapter.fields], "field"
+        )
     if adapter.phases and not adapter.track:
         yield "it has phases but no track"
     events = dict.fromkeys(phase.event for phase in (*adapter.phases.values(), adapter.progress))
-    yield from _unknown("a phase", events, adapter.domain.events, "event of the domain")
+    yield from _unknown_name_faults("a phase", events, adapter.domain.events, "event of the domain")
     if not isinstance(adapter.rank, int):
         yield "rank is not a whole number"
 
 
-def _in_its_account(adapter: Adapter[Any]) -> Iterator[str]:
+def _account_faults(adapter: Adapter[Any]) -> Iterator[str]:
     if not (isinstance(adapter.account, type) and issubclass(adapter.account, Account)):
         yield "account is not a subclass of sayso.kit.Account"
     elif adapter.sandbox:
@@ -169,5 +175,5 @@ def _in_its_account(adapter: Adapter[Any]) -> Iterator[str]:
                 yield "its sandbox function does not give its own kind of account, in sandbox mode"
 
 
-def _unknown(where: str, named: Collection[str | None], known: Collection[str], kind: str) -> Iterator[str]:
+def _unknown_name_faults(where: str, named: Collection[str | None], known: Collection[str], kind: str) -> Iterator[str]:
     return (f"{where} names {name!r}, which is no {kind}" for name in named if name and name not in known)

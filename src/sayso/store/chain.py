@@ -1,4 +1,4 @@
-"""Log entries as rows: encrypted under the user's key, and chained by a hash under the master key.
+"""Stores log entries as rows, encrypted under the user's key and chained by a hash under the master key.
 
 The chain covers the ciphertext, so it still verifies once a user's key is destroyed.
 """
@@ -22,6 +22,8 @@ _as_json = json.JSONEncoder(default=repr).encode
 
 
 class Head(NamedTuple):
+    """The last entry of a chain at some moment: its sequence number and its hash."""
+
     seq: int
     hash: bytes
 
@@ -53,25 +55,29 @@ def from_row(row: Row, key: Key) -> Entry:
 
 
 def entries(session: Session, user: Row, key: Key) -> Iterator[Entry]:
-    """All that are under the present key of the user in this row."""
+    """Iterate over a user's entries, skipping any that were written under a key since destroyed."""
     return (from_row(row, key) for row in _rows(session, user) if row["seq"] >= user["first_seq"])
 
 
 def link(previous: bytes, row: Row, master: Key) -> bytes:
+    """Compute a row's hash, which covers its columns and the hash of the row before it."""
     header = [row[name] for name in ("owner", "seq", "kind", "version", "actor", "plan", "cause")]
     header += [microseconds(row["at"]), previous.hex()]
     return master.mac(_as_json(header).encode() + row["body"])
 
 
 def anchor(user: str, head: Head, master: Key) -> bytes:
-    """Vouch with a new master key for a chain so far, so that whoever has an old key can no longer rewrite it."""
+    """Seal a chain's head with a new master key, so that whoever has an old key can no longer rewrite the chain."""
     return master.seal(json.dumps([head.seq, head.hash.hex()]).encode(), f"the anchor of {user}")
 
 
 def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -> str | None:
-    """What is first wrong with the chain of the user in this row, which should pass through `earlier`."""
+    """Describe the first fault in a user's chain, or return None if it is intact.
+
+    `earlier` is a head that was saved before, which the chain must pass through.
+    """
     try:
-        anchored = _anchored(user, ring.newest)
+        anchored = _anchored_head(user, ring.newest)
     except UnreadableError:
         return "its anchor was altered"
     count, previous, signers = 0, GENESIS, list(ring.keys)
@@ -80,7 +86,7 @@ def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -
             return f"entry {count} is missing"
         if count > anchored.seq:
             signers = [ring.newest]
-        while signers and not (isinstance(row["body"], bytes) and link(previous, row, signers[0]) == row["hash"]):
+        while signers and not _is_signed_by(signers[0], previous, row):
             del signers[0]  # a chain goes on to a newer key, and never back
         if not signers:
             return f"entry {count} was altered or moved, or sayso.key is not the one it was written with"
@@ -93,7 +99,11 @@ def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -
     return None
 
 
-def _anchored(user: Row, master: Key) -> Head:
+def _is_signed_by(master: Key, previous: bytes, row: Row) -> bool:
+    return isinstance(row["body"], bytes) and link(previous, row, master) == row["hash"]
+
+
+def _anchored_head(user: Row, master: Key) -> Head:
     if user["anchor"] is None:
         return Head(0, GENESIS)
     seq, mac = json.loads(master.open(user["anchor"], f"the anchor of {user['name']}"))

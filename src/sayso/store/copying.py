@@ -1,4 +1,4 @@
-"""Copies everything from one database to another, of either kind. Rows go as they are, so chains stay whole."""
+"""Copies one database to another, SQLite or PostgreSQL. Rows are copied unchanged, so hash chains stay valid."""
 
 from sqlalchemy import select
 
@@ -8,7 +8,7 @@ from sayso.store.database import Database
 
 
 def copy(source: Database, target: Database) -> None:
-    """As of one moment, and whole or not at all. The target must hold no user."""
+    """Copy a snapshot of `source`, less its leases, in one transaction. The target must hold no user."""
     with source.snapshot() as reading, target.writing() as writing:
         if writing.run(select(tables.users.c.name).limit(1)):
             raise StoreError(f"Cannot copy into {target.name}, which already holds users: use a new one.")

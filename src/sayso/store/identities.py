@@ -1,4 +1,4 @@
-"""Who a chat address, a cookie, a token or an invitation belongs to. Only a keyed hash of each is kept."""
+"""Maps each chat address, cookie, token and invitation to its user. Only a keyed hash of each is kept."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -11,7 +11,7 @@ from sayso.store.tables import identities
 
 _EXPIRED = identities.c.expires_at <= bindparam("now")
 _LIVE = identities.c.expires_at.is_(None) | ~_EXPIRED
-_NAMED = identities.c.fingerprint == bindparam("mac")
+_MATCHES_FINGERPRINT = identities.c.fingerprint == bindparam("mac")
 _OWNED = identities.c.owner == bindparam("user")
 _BIND = upsert(identities)
 _PURGE = identities.delete().where(_EXPIRED)
@@ -19,8 +19,8 @@ _REVOKE = identities.delete().where(_OWNED)
 _OF_KIND = identities.c.kind == bindparam("which")
 _REVOKE_KIND = _REVOKE.where(_OF_KIND)
 _REVOKE_EVERYONES = identities.delete().where(_OF_KIND)
-_OWNER = select(identities.c.owner).where(_NAMED, _LIVE)
-_TAKE = identities.delete().where(_NAMED, _LIVE).returning(identities.c.owner)
+_OWNER = select(identities.c.owner).where(_MATCHES_FINGERPRINT, _LIVE)
+_TAKE = identities.delete().where(_MATCHES_FINGERPRINT, _LIVE).returning(identities.c.owner)
 _KINDS = select(identities.c.kind).where(_OWNED, _LIVE).distinct().order_by(identities.c.kind)
 
 
@@ -31,6 +31,7 @@ class Identities:
         self._clock = clock
 
     def bind(self, kind: str, secret: str, user: str, life: timedelta | None = None) -> None:
+        """Record that `secret` identifies `user`, for `life` or for good. Expired identities are purged first."""
         now = self._clock()
         with self._database.writing() as session:
             session.run(_PURGE, now=now)
@@ -43,7 +44,7 @@ class Identities:
         return rows[0]["owner"] if rows else None
 
     def take(self, kind: str, secret: str) -> str | None:
-        """As `owner`, but only once."""
+        """Return the user that `secret` identifies, and delete the identity, so that it works only once."""
         with self._database.writing() as session:
             rows = session.run(_TAKE, mac=self._mac(kind, secret), now=self._clock())
         return rows[0]["owner"] if rows else None
@@ -52,7 +53,7 @@ class Identities:
         return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]
 
     def revoke(self, user: str, kind: str | None = None) -> None:
-        """All of one kind, or all."""
+        """Delete a user's identities of one kind, or all of them if no kind is given."""
         with self._database.writing() as session:
             session.run(_REVOKE_KIND if kind else _REVOKE, user=user, which=kind)
 

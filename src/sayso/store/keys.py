@@ -1,4 +1,4 @@
-"""Encryption. Each user has a key, wrapped by a master key that is kept outside the database."""
+"""Encryption keys. Each user has a key, wrapped by a master key that is kept outside the database."""
 
 import hmac
 import os
@@ -20,18 +20,19 @@ _NONCE_BYTES = 12
 
 
 class Key:
-    """AES-256-GCM and HMAC-SHA256, under separate subkeys."""
+    """A key that encrypts with AES-256-GCM and authenticates with HMAC-SHA256, under separate subkeys."""
 
     def __init__(self, secret: bytes) -> None:
         self._cipher = AESGCM(hmac.digest(secret, b"encrypt", "sha256"))
         self._mac = hmac.new(hmac.digest(secret, b"authenticate", "sha256"), digestmod="sha256")
 
     def seal(self, plain: bytes, place: str) -> bytes:
-        """`place` says where the result is kept, so that it cannot be moved to another row."""
+        """Encrypt `plain`, bound to the `place` where it will be kept, so that it cannot be moved to another row."""
         nonce = secrets.token_bytes(_NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, plain, place.encode())
 
     def open(self, sealed: bytes, place: str) -> bytes:
+        """Decrypt what was sealed for `place`, or raise UnreadableError."""
         try:
             return self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], place.encode())
         except (InvalidTag, TypeError, ValueError):
@@ -45,6 +46,7 @@ class Key:
         return mac.digest()
 
     def wrap_new(self, user: str) -> bytes:
+        """Generate a key for a user, and return it encrypted under this key."""
         return self.seal(secrets.token_bytes(_KEY_BYTES), key_place(user))
 
     def unwrap(self, user: str, wrapped: bytes) -> "Key":
@@ -62,7 +64,7 @@ class Ring:
         return self.keys[-1]
 
     def fingerprint(self, data: bytes) -> bytes:
-        """Hash under each key in turn, so that a rotation can renew a stored hash without knowing what was hashed."""
+        """Hash `data` under each key in turn, so that a rotation can renew a stored hash without knowing its input."""
         for key in self.keys:
             data = key.mac(data)
         return data
@@ -77,13 +79,13 @@ def read_ring(path: Path) -> Ring:
 
 
 def create_ring(path: Path) -> None:
-    """Whole or not at all, and never over another's, even if two processes start at once."""
+    """Create the key file atomically. An existing one is never overwritten, even if two processes start at once."""
     with suppress(FileExistsError):
         _write_with_a_new_key(path, [], os.link)
 
 
 def add_key(path: Path) -> None:
-    """Replace the file, in one step, by one with a further key."""
+    """Replace the key file, atomically, with one that has a new key at its end."""
     _write_with_a_new_key(path.resolve(), _read_secrets(path), os.replace)
 
 
@@ -100,7 +102,10 @@ def _read_secrets(path: Path) -> list[bytes]:
 
 
 def _write_with_a_new_key(path: Path, older: list[bytes], put_in_place: Callable[[Path, Path], None]) -> None:
-    """The file and its name are both on the disk on return, since data is about to be encrypted under it."""
+    """Write a key file that holds the `older` secrets and a new one.
+
+    Both the file and its directory entry are synced to disk, since data is about to be encrypted under the new key.
+    """
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)

@@ -1,6 +1,6 @@
-"""Who is doing what, among workers that share PostgreSQL. A lease lapses unless its worker's heartbeat renews it.
+"""Leases that divide work among the workers that share PostgreSQL. One lapses unless its worker's heartbeat renews it.
 
-They go by the database's clock, so that machines need not agree on the time.
+Leases go by the database's clock, so that machines need not agree on the time.
 """
 
 from sqlalchemy import text
@@ -26,11 +26,12 @@ class Leases:
         self._worker = worker
 
     def take(self, name: str) -> bool:
+        """Take or extend a lease, and say whether that worked. It fails while another worker holds the lease."""
         with self._database.writing() as session:
             return bool(session.run(_TAKE, name=name, worker=self._worker))
 
     def renew(self, names: set[str]) -> set[str]:
-        """Returns those that are still ours."""
+        """Extend the named leases, and return those that this worker still holds."""
         with self._database.writing() as session:
             return {row["name"] for row in session.run(_RENEW, names=list(names), worker=self._worker)}
 

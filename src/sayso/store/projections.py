@@ -1,4 +1,4 @@
-"""The tables that follow from a user's log: how new entries move them on, and how they are rebuilt and compared."""
+"""The tables that are derived from a user's log: how new entries update them, and how they are rebuilt and compared."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,10 +21,10 @@ from sayso.store.sealing import seal
 from sayso.store.tables import charges, checks, inbox, message_keys, outbox, plans, users
 
 VERSION = 2
-"""Raise this whenever the same log would fold to other rows. Each user's are then rebuilt before they are read."""
+"""Raise this whenever the same log would fold to other rows. Each user's rows are then rebuilt before use."""
 
 TABLES = (plans, checks, charges, inbox, outbox, message_keys)
-_ENTRIES_AT_ONCE = 500
+_REBUILD_BATCH_ENTRIES = 500
 
 _USER, _SEQ = bindparam("user", type_=String), bindparam("number", type_=BigInteger)
 _CONVERSATION = select(users.c.channel, users.c.conversation).where(users.c.name == _USER)
@@ -35,18 +35,18 @@ _SAVE_CHECK = upsert(checks)
 _DROP_CHECK = checks.delete().where(checks.c.owner == _USER, checks.c.step == bindparam("check"))
 _ADD_CHARGE = charges.insert()
 _DROP_CHARGE = charges.delete().where(charges.c.owner == _USER, charges.c.key == bindparam("charge"))
-_QUEUE_IN = inbox.insert()
-_HANDLED = inbox.delete().where(inbox.c.owner == _USER, inbox.c.seq == _SEQ)
-_QUEUE_OUT = outbox.insert()
-_DELIVERED = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq <= _SEQ)
-_GIVEN_UP = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq == _SEQ)
-_NOTE_KEY = message_keys.insert()
+_ADD_TO_INBOX = inbox.insert()
+_DROP_FROM_INBOX = inbox.delete().where(inbox.c.owner == _USER, inbox.c.seq == _SEQ)
+_ADD_TO_OUTBOX = outbox.insert()
+_DROP_DELIVERED = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq <= _SEQ)
+_DROP_UNDELIVERABLE = outbox.delete().where(outbox.c.owner == _USER, outbox.c.seq == _SEQ)
+_ADD_MESSAGE_KEY = message_keys.insert()
 _CLEAR = [table.delete().where(table.c.owner == _USER) for table in TABLES]
 
 
 @dataclass(frozen=True)
 class Projections:
-    """One user's, inside one transaction."""
+    """One user's projections, read and written inside one transaction."""
 
     session: Session
     user: str
@@ -54,7 +54,7 @@ class Projections:
     ring: Ring
 
     def write(self, before: UserState, after: UserState, entries: Sequence[Entry]) -> None:
-        """Apply what these entries changed, but for the conversation, which shares a row with the chain's head."""
+        """Write what these entries changed, except the conversation, which shares a row with the chain's head."""
         for plan in after.plans.values():
             if plan is not (old := before.plans.get(plan.id)):
                 self._write_plan(old, plan)
@@ -71,7 +71,7 @@ class Projections:
         for clear in _CLEAR:
             self.session.run(clear, user=self.user)
         state, log = UserState(), iter(log)
-        while batch := list(islice(log, _ENTRIES_AT_ONCE)):
+        while batch := list(islice(log, _REBUILD_BATCH_ENTRIES)):
             before = state = state.pruned()
             for entry in batch:
                 try:
@@ -98,7 +98,7 @@ class Projections:
             yield row | {"conversation": self.key.open(row["conversation"], f"the conversation of {self.user}")}
 
     def _rows(self, table: Table) -> Iterator[Row]:
-        """Decrypted, since the same value is never sealed to the same bytes twice."""
+        """Yield the user's rows decrypted, so that they can be compared: no value seals to the same bytes twice."""
         for page in self.session.pages(table, owner=self.user):
             for row in page:
                 if "body" in row:
@@ -122,6 +122,7 @@ class Projections:
                 self._write_check(step.id, due_checks.row_for(step, self.ring))
 
     def _write_check(self, name: str, row: Row | None) -> None:
+        """Save a due check, or delete it if `row` is None."""
         if row:
             self.session.run(_SAVE_CHECK, owner=self.user, step=name, **row)
         else:
@@ -137,24 +138,25 @@ class Projections:
                 self.session.run(_ADD_CHARGE, owner=self.user, key=charge.key, at=charge.at, body=body)
 
     def _write_queues(self, entry: Entry) -> None:
+        """Update the inbox, the outbox and the keys that detect repeats, for one entry."""
         run = self.session.run
         match fact := entry.fact:
             case facts.Received():
-                run(_QUEUE_IN, owner=self.user, seq=entry.seq)
+                run(_ADD_TO_INBOX, owner=self.user, seq=entry.seq)
                 if fact.key is not None:
-                    run(_NOTE_KEY, owner=self.user, fingerprint=self.key.mac(fact.key.encode()))
+                    run(_ADD_MESSAGE_KEY, owner=self.user, fingerprint=self.key.mac(fact.key.encode()))
             case facts.HostCalled():
-                run(_QUEUE_IN, owner=self.user, seq=entry.seq)
+                run(_ADD_TO_INBOX, owner=self.user, seq=entry.seq)
             case facts.NotTold():
-                run(_GIVEN_UP, user=self.user, number=fact.message)
+                run(_DROP_UNDELIVERABLE, user=self.user, number=fact.message)
             case facts.Signalled():
-                run(_NOTE_KEY, owner=self.user, fingerprint=self.key.mac(fact.key.encode()))
+                run(_ADD_MESSAGE_KEY, owner=self.user, fingerprint=self.key.mac(fact.key.encode()))
             case facts.TurnEnded():
-                run(_HANDLED, user=self.user, number=fact.message)
+                run(_DROP_FROM_INBOX, user=self.user, number=fact.message)
             case facts.Sent():
-                run(_QUEUE_OUT, owner=self.user, seq=entry.seq, at=entry.at)
+                run(_ADD_TO_OUTBOX, owner=self.user, seq=entry.seq, at=entry.at)
             case facts.Delivered():
-                run(_DELIVERED, user=self.user, number=fact.through)
+                run(_DROP_DELIVERED, user=self.user, number=fact.through)
 
     def _sealed(self, projection: Frozen, name: str) -> bytes:
         return seal(projection, self.key, f"{name} of {self.user}")

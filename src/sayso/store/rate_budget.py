@@ -1,4 +1,4 @@
-"""How much of each provider's rate limit is left, for all workers together."""
+"""Tracks how much of each provider's rate limit is left, for all workers together."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -18,7 +18,10 @@ class RateBudget:
         self._clock = clock
 
     def take_reads(self, provider: str, wanted: int, each: timedelta, ahead: timedelta) -> int:
-        """How many of the reads wanted may be made now. Each uses up some time, which can be drawn so far ahead."""
+        """Take up to `wanted` reads from a provider's budget, and return how many were granted.
+
+        The budget is kept as time: a read costs `each`, and may be drawn from no further than `ahead` of now.
+        """
         now = self._clock()
         with self._database.writing() as session:
             start: datetime = max([now, *(row["spent_until"] for row in session.run(_SPENT_UNTIL, name=provider))])
@@ -27,5 +30,6 @@ class RateBudget:
         return granted
 
     def rest(self, provider: str, until: datetime) -> None:
+        """Mark a provider's budget as spent up to `until`."""
         with self._database.writing() as session:
             session.run(_SPEND, provider=provider, spent_until=until)

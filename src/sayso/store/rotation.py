@@ -17,9 +17,9 @@ from sayso.store.secrets import OPERATOR, secret_place
 from sayso.store.tables import checks, identities, log, secrets, users
 
 _KEY_CHECK = "key check"
-_FIRST_RELEASES_PROOF = b"ok"
-_OPERATORS = secrets.c.owner == OPERATOR
-_READ_CHECK = select(secrets.c.body).where(_OPERATORS, secrets.c.name == _KEY_CHECK)
+_LEGACY_PROOF = b"ok"  # what the first release stored as the key check
+_OWNED_BY_OPERATOR = secrets.c.owner == OPERATOR
+_READ_CHECK = select(secrets.c.body).where(_OWNED_BY_OPERATOR, secrets.c.name == _KEY_CHECK)
 _PUT_SECRET = upsert(secrets)
 _FIRST_ENTRY = select(log, users.c.wrapped_key).join(users, (log.c.owner == users.c.name) & (log.c.seq == 1))
 _OLDEST_USER = _FIRST_ENTRY.order_by(log.c.at, log.c.owner).limit(1)
@@ -27,19 +27,20 @@ _CHANGE_USER = users.update().where(users.c.name == bindparam("user"))
 
 
 def check_ring(session: Session, ring: Ring) -> Ring | None:
-    """Return the ring as far as the key that the data is under, or None if the database has yet to take one.
+    """Return the ring up to the key that the data is under, or None if the database has no key yet.
 
-    It only reads, and only what the first schema had, so a wrong key is refused before even a migration.
+    Raises StoreError for a wrong ring. This only reads, and only what the first schema had, so a wrong key is refused
+    before even a migration.
     """
     stages = [Ring(ring.keys[:count]) for count in range(len(ring.keys), 0, -1)]
     checked, oldest = session.run(_READ_CHECK), session.run(_OLDEST_USER)
     if checked:
-        fitting = [stage for stage in stages if _opens_the_check(stage, checked[0]["body"])]
+        fitting = [stage for stage in stages if _passes_key_check(stage, checked[0]["body"])]
     else:
-        fitting = [stage for stage in stages[-1:] if oldest and _made_the_user(stage.newest, oldest[0])]
+        fitting = [stage for stage in stages[-1:] if oldest and _wrote_first_entry(stage.newest, oldest[0])]
     if fitting:
         return fitting[0]
-    # With no user a file has nothing to lose. A shared database may have other machines about to add one.
+    # A local file with no users has nothing to lose. In a shared database, other machines may be about to add a user.
     if oldest or (checked and session.database.is_shared):
         raise StoreError(
             f"{KEY_FILE} is not the one that {session.database.name} was written with, so nothing was changed."
@@ -49,14 +50,14 @@ def check_ring(session: Session, ring: Ring) -> Ring | None:
 
 
 def adopt_ring(database: Database, ring: Ring) -> None:
-    """Make the ring's newest key the database's, or refuse the ring. It writes only if there is something to do."""
+    """Move the database to the ring's newest key, or refuse the ring. Nothing is written if it is there already."""
     with database.snapshot() as session:
         if check_ring(session, ring) == ring and session.run(_READ_CHECK):
             return
     with database.writing_alone() as session:
         old = check_ring(session, ring)
         if old is None:
-            session.run(secrets.delete().where(_OPERATORS))
+            session.run(secrets.delete().where(_OWNED_BY_OPERATOR))
         elif old != ring:
             _rewrap(session, old, ring)
         proof = ring.newest.seal(_proof(ring), secret_place(_KEY_CHECK))
@@ -65,6 +66,8 @@ def adopt_ring(database: Database, ring: Ring) -> None:
 
 
 def _rewrap(session: Session, old: Ring, new: Ring) -> None:
+    """Re-encrypt users' keys and the operator's secrets under the new key, anchor each chain, and renew the hashes."""
+
     def resealed(sealed: bytes, place: str) -> bytes:
         try:
             return new.newest.seal(old.newest.open(sealed, place), place)
@@ -75,33 +78,36 @@ def _rewrap(session: Session, old: Ring, new: Ring) -> None:
         user, head = row["name"], chain.Head(row["seq"], row["head"])
         wrapped = row["wrapped_key"] and resealed(row["wrapped_key"], key_place(user))
         session.run(_CHANGE_USER, user=user, wrapped_key=wrapped, anchor=chain.anchor(user, head, new.newest))
-    for row in session.run(select(secrets).where(_OPERATORS)):
+    for row in session.run(select(secrets).where(_OWNED_BY_OPERATOR)):
         session.run(_PUT_SECRET, **row | {"body": resealed(row["body"], secret_place(row["name"]))})
     added = Ring(new.keys[len(old.keys) :])
-    _hash_again(session, identities, identities.c.fingerprint, added)
-    _hash_again(session, checks, checks.c.booking, added)
+    _rehash_column(session, identities, identities.c.fingerprint, added)
+    _rehash_column(session, checks, checks.c.booking, added)
 
 
-def _hash_again(session: Session, table: Table, column: Column[bytes], added: Ring) -> None:
+def _rehash_column(session: Session, table: Table, column: Column[bytes], added: Ring) -> None:
     stored = [row[column.name] for row in session.run(select(column).where(column.is_not(None)).distinct())]
     change = table.update().where(column == bindparam("old"))
     session.run_for_each(change, ({"old": old, column.name: added.fingerprint(old)} for old in stored))
 
 
 def _proof(ring: Ring) -> bytes:
-    """It takes every key, so a ring that has lost an old one is refused too."""
+    """Compute the key check's value. It depends on every key, so a ring that has lost an old one is refused too."""
     return ring.fingerprint(_KEY_CHECK.encode())
 
 
-def _opens_the_check(ring: Ring, sealed: bytes) -> bool:
+def _passes_key_check(ring: Ring, sealed: bytes) -> bool:
     with suppress(UnreadableError):
         proof = ring.newest.open(sealed, secret_place(_KEY_CHECK))
-        return proof == _proof(ring) or (proof == _FIRST_RELEASES_PROOF and len(ring.keys) == 1)
+        return proof == _proof(ring) or (proof == _LEGACY_PROOF and len(ring.keys) == 1)
     return False
 
 
-def _made_the_user(key: Key, first_entry: chain.Row) -> bool:
-    """For SQLite data from release 0.1, which has no key check."""
+def _wrote_first_entry(key: Key, first_entry: chain.Row) -> bool:
+    """Say whether `key` wrapped this user's key or signed their first entry.
+
+    This identifies the key of SQLite data from release 0.1, which has no key check.
+    """
     with suppress(UnreadableError):
         return bool(key.unwrap(first_entry["owner"], first_entry["wrapped_key"]))
     return bool(chain.link(chain.GENESIS, first_entry, key) == first_entry["hash"])

@@ -10,7 +10,7 @@ T = TypeVar("T", bound=Frozen)
 
 
 def seal(value: Frozen, key: Key, place: str) -> bytes:
-    """Encrypt a value, having first parsed its JSON, since the log is append-only and a bad entry stays for good."""
+    """Encrypt a value as JSON, after checking that it parses: the log is append-only, so a bad entry would stay."""
     try:
         body = value.model_dump_json(warnings=False).encode()
         value.model_validate_json(body)
@@ -20,6 +20,7 @@ def seal(value: Frozen, key: Key, place: str) -> bytes:
 
 
 def open_projection(kind: type[T], sealed: bytes, key: Key, place: str) -> T:
+    """Decrypt and parse a projection, or raise an UnreadableError that says how to rebuild it."""
     try:
         return kind.model_validate_json(key.open(sealed, place))
     except (ValueError, UnreadableError):

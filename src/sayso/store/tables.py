@@ -23,7 +23,7 @@ def microseconds(moment: datetime) -> int:
 
 
 def from_microseconds(count: int | None) -> datetime | None:
-    # SQLite lets a column be overwritten with anything. Reading on lets the chain name the entry.
+    # SQLite lets a column hold anything. A bad value reads as the epoch, so that verification can name the entry.
     try:
         return None if count is None else _EPOCH + count * _MICROSECOND
     except (TypeError, OverflowError):
@@ -31,7 +31,10 @@ def from_microseconds(count: int | None) -> datetime | None:
 
 
 class Instant(BigInteger):
-    """An integer, since databases disagree on zones and precision, and the chain hashes the exact value."""
+    """A column type for a time, stored as an integer of microseconds.
+
+    Databases disagree on zones and precision, and the chain hashes the exact value.
+    """
 
 
 metadata = MetaData()
@@ -41,13 +44,14 @@ users = Table(
     metadata,
     Column("name", String, primary_key=True),
     Column("wrapped_key", LargeBinary),
-    Column("first_seq", BigInteger, nullable=False),  # those before it were under a key since destroyed
+    Column("first_seq", BigInteger, nullable=False),  # earlier entries were under a key since destroyed
     Column("seq", BigInteger, nullable=False),
     Column("head", LargeBinary, nullable=False),
     Column("channel", String),
     Column("conversation", LargeBinary),
     Column("projection_version", Integer, nullable=False, server_default="1"),
-    Column("rebuilds", Integer, nullable=False, server_default="0"),  # so that other processes drop what they cached
+    # Counts the rebuilds of the projections, so that other processes know to drop what they cached.
+    Column("rebuilds", Integer, nullable=False, server_default="0"),
     Column("anchor", LargeBinary),  # the head when the master key was last rotated, sealed with the new key
 )
 
@@ -100,7 +104,7 @@ checks = Table(
     Column("urgent", Boolean, nullable=False),
     Column("behind", Boolean, nullable=False),
     Column("unresolved", Boolean, nullable=False),
-    Column("booking", LargeBinary),  # a keyed hash, by which a webhook finds it
+    Column("booking", LargeBinary),  # a keyed hash, by which a webhook finds this check
     Index("checks_due", "due_at"),
     Index("checks_by_booking", "booking"),
 )
@@ -155,7 +159,7 @@ message_keys = Table(
 secrets = Table(
     "secrets",
     metadata,
-    Column("owner", String, primary_key=True),  # empty for the operator's
+    Column("owner", String, primary_key=True),  # empty for the operator's secrets
     Column("name", String, primary_key=True),
     Column("body", LargeBinary, nullable=False),
     Column("expires_at", Instant, nullable=False),

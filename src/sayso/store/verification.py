@@ -18,16 +18,21 @@ _USER = select(users).where(users.c.name == bindparam("user"))
 
 
 class Verdict(NamedTuple):
+    """The result of verifying one user's log."""
+
     user: str
     entries: int
     fault: str | None
-    """What is first wrong."""
+    """The first fault that was found, or None if there is none."""
 
 
 def verify(
     database: Database, ring: Ring, only: str | None, earlier: Mapping[str, chain.Head], *, with_projections: bool
 ) -> Iterator[Verdict]:
-    """Each user is read at one moment, so this can run beside a server."""
+    """Verify every user's log, or `only` one, and yield a verdict for each.
+
+    Each user is read from one database snapshot, so this can run beside a server.
+    """
     names = [only] if only else sorted({*earlier, *(row["name"] for row in database.read(_CHAINS))})
     with Database.scratch() if with_projections else nullcontext() as scratch:
         for user in names:
@@ -35,12 +40,12 @@ def verify(
                 row = next(iter(session.run(_USER, user=user)), None)
                 fault = chain.first_break(session, row, earlier.get(user), ring) if row else "its user was removed"
                 if scratch and row and row["wrapped_key"] and not fault:
-                    fault = _disagreement(session, row, ring, scratch)
+                    fault = _projection_fault(session, row, ring, scratch)
             yield Verdict(user, row["seq"] if row else 0, fault)
 
 
-def _disagreement(session: Session, user: Row, ring: Ring, scratch: Database) -> str | None:
-    """Rebuild the projections elsewhere, by the code that writes them, and compare."""
+def _projection_fault(session: Session, user: Row, ring: Ring, scratch: Database) -> str | None:
+    """Rebuild a user's projections in `scratch`, by the code that writes them, and describe the first difference."""
     name = user["name"]
     try:
         key = ring.newest.unwrap(name, user["wrapped_key"])
@@ -48,7 +53,7 @@ def _disagreement(session: Session, user: Row, ring: Ring, scratch: Database) ->
             rebuilding.run(users.insert(), **user)
             rebuilt = Projections(rebuilding, name, key, ring)
             rebuilt.rebuild(chain.entries(session, user, key))
-            if user["projection_version"] != projections.VERSION:  # they are replaced before they are read
+            if user["projection_version"] != projections.VERSION:  # outdated ones are rebuilt before they are read
                 return None
             differing = Projections(session, name, key, ring).first_difference(rebuilt)
     except UnreadableError as error:

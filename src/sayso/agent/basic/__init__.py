@@ -1,8 +1,8 @@
-"""The built-in reasoner, for when there is no language model. It knows only what domains declare.
+"""The built-in reasoner (basic mode), for when there is no language model. It knows only what domains declare.
 
-After its `repairs` and `shifts`, a message is tried against `news`, `memory`, `rules`, `swaps`, the fixed `intents` and
-mere `remarks`, and otherwise taken as one of the `requests`, or as several `wants`. There, `routing` picks a domain,
-and `reading` fills its fields by type. The scaffold asks for the rest, and about any `doubts`.
+`repairs` and `shifts` rewrite a message, which is then tried against `news`, `memory`, `rules`, `swaps`, `intents` and
+`remarks`. Anything else goes to `requests`: `multi_request` splits it, `routing` picks a domain, and `slot_filling`
+fills that domain's fields by type. The scaffold asks about missing fields, and about those that `unread_words` flags.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Prompt, Reasoner, Thought
 from sayso.kit import Adapter
 
-LONGEST_MESSAGE = 500  # which also bounds the work of every pattern
+MAX_MESSAGE_CHARS = 500  # this also bounds the work of every pattern
 
 
 @dataclass
@@ -42,19 +42,20 @@ class _Basic:
     async def think(self, prompt: Prompt) -> Thought:
         if prompt.rounds:
             return results.conclude(prompt.rounds[-1], prompt.snapshot, self.router.tidy(prompt.message))
-        if len(prompt.message) > LONGEST_MESSAGE:
+        if len(prompt.message) > MAX_MESSAGE_CHARS:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(self.router.tidy(prompt.message), prompt.snapshot, self.router.domains)
-        turn = replace(turn, text=self.router.tidy(unread_words.with_the_answer(turn)))
+        turn = replace(turn, text=self.router.tidy(unread_words.with_hint_answered(turn)))
         turn = replace(turn, text=repairs.repaired(turn))
-        turn = replace(turn, text=shifts.spelt_out(turn))
+        turn = replace(turn, text=shifts.as_absolute_time(turn))
         thought = repairs.respond(turn) or news.respond(turn) or memory.respond(turn) or rules.respond(turn)
-        return thought or await swaps.respond(turn, self.router) or await self._one_thing(turn)
+        return thought or await swaps.respond(turn, self.router) or await self._intent_or_request(turn)
 
-    async def _one_thing(self, turn: Turn) -> Thought:
-        """Whatever is asked for beside an intent or a change lends it no details, and is named as left out."""
+    async def _intent_or_request(self, turn: Turn) -> Thought:
+        """Answer an intent, a remark or a request. Anything asked beside an intent or a change is named as left out."""
         fixed = intents.respond(turn)
         if fixed or changes.is_wanted(turn):
+            # The other requests are removed first, so that their details do not end up in this one.
             text, others = multi_request.without_others(turn, self.router, amending=fixed is None)
             if others and text:
                 turn = replace(turn, text=text)
@@ -65,7 +66,7 @@ class _Basic:
 
 
 def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Reasoner:
-    """`embedding_model` is a Hugging Face name, a folder, or "off". Nothing is loaded until it is needed."""
+    """Build the reasoner. `embedding_model` is a Hugging Face name, a folder or "off", and loads only when needed."""
     vocabularies = {}
     for name, domain in {adapter.domain.name: adapter.domain for adapter in adapters}.items():
         serving = [adapter for adapter in adapters if adapter.domain.name == name]

@@ -1,4 +1,4 @@
-"""Sentence embeddings from a small ONNX model, which loads in the background and may never arrive."""
+"""Sentence embeddings from a small ONNX model, which loads in the background and may never become available."""
 
 import asyncio
 import atexit
@@ -13,7 +13,7 @@ from pathlib import Path
 
 LONGEST_WAIT_SECONDS = 20.0
 _LONGEST_WAIT_FOR_DOWNLOAD_SECONDS = 3.0
-_LONGEST_EXIT_SECONDS = 5
+_EXIT_TIMEOUT_SECONDS = 5
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 
 Similarity = Callable[[str, str], float]
@@ -29,17 +29,17 @@ class Embedder:
         self._started_at: float | None = None
 
     async def ready(self) -> Similarity | None:
-        """How alike two texts are, up to 1; or None. The wait is counted once, so a slow download delays one turn."""
+        """Return a similarity function (at most 1), or None. Calls share a deadline, so a slow load delays one turn."""
         if self._started_at is None:
             self._started_at = time.monotonic()
             threading.Thread(target=self._load, args=(_exit_lock(),), name="sayso-embedding", daemon=True).start()
-        while not self._loaded.done() and time.monotonic() < self._started_at + self._patience:  # noqa: ASYNC110
+        while not self._loaded.done() and time.monotonic() < self._started_at + self._timeout_seconds:  # noqa: ASYNC110
             await asyncio.sleep(0.02)  # polled, since the thread may outlive the loop that it would have to wake
         return self._loaded.result() if self._loaded.done() else None
 
     @property
-    def _patience(self) -> float:
-        """A model that is on disk is worth waiting for, even on a busy machine."""
+    def _timeout_seconds(self) -> float:
+        """Return how long to wait. A model on disk gets longer than a download, as the machine may just be busy."""
         return _LONGEST_WAIT_FOR_DOWNLOAD_SECONDS if self._downloading.is_set() else LONGEST_WAIT_SECONDS
 
     def _load(self, exit_lock: threading.Lock) -> None:
@@ -54,9 +54,9 @@ class Embedder:
 
 @cache
 def _exit_lock() -> threading.Lock:
-    """Python aborts if it exits while a daemon thread is in C++, so exit waits for this lock, and then keeps it."""
+    """Return a lock that exit waits for and then keeps, since Python aborts if it exits with a daemon thread in C++."""
     lock = threading.Lock()
-    atexit.register(lock.acquire, timeout=_LONGEST_EXIT_SECONDS)
+    atexit.register(lock.acquire, timeout=_EXIT_TIMEOUT_SECONDS)
     return lock
 
 

@@ -1,4 +1,4 @@
-"""Plain English: the words that carry no detail, slips of the thumb, and a sentence that is used up as it is read."""
+"""English text helpers: filler words, typo correction, and a sentence whose phrases are consumed as they are read."""
 
 import calendar
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
 GAP = "\N{BROKEN BAR}"
-"""Stands in for what has been read, so that no later phrase can run across it."""
+"""The character that replaces text once it is read, so that no later phrase can run across it."""
 
 
 def words(text: str) -> list[str]:
@@ -72,12 +72,12 @@ _IDIOMS = {
     r"|^(?:(?:show|see)(?: me)? |back to )the list(?: again)?(?=\W*$)": "options",
     r"call off(?! (?:the|my|our|this|that) (?:\w+ ){0,2}(?:trip|plan))": "cancel",
 }
-_CORRECTION = (  # unlike "no smoking"
+_CORRECTION = (  # an opening "no" that corrects something, unlike the one in "no smoking"
     r"^(?i:(?:wait|oh|oops|sorry|actually)\W+no|no\W+wait)\W+(?=\w)(?!(?i:need|thanks?|more|longer)\b)"
     r"|^(?i:no) (?=[A-Z\d]|home\b|work\b|to\w*\b|at\b|from\b)"
 )
-_MOST_CLAUSES = 16
-_BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
+_MAX_CLAUSES = 16
+_CLAUSE_BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
 _OFTEN_MISTYPED = words(
     "actually airport book booked cancel cheapest forget from home much need office options people please station "
     "status take thanks the tomorrow tonight want what what's where where's work "
@@ -91,7 +91,7 @@ def meaningful(text: str) -> set[str]:
 
 
 def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for any of these, longest first. With none, it matches nothing."""
+    """Build a pattern that matches any of these phrases, longest first. With no phrases, it matches nothing."""
     return rf"\b(?:{'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True))) or '(?!)'})\b"
 
 
@@ -100,17 +100,16 @@ def has(pattern: str, text: str) -> bool:
 
 
 def clauses(text: str) -> list[tuple[str, str]]:
-    """Each after the words that join it on."""
-    pieces = ["", *re.split(_BREAK, text, maxsplit=_MOST_CLAUSES)]
+    """Split text into clauses, each as a pair: the words that join it to the one before, and the clause itself."""
+    pieces = ["", *re.split(_CLAUSE_BREAK, text, maxsplit=_MAX_CLAUSES)]
     return list(zip(pieces[::2], pieces[1::2], strict=True))
 
 
 def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str]:
-    """From each likely slip to the word meant. A word that is known is never a slip."""
-    slips = {slip: word for word in (*keywords, *_OFTEN_MISTYPED, *_WEEKDAYS) for slip in _slips(word)}
-    return {
-        slip: word for slip, word in slips.items() if slip not in known and slip not in _OFTEN_MISTYPED
-    } | _SHORTHAND
+    """Map each likely typo or shorthand to what was meant. A known word is never taken for a typo."""
+    typos = {typo: word for word in (*keywords, *_OFTEN_MISTYPED, *_WEEKDAYS) for typo in _typos(word)}
+    real_words = known.union(_OFTEN_MISTYPED)
+    return {typo: word for typo, word in typos.items() if typo not in real_words} | _SHORTHAND
 
 
 def tidy(text: str, meant: Mapping[str, str]) -> str:
@@ -128,14 +127,14 @@ def tidy(text: str, meant: Mapping[str, str]) -> str:
 
 
 def _misspelt_weekday(word: str) -> str | None:
-    """These are spelt by ear, so a wider net is cast than for a slip."""
+    """Return the weekday that a word misspells. People spell these by ear, so the match is looser than for a typo."""
     if word.removesuffix("s") in _WEEKDAYS or not re.fullmatch(r"[mtwfs][a-z]{2,7}day", word):
         return None
     return next(iter(get_close_matches(word, _WEEKDAYS, n=1, cutoff=0.8)), None)
 
 
-def _slips(word: str) -> Iterator[str]:
-    """Only those that seldom spell another word: two letters swapped, one doubled, or an inner one dropped."""
+def _typos(word: str) -> Iterator[str]:
+    """Yield the typos that seldom spell another word: two letters swapped, one doubled, or an inner one dropped."""
     for at in range(1, len(word)):
         yield word[:at] + word[at] + word[at:]
         if at < len(word) - 1:
@@ -145,7 +144,7 @@ def _slips(word: str) -> Iterator[str]:
 
 
 class Sentence:
-    """Each phrase is read once, and what remains at the end is what was not understood."""
+    """A text whose phrases are each read once. Whatever is still in `rest` at the end was not understood."""
 
     def __init__(self, text: str) -> None:
         self.text = self.rest = text
@@ -163,7 +162,7 @@ class Sentence:
         self.rest = self.rest[:start] + GAP * (end - start) + self.rest[end:]
 
     def remains(self, known: frozenset[str]) -> list[str]:
-        """The unread phrases that hold an unknown word, without the small talk around them."""
+        """List the unread phrases that hold an unknown word, without the known words around them."""
         phrases = []
         for clause in re.split(rf"[{GAP},;!?]|\.(?!\w)| (?:and|but) (?![A-HJ-Z])", self.rest):
             unknown = [word for word in re.finditer(r"\w[\w'#:&-]*", clause) if not set(words(word[0])) <= known]

@@ -1,4 +1,4 @@
-"""What a message can mean besides a request, alike in every domain. The first intent that matches and answers wins."""
+"""Handles fixed intents, such as cancel and status, alike in every domain. The first that matches and answers wins."""
 
 import re
 from collections import Counter
@@ -17,8 +17,8 @@ from sayso.scaffold.agent_api.snapshot import StepView
 _WHICH_TO_CANCEL = "Which one do you want to cancel?"
 _CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
 _DISCARDING = r"cancel|scrap|drop(?! me| us| off)|ditch|get rid of|call (\w+ ){1,3}off"
-_WANTING_ONE = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
-_SPARING = r"keep|^leave|except|apart from|other than|^not|(don't|do not|never) (want to )?cancel"
+_NEW_REQUEST = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
+_KEEPING = r"keep|^leave|except|apart from|other than|^not|(don't|do not|never) (want to )?cancel"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
 _OF_ANY_BOOKING = r"^(what|when|where|which).* (my|our|i|we)|reference|confirmation"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
@@ -35,11 +35,8 @@ def _cancel(turn: Turn) -> Thought:
     what = re.search(r"cancel (?:my|the|our) ([^,.;]+)", turn.gist)
     if not steps:
         return Thought("I see nothing like that to cancel." if turn.steps else "There is nothing to cancel.")
-    if (
-        what
-        and not has("booking|reservation|order|request|trip|plan", what[1])
-        and not _describes(turn, steps[0], what[1])
-    ):
+    is_generic = what is not None and has("booking|reservation|order|request|trip|plan", what[1])
+    if what and not is_generic and not _describes(turn, steps[0], what[1]):
         return Thought(f'I see nothing like "{what[1]}" to cancel.')
     if len(steps) > 1 and not turn.says(rf"{'cancel ' if order else ''}(\w+ ){{0,2}}(both|all|everything)"):
         return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, steps)}" for step in steps])
@@ -55,12 +52,11 @@ def _cancel_each(turn: Turn, steps: list[StepView]) -> Thought:
 
 
 def _cancel_the_rest(turn: Turn) -> Thought | None:
-    """One booking is to stay, and another to go."""
+    """Handle a message that keeps one booking and cancels others, as in "cancel everything except ..."."""
     text = re.sub(r"(?i)\bbut(?= the | my | our )", "except", turn.text)
-    said = [
-        clause.strip() for _, clause in clauses(re.sub(r"(?i)\b(?:but\b|(?=except|apart from|other than))", ";", text))
-    ]
-    spared = [clause for clause in said if has(_SPARING, clause)]
+    text = re.sub(r"(?i)\b(?:but\b|(?=except|apart from|other than))", ";", text)
+    said = [clause.strip() for _, clause in clauses(text)]
+    spared = [clause for clause in said if has(_KEEPING, clause)]
     orders = [clause for clause in said if clause not in spared and has(_DISCARDING, clause)]
     if not (spared and orders and turn.steps):
         return None
@@ -93,7 +89,7 @@ def _keep(turn: Turn) -> Thought | None:
 
 
 def _cancelling_cost(turn: Turn) -> Thought | None:
-    if turn.says(_WANTING_ONE) and turn.says("booking") and not turn.says(_QUESTION):
+    if turn.says(_NEW_REQUEST) and turn.says("booking") and not turn.says(_QUESTION):
         return None
     step = turn.latest(turn.named(turn.steps))
     if step and step.booking:
@@ -113,7 +109,7 @@ def _give_up(turn: Turn) -> Thought | None:
 
 
 def _give_up_the_plan(turn: Turn) -> Thought | None:
-    """Of one with several steps. Its bookings each get a card."""
+    """Drop a whole plan, usually one of several steps. Each of its bookings gets its own card to cancel it."""
     sizes = Counter(plan_of(step.id) for step in turn.steps)
     named = turn.named([step for step in turn.steps if sizes[plan_of(step.id)] > 1])
     step = turn.latest(named or (turn.named(turn.steps) if turn.says("^(?!cancel).*whole") else []))
@@ -176,7 +172,7 @@ def _about_the_booking(turn: Turn) -> Thought | None:
 
 
 def _yes_or_no(turn: Turn) -> Thought | None:
-    """One that the scaffold passed on, as no card was in front of the user."""
+    """Handle a plain yes or no that the scaffold passed on because no card was in front of the user."""
     reply, step = read_reply(turn.text), turn.current
     if reply is Reply.REFUSAL:
         return Thought("OK.") if turn.last_said("sayso").count("\n  1. ") else _give_up(turn)
@@ -187,7 +183,8 @@ def _yes_or_no(turn: Turn) -> Thought | None:
     if step and not step.questions:
         domain = turn.domains[step.domain].domain
         is_a_list = len(step.options) > 1 and not (step.card or domain.propose_best or domain.option in step.fields)
-        return Thought("Which one? Give me its number." * is_a_list, (call("propose", step=step.id, operation=BOOK),))
+        question = "Which one? Give me its number." if is_a_list else ""
+        return Thought(question, (call("propose", step=step.id, operation=BOOK),))
     if step is None:
         return Thought("Nothing is waiting for a yes.")
     return Thought("There is nothing to say yes to yet.", (call(f"find_{step.domain}", step=step.id),))
@@ -197,7 +194,7 @@ def _help(turn: Turn) -> Thought:
     return Thought(f"{turn.abilities} Nothing happens until you confirm. {turn.suggestions}")
 
 
-def _saying(text: str) -> Callable[[Turn], Thought]:
+def _fixed_reply(text: str) -> Callable[[Turn], Thought]:
     return lambda _: Thought(text)
 
 
@@ -206,16 +203,16 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     (r"^(i need )?help( me)?\W*$|what (else )?(can|do) you do|who are you|how does (this|it) work", _help),
     (
         r"^((great|cool|perfect|nice|got it)\W+)?(thanks?|cheers)( you| a lot| \w+ much| anyway)*$",
-        _saying("You're welcome."),
+        _fixed_reply("You're welcome."),
     ),
-    (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _saying("Bye for now.")),
+    (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _fixed_reply("Bye for now.")),
     (
         r"^((hang|hold) on|wait|(give me |wait )?(one|a) (sec(ond)?|moment|minute)|let me (think|check|see)|hmm+)$",
-        _saying("Take your time."),
+        _fixed_reply("Take your time."),
     ),
     (
         r"^(tell|message|text|warn|ask) (the|my|our) booking|^let (the|my|our) booking know",
-        _saying("I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."),
+        _fixed_reply("I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."),
     ),
     (_DISCARDING, _cancel_the_rest),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
@@ -257,10 +254,10 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
-    (rf"{changes.OPENING}|make (it|that)|(back|return|leave) .* instead", changes.to_a_booking),
+    (rf"{changes.OPENING}|make (it|that)|(back|return|leave) .* instead", changes.change_booking),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
-    (r"\w+", changes.more),
+    (r"\w+", changes.try_other_dates),
     (_QUESTION, lambda turn: None if turn.waiting else _about_the_booking(turn)),
     (r"\w+", _yes_or_no),
 )

@@ -1,4 +1,4 @@
-"""Several things asked for in one message. Each is a plan of its own, unless they are the parts of one trip."""
+"""Splits a message that asks for several things. Each gets its own plan, unless they are parts of one trip."""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from sayso.kit import CountField, Field
 from sayso.resolve import places
 
 _NEW_SUBJECT = r"(?i)[.!?]|also"
-# What stands before a noun that is asked for, unlike one that is mentioned: "I have a <noun> at 7".
+# The words before a noun that is asked for. They do not match a mere mention: "I have a <noun> at 7".
 _ASKING = (
     r"(?i)(?:(?:.* )?(?:need|want|like|book|get|find|order|reserve|call|looking for|see)(?: me| us| my \w+)? )?"
     rf"(?:(?:an?|some|{NUMBER}) (?:(?!that |which |who )[\w-]+ ){{0,3}}"
@@ -26,7 +26,7 @@ _ERRAND = (
     r"(?P<it>(?:(?:book|order|buy|reserve) (?:me |us )?(?:an? |some )?(?P<thing>\w+)|(?P<verb>\w+) (?:my|our)\b)"
     r"(?:(?! and )[^,.;!?])*)"
 )
-_AT_THE_AIRPORT_BY = "-2h"
+_AIRPORT_ARRIVAL_OFFSET = "-2h"
 
 
 @dataclass
@@ -43,21 +43,22 @@ class _Part:
 
 
 def without_errands(text: str, router: Router) -> tuple[str, list[str]]:
-    """Takes out the clauses like "renew my passport", so that their details land on nothing else."""
+    """Split off clauses that no domain serves, like "renew my passport", so that their details fill no field."""
     offered = frozenset().union(*(it.nouns | it.choices for it in router.domains.values()))
     known = offered.union(*(it.known for it in router.domains.values()))
     errands: list[str] = []
     for found in reversed([*re.finditer(_ERRAND, text)]):
         is_joined = has("and|also", text[found.start() : found.start("it")] + text[found.end() :][:7])
         is_unknown = (found["thing"] or found["verb"]).casefold() not in known and not meaningful(found["it"]) & offered
-        if is_joined and is_unknown and meaningful(rest := text[: found.start()] + text[found.end() :]):
+        rest = text[: found.start()] + text[found.end() :]
+        if is_joined and is_unknown and meaningful(rest):
             text = rest
             errands.insert(0, found["it"])
     return text, errands
 
 
 def without_others(turn: Turn, router: Router, *, amending: bool) -> tuple[str, list[str]]:
-    """Takes out errands, new requests and any second order, each with the clauses that go on about it."""
+    """Split off errands, new requests and any second order to cancel or change, each with its follow-on clauses."""
     text, errands = without_errands(turn.text, router)
     in_hand = turn.current.domain if amending and turn.current else None
     kept, others, has_an_order, is_other = "", [], False, False
@@ -78,7 +79,7 @@ def without_others(turn: Turn, router: Router, *, amending: bool) -> tuple[str, 
 
 
 def split(turn: Turn, text: str, router: Router) -> list[Want]:
-    """Empty unless there are several."""
+    """Read each request in a message, and group those that form a trip. Return [] unless there are several."""
     shared, colon, listed = text.partition(": ")
     parts = _parts(turn, listed, router) if colon else []
     if sum(part.sentence == 0 for part in parts) < 2:
@@ -98,25 +99,25 @@ def split(turn: Turn, text: str, router: Router) -> list[Want]:
     if len(trip) < 2:
         return wants
     source = max(sources, key=lambda it: (bool(it.vocabulary.last_day), len(it.values), -len(it.left)))
-    trip.sort(key=lambda want: not _takes_airports(want.reading.vocabulary))  # the others may take their times from it
+    trip.sort(key=lambda want: not _takes_airports(want.reading.vocabulary))  # first, as others may take its times
     trip[0].reading.left += source.left if shared else []
     for want in trip:
         want.plan = None if want is trip[0] else "same"
-        _tie(want.reading, trip[0].reading.vocabulary)
+        _link_to_departure(want.reading, trip[0].reading.vocabulary)
         for other in (source, *(it for it in sources if not shared and it is not source)):
-            _share(other, want.reading)
+            _share_values(other, want.reading)
     return trip + [want for want in wants if not any(want is it for it in trip)]
 
 
 def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
-    """A clause that asks for nothing new belongs to the one before it."""
+    """Divide a message into one part for each request. A clause that asks for nothing new joins the part before it."""
     pieces = clauses(text)
     parts: list[_Part] = []
     opening, sentence, last = "", 0, None
     for joint, clause in pieces if len(pieces) > 1 else ():
         sentence += bool(re.search(_NEW_SUBJECT, joint))
         asked = asked_for(turn, clause.strip(), router)
-        if asked and (last is None or _differ(last, asked, joint)):
+        if asked and (last is None or _are_separate_requests(last, asked, joint)):
             parts.append(_Part(asked.vocabulary.name, f"{opening}; {clause}".strip("; "), sentence))
             opening, last = "", asked
         elif parts:
@@ -139,8 +140,8 @@ def asked_for(turn: Turn, clause: str, router: Router) -> Reading | None:
     return reading if re.fullmatch(_ASKING, clause[:at]) and (at or not reading.left) else None
 
 
-def _differ(one: Reading, other: Reading, joint: str) -> bool:
-    """People often say the same want twice, so two in one domain must be set apart, or be for different things."""
+def _are_separate_requests(one: Reading, other: Reading, joint: str) -> bool:
+    """Say whether these are two requests. People repeat themselves, so in one domain it takes "also" or two things."""
     if one.vocabulary is not other.vocabulary or has("also", joint):
         return True
     telling = one.vocabulary.kind or one.vocabulary.main_place
@@ -155,7 +156,7 @@ def _read(turn: Turn, router: Router, text: str, domain: str) -> Reading:
 
 
 def _trip_among(wants: list[Want]) -> list[Want]:
-    """With no list to say so: one of each thing that lasts for days, and the way to its airport."""
+    """Infer a trip that the user did not list: one of each thing that lasts for days, and the way to its airport."""
     lasting = [want.reading.vocabulary for want in wants if want.reading.vocabulary.last_day]
     if len({it.name for it in lasting}) < len(lasting):
         return []
@@ -172,28 +173,29 @@ def _to_the_airport(reading: Reading) -> bool:
     return end is not None and not end.airport and places.is_any_airport(reading.values.get(end.name, ""))
 
 
-def _tie(reading: Reading, lead: Vocabulary) -> None:
-    """The way to the airport follows whichever departure is booked."""
+def _link_to_departure(reading: Reading, lead: Vocabulary) -> None:
+    """Link a journey to the airport to the lead step, so that it follows whichever departure is booked."""
     end = reading.vocabulary.place("destination")
     if end and _takes_airports(lead) and _to_the_airport(reading):
         reading.values[end.name] = f"@{lead.name}.origin"
         for time in (it for it in reading.vocabulary.times[:1] if it.name not in reading.values):
-            reading.values[time.name] = f"@{lead.name}.start {_AT_THE_AIRPORT_BY}"
+            reading.values[time.name] = f"@{lead.name}.start {_AIRPORT_ARRIVAL_OFFSET}"
             if getattr(time, "arrival_buffer", None) is not None:
                 reading.values[f"{time.name}_means"] = "arrival"
 
 
-def _share(source: Reading, reading: Reading) -> None:
-    """What a part does not say for itself, it takes from the field that plays the same role."""
-    for theirs, ours in zip(_roles(source.vocabulary), _roles(reading.vocabulary), strict=True):
-        if theirs and ours and (said := source.values.get(theirs.name)):
+def _share_values(source: Reading, reading: Reading) -> None:
+    """Fill in what `reading` does not say for itself from the fields of `source` that play the same role."""
+    for theirs, ours in zip(_fields_by_role(source.vocabulary), _fields_by_role(reading.vocabulary), strict=True):
+        said = source.values.get(theirs.name) if theirs else None
+        if ours and said:
             own = reading.values.setdefault(ours.name, said)
             if ours in reading.vocabulary.times and own != said and not (names_a_day(own) or own.startswith("@")):
                 reading.values[ours.name] = f"{said} {own}"
 
 
 def _share_the_day(beside: list[Reading], reading: Reading) -> None:
-    """The one day that a sentence names is for all in it, but for what may be wanted now or lasts for days."""
+    """Give a request the only day that its sentence names, unless it may be wanted now or lasts for days."""
     days = {day_of(it.values.get(time.name, "")) for it in beside for time in it.vocabulary.times[:1]} - {""}
     for time in reading.vocabulary.times[:1] if len(days) == 1 and not reading.vocabulary.last_day else ():
         own = reading.values.get(time.name, "")
@@ -201,7 +203,7 @@ def _share_the_day(beside: list[Reading], reading: Reading) -> None:
             reading.values[time.name] = f"{min(days)} {own}".strip()
 
 
-def _roles(vocabulary: Vocabulary) -> list[Field[Any] | None]:
+def _fields_by_role(vocabulary: Vocabulary) -> list[Field[Any] | None]:
     start, party = next(iter(vocabulary.times), None), next(iter(vocabulary.of(CountField)), None)
     # A city will do for an airport or an area, but not for a journey from door to door.
     ends = [

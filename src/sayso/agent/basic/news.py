@@ -1,4 +1,4 @@
-"""Messages about what happens after booking: which news to give, how something went, and another provider."""
+"""Handles messages about which notifications to send, how a booking turned out, and switching to another provider."""
 
 import re
 
@@ -8,7 +8,7 @@ from sayso.agent.reasoner import Thought
 from sayso.core.lifecycle import State
 
 _TELLING = r"(?:tell(?:ing)?|notify(?:ing)?|messag(?:e|ing)|text(?:ing)?|alert(?:ing)?|updat(?:e|ing)|ping(?:ing)?) me"
-_WISHES = {
+_NOTICE_SETTINGS = {
     "silent": rf"(?:stop|quit|don't|do not|never|no need to) (?:{_TELLING} (?:when|about|if|of|that)|send(?:ing)? me) "
     r"|(?:mute|silence|no more(?! than)|turn off) (?=.*(?:updates|notifications|messages|alerts|notices))",
     "notify": rf"(?:always |start |keep |do )(?:{_TELLING} (?:when|about|if|of)|send(?:ing)? me) "
@@ -22,7 +22,7 @@ _HOW_IT_WENT = (
 
 
 def respond(turn: Turn) -> Thought | None:
-    for value, opening in _WISHES.items():
+    for value, opening in _NOTICE_SETTINGS.items():
         if wish := re.match(f"(?i){opening}", turn.plain):
             return act("rule", kind="notices", value=value, field=turn.plain[wish.end() :])
     unresolved = turn.latest([step for step in turn.steps if step.state == State.RECOVERY])

@@ -1,4 +1,4 @@
-"""Where a name starts and stops in a sentence, and whether a phrase looks like a place or a day."""
+"""Finds where a name ends in a sentence, and tells whether a phrase looks like a place or a day."""
 
 import re
 from datetime import date, timedelta
@@ -9,7 +9,7 @@ from sayso.kit import Place
 from sayso.resolve import airports, places
 from sayso.resolve.counts import read_count
 
-_ENDS = re.compile(
+_END_OF_NAME = re.compile(
     rf"[{GAP};!?]|(?<!\bSt)(?<!\bMt)(?<!\b[A-Z])\.(?!\w)| - |,(?! (?:[A-Z][a-z]+|[A-Z]{{2}} \d))"
     r"|, (?=\w+ (?:me|us|it)\b)"
     r"|\b(?:and|or)\b(?! [A-HJ-Z\d])"
@@ -17,7 +17,7 @@ _ENDS = re.compile(
     r"i|we|in an?|on (?:my|the)|(?:be|get) there|arriv\w+|leav\w+|as soon|"
     r"(?:in|on) time|the (?:day|night) (?:before|after)|under|every|each|starting|ideally|preferably)\b"
 )
-_PURPOSES = frozenset(words("buy catch check drink eat finding meet pick rent speak stay talk visit watch"))
+_PURPOSE_VERBS = frozenset(words("buy catch check drink eat finding meet pick rent speak stay talk visit watch"))
 _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
@@ -41,8 +41,8 @@ WITH_YEAR = rf"\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|(?:\d\w* (?:of )?{_MO
 
 
 def name_at(text: str, start: int, trailing: frozenset[str], stops: tuple[str, ...] = ()) -> str:
-    """The name that starts here, short of any of `stops` and without `trailing` words. Empty if there is none."""
-    name = re.split(f"(?i){any_of(stops)}", _ENDS.split(text[start:], maxsplit=1)[0], maxsplit=1)[0]
+    """Return the name that begins at `start`, up to any of `stops` and less `trailing` words, or "" if none does."""
+    name = re.split(f"(?i){any_of(stops)}", _END_OF_NAME.split(text[start:], maxsplit=1)[0], maxsplit=1)[0]
     parts = name.split(" ")
     while parts and set(words(parts[-1])) <= trailing and not _ends_a_name(parts):
         parts.pop()
@@ -52,29 +52,26 @@ def name_at(text: str, start: int, trailing: frozenset[str], stops: tuple[str, .
 def could_be_a_place(name: str) -> bool:
     first = next(iter(words(name)), "a")
     is_a_kind_of_thing = first in ("a", "an") and not places.is_any_airport(name)
-    is_a_verb = first in VERBS | _PURPOSES and not name.istitle()
+    is_a_verb = first in VERBS | _PURPOSE_VERBS and not name.istitle()
     names_nothing = has("(^|the )(wrong|other|same|different)", name) and not name.istitle()
     return not (is_a_kind_of_thing or is_a_verb or names_nothing or read_count(name) is not None)
 
 
 def could_be_a_person(name: str) -> bool:
-    """Some landmarks are also surnames."""
+    """Say whether a name may be a person's. Some words for landmarks, such as "Park", are also surnames."""
     return not is_surely_a_place(name) or has(rf"^[^\W\d]+ ({_ALSO_SURNAMES})$", name)
 
 
 def is_surely_a_place(name: str) -> bool:
     own = places.is_nickname(re.sub(r"(?i)^(my|our) ", "", name))
-    plain = (
-        own
-        or places.is_plain_address(name)
-        or bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and places.as_airports(name, None))
-    )
+    is_an_airport_code = bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and places.as_airports(name, None))
+    plain = own or places.is_plain_address(name) or is_an_airport_code
     return plain or (could_be_a_place(name) and len(words(name)) <= 5 and has(f"({_LANDMARKS})( \\w)?$", name))
 
 
 @lru_cache(maxsize=256)
 def airport_of(name: str) -> Place | None:
-    """One that a city's name, or its own, may stand for."""
+    """Return an airport that `name` may stand for, as a city's name or as the airport's own."""
     return next(iter(airports.by_city(name) or places.as_airports(name, None)), None)
 
 
@@ -83,7 +80,7 @@ def names_a_day(said: str) -> bool:
 
 
 def day_of(said: str) -> str:
-    """Without its clock time. Empty if no day is named, or if more than a day would remain."""
+    """Return the day in a phrase, less its clock time. Return "" if it names no day, or if more than a day remains."""
     day = " ".join(re.sub(_HOURS, "", said).split()).strip(" ,")
     return day if names_a_day(day) and not has(r"half|quarter|past|and|to|(after|before|around|by) \d+", day) else ""
 
@@ -93,14 +90,14 @@ def names_hours(said: str) -> bool:
 
 
 def dates_in(shown: str, today: date) -> list[date]:
-    """Those that the scaffold wrote, as "15 Jun". A stretch that ends at midnight does not reach that day."""
+    """List the dates in text that the scaffold wrote, like "15 Jun". A range ending at midnight excludes that day."""
     year = {short(day): day for day in (today + timedelta(days) for days in range(364, -2, -1))}
     found = re.findall(r"(to \w+ )?(\d+ [A-Z][a-z]{2})\b(, 12:00 am)?", shown)
     return sorted({year[day] - timedelta(bool(to and midnight)) for to, day, midnight in found if day in year})
 
 
 def part_of_day(shown: str) -> str:
-    """Of a time that the scaffold wrote, if there is one."""
+    """Return "morning", "afternoon" or "evening" for a time that the scaffold wrote, or "" if the text has no time."""
     if not (clock := re.search(r"(\d+):\d\d ([ap])m", shown)):
         return ""
     return "morning" if clock[2] == "a" else "afternoon" if int(clock[1]) % 12 < 5 else "evening"
@@ -111,14 +108,14 @@ def short(day: date) -> str:
 
 
 def weekday_from(first: date, said: str) -> str | None:
-    """With a date for the weekday that it opens with: from 15 June, "Thursday at 4" is "18 Jun at 4"."""
+    """Replace an opening weekday with its date from `first` on: from 15 June, "Thursday at 4" is "18 Jun at 4"."""
     weekday = re.fullmatch(r"(?i)(?:on )?(\w+day)\b((?: at| morning| afternoon| evening).*)?", said)
     week = (first + timedelta(days) for days in range(7))
     return next((f"{short(it)}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None)
 
 
 def nearest_to(held: date, said: str, today: date) -> str:
-    """With a date for the bare day that it opens with: by 3 July, "the 9th at 4" is "9 Jul at 4"."""
+    """Replace an opening bare day with the date nearest to `held`: near 3 July, "the 9th at 4" is "9 Jul at 4"."""
     bare = re.fullmatch(
         r"(?i)(?:on |for )?(?:the )?(\w+day|\d\d?(?=st|nd|rd|th))\w*((?: at| morning| afternoon| evening).*)?", said
     )
@@ -128,7 +125,7 @@ def nearest_to(held: date, said: str, today: date) -> str:
 
 
 def two_days(said: str) -> tuple[str, str] | None:
-    """The ends of a range, each able to stand alone: "3 to 10 March" is "3 March" and "10 March"."""
+    """Split a range into two days that can each stand alone: "3 to 10 March" is "3 March" and "10 March"."""
     inner = re.sub(r"(?i)^(from|between|on|for) ", "", said)
     ends = re.split(r"(?i) (?:to|until|till|through|thru|and|-) ", inner)
     ends = ends if len(ends) > 1 else re.split("[-\N{EN DASH}]", inner)
@@ -142,7 +139,7 @@ def two_days(said: str) -> tuple[str, str] | None:
 
 
 def _ends_a_name(parts: list[str]) -> bool:
-    """As the last word of "Pier One" or "my place" does, though it would mean nothing alone."""
+    """Say whether the last word belongs to the name, as in "Pier One" or "my place", though it means nothing alone."""
     name = " ".join(parts)
     titled = len(parts) > 1 and parts[-1].istitle() and parts[-2].istitle() and parts[-1].casefold() in FILLERS
     return titled or (len(parts) == 2 and places.is_nickname(name) and parts[-1] == "place") or places.is_here(name)

@@ -1,4 +1,4 @@
-"""Sentences that name a thing without asking for it: refusals, the past, suppositions and what is already booked."""
+"""Handles sentences that name a thing without asking for it: refusals, the past, hypotheticals, existing bookings."""
 
 from dataclasses import replace
 
@@ -63,7 +63,7 @@ def _unwanted(turn: Turn, clause: Turn) -> Thought | None:
 
 
 def already_booked(turn: Turn, reading: Reading) -> Thought | None:
-    """Short of an outright order, words that only describe a booking are not a request for a second one."""
+    """Ask before booking a second one if the message only describes an existing booking, and is no outright order."""
     said = meaningful(" ".join(str(value) for value in reading.values.values()))
     if turn.holds_a_request or turn.says(f"{PRICE}|another|second|one more|also|options"):
         return None

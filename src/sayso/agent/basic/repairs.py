@@ -1,4 +1,4 @@
-"""A self-correction in one breath. The new words take the place of the old, or the user is asked to say it again."""
+"""Handles a self-correction within a message. The new words replace the old, or the user is asked to say it again."""
 
 import re
 
@@ -10,9 +10,9 @@ from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField
 from sayso.resolve.times import find_times
 
-_SURELY = r"no,? wait|wait,? no|i meant?|(?:scratch|strike) that|or rather|correction|(?<=, )no(?=,)"
-_PERHAPS = r"sorry|actually|oops|wait|make that|no(?=,| (?:sorry|actually|make)\b)"
-_MARKER = rf"(?i)[ ,.;!-]+(?:(?:{_SURELY}|{_PERHAPS})\b[ ,.:;!-]*)+(?:make it )?"
+_SURE_MARKERS = r"no,? wait|wait,? no|i meant?|(?:scratch|strike) that|or rather|correction|(?<=, )no(?=,)"
+_POSSIBLE_MARKERS = r"sorry|actually|oops|wait|make that|no(?=,| (?:sorry|actually|make)\b)"
+_MARKER = rf"(?i)[ ,.;!-]+(?:(?:{_SURE_MARKERS}|{_POSSIBLE_MARKERS})\b[ ,.:;!-]*)+(?:make it )?"
 _ORDINAL = r"\d\d?(?:st|nd|rd|th)?"
 _CUE = r"(?:to|from|at|in|near) "
 
@@ -21,16 +21,16 @@ def repaired(turn: Turn) -> str:
     text = turn.text
     for marker in reversed(_markers(text)):
         head, tail = text[: marker.start()], text[marker.end() :]
-        mended = _time(head, tail) or _number(head, tail) or _choice(turn, head, tail) or _place(head, tail)
-        text = mended or text
+        mended = _repair_time(head, tail) or _repair_number(head, tail)
+        text = mended or _repair_choice(turn, head, tail) or _repair_place(head, tail) or text
     return text
 
 
 def respond(turn: Turn) -> Thought | None:
-    """To a correction that is still there once the message is repaired."""
+    """Ask the user to say it again if the message still holds a correction that `repaired` could not apply."""
     for marker in _markers(turn.text):
         head, tail = turn.text[: marker.start()], turn.text[marker.end() :]
-        is_sure = has(_SURELY, marker[0]) or _says_it_twice(head, tail)
+        is_sure = has(_SURE_MARKERS, marker[0]) or _says_it_twice(head, tail)
         if is_sure and meaningful(head) and meaningful(tail) and not has("never mind|forget it", tail):
             question = f'I can\'t tell what "{tail[:80]}" replaces. Can you say it again, just as you want it?'
             return ask(question, [], turn.current if turn.current and turn.current.in_focus else None)
@@ -38,13 +38,13 @@ def respond(turn: Turn) -> Thought | None:
 
 
 def _markers(text: str) -> list[re.Match[str]]:
-    """After "not Friday", there is nothing to replace."""
+    """Find the words that may mark a correction. Those after a negation ("not Friday") have nothing to replace."""
     found = re.finditer(_MARKER, text)
     return [it for it in found if not has(r"not|\w+n't", clauses(text[: it.start()])[-1][1])]
 
 
 def _says_it_twice(head: str, tail: str) -> bool:
-    """Whether the tail opens with a kind of detail that the head already has."""
+    """Say whether the tail opens with a kind of detail that the head already has."""
     if any(start == 0 for start, _ in find_times(tail)):
         return bool(find_times(head))
     opening = re.match(rf"(?i)(?:{_CUE}|for |(?P<count>{NUMBER})\b)", tail)
@@ -55,8 +55,8 @@ def _ends_in_a_time(head: str) -> bool:
     return any(end == len(head) for _, end in find_times(head))
 
 
-def _time(head: str, tail: str) -> str | None:
-    """A day replaces the day and an hour the hour, and the rest of the old phrase stands."""
+def _repair_time(head: str, tail: str) -> str | None:
+    """Apply a corrected time. A day replaces the day and an hour the hour, and the rest of the old phrase stands."""
     length = next((end for start, end in find_times(tail) if start == 0), 0)
     if not (length and _ends_in_a_time(head)):
         return None
@@ -67,16 +67,17 @@ def _time(head: str, tail: str) -> str | None:
     day, is_a_day, is_an_hour = phrases.day_of(old), phrases.names_a_day(new), phrases.names_hours(new)
     if (bare := re.fullmatch(rf"(?i)(?:on )?the ({_ORDINAL})(.*)", new)) and has(_ORDINAL, day):
         new = re.sub(rf"\b{_ORDINAL}\b", bare[1], re.sub(r"(?i)\b\w+day,? ", "", day), count=1) + bare[2]
+    lead = re.match(r"(?i)(?:by|before|after|at) ", old)
     if is_a_day and not is_an_hour and phrases.names_hours(old):
         new = old.replace(day, new) if day and day in old and not phrases.names_hours(day) else ""
     elif not is_a_day and phrases.names_a_day(old):
         new = f"{day} {new}" if day else ""
-    elif not is_a_day and (lead := re.match(r"(?i)(?:by|before|after|at) ", old)) and new[0].isdigit():
+    elif not is_a_day and lead and new[0].isdigit():
         new = lead[0] + new
     return head[:start] + new + tail[length:] if new else None
 
 
-def _number(head: str, tail: str) -> str | None:
+def _repair_number(head: str, tail: str) -> str | None:
     old = re.search(rf"(?i)(?<![:.])\b{NUMBER}(?P<unit> ?[ap]m| of us| [a-z]+s| people)?$", head)
     new = re.match(rf"(?i)(?:for )?(?P<it>{NUMBER})\b(?![:.]\d| (?-i:[A-Z]))", tail)
     if not (old and new):
@@ -87,7 +88,7 @@ def _number(head: str, tail: str) -> str | None:
     return head[: old.start()] + new["it"] + unit + rest
 
 
-def _choice(turn: Turn, head: str, tail: str) -> str | None:
+def _repair_choice(turn: Turn, head: str, tail: str) -> str | None:
     for field in (field for it in turn.domains.values() for field in it.of(ChoiceField)):
         one = any_of(word for name, others in field.choices.items() for word in (name, *others))
         if (old := re.search(f"(?i){one}$", head)) and (new := re.match(f"(?i)(?:an? )?({one}.*)", tail)):
@@ -95,7 +96,7 @@ def _choice(turn: Turn, head: str, tail: str) -> str | None:
     return None
 
 
-def _place(head: str, tail: str) -> str | None:
+def _repair_place(head: str, tail: str) -> str | None:
     old = re.fullmatch(rf"(?i)(.*)\b({_CUE}|(?=home$))([^,;]+)", head)
     cue = re.match(f"(?i){_CUE}", tail)
     rest = tail[cue.end() :] if cue else tail

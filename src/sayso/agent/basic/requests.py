@@ -1,4 +1,4 @@
-"""A message that asks for something: a new request, or more about the one in hand."""
+"""Handles a message that asks for something: a new request, or more about the current one."""
 
 import re
 from dataclasses import replace
@@ -28,8 +28,8 @@ _IGNORING = (
 )
 _ONCE = r"(?:just |only )?(?:for )?(?:this (?:time|once)|for once)(?: only)?"
 THIS_ONCE = rf"(?<!at )(?<!tomorrow ){_ONCE}(?! tomorrow| next)|{_IGNORING}"
-_EXACT = ("time", "window", "count")
-_UNSURE = "I didn't understand that, or it isn't something I can do."
+_STRICT_FIELD_TYPES = ("time", "window", "count")
+_NOT_UNDERSTOOD = "I didn't understand that, or it isn't something I can do."
 
 
 async def respond(turn: Turn, router: Router) -> Thought:
@@ -43,7 +43,7 @@ async def respond(turn: Turn, router: Router) -> Thought:
 
 
 async def _this_once(turn: Turn, router: Router) -> Thought:
-    """An exception for one request, which changes no rule."""
+    """Handle a request that makes a one-time exception, which changes no rule."""
     text = re.sub(r"(?i)\b(?:forget|drop|never mind)(?: about)?(?= (?:my|the) (?:pref|rule))", "ignore", turn.text)
     turn = replace(turn, text=re.sub(rf"(?i)\b(?:{THIS_ONCE})\b", ";", text).strip(" ;,."))
     if not has(_IGNORING, text):
@@ -66,9 +66,9 @@ async def _this_once(turn: Turn, router: Router) -> Thought:
 async def _request(turn: Turn, router: Router) -> Thought:
     if pick := picks.respond(turn):
         return pick
-    text, aside = multi_request.without_errands(_with_what_was_unclear(turn), router)
+    text, aside = multi_request.without_errands(_with_unclear_message(turn), router)
     several = multi_request.split(turn, text, router)
-    if question := next(filter(None, (unread_words.about_a_need(it.reading) for it in several)), None):
+    if question := next(filter(None, (unread_words.ask_about_hint(it.reading) for it in several)), None):
         return question
     thoughts = [
         _find(
@@ -86,21 +86,23 @@ async def _request(turn: Turn, router: Router) -> Thought:
 
 
 async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
-    text = " ".join(re.sub(rf"(?i)\b{picks.by_time(text)}\b", "", text).split())  # which `results` acts on
+    text = " ".join(re.sub(rf"(?i)\b{picks.by_time(text)}\b", "", text).split())  # `results` acts on that word later
     readings = {name: router.read(text, name, turn.snapshot.user.payment_methods, turn.asked) for name in turn.domains}
     routed = router.by_words([*readings.values()], turn.snapshot.zone)
     in_hand = turn.quoted or (turn.current.domain if turn.current else None)
+    reading = readings.get(in_hand) if in_hand else None
 
-    if in_hand and (reading := readings.get(in_hand)) and not _starts_afresh(turn, router, routed, reading):
+    if reading and not _starts_afresh(turn, router, routed, reading):
         step = None if turn.quoted else turn.current
         if thought := _amend(turn, reading, step) if step else _from_quote(turn, reading):
             return thought
-        if step and step.questions and routed is reading and not reading.left:  # it only names what is in hand
+        if step and step.questions and routed is reading and not reading.left:  # it only names the current step
             return act(f"find_{step.domain}", step=step.id)
-        if step and routed is reading and router.named_at(reading) is None:  # only mentioned, so not a new one
+        if step and routed is reading and router.named_at(reading) is None:  # a mention is not a new request
             routed = None
-    if routed is None and (told := next((it for it in readings.values() if _notes(it) and not it.left), None)):
-        return Thought(calls=_notes(told))
+    only_facts = next((it for it in readings.values() if _note_calls(it) and not it.left), None)
+    if routed is None and only_facts:
+        return Thought(calls=_note_calls(only_facts))
     if reading := routed or await router.by_meaning(text, [*readings.values()]):
         uncued_phrases.place_in_request(reading)
         uncued_phrases.place_as_kind(reading)
@@ -109,30 +111,29 @@ async def _one_request(turn: Turn, text: str, router: Router) -> Thought:
     if turn.current:
         return _ask_again(turn, turn.current)
     menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
-    return ask(f"{_UNSURE} {turn.abilities}", [*menu[:7], "Show my plans"])
+    return ask(f"{_NOT_UNDERSTOOD} {turn.abilities}", [*menu[:7], "Show my plans"])
 
 
 def _ask_again(turn: Turn, step: StepView) -> Thought:
-    """A question or a list is put again, so that the next answer or number is taken as one to it."""
+    """Repeat the step's question or list, so that the next answer or number is taken as a reply to it."""
     again = (call(f"find_{step.domain}", step=step.id),)
     if step.questions:
-        return Thought(f'{_UNSURE} Answer this, or say "forget it".', again)
-    text = f'{_UNSURE} Tell me what to change about your {step.label}, or say "forget it".'
+        return Thought(f'{_NOT_UNDERSTOOD} Answer this, or say "forget it".', again)
+    text = f'{_NOT_UNDERSTOOD} Tell me what to change about your {step.label}, or say "forget it".'
     if turn.says("later|earlier|sooner|too (late|early|soon)"):
         text = "Tell me the day or the time that you would like."
     return Thought(text, again if step.options and step.in_focus and not (step.card or step.setback) else ())
 
 
-def _with_what_was_unclear(turn: Turn) -> str:
-    """A pick from the menu settles the domain of the message before it, whose details still count."""
+def _with_unclear_message(turn: Turn) -> str:
+    """After a pick from the menu of domains, add the unclear message that led to it, whose details still count."""
     picked = any(turn.text == f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values())
-    return (
-        f"{turn.text}; {turn.last_said('user')[:400]}" if picked and _UNSURE in turn.last_said("sayso") else turn.text
-    )
+    follows_the_menu = picked and _NOT_UNDERSTOOD in turn.last_said("sayso")
+    return f"{turn.text}; {turn.last_said('user')[:400]}" if follows_the_menu else turn.text
 
 
 def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: Reading) -> bool:
-    """A whole request is a new plan, unless it is worded as a correction or answers what was asked."""
+    """Say whether the message starts a new plan. A whole request does, unless it is a correction or an answer."""
     if routed is None or _is_the_place_asked_for(turn, reading):
         return False
     if turn.says(_ONE_MORE) if routed is reading else router.named_at(routed) is not None:
@@ -149,7 +150,7 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
 
 
 def _is_the_place_asked_for(turn: Turn, reading: Reading) -> bool:
-    """Its name may hold another domain's word."""
+    """Say whether the message is just the place that was asked for. Its name may hold another domain's noun."""
     is_asked = any(it.type == "place" and it.name in turn.asked for it in reading.vocabulary.fields)
     return is_asked and reading.left == [turn.plain] and is_surely_a_place(turn.plain) and not has("^an?", turn.plain)
 
@@ -157,7 +158,9 @@ def _is_the_place_asked_for(turn: Turn, reading: Reading) -> bool:
 def _is_another_thing(turn: Turn, routed: Reading, reading: Reading) -> bool:
     if routed is not reading:
         kinds = (field.name for field in routed.vocabulary.of(ChoiceField) if field.open)
-        takes_any_words = any(it.name in turn.asked and it.type not in _EXACT for it in reading.vocabulary.fields)
+        takes_any_words = any(
+            it.name in turn.asked and it.type not in _STRICT_FIELD_TYPES for it in reading.vocabulary.fields
+        )
         return bool(reading.left) and not takes_any_words and any(name in routed.values for name in kinds)
     kind, held = reading.vocabulary.kind, turn.current.fields if turn.current else {}
     return kind is not None and kind.name in held and reading.values.get(kind.name, "") not in held[kind.name]
@@ -167,26 +170,23 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     narrowed = option in step.fields
     unread_words.open_questions(reading)
-    if question := unread_words.about_a_need(reading, step) or uncued_phrases.place_in_step(turn, reading, step):
+    if question := unread_words.ask_about_hint(reading, step) or uncued_phrases.place_in_step(turn, reading, step):
         return question
     if narrowed and (goal in ("list", "inspect") or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
     if dropped := [name for name in reading.unwanted if name not in reading.values]:
         reading.values |= dict.fromkeys(dropped, "")
-        goal = goal or (None if reading.vocabulary.domain.propose_best else "list")  # the one picked may include it
+        goal = goal or (None if reading.vocabulary.domain.propose_best else "list")  # the picked option may have it
     seller = reading.vocabulary.domain.seller
-    if (
-        seller
-        and seller in step.fields
-        and any(it.open and it.name in reading.values for it in reading.vocabulary.of(ChoiceField))
-    ):
-        reading.values.setdefault(seller, "")  # the one named was for something else
+    names_a_kind = any(it.open and it.name in reading.values for it in reading.vocabulary.of(ChoiceField))
+    if seller and seller in step.fields and names_a_kind:
+        reading.values.setdefault(seller, "")  # the seller was named for a different kind of thing
     uncued_phrases.place_own_facts(turn, reading, step)
-    if not reading.values and (notes := _notes(reading)):
+    if not reading.values and (notes := _note_calls(reading)):
         return Thought(left_out(reading.left), notes)
     if not (reading.values or reading.provider) and (reading.left or reading.ruled_out or goal is None):
         return None
-    reading.ruled_out = ""  # what replaces it says as much
+    reading.ruled_out = ""  # the new value replaces it, so it is not reported as left out
     chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
     return _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
 
@@ -197,9 +197,8 @@ def _from_quote(turn: Turn, reading: Reading) -> Thought | None:
     if (reading.left and not reading.values) or not (reading.values or wanted or _goal(turn, reading)):
         return None
     only_asking = turn.says("(what|how) about") or not (wanted or reading.vocabulary.domain.option in reading.values)
-    return _find(
-        turn, reading, None, from_quote=True, then=_goal(turn, reading) or ("quote" if only_asking else "propose")
-    )
+    goal = _goal(turn, reading) or ("quote" if only_asking else "propose")
+    return _find(turn, reading, None, from_quote=True, then=goal)
 
 
 def _goal(turn: Turn, reading: Reading) -> str | None:
@@ -211,7 +210,7 @@ def _goal(turn: Turn, reading: Reading) -> str | None:
 
 
 def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -> Thought:
-    if question := unread_words.about_a_need(reading, about):
+    if question := unread_words.ask_about_hint(reading, about):
         return question
     unread_words.open_questions(reading)
     uncued_phrases.place_own_facts(turn, reading, about)
@@ -220,13 +219,14 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
         how["then"] = "inspect"  # the options come back to `results`, which picks
     find = call(f"find_{reading.vocabulary.name}", **how, provider=reading.provider, **reading.values)
     lines = [left_out([*reading.left, reading.ruled_out, reading.second])]
-    if how["then"] == "inspect" and (word := picks.by_time(turn.text)) and _will_be_asked(reading, about):
+    word = picks.by_time(turn.text)
+    if how["then"] == "inspect" and word and _will_be_asked(reading, about):
         lines.append(f'Once I list the options, say "the {word}" to pick it.')
-    return Thought("\n".join(filter(None, lines)), (*_notes(reading), find))
+    return Thought("\n".join(filter(None, lines)), (*_note_calls(reading), find))
 
 
 def _will_be_asked(reading: Reading, step: StepView | None) -> bool:
-    """Whether a question comes before the search, which ends the turn with nothing to pick from."""
+    """Say whether a question will come before the search, which ends the turn with no options to pick from."""
     needed = (it for it in reading.vocabulary.fields if it.required and it.searched and it.type != "payment")
     return any(
         it.name not in reading.values | (step.fields if step else {})
@@ -235,7 +235,7 @@ def _will_be_asked(reading: Reading, step: StepView | None) -> bool:
     )
 
 
-def _notes(reading: Reading) -> tuple[ToolCall, ...]:
+def _note_calls(reading: Reading) -> tuple[ToolCall, ...]:
     places = [{"name": name, "address": address} for name, address in reading.nicknames.items()]
     facts = {"details": reading.details or None, "location": reading.location or None, "places": places or None}
     return (call("note", **facts),) if any(facts.values()) else ()

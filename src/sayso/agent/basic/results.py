@@ -1,4 +1,4 @@
-"""What is left once the tools have run. Only a search leads to another call, so a turn cannot loop."""
+"""Finishes a turn once the tools have run. Only a search leads to another call, so a turn cannot loop."""
 
 from typing import Any
 
@@ -21,16 +21,16 @@ def conclude(done: Round, snapshot: Snapshot, message: str) -> Thought:
             else:
                 lines.append(f"I can't tell which is {word}.")
                 calls.append(call(made.name, step=found.id, then="list"))
-        elif arguments.get("then") == "inspect" and done.thought.text:  # words of ours would hide a search's failure
+        elif arguments.get("then") == "inspect" and done.thought.text:  # our text would hide a failed search
             lines.append(str(result.get("setback", "")))
         if made.name in ("rule", "remember"):  # their refusals are worded for the user, and may be questions
             lines.append(str(result.get("error", "")))
         else:
-            lines.append(_told(result, steps.get(str(arguments.get("step")))))
+            lines.append(_describe_result(result, steps.get(str(arguments.get("step")))))
     return Thought("\n".join(filter(None, lines)), tuple(calls))
 
 
-def _told(result: dict[str, Any], step: StepView | None) -> str:
+def _describe_result(result: dict[str, Any], step: StepView | None) -> str:
     if "error" in result:
         cause = str(result["error"])
         return f"I couldn't do that. {cause.replace(step.id, f'Your {step.label}') if step else cause}"

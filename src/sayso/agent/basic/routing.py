@@ -1,4 +1,4 @@
-"""Which domain a request is for: by its words where they decide, and otherwise by its meaning."""
+"""Picks the domain that a request is for: by its words where they decide, and otherwise by embedding similarity."""
 
 import asyncio
 import re
@@ -16,11 +16,11 @@ from sayso.agent.basic.uncued_phrases import field_for_name
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import ChoiceField, PlaceField
 
-# Cosine similarities. Below these, the user is asked.
-_ALIKE = 0.45
-_CLEAR_LEAD = 0.05
-_SAME_THING = 0.6
-_FOR_THE_SAME_THING = 0.2
+# These four are cosine similarities. If no domain reaches the minimums, the user is asked.
+_MIN_EXAMPLE_SIMILARITY = 0.45
+_MIN_LEAD_OVER_RUNNER_UP = 0.05
+_MIN_NOUN_SIMILARITY = 0.6
+_NOUN_MATCH_BONUS = 0.2
 # Nothing stands between these words and the place, so no other thing is being asked for.
 _MOVE_ME = rf"(get|take|bring|book) (me|us) (back )?({GAP}+|home)"
 # After these a noun is a landmark or an aside: "to the Ritz <noun>", "for my <noun>".
@@ -39,17 +39,17 @@ class Router:
     embedder: Embedder | None
 
     def tidy(self, message: str) -> str:
-        """Someone who wants to go to one of the kinds that a domain lists wants one, and not a way there."""
+        """Fix typos and idioms. To "go to the <kind>" that a domain lists is to want one, and not a way there."""
         kinds = any_of(word for vocabulary in self.domains.values() for word in vocabulary.kinds)
         visiting = rf"(?i)\b((?:want|need|like) )to (?:go to|visit) the (?={kinds})"
         return re.sub(visiting, r"\1a ", english.tidy(message, self._corrections))
 
     def read(self, text: str, domain: str, payments: Sequence[str] = (), asked: Sequence[str] = ()) -> Reading:
-        """Words that the domain's own examples use are not left over."""
+        """Read the text as a request in one domain. Words that the domain's examples use do not count as left over."""
         return read(text, self.domains[domain], payments, self._example_words[domain], asked)
 
     def by_words(self, readings: Sequence[Reading], zone: str) -> Reading | None:
-        """The domain that is asked for first, or else the one that best accounts for the whole message."""
+        """Pick the domain that is asked for first, or else the one that best accounts for the whole message."""
         if asked := self._first_named(readings):
             return asked
         fitting = [reading for reading in readings if self._accounts_for(reading)]
@@ -64,10 +64,10 @@ class Router:
             return best[0]
         by_its_name = (it for it in readings if not it.left and has(re.escape(it.vocabulary.name), it.sentence.text))
         mentioned = self._first_named(readings, in_passing=True)
-        return (None if mentioned and _is_only_news(mentioned) else mentioned) or next(by_its_name, None)
+        return (None if mentioned and _is_only_a_remark(mentioned) else mentioned) or next(by_its_name, None)
 
     def named_at(self, reading: Reading, *, in_passing: bool = False) -> int | None:
-        """Where a noun that is the domain's alone first names it. One inside its own places is in passing."""
+        """Find the first noun that only this domain has. One inside a place's name counts as said in passing."""
         names = [str(reading.values.get(field.name, "")) for field in reading.vocabulary.of(PlaceField)]
         text = re.sub(any_of(filter(None, names)), lambda name: "X" * len(name[0]), reading.sentence.text)
         text = reading.sentence.text if in_passing else text
@@ -82,15 +82,14 @@ class Router:
 
     async def by_meaning(self, text: str, readings: Sequence[Reading]) -> Reading | None:
         similarity = await self.embedder.ready() if self.embedder and readings and meaningful(text) else None
-        return await asyncio.to_thread(_likest, similarity, text, readings) if similarity else None
+        return await asyncio.to_thread(_most_similar, similarity, text, readings) if similarity else None
 
     def _accounts_for(self, reading: Reading) -> bool:
         vocabulary = reading.vocabulary
         if any(is_surely_a_place(name) and not airport_of(name) for name in _airports_said(reading)):
             return False
-        going = vocabulary.place("destination") and (
-            reading.has_main_place or any(map(is_surely_a_place, reading.left))
-        )
+        names_a_place = reading.has_main_place or any(map(is_surely_a_place, reading.left))
+        going = vocabulary.place("destination") and names_a_place
         if going and moves_the_user(reading):
             return True
         echoes = self._echoes_an_example(reading)
@@ -114,7 +113,7 @@ class Router:
 
     @cached_property
     def _example_words(self) -> dict[str, set[str]]:
-        """What the examples say besides their values."""
+        """Collect, for each domain, the words that its examples use besides their values."""
         found = {}
         for name, vocabulary in self.domains.items():
             rests = (read(example, vocabulary).sentence.rest for example in vocabulary.domain.examples)
@@ -133,8 +132,8 @@ def moves_the_user(reading: Reading) -> bool:
     return has(_MOVE_ME, reading.sentence.rest)
 
 
-def _is_only_news(reading: Reading) -> bool:
-    """Of something that the user already has: "my <noun> broke down"."""
+def _is_only_a_remark(reading: Reading) -> bool:
+    """Say whether the message only remarks on something that the user already has: "my <noun> broke down"."""
     own = rf"(my|our) {any_of(reading.vocabulary.nouns)} (is|was|got|has|needs|broke|won't)"
     return bool(reading.left) and has(own, reading.sentence.text)
 
@@ -144,14 +143,14 @@ def _has_a_choice(reading: Reading) -> bool:
 
 
 def _airports_said(reading: Reading) -> list[str]:
-    """The places in a message, if its domain takes them as airports."""
+    """List the places in a message, if its domain takes them as airports."""
     fields = [field for field in reading.vocabulary.of(PlaceField) if field.airport]
     said = [reading.values[field.name] for field in fields if field.name in reading.values]
     return said + [phrase for phrase in reading.left if fields and reading.is_a_place(phrase)]
 
 
 def _goes_far(reading: Reading, zone: str) -> bool:
-    """Whether the journey is between distant airports, or to a city on another clock."""
+    """Say whether the journey is between distant airports, or to a city in another time zone."""
     ends = {name: airport for name in _airports_said(reading) if (airport := airport_of(name))}
     if len(ends) < 2:
         return any(it.zone != zone and len(name) > 3 and has("international|any", str(it)) for name, it in ends.items())
@@ -159,16 +158,16 @@ def _goes_far(reading: Reading, zone: str) -> bool:
     return one.km_to(other.latitude, other.longitude) > _FAR_KM
 
 
-def _likest(similarity: Similarity, text: str, readings: Sequence[Reading]) -> Reading | None:
-    """By the whole message against the examples, and by the things in it against the nouns."""
+def _most_similar(similarity: Similarity, text: str, readings: Sequence[Reading]) -> Reading | None:
+    """Pick the clearly closest domain, comparing the message with its examples and the things named with its nouns."""
     has_the_thing = [_names_the_same_thing(similarity, reading) for reading in readings]
     scores = [
         max((similarity(text, example) for example in it.vocabulary.domain.examples), default=0)
-        + _FOR_THE_SAME_THING * same
+        + (_NOUN_MATCH_BONUS if same else 0)
         for it, same in zip(readings, has_the_thing, strict=True)
     ]
     best, runner_up = sorted([*scores, 0.0], reverse=True)[:2]
-    if best < _ALIKE or best - runner_up < _CLEAR_LEAD:
+    if best < _MIN_EXAMPLE_SIMILARITY or best - runner_up < _MIN_LEAD_OVER_RUNNER_UP:
         return None
     # A request for something that no domain offers can be worded just like one that does.
     reading = readings[at := scores.index(best)]
@@ -178,4 +177,4 @@ def _likest(similarity: Similarity, text: str, readings: Sequence[Reading]) -> R
 
 def _names_the_same_thing(similarity: Similarity, reading: Reading) -> bool:
     things = reading.left[:1] + [phrase for phrase in reading.left[1:4] if has("^an?", phrase)]
-    return any(similarity(thing, noun) >= _SAME_THING for thing in things for noun in reading.vocabulary.nouns)
+    return any(similarity(thing, noun) >= _MIN_NOUN_SIMILARITY for thing in things for noun in reading.vocabulary.nouns)

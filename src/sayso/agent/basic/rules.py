@@ -1,4 +1,4 @@
-"""Caps and standing rules. What is not wholly understood is refused or kept as words, and never made broader."""
+"""Reads caps and standing rules. One not wholly understood is refused or kept as words, and is never made broader."""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ _NEXT_RULE = (
     r"(?i)(?:[,;.]| and| but)* (?<!say )(?<!you )otherwise,? "
     r"|(?:[,;.]| and| but)+ (?=always|never|prefer|cap |limit |don't let|no more than|[$€£])"
 )
-_PLAIN = (
+_RULE_FILLERS = (
     r"always|ever|again|recommend|suggest(?:ing)?|offer(?:ing)?|showing|pick|choose|option|default|preferred|class"
     r"|whenever|or more|at least"
 )
@@ -62,13 +62,13 @@ _PERIODS = {
     "session": rf"(?:{_EACH}|this )(?:session|chat|conversation)",
     "booking": rf"{_EACH}(?:booking|trip)",
 }
-_STRETCH = (
+_DATE_RANGE = (
     r"today|tonight|tomorrow|(?:this|next) (?:weekend|week|month)|(?:until|till|through) (?:(?! on | for )[\w ])+"
 )
 _OTHER_PERIOD = rf"(?:{_EACH}|this )(?:year|quarter|night|hour)|yearly|annual(?:ly)?"
 _NO_AMOUNT = r"^(set|add|cap|limit) (an? |my )?(\w+ )?(cap|limit|budget|spending)$"
 _HOW_TO_CAP = 'Give me an amount and a period, like "cap my spending at $100 a day".'
-_MOST_AT_ONCE = 8
+_MAX_RULES_PER_CARD = 8
 _TOO_MANY = "That's too many rules for one card. Give me a few at a time."
 
 
@@ -96,24 +96,24 @@ def _rules(turn: Turn, parts: list[str]) -> Thought:
                 return cap
             calls += cap.calls
             continue
-        clause = " ".join(re.sub(rf"(?i)\b(?:{_IN_FUTURE}|{_PLAIN})(?!\w)", " ", part).split()).strip(" ,.")
+        clause = " ".join(re.sub(rf"(?i)\b(?:{_IN_FUTURE}|{_RULE_FILLERS})(?!\w)", " ", part).split()).strip(" ,.")
         if not words(clause):
             return Thought('Tell me the whole rule, like "always prefer the cheapest".')
         named = _domains(turn, clause)
-        typed = _prohibition(turn, clause, named) if has(_NEVER, clause) else _wish(turn, clause, named, about)
+        typed = _prohibition(turn, clause, named) if has(_NEVER, clause) else _positive_rule(turn, clause, named, about)
         if turn.says("otherwise") and len(parts) > 1:
             if not typed:  # one half makes no sense without the other
                 return act("rule", kind="instruction", value=turn.plain)
             arguments = typed[0].arguments if isinstance(typed[0].arguments, dict) else {}
             about = [name for name in turn.domains if arguments.get("domains") == [name]]
         calls += typed or [call("rule", kind="instruction", value=part)]
-    return Thought(calls=tuple(calls)) if len(calls) <= _MOST_AT_ONCE else Thought(_TOO_MANY)
+    return Thought(calls=tuple(calls)) if len(calls) <= _MAX_RULES_PER_CARD else Thought(_TOO_MANY)
 
 
 def _cap(turn: Turn, text: str) -> Thought | None:
     sentence, nouns = Sentence(re.sub(rf"(?i)\b(?:{_IN_FUTURE}|always)\W*", "", text)), turn.nouns
     named, is_plain = _domains(turn, text), has(_CAP, re.sub(f"(?i){nouns}", "booking", sentence.text))
-    only, _ = sentence.take(_STRETCH), sentence.take(_OTHER_PERIOD)
+    only, _ = sentence.take(_DATE_RANGE), sentence.take(_OTHER_PERIOD)
     per = next((name for name, pattern in _PERIODS.items() if sentence.take(pattern)), None)
     if not (per or only) and has(rf"{_EACH}{nouns}|^never book .*", text):
         per = "booking"
@@ -139,9 +139,9 @@ def _cap(turn: Turn, text: str) -> Thought | None:
 
 
 def _period_given(turn: Turn) -> Thought | None:
-    """The scaffold asks for a cap's missing period, and the answer finishes the sentence that lacked it."""
+    """Complete a cap with the period that the scaffold asked for, by adding the answer to the earlier sentence."""
     answer = re.sub(r"^(?=(day|week|month|session|booking)$)", "per ", turn.gist)
-    periods = "|".join((*_PERIODS.values(), _STRETCH, _OTHER_PERIOD))
+    periods = "|".join((*_PERIODS.values(), _DATE_RANGE, _OTHER_PERIOD))
     if "for each booking" not in turn.last_said("sayso") or not has(periods, answer):
         return None
     said = (it.text for it in reversed(turn.snapshot.recent) if it.by == "user" and has(_AMOUNT, it.text))
@@ -170,14 +170,14 @@ def _prohibition(turn: Turn, clause: str, named: list[str]) -> list[ToolCall]:
     return calls
 
 
-def _wish(turn: Turn, clause: str, named: list[str], about: list[str]) -> list[ToolCall]:
-    """`about` is the domain of the rule that this is the "otherwise" of."""
+def _positive_rule(turn: Turn, clause: str, named: list[str], about: list[str]) -> list[ToolCall]:
+    """Read a ranking, a preference or a provider rule. After "otherwise", `about` is the previous rule's domain."""
     rest = meaningful(re.sub(rf"(?i){turn.nouns}|\b(?:{CHEAPEST}|fastest|quickest)\b", " ", clause))
     if not rest and has(rf"{CHEAPEST}|fastest|quickest", clause):
         by = "cheapest" if has(CHEAPEST, clause) else "fastest"
         return [call("rule", kind="rank", value=by, domains=named or about or None)]
     if both := re.fullmatch(r"(?i)(.*)\b(?:to (?:and|or) from|from (?:and|or) to)( .*)", clause):
-        ways = [_wish(turn, f"{both[1]}{way}{both[2]}", named, about) for way in ("to", "from")]
+        ways = [_positive_rule(turn, f"{both[1]}{way}{both[2]}", named, about) for way in ("to", "from")]
         return ways[0] + ways[1] if all(ways) else []
     if found := _preferences(turn, clause, (turn.domains[name] for name in named or about or turn.domains)):
         return found

@@ -1,4 +1,4 @@
-"""A time moved by some amount, as in "half an hour later". It counts from the time that is held, and not from now."""
+"""Rewrites a relative change, such as "half an hour later". It counts from the step's own time, and not from now."""
 
 import re
 
@@ -13,16 +13,17 @@ _FORMS = (
     rf"(?:{_ORDER} )?(?:to |by )?{_AMOUNT} (?P<way>earlier|sooner|later)",
     rf"{_ORDER} (?P<way>earlier|later|back) (?:by )?{_AMOUNT}",
 )
-_HELD = r"(?P<lead>by|on) \w+ (?P<day>\d+ [A-Z][a-z]{2}), (?P<clock>\d+:\d\d [ap]m)"
+_TIME_IN_LABEL = r"(?P<lead>by|on) \w+ (?P<day>\d+ [A-Z][a-z]{2}), (?P<clock>\d+:\d\d [ap]m)"
 
 
-def spelt_out(turn: Turn) -> str:
-    """The message as an order to move to the time that it comes to, if it says no more than that."""
+def as_absolute_time(turn: Turn) -> str:
+    """Rewrite a message that only shifts a time as an order to move to the new time. Any other is left unchanged."""
     said = next(filter(None, (re.fullmatch(rf"(?i){it}(?: please| instead)?\??", turn.plain) for it in _FORMS)), None)
     steps = turn.named(turn.steps, said["which"] or "it") if said else []
     is_unclear = said is not None and len(steps) > 1 and said["which"] not in (None, "it", "that")
     step = turn.latest(steps)
-    if not said or is_unclear or not step or not (held := re.search(_HELD, step.label)):
+    held = re.search(_TIME_IN_LABEL, step.label) if step else None
+    if not said or is_unclear or not held:
         return turn.text
     way = "after" if said["way"].casefold() in ("later", "back") else "before"
     match read_time(f"{said['amount']} {way} {held['day']} at {held['clock']}", turn.snapshot.now).options:

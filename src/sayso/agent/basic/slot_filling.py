@@ -21,13 +21,15 @@ LEAVING = r"leav\w+|depart\w*"
 
 _CONTACT = r"(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _NAME = r"[^\W\d_][\w'-]*"
-_PARTICULARS = (
+_PERSONAL_DETAILS = (
     rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})",
     rf"(?:(?:born|dob|date of birth|birthday)(?: on| is|:)? )?(?:{phrases.WITH_YEAR})",
     r"(?:gender(?: is|:)? )?(?:female|male|woman|man)",
     r"(?:title(?: is|:)? )?(?:mrs|mr|ms|miss|dr)\.?",
 )
-_OF_A_PERSON = rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d)|(?<=202[0-4]))"
+_SIGNS_OF_PERSONAL_DETAILS = (
+    rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d)|(?<=202[0-4]))"
+)
 _NOT_A_RATE = r"(?<!\d )(?<!dollars )(?<!bucks )(?<!euros )(?<!pounds )"
 _LENGTH = rf"(?P<count>{NUMBER}|{_NOT_A_RATE}a)[ -](?P<unit>night|day|week)s?"
 _WHENEVER = (
@@ -36,7 +38,7 @@ _WHENEVER = (
 )
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
-_OF_SOMETHING_ELSE = (
+_TIME_OF_ANOTHER_EVENT = (
     r"((?!(it|that|there|this|what|which|time)\b)\w+('s| is| starts| begins| leaves| departs| takes off| boards)"
     r"|^(i|we)( have|'ve got| have got| got) an?( \w+){1,2}"
     rf"|(catch (an?|my|our|the)|for (my|our)) (?!{phrases.PEOPLE})\w+)\W*$"
@@ -50,26 +52,28 @@ _BEFORE_A_VERB = (
 
 @dataclass
 class Reading:
+    """What one sentence says when it is read as a request in one domain."""
+
     vocabulary: Vocabulary
     sentence: Sentence
     payments: Words
     known: frozenset[str]
     """Words that hold no detail in themselves, so that nothing is lost by passing over them."""
     asked: Words = ()
-    """The fields that the step in hand has questions about."""
+    """The fields that the current step has questions about."""
     values: dict[str, Any] = field(default_factory=dict)
-    """As arguments for the domain's `find` tool."""
+    """The fields that were filled, as arguments for the domain's `find` tool."""
     provider: str | None = None
     details: str = ""
     location: str = ""
     nicknames: dict[str, str] = field(default_factory=dict)
-    """With `details` and `location`, what the user said of themselves."""
+    """The user's own places, by name. Like `details` and `location`, these are facts about the user."""
     ruled_out: str = ""
     unwanted: list[str] = field(default_factory=list)
     """The fields of the choices that were turned down."""
     second: str = ""
     left: list[str] = field(default_factory=list)
-    """What was not understood."""
+    """The phrases that were not understood."""
 
     @property
     def has_main_place(self) -> bool:
@@ -77,19 +81,18 @@ class Reading:
         return main is not None and main.name in self.values
 
     def is_a_place(self, phrase: str) -> bool:
-        """Even with no cue. A city is one only where the domain needs no exact spot."""
+        """Say whether a phrase is a place even with no cue. A city counts only if the domain needs no exact spot."""
         main = self.vocabulary.main_place
         takes_cities = main is not None and (main.airport or (main.role is None and phrase.istitle()))
-        return phrases.is_surely_a_place(phrase) or (
-            takes_cities and len(phrase) > 3 and phrases.airport_of(phrase) is not None
-        )
+        could_be_a_city = takes_cities and len(phrase) > 3
+        return phrases.is_surely_a_place(phrase) or (could_be_a_city and phrases.airport_of(phrase) is not None)
 
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
-    """The most distinctive phrases go first, so that a place's name ends where one of them was."""
+    """Fill a domain's fields from text. Distinctive phrases go first, so a place's name ends where one of them was."""
     it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar, ["only", "add"]), asked)
     it.sentence.take("good (?:morning|afternoon|evening)")
-    for step in (_set_aside, _provider, _details, _payment, _units, _length, _times, _both_ways, _numbers):
+    for step in (_set_aside, _provider, _details, _payment, _counts_with_units, _length, _times, _round_trip, _numbers):
         step(it)
     for step in (_labelled, _counts, _whereabouts, _cued, _town, _choices, _someone_else):
         step(it)
@@ -98,7 +101,7 @@ def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Word
 
 
 def value_for(field: kit.Field[Any], said: str) -> str | int | None:
-    """Words that are known to be meant for this field, as its tool takes them."""
+    """Convert words that are known to be meant for a field into the value that its tool takes."""
     if isinstance(field, kit.ChoiceField):
         named = (name for word, name in _words_of(field) if has(f"{re.escape(word)}s?", said))
         return next(named, re.sub(r"(?i)^an? ", "", said) if field.open else None)
@@ -106,23 +109,23 @@ def value_for(field: kit.Field[Any], said: str) -> str | int | None:
 
 
 def _set_aside(it: Reading) -> None:
-    """Phrases whose details would be wrong in any field: what is not wanted, and a second request."""
+    """Take out the phrases whose details would be wrong in any field: what is not wanted, and a second request."""
     more = "another" if it.vocabulary.last_day else "back|return|another"
     if second := it.sentence.take(rf"and (?:then )?(?:\w+ ){{0,2}}(?:{more}).*"):
         it.second = second[0]
     if ruled_out := it.sentence.take(_RULED_OUT):
         it.ruled_out = ruled_out[0]
-        it.unwanted += (
-            one.name for one in it.vocabulary.of(kit.ChoiceField) if not one.open and value_for(one, it.ruled_out)
-        )
+        closed_choices = (one for one in it.vocabulary.of(kit.ChoiceField) if not one.open)
+        it.unwanted += (one.name for one in closed_choices if value_for(one, it.ruled_out))
 
 
 def _provider(it: Reading) -> None:
-    """One whose name could be a place's counts only after a cue. The others are nouns, and are left to be read."""
+    """Find the provider that is named. A name like a place's needs a cue; others are nouns, and are left to be read."""
     named = []
     for name in it.vocabulary.providers if len(it.vocabulary.providers) > 1 else ():
         if phrases.is_surely_a_place(name):
-            named += [name] * bool(it.sentence.take(rf"(?:use|using|try|with|via|through|on) {re.escape(name)}"))
+            if it.sentence.take(rf"(?:use|using|try|with|via|through|on) {re.escape(name)}"):
+                named.append(name)
         elif has(name, it.sentence.text) and not has(rf"(not|no) (an? )?{name}", it.sentence.text):
             named.append(name)
     it.provider = named[0] if len(named) == 1 else None
@@ -132,14 +135,13 @@ def _details(it: Reading) -> None:
     found: list[str] = []
     parts = []
     persons = it.vocabulary.of(kit.PersonField)
-    # Otherwise a date is when, and a title is part of a place.
-    if has(_OF_A_PERSON, it.sentence.rest) or any(person.name in it.asked for person in persons):
-        parts = [part for pattern in _PARTICULARS if (part := it.sentence.take(pattern))]
+    # Unless the text is about a person, a date is the booking's date, and a title is part of a place's name.
+    if has(_SIGNS_OF_PERSONAL_DETAILS, it.sentence.rest) or any(person.name in it.asked for person in persons):
+        parts = [part for pattern in _PERSONAL_DETAILS if (part := it.sentence.take(pattern))]
     if intro := it.sentence.find(r"(?:my name(?: is|'s)|(?:the |under the )?name(?: is|:)|this is|i'm|i am) (?=\w)\w+"):
         start = intro[0].start() + intro[0][0].rindex(" ") + 1
-        name = re.match(
-            rf"{_NAME}(?: (?!(?i:and|my|at|on)\b){_NAME}){{0,2}}", phrases.name_at(it.sentence.rest, start, FILLERS)
-        )
+        after_intro = phrases.name_at(it.sentence.rest, start, FILLERS)
+        name = re.match(rf"{_NAME}(?: (?!(?i:and|my|at|on)\b){_NAME}){{0,2}}", after_intro)
         if name and not set(words(name[0])) & FILLERS and (has("name", intro[0][0]) or name[0].istitle()):
             it.sentence.use(intro[0].start(), start + name.end())
             found.append(name[0])
@@ -156,9 +158,8 @@ def _name_before(it: Reading, detail: int) -> list[str]:
     before = re.search(rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[:detail])
     if before is None or set(words(before[1])) & it.known or not phrases.could_be_a_person(before[1]):
         return []
-    if phrases.is_surely_a_place(before[1]) and any(
-        place.name in it.asked for place in it.vocabulary.of(kit.PlaceField)
-    ):
+    is_place_asked = any(place.name in it.asked for place in it.vocabulary.of(kit.PlaceField))
+    if is_place_asked and phrases.is_surely_a_place(before[1]):
         return []
     it.sentence.use(*before.span(1))
     return [before[1]]
@@ -173,8 +174,8 @@ def _payment(it: Reading) -> None:
             it.values[payment.name] = named["it"]
 
 
-def _units(it: Reading) -> None:
-    """The domain's own words may stand between a number and its unit, and are left to be read."""
+def _counts_with_units(it: Reading) -> None:
+    """Read a number with its unit. The domain's own words may stand between the two, and are left to be read."""
     between = rf"(?:{any_of(it.vocabulary.nouns | it.vocabulary.choices)} ){{0,3}}?"
     for count in it.vocabulary.of(kit.CountField):
         number, unit = rf"(?:{any_of(count.cues)} )?(?P<it>{NUMBER})[ -]?", any_of(count.units)[2:]
@@ -194,7 +195,7 @@ def _counts(it: Reading) -> None:
 
 
 def _length(it: Reading) -> None:
-    """Not "in two days" or "a week from Friday", which are phrases."""
+    """Read a length, such as "for three nights". "In two days" and "a week from Friday" are dates, and are left."""
     if last := it.vocabulary.last_day:
         back = rf"{any_of(last.cues)} (?:in|after) "
         lead = rf"{back}|for |(?<!in )(?!\w+ (?:day|week)s? (?:from|on|after|ago|earlier|later))"
@@ -202,8 +203,8 @@ def _length(it: Reading) -> None:
             it.values[last.name] = f"{match['count']} {match['unit']}s"
 
 
-def _both_ways(it: Reading) -> None:
-    """A way back with no day is passed on as said, so that the scaffold asks for one."""
+def _round_trip(it: Reading) -> None:
+    """Read whether a way back is wanted. One with no day is passed on as said, so that the scaffold asks for a day."""
     if (last := it.vocabulary.last_day) and not last.required:
         if it.sentence.take(rf"(?:no|without an?|drop the) {any_of(last.cues)}|(?:make it|just|only) one[ -]way"):
             it.values.setdefault(last.name, "")
@@ -212,13 +213,12 @@ def _both_ways(it: Reading) -> None:
 
 
 def _numbers(it: Reading) -> None:
-    """Text that lists a number for each of some things. If any lacks one, only the cue is passed on, to be asked."""
+    """Read a text field that lists a number for each item. If one is missing, pass on only the cue, so it is asked."""
     for text in (text for text in it.vocabulary.of(kit.TextField) if text.name != it.vocabulary.domain.seller):
         cue, listed = any_of(text.cues), rf"{NUMBER}(?:(?:,? and |, ?| & ){NUMBER})*"
         if text.name in it.asked and text.cues:  # the question stands in for the cue
-            it.sentence.rest = re.sub(
-                rf"(?i)^(?:they're |they are )?(?={listed}\W*$)", f"{text.cues[0]} ", it.sentence.rest
-            )
+            before_a_bare_list = rf"(?i)^(?:they're |they are )?(?={listed}\W*$)"
+            it.sentence.rest = re.sub(before_a_bare_list, f"{text.cues[0]} ", it.sentence.rest)
         pattern = rf"(?:(?P<count>{NUMBER}|an?|my|our) )?(?P<cue>{cue})(?:[ ,(]+{cue})*(?:[ ,:(]+(?P<listed>{listed}))?"
         numbers, lacking = [], ""
         for match in (match for match in it.sentence.find(pattern) if match["count"] or match["listed"]):
@@ -230,21 +230,24 @@ def _numbers(it: Reading) -> None:
 
 
 def _times(it: Reading) -> None:
-    """Each phrase goes to the field that it is cued for, or the next one free. The last takes any that are over."""
+    """Give each time phrase to the field that it is cued for, or the next free one. The last field takes any extra."""
     fields = it.vocabulary.times
     text, last, target = it.sentence.rest, it.vocabulary.last_day, None
     for start, end in find_times(text.replace(GAP, ";")) if fields else ():
         said, before = text[start:end], text[:start]
         cued = _cued_for(fields, it.sentence.rest[:start], said)
         it.sentence.use(start, end)
-        if last and last.after and (ends := phrases.two_days(said)):
+        ends = phrases.two_days(said)
+        if last and last.after and ends:
             it.values[last.after], it.values[last.name] = ends
             continue
         free = sorted((one for one in fields if one.name not in it.values), key=lambda one: one.name not in it.asked)
         target = cued or (target if target and not phrases.names_a_day(said) else (free or fields[-1:])[0])
         said = re.sub(r"(?i)^(?:from|until|till|in(?= \w+day)) ", "", said) if last else said
         it.values[target.name] = f"{it.values.get(target.name, '')} {said}".strip()
-        if getattr(target, "arrival_buffer", None) is not None and (means := _meaning(target, said, before)):
+        if getattr(target, "arrival_buffer", None) is not None and (
+            means := _arrival_or_departure(target, said, before)
+        ):
             it.values[f"{target.name}_means"] = means
     if target:
         it.sentence.take("(?:at )?(?:the )?same time")  # another day keeps its hour, and a new request is asked for one
@@ -258,17 +261,17 @@ def _times(it: Reading) -> None:
 
 
 def _cued_for(fields: Sequence[kit.Field[Any]], before: str, said: str) -> kit.Field[Any] | None:
-    """The one with the nearest cue, which may be the phrase's own first word."""
+    """Return the field whose cue is nearest before a time phrase. The cue may be the phrase's own first word."""
     lead = f"{before.rpartition(GAP)[2]}{said.partition(' ')[0]}"
     cues = ((field, re.search(rf"(?i).*({any_of(field.cues)})([ ,:]+\S+){{0,3}}$", lead)) for field in fields)
     ends = {cue.end(1): field for field, cue in cues if cue}
     return ends[max(ends)] if ends else None
 
 
-def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
+def _arrival_or_departure(field: kit.Field[Any], said: str, before: str) -> str | None:
     clause = re.split(r"[,;.] | and ", before)[-1]
     signs = (
-        (None, has(_OF_SOMETHING_ELSE, clause) and not has(rf"{any_of(words(field.label))}('s| is)\W*$", clause)),
+        (None, has(_TIME_OF_ANOTHER_EVENT, clause) and not has(rf"{any_of(words(field.label))}('s| is)\W*$", clause)),
         ("arrival", has(ARRIVING, clause)),
         ("departure", has(rf"({LEAVING}|{any_of(field.cues)})( \w+)?\W*$", clause)),
         ("arrival", has("by|before", said)),
@@ -278,20 +281,20 @@ def _meaning(field: kit.Field[Any], said: str, before: str) -> str | None:
 
 
 def _labelled(it: Reading) -> None:
-    """A field called by its name: "change the <label> to ...", "<label>: ..."."""
+    """Read the fields that are called by name: "change the <label> to ...", "<label>: ..."."""
     for target in sorted(it.vocabulary.fields, key=lambda field: -len(field.label)):
         names = any_of((target.label, target.name, *([target.type] if target.type == "time" else [])))
         for label in it.sentence.find(rf"{names}(?::| is| to| should be)(?= \S)"):
             said = phrases.name_at(it.sentence.rest, label.end() + 1, FILLERS - {"one"})
-            if said and target.name not in it.values and (value := value_for(target, said)) is not None:
+            value = value_for(target, said) if said else None
+            if value is not None and target.name not in it.values:
                 it.values[target.name] = value
                 it.sentence.use(label.start(), label.end() + 1 + len(said))
 
 
 def _whereabouts(it: Reading) -> None:
-    for own in it.sentence.find(
-        r"(?:(?:my|our|the) )?(?P<name>\w+)(?: address)?(?: is at| is|'s at|:|,(?= \d))(?= \S)"
-    ):
+    naming_a_place = r"(?:(?:my|our|the) )?(?P<name>\w+)(?: address)?(?: is at| is|'s at|:|,(?= \d))(?= \S)"
+    for own in it.sentence.find(naming_a_place):
         if places.is_nickname(own["name"]) and (address := _place_after(it, own)):
             it.nicknames[places.nickname_key(own["name"])] = address
             if own[0].endswith(","):  # "home, 12 Elm Street" also says where to
@@ -305,12 +308,12 @@ def _whereabouts(it: Reading) -> None:
 
 
 def _cued(it: Reading) -> None:
-    """Places and free text, which only their cues can find."""
+    """Read places and free text, which only their cues can find."""
     cues: dict[str, kit.Field[Any]] = {cue: text for text in it.vocabulary.of(kit.TextField) for cue in text.cues}
     cues |= {
         cue: place
         for place in it.vocabulary.of(kit.PlaceField)
-        for cue in place.cues + _ROLE_CUES[None if place.role == "area" else place.role] * place.searched
+        for cue in place.cues + (_ROLE_CUES[None if place.role == "area" else place.role] if place.searched else ())
     }
     targets = {cue.casefold(): target for cue, target in cues.items()}
     for cue in it.sentence.find(any_of(cues)):
@@ -325,7 +328,7 @@ def _cued(it: Reading) -> None:
 
 
 def _town(it: Reading) -> None:
-    """Where to look, if no cue said: the place that the user is bound for, or the city in "a Boston <noun>"."""
+    """Read where to search, if no cue said: the place that the user is going to, or the city in "a Boston <noun>"."""
     main = it.vocabulary.main_place
     if main is None or main.role == "destination" or it.has_main_place:
         return
@@ -333,11 +336,8 @@ def _town(it: Reading) -> None:
         if not it.has_main_place and (place := _place_after(it, lead)):
             it.values[main.name] = place
     for match in it.sentence.find(rf"an? (?P<it>(?-i:[A-Z]\w+(?: [A-Z]\w+)??))(?= {any_of(it.vocabulary.nouns)})"):
-        if (
-            not it.has_main_place
-            and match["it"].casefold() not in it.vocabulary.choices
-            and airports.by_city(match["it"])
-        ):
+        is_a_choice = match["it"].casefold() in it.vocabulary.choices
+        if not it.has_main_place and not is_a_choice and airports.by_city(match["it"]):
             it.values[main.name] = match["it"]
             it.sentence.use(*match.span())
 
@@ -355,7 +355,7 @@ def _place_after(it: Reading, lead: re.Match[str]) -> str:
 
 
 def _name_after(it: Reading, cue: re.Match[str]) -> str:
-    """Not a kind of thing, nor an address or one of the user's own places."""
+    """Take the name after a cue, unless it is a kind of thing, an address or one of the user's own places."""
     stops = tuple(cue for place in it.vocabulary.of(kit.PlaceField) for cue in place.cues)
     name = phrases.name_at(it.sentence.rest, cue.end() + 1, FILLERS, stops)
     if set(words(name)) <= it.known or has("^an?", name) or places.is_nickname(name) or places.is_plain_address(name):
@@ -384,20 +384,19 @@ def _choices(it: Reading) -> None:
 
 
 def _words_of(choice: kit.ChoiceField) -> list[tuple[str, str]]:
-    """Each with the choice that it means. A phrase comes before the words in it."""
+    """Pair each word with the choice that it means. A phrase comes before the single words in it."""
     pairs = [(word, name) for name, others in choice.choices.items() for word in (name, *others)]
     return sorted(pairs, key=lambda pair: -pair[0].count(" "))
 
 
 def _someone_else(it: Reading) -> None:
-    """Who it is for, unless the user goes too."""
+    """Read who the booking is for, when it is for someone else and the user is not going too."""
+    for_someone = r"(?:^|(?:for|book|get|take|find) )(?P<who>(?:my|our) \w+)(?! and (?:me|my|i)\b)"
     for person in (first for first in it.vocabulary.of(kit.PersonField)[:1] if first.most == 1):
-        for match in it.sentence.find(
-            r"(?:^|(?:for|book|get|take|find) )(?P<who>(?:my|our) \w+)(?! and (?:me|my|i)\b)"
-        ):
+        for match in it.sentence.find(for_someone):
             if people.split_relation(match["who"])[0] and person.name not in it.values:
                 name = re.match(r"(?: [A-Z][a-z]+){0,2}", it.sentence.rest[match.end() :])
                 it.values[person.name] = match["who"] + (name[0] if name else "")
                 it.sentence.use(match.start(), match.start("who") + len(it.values[person.name]))
-        if person.name in it.values and "born_on" in person.parts:  # which will be asked for, and says more
+        if person.name in it.values and "born_on" in person.parts:  # the birth date will be asked, so skip the age
             it.sentence.take(rf"(?:s?he|who)(?:'s| is) {NUMBER}(?: years old)?")

@@ -1,4 +1,4 @@
-"""One thing turned down and another asked for, in one breath: "not that, I need this"."""
+"""Handles a message that turns one thing down and asks for another: "not that, I need this"."""
 
 import re
 from dataclasses import replace
@@ -19,7 +19,7 @@ _TURNING_DOWN = (
 
 
 async def respond(turn: Turn, router: Router) -> Thought | None:
-    """A booking gets a card to cancel it, if that is plainly what was asked. Anything less is left to `intents`."""
+    """Make the swap. A booking gets a card to cancel it only on a plain order. Anything less is left to `intents`."""
     text = re.sub(rf"(?i)({turn.nouns}) (?:but |(?=(?:i|we) (?:need|want)\b))| (?=instead of an? )", r"\1, ", turn.text)
     said = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(text)]
     refusal = next((it for _, it in said if it.says(_TURNING_DOWN)), None)
@@ -37,7 +37,8 @@ async def respond(turn: Turn, router: Router) -> Thought | None:
         return await requests.respond(replace(turn, text=f"{request} instead; not {_noun(refusal)}"), router)
     thought = await requests.respond(replace(_without(turn, unwanted), text=request), router)
     if unwanted is None:
-        return replace(thought, text=f"{'I see nothing like that to cancel.' * is_an_order}\n{thought.text}".strip())
+        note = "I see nothing like that to cancel." if is_an_order else ""
+        return replace(thought, text=f"{note}\n{thought.text}".strip())
     is_booked = unwanted in turn.booked
     undo = call("propose", step=unwanted.id, operation=CANCEL) if is_booked else call("plan", drop=unwanted.id)
     return replace(thought, calls=(undo, *thought.calls))

@@ -5,7 +5,7 @@ from sayso.agent.basic.turn import PRICE, Turn
 from sayso.kit import ChoiceField
 from sayso.scaffold.agent_api.snapshot import CardView, StepView
 
-# What a question may say, and what a term that answers it would.
+# Each key matches a question, and its value matches the terms that answer it.
 _TOPICS = {
     r"refund\w*|cancel\w*|money back|change my mind": r"refund\w*|cancel\w*",
     rf"{PRICE}|total|charged?|under|less than": r"^price|^due",
@@ -14,7 +14,7 @@ _TOPICS = {
     r"pay\w*|paid|account|which card": r"paid|payment",
     r"fit|how many (people|passengers|seats)|how big": r"seats|capacity",
 }
-_ASKING = {"many", "include", "included", "allowed", "allowance", "come", "only", "long", "provided", "unless"}
+_QUESTION_WORDS = {"many", "include", "included", "allowed", "allowance", "come", "only", "long", "provided", "unless"}
 
 
 def answer(turn: Turn, step: StepView, card: CardView) -> str:
@@ -26,7 +26,7 @@ def answer(turn: Turn, step: StepView, card: CardView) -> str:
     lines = {label: f"{label}: {text.removesuffix(' (said)').rstrip('.')}." for label, text in rows.items()}
 
     topic = next((term for question, term in _TOPICS.items() if turn.says(question)), None)
-    asked = _stems(turn.text) - _stems(" ".join(vocabulary.nouns)) - _ASKING
+    asked = _stems(turn.text) - _stems(" ".join(vocabulary.nouns)) - _QUESTION_WORDS
     for field in vocabulary.of(ChoiceField):  # terms use a choice's own name, and may deny it: "no <name>"
         for name, others in field.choices.items():
             if turn.says(any_of((name, *others))):

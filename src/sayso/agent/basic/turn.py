@@ -1,4 +1,4 @@
-"""One message in its situation: which steps it could be about, and the ways to answer it."""
+"""One message with its snapshot: which steps it could be about, and helpers that build an answer to it."""
 
 import calendar
 import re
@@ -36,22 +36,22 @@ class Turn:
 
     @cached_property
     def plain(self) -> str:
-        """Without a polite opening."""
+        """Return the message without a polite opening."""
         return (re.sub(_OPENING, "", self.text) or self.text).strip(" .!")
 
     @cached_property
     def nouns(self) -> str:
-        """A pattern for every domain's."""
+        """Return a pattern that matches any domain's nouns."""
         return any_of(noun for vocabulary in self.domains.values() for noun in vocabulary.nouns)
 
     @cached_property
     def gist(self) -> str:
-        """Plain, in lower case, and with every domain's nouns as "booking"."""
+        """Return `plain` in lower case, with every domain's nouns replaced by "booking"."""
         return re.sub(self.nouns, "booking", self.plain.casefold())
 
     @property
     def holds_a_request(self) -> bool:
-        """Whether some clause asks for a thing now, whatever the others say of habits."""
+        """Say whether some clause asks for a thing now, whatever the others say about habits."""
         return self.says(_REQUEST) and not self.says("^(when|whenever|every time|if|from now on)")
 
     def says(self, pattern: str) -> bool:
@@ -59,13 +59,13 @@ class Turn:
 
     @cached_property
     def steps(self) -> list[StepView]:
-        """Those still open, oldest first."""
+        """List the steps that are still open, oldest first."""
         steps = (step for plan in self.snapshot.plans for step in plan.steps)
         return [step for step in steps if step.state not in ENDINGS and step.domain in self.domains]
 
     @property
     def booked(self) -> list[StepView]:
-        """With those that may be."""
+        """List the open steps that are booked, or that may be because their outcome is unresolved."""
         return [step for step in self.steps if step.booking or step.state in UNRESOLVED]
 
     @property
@@ -74,28 +74,28 @@ class Turn:
 
     @property
     def current(self) -> StepView | None:
-        """The unbooked step that the user is working on."""
+        """Return the unbooked step that the user is working on."""
         return self.latest(self.waiting)
 
     @property
     def changing(self) -> StepView | None:
-        """The booking that the user has asked to change, if that is what they are working on."""
+        """Return the booking that the user has asked to change, if that is what they are working on."""
         step = self.latest(self.steps)
         return step if step and any(name.endswith(" wanted") for name in step.fields) else None
 
     @property
     def asked(self) -> list[str]:
-        """The fields that are in question, with further people under the field that lists them."""
+        """List the fields that have open questions. A further person counts as the field that lists the people."""
         step = self.changing or self.current
         return [re.sub(r"_\d+$", "", question.field) for question in step.questions] if step else []
 
     def latest(self, steps: Sequence[StepView]) -> StepView | None:
-        """The one last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
+        """Pick the step last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
         shown = " ".join(said.text for said in self.snapshot.recent if said.by == "sayso")
         return max(reversed(steps), key=lambda step: (step.in_focus, shown.rfind(step.id)), default=None)
 
     def named(self, steps: Sequence[StepView], text: str = "") -> list[StepView]:
-        """Those that the message, or this part, describes best. None if it names another domain; all if it is vague."""
+        """List the steps that `text` or the message best describes: none if it names another domain, all if vague."""
         said = meaningful(text or self.text)
         nouns = said & {noun for vocabulary in self.domains.values() for noun in vocabulary.nouns}
         kinds = {name: said & vocabulary.kinds.keys() for name, vocabulary in self.domains.items()}
@@ -110,16 +110,15 @@ class Turn:
         place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
         days = [name for name in (*calendar.day_name, *calendar.month_name[1:]) if has(name[:3], step.label)]
         nouns = [noun for noun in vocabulary.nouns if vocabulary.kinds.get(noun, "") in step.label]
-        return set(
-            words(" ".join((step.label, place, tag_of(step), *nicknames, *days, part_of_day(step.label), *nouns)))
-        )
+        descriptions = (step.label, place, tag_of(step), *nicknames, *days, part_of_day(step.label), *nouns)
+        return set(words(" ".join(descriptions)))
 
     def last_said(self, by: str) -> str:
         return next((said.text for said in reversed(self.snapshot.recent) if said.by == by), "")
 
     @property
     def quoted(self) -> str | None:
-        """The domain of a price that the user asked for, if no card has come since."""
+        """Return the domain of a price that the user asked for, if no card has come since."""
         quote = self.snapshot.last_quote
         for said in reversed(self.snapshot.recent):
             if said.by == "sayso" and said.text.startswith("["):
@@ -141,7 +140,7 @@ class Turn:
 
 
 def tag_of(step: StepView) -> str:
-    """Tells apart two steps with the same label."""
+    """Return a short tag that tells apart two steps with the same label."""
     return step.booking.reference if step.booking else f"{step.state} {step.id[-6:]}"
 
 
@@ -164,5 +163,5 @@ def act(tool: str, /, **arguments: Any) -> Thought:
 
 
 def ask(question: str, choices: Sequence[str], step: StepView | None = None) -> Thought:
-    """A choice comes back as a new message, so each must make sense alone."""
+    """Ask the user a question. A choice comes back as a new message, so each must make sense alone."""
     return act("ask", questions=[{"text": question, "choices": list(choices[:8])}], step=step.id if step else None)

@@ -15,14 +15,14 @@ from sayso.kit import Field, PersonField, TextField, TimeField, WindowField
 from sayso.resolve import places
 from sayso.scaffold.agent_api.snapshot import StepView
 
-_LONGEST_NAME = 60
+_MAX_NAME_CHARS = 60
 _A_WEEK = timedelta(days=7)
 _WHICH_FIELD = 'What should "{}" be?'
 _ABOUT_WHICH_FIELD = re.compile(_WHICH_FIELD.format("(.+)").replace("?", r"\?"))
 
 
 def place_in_request(reading: Reading) -> None:
-    """With no step to go by, only a phrase that is surely a place is taken."""
+    """Assign leftover phrases to a new request's fields. With no step to go by, only sure places and names count."""
     main, origin = reading.vocabulary.main_place, reading.vocabulary.place("origin")
     for phrase in reversed([phrase for phrase in reading.left if reading.is_a_place(phrase)]):
         if main and main.name not in reading.values:
@@ -35,37 +35,37 @@ def place_in_request(reading: Reading) -> None:
 
 
 def field_for_name(reading: Reading, phrase: str) -> Field[Any] | None:
-    """A name with no cue is the one text that the request cannot do without."""
+    """Return the field for a capitalised name with no cue: the only required text field that is still empty."""
     needed = [it for it in reading.vocabulary.of(TextField) if it.required and it.name not in reading.values]
     return needed[0] if len(needed) == 1 and phrase.istitle() else None
 
 
 def place_as_kind(reading: Reading) -> None:
-    """In a request known only by its meaning, the thing asked for is one that its domain does not list."""
+    """Use the thing asked for as the kind, in a request routed by meaning, whose domain does not list that thing."""
     if (kind := reading.vocabulary.kind) and kind.name not in reading.values:
         for thing in [phrase for phrase in reading.left if has(r"^an? \w+( \w+)?$", phrase)][:1]:
             _fill(reading, kind, thing)
 
 
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
-    """Returns a question if a phrase would fit several fields."""
+    """Assign leftover phrases to an existing step's fields. Return a question if a phrase would fit several."""
     _answer_which_field(turn, reading)
     keep_the_day(turn, reading, step)
     for phrase in list(reading.left):
-        fields = _fitting(turn, reading, step, phrase)
+        fields = _fitting_fields(turn, reading, step, phrase)
         if len(fields) > 1 and not reading.values:
             return ask(_WHICH_FIELD.format(phrase), [f"{field.label}: {phrase}" for field in fields], step)
         if fields:
             _fill(reading, fields[0], phrase)
     for time in reading.vocabulary.of(TimeField):
-        time_beside(turn, reading, step, time)
+        read_against_held_time(turn, reading, step, time)
     return None
 
 
 def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
-    """Hours narrow the days that the step already holds. A weekday is one of those days, and keeps their hours."""
+    """Merge a new time with the step's. Hours narrow its days, and a weekday picks one of them and keeps the hours."""
     is_picked, today = reading.vocabulary.domain.seller and (step.card or step.booking), turn.snapshot.now.date()
-    _stay_close(turn, reading, step)
+    _use_nearest_date(turn, reading, step)
     for name in (field.name for field in reading.vocabulary.of(WindowField) if reading.values.get(field.name)):
         said, held = reading.values[name], step.fields.get(name, "")
         if said == "asap":
@@ -80,8 +80,8 @@ def keep_the_day(turn: Turn, reading: Reading, step: StepView) -> None:
             reading.values[name] = f"{day} {hours[0]}" if hours and keeps_hours else day
 
 
-def _stay_close(turn: Turn, reading: Reading, step: StepView) -> None:
-    """Of something weeks away, "Saturday" and "the 9th" are those nearest to it, and not those coming up."""
+def _use_nearest_date(turn: Turn, reading: Reading, step: StepView) -> None:
+    """For a step a week or more away, read "Saturday" or "the 9th" as the one nearest to it, and not the next one."""
     today = turn.snapshot.now.date()
     for name in (field.name for field in reading.vocabulary.times[:1] if reading.values.get(field.name)):
         shown = step.label if step.booking or step.card else step.fields.get(name, "")
@@ -92,7 +92,7 @@ def _stay_close(turn: Turn, reading: Reading, step: StepView) -> None:
 
 
 def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None:
-    """What the user says of themselves goes into the request where it can, as the scaffold can then ask about it."""
+    """Move what the user says about themselves into the request where it fits, so the scaffold can ask about it."""
     vocabulary, values = reading.vocabulary, reading.values
     for person in vocabulary.of(PersonField)[:1]:
         said = values.get(person.name, "")
@@ -100,7 +100,8 @@ def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None
             asked = (re.fullmatch(rf"{person.name}(?:_(\d+))?", it.field) for it in (step.questions if step else ()))
             number = next((int(match[1] or 1) for match in asked if match), 1)
             values[person.name], reading.details = [""] * (number - 1) + [said] if number > 1 else said, ""
-    if reading.location and (origin := vocabulary.place("origin")) and origin.name not in values:
+    origin = vocabulary.place("origin")
+    if reading.location and origin and origin.name not in values:
         values[origin.name] = reading.location
         reading.location = reading.location if turn.snapshot.user.location else ""
     for nickname, address in list(reading.nicknames.items()):
@@ -111,7 +112,7 @@ def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None
             del reading.nicknames[nickname]
 
 
-def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[Field[Any]]:
+def _fitting_fields(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[Field[Any]]:
     free = {field.name: field for field in reading.vocabulary.fields if field.name not in reading.values}
     questions = [question for question in step.questions if question.field in free]
     asked = [free[name] for name in turn.asked if name in free]
@@ -126,30 +127,26 @@ def _fitting(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[
     ]
     if offering and offering[0].type == "place":
         return [free[offering[0].field]]
-    if (kind := reading.vocabulary.kind) and kind in asked and not reading.is_a_place(phrase):
+    kind = reading.vocabulary.kind
+    if kind and kind in asked and not reading.is_a_place(phrase):
         return [kind]
     spots = [field for field in asked if field.type == "place"]
     main: list[Field[Any]] = [field for field in free.values() if field is reading.vocabulary.main_place]
     is_a_name = re.fullmatch(r"(?!(?i:the|my) )[^\W\d_][\w'-]*( [^\W\d_][\w'-]*){0,2}", phrase)
     others = [field for field in asked if field.type == "text" or (field.type == "person" and is_a_name)]
-    if (
-        others
-        and not spots
-        and phrase == turn.plain
-        and is_surely_a_place(phrase)
-        and phrases.could_be_a_person(phrase)
-    ):
+    is_place_or_person = is_surely_a_place(phrase) and phrases.could_be_a_person(phrase)
+    if others and not spots and phrase == turn.plain and is_place_or_person:
         return others[:1]
     if reading.is_a_place(phrase) and (is_surely_a_place(phrase) or spots or turn.says(f"{CORRECTING}|about")):
         own = places.is_nickname(phrase) and not spots
         return (main if own or turn.says("^no|instead") else spots[:1] or main) or spots[:1]
-    if not could_be_a_place(phrase) or len(phrase) > _LONGEST_NAME:
+    if not could_be_a_place(phrase) or len(phrase) > _MAX_NAME_CHARS:
         return [field for field in asked if field.type == "text"][:1]
     return spots[:1] + others[:1] or (main if phrase.istitle() and has(CORRECTING, turn.text) else [])
 
 
 def _answer_which_field(turn: Turn, reading: Reading) -> None:
-    """The question's choices name the fields, but the user may put it their own way: "the time", "people"."""
+    """Apply an answer to "What should ... be?". The user may name the field in their own way: "the time", "people"."""
     question = turn.last_said("sayso")
     if reading.values or not (about := _ABOUT_WHICH_FIELD.match(question)):
         return
@@ -160,8 +157,8 @@ def _answer_which_field(turn: Turn, reading: Reading) -> None:
         _fill(reading, meant[0], about[1])
 
 
-def time_beside(turn: Turn, reading: Reading, step: StepView, time: TimeField) -> None:
-    """Words that mean something only beside the time that the step already holds."""
+def read_against_held_time(turn: Turn, reading: Reading, step: StepView, time: TimeField) -> None:
+    """Interpret words such as "later" and "arrive", which mean something only beside the step's existing time."""
     values, rest, means = reading.values, reading.sentence.rest, f"{time.name}_means"
     was_now = step.fields.get(time.name, "").endswith("(default)")
     if not was_now and has("later|earlier", values.get(time.name, "")):  # it would be counted from now

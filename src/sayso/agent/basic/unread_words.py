@@ -1,4 +1,4 @@
-"""Unread words that look like a field's value. A default in their place would be a guess, so the field is asked."""
+"""Has a field asked about when unread words look like its value, since a default in their place would be a guess."""
 
 import re
 
@@ -25,18 +25,18 @@ _COMPANY = (
 _ONLY_PEOPLE = rf"^(?:(?:my|our|the|an?|add|more|fewer|less|extra|{NUMBER}|people|persons?|{_SOMEONE})(?: |$))+$"
 _BY_ANOTHER_DAY = r"the (?:day|night|evening|morning) (?:before|after)(?! tomorrow)"
 _BY_AN_EVENT = r"(?:in|on) time(?! for \d)|(?:before|after|when) (?:it|that|we|i|the \w+|my \w+) \w+s"
-_NO_COUNT = 0  # which the scaffold asks about
+_UNKNOWN_COUNT = 0  # an invalid count, so the scaffold asks for one
 _MENTIONED = 'You mentioned "{}".'
 _NOT_NEEDED = "Not needed"
 
 
 def open_questions(reading: Reading) -> None:
-    """Gives each such field a value that the scaffold cannot settle."""
+    """Give a count or a time that unread words put in doubt a value that the scaffold must ask about."""
     rest, values = reading.sentence.rest, reading.values
     says_who = any(person.name in reading.asked for person in reading.vocabulary.of(PersonField))
     for count in (it for it in reading.vocabulary.of(CountField) if "people" in it.units and not says_who):
         if has(_MORE_PEOPLE, rest) or (count.name not in values and has(_COMPANY, rest)):
-            values[count.name] = _NO_COUNT
+            values[count.name] = _UNKNOWN_COUNT
             reading.left = [phrase for phrase in reading.left if not has(_ONLY_PEOPLE, phrase)]
     for time in reading.vocabulary.times[:1]:
         relative = _BY_ANOTHER_DAY if time.name in values else f"{_BY_ANOTHER_DAY}|{_BY_AN_EVENT}"
@@ -44,17 +44,18 @@ def open_questions(reading: Reading) -> None:
             values[time.name] = said[0][0]
 
 
-def about_a_need(reading: Reading, step: StepView | None = None) -> Thought | None:
-    """A choice's cues hint at it without saying which, if any, is wanted."""
+def ask_about_hint(reading: Reading, step: StepView | None = None) -> Thought | None:
+    """Ask about a choice field whose cues the message uses without saying which choice, if any, is wanted."""
     for field in reading.vocabulary.of(ChoiceField):
         is_settled = field.name in (*reading.values, *reading.unwanted, *(step.fields if step else ()))
-        if field.cues and not is_settled and (hints := reading.sentence.find(_hints(field))):
+        hints = reading.sentence.find(_hints(field)) if field.cues else []
+        if hints and not is_settled:
             return ask(f"{_MENTIONED.format(hints[0][0])} {field.question}", [*field.choices, _NOT_NEEDED], step)
     return None
 
 
-def with_the_answer(turn: Turn) -> str:
-    """The message that raised the question about a need, with the answer in place of its hints."""
+def with_hint_answered(turn: Turn) -> str:
+    """If the message answers `ask_about_hint`, return the earlier message with the answer in place of its hints."""
     question = turn.last_said("sayso")
     for field in (field for it in turn.domains.values() for field in it.of(ChoiceField) if field.cues):
         if re.search(rf"{_MENTIONED.format('.+')} {re.escape(field.question)}", question):

@@ -29,12 +29,12 @@ class Vocabulary:
 
     @property
     def kind(self) -> ChoiceField | None:
-        """The field that says which thing is wanted, in a domain that covers many."""
+        """Return the field that says which thing is wanted, in a domain that covers many."""
         return next((field for field in self.of(ChoiceField) if field.open and field.required), None)
 
     @cached_property
     def kinds(self) -> dict[str, str]:
-        """From each word for one of those things to its choice."""
+        """Map each word for a choice of the `kind` field to that choice."""
         choices = self.kind.choices.items() if self.kind else ()
         return {word: name for name, others in choices for word in _with_plurals((name, *others))}
 
@@ -54,7 +54,7 @@ class Vocabulary:
 
     @property
     def main_place(self) -> PlaceField | None:
-        """The field that a place fills when nothing says otherwise."""
+        """Return the field that a place fills when nothing says otherwise."""
         return self.place("destination") or self.place(None) or self.place("area")
 
     @property
@@ -63,7 +63,7 @@ class Vocabulary:
 
     @property
     def last_day(self) -> WindowField | None:
-        """The field that is counted from another, and so also takes a length."""
+        """Return the date field that is counted from another, and so also takes a length."""
         return next((field for field in self.of(WindowField) if field.after), None)
 
     def of(self, kind: type[F]) -> list[F]:
@@ -78,6 +78,6 @@ def _with_plurals(nouns: Iterable[str]) -> frozenset[str]:
 
 
 def names_of(field: Field[Any]) -> set[str]:
-    """The words by which someone might point to a field."""
-    cues = () if isinstance(field, ChoiceField) else field.cues  # those of a choice hold a detail in themselves
+    """Return the words by which someone might refer to a field."""
+    cues = () if isinstance(field, ChoiceField) else field.cues  # a choice's cues are details in themselves
     return set(words(" ".join((field.name, field.label, field.type, *cues)))) - {"window"}

@@ -1,4 +1,4 @@
-"""What every entry has."""
+"""The types that all log entries share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from sayso.kit import Frozen
 
 
 class Actor(StrEnum):
+    """Who an entry is attributed to."""
+
     USER = "user"
     MODEL = "model"
     SCAFFOLD = "scaffold"
@@ -24,9 +26,11 @@ Upgrade = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Fact(Frozen):
+    """Something that happened, as the body of a log entry. A subclass that sets `kind` is registered in `KINDS`."""
+
     kind: ClassVar[str]
     upgrades: ClassVar[tuple[Upgrade, ...]] = ()
-    """The first turns a body of version 1 into one of version 2, and so on."""
+    """Functions that update a stored body. The first turns a body of version 1 into version 2, and so on."""
     version: ClassVar[int]
     actor: ClassVar[Actor] = Actor.SCAFFOLD
 
@@ -41,12 +45,14 @@ class Fact(Frozen):
         return step
 
     def about(self) -> str | None:
-        """The plan it belongs to."""
+        """Return the id of the plan that the fact belongs to, if any."""
         return (step := self.step_id()) and plan_of(step)
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A fact with its place in one user's log: its sequence number, its time, and the entry that caused it."""
+
     seq: int
     at: datetime
     cause: int | None

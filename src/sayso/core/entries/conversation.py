@@ -1,4 +1,4 @@
-"""Messages in and out, turns and sessions."""
+"""Entries for messages in and out, turns and sessions."""
 
 from datetime import datetime, timedelta
 from typing import Literal
@@ -22,6 +22,8 @@ class Attached(Fact):
 
 
 class Pin(Frozen):
+    """A location that the user shared."""
+
     latitude: float = Field(ge=-90, le=90)
     longitude: float = Field(ge=-180, le=180)
     label: str | None = Field(None, max_length=300)
@@ -34,7 +36,7 @@ class ToolCall(Frozen):
 
 
 class Received(Fact):
-    """It holds one of text, a press, a pin, or the name of something that cannot be read."""
+    """A message arrived from the user. It holds text, a button press, a pin, or the name of something unreadable."""
 
     kind = "message.received"
     actor = Actor.USER
@@ -43,21 +45,21 @@ class Received(Fact):
     pin: Pin | None = None
     unreadable: str | None = None
     sent_at: AwareDatetime | None = None
-    """By the platform's clock."""
+    """When the user sent the message, by the chat platform's clock."""
     direct: bool = True
     """False for a forward, or a reply to some earlier message."""
     key: str | None = None
-    """The channel's id for it, by which a repeat is recognised."""
+    """The channel's id for the message, by which a repeat is recognised."""
     saw: int | None = None
     """The message that was delivered and in focus when this one arrived."""
 
     def is_late(self, now: datetime) -> bool:
-        """So late that what it asks for may no longer be wanted."""
+        """Say whether the message was sent so long ago that what it asks for may no longer be wanted."""
         return self.sent_at is not None and now - self.sent_at > timedelta(minutes=10)
 
 
 class HostCalled(Fact):
-    """A tool call from outside, such as another assistant's. It waits its turn, and can confirm nothing."""
+    """A tool call arrived from outside, such as another assistant's. It is queued, and can confirm nothing."""
 
     kind = "host.called"
     actor = Actor.MODEL
@@ -66,33 +68,37 @@ class HostCalled(Fact):
 
 
 class FormSent(HostCalled):
-    """One that the user made, by filling in a form."""
+    """The user made a tool call by filling in a form."""
 
     kind = "form.sent"
     actor = Actor.USER
 
 
 class HostAnswered(Fact):
+    """A tool call from outside was answered."""
+
     kind = "host.answered"
     call: int
     result: dict[str, JsonValue]
 
 
 class Sent(Fact):
+    """A message to the user was put in the outbox."""
+
     kind = "message.sent"
     message: Message
     answers: int | None = None
     prompted: bool = True
     """False for a card that the user did not just ask for."""
     held: int | None = None
-    """The entry at which it was held back, if it was."""
+    """The entry at which the message was held back, if it was."""
 
     def step_id(self) -> str | None:
         return self.message.step
 
 
 class Held(Fact):
-    """A notice that waits behind a card. It is sent ahead of the next message, or when its time is up."""
+    """A notice was held back behind a card. It is sent ahead of the next message, or when its time is up."""
 
     kind = "message.held"
     message: Message
@@ -103,6 +109,8 @@ class Held(Fact):
 
 
 class Delivered(Fact):
+    """The messages up to and including entry `through` reached the user."""
+
     kind = "message.delivered"
     through: int
 
@@ -136,7 +144,7 @@ class SessionEnded(Fact):
 
 
 class Faulted(Fact):
-    """A bug of ours, as opposed to a refusal or a provider's failure."""
+    """A bug of ours raised an error, as opposed to a refusal or a provider's failure."""
 
     kind = "scaffold.faulted"
     error: str

@@ -1,4 +1,4 @@
-"""Cards, their confirmation, the write, and the booking that follows."""
+"""Entries for cards, their confirmation, the write, and the booking that follows."""
 
 from datetime import timedelta
 from typing import Literal
@@ -13,18 +13,24 @@ from sayso.kit import Booking, Failure, Money
 
 
 class Proposed(StepFact):
+    """A proposal was made for the user to confirm."""
+
     kind = "gate.proposed"
     proposal: Proposal
     digest: str
 
 
 class Voided(StepFact):
+    """A proposal was withdrawn, and can no longer be confirmed."""
+
     kind = "gate.voided"
     proposal: str
     reason: str
 
 
 class Confirmed(Fact):
+    """The user confirmed a proposal, by pressing its button or by typing."""
+
     kind = "gate.confirmed"
     actor = Actor.USER
     step: str
@@ -34,7 +40,7 @@ class Confirmed(Fact):
 
 
 class Rejected(Fact):
-    """A yes that did not count."""
+    """The gate did not accept a yes."""
 
     kind = "gate.rejected"
     step: str | None
@@ -42,12 +48,14 @@ class Rejected(Fact):
 
 
 class Claimed(StepFact):
+    """A confirmation was spent, which allows one write to the provider."""
+
     kind = "gate.claimed"
     claim: Claim
 
 
 class Edited(StepFact):
-    """A confirmation spent on the user's own rules or memory."""
+    """A confirmation was spent on a change to the user's own rules or memory."""
 
     kind = "profile.edited"
     actor = Actor.USER
@@ -56,18 +64,20 @@ class Edited(StepFact):
 
 
 class Checkpointed(StepFact):
+    """An adapter saved its progress between two writes, for a later look-up to start from."""
+
     kind = "attempt.checkpointed"
     name: str
     value: JsonValue
 
 
 class Lost(StepFact):
-    """The outcome is unknown."""
+    """The outcome of a write is unknown."""
 
     kind = "attempt.lost"
     reason: str
     pending: bool = False
-    """The provider did say that it had the write."""
+    """True if the provider did say that it had received the write."""
 
 
 class Referred(StepFact):
@@ -77,6 +87,8 @@ class Referred(StepFact):
 
 
 class Refused(StepFact):
+    """The provider refused a write."""
+
     kind = "attempt.refused"
     actor = Actor.PROVIDER
     failure: Failure
@@ -88,56 +100,66 @@ class FoundAbsent(StepFact):
 
     kind = "attempt.absent"
     users_word: bool = False
-    """It is the user, and not the provider, who says that nothing came of it."""
+    """True if the user, and not the provider, says that nothing came of the write."""
 
 
 class DoubtsChecked(Fact):
-    """We looked again for the writes that were found absent, and have stopped looking for these."""
+    """We looked again for the writes that were found absent, and have stopped looking for those in `closed`."""
 
     kind = "attempt.rechecked"
     step: str
     closed: tuple[str, ...]
     fell_through: tuple[str, ...] = ()
-    """The references of those that did turn up, but that the provider had since called off."""
+    """The references of bookings that did turn up, but that the provider had since called off."""
 
 
 class BookingFact(StepFact):
+    """A fact that carries the latest state of a booking."""
+
     actor = Actor.PROVIDER
     booking: Booking
     stale_after: timedelta | None
-    """None if the provider cannot be asked about it."""
+    """How long this state counts as fresh. None if the provider cannot be asked about the booking."""
     offering: bool = False
-    """It has failed, and the user is owed the news together with a way forward."""
+    """True if the booking has failed, and the user is owed the news together with a way forward."""
 
 
 class Succeeded(BookingFact):
+    """A write went through."""
+
     kind = "attempt.succeeded"
 
 
 class Tracked(BookingFact):
+    """The provider reported a change to a booking, or a booking turned up late."""
+
     kind = "booking.changed"
     claim: Claim | None = None
-    """For a booking that turned up late: what it came from."""
+    """The claim that the booking came from, if it turned up late."""
 
 
 class Vouched(BookingFact):
-    """The user's word, where the provider's cannot be had."""
+    """The user reported the state of a booking, because the provider cannot tell us."""
 
     kind = "booking.vouched"
     actor = Actor.USER
 
 
 class WentSilent(StepFact):
+    """The provider stopped answering checks on a booking."""
+
     kind = "booking.silent"
     reason: str
 
 
 class HeardAgain(StepFact):
+    """The provider answered again after a silence."""
+
     kind = "booking.heard"
 
 
 class Charged(Fact):
-    """The final charge, where it came after the ending. None if it never did."""
+    """The final charge for a booking came after the booking ended. `amount` is None if it never came."""
 
     kind = "booking.charged"
     actor = Actor.PROVIDER

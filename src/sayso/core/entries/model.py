@@ -1,4 +1,4 @@
-"""What a reasoner answered, and the tools that it called."""
+"""Entries for what a reasoner answered, and the tools that it called."""
 
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.entries.conversation import ToolCall
@@ -9,7 +9,7 @@ class ModelAnswered(Fact):
     actor = Actor.MODEL
     model: str
     state_seq: int
-    """It was shown the state as of this entry, and these messages."""
+    """The model was shown the state as of this entry, along with the entries in `messages`."""
     messages: tuple[int, ...]
     text: str
     calls: tuple[ToolCall, ...]

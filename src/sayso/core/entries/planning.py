@@ -1,4 +1,4 @@
-"""Plans and steps, on their way to a card."""
+"""Entries for plans and steps, on their way to a card."""
 
 from pydantic import AwareDatetime
 
@@ -39,7 +39,7 @@ class StepAdded(StepFact):
 
 
 class Revised(StepFact):
-    """The only way that a step's intent changes."""
+    """A step's request was set or changed. No other entry changes a step's intent."""
 
     kind = "step.revised"
     label: str
@@ -51,42 +51,44 @@ class Revised(StepFact):
     choice: str | None = None
     """The key of the offer that was picked."""
     ignore_rules: bool = False
-    """Preferences are set aside. Caps, prohibitions and what is remembered never are."""
+    """True if preferences are set aside. Caps, prohibitions and what is remembered never are."""
     provider: str | None = None
-    """One that the user named, or that took over from another."""
+    """The provider that the user named, or that took over from another."""
     queued: bool = False
-    """It waits for the steps before it in its plan, and nothing of it is resolved yet."""
+    """True if the step waits for those before it in its plan, and nothing of it is resolved yet."""
     replaces: str | None = None
     """A booked step, to be offered for cancellation once this one is booked."""
     same_search: bool = False
-    """Nothing changed that the offers depend on."""
+    """True if nothing changed that the offers depend on."""
 
 
 class Amended(StepFact):
-    """A change that is wanted to a booking. The step's own values stand until it goes through."""
+    """The user asked for a change to a booking. The step's own values stand until the change goes through."""
 
     kind = "step.amended"
     operation: str
     label: str
     given: dict[str, Given]
-    """Only what differs."""
+    """Only the fields that differ from the booking."""
     values: dict[str, Resolved]
     questions: tuple[Question, ...] = ()
 
 
 class Withdrawn(StepFact):
-    """The change is no longer wanted."""
+    """The user no longer wants the change that they asked for."""
 
     kind = "step.withdrawn"
 
 
 class Offered(StepFact):
+    """A provider returned offers for a step."""
+
     kind = "step.offered"
     actor = Actor.PROVIDER
     operation: str
     offers: tuple[Offer, ...]
     rules: tuple[str, ...] = ()
-    """Those that removed or reordered some."""
+    """The user's rules that removed or reordered some of the offers."""
     unreached: tuple[str, ...] = ()
 
 
@@ -107,7 +109,7 @@ class Diverted(StepFact):
 
 
 class Deferred(StepFact):
-    """It cannot be reserved ahead, so the user will be asked when its time nears."""
+    """A step cannot be reserved ahead, so the user will be asked when its time nears."""
 
     kind = "step.deferred"
     wakes_at: AwareDatetime
@@ -124,7 +126,7 @@ class HandedOff(StepFact):
 
 
 class Reported(StepFact):
-    """They say that they have booked it, and are asked for the particulars."""
+    """The user says that they have booked a step themselves, and is asked for the details."""
 
     kind = "step.reported"
     actor = Actor.USER
@@ -152,13 +154,15 @@ class Superseded(Fact):
 
 
 class Followed(Fact):
-    """That change has been acted on."""
+    """The change that unsettled this step has been acted on."""
 
     kind = "step.followed"
     step: str
 
 
 class Woken(StepFact):
+    """A deferred step's time drew near, so work on it resumed."""
+
     kind = "step.woken"
 
 

@@ -1,4 +1,4 @@
-"""Requests to providers, and their webhooks."""
+"""Entries for requests to providers, and for their webhooks."""
 
 from datetime import timedelta
 
@@ -9,15 +9,17 @@ from sayso.kit import Failure, Frozen
 
 
 class Exchange(Frozen):
+    """One HTTP request to a provider, and its response."""
+
     request: str
     status: int | None
     milliseconds: int
     answer: str | None = None
-    """Kept whole for a write or an error."""
+    """The response's body, which is kept whole for a write or an error."""
 
 
 class Called(Fact):
-    """One trip through the pipeline. Our reading of the answer is the entry that follows, if it was news."""
+    """An adapter was called through the pipeline. If its answer was news, the next entry records our reading of it."""
 
     kind = "provider.called"
     actor = Actor.PROVIDER
@@ -29,14 +31,14 @@ class Called(Fact):
     exchanges: tuple[Exchange, ...]
     error: str | None = None
     check: bool = False
-    """A poll or a look-up, from which the next one is timed."""
+    """True for a poll or a look-up, from which the next one is timed."""
     answers: int | None = None
-    """The latest signal that it was made after."""
+    """The latest webhook entry that came before this call."""
     failure: Failure | None = None
 
 
 class Signalled(Fact):
-    """A verified webhook. It can only bring the next read forward."""
+    """A verified webhook arrived. All that it can do is bring the next read of the booking forward."""
 
     kind = "provider.signalled"
     actor = Actor.PROVIDER
@@ -56,7 +58,7 @@ class FellBehind(Fact):
 
 
 class Writing(Fact):
-    """Committed before the request leaves."""
+    """A write is about to be sent to a provider. This entry is committed before the request leaves."""
 
     kind = "provider.writing"
     step: str

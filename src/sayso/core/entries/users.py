@@ -1,4 +1,4 @@
-"""What operators and users do to an account."""
+"""Entries for what operators and users do to an account."""
 
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.rules import Cap
@@ -11,7 +11,7 @@ class UserCreated(Fact):
 
 
 class UserErased(Fact):
-    """The last entry under a key that is then destroyed."""
+    """The user was erased. This is the last entry under their key, which is then destroyed."""
 
     kind = "user.erased"
     actor = Actor.OPERATOR
@@ -41,6 +41,8 @@ class Joined(Fact):
 
 
 class LimitSet(Fact):
+    """The operator set or removed the user's spending limit."""
+
     kind = "user.limited"
     actor = Actor.OPERATOR
     limit: Cap | None

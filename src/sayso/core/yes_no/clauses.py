@@ -1,4 +1,4 @@
-"""The clauses that a plain yes or a plain no is made of. `reading` decides what they add up to.
+"""The clauses that a plain yes or a plain no is made of. `reading` decides what they mean together.
 
 No clause names a row of the card, such as its time or price: to approve one row is not to approve the card.
 
@@ -11,19 +11,21 @@ from functools import lru_cache
 
 
 class Clause(Enum):
+    """The kinds of clause that a reply can be divided into."""
+
     YES = auto()  # "yes", "confirm"
     ORDER = auto()  # "book it"
     GO_AHEAD = auto()  # "do it"
-    CARRY_ON = auto()  # "continue": with the card, or with the booking behind it
+    CARRY_ON = auto()  # "continue": may mean the card, or the existing booking that the card is about
     AGREEMENT = auto()  # "that's right"
-    PRAISE = auto()  # "it looks good": the card, or the booking behind it
-    OK = auto()  # "ok": a yes, unless the user is taking their leave
+    PRAISE = auto()  # "it looks good": may also mean either the card or the existing booking
+    OK = auto()  # "ok": a yes, unless the user is saying goodbye
     FINE = auto()  # "fine": like "ok", but it is also praise
-    THANKS = auto()  # goes as well with a no as with a yes
+    THANKS = auto()  # "thanks": may accompany either a yes or a no
     CONTENT = auto()  # "it's fine": like thanks, but it is also praise
     ASIDE = auto()  # "just what I need": agrees beside an outright yes, and may mean anything without one
-    AGREEABLE = auto()  # see `phrases`: it agrees beside any plainer assent
-    FULL_PRAISE = auto()  # the same, but a whole sentence that agrees by itself
+    AGREEABLE = auto()  # a free-form phrase (see `phrases`), which agrees only beside a plainer assent
+    FULL_PRAISE = auto()  # a free-form phrase that is a whole sentence, and agrees by itself
     ECHO = auto()  # a bare "cancel" on a card that cancels, which may be aimed at the card itself
     FAREWELL = auto()  # "that's all": goes only with a no
     FILLER = auto()  # "please"
@@ -80,7 +82,7 @@ _CLEARED_TO = f"(we can | [{_THAT} is] (confirmed|approved) to | {_THAT} is (ok|
 _END = f"([for (me|us)|as [it] is] [now|right (now|away)|then] [please] [{_THANKS}] ,)"
 # Elsewhere, "correct" may be a question or may ask for a correction.
 _CORRECT = f"({_VERY} correct ([{_THANKS}] ,|that is (correct|right)))"
-# Without a yes before it or "for me" after it, a clause with a word missing may be a question: "that sound good".
+# A clause with a word missing may be a question ("that sound good"), so it needs a yes before it or "for me" after it.
 _CLIPPED = f"""(([{_SUBJECT}] (sound|look|seem)|{_SUBJECT}|that it|is|{_WILL} be) {_APPROVING}
     | {_THAT} ([all] work [{_WELL}] | {_WHAT_I_WANT}))"""
 
@@ -216,7 +218,7 @@ def grammar_for(verb: str) -> list[tuple[Clause, re.Pattern[str]]]:
     is_plain_verb = re.fullmatch("[a-z]+([ _-][a-z]+)*", verb)
     rules = [
         (Clause.FILLER, _FILLER),
-        (Clause.NO, f"({_REFUSAL}) [{_END}]"),  # as long as an order, so "forget it" is a no whatever the verb
+        (Clause.NO, f"({_REFUSAL}) [{_END}]"),  # spans as much as an order, so "forget it" is always a no
         (Clause.FAREWELL, _FAREWELL),
         (Clause.THANKS, f"[and] {_THANKS}"),
         (Clause.CONTENT, _CONTENT),
@@ -235,6 +237,9 @@ def grammar_for(verb: str) -> list[tuple[Clause, re.Pattern[str]]]:
 
 @lru_cache(maxsize=256)
 def _compile(rule: str) -> re.Pattern[str]:
-    """Turn the notation into a pattern over words that each end in a space. It has no repetition to run away with."""
+    """Compile a rule's notation into a pattern over words that each end in a space.
+
+    The pattern has no repetition, so matching it cannot backtrack without bound.
+    """
     symbols = {"(": "(?:", "[": "(?:", ")": ")", "]": ")?", "|": "|"}
     return re.compile("".join(symbols.get(part) or re.escape(part) + " " for part in re.findall(r"[a-z]+|\S", rule)))

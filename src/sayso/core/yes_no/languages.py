@@ -1,4 +1,4 @@
-"""A bare yes or no in Spanish, Portuguese, French, German, Italian and Dutch.
+"""Recognises a bare yes or no in Spanish, Portuguese, French, German, Italian and Dutch.
 
 Only the one word counts, with that language's please or thanks. A longer message is left to the agent, since "si" also
 means "if", and "ja ja" is laughter or sarcasm.

@@ -17,6 +17,8 @@ MAX_CLAUSE_WORDS = 16
 
 
 class Reply(Enum):
+    """What a typed message amounts to: a plain yes, a plain no, or anything else."""
+
     ASSENT = auto()
     REFUSAL = auto()
     OTHER = auto()
@@ -41,7 +43,7 @@ _ASSENTS = {
     Clause.PRAISE: Assent.APPROVAL,
 }
 _MILD = {Clause.OK, Clause.FINE}
-_LOOSE = {Clause.AGREEABLE, Clause.FULL_PRAISE}
+_FREE_FORM = {Clause.AGREEABLE, Clause.FULL_PRAISE}
 _COURTESIES = {Clause.THANKS, Clause.CONTENT}
 # On a card that would undo something, these may mean "leave my booking as it is".
 _MAY_MEAN_KEEP = {Clause.CARRY_ON, Clause.PRAISE, Clause.FINE, Clause.CONTENT, Clause.ASIDE}
@@ -68,10 +70,11 @@ def assent_in(text: str, verb: str = "book", nouns: Sequence[str] = ()) -> Assen
 
 
 def _assent_of(said: set[Clause], verb: str) -> Assent | None:
+    """Return the strongest assent that these clauses give to a card that would `verb` something, or None."""
     if not said or said & {Clause.NO, Clause.FAREWELL}:
         return None
-    if said & _LOOSE:  # no clause foresaw it, so it is never more than approval
-        backing = said - _LOOSE - _MILD | ({Clause.PRAISE} if Clause.FULL_PRAISE in said else set())
+    if said & _FREE_FORM:  # no listed clause matched the phrase, so it is never more than approval
+        backing = said - _FREE_FORM - _MILD | ({Clause.PRAISE} if Clause.FULL_PRAISE in said else set())
         return Assent.APPROVAL if _assent_of(backing, verb) else None
     if Clause.ASIDE in said and Clause.YES not in said:
         return None
@@ -86,7 +89,10 @@ def _assent_of(said: set[Clause], verb: str) -> Assent | None:
 
 
 def _clauses_in(text: str, verb: str) -> set[Clause]:
-    """Return the kinds of clause in the best division of the whole message, less fillers; none if there is none."""
+    """Divide the whole message into clauses in the best way, and return their kinds, less fillers.
+
+    The set is empty if the message cannot be divided.
+    """
     if answer := foreign_answer(text):
         return {answer}
     words = plain_words(text)
@@ -98,30 +104,30 @@ def _clauses_in(text: str, verb: str) -> set[Clause]:
         for end, word in enumerate(words[start : start + MAX_CLAUSE_WORDS], start + 1):
             span += word + " "
             kind = next((kind for kind, pattern in grammar_for(verb) if pattern.fullmatch(span)), None)
-            if kind := kind or _loose_clause(words, start, end, verb):
+            if kind := kind or _free_form_clause(words, start, end, verb):
                 division = [*best[start], kind]
                 best[end] = min(best.get(end, division), division, key=_cost)
     return set(best.get(len(words), [])) - {Clause.FILLER}
 
 
-def _loose_clause(words: list[str], start: int, end: int, verb: str) -> Clause | None:
-    """It must fill a phrase, or all of one after a yes, so that it cannot be cut out of a question."""
+def _free_form_clause(words: list[str], start: int, end: int, verb: str) -> Clause | None:
+    """Classify `words[start:end]` as free-form agreement, or return None.
+
+    The span must run from a pause or a yes to the next pause, so that it cannot be cut out of a question.
+    """
     *phrase, pause = words[start:end]
-    if (
-        pause != ","
-        or words[start - 1] not in ("^", ",", "yes", "sure", "ok", "exactly")
-        or not is_agreeable(phrase, verb)
-    ):
+    is_whole_phrase = pause == "," and words[start - 1] in ("^", ",", "yes", "sure", "ok", "exactly")
+    if not (is_whole_phrase and is_agreeable(phrase, verb)):
         return None
     return Clause.FULL_PRAISE if is_full_praise(phrase) else Clause.AGREEABLE
 
 
 def _cost(division: list[Clause]) -> tuple[int, int, int]:
-    """Rank a division of a message: a loose phrase is the last resort, then an aside. Otherwise fewer are better."""
-    return sum(clause in _LOOSE for clause in division), division.count(Clause.ASIDE), len(division)
+    """Rank a division of a message by its free-form phrases, then its asides, then all its clauses. Fewer is better."""
+    return sum(clause in _FREE_FORM for clause in division), division.count(Clause.ASIDE), len(division)
 
 
-# Stopping. Here the safe mistake is the other one, so these patterns are open: anything may follow them.
+# Stopping. A false stop is safer than a missed one, so these patterns are open: anything may follow them.
 
 _LEAD_IN = (
     "(?:(?:o+h+|a+h+|u+[hm]+|h+m+|w?h?oo+ps|ugh|omg|damn|shit|hey|sorry|actually|please|just|but|ok|yes|thanks) )*"

@@ -1,4 +1,4 @@
-"""Turns a typed message into the words of the consent grammar, so that its clauses need only one spelling of each."""
+"""Turns a typed message into the words of the yes/no grammar, so that its clauses need only one spelling of each."""
 
 import re
 import unicodedata
@@ -46,14 +46,17 @@ _SPELLINGS = {
     "can'?t|cannot": "can not",
     "betcha": "bet",
 }
-# None of these slips into a word of doubt. A short one could if a letter were replaced, as "right" would into "eight".
+# No typo of these words spells a word of doubt. Replacing a letter of a short one could: "right" would become "eight".
 _LONG_AND_OFTEN_MISTYPED = "absolutely confirm confirmed correct details exactly excellent perfect proceed"
 _SHORT_AND_OFTEN_MISTYPED = "great please right sounds thanks that thats"
-_NO_SLIPS = ("pleased", "thank", "threat")
+_NOT_TYPOS = ("pleased", "thank", "threat")
 
 
 def plain_words(text: str) -> list[str]:
-    """Return the message in the grammar's spelling, between `^` and a pause; nothing unless it is all plain words."""
+    """Split a message into words in the grammar's spelling, starting with `^` and ending with a pause.
+
+    The list is empty unless the whole message is plain words.
+    """
     if len(text) > MAX_MESSAGE_CHARS:
         return []
     text = text.translate(_TO_ASCII)
@@ -67,7 +70,7 @@ def plain_words(text: str) -> list[str]:
 
 
 def folded(text: str) -> str:
-    """Return the message in lower case, with composed accents and single spaces; nothing if it is too long."""
+    """Return the message in lower case, with composed accents and single spaces, or "" if it is too long."""
     if len(text) > MAX_MESSAGE_CHARS:
         return ""
     text = unicodedata.normalize("NFC", text.translate(_TO_ASCII)).lower()
@@ -86,19 +89,19 @@ def _respell(word: str) -> str:
     for spelling, standard in _SPELLINGS.items():
         if match := re.fullmatch(spelling, word):
             return match.expand(standard)
-    return _respell(meant) if (meant := _slips().get(word)) else word
+    return _respell(meant) if (meant := _typos().get(word)) else word
 
 
 @cache
-def _slips() -> dict[str, str]:
-    """Map each slip to its word: an inner letter left out, two swapped, one added, or in a long word one replaced."""
+def _typos() -> dict[str, str]:
+    """Map each typo to its word: an inner letter left out, two swapped, one added, or in a long word one replaced."""
     long, short = _LONG_AND_OFTEN_MISTYPED.split(), _SHORT_AND_OFTEN_MISTYPED.split()
-    slips: dict[str, str] = {}
+    typos: dict[str, str] = {}
     for word in (*short, *long):
         for at in range(1, len(word)):
             start, letter, rest = word[:at], word[at], word[at + 1 :]
             typed = [start + letter + extra + rest for extra in ascii_lowercase]
             typed += [start + rest, start + rest[0] + letter + rest[1:]] if rest else []
             typed += [start + other + rest for other in ascii_lowercase] if word in long else []
-            slips |= dict.fromkeys(typed, word)
-    return {slip: word for slip, word in slips.items() if slip not in (*long, *short, *_NO_SLIPS)}
+            typos |= dict.fromkeys(typed, word)
+    return {typo: word for typo, word in typos.items() if typo not in (*long, *short, *_NOT_TYPOS)}

@@ -1,4 +1,4 @@
-"""The log and its projections."""
+"""Creates the log and its projections."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ def _seq() -> Column[int]:
 
 
 def _create_narrow(name: str, *columns: Column[Any]) -> None:
-    """SQLite then keeps the rows in the key's own tree, which is one page fewer to write at each commit."""
+    """Create a table with no rowid. SQLite keeps its rows in the key's own tree, which saves a page at each commit."""
     op.create_table(name, *columns, sqlite_with_rowid=False)
 
 

@@ -1,4 +1,4 @@
-"""Notes which version made each user's projections, and where their chain stood when the key was last rotated."""
+"""Adds columns for each user's projection version, their rebuild count, and their chain's head at the last rotation."""
 
 from alembic import op
 from sqlalchemy import Column, Integer, LargeBinary
