@@ -1,11 +1,13 @@
-"""Whatever comes in, a parser gives a result or a clear error. Each case is drawn from a seed, so a failure replays."""
+"""Whatever comes in, a parser gives a result or a clear error."""
 
 import json
-import random
 from contextlib import suppress
+from itertools import count, cycle
 
 import httpx2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sayso.core import step_links
 from sayso.core.emergency import warning_for
@@ -14,39 +16,48 @@ from sayso.kit import ForgedError, Money
 from sayso.resolve.amounts import read_amount
 from sayso.resolve.people import read_person
 from sayso.scaffold.inbound import webhooks
-from tests.rig import call
+from tests.properties import examples, jumbles, pieces
+from tests.rig import Rig, call
 from tests.scaffold.booking import configured, signed
 
 ODD = [*"0159.,-+'$€£ \t\n\x00\u202e\ud800٣½∞", "e999", "NaN", "1" * 40, "k", "USD", "jpy", "dollars", "@a.start", "2h"]
 ASSENT = ["yes", "ok", "sure", "book it", "sounds good", "please", "thanks", "go ahead", "perfect"]
 DOUBT = ["but", "not", "don't", "if", "unless", "wait", "at 8", "tomorrow", "maybe", "instead", "cheaper", "?", "no"]
 WRONG = [None, True, -1, 1e308, 10**30, "", "x" * 300, "\x00", [], [[]], {}, {"a": None}, "2026-13-45T99:00"]
+MISSING = "(missing)"
+# A path into a JSON value, and what to put at its end. Each step of the path picks a key or an index.
+DAMAGE = st.tuples(st.lists(st.integers(0, 99), max_size=8), st.sampled_from([*WRONG, MISSING, MISSING, MISSING]))
+EVENTS = {
+    "uber": {"event_id": "1", "event_type": "t", "meta": {"resource_id": "r"}},
+    "lyft": {"event_id": "1", "event_type": "t", "event": {"ride_id": "r"}},
+    "duffel": {"id": "1", "type": "t", "idempotency_key": "k", "data": {"object": {"id": "r"}}},
+}
 
 
-def spoiled(rng, value):
-    """The same JSON, with one part missing or of the wrong kind."""
-    if not isinstance(value, dict | list) or not value or rng.random() < 0.15:
-        return rng.choice(WRONG)
-    copy, key = value.copy(), rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
-    if rng.random() < 0.2:
+def spoiled(value, path, wrong):
+    """Return the same JSON, with one part missing or of the wrong kind."""
+    if not (path and value and isinstance(value, dict | list)):
+        return wrong
+    keys = list(value) if isinstance(value, dict) else range(len(value))
+    copy, key = value.copy(), keys[path[0] % len(keys)]
+    copy[key] = spoiled(copy[key], path[1:], wrong)
+    if copy[key] == MISSING:
         del copy[key]
-    else:
-        copy[key] = spoiled(rng, copy[key])
     return copy
 
 
-def test_a_yes_with_any_doubt_in_it_is_never_assent():
-    rng = random.Random(1)
-    for _ in range(3000):
-        words = [*rng.choices(ASSENT, k=rng.randint(1, 4)), rng.choice(DOUBT)]
-        rng.shuffle(words)
-        assert read_reply(text := rng.choice((" ", ", ")).join(words)) is not Reply.ASSENT, text
+@examples(150)
+@given(words=pieces(ASSENT, at_most=4), place=st.integers(0, 4), between=st.sampled_from((" ", ", ")))
+def test_a_yes_with_any_doubt_in_it_is_never_assent(words, place, between):
+    for doubt in DOUBT:
+        text = between.join([*words[:place], doubt, *words[place:]])
+        assert read_reply(text) is not Reply.ASSENT, text
 
 
-def test_odd_text_gives_a_result_or_a_plain_error():
-    rng = random.Random(2)
-    for _ in range(3000):
-        text = "".join(rng.choices(ODD + ASSENT, k=rng.choice((1, 2, 3, 5, 8, 8, 200))))
+@examples(300)
+@given(unit=jumbles(ODD + ASSENT, at_most=8))
+def test_odd_text_gives_a_result_or_a_plain_error(unit):
+    for text in (unit, unit * 25):
         assert read_reply(text) in Reply
         warning_for(text, None), step_links.read(text)
         for read in (read_amount, read_person):
@@ -58,26 +69,27 @@ def test_odd_text_gives_a_result_or_a_plain_error():
                 assert not isinstance(found, Money) or found.amount.is_finite()
 
 
-def test_an_amount_reads_back_as_it_is_shown():
-    rng = random.Random(3)
-    for _ in range(1000):
-        money = Money.of(rng.randrange(10 ** rng.randint(1, 9)) / 100, rng.choice(("USD", "EUR", "GBP", "CHF", "JPY")))
+@examples(100)
+@given(hundredths=st.integers(0, 10**9))
+def test_an_amount_reads_back_as_it_is_shown(hundredths):
+    for currency in ("USD", "EUR", "GBP", "CHF", "JPY"):
+        money = Money.of(hundredths / 100, currency)
         assert read_amount(str(money), None) == money
 
 
 async def test_a_signed_webhook_of_any_shape_is_taken_or_refused(tmp_path):
-    events = {
-        "uber": {"event_id": "1", "event_type": "t", "meta": {"resource_id": "r"}},
-        "lyft": {"event_id": "1", "event_type": "t", "event": {"ride_id": "r"}},
-        "duffel": {"id": "1", "type": "t", "idempotency_key": "k", "data": {"object": {"id": "r"}}},
-    }
-    rng = random.Random(4)
+    @examples(100)
+    @given(damage=DAMAGE, odd=st.sampled_from(ODD[:9]))
+    def receive(deps, damage, odd):
+        for name, event in EVENTS.items():
+            request = signed(name, spoiled(event, *damage))
+            headers = {key.lower(): value for key, value in request["headers"].items()}
+            for sent in (headers, dict.fromkeys(headers, odd)):
+                with suppress(ValueError, ForgedError):
+                    webhooks.receive(deps, name, sent, request["content"])
+
     async with configured(tmp_path) as rig:
-        for name, event in list(events.items()) * 200:
-            request = signed(name, spoiled(rng, event))
-            headers = {key.lower(): rng.choice([value] * 9 + ODD[:9]) for key, value in request["headers"].items()}
-            with suppress(ValueError, ForgedError):
-                webhooks.receive(rig.app.deps, name, headers, request["content"])
+        receive(rig.app.deps)
         assert rig.store.users() == []
 
 
@@ -93,25 +105,31 @@ WISHES = {
 
 
 @pytest.mark.parametrize("provider", WISHES)
-async def test_a_providers_answer_of_any_shape_is_never_our_bug_nor_a_second_booking(rig, provider):
-    rng = random.Random(provider)
+@examples(3)
+@given(damages=st.lists(DAMAGE, min_size=4, max_size=4, unique_by=repr), first=st.integers(0, 3))
+async def test_a_providers_answer_of_any_shape_is_never_our_bug_nor_a_second_booking(
+    tmp_path_factory, provider, damages, first
+):
+    """One answer in four is spoiled, starting with the `first`."""
+    answers, to_apply = count(), cycle(damages)
 
     async def spoil(request, forward):
         response = await forward(request)
         body = await response.aread()
-        if rng.random() < 0.25 and body.startswith(b"{"):
-            return httpx2.Response(response.status_code, content=json.dumps(spoiled(rng, json.loads(body))))
+        if next(answers) % 4 == first and body.startswith(b"{"):
+            return httpx2.Response(response.status_code, content=json.dumps(spoiled(json.loads(body), *next(to_apply))))
         return httpx2.Response(response.status_code, headers=response.headers, content=body)
 
-    users = [await rig.user(f"user{number}") for number in range(5)]
-    rig.network.meddle = spoil
-    for user in users:
-        reply = await user.say("book it", WISHES[provider])  # the rig fails on "something went wrong on my side"
-        if reply.card:
-            await user.press(reply.actions[0])
-    for _ in range(4):
-        rig.now = rig.now.replace(minute=rig.now.minute + 1)
-        await rig.wait(1)
-    claims = sum(len(user.facts("gate.claimed")) for user in users)
-    assert len(await rig.bookings()) <= claims
-    assert [it.error for user in users for it in user.facts("provider.called") if it.provider == "scaffold"] == []
+    async with Rig(tmp_path_factory.mktemp("home")) as rig:
+        users = [await rig.user(f"user{number}") for number in range(2)]
+        rig.network.meddle = spoil
+        for user in users:
+            reply = await user.say("book it", WISHES[provider])  # the rig fails on "something went wrong on my side"
+            if reply.card:
+                await user.press(reply.actions[0])
+        for _ in range(4):
+            rig.now = rig.now.replace(minute=rig.now.minute + 1)
+            await rig.wait(1)
+        claims = sum(len(user.facts("gate.claimed")) for user in users)
+        assert len(await rig.bookings()) <= claims
+        assert [it.error for user in users for it in user.facts("provider.called") if it.provider == "scaffold"] == []

@@ -1,10 +1,13 @@
 import json
-import random
 import unicodedata
+from itertools import cycle
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sayso.core.yes_no import Assent, Reply, assent_in, is_stop, read_reply
+from tests.properties import examples, jumbles
 
 VERBS = ("book", "cancel", "change", "save", "delete", "renew")
 UNDOING_VERBS = ("cancel", "change", "delete", "renew")
@@ -292,27 +295,40 @@ def test_anything_more_or_less_in_another_language_is_neither_yes_nor_no(text):
     assert readings(text) == {Reply.OTHER}
 
 
-def test_one_doubtful_word_anywhere_spoils_any_yes() -> None:
-    rng = random.Random(1)
-    spoilers = ["no", "not", "don't", "never", "if", "but", "maybe", "wait", "stop", "8", "?", "👎", "\u200b", '"']
-    for _ in range(3000):
-        words = ", ".join(rng.choices(PLAIN_YESES.split("|"), k=rng.randint(1, 4))).split()
-        verb = rng.choice(VERBS)
-        words.insert(rng.randint(0, len(words)), rng.choice(spoilers))
-        assert read_reply(" ".join(words), verb) is not Reply.ASSENT, words
+SPOILERS = ["no", "not", "don't", "never", "if", "but", "maybe", "wait", "stop", "8", "?", "👎", "\u200b", '"']
+PIECES = ["yes ", "that is ", "all ", "very ", "ok", "y", "e", "s", " ", ",", ".", "'", "\n", "👍"]
+LENGTHS = (1, 30, 240, 8000)
 
 
-def test_no_string_raises_or_hangs() -> None:
-    rng = random.Random(2)
-    pieces = ["yes ", "that is ", "all ", "very ", "ok", "y", "e", "s", " ", ",", ".", "'", "\n", "👍"]
-    for length in (1, 30, 240, 8000):
-        texts = [piece * length for piece in pieces]
-        texts += ["".join(rng.choices(pieces, k=length)) for _ in range(50)]
-        texts += ["".join(chr(rng.randrange(0x110000)) for _ in range(length)) for _ in range(10)]
-        for text in texts:
-            verb = rng.choice(VERBS)
-            assert (read_reply(text[:length], verb) is Reply.ASSENT) == (assent_in(text[:length], verb) is not None)
-            assert is_stop(text[:length], verb) in (True, False)
+@examples(150)
+@given(yes=jumbles(PLAIN_YESES.split("|"), at_most=4, between=", "), verb=st.sampled_from(VERBS), data=st.data())
+def test_one_doubtful_word_anywhere_spoils_any_yes(yes, verb, data) -> None:
+    words = yes.split()
+    place = data.draw(st.integers(0, len(words)))
+    for spoiler in SPOILERS:
+        text = " ".join([*words[:place], spoiler, *words[place:]])
+        assert read_reply(text, verb) is not Reply.ASSENT, text
+
+
+def check_readers_agree(unit: str, verb: str) -> None:
+    for length in LENGTHS:
+        text = (unit * length)[:length]
+        assert (read_reply(text, verb) is Reply.ASSENT) == (assent_in(text, verb) is not None)
+        assert is_stop(text, verb) in (True, False)
+
+
+@pytest.mark.parametrize(("piece", "verb"), list(zip(PIECES, cycle(VERBS))), ids=ascii)
+def test_no_repeated_piece_raises_or_hangs(piece, verb) -> None:
+    check_readers_agree(piece, verb)
+
+
+@examples(50)
+@given(
+    unit=jumbles(PIECES, at_most=80) | st.text(st.characters(exclude_categories=()), min_size=1),
+    verb=st.sampled_from(VERBS),
+)
+def test_no_string_raises_or_hangs(unit, verb) -> None:
+    check_readers_agree(unit, verb)
 
 
 @each(

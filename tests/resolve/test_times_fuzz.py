@@ -1,11 +1,13 @@
-import random
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sayso.resolve.times import Instant, Period, find_times, read_time
+from tests.properties import examples, pieces
 
 VOCABULARY = (
     "at|on|in|for|by|from|to|until|between|and|of|the|-|/|,|.|next|this|last|after|before|ago|early|end of|half|"
@@ -31,13 +33,18 @@ def check(phrase, now, zone):
     assert all(a <= b for a, b in pairwise(edges)), phrase
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_any_jumble_of_words_gives_real_future_times_or_a_problem(seed):
-    rng = random.Random(seed)
-    for _ in range(2000):
-        phrase = rng.choice("   ,").join(rng.choices(VOCABULARY.split("|"), k=rng.randint(1, 6)))
-        now = rng.choice(EVES_OF_CLOCK_CHANGES) + timedelta(seconds=rng.randrange(48 * 3600))
-        check(phrase, now.astimezone(rng.choice(ZONES)), rng.choice(ZONES))
+@examples(2000)
+@given(
+    words=pieces(VOCABULARY.split("|"), at_most=6),
+    between=st.sampled_from("   ,"),
+    eve=st.sampled_from(EVES_OF_CLOCK_CHANGES),
+    seconds=st.integers(0, 48 * 3600 - 1),
+    users_zone=st.sampled_from(ZONES),
+    zone=st.sampled_from(ZONES),
+)
+def test_any_jumble_of_words_gives_real_future_times_or_a_problem(words, between, eve, seconds, users_zone, zone):
+    now = eve + timedelta(seconds=seconds)
+    check(between.join(words), now.astimezone(users_zone), zone)
 
 
 @pytest.mark.parametrize("unit", ["9", "1 ", "1:", "1-", "at 7 ", "a ", " ", "a day and ", "us/", "\N{TAXI}", "the "])

@@ -1,11 +1,13 @@
 """Whatever is typed gets a reply, and nothing but a yes to a card books."""
 
-import random
-
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sayso.core.yes_no import Reply, read_reply
 from tests.agent.basic.talk import heard, say_all
+from tests.properties import examples, jumbles
+from tests.rig import Rig
 
 PIECES = (  # noqa: SIM905
     "get me|home|to|from|JFK|the airport|cab|cancel|my ride|at 7|by 9pm|tomorrow|for|3|999|people|XL|no wait|but|if|"
@@ -17,22 +19,24 @@ PIECES = (  # noqa: SIM905
 ).split("|")
 
 
-@pytest.mark.parametrize("seed", range(4))
-async def test_any_jumble_gets_a_reply_and_books_nothing(basic, seed):
-    chance = random.Random(seed)
-    user = await basic.user(sample=bool(seed % 2))
-    if seed == 1:
-        await user.say("Get me home at 9pm")
-        await user.say("yes")
-    if seed == 3:
-        await say_all(user, "fly to London on Friday", "1", "yes")
-    writes = await basic.writes()
-    for _ in range(40):
-        text = " ".join(chance.choices(PIECES, k=chance.choice([1, 2, 3, 5, 8, 40]))).strip()
-        if text and Reply.ASSENT not in (read_reply(text), read_reply(text, "cancel")):
-            assert await user.say(text), text
-            assert "couldn't work that out" not in heard(user), text
-    assert await basic.writes() == writes
+@pytest.mark.parametrize(
+    ("sample", "booking"),
+    [(False, ()), (True, ()), (True, ("Get me home at 9pm", "yes")), (True, ("fly to London on Friday", "1", "yes"))],
+    ids=["new user", "known user", "ride booked", "flight booked"],
+)
+@examples(4)
+@given(texts=st.lists(jumbles(PIECES, at_most=40, between=" ").map(str.strip), min_size=9, max_size=9, unique=True))
+async def test_any_jumble_gets_a_reply_and_books_nothing(tmp_path_factory, sample, booking, texts):
+    async with Rig(tmp_path_factory.mktemp("home"), scripted=False) as rig:
+        user = await rig.user(sample=sample)
+        if booking:
+            await say_all(user, *booking)
+        writes = await rig.writes()
+        for text in texts:
+            if text and Reply.ASSENT not in (read_reply(text), read_reply(text, "cancel")):
+                assert await user.say(text), text
+                assert "couldn't work that out" not in heard(user), text
+        assert await rig.writes() == writes
 
 
 @pytest.mark.parametrize(
