@@ -6,8 +6,8 @@ from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import stamina
 
-from sayso.agent import hosted
 from tests.rig import Rig
 
 
@@ -98,9 +98,14 @@ def server():
     server.server_close()
 
 
+@pytest.fixture(autouse=True)
+def no_pauses_between_tries():
+    with stamina.set_testing(True, attempts=100, cap=True):  # a cap, so the product's own number of tries holds
+        yield
+
+
 @pytest.fixture(params=["anthropic", "openai", "compatible"])
 async def ana(request, server, tmp_path, monkeypatch):
-    monkeypatch.setattr(hosted, "_PAUSES_SECONDS", (0, 0))
     for name, path in (("ANTHROPIC", ""), ("OPENAI", "/v1")):
         monkeypatch.setenv(f"{name}_BASE_URL", server.url + path)
         monkeypatch.setenv(f"{name}_API_KEY", "key-for-the-stand-in")
@@ -145,6 +150,13 @@ async def test_retries_are_bounded_and_basic_mode_takes_over(ana, server, faults
     assert cause in ana.heard[0].text
     assert len(server.requests) <= len(faults)
     assert "key-for-the-stand-in" not in ana.log_text
+
+
+@pytest.mark.parametrize("ana", ["compatible"], indirect=True)
+async def test_a_call_is_tried_three_times_and_no_retry_is_logged(ana, server, caplog):
+    server.faults.extend([500] * 4)
+    await ana.say("Get me home")
+    assert (len(server.requests), caplog.messages) == (3, [])
 
 
 @pytest.mark.parametrize("ana", ["compatible"], indirect=True)

@@ -1,4 +1,4 @@
-"""A language model, through pydantic-ai's model layer. Imported only when one is set, as it is slow to load."""
+"""Calls a language model through pydantic-ai. This module is slow to load, so it is imported only if a model is set."""
 
 import asyncio
 import json
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from http.cookiejar import DefaultCookiePolicy
 from typing import Any, cast
 
+import stamina
 from pydantic_ai import direct, messages
 from pydantic_ai.exceptions import ModelAPIError, ModelHTTPError, UserError
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
@@ -18,19 +19,26 @@ from sayso.agent.reasoner import Prompt, ReasonerError, Thought, ping
 from sayso.core.entries import ToolCall
 from sayso.core.text import storable
 
-_PAUSES_SECONDS = (0.5, 2.0)  # before the second try, and the third
-_PASSING_STATUSES = frozenset({408, 409, 429})
-_MOST_OUTPUT_TOKENS = 4096
-_LONGEST_ARGUMENTS = 20_000
-_CODE = re.compile(r'\s*(```(json)?\s*)?(\[?\s*\{\s*"|<(tool_call|function|situation)\b)')
+_TRANSIENT_STATUSES = frozenset({408, 409, 429})
+_STATUS_HINTS = {401: " (check its key)", 403: " (check its key)", 404: " (check its name)"}
+_MAX_OUTPUT_TOKENS = 4096
+_MAX_ARGUMENT_CHARACTERS = 20_000
+_LOOKS_LIKE_CODE = re.compile(r'\s*(```(json)?\s*)?(\[?\s*\{\s*"|<(tool_call|function|situation)\b)')
 
 
 class ModelSetupError(Exception):
-    pass
+    """The model's client could not be created. The message is the library's own."""
 
 
-class _PassingError(ReasonerError):
-    """Worth another try."""
+class _TransientError(ReasonerError):
+    """The call failed in a way that another try may fix."""
+
+
+# Three tries, 0.5 and then 2 seconds apart. Each has its own timeout, so there is none for the whole.
+# The SDKs' own retries would not do: they repeat a call that timed out, and not one that was garbled or cut off.
+_with_retries = stamina.AsyncRetryingCaller(
+    attempts=3, timeout=None, wait_initial=0.5, wait_exp_base=4, wait_jitter=0
+).on(_TransientError)
 
 
 @dataclass
@@ -41,24 +49,21 @@ class HostedModel:
     _has_called_a_tool: bool = False
 
     async def think(self, prompt: Prompt) -> Thought:
-        """Some small models, and some servers' templates, cannot call tools. Their talk would lead the user nowhere."""
-        thought = await self._persist(prompt)
-        if not (thought.calls or self._has_called_a_tool or (await self._persist(ping())).calls):
-            raise ReasonerError("cannot call tools")
+        """Ask the model, and raise `ReasonerError` if it fails or cannot call tools.
+
+        Some small models, and some servers' templates, cannot call tools. Their talk would lead the user nowhere.
+        """
+        thought = await _with_retries(self._ask_once, prompt)
+        if not (thought.calls or self._has_called_a_tool):
+            probe = await _with_retries(self._ask_once, ping())
+            if not probe.calls:
+                raise ReasonerError("cannot call tools")
         self._has_called_a_tool = True
-        if _CODE.match(thought.text) and not thought.calls:
+        if _LOOKS_LIKE_CODE.match(thought.text) and not thought.calls:
             raise ReasonerError("answered in code")
         return thought
 
-    async def _persist(self, prompt: Prompt) -> Thought:
-        for pause in _PAUSES_SECONDS:
-            try:
-                return await self._ask(prompt)
-            except _PassingError:
-                await asyncio.sleep(pause)
-        return await self._ask(prompt)
-
-    async def _ask(self, prompt: Prompt) -> Thought:
+    async def _ask_once(self, prompt: Prompt) -> Thought:
         tools = [
             ToolDefinition(
                 name=tool.name, description=tool.description, parameters_json_schema=tool.parameters, strict=False
@@ -67,7 +72,7 @@ class HostedModel:
         ]
         parameters = ModelRequestParameters(function_tools=tools, allow_text_output=True)
         wanted = {
-            "max_tokens": _MOST_OUTPUT_TOKENS,
+            "max_tokens": _MAX_OUTPUT_TOKENS,
             "timeout": self.timeout_seconds + 1,
             "anthropic_cache_instructions": True,
         }
@@ -82,42 +87,45 @@ class HostedModel:
         except TimeoutError:
             raise ReasonerError(f"did not answer within {self.timeout_seconds:g} seconds") from None
         except ModelHTTPError as error:
-            # Never the body, which may quote the key.
-            passing = error.status_code in _PASSING_STATUSES or error.status_code >= 500
-            hint = {401: " (check its key)", 403: " (check its key)", 404: " (check its name)"}.get(
-                error.status_code, ""
-            )
-            raise (_PassingError if passing else ReasonerError)(f"answered HTTP {error.status_code}{hint}") from None
+            raise _error_for(error.status_code) from None
         except ModelAPIError:
-            raise _PassingError("could not be reached, or broke off") from None
+            raise _TransientError("could not be reached, or broke off") from None
         except Exception as error:  # each client fails in its own way on a garbled answer
-            raise _PassingError(f"gave an answer that could not be read ({type(error).__name__})") from None
+            raise _TransientError(f"gave an answer that could not be read ({type(error).__name__})") from None
         if response.finish_reason == "length":
-            raise _PassingError("was cut off")
+            raise _TransientError("was cut off")
         return _thought(response)
 
 
+def _error_for(status: int) -> ReasonerError:
+    """Describe a failed call by its HTTP status alone, because the body may quote the key."""
+    if status in _TRANSIENT_STATUSES or status >= 500:
+        return _TransientError(f"answered HTTP {status}")
+    return ReasonerError(f"answered HTTP {status}{_STATUS_HINTS.get(status, '')}")
+
+
 def connect(name: str, url: str | None, key: str | None, timeout_seconds: float) -> HostedModel:
-    """`provider:name`, or a bare name on the OpenAI-compatible server at `url`."""
+    """Create the client for `provider:name`, or for a bare name on the OpenAI-compatible server at `url`."""
     os.environ.setdefault("PYDANTIC_AI_NO_BANNER", "1")
     os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+    stamina.instrumentation.set_on_retry_hooks([])  # by default it logs each retry, which would print into the chat
     try:
-        model = _on_server(name, url, key) if url else infer_model(name)
+        model = _openai_compatible_model(name, url, key) if url else infer_model(name)
     except (UserError, ValueError, ImportError) as error:
         raise ModelSetupError(str(error).splitlines()[0]) from error
     client: Any = getattr(model, "client", None)
     if hasattr(client, "max_retries"):
-        client.max_retries = 0  # ours are enough, and are bounded alike for every provider
+        client.max_retries = 0  # stamina's are enough, and are bounded alike for every provider
     if http := getattr(model.provider, "_own_http_client", None):  # all users share it, so it must keep no cookies
         http.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=()))
     return HostedModel(name, model, timeout_seconds)
 
 
-def _on_server(name: str, url: str, key: str | None) -> Model:
+def _openai_compatible_model(name: str, url: str, key: str | None) -> Model:
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    # Always a key of our own, or the client would send OPENAI_API_KEY to whoever runs this server.
+    # Always pass a key, or the client would send OPENAI_API_KEY to whoever runs this server.
     return OpenAIChatModel(name, provider=OpenAIProvider(base_url=url, api_key=key or "none"))
 
 
@@ -143,7 +151,9 @@ def _thought(response: messages.ModelResponse) -> Thought:
         arguments = part.args if isinstance(part.args, str) else json.dumps(part.args or {}, ensure_ascii=False)
         name = storable(part.tool_name[:200])
         calls.append(
-            ToolCall(id=storable(part.tool_call_id), name=name, arguments=storable(arguments[:_LONGEST_ARGUMENTS]))
+            ToolCall(
+                id=storable(part.tool_call_id), name=name, arguments=storable(arguments[:_MAX_ARGUMENT_CHARACTERS])
+            )
         )
     usage = response.usage
     return Thought(
