@@ -1,49 +1,84 @@
-"""TOML and `.env` files as people write them: saved on Windows, or pasted from a web page."""
+"""Reads TOML and `.env` files as people write them: saved on Windows, or pasted from a web page."""
 
 import io
 import json
+import logging
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources.abc import Traversable
-from typing import Any
+from typing import Any, cast
 
-_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+from dotenv import dotenv_values
+
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _CURLY_QUOTES = tuple("\u2018\u2019\u201c\u201d\u201e")
+_NOT_AN_ASSIGNMENT = "is not NAME=value, or its quotes do not pair up"
 
 
 class UnreadableError(Exception):
-    """The message names the file and the place. It never quotes a value, which may be a secret."""
+    """A file is malformed. The message names the file and the place, and never a value, which may be a secret."""
 
 
 def read_toml(path: Traversable) -> dict[str, Any]:
-    """Its strings come without the spaces around them."""
+    """Read a TOML file, and drop the spaces around its strings."""
     text = _text_of(path)
     try:
         return {name: _trimmed(value) for name, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
-        raise UnreadableError(f"{path} is not valid TOML: {error}.{_lookalike(text, str(error))}") from None
+        raise UnreadableError(f"{path} is not valid TOML: {error}.{_lookalike_hint(text, str(error))}") from None
 
 
 def read_env(path: Traversable) -> dict[str, str]:
-    """Nothing in a value is expanded."""
-    text = _text_of(path)
-    from dotenv.parser import parse_stream  # its own loader would skip a bad line
+    """Read the variables of a `.env` file, without expanding `$NAME`."""
+    text = io.StringIO(_text_of(path), newline=None).read()
+    lines = list(enumerate(text.split("\n"), start=1))
+    with _skipped_lines() as skipped:
+        variables = dotenv_values(stream=io.StringIO(text), interpolate=False)
+    if skipped:  # python-dotenv counts the blank lines above a statement as part of it
+        number = next(number for number, line in lines if number >= skipped[0] and line.strip())
+        raise UnreadableError(f"{path}, line {number}, {_NOT_AN_ASSIGNMENT}.")
+    for name, value in variables.items():
+        if problem := _problem_with(name, value):
+            starts_with_name = re.compile(rf"\s*(export\s+)?'?{re.escape(name)}'?\s*(=|#|$)")
+            number = max((number for number, line in lines if starts_with_name.match(line)), default=1)
+            raise UnreadableError(f"{path}, line {number}, {problem}.")
+    return {name: (value or "").strip() for name, value in variables.items()}
 
-    variables = {}
-    for name, value, (source, line), is_bad in parse_stream(io.StringIO(text, newline=None)):
-        blank_lines = source.removesuffix(source.lstrip()).count("\n")
-        where = f"{path}, line {line + blank_lines},"
-        if name is None and not is_bad:
-            continue
-        if name is None or value is None or not _VARIABLE.fullmatch(name):
-            raise UnreadableError(f"{where} is not NAME=value, or its quotes do not pair up.")
-        if value.startswith(_CURLY_QUOTES):
-            raise UnreadableError(f"{where} has curly quotes: use straight ones, or none.")
-        if any(character < " " for character in value.strip()):
-            raise UnreadableError(f"{where} has a control character: a quote is missing, or a \\ needs single quotes.")
-        variables[name] = value.strip()
-    return variables
+
+@contextmanager
+def _skipped_lines() -> Iterator[list[int]]:
+    """Collect the numbers of the lines that python-dotenv cannot parse. It reports them only in its log."""
+    numbers: list[int] = []
+
+    def collect(record: logging.LogRecord) -> bool:
+        numbers.extend(cast(tuple[int], record.args))
+        return False
+
+    logger = logging.getLogger("dotenv.main")
+    level, disabled = logger.level, logger.disabled
+    logger.setLevel(logging.WARNING)  # a program that embeds Sayso may have silenced it
+    logger.disabled = False
+    logger.addFilter(collect)
+    try:
+        yield numbers
+    finally:
+        logger.removeFilter(collect)
+        logger.setLevel(level)
+        logger.disabled = disabled
+
+
+def _problem_with(name: str, value: str | None) -> str | None:
+    """Say what is wrong with a variable that python-dotenv accepts, if anything."""
+    if value is None or not _VARIABLE_NAME.fullmatch(name):
+        return _NOT_AN_ASSIGNMENT
+    if value.startswith(_CURLY_QUOTES):
+        return "has curly quotes: use straight ones, or none"
+    if any(character < " " for character in value.strip()):
+        return "has a control character: a quote is missing, or a \\ needs single quotes"
+    return None
 
 
 def _text_of(path: Traversable) -> str:
@@ -62,8 +97,11 @@ def _trimmed(value: Any) -> Any:
     return value.strip() if isinstance(value, str) else value
 
 
-def _lookalike(text: str, complaint: str) -> str:
-    """A curly quote or a no-break space looks right in an editor, so its place alone is no help."""
+def _lookalike_hint(text: str, complaint: str) -> str:
+    """Name the character at the place of a TOML error, if it is not ASCII.
+
+    A curly quote or a no-break space looks right in an editor, so its place alone is no help.
+    """
     if place := re.search(r"line (\d+), column (\d+)", complaint):
         character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
         if not character.isascii():
