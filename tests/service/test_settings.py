@@ -1,8 +1,9 @@
+import logging
 import os
 
 import pytest
 
-from sayso.service.settings import SettingsError, load_settings
+from sayso.service.settings import Settings, SettingsError, load_settings
 from sayso.service.wiring import open_app
 
 BUSINESS = "[[providers.directory.businesses]]\nname = 'Sample Dental'\n"
@@ -58,6 +59,8 @@ async def test_a_wrong_variable_is_named_in_one_line(tmp_path, environment, caus
         ("[providers.uber]\nmode = 'real'\nclient_id = 'a'\nclient_secret = 'hunter2'", "providers.uber.mode"),
         ("SAYSO_MODEL = 'a:b'", "Did you mean model?"),
         ("home = '/elsewhere'", "export SAYSO_HOME"),
+        ("Timezone = 'UTC'", "Did you mean timezone?"),
+        ("duffel_api_key = 'hunter2'", "duffel_api_key in sayso.toml is not a setting"),
         ("colour = 'red'", "The settings there are timezone, model, "),
         ("[provider.uber]", "Did you mean providers?"),
         ("[channels.Telegram]", "does not exist. Did you mean telegram?"),
@@ -129,6 +132,63 @@ def test_one_folders_keys_do_not_reach_anothers(tmp_path):
     load(tmp_path, "OPENAI_API_KEY=first\nOPENAI_BASE_URL=http://127.0.0.1:1")
     load(tmp_path, "OPENAI_API_KEY=second")
     assert (os.environ["OPENAI_API_KEY"], os.environ.get("OPENAI_BASE_URL")) == ("second", None)
+
+
+@pytest.mark.parametrize(
+    "name", ["DEEPSEEK_API_KEY", "AWS_REGION", "HF_HUB_OFFLINE", "HTTPS_PROXY", "no_proxy", "SSL_CERT_FILE"]
+)
+def test_what_a_models_client_needs_is_exported_from_the_env_file(tmp_path, caplog, name):
+    os.environ.pop(name, None)
+    load(tmp_path, f"{name}=saved")
+    assert (os.environ[name], caplog.messages) == ("saved", [])
+
+
+def test_nothing_else_is_exported_and_what_goes_unused_is_named(tmp_path, caplog):
+    before = dict(os.environ)
+    load(tmp_path, "PGPASSWORD=hunter2\nDUFFEL_API_KEY=hunter2\nSAYSO_TIMEZONE=UTC")
+    assert os.environ.items() <= before.items()
+    assert caplog.messages == [
+        "PGPASSWORD in .env is ignored: it is neither Sayso's nor a model's, so set it in the environment."
+    ]
+
+
+def test_duffels_key_is_the_environments_else_the_env_files(tmp_path):
+    assert load(tmp_path, "DUFFEL_API_KEY=saved", DUFFEL_API_KEY="exported\r").duffel_api_key == "exported"
+    assert load(tmp_path, "DUFFEL_API_KEY=saved", DUFFEL_API_KEY="").duffel_api_key == "saved"
+
+
+def test_the_real_environment_is_read_only_if_it_is_the_one_given(tmp_path):
+    os.environ |= {"SAYSO_HOME": str(tmp_path), "SAYSO_MODEL_TIMEOUT": "5"}
+    built = (Settings(home=tmp_path), load(tmp_path), load_settings(os.environ))
+    assert [it.model_timeout for it in built] == [60, 60, 5]
+
+
+def test_an_amount_in_a_variable_replaces_the_files(tmp_path):
+    (tmp_path / "sayso.toml").write_text("invited_limit = '100 USD'")
+    limit = load(tmp_path, SAYSO_INVITED_LIMIT="250 EUR").invited_limit
+    assert (limit.amount, limit.currency) == (250, "EUR")
+
+
+def test_a_key_pasted_into_quotes_with_its_line_ending_is_read(tmp_path):
+    settings = load(tmp_path, 'SAYSO_MODEL_KEY="abc\r\n"\r\nSAYSO_TIMEZONE=UTC')
+    assert (settings.model_key.get_secret_value(), settings.timezone) == ("abc", "UTC")
+
+
+def test_a_line_that_cannot_be_parsed_is_reported_once(tmp_path, caplog):
+    with pytest.raises(SettingsError, match="line 2, is not NAME=value"):
+        load(tmp_path, '# keys\nOPENAI_API_KEY="a\nGROQ_API_KEY="b"\nSAYSO_TIMEZONE=UTC')
+    assert caplog.messages == []
+
+
+def test_a_line_that_cannot_be_parsed_is_reported_though_warnings_are_silenced(tmp_path, caplog, monkeypatch):
+    caplog.set_level(logging.CRITICAL)
+    monkeypatch.setattr(logging.getLogger("dotenv.main"), "disabled", True)
+    with pytest.raises(SettingsError, match="line 1, is not NAME=value"):
+        load(tmp_path, 'SAYSO_TIMEZONE="UTC')
+
+
+def test_loaded_settings_equal_those_built_directly(tmp_path):
+    assert load(tmp_path, "SAYSO_TIMEZONE=UTC") == Settings(home=tmp_path, timezone="UTC")
 
 
 def test_a_malformed_address_is_not_quoted(tmp_path):

@@ -1,7 +1,6 @@
 """`sayso search`."""
 
 import asyncio
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -46,8 +45,8 @@ def passengers(adults: int, child_ages: list[int]) -> list[dict[str, object]]:
 
 
 def _own_source(settings: Settings) -> Source | None:
-    if key := os.environ.get("DUFFEL_API_KEY", "").strip():
-        return duffel_source(key)
+    if settings.duffel_api_key:
+        return duffel_source(settings.duffel_api_key)
     if not settings.providers:
         return None
     from sayso.service.plugins import IN_PROCESS_SANDBOX, plug_ins, providers_for, usable  # slow to import

@@ -1,4 +1,4 @@
-"""Settings, from the environment, then `.env` and then `sayso.toml`, both in the data folder."""
+"""Loads the settings from the environment, then `.env` and then `sayso.toml`, both in the data folder."""
 
 import logging
 import os
@@ -12,10 +12,18 @@ from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, model_validator
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from sayso.kit import Frozen, Money
 from sayso.kit.urls import web_address
 from sayso.resolve.amounts import read_amount
+from sayso.service.settings import model_environment
 from sayso.service.settings.files import UnreadableError, read_env, read_toml
 from sayso.service.settings.validation import SettingsError, suggestion, validated
 
@@ -29,10 +37,9 @@ DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 CHANNELS = ("telegram", "whatsapp")
 _ONLY_IN_THE_FILE = ("providers", "keep_sandbox", "channels")
 _PREFIX = "SAYSO_"
-_KEYS = tuple(f"{it}_API_KEY" for it in ("ANTHROPIC", "OPENAI", "GOOGLE", "GROQ", "MISTRAL", "DUFFEL"))
+_DUFFEL_KEY = "DUFFEL_API_KEY"
+_API_KEYS = tuple(f"{it}_API_KEY" for it in ("ANTHROPIC", "OPENAI", "GOOGLE", "GROQ", "MISTRAL", "DUFFEL"))
 _TYPO_SIMILARITY = 0.88  # by difflib's ratio: SASYO_MODEL is, and another program's DATABASE_URL is not
-
-_lent: dict[str, str] = {}
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +62,8 @@ Url = Annotated[str, AfterValidator(web_address)]
 
 
 class Settings(Frozen):
+    """Holds the validated settings. Built directly it reads no variable or file: `load_settings` does that."""
+
     home: Path
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
     model: str | None = None
@@ -75,9 +84,10 @@ class Settings(Frozen):
     providers: dict[str, dict[str, Any]] = {}
     channels: dict[str, dict[str, Any]] = {}
     keep_sandbox: tuple[str, ...] = ()
+    _duffel_api_key: str = ""  # not a field, or it would be a setting in sayso.toml too
 
     @model_validator(mode="after")
-    def _can_work(self) -> Self:
+    def _check_consistency(self) -> Self:
         if self.database_url and not self.database_url.get_secret_value().startswith(("postgresql://", "postgres://")):
             raise ValueError("SAYSO_DATABASE_URL must start with postgresql://")
         if self.model_url and not self.model:
@@ -95,6 +105,11 @@ class Settings(Frozen):
         return Store.open(self.home, clock, self.database_url.get_secret_value() if self.database_url else None)
 
     @property
+    def duffel_api_key(self) -> str:
+        """Return DUFFEL_API_KEY from the environment or `.env`, or "" if it is in neither."""
+        return self._duffel_api_key
+
+    @property
     def new_users_zone(self) -> str:
         from tzlocal import get_localzone_name
 
@@ -107,41 +122,78 @@ class Settings(Frozen):
 VARIABLES = {_PREFIX + name.upper(): name for name in Settings.model_fields if name not in _ONLY_IN_THE_FILE}
 
 
+class _VariablesSource(EnvSettingsSource):
+    """Takes settings from the given variables, where its parent takes them from `os.environ`."""
+
+    def __init__(self, settings_cls: type[BaseSettings], variables: Mapping[str, str]) -> None:
+        super().__init__(settings_cls, env_prefix=_PREFIX, case_sensitive=False)
+        self.env_vars = {variable.lower(): value for variable, value in _own_variables(variables).items()}
+
+
 def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
-    """What `.env` holds for others, such as a model's key, joins this process's environment, where they look for it."""
-    _take_back_what_was_lent()
+    """Load the settings, or raise a `SettingsError` that names the wrong one.
+
+    What `.env` holds for a model's client, such as its key, is exported, because the client looks in `os.environ`.
+    """
+    model_environment.restore()
     home = Path(environment.get("SAYSO_HOME", "").strip() or platformdirs.user_data_path("sayso")).expanduser()
-    table, saved = _read(home / "sayso.toml", read_toml), _read(home / ".env", read_env)
-    if "home" in table or "SAYSO_HOME" in saved:
+    toml, dotenv = _read(home / "sayso.toml", read_toml), _read(home / ".env", read_env)
+    if "home" in toml or "SAYSO_HOME" in dotenv:
         raise SettingsError("The data folder cannot be set in a file that is found by it: export SAYSO_HOME.")
+    _warn_of_ignored(dotenv, in_dotenv=True)
+    _warn_of_ignored(environment, in_dotenv=False)
+    model_environment.export(dotenv)
 
-    called = {}
-    for variables, where in ((saved, " in .env"), (environment, "")):
-        for variable, value in sorted(variables.items()):
-            if name := VARIABLES.get(variable):
-                if value.strip():
-                    table[name], called[name] = value.strip(), variable + where
-            elif why := _why_ignored(variable, is_ours=variables is saved):
-                logger.warning("%s%s %s", variable, where, why)
-            elif not (variables is environment or os.environ.get(variable)):
-                os.environ[variable] = _lent[variable] = value
-    return validated(Settings, table | {"home": home}, called=called)
-
-
-def _take_back_what_was_lent() -> None:
-    """Or one data folder's keys would pass for the environment's, and win over another's."""
-    while _lent:
-        variable, value = _lent.popitem()
-        if os.environ.get(variable) == value:
-            del os.environ[variable]
+    called = {VARIABLES[variable]: f"{variable} in .env" for variable in _own_variables(dotenv)}
+    called |= {VARIABLES[variable]: variable for variable in _own_variables(environment)}
+    layered = validated(_layered(environment, dotenv, toml), {"home": home}, called=called)
+    settings = Settings.model_construct(layered.model_fields_set, **dict(layered))  # so it compares and pickles as one
+    settings._duffel_api_key = environment.get(_DUFFEL_KEY, "").strip() or dotenv.get(_DUFFEL_KEY, "")
+    return settings
 
 
 def table_as(model: type[M], table: Mapping[str, Any], within: str) -> M:
-    """A provider's or a channel's table in `sayso.toml`."""
+    """Validate a provider's or a channel's table in `sayso.toml`."""
     return validated(model, table, within=within, outer=Settings.model_fields)
 
 
+def _layered(environment: Mapping[str, str], dotenv: Mapping[str, str], toml: dict[str, Any]) -> type[Settings]:
+    """Return a `Settings` class that fills itself from these sources, of which the first wins.
+
+    The files come already read. pydantic-settings' own readers take one encoding, expand `${NAME}` in a secret, and
+    skip a bad line.
+    """
+
+    class LayeredSettings(BaseSettings, Settings):
+        # Without decoding, SAYSO_INVITED_LIMIT is read as an amount and not as JSON.
+        model_config = SettingsConfigDict(case_sensitive=True, enable_decoding=False, frozen=True)
+
+        @classmethod
+        def settings_customise_sources(
+            cls,
+            settings_cls: type[BaseSettings],
+            init_settings: PydanticBaseSettingsSource,
+            env_settings: PydanticBaseSettingsSource,
+            dotenv_settings: PydanticBaseSettingsSource,
+            file_secret_settings: PydanticBaseSettingsSource,
+        ) -> tuple[PydanticBaseSettingsSource, ...]:
+            return (
+                init_settings,
+                _VariablesSource(cls, environment),
+                _VariablesSource(cls, dotenv),
+                InitSettingsSource(cls, toml),
+            )
+
+    return LayeredSettings
+
+
+def _own_variables(variables: Mapping[str, str]) -> dict[str, str]:
+    """Pick out the variables that give a setting, without the spaces around them. A blank one counts as unset."""
+    return {variable: value.strip() for variable, value in variables.items() if variable in VARIABLES and value.strip()}
+
+
 def _read(path: Path, read: Callable[[Path], dict[str, T]]) -> dict[str, T]:
+    """Read a settings file. A missing one counts as empty."""
     try:
         return read(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -152,18 +204,32 @@ def _read(path: Path, read: Callable[[Path], dict[str, T]]) -> dict[str, T]:
         raise SettingsError(str(error)) from None
 
 
-def _why_ignored(variable: str, *, is_ours: bool) -> str | None:
-    """Nothing, if it may well be another program's."""
+def _warn_of_ignored(variables: Mapping[str, str], *, in_dotenv: bool) -> None:
+    where = " in .env" if in_dotenv else ""
+    for variable in sorted(variables.keys() - VARIABLES.keys()):
+        if why := _why_ignored(variable, in_dotenv=in_dotenv):
+            logger.warning("%s%s %s", variable, where, why)
+
+
+def _why_ignored(variable: str, *, in_dotenv: bool) -> str | None:
+    """Say why a variable has no effect. Return None if it has one, or may well be another program's."""
     name = variable.strip().upper()
     if name.startswith(_PREFIX):
         name = name.removeprefix(_PREFIX).lower()  # the prefix would make any two names look alike
         if table := next((it for it in _ONLY_IN_THE_FILE if name.startswith(it.removesuffix("s"))), None):
             return f"is ignored: set {table} in sayso.toml."
-        meant = [_PREFIX + it.upper() for it in get_close_matches(name, VARIABLES.values(), n=1)]
-    elif is_ours and _PREFIX + name in VARIABLES:
-        meant = [_PREFIX + name]
-    else:
-        meant = get_close_matches(name, [*VARIABLES, *_KEYS * is_ours], n=1, cutoff=_TYPO_SIMILARITY)
-        if meant in ([], [variable]):
-            return None
+        return _not_a_setting([_PREFIX + it.upper() for it in get_close_matches(name, VARIABLES.values(), n=1)])
+    if in_dotenv and _PREFIX + name in VARIABLES:
+        return _not_a_setting([_PREFIX + name])
+    known = [*VARIABLES, *_API_KEYS] if in_dotenv else list(VARIABLES)
+    meant = get_close_matches(name, known, n=1, cutoff=_TYPO_SIMILARITY)
+    if meant and meant != [variable]:
+        return _not_a_setting(meant)
+    is_used = variable == _DUFFEL_KEY or model_environment.is_needed(variable)
+    if in_dotenv and not is_used:
+        return "is ignored: it is neither Sayso's nor a model's, so set it in the environment."
+    return None
+
+
+def _not_a_setting(meant: list[str]) -> str:
     return "is not a setting, so it is ignored." + "".join(f" Did you mean {it}?" for it in meant)

@@ -10,7 +10,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class SettingsError(Exception):
-    """The message names the setting and what is wrong with it."""
+    """A setting is wrong. The message names it, and says what is wrong with it."""
 
 
 def validated(
@@ -21,31 +21,43 @@ def validated(
     called: Mapping[str, str] | None = None,
     outer: Collection[str] = (),
 ) -> M:
-    """It never quotes the value, which may be a secret. `outer` are the settings that go above every table."""
+    """Validate `data` as `model`, or raise a `SettingsError` that never quotes the value, which may be a secret.
+
+    `within` is the table in `sayso.toml` that the data came from. `called` gives the user's own name for each setting
+    that came from elsewhere, such as a variable. `outer` are the settings that go above every table.
+    """
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        # A misspelt name also makes the real one missing, and a missing key the mode that follows from it.
-        fault = min(error.errors(), key=lambda it: (it["type"] != "extra_forbidden", it["loc"] == ("mode",)))
-        path, problem = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-        if not path and not within:
-            raise SettingsError(f"{problem}.") from None
-        name = (called or {}).get(path) or f"{'.'.join(filter(None, (within, path)))} in sayso.toml"
-        if fault["type"] == "extra_forbidden":
-            raise SettingsError(f"{name} is not a setting.{_advice(model, fault['loc'], outer)}") from None
-        if fault["type"] == "tuple_type":
-            problem = "it takes a list, written [...], or with [[double brackets]] if it is of tables"
-        raise SettingsError(
-            f"{name} is missing." if fault["type"] == "missing" else f"{name} is wrong: {problem}."
-        ) from None
+        raise SettingsError(_explain(error, model, within, called or {}, outer)) from None
+
+
+def _explain(
+    error: ValidationError, model: type[BaseModel], within: str, called: Mapping[str, str], outer: Collection[str]
+) -> str:
+    """Describe the one fault that most likely caused the others."""
+    # A misspelt name also makes the real one missing, and a missing key the mode that follows from it.
+    fault = min(error.errors(), key=lambda it: (it["type"] != "extra_forbidden", it["loc"] == ("mode",)))
+    path, problem = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    if not path and not within:
+        return f"{problem}."
+    name = called.get(path) or f"{'.'.join(filter(None, (within, path)))} in sayso.toml"
+    if fault["type"] == "extra_forbidden":
+        return f"{name} is not a setting.{_advice(model, fault['loc'], outer)}"
+    if fault["type"] == "missing":
+        return f"{name} is missing."
+    if fault["type"] == "tuple_type":
+        problem = "it takes a list, written [...], or with [[double brackets]] if it is of tables"
+    return f"{name} is wrong: {problem}."
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known word, or "" if none is near."""
     return "".join(f" Did you mean {near}?" for near in get_close_matches(word.lower(), list(known), n=1))
 
 
 def _advice(model: type[BaseModel], path: Sequence[str | int], outer: Collection[str]) -> str:
-    """On an unknown name, from among those of the table that it is in."""
+    """Suggest what an unknown name should be, from among the names of the table that it is in."""
     *tables, name = map(str, path)
     if name in outer:  # a line added at the end of the file falls into its last table
         return " If it is Sayso's own, move it above the first [table]."
