@@ -114,3 +114,35 @@ def test_the_sandbox_keeps_its_state_in_the_data_folder_and_stops_cleanly(sayso)
     assert server.communicate(timeout=PATIENCE_SECONDS) == (b"", b"")
     assert server.returncode == 0
     assert (sayso.home / "sandbox.db").exists()
+
+
+SIGTERM_IN_A_FINALIZER = """
+import signal, sys
+from sayso.cli import main
+
+class Garbage:
+    def __del__(self):  # Python prints an exception from here, and carries on
+        signal.raise_signal(signal.SIGTERM)
+
+moments = [tuple(sys.argv.pop(1).split(":"))]
+
+def interrupt(event, details):
+    if moments and event == moments[0][0] and moments[0][1] in str(details[0]):
+        moments.clear()
+        print("interrupted", flush=True)
+        Garbage()
+
+sys.addaudithook(interrupt)
+main()
+"""
+
+
+@pytest.mark.parametrize("moment", ["import:sqlalchemy", "sqlite3.connect:.db"])
+@pytest.mark.parametrize("command", ["sandbox serve --port 0", "serve --port 0", "chat", "mcp"])
+def test_sigterm_during_start_up_stops_it_cleanly(sayso, command, moment):
+    sayso.command = (sys.executable, "-c", SIGTERM_IN_A_FINALIZER, moment)
+    process = sayso.start(*command.split())
+    assert process.wait(PATIENCE_SECONDS) == 0
+    assert process.stdout.readline() == b"interrupted\n"
+    assert [line for line in process.stderr if b'"level": "info"' not in line] == []
+    assert [path for path in sayso.home.glob("*") if path.is_dir()] == []

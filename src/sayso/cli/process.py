@@ -17,6 +17,7 @@ DEFAULT_PORT = 8800
 
 _FAILED = 1
 _INTERRUPTED = 128 + signal.SIGINT
+_LONG_RUNNING_COMMANDS = {"chat", "mcp", "sandbox", "serve"}
 
 
 class CommandError(Exception):
@@ -31,7 +32,10 @@ def warn(sentence: str) -> None:
 def well_behaved() -> Iterator[None]:
     """Only a bug gets a traceback."""
     _keep_libraries_quiet()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if _LONG_RUNNING_COMMANDS.intersection(sys.argv[1:2]):
+        _stop_safely_on_sigterm()
+    else:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if sys.stdout is None:
         sys.exit("sayso: Standard output is closed.")
     if isinstance(sys.stdout, TextIOWrapper):
@@ -53,6 +57,27 @@ def well_behaved() -> Iterator[None]:
             raise
         warn(str(error))
         sys.exit(_FAILED)
+
+
+def _stop_safely_on_sigterm() -> None:
+    """Handle SIGTERM until the command sets a handler of its own.
+
+    A signal handler interrupts any code at all, so an exception from it may be swallowed or leave an object half built.
+    """
+    import asyncio  # slow to import, and `sayso --help` does not need it
+
+    def on_signal(*_: object) -> None:
+        try:
+            asyncio.get_running_loop().call_soon_threadsafe(between_tasks)
+        except RuntimeError:  # there is no event loop, so no work is under way
+            os._exit(0)
+
+    def between_tasks() -> None:
+        if signal.getsignal(signal.SIGTERM) is on_signal:
+            sys.exit(0)
+        signal.raise_signal(signal.SIGTERM)  # for the handler that the command has set since
+
+    signal.signal(signal.SIGTERM, on_signal)
 
 
 def _explains_itself(error: Exception) -> bool:

@@ -60,9 +60,11 @@ def serve_sandbox(port: int) -> None:
     home = read_settings().home
     with _listening_on(_LOOPBACK, port) as listener:
         config = uvicorn.Config(_sandbox_in(home), log_config=None, timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
+        server = uvicorn.Server(config)
+        signal.signal(signal.SIGTERM, server.handle_exit)  # uvicorn sets this too, but only after the address is out
         url = _url_of(listener)
         print(f"The sandbox is at {url} until you press Ctrl-C. To use it: export SAYSO_SANDBOX_URL={url}", flush=True)
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _url_of(listener: socket.socket) -> str:
