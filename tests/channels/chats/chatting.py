@@ -4,9 +4,11 @@ import asyncio
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import httpx2
 
+from sayso.channels.chats import outbox, rate_limit
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
 from sayso.scaffold.inbound import invitations
@@ -24,14 +26,9 @@ NAMES = {ANA: "ana", BEN: "ben"}
 
 
 async def until(holds):
-    async with asyncio.timeout(20):
+    async with asyncio.timeout(60):
         while not holds():
             await asyncio.sleep(0.003)
-
-
-async def a_moment():
-    """Long enough for anything that is going to be sent to go."""
-    await asyncio.sleep(0.15)
 
 
 @asynccontextmanager
@@ -58,13 +55,36 @@ class Chat:
         self.table = api.settings | settings
         self.owner = SimpleNamespace(speaks_on_platforms=lambda: self.owner.owns_the_work, owns_the_work=True)
         self._stack = AsyncExitStack()
+        self._paused_until = {}
 
     async def start(self):
         settings = self.rig.settings.but(channels={self.api.channel: self.table})
         service = services_for(self.rig.app, settings, self.owner)[0]
         server = create_server(self.rig.app.deps, Runner(self.rig.app, settings.home), [service])
         self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="https://sayso.example")
+        for module in (outbox, rate_limit):
+            self._stack.enter_context(patch.object(module, "pause", self._pause))
+        self._stack.enter_context(patch.object(rate_limit, "_LONGEST_NAP_SECONDS", 0.003))
+        tasks, listeners = asyncio.all_tasks(), list(self.store.listeners)
         await self._stack.enter_async_context(service.running())
+        self.loops = asyncio.all_tasks() - tasks
+        [self._outbox] = [it.__self__ for it in self.store.listeners if it not in listeners]
+
+    async def _pause(self, clock, seconds, pause=rate_limit.pause):
+        """The real pause, with a note of which task waits for what time."""
+        self._paused_until[asyncio.current_task()] = clock() + timedelta(seconds=seconds)
+        await pause(clock, seconds)
+
+    def _needs_time_to_pass(self, task):
+        return self._paused_until.get(task, self.rig.now) > self.rig.now
+
+    async def at_rest(self):
+        """Wait until all that can be sent has been, so that only the clock or a new message could bring more."""
+        box = self._outbox
+        for _ in range(2):  # the second round begins only once the first has ended
+            box.wake("nobody")
+            await until(lambda: not box._woken.is_set())
+        await until(lambda: all(map(self._needs_time_to_pass, [*box._lanes.values(), *box._errands])))
 
     async def stop(self):
         await self._stack.aclose()
@@ -97,11 +117,13 @@ class Chat:
         assert not self.rig.model.answers
 
     async def delivered(self, person):
-        """Time passes while anything waits, as it must for a rate limit or a back-off."""
-        async with asyncio.timeout(20):
-            while self.store.undelivered(NAMES[person]):
-                await asyncio.sleep(0.005)
-                self.tick(seconds=0.2)
+        """Time passes only for a rate limit or a back-off, so a slow machine sees the same times as a quick one."""
+        name, box = NAMES[person], self._outbox
+        async with asyncio.timeout(60):
+            while self.store.undelivered(name):
+                await asyncio.sleep(0.002)
+                if self._needs_time_to_pass(box._lanes.get(name)) or name in box._resting:
+                    self.tick(seconds=0.2)
 
     async def does(self, person, update, *answers):
         """Returns the last thing that the person is then shown, if anything."""

@@ -23,6 +23,7 @@ class TelegramApi(StandIn):
         self.webhook = None if by_webhook else {"url": "https://left-over.example"}
         self.waiting = []
         self.files, self.answered, self.poll_faults = [], [], []
+        self.holds_a_poll = False
         self._poller = None
         self._stirred = asyncio.Event()
 
@@ -84,6 +85,7 @@ class TelegramApi(StandIn):
 
     def queue(self, *updates):
         self.waiting += updates
+        self.holds_a_poll = False
         self._stirred.set()
 
     async def answer(self, _verb, path, headers, body):
@@ -125,6 +127,7 @@ class TelegramApi(StandIn):
         self._poller = me = object()
         if not self.waiting:
             self._stirred.clear()
+            self.holds_a_poll = True
             await self._stirred.wait()
         if self._poller is not me:
             raise refusal(409, "Conflict: another poll took over")

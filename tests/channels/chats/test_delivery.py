@@ -8,7 +8,7 @@ from sayso.channels.chats import layout
 from sayso.core.messages import Action, Confirm, Decline, Kind, Message, Row, Say
 from sayso.scaffold.inbound.connection import Connection
 from sayso.store import StoreError
-from tests.channels.chats.chatting import ANA, BEN, HOME, a_moment, until
+from tests.channels.chats.chatting import ANA, BEN, HOME, until
 from tests.channels.chats.loopback import HANG, HANG_UP
 
 
@@ -67,7 +67,7 @@ async def test_a_passing_failure_is_retried_later_and_nothing_overtakes_it(chat_
     for failures, seconds in ((1, 1), (2, 3)):
         await until(lambda failures=failures: caplog.text.count("tried again") == failures)
         chat.tick(seconds=seconds)
-    await a_moment()
+    await chat.at_rest()
     assert chat.texts(ANA) == []
     await chat.delivered(ANA)
     assert chat.texts(ANA) == ["First", "Second"]
@@ -114,7 +114,7 @@ async def test_a_backlog_goes_in_order_and_within_the_rate_limit(chat_with_ana):
     began = chat.rig.now
     chat.tell(ANA, *news)
     while len(sent := chat.texts(ANA)) < len(news):
-        await a_moment()
+        await chat.at_rest()
         if chat.texts(ANA) == sent:
             chat.tick(seconds=20 if chat.api.channel == "whatsapp" else 3)
     assert chat.texts(ANA) == news
@@ -123,18 +123,26 @@ async def test_a_backlog_goes_in_order_and_within_the_rate_limit(chat_with_ana):
 
 async def test_only_the_process_that_owns_the_work_calls_the_platform(chat_with_ana):
     chat = chat_with_ana
+    await chat.at_rest()
+    await until(lambda: chat.api.by_webhook or chat.api.holds_a_poll)  # or a call could still be on its way
     await chat.stop()
-    await a_moment()
     chat.owner.owns_the_work = False
     chat.api.calls.clear()
+    begun = []
+
+    async def note(request):
+        begun.append(request)
+
+    chat.rig.app.deps.client.event_hooks["request"].append(note)
     await chat.start()
     chat.tell(ANA, "News")
-    await a_moment()
-    assert chat.api.calls == []
+    await chat.at_rest()
+    assert chat.api.calls == begun == []
     chat.tick(minutes=10)
     chat.owner.owns_the_work = True
     await until(lambda: chat.texts(ANA))
     assert chat.texts(ANA) == ["Delayed, from Wed 10 Jun, 3:00 pm EDT:\nNews"]
+    assert begun
 
 
 async def test_what_waits_is_left_for_the_channel_that_the_user_moves_to(chat_with_ana, caplog):
@@ -144,7 +152,7 @@ async def test_what_waits_is_left_for_the_channel_that_the_user_moves_to(chat_wi
     await until(lambda: "tried again" in caplog.text)
     Connection.held(chat.store, "ana", "terminal")
     chat.tick(seconds=5)
-    await a_moment()
+    await chat.at_rest()
     assert (chat.texts(ANA), len(chat.store.undelivered("ana"))) == ([], 1)
 
 

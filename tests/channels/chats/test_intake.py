@@ -6,7 +6,7 @@ import pytest
 
 from sayso.scaffold.inbound import invitations
 from sayso.store import StoreError
-from tests.channels.chats.chatting import ANA, BEN, STRANGER, a_moment, until
+from tests.channels.chats.chatting import ANA, BEN, STRANGER, until
 
 by_webhook = pytest.mark.parametrize("chat", ["telegram webhook", "whatsapp"], indirect=True)
 
@@ -15,7 +15,7 @@ async def test_a_stranger_is_refused_once_and_costs_no_model_call(chat):
     await chat.push(chat.api.text(STRANGER, "a cab"), chat.api.text(STRANGER, f"sayso-{'0' * 32}"))
     await until(lambda: chat.texts(STRANGER))
     await chat.push(chat.api.tap(STRANGER, "1-X"))
-    await a_moment()
+    await chat.at_rest()
     assert (chat.texts(STRANGER), chat.store.users(), chat.rig.model.prompts) == ([invitations.REFUSAL], [], [])
 
 
@@ -28,6 +28,8 @@ async def test_an_invitation_links_one_chat_once_and_is_never_logged(chat, caplo
     assert "used, expired or mistyped" in (await chat.say(ANA, f"here: {code}")).text
     await chat.push(chat.api.text(STRANGER, code))
     await until(lambda: chat.texts(STRANGER) == [invitations.REFUSAL])
+    assert "HTTP Request" in caplog.text
+    assert chat.facts(ANA, "message.sent")
     assert code[6:] not in caplog.text + "".join(fact.model_dump_json() for fact in chat.facts(ANA))
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.channels.chats.chatting import ANA, BEN, NAMES, a_moment, chatting, until
+from tests.channels.chats.chatting import ANA, BEN, NAMES, chatting, until
 from tests.channels.chats.loopback import RefusedError
 
 TELEGRAM = {
@@ -69,9 +69,9 @@ async def test_every_telegram_sample_is_read_as_what_it_is(tmp_path, samples):
         chat.api.faults[100000001].append(RefusedError(429, json.loads(samples("telegram")["response-429"])))
         chat.tell(ANA, "News")
         await until(lambda: not chat.api.faults[100000001])
-        await a_moment()
+        await chat.at_rest()
         chat.tick(seconds=13)
-        await a_moment()
+        await chat.at_rest()
         assert chat.store.undelivered("ana")
         await chat.delivered(ANA)
 

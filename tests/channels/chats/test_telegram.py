@@ -7,7 +7,7 @@ import pytest
 
 from sayso.channels import telegram
 from sayso.service.settings.loading import SettingsError, validated
-from tests.channels.chats.chatting import ANA, HOME, a_moment, chatting, until
+from tests.channels.chats.chatting import ANA, HOME, chatting, until
 from tests.channels.chats.telegram_api import SECRET, TOKEN, refusal
 
 
@@ -50,7 +50,7 @@ async def test_a_429_is_waited_out_for_as_long_as_it_asks(chat, caplog):
     chat.tell(ANA, "News")
     await until(lambda: "429" in caplog.text)
     chat.tick(seconds=29)
-    await a_moment()
+    await chat.at_rest()
     assert "News" not in chat.texts(ANA)
     chat.tick(seconds=1)
     await until(lambda: "News" in chat.texts(ANA))
@@ -79,8 +79,8 @@ async def test_a_polling_bot_has_no_webhook_to_post_to(chat):
 
 async def test_a_webhook_is_registered_and_nothing_is_polled(tmp_path):
     async with chatting(tmp_path, "telegram webhook") as chat:
-        await until(lambda: chat.api.webhook)
-        await a_moment()
+        await until(lambda: any(loop.done() for loop in chat.loops))  # the one that would poll
+        await chat.at_rest()
         webhook = chat.api.webhook
         assert (webhook["url"], webhook["secret_token"]) == ("https://sayso.example/channels/telegram", SECRET)
         assert chat.api.calls == ["setWebhook"]

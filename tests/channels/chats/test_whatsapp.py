@@ -4,7 +4,7 @@ import pytest
 
 from sayso.channels import whatsapp
 from sayso.scaffold.inbound import invitations
-from tests.channels.chats.chatting import ANA, BEN, HOME, STRANGER, a_moment, chatting, until
+from tests.channels.chats.chatting import ANA, BEN, HOME, STRANGER, chatting, until
 from tests.channels.chats.whatsapp_api import VERIFY_TOKEN, refusal
 
 KNOCK = (ANA, "news_waiting", "en_US")
@@ -79,11 +79,11 @@ async def test_outside_the_window_news_waits_behind_one_template_until_the_user_
     seen = len(chat.texts(ANA))
     chat.tell(ANA, "First")
     await until(lambda: chat.api.templates)
-    await a_moment()
+    await chat.at_rest()
     await chat.stop()
     await chat.start()
     chat.tell(ANA, "Second")
-    await a_moment()
+    await chat.at_rest()
     assert (chat.api.templates, chat.api.late_failures, chat.texts(ANA)[seen:]) == ([KNOCK], [], [])
     await chat.does(ANA, tap_on_the_template(chat))
     assert chat.texts(ANA)[seen:] == ["First", "Second"]
