@@ -28,10 +28,10 @@ class Cluster:
         self._as = {"user": "postgres"} if os.geteuid() == 0 else {}  # it refuses to run as root
         if self._as:
             shutil.chown(folder, "postgres")
-        with socket.create_server(("127.0.0.1", 0)) as free:
+        self._run("initdb", "-U", "sayso", "-A", "trust", "-E", "UTF8", "--no-sync")
+        with socket.create_server(("127.0.0.1", 0)) as free:  # at the last moment, or another test could take it
             port = free.getsockname()[1]
         self._url = f"postgresql://sayso@127.0.0.1:{port}"
-        self._run("initdb", "-U", "sayso", "-A", "trust", "-E", "UTF8", "--no-sync")
         self._options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={'on' if durable else 'off'}"
         self.start()
         Database.on_server(self.new_database("template1")).close()

@@ -1,5 +1,6 @@
 """The real application on a virtual clock, with a real database and the sandbox over HTTP. Only the model is played."""
 
+import asyncio
 import tempfile
 from collections import deque
 from contextlib import AsyncExitStack
@@ -63,6 +64,21 @@ class Network(httpx2.AsyncBaseTransport):
         if self.meddle:
             return await self.meddle(request, self.direct.handle_async_request)
         return await self.direct.handle_async_request(request)
+
+
+def neck_and_neck(racers):
+    """Return a `meddle` that holds the first requests until that many are under way, which makes a race certain."""
+    arrived, all_here = [], asyncio.Event()
+
+    async def hold(request, forward):
+        arrived.append(request)
+        if len(arrived) == racers:
+            all_here.set()
+        async with asyncio.timeout(60):
+            await all_here.wait()
+        return await forward(request)
+
+    return hold
 
 
 @cache

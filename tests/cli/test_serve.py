@@ -7,13 +7,13 @@ import signal
 import httpx2
 import pytest
 
-from tests.cli.driving import complaint, only, wait_until
+from tests.cli.driving import PATIENCE_SECONDS, complaint, only, wait_until
 
 
 def serve(sayso):
     server = sayso.start("serve", "--port", "0")
     url = re.search(r"http://\S+", server.stdout.readline().decode())[0]
-    return server, httpx2.Client(base_url=url, trust_env=False)
+    return server, httpx2.Client(base_url=url, trust_env=False, timeout=PATIENCE_SECONDS)
 
 
 @pytest.fixture

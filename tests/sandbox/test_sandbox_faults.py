@@ -126,7 +126,9 @@ async def test_a_hung_write_is_saved_before_it_is_answered(start, tmp_path):
     uber = await start(tmp_path / "state.db")
     await uber.arm("hang")
     hung = asyncio.create_task(uber.create(await uber.order()))
-    await asyncio.sleep(0.05)
+    async with asyncio.timeout(60):
+        while await uber.armed():
+            await asyncio.sleep(0.005)
     other = await start(tmp_path / "state.db")
     assert len(await other.listed()) == len(await uber.listed()) == 1
     assert not hung.done()

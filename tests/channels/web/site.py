@@ -69,7 +69,7 @@ class Visitor:
     def __init__(self, site, name=None):
         self.site, self.name, self.token, self.shown, self.page = site, name, "", "0", ""
         headers = {"Origin": site.url, "Accept": "text/html"}
-        self.http = httpx2.AsyncClient(transport=site.transport, base_url=site.url, headers=headers)
+        self.http = httpx2.AsyncClient(transport=site.transport, base_url=site.url, headers=headers, timeout=60)
 
     async def open(self, path="/"):
         response = await self.http.get(path)

@@ -11,7 +11,7 @@ from sayso.core.confirmation import Consent, Objection, objection_to
 from sayso.kit import Mode
 from sayso.scaffold.execution import gate
 from sayso.scaffold.unit_of_work import UnitOfWork
-from tests.rig import call, ride, rows
+from tests.rig import call, neck_and_neck, ride, rows
 
 HOME = ride(dropoff="home")
 
@@ -108,11 +108,7 @@ async def test_a_button_works_once(rig, ana, card):
 
 
 async def test_of_two_workers_racing_on_one_confirmation_one_sends(rig, ana, card):
-    async def slowly(request, forward):
-        await asyncio.sleep(0)
-        return await forward(request)
-
-    rig.network.meddle = slowly
+    rig.network.meddle = neck_and_neck(2)
     consent = Consent("ana", card.confirm, 1, rig.now, pressed=True)
     await asyncio.gather(*(gate.confirm(UnitOfWork(rig.app.deps, "ana"), consent) for _ in range(2)))
     assert len(ana.facts("gate.confirmed")) == 2
@@ -247,6 +243,7 @@ async def test_no_action_id_ever_reaches_the_model(rig, ana, card):
     seen = "".join(prompt.snapshot.model_dump_json() + str(prompt.rounds) for prompt in rig.model.prompts)
     ids = [action.id for fact in ana.facts("message.sent") for action in fact.message.actions]
     assert len(ids) == 4
+    assert card.step in seen
     assert not any(id.partition("-")[2] in seen for id in ids)
 
 

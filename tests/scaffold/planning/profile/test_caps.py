@@ -13,7 +13,7 @@ from sayso.kit import Money
 from sayso.resolve.amounts import read_amount
 from sayso.scaffold.execution import gate
 from sayso.scaffold.unit_of_work import UnitOfWork
-from tests.rig import call, ride, rows
+from tests.rig import call, neck_and_neck, ride, rows
 
 HOME, WORK = ride(dropoff="home"), ride(dropoff="work")  # $22.63, and about half of that
 LATER = {"time": "11pm", "time_means": "departure"}
@@ -102,11 +102,7 @@ async def test_of_two_proposals_racing_for_one_cap_only_one_passes(rig, ana, riv
     cards = [await ana.say("one", HOME), await ana.say("another", rival)]
     assert not any(card.card.over_cap for card in cards)
 
-    async def slowly(request, forward):
-        await asyncio.sleep(0)
-        return await forward(request)
-
-    rig.network.meddle = slowly
+    rig.network.meddle = neck_and_neck(2)
     consents = (Consent("ana", card.confirm, 1, rig.now, pressed=True) for card in cards)
     await asyncio.gather(*(gate.confirm(UnitOfWork(rig.app.deps, "ana"), consent) for consent in consents))
     assert len(await rig.writes()) == 1
