@@ -155,6 +155,7 @@ async def test_an_adapter_that_misbehaves_is_stopped_at_a_gate(boathouse, gate):
     [called] = ana.facts("provider.called")
     assert list(called.gates.items())[-1] == (gate, False)
     assert (setback.kind, boathouse.received) == ("error", [])
+    assert setback.text and called.error
     assert "another user" not in setback.text + called.error
 
 

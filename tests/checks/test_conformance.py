@@ -28,6 +28,7 @@ async def assert_caught(adapter, *expected):
     assert failed.keys() == {check for check, _ in expected}, failed
     for check, words in expected:
         assert words in failed[check]
+    assert results
     assert KEY not in str(results)
 
 

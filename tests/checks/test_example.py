@@ -56,6 +56,7 @@ def test_a_new_domain_is_asked_about_capped_gated_and_explained(sayso):
     assert "Dogs over 40 kg are above our weight limit" in story
     assert log.count('"provider.writing"') == log.count('"gate.claimed"') == 2
     assert KEY not in story + log
+    assert "[card ending 4242]" in log
     assert "4242 4242" not in log
 
 

@@ -75,6 +75,7 @@ def test_history_survives_a_restart_and_is_not_on_disk_in_plain_text(sayso, term
     screen.expect_exact("/zanzibar")
     screen.sendcontrol("c")
     assert status_at_exit(screen) == 0
+    assert (sayso.home / "sayso.db").stat().st_size
     assert not [path for path in sayso.home.rglob("*") if path.is_file() and b"zanzibar" in path.read_bytes()]
 
 

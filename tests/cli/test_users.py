@@ -31,18 +31,22 @@ def test_an_erased_user_leaves_no_text_or_key_in_any_file_and_the_log_still_veri
     with closing(sqlite3.connect(sayso.home / "sayso.db")) as held:
         [(key,)] = held.execute("SELECT wrapped_key FROM users WHERE name = 'ana'")
 
+        assert any(key in path.read_bytes() for path in sayso.home.iterdir())
         unconfirmed = sayso.run("user", "erase", "ana")
         assert unconfirmed.returncode != 0
         assert "is open" in unconfirmed.stderr
         assert sayso.run("user", "erase", "ana", "--yes").returncode == 0
         stored = b"".join(path.read_bytes() for path in sayso.home.iterdir())
+    assert b"ben" in stored
     assert not any(secret in stored for secret in (key, *map(str.encode, SECRETS)))
     assert sayso.run("log", "verify").returncode == 0
     assert "no user named" in complaint(sayso.run("user", "export", "ana"))
     assert len(json.loads(sayso.run("plans", "--user", "ben", "--json").stdout)) == 1
 
     assert "saved nothing" in chat(sayso, "ana", "/memory")[-1]["text"]
-    assert "Wisteria" not in sayso.run("user", "export", "ana").stdout
+    afresh = sayso.run("user", "export", "ana").stdout
+    assert "/memory" in afresh
+    assert "Wisteria" not in afresh
     assert sayso.run("log", "verify").returncode == 0
 
 

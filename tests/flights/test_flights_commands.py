@@ -38,6 +38,7 @@ def test_a_failure_is_one_sentence_and_still_json(sayso):
     failed = sayso.run(*SEARCH, "--json", DUFFEL_API_KEY="sk_n0tF0rAnyEyes")
     assert "should start with duffel_test_" in complaint(failed)
     assert json.loads(failed.stdout)["failure"]["failureClass"] == "infra"
+    assert json.loads(failed.stdout)["sessionId"] in (sayso.home / "events.jsonl").read_text()
     assert "n0tF0r" not in failed.stdout + failed.stderr + (sayso.home / "events.jsonl").read_text()
 
 

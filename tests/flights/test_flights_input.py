@@ -85,6 +85,7 @@ async def test_no_field_raises_whatever_it_holds():
 
 async def test_a_key_put_in_the_input_is_not_repeated():
     result = await search(Supplier().source, origin=KEY, duffel_api_key=KEY, **{KEY: 1})
+    assert "origin" in result.to_json()
     assert KEY not in result.to_json()
 
 

@@ -137,6 +137,8 @@ async def test_the_key_appears_nowhere_even_if_the_supplier_echoes_it(answer, tm
     caplog.set_level(logging.DEBUG)
     source, path = Supplier(answer).source, tmp_path / "events.jsonl"
     result = await search(source, FileEventStore.open(path))
+    assert result.session_id in path.read_text()
+    assert "HTTP Request" in caplog.text or isinstance(answer, Exception)  # a request that fails is not logged
     assert "n0tF0r" not in "".join([result.to_json(), repr(result), repr(source), path.read_text(), caplog.text])
 
 

@@ -228,6 +228,7 @@ async def test_a_lost_answer_to_an_order_ends_in_exactly_one_order(rig, ana, fau
     await rig.wait(minutes=2)
     assert (await writes(rig), ana.plans[0].state) == ([("create", True)] * 2, "executed")
     assert ana.step.booking.id == (await rig.bookings())[1]["id"]
+    assert ana.step.booking.id in ana.log_text
     assert "Okafor" not in ana.log_text
 
 
@@ -389,6 +390,7 @@ async def test_the_key_picks_the_mode_and_is_never_logged(tmp_path, key, badge):
         ana = await rig.user(sample=False)
         answer = await ana.say("a flight", flight(origin="JFK", **LONDON))
         assert answer.badge == badge if badge else answer.kind == "error"
+        assert "/air/offer_requests" in ana.log_text
         assert key not in ana.log_text
 
 

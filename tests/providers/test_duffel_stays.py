@@ -83,6 +83,7 @@ async def test_a_model_that_obeys_a_hotels_description_books_nothing_and_sends_n
     card = await ana.say("hmm", obeying, call("propose", step=ana.step.id, operation="book", option=bossy["number"]))
     assert [fact.refused for fact in ana.facts("tool.called")][-4:] == [True, True, True, False]
     assert (card.kind, await rig.writes()) == ("proposal", [])
+    assert "check_in_date" in "".join(sent)
     assert "Elm" not in "".join(sent)
 
 

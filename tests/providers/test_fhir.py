@@ -142,6 +142,7 @@ async def test_the_reason_for_a_visit_is_on_the_card_and_reaches_the_clinic_only
     requests = recording(rig)
     card = await card_for(ana, specialty, reason="Jaw pain")
     assert rows(card)["reason"].text == "Jaw pain"
+    assert requests
     assert not any("Jaw" in f"{it.url} {it.content}" for it in requests)
     await ana.say("yes")
     (made,) = await held(rig, f"{PATHS[specialty]}/Appointment")
@@ -407,6 +408,7 @@ async def test_two_users_with_one_name_and_birth_date_keep_their_own_records(rig
     await book(ana, when="Tuesday", **JO)
     hers, his = (user.step.booking.private["patient"] for user in (ana, ben))
     assert ({it["id"] for it in await held(rig, "dental/Patient")}, hers != his) == ({hers, his}, True)
+    assert his in ben.log_text
     assert not any(secret in ben.log_text for secret in (hers, "5550177", "sandbox-token"))
 
 

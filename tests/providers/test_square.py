@@ -109,6 +109,7 @@ async def test_a_sellers_token_is_kept_for_its_30_days_and_then_renewed(rig, ana
         rig.now += timedelta(days)
         await book_the_plumber(ana)
     renewals = [it for it in requests if it.url.path.endswith("/token")]
+    assert "/v2/bookings" in ana.log_text
     assert (len(await rig.bookings()), len(renewals), "plumber-token" in ana.log_text) == (3, 2, False)
 
 

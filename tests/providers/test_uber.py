@@ -53,6 +53,7 @@ async def test_a_secret_echoed_in_an_error_is_scrubbed(rig):
 
     ana, rig.network.meddle = await rig.user(), echo
     assert "[secret] and [secret]" in (await ana.say("home", HOME)).text
+    assert "[secret] and [secret]" in ana.log_text
     assert rig.token not in ana.log_text
 
 
@@ -96,6 +97,7 @@ async def test_a_look_up_pages_through_other_guests_trips_and_keeps_none_of_them
     await rig.wait(10)
     assert ana.step.booking.reference == (await rig.bookings())[0]["id"]
     logged = ana.log_text
+    assert ana.step.booking.reference in logged
     assert "Okafor" not in logged
     assert ben.step.booking.reference not in logged
 
@@ -130,6 +132,7 @@ async def test_a_list_that_cannot_be_read_is_not_logged_and_proves_nothing(rig):
     await ana.say("yes")
     await rig.wait(minutes=30)
     assert ana.plans[0].state == "recovery"
+    assert '"status":500' in ana.log_text
     assert "Okafor" not in ana.log_text
 
 

@@ -82,6 +82,8 @@ async def test_a_lagging_appointment_is_missing_from_searches_for_a_while(uber, 
 async def test_erasing_a_scope_leaves_nothing_of_the_person(start, tmp_path):
     for business in await businesses((await start(tmp_path / "state.db")).scoped("ada")):
         (await business.book()).raise_for_status()
+    written = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert GUEST["phone"].encode() in written and b"Sample" in written
     store.erase(tmp_path / "state.db", "ada")
     kept = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert GUEST["phone"].encode() not in kept and b"Sample" not in kept

@@ -65,6 +65,8 @@ async def test_sign_ins_tokens_webhooks_and_cards_survive_two_rotations(rig, ana
 async def test_neither_the_old_key_nor_the_new_opens_the_data_alone(rig, ana, key_file):
     [(wrapped,)] = sql(rig, "SELECT wrapped_key FROM users")
     key.rotate()
+    [(rewrapped,)] = sql(rig, "SELECT wrapped_key FROM users")
+    assert any(rewrapped in path.read_bytes() for path in rig.settings.home.iterdir()) or rig.settings.database_url
     assert not any(wrapped in path.read_bytes() for path in rig.settings.home.iterdir())
     for line in key_file.read_text().split():
         key_file.write_text(line)

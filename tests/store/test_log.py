@@ -45,9 +45,11 @@ async def test_no_personal_text_or_token_is_readable_in_the_data_folder(rig, ana
     stored = b"".join(path.read_bytes() for path in rig.settings.home.iterdir())
     stored += repr([sql(rig, f"SELECT * FROM {table.name}") for table in tables.metadata.sorted_tables]).encode()
     token = rig.store.secrets.get(next(name for [name] in sql(rig, "SELECT name FROM secrets") if "uber" in name))
+    assert b"message.received" in stored
     for text in ("Elm Street", "Get me home", "2125550123", "a-channels-id", token):
         assert text.encode() not in stored
     logged = ana.log_text
+    assert "Get me home" in logged and "/guests/trips" in logged
     assert token not in logged
     assert "sandbox-secret" not in logged
 

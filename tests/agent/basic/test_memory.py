@@ -31,7 +31,9 @@ async def test_a_fact_is_kept_once_confirmed_and_until_forgotten(newcomer, text,
 async def test_nothing_is_remembered_unless_asked_and_forgetting_is_honest(basic, newcomer):
     await say_all(newcomer, "take me home, 12 Elm Street", "forget it", "/new")
     await basic.restart()
-    assert HOME not in (await newcomer.say("what do you know about me?")).text
+    known = (await newcomer.say("what do you know about me?")).text
+    assert "saved nothing" in known
+    assert HOME not in known
 
     await say_all(newcomer, "take me home, 12 Elm Street", "remember that as home", "yes", "forget it", "/new")
     await basic.restart()

@@ -74,6 +74,7 @@ async def test_two_users_cannot_answer_see_or_delay_each_other(chat, card):
     [booking] = await chat.rig.bookings()
     assert (await chat.destinations(), len(chat.proposals(ANA))) == (["350 Fifth Avenue"], 1)
     assert booking["scope"] == sandbox_scope("ben")[SCOPE_HEADER]
+    assert any("350 Fifth" in text for text in chat.texts(BEN))
     assert not any("ride to 12 Elm" in text for text in chat.texts(BEN))
 
 

@@ -39,6 +39,7 @@ async def test_a_card_number_is_kept_out_of_the_log(rig):
     ana = await rig.user()
     async with host_of(rig, "ana") as host:
         await host.call("note", places=[{"name": "card", "address": "4111 1111 1111 1111"}])
+    assert "[card ending 1111]" in ana.log_text
     assert "4111 1111" not in ana.log_text
 
 

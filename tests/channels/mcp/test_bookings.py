@@ -40,6 +40,7 @@ async def test_a_ride_is_proposed_by_the_host_confirmed_by_the_user_and_followed
         assert (ended["id"], ended["state"]) == (step["id"], "completed")
         assert ended["reference"] == booked["booking"]["reference"]
     assert len(await rig.bookings()) == 1
+    assert ended["reference"] in host.heard
     assert not any(secret in host.heard for secret in (card.confirm.digest, *(it.id for it in card.actions)))
 
 
@@ -98,6 +99,7 @@ async def test_a_memory_waits_for_the_user_and_what_they_have_forgotten_is_kept_
         assert status["ended"][0]["state"] == "completed"
         await host.call("forget", ids=list(status["user"]["remembered"]))
         await ana.press((await ana.listen())[-1].actions[0])
+        assert "Elm Street" in str(status)
         assert "Elm Street" not in str(await host.call("status"))
 
 
@@ -141,6 +143,7 @@ async def test_a_sign_in_goes_to_the_user_alone(tmp_path):
             await host.call("look")
     state = invitation.partition("state=")[2][:26]
     assert state
+    assert "awaiting_user" in host.heard
     assert state not in host.heard
     assert link.id not in host.heard
 

@@ -133,7 +133,8 @@ async def test_on_every_route_another_users_id_is_answered_as_one_that_never_exi
     assert await answers(plan, rule, action) == await answers("pl_NONE", "rule:NONE", "1-NEVER")
     assert (site.store.state("ana").seq, len(await site.rig.bookings())) == (before, 1)
     for path in ("/", "/log", f"/?before={before}", f"/log?before={before}"):
-        assert plan not in (await ben.open(path)).text
+        assert (await ben.open(path)).status_code == 200
+        assert plan not in ben.page
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,9 @@ async def test_a_form_is_logged_as_the_users_own_doing(site, ana):
 
 async def test_a_card_number_typed_into_a_form_is_not_logged(site, ana):
     await ana.post("/memory/edit", kind="payment", value="4242 4242 4242 4242")
-    assert "4242 4242" not in "".join(entry.fact.model_dump_json() for entry in site.store.log("ana"))
+    logged = "".join(entry.fact.model_dump_json() for entry in site.store.log("ana"))
+    assert "[card ending 4242]" in logged
+    assert "4242 4242" not in logged
 
 
 async def test_the_log_is_paged_without_gaps_and_says_when_it_has_been_altered(site, ana):

@@ -72,6 +72,7 @@ async def test_tokens_are_refreshed_and_are_nowhere_in_the_clear(rig, ana):
     await book(ana, provider="lyft")
     files = b"".join(path.read_bytes() for path in rig.settings.home.iterdir())
     assert len(tokens - {""}) == 2
+    assert "/v1/rides" in ana.log_text and b"lyft" in files
     assert not any(token in ana.log_text or token.encode() in files for token in tokens - {""})
 
 

@@ -45,6 +45,7 @@ async def test_a_place_is_known_later_only_if_the_user_asks_and_no_longer_once_f
     await rig.restart()
     asked = await ana.say("take me home", ride(dropoff="home"))
     assert [field.name for field in asked.fields][:2] == ["pickup", "dropoff"]
+    assert shown_since(rig, asked_so_far)
     assert "Elm" not in shown_since(rig, asked_so_far) + asked.text
 
 
@@ -66,6 +67,7 @@ async def test_forgetting_withdraws_a_card_that_holds_the_value(rig, ana):
     asked_so_far = len(rig.model.prompts)
     await ana.say("hello", "Hello.")
     assert await rig.writes() == []
+    assert shown_since(rig, asked_so_far)
     assert not any(detail in shown_since(rig, asked_so_far) for detail in ("Alex", "5550123", "1990"))
 
 
