@@ -76,6 +76,9 @@ async def test_settings_load_once_their_blanks_are_filled(block, rig, home):
 
 @on_blocks("dotenv")
 def test_an_env_file_loads(block, home, caplog):
+    load_settings({"SAYSO_HOME": str(home), "SAYSO_MODLE": "misspelt"})
+    assert "SAYSO_MODLE" in caplog.text
+    caplog.clear()
     (home / ".env").write_text(block, encoding="utf-8")
     assert (load_settings({"SAYSO_HOME": str(home)}).model_fields_set > {"home"}, caplog.messages) == (True, [])
 
