@@ -2,14 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test simulate bench lint format pin
+.PHONY: run test test-processes test-all simulate bench lint format pin
 
 run: $(INSTALLED)
 	@$(BIN)/sayso chat
 
-# Three workers keep two cores busy, since many tests wait for another process.
+# The tests that start no process, browser or PostgreSQL.
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n 3 --dist worksteal
+	$(BIN)/pytest -q -n 2 --dist worksteal -m "not processes"
+
+# The rest. Three workers keep two cores busy, since these tests wait for other processes.
+test-processes: $(INSTALLED)
+	$(BIN)/pytest -q -n 3 --dist worksteal -m processes
+
+test-all: test test-processes
 
 # About an hour in all. RUNS and KILLS shorten it.
 RUNS ?= 2000

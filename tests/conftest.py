@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,12 @@ from tests.postgres import cluster
 from tests.rig import Rig
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+PROCESS_FIXTURES = {"sayso", "sandbox_url", "postgres", "medplum", "node", "browser"}
+"""A test that uses one of these is marked `processes`, which moves it from `make test` to `make test-processes`."""
+PROCESS_AUDIT_EVENTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"}
+
+_unmarked_test = None
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +48,28 @@ def database_url(request):
 def pytest_configure():
     # With the defaults, a tenth of the run goes on looking for garbage.
     gc.set_threshold(50_000)
+    sys.addaudithook(_refuse_unmarked_processes)
+
+
+def _refuse_unmarked_processes(event, _details):
+    if _unmarked_test and event in PROCESS_AUDIT_EVENTS:
+        pytest.fail(f"{_unmarked_test} starts a process, so it needs @pytest.mark.processes")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    global _unmarked_test
+    _unmarked_test = None if item.get_closest_marker("processes") else item.name
+    try:
+        return (yield)
+    finally:
+        _unmarked_test = None
+
+
+def pytest_itemcollected(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if PROCESS_FIXTURES.intersection(item.fixturenames) or parameters.get("database_url") == "postgres":
+        item.add_marker("processes")
 
 
 def pytest_generate_tests(metafunc):

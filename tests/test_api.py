@@ -41,6 +41,7 @@ def as_json(part):
     return list(map(as_json, part)) if type(part) is tuple else str(part) if type(part) is Decimal else part
 
 
+@pytest.mark.processes
 def test_the_example_in_the_doc_books_a_ride(home):
     (example,) = re.findall(r"```python\n(.*?)```", DOC, re.DOTALL)
     run = subprocess.run([sys.executable, "-c", example], input="y\n", capture_output=True, text=True, timeout=60)
@@ -50,6 +51,7 @@ def test_the_example_in_the_doc_books_a_ride(home):
     assert step.booking.reference in run.stdout
 
 
+@pytest.mark.processes
 def test_importing_sayso_loads_nothing_and_flights_loads_no_engine():
     script = """
 import sys, sayso

@@ -27,6 +27,7 @@ async def history(sayso):
         return ana.plans
 
 
+@pytest.mark.processes
 def test_help_loads_nothing_heavy():
     heavy = "{'pydantic', 'sqlalchemy', 'rich', 'httpx2', 'prompt_toolkit', 'asyncio'}"
     subprocess.run([sys.executable, "-c", f"import sys, sayso.cli; assert not {heavy} & set(sys.modules)"], check=True)

@@ -1,6 +1,8 @@
 import json
 from datetime import datetime
 
+import pytest
+
 from sayso.core.entries import KINDS, Entry
 from sayso.reports.export import entry_as_json
 from sayso.reports.threads import entries_around
@@ -81,6 +83,7 @@ async def test_a_story_can_be_told_from_an_export(rig):
     assert story_of(ana.plans[0].id, entries) == story(ana)
 
 
+@pytest.mark.processes
 async def test_a_story_is_told_from_an_exported_log_with_no_database(rig, tmp_path):
     ana = await rig.user()
     await ana.say("Get me home", ride(dropoff="home"))

@@ -142,6 +142,7 @@ async def test_the_key_appears_nowhere_even_if_the_supplier_echoes_it(answer, tm
     assert "n0tF0r" not in "".join([result.to_json(), repr(result), repr(source), path.read_text(), caplog.text])
 
 
+@pytest.mark.processes
 def test_a_search_loads_no_database_server_or_model():
     script = """if True:
         import asyncio, sys
@@ -153,6 +154,7 @@ def test_a_search_loads_no_database_server_or_model():
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
 
 
+@pytest.mark.processes
 def test_the_manuals_example_runs(tmp_path):
     page = (Path(__file__).parents[2] / "docs" / "flight-search.md").read_text()
     (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

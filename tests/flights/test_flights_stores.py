@@ -166,6 +166,7 @@ async def test_a_trace_that_cannot_be_saved_is_an_error_that_names_the_file(path
         await search(sandboxed, store)
 
 
+@pytest.mark.processes
 def test_threads_and_processes_write_each_event_once(path):
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, path, name]) for name in "pq"]
     stores = [FileEventStore.open(path) for _ in range(2)]

@@ -91,6 +91,7 @@ async def test_each_plans_story_is_told_from_the_log_and_from_its_export(rig, ex
                 assert story_of(plan["id"], entries).plan.state == plan["state"]
 
 
+@pytest.mark.processes
 def test_its_chains_settings_spending_and_searches_are_whole(release, expected):
     sayso = Sayso(release / "home")
     verified = sayso.run("log", "verify", "--against", release / "heads.json")
@@ -107,6 +108,7 @@ async def test_every_stored_digest_still_holds(rig):
     assert [card.proposal.digest for card in cards] == [card.digest for card in cards]
 
 
+@pytest.mark.processes
 def test_a_wrong_key_is_refused_before_the_data_is_even_migrated(release):
     before = (release / "home/sayso.db").read_bytes()
     (release / "home/sayso.key").write_text("ab" * 32)
@@ -115,6 +117,7 @@ def test_a_wrong_key_is_refused_before_the_data_is_even_migrated(release):
     assert (release / "home/sayso.db").read_bytes() == before
 
 
+@pytest.mark.processes
 def test_its_database_restores_as_a_backup_and_takes_a_new_key(release, expected):
     (release / "home/sayso.db").rename(release / "backup")
     sayso = Sayso(release / "home")

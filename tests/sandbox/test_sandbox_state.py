@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import httpx2
+import pytest
 import uvicorn
 
 
@@ -24,6 +25,7 @@ async def test_only_its_owner_can_read_the_state(start, tmp_path):
     assert {stat.S_IMODE(file.stat().st_mode) for file in (tmp_path / "new").iterdir()} == {0o600}
 
 
+@pytest.mark.processes
 async def test_processes_can_share_a_new_state_file(start, tmp_path):
     writer = """
 import asyncio, pathlib, sys, httpx2
@@ -57,6 +59,7 @@ async def test_a_slow_write_on_a_socket_lands_after_its_client_has_given_up(uber
     assert len(await uber.listed()) == 1
 
 
+@pytest.mark.processes
 def test_the_sandbox_loads_starlette_late_and_the_rest_of_sayso_never():
     check = """
 import sys, sayso

@@ -107,6 +107,7 @@ async def test_a_rate_limit_is_one_for_all_workers(pair):
     assert [rig.store.rate_budget.take_reads("uber", 4, each, ahead) for rig in pair * 2] == [4, 2, 0, 0]
 
 
+@pytest.mark.processes
 async def test_the_service_rides_out_a_database_crash(tmp_path, monkeypatch):
     monkeypatch.setattr("sayso.service.runner._PAUSE_AFTER_FAILURE_SECONDS", 0.1)
     with cluster() as database:

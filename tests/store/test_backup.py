@@ -19,7 +19,7 @@ HOME = ride(dropoff="home")
 
 
 @pytest.mark.both_databases
-@pytest.mark.parametrize("into", ["sqlite", "postgres"])
+@pytest.mark.parametrize("into", ["sqlite", pytest.param("postgres", marks=pytest.mark.processes)])
 async def test_a_restore_keeps_chains_and_bookings_and_voids_every_card(
     rig, database_url, into, request, tmp_path, operate
 ):

@@ -79,11 +79,12 @@ async def test_a_model_that_cannot_be_loaded_leaves_the_menu(tmp_path):
     assert (await first_call(reasoner_for(GROOMING, embedding_model=str(tmp_path)), _UNCLEAR)).name == "ask"
 
 
+@pytest.mark.processes
 def test_where_words_decide_nothing_heavy_is_imported():
     script = """
 import asyncio, sys
 from sayso.domains.ride import RIDE
-from tests.basic.talk import first_call, reasoner_for
+from tests.agent.basic.talk import first_call, reasoner_for
 asyncio.run(first_call(reasoner_for(RIDE, embedding_model="some/model"), "Get me home"))
 assert not {"onnxruntime", "tokenizers", "huggingface_hub"} & set(sys.modules)
 """
@@ -91,11 +92,13 @@ assert not {"onnxruntime", "tokenizers", "huggingface_hub"} & set(sys.modules)
 
 
 @pytest.mark.parametrize("seconds", [0.05, 0.2])
+@pytest.mark.processes
 def test_the_process_exits_cleanly_in_the_middle_of_loading(folder, seconds):
     done = subprocess.run([sys.executable, "-c", _ASK_AND_EXIT, folder, str(seconds)], capture_output=True, timeout=60)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
+@pytest.mark.processes
 def test_the_process_exits_cleanly_while_a_download_hangs(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}", "HF_HUB_CACHE": str(tmp_path)}

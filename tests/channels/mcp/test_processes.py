@@ -5,10 +5,13 @@ import signal
 import subprocess
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 import sayso
 from tests.cli.driving import PATIENCE_SECONDS, Sayso
+
+pytestmark = pytest.mark.processes
 
 SERVE = """
 from sayso.cli import hosting, process

@@ -51,6 +51,7 @@ async def test_behind_https_the_cookie_is_secure_and_the_public_name_is_ours(tmp
         assert web.first_run_link(rig.app.deps, "local", "UTC", site.url) is None
 
 
+@pytest.mark.processes
 def test_the_first_run_prints_a_link_that_signs_in_and_an_open_page_does_not_spoil_the_shutdown(tmp_path, request):
     sayso = Sayso(tmp_path / "home")
     request.addfinalizer(sayso.stop_all)
