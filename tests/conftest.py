@@ -1,10 +1,14 @@
 import gc
 import os
+import platform
+import re
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 
+from sayso.service import plugins, wiring
 from tests.postgres import cluster
 from tests.rig import Rig
 
@@ -23,6 +27,15 @@ def no_keys_or_settings_from_the_environment(monkeypatch):
     for name in list(os.environ):
         if name.startswith(prefixes):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def plug_ins_are_found_once_for_each_import_path():
+    """Save reading every package's metadata in every test, which takes a twelfth of the run."""
+    found_on = cache(lambda _path: plugins.plug_ins())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wiring, "plug_ins", lambda: found_on(tuple(sys.path)))
+        yield
 
 
 @pytest.fixture
@@ -48,6 +61,8 @@ def database_url(request):
 def pytest_configure():
     # With the defaults, a tenth of the run goes on looking for garbage.
     gc.set_threshold(50_000)
+    re._MAXCACHE = 10_000  # the default of 512 has the same patterns compiled over and over
+    platform.platform()  # the models' SDKs ask for this, and only the first call runs `uname`
     sys.addaudithook(_refuse_unmarked_processes)
 
 
