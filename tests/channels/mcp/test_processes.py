@@ -14,9 +14,9 @@ from tests.cli.driving import PATIENCE_SECONDS, Sayso
 pytestmark = pytest.mark.processes
 
 SERVE = """
-from sayso.cli import hosting, process
+from sayso.cli import mcp, process
 with process.well_behaved():
-    hosting.serve_stdio("ana")
+    mcp.serve_stdio("ana")
 """
 
 
