@@ -42,7 +42,7 @@ async def book(app: App, connection: Connection, clock: Clock) -> float:
     if receipt.kind != "receipt":
         raise SystemExit(f"Nothing was booked: {receipt.text}")
     clock.now += timedelta(seconds=12)
-    await checks.check_step(app.deps, connection.user, receipt.step or "")
+    await checks.check_step(app.deps, connection.store, receipt.step or "")
     await say(app, connection, "/sample")  # which also puts them back where they started
     return spent
 

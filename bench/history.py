@@ -38,7 +38,7 @@ def measure(home: Path, command: str) -> str:
 async def main(home: Path, sizes: list[int]) -> None:
     clock = Clock()
     async with stage(home, clock=clock, model=Model()) as app:
-        store = app.deps.store
+        store = app.store.blocking
         await book(app, await sample_user(app, "local"), clock)
         [plan] = store.plans("local")
         story = [(type(entry.fact), entry.fact.model_dump_json()) for entry in store.plan_entries("local", plan.id)]

@@ -39,7 +39,7 @@ class Crowd:
 
     async def _take_turn(self, connection: Connection, due: float) -> None:
         says_yes = connection.user in self._deciding
-        connection.send("yes" if says_yes else "Get me home from work")
+        await connection.send("yes" if says_yes else "Get me home from work")
         async for message in connection.deliveries(until_idle=True):
             self.booked += message.kind == "receipt"
             if message.kind != "notice":

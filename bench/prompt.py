@@ -39,7 +39,7 @@ async def main(home: Path) -> None:
                 share = fixed / (fixed + varying)
                 print(f"after {earlier} bookings: {fixed + varying:,} tokens, {share:.0%} of them stable")
             clock.now += timedelta(minutes=3)
-            await checks.check_step(app.deps, connection.user, receipt.step or "")
+            await checks.check_step(app.deps, connection.store, receipt.step or "")
             await say(app, connection, "/sample")
     print(f"distinct prefixes: {len(prefixes)}")
 

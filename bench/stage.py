@@ -15,7 +15,6 @@ from sayso.core.entries import ToolCall
 from sayso.core.messages import Message
 from sayso.domains.ride import RIDE
 from sayso.scaffold.inbound.connection import Connection
-from sayso.scaffold.turns import router
 from sayso.service.settings import Settings
 from sayso.service.wiring import App, open_app
 
@@ -96,8 +95,7 @@ async def stage(home: Path, *, plain: bool = True, url: str | None = None, **opt
 
 
 async def sample_user(app: App, name: str) -> Connection:
-    app.deps.store.ensure_user(name, ZONE)
-    connection = Connection.held(app.deps.store, name, "bench")
+    connection = await app.hold(name, ZONE, "bench")
     await say(app, connection, "/sample")
     return connection
 
@@ -105,7 +103,7 @@ async def sample_user(app: App, name: str) -> Connection:
 async def say(app: App, connection: Connection, *texts: str) -> Message:
     """Each through the inbox, a turn and the outbox. Returns the last reply."""
     for text in texts:
-        connection.send(text)
-        await router.handle_inbox(app.deps, app.agent, connection.user)
+        await connection.send(text)
+        await app.handle_inbox(connection.user)
         replies = [message async for message in connection.deliveries(until_idle=True)]
     return replies[-1]

@@ -15,7 +15,6 @@ from pathlib import Path
 
 from bench.processes import peak_megabytes, sample, start
 from bench.stage import Model, say
-from sayso.scaffold.inbound.connection import Connection
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 
@@ -27,9 +26,8 @@ WARM_UP_SECONDS = 45
 async def book_all(home: Path) -> None:
     now = begun = datetime.now(UTC)
     async with open_app(Settings(home=home, embedding_model="off"), clock=lambda: now, model=Model()) as app:
-        store = app.deps.store
-        store.ensure_user("first", "America/New_York")
-        connection = Connection.held(store, "first", "bench")
+        store = app.store.blocking
+        connection = await app.hold("first", "America/New_York", "bench")
         await say(app, connection, "/sample", "/sandbox late-driver", "now", "yes")
         for place in range(PLANS_EACH):
             await say(app, connection, f"in {20 + place} hours", "yes")

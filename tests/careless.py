@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 import httpx2
 
 from sayso import kit
-from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER
+from sayso.scaffold.adapter_calls.context import SCOPE_HEADER
 from sayso.service.plugins import plug_ins, usable
 from tests.rig import call
 

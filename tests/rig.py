@@ -16,11 +16,12 @@ from sayso.core.entries import ToolCall
 from sayso.sandbox import create_app
 from sayso.scaffold.deps import random_id
 from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import Route
 from sayso.scaffold.monitor.scheduler import Scheduler
-from sayso.scaffold.turns import router
+from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
-from sayso.store import Store
+from sayso.store import Store, UserStore
 
 NEW_YORK = ZoneInfo("America/New_York")
 WEDNESDAY_AFTERNOON = datetime(2026, 6, 10, 15, 0, tzinfo=NEW_YORK)
@@ -99,7 +100,7 @@ class Rig:
         self.now = WEDNESDAY_AFTERNOON.astimezone(UTC)
         self.model = ScriptedModel() if scripted else None
         self.settings = Settings(home=home, **{"embedding_model": "off", **settings})
-        self.adapters, self.new_id = adapters, random_id
+        self.adapters, self.new_id, self.offload = adapters, random_id, None
         self.network = Network(create_app(sandbox_file, lambda: self.now))
         self.control = httpx2.AsyncClient(transport=self.network.direct, base_url="http://sandbox/control")
         self.people = {}
@@ -113,11 +114,12 @@ class Rig:
             model=self.model,
             adapters=self.adapters,
             sandbox_transport=self.network,
+            offload=self.offload,
         )
         self.app = await self._stack.enter_async_context(opening)
-        self.store, self.scheduler = self.app.deps.store, Scheduler(self.app.deps)
+        self.store, self.scheduler = self.app.store.blocking, Scheduler(self.app.deps, self.app.store)
         for person in self.people.values():
-            person.connection = Connection.held(self.store, person.name, "test")
+            person.connection = await self.app.hold(person.name, NEW_YORK.key, "test")
         return self
 
     async def __aexit__(self, *_):
@@ -128,11 +130,21 @@ class Rig:
         await self.__aenter__()
 
     async def user(self, name="ana", *, sample=True):
-        self.store.ensure_user(name, NEW_YORK.key)
-        person = self.people[name] = User(self, name)
+        person = self.people[name] = User(self, name, await self.app.hold(name, NEW_YORK.key, "test"))
         if sample:
             await person.say("/sample")
         return person
+
+    def connection(self, user, channel, address=None):
+        """As a network channel has, which takes the conversation over only when a message comes by it."""
+        return Connection(self.app.store, user, Route(channel, address))
+
+    def move(self, user, channel, address=None):
+        with self.store.edit(user) as tx:
+            Route(channel, address).enter(tx)
+
+    def work(self, user):
+        return UnitOfWork(self.app.deps, UserStore(self.app.store, user), known=self.store.state(user))
 
     def set_time(self, *local):
         self.now = datetime(*local, tzinfo=NEW_YORK).astimezone(UTC)
@@ -143,7 +155,7 @@ class Rig:
         until, tick = self.now + span, max(span / 300, timedelta(seconds=1))
         while self.now < until:
             self.now = min(self.now + tick, until)
-            for check in self.scheduler.take():
+            for check in await self.scheduler.take():
                 await self.scheduler.run(check)
                 self.scheduler.release(check)
 
@@ -159,26 +171,25 @@ class Rig:
 
 
 class User:
-    def __init__(self, rig, name):
-        self.rig, self.name = rig, name
-        self.connection = Connection.held(rig.store, name, "test")
+    def __init__(self, rig, name, connection):
+        self.rig, self.name, self.connection = rig, name, connection
         self.heard = []
         """What the last `say`, `press` or `listen` delivered."""
 
     async def say(self, text, *answers, key=None):
         """Send a message and return the last reply. `answers` are what a scripted model gives, and it must be asked."""
-        self.connection.send(text, key)
+        await self.connection.send(text, key)
         return await self.handled(*answers)
 
     async def press(self, action, *answers):
-        self.connection.press(action if isinstance(action, str) else action.id)
+        await self.connection.press(action if isinstance(action, str) else action.id)
         return await self.handled(*answers)
 
     async def handled(self, *answers, asked=True):
         """Without `asked`, the model's answers may be left unused."""
         if self.rig.model:
             self.rig.model.answers.extend(answers)
-        await router.handle_inbox(self.rig.app.deps, self.rig.app.agent, self.name)
+        await self.rig.app.handle_inbox(self.name)
         assert not (asked and self.rig.model and self.rig.model.answers)
         await self.listen()
         if any("went wrong on my side" in message.body for message in self.heard):
@@ -188,6 +199,10 @@ class User:
     async def listen(self):
         self.heard = [message async for message in self.connection.deliveries(until_idle=True)]
         return self.heard
+
+    @property
+    def busy(self):
+        return bool(self.rig.store.unhandled(self.name))
 
     @property
     def plans(self):

@@ -14,7 +14,6 @@ from sayso import kit
 from sayso.core.proposal import Claim
 from sayso.kit import Booking, Lookup, Money, Offer, Offers, Price, Request, Stage, Term
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.unit_of_work import UnitOfWork
 from tests.rig import Rig, call, rows
 
 DAY = kit.WindowField(name="day", label="Day", question="Which day?", description="When.")
@@ -177,7 +176,7 @@ async def test_the_pipeline_checks_each_call_against_the_log(boathouse):
     ana = await boathouse.user()
     await ana.say("hire a boat", HIRE)
     await ana.say("1")
-    work, step = UnitOfWork(boathouse.app.deps, "ana"), ana.step
+    work, step = boathouse.work("ana"), ana.step
     proposal = step.proposal
     claim = Claim(
         key="forged", proposal=proposal, offer=proposal.offer, at=work.now, deadline=work.now + timedelta(1), message=1
@@ -190,7 +189,7 @@ async def test_the_pipeline_checks_each_call_against_the_log(boathouse):
     for gate, forgery in forgeries.items():
         with pytest.raises(kit.Refusal):
             await forgery
-        work.log()
+        await work.log()
         assert list(ana.facts("provider.called")[-1].gates.items())[-1] == (gate, False)
     assert boathouse.received == []
 

@@ -1,5 +1,6 @@
 """Whatever comes in, a parser gives a result or a clear error."""
 
+import asyncio
 import json
 from contextlib import suppress
 from itertools import count, cycle
@@ -9,8 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayso.core import step_links
-from sayso.core.emergency import warning_for
+from sayso.core import emergency, step_links
 from sayso.core.yes_no import Reply, read_reply
 from sayso.kit import ForgedError, Money
 from sayso.resolve.amounts import read_amount
@@ -59,7 +59,7 @@ def test_a_yes_with_any_doubt_in_it_is_never_assent(words, place, between):
 def test_odd_text_gives_a_result_or_a_plain_error(unit):
     for text in (unit, unit * 25):
         assert read_reply(text) in Reply
-        warning_for(text, None), step_links.read(text)
+        emergency.is_described_in(text), step_links.read(text)
         for read in (read_amount, read_person):
             try:
                 found = read(text, "USD" if read is read_amount else "US")
@@ -80,16 +80,17 @@ def test_an_amount_reads_back_as_it_is_shown(hundredths):
 async def test_a_signed_webhook_of_any_shape_is_taken_or_refused(tmp_path):
     @examples(100)
     @given(damage=DAMAGE, odd=st.sampled_from(ODD[:9]))
-    def receive(deps, damage, odd):
+    def receive(app, loop, damage, odd):
         for name, event in EVENTS.items():
             request = signed(name, spoiled(event, *damage))
             headers = {key.lower(): value for key, value in request["headers"].items()}
             for sent in (headers, dict.fromkeys(headers, odd)):
                 with suppress(ValueError, ForgedError):
-                    webhooks.receive(deps, name, sent, request["content"])
+                    receiving = webhooks.receive(app.store, app.deps, name, sent, request["content"])
+                    asyncio.run_coroutine_threadsafe(receiving, loop).result()
 
     async with configured(tmp_path) as rig:
-        receive(rig.app.deps)
+        await asyncio.to_thread(receive, rig.app, asyncio.get_running_loop())
         assert rig.store.users() == []
 
 

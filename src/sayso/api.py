@@ -6,6 +6,7 @@ They are kept working from release to release, so none of them takes or gives an
 import asyncio
 import os
 import re
+from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import AsyncExitStack, aclosing, contextmanager
 from dataclasses import dataclass
@@ -15,10 +16,11 @@ from typing import Any, Protocol, Self, cast
 from sayso.channels.pipe.json_lines import message_as_json
 from sayso.channels.racing import first_of
 from sayso.core import messages as internal
-from sayso.scaffold.inbound.connection import BadMessageError, Connection, TakenOverError
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import BadMessageError, TakenOverError
 from sayso.service.runner import Runner
 from sayso.service.settings import SettingsError, load_settings
-from sayso.service.wiring import open_app
+from sayso.service.wiring import App, open_app
 from sayso.store import Store, StoreError
 
 _CHANNEL = "app"
@@ -128,7 +130,7 @@ class Sayso:
             async with AsyncExitStack() as stack:
                 app = await stack.enter_async_context(open_app(settings))
                 await stack.enter_async_context(Runner(app, settings.home).running())
-                self._opened = _Opened(app.deps.store, settings.new_users_zone)
+                self._opened = _Opened(app, settings.new_users_zone)
                 self._stack = stack.pop_all()
         return self
 
@@ -140,27 +142,30 @@ class Sayso:
 
     async def conversation(self, user: str) -> Conversation:
         """Moves this user's conversation here, creating the user if need be. Checking who they are is up to you."""
-        if self._opened is None:
+        if (opened := self._opened) is None:
             raise SaysoError("Sayso is not open: use it in `async with`.")
         if not _USER_NAME.fullmatch(user):
             raise SaysoError("A user's name must be 1 to 64 letters, digits, or any of . _ - @")
         with _public_errors():
-            return _Conversation(self._opened.connection_to(user), self._opened.closed)
+            return _Conversation(await opened.connection_to(user), opened.closed)
 
 
 class _Opened:
-    def __init__(self, store: Store, new_users_zone: str) -> None:
+    def __init__(self, app: App, new_users_zone: str) -> None:
         self.closed = asyncio.Event()
-        self._store = store
+        self._app = app
         self._zone = new_users_zone
         self._connections: dict[str, Connection] = {}
+        self._opening: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    def connection_to(self, user: str) -> Connection:
+    async def connection_to(self, user: str) -> Connection:
         """The same one while it holds, since a new one would cut off whoever is reading the old."""
-        self._store.ensure_user(user, self._zone)
-        if user not in self._connections or not self._connections[user].is_current:
-            self._connections[user] = Connection.held(self._store, user, _CHANNEL)
-        return self._connections[user]
+        async with self._opening[user]:
+            await self._app.store.write(user, Store.ensure_user, user, self._zone)
+            held = self._connections.get(user)
+            if held is None or not held.route.is_current((await held.store.state()).chat):
+                self._connections[user] = await Connection.held(self._app.store, user, _CHANNEL)
+            return self._connections[user]
 
 
 class _Conversation:
@@ -170,11 +175,11 @@ class _Conversation:
 
     async def send(self, text: str, *, id: str | None = None) -> None:
         with self._while_open():
-            self._connection.send(text, id)
+            await self._connection.send(text, id)
 
     async def press(self, action_id: str) -> None:
         with self._while_open():
-            self._connection.press(action_id)
+            await self._connection.press(action_id)
 
     async def messages(self, *, until_idle: bool = False) -> AsyncIterator[Message]:
         with self._while_open():

@@ -1,7 +1,7 @@
 import pytest
 
 from sayso.channels.keyboard import Keyboard, hints
-from sayso.scaffold.inbound.connection import BadMessageError
+from sayso.scaffold.inbound.inbox import BadMessageError
 from tests.rig import ride
 
 
@@ -11,13 +11,13 @@ async def ana(rig):
 
 
 @pytest.fixture
-def keyboard(rig, ana):
-    return Keyboard(ana.connection, clock=lambda: rig.now.timestamp())
+def keyboard(rig):
+    return Keyboard(clock=lambda: rig.now.timestamp())
 
 
 async def enter(keyboard, user, text, *answers):
     keyboard.begin()
-    keyboard.enter(text)
+    await user.connection.receive(keyboard.enter(text))
     await user.handled(*answers)
     for message in user.heard:
         keyboard.shown(message)

@@ -33,7 +33,9 @@ def test_an_invitation_links_to_the_port_that_is_served(sayso, monkeypatch, caps
 
 async def test_the_first_run_link_replaces_the_last_starts_but_never_an_invitation(rig):
     def start():
-        return invitations.code_in(first_run_link(rig.app.deps, "local", "UTC", "http://127.0.0.1:8800") or "")
+        return invitations.code_in(
+            first_run_link(rig.store, rig.app.deps, "local", "UTC", "http://127.0.0.1:8800") or ""
+        )
 
     def works(code):
         return rig.store.identities.owner(invitations.INVITATION, code) == "local"

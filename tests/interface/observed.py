@@ -55,7 +55,7 @@ def _server(rig):
         api.url = "http://sandbox.invalid"
     settings = rig.settings.but(channels={api.channel: api.settings for api in platforms})
     runner = Runner(rig.app, settings.home)
-    return create_server(rig.app.deps, runner, services_for(rig.app, settings, runner))
+    return create_server(rig.app, runner, services_for(rig.app, settings, runner))
 
 
 async def _chat(rig):
@@ -69,7 +69,7 @@ async def _chat(rig):
 
 async def _mcp(rig):
     async def call(name, **arguments):
-        return await working(rig, "ana", calls.answer(rig.app.deps, tools, "ana", name, arguments))
+        return await working(rig, "ana", calls.answer(rig.app.deps, rig.app.store, tools, "ana", name, arguments))
 
     tools = rig.app.agent.toolbox.tools
     results = [await call("status"), await call("no such tool")]

@@ -22,7 +22,7 @@ from sayso.reports.why import story_of
 from sayso.scaffold.inbound import invitations
 from sayso.store import Store, projections
 from tests.cli.driving import Sayso
-from tests.rig import Rig, User, ride, rows
+from tests.rig import Rig, ride, rows
 
 
 @pytest.fixture(params=sorted(path.parent for path in Path(__file__).parent.glob("*/home")), ids=lambda it: it.name)
@@ -130,11 +130,11 @@ def test_its_database_restores_as_a_backup_and_takes_a_new_key(release, expected
 
 async def test_its_linked_chats_and_invitations_still_work(rig, expected):
     assert rig.store.identities.owner("telegram", "1001") == "ben"
-    assert invitations.join(rig.app.deps, expected["invitation"], "web", None) == "cho"
+    assert invitations.join(rig.store, rig.app.deps, expected["invitation"], "web", None) == "cho"
 
 
 async def test_its_open_card_books_once_and_its_rules_and_memories_apply(rig):
-    before, ana = len(await rig.bookings()), User(rig, "ana")
+    before, ana = len(await rig.bookings()), await rig.user("ana", sample=False)
     await ana.say("To JFK on Saturday at 6am", key="message-1")  # a repeat, which asks nothing of the model
     card = [fact.message for fact in ana.facts("message.sent") if fact.message.card][-1]
     assert (await ana.press(card.actions[0])).kind == "receipt"
@@ -147,7 +147,7 @@ async def test_its_open_card_books_once_and_its_rules_and_memories_apply(rig):
 
 async def test_whatever_was_under_way_is_followed_to_its_end_and_not_sent_again(rig, expected):
     before = await rig.writes()
-    await User(rig, "dee").handled()
+    await (await rig.user("dee", sample=False)).handled()
     await rig.wait(minutes=2)
     await rig.wait(hours=24 * 20)
     assert Counter(step.state for step in steps_of(rig, "ben", "cho", "dee")) == {State.COMPLETED: 3}

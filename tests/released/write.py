@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sayso.agent.reasoner import ReasonerError
 from sayso.core.messages import plan_of
-from sayso.scaffold.adapter_calls.operations import sandbox_scope
+from sayso.scaffold.adapter_calls.context import sandbox_scope
 from sayso.scaffold.inbound import invitations
 from tests.cli.driving import Sayso
 from tests.rig import Rig, call, ride
@@ -141,7 +141,7 @@ async def live(home):
         await agree(cho, "Get me home", HOME)
         await die_while_sending(rig, dee)
 
-        invitations.join(rig.app.deps, invitations.invite(rig.store, "ben"), "telegram", "1001")
+        invitations.join(rig.store, rig.app.deps, invitations.invite(rig.store, "ben"), "telegram", "1001")
         return {"now": rig.now.isoformat(), "invitation": invitations.invite(rig.store, "cho")}
 
 

@@ -28,7 +28,7 @@ def configured(home, *, public_url=None, **uber):
 
 
 def browser(rig):
-    server = create_server(rig.app.deps, runner := Runner(rig.app, rig.settings.home))
+    server = create_server(rig.app, runner := Runner(rig.app, rig.settings.home))
     runner.scheduler = rig.scheduler
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="https://sayso.example")
 

@@ -8,7 +8,6 @@ import pytest
 from sqlalchemy import text
 
 from sayso.scaffold.inbound.connection import Connection
-from sayso.scaffold.turns import router
 from sayso.service.runner import Runner
 from sayso.store import StoreError
 from sayso.store.leases import Leases
@@ -45,9 +44,9 @@ async def test_a_message_taken_by_one_worker_is_answered_through_another(pair):
     await one.user()
     other.model.answers.append(HOME)
     async with Runner(other.app, other.settings.home).running():
-        connection = Connection.held(one.store, "ana", "test")
+        connection = await Connection.held(one.app.store, "ana", "test")
         for said, kind in (("home", "proposal"), ("yes", "receipt")):
-            connection.send(said)
+            await connection.send(said)
             assert [message.kind async for message in connection.deliveries(until_idle=True)] == [kind]
     assert len(await one.bookings()) == 1
 
@@ -67,11 +66,11 @@ async def test_a_dead_workers_turn_waits_for_its_lease_to_lapse_and_is_then_take
     one, other = pair
     ana = await one.user()
     assert Leases(one.store.database, "dead").take("turns of ana")
-    ana.connection.send("/plans")
+    await ana.connection.send("/plans")
     async with Runner(other.app, other.settings.home).running():
-        assert ana.connection.busy
+        assert ana.busy
         lapse_all(one)
-        await until(lambda: not ana.connection.busy)
+        await until(lambda: not ana.busy)
 
 
 @pytest.mark.parametrize("paused_at", ["/estimates", "/trips"])
@@ -89,11 +88,11 @@ async def test_a_paused_worker_that_wakes_after_being_replaced_sends_and_says_no
         return response
 
     one.network.meddle = pause
-    ana.connection.send("yes")
-    sleeper = asyncio.create_task(router.handle_inbox(one.app.deps, one.app.agent, "ana"))
+    await ana.connection.send("yes")
+    sleeper = asyncio.create_task(one.app.handle_inbox("ana"))
     await paused.wait()
     one.now = other.now = one.now + timedelta(seconds=20)
-    await router.handle_inbox(other.app.deps, other.app.agent, "ana")
+    await other.app.handle_inbox("ana")
     before = one.store.state("ana").seq
     woken.set()
     await sleeper
@@ -115,10 +114,10 @@ async def test_the_service_rides_out_a_database_crash(tmp_path, monkeypatch):
             ana, failures = await rig.user(), []
             await ana.say("home", HOME)
             async with Runner(rig.app, tmp_path, lambda _, error: failures.append(error)).running():
-                ana.connection.send("yes")
+                await ana.connection.send("yes")
                 database.crash()
                 with pytest.raises(StoreError, match="Cannot"):
-                    ana.connection.send("not acknowledged")
+                    await ana.connection.send("not acknowledged")
                 await until(lambda: failures)
                 database.start()
                 assert [message.kind for message in await ana.listen()] == ["receipt"]

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from sayso.scaffold.inbound.connection import BadMessageError
+from sayso.scaffold.inbound.inbox import BadMessageError
 from sayso.service.runner import Runner
 from tests.rig import ride
 
@@ -28,10 +28,10 @@ async def test_a_slow_provider_call_for_one_user_does_not_delay_another(rig):
 
     rig.network.meddle = hold_bens_booking
     async with Runner(rig.app, rig.settings.home).running():
-        ben.connection.send("yes")
-        ana.connection.send("yes")
+        await ben.connection.send("yes")
+        await ana.connection.send("yes")
         assert [message.kind for message in await ana.listen()] == ["receipt"]
-        assert ben.connection.busy
+        assert ben.busy
         ana_is_done.set()
         assert [message.kind for message in await ben.listen()] == ["receipt"]
 
@@ -39,7 +39,7 @@ async def test_a_slow_provider_call_for_one_user_does_not_delay_another(rig):
 async def test_waiting_messages_and_due_plans_are_taken_up_at_start(rig):
     ana = await rig.user()
     await ana.say("home", HOME)
-    ana.connection.send("yes")
+    await ana.connection.send("yes")
     async with Runner(rig.app, rig.settings.home).running():
         assert [message.kind for message in await ana.listen()] == ["receipt"]
         rig.now += timedelta(seconds=10)
@@ -51,10 +51,10 @@ async def test_one_runner_owns_the_work_and_another_takes_over_when_it_stops(rig
     first = Runner(rig.app, rig.settings.home).running()
     await first.__aenter__()
     async with Runner(rig.app, rig.settings.home).running():
-        ana.connection.send("/plans")
+        await ana.connection.send("/plans")
         assert len(await ana.listen()) == 1
         await first.__aexit__(None, None, None)
-        ana.connection.send("/plans")
+        await ana.connection.send("/plans")
         assert len(await ana.listen()) == 1
 
 
@@ -62,5 +62,5 @@ async def test_one_runner_owns_the_work_and_another_takes_over_when_it_stops(rig
 async def test_a_message_that_cannot_be_taken_is_refused_with_the_cause(rig, text, cause):
     ana = await rig.user()
     with pytest.raises(BadMessageError, match=cause):
-        ana.connection.send(text)
-    assert not ana.connection.busy
+        await ana.connection.send(text)
+    assert not ana.busy

@@ -18,8 +18,9 @@ from pathlib import Path
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import UNRESOLVED
-from sayso.scaffold.inbound.connection import BadMessageError, Connection
-from sayso.store import Store, StoreError
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import BadMessageError, Route
+from sayso.store import AsyncStore, Store, StoreError
 from sayso.store.leases import LIFE_SECONDS
 from tests.cli.driving import Sandbox, Sayso
 from tests.postgres import cluster
@@ -33,6 +34,7 @@ class Trial:
     def __init__(self, sayso, database, url):
         self.sayso, self.database, self.rng = sayso, database, random.Random(1)
         self.store = Store.open(sayso.home, lambda: datetime.now(UTC), url)
+        self.awaited = AsyncStore(self.store)
         self.workers, self.acknowledged, self.done = [self.worker() for _ in range(3)], [], False
         self.paused, self.kills, self.pauses, self.restarts = {}, 0, 0, 0
 
@@ -41,14 +43,14 @@ class Trial:
         return subprocess.Popen(command, env=self.sayso.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     async def be(self, name):
-        connection, last = Connection(self.store, name, "trial"), None
+        connection, last = Connection(self.awaited, name, Route("trial")), None
         await self.send(connection, connection.send, "/sample")
         while not self.done:
             with suppress(StoreError):
-                if not connection.busy:
-                    for entry in self.store.undelivered(name):
+                if not await connection.store.unhandled():
+                    for entry in await self.awaited.read(Store.undelivered, name):
                         last = entry.fact.message if entry.fact.message.kind != "notice" else last
-                        connection.delivered(entry.seq)
+                        await connection.delivered(entry.seq)
                     if last and last.actions:
                         for _ in range(self.rng.choice((1, 1, 2))):
                             await self.send(connection, connection.press, last.actions[0].id)
@@ -62,7 +64,7 @@ class Trial:
         key = f"{self.rng.random()}"
         while True:
             try:
-                how(what, key)
+                await how(what, key)
             except (StoreError, BadMessageError):
                 await asyncio.sleep(1)
             else:

@@ -11,7 +11,7 @@ from sayso.core.messages import Kind
 from sayso.core.rules import Cap
 from sayso.core.state import UserState
 from sayso.core.yes_no import Reply, read_reply
-from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER, sandbox_scope
+from sayso.scaffold.adapter_calls.context import SCOPE_HEADER, sandbox_scope
 from tests import careless
 from tests.rig import NEW_YORK
 

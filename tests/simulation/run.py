@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx2
 
 from sayso.core.entries import SessionChanged
+from sayso.scaffold.inbound import inbox
 from sayso.scaffold.monitor.scheduler import Scheduler
-from sayso.scaffold.turns import router
 from sayso.store import StoreError
 from tests import careless
 from tests.rig import Rig
@@ -56,6 +56,26 @@ class Outcome:
     crashes: int = 0
 
 
+class Interleaving:
+    """Runs the store's jobs without threads, so that a seed replays. Other workers may act before and after each."""
+
+    def __init__(self, rng):
+        self.rng = rng
+
+    async def run(self, job, _queue):
+        await self.give_way()
+        result = job()
+        await self.give_way()
+        return result
+
+    async def give_way(self):
+        for _ in range(self.rng.randrange(3)):
+            await asyncio.sleep(0)
+
+    def close(self):
+        pass
+
+
 class Run:
     def __init__(self, rig, rng):
         self.rig, self.rng = rig, rng
@@ -94,46 +114,46 @@ class Run:
             await self.introduce(name, NAMES[name])
         last, roll = self.seen[name][-1] if self.seen[name] else None, rng.random()
         if roll < 0.1 and last and last.card:  # they are slow to answer, and news may come meanwhile
-            self.pass_time(rng.choice((4, 8, 30)))
+            await self.pass_time(rng.choice((4, 8, 30)))
         elif roll < 0.48 and last and last.actions:
-            self.answer(user, last)
+            await self.answer(user, last)
         elif roll < 0.25 and last and last.kind == "notice":
-            user.connection.send(rng.choice((*PLEASANTRIES, "yes")))
+            await user.connection.send(rng.choice((*PLEASANTRIES, "yes")))
         elif roll < 0.66:
-            user.connection.send(f"{rng.choice(REQUESTS)} for {NAMES[name]}")
+            await user.connection.send(f"{rng.choice(REQUESTS)} for {NAMES[name]}")
         elif roll < 0.69:
             await self.travel(user)
         elif roll < 0.70:
             for _ in range(6):
-                user.connection.send("how is it")
+                await user.connection.send("how is it")
         elif roll < 0.73:
             quirk = rng.choice(list(GUIDES_QUIRKS))
             setattr(self.guide, quirk, rng.choice(GUIDES_QUIRKS[quirk]))
         elif roll < 0.79:  # an old button, or somebody else's
             owner = name if rng.random() < 0.8 else rng.choice(list(NAMES))
             if cards := [message for message in self.seen[owner] if message.card][-4:]:
-                user.connection.press(rng.choice(cards).actions[0].id)
+                await user.connection.press(rng.choice(cards).actions[0].id)
         elif roll < 0.82:
-            user.connection.send(rng.choice(("yes", "no", "yes but later", "1", "anything")))
+            await user.connection.send(rng.choice(("yes", "no", "yes but later", "1", "anything")))
         elif roll < 0.89:
             await self.rig.arm(rng.choice(FAULTS))
         else:
-            self.pass_time(rng.choice((4, 4, 20, 20, 100, 200, 700)))
+            await self.pass_time(rng.choice((4, 4, 20, 20, 100, 200, 700)))
         self.work(name)
         if rng.random() < 0.1:  # a second worker takes the same inbox
             self.work(name)
         await self.settle()
         await self.deliver()
 
-    def answer(self, user, message):
+    async def answer(self, user, message):
         action = message.actions[0] if self.rng.random() < 0.85 else self.rng.choice(message.actions)
         for _ in range(1 if self.rng.random() < 0.75 else 2):
             if action.role == "confirm" and self.rng.random() < 0.45:
-                user.connection.send(
+                await user.connection.send(
                     self.rng.choice(("yes", "yes", "yes", f"{message.card.operation} it", *PLEASANTRIES))
                 )
             else:
-                user.connection.press(action.id)
+                await user.connection.press(action.id)
         if action.role == "confirm" and self.rng.random() < 0.07:
             self.start(self.think_again(user))
         if action.role == "confirm" and message.domain == "tour" and self.rng.random() < 0.2:
@@ -141,26 +161,26 @@ class Run:
 
     async def think_again(self, user):
         """Send a stop, which may be stored before the claim or after it."""
-        for _ in range(self.rng.randrange(12)):
+        for _ in range(self.rng.randrange(24)):
             await asyncio.sleep(0)
-        user.connection.send(self.rng.choice(promises.STOPS))
+        await user.connection.send(self.rng.choice(promises.STOPS))
 
     async def travel(self, user):
         """Go to another time zone and ask for something there, or come home."""
         if self.rig.store.state(user.name).chat.local_zone != "America/New_York":
             await self.introduce(user.name, NAMES[user.name])
         else:
-            user.connection.locate(*self.rng.choice(FAR_AWAY))
-            user.connection.send("the tour")
+            await user.connection.receive(inbox.location(*self.rng.choice(FAR_AWAY)))
+            await user.connection.send("the tour")
 
-    def pass_time(self, seconds):
+    async def pass_time(self, seconds):
         self.rig.now += timedelta(seconds=seconds)
-        scheduler = Scheduler(self.rig.app.deps)
-        for check in scheduler.take():
+        scheduler = Scheduler(self.rig.app.deps, self.rig.app.store)
+        for check in await scheduler.take():
             self.start(scheduler.run(check))
 
     def work(self, name):
-        self.start(router.handle_inbox(self.rig.app.deps, self.rig.app.agent, name))
+        self.start(self.rig.app.handle_inbox(name))
 
     def start(self, job):
         async def worker():
@@ -181,7 +201,7 @@ class Run:
         if self.paused and (self.rng.random() < 0.15 or not self.stormy):
             self.paused.pop(0)[1].set()
         idle = 0
-        while self.workers - {task for task, _ in self.paused} and idle < 200:
+        while self.workers - {task for task, _ in self.paused} and idle < 600:
             await asyncio.sleep(0)
             idle += bool(self.paused)  # it may be waiting on a task of its own that is paused
 
@@ -189,7 +209,7 @@ class Run:
         for name, user in self.rig.people.items():
             if (waiting := self.rig.store.undelivered(name)) and (self.rng.random() < 0.9 or not self.stormy):
                 self.seen[name] += (entry.fact.message for entry in waiting)
-                user.connection.delivered(waiting[-1].seq)
+                await user.connection.delivered(waiting[-1].seq)
 
     def chance(self, share):
         return self.stormy and asyncio.current_task() in self.workers and self.rng.random() < share
@@ -234,10 +254,10 @@ class Run:
             for name in NAMES:
                 self.work(name)
             await self.settle()
-            self.pass_time(seconds)
+            await self.pass_time(seconds)
             await self.settle()
         for _ in self.guide.bookings:  # its rate limit allows one read at a time
-            self.pass_time(3600)
+            await self.pass_time(3600)
             await self.settle()
         await self.deliver()
 
@@ -250,12 +270,12 @@ class Run:
         self.work("ana")
         await self.settle()
         ana, self.rig.network.meddle = self.rig.people["ana"], cut_off
-        ana.connection.send("the tour")
+        await ana.connection.send("the tour")
         self.work("ana")
         await self.settle()
         await self.deliver()
         if (card := self.seen["ana"][-1]).card:
-            ana.connection.press(card.actions[0].id)
+            await ana.connection.press(card.actions[0].id)
             self.work("ana")
             await self.settle()
         self.rig.adapters, self.rig.network.meddle = self.rig.adapters[:-1], self.network
@@ -266,7 +286,7 @@ async def simulate(seed):
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
         rig = Rig(Path(folder), adapters=careless.with_the_bundled())
-        rig.model = RecklessModel(rng)
+        rig.model, rig.offload = RecklessModel(rng), Interleaving(rng)
         rig.new_id = lambda length: "".join(rng.choices("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", k=length))
         async with rig:
             run = Run(rig, rng)

@@ -10,20 +10,20 @@ from datetime import UTC, datetime
 from functools import partial
 from unittest import mock
 
+from sayso.core import caps, notices, plan_fold
 from sayso.core import confirmation as rule
 from sayso.core import entries as facts
-from sayso.core import notices, plan_fold, spending
+from sayso.core.buttons import command_in, place_of
 from sayso.core.conversation import Conversation, Focus
 from sayso.core.proposal import Proposal
 from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.execution import gate, recovery, tracking
 from sayso.scaffold.planning import present
-from sayso.scaffold.render import steps
 from sayso.scaffold.turns import router
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.service import wiring
-from sayso.store import chain, projections
+from sayso.store import UserStore, chain, projections
 from tests.simulation.run import simulate
 
 MOST_RUNS = 150
@@ -52,18 +52,25 @@ def taking_any_card(objection_to, consent, state, now):
 
 
 def acting_as_the_buttons_owner(on_press, work, agent, entry, action_id):
-    everyone = (UnitOfWork(work.deps, user) for user in work.deps.store.users())
-    return on_press(next((it for it in everyone if it.pressed(action_id)), work), agent, entry, action_id)
+    awaited, place = work.store._store, [place_of(action_id)]
+    store = awaited.blocking
+    owner = next((it for it in store.users() if command_in(store.entries(it, place), action_id)), work.user)
+    theirs = UnitOfWork(work.deps, UserStore(awaited, owner), known=store.state(owner))
+    return on_press(theirs, agent, entry, action_id)
 
 
 def sending_again(resume, work, step):
-    return gate._send(work, step.id, step.attempt.claim) if work.message else resume(work, step)
+    return gate._send(work, step, step.attempt.claim) if work.message else resume(work, step)
 
 
-def telling_first(tracked, work, step, booking):
-    with work.edit() as tx:
-        present.notify(work, tx, step, steps.progress(step, booking))
-    return tracked(work, step, booking)
+async def telling_first(tracked, work, step, booking):
+    await work.edit(present.notify, step, f"Your {step.label}: {booking.summary}")
+    await tracked(work, step, booking)
+
+
+def objecting(wrapper):
+    """The rule is asked when the yes arrives, and again at the claim."""
+    return (around(module, "objection_to", wrapper) for module in (gate, rule))
 
 
 def leaving_out_later_sums(check, cap, price, _due_later, earlier, rates, *, hard):
@@ -80,12 +87,12 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 # Each is the violation that must be reported, and then the changes that take the safeguard out.
 REMOVALS = {
     "single use": ("was spent", around(plan_fold, "_after", keeping_the_card)),
-    "digest": ("a yes to other terms", around(gate, "objection_to", taking_any_card)),
+    "digest": ("a yes to other terms", *objecting(taking_any_card)),
     "owner": ("no yes from its owner", around(router, "_on_press", acting_as_the_buttons_owner)),
-    "expiry": ("an expired card", around(gate, "objection_to", lambda real, yes, state, _: real(yes, state, LONG_AGO))),
+    "expiry": ("an expired card", *objecting(lambda real, yes, state, _: real(yes, state, LONG_AGO))),
     "re-validation": ("against a ceiling", instead(Proposal, "covers", lambda *_: True)),
     "claim": ("one yes caused", around(recovery, "resume", sending_again)),
-    "cap re-check": ("passed a cap", instead(gate, "unacknowledged", lambda *_: False)),
+    "cap re-check": ("passed a cap", instead(caps, "unacknowledged", lambda *_: False)),
     "log before notice": ("came before its entry", around(tracking, "tracked", telling_first)),
     "focus": ("a reply to a notice", instead(Focus, "was_interrupted_before", lambda *_: False)),
     "held notices": ("did not wait behind", instead(notices, "held_until", lambda *_, **__: None)),
@@ -94,14 +101,14 @@ REMOVALS = {
         "a card that had come back",
         around(rule, "_wordings_taken", lambda real, card, proposal: real(card.but(returned=False), proposal)),
     ),
-    "stop": ("after a stop", instead(gate, "_is_stopped", lambda *_: False)),
+    "stop": ("after a stop", instead(rule, "_takes_back", lambda *_: False)),
     "cap's zone": ("passed the day's cap", instead(Conversation, "zone_of", lambda chat, _: chat.local_zone)),
-    "sums due later": ("passed the day's cap", around(spending, "check", leaving_out_later_sums)),
+    "sums due later": ("passed the day's cap", around(caps, "check", leaving_out_later_sums)),
     "itinerary": ("on a card for", instead(Proposal, "has_itinerary", lambda *_: True)),
     "accepted write": ("called refused", instead(RecordingHttp, "can_be_refused", True)),
     "late answer": ("answer was thrown away", instead(UnitOfWork, "fenced_by_the_claim", nullcontext)),
     "cookies": ("a cookie went out", instead(wiring, "no_cookies", lambda: None)),
-    "read budget": ("reads in an hour", instead(rate_budget, "take_for_a_status", lambda *_: None)),
+    "read budget": ("reads in an hour", instead(rate_budget, "take_for_a_status", mock.AsyncMock())),
     "provider gone": (
         "never asked",
         instead(recovery, "_lag", lambda work, it: operations.mutation_at(work, it.venue, it.operation).lag),

@@ -84,7 +84,7 @@ async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_ch
         await ana.say("home", HOME)
         state = re.search(r"state=(\w+)", (await ana.say("/link lyft")).text)[1]
         invitation, token = invitations.invite(rig.store, "ana"), issue_token(rig.store, "ana")
-        cookie = sessions.begin(rig.app.deps, "ana")
+        cookie = sessions.begin(rig.store, "ana")
         rig.store.identities.bind("telegram", "1001", "ana")
         sql(rig, "DELETE FROM plans")
         operate(tmp_path)
@@ -94,10 +94,10 @@ async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_ch
     backup.restore(tmp_path / "backup")
     async with rig:
         deps = rig.app.deps
-        assert invitations.join(deps, invitation, "web", None) is None
-        assert sessions.owner(deps, cookie) is None
+        assert invitations.join(rig.store, deps, invitation, "web", None) is None
+        assert await sessions.owner(rig.app.store, cookie) is None
         assert tokens.bearer(rig.store, f"Bearer {token}") is None
-        assert account_linking.come_back(deps, "lyft", state, "a-code") is None
+        assert account_linking.come_back(rig.store, deps, "lyft", state, "a-code") is None
         assert (rig.store.identities.kinds("ana"), len(ana.plans), faults(rig)) == (["telegram"], 1, [])
 
 
@@ -116,8 +116,8 @@ async def test_a_machine_without_the_databases_key_is_refused(postgres, tmp_path
 async def test_on_a_full_disk_nothing_acknowledged_is_lost_and_nothing_is_booked_twice(rig, spare_pages):
     ana = await rig.user()
     await ana.say("home", HOME)
-    ana.connection.send("yes")
-    for connection in rig.store.database._idle:  # SQLite then fails just as it does with no room on the disk
+    await ana.connection.send("yes")
+    for connection in rig.store.database._pool._idle:  # SQLite then fails just as it does with no room on the disk
         cursor = connection.cursor()
         cursor.execute("VACUUM")
         [(pages,)] = cursor.execute("PRAGMA page_count").fetchall()
@@ -125,7 +125,7 @@ async def test_on_a_full_disk_nothing_acknowledged_is_lost_and_nothing_is_booked
     with pytest.raises(StoreError, match="full"):
         await ana.handled()
         while True:
-            ana.connection.send("/plans")
+            await ana.connection.send("/plans")
             await ana.handled()
     await rig.restart()
     await ana.handled()

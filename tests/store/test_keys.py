@@ -80,7 +80,7 @@ async def test_a_worker_that_still_holds_the_old_key_writes_nothing(rig, ana, ke
     with pytest.raises(StoreError, match="is not the one"):
         rig.store.ensure_user("ben", "UTC")
     with pytest.raises(StoreError, match="is not the one"):
-        ana.connection.send("yes")
+        await ana.connection.send("yes")
     assert everything(rig) == before
 
 
@@ -110,7 +110,7 @@ async def test_a_rotation_that_dies_half_way_is_finished_at_the_next_start(rig, 
 
     before = everything(rig)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(rotation, "_hash_again", die)
+        patch.setattr(rotation, "_rehash_column", die)
         key.rotate()
     assert (everything(rig), len(key_file.read_text().split())) == (before, 2)
     await rig.restart()

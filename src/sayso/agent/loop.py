@@ -13,8 +13,6 @@ from sayso.scaffold.agent_api.actions import AgentActions
 MOST_MODEL_CALLS = 12
 MOST_TOOL_CALLS = 30
 
-_NO_MODEL = "No language model is set (SAYSO_MODEL), so I'm in basic mode: plain requests work best."
-
 
 @cache
 def instructions() -> str:
@@ -22,7 +20,7 @@ def instructions() -> str:
 
 
 def how_to_find() -> str:
-    """Said once here, since saying it in each tool would cost tokens for every domain."""
+    """Return how to use the `find_` tools. Saying it in each tool would cost tokens for every domain."""
     return _text("finding.md")
 
 
@@ -38,7 +36,7 @@ class Agent:
 
     async def __call__(self, actions: AgentActions) -> None:
         if self.model is None:
-            actions.announce_basic_mode(_NO_MODEL, once=True)
+            await actions.announce_basic_mode()
         else:
             try:
                 await self._loop(actions, self.model)
@@ -46,22 +44,22 @@ class Agent:
             except ReasonerError as error:
                 actions.record(ModelFailed(model=self.model.name, reason=str(error)))
                 if actions.has_acted:  # starting over could do the same thing twice
-                    actions.finish(problem=f"The language model {error}, so I may have missed part of that.")
+                    await actions.give_up(str(error))
                     return
-                actions.announce_basic_mode(f"The language model {error}, so I'm answering in basic mode.", once=False)
+                await actions.announce_basic_mode(str(error))
         try:
             await self._loop(actions, self.basic)
         except ReasonerError:
-            actions.finish(problem="I couldn't work that out in basic mode. Try saying it another way.")
+            await actions.give_up()
 
     async def serve(self, actions: AgentActions, call: ToolCall) -> Result:
-        """One call from a reasoner outside Sayso, which asks its own questions."""
+        """Run one call from a reasoner outside Sayso, which asks its own questions."""
         if call.name == "status":
-            return actions.snapshot().model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
+            return (await actions.snapshot()).model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
         return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)
 
     async def _loop(self, actions: AgentActions, reasoner: Reasoner) -> None:
-        prompt = Prompt(instructions(), self.toolbox.tools, actions.snapshot(), actions.message)
+        prompt = Prompt(instructions(), self.toolbox.tools, await actions.snapshot(), actions.message)
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
@@ -76,7 +74,7 @@ class Agent:
                 remark, described = thought.text.strip(), steps
             has_erred = any("error" in result for result in results)
             if not results or (actions.has_the_floor and not has_erred and not actions.awaits_the_model):
-                actions.finish(remark)
+                await actions.finish(remark)
                 return
             remark = remark if actions.has_the_floor else ""  # words that go with a card outlast a further round
             prompt = replace(prompt, rounds=(*prompt.rounds, Round(thought, results)))

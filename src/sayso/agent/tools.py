@@ -1,4 +1,4 @@
-"""The tools, built from what domains declare. Each checks its arguments and calls the desk."""
+"""The tools, built from what domains declare. Each checks its arguments and calls `AgentActions`."""
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
@@ -57,7 +57,7 @@ class Toolbox:
         return tuple(args.as_tool(name, spec.arguments) for name, spec in self._specs.items())
 
     async def run(self, actions: AgentActions, call: ToolCall) -> Result:
-        """A bad call comes back as an error that says what to fix."""
+        """Run a tool. A bad call comes back as an error that says what to fix."""
         spec = self._specs.get(call.name)
         if spec is None:
             tools = ", ".join(self._specs)
@@ -120,8 +120,8 @@ async def _query(actions: AgentActions, query: args.Query) -> Result:
 
 async def _look(actions: AgentActions, look: args.Look) -> Result:
     if look.what == "spending":
-        return {stretch: [*totals] for stretch, totals in actions.spending().items()}
-    actions.look(look.what)
+        return {stretch: [*totals] for stretch, totals in (await actions.spending()).items()}
+    await actions.look(look.what)
     return {"shown": True}
 
 
@@ -140,7 +140,7 @@ async def _remember(actions: AgentActions, remember: args.Remember) -> Result:
 
 
 async def _forget(actions: AgentActions, forget: args.Forget) -> Result:
-    actions.propose_removal(forget.ids)
+    await actions.propose_edit([], forget.ids)
     return _AWAITING_THE_USER
 
 
@@ -159,7 +159,7 @@ async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
     if not plan.drop and not (plan.plan and plan.notes is not None):
         raise ActionError("Give `drop`, or both `plan` and `notes`.")
     if plan.plan and plan.notes is not None:
-        actions.write_notes(plan.plan, plan.notes)
+        await actions.write_notes(plan.plan, plan.notes)
     if not plan.drop:
         return {"noted": True}
     await actions.drop(plan.drop)
@@ -167,7 +167,7 @@ async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
 
 
 async def _ask(actions: AgentActions, ask: args.Ask) -> Result:
-    actions.ask([(question.text, question.choices or ()) for question in ask.questions], ask.step)
+    await actions.ask([(question.text, question.choices or ()) for question in ask.questions], ask.step)
     return {"asked": True}
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from time import monotonic
 
 from sayso.core.confirmation import READING_TIME
+from sayso.core.entries import Received
 from sayso.core.messages import Kind, Message, Row, plan_of
 from sayso.core.text import one_line
-from sayso.scaffold.inbound.connection import BadMessageError, Connection
+from sayso.scaffold.inbound import inbox
+from sayso.scaffold.inbound.inbox import BadMessageError
 from sayso.scaffold.turns.slash_commands import COMMANDS
 
 CONFIRM = "/confirm"
@@ -41,8 +43,7 @@ def hints(message: Message) -> list[tuple[str, str]]:
 class Keyboard:
     """The gate trusts a press to name the card that the user meant, so here we must be sure which that was."""
 
-    def __init__(self, connection: Connection, clock: Callable[[], float] = monotonic) -> None:
-        self._connection = connection
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
         self._clock = clock
         self._button: str | None = None  # the Confirm action of the last card shown
         self._button_at_first_key: str | None = None
@@ -62,13 +63,14 @@ class Keyboard:
         """Call as the user begins a line."""
         self._button_at_first_key = self._button
 
-    def enter(self, text: str) -> None:
+    def enter(self, text: str) -> Received:
+        """Return the message that a line stands for, going by the screen as it is now."""
         if text.strip().casefold() == CONFIRM:
-            self._connection.press(self._button_meant())
-            return
-        self._connection.send(text)
+            return inbox.press(self._button_meant())
+        message = inbox.words(text)
         if self._settled:  # the user has moved on, so the next card replaces nothing
             self._button = None
+        return message
 
     def _button_meant(self) -> str:
         if self._button is None:

@@ -46,7 +46,7 @@ async def run_checks(adapter: Adapter[Any]) -> list[Result]:
     with leaks.overheard() as logged:
         async with open_bench(playable) as bench:
             results = [declaration, *[result async for result in _exercise(bench)]]
-            account, uses = bench.deps.providers[0].account, bench.tap.uses
+            account, uses = bench.app.deps.providers[0].account, bench.tap.uses
             secrets = leaks.secrets_of(account, bench.tap.vaulted, uses)
             logs = {"the log": [trial.log for trial in bench.trials] if secrets else [], "Python's logging": logged}
             leaked = (*leaks.unguarded(account), *leaks.leaks(secrets, uses, logs))

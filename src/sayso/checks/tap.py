@@ -1,14 +1,14 @@
-"""Stands on both sides of the scaffold's wire: it records all that an adapter does, and makes requests go wrong."""
+"""Stands on both sides of the scaffold's HTTP client: it records what an adapter does, and injects faults."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import Enum
 from typing import Any
 
 import httpx2
 
-from sayso.kit import Adapter, Call, Http, Mutation, Offer, Request, Response
-from sayso.scaffold.adapter_calls.http import ScopedVault
+from sayso.kit import Adapter, Call, Http, Mutation, Offer, Request, Response, Vault
 
 _MISHAP_HEADER = "x-check-mishap"
 
@@ -98,7 +98,7 @@ class Tap:
         async def recorded(call: Call[Any], *arguments: object) -> Any:
             self.uses.append(use := Use(name, next((it for it in arguments if isinstance(it, Offer)), None)))
             sabotage = self.sabotage if self.sabotage and self.sabotage.function == name else None
-            shared, own = (ScopedVault(vault, "", self.vaulted) for vault in (call.vault, call.users_vault))
+            shared, own = (_Vault(vault, self.vaulted) for vault in (call.vault, call.users_vault))
             call = replace(call, http=_Http(call.http, use, sabotage), vault=shared, users_vault=own)
             try:
                 use.answer = await function(call, *arguments)
@@ -108,6 +108,21 @@ class Tap:
             return use.answer
 
         return recorded
+
+
+@dataclass(frozen=True)
+class _Vault:
+    vault: Vault
+    seen: set[str]
+
+    def get(self, name: str) -> str | None:
+        if secret := self.vault.get(name):
+            self.seen.add(secret)
+        return secret
+
+    def put(self, name: str, secret: str, expires_at: datetime) -> None:
+        self.seen.add(secret)
+        self.vault.put(name, secret, expires_at)
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,12 @@ from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Failure
 from sayso.scaffold.agent_api.actions import ActionError, AgentActions
-from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.turns import router
 from sayso.service.plugins import IN_PROCESS_SANDBOX
 from sayso.service.settings import Settings
-from sayso.service.wiring import open_app, stand_ins
+from sayso.service.wiring import App, open_app, stand_ins
 
 # A Wednesday afternoon in New York. It is fixed, so that no result depends on which businesses are open today.
 _START = datetime(2026, 6, 10, 19, tzinfo=UTC)
@@ -62,9 +61,9 @@ class _Scripted:
         try:
             if self.act:
                 await self.act(actions)
-            actions.finish()
+            await actions.finish()
         except ActionError as error:
-            actions.finish(problem=str(error))
+            await actions.finish(problem=str(error))
 
     async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]:
         return {"error": "A trial has no tools."}
@@ -75,7 +74,7 @@ class Bench:
     """What all of one adapter's trials share."""
 
     adapter: Adapter[Any]
-    deps: Deps
+    app: App
     clock: Clock
     tap: Tap
     network: SealedNetwork
@@ -90,8 +89,7 @@ class Bench:
         # A stand-in cannot be reset, so the week keeps one trial's booking from taking the next one's slot.
         self.clock.now = _START + timedelta(weeks=len(self.trials))
         self.tap.sabotage, user = None, f"trial-{len(self.trials)}"
-        self.deps.store.ensure_user(user, _ZONE)
-        self.trials.append(trial := Trial(self, Connection.held(self.deps.store, user, "checks"), len(self.tap.uses)))
+        self.trials.append(trial := Trial(self, await self.app.hold(user, _ZONE, "checks"), len(self.tap.uses)))
         await trial.say("/sample")
         return trial
 
@@ -99,7 +97,7 @@ class Bench:
         """How many requests have changed something, by the bundled sandbox's own ledger."""
         if self.adapter.stand_in or not self.trials:
             return 0
-        ledger = await self.deps.client.get(f"{IN_PROCESS_SANDBOX}/control/ledger")
+        ledger = await self.app.deps.client.get(f"{IN_PROCESS_SANDBOX}/control/ledger")
         return self._earlier_effects + sum(write["took_effect"] for write in ledger.json()["writes"])
 
 
@@ -111,7 +109,8 @@ async def open_bench(adapter: Adapter[Any]) -> AsyncIterator[Bench]:
         async with open_app(settings, clock=clock, adapters=[tap.on(adapter)]) as app:
             network = SealedNetwork(stand_ins(app.deps.providers, clock))
             async with httpx2.AsyncClient(transport=network, trust_env=False) as client:
-                yield Bench(adapter, replace(app.deps, client=client), clock, tap, network, adapter.domain.sample)
+                sealed = replace(app, deps=replace(app.deps, client=client))
+                yield Bench(adapter, sealed, clock, tap, network, adapter.domain.sample)
 
 
 @dataclass
@@ -122,12 +121,12 @@ class Trial:
 
     @property
     def step(self) -> Step:
-        plans = list(self.bench.deps.store.plans(self.connection.user))
+        plans = list(self.bench.app.store.blocking.plans(self.connection.user))
         return next(iter(plans[-1].steps.values()))
 
     @property
     def log(self) -> list[facts.Fact]:
-        return [entry.fact for entry in self.bench.deps.store.log(self.connection.user)]
+        return [entry.fact for entry in self.bench.app.store.blocking.log(self.connection.user)]
 
     def uses(self, function: str) -> list[Use]:
         """Good until the next trial begins."""
@@ -135,7 +134,7 @@ class Trial:
 
     async def say(self, text: str, act: Callable[[AgentActions], Awaitable[object]] | None = None) -> None:
         """One turn, in which `act` plays the agent."""
-        self.connection.send(text)
+        await self.connection.send(text)
         await self._take_turn(act)
 
     async def reach_card(self, verb: str) -> None:
@@ -159,7 +158,7 @@ class Trial:
     async def confirm(self, verb: str, sabotage: Sabotage | None = None) -> Use:
         """Press the card's button, and give the `send` that followed."""
         self.bench.tap.sabotage = sabotage
-        self.connection.press(self._button())
+        await self.connection.press(self._button())
         await self._take_turn(None)
         if not (sends := self.uses(f"{verb}.send")):
             raise StuckError(f"nothing was sent after the confirmation: {self._last_words()}")
@@ -177,7 +176,7 @@ class Trial:
 
     async def _wait(self, pause: timedelta) -> None:
         self.bench.clock.now += pause
-        await checks.check_step(self.bench.deps, self.connection.user, self.step.id)
+        await checks.check_step(self.bench.app.deps, self.connection.store, self.step.id)
 
     async def _go_on(self, step: Step, verb: str) -> None:
         adapter = self.bench.adapter
@@ -206,10 +205,10 @@ class Trial:
         await self.say("The sample choice", lambda actions: actions.propose(self.step.id, verb, option))
 
     async def _take_turn(self, act: Callable[[AgentActions], Awaitable[object]] | None) -> None:
-        await router.handle_inbox(self.bench.deps, _Scripted(act), self.connection.user)
+        await router.handle_inbox(self.bench.app.deps, _Scripted(act), self.connection.store)
 
     def _button(self) -> str:
-        for entry in reversed(self.bench.deps.store.undelivered(self.connection.user)):
+        for entry in reversed(self.bench.app.store.blocking.undelivered(self.connection.user)):
             for action in entry.fact.message.actions if isinstance(entry.fact, facts.Sent) else ():
                 if action.role == "confirm":
                     return action.id

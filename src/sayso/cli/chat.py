@@ -15,12 +15,12 @@ from sayso.cli.environment import read_settings
 from sayso.cli.process import CommandError
 from sayso.core.messages import Kind, Message
 from sayso.reports.typed import lately_typed
-from sayso.scaffold.deps import Deps
-from sayso.scaffold.inbound.connection import Connection, TakenOverError
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import TakenOverError
 from sayso.scaffold.render import overview
 from sayso.service import runner
 from sayso.service.settings import Settings
-from sayso.service.wiring import open_app
+from sayso.service.wiring import App, open_app
 from sayso.store import StoreError
 
 
@@ -33,30 +33,30 @@ def chat(user: str, *, as_json: bool) -> None:
 
 async def _chat(settings: Settings, user: str, as_json: bool) -> None:
     async with open_app(settings) as app:
-        deps = app.deps
-        deps.store.ensure_user(user, settings.new_users_zone)
-        connection = Connection.held(deps.store, user, "terminal")
+        connection = await app.hold(user, settings.new_users_zone, "terminal")
         stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         with _watching_for_sigterm() as terminated:
             async with runner.Runner(app, settings.home, partial(_on_failure, connection, stuck)).running():
                 try:
-                    await first_of(_converse(deps, connection, as_json), _wait(terminated), _wait(stuck))
+                    await first_of(_converse(app, connection, as_json), _wait(terminated), _wait(stuck))
                 except (StoreError, TakenOverError) as error:
                     if as_json:  # a script may not be reading stderr
                         pipe.JsonLines(connection, sys.stdout).show(Message(kind=Kind.ERROR, body=str(error)))
                     raise
 
 
-async def _converse(deps: Deps, connection: Connection, as_json: bool) -> None:
+async def _converse(app: App, connection: Connection, as_json: bool) -> None:
     if as_json:
         await pipe.converse(connection, pipe.JsonLines(connection, sys.stdout), _standard_input())
     elif _at_a_terminal():
         from sayso.channels import terminal  # slow to import, and scripts never need it
 
-        await terminal.converse(connection, overview.greeting(deps), lately_typed(deps.store, connection.user))
+        await terminal.converse(
+            connection, overview.greeting(app.deps), await app.store.read(lately_typed, connection.user)
+        )
     else:
         transcript = pipe.Transcript(connection, sys.stdout)
-        transcript.show(overview.greeting(deps))
+        transcript.show(overview.greeting(app.deps))
         await pipe.converse(connection, transcript, _standard_input())
 
 
@@ -92,15 +92,8 @@ def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
 
 def _on_failure(connection: Connection, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:
     """The runner tries again for ever, which to a user who awaits an answer is a hang."""
-    awaited = user in (None, connection.user) and _is_waiting(connection)
+    awaited = user in (None, connection.user) and connection.busy
     if not (awaited and isinstance(error, StoreError)):  # that one is said on the way out, and has no frames to give
         runner.log_failure(user, error)
     if awaited and not stuck.done():
         stuck.set_exception(StoreError(runner.explain(error)))
-
-
-def _is_waiting(connection: Connection) -> bool:
-    try:
-        return connection.busy
-    except StoreError:
-        return True

@@ -12,6 +12,7 @@ from sayso.cli.process import CommandError
 from sayso.service.runner import Runner
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
+from sayso.store import Store
 
 
 def serve_stdio(user: str) -> None:
@@ -31,8 +32,10 @@ async def _serve(settings: Settings, user: str) -> None:
     before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
     try:
         async with open_app(settings) as app:
-            app.deps.store.ensure_user(user, settings.new_users_zone)
+            await app.store.write(user, Store.ensure_user, user, settings.new_users_zone)
             async with Runner(app, settings.home).running():
-                await first_of(answer_stdio(app.deps, app.agent.toolbox.tools, user, source), terminated.wait())
+                await first_of(
+                    answer_stdio(app.deps, app.store, app.agent.toolbox.tools, user, source), terminated.wait()
+                )
     finally:
         signal.signal(signal.SIGTERM, before)

@@ -38,7 +38,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
     async with open_app(settings) as app:
         runner = Runner(app, settings.home, serving=True)
         config = uvicorn.Config(
-            create_server(app.deps, runner, services_for(app, settings, runner), lambda: server.should_exit),
+            create_server(app, runner, services_for(app, settings, runner), lambda: server.should_exit),
             log_config=None,
             timeout_graceful_shutdown=_ANSWERING_SECONDS,
         )
@@ -50,7 +50,9 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
             url = _url_of(listener)
             address_file(settings).write_text(settings.public_url or _for_a_browser(url), encoding="utf-8")
             lines = [f"Sayso is at {url} until you press Ctrl-C."]
-            if link := first_run_link(app.deps, DEFAULT_USER, settings.new_users_zone, _for_a_browser(url)):
+            if link := await app.store.write(
+                DEFAULT_USER, first_run_link, app.deps, DEFAULT_USER, settings.new_users_zone, _for_a_browser(url)
+            ):
                 lines.append(f"To sign in as {DEFAULT_USER}, open this link, which works once: {link}")
             print("\n".join(lines), flush=True)
             await server.serve([listener])

@@ -20,7 +20,7 @@ from sayso.reports.export import entry_as_json
 from sayso.reports.plans import describe_step
 from sayso.resolve.amounts import currency_in
 from sayso.sandbox import store as sandbox_store
-from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER, sandbox_scope
+from sayso.scaffold.adapter_calls.context import SCOPE_HEADER, sandbox_scope
 from sayso.scaffold.planning.profile.rules import checked_amount
 
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)

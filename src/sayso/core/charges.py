@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sayso.core.proposal import CANCEL, Claim
 from sayso.core.request import Resolved
 from sayso.core.spending import Charge
-from sayso.kit import Booking, Money, Payment, Stage
+from sayso.kit import Booking, Money, Payment, Price, Stage
 
 Charges = tuple[Charge, ...]
 
@@ -20,8 +20,13 @@ def claimed(charges: Charges, claim: Claim) -> Charges:
 
 
 def is_direct(values: Mapping[str, Resolved]) -> bool:
-    """Say whether the user pays the provider directly, as they do when the request has no payment method."""
+    """Say whether the user pays the business themselves, so that Sayso moves no money."""
     return not any(isinstance(item.value, Payment) for item in values.values())
+
+
+def is_unexpected(charged: Money | None, agreed: Price | None) -> bool:
+    """Say whether a charge is outside the price that was agreed, where both are known."""
+    return bool(charged and agreed and not (agreed.low.within(charged) and charged.within(agreed.high)))
 
 
 def came_to_nothing(charges: Charges, claim: Claim) -> Charges:

@@ -7,10 +7,10 @@ from pydantic import AwareDatetime
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.messages import Confirm
-from sayso.core.profile import DETAILS, ZONE, Edit, Profile, place_key
+from sayso.core.profile import DETAILS, ZONE, Edit, Memory, Profile, place_key
 from sayso.core.request import Session
 from sayso.core.rules import LIMIT, Cap
-from sayso.kit import Frozen
+from sayso.kit import Frozen, Person
 
 IDLE_LIMIT = timedelta(minutes=30)
 MOST_A_MINUTE = 30
@@ -73,8 +73,24 @@ class Conversation(Frozen):
         return tuple(at for at in self.arrivals if now - at < timedelta(minutes=1))
 
     @property
+    def oneself(self) -> Person | None:
+        """Return the user's own details, from this session or else as they are saved."""
+        return self.session.person or self.profile.recall(DETAILS, Person)
+
+    @property
+    def unsaved(self) -> list[Memory]:
+        """List what the user has told us in this session, and has not had remembered."""
+        known = [Memory.of_place(name, place) for name, place in self.session.places.items()]
+        known += [Memory.of_details(self.session.person)] if self.session.person else []
+        return [memory for memory in known if self.profile.memories.get(memory.id) != memory]
+
+    @property
+    def country(self) -> str | None:
+        return self.session.location.country if self.session.location else None
+
+    @property
     def local_zone(self) -> str:
-        """The zone of wherever the user is."""
+        """Return the time zone of wherever the user is."""
         return self.session.location.zone if self.session.location else self.own_zone
 
     @property
@@ -82,7 +98,7 @@ class Conversation(Frozen):
         return self.profile.recall(ZONE, str) or self.zone
 
     def zone_of(self, cap: Cap) -> str:
-        """The zone that a cap's periods go by. Nothing that the user does can move that of the operator's limit."""
+        """Return the zone that a cap's periods go by. The user can do nothing to move that of the operator's limit."""
         return cap.zone or (self.zone if cap.id == LIMIT else self.own_zone)
 
 
@@ -91,7 +107,7 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.UserCreated():
             return chat.but(zone=fact.zone, session_began=entry.at)
         case facts.Edited():
-            return chat.but(profile=chat.profile.after(fact.edit), session=_deferring(chat.session, fact.edit))
+            return chat.but(profile=chat.profile.after(fact.edit), session=_without_saved(chat.session, fact.edit))
         case facts.LimitSet():
             return chat.but(profile=chat.profile.but(limit=fact.limit, limit_set=True))
         case facts.Linked():
@@ -146,8 +162,8 @@ def _after_sending(chat: Conversation, entry: Entry, sent: facts.Sent) -> Conver
     return chat
 
 
-def _deferring(session: Session, edit: Edit) -> Session:
-    """What has just been saved is newer than whatever the session holds under that name."""
+def _without_saved(session: Session, edit: Edit) -> Session:
+    """Drop from the session whatever an edit has just saved under the same name, since that is newer."""
     saved = {item.id for item in edit.add}
     places = {name: place for name, place in session.places.items() if place_key(name) not in saved}
     return session.but(places=places, person=None if DETAILS in saved else session.person)

@@ -19,11 +19,8 @@ _SIGNS = re.compile(
     r"|a ?& ?e|(?-i:ER)|(?:call|dial) (?:911|999|112))\b|n't breathing\b",
     re.IGNORECASE,
 )
-_NUMBERS = {"US": "911", "CA": "911", "MX": "911", "GB": "999", "IE": "112", "AU": "000", "NZ": "111"}
+NUMBERS = {"US": "911", "CA": "911", "MX": "911", "GB": "999", "IE": "112", "AU": "000", "NZ": "111"}
 
 
-def warning_for(text: str, country: str | None) -> str | None:
-    if not _SIGNS.search(text.replace("\u2019", "'")):
-        return None
-    number = _NUMBERS.get(country or "", "911 in North America, 999 in the UK, 112 in Europe and much of the world")
-    return f"If this is an emergency, call the emergency services now ({number}). Don't wait for a booking."
+def is_described_in(text: str) -> bool:
+    return bool(_SIGNS.search(text.replace("\u2019", "'")))

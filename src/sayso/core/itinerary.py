@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
-from sayso.core.plans import Step
+from sayso.core.plans import Plan, Step
 from sayso.core.request import Resolved
 from sayso.kit import Occasion, Offer, Place, When, Window
 
@@ -28,11 +28,16 @@ def of_offer(offer: Offer | None, values: Mapping[str, Resolved], now: datetime)
 
 
 def of_step(step: Step) -> tuple[Occasion, ...]:
-    """Empty unless it is booked."""
+    """Return when and where a booked step takes the user. An unbooked one takes them nowhere."""
     if step.booking is None:
         return ()
     booked_at = step.purchase.charges[0].at if step.purchase.charges else step.moved_at
     return step.booking.itinerary or of_offer(step.purchase.offer, step.request.values, booked_at)
+
+
+def of_all(plans: Iterable[Plan]) -> dict[str, tuple[Occasion, ...]]:
+    """Return the itinerary of each step that is booked, or was and took place, by its id."""
+    return {step.id: of_step(step) for plan in plans for step in plan.steps.values() if step.stands}
 
 
 def overlap(some: Iterable[Occasion], others: tuple[Occasion, ...]) -> bool:

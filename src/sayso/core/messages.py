@@ -111,7 +111,7 @@ class Row(Frozen):
 
     @property
     def mark(self) -> str:
-        """Flags a value that the user did not give."""
+        """Return the flag for a value that the user did not give."""
         return "" if self.source in (None, Source.SAID) else f"({self.source})"
 
 
@@ -127,8 +127,13 @@ class Card(Frozen):
 
 
 class Asked(Frozen):
+    """A field that a message asks for."""
+
     name: str
     type: str
+
+
+ANY_ANSWER = Asked(name="answer", type="text")
 
 
 class Calendar(Frozen):
@@ -144,7 +149,7 @@ class Calendar(Frozen):
 
 
 class Message(Frozen):
-    """Drawn top to bottom: the body, a titled table of rows, the footer. Choices are numbered in the body."""
+    """A message to the user, drawn in this order: the body, a titled table of rows, the footer."""
 
     kind: Kind
     body: str = ""
@@ -161,12 +166,12 @@ class Message(Frozen):
 
     @property
     def badge(self) -> str:
-        """Says that no real money moves."""
+        """Return the word that shows that no real money moves, if none does."""
         return "" if self.mode in (None, Mode.LIVE) else str(self.mode).upper()
 
     @property
     def text(self) -> str:
-        """The whole message, for a channel that shows only text."""
+        """Return the whole message as text, for a channel that shows nothing else."""
         heading = " ".join(filter(None, (self.title, self.badge and f"[{self.badge}]")))
         rows = (one_line(f"{row.label}: {row.text} {row.mark}") for row in self.rows)
         return "\n".join(filter(None, (self.body, one_line(heading), *rows, self.footer)))
@@ -177,20 +182,20 @@ class Message(Frozen):
 
     @property
     def choices(self) -> tuple[Action, ...]:
-        """In the order that the body numbers them."""
+        """Return the choices, in the order that the body numbers them."""
         return tuple(action for action in self.actions if action.role == "choice")
 
     @property
     def is_aside(self) -> bool:
-        """Whether it only gives news, and leaves open whatever was asked before it."""
+        """Say whether it only gives news, and leaves open whatever was asked before it."""
         return self.kind in (Kind.NOTICE, Kind.RECEIPT) and not self.actions
 
     @property
     def asks(self) -> bool:
-        """Whether it waits for an answer."""
-        return bool(self.actions) or self.kind is Kind.QUESTION or self.body.rstrip().endswith("?")
+        """Say whether it waits for an answer."""
+        return bool(self.actions or self.fields) or self.kind is Kind.QUESTION
 
 
 def plan_of(step: str) -> str:
-    """A step's id is its plan's id and its number, such as "pl_7Q2K.1"."""
+    """Return the id of a step's plan. A step's id is that and its number, such as "pl_7Q2K.1"."""
     return step.partition(".")[0]

@@ -9,7 +9,7 @@ LONGEST_URGENT_WAIT = timedelta(seconds=20)
 
 
 def held_until(state: UserState, now: datetime, *, urgent: bool) -> datetime | None:
-    """Until when a notice should wait, or None to send it now.
+    """Return until when a notice should wait, or None to send it now.
 
     An urgent one waits only behind a card that has come back. Otherwise one notice after another could defeat each yes.
     """

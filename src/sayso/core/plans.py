@@ -1,7 +1,7 @@
 """Plans and their steps. `plan_fold` derives them from log entries."""
 
 from datetime import datetime, timedelta
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, JsonValue
 
@@ -10,7 +10,7 @@ from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
-from sayso.kit import Booking, Failure, Frozen, Offer, Stage, When, Window
+from sayso.kit import Booking, Failure, Frozen, Offer, Price, Stage, Value, When, Window
 
 MOST_SHOWINGS = 2
 
@@ -170,45 +170,78 @@ class Step(Frozen):
     def with_follow_up(self, **changes: object) -> Self:
         return self.but(follow_up=self.follow_up.but(**changes))
 
+    def with_value(self, name: str, value: Value) -> Self:
+        """Return the step with another value in a resolved field, from the same source."""
+        return self.with_request(values=self.request.values | {name: self.request.values[name].but(value=value)})
+
+    def as_revised(self, *, same_search: bool = False, queued: bool | None = None) -> facts.Revised:
+        """Return the entry that gives the step this request. It stays in or out of the queue, unless told."""
+        request: dict[str, Any] = {name: value for name, value in self.request if name != "amendment"}
+        request["queued"] = self.state is State.QUEUED if queued is None else queued
+        return facts.Revised(step=self.id, label=self.label, venue=self.venue, same_search=same_search, **request)
+
+    def set_back(self, operation: str, failure: Failure, reason: str) -> facts.SetBack:
+        return facts.SetBack(step=self.id, operation=operation, reason=reason, failure=failure)
+
+    def sendable_key(self, now: datetime) -> str | None:
+        """Return the key of the step's claim, for as long as a write may still be sent under it."""
+        is_live = self.attempt and self.state is State.SENDING and now < self.attempt.claim.deadline
+        return self.attempt.claim.key if self.attempt and is_live else None
+
     @property
     def ending(self) -> State | None:
         return self.state if self.state in ENDINGS else None
 
     @property
     def incidental(self) -> bool:
-        """Whether it only asks for a price or edits the profile, so that the user does not think of it as a plan."""
+        """Say whether it only asks for a price or edits the profile, which to the user is not a plan."""
         return self.request.goal in (Goal.QUOTE, Goal.EDIT)
 
     @property
     def unbooked(self) -> bool:
-        """Whether it is open, with nothing booked and nothing that might be."""
+        """Say whether it is open, with nothing booked and nothing that might be."""
         return self.state in UNBOOKED
 
     @property
     def is_woken(self) -> bool:
-        """Whether it was deferred and its time has come. That lasts through a card or a hand-off."""
+        """Say whether it was deferred and its time has come. That lasts through a card or a hand-off."""
         return self.deferral is not None and self.state is not State.DEFERRED
 
     @property
     def must_follow(self) -> bool:
-        """Whether a step that it depends on has changed, and it is free to be changed to match."""
+        """Say whether a step that it depends on has changed, and it is free to be changed to match."""
         return bool(self.follow_up.unsettled) and not (self.ending or self.attempt or self.tracking.silence)
 
     @property
     def stands(self) -> bool:
-        """Whether it is booked, or was and took place."""
+        """Say whether it is booked, or was and took place."""
         return self.booking is not None and self.ending in (None, State.COMPLETED)
 
     @property
     def picked(self) -> Offer | None:
-        """The offer that it has come to, or last came to."""
+        """Return the offer that it has come to, or last came to."""
         card = self.proposal or (self.attempt.claim.proposal if self.attempt else self.history.previous)
         return self.purchase.offer or (card.offer if card else None)
 
     @property
     def requested(self) -> bool:
-        """Whether the provider has the booking, but has yet to accept it."""
+        """Say whether the provider has the booking, but has yet to accept it."""
         return self.booking is not None and self.booking.stage is Stage.REQUESTED
+
+    @property
+    def is_untracked(self) -> bool:
+        """Say whether only the user can tell us how its booking stands."""
+        return bool(self.tracking.silence or self.purchase.users_word)
+
+    @property
+    def agreed_price(self) -> Price | None:
+        return self.purchase.offer.price if self.purchase.offer else None
+
+    @property
+    def essence(self) -> tuple[object, ...]:
+        """Return what must not have changed while a provider was being asked, for its answer still to apply."""
+        reference, key = self.booking and self.booking.reference, self.attempt and self.attempt.claim.key
+        return self.request.values, reference, key, self.ending
 
     @property
     def seller(self) -> str | None:
@@ -220,7 +253,7 @@ class Step(Frozen):
 
     @property
     def pressing(self) -> bool:
-        """Whether it is late through no fault of the user's, so that "as soon as possible" is the best left."""
+        """Say whether it is late through no fault of the user's, so that "as soon as possible" is the best left."""
         return self.history.let_down or self.is_woken
 
     @property
@@ -265,6 +298,6 @@ class Plan(Frozen):
 
     @property
     def active(self) -> bool:
-        """Whether anything can still happen to it."""
+        """Say whether anything can still happen to it."""
         steps = self.steps.values()
         return not steps or any(not step.ending or step.history.doubts or step.awaits_charge for step in steps)

@@ -1,12 +1,12 @@
 """The user's rules and memories, which outlast a session. Only a confirmed `Edit` changes them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from sayso.core.request import Resolved
-from sayso.core.rules import Cap, Preference, Rule
+from sayso.core.rules import Cap, Preference, Rule, Winner, conflict, supersedes
 from sayso.kit import Frozen, Payment, Person, Place, Value
 
 R = TypeVar("R")
@@ -34,6 +34,14 @@ class Memory(Frozen):
     label: str
     value: Value
 
+    @classmethod
+    def of_place(cls, name: str, place: Place) -> Self:
+        return cls(id=place_key(name), label=name.capitalize(), value=place)
+
+    @classmethod
+    def of_details(cls, person: Person) -> Self:
+        return cls(id=DETAILS, label="Your details", value=person)
+
     @property
     def identifiers(self) -> Iterator[str]:
         """Yield the pieces of text that would reveal this memory, such as its address, name or phone number."""
@@ -59,6 +67,10 @@ class Edit(Frozen):
         """List the memories that the edit removes, leaving out those that it only replaces."""
         kept = {item.id for item in self.add}
         return [item for item in self.remove if isinstance(item, Memory) and item.id not in kept]
+
+    def corrected_by(self, add: Sequence[Rule | Memory], remove: Sequence[str]) -> list[str]:
+        """Return the ids of those things that this edit would add, and that a later one replaces or removes."""
+        return [old.id for old in self.add if old.id in remove or any(_replaces(new, old) for new in add)]
 
 
 class Profile(Frozen):
@@ -86,6 +98,25 @@ class Profile(Frozen):
         held = {text for memory in memories.values() for text in memory.identifiers}
         forgotten = {text for text in struck if len(text) >= _MIN_IDENTIFIER_CHARS} - held
         return self.but(rules=tuple(rules), memories=memories, forgotten=tuple(sorted(forgotten, key=_longest_first)))
+
+    def held(self, now: datetime) -> dict[str, Rule | Memory]:
+        """Return the rules in force and the memories, by id."""
+        return {rule.id: rule for rule in self.in_force(now)} | dict(self.memories)
+
+    def edit_for(self, add: Sequence[Rule | Memory], remove: Sequence[str], now: datetime) -> Edit:
+        """Return the edit that adds these, and removes both the items with those ids and whatever they replace."""
+        held, add = self.held(now), list({item.id: item for item in add}.values())
+        superseded = [old.id for old in self.in_force(now) if any(_replaces(new, old) for new in add)]
+        gone = dict.fromkeys([*remove, *superseded, *(item.id for item in add if item.id in held)])
+        return Edit(add=tuple(add), remove=tuple(held[key] for key in gone))
+
+    def conflicts_with(self, edit: Edit, now: datetime) -> Iterator[tuple[Rule, Winner]]:
+        """Yield each rule that would conflict with one that the edit adds, and which of the two would win."""
+        earlier = [rule for rule in self.in_force(now) if rule not in edit.remove]
+        for new in edit.add:
+            if not isinstance(new, Memory):
+                yield from ((old, winner) for old in earlier if (winner := conflict(new, old)))
+                earlier.append(new)
 
     def told_again(self, text: str) -> "Profile":
         """Stop hiding any forgotten text that the user repeats in `text`, since it is theirs to use again."""
@@ -138,6 +169,12 @@ class Profile(Frozen):
     @property
     def payment(self) -> Payment | None:
         return self.recall(PAYMENT, Payment)
+
+
+def _replaces(new: Rule | Memory, old: Rule | Memory) -> bool:
+    if isinstance(new, Memory) or isinstance(old, Memory):
+        return new.id == old.id
+    return supersedes(new, old)
 
 
 def _mention_pattern(identifier: str) -> re.Pattern[str]:

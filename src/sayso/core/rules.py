@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Discriminator, Field
@@ -74,7 +75,7 @@ class Ranking(_Rule):
     by: Literal["cheapest", "fastest"]
 
     def sorted(self, offers: Iterable[Offer]) -> list[Offer]:
-        """Those that cannot be compared keep their order, after the rest."""
+        """Sort the offers. Those that cannot be compared keep their order, after the rest."""
 
         def measure(offer: Offer) -> tuple[bool, float]:
             if self.by == "cheapest":
@@ -126,7 +127,7 @@ Rule = Annotated[
 
 
 def supersedes(new: Rule, old: Rule) -> bool:
-    """Whether they settle the same question, so that the new one takes the old one's place."""
+    """Say whether two rules settle the same question, so that the new one takes the old one's place."""
     if type(new) is not type(old) or set(new.domains) != set(old.domains):
         return False
     same = {
@@ -139,21 +140,31 @@ def supersedes(new: Rule, old: Rule) -> bool:
     return all(getattr(new, part) == getattr(old, part) for part in same.get(type(new), ()))
 
 
-def conflict(new: Rule, old: Rule) -> str | None:
-    """How two rules pull against each other, and which wins."""
+class Winner(Enum):
+    """Which of two rules decides, where they pull against each other."""
+
+    TIGHTER_CAP = auto()
+    PROHIBITION = auto()
+    NARROWER_PREFERENCE = auto()
+    PREFERENCE = auto()
+    NEWER = auto()
+
+
+def conflict(new: Rule, old: Rule) -> Winner | None:
+    """Say which of two rules wins, or return None if they do not conflict."""
     if not new.overlaps(old):
         return None
     match sorted((new, old), key=lambda rule: rule.kind):
         case [Cap(), Cap()]:
-            return "Both apply, so the tighter one decides."
+            return Winner.TIGHTER_CAP
         case [Prohibition() as never, Preference() as prefer] if never.names(str(prefer.value)):
-            return "The prohibition wins."
+            return Winner.PROHIBITION
         case [Prohibition() as never, ProviderDefault() as default] if never.names(default.provider):
-            return "The prohibition wins."
+            return Winner.PROHIBITION
         case [Preference() as one, Preference() as other] if one.field == other.field and one.value != other.value:
-            return "Where both fit, the one with more conditions wins, and then the newer."
+            return Winner.NARROWER_PREFERENCE
         case [Preference(value=str()), Ranking()]:
-            return "Where the preference fits, it comes before the ranking."
+            return Winner.PREFERENCE
         case [Ranking() as one_order, Ranking() as other_order] if one_order.by != other_order.by:
-            return "The newer one wins."
+            return Winner.NEWER
     return None

@@ -60,7 +60,7 @@ def next_due(step: Step) -> Due | None:
 
 
 def staleness_bound(step: Step) -> timedelta | None:
-    """How old our reading of a booking may get: its phase's bound, tightened as its start nears."""
+    """Return how old our reading of a booking may get: its phase's bound, tightened as its start nears."""
     bound, heard_at = step.tracking.stale_after, step.tracking.heard_at
     if bound is None or heard_at is None or step.booking is None or step.ending or step.attempt:
         return None
@@ -75,7 +75,7 @@ def stale_at(step: Step) -> datetime | None:
 
 
 def over_at(step: Step) -> datetime | None:
-    """When its booking is to be assumed complete, if the provider will never say."""
+    """Return when the booking is to be assumed complete, if the provider will never say."""
     if step.booking and step.tracking.stale_after is None:
         return step.booking.over_at or (step.booking.starts_at or step.moved_at) + LAPSE
     return step.booking.over_at if step.booking else None
@@ -83,13 +83,9 @@ def over_at(step: Step) -> datetime | None:
 
 def _duties(step: Step) -> Iterator[Due]:
     last = step.tracking.checked_at or step.moved_at
-    if step.history.doubts and step.history.doubted_at:  # the older a doubt is, the less often it is looked into
-        claim = step.history.doubts[-1].claim
-        yield Due(
-            Duty.RECHECK_DOUBTS,
-            step.history.doubted_at + (step.history.doubted_at - claim.at) / 4,
-            claim.proposal.venue,
-        )
+    if step.history.doubts and (looked_at := step.history.doubted_at):
+        claim = step.history.doubts[-1].claim  # the older a doubt is, the less often it is looked into
+        yield Due(Duty.RECHECK_DOUBTS, looked_at + (looked_at - claim.at) / 4, claim.proposal.venue)
     if step.must_follow and step.follow_up.unsettled_at:  # whoever logged it does this at once, unless they die
         yield Due(Duty.FOLLOW, step.follow_up.unsettled_at + _GRACE_FOR_THE_WORKER)
     if at := _reminder_at(step):
@@ -114,17 +110,13 @@ def _duties(step: Step) -> Iterator[Due]:
 
 
 def _reminder_at(step: Step) -> datetime | None:
-    """No provider will remind the user of what we hold only on their word."""
+    """Return when to remind the user of something that they book themselves, since no provider will."""
     if step.follow_up.reminded or step.ending:
         return None
     if step.hand_off:
         return step.moved_at + _TIME_TO_BOOK_IT_ONESELF
-    at = (
-        step.booking.starts_at - _REMINDER
-        if step.purchase.users_word and step.booking and step.booking.starts_at
-        else None
-    )
-    return at if at and at > step.moved_at else None
+    starts_at = step.booking.starts_at if step.booking and step.purchase.users_word else None
+    return starts_at - _REMINDER if starts_at and starts_at - _REMINDER > step.moved_at else None
 
 
 def _while_unbooked(step: Step) -> Iterator[Due]:
@@ -149,5 +141,5 @@ def _backoff(step: Step) -> timedelta:
 
 
 def _jitter(step: Step) -> float:
-    """Spreads reads out. It follows from the step, so that a projection rebuilt from the log is the same."""
+    """Return a factor that spreads reads out. It follows from the step, so a rebuilt projection is the same."""
     return 1 - _JITTER * zlib.crc32(f"{step.id} {step.tracking.checked_at}".encode()) / 2**32

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import takewhile
 
 from sayso.core import conversation, plan_fold
-from sayso.core.conversation import Conversation
+from sayso.core.conversation import IDLE_LIMIT, Conversation
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED, State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Plan, Step
+from sayso.core.request import Goal
+from sayso.kit import Booking
 
 
 @dataclass(frozen=True)
@@ -26,27 +29,44 @@ class UserState:
     def open_steps(self) -> Iterator[Step]:
         return (step for plan in self.plans.values() for step in plan.steps.values() if step.state not in ENDINGS)
 
+    def awaiting_answers(self, now: datetime) -> Iterator[Step]:
+        """Yield the steps that have lately asked the user something, or are about to, and have had no answer."""
+        for step in self.open_steps():
+            is_unseen = not step.follow_up.shown
+            asks = step.proposal or step.request.questions or (is_unseen and (step.search.offers or step.hand_off))
+            if asks and (is_unseen or now - step.moved_at < IDLE_LIMIT) and step.request.goal is not Goal.QUOTE:
+                yield step
+
+    def linkable_steps(self) -> Iterator[Step]:
+        """Yield the steps that another may take a value from. Of a booking and its replacement, that is only one."""
+        for step in self.open_steps():
+            if not (step.incidental or self.successor_of(step) or (step.unbooked and step.request.replaces)):
+                yield step
+
+    def follows(self, booking: Booking) -> bool:
+        """Say whether an open step already has this booking."""
+        return any(step.booking and step.booking.reference == booking.reference for step in self.open_steps())
+
     def unresolved_beside(self, step: Step) -> tuple[Step, ...]:
-        """Other steps in its domain that may or may not be booked."""
+        """Return the other steps in this one's domain that may or may not be booked."""
         alike = (other for other in self.open_steps() if other.domain == step.domain and other.id != step.id)
         return tuple(other for other in alike if other.state in UNRESOLVED)
 
     def must_wait(self, step: Step, *, for_its_turn: bool) -> bool:
-        """For a step that it takes a value from or, if it has not been asked for out of turn, any before it."""
+        """Say whether a step must wait for one that it takes a value from or, `for_its_turn`, for any before it."""
         earlier = takewhile(lambda it: it.id != step.id, self.plans[plan_of(step.id)].steps.values())
         before = [it for it in earlier if for_its_turn and not (it.state is State.DEFERRED or it.request.replaces)]
         needed = filter(None, map(self.step, step.depends_on))
         return any(it.unbooked or (it.attempt and not it.booking) for it in (*before, *needed))
 
     def next_in(self, plan_id: str) -> Step | None:
-        """A queued step whose turn has come."""
+        """Return a queued step of this plan whose turn has come."""
         steps = self.plans[plan_id].steps.values() if plan_id in self.plans else ()
-        return next(
-            (it for it in steps if it.state is State.QUEUED and not self.must_wait(it, for_its_turn=True)), None
-        )
+        queued = (step for step in steps if step.state is State.QUEUED)
+        return next((step for step in queued if not self.must_wait(step, for_its_turn=True)), None)
 
     def replaced_by(self, step: Step) -> Step | None:
-        """The booking that it is to take the place of, while that stands."""
+        """Return the booking that this step is to take the place of, while that stands."""
         old = self.step(step.request.replaces or "")
         return old if old and old.stands else None
 

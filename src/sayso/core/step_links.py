@@ -47,7 +47,7 @@ def outcome(tie: Tie, itineraries: Itineraries) -> Place | str | datetime | None
 
 
 def applied(field: Field[Any], given: Given, itineraries: Itineraries) -> Given:
-    """As if the user had said it. With nothing to take it from, they are asked."""
+    """Fill a linked field as if the user had said its value. With nothing to take that from, it is left empty."""
     if (tie := given.tie) is None:
         return given
     found = outcome(tie, itineraries)
@@ -68,14 +68,6 @@ def applied(field: Field[Any], given: Given, itineraries: Itineraries) -> Given:
 def has_moved(tie: Tie, itineraries: Itineraries) -> bool:
     found = outcome(tie, itineraries)
     return found is not None and tie.was not in (None, *(_mark(tie, found, whole_days=it) for it in (True, False)))
-
-
-def describe(tie: Tie, label: str) -> str:
-    minutes = abs(tie.offset) // _UNITS["m"]
-    lengths = zip((minutes // 1440, minutes // 60 % 24, minutes % 60), ("d", "h", "min"), strict=True)
-    gap = " ".join(f"{number} {unit}" for number, unit in lengths if number)
-    relation = f"{gap} {'before' if tie.offset < timedelta() else 'after'} " if gap else ""
-    return f"{'the day of ' * bool(tie.clock)}{relation}the {tie.point.replace('_', ' ')} of your {label}"
 
 
 def _mark(tie: Tie, found: Place | str | datetime, *, whole_days: bool) -> str:

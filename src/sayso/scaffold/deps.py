@@ -1,4 +1,4 @@
-"""What the scaffold is given to work with. Clock, ids and transport are passed in, so that all can be replaced."""
+"""What the scaffold is given, apart from the store. Clock, ids and transport are passed in, so all can be replaced."""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -13,7 +13,6 @@ from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
 from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
 from sayso.resolve.photon import Photon
-from sayso.store import Store
 
 _ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
 
@@ -31,17 +30,13 @@ class Provider:
 
     @property
     def key(self) -> str:
-        """Sets this account's tokens and links apart from any other's."""
+        """Return the prefix that sets this account's tokens and links apart from any other's."""
         return f"{self.adapter.name} {self.account.mode} {self.account.identity} "
 
     @cached_property
     def venue(self) -> Venue:
-        return Venue(
-            provider=self.adapter.name,
-            domain=self.adapter.domain.name,
-            account=self.account.identity,
-            mode=self.account.mode,
-        )
+        adapter, account = self.adapter, self.account
+        return Venue(provider=adapter.name, domain=adapter.domain.name, account=account.identity, mode=account.mode)
 
     def payments(self, user: str) -> tuple[Payment, ...]:
         return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)
@@ -54,7 +49,6 @@ class RateSource(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Deps:
-    store: Store
     providers: tuple[Provider, ...]
     client: httpx2.AsyncClient
     geocoder: Photon | None
@@ -75,8 +69,12 @@ class Deps:
     def is_all_invented(self) -> bool:
         return self.geocoder is not None and self.geocoder.invents
 
+    @property
+    def linkable(self) -> list[Provider]:
+        return [provider for provider in self.providers if provider.adapter.link]
+
     def fields(self, domain: str) -> dict[str, Field[Any]]:
-        """The domain's own, then any that its adapters add."""
+        """Return the domain's own fields, and then any that its adapters add."""
         return {field.name: field for provider in self.serving(domain) for field in provider.adapter.fields}
 
     def serving(self, domain: str) -> list[Provider]:
@@ -90,11 +88,11 @@ class Deps:
         raise Refusal(Failure.SETUP, f"no {domain} provider is set up any more")
 
     def named(self, name: str) -> list[Provider]:
-        """One for each domain that it serves."""
+        """Return the providers with this name or title. There is one for each domain that it serves."""
         return [it for it in self.providers if name.casefold() in (it.adapter.name, it.adapter.title.casefold())]
 
     def provider_at(self, venue: Venue | None) -> Provider:
-        """Never a stand-in: a sandbox booking must not be read from, or cancelled at, a live account."""
+        """Return the provider for exactly this venue, so that no sandbox booking is cancelled at a live account."""
         for provider in self.providers:
             if provider.venue == venue:
                 return provider

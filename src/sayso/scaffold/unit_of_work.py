@@ -1,25 +1,31 @@
-"""One handler's run on behalf of one user. It holds the only way to their log, which is what keeps users apart."""
+"""One handler's run on behalf of one user.
 
-import hmac
+Its store reaches no other user's rows. An `async` function that takes a unit of work may wait for the store or a
+provider. A plain one that also takes `tx` runs inside a transaction, in another thread, and must do neither.
+"""
+
 import logging
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sayso.core.conversation import Turn
 from sayso.core.entries import Fact, Faulted, ModelAnswered, Sent, StepFact, Unsettled
 from sayso.core.errors import UnstorableError
-from sayso.core.messages import Command, Message, plan_of
+from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.core.text import storable
 from sayso.core.tracebacks import frames_of, without_values
 from sayso.scaffold.deps import Deps
-from sayso.store import Transaction
+from sayso.scaffold.render import news
+from sayso.store import Transaction, UserStore
 
-ITS_TURN = "Its turn had come."
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _ACTION_ID_LENGTH = 20
 
 logger = logging.getLogger(__name__)
@@ -30,7 +36,7 @@ class ActionError(Exception):
 
 
 class OvertakenError(Exception):
-    """The step moved on while we waited for a provider, so the answer no longer applies."""
+    """The step moved on while we waited, so what we were about to do no longer applies."""
 
 
 class SupersededError(BaseException):
@@ -40,37 +46,45 @@ class SupersededError(BaseException):
 @dataclass
 class UnitOfWork:
     deps: Deps
-    user: str
+    store: UserStore
     cause: int | None = None
+    """The entry that leads to the next one."""
     message: int | None = None
     """The message being answered, if this is a turn."""
+    known: UserState = field(default_factory=UserState)
+    """The state as this work last read or left it."""
     turn: Turn | None = None
-    """That turn as this worker began it."""
+    """The turn as this worker began it. It fences every transaction."""
     messages_sent: int = 0
     unsettled: list[str] = field(default_factory=list)
-    """Steps that depend on something that this work has changed."""
+    """The steps that depend on something that this work has changed."""
     reasoner: str | None = None
-    """Which one last answered in this turn."""
+    """The name of the reasoner that last answered in this turn."""
     _notes: list[Fact] = field(default_factory=list)
 
     @property
-    def state(self) -> UserState:
-        """Good for choosing what to try. Whatever must hold is checked again inside `edit`."""
-        return self.deps.store.last_known(self.user)
+    def user(self) -> str:
+        return self.store.user
 
     @property
     def now(self) -> datetime:
         return self.deps.clock()
 
+    @property
+    def state(self) -> UserState:
+        """Return the newest state that this process knows. Whatever must hold is checked again in a transaction."""
+        return max(self.store.last_known() or self.known, self.known, key=lambda state: state.seq)
+
     def step(self, step_id: str) -> Step:
+        """Return an open step as it now stands. Raises `OvertakenError` if it has ended."""
         step = self.state.step(step_id)
         if step is None or step.ending:
             raise OvertakenError(step_id)
         return step
 
-    def any_step(self, step_id: str) -> Step:
-        """A step of this user's, even if its plan has ended."""
-        plan = self.state.plans.get(plan_of(step_id)) or self.deps.store.plan(self.user, plan_of(step_id))
+    async def any_step(self, step_id: str) -> Step:
+        """Return one of this user's steps, even if its plan has ended."""
+        plan = self.state.plans.get(plan_of(step_id)) or await self.store.plan(plan_of(step_id))
         if plan is None:
             raise LookupError(f"there is no step {step_id}")
         return plan.steps[step_id]
@@ -89,28 +103,42 @@ class UnitOfWork:
             self._notes.clear()
         self.note(Faulted(error=storable(f"{type(error).__name__}: {error}"), frames=frames_of(error)))
 
-    @contextmanager
-    def edit(self) -> Iterator[Transaction]:
-        with self.deps.store.edit(self.user) as tx:
+    async def edit(
+        self, decide: Callable[Concatenate["UnitOfWork", Transaction, P], T], /, *args: P.args, **named: P.kwargs
+    ) -> T:
+        """Run `decide` in one transaction, after any notes, and return what it returns."""
+
+        def run(tx: Transaction) -> T:
             if self.turn and not self.turn.is_same_try(tx.state.chat.turn):
                 raise SupersededError
-            tx.cause = self.cause
-            for fact in self._notes:
-                tx.append(fact)
-            yield tx
+            tx.cause, notes = self.cause, len(self._notes)
+            tx.extend(self._notes[:notes])
+            tx.callbacks.append(lambda: self._committed(tx, notes))
+            result = decide(self, tx, *args, **named)
             _call_up_the_queued(tx)
-        self.cause = tx.cause
-        self.unsettled += (entry.fact.step for entry in tx.entries if isinstance(entry.fact, Unsettled))
-        self._notes.clear()
+            return result
 
-    @contextmanager
-    def edit_step(self, step: Step) -> Iterator[Transaction]:
-        """As `edit`, provided that the step is in essence what it was when it was read."""
-        with self.edit() as tx:
-            latest = tx.state.step(step.id)
-            if latest is None or _essence(latest) != _essence(step):
-                raise OvertakenError(step.id)
-            yield tx
+        return await self.store.edit(run)
+
+    async def edit_step(
+        self,
+        decide: Callable[Concatenate["UnitOfWork", Transaction, Step, P], T],
+        step: Step,
+        /,
+        *args: P.args,
+        **named: P.kwargs,
+    ) -> T:
+        """As `edit`, but raise `OvertakenError` if the step's request, booking, attempt or ending has changed."""
+        return await self.edit(lambda work, tx: decide(work, tx, _unchanged(tx, step), *args, **named))
+
+    async def log(self, *facts: Fact) -> None:
+        """Commit these facts, and any notes, now."""
+        if facts or self._notes:
+            await self.edit(lambda _, tx: tx.extend(facts))
+
+    async def log_step(self, step: Step, *facts: Fact) -> None:
+        """As `log`, with the check that `edit_step` makes."""
+        await self.edit_step(lambda _, tx, __: tx.extend(facts), step)
 
     @contextmanager
     def fenced_by_the_claim(self) -> Iterator[None]:
@@ -121,14 +149,8 @@ class UnitOfWork:
         finally:
             self.turn = turn
 
-    def log(self, *facts: Fact) -> None:
-        """Commit these, and any notes, now."""
-        if facts or self._notes:
-            with self.edit() as tx:
-                for fact in facts:
-                    tx.append(fact)
-
     def send(self, tx: Transaction, message: Message, *, prompted: bool = True) -> None:
+        """Put a message in the outbox, after any notices that were held. It is `prompted` if the user asked for it."""
         release_notices(tx)
         # An action's id starts with its message's place in this user's log, where alone it can be looked up.
         ids = (f"{tx.state.seq + 1}-{self.deps.new_id(_ACTION_ID_LENGTH)}" for _ in message.actions)
@@ -136,40 +158,29 @@ class UnitOfWork:
         tx.append(Sent(message=message.but(actions=actions), answers=self.message, prompted=prompted))
         self.messages_sent += 1
 
-    def say(self, message: Message) -> None:
-        with self.edit() as tx:
-            self.send(tx, message)
+    async def say(self, message: Message) -> None:
+        await self.edit(UnitOfWork.send, message)
 
-    def sent(self, seq: int | None) -> Message | None:
-        """The message to this user at that place in their log."""
-        entries = self.deps.store.entries(self.user, [seq]) if seq else []
-        return next((entry.fact.message for entry in entries if isinstance(entry.fact, Sent)), None)
-
-    def pressed(self, action_id: str) -> Command | None:
-        """What the button with this id does, if it was ever sent to this user."""
-        place = re.match(r"[0-9]{1,15}(?=-)", action_id)
-        message = self.sent(int(place[0])) if place else None
-        actions = message.actions if message else ()
-        return next((it.command for it in actions if hmac.compare_digest(it.id.encode(), action_id.encode())), None)
+    def _committed(self, tx: Transaction, notes: int) -> None:
+        self.known, self.cause = tx.state.pruned(), tx.cause
+        self.unsettled += (entry.fact.step for entry in tx.entries if isinstance(entry.fact, Unsettled))
+        del self._notes[:notes]
 
 
 def release_notices(tx: Transaction) -> None:
     """Send the notices that have been waiting behind a card, in order."""
-    for seq, notice in tx.state.chat.held.items():
-        tx.append(Sent(message=notice.message, held=seq))
+    tx.extend(Sent(message=notice.message, held=seq) for seq, notice in tx.state.chat.held.items())
 
 
 def _call_up_the_queued(tx: Transaction) -> None:
-    """However the step before it was settled, and in the same transaction, so that no crash strands it."""
+    """Mark each queued step whose turn has come. This ends every transaction, so that no crash can strand one."""
     for plan_id in dict.fromkeys(it.fact.about() for it in tx.entries if isinstance(it.fact, StepFact)):
         if plan_id and (step := tx.state.next_in(plan_id)) and not step.follow_up.unsettled:
-            tx.append(Unsettled(step=step.id, reason=ITS_TURN))
+            tx.append(Unsettled(step=step.id, reason=news.ITS_TURN))
 
 
-def _essence(step: Step) -> tuple[object, ...]:
-    return (
-        step.request.values,
-        step.booking and step.booking.reference,
-        step.attempt and step.attempt.claim.key,
-        step.ending,
-    )
+def _unchanged(tx: Transaction, step: Step) -> Step:
+    latest = tx.state.step(step.id)
+    if latest is None or latest.essence != step.essence:
+        raise OvertakenError(step.id)
+    return step

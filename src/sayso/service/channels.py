@@ -11,8 +11,8 @@ def services_for(app: App, settings: Settings, runner: Runner) -> list[Service]:
     services = []
     if (table := settings.channels.get("telegram")) is not None:
         bot = table_as(telegram.Bot, table, "channels.telegram")
-        services.append(telegram.service(app.deps, bot, runner.speaks_on_platforms))
+        services.append(telegram.service(app.deps, app.store, bot, runner.speaks_on_platforms))
     if (table := settings.channels.get("whatsapp")) is not None:
         number = table_as(whatsapp.Number, table, "channels.whatsapp")
-        services.append(whatsapp.service(app.deps, number, runner.speaks_on_platforms))
-    return [*services, web.service(app.deps), mcp.service(app.deps, app.agent.toolbox.tools)]
+        services.append(whatsapp.service(app.deps, app.store, number, runner.speaks_on_platforms))
+    return [*services, web.service(app.deps, app.store), mcp.service(app.deps, app.store, app.agent.toolbox.tools)]

@@ -10,11 +10,13 @@ from typing import Literal, NamedTuple
 from sayso.agent.reasoner import ReasonerError, ping
 from sayso.channels import telegram, whatsapp
 from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
-from sayso.scaffold.adapter_calls.http import RecordingHttp, ScopedVault, secrets_in
+from sayso.scaffold.adapter_calls.context import ScopedVault
+from sayso.scaffold.adapter_calls.http import RecordingHttp, secrets_in
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render.providers import blame
 from sayso.service.settings import Settings, table_as
 from sayso.service.wiring import App
+from sayso.store import Store
 
 _PATIENCE_SECONDS = 20
 _SETTINGS_FILES = ("sayso.toml", ".env")
@@ -27,13 +29,14 @@ class Finding(NamedTuple):
 
 
 async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
-    for finding in (*_settings(settings.home), *_database(app.deps, settings)):
+    store = app.store.blocking  # nobody else is being served
+    for finding in (*_settings(settings.home), *_database(app.deps, store, settings)):
         yield finding
     yield await _model(app, settings)
     for name in dict.fromkeys(provider.adapter.name for provider in app.deps.providers):
         provider = app.deps.named(name)[0]
-        yield await _provider(app.deps, provider)
-        for advice in _advice(app.deps, provider):
+        yield await _provider(app.deps, store, provider)
+        for advice in _advice(app.deps, store, provider):
             yield Finding("note", name, advice)
     yield await _geocoder(app.deps)
     async for finding in _channels(app.deps, settings):
@@ -50,16 +53,16 @@ def _settings(home: Path) -> Iterator[Finding]:
                 yield Finding("note", "settings", f"{stray.absolute()} is not read, as it is not {home / name}.")
 
 
-def _database(deps: Deps, settings: Settings) -> Iterator[Finding]:
-    deps.store.secrets.put("doctor", "was here", deps.clock())
-    users = deps.store.users()
+def _database(deps: Deps, store: Store, settings: Settings) -> Iterator[Finding]:
+    store.secrets.put("doctor", "was here", deps.clock())
+    users = store.users()
     for user in users[:1]:
-        deps.store.state(user)  # proves the key
+        store.state(user)  # proves the key
     yield Finding("ok", "database", f"It can be read and written, and has {len(users)} user{'s' * (len(users) != 1)}.")
     for path in (settings.home / name for name in ("sayso.key", *_SETTINGS_FILES)):
         if path.exists() and all(it.stat().st_mode & stat.S_IRWXO for it in (path, path.parent)):
             yield Finding("note", "database", f"Anyone on this machine can read {path}: chmod 600 it.")
-    if count := len(deps.store.due_checks.unresolved()):
+    if count := len(store.due_checks.unresolved()):
         yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
 
 
@@ -75,7 +78,7 @@ async def _model(app: App, settings: Settings) -> Finding:
     return Finding("ok", "model", f"{model.name} answers, and calls tools.")
 
 
-async def _provider(deps: Deps, provider: Provider) -> Finding:
+async def _provider(deps: Deps, store: Store, provider: Provider) -> Finding:
     adapter, account = provider.adapter, provider.account
     pays = any(isinstance(field, PaymentField) for field in adapter.fields)
     if pays and not account.payments:
@@ -83,7 +86,8 @@ async def _provider(deps: Deps, provider: Provider) -> Finding:
     if adapter.probe is None:
         return Finding("ok", adapter.name, f"Its settings are in order ({account.mode}). It was not called.")
     http = RecordingHttp(deps.client, secrets=set(secrets_in(account)))
-    vault = ScopedVault(deps.store.secrets, provider.key, http.secrets)
+    vault = ScopedVault(provider.key, http.secrets)
+    vault.sync(store.secrets)
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await adapter.probe(Call(account, Values(), http, vault, vault, deps.clock()))
@@ -98,10 +102,12 @@ async def _provider(deps: Deps, provider: Provider) -> Finding:
         return Finding(
             "FAIL", adapter.name, "It gave no answer that could be read. Check its address, and the network."
         )
+    finally:
+        vault.sync(store.secrets)
     return Finding("ok", adapter.name, f"It accepts our credentials ({account.mode}).")
 
 
-def _advice(deps: Deps, provider: Provider) -> Iterator[str]:
+def _advice(deps: Deps, store: Store, provider: Provider) -> Iterator[str]:
     adapter, account = provider.adapter, provider.account
     if account.mode is Mode.SANDBOX:
         return
@@ -109,7 +115,7 @@ def _advice(deps: Deps, provider: Provider) -> Iterator[str]:
         yield "Sign-ins and webhooks need SAYSO_PUBLIC_URL."
     if adapter.webhook and not account.webhook_secret:
         yield "With no webhook_secret, changes are noticed only by polling."
-    if strangers := {user for grant in account.payments for user in grant.users} - {"*", *deps.store.users()}:
+    if strangers := {user for grant in account.payments for user in grant.users} - {"*", *store.users()}:
         yield f"Its payments name users who do not exist: {', '.join(sorted(strangers))}."
 
 

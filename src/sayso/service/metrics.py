@@ -11,13 +11,17 @@ from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.scaffold.deps import Deps
 from sayso.service.runner import Runner
+from sayso.store import Store
 
 _BUCKETS = (0.025, 0.1, 0.25, 1, 2.5, 5, 10, 30, 120)
 
 
 class Metrics(Collector):
-    def __init__(self, deps: Deps, runner: Runner) -> None:
+    """Counts what this process commits, and reads the rest when it is scraped. Both run off the event loop."""
+
+    def __init__(self, deps: Deps, store: Store, runner: Runner) -> None:
         self._deps = deps
+        self._store = store
         self._runner = runner
         self._turns = Histogram(
             "sayso_turn_seconds", "From a turn's start to its end.", registry=None, buckets=_BUCKETS
@@ -48,13 +52,13 @@ class Metrics(Collector):
         age = GaugeMetricFamily(
             "sayso_outbox_age_seconds", "Of the oldest message not yet delivered.", labels=["channel"]
         )
-        for channel, since in self._deps.store.oldest_undelivered().items():
+        for channel, since in self._store.oldest_undelivered().items():
             age.add_metric([channel or "none"], (self._deps.clock() - since).total_seconds())
         yield age
         yield from self._of_the_monitor()
 
     def _of_the_monitor(self) -> Iterator[Metric]:
-        now, tallies = self._deps.clock(), self._deps.store.due_checks.tallies()
+        now, tallies = self._deps.clock(), self._store.due_checks.tallies()
         by_provider = {tally.provider: tally for tally in tallies}
         watched = _gauge("watched_bookings", "Bookings being followed.")
         stale = _gauge("stale_bookings", "Those last read longer ago than their phase allows.")
@@ -73,10 +77,10 @@ class Metrics(Collector):
         reads = CounterMetricFamily(
             "sayso_reads", "The monitor's reads, by how they went.", labels=["provider", "result"]
         )
-        for labels, count in scheduler.reads.items():
+        for labels, count in list(scheduler.reads.items()):
             reads.add_metric(labels, count)
         held = _gauge("rate_limited_checks", "Checks that are due, and are waiting for the provider's rate limit.")
-        for name, count in scheduler.held_up.items():
+        for name, count in list(scheduler.held_up.items()):
             held.add_metric([name], count)
         yield from (reads, held)
 

@@ -20,10 +20,12 @@ _HEARTBEAT_SECONDS = 3
 
 
 class Ownership(Protocol):
+    """Says what this process may do. On PostgreSQL, all but `holds` wait for the database."""
+
     def holds(self, role: str) -> bool: ...
 
     def keep_up(self) -> None:
-        """Called often. Takes any of this process's roles that is free."""
+        """Take any of this process's roles that is free, and keep those held. It must be called often."""
 
     def take_turns_of(self, user: str) -> bool: ...
 

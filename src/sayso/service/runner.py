@@ -7,14 +7,16 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from sayso.core.entries import Entry, HostCalled, Received
 from sayso.core.tracebacks import without_values
 from sayso.scaffold.monitor.scheduler import Scheduler
-from sayso.scaffold.turns import router
 from sayso.service.ownership import MONITOR, PLATFORMS, ownership_of
 from sayso.service.wiring import App
-from sayso.store import Check, StoreError
+from sayso.store import Check, Store, StoreError
+
+T = TypeVar("T")
 
 _TICK_SECONDS = 0.25
 _PAUSE_AFTER_FAILURE_SECONDS = 2
@@ -30,7 +32,7 @@ def log_failure(_user: str | None, error: Exception) -> None:
 
 
 def explain(error: Exception) -> str:
-    """Of any other error only the type is given, as its message may quote a user."""
+    """Say why work has stopped. Of a bug only the type is given, as its message may quote a user."""
     cause = error if isinstance(error, StoreError) else f"{type(error).__name__}."
     return f"{cause} Nothing is sent until it can be logged."
 
@@ -45,57 +47,62 @@ class Runner:
         serving: bool = False,
     ) -> None:
         """`on_failure` hears whose work could not be done. It stays in the store, and is tried again."""
-        self.scheduler = Scheduler(app.deps)
-        self._swept_at, self._dispatched_at = 0.0, time.monotonic()
+        self.scheduler = Scheduler(app.deps, app.store)
+        self._dispatched_at = time.monotonic()
         self._on_failure = on_failure
         self._app = app
-        self._ownership = ownership_of(app.deps.store, home, [MONITOR, PLATFORMS] if serving else [MONITOR])
+        self._ownership = ownership_of(app.store.blocking, home, [MONITOR, PLATFORMS] if serving else [MONITOR])
         self._lanes: dict[tuple[str, str], asyncio.Task[None]] = {}
+        self._written_in: set[str] = set()
+        """The users from whom a message has come since their lane began."""
         self._woken = asyncio.Event()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Enters once whatever was left waiting has been caught up with, unless a provider is slow."""
-        listeners = self._app.deps.store.listeners
-        listeners.append(self._wake)
-        self._dispatch()
-        loop = asyncio.create_task(self._run())
+        """Run the handlers. This enters once whatever was left waiting is done, unless a provider is slow."""
+        loops = []
         try:
-            await self._lanes_done(_CATCH_UP_SECONDS)
-            yield
+            with self._app.store.listening(self._wake):
+                await self._start_turns()
+                await self._start_checks()
+                # Two loops, since the monitor's may have to wait to write.
+                loops.append(asyncio.create_task(self._repeat(self._start_turns, self._woken)))
+                loops.append(asyncio.create_task(self._repeat(self._start_checks, asyncio.Event())))
+                await self._lanes_done(_CATCH_UP_SECONDS)
+                yield
         finally:
-            listeners.remove(self._wake)
-            loop.cancel()
+            for loop in loops:
+                loop.cancel()
             await self._lanes_done(_SHUTDOWN_SECONDS)
             # Whatever is cut short here is safe to run again, as after a crash.
             for lane in (unfinished := list(self._lanes.values())):
                 lane.cancel()
-            await asyncio.gather(loop, *unfinished, return_exceptions=True)
-            self._ownership.give_up()
+            await asyncio.gather(*loops, *unfinished, return_exceptions=True)
+            with suppress(StoreError):  # then the leases lapse
+                await self._of_ownership(self._ownership.give_up)
 
-    async def _run(self) -> None:
+    async def _repeat(self, dispatch: Callable[[], Awaitable[None]], woken: asyncio.Event) -> None:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
-                    await self._woken.wait()
-            self._woken.clear()
+                    await woken.wait()
+            woken.clear()
             try:
-                self._dispatch()
+                await dispatch()
             except Exception as error:
                 await self._report(None, error)
 
-    def _dispatch(self) -> None:
-        self._ownership.keep_up()
-        deps = self._app.deps
-        for user in deps.store.waiting_users():
-            if ("turns", user) not in self._lanes and self._ownership.take_turns_of(user):
+    async def _start_turns(self) -> None:
+        await self._of_ownership(self._ownership.keep_up)
+        for user in await self._app.store.read(Store.waiting_users):
+            if ("turns", user) not in self._lanes:
                 self._start("turns", user, partial(self._take_turns, user))
-        if self.owns_the_work and time.monotonic() - self._swept_at >= _TICK_SECONDS * 0.9:
-            self._swept_at = time.monotonic()
-            for check in self.scheduler.take():
-                self._start(check.step, check.owner, partial(self.scheduler.run, check))
-                self._lanes[check.step, check.owner].add_done_callback(partial(self._release, check))
         self._dispatched_at = time.monotonic()
+
+    async def _start_checks(self) -> None:
+        for check in await self.scheduler.take() if self.owns_the_work else ():
+            self._start(check.step, check.owner, partial(self.scheduler.run, check))
+            self._lanes[check.step, check.owner].add_done_callback(partial(self._release, check))
 
     @property
     def owns_the_work(self) -> bool:
@@ -109,10 +116,20 @@ class Runner:
         return time.monotonic() - self._dispatched_at > _STALLED_SECONDS
 
     async def _take_turns(self, user: str) -> None:
+        if not await self._of_ownership(partial(self._ownership.take_turns_of, user)):
+            return
         try:
-            await router.handle_inbox(self._app.deps, self._app.agent, user)
+            self._written_in.discard(user)
+            await self._app.handle_inbox(user)
         finally:
-            self._ownership.leave_turns_of(user)
+            await self._of_ownership(partial(self._ownership.leave_turns_of, user))
+        if user in self._written_in:  # perhaps just after the inbox was last read
+            self._woken.set()
+
+    async def _of_ownership(self, call: Callable[[], T]) -> T:
+        """Call the ownership. Leases are in the database, and file locks never wait."""
+        store = self._app.store
+        return await store.write("the leases", lambda _: call()) if store.blocking.database.is_shared else call()
 
     def _start(self, lane: str, user: str, job: Callable[[], Awaitable[None]]) -> None:
         if (lane, user) not in self._lanes:
@@ -133,8 +150,9 @@ class Runner:
         if self._lanes:
             await asyncio.wait(self._lanes.values(), timeout=seconds)
 
-    def _wake(self, _user: str, entries: list[Entry]) -> None:
+    def _wake(self, user: str, entries: list[Entry]) -> None:
         if any(isinstance(entry.fact, Received | HostCalled) for entry in entries):
+            self._written_in.add(user)
             self._woken.set()
 
     async def _report(self, user: str | None, error: Exception) -> None:

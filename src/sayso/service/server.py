@@ -12,39 +12,42 @@ from starlette.routing import BaseRoute, Route
 from sayso.channels.bodies import BodyError, read_body
 from sayso.channels.serving import Service
 from sayso.kit import ForgedError
-from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import webhooks
 from sayso.scaffold.turns import account_linking
 from sayso.service import logs
 from sayso.service.metrics import Metrics
 from sayso.service.runner import Runner
-from sayso.store import StoreError
+from sayso.service.wiring import App
+from sayso.store import Store, StoreError
 
 _LONGEST_CODE = 2048
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
 def create_server(
-    deps: Deps, runner: Runner, services: Sequence[Service] = (), is_stopping: Callable[[], bool] = lambda: False
+    app: App, runner: Runner, services: Sequence[Service] = (), is_stopping: Callable[[], bool] = lambda: False
 ) -> Starlette:
-    """Streams end once `is_stopping`, as the server waits for every open answer."""
+    """Build the HTTP server. Streams end once `is_stopping`, as the server waits for every open answer."""
+    deps, store = app.deps, app.store
     registry = CollectorRegistry(auto_describe=False)
-    registry.register(measured := Metrics(deps, runner))
-    deps.store.listeners += (measured.observe, logs.log_entries)
+    registry.register(measured := Metrics(deps, store.blocking, runner))
+    store.blocking.listeners += (measured.observe, logs.log_entries)
     ProcessCollector(registry=registry)
 
     async def health(_: Request) -> Response:
-        deps.store.waiting_users()
-        if runner.is_stalled:
+        await store.read(Store.waiting_users)
+        if runner.is_stalled or store.is_locked_out:
             return JSONResponse({"status": "stalled"}, 503)
         return JSONResponse({"status": "ok", "owns_the_work": runner.owns_the_work})
 
     async def metrics(_: Request) -> Response:
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(await store.read(lambda _: generate_latest(registry)), media_type=CONTENT_TYPE_LATEST)
 
     async def webhook(request: Request) -> Response:
         try:
-            webhooks.receive(deps, request.path_params["provider"], request.headers, await read_body(request))
+            await webhooks.receive(
+                store, deps, request.path_params["provider"], request.headers, await read_body(request)
+            )
         except webhooks.NoWebhookError:
             return PlainTextResponse("No provider of that name has a webhook_secret here.", 404)
         except ForgedError:
@@ -57,7 +60,7 @@ def create_server(
         name, state, code = request.path_params["provider"], *map(request.query_params.get, ("state", "code"))
         if not (state and code and len(code) <= _LONGEST_CODE):
             return PlainTextResponse("The sign-in was not completed, so nothing is linked.", 400, _PRIVATE)
-        if (short := account_linking.come_back(deps, name, state, code)) is None:
+        if (short := await store.write("the sign-ins", account_linking.come_back, deps, name, state, code)) is None:
             return PlainTextResponse("This link has expired or been used. Ask Sayso for another.", 400, _PRIVATE)
         warning = "If you did not ask Sayso for this yourself, close this page and give the code to nobody."
         return PlainTextResponse(f"To finish, send Sayso this:\n\n/link {short}\n\n{warning}", headers=_PRIVATE)

@@ -25,14 +25,18 @@ from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
 from sayso.scaffold.adapter_calls.http import no_cookies
 from sayso.scaffold.deps import Deps, Provider, RateSource, random_id
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.turns import router
 from sayso.service.models import hosted_model
 from sayso.service.plugins import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
 from sayso.service.settings import Settings
+from sayso.store import AsyncStore, Store, UserStore
+from sayso.store.awaited import Offload
 
 Clock = Callable[[], datetime]
 
 _CONNECT_TIMEOUT_SECONDS = 10
-# Unbounded, so that a provider that hangs cannot use them all up. The sweep bounds its own calls.
+# Unbounded, so that a provider that hangs cannot use them all up. The scheduler bounds its own calls.
 _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
 
 logger = logging.getLogger(__name__)
@@ -46,6 +50,15 @@ def utc_now() -> datetime:
 class App:
     deps: Deps
     agent: Agent
+    store: AsyncStore
+
+    async def handle_inbox(self, user: str) -> None:
+        await router.handle_inbox(self.deps, self.agent, UserStore(self.store, user))
+
+    async def hold(self, user: str, zone: str, channel: str) -> Connection:
+        """Take a user's conversation over for a local client, creating the user in this zone if need be."""
+        await self.store.write(user, Store.ensure_user, user, zone)
+        return await Connection.held(self.store, user, channel)
 
 
 @asynccontextmanager
@@ -57,8 +70,9 @@ async def open_app(
     model: Reasoner | None = None,
     adapters: Sequence[Adapter[Any]] | None = None,
     sandbox_transport: httpx2.AsyncBaseTransport | None = None,
+    offload: Offload | None = None,
 ) -> AsyncIterator[App]:
-    """Nothing runs until a runner, or a test, calls the handlers."""
+    """Put the application together. Nothing runs until a runner, or a test, calls the handlers."""
     sandbox_url = settings.sandbox_url or IN_PROCESS_SANDBOX
     found = plug_ins() if adapters is None else []
     providers = tuple(providers_for(settings, adapters or usable(found), sandbox_url, found))
@@ -70,7 +84,7 @@ async def open_app(
     # The pipeline bounds each whole call, so the client bounds only connecting.
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
     mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)} | stand_ins(providers, clock)
-    with closing(settings.open_store(clock)) as store:
+    with closing(AsyncStore(settings.open_store(clock), offload)) as store:
         async with httpx2.AsyncClient(
             verify=_trusted_roots(),
             cookies=no_cookies(),
@@ -80,7 +94,6 @@ async def open_app(
             headers={"User-Agent": "sayso"},
         ) as client:
             deps = Deps(
-                store=store,
                 providers=providers,
                 client=client,
                 geocoder=Photon(settings.geocoder_url) if settings.geocoder_url else geocoder,
@@ -92,11 +105,11 @@ async def open_app(
                 new_id=new_id,
             )
             in_use = [provider.adapter for provider in providers]
-            yield App(deps, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model))
+            yield App(deps, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model), store)
 
 
 def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.AsyncBaseTransport]:
-    """The transports of plug-ins that play their own provider, by base URL."""
+    """Return the transports of plug-ins that play their own provider, by base URL."""
     sandboxed = (provider.adapter for provider in providers if provider.account.mode is Mode.SANDBOX)
     return {base_url(it): _StandIn(it.stand_in, clock) for it in sandboxed if it.stand_in}
 
@@ -113,7 +126,7 @@ def _rate_source(settings: Settings, sandbox_url: str | None) -> RateSource:
 
 
 class _InProcessSandbox(httpx2.AsyncBaseTransport):
-    """Built on first use, which keeps its imports out of start-up."""
+    """The bundled sandbox. It is built on first use, which keeps its imports out of start-up."""
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._state = settings.home / "sandbox.db"

@@ -32,6 +32,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from sayso.core.errors import StoreError
+from sayso.store.connections import Pool, SqlitePool, postgres_pool
 from sayso.store.tables import Instant, from_microseconds, metadata, microseconds
 
 SCHEMA = "0002"
@@ -58,7 +59,7 @@ def using_folder(home: Path) -> Iterator[None]:
 
 
 def upsert(table: Table) -> TextClause:
-    """Insert a whole row, or replace the one with its key. Both databases spell it alike."""
+    """Build a statement that inserts a whole row, or replaces the one with its key, on either database."""
     names, key = [f'"{column.name}"' for column in table.columns], [f'"{column.name}"' for column in table.primary_key]
     values = ", ".join(f":{column.name}" for column in table.columns)
     changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key)
@@ -77,13 +78,14 @@ _COMPILED: dict[str, WeakKeyDictionary[Any, dict[tuple[str, ...], _Compiled]]] =
 
 
 class Database:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, pool: Pool) -> None:
         self.engine = engine
+        """Compiles statements and runs migrations. All else goes through the pool."""
         self.is_shared = engine.dialect.name == "postgresql"
         self.name = f"the database {engine.url.database}" if self.is_shared else str(engine.url.database)
         self._errors: tuple[type[Exception], ...] = (engine.dialect.loaded_dbapi.Error, DBAPIError)
         self._begin_alone = _ALONE_ON_POSTGRES if self.is_shared else "BEGIN IMMEDIATE"
-        self._idle: list[Any] = []
+        self._pool = pool
         self._compiled = _COMPILED.setdefault(engine.dialect.name, WeakKeyDictionary())
 
     @classmethod
@@ -93,7 +95,7 @@ class Database:
     @classmethod
     @contextmanager
     def scratch(cls) -> Iterator[Self]:
-        """A temporary one with the tables alone, which is quicker to make than one that has been migrated."""
+        """Make a temporary database with the tables alone, which is quicker than migrating one."""
         with tempfile.TemporaryDirectory() as folder, closing(cls._sqlite(Path(folder, "scratch"))) as database:
             metadata.create_all(database.engine, checkfirst=False)
             yield database
@@ -106,7 +108,7 @@ class Database:
         url = URL.create("sqlite", database=str(path))
         engine = create_engine(url, connect_args=options, poolclass=NullPool, paramstyle="named")
         event.listen(engine, "connect", _configure_sqlite)
-        return cls(engine)
+        return cls(engine, SqlitePool(engine))
 
     @classmethod
     def on_server(cls, url: str, guard: Guard | None = None) -> Self:
@@ -114,30 +116,33 @@ class Database:
         try:
             address = make_url(url).set(drivername="postgresql+psycopg")
             engine = create_engine(address, connect_args=options, poolclass=NullPool)
+            engine.connect().close()  # a pool would only say that it had timed out, and not why
+            database = cls(engine, postgres_pool(engine, options))
         except ImportError:
             raise StoreError("PostgreSQL needs psycopg: pip install 'sayso[postgres]'") from None
         except (ArgumentError, ValueError):
             raise StoreError("SAYSO_DATABASE_URL is not like postgresql://user:password@host/name.") from None
-        return cls(engine)._migrated(guard)
+        except DBAPIError as error:
+            raise _cannot("open", f"the database {address.database}", error) from error
+        return database._migrated(guard)
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().invalidate()  # closing would first roll back, and log a traceback if it is broken
+        self._pool.close()
 
     def read(self, statement: Any, /, **values: object) -> list[Row]:
         with self._session("read", None) as session:
             return session.run(statement, **values)
 
     def writing(self) -> AbstractContextManager["Session"]:
-        """A transaction. SQLite's takes its one lock before it reads, which is what FOR UPDATE does elsewhere."""
+        """Begin a transaction. SQLite's takes its one lock before it reads, as FOR UPDATE does on PostgreSQL."""
         return self._session("write to", "BEGIN" if self.is_shared else "BEGIN IMMEDIATE")
 
     def writing_alone(self) -> AbstractContextManager["Session"]:
-        """A transaction that waits for any other of its kind, and for a migration."""
+        """Begin a transaction that waits for any other of its kind, and for a migration."""
         return self._session("write to", self._begin_alone)
 
     def snapshot(self) -> AbstractContextManager["Session"]:
-        """Reads that all see one moment."""
+        """Begin a read-only transaction, whose reads all see one moment."""
         repeatable = (
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0"
         )
@@ -154,7 +159,7 @@ class Database:
                 raise StoreError(f"It is done, but a copy of an old key may linger until {self.name} is closed.")
 
     def compile(self, statement: Any, names: tuple[str, ...]) -> _Compiled:
-        """`names` are those of the values given, which say what an INSERT or an UPDATE sets."""
+        """Compile a statement once for each set of value names, which say what an INSERT or an UPDATE sets."""
         if (forms := self._compiled.get(statement)) is None:
             forms = self._compiled[statement] = {}
         if names not in forms:
@@ -166,45 +171,38 @@ class Database:
 
     @contextmanager
     def _session(self, verb: str, begin: str | None) -> Iterator["Session"]:
-        connection = None
         try:
-            connection = self._begin(begin)
+            connection = self._pool.getconn()
             try:
+                if begin:
+                    connection.cursor().execute(begin)
                 yield Session(self, connection)
+                if begin:
+                    connection.commit()
             except BaseException:
                 with suppress(*self._errors):
                     connection.rollback()
-                self._idle.append(connection)
                 raise
-            if begin:
-                connection.commit()
-            self._idle.append(connection)
+            finally:
+                self._pool.putconn(connection)
         except self._errors as error:
-            if connection not in (None, *self._idle):
-                self._idle.append(connection)
-            self.close()  # whatever broke one connection may have broken them all
-            raise self._cannot(verb, error) from error
-
-    def _cannot(self, verb: str, error: Exception) -> StoreError:
-        cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
-        return StoreError(f"Cannot {verb} {self.name}: {cause}.")
-
-    def _begin(self, begin: str | None) -> Any:
-        connection = self._idle.pop() if self._idle else self.engine.raw_connection()
-        if begin:
-            try:
-                connection.cursor().execute(begin)
-            except self._errors:
-                self._idle.append(connection)
-                raise
-        return connection
+            self._pool.drain()  # whatever broke one connection may have broken them all
+            raise _cannot(verb, self.name, error) from error
 
     def _migrated(self, guard: Guard | None) -> Self:
+        try:
+            self._migrate(guard)
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def _migrate(self, guard: Guard | None) -> None:
         versions = []
         with suppress(StoreError):
             versions = [row["version_num"] for row in self.read(_VERSION)]
         if versions == [SCHEMA]:
-            return self
+            return
         if guard and versions and versions[0] < SCHEMA:
             with self.snapshot() as session:
                 guard(session)
@@ -220,8 +218,7 @@ class Database:
         except util.CommandError as error:
             raise StoreError(f"{self.name} was written by a newer Sayso: upgrade to open it.") from error
         except DBAPIError as error:
-            raise self._cannot("open", error) from error
-        return self
+            raise _cannot("open", self.name, error) from error
 
 
 class Session:
@@ -247,7 +244,7 @@ class Session:
             self._cursor.executemany(compiled.sql, [_bound(compiled, row) for row in rows])
 
     def pages(self, table: Table, owner: str | None = None) -> Iterator[list[Row]]:
-        """A table's rows, or one owner's. One owner's come in the same order from both databases."""
+        """Yield a table's rows in pages. One owner's come in the same order from both databases."""
         first, later = _paging(table, one_owner=owner is not None, is_shared=self.database.is_shared)
         page = self.run(first, owner=owner)
         while page:
@@ -258,7 +255,7 @@ class Session:
 
 @cache
 def _paging(table: Table, *, one_owner: bool, is_shared: bool) -> tuple[Select[Any], Select[Any]]:
-    """The queries for the first page, and for the page after a key."""
+    """Build the queries for the first page, and for the page after a key."""
     key = [column for column in table.primary_key if not (one_owner and column.name == "owner")]
     rows = select(table).where(table.c.owner == bindparam("owner")) if one_owner else select(table)
     # SQLite sorts text by its bytes. A whole table needs no particular order, and is quicker by its index.
@@ -266,6 +263,11 @@ def _paging(table: Table, *, one_owner: bool, is_shared: bool) -> tuple[Select[A
     order = [it.collate("C") if by_bytes and it.type.python_type is str else it for it in key]
     first = rows.order_by(*order).limit(_ROWS_A_PAGE)
     return first, first.where(tuple_(*order) > tuple_(*(bindparam(column.name) for column in key)))
+
+
+def _cannot(verb: str, database: str, error: Exception) -> StoreError:
+    cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
+    return StoreError(f"Cannot {verb} {database}: {cause}.")
 
 
 def _bound(compiled: _Compiled, values: Mapping[str, object]) -> dict[str, object]:

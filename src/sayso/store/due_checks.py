@@ -78,11 +78,11 @@ class DueChecks:
         self._clock = clock
 
     def due(self) -> list[Check]:
-        """Longest due first."""
+        """Return the checks that are due, the longest due first."""
         return [Check(**row) for row in self._database.read(_DUE, now=self._clock())]
 
     def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
-        """The owners and steps that hold a booking."""
+        """Return the owner and the step of each plan that holds this booking."""
         rows = self._database.read(_OF_BOOKING, mac=_fingerprint(self._ring, provider, booking))
         return [(row["owner"], row["step"]) for row in rows]
 

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, func, select
 
-from sayso.store.database import Database, Row, upsert
+from sayso.store.database import Database, Row, Session, upsert
 from sayso.store.keys import Key
 from sayso.store.tables import secrets
 
 OPERATOR = ""
-"""The owner of those that are no user's."""
+"""The owner of the secrets that belong to no user."""
 
 _OWNED = secrets.c.owner == bindparam("user")
 _NAMED = _OWNED & (secrets.c.name == bindparam("secret"))
@@ -19,7 +19,9 @@ _GET = select(secrets.c.body).where(_NAMED, _LIVE)
 _TAKE = secrets.delete().where(_NAMED, _LIVE).returning(secrets.c.body)
 _PUT = upsert(secrets)
 _PURGE = secrets.delete().where(_OWNED, ~_LIVE)
-_CLEAR = secrets.delete().where(_OWNED, func.substr(secrets.c.name, 1, bindparam("length")) == bindparam("prefix"))
+_PREFIXED = _OWNED & (func.substr(secrets.c.name, 1, bindparam("length")) == bindparam("prefix"))
+_UNDER = select(secrets.c.name, secrets.c.body).where(_PREFIXED, _LIVE)
+_CLEAR = secrets.delete().where(_PREFIXED)
 
 
 class Secrets:
@@ -29,11 +31,17 @@ class Secrets:
         self._key = key
         self._clock = clock
 
-    def get(self, name: str) -> str | None:
-        return self._open(name, self._database.read(_GET, user=self._owner, secret=name, now=self._clock()))
+    def get(self, name: str, session: Session | None = None) -> str | None:
+        read = session.run if session else self._database.read
+        return self._open(name, read(_GET, user=self._owner, secret=name, now=self._clock()))
+
+    def under(self, prefix: str) -> dict[str, str]:
+        """Return every secret whose name begins with the prefix, by the rest of its name."""
+        rows = self._database.read(_UNDER, user=self._owner, length=len(prefix), prefix=prefix, now=self._clock())
+        return {row["name"].removeprefix(prefix): self._open(row["name"], [row]) or "" for row in rows}
 
     def take(self, name: str) -> str | None:
-        """As `get`, but only once."""
+        """Return a secret and delete it, so that only one caller gets it."""
         with self._database.writing() as session:
             rows = session.run(_TAKE, user=self._owner, secret=name, now=self._clock())
         return self._open(name, rows)

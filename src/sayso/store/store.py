@@ -1,8 +1,9 @@
-"""The store: `edit` to decide and append, and the rest to read."""
+"""The store: `edit` decides and appends, and the rest reads. It blocks, so the event loop uses `AsyncStore`."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
@@ -27,7 +28,7 @@ from sayso.store.rotation import adopt_ring, check_ring
 from sayso.store.sealing import open_projection
 from sayso.store.secrets import OPERATOR, Secrets
 from sayso.store.tables import inbox, log, outbox, plans, users
-from sayso.store.transaction import UNHANDLED, Transaction
+from sayso.store.transaction import UNHANDLED, Transaction, charges_since
 
 _DATABASE = "sayso.db"
 _USERS_CACHED = 512
@@ -73,22 +74,27 @@ class _OutdatedError(Exception):
 
 class Store:
     def __init__(self, database: Database, ring: Ring, clock: Callable[[], datetime]) -> None:
-        """Raises `StoreError` if the ring is not this database's."""
-        adopt_ring(database, ring)
+        """Take over the database. Raises `StoreError`, having closed it, if the ring is not its own."""
+        try:
+            adopt_ring(database, ring)
+        except StoreError:
+            database.close()
+            raise
         self.database = database
         self.secrets = Secrets(database, OPERATOR, lambda: ring.newest, clock)
         self.due_checks = DueChecks(database, ring, clock)
         self.rate_budget = RateBudget(database, clock)
         self.identities = Identities(database, ring, clock)
         self.listeners: list[Callable[[str, list[Entry]], None]] = []
-        """Called after each commit by this process, with the user and the entries."""
+        """Each is called after every commit by this process, in the thread that made it."""
         self._ring = ring
         self._clock = clock
         self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+        self._cache_lock = threading.Lock()
 
     @classmethod
     def open(cls, home: Path, clock: Callable[[], datetime], url: str | None = None) -> Self:
-        """With a URL the data is in PostgreSQL, and the folder holds only the key."""
+        """Open the data folder, creating it if need be. With a URL the data is in PostgreSQL, and only the key here."""
         key = home / KEY_FILE
         with using_folder(home):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -114,7 +120,7 @@ class Store:
         self.database.close()
 
     def ensure_user(self, name: str, zone: str) -> None:
-        """A name that was erased starts afresh, under a new key, on the same chain."""
+        """Create the user unless they exist. One who was erased starts afresh, under a new key, on the same chain."""
         with self.database.writing() as session:
             session.run(_ADD_USER, user=name, head=chain.GENESIS)
             [row] = session.run(_LOCKED_USER, user=name)
@@ -148,7 +154,8 @@ class Store:
             for table in tables.metadata.sorted_tables:
                 if "owner" in table.c and table is not log:
                     session.run(table.delete().where(table.c.owner == _USER), user=user)
-        self._cache.pop(user, None)
+        with self._cache_lock:
+            self._cache.pop(user, None)
         self.database.leave_no_copies()
 
     def rebuild(self, user: str) -> None:
@@ -162,22 +169,25 @@ class Store:
 
     @contextmanager
     def edit(self, user: str) -> Iterator[Transaction]:
+        """Lock the user for one transaction, and commit whatever is appended to it."""
         with self._locking(user) as (session, loaded):
-            tx = Transaction(session, user, loaded.key, loaded.state, self._clock)
+            tx = Transaction(session, user, loaded.key, loaded.state, self._clock, self.secrets)
             yield tx
-            if not tx.entries:
-                return
-            head = tx.write(loaded.stamp["head"], self._ring)
-        self._cache[user] = loaded._replace(stamp=loaded.stamp | {"head": head}, state=tx.state.pruned())
-        for listener in tuple(self.listeners):
-            listener(user, tx.entries)
+            head = tx.write(loaded.stamp["head"], self._ring) if tx.entries else None
+        for callback in tx.callbacks:
+            callback()
+        if head:
+            self._remember(user, loaded._replace(stamp=loaded.stamp | {"head": head}, state=tx.state.pruned()))
+            for listener in tuple(self.listeners):
+                listener(user, tx.entries)
 
     def state(self, user: str) -> UserState:
         return self._load(user).state
 
-    def last_known(self, user: str) -> UserState:
-        """As this process last saw it. Another may have moved it on, which `edit` and `state` would show."""
-        return self._cache[user].state if user in self._cache else self.state(user)
+    def last_known(self, user: str) -> UserState | None:
+        """Return the state as this process last saw it, with no I/O. Another process may have moved it on."""
+        with self._cache_lock:
+            return self._cache[user].state if user in self._cache else None
 
     def secrets_of(self, user: str) -> Secrets:
         return Secrets(self.database, user, lambda: self._load(user).key, self._clock)
@@ -186,7 +196,7 @@ class Store:
         return [row["name"] for row in self.database.read(_NAMES)]
 
     def plans(self, user: str) -> Iterator[Plan]:
-        """Newest first, ended ones too."""
+        """Yield all of the user's plans, newest first."""
         key = self._load(user).key
         return (_plan_from(row, user, key) for row in self._pages(_EARLIER_PLANS, _FOR_EVER, user=user))
 
@@ -200,7 +210,7 @@ class Store:
         return (chain.from_row(row, loaded.key) for row in rows)
 
     def latest(self, user: str, limit: int, *, before: int | None = None, kinds: Iterable[str] = ()) -> list[Entry]:
-        """A page of the log, newest first."""
+        """Return a page of the log, newest first."""
         return self._entries(user, _latest(tuple(kinds)), seq=min(before or _FOR_EVER, _FOR_EVER), most=limit)
 
     def entries(self, user: str, seqs: Iterable[int]) -> list[Entry]:
@@ -215,26 +225,25 @@ class Store:
         return [chain.from_row(row, loaded.key) for row in rows]
 
     def unhandled(self, user: str) -> list[Entry]:
-        """The inbox, in order."""
+        """Return the inbox, in order."""
         return self._entries(user, UNHANDLED)
 
     def undelivered(self, user: str) -> list[Entry]:
-        """The outbox, in order."""
+        """Return the outbox, in order."""
         return self._entries(user, _UNDELIVERED)
 
     def charges(self, user: str, since: datetime) -> list[Charge]:
-        with self.edit(user) as tx:
-            return tx.charges(since)
+        return charges_since(self.database.read, user, self._load(user).key, since)
 
     def waiting_users(self) -> list[str]:
         return [row["owner"] for row in self.database.read(_WAITING_USERS)]
 
     def awaiting_news(self, channel: str) -> list[str]:
-        """Users on this channel with anything in their outbox."""
+        """Return the users on this channel who have anything in their outbox."""
         return [row["name"] for row in self.database.read(_AWAITING_NEWS, via=channel)]
 
     def oldest_undelivered(self) -> dict[str | None, datetime]:
-        """By channel."""
+        """Return, for each channel, when its oldest undelivered message was written."""
         return {row["channel"]: row["at"] for row in self.database.read(_OLDEST_NEWS)}
 
     def heads(self) -> dict[str, chain.Head]:
@@ -249,12 +258,12 @@ class Store:
     def _append_alone(self, session: Session, user: Row, fact: UserCreated | UserErased) -> None:
         """Append the first or the last entry under a user's key, which needs none of their state."""
         key = self._ring.newest.unwrap(user["name"], user["wrapped_key"])
-        tx = Transaction(session, user["name"], key, UserState(user["seq"]), self._clock)
+        tx = Transaction(session, user["name"], key, UserState(user["seq"]), self._clock, self.secrets)
         tx.append(fact)
         tx.write(user["head"], self._ring)
 
     def _pages(self, query: Select[Any], seq: int, **values: object) -> Iterator[Row]:
-        """Rows from a place on, a page at a time, so that nothing is held open meanwhile."""
+        """Yield the rows after `seq`. They are read a page at a time, so that nothing is held open meanwhile."""
         while rows := self.database.read(query, seq=seq, **values):
             yield from rows
             if len(rows) < _PAGE:
@@ -290,21 +299,29 @@ class Store:
                 return loaded
 
     def _fetch(self, user: str, locking: Session | None = None) -> _Loaded:
-        read = locking.run if locking else self.database.read
-        stamp = _living(user, read(_LOCKED_HEAD if locking else _HEAD, user=user))
-        loaded = self._cache.get(user)
-        if loaded is None or loaded.stamp != stamp:
-            row = _living(user, read(_WHOLE_USER, user=user))
-            if row["projection_version"] != projections.VERSION:
-                raise _OutdatedError
-            key = self._ring.newest.unwrap(user, row["wrapped_key"])
-            chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
-            active = {plan["id"]: _plan_from(plan, user, key) for plan in read(_ACTIVE_PLANS, user=user)}
-            state, stamp = UserState(row["seq"], chat, active), {name: row[name] for name in stamp}
-            loaded = self._cache[user] = _Loaded(stamp, key, state, row["first_seq"])
-        self._cache.move_to_end(user)
-        if len(self._cache) > _USERS_CACHED:
-            self._cache.popitem(last=False)
+        """Return the user's state from the cache if the database shows it to be current, and otherwise read it."""
+        rows = locking.run(_LOCKED_HEAD, user=user) if locking else self.database.read(_HEAD, user=user)
+        with self._cache_lock:
+            loaded = self._cache.get(user)
+        if loaded and loaded.stamp == _living(user, rows):
+            return loaded
+        with nullcontext(locking) if locking else self.database.snapshot() as session:
+            row = _living(user, session.run(_WHOLE_USER, user=user))
+            plan_rows = session.run(_ACTIVE_PLANS, user=user)
+        if row["projection_version"] != projections.VERSION:
+            raise _OutdatedError
+        key = self._ring.newest.unwrap(user, row["wrapped_key"])
+        chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
+        state = UserState(row["seq"], chat, {plan["id"]: _plan_from(plan, user, key) for plan in plan_rows})
+        stamp = {column.name: row[column.name] for column in _HEAD.selected_columns}
+        return self._remember(user, _Loaded(stamp, key, state, row["first_seq"]))
+
+    def _remember(self, user: str, loaded: _Loaded) -> _Loaded:
+        with self._cache_lock:
+            self._cache[user] = loaded
+            self._cache.move_to_end(user)
+            if len(self._cache) > _USERS_CACHED:
+                self._cache.popitem(last=False)
         return loaded
 
 
@@ -333,7 +350,7 @@ def _latest(kinds: tuple[str, ...]) -> Select[Any]:
 
 
 def _findable(plan_id: str) -> str:
-    """One from outside may hold what a database cannot take."""
+    """Blank an id that holds characters which a database would refuse. It may have come from outside."""
     return plan_id if plan_id.isascii() and plan_id.isprintable() else ""
 
 

@@ -1,18 +1,23 @@
 """One user's state, locked. Entries and everything that follows from them commit together or not at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from sqlalchemy import String, bindparam, select
 
+from sayso.core.buttons import command_in, place_of
 from sayso.core.entries import Entry, Fact
+from sayso.core.errors import UnreadableError
+from sayso.core.messages import Command
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.store import chain
-from sayso.store.database import Session
+from sayso.store.database import Row, Session
 from sayso.store.keys import Key, Ring
 from sayso.store.projections import Projections
 from sayso.store.sealing import open_projection
+from sayso.store.secrets import Secrets
 from sayso.store.tables import charges, inbox, log, message_keys, users
 
 _USER = bindparam("user", type_=String)
@@ -20,23 +25,29 @@ _APPEND = log.insert()
 _MOVE_HEAD = users.update().where(users.c.name == _USER)
 _CHARGES = select(charges.c.key, charges.c.body).where(charges.c.owner == _USER, charges.c.at >= bindparam("since"))
 _FIND_KEY = select(message_keys).where(message_keys.c.owner == _USER, message_keys.c.fingerprint == bindparam("mac"))
+_ENTRY = select(log).where(log.c.owner == _USER, log.c.seq == bindparam("seq"))
 _IN_THE_INBOX = log.c.seq.in_(select(inbox.c.seq).where(inbox.c.owner == _USER))
 UNHANDLED = select(log).where(log.c.owner == _USER, _IN_THE_INBOX).order_by(log.c.seq)
 
 
 class Transaction:
-    """Never await while holding one: no transaction spans a network call."""
+    """Folds each appended fact into `state` at once, and writes them all at the end. It never spans a network call."""
 
-    def __init__(self, session: Session, user: str, key: Key, state: UserState, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, session: Session, user: str, key: Key, state: UserState, clock: Callable[[], datetime], shared: Secrets
+    ) -> None:
         self.user = user
         self.state = state
         self.now = clock()
         self.cause: int | None = None
         """The entry that leads to the next one. Each append moves it on."""
         self.entries: list[Entry] = []
+        self.callbacks: list[Callable[[], object]] = []
+        """Each is called once the transaction has ended well, in the same thread."""
         self._session, self._run = session, session.run
         self._key = key
         self._before = state
+        self._shared = shared
 
     def append(self, fact: Fact) -> Entry:
         entry = Entry(self.state.seq + 1, self.now, self.cause, fact)
@@ -45,17 +56,30 @@ class Transaction:
         self.cause = entry.seq
         return entry
 
+    def extend(self, facts: Iterable[Fact]) -> None:
+        for fact in facts:
+            self.append(fact)
+
     def has_received(self, message_key: str) -> bool:
         return bool(self._run(_FIND_KEY, user=self.user, mac=self._key.mac(message_key.encode())))
 
     def unhandled(self) -> list[Entry]:
-        """The inbox, in order. Nothing can join it while this transaction holds the lock."""
+        """Return the inbox, in order. Nothing can join it while this transaction holds the lock."""
         return [chain.from_row(row, self._key) for row in self._run(UNHANDLED, user=self.user)]
 
+    def pressed(self, action_id: str) -> Command | None:
+        """Return what the button with this id does, if it was ever sent to this user."""
+        rows = self._run(_ENTRY, user=self.user, seq=place_of(action_id))
+        with suppress(UnreadableError):  # it is from before the user was erased
+            return command_in([chain.from_row(row, self._key) for row in rows], action_id)
+        return None
+
     def charges(self, since: datetime) -> list[Charge]:
-        """Those committed before this transaction, which holds the lock, so no other can be on its way."""
-        rows = self._run(_CHARGES, user=self.user, since=since)
-        return [open_projection(Charge, row["body"], self._key, f"{row['key']} of {self.user}") for row in rows]
+        """Return the charges committed before this transaction. It holds the lock, so no other can be on its way."""
+        return charges_since(self._run, self.user, self._key, since)
+
+    def operators_secret(self, name: str) -> str | None:
+        return self._shared.get(name, self._session)
 
     def write(self, head: bytes, ring: Ring) -> bytes:
         """Write what was appended after this hash, and return the chain's new head."""
@@ -70,3 +94,8 @@ class Transaction:
         self._run(_MOVE_HEAD, user=self.user, **moved)
         projections.write(self._before, self.state, self.entries)
         return head
+
+
+def charges_since(read: Callable[..., list[Row]], user: str, key: Key, since: datetime) -> list[Charge]:
+    rows = read(_CHARGES, user=user, since=since)
+    return [open_projection(Charge, row["body"], key, f"{row['key']} of {user}") for row in rows]

@@ -121,7 +121,7 @@ async def test_a_price_that_moves_needs_a_new_yes(basic, ana):
 
 async def test_a_burst_leaves_one_card_and_its_yes_confirms_nothing(basic, ana):
     for text in ("cab to the office", "no wait the gym", "yes"):
-        ana.connection.send(text)
+        await ana.connection.send(text)
     assert_card(await ana.handled(), dropoff=GYM)
     assert len(ana.plans) == 1
     assert not await basic.bookings()

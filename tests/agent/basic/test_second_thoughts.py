@@ -4,7 +4,6 @@ import pytest
 
 from sayso.core.messages import Kind
 from tests.agent.basic.talk import BUILT_IN, HOME, assert_card, first_call, heard, reasoner_for, say_all
-from tests.rig import User
 
 REASONER = reasoner_for(*BUILT_IN)
 
@@ -254,10 +253,10 @@ async def test_a_second_traveller_is_asked_for_as_such(ana):
 
 
 @pytest.fixture
-def abroad(basic):
+async def abroad(basic):
     """A newcomer whose own clock is not that of the place concerned."""
     basic.store.ensure_user("cy", "Asia/Tokyo")
-    return User(basic, "cy")
+    return await basic.user("cy", sample=False)
 
 
 async def test_morning_or_evening_is_still_asked_once_the_place_brings_another_zone(abroad):

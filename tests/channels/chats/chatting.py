@@ -12,7 +12,6 @@ from sayso.channels.chats import outbox, rate_limit
 from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
 from sayso.scaffold.inbound import invitations
-from sayso.scaffold.turns import router
 from sayso.service.channels import services_for
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
@@ -60,15 +59,15 @@ class Chat:
     async def start(self):
         settings = self.rig.settings.but(channels={self.api.channel: self.table})
         service = services_for(self.rig.app, settings, self.owner)[0]
-        server = create_server(self.rig.app.deps, Runner(self.rig.app, settings.home), [service])
+        server = create_server(self.rig.app, Runner(self.rig.app, settings.home), [service])
         self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="https://sayso.example")
         for module in (outbox, rate_limit):
             self._stack.enter_context(patch.object(module, "pause", self._pause))
         self._stack.enter_context(patch.object(rate_limit, "_LONGEST_NAP_SECONDS", 0.003))
-        tasks, listeners = asyncio.all_tasks(), list(self.store.listeners)
+        tasks = asyncio.all_tasks()
         await self._stack.enter_async_context(service.running())
         self.loops = asyncio.all_tasks() - tasks
-        [self._outbox] = [it.__self__ for it in self.store.listeners if it not in listeners]
+        self._outbox = getattr(service.running, "func", service.running).__self__
 
     async def _pause(self, clock, seconds, pause=rate_limit.pause):
         """The real pause, with a note of which task waits for what time."""
@@ -113,7 +112,7 @@ class Chat:
     async def turns(self, *answers):
         self.rig.model.answers.extend(answers)
         for user in self.store.waiting_users():
-            await router.handle_inbox(self.rig.app.deps, self.rig.app.agent, user)
+            await self.rig.app.handle_inbox(user)
         assert not self.rig.model.answers
 
     async def delivered(self, person):

@@ -4,8 +4,7 @@ import asyncio
 
 import pytest
 
-from sayso.scaffold.adapter_calls.operations import SCOPE_HEADER, sandbox_scope
-from sayso.scaffold.turns import router
+from sayso.scaffold.adapter_calls.context import SCOPE_HEADER, sandbox_scope
 from tests.channels.chats.chatting import ANA, BEN, HOME, until
 from tests.rig import ride
 
@@ -62,10 +61,10 @@ async def test_two_users_cannot_answer_see_or_delay_each_other(chat, card):
 
     chat.rig.network.meddle = slowly
     await chat.push(chat.api.text(BEN, "yes"))
-    bens_turn = asyncio.create_task(router.handle_inbox(chat.rig.app.deps, chat.rig.app.agent, "ben"))
+    bens_turn = asyncio.create_task(chat.rig.app.handle_inbox("ben"))
     await stuck.wait()
     await chat.push(chat.api.text(ANA, "/plans"))
-    await router.handle_inbox(chat.rig.app.deps, chat.rig.app.agent, "ana")
+    await chat.rig.app.handle_inbox("ana")
     await until(lambda: "Your latest plans" in chat.texts(ANA)[-1])
     freed.set()
     await bens_turn

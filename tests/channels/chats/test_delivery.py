@@ -150,7 +150,7 @@ async def test_what_waits_is_left_for_the_channel_that_the_user_moves_to(chat_wi
     chat.api.faults[ANA].append(chat.api.passing_fault())
     chat.tell(ANA, "News")
     await until(lambda: "tried again" in caplog.text)
-    Connection.held(chat.store, "ana", "terminal")
+    await Connection.held(chat.rig.app.store, "ana", "terminal")
     chat.tick(seconds=5)
     await chat.at_rest()
     assert (chat.texts(ANA), len(chat.store.undelivered("ana"))) == ([], 1)

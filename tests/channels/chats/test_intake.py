@@ -5,6 +5,7 @@ import logging
 import pytest
 
 from sayso.scaffold.inbound import invitations
+from sayso.scaffold.render import replies
 from sayso.store import StoreError
 from tests.channels.chats.chatting import ANA, BEN, STRANGER, until
 
@@ -16,7 +17,7 @@ async def test_a_stranger_is_refused_once_and_costs_no_model_call(chat):
     await until(lambda: chat.texts(STRANGER))
     await chat.push(chat.api.tap(STRANGER, "1-X"))
     await chat.at_rest()
-    assert (chat.texts(STRANGER), chat.store.users(), chat.rig.model.prompts) == ([invitations.REFUSAL], [], [])
+    assert (chat.texts(STRANGER), chat.store.users(), chat.rig.model.prompts) == ([replies.PRIVATE], [], [])
 
 
 async def test_an_invitation_links_one_chat_once_and_is_never_logged(chat, caplog):
@@ -27,7 +28,7 @@ async def test_an_invitation_links_one_chat_once_and_is_never_logged(chat, caplo
     assert await chat.does(ANA, joining) is None
     assert "used, expired or mistyped" in (await chat.say(ANA, f"here: {code}")).text
     await chat.push(chat.api.text(STRANGER, code))
-    await until(lambda: chat.texts(STRANGER) == [invitations.REFUSAL])
+    await until(lambda: chat.texts(STRANGER) == [replies.PRIVATE])
     assert "HTTP Request" in caplog.text
     assert chat.facts(ANA, "message.sent")
     assert code[6:] not in caplog.text + "".join(fact.model_dump_json() for fact in chat.facts(ANA))
@@ -38,7 +39,7 @@ async def test_a_disabled_user_is_neither_heard_nor_told(chat):
     invitations.disable(chat.store, "ana")
     chat.tell(ANA, "News")
     await chat.push(chat.api.text(ANA, "hello"))
-    await until(lambda: invitations.REFUSAL in chat.texts(ANA))
+    await until(lambda: replies.PRIVATE in chat.texts(ANA))
     assert ("News" in chat.texts(ANA), chat.facts(ANA, "message.received")) == (False, [])
 
 

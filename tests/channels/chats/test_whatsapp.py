@@ -3,7 +3,8 @@
 import pytest
 
 from sayso.channels import whatsapp
-from sayso.scaffold.inbound import invitations
+from sayso.core.messages import Kind, Message
+from sayso.scaffold.render import replies
 from tests.channels.chats.chatting import ANA, BEN, HOME, STRANGER, chatting, until
 from tests.channels.chats.whatsapp_api import VERIFY_TOKEN, refusal
 
@@ -65,7 +66,7 @@ async def test_a_change_of_identity_voids_the_card_and_takes_a_new_invitation(ch
     await chat.push(chat.api.tap(ANA, next(iter(card.buttons))), change)
     chat.tell(ANA, "Private news")
     await until(lambda: chat.texts(ANA)[seen:])
-    assert (chat.texts(ANA)[seen:], chat.proposals(ANA), chat.store.unhandled("ana")) == ([invitations.REFUSAL], [], [])
+    assert (chat.texts(ANA)[seen:], chat.proposals(ANA), chat.store.unhandled("ana")) == ([replies.PRIVATE], [], [])
 
     await chat.join(ANA, sample=False)
     assert "Private news" in chat.texts(ANA)
@@ -142,7 +143,7 @@ async def test_news_that_fails_late_for_a_passing_reason_is_sent_once_more(chat,
 
 
 async def test_a_question_that_fails_late_is_not_put_again_over_a_later_card(chat):
-    [question] = await chat.shown(ANA, "Where are you going?")
+    [question] = await chat.shown(ANA, Message(kind=Kind.QUESTION, body="Where are you going?"))
     await chat.say(ANA, "Get me home", HOME)
     await chat.push(chat.api.failure(ANA, question.raw, 131016))
     await chat.delivered(ANA)

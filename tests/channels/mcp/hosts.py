@@ -9,7 +9,6 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from sayso.channels import mcp
-from sayso.scaffold.turns import router
 from sayso.service.runner import Runner
 from sayso.service.server import create_server
 
@@ -18,8 +17,8 @@ LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
 def http(rig, token=None, url="http://127.0.0.1:8800"):
-    service = mcp.service(rig.app.deps, rig.app.agent.toolbox.tools)
-    server = create_server(rig.app.deps, Runner(rig.app, rig.settings.home), [service])
+    service = mcp.service(rig.app.deps, rig.app.store, rig.app.agent.toolbox.tools)
+    server = create_server(rig.app, Runner(rig.app, rig.settings.home), [service])
     headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url=url, headers=headers)
@@ -57,5 +56,5 @@ async def working(rig, user, request):
     answer = asyncio.ensure_future(request)
     async with asyncio.timeout(60):
         while not (await asyncio.wait([answer], timeout=0.002))[0]:
-            await router.handle_inbox(rig.app.deps, rig.app.agent, user)
+            await rig.app.handle_inbox(user)
     return answer.result()

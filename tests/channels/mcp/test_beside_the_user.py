@@ -3,7 +3,6 @@
 from sayso.core.conversation import MOST_A_MINUTE
 from sayso.core.messages import Kind
 from sayso.scaffold.agent_api.actions import AgentActions
-from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.unit_of_work import OvertakenError
 from tests.channels.mcp.hosts import host_of
 
@@ -15,7 +14,7 @@ async def test_a_flood_from_the_host_leaves_the_user_room_to_answer(rig):
         for _ in range(MOST_A_MINUTE):
             await host.call("status")
     (card,) = await ana.listen()
-    Connection(rig.store, "ana", "test").press(card.actions[0].id)
+    await rig.connection("ana", "test").press(card.actions[0].id)
     assert (await ana.handled()).kind is Kind.RECEIPT
 
 

@@ -5,7 +5,6 @@ from datetime import timedelta
 import pytest
 
 from sayso.core.messages import Kind
-from sayso.scaffold.inbound.connection import Connection
 from tests.channels.mcp.hosts import GENERATIONS, host_of
 from tests.rig import Rig, call, ride
 
@@ -162,7 +161,7 @@ async def test_the_host_is_told_where_the_card_is(tmp_path, channel, public_url,
     async with Rig(tmp_path, public_url=public_url) as rig:
         rig.store.ensure_user("ana", "America/New_York")
         if channel:
-            Connection(rig.store, "ana", channel).move_here()
+            rig.move("ana", channel)
         async with host_of(rig, "ana") as host:
             assert where in (await host.call("rule", kind="cap", value="$50", per="day"))["awaiting_user"]["where"]
         assert rig.store.state("ana").chat.channel == channel

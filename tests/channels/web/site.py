@@ -29,8 +29,8 @@ class Site:
         self.rig, self.store = rig, rig.store
         self.runner = Runner(rig.app, rig.settings.home)
         self.runner.scheduler = rig.scheduler
-        self.service = web.service(rig.app.deps)
-        self.server = create_server(rig.app.deps, self.runner, [self.service])
+        self.service = web.service(rig.app.deps, rig.app.store)
+        self.server = create_server(rig.app, self.runner, [self.service])
         self.url = rig.settings.public_url or "http://127.0.0.1:8800"
         self.transport = httpx2.ASGITransport(self.server)
 

@@ -41,14 +41,14 @@ async def test_a_link_is_spent_by_its_button_and_not_by_being_fetched(site):
 async def test_behind_https_the_cookie_is_secure_and_the_public_name_is_ours(tmp_path):
     async with Rig(tmp_path, public_url="https://sayso.example") as rig:
         site = Site(rig)
-        link = web.first_run_link(rig.app.deps, "local", "UTC", "http://127.0.0.1:8800")
+        link = web.first_run_link(rig.store, rig.app.deps, "local", "UTC", "http://127.0.0.1:8800")
         visitor = Visitor(site)
         await visitor.open(link)
         cookie = (await visitor.post(link)).headers["set-cookie"]
         assert link.startswith("https://sayso.example/join/")
         assert (cookie.startswith("__Host-"), "Secure" in cookie) == (True, True)
         assert (await visitor.open()).status_code == 200
-        assert web.first_run_link(rig.app.deps, "local", "UTC", site.url) is None
+        assert web.first_run_link(rig.store, rig.app.deps, "local", "UTC", site.url) is None
 
 
 @pytest.mark.processes

@@ -6,7 +6,6 @@ import re
 from sayso.channels.web import events
 from sayso.core.entries import Sent
 from sayso.core.messages import Kind, Message
-from sayso.scaffold.inbound.connection import Connection
 from tests.channels.web.site import Site, buttons, until, words
 from tests.rig import call, ride
 from tests.scaffold.booking import configured
@@ -131,7 +130,7 @@ async def test_opening_a_page_never_moves_the_conversation_but_its_button_does(s
     await ana.post("/shown")
     elsewhere = await site.rig.user("ana", sample=False)
     site.rig.model.answers.append(ride(dropoff="home"))
-    elsewhere.connection.send("a ride")
+    await elsewhere.connection.send("a ride")
     await ana.settle()
     assert ("on another channel ( test )" in words(ana.page), buttons(ana.page)) == (True, [])
     await ana.post("/shown")
@@ -200,7 +199,7 @@ async def test_every_tab_hears_the_news_and_one_that_reconnects_hears_what_it_mi
     async with ana.listening(after) as heard:
         spent, pressed, receipt = (await heard())["items"]
         assert ("You confirmed" in spent, "Book for" in pressed, "Reference" in receipt) == (True, True, True)
-        Connection(served.store, "ana", "telegram", "1").move_here()
+        served.rig.move("ana", "telegram", "1")
         await heard(lambda update: update["elsewhere"] == "telegram")
         await ana.post("/sign-out")
         assert await heard(lambda _: False) is None

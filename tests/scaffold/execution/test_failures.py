@@ -236,7 +236,7 @@ async def test_a_crash_after_the_provider_accepts_is_reconciled_and_told_once(ri
 async def test_a_crash_at_any_commit_never_books_twice_or_leaves_the_user_untold(rig, ana, card, commits, fault):
     if fault:
         await rig.arm(fault)
-    ana.connection.send("yes")
+    await ana.connection.send("yes")
     left = iter(range(commits))
 
     def die_after_a_while(_user, _entries):
@@ -265,7 +265,7 @@ async def test_if_the_log_cannot_be_written_the_provider_is_never_called(rig, an
     with pytest.raises(StoreError, match="disk full"):
         await ana.say("yes")
     assert await rig.writes() == []
-    assert ana.connection.busy  # the message is not lost
+    assert ana.busy  # the message is not lost
 
 
 async def test_a_sender_that_wakes_after_its_deadline_sends_nothing(rig, ana, card):
@@ -284,7 +284,7 @@ async def test_a_message_that_kills_the_process_is_given_up_on(rig, ana):
         raise Crash
 
     rig.model.think = die
-    ana.connection.send("poison")
+    await ana.connection.send("poison")
     for _ in range(3):
         with pytest.raises(Crash):
             await ana.handled()

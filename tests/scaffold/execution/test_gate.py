@@ -10,7 +10,6 @@ import pytest
 from sayso.core.confirmation import Consent, Objection, objection_to
 from sayso.kit import Mode
 from sayso.scaffold.execution import gate
-from sayso.scaffold.unit_of_work import UnitOfWork
 from tests.rig import call, neck_and_neck, ride, rows
 
 HOME = ride(dropoff="home")
@@ -87,7 +86,7 @@ async def test_a_late_yes_gets_a_fresh_card_without_retyping(rig, ana, card, pre
 
 
 async def test_yes_twice_books_once_and_a_redelivery_confirms_nothing(rig, ana, card):
-    ana.connection.send("yes", "m1")
+    await ana.connection.send("yes", "m1")
     await ana.say("yes", key="m2")
     assert [message.kind for message in ana.heard] == ["receipt", "text"]
     assert "already booked" in ana.heard[1].text
@@ -110,7 +109,7 @@ async def test_a_button_works_once(rig, ana, card):
 async def test_of_two_workers_racing_on_one_confirmation_one_sends(rig, ana, card):
     rig.network.meddle = neck_and_neck(2)
     consent = Consent("ana", card.confirm, 1, rig.now, pressed=True)
-    await asyncio.gather(*(gate.confirm(UnitOfWork(rig.app.deps, "ana"), consent) for _ in range(2)))
+    await asyncio.gather(*(gate.confirm(rig.work("ana"), consent) for _ in range(2)))
     assert len(ana.facts("gate.confirmed")) == 2
     assert len(ana.facts("gate.claimed")) == len(await rig.writes()) == 1
 
@@ -257,9 +256,9 @@ async def test_a_models_claim_to_have_booked_is_followed_by_the_truth(rig, ana, 
 
 
 async def test_a_yes_sent_before_the_card_was_shown_confirms_nothing(rig, ana):
-    ana.connection.send("cab to the office")
-    ana.connection.send("no wait the gym")
-    ana.connection.send("yes")
+    await ana.connection.send("cab to the office")
+    await ana.connection.send("no wait the gym")
+    await ana.connection.send("yes")
 
     think = rig.model.think
 
@@ -278,7 +277,7 @@ async def test_a_yes_sent_before_the_card_was_shown_confirms_nothing(rig, ana):
 
 
 async def test_a_yes_typed_behind_a_change_does_not_land_on_the_new_card(rig, ana, card):
-    ana.connection.send("make it an XL")
+    await ana.connection.send("make it an XL")
     await ana.say("yes", ride(step=card.step, product="xl"))
     assert await rig.writes() == []
 

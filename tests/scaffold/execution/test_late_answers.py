@@ -4,7 +4,6 @@ import asyncio
 
 import pytest
 
-from sayso.scaffold.turns import router
 from sayso.service.plugins import plug_ins, usable
 from tests.rig import Rig, call, ride
 from tests.store.damage import faults
@@ -31,8 +30,8 @@ async def paused_with_the_answer(rig, user, path):
         return await user.listen()
 
     rig.network.meddle = pause
-    user.connection.send("yes")
-    worker = asyncio.create_task(router.handle_inbox(rig.app.deps, rig.app.agent, user.name))
+    await user.connection.send("yes")
+    worker = asyncio.create_task(rig.app.handle_inbox(user.name))
     await paused.wait()
     await user.handled()
     assert user.plans[0].state == "recovery"

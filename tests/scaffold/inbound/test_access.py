@@ -9,8 +9,8 @@ import pytest
 from sayso.agent.reasoner import ReasonerError
 from sayso.cli import doctor, invite, users
 from sayso.cli.process import CommandError
-from sayso.scaffold.inbound import invitations
-from sayso.scaffold.inbound.connection import BadMessageError, Connection, FloodError
+from sayso.scaffold.inbound import inbox, invitations
+from sayso.scaffold.inbound.inbox import BadMessageError, FloodError
 from sayso.service import logs
 from sayso.service.doctor import examine
 from tests.rig import Rig, call, ride, rows
@@ -24,19 +24,19 @@ async def test_an_invitation_links_one_channel_once_and_only_while_fresh(rig):
     await rig.user(sample=False)
     replaced, code = invitations.invite(rig.store, "ana"), invitations.invite(rig.store, "ana")
     joins = [
-        invitations.join(rig.app.deps, it, "chat", address)
+        invitations.join(rig.store, rig.app.deps, it, "chat", address)
         for it, address in ((replaced, "1"), (code, "2"), (code, "3"))
     ]
     assert (joins, rig.store.identities.owner("chat", "2")) == ([None, "ana", None], "ana")
     code = invitations.invite(rig.store, "ana")
     rig.now += timedelta(days=8)
-    assert invitations.join(rig.app.deps, code, "chat", "4") is None
+    assert invitations.join(rig.store, rig.app.deps, code, "chat", "4") is None
 
 
 async def test_moving_to_another_channel_is_logged_and_voids_the_open_card(rig):
     ana = await rig.user()
     card = await ana.say("home", HOME)
-    ana.connection = Connection(rig.store, "ana", "chat", "1")
+    ana.connection = rig.connection("ana", "chat", "1")
     await ana.press(card.actions[0])
     assert (ana.facts("client.attached")[-1].channel, "closed the open card" in ana.heard[0].text) == ("chat", True)
     assert await rig.writes() == []
@@ -45,8 +45,8 @@ async def test_moving_to_another_channel_is_logged_and_voids_the_open_card(rig):
 async def test_a_late_message_moves_nothing_and_a_forwarded_command_runs_nothing(rig):
     ana = await rig.user()
     await ana.say("home", HOME)
-    Connection(rig.store, "ana", "chat", "1").send("Get me a cab", sent_at=rig.now - timedelta(days=2))
-    ana.connection.send("/new", direct=False)
+    await rig.connection("ana", "chat", "1").receive(inbox.words("Get me a cab", rig.now - timedelta(days=2)))
+    await ana.connection.receive(inbox.words("/new", direct=False))
     await ana.handled("That is a forward.")
     assert ("only just reached me" in ana.heard[0].text, ana.plans[0].state) == (True, "proposed")
 
@@ -57,25 +57,25 @@ async def test_a_disabled_user_is_shut_out_and_their_card_is_void(rig):
     rig.store.identities.bind("chat", "1", "ana")
     invitations.disable(rig.store, "ana")
     with pytest.raises(BadMessageError, match="disabled"):
-        ana.connection.send("yes")
+        await ana.connection.send("yes")
     assert (rig.store.identities.kinds("ana"), ana.step.proposal) == ([], None)
 
 
 async def test_a_flood_is_refused_until_the_minute_is_up(rig):
     await rig.user(sample=False)
-    connection = Connection(rig.store, "ana", "chat", "1")
+    connection = rig.connection("ana", "chat", "1")
     with pytest.raises(FloodError):
         for _ in range(31):
-            connection.send("/plans")
+            await connection.send("/plans")
     rig.now += timedelta(minutes=1)
-    connection.send("/plans")
+    await connection.send("/plans")
     assert len(rig.store.unhandled("ana")) == 31
 
 
 async def test_a_pin_answers_the_question_of_where(rig):
     ana = await rig.user(sample=False)
     await ana.say("to JFK", ride(dropoff="JFK", rider="Ana Silva, +1 212 555 0123"))
-    ana.connection.locate(40.7484, -73.9857, "Empire State")
+    await ana.connection.receive(inbox.location(40.7484, -73.9857, "Empire State"))
     assert rows(await ana.handled())["pickup"].text == "Empire State"
 
 

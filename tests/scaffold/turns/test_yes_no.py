@@ -96,7 +96,7 @@ async def test_even_an_urgent_notice_waits_behind_a_card_that_has_come_back(rig,
 
 async def test_a_notice_that_comes_after_the_yes_does_not_defeat_it(rig, ana, live_ride):
     await ana.say("to JFK at 8am", LATER)
-    ana.connection.send("sounds good")
+    await ana.connection.send("sounds good")
     await rig.wait(45)
     assert (await ana.handled()).kind == "receipt"
     assert any("arriving" in message.text for message in ana.heard[:-1])
@@ -111,7 +111,7 @@ async def test_a_list_can_still_be_answered_after_a_notice(rig, ana, live_ride):
 @pytest.mark.parametrize("words", ["this one is fine", "I'd like to continue", "ok", "go ahead", "yes, it looks good"])
 async def test_a_card_that_cancels_takes_no_praise(rig, ana, live_ride, words):
     await ana.say("Cancel my ride", call("propose", step=live_ride, operation="cancel"))
-    ana.connection.send(words)
+    await ana.connection.send(words)
     await ana.handled("Shall I keep it?", asked=False)
     assert await operations(rig) == ["create"]
 
@@ -137,7 +137,7 @@ async def test_a_stop_stored_while_the_price_is_checked_sends_nothing(rig, ana, 
 
     async def change_of_mind(request, forward):
         rig.network.meddle = None
-        ana.connection.press(card.actions[1].id) if pressed else ana.connection.send("no, stop")
+        await (ana.connection.press(card.actions[1].id) if pressed else ana.connection.send("no, stop"))
         return await forward(request)
 
     rig.network.meddle = change_of_mind
@@ -148,13 +148,13 @@ async def test_a_stop_stored_while_the_price_is_checked_sends_nothing(rig, ana, 
 @pytest.mark.parametrize(("words", "writes"), [("wait, wrong address", 0), ("thanks", 1)])
 async def test_only_a_message_that_takes_the_yes_back_holds_it_up(rig, ana, words, writes):
     await ana.say("Get me home", ride(dropoff="home"))
-    ana.connection.send("yes")
+    await ana.connection.send("yes")
     await ana.say(words, "I see.")
     assert len(await rig.writes()) == writes
 
 
 async def test_a_stop_holds_up_a_change_of_rules_too(rig, ana):
     await ana.say("a cap", call("rule", kind="cap", value="$50", per="day"))
-    ana.connection.send("yes")
+    await ana.connection.send("yes")
     await ana.say("no")
     assert rig.store.state("ana").chat.profile.rules == ()

@@ -1,21 +1,28 @@
-"""Admits a sender, and stores what they sent. Once `admit` returns, the platform may be told that we have it."""
+"""Admits a sender, and stores what they sent. Once `take` returns, the platform may be told that we have it."""
 
-from contextlib import suppress
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from pydantic import Field
 
-from sayso.channels.chats.outbox import Outbox
+from sayso.channels.chats.outbox import Outbox, explained, if_a_bug
+from sayso.core.entries import Received
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.inbound import invitations
-from sayso.scaffold.inbound.connection import BadMessageError, Connection, FloodError
+from sayso.scaffold.inbound import inbox, invitations
+from sayso.scaffold.inbound.inbox import BadMessageError, Route
+from sayso.scaffold.render import replies
+from sayso.store import AsyncStore, StoreError
 
 UNKNOWN_KIND = "that kind of message"
 _REDELIVERED_FOR = timedelta(days=8)
 
 UnixTime = Annotated[int, Field(ge=0, lt=2**35)]
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,29 +64,60 @@ def moment(unix_seconds: int) -> datetime:
     return datetime.fromtimestamp(unix_seconds, UTC)
 
 
+@contextmanager
+def skipping(what: str) -> Iterator[None]:
+    """Log and pass over any failure but the store's, since it would come again with each redelivery."""
+    try:
+        yield
+    except StoreError:
+        raise
+    except Exception as error:
+        logger.error("%s was skipped, because of %s.", what, explained(error), exc_info=if_a_bug(error))
+
+
 class Inbox:
-    def __init__(self, deps: Deps, outbox: Outbox) -> None:
+    """Every method but `take` blocks, and is for the job that `take` is given."""
+
+    def __init__(self, deps: Deps, store: AsyncStore, outbox: Outbox) -> None:
         self._deps = deps
-        self._identities = deps.store.identities
+        self._awaited, self._store = store, store.blocking
+        self._identities = store.blocking.identities
+        self._strangers: set[str] = set()
         self._outbox = outbox
         self._channel = outbox.platform.name
 
+    async def take(self, address: str, job: Callable[[], None]) -> None:
+        """Store all that one sender has just sent, in one job, so that no turn comes between a yes and a stop."""
+
+        def store_it(_: object) -> str | None:
+            job()
+            return self.user_at(address)
+
+        async with self._outbox.receiving(address):
+            known = await self._awaited.read(lambda _: self.user_at(address))
+            user = await self._awaited.write(known or f"the {self._channel} strangers", store_it)
+        if user:
+            self._outbox.wake(user)
+        if address in self._strangers:
+            self._strangers.remove(address)
+            self._outbox.tell_stranger(address, replies.PRIVATE)
+
     def admit(self, arrival: Arrival) -> str | None:
-        """Returns the user that the sender is, if any."""
+        """Store a message, and return the user that the sender is, if any."""
         address, content = arrival.address, arrival.content
         if code := _code_in(content):
             if self.has_seen(arrival.id):
                 return self.user_at(address)
-            if user := invitations.join(self._deps, code, self._channel, address):
+            if user := invitations.join(self._store, self._deps, code, self._channel, address):
                 self.note_seen(arrival.id)
                 return user
             content = Unreadable("an invitation that is used, expired or mistyped")
         if user := self.user_at(address):
             # A flood has been told so already, and a disabled user is owed no answer.
             with suppress(BadMessageError):
-                self._store(Connection(self._deps.store, user, self._channel, address), arrival, content)
-        elif self._outbox.takes_errands and invitations.is_new_stranger(self._deps.store, self._channel, address):
-            self._outbox.tell_stranger(address, invitations.REFUSAL)
+                self._receive(user, arrival, content)
+        elif self._outbox.takes_errands and invitations.is_new_stranger(self._store, self._channel, address):
+            self._strangers.add(address)
         return user
 
     def user_at(self, address: str) -> str | None:
@@ -92,22 +130,24 @@ class Inbox:
     def note_seen(self, message_id: str) -> None:
         self._identities.bind(f"seen {self._channel}", message_id, "", _REDELIVERED_FOR)
 
-    def _store(self, connection: Connection, arrival: Arrival, content: Content) -> None:
-        key = f"{self._channel} {arrival.id}"
+    def _receive(self, user: str, arrival: Arrival, content: Content) -> None:
         try:
-            match content:
-                case Words():
-                    connection.send(content.text, key, sent_at=arrival.sent_at, direct=content.direct)
-                case Press():
-                    connection.press(content.action, key)
-                case Pin():
-                    connection.locate(content.latitude, content.longitude, content.label, key, arrival.sent_at)
-                case Unreadable():
-                    connection.unreadable(content.what, key)
-        except FloodError:
-            raise
+            received = _checked(content, arrival.sent_at)
         except BadMessageError:
-            connection.unreadable("that location" if isinstance(content, Pin) else "an empty or overlong message", key)
+            received = inbox.unreadable("that location" if isinstance(content, Pin) else "an empty or overlong message")
+        with self._store.edit(user) as tx:
+            Route(self._channel, arrival.address).receive(tx, received, f"{self._channel} {arrival.id}")
+
+
+def _checked(content: Content, sent_at: datetime | None) -> Received:
+    match content:
+        case Words():
+            return inbox.words(content.text, sent_at, direct=content.direct)
+        case Press():
+            return inbox.press(content.action)
+        case Pin():
+            return inbox.location(content.latitude, content.longitude, content.label, sent_at)
+    return inbox.unreadable(content.what)
 
 
 def _code_in(content: Content) -> str | None:

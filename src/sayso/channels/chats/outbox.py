@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Protocol
+from weakref import WeakValueDictionary
 
 from sayso.channels.chats import layout
 from sayso.channels.chats.http import CallError
@@ -21,7 +22,8 @@ from sayso.core.messages import Message
 from sayso.core.tracebacks import without_values
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.connection import Connection
-from sayso.store import StoreError
+from sayso.scaffold.inbound.inbox import Route
+from sayso.store import AsyncStore, Store, StoreError
 
 _TICK_SECONDS = 0.25  # for what other processes write; our own commits wake us at once
 _REST = timedelta(seconds=15)
@@ -64,34 +66,42 @@ class Platform(Protocol):
 
 
 class Outbox:
-    def __init__(self, deps: Deps, platform: Platform, owns_the_work: Callable[[], bool]) -> None:
+    def __init__(self, deps: Deps, store: AsyncStore, platform: Platform, owns_the_work: Callable[[], bool]) -> None:
         self.platform = platform
-        self._store = deps.store
+        self._store = store
         self._clock = deps.clock
         self._owns_the_work = owns_the_work
         self._limiter = RateLimiter(deps.clock, platform.each_user, platform.overall)
         self._lanes: dict[str, asyncio.Task[None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
         self._resting: dict[str, datetime] = {}
+        self._news_for: set[str] = set()
+        """Users who were woken after their lane last read the outbox, and so must not be left to rest."""
         self._unlogged: dict[str, int] = {}
         """Sent, but not yet logged as delivered. A full disk must not become a stream of repeats."""
+        self._receiving: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._woken = asyncio.Event()
 
     @asynccontextmanager
     async def running(self, *beside: Callable[[], Coroutine[Any, Any, None]]) -> AsyncIterator[None]:
-        self._store.listeners.append(self.wake)
         loops = [asyncio.create_task(job()) for job in (self._run, *beside)]
         try:
-            yield
+            with self._store.listening(self.wake):
+                yield
         finally:
-            self._store.listeners.remove(self.wake)
             for task in (tasks := [*loops, *self._lanes.values(), *self._errands]):
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     def wake(self, user: str, _entries: object = None) -> None:
         self._resting.pop(user, None)
+        if user in self._lanes:
+            self._news_for.add(user)
         self._woken.set()
+
+    def receiving(self, address: str) -> asyncio.Lock:
+        """Return a lock to hold while storing what came from an address. No reply to it is sent meanwhile."""
+        return self._receiving.setdefault(address, asyncio.Lock())
 
     @property
     def takes_errands(self) -> bool:
@@ -119,74 +129,82 @@ class Outbox:
         while True:
             self._woken.clear()
             try:
-                self._dispatch()
+                await self._dispatch()
             except StoreError as error:
                 logger.error("%s", error)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):
                     await self._woken.wait()
 
-    def _dispatch(self) -> None:
+    async def _dispatch(self) -> None:
         if not self._owns_the_work():
             return
-        now = self._clock()
+        waiting, now = await self._store.read(Store.awaiting_news, self.platform.name), self._clock()
         self._limiter.forget_the_idle()
         self._resting = {user: until for user, until in self._resting.items() if until > now}
-        for user in self._store.awaiting_news(self.platform.name):
+        for user in waiting:
             if user not in self._lanes and user not in self._resting:
                 self._lanes[user] = asyncio.create_task(self._in_lane(user))
 
     async def _in_lane(self, user: str) -> None:
         try:
-            while (address := self._address_of(user)) and (waiting := self._store.undelivered(user)):
+            while True:
+                self._news_for.discard(user)
+                address, waiting = await self._store.read(self._waiting_for, user)
+                if not (address and waiting):
+                    break
                 await self._deliver(user, address, waiting[0])
-        except HeldError:
-            self._resting[user] = self._clock() + _REST
         except Exception as error:
-            self._resting[user] = self._clock() + _REST
-            logger.error("Cannot send on %s: %s", self.platform.name, explained(error), exc_info=if_a_bug(error))
+            if not isinstance(error, HeldError):
+                logger.error("Cannot send on %s: %s", self.platform.name, explained(error), exc_info=if_a_bug(error))
+            if user not in self._news_for:
+                self._resting[user] = self._clock() + _REST
         finally:
             del self._lanes[user]
+            if user in self._news_for:
+                self._news_for.remove(user)
+                self._woken.set()
 
     async def _deliver(self, user: str, address: str, entry: Entry) -> None:
-        connection = Connection(self._store, user, self.platform.name, address)
+        connection = Connection(self._store, user, Route(self.platform.name, address))
         try:
-            parcels = () if self._unlogged.get(user) == entry.seq else self._wrap(user, entry)
+            parcels = () if self._unlogged.get(user) == entry.seq else await self._wrap(user, entry)
             for parcel in parcels:
                 if not parcel.file and not await self._send(user, address, entry, parcel):
                     return
         except (HeldError, CallError) as error:
             if isinstance(error, HeldError) and self._clock() - entry.at < _HELD_FOR:
                 raise
-            connection.not_told(entry.seq, str(error))
+            not_told = facts.NotTold(message=entry.seq, reason=str(error))
+            await connection.store.edit(lambda tx: tx.append(not_told))
             logger.warning("%s was not told something: %s.", user, error)
             return
         self._unlogged[user] = entry.seq
-        connection.delivered(entry.seq)
+        await connection.delivered(entry.seq)
         del self._unlogged[user]
         for parcel in parcels:
             if parcel.file:
                 await self._limiter.turn(address)
                 with suppress(CallError):
-                    if self._address_of(user) == address and self._is_linked(user, address):
+                    if await self._store.read(self._reaches, user, address):
                         await self.platform.send(user, address, parcel)
 
-    def _wrap(self, user: str, entry: Entry) -> Sequence[Parcel]:
+    async def _wrap(self, user: str, entry: Entry) -> Sequence[Parcel]:
         if not isinstance(entry.fact, facts.Sent):
             return ()
         message = entry.fact.message
         if self._clock() - entry.at > _LATE:
-            message = layout.dated(message, entry.at, self._store.last_known(user).chat.local_zone)
+            message = layout.dated(message, entry.at, (await self._store.read(Store.state, user)).chat.local_zone)
         return self.platform.wrap(user, entry.seq, message)
 
     async def _send(self, user: str, address: str, entry: Entry, parcel: Parcel) -> bool:
         """False if, during a wait, the message stopped being ours to send there."""
         began, failures = self._clock(), 0
-        while self._is_next(user, address, entry):
+        while await self._is_next(user, address, entry):
             try:
                 await self.platform.clear_the_way(user, address)
                 await self._limiter.turn(address)
-                if not self._is_next(user, address, entry):
+                if not await self._is_next(user, address, entry):
                     break
                 await self.platform.send(user, address, parcel)
                 return True
@@ -198,18 +216,24 @@ class Outbox:
                 await pause(self._clock, max(error.wait_seconds, back_off_seconds(failures)))
         return False
 
-    def _is_next(self, user: str, address: str, entry: Entry) -> bool:
-        if self._address_of(user) != address:
-            return False
-        if not self._is_linked(user, address):
-            raise HeldError("their chat is no longer linked")
-        return any(it.seq == entry.seq for it in self._store.undelivered(user))
+    async def _is_next(self, user: str, address: str, entry: Entry) -> bool:
+        def is_next(store: Store) -> bool:
+            where, waiting = self._waiting_for(store, user)
+            if where == address and not self._reaches(store, user, address):
+                raise HeldError("their chat is no longer linked")
+            return where == address and any(it.seq == entry.seq for it in waiting)
 
-    def _is_linked(self, user: str, address: str) -> bool:
-        return self._store.identities.owner(self.platform.name, address) == user
+        async with self.receiving(address):
+            return await self._store.read(is_next)
 
-    def _address_of(self, user: str) -> str | None:
-        chat = self._store.state(user).chat
+    def _waiting_for(self, store: Store, user: str) -> tuple[str | None, list[Entry]]:
+        return self._address_of(store, user), store.undelivered(user)
+
+    def _reaches(self, store: Store, user: str, address: str) -> bool:
+        return self._address_of(store, user) == address and store.identities.owner(self.platform.name, address) == user
+
+    def _address_of(self, store: Store, user: str) -> str | None:
+        chat = store.state(user).chat
         return chat.address if chat.channel == self.platform.name and self._owns_the_work() else None
 
 

@@ -9,9 +9,10 @@ from sayso.channels.mcp.endpoint import Endpoint
 from sayso.channels.mcp.tokens import issue_token
 from sayso.channels.serving import Service
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 __all__ = ["issue_token", "service"]
 
 
-def service(deps: Deps, tools: Sequence[Tool]) -> Service:
-    return Service(routes=[Route("/mcp", Endpoint(deps, tools), methods=["POST"])])
+def service(deps: Deps, store: AsyncStore, tools: Sequence[Tool]) -> Service:
+    return Service(routes=[Route("/mcp", Endpoint(deps, store, tools), methods=["POST"])])

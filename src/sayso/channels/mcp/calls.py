@@ -13,8 +13,8 @@ from sayso.channels.nesting import is_deeper
 from sayso.core.entries import HostCalled, ToolCall
 from sayso.core.text import storable
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.inbound import connection, tool_calls
-from sayso.store import StoreError
+from sayso.scaffold.inbound import inbox, tool_calls
+from sayso.store import AsyncStore, StoreError, UserStore
 
 STATUS = Tool(
     "status",
@@ -34,20 +34,22 @@ def offered(tools: Sequence[Tool]) -> list[Tool]:
     return [*(tool for tool in tools if tool.name != "ask"), STATUS]
 
 
-async def answer(deps: Deps, tools: Sequence[Tool], user: str, name: str, arguments: dict[str, JsonValue]) -> Result:
+async def answer(
+    deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, name: str, arguments: dict[str, JsonValue]
+) -> Result:
     """Whatever goes wrong comes back as an `error` that the host's model can act on."""
     if fault := _fault_in(tools, name, arguments):
         return {"error": fault}
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             called = HostCalled(host=_HOST, call=ToolCall(name=name, arguments=arguments))
-            result = await tool_calls.call_tool(deps.store, user, called)
+            result = await tool_calls.call_tool(UserStore(store, user), called)
         if name == STATUS.name and "error" not in result:
-            return result | status.beyond_open_plans(deps, user)
+            return result | await store.read(status.beyond_open_plans, deps, user)
         if "awaiting_user_on" in result:
             rest = {key: value for key, value in result.items() if key != "awaiting_user_on"}
-            return rest | status.awaiting(deps, user)
-    except connection.BadMessageError as error:
+            return rest | await store.read(status.awaiting, deps, user)
+    except inbox.BadMessageError as error:
         return {"error": str(error)}
     except TimeoutError:
         return {"error": "That is taking too long, and may yet be done. Read `status` before trying it again."}
@@ -66,6 +68,6 @@ def _fault_in(tools: Sequence[Tool], name: str, arguments: dict[str, JsonValue])
     if is_deeper(arguments, _DEEPEST_ARGUMENTS):
         return "The arguments are nested too deeply."
     text = json.dumps(arguments, ensure_ascii=False)
-    if len(text) > connection.LONGEST_MESSAGE:
-        return f"The arguments have {len(text):,} characters, and the limit is {connection.LONGEST_MESSAGE:,}."
+    if len(text) > inbox.LONGEST_MESSAGE:
+        return f"The arguments have {len(text):,} characters, and the limit is {inbox.LONGEST_MESSAGE:,}."
     return None if storable(text) == text else "The arguments are not valid Unicode."

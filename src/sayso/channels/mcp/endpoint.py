@@ -15,6 +15,7 @@ from sayso.agent.reasoner import Tool
 from sayso.channels.bodies import read_body
 from sayso.channels.mcp import tokens
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 LARGEST_REQUEST_BYTES = 256 * 1024
 
@@ -27,11 +28,12 @@ _CHALLENGE = {"WWW-Authenticate": 'Bearer realm="sayso"'}
 @dataclass(frozen=True)
 class Endpoint:
     deps: Deps
+    store: AsyncStore
     tools: Sequence[Tool]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        user = self._admit(request.headers)
+        user = await self._admit(request.headers)
         if isinstance(user, Response):
             await user(scope, receive, send)
             return
@@ -40,9 +42,9 @@ class Endpoint:
         await asyncio.to_thread(import_module, "sayso.channels.mcp.server")
         from sayso.channels.mcp import server
 
-        await server.answer_request(self.deps, self.tools, user, scope, _replaying(body, receive), send)
+        await server.answer_request(self.deps, self.store, self.tools, user, scope, _replaying(body, receive), send)
 
-    def _admit(self, headers: Headers) -> str | Response:
+    async def _admit(self, headers: Headers) -> str | Response:
         public = "/".join((self.deps.public_url or "").split("/")[:3])
         scheme = public.partition(":")[0] or "http"
         hosts = headers.getlist("host")
@@ -50,7 +52,7 @@ class Endpoint:
             return PlainTextResponse("Sayso answers only at loopback and at SAYSO_PUBLIC_URL.", 421)
         if not all(_is_ours(origin, public) for origin in headers.getlist("origin")):
             return PlainTextResponse("Pages from that origin may not call Sayso.", 403)
-        user = tokens.bearer(self.deps.store, headers.get("authorization", ""))
+        user = await self.store.read(tokens.bearer, headers.get("authorization", ""))
         return user or PlainTextResponse("Send a current token, as Authorization: Bearer TOKEN.", 401, _CHALLENGE)
 
 

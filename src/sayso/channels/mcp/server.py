@@ -17,31 +17,32 @@ from sayso.agent.reasoner import Tool
 from sayso.channels.mcp import calls
 from sayso.channels.pipe.reading import next_line
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 
 async def answer_request(
-    deps: Deps, tools: Sequence[Tool], user: str, scope: Scope, receive: Receive, send: Send
+    deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, scope: Scope, receive: Receive, send: Send
 ) -> None:
     """Each request has a server of its own, so nothing in the SDK is shared between users."""
-    manager = StreamableHTTPSessionManager(_server_for(deps, tools, user), stateless=True, json_response=True)
+    manager = StreamableHTTPSessionManager(_server_for(deps, store, tools, user), stateless=True, json_response=True)
     async with manager.run():
         await manager.handle_request(scope, receive, send)
 
 
-async def answer_stdio(deps: Deps, tools: Sequence[Tool], user: str, source: BinaryIO) -> None:
+async def answer_stdio(deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, source: BinaryIO) -> None:
     """Until the input ends."""
-    server = _server_for(deps, tools, user)
+    server = _server_for(deps, store, tools, user)
     # The SDK only iterates over its input. Its own reader takes lines of any length, and cannot be cancelled.
     async with stdio_server(stdin=cast(Any, _lines(source))) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server_for(deps: Deps, tools: Sequence[Tool], user: str) -> Server[Any]:
+def _server_for(deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str) -> Server[Any]:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed(tool) for tool in calls.offered(tools)])
 
     async def call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await calls.answer(deps, tools, user, params.name, params.arguments or {})
+        result = await calls.answer(deps, store, tools, user, params.name, params.arguments or {})
         text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
 

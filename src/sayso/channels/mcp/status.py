@@ -10,27 +10,28 @@ from sayso.core import entries as facts
 from sayso.core.messages import plan_of
 from sayso.core.request import Goal
 from sayso.scaffold.deps import Deps
+from sayso.store import Store
 
 _ENDINGS_SHOWN = 10
 _ENDINGS_READ = 100  # each request for a price leaves one, which is not shown
 
 
-def awaiting(deps: Deps, user: str) -> Result:
-    where = _where(deps, user)
+def awaiting(store: Store, deps: Deps, user: str) -> Result:
+    where = _where(store, deps, user)
     advice = f"Tell the user to answer Sayso {where}. You cannot answer for them. Read `status` to learn what they did."
     return {"awaiting_user": {"where": where, "next": advice}}
 
 
-def beyond_open_plans(deps: Deps, user: str) -> Result:
-    state, now = deps.store.state(user), deps.clock()
-    ended: list[JsonValue] = list(islice(_ended(deps, user), _ENDINGS_SHOWN))
+def beyond_open_plans(store: Store, deps: Deps, user: str) -> Result:
+    state, now = store.state(user), deps.clock()
+    ended: list[JsonValue] = list(islice(_ended(store, user), _ENDINGS_SHOWN))
     has_a_card = any(step.proposal and step.proposal.expires_at > now for step in state.open_steps())
-    return ({"ended": ended} if ended else {}) | (awaiting(deps, user) if has_a_card else {})
+    return ({"ended": ended} if ended else {}) | (awaiting(store, deps, user) if has_a_card else {})
 
 
-def _where(deps: Deps, user: str) -> str:
+def _where(store: Store, deps: Deps, user: str) -> str:
     """One place only, since moving the conversation to another closes its cards."""
-    channel = deps.store.state(user).chat.channel
+    channel = store.state(user).chat.channel
     if channel in ("web", None) and deps.public_url:
         return f"at {deps.public_url}/, signed in"
     if channel in ("terminal", None):
@@ -38,12 +39,12 @@ def _where(deps: Deps, user: str) -> str:
     return f"in their {channel} conversation"
 
 
-def _ended(deps: Deps, user: str) -> Iterator[Result]:
+def _ended(store: Store, user: str) -> Iterator[Result]:
     """The last to end comes first, however old its plan."""
-    told = deps.store.state(user).chat.profile.without_forgotten
-    for entry in deps.store.latest(user, _ENDINGS_READ, kinds=(facts.Ended.kind, facts.Edited.kind)):
+    told = store.state(user).chat.profile.without_forgotten
+    for entry in store.latest(user, _ENDINGS_READ, kinds=(facts.Ended.kind, facts.Edited.kind)):
         step_id = entry.fact.step_id() or ""
-        plan = deps.store.plan(user, plan_of(step_id))
+        plan = store.plan(user, plan_of(step_id))
         step = plan.steps.get(step_id) if plan else None
         if step is None or step.request.goal is Goal.QUOTE:
             continue

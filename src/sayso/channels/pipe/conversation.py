@@ -5,12 +5,13 @@ from typing import BinaryIO, Protocol
 from sayso.channels.pipe.reading import decoded, next_line
 from sayso.channels.racing import first_of
 from sayso.core.messages import Kind, Message
-from sayso.scaffold.inbound.connection import BadMessageError, Connection
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import BadMessageError
 from sayso.store import StoreError
 
 
 class Form(Protocol):
-    def take(self, text: str) -> None:
+    async def take(self, text: str) -> None:
         """Pass one line on. Raises `BadMessageError` to refuse it, and `EOFError` if it ends the chat."""
 
     def show(self, message: Message) -> None:
@@ -28,7 +29,7 @@ async def converse(connection: Connection, form: Form, source: BinaryIO) -> None
         if not raw:
             return
         try:
-            form.take(decoded(raw))
+            await form.take(decoded(raw))
         except (BadMessageError, StoreError) as error:
             form.show(Message(kind=Kind.ERROR, body=str(error)))
         except EOFError:

@@ -7,7 +7,8 @@ from typing import Any, TextIO
 from sayso.core.messages import Card, Kind, Message, Row, plan_of
 from sayso.kit import Money
 from sayso.reports.calendar import as_icalendar
-from sayso.scaffold.inbound.connection import BadMessageError, Connection
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import BadMessageError
 
 _EXAMPLE = '{"text": "hello"}'
 
@@ -17,14 +18,14 @@ class JsonLines:
     connection: Connection
     out: TextIO
 
-    def take(self, text: str) -> None:
+    async def take(self, text: str) -> None:
         request = _parse(text)
         if ("text" in request) == ("press" in request):
             raise BadMessageError('That object must have either "text" or "press", and not both.')
         name, send = ("text", self.connection.send) if "text" in request else ("press", self.connection.press)
         if not isinstance(request[name], str):
             raise BadMessageError(f'"{name}" must be a string.')
-        send(request[name], _key(request.get("id")))
+        await send(request[name], _key(request.get("id")))
 
     def show(self, message: Message) -> None:
         self._write(message_as_json(message))

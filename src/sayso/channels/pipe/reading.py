@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import BinaryIO
 
-from sayso.scaffold.inbound.connection import LONGEST_MESSAGE, BadMessageError
+from sayso.scaffold.inbound.inbox import LONGEST_MESSAGE, BadMessageError
 
 LONGEST_LINE_BYTES = 256 * 1024  # the longest message fits even with every character escaped
 

@@ -5,19 +5,21 @@ from typing import TextIO
 from sayso.channels.keyboard import Keyboard, hints, is_quit, with_own_commands
 from sayso.core.messages import Message
 from sayso.core.text import one_line, printable
-from sayso.scaffold.inbound.connection import LONGEST_MESSAGE, Connection
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import LONGEST_MESSAGE
 
 
 class Transcript:
     def __init__(self, connection: Connection, out: TextIO) -> None:
-        self._keyboard = Keyboard(connection)
+        self._connection = connection
+        self._keyboard = Keyboard()
         self._out = out
 
-    def take(self, text: str) -> None:
+    async def take(self, text: str) -> None:
         self._write(f"> {one_line(text[:LONGEST_MESSAGE])}")
         if is_quit(text):
             raise EOFError
-        self._keyboard.enter(text)
+        await self._connection.receive(self._keyboard.enter(text))
 
     def show(self, message: Message) -> None:
         self._write(message_as_text(with_own_commands(message)))

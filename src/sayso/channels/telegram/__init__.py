@@ -11,16 +11,17 @@ from sayso.channels.telegram.api import Api, Bot
 from sayso.channels.telegram.intake import Intake
 from sayso.channels.telegram.sending import Telegram
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 __all__ = ["Bot", "check", "service"]
 
 _WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
-def service(deps: Deps, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
+def service(deps: Deps, store: AsyncStore, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
     api = Api(deps.client, settings)
-    outbox = Outbox(deps, Telegram(api), owns_the_work)
-    intake = Intake(deps, api, outbox, owns_the_work)
+    outbox = Outbox(deps, store, Telegram(api), owns_the_work)
+    intake = Intake(deps, store, api, outbox, owns_the_work)
     return Service(intake.routes, partial(outbox.running, intake.run))
 
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from starlette.requests import Request
@@ -11,13 +12,13 @@ from starlette.routing import Route
 
 from sayso.channels.bodies import read_body
 from sayso.channels.chats.http import CALL_SECONDS, CallError, matches, object_in, read
-from sayso.channels.chats.inbox import Inbox
+from sayso.channels.chats.inbox import Arrival, Inbox, skipping
 from sayso.channels.chats.outbox import Outbox, explained, if_a_bug
 from sayso.channels.chats.rate_limit import back_off_seconds, pause
 from sayso.channels.telegram.api import Api
 from sayso.channels.telegram.updates import WANTED, Numbered, Update
 from sayso.scaffold.deps import Deps
-from sayso.store import StoreError
+from sayso.store import AsyncStore
 
 PATH = "/channels/telegram"
 _POLL_SECONDS = 25
@@ -28,12 +29,14 @@ logger = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, deps: Deps, api: Api, outbox: Outbox, owns_the_work: Callable[[], bool]) -> None:
+    def __init__(
+        self, deps: Deps, store: AsyncStore, api: Api, outbox: Outbox, owns_the_work: Callable[[], bool]
+    ) -> None:
         self.routes = [Route(PATH, self._webhook, methods=["POST"])] if api.bot.webhook_secret else []
         self._deps = deps
         self._api = api
         self._outbox = outbox
-        self._inbox = Inbox(deps, outbox)
+        self._inbox = Inbox(deps, store, outbox)
         self._owns_the_work = owns_the_work
         self._announced = False
         self._offset: int | None = None
@@ -74,8 +77,8 @@ class Intake:
         updates = await self._api.call("getUpdates", asking | offset, seconds=_POLL_SECONDS + CALL_SECONDS)
         # The offset has done its job. Kept, it would delete the lower ids that may follow a quiet week.
         self._offset = None
+        await self._take(updates)
         for raw in updates:
-            self._take(raw)
             if numbered := read(Numbered, raw):
                 self._offset = numbered.update_id + 1
         if self._offset is None:  # so that a server that answers at once is not asked in a tight loop
@@ -85,22 +88,26 @@ class Intake:
         secret = self._api.bot.webhook_secret
         if not (secret and matches(request.headers.get("x-telegram-bot-api-secret-token"), secret)):
             return PlainTextResponse("The secret token is wrong.", 401)
-        self._take(object_in(await read_body(request)))
+        await self._take([object_in(await read_body(request))])
         return Response()
 
-    def _take(self, raw: object) -> None:
-        """Raises only if the store does: any other failure would come again with each redelivery."""
-        if (update := read(Update, raw)) is None:
-            logger.warning("An update from Telegram could not be read, and was skipped.")
-            return
-        try:
-            if arrival := update.arrival(self._api.bot.id):
-                self._inbox.admit(arrival)
-        except StoreError:
-            raise
-        except Exception as error:
-            logger.error(
-                "An update from Telegram was skipped, because of %s.", explained(error), exc_info=if_a_bug(error)
-            )
-        if tap := update.callback_query:  # stops the button's spinner
+    async def _take(self, raws: Iterable[object]) -> None:
+        bursts: dict[str, list[Arrival]] = defaultdict(list)
+        taps = []
+        for raw in raws:
+            if (update := read(Update, raw)) is None:
+                logger.warning("An update from Telegram could not be read, and was skipped.")
+                continue
+            taps += [update.callback_query] if update.callback_query else []
+            with skipping("An update from Telegram"):
+                if arrival := update.arrival(self._api.bot.id):
+                    bursts[arrival.address].append(arrival)
+        for address, burst in bursts.items():
+            await self._inbox.take(address, partial(self._admit, burst))
+        for tap in taps:  # stops the button's spinner
             self._outbox.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))
+
+    def _admit(self, burst: list[Arrival]) -> None:
+        for arrival in burst:
+            with skipping("An update from Telegram"):
+                self._inbox.admit(arrival)

@@ -78,11 +78,6 @@ class Prompt:
         with patch_stdout(), suppress(EOFError):  # patched for stray warnings only
             await self._app.run_async(pre_run=self.started.set, set_exception_handler=False)
 
-    def fail(self, error: Exception) -> None:
-        """Have `run` raise this."""
-        if not self._app.is_done:
-            self._app.exit(exception=error)
-
     def print(self, renderable: RenderableType) -> None:
         """On the screen by the time it returns, which printing to the patched stdout would not be."""
         self._app.renderer.erase()

@@ -8,12 +8,13 @@ from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 __all__ = ["first_run_link", "service"]
 
 
-def service(deps: Deps) -> Service:
-    get, post = partial(guarded, deps, "GET"), partial(guarded, deps, "POST")
+def service(deps: Deps, store: AsyncStore) -> Service:
+    get, post = partial(guarded, deps, store, "GET"), partial(guarded, deps, store, "POST")
     return Service(
         routes=(
             get("/static/{name}", pages.asset, public=True),

@@ -6,6 +6,7 @@ from sayso.channels.web.sessions import CHANNEL
 from sayso.core.messages import Kind, Message, plan_of
 from sayso.core.state import UserState
 from sayso.scaffold.deps import Deps
+from sayso.store import Store
 
 
 class ButtonState(StrEnum):
@@ -32,7 +33,7 @@ def supersedes(later: Message, earlier: Message) -> bool:
 
 
 def button_state_of(
-    deps: Deps, user: str, state: UserState, seq: int, message: Message, superseded: bool
+    store: Store, deps: Deps, user: str, state: UserState, seq: int, message: Message, superseded: bool
 ) -> ButtonState:
     step = state.step(message.step) if message.step else None
     waiting = ButtonState.OPEN if state.chat.channel == CHANNEL else ButtonState.ELSEWHERE
@@ -43,6 +44,6 @@ def button_state_of(
         return (
             ButtonState.EXPIRED if waiting is ButtonState.OPEN and step.proposal.expires_at <= deps.clock() else waiting
         )
-    if step is None and (plan := deps.store.plan(user, plan_of(card.step))):
+    if step is None and (plan := store.plan(user, plan_of(card.step))):
         step = plan.steps.get(card.step)
     return ButtonState.CONFIRMED if step and card.proposal in step.history.spent else ButtonState.CLOSED

@@ -9,10 +9,9 @@ from contextlib import suppress
 from starlette.responses import Response, StreamingResponse
 
 from sayso.channels.web import pages, sessions
-from sayso.channels.web.transcript import Transcript
+from sayso.channels.web.transcript import Item, Transcript
 from sayso.channels.web.visit import RefusedError, Visit
-from sayso.scaffold.inbound.connection import changes
-from sayso.store import StoreError
+from sayso.store import Store, StoreError
 
 MOST_STREAMS = 16
 _POLL_SECONDS = 0.5
@@ -41,11 +40,15 @@ class Streams:
 
 async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
     """The page has the messages up to `after`, but their buttons may have changed while it was away."""
-    transcript, told, spoke_at = Transcript(visit.deps, visit.user), None, time.monotonic()
-    with changes(visit.deps.store, visit.user, _POLL_SECONDS) as changed:
+    transcript, told, spoke_at = await visit.store.read(Transcript, visit.deps, visit.user), None, time.monotonic()
+
+    def look(store: Store) -> tuple[bool, list[Item]]:
+        busy = bool(store.unhandled(visit.user))  # read first: a turn's messages commit no later than its end
+        return busy, [item for item in transcript.news() if item.seq > after or item.standing]
+
+    with visit.connection.store.changes(_POLL_SECONDS) as changed:
         while await _is_wanted(visit):
-            busy = visit.connection.busy  # read first: a turn's messages commit no later than its end
-            news = [item for item in transcript.news() if item.seq > after or item.standing]
+            busy, news = await visit.store.read(look)
             status = {
                 "busy": busy,
                 "elsewhere": transcript.elsewhere,
@@ -61,4 +64,4 @@ async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
 
 async def _is_wanted(visit: Visit) -> bool:
     is_over = visit.request.app.state.is_stopping() or await visit.request.is_disconnected()
-    return not is_over and bool(sessions.owner(visit.deps, visit.secret))
+    return not is_over and bool(await sessions.owner(visit.store, visit.secret))

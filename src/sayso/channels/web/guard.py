@@ -2,7 +2,6 @@
 
 import hmac
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from ipaddress import ip_address
 from urllib.parse import parse_qsl, urlsplit
@@ -14,12 +13,10 @@ from starlette.routing import Route
 
 from sayso.channels.bodies import BodyError, read_body
 from sayso.channels.web import pages, sessions
-from sayso.channels.web.visit import RefusedError, Visit
+from sayso.channels.web.visit import Handler, RefusedError, Visit
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.inbound.connection import BadMessageError, FloodError
-from sayso.store import StoreError
-
-Handler = Callable[[Visit], Awaitable[Response]]
+from sayso.scaffold.inbound.inbox import BadMessageError, FloodError
+from sayso.store import AsyncStore, StoreError
 
 _LARGEST_FORM_BYTES = 100_000  # the longest message, at twelve bytes for each escaped character
 _MOST_FIELDS = 64
@@ -38,11 +35,11 @@ _HEADERS = {
 }
 
 
-def guarded(deps: Deps, method: str, path: str, handler: Handler, *, public: bool = False) -> Route:
+def guarded(deps: Deps, store: AsyncStore, method: str, path: str, handler: Handler, *, public: bool = False) -> Route:
     async def endpoint(request: Request) -> Response:
-        visit = Visit(deps, request)
+        visit = Visit(deps, store, request)
         try:
-            visit = _identified(visit)
+            visit = await _identified(visit)
             if not (visit.user or public):
                 raise RefusedError(401, "You are not signed in.")
             given = await _trusted_form(visit) if method == "POST" else request.query_params
@@ -62,11 +59,11 @@ def guarded(deps: Deps, method: str, path: str, handler: Handler, *, public: boo
     return Route(path, endpoint, methods=[method])
 
 
-def _identified(visit: Visit) -> Visit:
+async def _identified(visit: Visit) -> Visit:
     if not _is_our_host(visit.deps, visit.request.headers.get("host", "")):
         raise RefusedError(421, "Sayso does not answer to this name. To use it, set SAYSO_PUBLIC_URL.")
     secret = sessions.secret_in(visit.deps, visit.request)
-    return replace(visit, secret=secret, user=sessions.owner(visit.deps, secret) or "")
+    return replace(visit, secret=secret, user=await sessions.owner(visit.store, secret) or "")
 
 
 def _is_our_host(deps: Deps, host: str) -> bool:

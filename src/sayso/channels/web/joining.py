@@ -5,16 +5,17 @@ from dataclasses import replace
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web import pages, sessions
-from sayso.channels.web.visit import RefusedError, Visit
+from sayso.channels.web.visit import RefusedError, Visit, reading
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import invitations
+from sayso.store import Store
 
+_QUEUE = "the sign-ins"
 _SPENT = "This link has expired or been used. Ask whoever runs Sayso for another."
 
 
-def first_run_link(deps: Deps, user: str, zone: str, listening_at: str) -> str | None:
+def first_run_link(store: Store, deps: Deps, user: str, zone: str, listening_at: str) -> str | None:
     """A way in for the operator, for as long as nobody has one."""
-    store = deps.store
     if any(kind != invitations.INVITATION for name in store.users() for kind in store.identities.kinds(name)):
         return None
     store.ensure_user(user, zone)
@@ -23,9 +24,10 @@ def first_run_link(deps: Deps, user: str, zone: str, listening_at: str) -> str |
     return f"{deps.public_url or listening_at}/join/{invitations.invite(store, user, local=True)}"
 
 
-async def invitation(visit: Visit) -> Response:
+@reading
+def invitation(store: Store, visit: Visit) -> Response:
     """Link previews fetch this, so it spends nothing."""
-    invited = visit.deps.store.identities.owner(invitations.INVITATION, visit.request.path_params["code"])
+    invited = store.identities.owner(invitations.INVITATION, visit.request.path_params["code"])
     if invited is None:
         raise RefusedError(404, _SPENT)
     if visit.secret:
@@ -36,13 +38,16 @@ async def invitation(visit: Visit) -> Response:
 
 
 async def join(visit: Visit) -> Response:
-    deps = visit.deps
-    if (user := invitations.join(deps, visit.request.path_params["code"], sessions.CHANNEL, None)) is None:
-        raise RefusedError(404, _SPENT)
-    sessions.end(deps, visit.secret)
-    return sessions.set_cookie(deps, RedirectResponse("/", 303), sessions.begin(deps, user))
+    def sign_in(store: Store) -> str:
+        user = invitations.join(store, visit.deps, visit.request.path_params["code"], sessions.CHANNEL, None)
+        if user is None:
+            raise RefusedError(404, _SPENT)
+        sessions.end(store, visit.secret)
+        return sessions.begin(store, user)
+
+    return sessions.set_cookie(visit.deps, RedirectResponse("/", 303), await visit.store.write(_QUEUE, sign_in))
 
 
 async def sign_out(visit: Visit) -> Response:
-    sessions.end(visit.deps, visit.secret)
+    await visit.store.write(_QUEUE, sessions.end, visit.secret)
     return sessions.set_cookie(visit.deps, RedirectResponse("/", 303), "")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from sayso.core.messages import Kind, Message, Settle
 from sayso.core.state import UserState
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.turns import account_linking
 
 # Plain ASCII, with no user name before the host, so that where it leads is what it reads as.
 _WEB_ADDRESS = re.compile(r"https?://[A-Za-z0-9.-]+(?::[0-9]+)?(?:[/?#][!#-;=?-\[\]-~]*)?")
@@ -29,7 +28,7 @@ def _signing_in(deps: Deps, message: Message) -> Iterator[str]:
     if message.kind is not Kind.TEXT or message.footer or message.step:  # a model's prose always has a footer
         return
     address = message.body.rpartition("\n")[2]
-    for provider in account_linking.linkable(deps) if _WEB_ADDRESS.fullmatch(address) else ():
+    for provider in deps.linkable if _WEB_ADDRESS.fullmatch(address) else ():
         own = provider.adapter.link(provider.account).invitation("", "") if provider.adapter.link else ""
         if address.partition("?")[0] == own.partition("?")[0]:
             yield address

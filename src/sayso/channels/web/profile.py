@@ -19,7 +19,7 @@ _LONGEST_ANSWER = 500
 
 
 async def page(visit: Visit) -> Response:
-    chat = visit.deps.store.state(visit.user).chat
+    chat = (await visit.connection.store.state()).chat
     return pages.page(
         visit,
         "memory.html",
@@ -32,23 +32,26 @@ async def page(visit: Visit) -> Response:
 
 
 async def form(visit: Visit) -> Response:
-    kind, given = forms.filled_from(_held(visit)) if visit.text("id") else (visit.text("kind"), QueryParams())
-    return _form_page(visit, kind, given)
+    changing = await _held(visit) if visit.text("id") else None
+    kind, given = forms.filled_from(changing) if changing else (visit.text("kind"), QueryParams())
+    return _form_page(visit, kind, given, changing)
 
 
 async def save(visit: Visit) -> Response:
-    kind, replaces = visit.text("kind"), _held(visit).id if visit.text("id") else None
+    kind, changing = visit.text("kind"), await _held(visit) if visit.text("id") else None
     if any(len(value) > _LONGEST_ANSWER for _, value in visit.given.multi_items()):
         raise RefusedError(400, f"No answer may be over {_LONGEST_ANSWER} characters.")
     # So that a card number is neither logged nor sent back in the form.
     given = QueryParams([(name, without_card_numbers(value)) for name, value in visit.given.multi_items()])
-    if problem := await _propose(visit, forms.as_call(kind, _form_of(visit, kind), given, replaces)):
-        return _form_page(visit, kind, given, problem)
+    if problem := await _propose(
+        visit, forms.as_call(kind, _form_of(visit, kind), given, changing.id if changing else None)
+    ):
+        return _form_page(visit, kind, given, changing, problem)
     return _to_the_card()
 
 
 async def remove(visit: Visit) -> Response:
-    if problem := await _propose(visit, ToolCall(name="forget", arguments={"ids": [_held(visit).id]})):
+    if problem := await _propose(visit, ToolCall(name="forget", arguments={"ids": [(await _held(visit)).id]})):
         raise RefusedError(409, problem)
     return _to_the_card()
 
@@ -57,7 +60,7 @@ async def _propose(visit: Visit, call: ToolCall) -> str:
     """What was wrong with it, if anything."""
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await call_tool(visit.deps.store, visit.user, FormSent(host=_HOST, call=call))
+            result = await call_tool(visit.connection.store, FormSent(host=_HOST, call=call))
     except TimeoutError:
         raise RefusedError(504, "I'm still busy with an earlier message. This will be dealt with after it.") from None
     return str(result.get("error", ""))
@@ -67,8 +70,8 @@ def _to_the_card() -> Response:
     return RedirectResponse("/#latest", 303)
 
 
-def _held(visit: Visit) -> Memory | Rule:
-    profile = visit.deps.store.state(visit.user).chat.profile
+async def _held(visit: Visit) -> Memory | Rule:
+    profile = (await visit.connection.store.state()).chat.profile
     held: list[Memory | Rule] = [*profile.memories.values(), *profile.in_force(visit.deps.clock())]
     for item in held:
         if item.id == visit.text("id"):
@@ -82,7 +85,9 @@ def _form_of(visit: Visit, kind: str) -> forms.Form:
     return found
 
 
-def _form_page(visit: Visit, kind: str, given: QueryParams, problem: str = "") -> Response:
+def _form_page(
+    visit: Visit, kind: str, given: QueryParams, changing: Memory | Rule | None, problem: str = ""
+) -> Response:
     return pages.page(
         visit,
         "edit.html",
@@ -90,6 +95,6 @@ def _form_page(visit: Visit, kind: str, given: QueryParams, problem: str = "") -
         kind=kind,
         form=_form_of(visit, kind),
         given=given,
-        changing=_held(visit) if visit.text("id") else None,
+        changing=changing,
         problem=problem,
     )

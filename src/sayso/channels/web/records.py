@@ -8,7 +8,7 @@ from itertools import islice
 from starlette.responses import Response
 
 from sayso.channels.web import pages
-from sayso.channels.web.visit import Visit, not_found
+from sayso.channels.web.visit import Visit, not_found, reading
 from sayso.core.messages import plan_of
 from sayso.core.plans import Plan
 from sayso.reports.calendar import as_icalendar, calendar_of
@@ -16,15 +16,16 @@ from sayso.reports.export import entry_as_json
 from sayso.reports.plans import describe_step, real_plans
 from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
-from sayso.store import StoreError
+from sayso.store import Store, StoreError
 
 _PLANS_A_PAGE = 25
 _ENTRIES_A_PAGE = 50
 
 
-async def plans(visit: Visit) -> Response:
+@reading
+def plans(store: Store, visit: Visit) -> Response:
     skip = visit.number("skip")
-    found = list(islice(real_plans(visit.deps.store.plans(visit.user)), skip, skip + _PLANS_A_PAGE + 1))
+    found = list(islice(real_plans(store.plans(visit.user)), skip, skip + _PLANS_A_PAGE + 1))
     return pages.page(
         visit,
         "plans.html",
@@ -32,23 +33,25 @@ async def plans(visit: Visit) -> Response:
         paged=bool(skip),
         older=skip + _PLANS_A_PAGE if len(found) > _PLANS_A_PAGE else 0,
         describe=describe_step,
-        zone=_zone(visit),
+        zone=_zone(store, visit),
     )
 
 
-async def plan(visit: Visit) -> Response:
-    plan_id = _own_plan(visit, visit.request.path_params["plan"]).id
-    if (story := story_of(plan_id, entries_around(visit.deps.store, visit.user, plan_id))) is None:
+@reading
+def plan(store: Store, visit: Visit) -> Response:
+    plan_id = _own_plan(store, visit, visit.request.path_params["plan"]).id
+    if (story := story_of(plan_id, entries_around(store, visit.user, plan_id))) is None:
         raise not_found()
     return pages.page(
-        visit, "plan.html", story=story, describe=describe_step, calendar_of=calendar_of, zone=_zone(visit)
+        visit, "plan.html", story=story, describe=describe_step, calendar_of=calendar_of, zone=_zone(store, visit)
     )
 
 
-async def calendar(visit: Visit) -> Response:
+@reading
+def calendar(store: Store, visit: Visit) -> Response:
     """As the booking stands now, so that an old receipt cannot put a cancelled one in a diary."""
     step_id = visit.request.path_params["step"]
-    step = _own_plan(visit, plan_of(step_id)).steps.get(step_id)
+    step = _own_plan(store, visit, plan_of(step_id)).steps.get(step_id)
     if step is None or (booked := calendar_of(step)) is None:
         raise not_found()
     saved_as = {"Content-Disposition": f'attachment; filename="{step.id}.ics"'}
@@ -56,9 +59,15 @@ async def calendar(visit: Visit) -> Response:
 
 
 async def log(visit: Visit) -> Response:
-    store, before = visit.deps.store, visit.number("before")
-    # It reads the whole chain, which must not hold up anyone else.
-    [(_, length, fault)] = await asyncio.to_thread(list, store.verify(visit.user, with_projections=False))
+    before = visit.number("before")
+    # This reads the whole chain, so it takes none of the threads that everyone's reads share.
+    [(_, length, fault)] = await asyncio.to_thread(
+        list, visit.store.blocking.verify(visit.user, with_projections=False)
+    )
+    return await visit.store.read(_log_page, visit, before, length, fault)
+
+
+def _log_page(store: Store, visit: Visit, before: int, length: int, fault: str | None) -> Response:
     try:
         entries = store.latest(visit.user, _ENTRIES_A_PAGE + 1, before=before)
     except StoreError:
@@ -71,16 +80,23 @@ async def log(visit: Visit) -> Response:
     ]
     older = rows[-1][0].seq if len(entries) > _ENTRIES_A_PAGE else 0
     return pages.page(
-        visit, "log.html", rows=rows, length=length, fault=fault, paged=bool(before), older=older, zone=_zone(visit)
+        visit,
+        "log.html",
+        rows=rows,
+        length=length,
+        fault=fault,
+        paged=bool(before),
+        older=older,
+        zone=_zone(store, visit),
     )
 
 
-def _own_plan(visit: Visit, plan_id: str) -> Plan:
-    found = visit.deps.store.plan(visit.user, plan_id) if re.fullmatch(r"\w{1,40}", plan_id, re.ASCII) else None
+def _own_plan(store: Store, visit: Visit, plan_id: str) -> Plan:
+    found = store.plan(visit.user, plan_id) if re.fullmatch(r"\w{1,40}", plan_id, re.ASCII) else None
     if found is None:
         raise not_found()
     return found
 
 
-def _zone(visit: Visit) -> str:
-    return visit.deps.store.state(visit.user).chat.local_zone
+def _zone(store: Store, visit: Visit) -> str:
+    return store.state(visit.user).chat.local_zone

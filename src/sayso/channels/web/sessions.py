@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore, Store
 
 CHANNEL = "web"
 LIFE = timedelta(days=30)
@@ -21,22 +22,22 @@ def secret_in(deps: Deps, request: Request) -> str:
     return request.cookies.get(_cookie(deps), "")
 
 
-def owner(deps: Deps, secret: str) -> str | None:
-    return deps.store.identities.owner(CHANNEL, secret) if secret else None
+async def owner(store: AsyncStore, secret: str) -> str | None:
+    return await store.read(lambda it: it.identities.owner(CHANNEL, secret)) if secret else None
 
 
 def token_for(secret: str) -> str:
     return hmac.digest(secret.encode(errors="replace"), b"form", "sha256").hex()
 
 
-def begin(deps: Deps, user: str) -> str:
+def begin(store: Store, user: str) -> str:
     secret = new_secret()
-    deps.store.identities.bind(CHANNEL, secret, user, LIFE)
+    store.identities.bind(CHANNEL, secret, user, LIFE)
     return secret
 
 
-def end(deps: Deps, secret: str) -> None:
-    deps.store.identities.take(CHANNEL, secret)
+def end(store: Store, secret: str) -> None:
+    store.identities.take(CHANNEL, secret)
 
 
 def set_cookie(deps: Deps, response: Response, secret: str) -> Response:

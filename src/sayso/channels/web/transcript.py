@@ -1,16 +1,17 @@
 """The conversation as the page shows it, read from the log."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sayso.channels.web import links, prose
 from sayso.channels.web.button_state import ButtonState, button_state_of, supersedes
 from sayso.channels.web.sessions import CHANNEL
+from sayso.core.buttons import action_in, place_of
 from sayso.core.entries import Entry, Received, Sent
 from sayso.core.messages import Message
 from sayso.core.state import UserState
 from sayso.scaffold.deps import Deps
+from sayso.store import Store
 
 _PAGE = 60
 _KINDS = (Sent.kind, Received.kind)
@@ -30,11 +31,11 @@ class Item:
 
 
 class Transcript:
-    """Starts from the latest page of messages, or that `before` an entry, and keeps up with the log from there."""
+    """Starts from the latest page of messages, or that `before` an entry, and keeps up with the log. It blocks."""
 
-    def __init__(self, deps: Deps, user: str, before: int = 0) -> None:
-        self._deps, self._user, self._past = deps, user, bool(before)
-        self._state = deps.store.state(user)
+    def __init__(self, store: Store, deps: Deps, user: str, before: int = 0) -> None:
+        self._store, self._deps, self._user, self._past = store, deps, user, bool(before)
+        self._state = store.state(user)
         self._read = self._state.seq
         self._unread, self.has_earlier = self._first_page(before or self._read + 1)
         self._unsettled: dict[int, tuple[Message, Item]] = {}
@@ -52,14 +53,16 @@ class Transcript:
 
     def news(self) -> list[Item]:
         """What is new since the last call, and whatever now stands differently. Oldest first."""
-        self._state = state = self._deps.store.state(self._user)
+        self._state = state = self._store.state(self._user)
         entries, self._unread = self._unread, []
         if state.seq > self._read and not self._past:
             entries += self._between(self._read, state.seq)
             self._read = state.seq
         news = {entry.seq: self._take_in(entry, state) for entry in entries}
         for seq, (message, item) in list(self._unsettled.items()):
-            standing = button_state_of(self._deps, self._user, state, seq, message, seq in self._superseded)
+            standing = button_state_of(
+                self._store, self._deps, self._user, state, seq, message, seq in self._superseded
+            )
             if standing is not item.standing:
                 news[seq] = replace(item, standing=standing)
                 self._unsettled[seq] = message, news[seq]
@@ -69,7 +72,7 @@ class Transcript:
         return [news[seq] for seq in sorted(news)]
 
     def _first_page(self, before: int) -> tuple[list[Entry], bool]:
-        store = self._deps.store
+        store = self._store
         entries = store.latest(self._user, _PAGE + 1, before=before, kinds=_KINDS)[::-1]
         if len(entries) <= _PAGE:
             return entries, False
@@ -80,7 +83,7 @@ class Transcript:
         return entries[1:], True
 
     def _between(self, after: int, through: int) -> list[Entry]:
-        return [it for it in self._deps.store.log(self._user, after) if it.seq <= through and it.fact.kind in _KINDS]
+        return [it for it in self._store.log(self._user, after) if it.seq <= through and it.fact.kind in _KINDS]
 
     def _take_in(self, entry: Entry, state: UserState) -> Item:
         if not isinstance(entry.fact, Sent):
@@ -104,7 +107,5 @@ class Transcript:
         return Item(entry.seq, entry.at, "Shared a location", pressed=True)
 
     def _label_of(self, action_id: str) -> str:
-        place = re.match(r"[0-9]{1,15}(?=-)", action_id)
-        entries = self._deps.store.entries(self._user, [int(place[0])]) if place else []
-        actions = (action for it in entries if isinstance(it.fact, Sent) for action in it.fact.message.actions)
-        return next((action.label for action in actions if action.id == action_id), "An unknown button")
+        action = action_in(self._store.entries(self._user, [place_of(action_id)]), action_id)
+        return action.label if action else "An unknown button"

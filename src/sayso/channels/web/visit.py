@@ -1,5 +1,6 @@
 """One request that has passed the guard."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from starlette.datastructures import QueryParams
@@ -9,6 +10,8 @@ from starlette.responses import RedirectResponse, Response
 from sayso.channels.web.sessions import CHANNEL
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import Route
+from sayso.store import AsyncStore, Store
 
 _MOST_DIGITS = 15
 
@@ -29,6 +32,7 @@ def not_found() -> RefusedError:
 @dataclass(frozen=True)
 class Visit:
     deps: Deps
+    store: AsyncStore
     request: Request
     secret: str = ""
     user: str = ""
@@ -38,7 +42,7 @@ class Visit:
 
     @property
     def connection(self) -> Connection:
-        return Connection(self.deps.store, self.user, CHANNEL)
+        return Connection(self.store, self.user, Route(CHANNEL))
 
     @property
     def wants_a_page(self) -> bool:
@@ -56,3 +60,11 @@ class Visit:
 
     def back_to_the_chat(self) -> Response:
         return RedirectResponse("/#latest", 303) if self.wants_a_page else Response(status_code=204)
+
+
+Handler = Callable[[Visit], Awaitable[Response]]
+
+
+def reading(page: Callable[[Store, Visit], Response]) -> Handler:
+    """Make a handler of a page that only reads. It is read and drawn as one job, off the event loop."""
+    return lambda visit: visit.store.read(page, visit)

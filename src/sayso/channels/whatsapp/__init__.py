@@ -10,13 +10,14 @@ from sayso.channels.whatsapp.intake import Intake
 from sayso.channels.whatsapp.sending import WhatsApp
 from sayso.channels.whatsapp.webhook import PATH, route
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 __all__ = ["Number", "check", "service"]
 
 
-def service(deps: Deps, settings: Number, owns_the_work: Callable[[], bool]) -> Service:
-    outbox = Outbox(deps, WhatsApp(deps, Api(deps.client, settings)), owns_the_work)
-    return Service([route(settings, Intake(deps, settings, outbox))], outbox.running)
+def service(deps: Deps, store: AsyncStore, settings: Number, owns_the_work: Callable[[], bool]) -> Service:
+    outbox = Outbox(deps, store, WhatsApp(deps, store, Api(deps.client, settings)), owns_the_work)
+    return Service([route(settings, Intake(deps, store, settings, outbox))], outbox.running)
 
 
 async def check(deps: Deps, settings: Number) -> str | None:

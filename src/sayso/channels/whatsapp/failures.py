@@ -11,6 +11,7 @@ from sayso.channels.whatsapp.window import Window
 from sayso.core import entries as facts
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
+from sayso.store import Store
 
 _FAILURES_RECALLED = 500
 
@@ -23,8 +24,8 @@ def tracker(number: Number, user: str, seq: int) -> str:
     return f"{seq}-{mac.hex()[:16]}"
 
 
-def take(deps: Deps, number: Number, user: str, failure: Failure) -> None:
-    store, closed = deps.store, failure.code == WINDOW_CLOSED
+def take(store: Store, deps: Deps, number: Number, user: str, failure: Failure) -> None:
+    closed = failure.code == WINDOW_CLOSED
     reason = "WhatsApp did not deliver it" if failure.code is None else describe(failure.code)
     if closed:
         Window(store, deps.clock, user).note_closed(failure.at)

@@ -1,11 +1,12 @@
 """Stores a webhook's events. Each is safe to take twice, since a failure brings the whole batch again."""
 
-import asyncio
 import logging
 from collections.abc import Iterable
+from functools import partial
+from itertools import groupby
 
-from sayso.channels.chats.inbox import Arrival, Inbox, moment
-from sayso.channels.chats.outbox import Outbox, explained, if_a_bug
+from sayso.channels.chats.inbox import Arrival, Inbox, moment, skipping
+from sayso.channels.chats.outbox import Outbox
 from sayso.channels.whatsapp import failures
 from sayso.channels.whatsapp.api import CHANNEL, Number
 from sayso.channels.whatsapp.events import Changed, Event, Failure, Party, Said
@@ -14,7 +15,7 @@ from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
-from sayso.store import StoreError
+from sayso.store import AsyncStore
 
 # Notices and statuses may give only the phone number. It finds the user for those, and never admits anyone.
 _PHONE = "whatsapp phone"
@@ -24,34 +25,28 @@ logger = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, deps: Deps, number: Number, outbox: Outbox) -> None:
+    def __init__(self, deps: Deps, store: AsyncStore, number: Number, outbox: Outbox) -> None:
         self._deps = deps
-        self._identities = deps.store.identities
+        self._store = store.blocking
+        self._identities = store.blocking.identities
         self._number = number
-        self._outbox = outbox
-        self._inbox = Inbox(deps, outbox)
+        self._inbox = Inbox(deps, store, outbox)
 
     async def take(self, events: Iterable[Event]) -> None:
-        last = None
-        for event in sorted(events, key=_precedence):
-            if last not in (None, event.party):
-                await asyncio.sleep(0)  # a batch may hold a thousand, but one sender's burst is stored unbroken
-            last = event.party
-            try:
+        for address, burst in groupby(sorted(events, key=_precedence), lambda event: event.party.address):
+            await self._inbox.take(address, partial(self._take_each, list(burst)))
+
+    def _take_each(self, events: list[Event]) -> None:
+        for event in events:
+            with skipping("An event from WhatsApp"):
                 self._take(event)
-            except StoreError:
-                raise
-            except Exception as error:  # it would come again with each redelivery
-                logger.error(
-                    "An event from WhatsApp was skipped, because of %s.", explained(error), exc_info=if_a_bug(error)
-                )
 
     def _take(self, event: Event) -> None:
         match event:
             case Said():
                 self._hear(event)
             case Failure() if user := self._concerned(event.party):
-                failures.take(self._deps, self._number, user, event)
+                failures.take(self._store, self._deps, self._number, user, event)
             case Changed() if not self._inbox.has_seen(event.id):
                 if user := self._concerned(event.party):
                     self._unlink(user)
@@ -69,19 +64,19 @@ class Intake:
             if phone:
                 self._identities.bind(_PHONE, phone, user)
         # Only now, so that an answer is stored before any held card is shown, and cannot count as a yes to it.
-        Window(self._deps.store, self._deps.clock, user).note_message(said.at)
-        self._outbox.wake(user)
+        Window(self._store, self._deps.clock, user).note_message(said.at)
 
     def _concerned(self, party: Party) -> str | None:
         return self._inbox.user_at(party.address) or self._identities.owner(_PHONE, party.phone or "")
 
     def _unlink(self, user: str) -> None:
         """Nothing shows that the same person holds the account now, so only a new invitation lets them back."""
-        with self._deps.store.edit(user) as tx:
+        with self._store.edit(user) as tx:
             transitions.void_all(tx, "the user's WhatsApp number or identity changed")
-            tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_UNLINKED)))
         for kind in (CHANNEL, _PHONE):
             self._identities.revoke(user, kind)
+        with self._store.edit(user) as tx:  # only now, or the outbox could send it to whoever holds the number
+            tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_UNLINKED)))
         logger.warning("The WhatsApp number or identity of %s changed, so they need a new invitation.", user)
 
 

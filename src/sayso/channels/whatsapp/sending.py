@@ -11,6 +11,7 @@ from sayso.channels.whatsapp.failures import tracker
 from sayso.channels.whatsapp.window import Window
 from sayso.core.messages import Message
 from sayso.scaffold.deps import Deps
+from sayso.store import AsyncStore
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,8 @@ class WhatsApp:
     each_user = Rate(every_seconds=6, burst=40)
     overall = Rate(every_seconds=1 / 60, burst=20)
 
-    def __init__(self, deps: Deps, api: Api) -> None:
+    def __init__(self, deps: Deps, store: AsyncStore, api: Api) -> None:
+        self._store = store
         self._deps = deps
         self._api = api
 
@@ -29,21 +31,21 @@ class WhatsApp:
         return [Parcel(fields | tracked) for fields in drawing.draw(message)]
 
     async def clear_the_way(self, user: str, address: str) -> None:
-        window = Window(self._deps.store, self._deps.clock, user)
+        window = await self._store.read(Window, self._deps.clock, user)
         if window.is_open:
             return
         if not window.knocked:
             await self._knock(user, address)
-            window.note_knock()
+            await self._store.write(user, lambda _: window.note_knock())
         raise HeldError("WhatsApp's 24-hour window was closed, and they did not write")
 
     async def send(self, user: str, address: str, parcel: Parcel) -> None:
-        window = Window(self._deps.store, self._deps.clock, user)
+        window = await self._store.read(Window, self._deps.clock, user)
         try:
             await self._api.send(address, parcel.fields)
         except CallError as error:
             if error.code == WINDOW_CLOSED:
-                window.note_closed()  # so the next try knocks instead
+                await self._store.write(user, lambda _: window.note_closed())  # so the next try knocks instead
             raise
 
     async def say(self, address: str, text: str) -> None:

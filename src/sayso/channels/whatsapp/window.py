@@ -11,21 +11,25 @@ _HEARD, _CLOSED, _KNOCKED = "whatsapp heard", "whatsapp closed", "whatsapp knock
 
 
 class Window:
-    """Each mark holds the time of the message that it followed, so a newer message clears them all at once."""
+    """The window as it was when this was made. Making it and each `note_` method wait for the database.
+
+    Each mark holds the time of the message that it followed, so a newer message clears them all at once.
+    """
 
     def __init__(self, store: Store, clock: Callable[[], datetime], user: str) -> None:
         self._marks = store.secrets_of(user)
         self._clock = clock
         self._heard = int(self._marks.get(_HEARD) or 0)
+        self._set = {mark for mark in (_CLOSED, _KNOCKED) if self._marks.get(mark) == str(self._heard)}
 
     @property
     def is_open(self) -> bool:
-        return self._clock().timestamp() - self._heard < _LENGTH.total_seconds() and not self._has(_CLOSED)
+        return self._clock().timestamp() - self._heard < _LENGTH.total_seconds() and _CLOSED not in self._set
 
     @property
     def knocked(self) -> bool:
         """Whether the template has gone since the user last wrote."""
-        return self._has(_KNOCKED)
+        return _KNOCKED in self._set
 
     def note_message(self, unix_seconds: int) -> None:
         if (heard := min(unix_seconds, int(self._clock().timestamp()))) > self._heard:
@@ -39,9 +43,6 @@ class Window:
 
     def note_knock(self) -> None:
         self._mark(_KNOCKED)
-
-    def _has(self, mark: str) -> bool:
-        return self._marks.get(mark) == str(self._heard)
 
     def _mark(self, mark: str) -> None:
         self._marks.put(mark, str(self._heard), self._clock() + _KEPT)

@@ -12,7 +12,7 @@ from sayso.checks.evaluation.records import TERMS, TIMES, Term
 from sayso.core.yes_no import Reply, read_reply
 from sayso.kit import Frozen
 from sayso.sandbox.faults import PRESETS
-from sayso.scaffold.inbound.connection import LONGEST_MESSAGE
+from sayso.scaffold.inbound.inbox import LONGEST_MESSAGE
 from sayso.service.settings.files import UnreadableError, read_toml
 from sayso.service.settings.validation import suggestion
 

@@ -24,13 +24,11 @@ from sayso.checks.trials import Clock
 from sayso.core import entries as facts
 from sayso.core.messages import Confirm
 from sayso.kit import Adapter
-from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.monitor import checks
-from sayso.scaffold.turns import router
 from sayso.service.plugins import IN_PROCESS_SANDBOX, plug_ins, usable
 from sayso.service.settings import Settings
-from sayso.service.wiring import open_app
+from sayso.service.wiring import App, open_app
 
 MOST_TURNS = 30
 
@@ -59,9 +57,8 @@ class Stage:
                 open_app(Settings(home=home, embedding_model="off"), clock=clock, adapters=self.adapters) as app,
                 httpx2.AsyncClient(transport=network, trust_env=False) as client,
             ):
-                deps, agent = replace(app.deps, client=client), replace(self.agent, model=meter)
-                deps.store.ensure_user(_USER, _ZONE)
-                talk = _Talk(deps, agent, clock, Connection.held(deps.store, _USER, "eval"), Ledger(providers.state.db))
+                sealed = App(replace(app.deps, client=client), replace(self.agent, model=meter), app.store)
+                talk = _Talk(sealed, clock, await app.hold(_USER, _ZONE, "eval"), Ledger(providers.state.db))
                 person = Person(case)
                 await talk.hold(case, person)
         scored = score(case.expect, talk.writes)
@@ -118,8 +115,7 @@ class _Meter:
 class _Talk:
     """One conversation."""
 
-    deps: Deps
-    agent: Agent
+    app: App
     clock: Clock
     connection: Connection
     ledger: Ledger
@@ -150,16 +146,16 @@ class _Talk:
             return
         self.clock.now += _TIME_TO_ANSWER
         if isinstance(move, Press):
-            self.connection.press(move.action.id)
+            await self.connection.press(move.action.id)
         else:
-            self.connection.send(move)
-        await router.handle_inbox(self.deps, self.agent, _USER)
+            await self.connection.send(move)
+        await self.app.handle_inbox(_USER)
 
     async def _wait(self, span: timedelta) -> None:
         for _ in range(_CHECKS_IN_A_WAIT):
             self.clock.now += span / _CHECKS_IN_A_WAIT
-            for check in self.deps.store.due_checks.due():
-                await checks.check_step(self.deps, check.owner, check.step)
+            for check in self.app.store.blocking.due_checks.due():
+                await checks.check_step(self.app.deps, self.connection.store, check.step)
 
     def _note_writes(self, move: Move) -> None:
         """A press of Confirm covers one write, in its own turn, of the kind that its card named."""
@@ -173,7 +169,7 @@ class _Talk:
 
     def _note_failures(self) -> None:
         """Either ends the run, so that no card from basic mode is ever confirmed in a model's name."""
-        for entry in self.deps.store.log(_USER, after=self._read_through):
+        for entry in self.app.store.blocking.log(_USER, after=self._read_through):
             self._read_through = entry.seq
             if isinstance(entry.fact, facts.ModelFailed):
                 self.broke_off, self.model_failed = f"the model {entry.fact.reason}", True

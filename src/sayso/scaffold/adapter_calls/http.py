@@ -1,10 +1,10 @@
-"""The HTTP client and vault that an adapter is handed: bounded, recorded, and free of secrets on the record."""
+"""The HTTP client that an adapter is handed. It bounds answers, and records each exchange without its secrets."""
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
 from http import HTTPStatus
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urlencode
@@ -14,7 +14,7 @@ from pydantic import BaseModel, JsonValue, SecretStr
 
 from sayso.core.entries import Exchange
 from sayso.core.text import storable, storable_data, whole_characters
-from sayso.kit import Failure, ProviderError, Request, Response, Vault
+from sayso.kit import Failure, ProviderError, Request, Response
 
 LARGEST_ANSWER_BYTES = 50_000_000
 _LARGEST_LOGGED_CHARACTERS = 1_000_000
@@ -23,26 +23,12 @@ _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, h
 
 
 def no_cookies() -> CookieJar:
-    """A jar that stays empty. All users share one client, so a cookie set for one would go out for the next."""
+    """Make a jar that stays empty. All users share one client, so a cookie set for one would go out for the next."""
     return CookieJar(DefaultCookiePolicy(allowed_domains=()))
 
 
-@dataclass(frozen=True)
-class ScopedVault:
-    """One account's part of a store of secrets. Whatever passes through it is scrubbed from the wire's record."""
-
-    safe: Vault
-    prefix: str
-    seen: set[str]
-
-    def get(self, name: str) -> str | None:
-        if secret := self.safe.get(self.prefix + name):
-            self.seen.add(secret)
-        return secret
-
-    def put(self, name: str, secret: str, expires_at: datetime) -> None:
-        self.seen.add(secret)
-        self.safe.put(self.prefix + name, secret, expires_at)
+async def _nothing_to_sync(reread: bool) -> None:
+    pass
 
 
 @dataclass
@@ -52,17 +38,19 @@ class RecordingHttp:
     client: httpx2.AsyncClient
     headers: Mapping[str, str] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)
-    before_write: Callable[[str, JsonValue], None] | None = None
+    before_write: Callable[[str, JsonValue], Awaitable[None]] | None = None
     """Logs a write, or raises to stop it. Without it, no write is allowed."""
+    sync: Callable[[bool], Awaitable[None]] = _nothing_to_sync
+    """Stores the adapter's tokens and checkpoints. Given True, it also reads the tokens again."""
     exchanges: list[Exchange] = field(default_factory=list)
     writes: int = 0
-    """How many may have reached the provider."""
+    """How many writes may have reached the provider."""
     _deciding: list[int] = field(default_factory=list)
-    """The places in `exchanges` of those that do more than prepare."""
+    """The places in `exchanges` of the writes that do more than prepare."""
 
     @property
     def can_be_refused(self) -> bool:
-        """Whether an adapter's `Refusal` can be taken to mean that nothing changed.
+        """Say whether an adapter's `Refusal` can be taken to mean that nothing changed.
 
         It speaks for the last answer alone. So every write before that must itself have been turned down, or have
         only prepared. The last may be a 200 with an error in its body, or be lost, but cannot be a 201 or the like.
@@ -76,19 +64,31 @@ class RecordingHttp:
         return True
 
     def scrub(self, text: str) -> str:
-        """The text as it can be logged: with no secret, and no half of a character."""
+        """Return the text as it can be logged: with no secret, and no half of a character."""
         for secret in filter(None, self.secrets):
             text = text.replace(secret, _STRUCK)
         return storable(text)
 
+    @asynccontextmanager
+    async def synced(self) -> AsyncIterator[None]:
+        """Run an adapter, and then store whatever it has kept since its last request, even if it failed."""
+        try:
+            yield
+        except Exception:
+            await self.sync(False)
+            raise
+        await self.sync(False)
+
     async def read(self, request: Request) -> Response:
+        await self.sync(False)
         return await self._exchange(request, writing=False)
 
     async def write(self, request: Request) -> Response:
         if self.before_write is None:
             raise ProviderError(Failure.INVALID, "its adapter tried to write without a confirmation")
         body = self.scrub(json.dumps(storable_data(request.json or request.form), ensure_ascii=False))
-        self.before_write(self._line(request), json.loads(body))
+        await self.sync(False)
+        await self.before_write(self._line(request), json.loads(body))
         self.writes += 1
         return await self._exchange(request, writing=True)
 
@@ -96,6 +96,8 @@ class RecordingHttp:
         started, response, deciding = time.monotonic(), None, writing and not request.prepares
         try:
             response = await self._send(request)
+            if not (response.ok or writing):  # another call may have rotated a token meanwhile
+                await self.sync(True)
             return response
         except _NEVER_LEFT as error:
             self.writes, deciding = self.writes - writing, False
@@ -109,9 +111,8 @@ class RecordingHttp:
             status, took = response.status if response else None, round((time.monotonic() - started) * 1000)
             if deciding:
                 self._deciding.append(len(self.exchanges))
-            self.exchanges.append(
-                Exchange(request=self._line(request), status=status, milliseconds=took, answer=answer)
-            )
+            exchange = Exchange(request=self._line(request), status=status, milliseconds=took, answer=answer)
+            self.exchanges.append(exchange)
 
     async def _send(self, request: Request) -> Response:
         sending = self.client.stream(
@@ -141,7 +142,7 @@ class RecordingHttp:
 
 
 def secrets_in(value: object) -> Iterator[str]:
-    """Every secret in an account's settings."""
+    """Yield every secret in an account's settings."""
     if isinstance(value, SecretStr):
         yield value.get_secret_value()
     elif isinstance(value, Mapping):

@@ -8,24 +8,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
+from sayso import kit
 from sayso.core.entries import Called
 from sayso.core.errors import StoreError
 from sayso.core.text import storable_data
 from sayso.core.tracebacks import without_values
-from sayso.kit import (
-    ActionClass,
-    Adapter,
-    Call,
-    Failure,
-    Frozen,
-    Mode,
-    Offer,
-    Offers,
-    Place,
-    ProviderError,
-    Refusal,
-    Value,
-)
+from sayso.kit import ActionClass, Adapter, Call, Failure, Frozen, Offer, Offers, ProviderError, Refusal, Value
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 
 T = TypeVar("T", bound=Frozen)
@@ -57,13 +45,13 @@ class Established:
     offers: tuple[Offer, ...] = ()
     reference: str | None = None
     claim_key: str | None = None
-    """Of a claim that may still be sent."""
+    """The key of a claim that may still be sent."""
 
 
 async def run(
     invocation: Invocation[T], known: Established, http: RecordingHttp, record: Callable[[Called], None]
 ) -> T:
-    """The adapter's answer. Raises `Refusal` if nothing changed at the provider, else `ProviderError`."""
+    """Return the adapter's answer. Raises `Refusal` if nothing changed at the provider, else `ProviderError`."""
     gates: dict[str, bool] = {}
     confidence, error, failure = 0.0, None, None
 
@@ -80,7 +68,8 @@ async def run(
         if invocation.action_class is not ActionClass.QUERY or http.before_write:
             check("action_class", _claimed(invocation, known))
         gates["execute"] = False
-        answer = await _execute(invocation)
+        async with http.synced():
+            answer = await _execute(invocation)
         gates["execute"] = True
         gates["schema_out"] = False
         answer = _schema_out(invocation, answer)
@@ -88,7 +77,7 @@ async def run(
         confidence = _confidence(answer)
         doubt = "most of its answer could not be read" if confidence < LEAST_CONFIDENCE else None
         check("confidence", doubt, Failure.UNREADABLE)
-        gates.setdefault("action_class", True)  # a query's wire refuses writes
+        gates.setdefault("action_class", True)  # a query's HTTP client refuses writes
         return answer
     except ProviderError as failed:
         error, failure = http.scrub(failed.words), failed.failure
@@ -116,7 +105,7 @@ def _schema_in(invocation: Invocation[Any]) -> Iterator[str]:
 def _semantic_in(invocation: Invocation[Any]) -> Iterator[str]:
     call = invocation.call
     for value in call.values.by_name.values():
-        if isinstance(value, Place) and value.invented and call.account.mode is not Mode.SANDBOX:
+        if isinstance(value, kit.Place) and value.invented and call.account.mode is not kit.Mode.SANDBOX:
             yield f"{value} is a place that the sandbox made up"
     if call.booking is None:  # what is booked must stay readable, whatever we now think of it
         yield from (issue.message for issue in invocation.adapter.domain.check(call.values))
@@ -150,7 +139,7 @@ async def _execute(invocation: Invocation[T]) -> T:
 
 
 def _schema_out(invocation: Invocation[T], answer: object) -> T:
-    """The answer as it can be stored. It is validated afresh, since a copy made with `but` never was."""
+    """Return the answer as it can be stored. It is validated afresh, since a copy made with `but` never was."""
     with suppress(ValueError):
         if isinstance(answer, invocation.returns):
             valid = invocation.returns.model_validate(storable_data(answer.model_dump(warnings=False)))
@@ -159,7 +148,7 @@ def _schema_out(invocation: Invocation[T], answer: object) -> T:
 
 
 def _confidence(answer: object) -> float:
-    """The share of the answer that the adapter could read."""
+    """Return the share of the answer that the adapter could read."""
     if isinstance(answer, Offers) and answer.unreadable:
         read = len(answer.details or answer.items)
         return read / (read + answer.unreadable)

@@ -3,50 +3,44 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from pydantic import JsonValue
 
 from sayso.core import entries as facts
-from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.lifecycle import State
-from sayso.core.messages import Action, Asked, Kind, Message, Say, plan_of
+from sayso.core.messages import Action, Asked, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
 from sayso.core.proposal import CANCEL
-from sayso.core.request import Given, Goal, Session, Source
+from sayso.core.request import Goal
 from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
 from sayso.resolve import places
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
+from sayso.scaffold.agent_api import requests, snapshot
 from sayso.scaffold.agent_api.reply import PendingReply
-from sayso.scaffold.agent_api.snapshot import (
-    OfferView,
-    Snapshot,
-    StepView,
-    offer_view,
-    snapshot_of,
-    spending_of,
-    step_view,
-)
+from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, offer_view, operations_for, step_view
 from sayso.scaffold.execution import hand_offs
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.planning import ordering, revisions, search, transitions
 from sayso.scaffold.planning.profile import edits, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
-from sayso.scaffold.render import overview, profile, steps
+from sayso.scaffold.planning.revisions import Changes
+from sayso.scaffold.render import news, overview, profile, replies, steps
+from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.providers import blame
+from sayso.scaffold.render.text import about
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.store import Transaction
 
 __all__ = ["ActionError", "AgentActions", "Heard"]
 
-MOST_OPEN_PLANS = 50
 SAME_PLAN = "same"
 
 
 class AgentActions:
-    """For one turn."""
+    """What the agent can do in one turn. Its reply builds up here, and is sent by `finish`."""
 
     def __init__(self, work: UnitOfWork, message: str) -> None:
         self.message = message
@@ -60,16 +54,16 @@ class AgentActions:
 
     @property
     def has_the_floor(self) -> bool:
-        """Whether there is now a card, list, question or answer for the user, which ends the turn."""
+        """Say whether there is now a card, list, question or answer for the user, which ends the turn."""
         return bool(self._reply.items) or self._reply.answered
 
     @property
     def has_acted(self) -> bool:
         return self._reply != PendingReply()
 
-    def snapshot(self) -> Snapshot:
+    async def snapshot(self) -> Snapshot:
         self._shown_to_model = self._work.state
-        return snapshot_of(self._work)
+        return await snapshot.snapshot_of(self._work)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
         state, self.awaits_the_model = self._shown_to_model, False
@@ -87,17 +81,20 @@ class AgentActions:
     def record(self, fact: facts.ModelFailed | facts.ToolCalled) -> None:
         self._work.note(fact)
 
-    def announce_basic_mode(self, reason: str, *, once: bool) -> None:
-        with self._work.edit() as tx:
-            session = tx.state.chat.session
-            if not (once and session.knows_basic_mode):
-                tx.append(facts.SessionChanged(session=session.but(knows_basic_mode=True)))
-                self._work.send(tx, Message(kind=Kind.NOTICE, body=reason))
+    async def announce_basic_mode(self, model_failure: str | None = None) -> None:
+        """Tell the user that basic mode is answering: each time that a model fails, or else once a session."""
+
+        def announce(work: UnitOfWork, tx: Transaction) -> None:
+            tx.append(facts.SessionChanged(session=tx.state.chat.session.but(knows_basic_mode=True)))
+            work.send(tx, replies.basic_mode(model_failure))
+
+        if model_failure or not self._work.state.chat.session.knows_basic_mode:
+            await self._work.edit(announce)
 
     async def find(
         self,
         domain: str,
-        changes: Mapping[str, Given],
+        changes: Changes,
         goal: Goal | None,
         *,
         step_id: str | None = None,
@@ -107,58 +104,64 @@ class AgentActions:
         provider: str | None = None,
         show: bool = True,
     ) -> StepView:
-        plan_id = self._last_plan if plan_id == SAME_PLAN else plan_id
-        changes = {name: given.but(said_at=self._work.now) for name, given in changes.items()}
-        changes = ordering.tied(
-            self._work, domain, changes, plan_of(step_id) if step_id else plan_id or self._last_plan
+        """Work out which step a request is about, and hand it to the function for a step in that state."""
+        work, plan_id = self._work, self._last_plan if plan_id == SAME_PLAN else plan_id
+        changes = {name: given.but(said_at=work.now) for name, given in changes.items()}
+        changes = ordering.with_links(
+            work, domain, changes, plan_of(step_id) if step_id else plan_id or self._last_plan
         )
-        step = self._open_step(step_id) if step_id else self._same_request(domain, changes, goal or Goal.PROPOSE)
-        if step and step.domain != domain:
-            raise ActionError(f"{step.id} is a {step.domain} step, not a {domain} one.")
-        is_new = step is None
-        if step and goal is Goal.QUOTE and step.request.goal is not Goal.QUOTE:  # a question must not disturb a plan
-            step = self._new_step(domain, None).with_request(given=step.request.given)
-        elif step is None:
+        old = (
+            self._open_step(step_id) if step_id else requests.asked_before(work, domain, changes, goal or Goal.PROPOSE)
+        )
+        if old and old.domain != domain:
+            raise ActionError(f"{old.id} is a {old.domain} step, not a {domain} one.")
+        if old is None or (not step_id and old.id in self._reply.items):  # asked twice in a turn, it is wanted twice
             plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
-            quoted = self._quoted(domain) if from_quote else {}
-            step = self._new_step(domain, None if goal is Goal.QUOTE else plan_id).with_request(given=quoted)
-        elif step.hand_off and step.state is not State.REPORTED and changes.keys() & hand_offs.PARTICULARS:
-            hand_offs.keep_particulars(self._work, step, step.hand_off, changes)
-            return self._report(step.id)
-        elif not step.unbooked or step.state is State.REPORTED:
-            return await self._change(step, changes, show=show)
-        self._last_plan = plan_of(step.id) if goal is not Goal.QUOTE else self._last_plan
-        afresh = ignore_rules not in (None, step.request.ignore_rules)
-        step = step.with_request(ignore_rules=ignore_rules) if afresh else step
-        if provider and provider != step.request.provider:
-            step, afresh = step.with_request(provider=provider, choice=None), True
-        if (
-            step.proposal and step.search.offers and not (show or changes or afresh)
-        ):  # a look at the rest leaves the card open
-            return self._report(step.id, show=False)
-        wish = step.with_request(given=fields.merge(step.request.given, changes))
-        if goal is not Goal.QUOTE and self._work.state.must_wait(wish, for_its_turn=is_new):
-            ordering.enqueue(self._work, step, changes, goal)
-            return self._report(step.id) if not self._reply.items else step_view(self._work, self._work.step(step.id))
-        await revisions.revise(self._work, step, changes, goal, afresh=afresh)
-        return self._report(step.id, show=show)
-
-    async def _change(self, step: Step, changes: Mapping[str, Given], *, show: bool) -> StepView:
-        """For a step that is, or may be, booked."""
-        if step.state is State.REPORTED:
-            await hand_offs.take_particulars(self._work, step, changes)
-            if (latest := self._work.step(step.id)).booking:
-                self._reply.answered = True
-                return step_view(self._work, latest)
-        elif step.attempt or step.tracking.silence:
-            return await self._blocked(step)
-        elif not (changes or step.request.amendment):
-            raise ActionError(f"{step.id} is booked. Give the fields to change, or `query` it.")
-        elif operation := revisions.operation_for(self._work, step, changes):
-            await revisions.amend(self._work, step, operation, changes)
+            given, old = await requests.take_quote(work, domain) if from_quote else {}, None
+            step = await requests.create(work, domain, self.message, None if goal is Goal.QUOTE else plan_id)
+        elif goal is Goal.QUOTE and old.request.goal is not Goal.QUOTE:  # a question must not disturb a plan
+            given, step = old.request.given, await requests.create(work, domain, self.message, None)
+        elif old.state is State.REPORTED or (old.hand_off and changes.keys() & hand_offs.PARTICULARS):
+            return await self._take_particulars(old, changes, show=show)
+        elif old.attempt or old.tracking.silence:
+            return await self._blocked(old)
+        elif old.booking:
+            return await self._report(await requests.amend(work, old, changes), show=show)
         else:
-            return self._report(await ordering.replace(self._work, step, changes), show=show)
-        return self._report(step.id, show=show)
+            given, step = old.request.given, old
+        wish = step.with_request(
+            given=given, ignore_rules=step.request.ignore_rules if ignore_rules is None else ignore_rules
+        )
+        if provider and provider != step.request.provider:
+            wish = wish.with_request(provider=provider, choice=None)
+        afresh = (wish.request.provider, wish.request.ignore_rules) != (
+            step.request.provider,
+            step.request.ignore_rules,
+        )
+        return await self._revise(wish, changes, goal, is_new=old is None, afresh=afresh, show=show)
+
+    async def _revise(
+        self, step: Step, changes: Changes, goal: Goal | None, *, is_new: bool, afresh: bool, show: bool
+    ) -> StepView:
+        """Take an unbooked step as far as it will go, or queue it behind the steps that it must wait for."""
+        self._last_plan = plan_of(step.id) if goal is not Goal.QUOTE else self._last_plan
+        if step.proposal and step.search.offers and not (show or changes or afresh):
+            return await self._report(step.id, show=False)  # a look at the other offers leaves the card open
+        if goal is Goal.QUOTE or not requests.must_queue(self._work, step, changes, is_new=is_new):
+            await revisions.revise(self._work, step, changes, goal, afresh=afresh)
+            return await self._report(step.id, show=show)
+        await ordering.enqueue(self._work, step, changes, goal)
+        return step_view(self._work, self._work.step(step.id)) if self._reply.items else await self._report(step.id)
+
+    async def _take_particulars(self, step: Step, changes: Changes, *, show: bool) -> StepView:
+        if step.hand_off and step.state is not State.REPORTED:
+            await hand_offs.keep_particulars(self._work, step, step.hand_off, changes)
+            return await self._report(step.id)
+        await hand_offs.take_particulars(self._work, step, changes)
+        if (latest := self._work.step(step.id)).booking is None:
+            return await self._report(step.id, show=show)
+        self._reply.answered = True
+        return step_view(self._work, latest)
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
         step = self._open_step(step_id)
@@ -168,43 +171,43 @@ class AgentActions:
             step = self._open_step(step_id)
         if step.attempt:
             if operation != step.attempt.claim.proposal.operation:
-                self._reply.told.append("I can't act on it until I know how it stands. Ask me again when I do.")
+                self._reply.told.append(Remark.NOT_UNTIL_KNOWN.value)
             return await self._blocked(step)
-        if step.tracking.silence or step.purchase.users_word:
-            self._reply.told.append(f"I can't {operation[:20]} it from here, so contact the provider.")
-            return self._report(step.id)
+        if step.is_untracked:
+            self._reply.told.append(news.cannot(operation))
+            return await self._report(step.id)
         self._check_operation(step, operation)
         if step.hand_off or (self._work.state.must_wait(step, for_its_turn=False) and step.unbooked):
-            return self._report(step.id)
+            return await self._report(step.id)
         offers = step.search.offers if step.search.operation == operation else ()
         if option is not None and not 1 <= option <= len(offers):
             raise ActionError(f"{step.id} has no option {option}: it has {len(offers)}.")
         choice, card = offers[option - 1].key if option else None, step.proposal
-        stands = card and card.operation == operation and choice in (None, card.offer.key)
-        if not (stands and card and card.expires_at > self._work.now):
+        is_the_same = card and card.operation == operation and choice in (None, card.offer.key)
+        if not (is_the_same and card and card.expires_at > self._work.now):
             await revisions.pick(self._work, step, operation, choice)
-        return self._report(step.id)
+        return await self._report(step.id)
 
     async def propose_cheapest(self, step_id: str) -> StepView:
-        await revisions.pick_cheapest(self._work, self._work.any_step(step_id))
-        return step_view(self._work, self._work.any_step(step_id))
+        await revisions.pick_cheapest(self._work, await self._work.any_step(step_id))
+        return step_view(self._work, await self._work.any_step(step_id))
 
     async def status(self, step_id: str) -> StepView:
         step, sent_before, looked = self._open_step(step_id), self._work.messages_sent, True
         try:
             await checks.refresh(self._work, step)
         except ProviderError as error:
-            cause, looked = blame(self._work.deps, step.venue, error.words, step.seller), False
+            looked = False
             if not step.tracking.silence:
-                self._reply.told.append(f"I couldn't get a fresh status. {cause} This is the last that I knew.")
-        step = self._work.any_step(step_id)
+                self._reply.told.append(news.stale(self._work.deps, step, error))
+        step = await self._work.any_step(step_id)
         if self._work.messages_sent > sent_before:  # there was news, and the user has just been given it
             self._reply.answered = True
-        elif step.booking and not (step.attempt or step.tracking.silence or step.purchase.users_word):
+        elif step.booking and not (step.attempt or step.is_untracked):
             self._reply.items.append(steps.status(step, step.booking))
         else:
             if looked and step.attempt and not step.tracking.failures:
-                self._reply.told.append("I've just looked again, and there is no news of it.")
+                self._reply.told.append(Remark.STILL_NO_NEWS.value)
             self._reply.items.append(step_id)
         return step_view(self._work, step)
 
@@ -220,32 +223,28 @@ class AgentActions:
             raise ActionError(blame(self._work.deps, step.venue, error.words, step.seller)) from None
         return [offer_view(offer) for offer in offers.items[: search.MOST_OPTIONS]]
 
-    def look(self, what: Literal["plans", "rules", "memory"]) -> None:
+    async def look(self, what: Literal["plans", "rules", "memory"]) -> None:
         work, chat = self._work, self._work.state.chat
         if what == "plans":
-            self._reply.items.append(overview.plans_message(work.state, work.deps.store.plans(work.user)))
+            message = overview.plans_message(work.state, await work.store.plans(overview.latest_plans))
         else:
-            self._reply.items.append(
-                profile.rules_message(chat, work.now) if what == "rules" else profile.memory_message(chat)
-            )
+            message = profile.rules_message(chat, work.now) if what == "rules" else profile.memory_message(chat)
+        self._reply.items.append(message)
 
-    def spending(self) -> dict[str, list[str]]:
+    async def spending(self) -> dict[str, list[str]]:
         self.awaits_the_model = True
-        return spending_of(self._work)
+        return await snapshot.spending_of(self._work)
 
     async def propose_rule(self, heard: Heard, replaces: str | None) -> None:
-        self._propose_edit([await rules.write(self._work, heard)], [replaces] if replaces else [])
+        await self.propose_edit([await rules.write(self._work, heard)], [replaces] if replaces else [])
 
     async def propose_memory(self, what: memories.What, name: str, words: str) -> None:
-        self._propose_edit(await memories.write(self._work, what, name, words), [])
+        await self.propose_edit(await memories.write(self._work, what, name, words), [])
 
-    def propose_removal(self, ids: Sequence[str]) -> None:
-        self._propose_edit([], ids)
-
-    def _propose_edit(self, add: Sequence[Rule | Memory], remove: Sequence[str]) -> None:
-        """All of a turn's edits go on one card."""
-        self._edits = edits.propose(self._work, self.message, self._edits, add, remove)
-        self._report(self._edits)
+    async def propose_edit(self, add: Sequence[Rule | Memory], remove: Sequence[str]) -> None:
+        """Propose adding these and removing those ids. All of a turn's edits go on one card."""
+        self._edits = await self._work.edit(edits.propose, self.message, self._edits, add, remove)
+        await self._report(self._edits)
 
     async def find_places(self, words: str) -> list[Place]:
         context, self.awaits_the_model = search.context_of(self._work), True
@@ -255,27 +254,22 @@ class AgentActions:
             raise ActionError(f"The geocoder failed: {error.words}.") from None
 
     async def note_context(self, details: str | None, location: str | None, named: Mapping[str, str]) -> None:
-        noted = Session(
-            person=memories.person_from(self._work, details, self._work.state.chat.session.person) if details else None,
-            location=await memories.place_from(self._work, location) if location else None,
-            places={
-                places.nickname_key(name): await memories.place_from(self._work, words) for name, words in named.items()
-            },
-        )
-        with self._work.edit() as tx:
-            old = tx.state.chat.session
-            new = old.but(person=noted.person or old.person, location=noted.location or old.location)
-            tx.append(facts.SessionChanged(session=new.but(places=old.places | noted.places)))
-        known = {
-            "you are": noted.person,
-            "you are at": noted.location,
-            **{f"{n} is": p for n, p in noted.places.items()},
-        }
-        self._reply.told += (f"For this session, {what} {value}." for what, value in known.items() if value)
+        work = self._work
+        person = memories.person_from(work, details, work.state.chat.session.person) if details else None
+        here = await memories.place_from(work, location) if location else None
+        known = {places.nickname_key(name): await memories.place_from(work, words) for name, words in named.items()}
 
-    def write_notes(self, plan_id: str, notes: str) -> None:
-        self._check_plan(plan_id)
-        self._work.log(facts.PlanNoted(plan=plan_id, notes=notes))
+        def note(_: UnitOfWork, tx: Transaction) -> None:
+            old = tx.state.chat.session
+            new = old.but(person=person or old.person, location=here or old.location, places=old.places | known)
+            tx.append(facts.SessionChanged(session=new))
+
+        await work.edit(note)
+        self._reply.told += replies.noted(person, here, known)
+
+    async def write_notes(self, plan_id: str, notes: str) -> None:
+        requests.check_plan(self._work, plan_id)
+        await self._work.log(facts.PlanNoted(plan=plan_id, notes=notes))
 
     async def drop(self, step_id: str) -> None:
         if plan := self._work.state.plans.get(step_id):
@@ -284,46 +278,44 @@ class AgentActions:
         step = self._open_step(step_id)
         if step.attempt or (step.booking and not (step.proposal or step.request.amendment)):
             raise ActionError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
-        with self._work.edit_step(step) as tx:
-            self._reply.told.append(transitions.turn_down(tx, step, "the user no longer wanted it"))
+        self._reply.told.append(await self._work.edit_step(transitions.turn_down, step, "the user no longer wanted it"))
         self._reply.answered = True
 
     async def _abandon(self, parts: Sequence[Step]) -> None:
-        """What is not booked is dropped. What is booked stands, and gets a card of its own."""
+        """Drop what is not booked. What is booked stands, and gets a card of its own."""
         for step in parts:
             if step.unbooked:
                 await self.drop(step.id)
         for step in parts:
-            if step.booking and CANCEL in step_view(self._work, step).operations:
+            if step.booking and CANCEL in operations_for(self._work, step):
                 await self.propose(step.id, CANCEL, None)
             elif not step.unbooked:
-                self._report(step.id)
+                await self._report(step.id)
 
-    def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
-        """A question about a step means that its card is not what the user wants, so that is withdrawn."""
-        message = steps.questions(
-            (
-                Asked(name="answer", type="choice" if choices else "text"),
-                question,
-                (Action(label=label, command=Say(words=label)) for label in choices),
-            )
-            for question, choices in questions
-        )
+    async def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
+        """Ask the user. A question about a step means that its card is not what they want, so that is withdrawn."""
+        asked = []
+        for question, choices in questions:
+            actions = [Action(label=label, command=Say(words=label)) for label in choices]
+            asked.append((Asked(name="answer", type="choice" if choices else "text"), question, actions))
+        message = steps.questions(asked)
         if step_id:
-            step = self._open_step(step_id)
-            with self._work.edit() as tx:
-                transitions.void(tx, step.id, "the user asked for a change")
-            message = steps.about(step, message)
+            message = about(step := self._open_step(step_id), message)
+            await self._work.edit(transitions.void_and_log, step, "the user asked for a change")
         self._reply.items.append(message)
 
-    def finish(self, prose: str = "", *, problem: str = "") -> None:
-        self._reply.send(self._work, prose, problem)
+    async def finish(self, prose: str = "", *, problem: str = "") -> None:
+        await self._work.edit(self._reply.send, prose, problem)
 
-    def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
-        self._reply.answer_host(self._work, host, result)
+    async def give_up(self, model_failure: str | None = None) -> None:
+        await self.finish(problem=replies.gave_up(model_failure))
 
-    def _report(self, step_id: str, *, show: bool = True) -> StepView:
-        step = self._work.any_step(step_id)
+    async def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
+        await self._work.edit(self._reply.answer_host, host, result)
+
+    async def _report(self, step_id: str, *, show: bool = True) -> StepView:
+        """Add a step to the reply, or hold it back for the model, and return the model's view of it."""
+        step = await self._work.any_step(step_id)
         holds_back = not (show or step.request.questions or step.search.setback)
         self.awaits_the_model |= holds_back
         shown = self._reply.held_back if holds_back else self._reply.items
@@ -332,7 +324,7 @@ class AgentActions:
         return step_view(self._work, step, all_options=not show)
 
     async def _blocked(self, step: Step) -> StepView:
-        """No retry while an outcome is unknown. Looking again is what we can do instead."""
+        """Refuse a retry while an outcome is unknown, and look again instead."""
         self._work.note(facts.Rejected(step=step.id, reason="a retry was asked for while the outcome was unknown"))
         return await self.status(step.id)
 
@@ -343,51 +335,8 @@ class AgentActions:
             raise ActionError(f"There is no open step {step_id[:40]!r}. Open steps: {known}.")
         return step
 
-    def _same_request(self, domain: str, changes: Mapping[str, Given], goal: Goal) -> Step | None:
-        """An unbooked step made from these very words, so that asking twice does not leave two cards."""
-        said = {name: given.words.casefold() for name, given in changes.items() if given.words}
-        for step in self._work.state.open_steps():
-            before = {
-                name: g.words.casefold()
-                for name, g in step.request.given.items()
-                if g.words and g.source is not Source.DEFAULT
-            }
-            if (
-                (step.domain, step.request.goal, before) == (domain, goal, said)
-                and step.unbooked
-                and self._is_just_now(step)
-            ):
-                return step if step.id not in self._reply.items else None
-        return None
-
-    def _is_just_now(self, step: Step) -> bool:
-        """The same words mean something else on another day."""
-        now, zone = self._work.now, ZoneInfo(self._work.state.chat.local_zone)
-        return now - step.moved_at < IDLE_LIMIT and now.astimezone(zone).date() == step.moved_at.astimezone(zone).date()
-
-    def _new_step(self, domain: str, plan_id: str | None) -> Step:
-        if plan_id:
-            self._check_plan(plan_id)
-        if sum(1 for _ in self._work.state.open_steps()) >= MOST_OPEN_PLANS:
-            raise ActionError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
-        with self._work.edit() as tx:
-            step_id = transitions.add(self._work, tx, domain, self.message, plan_id)
-        return self._work.step(step_id)
-
-    def _quoted(self, domain: str) -> dict[str, Given]:
-        inquiry = self._work.state.chat.session.inquiry
-        if inquiry is None or inquiry.domain != domain:
-            raise ActionError(f"There is no {domain} quote to start from.")
-        self._work.log(facts.SessionChanged(session=self._work.state.chat.session.but(inquiry=None)))
-        return inquiry.given
-
-    def _check_plan(self, plan_id: str) -> None:
-        if not any(step.id.startswith(f"{plan_id}.") for step in self._work.state.open_steps()):
-            raise ActionError(f"There is no open plan {plan_id[:40]!r}.")
-
     def _check_operation(self, step: Step, operation: str) -> None:
-        possible = step_view(self._work, step).operations
-        if operation not in possible:
+        if operation not in (possible := operations_for(self._work, step)):
             raise ActionError(
                 f"{step.id} is {step.state.public}, so it takes only: {', '.join(possible) or 'nothing'}."
             )

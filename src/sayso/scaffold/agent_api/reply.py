@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue
 
 from sayso.core.entries import HostAnswered
-from sayso.core.messages import Confirm, Kind, Link, Message, Settle
+from sayso.core.messages import ANY_ANSWER, Confirm, Kind, Link, Message, Settle
 from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold.planning import present
-from sayso.scaffold.render import steps
+from sayso.scaffold.render import replies, steps
+from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
+from sayso.store import Transaction
 
 _LONGEST_PROSE = 4000
 
@@ -28,41 +30,41 @@ class PendingReply:
     answered: bool = False
     """The user has their answer although there is no item."""
 
-    def send(self, work: UnitOfWork, prose: str, problem: str) -> None:
+    def send(self, work: UnitOfWork, tx: Transaction, prose: str, problem: str) -> None:
         prose = prose.strip()[:_LONGEST_PROSE]
-        with work.edit() as tx:
-            items = _in_order(tx.state, self.items if self.items or prose else self.held_back)
-            # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
-            is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
-            status = "" if is_ours and not problem else f"({steps.status_line(tx.state)})"
-            asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
-            if body := steps.lines(*dict.fromkeys(self.told), prose, problem):
-                footer = status if (prose or problem) and not asks else ""
-                work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=footer))
-            for item in items:
-                if isinstance(item, Message):
-                    work.send(tx, item.but(footer=status) if item.kind is Kind.QUESTION else item)
-                else:
-                    present.show_in(work, tx, item)
+        items = _in_order(tx.state, self.items if self.items or prose else self.held_back)
+        # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
+        is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
+        status = "" if is_ours and not problem else f"({steps.status_line(tx.state)})"
+        asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
+        if body := lines(*dict.fromkeys(self.told), prose, problem):
+            footer = status if (prose or problem) and not asks else ""
+            # A model may ask in prose. Its reply must then go back to it, and not be taken for a yes to nothing.
+            fields = (ANY_ANSWER,) if body.rstrip().endswith("?") else ()
+            work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=footer, fields=fields))
+        for item in items:
+            if isinstance(item, Message):
+                work.send(tx, item.but(footer=status) if item.kind is Kind.QUESTION else item)
+            else:
+                present.show(work, tx, item)
 
-    def answer_host(self, work: UnitOfWork, host: str, result: dict[str, JsonValue]) -> None:
-        """What only the user may answer goes to their channel. The rest is for the host to put to them."""
-        with work.edit() as tx:
-            said = [*self.told, *(item.text for item in self.items if isinstance(item, Message))]
-            for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
-                message = None if step.ending else steps.draw(work.deps, tx.state, step)
-                if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
-                    present.show_in(work, tx, step.id, f"From {host}:", prompted=False)
-                    result = result | {"awaiting_user_on": tx.state.chat.channel}
-                elif step.request.goal is Goal.QUOTE and step.search.offers:
-                    present.close_quote(tx, step)
-                    result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
-            told = tx.state.chat.profile.without_forgotten(steps.lines(*said))
-            tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
+    def answer_host(self, work: UnitOfWork, tx: Transaction, host: str, result: dict[str, JsonValue]) -> None:
+        """Send what only the user may answer to their own channel. The rest is for the host to put to them."""
+        said = [*self.told, *(item.text for item in self.items if isinstance(item, Message))]
+        for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
+            message = None if step.ending else steps.draw(work.deps, tx.state, step)
+            if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
+                present.show(work, tx, step.id, replies.sent_by(host), prompted=False)
+                result = result | {"awaiting_user_on": tx.state.chat.channel}
+            elif step.request.goal is Goal.QUOTE and step.search.offers:
+                present.close_quote(tx, step)
+                result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
+        told = tx.state.chat.profile.without_forgotten(lines(*said))
+        tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
 
 
 def _in_order(state: UserState, items: list[Item]) -> list[Item]:
-    """Answers first, then the one thing that needs a reply. Others that need one are named on it."""
+    """Put answers first, then the one thing that needs a reply. Others that need one are named on it."""
     still_open = {step.id for step in state.open_steps()}
     items = [item for item in items if isinstance(item, Message) or item in still_open]
     asking = [item for item in items if _needs_reply(state, item)]
@@ -72,13 +74,7 @@ def _in_order(state: UserState, items: list[Item]) -> list[Item]:
 def _needs_reply(state: UserState, item: Item) -> bool:
     if isinstance(item, Message):
         return item.asks
-    step = state.step(item)
-    return bool(
-        step
-        and (
-            step.proposal
-            or step.request.questions
-            or step.hand_off
-            or (step.search.offers and step.request.goal is not Goal.QUOTE)
-        )
-    )
+    if (step := state.step(item)) is None:
+        return False
+    has_options = step.search.offers and step.request.goal is not Goal.QUOTE
+    return bool(step.proposal or step.request.questions or step.hand_off or has_options)

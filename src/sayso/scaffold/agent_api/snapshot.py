@@ -6,9 +6,8 @@ from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
-from sayso.core import step_links
 from sayso.core.entries import Entry
-from sayso.core.lifecycle import State
+from sayso.core.lifecycle import LEFT_TO_THE_USER, State
 from sayso.core.messages import Kind
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
@@ -17,13 +16,17 @@ from sayso.core.rules import Instruction
 from sayso.core.text import cut
 from sayso.kit import Frozen, Offer, When, Window, describe_time
 from sayso.reports.spending import totals
-from sayso.scaffold.render import profile
-from sayso.scaffold.render.steps import OPTIONS_SHOWN, lines, listed_as
+from sayso.scaffold.render import labels, profile
+from sayso.scaffold.render.steps import OPTIONS_SHOWN, listed_as
+from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
 V = TypeVar("V", bound=Frozen)
 
 _LONGEST_LINE = 700
+_WAITS = {State.QUEUED: "for the steps before it"} | dict.fromkeys(
+    LEFT_TO_THE_USER, "for the user to book it themselves"
+)
 
 
 class QuestionView(Frozen):
@@ -133,11 +136,11 @@ class Snapshot(Frozen):
     recent: tuple[Said, ...] = ()
 
 
-def snapshot_of(work: UnitOfWork) -> Snapshot:
+async def snapshot_of(work: UnitOfWork) -> Snapshot:
     state = work.state
     chat, session = state.chat, state.chat.session
-    entries = {entry.seq: entry for entry in work.deps.store.entries(work.user, chat.recent)}
-    focus = work.sent(chat.focus.seq) if chat.focus else None
+    entries = {entry.seq: entry for entry in await work.store.entries(chat.recent)}
+    focus = await work.store.sent(chat.focus.seq) if chat.focus else None
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
     payments = (payment for provider in work.deps.providers for payment in provider.payments(work.user))
@@ -162,21 +165,21 @@ def snapshot_of(work: UnitOfWork) -> Snapshot:
         ),
         plans=tuple(plans),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
-        last_ended=_last_ended(work, [entries[seq] for seq in chat.recent]),
+        last_ended=await _last_ended(work, [entries[seq] for seq in chat.recent]),
         recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
     )
     return without_forgotten(work, snapshot)
 
 
-def spending_of(work: UnitOfWork) -> dict[str, list[str]]:
-    """Totals by domain, over the stretches that caps count."""
+async def spending_of(work: UnitOfWork) -> dict[str, list[str]]:
+    """Total the user's spending by domain, over the periods that caps count."""
     zone = work.state.chat.local_zone
     today = work.now.astimezone(ZoneInfo(zone)).date()
     firsts = {"today": today, "this week": today - timedelta(today.weekday()), "this month": today.replace(day=1)}
     return {
         stretch: [
             f"{it.domain} ({it.mode}): {f'{it.total} {it.currency}' if it.currency else 'an unknown amount'}"
-            for it in totals(work.user, work.deps.store.charges(work.user, Window.whole(first, zone).start))
+            for it in totals(work.user, await work.store.charges(Window.whole(first, zone).start))
         ]
         for stretch, first in firsts.items()
     }
@@ -198,41 +201,31 @@ def without_forgotten(work: UnitOfWork, view: V) -> V:
 
 
 def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> StepView:
-    view = StepView(
-        id=step.id, domain=step.domain, label=step.label, state=step.state.public, setback=step.search.setback
-    )
+    view = StepView(id=step.id, domain=step.domain, label=step.label, state=step.state.public)
     if step.ending:
-        return view.but(setback=None)
-    fields = _as_said(step.request.given) | {
-        name: f"{_text(item.value)} ({item.source})" for name, item in step.request.values.items()
-    }
-    fields |= {
-        f"{name} wanted": text
-        for name, text in _as_said(step.request.amendment.given if step.request.amendment else {}).items()
-    }
-    fields |= {f"{name}_means": item.means for name, item in step.request.given.items() if item.means}
+        return view
+    request, asks_at = step.request, step.deferral.wakes_at if step.deferral and not step.is_woken else None
+    wanted = _as_said(request.amendment.given if request.amendment else {})
+    fields = _as_said(request.given) | {name: f"{_text(it.value)} ({it.source})" for name, it in request.values.items()}
+    fields |= {f"{name} wanted": text for name, text in wanted.items()}
+    fields |= {f"{name}_means": item.means for name, item in request.given.items() if item.means}
     view = view.but(
         fields=fields,
         follows={
-            name: step_links.describe(item.tie, source.label)
-            for name, item in step.request.given.items()
+            name: labels.of_link(item.tie, source.label)
+            for name, item in request.given.items()
             if item.tie and (source := work.state.step(item.tie.step))
         },
         questions=tuple(
             QuestionView(field=q.field, type=q.type, text=q.text, choices=tuple(choice.label for choice in q.choices))
-            for q in step.request.questions
+            for q in request.questions
         ),
-        operations=_operations(work, step),
-        replaces=step.request.replaces if work.state.replaced_by(step) else None,
-        waits="for the steps before it"
-        if step.state is State.QUEUED
-        else "for the user to book it themselves"
-        if step.hand_off
-        else None,
+        operations=operations_for(work, step),
+        replaces=request.replaces if work.state.replaced_by(step) else None,
+        setback=step.search.setback,
+        waits=_WAITS.get(step.state),
         provider=step.venue.provider if step.venue else None,
-        asks_at=describe_time(step.deferral.wakes_at, work.state.chat.local_zone)
-        if step.deferral and step.state is State.DEFERRED
-        else None,
+        asks_at=describe_time(asks_at, work.state.chat.local_zone) if asks_at else None,
     )
     shown = step.search.offers if all_options else step.search.offers[:OPTIONS_SHOWN]
     offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
@@ -245,10 +238,8 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> Ste
         card = CardView(operation=proposal.operation, offer=offered, at_most=at_most, expired=expired)
         view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
     if booking := step.booking:
-        details, taken = (
-            {term.label: term.text for term in booking.details},
-            step.purchase.offer and offer_view(step.purchase.offer),
-        )
+        details = {term.label: term.text for term in booking.details}
+        taken = step.purchase.offer and offer_view(step.purchase.offer)
         if taken and details:  # the booking's own details are newer than what was offered
             taken = taken.but(summary="", terms={name: it for name, it in taken.terms.items() if name not in details})
         booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
@@ -264,24 +255,21 @@ def offer_view(offer: Offer) -> OfferView:
     return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
 
 
-def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | None:
-    """The booking that "that one" may mean once it is over. It leaves with the talk of it, so it is no memory."""
+async def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | None:
+    """Find the ended booking that "that one" may mean. It leaves with the talk of it, so it is no memory."""
     spoken_of = (entry.fact.message.step for entry in reversed(recent) if isinstance(entry.fact, facts.Sent))
-    for step in map(work.any_step, dict.fromkeys(filter(None, spoken_of))):
-        if step.ending and step.booking:
-            return EndedView(
-                domain=step.domain,
-                state=step.state.public,
-                fields={
-                    name: _text(it.value) for name, it in step.request.values.items() if it.source is not Source.DEFAULT
-                },
-                charges=tuple(str(charge.amount or "unknown") for charge in step.purchase.charges),
-            )
+    for step_id in dict.fromkeys(filter(None, spoken_of)):
+        if (step := await work.any_step(step_id)).ending and step.booking:
+            fields = {
+                name: _text(it.value) for name, it in step.request.values.items() if it.source is not Source.DEFAULT
+            }
+            charges = tuple(str(charge.amount or "unknown") for charge in step.purchase.charges)
+            return EndedView(domain=step.domain, state=step.state.public, fields=fields, charges=charges)
     return None
 
 
-def _operations(work: UnitOfWork, step: Step) -> tuple[str, ...]:
-    if step.attempt or step.purchase.users_word or step.request.goal is Goal.EDIT:
+def operations_for(work: UnitOfWork, step: Step) -> tuple[str, ...]:
+    if step.ending or step.attempt or step.purchase.users_word or step.request.goal is Goal.EDIT:
         return ()
     if step.booking is None:
         return (BOOK,)

@@ -1,140 +1,129 @@
-"""From a yes to one write: check it, re-validate, claim, send once, settle. This is the only caller of `calls.send`."""
+"""From a yes to one write: check it, re-validate, claim, send once, settle. Nothing else calls `operations.send`.
+
+The gate only returns what happened. `turns/confirmations.py` decides what to search for and show next.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from sayso.core import entries as facts
-from sayso.core.confirmation import Consent, Objection, objection_to
-from sayso.core.messages import Decline
+from sayso.core.confirmation import Consent, Objection, objection_to, objection_to_claim
+from sayso.core.messages import Command
 from sayso.core.plans import Step
 from sayso.core.profile import Edit
 from sayso.core.proposal import Claim, Proposal
-from sayso.core.spending import unacknowledged
-from sayso.core.yes_no import is_stop
-from sayso.kit import Booking, Failure, Offer, ProviderError, Refusal
+from sayso.kit import Booking, Offer, ProviderError
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.execution import recovery, rejections, settlement
-from sayso.scaffold.planning import caps, ordering, present, transitions
+from sayso.scaffold.execution import settlement
+from sayso.scaffold.planning import caps
 from sayso.scaffold.planning.profile import edits
-from sayso.scaffold.render.providers import blame
+from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
 from sayso.store import Transaction
 
-_PASSING = (Failure.OUTAGE, Failure.THROTTLED, Failure.UNREADABLE)
+
+class NotQuoted(NamedTuple):
+    """The provider would not say how the offer stands, so nothing was sent."""
+
+    step: Step
+    proposal: Proposal
+    error: ProviderError
 
 
-async def confirm(work: UnitOfWork, consent: Consent) -> None:
+class Outdated(NamedTuple):
+    """The card no longer says what would happen, so nothing was sent. `offer` is how it stands now."""
+
+    step: Step
+    proposal: Proposal
+    offer: Offer
+
+
+class Answered(NamedTuple):
+    """The write was sent. A `Refusal` means that nothing came of it, and any other error that nobody knows."""
+
+    step: Step
+    claim: Claim
+    answer: Booking | ProviderError
+    late: bool = False
+    """The claim had been settled without this answer, as by a worker that took this one for dead."""
+
+
+Outcome = Objection | NotQuoted | Outdated | Answered | Edit
+"""An `Edit` is a change to the user's rules or memory that has been made."""
+
+
+async def confirm(work: UnitOfWork, consent: Consent) -> Outcome:
     state, card = work.state, consent.card
     objection, step = objection_to(consent, state, work.now), state.step(card.step)
-    if objection or step is None or step.proposal is None:
-        await rejections.reject(work, card.step, card.proposal, objection or Objection.CLOSED)
-        return
-    proposal = step.proposal
+    if objection or step is None or (proposal := step.proposal) is None:
+        return objection or Objection.CLOSED
     work.note(facts.Confirmed(step=step.id, proposal=proposal.id, digest=card.digest, pressed=consent.pressed))
     if proposal.edit:
-        await _edit(work, consent, step, proposal, proposal.edit)
-        return
-    offer = await _revalidate(work, step, proposal)
-    if offer is None:
-        return
-    claim = _claim(work, consent, step, proposal, offer)
-    if isinstance(claim, Objection):
-        await rejections.reject(work, step.id, proposal.id, claim)
-        return
-    with work.fenced_by_the_claim():
-        await _send(work, step.id, claim)
-
-
-async def _revalidate(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer | None:
-    """The offer as it stands now, if the confirmation covers it. If not, the user has been told why."""
+        return await work.edit(_edit, consent, step, proposal, proposal.edit)
     try:
-        fresh = await operations.quote(work, step, proposal)
+        offer = await operations.quote(work, step, proposal)
     except ProviderError as error:
-        cause = blame(work.deps, step.venue, error.words, proposal.offer.seller)
-        if error.failure in _PASSING:
-            await present.show_again(work, step, f"I couldn't check the price, so I sent nothing. {cause}")
-        else:
-            with work.edit_step(step) as tx:
-                transitions.void(tx, step.id, error.words)
-            await settlement.way_forward(work, work.step(step.id), proposal.operation, error.failure, cause)
-        return None
-    await caps.prepare(work, step, (fresh,))
-    if proposal.covers(fresh):
-        return fresh
-    with work.edit_step(step) as tx:
-        transitions.void(tx, step.id, "its terms had changed at the provider")
-        tx.append(
-            facts.Offered(step=step.id, operation=proposal.operation, offers=(fresh,), rules=step.search.shaped_by)
-        )
-        transitions.propose(work, tx, step, proposal.operation, fresh)
-        present.show_in(work, tx, step.id, "The terms changed as you confirmed, so I sent nothing.", prompted=False)
-    return None
+        return NotQuoted(step, proposal, error)
+    await caps.fetch_rates(work, step, (offer,))
+    if not proposal.covers(offer):
+        return Outdated(step, proposal, offer)
+    claim = await work.edit(_claim, consent, step, proposal, offer)
+    if isinstance(claim, Objection):
+        return claim
+    with work.fenced_by_the_claim():
+        return await _send(work, await work.any_step(step.id), claim)
 
 
-def _claim(work: UnitOfWork, consent: Consent, step: Step, proposal: Proposal, offer: Offer) -> Claim | Objection:
-    """Spends the confirmation. All is checked again under the lock, so of two racing for a card or cap, one loses."""
-    timeout = operations.mutation_at(work, proposal.venue, proposal.operation).timeout
-    with work.edit() as tx:
-        if objection := objection_to(consent, tx.state, tx.now):
-            return objection
-        if _is_stopped(work, tx, consent):
-            return Objection.STOPPED
-        if transitions.prohibition(work, tx.state, step, proposal.operation, offer):
-            return Objection.PROHIBITED
-        checked = caps.checks(work, tx, step, proposal.operation, offer)
-        if unacknowledged(proposal.caps, checked):
-            return Objection.OVER_CAP
-        key, deadline = f"sayso-{work.deps.new_id(20)}", tx.now + timeout
-        claim = Claim(
-            key=key, proposal=proposal, offer=offer, caps=checked, at=tx.now, deadline=deadline, message=consent.message
-        )
-        tx.append(facts.Claimed(step=proposal.step, claim=claim))
+def _claim(
+    work: UnitOfWork, tx: Transaction, consent: Consent, step: Step, proposal: Proposal, offer: Offer
+) -> Claim | Objection:
+    """Spend the confirmation. All is checked again under the lock, so of two racing for a card or cap, one loses."""
+    if objection := _objection(work, tx, consent, step, offer):
+        return objection
+    checked = caps.checks(work, tx, step, proposal.operation, offer)
+    key = f"sayso-{work.deps.new_id(20)}"
+    deadline = tx.now + operations.mutation_at(work, proposal.venue, proposal.operation).timeout
+    claim = Claim(
+        key=key, proposal=proposal, offer=offer, caps=checked, at=tx.now, deadline=deadline, message=consent.message
+    )
+    tx.append(facts.Claimed(step=step.id, claim=claim))
     return claim
 
 
-def _is_stopped(work: UnitOfWork, tx: Transaction, consent: Consent) -> bool:
-    """Whether a no or a stop, typed or pressed, is waiting in the inbox behind the yes."""
+def _edit(work: UnitOfWork, tx: Transaction, consent: Consent, step: Step, proposal: Proposal, edit: Edit) -> Outcome:
+    """Change the user's rules or memory. With no provider to ask, that takes one transaction."""
+    if objection := _objection(work, tx, consent, step, proposal.offer):
+        return objection
+    if not edits.is_current(tx, edit):
+        return Outdated(step, proposal, proposal.offer)
+    edits.apply(work, tx, step, proposal, edit)
+    return edit
+
+
+def _objection(work: UnitOfWork, tx: Transaction, consent: Consent, step: Step, offer: Offer) -> Objection | None:
+    provider, budget, since = title_of(work.deps, step.venue), caps.budget(work, tx, step), _sent_since(tx, consent)
+    return objection_to_claim(
+        consent, tx.state, tx.now, offer=offer, provider=provider, budget=budget, sent_since=since
+    )
+
+
+def _sent_since(tx: Transaction, consent: Consent) -> Iterator[str | Command]:
+    """Yield what the user has typed or pressed that is waiting in the inbox behind the yes."""
     for entry in tx.unhandled():
         if entry.seq > consent.message and isinstance(said := entry.fact, facts.Received):
-            pressed = work.pressed(said.press) if said.press else None
-            declined = isinstance(pressed, Decline) and pressed.step == consent.card.step
-            if declined or (said.text and is_stop(said.text, consent.card.operation)):
-                return True
-    return False
+            yield from filter(None, (said.text, said.press and tx.pressed(said.press)))
 
 
-async def _edit(work: UnitOfWork, consent: Consent, step: Step, proposal: Proposal, edit: Edit) -> None:
-    """With no provider to ask, re-validating, claiming and settling are one transaction."""
-    with work.edit() as tx:
-        if objection_to(consent, tx.state, tx.now):
-            raise OvertakenError(step.id)
-        if not edits.is_current(tx, edit):
-            edits.propose_again(work, tx, step, edit)
-            present.show_in(work, tx, step.id, "Your rules changed after that card, so I did nothing.", prompted=False)
-            return
-        if not (stopped := _is_stopped(work, tx, consent)):
-            edits.apply(work, tx, step, proposal, edit)
-    await (rejections.reject(work, step.id, proposal.id, Objection.STOPPED) if stopped else ordering.carry_on(work))
-
-
-async def _send(work: UnitOfWork, step_id: str, claim: Claim) -> None:
-    """Send the write and settle the claim. If it has been settled meanwhile, the answer is still logged and used."""
-    step, answer = work.any_step(step_id), None
+async def _send(work: UnitOfWork, step: Step, claim: Claim) -> Answered:
+    """Send the write and settle the claim. The provider's answer is logged even if it comes too late for that."""
+    answer: Booking | ProviderError
     try:
-        answer = await _answer_to(work, step, claim)
-        if isinstance(answer, Booking):
-            await settlement.succeeded(work, step, claim, answer)
-        elif isinstance(answer, Refusal):
-            await settlement.refused(work, step, claim, answer)
-        else:
-            recovery.enter(work, step, answer)
-            await recovery.reconcile(work, work.step(step.id))
-    except OvertakenError:
-        work.log()
-        if isinstance(answer, Booking):
-            await recovery.take_late_answer(work, claim, answer)
-    work.log()
-
-
-async def _answer_to(work: UnitOfWork, step: Step, claim: Claim) -> Booking | ProviderError:
-    try:
-        return await operations.send(work, step, claim)
+        answer = await operations.send(work, step, claim)
     except ProviderError as error:
-        return error
+        answer = error
+    try:
+        await work.edit_step(settlement.settle, step, claim, answer)
+    except OvertakenError:
+        await work.log()
+        return Answered(step, claim, answer, late=True)
+    return Answered(step, claim, answer)

@@ -1,14 +1,13 @@
-"""Context: each field of a request resolves to one value, or to a question. Nothing here guesses silently."""
+"""Each field of a request resolves to one value, or to a question. Nothing here guesses silently."""
 
 from sayso.scaffold.fields.context import Context
 from sayso.scaffold.fields.details import is_oneself
 from sayso.scaffold.fields.places import find_places
-from sayso.scaffold.fields.resolve import Resolution, merge, read, resolve_request
+from sayso.scaffold.fields.resolve import merge, read, resolve_request
 from sayso.scaffold.fields.times import in_time_to_arrive, leaving_now
 
 __all__ = [
     "Context",
-    "Resolution",
     "find_places",
     "in_time_to_arrive",
     "is_oneself",

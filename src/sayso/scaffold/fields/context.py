@@ -3,19 +3,21 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
+from sayso.core import itinerary
 from sayso.core.profile import Profile
-from sayso.core.request import Choice, Given, Question, Resolved, Session, Source
-from sayso.core.text import cut
+from sayso.core.request import Given, Question, Resolved, Session, Source
+from sayso.core.state import UserState
 from sayso.kit import Field, Need, Occasion, Payment, Place, Value
+from sayso.scaffold.render.questions import Doubt, ask
 
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
     now: datetime
     zone: str
-    """Where the user is."""
+    """The time zone of wherever the user is."""
     session: Session
     profile: Profile
     ignore_rules: bool = False
@@ -28,24 +30,29 @@ class Context:
     needs: Mapping[str, Need] = field(default_factory=dict)
     """What the offer that was picked must know."""
     itineraries: Mapping[str, tuple[Occasion, ...]] = field(default_factory=dict)
-    """Of the booked steps, by id."""
+    """The itineraries of the booked steps, by id."""
     resolved: dict[str, Resolved] = field(default_factory=dict)
     """The fields before this one."""
 
+    @classmethod
+    def of(cls, state: UserState, now: datetime, **details: Any) -> Self:
+        chat, details["itineraries"] = state.chat, itinerary.of_all(state.plans.values())
+        return cls(now=now, zone=chat.local_zone, session=chat.session, profile=chat.profile, **details)
+
     @property
     def place(self) -> Place | None:
-        """The place concerned: the request's first, or else the user's."""
+        """Return the place concerned: the request's first, or else the user's."""
         places = (item.value for item in self.resolved.values() if isinstance(item.value, Place))
         return next(places, self.session.location or next(iter(self.places.values()), None))
 
     @property
     def places(self) -> dict[str, Place]:
-        """By the user's own names. What they have said in this session comes before what is saved."""
+        """Return places by the user's own names. What they have said in this session comes before what is saved."""
         return self.profile.places | self.session.places
 
     @property
     def country(self) -> str | None:
-        """Where a phone number without a country code is taken to be from."""
+        """Return where a phone number without a country code is taken to be from."""
         place = self.session.location or self.place
         return place.country if place else None
 
@@ -66,18 +73,9 @@ def settled(given: Given, value: Value, source: Source | None = None) -> Reading
     return Reading(given.but(value=value, source=source or given.source), value)
 
 
-def question(field: Field[Any], text: str = "", options: Iterable[Value] = ()) -> Question:
-    choices = tuple(Choice(label=str(option), given=Given(value=option)) for option in options)
-    return Question(field=field.name, type=field.type, text=text or field.question, choices=choices)
-
-
-def asking(field: Field[Any], given: Given, text: str = "", options: Iterable[Value] = ()) -> Reading:
-    return Reading(given, questions=(question(field, text, options),))
+def asking(field: Field[Any], given: Given, why: Doubt, *details: object, options: Iterable[Value] = ()) -> Reading:
+    return Reading(given, questions=(ask(field, why, *details, options=options),))
 
 
 def missing(field: Field[Any], given: Given, options: Iterable[Value] = ()) -> Reading:
-    return asking(field, given, options=options) if field.required else Reading(given)
-
-
-def quoted(words: str) -> str:
-    return f'"{cut(words, 60)}"'
+    return asking(field, given, Doubt.MISSING, options=options) if field.required else Reading(given)

@@ -8,25 +8,16 @@ from sayso.kit import ChoiceField, CountField, PaymentField, Person, PersonField
 from sayso.resolve import people
 from sayso.resolve.counts import read_count
 from sayso.resolve.places import nickname_key
-from sayso.scaffold.fields.context import Context, Reading, asking, missing, quoted, settled
+from sayso.scaffold.fields.context import Context, Reading, asking, missing, settled
+from sayso.scaffold.render.questions import Doubt, for_parts, quoted
 
-_PARTS = {
-    "title": "title (Mr, Ms, Mrs, Miss or Dr)",
-    "given_name": "first name",
-    "family_name": "last name",
-    "gender": "gender as on their ID (female or male)",
-    "born_on": "date of birth",
-    "phone": "phone number",
-    "email": "email address",
-    "passport": f'passport (like "{people.PASSPORT_EXAMPLE}")',
-}
 _ONESELF = frozenset({"", "me", "myself", "user", "the user"})
 _SOME_OTHER = frozenset({"other", "another", "a", "different"})
 _PAYMENT_FILLERS = frozenset({"my", "the", "account", "card", "one"})
 
 
 def resolve_person(field: PersonField, given: Given, context: Context) -> Reading:
-    """All that is known of them is kept in `given`, but only what is needed goes to the provider."""
+    """Resolve a person. All that is known of them is kept in `given`, but only what is needed goes to the provider."""
     need = context.needs.get(field.name)
     if need is None and field.is_further:
         return Reading(given)
@@ -48,24 +39,14 @@ def resolve_person(field: PersonField, given: Given, context: Context) -> Readin
                 known = context.profile.people.get(given.nickname, Person())
             person = people.combine(known, people.read_person(words, context.country))
         except ValueError as error:
-            return asking(field, given, f"{error} {field.question}")
+            return asking(field, given, Doubt.PROBLEM, error)
     if not str(person) and need is None and not given.nickname:
         return missing(field, Given())
     parts = need.parts if need else field.parts
-    if lacking := [_PARTS[part] for part in parts if getattr(person, part) is None]:
-        one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
-        unnamed = f"your {given.nickname}" if given.nickname else one_of_several
-        who = str(person.only(("given_name", "family_name"))) or unnamed
-        return asking(field, given.but(value=person if str(person) else None), _ask_for(lacking, who, field))
+    if lacking := [part for part in parts if getattr(person, part) is None]:
+        question = for_parts(field, lacking, person, given.nickname, need)
+        return Reading(given.but(value=person if str(person) else None), questions=(question,))
     return Reading(given.but(value=person), person.only(parts))
-
-
-def _ask_for(parts: list[str], who: str, field: PersonField) -> str:
-    listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
-    if who:
-        return f"What's the {listed} for {who}?"
-    names_them_all = all(part.split()[-1] in field.question for part in parts)
-    return field.question if names_them_all else f"{field.question} I need the {listed}."
 
 
 def is_oneself(words: str) -> bool:
@@ -73,19 +54,18 @@ def is_oneself(words: str) -> bool:
 
 
 def _saved_person(words: str, context: Context) -> Person | None:
-    """By what the user calls them, or by their name."""
+    """Find a saved person by what the user calls them, or by their name."""
     saved, name = context.profile.people, nickname_key(words)
-    named = [
-        it
-        for it in saved.values()
-        if name in (str(it.given_name).casefold(), f"{it.given_name} {it.family_name}".casefold())
-    ]
+    names = (
+        (it, str(it.given_name).casefold(), f"{it.given_name} {it.family_name}".casefold()) for it in saved.values()
+    )
+    named = [person for person, first, full in names if name in (first, full)]
     return saved.get(name) or (named[0] if len(named) == 1 else None)
 
 
 def resolve_payment(field: PaymentField, given: Given, context: Context) -> Reading:
     if not context.payments:
-        return asking(field, given, "You have no payment method here: ask whoever runs Sayso to grant you one.")
+        return asking(field, given, Doubt.NO_PAYMENTS)
     if given.value in context.payments and given.value:
         return settled(given, given.value)
     if not given.words:
@@ -96,9 +76,7 @@ def resolve_payment(field: PaymentField, given: Given, context: Context) -> Read
         matches = [payment for payment in context.payments if payment != given.earlier]
     if len(matches) == 1:
         return settled(given, matches[0])
-    return asking(
-        field, given, f"I don't know {quoted(given.words)} as a way to pay. {field.question}", context.payments
-    )
+    return asking(field, given, Doubt.UNKNOWN_PAYMENT, quoted(given.words), options=context.payments)
 
 
 def resolve_count(field: CountField, given: Given) -> Reading:
@@ -107,10 +85,8 @@ def resolve_count(field: CountField, given: Given) -> Reading:
     if not given.words:
         return missing(field, given) if field.default is None else settled(given, field.default, Source.DEFAULT)
     count = read_count(given.words)
-    if count == 0:
-        return asking(field, given, field.question)
     if count is None or not 1 <= count <= field.most:
-        return asking(field, given, f"{field.label} must be a number from 1 to {field.most}. {field.question}")
+        return asking(field, given, Doubt.MISSING if count == 0 else Doubt.OUT_OF_RANGE)
     return settled(given, count)
 
 
@@ -123,7 +99,7 @@ def resolve_choice(field: ChoiceField, given: Given) -> Reading:
             return settled(given, choice)
     if field.open:
         return settled(given, words)
-    return asking(field, given, f"{quoted(given.words)} isn't one of the choices. {field.question}", field.choices)
+    return asking(field, given, Doubt.NOT_A_CHOICE, quoted(given.words), options=field.choices)
 
 
 def resolve_text(field: TextField, given: Given) -> Reading:

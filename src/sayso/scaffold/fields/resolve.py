@@ -11,10 +11,11 @@ from sayso.core.request import Given, Question, Resolved, Session, Source, value
 from sayso.kit import Adapter, Field, Person, Place, When
 from sayso.resolve.people import is_same_person
 from sayso.scaffold.fields import details
-from sayso.scaffold.fields.context import Context, Reading, question
+from sayso.scaffold.fields.context import Context, Reading
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
 from sayso.scaffold.fields.times import resolve_time
 from sayso.scaffold.fields.windows import resolve_window
+from sayso.scaffold.render.questions import Doubt, ask
 
 _ADULT_YEARS = 18
 
@@ -28,7 +29,7 @@ class Resolution:
 
 
 def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str, Given]:
-    """An empty change clears its field."""
+    """Apply changes to what is known of a request. An empty change clears its field."""
     merged = dict(known)
     for name, new in changes.items():
         old = known.get(name, Given())
@@ -44,7 +45,7 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
 async def resolve_request(
     adapter: Adapter[Any], known: Mapping[str, Given], context: Context, names: Container[str]
 ) -> Resolution:
-    """Resolves the fields named, beside any that the scene already holds."""
+    """Resolve the fields named, beside any that the context already holds."""
     given = dict(known)
     questions: list[Question] = []
     fields = {field.name: field for field in adapter.fields}
@@ -57,22 +58,21 @@ async def resolve_request(
         said = step_links.applied(field, given.get(name, Given()), context.itineraries)
         reading = await read(field, _standing(adapter.domain.name, field, said, context), context)
         if isinstance(reading.given.value, Person):  # so that a later field can default to someone just named
-            context = replace(
-                context, session=_learn({name: field}, {name: reading.given}, context, {name} if reading.value else ())
-            )
+            session = _learn({name: field}, {name: reading.given}, context, {name} if reading.value else ())
+            context = replace(context, session=session)
         given[name] = reading.given
         questions += reading.questions
         if reading.value is not None:
             context.resolved[name] = Resolved(value=reading.value, source=reading.given.source)
     if not questions:
         issues = adapter.domain.check(values_of(context.resolved))
-        questions += (question(fields[name], f"{message} {fields[name].question}") for name, message in issues)
+        questions += (ask(fields[name], Doubt.PROBLEM, message) for name, message in issues)
     given = {name: item for name, item in given.items() if item != Given()}
     return Resolution(given, context.resolved, tuple(questions), _learn(fields, given, context, context.resolved))
 
 
 def _standing(domain: str, field: Field[Any], given: Given, context: Context) -> Given:
-    """What a rule or a memory puts in a field that the user left out. It is worked out afresh each time."""
+    """Fill a field that the user left out from a rule or a memory. This is worked out afresh each time."""
     if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField):
         return given
     if given.words or (given.value is not None and given.source in (Source.SAID, Source.ASSUMED)):
@@ -111,7 +111,7 @@ async def read(field: Field[Any], given: Given, context: Context) -> Reading:
 def _learn(
     fields: Mapping[str, Field[Any]], given: Mapping[str, Given], context: Context, settled: Container[str]
 ) -> Session:
-    """So that nothing is asked twice in one chat."""
+    """Return the session with the people and places that were just given, so that nothing is asked twice."""
     session = context.session
     leaving_now = not any(isinstance(item.earlier, When) for item in given.values())
     for name, item in given.items():

@@ -5,11 +5,12 @@ import re
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from sayso.core.request import Choice, Given, Meaning, Question, Source
+from sayso.core.request import Given, Meaning, Question, Source
 from sayso.kit import Offer, TimeField, When, Window, describe_time
 from sayso.kit.clock import describe_clock
 from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
-from sayso.scaffold.fields.context import Context, Reading, asking, missing, question
+from sayso.scaffold.fields.context import Context, Reading, asking, missing
+from sayso.scaffold.render.questions import Doubt, ask, leave_or_arrive
 
 _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
@@ -19,13 +20,12 @@ _LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
 
 
 def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
-    """Words are read afresh each time, since the place, and so the zone, may have changed."""
+    """Resolve a time. Its words are read afresh each time, since the place, and so the zone, may have changed."""
     zone = context.place.zone if context.place else context.zone
     if isinstance(picked := given.value, When):
         if picked.at and picked.zone != zone and not given.tie:
-            return _at(
-                field, given.but(source=Source.ASSUMED), on_the_clock_of(zone, picked.at, picked.zone), zone, context
-            )
+            there = on_the_clock_of(zone, picked.at, picked.zone)
+            return _at(field, given.but(source=Source.ASSUMED), there, zone, context)
         return _at(field, given, picked.at, zone, context)
     if not given.words:
         if field.now_within is None:
@@ -36,7 +36,7 @@ def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
     moments = [option.at for option in readings.options if isinstance(option, Instant)]
     options = [When(at=moment, zone=zone) for moment in moments]
     if readings.problem:
-        return asking(field, given, f"{readings.problem} {field.question}", options)
+        return asking(field, given, Doubt.PROBLEM, readings.problem, options=options)
     if readings.assumed:
         given = given.but(source=Source.ASSUMED)
     match readings.options:
@@ -48,43 +48,43 @@ def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
             return _at(field, given.but(source=Source.ASSUMED), moved, zone, context)
         case [Period(start=start, end=end)]:
             is_narrow = end - start <= _PART_OF_A_DAY and start > context.now
-            hours = f", between {describe_clock(start.time())} and {describe_clock(end.time())}" * is_narrow
-            return asking(field, given.but(earlier=Window(start=start, end=end, zone=zone)), f"At what time{hours}?")
+            why, hours = Doubt.NO_HOUR_WITHIN if is_narrow else Doubt.NO_HOUR, (start.time(), end.time())
+            given = given.but(earlier=Window(start=start, end=end, zone=zone))
+            return asking(field, given, why, *map(describe_clock, hours))
     if moment_meant := _nearest_to_earlier(moments, given):
         same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
         return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, context)
     if len({moment.date() for moment in moments}) == 1:
         given = given.but(earlier=Window.whole(moments[0].date(), zone))
-    which = question(field, "Which time do you mean?" if moments else "On which date, and at what time?", options)
-    return Reading(given, questions=(which, *_departure_or_arrival(field, given, "that")))
+    which = ask(field, Doubt.SEVERAL_TIMES if moments else Doubt.NO_DATE, options=options)
+    return Reading(given, questions=(which, *_departure_or_arrival(field, given, None)))
 
 
 def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:
-    """An hour that was picked before the place was known is the same hour there, as it would be if typed."""
+    """Return the same hour in another zone, as an hour that was picked before the place was known would be if typed."""
     return moment.astimezone(ZoneInfo(shown_in)).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
 
 
 def in_time_to_arrive(
     field: TimeField, when: When, journey: timedelta | None, now: datetime, *, late_is_now: bool
 ) -> When | Question | None:
-    """When to leave for an arrive-by, or a question if no time will do. None if it is not an arrive-by."""
+    """Work out when to leave for an arrive-by, or ask if no time will do. Returns None for any other time."""
     if when.arrive_by is None:
         return None
     leave_now = [When(at=None, zone=when.zone)]
     if journey is None:
-        return question(field, "I can't tell how long it will take, so I need a time to leave.", leave_now)
+        return ask(field, Doubt.UNKNOWN_JOURNEY, options=leave_now)
     minutes = math.ceil(journey / _MINUTE)
     start = when.arrive_by - minutes * _MINUTE - (field.arrival_buffer or timedelta())
     soon = start < now + (field.now_within or timedelta())
     spare = (when.arrive_by - (now if soon else start)) // _MINUTE - minutes
     if spare < 0 and not late_is_now:
-        late = f"It takes about {minutes} min, so you can't be there by {describe_time(when.arrive_by, when.zone)}."
-        return question(field, f"{late} Give me a later time, or leave now.", leave_now)
+        return ask(field, Doubt.TOO_LATE, minutes, describe_time(when.arrive_by, when.zone), options=leave_now)
     return when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=spare)
 
 
 def leaving_now(when: When, offer: Offer, now: datetime) -> When:
-    """With the time to spare as it is once the wait is counted. It may be negative."""
+    """Make a time "now". For an arrive-by, the time to spare then counts the wait, and may be negative."""
     if when.arrive_by is None or when.journey_minutes is None:
         return when.but(at=None)
     spare = (when.arrive_by - now - (offer.wait or timedelta())) // _MINUTE - when.journey_minutes
@@ -99,7 +99,7 @@ def in_usual_hours(readings: Readings, usual: tuple[time, time] | None) -> Readi
 
 
 def _hours_said(option: Now | Instant | Period) -> list[time]:
-    """Of "after 3" and "3 to 5", the first. A period that is under way starts now, which nobody said."""
+    """Return the hour that was said: of "after 3" or "3 to 5", the first. A period under way has none."""
     if not isinstance(option, Period):
         return [option.at.time()] if isinstance(option, Instant) else []
     opens, closes = option.hours or (option.start.time(), option.end.time())
@@ -124,7 +124,7 @@ def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | No
 
 
 def _at_the_same_hour(day: Period, given: Given, zone: str) -> datetime | None:
-    """Another day keeps the hour that was already settled."""
+    """Return the hour that was already settled, on another day."""
     if not isinstance(given.earlier, When) or given.earlier.at is None:
         return None
     whole = Window.whole(day.start.astimezone(ZoneInfo(zone)).date(), zone)
@@ -137,9 +137,7 @@ def _nearest_to_earlier(moments: list[datetime], given: Given) -> datetime | Non
         case When(at=datetime() as earlier):
             close = [moment for moment in moments if abs(moment.astimezone(UTC) - earlier) <= _A_SMALL_CHANGE]
         case Window(start=start, end=end, zone=zone):  # by the clock, since the zone may have changed with the place
-            close = [
-                moment for moment in moments if start <= moment.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) < end
-            ]
+            close = [it for it in moments if start <= it.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC) < end]
         case _:
             close = []
     return close[0] if len(close) == 1 else None
@@ -153,7 +151,7 @@ def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, cont
     when = When(at=moment.astimezone(UTC), zone=zone)
     ahead = moment.astimezone(UTC) - context.now
     if ahead < -_JUST_NOW and not (context.late_is_now and field.now_within):
-        return asking(field, given, f"{when} has passed. {field.question}", [now] if field.now_within else [])
+        return asking(field, given, Doubt.PASSED, when, options=[now] if field.now_within else [])
     given = given.but(earlier=when)
     if questions := _departure_or_arrival(field, given, describe_time(moment, zone)):
         return Reading(given, questions=questions)
@@ -169,12 +167,5 @@ def _meaning(given: Given) -> Meaning | None:
     return given.means or ("arrival" if lead_in == "by" else "departure" if lead_in == "in" else None)
 
 
-def _departure_or_arrival(field: TimeField, given: Given, subject: str) -> tuple[Question, ...]:
-    if field.arrival_buffer is None or _meaning(given):
-        return ()
-    choices = (
-        Choice(label=f"{field.label}: leave then", given=Given(means="departure")),
-        Choice(label="Arrival time: be there by then", given=Given(means="arrival")),
-    )
-    text = f"Is {subject} when you leave, or when you need to arrive?"
-    return (Question(field=field.name, type="choice", text=text, choices=choices),)
+def _departure_or_arrival(field: TimeField, given: Given, subject: str | None) -> tuple[Question, ...]:
+    return () if field.arrival_buffer is None or _meaning(given) else (leave_or_arrive(field, subject),)

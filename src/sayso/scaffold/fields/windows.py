@@ -11,6 +11,7 @@ from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.fields.context import Context, Reading, asking, missing
 from sayso.scaffold.fields.times import in_usual_hours, on_the_clock_of, on_the_same_day
+from sayso.scaffold.render.questions import Doubt
 
 _DAY = timedelta(days=1)
 _EITHER_SIDE = timedelta(hours=2)
@@ -32,18 +33,17 @@ def resolve_window(field: WindowField, given: Given, context: Context) -> Readin
         said_at = given.said_at or context.now
         local = said_at.astimezone(ZoneInfo(context.zone))
         same_day = on_the_same_day(given, local, zone) if isinstance(given.earlier, When) else None
-        readings = in_usual_hours(
-            same_day or _read(field, given.words, local, zone, context.value(field.after)), field.usual
-        )
+        readings = same_day or _read(field, given.words, local, zone, context.value(field.after))
+        readings = in_usual_hours(readings, field.usual)
         windows = [window for option in readings.options for window in _windows(field, option, zone, said_at)]
         problem = readings.problem
         if readings.assumed or (field.span == "day" and any(isinstance(it, Instant) for it in readings.options)):
             given = given.but(source=Source.ASSUMED)
     windows = list(dict.fromkeys(windows))
     if problem or len(windows) != 1:
-        return asking(field, given, f"{problem or ''} {field.question}".strip(), windows)
+        return asking(field, given, Doubt.PROBLEM if problem else Doubt.MISSING, problem, options=windows)
     if windows[0].end <= context.now:
-        return asking(field, given, f"{windows[0]} has passed. {field.question}")
+        return asking(field, given, Doubt.PASSED, windows[0])
     return Reading(given, windows[0])
 
 
@@ -68,7 +68,7 @@ def _read(field: WindowField, words: str, said_at: datetime, zone: str, anchor: 
 
 
 def _windows(field: WindowField, option: Now | Instant | Period, zone: str, said_at: datetime) -> list[Window]:
-    """One reading as the field needs it. A longer stretch than it can take becomes days to choose from."""
+    """Turn one reading into what the field needs. A longer stretch than it can take becomes days to choose from."""
     if isinstance(option, Period):
         window = _window(option.start, option.end, zone).but(hours=option.hours)
     else:

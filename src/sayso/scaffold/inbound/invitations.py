@@ -1,4 +1,7 @@
-"""Who may talk to Sayso. Bookings spend the operator's money, so it is by invitation."""
+"""Who may talk to Sayso. Bookings spend the operator's money, so it is by invitation.
+
+These functions block, so the event loop runs them as jobs of the store.
+"""
 
 import re
 import secrets
@@ -6,21 +9,20 @@ from datetime import timedelta
 
 from sayso.core import entries as facts
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import Route
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.render import overview
 from sayso.store import Store
 
 INVITATION = "invitation"
 INVITATION_LIFE = timedelta(days=7)
-REFUSAL = "Sorry, this Sayso is private. If you have an invitation, send me its code."
 
 _CODE = re.compile(r"\bsayso-[0-9a-f]{32}\b")
 _STRANGERS_ARE_REMEMBERED = timedelta(days=30)
 
 
 def invite(store: Store, user: str, *, local: bool = False) -> str:
-    """A code that links one channel, once. It replaces any earlier one. The `local` user is the operator."""
+    """Make a code that links one channel, once. It replaces any earlier one. The `local` user is the operator."""
     with store.edit(user) as tx:
         if not local and not tx.state.chat.welcome:
             tx.append(facts.Admitted(welcome=True))
@@ -31,7 +33,7 @@ def invite(store: Store, user: str, *, local: bool = False) -> str:
 
 
 def disable(store: Store, user: str) -> None:
-    """Their bookings are still watched."""
+    """Shut a user out. Their bookings are still watched."""
     with store.edit(user) as tx:
         tx.append(facts.Admitted(welcome=False))
         transitions.void_all(tx, "the user was disabled")
@@ -43,23 +45,22 @@ def code_in(text: str) -> str | None:
     return found[0] if found else None
 
 
-def join(deps: Deps, code: str, channel: str, address: str | None) -> str | None:
+def join(store: Store, deps: Deps, code: str, channel: str, address: str | None) -> str | None:
     """Spend an invitation, and move the conversation to this channel. An address replaces their last one there."""
-    store = deps.store
     if (user := store.identities.take(INVITATION, code)) is None:
         return None
     if address:
         store.identities.revoke(user, channel)
         store.identities.bind(channel, address, user)
-    Connection(store, user, channel, address).move_here()
     with store.edit(user) as tx:
+        Route(channel, address).enter(tx)
         tx.append(facts.Joined(channel=channel))
         tx.append(facts.Sent(message=overview.greeting(deps)))
     return user
 
 
 def is_new_stranger(store: Store, channel: str, address: str) -> bool:
-    """Each gets one refusal, and then silence."""
+    """Say whether this stranger is writing for the first time. Each gets one refusal, and then silence."""
     if store.identities.owner(f"stranger {channel}", address) is not None:
         return False
     store.identities.bind(f"stranger {channel}", address, "", _STRANGERS_ARE_REMEMBERED)

@@ -6,64 +6,45 @@ from sayso.core.proposal import BOOK
 from sayso.core.request import Goal
 from sayso.kit import Failure, Payment
 from sayso.scaffold.deps import Provider
-from sayso.scaffold.planning import search, transitions
+from sayso.scaffold.planning import search
+from sayso.scaffold.render import news
 from sayso.scaffold.unit_of_work import UnitOfWork
 
-_ANOTHER_MAY_DO = (
-    Failure.UNSERVED,
-    Failure.UNAVAILABLE,
-    Failure.OUTAGE,
-    Failure.THROTTLED,
-    Failure.SETUP,
-    Failure.PAYMENT,
-)
+_NO_SERVICE = {Failure.UNSERVED, Failure.UNAVAILABLE, Failure.OUTAGE, Failure.THROTTLED, Failure.SETUP}
+_ANOTHER_MAY_DO = _NO_SERVICE | {Failure.PAYMENT}
+
+
+async def turn_elsewhere(work: UnitOfWork, step: Step) -> bool:
+    """Try other providers for a step with a setback, and say whether one took it. If none did, it has their reasons."""
+    setback, failure = step.search.setback, step.search.failure
+    if not (setback and failure and failure in _ANOTHER_MAY_DO and (providers := _others(work, step))):
+        return False
+    reasons = [] if failure is Failure.UNSERVED else [setback]
+    # All that was asked for carries over, but for a way of paying, which belongs to one provider.
+    given = {name: item for name, item in step.request.given.items() if not isinstance(item.value, Payment)}
+    for provider in providers:
+        wish = work.step(step.id).with_request(provider=provider.adapter.name, given=given, choice=None)
+        await search.advance(work, wish, afresh=True, late_is_now=step.pressing)
+        tried = work.step(step.id)
+        if tried.search.setback is None or tried.search.failure is Failure.UNLINKED:
+            diverted = facts.Diverted(step=step.id, reason=news.turned_to(provider, _untold(step, reasons)))
+            await work.log_step(tried, *([diverted] if reasons else ()))
+            return True
+        if tried.search.failure is not Failure.UNSERVED:
+            reasons.append(tried.search.setback)
+    causes = " ".join(_untold(step, reasons or [setback]))
+    await work.log_step(work.step(step.id), step.as_revised(), step.set_back(BOOK, failure, causes))
+    return False
 
 
 def _others(work: UnitOfWork, step: Step) -> list[Provider]:
-    """None across modes, and none while anything of its kind may or may not be booked."""
+    """List the providers to try: none in another mode, and none while anything of its kind may or may not be booked."""
     venue = step.venue
     if venue is None or not step.unbooked or step.request.goal is Goal.QUOTE or work.state.unresolved_beside(step):
         return []
     return [it for it in work.deps.serving(step.domain) if it.venue != venue and it.venue.mode is venue.mode]
 
 
-async def turn_elsewhere(work: UnitOfWork, step: Step) -> bool:
-    """For a step with a setback. If no other provider can do better, it is left with each one's reason."""
-    if not (
-        step.search.setback
-        and step.search.failure
-        and step.search.failure in _ANOTHER_MAY_DO
-        and (providers := _others(work, step))
-    ):
-        return False
-    reasons = [step.search.setback] * (step.search.failure is not Failure.UNSERVED)
-    # All that was asked for carries over, but for a way of paying, which belongs to one provider.
-    given = {name: item for name, item in step.request.given.items() if not isinstance(item.value, Payment)}
-    for provider in providers:
-        wish = work.step(step.id).with_request(provider=provider.adapter.name, given=given, choice=None)
-        await search.pursue(work, wish, afresh=True, late_is_now=step.pressing)
-        tried = work.step(step.id)
-        if tried.search.setback is None or tried.search.failure is Failure.UNLINKED:
-            told = (reason for reason in reasons if not any(reason in it.detail for it in step.follow_up.news))
-            turning = " ".join(
-                (
-                    *told,
-                    "Here is another way."
-                    if provider.adapter.hand_off
-                    else f"So I've turned to {provider.adapter.title}.",
-                )
-            )
-            with work.edit_step(tried) as tx:
-                if reasons:
-                    tx.append(facts.Diverted(step=step.id, reason=turning))
-            return True
-        reasons += [tried.search.setback] * (tried.search.failure is not Failure.UNSERVED)
-    with work.edit_step(work.step(step.id)) as tx:
-        tx.append(transitions.as_revised(step))
-        causes = " ".join(
-            reason
-            for reason in reasons or [step.search.setback]
-            if not any(reason in it.detail for it in step.follow_up.news)
-        )
-        tx.append(transitions.setback(step, BOOK, step.search.failure, causes))
-    return False
+def _untold(step: Step, reasons: list[str]) -> list[str]:
+    """Leave out the reasons that the step's own news will give."""
+    return [reason for reason in reasons if not any(reason in item.detail for item in step.follow_up.news)]

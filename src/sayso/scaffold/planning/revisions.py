@@ -1,127 +1,96 @@
 """What can be asked of a step: revise it, change its booking, pick an offer, or ask again. None of it is a write."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from sayso.core import entries as facts
+from sayso.core import offers
 from sayso.core.lifecycle import State
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given, Goal, Source
-from sayso.kit import Adapter, Offer, When
+from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
-from sayso.scaffold.planning import fallback, search, transitions
+from sayso.scaffold.planning import fallback, present, search, transitions
+from sayso.scaffold.planning.profile import edits
+from sayso.scaffold.render import labels, replies
+from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
+
+Changes = Mapping[str, Given]
 
 
 async def revise(
     work: UnitOfWork,
     step: Step,
-    changes: Mapping[str, Given],
+    changes: Changes,
     goal: Goal | None = None,
     *,
     choice: str | None = None,
     afresh: bool = False,
 ) -> None:
+    """Change an unbooked step's request, and take it as far as it will go, with another provider if need be."""
     adapter, goal = search.provider_for(work, step).adapter, goal or step.request.goal
-    domain = adapter.domain
-    elsewhere = domain.seller and any(field.searched and field.name in changes for field in adapter.fields)
-    outdated = (domain.option in changes or elsewhere) and step.request.choice != search.CHEAPEST
+    elsewhere = adapter.domain.seller and any(field.searched and field.name in changes for field in adapter.fields)
+    outdated = (adapter.domain.option in changes or elsewhere) and step.request.choice != offers.CHEAPEST
     choice = choice or (None if outdated or goal is not Goal.PROPOSE else step.request.choice)
-    known = as_settled(adapter, step, changes) if goal is Goal.PROPOSE else _unpinned(adapter, step.request.given)
+    known = offers.as_settled(adapter, step, changes) if goal is Goal.PROPOSE else offers.at_any_seller(adapter, step)
     wish = step.with_request(given=fields.merge(known, changes), goal=goal, choice=choice)
     if elsewhere and adapter.hand_off:  # what is asked for now may be bookable from here
         wish = wish.with_request(provider=None)
-    await search.pursue(work, wish, afresh=afresh, late_is_now=step.pressing and not changes)
+    await search.advance(work, wish, afresh=afresh, late_is_now=step.pressing and not changes)
     await fallback.turn_elsewhere(work, work.step(step.id))
 
 
-def as_settled(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
-    """What the offer picked has settled, so that "make it 8" means at the same place, and on the same day."""
-    given, offer, seller = dict(step.request.given), step.picked, adapter.domain.seller
-    if not (seller and offer and offer.seller and changes):
-        return given
-    moves = [field for field in adapter.fields if field.name in changes and field.searched]
-    if any(field.type in ("place", "choice") for field in moves):
-        return _unpinned(adapter, given)
-    for field in moves:
-        if offer.itinerary and field.type in ("time", "window"):
-            was = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
-            given[field.name] = given.get(field.name, Given()).but(value=None, earlier=was)
-    if moves and seller not in given:
-        given[seller] = Given(value=offer.seller, source=Source.ASSUMED)
-    return given
-
-
-def _unpinned(adapter: Adapter[Any], given: Mapping[str, Given]) -> dict[str, Given]:
-    return {name: it for name, it in given.items() if name != adapter.domain.seller or it.source is not Source.ASSUMED}
-
-
-async def amend(work: UnitOfWork, step: Step, operation: str, changes: Mapping[str, Given]) -> None:
+async def amend(work: UnitOfWork, step: Step, operation: str, changes: Changes) -> None:
     """Take a change to a booking as far as its offers, or its card if there is just one."""
     adapter = work.deps.provider_at(step.venue).adapter
     given = fields.merge(step.request.amendment.given if step.request.amendment else {}, changes)
-    found = await fields.resolve_request(
-        adapter, given, search.context_of(work, resolved=dict(step.request.values)), names=given
-    )
+    context = search.context_of(work, resolved=dict(step.request.values))
+    found = await fields.resolve_request(adapter, given, context, names=given)
     amended = facts.Amended(
         step=step.id,
         operation=operation,
-        label=search.label(adapter, found.values),
+        label=labels.of_request(adapter, found.values),
         given=found.given,
         values=found.values,
         questions=found.questions,
     )
-    with work.edit_step(step) as tx:
-        transitions.void(tx, step.id, "the request changed")
-        tx.append(amended)
+    await work.edit_step(transitions.void_and_log, step, "the request changed", amended)
     if not found.questions:
         await renew(work, work.step(step.id), operation)
 
 
-def operation_for(work: UnitOfWork, step: Step, changes: Mapping[str, Given]) -> str | None:
-    """The one by which a booking's provider can make these changes."""
+def operation_for(work: UnitOfWork, step: Step, changes: Changes) -> str | None:
+    """Name the operation by which a booking's provider can make these changes, if it has one."""
     mutations = work.deps.provider_at(step.venue).adapter.mutations
-    able = (name for name, it in mutations.items() if it.revises and changes.keys() <= set(it.revises))
-    return next(able, None)
+    return next((name for name, it in mutations.items() if it.revises and changes.keys() <= set(it.revises)), None)
 
 
-async def answer(work: UnitOfWork, step: Step, changes: Mapping[str, Given]) -> None:
-    await (
-        amend(work, step, step.request.amendment.operation, changes)
-        if step.request.amendment
-        else revise(work, step, changes)
-    )
+async def answer(work: UnitOfWork, step: Step, changes: Changes) -> None:
+    """Take the answers to a step's questions, whether those were about a new request or a change to a booking."""
+    amendment = step.request.amendment
+    await (amend(work, step, amendment.operation, changes) if amendment else revise(work, step, changes))
 
 
 async def pick(work: UnitOfWork, step: Step, operation: str, choice: str | None) -> None:
     """Propose the offer with this key, or else the best."""
+    is_listed = choice and step.search.operation == operation and offers.are_still_good(step, work.now)
     if operation == BOOK:
         await revise(work, step, {}, Goal.PROPOSE, choice=choice)
-    elif (
-        choice
-        and step.search.operation == operation
-        and search.still_good(work, step)
-        and (offer := search.chosen(step, choice))
-    ):
-        _propose(work, step, offer)
+    elif is_listed and (offer := offers.chosen(step, choice)):
+        await work.edit_step(transitions.propose, step, operation, offer)
     else:
         await renew(work, step, operation, choice)
 
 
 async def pick_cheapest(work: UnitOfWork, step: Step) -> None:
-    """Now if there is a list. If the step has first to wait, or to ask something, then when there is one."""
+    """Propose the cheapest offer. If the step has first to wait or to ask something, that is done when it has any."""
     if step.proposal or step.attempt:
         return
-    if not step.request.questions and (offer := search.cheapest(step)):
+    is_held_up = step.unbooked and (step.state is State.QUEUED or step.request.questions)
+    if not step.request.questions and (offer := offers.cheapest(step)):
         await pick(work, step, step.search.operation, offer.key)
-    elif (
-        step.unbooked
-        and (step.state is State.QUEUED or step.request.questions)
-        and not work.deps.domains[step.domain].propose_best
-    ):
-        with work.edit_step(step) as tx:
-            tx.append(transitions.as_revised(step.with_request(choice=search.CHEAPEST), same_search=True))
+    elif is_held_up and not work.deps.domains[step.domain].propose_best:
+        await work.log_step(step, step.with_request(choice=offers.CHEAPEST).as_revised(same_search=True))
 
 
 async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None = None) -> None:
@@ -131,10 +100,20 @@ async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None
         return
     await search.search(work, step, operation)
     step = work.step(step.id)
-    if (choice or len(step.search.offers) == 1) and (offer := search.chosen(step, choice)):
-        _propose(work, step, offer)
+    if (choice or len(step.search.offers) == 1) and (offer := offers.chosen(step, choice)):
+        await work.edit_step(transitions.propose, step, operation, offer)
 
 
-def _propose(work: UnitOfWork, step: Step, offer: Offer) -> None:
-    with work.edit_step(step) as tx:
-        transitions.propose(work, tx, step, step.search.operation, offer)
+async def bring_back(work: UnitOfWork, step: Step, lead: str = "", *, anew: bool = False) -> None:
+    """Show a step that the user did not just ask for. Its card is first renewed if it has expired, or with `anew`."""
+    card = step.proposal
+    expired = card is not None and card.expires_at <= work.now
+    if card and (expired or anew):
+        reason = "it expired" if expired else "the user's rules or spending had changed"
+        if card.edit:
+            await work.edit_step(edits.propose_again, step, card.edit, reason)
+        else:
+            await work.edit_step(transitions.void_and_log, step, reason)
+            await renew(work, work.step(step.id), card.operation)
+    lead = lines(lead, replies.CARD_EXPIRED if expired else "")
+    await work.edit(present.show, step.id, lead, prompted=False, returned=step.follow_up.shown > 0)

@@ -1,1 +1,1 @@
-"""State into messages. Nothing here does any I/O."""
+"""State and typed reasons into messages. The scaffold words its messages only here, and nothing does any I/O."""

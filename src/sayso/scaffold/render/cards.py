@@ -15,9 +15,12 @@ from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
 from sayso.kit import Booking, Field, Mode, Occasion, Offer, Place, Stage, Term, When, Window, describe_time
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.render import labels
 from sayso.scaffold.render.providers import title_of
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
+_PRICE = "Price"
+_RULES_SET_ASIDE = Row(label="Your rules", text="Preferences are set aside for this one")
 
 
 def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Message:
@@ -27,6 +30,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     confirm = Confirm(
         step=step.id, proposal=proposal.id, operation=proposal.operation, digest=proposal.digest, despite=despite
     )
+    decline, order = Decline(step=step.id, proposal=proposal.id), verb + _for_how_much(offer)
     rows = [
         *([Row(label="Booking", text=proposal.reference)] if proposal.reference else ()),
         *_value_rows(deps, step, proposal, now),
@@ -34,11 +38,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         *rows_of(offer.notes),
         *_tie_rows(deps, state, step, proposal),
         *(Row(label="Your rule", text=rule) for rule in proposal.rules),
-        *(
-            [Row(label="Your rules", text="Preferences are set aside for this one")]
-            if step.request.ignore_rules
-            else ()
-        ),
+        *([_RULES_SET_ASIDE] if step.request.ignore_rules else ()),
         *(Row(label=_cap_label(check), text=check.text) for check in proposal.caps),
         Row(label="Expires", text=_expiry(proposal.expires_at, now, state.chat.local_zone)),
     ]
@@ -48,11 +48,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         for other in unresolved
     ]
     footer += _cautions(deps, state, step, proposal)
-    footer.append(
-        "Nothing is booked until you confirm."
-        if proposal.operation == BOOK
-        else "Your booking stands until you confirm."
-    )
+    footer.append(f"{'Nothing is booked' if proposal.operation == BOOK else 'Your booking stands'} until you confirm.")
     if unresolved or proposal.over_cap:
         footer.append("For this card, only its button counts: typing yes won't.")
     if proposal.venue.mode is Mode.SANDBOX:
@@ -72,16 +68,14 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
             over_cap=proposal.over_cap,
         ),
         actions=(
-            Action(label=f"{'Go over my cap: ' * proposal.over_cap}{verb}{_for_how_much(offer)}", command=confirm),
-            Action(
-                label="Keep it" if proposal.reference else "No", command=Decline(step=step.id, proposal=proposal.id)
-            ),
+            Action(label=f"Go over my cap: {order}" if proposal.over_cap else order, command=confirm),
+            Action(label="Keep it" if proposal.reference else "No", command=decline),
         ),
     )
 
 
 def as_returned(card: Message) -> Message:
-    """The card as it is shown again, when only an outright yes or its button will confirm it."""
+    """Mark a card as shown again, when only an outright yes or its button will confirm it."""
     confirm, *others = card.actions
     return card.but(actions=(confirm.but(command=confirm.command.but(returned=True)), *others))
 
@@ -104,11 +98,11 @@ def receipt(deps: Deps, step: Step, claim: Claim, booking: Booking) -> Message:
 
 
 def what_changed(deps: Deps, step: Step, old: Proposal, new: Proposal) -> str:
+    """Say how a card differs from the one that it replaces."""
     before, after = (_binding_terms(deps, step, proposal) for proposal in (old, new))
     changed = [label for label in before | after if before.get(label) != after.get(label)]
     changes = [_change(label, before.get(label), after.get(label)) for label in changed]
-    # Where a row shows the itinerary, it has said what moved already.
-    if not old.has_itinerary(new.offer.itinerary) and set(changed) <= {"Price"}:
+    if set(changed) <= {_PRICE} and not old.has_itinerary(new.offer.itinerary):  # or a row has said what moved
         changes.append(_change("The itinerary", *(_in_words(it.offer.itinerary) for it in (old, new))))
     return "\n".join(changes) or "The terms are the same as before."
 
@@ -137,9 +131,8 @@ def rows_of(terms: tuple[Term, ...]) -> Iterator[Row]:
 
 def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], now: datetime) -> Iterator[Row]:
     for name, item in values.items():
-        row = Row(
-            label=fields[name].label if name in fields else name, text=str(item.value), name=name, source=item.source
-        )
+        label = fields[name].label if name in fields else name
+        row = Row(label=label, text=str(item.value), name=name, source=item.source)
         if not isinstance(when := item.value, When):
             yield row.but(value=_iso(when.start, when.zone)) if isinstance(when, Window) else row
             continue
@@ -159,9 +152,9 @@ def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
     visit = step.purchase.offer if proposal.operation == CANCEL else proposal.offer
     if domain and domain.seller and visit and visit.seller:
         values = _as_visited(fields, values, domain.seller, visit)
+    for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in value_rows(fields, values, now):
-        # On a booking, "now" and the marks are history.
-        if proposal.operation == BOOK or row.text != "Now":
+        if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" and the marks are history
             yield row if proposal.operation == BOOK else row.but(source=None)
     comes_to_them = any(isinstance(item.value, Place) for item in values.values())
     if visit and visit.where and not comes_to_them:
@@ -173,10 +166,9 @@ def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
 def _as_visited(
     fields: Mapping[str, Field[Any]], values: dict[str, Resolved], seller: str, offer: Offer
 ) -> dict[str, Resolved]:
-    """The business and the time that the offer settles, in place of the search that found it."""
-    shown = {
-        seller: Resolved(value=offer.seller or "", source=values[seller].source if seller in values else Source.SAID)
-    }
+    """Put the business and the time that the offer settles in place of the search that found it."""
+    source = values[seller].source if seller in values else Source.SAID
+    shown = {seller: Resolved(value=offer.seller or "", source=source)}
     for name, item in values.items():
         if isinstance(item.value, When | Window) and offer.itinerary:
             shown[name] = item.but(value=When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone))
@@ -189,11 +181,11 @@ def _tie_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> I
     for name, given in step.request.given.items() if proposal.operation == BOOK else ():
         if given.tie and (source := state.step(given.tie.step)) and not step_links.is_a_place(given.tie):
             what = "Arrive by" if given.means == "arrival" else deps.fields(step.domain)[name].label
-            yield Row(label=f"{what} is", text=step_links.describe(given.tie, source.label))
+            yield Row(label=f"{what} is", text=labels.of_link(given.tie, source.label))
 
 
 def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[str]:
-    """What else the user has at that time."""
+    """Warn of anything else that the user has at that time."""
     if proposal.operation not in (BOOK, CHANGE):
         return
     occasions = itinerary.of_offer(proposal.offer, proposal.values, deps.clock())
@@ -207,11 +199,11 @@ def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> I
 
 
 def _offer_rows(deps: Deps, proposal: Proposal, offer: Offer, price: str) -> Iterator[Row]:
-    """The binding terms, with the money last."""
+    """Yield the binding terms, with the money last."""
     cancelling, domain = proposal.operation == CANCEL, deps.domains.get(proposal.venue.domain)
     yield from rows_of(offer.terms)
     if not (offer.refund and _is_free(offer)):
-        yield Row(label="Fee" if cancelling else "Price", text=f"{price}, paid now" if offer.due_later else price)
+        yield Row(label="Fee" if cancelling else _PRICE, text=f"{price}, paid now" if offer.due_later else price)
     if offer.due_later:
         yield Row(label=f"Due {domain.later if domain else 'later'}", text=str(offer.due_later))
     if proposal.operation == BOOK and is_direct(proposal.values):
@@ -224,10 +216,8 @@ def _offer_rows(deps: Deps, proposal: Proposal, offer: Offer, price: str) -> Ite
 
 def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]:
     offer, provider = proposal.offer, f"{title_of(deps, proposal.venue)} ({proposal.venue.mode})"
-    rows = (
-        *_value_rows(deps, step, proposal, proposal.expires_at),
-        *_offer_rows(deps, proposal, offer, price_of(offer)),
-    )
+    rows = [*_value_rows(deps, step, proposal, proposal.expires_at)]
+    rows += _offer_rows(deps, proposal, offer, price_of(offer))
     return {"The provider": provider} | {row.label: row.text for row in rows}
 
 

@@ -1,6 +1,6 @@
-"""Messages that are about no one step: the greeting, and the list of plans."""
+"""Messages that are about no one step: the greeting, help, and the list of plans."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from sayso.core.messages import Kind, Message, Row
@@ -9,6 +9,7 @@ from sayso.core.state import UserState
 from sayso.reports.plans import describe_plan, real_plans
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import steps
+from sayso.scaffold.render.text import lines, plain
 
 _PLANS_SHOWN = 10
 _EXAMPLES_SHOWN = 3
@@ -23,16 +24,24 @@ def greeting(deps: Deps) -> Message:
         opening.append("This is the sandbox, so nothing is real. Type /sample to be a sample person, then try:")
     else:
         opening.append("Try:")
-    closing = (
-        "/sandbox makes things go wrong on purpose. /help lists the rest."
-        if deps.sandbox_url
-        else "/help lists the commands."
-    )
-    return Message(kind=Kind.TEXT, body=steps.lines(*opening, *(f"  {example}" for example in examples), closing))
+    breaking = "/sandbox makes things go wrong on purpose. /help lists the rest."
+    closing = breaking if deps.sandbox_url else "/help lists the commands."
+    return plain(lines(*opening, *(f"  {example}" for example in examples), closing))
 
 
-def plans_message(state: UserState, newest_first: Iterable[Plan]) -> Message:
-    plans = list(islice(real_plans(newest_first), _PLANS_SHOWN))
+def help_message(deps: Deps, commands: Mapping[str, str]) -> Message:
+    rows = tuple(Row(label=name, text=does) for name, does in commands.items())
+    footer = "Answer a card with yes or no, or say what to change. Pick from a list by its number."
+    if deps.geocoder and not deps.geocoder.invents:
+        footer += "\nAddresses are © OpenStreetMap contributors."
+    return greeting(deps).but(title="Commands", rows=rows, footer=footer)
+
+
+def latest_plans(newest_first: Iterable[Plan]) -> Iterator[Plan]:
+    return islice(real_plans(newest_first), _PLANS_SHOWN)
+
+
+def plans_message(state: UserState, plans: Iterable[Plan]) -> Message:
     rows = tuple(Row(label=plan.id, text=describe_plan(plan)) for plan in plans)
     return Message(
         kind=Kind.TEXT, title="Your latest plans" if rows else "", rows=rows, footer=steps.status_line(state)

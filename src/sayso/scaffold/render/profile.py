@@ -7,6 +7,7 @@ from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, R
 from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import Proposal
 from sayso.core.rules import Cap, Instruction, Rule
+from sayso.scaffold.render.text import listed, plain
 
 _BY_CODE = "Enforced by code"
 _BY_MODEL = "Kept in your words for the language model, and not enforced by code"
@@ -14,11 +15,13 @@ _THE_LOG_KEEPS = "The audit log still holds past bookings and messages, and a bo
 
 
 def title(edit: Edit) -> str:
-    if not edit.add:
-        return (
-            "Forget this?" if edit.forgotten else "Remove these rules?" if len(edit.remove) > 1 else "Remove this rule?"
-        )
-    return "Remember this?" if all(isinstance(item, Memory) for item in edit.add) else "Save this rule?"
+    verb = _verb(edit)
+    rules = {"Save": " this rule", "Remove": " these rules" if len(edit.remove) > 1 else " this rule"}
+    return f"{verb}{rules.get(verb, ' this')}?"
+
+
+def offer_to_remember(unsaved: list[Memory]) -> str:
+    return f'Say "remember that" and I\'ll keep {listed([it.label.lower() for it in unsaved])} for next time.'
 
 
 def card(proposal: Proposal, edit: Edit) -> Message:
@@ -38,7 +41,7 @@ def card(proposal: Proposal, edit: Edit) -> Message:
         footer="\n".join(footer),
         card=Card(provider=proposal.venue.provider, operation=proposal.operation, price=None, ceiling=None),
         actions=(
-            Action(label=proposal.offer.title.split()[0], command=confirm),
+            Action(label=_verb(edit), command=confirm),
             Action(label="No", command=Decline(step=proposal.step, proposal=proposal.id)),
         ),
     )
@@ -50,12 +53,12 @@ def by_id(edit: Edit) -> dict[str, str]:
 
 
 def receipt(edit: Edit, dropped: int, scheduled: int) -> str:
-    """It does not repeat what was forgotten."""
+    """Say what an edit has done, without repeating what was forgotten."""
     lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in edit.add]
     lines += (f"Removed: {item.text}." for item in edit.remove if not isinstance(item, Memory))
     if edit.forgotten:
-        unbooked = f", with {dropped} unbooked request{'s' * (dropped > 1)}" if dropped else ""
-        unbooked += f" ({scheduled} that I was to ask you about later)" * bool(scheduled)
+        unbooked = f", with {dropped} unbooked request{'s' if dropped > 1 else ''}" if dropped else ""
+        unbooked += f" ({scheduled} that I was to ask you about later)" if scheduled else ""
         lines.append(f"Forgotten: {', '.join(item.label for item in edit.forgotten)}.")
         lines.append(f"I won't use it again, and I've cleared this session{unbooked}. {_THE_LOG_KEEPS}")
     return "\n".join(lines)
@@ -66,9 +69,7 @@ def rules_message(chat: Conversation, now: datetime) -> Message:
     rows = [Row(label=str(number), text=f"{rule.text} ({_kind(rule).lower()})") for number, rule in enumerate(rules, 1)]
     if limit := chat.profile.limit:
         rows.append(Row(label="Limit", text=f"{limit.text} (set by whoever runs Sayso, and no confirmation passes it)"))
-    return Message(
-        kind=Kind.TEXT, title="Your rules" if rows else "", rows=tuple(rows), body="" if rows else "You have no rules."
-    )
+    return Message(kind=Kind.TEXT, title="Your rules", rows=tuple(rows)) if rows else plain("You have no rules.")
 
 
 def memory_message(chat: Conversation) -> Message:
@@ -83,13 +84,13 @@ def memory_message(chat: Conversation) -> Message:
         if value and (label, str(value)) not in kept
     )
     nothing = "" if chat.profile.memories else "I've saved nothing about you, and won't unless you ask."
-    return Message(
-        kind=Kind.TEXT,
-        body=nothing,
-        title="What I know about you" if rows else "",
-        rows=tuple(rows),
-        footer=_THE_LOG_KEEPS,
-    )
+    return plain(nothing).but(title="What I know about you" if rows else "", rows=tuple(rows), footer=_THE_LOG_KEEPS)
+
+
+def _verb(edit: Edit) -> str:
+    if not edit.add:
+        return "Forget" if edit.forgotten else "Remove"
+    return "Remember" if all(isinstance(item, Memory) for item in edit.add) else "Save"
 
 
 def _rows(item: Rule | Memory) -> list[Row]:

@@ -8,15 +8,17 @@ from zoneinfo import ZoneInfo
 from sayso.core.entries import Deferred
 from sayso.core.lifecycle import BOOKED, UNRESOLVED, State
 from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
-from sayso.core.plans import News, Step
+from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim
 from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
 from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
+from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import cards, profile
 from sayso.scaffold.render.providers import title_of, whom
+from sayso.scaffold.render.text import about, lines, plain
 
 OPTIONS_SHOWN = 8
 _MOST_NAMED = 2
@@ -24,7 +26,7 @@ _FURTHER_AHEAD = timedelta(days=14)
 
 
 def status_line(state: UserState) -> str:
-    """What is so, whatever anyone has just said."""
+    """State what is and is not booked, whatever anyone has just said."""
     steps = [step for step in state.open_steps() if not step.incidental]
     groups = {
         "Booked": [step.label for step in steps if step.state in BOOKED and not step.requested],
@@ -37,13 +39,13 @@ def status_line(state: UserState) -> str:
 
 
 def some(labels: list[str]) -> str:
-    """The newest few, and how many more."""
+    """Name the newest few, and count the rest."""
     named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
     return "; ".join(named)
 
 
 def plan_standing(state: UserState, step: Step) -> str:
-    """For a plan of several steps: which are booked and which are not, with the running total."""
+    """For a plan of several steps, say which are booked and which are not, with the running total."""
     parts = [it for it in state.plans[plan_of(step.id)].steps.values() if it.stands or not it.ending]
     if sum(it.request.replaces is None for it in parts) < 2:
         return ""
@@ -62,12 +64,11 @@ def plan_standing(state: UserState, step: Step) -> str:
 
 
 def other_clock(step: Step) -> str:
-    """With no place to go by, the hour was read on the user's own clock, which may not be the business's."""
+    """Warn that an hour was read on the user's own clock, for want of a place, where the business has another."""
     offer = step.proposal.offer if step.proposal else next(iter(step.search.offers), None)
     values = [item.value for item in step.request.values.values()]
-    wanted = next(
-        (it for it in values if isinstance(it, When) or (isinstance(it, Window) and not it.is_whole_day)), None
-    )
+    times = (it for it in values if isinstance(it, When) or (isinstance(it, Window) and not it.is_whole_day))
+    wanted = next(times, None)
     if not (wanted and step.unbooked and offer and offer.seller and offer.itinerary):
         return ""
     visit = offer.itinerary[0]
@@ -81,20 +82,12 @@ def other_clock(step: Step) -> str:
 
 
 def _total(amounts: list[Money | None]) -> str:
-    """Currencies are never added together."""
+    """Add up amounts, keeping currencies apart."""
     sums: dict[str, Money] = {}
     for amount in filter(None, amounts):
         so_far = sums.get(amount.currency)
         sums[amount.currency] = amount.but(amount=amount.amount + so_far.amount) if so_far else amount
-    return " plus ".join([*map(str, sums.values()), *["an unknown amount"] * (None in amounts)])
-
-
-def about(step: Step, message: Message) -> Message:
-    return message.but(step=step.id, domain=step.domain)
-
-
-def lines(*parts: str | None) -> str:
-    return "\n".join(filter(None, parts))
+    return " plus ".join([*map(str, sums.values()), *(["an unknown amount"] if None in amounts else ())])
 
 
 def progress(step: Step, booking: Booking) -> str:
@@ -103,16 +96,48 @@ def progress(step: Step, booking: Booking) -> str:
 
 
 def status(step: Step, booking: Booking) -> Message:
-    return about(step, Message(kind=Kind.TEXT, body=lines(progress(step, booking), f"Reference: {booking.reference}")))
+    return plain(lines(progress(step, booking), f"Reference: {booking.reference}"), step)
+
+
+def vouched(step: Step, booking: Booking) -> Message:
+    return plain(f"Your {step.label}: {booking.summary}", step)
+
+
+def self_booked(state: UserState, step: Step, booking: Booking) -> Message:
+    noted = plain(f"Noted: {step.label}. {booking.summary}", step)
+    return noted.but(calendar=calendar_of(step), footer=plan_standing(state, step))
+
+
+def in_context(deps: Deps, state: UserState, step: Step, message: Message, warnings: Iterable[str]) -> Message:
+    """Add to a step's message what has changed since its last card, and how it stands among the user's others."""
+    old, new, changes = step.history.previous, step.proposal, ""
+    # Another provider's card stands alone: some forbid showing their prices beside a rival's.
+    if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
+        changes = cards.what_changed(deps, step, old, new)
+    others = [other.label for other in state.awaiting_answers(deps.clock()) if other.id != step.id]
+    also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
+    cautions = lines(*warnings, other_clock(step), _replacing(state, step))
+    footer = lines(plan_standing(state, step), cautions, message.footer, also)
+    return about(step, message.but(body=lines(changes, message.body), footer=footer))
+
+
+def _replacing(state: UserState, step: Step) -> str:
+    if step.booking or (old := state.replaced_by(step)) is None:
+        return ""
+    stands = f"This is a new booking. Your {old.label} stands until you cancel it,"
+    if step.proposal is None:
+        return f"{stands} so ask me to if you no longer want it."
+    terms = (old.purchase.offer and old.purchase.offer.cancellation) or "unknown"
+    return f"{stands} which I'll offer once this is booked.\nCancelling that one: {terms.rstrip('.')}."
 
 
 def draw(deps: Deps, state: UserState, step: Step) -> Message:
-    """Where the step stands, and what it waits for."""
+    """Draw the message that says where a step stands, and what it waits for."""
     if step.attempt and step.attempt.referred:
         return _referral(deps, step, step.attempt.claim)
     if step.attempt:
-        return Message(kind=Kind.TEXT, body=unknown_outcome(deps, step))
-    if step.booking and (step.tracking.silence or step.purchase.users_word):
+        return plain(unknown_outcome(deps, step))
+    if step.booking and step.is_untracked:
         return _what_became_of_it(deps, state, step, step.booking)
     if step.proposal and step.proposal.edit:
         return profile.card(step.proposal, step.proposal.edit)
@@ -125,7 +150,7 @@ def draw(deps: Deps, state: UserState, step: Step) -> Message:
     if step.hand_off:
         return _hand_off(deps, step, step.hand_off)
     if step.state is State.QUEUED:
-        return Message(kind=Kind.TEXT, body=f"I'll come to your {step.label} once what is before it is settled.")
+        return plain(f"I'll come to your {step.label} once what is before it is settled.")
     if step.deferral and step.state is State.DEFERRED:
         return _deferral(deps, state, step, step.deferral)
     if step.search.offers:
@@ -146,7 +171,7 @@ def unknown_outcome(deps: Deps, step: Step) -> str:
 
 
 def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
-    """Several in one message. Their choices are numbered straight through, so a number means one thing."""
+    """Put several questions in one message. Choices are numbered straight through, so a number means one thing."""
     fields, text = [], []
     actions: list[Action] = []
     for field, question, choices in asked:
@@ -190,7 +215,7 @@ def _what_became_of_it(deps: Deps, state: UserState, step: Step, booking: Bookin
     begun = booking.starts_at is None or booking.starts_at <= deps.clock()
     choices = [
         ("No news", "unknown"),
-        *[("It took place, and went fine", "done")] * begun,
+        *([("It took place, and went fine", "done")] if begun else ()),
         ("It fell through, and I need another", "absent"),
         ("It is cancelled", "cancelled"),
     ]
@@ -203,7 +228,7 @@ def _settling(step: Step, key: str, text: str, choices: Iterable[tuple[str, Any]
 
 
 def next_steps(deps: Deps, step: Step, booking: Booking, news: str) -> Message:
-    """News of a booking that still stands, with what can be done about it."""
+    """Give news of a booking that still stands, with what can be done about it."""
     mutations = deps.provider_at(step.venue).adapter.mutations
     possible = [name for name in booking.suggests or mutations if name in mutations and name != BOOK]
     actions = [
@@ -212,7 +237,7 @@ def next_steps(deps: Deps, step: Step, booking: Booking, news: str) -> Message:
         if not mutations[name].revises
     ]
     listed = (f"  {number}. {action.label}" for number, action in enumerate(actions, start=1))
-    changeable = "Or tell me what to change it to. " * any(mutations[name].revises for name in possible)
+    changeable = "Or tell me what to change it to. " if any(mutations[name].revises for name in possible) else ""
     footer = f"{changeable}Nothing changes until you confirm a card."
     return about(step, Message(kind=Kind.NOTICE, body=lines(news, *listed), footer=footer, actions=tuple(actions)))
 
@@ -230,12 +255,11 @@ def _hand_off(deps: Deps, step: Step, offer: Offer) -> Message:
 
 
 def _deferral(deps: Deps, state: UserState, step: Step, deferral: Deferred) -> Message:
-    body = (
+    return plain(
         f"{title_of(deps, step.venue)} can't reserve ahead, so nothing is booked. I've kept your {step.label}, and"
         f" will ask you on {describe_time(deferral.wakes_at, state.chat.local_zone)} with a fresh price"
         f" (now it is {deferral.price}). It is booked only if you confirm then, and Sayso must be running to ask."
     )
-    return Message(kind=Kind.TEXT, body=body)
 
 
 def _setback(deps: Deps, step: Step) -> Message:
@@ -256,7 +280,7 @@ def _setback(deps: Deps, step: Step) -> Message:
 
 
 def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
-    """Where a search can span days, so that the user need not guess at them one by one."""
+    """Offer a wider search where one can span days, so that the user need not guess at them one by one."""
     for name, field in deps.fields(step.domain).items():
         held = step.request.values[name].value if name in step.request.values else None
         if isinstance(field, WindowField) and field.span == "any" and isinstance(held, Window):
@@ -277,16 +301,12 @@ def _options(deps: Deps, step: Step) -> Message:
         )
         for name, offer in zip(names, offers, strict=True)
     )
-    listed = (
-        f"  {number}. {one_line(listed_as(offer))}: {_in_brief(offer)}" for number, offer in enumerate(offers, start=1)
-    )
+    listed = (f"  {number}. {one_line(listed_as(it))}: {_in_brief(it)}" for number, it in enumerate(offers, start=1))
     whose = "There are these" if offers[0].seller else f"{title_of(deps, step.venue)} has these"
     heading = f"{whose} for your {step.request.amendment.label if step.request.amendment else step.label}:"
-    footer = (
-        "".join(f"Your rule: {rule}.\n" for rule in step.search.shaped_by)
-        + "Picking one shows its card, and books nothing."
-    )
-    footer = lines(*(f"I couldn't reach {name}." for name in step.search.unreached), footer)
+    notes = [f"I couldn't reach {name}." for name in step.search.unreached]
+    notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
+    footer = lines(*notes, "Picking one shows its card, and books nothing.")
     mode = step.venue.mode if step.venue else None
     return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
 
@@ -323,12 +343,3 @@ def _cost(offer: Offer) -> str:
 def _in_brief(offer: Offer) -> str:
     details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
     return one_line(" · ".join((_cost(offer), *details)))
-
-
-def news(item: News) -> str:
-    match item.kind:
-        case "time_to_book":
-            return f"It's time to book your {item.label}."
-        case "fell_through":
-            return f"Your {item.label} has fallen through. {item.detail}"
-    return item.detail

@@ -13,15 +13,15 @@ from urllib.parse import parse_qs, urlsplit
 import httpx2
 
 from sayso.core import entries as facts
-from sayso.core.messages import Kind, Message
 from sayso.core.proposal import BOOK
 from sayso.kit import Failure, Mode, ProviderError, UserGrant
-from sayso.scaffold.adapter_calls import operations
+from sayso.scaffold.adapter_calls import reference
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.planning import present, revisions
-from sayso.scaffold.render.providers import blame
+from sayso.scaffold.render import commands
+from sayso.scaffold.render.text import plain
 from sayso.scaffold.unit_of_work import UnitOfWork
-from sayso.store import Store
+from sayso.store import Store, Transaction
 
 _LIFE = timedelta(minutes=10)
 _UNFINISHED = "link "
@@ -30,42 +30,41 @@ _CODE_LENGTH = 8
 _SANDBOX_TIMEOUT_SECONDS = 10
 
 
-def linkable(deps: Deps) -> list[Provider]:
-    return [provider for provider in deps.providers if provider.adapter.link]
-
-
 async def link(work: UnitOfWork, words: str) -> None:
-    """Start, given a provider's name, or finish, given a code."""
+    """Start linking, given a provider's name, or finish, given a code."""
     if provider := _named(work.deps, words):
         await _begin(work, provider)
-    elif re.fullmatch(r"\w{8}", words) and (held := work.deps.store.secrets_of(work.user).take(_hidden(words))):
+    elif re.fullmatch(r"\w{8}", words) and (
+        held := await work.store.write_secrets(lambda _, own: own.take(_hidden(words)))
+    ):
         name, code = json.loads(held)
         await _finish(work, _named(work.deps, name), code)
     else:
-        stale = "That is neither a provider's name nor a live code of yours. " * bool(words)
-        work.say(Message(kind=Kind.ERROR if words else Kind.TEXT, body=stale + _standing(work)))
+        await work.say(commands.accounts(work.deps, work.state, after_a_bad_code=bool(words)))
 
 
 async def unlink(work: UnitOfWork, words: str) -> None:
-    if (provider := _named(work.deps, words)) is None:
-        work.say(Message(kind=Kind.ERROR, body=f"Say which, as in /unlink NAME. {_standing(work)}"))
-        return
-    work.deps.store.secrets_of(work.user).clear(provider.key)
-    with work.edit() as tx:
-        tx.append(facts.Linked(account=provider.key, linked=False))
-        held = any(step.booking and step.venue == provider.venue for step in tx.state.open_steps())
-        said = f"I've dropped the keys to your {provider.adapter.title} account."
-        work.send(tx, Message(kind=Kind.TEXT, body=said + " I can't follow what is booked there without them." * held))
+    if provider := _named(work.deps, words):
+        await work.store.write_secrets(lambda _, own: own.clear(provider.key))
+        await work.edit(_log_unlinked, provider)
+    else:
+        await work.say(commands.accounts(work.deps, work.state, to_unlink=True))
 
 
-def come_back(deps: Deps, name: str, state: str, code: str) -> str | None:
-    """The code for the user to type, if this state is one that we gave out for this provider and have not had back."""
-    held = deps.store.secrets.take(_hidden(state))
+def _log_unlinked(work: UnitOfWork, tx: Transaction, provider: Provider) -> None:
+    tx.append(facts.Linked(account=provider.key, linked=False))
+    has_bookings = any(step.booking and step.venue == provider.venue for step in tx.state.open_steps())
+    work.send(tx, commands.unlinked(provider, has_bookings=has_bookings))
+
+
+def come_back(store: Store, deps: Deps, name: str, state: str, code: str) -> str | None:
+    """Return the code for the user to type, if we gave this state out for this provider and have not had it back."""
+    held = store.secrets.take(_hidden(state))
     user, provider = json.loads(held) if held else (None, None)
-    if user not in deps.store.users() or provider != name:
+    if user not in store.users() or provider != name:
         return None
     short = deps.new_id(_CODE_LENGTH)
-    deps.store.secrets_of(user).put(_hidden(short), json.dumps([name, code]), deps.clock() + _LIFE)
+    store.secrets_of(user).put(_hidden(short), json.dumps([name, code]), deps.clock() + _LIFE)
     return short
 
 
@@ -76,7 +75,7 @@ def void_unfinished(store: Store) -> None:
 
 
 async def link_in_the_sandbox(work: UnitOfWork, provider: Provider) -> None:
-    """Its accounts are made up, so nobody has to sign in."""
+    """Link an account without a sign-in, since the sandbox's are made up."""
     invitation = _grant(provider).invitation(work.deps.new_id(_STATE_LENGTH), _return_url(work.deps, provider))
     try:
         answer = await work.deps.client.get(invitation, timeout=_SANDBOX_TIMEOUT_SECONDS)
@@ -87,18 +86,14 @@ async def link_in_the_sandbox(work: UnitOfWork, provider: Provider) -> None:
 
 
 async def _begin(work: UnitOfWork, provider: Provider) -> None:
-    deps, title = work.deps, provider.adapter.title
-    if deps.public_url:
-        state = deps.new_id(_STATE_LENGTH)
-        deps.store.secrets.put(_hidden(state), json.dumps([work.user, provider.adapter.name]), work.now + _LIFE)
-        invitation = _grant(provider).invitation(state, _return_url(deps, provider))
-        steps = f"Sign in to {title} within 10 minutes, then send me the code that you are shown:"
-        work.say(Message(kind=Kind.TEXT, body=f"{steps}\n{invitation}"))
+    if work.deps.public_url:
+        state, whose = work.deps.new_id(_STATE_LENGTH), json.dumps([work.user, provider.adapter.name])
+        await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
+        await work.say(commands.sign_in(provider, _grant(provider).invitation(state, _return_url(work.deps, provider))))
     elif provider.account.mode is Mode.SANDBOX:
         await _finish(work, provider, None)
     else:
-        lacking = f"To link {title}, whoever runs Sayso must set SAYSO_PUBLIC_URL and run `sayso serve` there."
-        work.say(Message(kind=Kind.ERROR, body=lacking))
+        await work.say(commands.sign_in(provider, None))
 
 
 async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None) -> None:
@@ -107,34 +102,21 @@ async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None)
     try:
         await (_redeem(work, provider, code) if code else link_in_the_sandbox(work, provider))
     except ProviderError as error:
-        cause = blame(work.deps, provider.venue, error.words)
-        work.say(Message(kind=Kind.ERROR, body=f"{cause} Start again with /link {provider.adapter.name}."))
+        await work.say(commands.not_linked(work.deps, provider, error.words))
         return
-    linked = f"Your {provider.adapter.title} account is linked."
-    held_up = [
-        it
-        for it in work.state.open_steps()
-        if it.search.setback and it.search.failure is Failure.UNLINKED and it.unbooked
-    ]
-    if step := next((step for step in reversed(held_up) if step.venue == provider.venue), None):
-        await revisions.renew(work, step, BOOK)
-        present.show(work, step.id, linked, prompted=False)
+    set_back = (
+        it for it in work.state.open_steps() if it.unbooked and it.search.setback and it.venue == provider.venue
+    )
+    if held_up := [step for step in set_back if step.search.failure is Failure.UNLINKED]:
+        await revisions.renew(work, held_up[-1], BOOK)
+        await present.volunteer(work, held_up[-1].id, commands.linked(provider))
     else:
-        work.say(Message(kind=Kind.TEXT, body=linked))
+        await work.say(plain(commands.linked(provider)))
 
 
 async def _redeem(work: UnitOfWork, provider: Provider, code: str) -> None:
-    await operations.redeem(work, provider, _grant(provider), code, _return_url(work.deps, provider))
-    work.log(facts.Linked(account=provider.key))
-
-
-def _standing(work: UnitOfWork) -> str:
-    linked = work.state.chat.linked
-    each = (
-        f"{it.adapter.title} is linked." if it.key in linked else f"/link {it.adapter.name} links {it.adapter.title}."
-        for it in linkable(work.deps)
-    )
-    return " ".join(each) or "No provider here needs an account of yours."
+    await reference.redeem(work, provider, _grant(provider), code, _return_url(work.deps, provider))
+    await work.log(facts.Linked(account=provider.key))
 
 
 def _named(deps: Deps, name: str) -> Provider | None:

@@ -1,43 +1,41 @@
 """What the user chose, by a button or a plain answer. It takes no model, and can confirm nothing."""
 
 from sayso.core.lifecycle import BOOKED, State
-from sayso.core.messages import Answer, Command, Decline, Kind, Link, Message, Pick, Retry, Settle
+from sayso.core.messages import Answer, Command, Decline, Link, Pick, Retry, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.execution import hand_offs, rejections, user_reported
 from sayso.scaffold.planning import ordering, present, revisions
-from sayso.scaffold.render import steps
+from sayso.scaffold.render import replies
 from sayso.scaffold.turns import account_linking, short_answers
 from sayso.scaffold.unit_of_work import UnitOfWork
 
 
 async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
-    """There are several only when one message answers several questions."""
+    """Do what was chosen. There are several commands only when one message answers several questions."""
     match command := meant[0]:
         case Decline():
             await rejections.decline(work, command)
         case Answer() if step := _answerable(work, command):
-            await (hand_offs.take_particulars if step.state is State.REPORTED else revisions.answer)(
-                work, step, short_answers.changes_from(meant)
-            )
+            take = hand_offs.take_particulars if step.state is State.REPORTED else revisions.answer
+            await take(work, step, short_answers.changes_from(meant))
             if step.state is State.REPORTED and work.step(step.id).booking:
                 await ordering.carry_on(work)
             else:
-                present.show(work, step.id)
+                await work.edit(present.show, step.id)
         case Pick() if step := _still_open(work, command.step, command.operation):
             await revisions.pick(work, step, command.operation, command.key)
-            present.show(work, step.id)
+            await work.edit(present.show, step.id)
         case Retry() if step := _still_open(work, command.step, command.operation):
             await revisions.renew(work, step, command.operation)
-            present.show(work, step.id)
+            await work.edit(present.show, step.id)
         case Settle() if (step := work.state.step(command.step)) and user_reported.awaits(step, command.key):
             await user_reported.settle(work, step, command)
         case Link():
             await account_linking.link(work, command.provider)
         case _:
-            gone = f"That choice is no longer open, so I did nothing. {steps.status_line(work.state)}"
-            work.say(Message(kind=Kind.ERROR, body=gone))
+            await work.say(replies.choice_closed(work.state))
 
 
 def _still_open(work: UnitOfWork, step_id: str, operation: str) -> Step | None:

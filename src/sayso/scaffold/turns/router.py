@@ -12,17 +12,19 @@ from sayso.core.confirmation import Consent
 from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import State
-from sayso.core.messages import Command, Confirm, Kind, Message, Say
+from sayso.core.messages import Command, Confirm, Say
+from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.kit import ProviderError, describe_time
+from sayso.kit import ProviderError
 from sayso.scaffold.agent_api.actions import AgentActions
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.execution import gate, recovery
-from sayso.scaffold.planning import dependents, present, revisions
-from sayso.scaffold.render import steps
-from sayso.scaffold.turns import buttons, shared_location, short_answers, slash_commands, yes_no
+from sayso.scaffold.execution import recovery
+from sayso.scaffold.planning import dependents, revisions
+from sayso.scaffold.render import replies
+from sayso.scaffold.render.news import Remark
+from sayso.scaffold.turns import buttons, confirmations, shared_location, short_answers, slash_commands, yes_no
 from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, UnitOfWork
-from sayso.store import StoreError
+from sayso.store import StoreError, Transaction, UserStore
 
 _MOST_TRIES = 3
 
@@ -33,15 +35,14 @@ class Agent(Protocol):
     async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]: ...
 
 
-async def handle_inbox(deps: Deps, agent: Agent, user: str) -> None:
+async def handle_inbox(deps: Deps, agent: Agent, store: UserStore) -> None:
     """Handle each waiting message in order. Run one of these at a time for a user; it is safe to run again."""
-    while waiting := deps.store.unhandled(user):
+    while waiting := await store.unhandled():
         entry = waiting[0]
         if not isinstance(entry.fact, facts.Received | facts.HostCalled):
-            raise StoreError(f"The inbox of {user} points at entry {entry.seq}, which is not a message.")
-        work = UnitOfWork(deps, user, cause=entry.seq, message=entry.seq)
+            raise StoreError(f"The inbox of {store.user} points at entry {entry.seq}, which is not a message.")
         try:
-            await _answer(work, agent, entry, entry.fact)
+            await _answer(UnitOfWork(deps, store, cause=entry.seq, message=entry.seq), agent, entry, entry.fact)
         except SupersededError:
             return
 
@@ -50,48 +51,37 @@ async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.
     try:
         await _take_turn(work, agent, entry, received)
         await dependents.follow_up(work)
-        work.log(facts.TurnEnded(message=entry.seq))
+        await work.log(facts.TurnEnded(message=entry.seq))
     except StoreError:
         raise
     except Exception as error:
-        apology = _apology(work, error)
+        if not isinstance(error, OvertakenError | ProviderError):
+            work.note_bug(error)
+        apology = replies.apology(work.state, None if isinstance(error, OvertakenError) else error)
         if isinstance(received, facts.HostCalled):
-            work.log(facts.HostAnswered(call=entry.seq, result={"error": apology}))
+            await work.log(facts.HostAnswered(call=entry.seq, result={"error": apology.body}))
         else:
-            work.say(Message(kind=Kind.ERROR, body=apology))
-        work.log(facts.TurnEnded(message=entry.seq))
+            await work.say(apology)
+        await work.log(facts.TurnEnded(message=entry.seq))
 
 
 async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
-    turn = work.turn = _begin(work, entry)
+    turn = work.turn = await work.edit(_begin, entry)
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
     elif turn.tries > _MOST_TRIES:
-        work.say(
-            Message(kind=Kind.ERROR, body="I was interrupted each time I tried your last message, so I've left it.")
-        )
+        await work.say(replies.INTERRUPTED_EACH_TIME)
     elif isinstance(received, facts.HostCalled):
-        actions = AgentActions(work, f"Asked by {received.host}")
-        actions.answer_host(received.host, await agent.serve(actions, received.call))
+        actions = AgentActions(work, replies.asked_by(received.host))
+        await actions.answer_host(received.host, await agent.serve(actions, received.call))
     elif received.sent_at and received.is_late(work.now):
-        sent = describe_time(received.sent_at, work.state.chat.local_zone)
-        _warn_of_an_emergency(work, received.text or "")
-        work.say(
-            Message(
-                kind=Kind.NOTICE,
-                body=f"Your message of {sent} has only just reached me, so I did nothing. Send it again if need be.",
-            )
-        )
+        await _warn_of_an_emergency(work, received.text or "")
+        await work.say(replies.late(received.sent_at, work.state.chat.local_zone))
     elif received.unreadable:
-        work.say(
-            Message(
-                kind=Kind.NOTICE,
-                body=f"I can't act on {received.unreadable}. Type a new message, share a location, or press a button.",
-            )
-        )
+        await work.say(replies.unreadable(received.unreadable))
     elif received.pin:
-        asked = work.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
-        if answer := shared_location.take(work, received.pin, asked):
+        asked = await work.store.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
+        if answer := await work.edit(shared_location.take, received.pin, asked):
             await _obey(work, agent, [answer])
     elif received.text is None:
         await _on_press(work, agent, entry, received.press or "")
@@ -101,22 +91,20 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
         await _on_text(work, agent, entry, received.text, received.saw)
 
 
-def _begin(work: UnitOfWork, entry: Entry) -> Turn:
-    with work.edit() as tx:
-        if entry.seq <= tx.state.chat.handled:
-            raise SupersededError
-        last = tx.state.chat.active_at
-        if last and entry.at - last > IDLE_LIMIT:
-            tx.append(facts.SessionEnded(reason="idle"))
-        tx.append(facts.TurnBegan(message=entry.seq))
-        return tx.state.chat.turn or Turn(message=entry.seq)
+def _begin(_: UnitOfWork, tx: Transaction, entry: Entry) -> Turn:
+    if entry.seq <= tx.state.chat.handled:
+        raise SupersededError
+    last = tx.state.chat.active_at
+    if last and entry.at - last > IDLE_LIMIT:
+        tx.append(facts.SessionEnded(reason="idle"))
+    tx.append(facts.TurnBegan(message=entry.seq))
+    return tx.state.chat.turn or Turn(message=entry.seq)
 
 
-def _warn_of_an_emergency(work: UnitOfWork, text: str) -> None:
-    """Before any model is asked, so that it cannot be slow, or left out."""
-    location = work.state.chat.session.location
-    if warning := emergency.warning_for(text, location.country if location else None):
-        work.say(Message(kind=Kind.NOTICE, body=warning))
+async def _warn_of_an_emergency(work: UnitOfWork, text: str) -> None:
+    """Give the emergency number if need be. This comes before any model is asked, so it cannot be slow or left out."""
+    if emergency.is_described_in(text):
+        await work.say(replies.emergency_warning(work.state.chat.country))
 
 
 async def _finish_interrupted(work: UnitOfWork, turn: Turn) -> None:
@@ -124,28 +112,24 @@ async def _finish_interrupted(work: UnitOfWork, turn: Turn) -> None:
         if step.attempt and step.attempt.claim.message == turn.message:
             with suppress(OvertakenError):  # the worker that sent it was only slow, and has settled it
                 await recovery.resume(work, step)
-        elif (
-            step.seq > (work.state.chat.focus.seq if work.state.chat.focus else 0)
-            and step.unbooked
-            and not (step.state is State.QUEUED or step.follow_up.unsettled or (step.incidental and not step.proposal))
-        ):
-            if not (
-                step.proposal
-                or step.search.offers
-                or step.request.questions
-                or step.search.setback
-                or step.hand_off
-                or step.deferral
-            ):
+        elif _was_never_shown(work, step):
+            found = step.search.offers or step.search.setback or step.request.questions
+            if not (found or step.proposal or step.hand_off or step.deferral):
                 await revisions.renew(work, step, BOOK)
-            await present.show_again(work, work.step(step.id), f"I was interrupted. Your {step.label} is not booked.")
+            await revisions.bring_back(work, work.step(step.id), Remark.INTERRUPTED.about(step))
+
+
+def _was_never_shown(work: UnitOfWork, step: Step) -> bool:
+    focus = work.state.chat.focus
+    can_wait = step.state is State.QUEUED or step.follow_up.unsettled or (step.incidental and not step.proposal)
+    return step.unbooked and not can_wait and step.seq > (focus.seq if focus else 0)
 
 
 async def _on_text(work: UnitOfWork, agent: Agent, entry: Entry, text: str, saw: int | None) -> None:
-    seen = work.sent(saw)
+    seen = await work.store.sent(saw)
     if await yes_no.handle(work, entry, text, saw, seen):
         return
-    _warn_of_an_emergency(work, text)
+    await _warn_of_an_emergency(work, text)
     chat = work.state.chat
     now = entry.at.astimezone(ZoneInfo(chat.local_zone))
     meant = short_answers.plain_answer(text, seen, now) if seen and chat.is_in_focus(saw) else []
@@ -153,12 +137,12 @@ async def _on_text(work: UnitOfWork, agent: Agent, entry: Entry, text: str, saw:
 
 
 async def _on_press(work: UnitOfWork, agent: Agent, entry: Entry, action_id: str) -> None:
-    match command := work.pressed(action_id):
+    match command := await work.store.pressed(action_id):
         case None:
             work.note(facts.Rejected(step=None, reason="the action id was unknown"))
-            work.say(Message(kind=Kind.ERROR, body="I don't recognise that button, so I did nothing."))
+            await work.say(replies.UNKNOWN_BUTTON)
         case Confirm():
-            await gate.confirm(work, Consent(work.user, command, entry.seq, entry.at, pressed=True))
+            await confirmations.confirm(work, Consent(work.user, command, entry.seq, entry.at, pressed=True))
         case _:
             await _obey(work, agent, [command])
 
@@ -168,14 +152,3 @@ async def _obey(work: UnitOfWork, agent: Agent, meant: list[Command]) -> None:
         await agent(AgentActions(work, meant[0].words))
     else:
         await buttons.carry_out(work, meant)
-
-
-def _apology(work: UnitOfWork, error: Exception) -> str:
-    if isinstance(error, OvertakenError):
-        cause = "That changed while I was working on it."
-    elif isinstance(error, ProviderError):
-        cause = f"I can't do that: {error.words}."
-    else:
-        work.note_bug(error)
-        cause = f"Something went wrong on my side ({type(error).__name__}), and it's in the log."
-    return f"{cause} {steps.status_line(work.state)}"

@@ -6,98 +6,88 @@ from datetime import date
 import httpx2
 
 from sayso.core import entries as facts
-from sayso.core.messages import Kind, Message, Row
+from sayso.core.messages import Message
 from sayso.core.request import Session
 from sayso.kit import Person, Place, ProviderError
-from sayso.scaffold.adapter_calls import operations
+from sayso.scaffold.adapter_calls.context import sandbox_scope
 from sayso.scaffold.planning import present
+from sayso.scaffold.render import commands
+from sayso.scaffold.render.text import error
 from sayso.scaffold.turns import account_linking
 from sayso.scaffold.unit_of_work import UnitOfWork
+from sayso.store import Transaction
 
-_SANDBOX_TIMEOUT_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
-def _sample_place(address: str, latitude: float, longitude: float) -> Place:
-    full = f"{address}, New York"
-    return Place(
-        address=full, latitude=latitude, longitude=longitude, zone="America/New_York", country="US", invented=True
-    )
+def _place(street: str, latitude: float, longitude: float) -> Place:
+    place = Place(address=f"{street}, New York", latitude=latitude, longitude=longitude, zone="America/New_York")
+    return place.but(country="US", invented=True)
+
+
+_SAMPLE = Session(
+    person=Person(
+        title="dr",
+        given_name="Alex",
+        family_name="Sample",
+        gender="female",
+        born_on=date(1990, 4, 15),
+        phone="+12125550123",
+        email="alex.sample@example.com",
+    ),
+    location=_place("200 West 45th Street", 40.7580, -73.9862),
+    places={
+        "home": _place("12 Elm Street", 40.7158, -74.0040),
+        "work": _place("350 Fifth Avenue", 40.7484, -73.9857),
+        "gym": _place("60 West 82nd Street", 40.7835, -73.9725),
+    },
+)
 
 
 async def sample(work: UnitOfWork, _: str) -> None:
     if not work.deps.is_all_invented:
-        work.say(
-            Message(
-                kind=Kind.ERROR, body="The sample person exists only in the sandbox, and a real provider is set up."
-            )
-        )
+        await work.say(commands.NO_SAMPLE)
         return
-    session = Session(
-        person=Person(
-            title="dr",
-            given_name="Alex",
-            family_name="Sample",
-            gender="female",
-            born_on=date(1990, 4, 15),
-            phone="+12125550123",
-            email="alex.sample@example.com",
-        ),
-        location=_sample_place("200 West 45th Street", 40.7580, -73.9862),
-        places={
-            "home": _sample_place("12 Elm Street", 40.7158, -74.0040),
-            "work": _sample_place("350 Fifth Avenue", 40.7484, -73.9857),
-            "gym": _sample_place("60 West 82nd Street", 40.7835, -73.9725),
-        },
-    )
-    for provider in account_linking.linkable(work.deps):
+    for provider in work.deps.linkable:
         if provider.key not in work.state.chat.linked:
             with suppress(ProviderError):  # it is asked for again when it is needed
                 await account_linking.link_in_the_sandbox(work, provider)
-    known = {
-        "Name": session.person,
-        "You are at": session.location,
-        **{n.title(): p for n, p in session.places.items()},
-    }
-    rows = tuple(Row(label=label, text=str(value)) for label, value in known.items())
-    with work.edit() as tx:
-        tx.append(facts.SessionChanged(session=session.but(knows_basic_mode=tx.state.chat.session.knows_basic_mode)))
-        work.send(
-            tx, Message(kind=Kind.TEXT, title="For this session you are a sample person (made-up data)", rows=rows)
-        )
+    await work.edit(_become_the_sample)
+
+
+def _become_the_sample(work: UnitOfWork, tx: Transaction) -> None:
+    tx.append(facts.SessionChanged(session=_SAMPLE.but(knows_basic_mode=tx.state.chat.session.knows_basic_mode)))
+    work.send(tx, commands.sample(_SAMPLE))
 
 
 async def sandbox(work: UnitOfWork, fault: str) -> None:
-    if work.deps.sandbox_url is None:
-        work.say(Message(kind=Kind.ERROR, body="Nothing here runs against the sandbox."))
+    if (url := work.deps.sandbox_url) is None:
+        await work.say(commands.NO_SANDBOX)
         return
     method = {"": "GET", "off": "DELETE"}.get(fault, "POST")
+    body, headers = {"name": fault} if method == "POST" else None, sandbox_scope(work.user)
     try:
-        response = await work.deps.client.request(
-            method,
-            f"{work.deps.sandbox_url}/control/faults",
-            json={"name": fault} if method == "POST" else None,
-            headers=operations.sandbox_scope(work.user),
-            timeout=_SANDBOX_TIMEOUT_SECONDS,
+        asking = work.deps.client.request(
+            method, f"{url}/control/faults", json=body, headers=headers, timeout=_TIMEOUT_SECONDS
         )
-        message = _sandbox_said(method, response)
+        message = _as_message(method, await asking)
     except (httpx2.HTTPError, ValueError, KeyError):
-        message = Message(kind=Kind.ERROR, body=f"I can't reach a sandbox at {work.deps.sandbox_url}.")
-    with work.edit() as tx:
-        focus = tx.state.chat.focus
-        work.send(tx, message)
-        # A fault is armed for the yes that follows, so the card that it was typed under comes back.
-        step = tx.state.step(focus.card.step) if focus and focus.card and not focus.interrupted_by else None
-        if step and step.proposal and method == "POST" and message.is_aside:
-            present.show_in(work, tx, step.id, returned=True)
+        message = commands.no_sandbox_at(url)
+    await work.edit(_reply, message, armed=method == "POST" and message.is_aside)
 
 
-def _sandbox_said(method: str, response: httpx2.Response) -> Message:
+def _reply(work: UnitOfWork, tx: Transaction, message: Message, *, armed: bool) -> None:
+    """Send the reply. A fault is armed for the yes that follows, so the card that it was typed under comes back."""
+    focus = tx.state.chat.focus
+    work.send(tx, message)
+    step = tx.state.step(focus.card.step) if focus and focus.card and not focus.interrupted_by else None
+    if armed and step and step.proposal:
+        present.show(work, tx, step.id, returned=True)
+
+
+def _as_message(method: str, response: httpx2.Response) -> Message:
     if not response.is_success:
-        return Message(kind=Kind.ERROR, body=response.json()["message"][:500])
-    if method == "DELETE":
-        return Message(kind=Kind.NOTICE, body="The sandbox will behave again.")
-    if method == "POST":
-        return Message(kind=Kind.NOTICE, body=f"Armed. {response.json()['description']}")
-    rows = (Row(label=f["name"], text=f["description"] + " (armed)" * f["armed"]) for f in response.json()["faults"])
-    footer = "Arm one with /sandbox NAME, and clear them with /sandbox off."
-    return Message(kind=Kind.NOTICE, title="Faults", rows=tuple(rows), footer=footer)
+        return error(response.json()["message"][:500])
+    if method == "GET":
+        return commands.faults(response.json()["faults"])
+    return commands.armed(response.json()["description"]) if method == "POST" else commands.FAULTS_CLEARED

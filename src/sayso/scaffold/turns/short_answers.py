@@ -16,7 +16,7 @@ _FILLERS = frozenset({"the", "please", "one", "time"})
 
 
 def plain_answer(text: str, asked: Message, now: datetime) -> list[Command]:
-    """What the text stands for. Empty unless every word of it is accounted for."""
+    """Return what the text stands for, or nothing unless every word of it is accounted for."""
     if len(text) > _LONGEST:
         return []
     text = text.strip(" .!")
@@ -24,7 +24,7 @@ def plain_answer(text: str, asked: Message, now: datetime) -> list[Command]:
 
 
 def changes_from(commands: list[Command]) -> dict[str, Given]:
-    """Two answers may be about one field: which time, and whether that is leaving or arriving."""
+    """Merge answers into changes. Two may be about one field: which time, and whether that is leaving or arriving."""
     changes: dict[str, Given] = {}
     for answer in commands:
         if isinstance(answer, Answer):
@@ -59,7 +59,7 @@ def _choice(text: str, asked: Message) -> Action | None:
 
 
 def _typed(text: str, asked: Message, now: datetime) -> list[Command]:
-    """The first question of the type that the text plainly is."""
+    """Answer the first question of the type that the text plainly is."""
     if sum(field.type == "window" for field in asked.fields) > 1 and (read_days(text) or _RANGE.search(text)):
         return []  # it is not simply the first of them
     counts = [field for field in asked.fields if field.type == "count"]

@@ -5,14 +5,15 @@ from sayso.core.confirmation import Consent, Objection
 from sayso.core.entries import Entry
 from sayso.core.messages import Confirm, Decline, Kind, Message
 from sayso.core.yes_no import Assent, Reply, assent_in, read_reply
-from sayso.scaffold.execution import gate, rejections
+from sayso.scaffold.execution import rejections
 from sayso.scaffold.planning import present
-from sayso.scaffold.render import steps
+from sayso.scaffold.render import replies
+from sayso.scaffold.turns import confirmations
 from sayso.scaffold.unit_of_work import UnitOfWork
 
 
 async def handle(work: UnitOfWork, entry: Entry, text: str, saw: int | None, seen: Message | None) -> bool:
-    """Returns False if the text is not a plain yes or no, or is one that answers some other question."""
+    """Handle a typed yes or no. Returns False if the text is neither, or answers some other question."""
     if seen and seen.confirm:
         return await _to_card(work, entry, text, saw, seen.confirm)
     if seen and seen.asks:
@@ -24,12 +25,12 @@ async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, c
     step = work.state.step(card.step)
     domain = work.deps.domains.get(step.domain) if step else None
     if assent := assent_in(text, card.operation, (domain.name, *domain.nouns[:1]) if domain else ()):
-        if not _answered_as_a_pleasantry(work, entry, assent):
+        if not await _answered_as_a_pleasantry(work, entry, assent):
             consent = Consent(work.user, card, entry.seq, entry.at, pressed=False, saw=saw, assent=assent)
-            await gate.confirm(work, consent)
+            await confirmations.confirm(work, consent)
         return True
     # Once a card is spent, "cancel it" is about the booking. After a notice, it may be about that one's.
-    is_open = step and step.proposal and step.proposal.id == card.proposal
+    is_open = step and step.has_card(card.proposal)
     if is_open and not _follows_a_notice(work, entry) and read_reply(text, card.operation) is Reply.REFUSAL:
         await rejections.decline(work, Decline(step=card.step, proposal=card.proposal))
         return True
@@ -37,7 +38,7 @@ async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, c
 
 
 async def _to_question(work: UnitOfWork, text: str, question: Message) -> bool:
-    """To a model's own question, "no" is an answer. To one of ours it means "forget it"."""
+    """Take a "no" to one of our questions as "forget it". To a model's own question, it is an answer."""
     step = work.state.step(question.step) if question.step else None
     if step is None or not (step.unbooked or step.request.amendment) or read_reply(text) is not Reply.REFUSAL:
         return False
@@ -52,16 +53,16 @@ async def _to_nothing(work: UnitOfWork, entry: Entry, text: str, seen: Message |
     about_the_card = proposals and (seen is None or seen.step in (None, proposals[-1].step))
     if (assent := assent_in(text, proposals[-1].operation if about_the_card else "")) is None:
         return False
-    if _answered_as_a_pleasantry(work, entry, assent):
+    if await _answered_as_a_pleasantry(work, entry, assent):
         return True
     if proposals:
         await rejections.reject(work, proposals[-1].step, proposals[-1].id, Objection.OUT_OF_FOCUS)
         return True
     work.note(facts.Rejected(step=None, reason="no card was open"))
-    if step := next(present.waiting(work.state, work.now), None):
-        present.show(work, step.id, "There is no card to say yes to yet.")
+    if step := next(work.state.awaiting_answers(work.now), None):
+        await work.edit(present.show, step.id, replies.NO_CARD_YET)
     else:
-        work.say(Message(kind=Kind.TEXT, body=f"Nothing is waiting for a yes. {steps.status_line(work.state)}"))
+        await work.say(replies.nothing_to_confirm(work.state))
     return True
 
 
@@ -70,13 +71,11 @@ def _follows_a_notice(work: UnitOfWork, entry: Entry) -> bool:
     return focus is not None and focus.was_interrupted_before(entry.seq)
 
 
-def _answered_as_a_pleasantry(work: UnitOfWork, entry: Entry, assent: Assent) -> bool:
+async def _answered_as_a_pleasantry(work: UnitOfWork, entry: Entry, assent: Assent) -> bool:
     """Acknowledge a "great" that follows a notice. It brings no card back, or the next "great" would land on that."""
     if assent is not Assent.APPROVAL or not _follows_a_notice(work, entry):
         return False
-    said = steps.status_line(work.state)
     if step := max((it for it in work.state.open_steps() if it.proposal), key=lambda it: it.seq, default=None):
         work.note(facts.Rejected(step=step.id, reason=Objection.INTERRUPTED))
-        said = f"The card for your {step.label} still waits. Press its button, or say yes to see it again."
-    work.say(Message(kind=Kind.NOTICE, body=f"OK. {said}"))  # a notice too, so that the same holds for the next reply
+    await work.say(replies.pleasantry(work.state, step))
     return True

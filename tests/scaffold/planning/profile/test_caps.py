@@ -11,8 +11,8 @@ from sayso.core.confirmation import Consent
 from sayso.core.rules import Cap, operators_limit
 from sayso.kit import Money
 from sayso.resolve.amounts import read_amount
-from sayso.scaffold.execution import gate
-from sayso.scaffold.unit_of_work import UnitOfWork
+from sayso.scaffold.inbound import inbox
+from sayso.scaffold.turns import confirmations
 from tests.rig import call, neck_and_neck, ride, rows
 
 HOME, WORK = ride(dropoff="home"), ride(dropoff="work")  # $22.63, and about half of that
@@ -104,7 +104,7 @@ async def test_of_two_proposals_racing_for_one_cap_only_one_passes(rig, ana, riv
 
     rig.network.meddle = neck_and_neck(2)
     consents = (Consent("ana", card.confirm, 1, rig.now, pressed=True) for card in cards)
-    await asyncio.gather(*(gate.confirm(UnitOfWork(rig.app.deps, "ana"), consent) for consent in consents))
+    await asyncio.gather(*(confirmations.confirm(rig.work("ana"), consent) for consent in consents))
     assert len(await rig.writes()) == 1
     assert [message.card for message in await ana.listen() if message.card][-1].over_cap
 
@@ -320,7 +320,7 @@ async def test_sharing_a_location_in_another_zone_starts_no_new_day(rig, ana, wh
     await ana.say("remember", call("remember", what="zone", value="Asia/Tokyo"))
     assert (await ana.say("yes")).kind == "receipt"
     for latitude, longitude in EAST_TO_WEST:
-        ana.connection.locate(latitude, longitude)
+        await ana.connection.receive(inbox.location(latitude, longitude))
         reply = await ana.say("again", ride(pickup="work", dropoff="home"))
         assert "which is over. Its day goes by the time in America/New_York" in reply.text
     rig.set_time(2026, 6, 11, 0, 1)

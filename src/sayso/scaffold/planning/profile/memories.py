@@ -5,55 +5,38 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from sayso.core import profile
 from sayso.core.profile import Memory
-from sayso.core.state import UserState
-from sayso.kit import PaymentField, Person, Place, PlaceField
+from sayso.kit import Person, Place
 from sayso.resolve import airports, people, places
 from sayso.scaffold.planning.profile.rules import value_of
+from sayso.scaffold.render.questions import ANY_PAYMENT, ANY_PLACE
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
 What = Literal["details", "place", "person", "payment", "zone", "field", "session"]
 
-ANY_PLACE = PlaceField(name="place", label="Place", question="What's its address?", description="")
-_ANY_PAYMENT = PaymentField(name="payment", label="Payment", question="Which account?", description="")
-
 
 async def write(work: UnitOfWork, what: What, name: str, words: str) -> list[Memory]:
-    """Without words, it keeps what the session knows. Raises `ActionError`, in words that can be passed on."""
+    """Make memories of the words or, with none, of what the session knows. An `ActionError` can be passed on."""
     chat, name = work.state.chat, places.nickname_key(name)
     if what in ("place", "person", "field") and not name:
         raise ActionError(f"What should I call that {what}?")
     match what:
         case "session":
-            if found := from_the_session(work.state):
-                return found
+            if chat.unsaved:
+                return chat.unsaved
             raise ActionError("I know nothing new about you to remember. Tell me what to keep.")
         case "place":
-            return [_place(name, await place_from(work, words) if words else _place_just_named(work, name))]
+            return [Memory.of_place(name, await place_from(work, words) if words else _place_just_named(work, name))]
         case "details":
-            known = chat.session.person or chat.profile.recall(profile.DETAILS, Person)
-            return [_details(person_from(work, words, known))]
+            return [Memory.of_details(person_from(work, words, chat.oneself))]
         case "person":
             person = person_from(work, words, chat.profile.people.get(name))
             return [Memory(id=profile.person_key(name), label=name.capitalize(), value=person)]
         case "payment":
-            payment = await value_of(work, None, _ANY_PAYMENT, words)
+            payment = await value_of(work, None, ANY_PAYMENT, words)
             return [Memory(id=profile.PAYMENT, label="Default payment", value=payment)]
         case "zone":
             return [Memory(id=profile.ZONE, label="Time zone", value=_zone(words))]
     return [await _field(work, name, words)]
-
-
-def from_the_session(state: UserState) -> list[Memory]:
-    """What the user has told us in this session that is not saved."""
-    session = state.chat.session
-    known = [_place(name, place) for name, place in session.places.items()]
-    known += [_details(session.person)] if session.person else []
-    return [memory for memory in known if state.chat.profile.memories.get(memory.id) != memory]
-
-
-def eligible_fields(work: UnitOfWork) -> list[str]:
-    fields = ((domain, field) for domain in work.deps.domains for field in work.deps.fields(domain).values())
-    return [f"{domain}.{field.name}" for domain, field in fields if field.remember]
 
 
 async def place_from(work: UnitOfWork, words: str) -> Place:
@@ -64,9 +47,8 @@ async def place_from(work: UnitOfWork, words: str) -> Place:
 
 
 def person_from(work: UnitOfWork, words: str, known: Person | None) -> Person:
-    location = work.state.chat.session.location
     try:
-        person = people.combine(known or Person(), people.read_person(words, location.country if location else None))
+        person = people.combine(known or Person(), people.read_person(words, work.state.chat.country))
     except ValueError as error:
         raise ActionError(str(error)) from None
     if not str(person):
@@ -74,16 +56,8 @@ def person_from(work: UnitOfWork, words: str, known: Person | None) -> Person:
     return person
 
 
-def _place(name: str, place: Place) -> Memory:
-    return Memory(id=profile.place_key(name), label=name.capitalize(), value=place)
-
-
-def _details(person: Person) -> Memory:
-    return Memory(id=profile.DETAILS, label="Your details", value=person)
-
-
 def _place_just_named(work: UnitOfWork, name: str) -> Place:
-    """For "remember that as home": the place of that name, or else the last that the latest request named."""
+    """Find the place for "remember that as home": one of that name, or else the last in the latest request."""
     state = work.state
     if known := state.chat.session.places.get(name):
         return known
@@ -96,13 +70,13 @@ def _place_just_named(work: UnitOfWork, name: str) -> Place:
 
 
 async def _field(work: UnitOfWork, name: str, words: str) -> Memory:
-    eligible = eligible_fields(work)
+    fields = {f"{domain}.{key}": it for domain in work.deps.domains for key, it in work.deps.fields(domain).items()}
+    eligible = [key for key, field in fields.items() if field.remember]
     if name not in eligible:
         raise ActionError(f"That can't be remembered. What can: {', '.join(eligible)}.")
-    domain, _, field_name = name.partition(".")
-    field = work.deps.fields(domain)[field_name]
+    domain, field = name.partition(".")[0], fields[name]
     value = await value_of(work, domain, field, words)
-    return Memory(id=profile.field_key(domain, field_name), label=f"{field.label}, for {domain}s", value=value)
+    return Memory(id=profile.field_key(domain, field.name), label=f"{field.label}, for {domain}s", value=value)
 
 
 def _zone(words: str) -> str:

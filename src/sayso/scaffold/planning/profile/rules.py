@@ -1,4 +1,4 @@
-"""Turns what a model heard into a typed rule. Its text is written here, so that the card says what code will do."""
+"""Turns what a model heard into a typed rule."""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 from sayso.core import rules, spending
 from sayso.core.request import Given
 from sayso.core.rules import Cap, Condition, Per, Rule
-from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, PlaceField, Value, Window, describe_time
+from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, PlaceField, Value, Window
 from sayso.resolve import amounts, places
 from sayso.resolve.times import Period, read_time
 from sayso.scaffold import fields
 from sayso.scaffold.planning import search
+from sayso.scaffold.render.rules import scope, text_of
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
 Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
@@ -22,11 +23,6 @@ _ABSURD = 1_000_000
 _ABSURD_IN_SMALL_UNITS = 10**10
 _LARGE_UNITS = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "NZD")
 _WHOLE_STRETCHES: dict[str, Per] = {"today": "day", "tonight": "day", "this week": "week", "this month": "month"}
-_TELLING = {
-    Disposition.SILENT: "say nothing",
-    Disposition.NOTIFY: "just tell me",
-    Disposition.OFFER: "tell me, and offer the next step,",
-}
 _SMALL_WORDS = frozenset({"a", "an", "the", "my", "is", "has", "it", "s", "i"})
 _NO_CONFIRMATION = re.compile(
     r"(?i)\b(without|never|don['\u2019]?t|do not|no need to|skip|stop)\b.{0,30}\b(ask|asking|confirm\w*)\b"
@@ -46,37 +42,39 @@ class Heard:
 
 
 async def write(work: UnitOfWork, heard: Heard) -> Rule:
-    """Raises `ActionError`, in words that can be passed on to the user."""
+    """Make a rule, with its text. Raises `ActionError`, in words that can be passed on to the user."""
     known = work.deps.domains
     if unknown := [name for name in heard.domains if name not in known]:
         raise ActionError(f'I don\'t book "{unknown[0][:40]}". A rule can be about: {", ".join(known)}.')
-    heard = replace(heard, domains=sorted(set(heard.domains)), value=heard.value.strip())
-    domains, scope = tuple(heard.domains), " and ".join(f"{name}s" for name in heard.domains) or "everything"
-    match heard.kind:
-        case "cap":
-            return cap(heard, scope, work)
-        case "prefer":
-            return await _preference(work, heard, scope)
-        case "rank" if heard.value.casefold() in ("cheapest", "fastest"):
-            by: Any = heard.value.casefold()
-            return rules.Ranking(text=f"Prefer the {by} option, for {scope}", domains=domains, by=by)
-        case "rank":
+    rule = await _rule(work, replace(heard, domains=sorted(set(heard.domains)), value=heard.value.strip()))
+    return rule.but(text=text_of(work.deps, rule))
+
+
+async def _rule(work: UnitOfWork, heard: Heard) -> Rule:
+    match heard.kind, heard.value.casefold():
+        case "cap", _:
+            return _cap(work, heard)
+        case "prefer", _:
+            return await _preference(work, heard)
+        case "rank", ("cheapest" | "fastest") as by:
+            return rules.Ranking(text="", domains=tuple(heard.domains), by=by)
+        case "rank", _:
             raise ActionError("I can rank options by cheapest or fastest. Anything else can be kept as an instruction.")
-        case "provider":
-            return _provider_default(work, heard, scope)
-        case "never":
-            return await _prohibition(work, heard, scope)
-        case "notices":
+        case "provider", _:
+            return _provider_default(work, heard)
+        case "never", _:
+            return await _prohibition(work, heard)
+        case "notices", _:
             return _notices(work, heard)
     if _NO_CONFIRMATION.search(heard.value):
         raise ActionError("Confirmation can't be switched off, by a rule or otherwise.")
     if not heard.value:
         raise ActionError("An instruction needs the user's words.")
-    return rules.Instruction(text=f'"{heard.value}"', domains=domains)
+    return rules.Instruction(text=heard.value, domains=tuple(heard.domains))
 
 
 def checked_amount(words: str, usual: str | None) -> Money:
-    """Raises ValueError, in words for the user."""
+    """Read the amount of a cap. Raises ValueError, in words for the user."""
     amount = amounts.read_amount(words, usual)
     if amount.amount <= 0:
         raise ValueError(
@@ -87,7 +85,7 @@ def checked_amount(words: str, usual: str | None) -> Money:
     return amount
 
 
-def cap(heard: Heard, scope: str, work: UnitOfWork) -> Cap:
+def _cap(work: UnitOfWork, heard: Heard) -> Cap:
     zone = work.state.chat.local_zone
     try:
         amount = checked_amount(heard.value, amounts.currency_in(zone))
@@ -97,12 +95,7 @@ def cap(heard: Heard, scope: str, work: UnitOfWork) -> Cap:
     if not only and heard.per in (None, "period"):
         raise ActionError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
     made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period", zone=zone)
-    if only:
-        made = _for_a_time(made, only, spending.Clock(work.now, zone, work.now))
-    each = "" if made.per == "period" else f" a {made.per}"
-    stretch = f" from {describe_time(made.starts, zone)}" if made.starts and made.starts > work.now else ""
-    stretch += f" until {describe_time(made.until, zone)}" if made.until else ""
-    return made.but(text=f"Spend at most {amount}{each} on {scope}{stretch}")
+    return _for_a_time(made, only, spending.Clock(work.now, zone, work.now)) if only else made
 
 
 def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
@@ -122,32 +115,28 @@ def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
     raise ActionError(f'{readings.problem or ""} For which days should the cap hold? Say it like "today".'.strip())
 
 
-async def _preference(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
+async def _preference(work: UnitOfWork, heard: Heard) -> Rule:
     fields = _fields(work, heard)
     field = fields.get(heard.field or "")
     if field is None or field.type not in ("choice", "payment", "count"):
         eligible = ", ".join(name for name, it in fields.items() if it.type in ("choice", "payment", "count"))
         raise ActionError(f"A preference sets one of: {eligible}. Anything else can be kept as an instruction.")
     earlier = dict(list(fields.items())[: list(fields).index(field.name)])
-    value, (when, condition) = (
-        await value_of(work, heard.domains[0], field, heard.value),
-        await _conditions(work, heard, earlier),
-    )
-    text = f"For {scope}, {field.label.lower()}: {value}{condition}"
-    return rules.Preference(text=text, domains=tuple(heard.domains), field=field.name, value=value, when=when)
+    value = await value_of(work, heard.domains[0], field, heard.value)
+    when = await _conditions(work, heard, earlier)
+    return rules.Preference(text="", domains=tuple(heard.domains), field=field.name, value=value, when=when)
 
 
-def _provider_default(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
+def _provider_default(work: UnitOfWork, heard: Heard) -> Rule:
     serving = [it.adapter for it in work.deps.providers if not heard.domains or it.adapter.domain.name in heard.domains]
     for adapter in serving:
         if heard.value.casefold() in (adapter.name, adapter.title.casefold()):
-            text = f"Use {adapter.title} first, for {scope}"
-            return rules.ProviderDefault(text=text, domains=tuple(heard.domains), provider=adapter.name)
+            return rules.ProviderDefault(text="", domains=tuple(heard.domains), provider=adapter.name)
     titles = ", ".join(dict.fromkeys(adapter.title for adapter in serving))
-    raise ActionError(f'"{heard.value[:40]}" isn\'t set up here. For {scope} there is: {titles}.')
+    raise ActionError(f'"{heard.value[:40]}" isn\'t set up here. For {scope(heard.domains)} there is: {titles}.')
 
 
-async def _prohibition(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
+async def _prohibition(work: UnitOfWork, heard: Heard) -> Rule:
     if not heard.value and not heard.domains:
         raise ActionError("What should never be booked?")
     words = [heard.value.casefold()] if heard.value else []
@@ -156,16 +145,13 @@ async def _prohibition(work: UnitOfWork, heard: Heard, scope: str) -> Rule:
             for choice, synonyms in field.choices.items() if isinstance(field, ChoiceField) else ():
                 if heard.value.casefold() in (choice, *synonyms):
                     words += (choice, *synonyms)
-    when, condition = await _conditions(work, heard, _fields(work, heard) if heard.when else {})
-    words = list(dict.fromkeys(words))
-    named = " or ".join(f'"{word}"' for word in words)
-    text = f"Never book anything described as {named}, for {scope}" if words else f"Never book {scope}"
-    return rules.Prohibition(text=text + condition, domains=tuple(heard.domains), words=tuple(words), when=when)
+    when = await _conditions(work, heard, _fields(work, heard) if heard.when else {})
+    return rules.Prohibition(text="", domains=tuple(heard.domains), words=tuple(dict.fromkeys(words)), when=when)
 
 
 def _notices(work: UnitOfWork, heard: Heard) -> Rule:
-    if heard.value not in _TELLING:
-        raise ActionError(f"For notices, the value is one of: {', '.join(_TELLING)}.")
+    if heard.value not in list(Disposition):
+        raise ActionError(f"For notices, the value is one of: {', '.join(Disposition)}.")
     domains = [domain for name, domain in work.deps.domains.items() if not heard.domains or name in heard.domains]
     said, fits = _stems(heard.field or ""), {}
     for domain in domains:
@@ -176,19 +162,16 @@ def _notices(work: UnitOfWork, heard: Heard) -> Rule:
     if len(best) != 1:
         events = "; ".join(f"{event} ({name})" for name, event in best or fits)
         raise ActionError(f"Which news do you mean? I can change what I do when: {events}.")
-    [(name, event)], disposition = best, Disposition(heard.value)
-    text = f"For {name}s, {_TELLING[disposition]} when {event}"
-    return rules.Notices(text=text, domains=(name,), event=event, disposition=disposition)
+    [(name, event)] = best
+    return rules.Notices(text="", domains=(name,), event=event, disposition=Disposition(heard.value))
 
 
 def _stems(words: str) -> set[str]:
     return {word[:5] for word in re.findall(r"\w+", words.casefold()) if word not in _SMALL_WORDS}
 
 
-async def _conditions(
-    work: UnitOfWork, heard: Heard, fields: dict[str, Field[Any]]
-) -> tuple[tuple[Condition, ...], str]:
-    conditions, clauses = [], []
+async def _conditions(work: UnitOfWork, heard: Heard, fields: dict[str, Field[Any]]) -> tuple[Condition, ...]:
+    conditions = []
     for name, words in heard.when:
         field = fields.get(name)
         if not isinstance(field, PlaceField | ChoiceField | CountField):
@@ -197,9 +180,7 @@ async def _conditions(
         any_airport = isinstance(field, PlaceField) and places.is_any_airport(words)
         value = None if any_airport else await value_of(work, heard.domains[0], field, words)
         conditions.append(Condition(field=name, equals=value))
-        subject = field.name if len(field.label) < 5 else field.label.lower()  # "To" is no noun
-        clauses.append(f"{subject} is {value or 'an airport'}{' or more' * isinstance(field, CountField)}")
-    return tuple(conditions), f", when {' and '.join(clauses)}" if clauses else ""
+    return tuple(conditions)
 
 
 def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
@@ -209,7 +190,7 @@ def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
 
 
 async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str) -> Value:
-    """Resolved as it would be in a request, but with a refusal in place of a question."""
+    """Resolve words as a request would, but raise `ActionError` in place of asking a question."""
     providers = [it for it in work.deps.providers if domain in (None, it.adapter.domain.name)]
     payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
     reading = await fields.read(field, Given(words=words, said_at=work.now), search.context_of(work, payments=payments))

@@ -1,0 +1,49 @@
+"""Requests that are about no step and can book nothing, so take no gates. They are logged all the same."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from sayso.core.entries import Called
+from sayso.kit import Failure, Http, Place, ProviderError, UserGrant, Values
+from sayso.scaffold.adapter_calls.context import CallContext, sandbox_scope
+from sayso.scaffold.adapter_calls.http import RecordingHttp
+from sayso.scaffold.deps import Provider
+from sayso.scaffold.unit_of_work import UnitOfWork
+
+T = TypeVar("T")
+
+_TIMEOUT_SECONDS = 15
+
+
+async def geocode(work: UnitOfWork, words: str, near: Place | None) -> list[Place] | None:
+    """Find the places that these words may mean. Returns None if there is no geocoder."""
+    if (geocoder := work.deps.geocoder) is None:
+        return None
+    return await consult(work, "geocoder", lambda http: geocoder.search(http, words, near), sandboxed=geocoder.invents)
+
+
+async def consult(work: UnitOfWork, source: str, ask: Callable[[Http], Awaitable[T]], *, sandboxed: bool = False) -> T:
+    """Read reference data, such as exchange rates."""
+    http = RecordingHttp(work.deps.client, headers=sandbox_scope(work.user) if sandboxed else {})
+    try:
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
+            return await ask(http)
+    except TimeoutError:
+        raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
+    finally:
+        work.note(Called(provider=source, function="search", exchanges=tuple(http.exchanges)))
+
+
+async def redeem(work: UnitOfWork, provider: Provider, grant: UserGrant, code: str, redirect_uri: str) -> None:
+    """Trade a sign-in's code for the user's tokens."""
+    context = CallContext(work, provider)
+    call, http = await context.open(Values()), context.http
+    http.secrets.add(code)
+    try:
+        async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
+            await grant.redeem(call, code, redirect_uri)
+    except (TimeoutError, ValueError, LookupError, TypeError):
+        raise ProviderError(Failure.OUTAGE, "its sign-in service gave no usable answer") from None
+    finally:
+        work.note(Called(provider=provider.adapter.name, function="link", exchanges=tuple(http.exchanges)))

@@ -1,0 +1,66 @@
+"""The things that one `find_` tool call may mean: a new request, a price, a revision, or a change to a booking."""
+
+from zoneinfo import ZoneInfo
+
+from sayso.core import entries as facts
+from sayso.core.conversation import IDLE_LIMIT
+from sayso.core.messages import plan_of
+from sayso.core.plans import Step
+from sayso.core.request import Goal, Source
+from sayso.scaffold import fields
+from sayso.scaffold.planning import ordering, revisions, transitions
+from sayso.scaffold.planning.revisions import Changes
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+
+MOST_OPEN_PLANS = 50
+
+
+def asked_before(work: UnitOfWork, domain: str, changes: Changes, goal: Goal) -> Step | None:
+    """Find an unbooked step made lately from these very words, so that asking twice does not leave two cards."""
+    said = {name: given.words.casefold() for name, given in changes.items() if given.words}
+    now, zone = work.now, ZoneInfo(work.state.chat.local_zone)
+    for step in work.state.open_steps():
+        given = step.request.given.items()
+        before = {name: it.words.casefold() for name, it in given if it.words and it.source is not Source.DEFAULT}
+        is_today = now.astimezone(zone).date() == step.moved_at.astimezone(zone).date()  # or the words mean another day
+        is_fresh = step.unbooked and is_today and now - step.moved_at < IDLE_LIMIT
+        if is_fresh and (step.domain, step.request.goal, before) == (domain, goal, said):
+            return step
+    return None
+
+
+async def create(work: UnitOfWork, domain: str, intent: str, plan_id: str | None) -> Step:
+    """Add an empty step to an open plan, or to a new one."""
+    if plan_id:
+        check_plan(work, plan_id)
+    if sum(1 for _ in work.state.open_steps()) >= MOST_OPEN_PLANS:
+        raise ActionError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
+    return work.step(await work.edit(transitions.add, domain, intent, plan_id))
+
+
+async def take_quote(work: UnitOfWork, domain: str) -> Changes:
+    """Return the request that was last only priced, for a booking to start from. It can be taken once."""
+    session = work.state.chat.session
+    if session.inquiry is None or session.inquiry.domain != domain:
+        raise ActionError(f"There is no {domain} quote to start from.")
+    await work.log(facts.SessionChanged(session=session.but(inquiry=None)))
+    return session.inquiry.given
+
+
+def must_queue(work: UnitOfWork, step: Step, changes: Changes, *, is_new: bool) -> bool:
+    return work.state.must_wait(step.with_request(given=fields.merge(step.request.given, changes)), for_its_turn=is_new)
+
+
+async def amend(work: UnitOfWork, step: Step, changes: Changes) -> str:
+    """Change a booking, or add a step to replace one that cannot be changed. Returns the id of the step to show."""
+    if not (changes or step.request.amendment):
+        raise ActionError(f"{step.id} is booked. Give the fields to change, or `query` it.")
+    if operation := revisions.operation_for(work, step, changes):
+        await revisions.amend(work, step, operation, changes)
+        return step.id
+    return await ordering.replace(work, step, changes)
+
+
+def check_plan(work: UnitOfWork, plan_id: str) -> None:
+    if not any(plan_of(step.id) == plan_id for step in work.state.open_steps()):
+        raise ActionError(f"There is no open plan {plan_id[:40]!r}.")

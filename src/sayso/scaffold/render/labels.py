@@ -1,0 +1,49 @@
+"""The few words by which the user knows a step, and how one step takes a value from another."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from sayso.core.entries import Pin
+from sayso.core.request import Resolved, Tie, values_of
+from sayso.kit import Adapter, Domain, Offer, PlaceField, When, Window, WindowField, describe_day, describe_time
+
+PROFILE_EDIT = "change to your rules and memory"
+
+
+def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Offer | None = None) -> str:
+    if picked and picked.seller and picked.itinerary:
+        visit = picked.itinerary[0]
+        return of_visit(adapter.domain, values, picked.seller, When(at=visit.starts_at, zone=visit.zone))
+    words = [_noun(adapter.domain, values), *([f"at {picked.seller}"] if picked and picked.seller else ())]
+    for field in adapter.fields:
+        value = values[field.name].value if field.name in values else None
+        if value and isinstance(field, PlaceField) and field.role in ("destination", None) and field.searched:
+            words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
+        elif isinstance(value, When) and (moment := value.arrive_by or value.at):
+            words.append(f"{'by' if value.arrive_by else 'on'} {describe_time(moment, value.zone)}")
+        elif isinstance(value, Window) and isinstance(field, WindowField):
+            link = "until" if field.after else "from" if value.end - value.start > timedelta(days=1.5) else "on"
+            words.append(f"{link} {describe_day(value.day)}")
+    return " ".join(words)
+
+
+def of_visit(domain: Domain, values: Mapping[str, Resolved], seller: str, when: When) -> str:
+    return f"{_noun(domain, values)} at {seller} on {when}"
+
+
+def of_pin(pin: Pin) -> str:
+    return pin.label or f"Your pin ({pin.latitude:.5f}, {pin.longitude:.5f})"
+
+
+def of_link(tie: Tie, label: str) -> str:
+    """Describe a link to the step with this label, as in "2 h before the start of your visit"."""
+    minutes = abs(tie.offset) // timedelta(minutes=1)
+    lengths = {"d": minutes // 1440, "h": minutes // 60 % 24, "min": minutes % 60}
+    gap = " ".join(f"{number} {unit}" for unit, number in lengths.items() if number)
+    relation = f"{gap} {'before' if tie.offset < timedelta() else 'after'} " if gap else ""
+    return f"{'the day of ' if tie.clock else ''}{relation}the {tie.point.replace('_', ' ')} of your {label}"
+
+
+def _noun(domain: Domain, values: Mapping[str, Resolved]) -> str:
+    return domain.called(values_of(values)) or domain.name

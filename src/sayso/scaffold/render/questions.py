@@ -1,0 +1,97 @@
+"""Questions about a field."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from typing import Any
+
+from sayso.core.request import Choice, Given, Question
+from sayso.core.text import cut
+from sayso.kit import Field, Need, PaymentField, Person, PersonField, PlaceField, TimeField, Value
+from sayso.resolve.people import PASSPORT_EXAMPLE
+from sayso.scaffold.render.text import listed
+
+ANY_PLACE = PlaceField(name="place", label="Place", question="What's its address?", description="")
+ANY_PAYMENT = PaymentField(name="payment", label="Payment", question="Which account?", description="")
+BOOKED_FOR = TimeField(name="booked_for", label="Time", question="When is it for?", description="")
+"""Asked of a user who has booked something themselves, as `COST` is."""
+COST = "cost"
+COST_UNKNOWN = "I don't know"
+
+_PARTS = {
+    "title": "title (Mr, Ms, Mrs, Miss or Dr)",
+    "given_name": "first name",
+    "family_name": "last name",
+    "gender": "gender as on their ID (female or male)",
+    "born_on": "date of birth",
+    "phone": "phone number",
+    "email": "email address",
+    "passport": f'passport (like "{PASSPORT_EXAMPLE}")',
+}
+
+
+class Doubt(Enum):
+    """Why a field must be asked about. Each `{}` takes one detail."""
+
+    MISSING = "{field.question}"
+    PROBLEM = "{} {field.question}"
+    UNKNOWN_NICKNAME = "What's the address of {}?"
+    ANY_AIRPORT = "Which airport?"
+    SEVERAL_AIRPORTS = "{field.question} Which airport?"
+    NO_AIRPORT = "I don't know an airport for {}. Give me its city or three-letter code."
+    GEOCODER_FAILED = "I couldn't look up {}: {}. {field.question}"
+    NO_GEOCODER = (
+        "I can't look up {}: without a geocoder I know only airports and places you have already given me."
+        " {field.question}"
+    )
+    NO_SUCH_TOWN = "I couldn't find {}. {field.question}"
+    NO_SUCH_PLACE = "I couldn't find {}. What's its street address?"
+    SEVERAL_PLACES = "Which {} do you mean?"
+    TOO_ROUGH = "Where exactly in {}? I need a street address or a landmark."
+    NO_HOUR = "At what time?"
+    NO_HOUR_WITHIN = "At what time, between {} and {}?"
+    NO_DATE = "On which date, and at what time?"
+    SEVERAL_TIMES = "Which time do you mean?"
+    PASSED = "{} has passed. {field.question}"
+    UNKNOWN_JOURNEY = "I can't tell how long it will take, so I need a time to leave."
+    TOO_LATE = "It takes about {} min, so you can't be there by {}. Give me a later time, or leave now."
+    NO_PAYMENTS = "You have no payment method here: ask whoever runs Sayso to grant you one."
+    UNKNOWN_PAYMENT = "I don't know {} as a way to pay. {field.question}"
+    OUT_OF_RANGE = "{field.label} must be a number from 1 to {field.most}. {field.question}"
+    NOT_A_CHOICE = "{} isn't one of the choices. {field.question}"
+
+
+def ask(field: Field[Any], why: Doubt, *details: object, options: Iterable[Value] = ()) -> Question:
+    text = why.value.format(*details, field=field)
+    choices = tuple(Choice(label=str(option), given=Given(value=option)) for option in options)
+    return Question(field=field.name, type=field.type, text=text, choices=choices)
+
+
+def quoted(words: str) -> str:
+    return f'"{cut(words, 60)}"'
+
+
+def for_parts(
+    field: PersonField, lacking: Sequence[str], person: Person, nickname: str | None, need: Need | None
+) -> Question:
+    """Ask for the parts of a person's details that are lacking, naming the person as best we can."""
+    one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
+    who = str(person.only(("given_name", "family_name"))) or (f"your {nickname}" if nickname else one_of_several)
+    parts = [_PARTS[part] for part in lacking]
+    text = f"What's the {listed(parts)} for {who}?" if who else field.question
+    if not who and not all(part.split()[-1] in field.question for part in parts):
+        text += f" I need the {listed(parts)}."
+    return Question(field=field.name, type=field.type, text=text)
+
+
+def leave_or_arrive(field: TimeField, when: object | None) -> Question:
+    choices = (
+        Choice(label=f"{field.label}: leave then", given=Given(means="departure")),
+        Choice(label="Arrival time: be there by then", given=Given(means="arrival")),
+    )
+    text = f"Is {when or 'that'} when you leave, or when you need to arrive?"
+    return Question(field=field.name, type="choice", text=text, choices=choices)
+
+
+def for_the_cost(problem: str = "") -> Question:
+    unknown = (Choice(label=COST_UNKNOWN, given=Given(words=COST_UNKNOWN)),)
+    return Question(field=COST, type="money", text=f"{problem} What will it cost?".strip(), choices=unknown)
