@@ -1,5 +1,6 @@
 """The web app in Chromium."""
 
+import asyncio
 import os
 import shutil
 
@@ -105,3 +106,19 @@ async def test_a_ride_can_be_booked_without_scripts(served, browser):
     await page.get_by_role("button", name="Book for").click()
     await expect(page.get_by_role("link", name="Add to calendar")).to_be_visible()
     assert len(await served.rig.bookings()) == 1
+
+
+async def test_without_scripts_a_slow_answer_shows_by_itself(served, browser):
+    page, may_answer = await signed_in(served, browser, java_script_enabled=False), asyncio.Event()
+
+    async def slow(request, forward):
+        await may_answer.wait()
+        return await forward(request)
+
+    await expect(page.get_by_label("Conversation")).to_contain_text("Alex Sample")
+    served.rig.network.meddle = slow
+    await say(served, page, "To work, slowly", ride(dropoff="work"))
+    await page.get_by_role("button", name="Send").click()
+    await expect(page.get_by_label("Conversation")).to_contain_text("To work, slowly")
+    may_answer.set()
+    await expect(page.get_by_role("button", name="Book for")).to_be_visible()
