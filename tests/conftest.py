@@ -71,14 +71,16 @@ def _refuse_unmarked_processes(event, _details):
         pytest.fail(f"{_unmarked_test} starts a process, so it needs @pytest.mark.processes")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol(item):
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
     global _unmarked_test
     _unmarked_test = None if item.get_closest_marker("processes") else item.name
-    try:
-        return (yield)
-    finally:
-        _unmarked_test = None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown():
+    global _unmarked_test
+    _unmarked_test = None  # the last test also tears down the session's fixtures, which it may never have used
 
 
 def pytest_itemcollected(item):
