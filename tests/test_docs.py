@@ -125,6 +125,12 @@ def test_the_commands_flags_and_variables_that_are_mentioned_exist(page):
     assert set(re.findall(r"\bSAYSO_(?!TEST_)[A-Z_]+", PAGES[page])) <= VARIABLES.keys()
 
 
+@on_every_page
+def test_the_files_that_are_mentioned_exist(page):
+    paths = re.findall(r"`((?:\w+/)+\w+\.py)`", PROSE[page])
+    assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "src/sayso" / path).exists())] == []
+
+
 def anchors_in(page):
     """As GitHub makes them."""
     headings = re.findall(r"^#+ (.*)", PROSE[page], re.MULTILINE)
@@ -155,7 +161,7 @@ async def test_the_transcript_is_what_basic_mode_says(block, basic):
     transcript = Transcript(user.connection, screen)
     for typed, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n)*)", block, re.MULTILINE):
         transcript.idle()
-        transcript.take(typed)
+        await transcript.take(typed)
         start, pattern, deadline = screen.tell(), as_a_pattern(shown), basic.now + timedelta(minutes=5)
         while True:
             await user.handled()
