@@ -345,7 +345,7 @@ async def test_a_change_that_the_provider_cannot_make_is_a_new_request_beside_th
     await ana.say("yes")
     listed = await ana.say("to Boston instead", call("find_flight", step=ana.step.id, destination="BOS"))
     old, new = ana.plans[0].steps.values()
-    assert (listed.kind, old.state, new.replaces, len(await rig.writes())) == ("options", "executed", old.id, 1)
+    assert (listed.kind, old.state, new.request.replaces, len(await rig.writes())) == ("options", "executed", old.id, 1)
 
 
 async def test_an_airlines_change_is_logged_and_told_once_with_both_times(rig, ana):
