@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import contextmanager
 
 import pytest
 
@@ -95,3 +96,34 @@ async def test_a_users_store_finds_nothing_of_anothers(rig):
     hers, his = (UserStore(rig.app.store, name) for name in ("ana", "ben"))
     assert await hers.plan(plan) and await hers.pressed(button)
     assert (await his.plan(plan), await his.pressed(button)) == (None, None)
+
+
+async def test_a_database_error_is_logged_if_its_caller_was_cancelled(rig, caplog):
+    may_end = threading.Event()
+
+    def job(_):
+        may_end.wait(60)
+        raise StoreError("The disk is full.")
+
+    caller = asyncio.create_task(rig.app.store.write("ana", job))
+    await asyncio.sleep(0)
+    caller.cancel()
+    await asyncio.sleep(0)
+    may_end.set()
+    await asyncio.wait([caller])
+    assert (caller.cancelled(), "The disk is full." in caplog.text) == (True, True)
+
+
+async def test_a_read_that_a_write_overtakes_does_not_set_the_known_state_back(rig, monkeypatch):
+    await rig.user()
+    store, snapshot = rig.store, rig.store.database.snapshot
+    store._cache.clear()
+
+    @contextmanager
+    def overtaken():
+        with snapshot() as session:
+            yield session
+        rig.move("ana", "web")
+
+    monkeypatch.setattr(store.database, "snapshot", overtaken)
+    assert (store.state("ana").chat.channel, store.last_known("ana").chat.channel) == ("test", "web")

@@ -1,6 +1,7 @@
 """The store as the event loop uses it. Each job runs in another thread, so a lock holds up only its own caller."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -21,6 +22,8 @@ DEADLINE_SECONDS = 20
 """Longer than either database waits for a lock, so that its own error, which names the cause, comes first."""
 _LOCKED_OUT_SECONDS = 5
 _READING_THREADS = 8
+
+logger = logging.getLogger(__name__)
 
 
 class Offload(Protocol):
@@ -52,6 +55,8 @@ class Threads:
             await asyncio.wait([running], timeout=DEADLINE_SECONDS)
         except asyncio.CancelledError:
             await asyncio.wait([running], timeout=deadline - loop.time())
+            if running.done() and isinstance(error := running.exception(), StoreError):  # nobody else will hear of it
+                logger.error("%s", error)
             raise
         finally:
             is_overdue = running.cancel()
@@ -83,7 +88,7 @@ class AsyncStore:
     async def write(
         self, queue: str, job: Callable[Concatenate[Store, P], T], /, *args: P.args, **named: P.kwargs
     ) -> T:
-        """Run a job that writes, after those already in its queue. The queue is the user's name, if there is one.
+        """Run a job that writes, after those already in its queue. A queue is usually a user's name.
 
         SQLite has one lock, and so one queue. On PostgreSQL a locked row holds up one queue and one connection.
         """

@@ -177,7 +177,7 @@ class Store:
         for callback in tx.callbacks:
             callback()
         if head:
-            self._remember(user, loaded._replace(stamp=loaded.stamp | {"head": head}, state=tx.state.pruned()))
+            self._remember(user, loaded._replace(stamp=loaded.stamp | {"head": head}, state=tx.state.pruned()), loaded)
             for listener in tuple(self.listeners):
                 listener(user, tx.entries)
 
@@ -314,11 +314,14 @@ class Store:
         chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
         state = UserState(row["seq"], chat, {plan["id"]: _plan_from(plan, user, key) for plan in plan_rows})
         stamp = {column.name: row[column.name] for column in _HEAD.selected_columns}
-        return self._remember(user, _Loaded(stamp, key, state, row["first_seq"]))
+        return self._remember(user, _Loaded(stamp, key, state, row["first_seq"]), loaded)
 
-    def _remember(self, user: str, loaded: _Loaded) -> _Loaded:
+    def _remember(self, user: str, loaded: _Loaded, replacing: _Loaded | None) -> _Loaded:
+        """Cache the state, unless another thread has cached a later one since `replacing` was found there."""
         with self._cache_lock:
-            self._cache[user] = loaded
+            cached = self._cache.get(user)
+            if cached is None or cached is replacing or cached.state.seq <= loaded.state.seq:
+                self._cache[user] = loaded
             self._cache.move_to_end(user)
             if len(self._cache) > _USERS_CACHED:
                 self._cache.popitem(last=False)
