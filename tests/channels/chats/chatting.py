@@ -31,8 +31,8 @@ async def until(holds):
 
 
 @asynccontextmanager
-async def chatting(home, way, **settings):
-    async with Rig(home, public_url="https://sayso.example") as rig:
+async def chatting(home, way, database_url=None, **settings):
+    async with Rig(home, public_url="https://sayso.example", database_url=database_url) as rig:
 
         def clock():
             return rig.now

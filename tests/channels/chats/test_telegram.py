@@ -7,7 +7,7 @@ import pytest
 
 from sayso.channels import telegram
 from sayso.service.settings.loading import SettingsError, validated
-from tests.channels.chats.chatting import ANA, HOME, chatting, until
+from tests.channels.chats.chatting import ANA, BEN, HOME, chatting, until
 from tests.channels.chats.telegram_api import SECRET, TOKEN, refusal
 
 
@@ -64,6 +64,18 @@ async def test_a_second_poller_is_reported_and_polling_resumes(chat, caplog):
     chat.tick(seconds=1)
     await chat.push(chat.api.text(ANA, "two"))
     assert [fact.text for fact in chat.facts(ANA, "message.received")] == ["one", "two"]
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+async def test_a_sender_whose_row_is_locked_holds_up_nobody_else_in_the_batch(tmp_path, database_url):
+    async with chatting(tmp_path, "telegram", database_url) as chat:
+        await chat.join(ANA, sample=False)
+        await chat.join(BEN, sample=False)
+        with chat.store.edit("ana"):
+            chat.api.queue(chat.api.text(ANA, "hello"), chat.api.text(BEN, "stop"))
+            await until(lambda: chat.store.unhandled("ben"))
+        await until(lambda: not chat.api.waiting)
+        assert [it.fact.text for name in ("ana", "ben") for it in chat.store.unhandled(name)] == ["hello", "stop"]
 
 
 async def test_update_ids_may_start_again_lower(chat):

@@ -94,8 +94,7 @@ class Inbox:
             return self.user_at(address)
 
         async with self._outbox.receiving(address):
-            known = await self._awaited.read(lambda _: self.user_at(address))
-            user = await self._awaited.write(known or f"the {self._channel} strangers", store_it)
+            user = await self._awaited.write(f"{self._channel} {address}", store_it)
         if user:
             self._outbox.wake(user)
         if address in self._strangers:

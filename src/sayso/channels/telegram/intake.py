@@ -102,8 +102,8 @@ class Intake:
             with skipping("An update from Telegram"):
                 if arrival := update.arrival(self._api.bot.id):
                     bursts[arrival.address].append(arrival)
-        for address, burst in bursts.items():
-            await self._inbox.take(address, partial(self._admit, burst))
+        # Side by side, so that one sender's "stop" does not wait for another's lock.
+        await asyncio.gather(*(self._inbox.take(address, partial(self._admit, it)) for address, it in bursts.items()))
         for tap in taps:  # stops the button's spinner
             self._outbox.errand(partial(self._api.call, "answerCallbackQuery", {"callback_query_id": tap.id}))
 
