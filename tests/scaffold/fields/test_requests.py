@@ -1,9 +1,11 @@
 """From a sentence to a card: what is asked, what is assumed, and what is shown."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
+from sayso.scaffold.monitor import checks
+from sayso.store import UserStore
 from tests.rig import NEW_YORK, Rig, call, ride, rows
 
 
@@ -281,6 +283,22 @@ async def test_a_request_never_confirmed_ends_cancelled_after_a_day(rig):
     assert ana.plans[0].state == "proposed"
     await rig.wait(hours=2)
     assert (ana.plans[0].state, ana.step.reason) == ("cancelled", "it was never confirmed")
+
+
+async def test_a_request_taken_up_again_just_as_it_would_lapse_goes_on(rig):
+    ana = await rig.user()
+    await ana.say("Get me home", ride(dropoff="home"))
+    rig.now += timedelta(hours=25)
+    store = UserStore(rig.app.store, "ana")
+
+    async def overtaken_by_a_turn():
+        state = await UserStore.state(store)
+        await ana.say("again", call("propose", step=ana.step.id, operation="book"))
+        return state
+
+    store.state = overtaken_by_a_turn
+    await checks.check_step(rig.app.deps, store, ana.step.id)
+    assert ((await ana.say("yes")).kind, len(await rig.bookings())) == ("receipt", 1)
 
 
 async def test_book_it_after_a_price_means_that_price_and_not_an_older_card(rig):

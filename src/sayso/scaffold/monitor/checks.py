@@ -1,6 +1,7 @@
 """Does what is due for one step. `core/schedule.py` says what that is, and `scheduler` says whose turn it is."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import BOOKED, State
@@ -81,6 +82,18 @@ def _log_failure(work: UnitOfWork, tx: Transaction, step: Step, error: Exception
         )
 
 
+async def _if_still_due(decide: Callable[[UnitOfWork, Transaction, Step], None], work: UnitOfWork, step: Step) -> None:
+    """Run `decide` in a transaction. Raises `OvertakenError` if a turn has changed what is due since it was read."""
+
+    def run(work: UnitOfWork, tx: Transaction) -> None:
+        latest = tx.state.step(step.id)
+        if latest is None or latest.essence != step.essence or next_due(latest) != next_due(step):
+            raise OvertakenError(step.id)
+        decide(work, tx, latest)
+
+    await work.edit(run)
+
+
 async def _track(work: UnitOfWork, step: Step) -> None:
     await refresh(work, step)
     if (end := over_at(step)) and end <= work.now:
@@ -96,9 +109,9 @@ async def _reconcile(work: UnitOfWork, step: Step) -> None:
 
 async def _wake(work: UnitOfWork, step: Step) -> None:
     if step.deferral and step.deferral.closes_at <= work.now:
-        await work.edit_step(_miss, step, was_asked=False)
+        await _if_still_due(partial(_miss, was_asked=False), work, step)
     else:
-        await work.log_step(step, facts.Woken(step=step.id))
+        await _if_still_due(lambda _, tx, it: tx.extend([facts.Woken(step=it.id)]), work, step)
         await next_steps.offer_another(work, work.step(step.id))
 
 
@@ -129,8 +142,8 @@ _DUTIES: dict[Duty, Callable[[UnitOfWork, Step], Awaitable[object]]] = {
     Duty.RESUME: recovery.resume,
     Duty.TELL: next_steps.offer_another,
     Duty.WAKE: _wake,
-    Duty.REPORT_MISSED: lambda work, step: work.edit_step(_miss, step, was_asked=True),
+    Duty.REPORT_MISSED: partial(_if_still_due, partial(_miss, was_asked=True)),
     Duty.FOLLOW: dependents.follow,
-    Duty.REMIND: lambda work, step: work.edit_step(hand_offs.remind, step),
-    Duty.LAPSE: lambda work, step: work.edit_step(_lapse, step),
+    Duty.REMIND: partial(_if_still_due, hand_offs.remind),
+    Duty.LAPSE: partial(_if_still_due, _lapse),
 }
