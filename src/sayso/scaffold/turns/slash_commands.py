@@ -1,6 +1,6 @@
 """Slash commands. They are handled here, so that every channel has them.
 
-To add one, put its handler in `COMMANDS`, and its line of help and its replies in `render/commands.py`.
+To add one, put its handler in `COMMANDS`, and its line of help in `render/commands.py`. Word its replies in `render/`.
 """
 
 import re
