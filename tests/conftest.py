@@ -3,11 +3,13 @@ import os
 import platform
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 
+from sayso.agent.basic import basic_reasoner
+from sayso.agent.tools import Toolbox
 from sayso.service import plugins, wiring
 from tests.postgres import cluster
 from tests.rig import Rig
@@ -30,11 +32,23 @@ def no_keys_or_settings_from_the_environment(monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def plug_ins_are_found_once_for_each_import_path():
-    """Save reading every package's metadata in every test, which takes a twelfth of the run."""
-    found_on = cache(lambda _path: plugins.plug_ins())
+def what_holds_no_state_is_built_once():
+    """Share the plug-ins, the tools and basic mode's vocabulary between tests, which saves a fifth of the run."""
+    found_on, built = cache(lambda _path: plugins.plug_ins()), {}
+
+    def once(build, adapters, *more):
+        key = (build, *map(id, adapters), *more)
+        if key not in built:
+            built[key] = build(adapters, *more), adapters  # kept, so that their ids are not used again
+        return built[key][0]
+
+    def reasoner(adapters, embedding):
+        return once(basic_reasoner, adapters, "off") if embedding == "off" else basic_reasoner(adapters, embedding)
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(wiring, "plug_ins", lambda: found_on(tuple(sys.path)))
+        patch.setattr(wiring, "Toolbox", partial(once, Toolbox))
+        patch.setattr(wiring, "basic_reasoner", reasoner)
         yield
 
 
@@ -64,6 +78,10 @@ def pytest_configure():
     re._MAXCACHE = 10_000  # the default of 512 has the same patterns compiled over and over
     platform.platform()  # the models' SDKs ask for this, and only the first call runs `uname`
     sys.addaudithook(_refuse_unmarked_processes)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and tests last to the end, so no collection need walk them
 
 
 def _refuse_unmarked_processes(event, _details):

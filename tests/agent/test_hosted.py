@@ -1,6 +1,7 @@
 """The real Anthropic and OpenAI clients, against loopback stand-ins for their HTTP APIs."""
 
 import json
+import logging
 import threading
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -156,7 +157,8 @@ async def test_retries_are_bounded_and_basic_mode_takes_over(ana, server, faults
 async def test_a_call_is_tried_three_times_and_no_retry_is_logged(ana, server, caplog):
     server.faults.extend([500] * 4)
     await ana.say("Get me home")
-    assert (len(server.requests), caplog.messages) == (3, [])
+    logging.getLogger("stamina").warning("This is where a retry would be logged.")
+    assert (len(server.requests), caplog.messages) == (3, ["This is where a retry would be logged."])
 
 
 @pytest.mark.parametrize("ana", ["compatible"], indirect=True)

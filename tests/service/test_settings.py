@@ -1,7 +1,9 @@
+import io
 import logging
 import os
 
 import pytest
+from dotenv import dotenv_values
 
 from sayso.service.settings import Settings, SettingsError, load_settings
 from sayso.service.wiring import open_app
@@ -139,8 +141,8 @@ def test_one_folders_keys_do_not_reach_anothers(tmp_path):
 )
 def test_what_a_models_client_needs_is_exported_from_the_env_file(tmp_path, caplog, name):
     os.environ.pop(name, None)
-    load(tmp_path, f"{name}=saved")
-    assert (os.environ[name], caplog.messages) == ("saved", [])
+    load(tmp_path, f"{name}=saved\nUNUSED=1")
+    assert (os.environ[name], [message.split()[0] for message in caplog.messages]) == ("saved", ["UNUSED"])
 
 
 def test_nothing_else_is_exported_and_what_goes_unused_is_named(tmp_path, caplog):
@@ -175,6 +177,9 @@ def test_a_key_pasted_into_quotes_with_its_line_ending_is_read(tmp_path):
 
 
 def test_a_line_that_cannot_be_parsed_is_reported_once(tmp_path, caplog):
+    dotenv_values(stream=io.StringIO('KEY="a'))
+    assert "could not parse" in caplog.text
+    caplog.clear()
     with pytest.raises(SettingsError, match="line 2, is not NAME=value"):
         load(tmp_path, '# keys\nOPENAI_API_KEY="a\nGROQ_API_KEY="b"\nSAYSO_TIMEZONE=UTC')
     assert caplog.messages == []
