@@ -7,9 +7,10 @@ INSTALLED := .venv/.installed
 run: $(INSTALLED)
 	@$(BIN)/sayso chat
 
-# The tests that start no process, browser or PostgreSQL.
+# The tests that start no process, browser or PostgreSQL. Where it can, it keeps their files in memory, since each
+# commit waits for a sync.
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n 2 --dist worksteal -m "not processes"
+	$(if $(wildcard /dev/shm),TMPDIR=/dev/shm) $(BIN)/pytest -q -n 2 --dist worksteal -m "not processes"
 
 # The rest. Three workers keep two cores busy, since these tests wait for other processes.
 test-processes: $(INSTALLED)
