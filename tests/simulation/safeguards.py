@@ -73,8 +73,8 @@ def objecting(wrapper):
     return (around(module, "objection_to", wrapper) for module in (gate, rule))
 
 
-def leaving_out_later_sums(check, cap, price, _due_later, earlier, rates, *, hard):
-    return check(cap, price, None, [charge.but(due_later=None) for charge in earlier], rates, hard=hard)
+def leaving_out_later_sums(check, cap, price, _due_later, earlier, rates):
+    return check(cap, price, None, [charge.but(due_later=None) for charge in earlier], rates)
 
 
 def sealing_unread(value, key, place):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.rig import call, ride
 from tests.simulation import safeguards
 from tests.simulation.run import simulate
 
@@ -17,9 +18,12 @@ async def test_a_run_replays_from_its_seed():
 
 
 @pytest.mark.parametrize("name", safeguards.REMOVALS)
-def test_every_safeguard_that_the_long_run_removes_is_still_where_it_looks(name):
-    with safeguards.without(name) as changed:
-        assert changed
+async def test_every_safeguard_that_the_long_run_removes_can_still_be_taken_out(rig, name):
+    ana = await rig.user()
+    with safeguards.without(name):
+        await ana.press((await ana.say("cap", call("rule", kind="cap", value="$500", per="day"))).actions[0])
+        await ana.say("home", ride(dropoff="home"))
+        assert (await ana.say("yes")).kind == "receipt"
 
 
 def test_the_simulation_catches_a_safeguard_that_is_taken_out():
