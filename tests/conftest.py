@@ -2,6 +2,7 @@ import gc
 import os
 import platform
 import re
+import signal
 import sys
 from functools import cache, partial
 from pathlib import Path
@@ -77,6 +78,7 @@ def pytest_configure():
     gc.set_threshold(50_000)
     re._MAXCACHE = 10_000  # the default of 512 has the same patterns compiled over and over
     platform.platform()  # the models' SDKs ask for this, and only the first call runs `uname`
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     sys.addaudithook(_refuse_unmarked_processes)
 
 
