@@ -72,6 +72,16 @@ async def test_cancelling_it_takes_the_users_word_too_and_frees_the_cap(rig, ana
     assert (ana.plans[0].state, sum(charge.amount.amount for charge in ana.step.purchase.charges)) == ("cancelled", 0)
 
 
+async def test_a_button_pressed_again_after_its_booking_has_ended_does_nothing(ana):
+    step = (await book_it_oneself(ana)).step
+    await ana.say("and a car", ride(dropoff="home", plan=ana.plans[0].id))
+    asked = await ana.say("drop the massage", call("propose", step=step, operation="cancel"))
+    [cancelled] = [action for action in asked.actions if action.command.outcome == "cancelled"]
+    await ana.press(cancelled)
+    assert "no longer open" in (await ana.press(cancelled)).text
+    assert ana.plans[0].steps[step].state == "cancelled"
+
+
 async def test_what_nobody_offers_is_said_once(ana):
     setback = await ana.say("a sweep", call("find_service", then="propose", service="chimney sweep", when="Monday"))
     assert setback.text.count('nowhere for "chimney sweep"') == 1

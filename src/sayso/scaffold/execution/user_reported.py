@@ -26,7 +26,7 @@ def awaits(step: Step, key: str) -> bool:
         return step.hand_off.key == key and step.unbooked
     if step.attempt:
         return step.attempt.referred and step.attempt.claim.key == key
-    return bool(step.booking and step.booking.reference == key and step.is_untracked)
+    return bool(step.booking and step.booking.reference == key and step.is_untracked and not step.ending)
 
 
 async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
