@@ -127,3 +127,15 @@ async def test_a_read_that_a_write_overtakes_does_not_set_the_known_state_back(r
 
     monkeypatch.setattr(store.database, "snapshot", overtaken)
     assert (store.state("ana").chat.channel, store.last_known("ana").chat.channel) == ("test", "web")
+
+
+async def test_a_write_that_was_given_up_on_before_it_began_never_runs(rig, monkeypatch):
+    may_end, ran = threading.Event(), []
+    ahead = asyncio.create_task(rig.app.store.write("ana", lambda _: may_end.wait(60)))
+    await asyncio.sleep(0)
+    with monkeypatch.context() as patch, pytest.raises(StoreError, match="did not answer within"):
+        patch.setattr(awaited, "DEADLINE_SECONDS", 0.01)
+        await rig.app.store.write("ana", lambda _: ran.append("overdue"))
+    may_end.set()
+    await asyncio.gather(ahead, rig.app.store.write("ana", lambda _: ran.append("next")))
+    assert ran == ["next"]

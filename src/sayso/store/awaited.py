@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 from weakref import WeakValueDictionary
@@ -21,7 +21,8 @@ T = TypeVar("T")
 DEADLINE_SECONDS = 20
 """Longer than either database waits for a lock, so that its own error, which names the cause, comes first."""
 _LOCKED_OUT_SECONDS = 5
-_READING_THREADS = 8
+_MOST_THREADS = 32
+_SLOW_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
 
@@ -36,36 +37,60 @@ class Offload(Protocol):
 
 
 class Threads:
-    """Gives each queue a thread for as long as it has jobs. Jobs with no queue share a few."""
+    """Runs one job at a time, and starts the next beside it only if it is slow, as when it waits for a lock.
+
+    Jobs that run side by side fight over the interpreter's lock at every statement, which costs more than it saves.
+    """
 
     def __init__(self) -> None:
-        self._shared = ThreadPoolExecutor(_READING_THREADS, "sayso-read")
-        self._queues: WeakValueDictionary[str, ThreadPoolExecutor] = WeakValueDictionary()
-        self._latest = self._shared  # kept alive, so that a run of jobs on one queue starts one thread
+        self._pool = ThreadPoolExecutor(_MOST_THREADS, "sayso-store")
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._turn = asyncio.Lock()
 
     async def run(self, job: Callable[[], T], queue: str | None) -> T:
         """A caller that is cancelled still waits for its job, so that what it does next cannot overtake it."""
-        executor = self._shared
-        if queue is not None:
-            executor = self._queues.get(queue) or ThreadPoolExecutor(1, "sayso-write")
-            self._latest = self._queues[queue] = executor
-        loop = asyncio.get_running_loop()
-        running, deadline = loop.run_in_executor(executor, job), loop.time() + DEADLINE_SECONDS
+        deadline = time.monotonic() + DEADLINE_SECONDS
+        running = asyncio.create_task(self._in_turn(partial(_unless_overdue, job, deadline), queue))
         try:
             await asyncio.wait([running], timeout=DEADLINE_SECONDS)
         except asyncio.CancelledError:
-            await asyncio.wait([running], timeout=deadline - loop.time())
-            if running.done() and isinstance(error := running.exception(), StoreError):  # nobody else will hear of it
-                logger.error("%s", error)
+            running.add_done_callback(_log_unheard_error)
+            await asyncio.wait([running], timeout=deadline - time.monotonic())
             raise
-        finally:
-            is_overdue = running.cancel()
-        if is_overdue:  # a job that has begun may still commit, which is as safe as a crash just after a commit
-            raise StoreError(f"The database did not answer within {DEADLINE_SECONDS} seconds.")
-        return running.result()
+        if not running.done():  # a job that has begun may still commit, which is as safe as a crash just after a commit
+            running.add_done_callback(_log_unheard_error)
+            raise _overdue()
+        return running.result().result()
+
+    async def _in_turn(self, job: Callable[[], T], queue: str | None) -> asyncio.Future[T]:
+        """Run the job when its turn comes, and return its finished future."""
+        async with nullcontext() if queue is None else self._queues.setdefault(queue, asyncio.Lock()):
+            async with self._turn:
+                outcome = asyncio.get_running_loop().run_in_executor(self._pool, job)
+                _, slow = await asyncio.wait([outcome], timeout=_SLOW_SECONDS)
+            if slow:
+                await asyncio.wait(slow)
+        return outcome
 
     def close(self) -> None:
-        self._shared.shutdown(wait=False, cancel_futures=True)
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _unless_overdue(job: Callable[[], T], deadline: float) -> T:
+    if time.monotonic() > deadline:
+        raise _overdue()
+    return job()
+
+
+def _overdue() -> StoreError:
+    return StoreError(f"The database did not answer within {DEADLINE_SECONDS} seconds.")
+
+
+def _log_unheard_error(running: asyncio.Task[asyncio.Future[T]]) -> None:
+    """Log the database's error in a job whose caller has gone."""
+    with suppress(asyncio.CancelledError):
+        if isinstance(error := running.exception() or running.result().exception(), StoreError):
+            logger.error("%s", error)
 
 
 class AsyncStore:
