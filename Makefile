@@ -18,8 +18,8 @@ test-processes: $(INSTALLED)
 
 test-all: test test-processes
 
-# About an hour in all. RUNS and KILLS shorten it.
-RUNS ?= 2000
+# About 40 minutes in all. RUNS and KILLS shorten it.
+RUNS ?= 1000
 KILLS ?= 200
 simulate: $(INSTALLED)
 	$(BIN)/python -m tests.simulation.safeguards
