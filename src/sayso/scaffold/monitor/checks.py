@@ -85,13 +85,13 @@ def _log_failure(work: UnitOfWork, tx: Transaction, step: Step, error: Exception
 async def _if_still_due(decide: Callable[[UnitOfWork, Transaction, Step], None], work: UnitOfWork, step: Step) -> None:
     """Run `decide` in a transaction. Raises `OvertakenError` if a turn has changed what is due since it was read."""
 
-    def run(work: UnitOfWork, tx: Transaction) -> None:
-        latest = tx.state.step(step.id)
-        if latest is None or latest.essence != step.essence or next_due(latest) != next_due(step):
+    def run(work: UnitOfWork, tx: Transaction, step: Step) -> None:
+        latest = tx.state.plans[plan_of(step.id)].steps[step.id]
+        if next_due(latest) != next_due(step):
             raise OvertakenError(step.id)
         decide(work, tx, latest)
 
-    await work.edit(run)
+    await work.edit_step(run, step)
 
 
 async def _track(work: UnitOfWork, step: Step) -> None:
