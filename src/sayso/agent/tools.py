@@ -14,7 +14,7 @@ from sayso.agent.reasoner import Tool
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Domain, Field
-from sayso.scaffold.agent_api.actions import ActionError, AgentActions, Heard
+from sayso.scaffold.agent_api.actions import ActionError, AgentActions, Heard, UserError
 
 Result = dict[str, JsonValue]
 
@@ -70,6 +70,8 @@ class Toolbox:
             return {"error": f"{'; '.join(faults)[:1000]}. It takes: {', '.join(spec.arguments.model_fields)}."}
         try:
             return await spec.run(actions, arguments)
+        except UserError as error:
+            return {"error": str(error), "worded_for_the_user": True}
         except ActionError as error:
             return {"error": str(error)}
 

@@ -49,6 +49,8 @@ class Given(Frozen):
     """The input for one field: the user's words, a value or a link to another step."""
 
     words: str = ""
+    unit: str = ""
+    """A flat, a floor or a note on where to meet, given apart from an address."""
     said_at: AwareDatetime | None = None
     """When the words were said. "In 20 minutes" counts from then, so that it does not slide each time it is read."""
     means: Meaning | None = None

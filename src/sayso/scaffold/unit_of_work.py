@@ -35,6 +35,10 @@ class ActionError(Exception):
     """What the agent asked for was refused. The message says why, and what to do instead."""
 
 
+class UserError(ActionError):
+    """A refusal that the user can mend. Its message is worded for them, so it may be passed on as it is."""
+
+
 class OvertakenError(Exception):
     """The step moved on while we waited, so what we were about to do no longer applies."""
 

@@ -31,10 +31,10 @@ from sayso.scaffold.render import news, overview, profile, replies, steps
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.providers import blame
 from sayso.scaffold.render.text import about
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
 
-__all__ = ["ActionError", "AgentActions", "Heard"]
+__all__ = ["ActionError", "AgentActions", "Heard", "UserError"]
 
 SAME_PLAN = "same"
 
@@ -220,7 +220,7 @@ class AgentActions:
         try:
             offers = await operations.search(self._work, step, operation)
         except ProviderError as error:
-            raise ActionError(blame(self._work.deps, step.venue, error.words, step.seller)) from None
+            raise UserError(blame(self._work.deps, step.venue, error.words, step.seller)) from None
         return [offer_view(offer) for offer in offers.items[: search.MOST_OPTIONS]]
 
     async def look(self, what: Literal["plans", "rules", "memory"]) -> None:

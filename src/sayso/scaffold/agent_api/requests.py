@@ -10,7 +10,7 @@ from sayso.core.request import Goal, Source
 from sayso.scaffold import fields
 from sayso.scaffold.planning import ordering, revisions, transitions
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 
 MOST_OPEN_PLANS = 50
 
@@ -34,7 +34,7 @@ async def create(work: UnitOfWork, domain: str, intent: str, plan_id: str | None
     if plan_id:
         check_plan(work, plan_id)
     if sum(1 for _ in work.state.open_steps()) >= MOST_OPEN_PLANS:
-        raise ActionError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
+        raise UserError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
     return work.step(await work.edit(transitions.add, domain, intent, plan_id))
 
 

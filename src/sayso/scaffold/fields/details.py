@@ -9,7 +9,8 @@ from sayso.resolve import people
 from sayso.resolve.counts import read_count
 from sayso.resolve.places import nickname_key
 from sayso.scaffold.fields.context import Context, Reading, asking, missing, settled
-from sayso.scaffold.render.questions import Doubt, for_parts, quoted
+from sayso.scaffold.render.people import for_parts
+from sayso.scaffold.render.questions import Doubt, quoted
 
 _ONESELF = frozenset({"", "me", "myself", "user", "the user"})
 _SOME_OTHER = frozenset({"other", "another", "a", "different"})

@@ -1,14 +1,12 @@
 """Questions about a field."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
 from sayso.core.request import Choice, Given, Question
 from sayso.core.text import cut
-from sayso.kit import Field, Need, PaymentField, Person, PersonField, PlaceField, TimeField, Value
-from sayso.resolve.people import PASSPORT_EXAMPLE
-from sayso.scaffold.render.text import listed
+from sayso.kit import Field, PaymentField, PlaceField, TimeField, Value
 
 ANY_PLACE = PlaceField(name="place", label="Place", question="What's its address?", description="")
 ANY_PAYMENT = PaymentField(name="payment", label="Payment", question="Which account?", description="")
@@ -16,17 +14,6 @@ BOOKED_FOR = TimeField(name="booked_for", label="Time", question="When is it for
 """Asked of a user who has booked something themselves, as `COST` is."""
 COST = "cost"
 COST_UNKNOWN = "I don't know"
-
-_PARTS = {
-    "title": "title (Mr, Ms, Mrs, Miss or Dr)",
-    "given_name": "first name",
-    "family_name": "last name",
-    "gender": "gender as on their ID (female or male)",
-    "born_on": "date of birth",
-    "phone": "phone number",
-    "email": "email address",
-    "passport": f'passport (like "{PASSPORT_EXAMPLE}")',
-}
 
 
 class Doubt(Enum):
@@ -51,6 +38,7 @@ class Doubt(Enum):
     NO_HOUR_WITHIN = "At what time, between {} and {}?"
     NO_DATE = "On which date, and at what time?"
     SEVERAL_TIMES = "Which time do you mean?"
+    NOT_AS_WORDED = "I'm not sure what you meant by {}. Which is it?"
     PASSED = "{} has passed. {field.question}"
     UNKNOWN_JOURNEY = "I can't tell how long it will take, so I need a time to leave."
     TOO_LATE = "It takes about {} min, so you can't be there by {}. Give me a later time, or leave now."
@@ -68,19 +56,6 @@ def ask(field: Field[Any], why: Doubt, *details: object, options: Iterable[Value
 
 def quoted(words: str) -> str:
     return f'"{cut(words, 60)}"'
-
-
-def for_parts(
-    field: PersonField, lacking: Sequence[str], person: Person, nickname: str | None, need: Need | None
-) -> Question:
-    """Ask for the parts of a person's details that are lacking, naming the person as best we can."""
-    one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
-    who = str(person.only(("given_name", "family_name"))) or (f"your {nickname}" if nickname else one_of_several)
-    parts = [_PARTS[part] for part in lacking]
-    text = f"What's the {listed(parts)} for {who}?" if who else field.question
-    if not who and not all(part.split()[-1] in field.question for part in parts):
-        text += f" I need the {listed(parts)}."
-    return Question(field=field.name, type=field.type, text=text)
 
 
 def leave_or_arrive(field: TimeField, when: object | None) -> Question:

@@ -14,7 +14,7 @@ from sayso.kit import Mode, Offer
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.render import labels, profile, rules
 from sayso.scaffold.render.text import about
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
 
 MOST_RULES = 50
@@ -93,7 +93,7 @@ def _edit(tx: Transaction, add: Items, remove: Sequence[str]) -> Edit:
     edit = saved.edit_for(add, remove, tx.now)
     after = saved.after(edit)
     if len(after.in_force(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
-        raise ActionError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
+        raise UserError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
     return edit.but(conflicts=tuple(rules.conflict(old, winner) for old, winner in saved.conflicts_with(edit, tx.now)))
 
 

@@ -9,21 +9,21 @@ from sayso.kit import Person, Place
 from sayso.resolve import airports, people, places
 from sayso.scaffold.planning.profile.rules import value_of
 from sayso.scaffold.render.questions import ANY_PAYMENT, ANY_PLACE
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 
 What = Literal["details", "place", "person", "payment", "zone", "field", "session"]
 
 
 async def write(work: UnitOfWork, what: What, name: str, words: str) -> list[Memory]:
-    """Make memories of the words or, with none, of what the session knows. An `ActionError` can be passed on."""
+    """Make memories of the words or, with none, of what the session knows. A `UserError` can be passed on."""
     chat, name = work.state.chat, places.nickname_key(name)
     if what in ("place", "person", "field") and not name:
-        raise ActionError(f"What should I call that {what}?")
+        raise UserError(f"What should I call that {what}?")
     match what:
         case "session":
             if chat.unsaved:
                 return chat.unsaved
-            raise ActionError("I know nothing new about you to remember. Tell me what to keep.")
+            raise UserError("I know nothing new about you to remember. Tell me what to keep.")
         case "place":
             return [Memory.of_place(name, await place_from(work, words) if words else _place_just_named(work, name))]
         case "details":
@@ -42,7 +42,7 @@ async def write(work: UnitOfWork, what: What, name: str, words: str) -> list[Mem
 async def place_from(work: UnitOfWork, words: str) -> Place:
     place = await value_of(work, None, ANY_PLACE, words)
     if not isinstance(place, Place):
-        raise ActionError(ANY_PLACE.question)
+        raise UserError(ANY_PLACE.question)
     return place
 
 
@@ -50,9 +50,9 @@ def person_from(work: UnitOfWork, words: str, known: Person | None) -> Person:
     try:
         person = people.combine(known or Person(), people.read_person(words, work.state.chat.country))
     except ValueError as error:
-        raise ActionError(str(error)) from None
+        raise UserError(str(error)) from None
     if not str(person):
-        raise ActionError("Which name and details should I keep?")
+        raise UserError("Which name and details should I keep?")
     return person
 
 
@@ -66,14 +66,14 @@ def _place_just_named(work: UnitOfWork, name: str) -> Place:
             return named[-1]
     if state.chat.session.location:
         return state.chat.session.location
-    raise ActionError(f'What\'s the address of "{name}"?')
+    raise UserError(f'What\'s the address of "{name}"?')
 
 
 async def _field(work: UnitOfWork, name: str, words: str) -> Memory:
     fields = {f"{domain}.{key}": it for domain in work.deps.domains for key, it in work.deps.fields(domain).items()}
     eligible = [key for key, field in fields.items() if field.remember]
     if name not in eligible:
-        raise ActionError(f"That can't be remembered. What can: {', '.join(eligible)}.")
+        raise UserError(f"That can't be remembered. What can: {', '.join(eligible)}.")
     domain, field = name.partition(".")[0], fields[name]
     value = await value_of(work, domain, field, words)
     return Memory(id=profile.field_key(domain, field.name), label=f"{field.label}, for {domain}s", value=value)
@@ -86,5 +86,5 @@ def _zone(words: str) -> str:
     )
     zones = named or sorted({airport.zone for airport in airports.by_city(words)})
     if not named and len(zones) != 1:
-        raise ActionError(f'I don\'t know the time zone "{words[:40]}": name it like Europe/Lisbon.')
+        raise UserError(f'I don\'t know the time zone "{words[:40]}": name it like Europe/Lisbon.')
     return ZoneInfo(zones[0]).key

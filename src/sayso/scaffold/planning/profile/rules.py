@@ -15,7 +15,7 @@ from sayso.resolve.times import Period, read_time
 from sayso.scaffold import fields
 from sayso.scaffold.planning import search
 from sayso.scaffold.render.rules import scope, text_of
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 
 Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
 
@@ -42,10 +42,10 @@ class Heard:
 
 
 async def write(work: UnitOfWork, heard: Heard) -> Rule:
-    """Make a rule, with its text. Raises `ActionError`, in words that can be passed on to the user."""
+    """Make a rule, with its text. Raises `UserError`, in words that can be passed on to the user."""
     known = work.deps.domains
     if unknown := [name for name in heard.domains if name not in known]:
-        raise ActionError(f'I don\'t book "{unknown[0][:40]}". A rule can be about: {", ".join(known)}.')
+        raise UserError(f'I don\'t book "{unknown[0][:40]}". A rule can be about: {", ".join(known)}.')
     rule = await _rule(work, replace(heard, domains=sorted(set(heard.domains)), value=heard.value.strip()))
     return rule.but(text=text_of(work.deps, rule))
 
@@ -59,7 +59,7 @@ async def _rule(work: UnitOfWork, heard: Heard) -> Rule:
         case "rank", ("cheapest" | "fastest") as by:
             return rules.Ranking(text="", domains=tuple(heard.domains), by=by)
         case "rank", _:
-            raise ActionError("I can rank options by cheapest or fastest. Anything else can be kept as an instruction.")
+            raise UserError("I can rank options by cheapest or fastest. Anything else can be kept as an instruction.")
         case "provider", _:
             return _provider_default(work, heard)
         case "never", _:
@@ -67,9 +67,9 @@ async def _rule(work: UnitOfWork, heard: Heard) -> Rule:
         case "notices", _:
             return _notices(work, heard)
     if _NO_CONFIRMATION.search(heard.value):
-        raise ActionError("Confirmation can't be switched off, by a rule or otherwise.")
+        raise UserError("Confirmation can't be switched off, by a rule or otherwise.")
     if not heard.value:
-        raise ActionError("An instruction needs the user's words.")
+        raise UserError("An instruction needs the user's words.")
     return rules.Instruction(text=heard.value, domains=tuple(heard.domains))
 
 
@@ -90,10 +90,10 @@ def _cap(work: UnitOfWork, heard: Heard) -> Cap:
     try:
         amount = checked_amount(heard.value, amounts.currency_in(zone))
     except ValueError as error:
-        raise ActionError(str(error)) from None
+        raise UserError(str(error)) from None
     only = (heard.only or "").casefold().strip()
     if not only and heard.per in (None, "period"):
-        raise ActionError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
+        raise UserError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
     made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period", zone=zone)
     return _for_a_time(made, only, spending.Clock(work.now, zone, work.now)) if only else made
 
@@ -112,7 +112,7 @@ def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
             if made.per == per:
                 made = made.but(per="period")
             return made.but(starts=start, until=end)
-    raise ActionError(f'{readings.problem or ""} For which days should the cap hold? Say it like "today".'.strip())
+    raise UserError(f'{readings.problem or ""} For which days should the cap hold? Say it like "today".'.strip())
 
 
 async def _preference(work: UnitOfWork, heard: Heard) -> Rule:
@@ -120,7 +120,7 @@ async def _preference(work: UnitOfWork, heard: Heard) -> Rule:
     field = fields.get(heard.field or "")
     if field is None or field.type not in ("choice", "payment", "count"):
         eligible = ", ".join(name for name, it in fields.items() if it.type in ("choice", "payment", "count"))
-        raise ActionError(f"A preference sets one of: {eligible}. Anything else can be kept as an instruction.")
+        raise UserError(f"A preference sets one of: {eligible}. Anything else can be kept as an instruction.")
     earlier = dict(list(fields.items())[: list(fields).index(field.name)])
     value = await value_of(work, heard.domains[0], field, heard.value)
     when = await _conditions(work, heard, earlier)
@@ -133,12 +133,12 @@ def _provider_default(work: UnitOfWork, heard: Heard) -> Rule:
         if heard.value.casefold() in (adapter.name, adapter.title.casefold()):
             return rules.ProviderDefault(text="", domains=tuple(heard.domains), provider=adapter.name)
     titles = ", ".join(dict.fromkeys(adapter.title for adapter in serving))
-    raise ActionError(f'"{heard.value[:40]}" isn\'t set up here. For {scope(heard.domains)} there is: {titles}.')
+    raise UserError(f'"{heard.value[:40]}" isn\'t set up here. For {scope(heard.domains)} there is: {titles}.')
 
 
 async def _prohibition(work: UnitOfWork, heard: Heard) -> Rule:
     if not heard.value and not heard.domains:
-        raise ActionError("What should never be booked?")
+        raise UserError("What should never be booked?")
     words = [heard.value.casefold()] if heard.value else []
     for domain in heard.domains or work.deps.domains:
         for field in work.deps.fields(domain).values():
@@ -151,7 +151,7 @@ async def _prohibition(work: UnitOfWork, heard: Heard) -> Rule:
 
 def _notices(work: UnitOfWork, heard: Heard) -> Rule:
     if heard.value not in list(Disposition):
-        raise ActionError(f"For notices, the value is one of: {', '.join(Disposition)}.")
+        raise UserError(f"For notices, the value is one of: {', '.join(Disposition)}.")
     domains = [domain for name, domain in work.deps.domains.items() if not heard.domains or name in heard.domains]
     said, fits = _stems(heard.field or ""), {}
     for domain in domains:
@@ -161,7 +161,7 @@ def _notices(work: UnitOfWork, heard: Heard) -> Rule:
     best = [found for found, fit in fits.items() if fit == max(1, *fits.values())]
     if len(best) != 1:
         events = "; ".join(f"{event} ({name})" for name, event in best or fits)
-        raise ActionError(f"Which news do you mean? I can change what I do when: {events}.")
+        raise UserError(f"Which news do you mean? I can change what I do when: {events}.")
     [(name, event)] = best
     return rules.Notices(text="", domains=(name,), event=event, disposition=Disposition(heard.value))
 
@@ -176,7 +176,7 @@ async def _conditions(work: UnitOfWork, heard: Heard, fields: dict[str, Field[An
         field = fields.get(name)
         if not isinstance(field, PlaceField | ChoiceField | CountField):
             usable = ", ".join(n for n, it in fields.items() if isinstance(it, PlaceField | ChoiceField | CountField))
-            raise ActionError(f"That rule can depend on: {usable}. Anything else can be kept as an instruction.")
+            raise UserError(f"That rule can depend on: {usable}. Anything else can be kept as an instruction.")
         any_airport = isinstance(field, PlaceField) and places.is_any_airport(words)
         value = None if any_airport else await value_of(work, heard.domains[0], field, words)
         conditions.append(Condition(field=name, equals=value))
@@ -185,16 +185,16 @@ async def _conditions(work: UnitOfWork, heard: Heard, fields: dict[str, Field[An
 
 def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
     if len(heard.domains) != 1:
-        raise ActionError(f"Which is that rule for: {', '.join(work.deps.domains)}?")
+        raise UserError(f"Which is that rule for: {', '.join(work.deps.domains)}?")
     return work.deps.fields(heard.domains[0])
 
 
 async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str) -> Value:
-    """Resolve words as a request would, but raise `ActionError` in place of asking a question."""
+    """Resolve words as a request would, but raise `UserError` in place of asking a question."""
     providers = [it for it in work.deps.providers if domain in (None, it.adapter.domain.name)]
     payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
     reading = await fields.read(field, Given(words=words, said_at=work.now), search.context_of(work, payments=payments))
     if reading.value is None or not words.strip():
         asked = (" ".join((it.text, "; ".join(choice.label for choice in it.choices))) for it in reading.questions)
-        raise ActionError(" ".join(asked).strip() or field.question)
+        raise UserError(" ".join(asked).strip() or field.question)
     return reading.value
