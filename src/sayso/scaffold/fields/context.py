@@ -31,6 +31,8 @@ class Context:
     """What the offer that was picked must know."""
     itineraries: Mapping[str, tuple[Occasion, ...]] = field(default_factory=dict)
     """The itineraries of the booked steps, by id."""
+    elsewhere: tuple[Place | str, ...] = ()
+    """What the request's other place fields hold, as places or words. An address is looked for near those."""
     resolved: dict[str, Resolved] = field(default_factory=dict)
     """The fields before this one."""
 

@@ -1,6 +1,6 @@
 """A whole request: fold new words into what is known, resolve every field, and learn what the session should keep."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,6 +56,8 @@ async def resolve_request(
             continue  # it is counted from one that is not settled yet
         field = replace(field, required=True) if name in context.needs and field.type != "person" else field
         said = step_links.applied(field, given.get(name, Given()), context.itineraries)
+        if isinstance(field, kit.PlaceField):
+            context = replace(context, elsewhere=tuple(_other_places(field, fields, given, context)))
         reading = await read(field, _standing(adapter.domain.name, field, said, context), context)
         if isinstance(reading.given.value, Person):  # so that a later field can default to someone just named
             session = _learn({name: field}, {name: reading.given}, context, {name} if reading.value else ())
@@ -69,6 +71,16 @@ async def resolve_request(
         questions += (ask(fields[name], Doubt.PROBLEM, message) for name, message in issues)
     given = {name: item for name, item in given.items() if item != Given()}
     return Resolution(given, context.resolved, tuple(questions), _learn(fields, given, context, context.resolved))
+
+
+def _other_places(
+    field: kit.PlaceField, fields: Mapping[str, Field[Any]], given: Mapping[str, Given], context: Context
+) -> Iterator[Place | str]:
+    for name, other in fields.items():
+        if isinstance(other, kit.PlaceField) and name != field.name and name in given:
+            held = step_links.applied(other, given[name], context.itineraries)
+            if place := held.value if isinstance(held.value, Place) else held.words:
+                yield place
 
 
 def _standing(domain: str, field: Field[Any], given: Given, context: Context) -> Given:
