@@ -19,7 +19,7 @@ NEAR = PlaceField(
     name="near",
     label="Near",
     question="Where do you want to stay?",
-    cues=("in", "near", "close to", "around"),
+    cues=("in", "near", "close to", "around", "trip to", "going to", "traveling to", "travelling to", "visiting"),
 )
 HOTEL = TextField(
     name="hotel",

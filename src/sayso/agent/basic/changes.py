@@ -1,83 +1,108 @@
-"""Handles a request to change a booking. If the provider cannot make the change, the scaffold offers a new booking."""
+"""Handles words about an existing booking. They change it or lead to a question, and never start a second one."""
 
 import re
+from dataclasses import replace
 
-from sayso.agent.basic import uncued_phrases
+from sayso.agent.basic import answers, days, shifts, unread_words
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.slot_filling import NUMBER, Reading, read
-from sayso.agent.basic.turn import CHANGING, PRICE, Turn, ask, call, left_out, told_apart
+from sayso.agent.basic.picks import CHEAPEST
+from sayso.agent.basic.slot_filling import Reading, read
+from sayso.agent.basic.turn import CHANGING, PRICE, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
-from sayso.kit import CountField, TimeField
+from sayso.kit import ChoiceField, TextField
 from sayso.resolve.times import find_times
 from sayso.scaffold.agent_api.snapshot import StepView
 
-_RESCHEDULING_WORDS = {"reschedule", "modify", "push", "rebook", "date", "day"}
-_BARE_NUMBER = rf"(?i)\b(?:to|(?<=make it)|(?<=make that)) ({NUMBER})(?=\W*$|, | on | instead| please| tomorrow)"
-_MY_BOOKING = r"(my|our) (\w+ )?booking"
-OPENING = rf"^((can|could) i |i( want| need|'d like) to )?{CHANGING}"
+ORDER = rf"^(no\W+)?((can|could) (i|we) |(i|we)( want| need|'d like) to |let's )?({CHANGING}|make (it|that|the|my|our))"
+ANOTHER = "Another one: "
+ONE_MORE = r"also|as well|(another|a second|a new|one more) (\w+ )?(booking|one)"
+_THE_BOOKING = r"(the|my|our|that|this) (\S+ ){0,2}booking"
+_IN_PASSING = rf"(to|from|at|near|for|after|before|catch) {_THE_BOOKING}"
+_SECOND_THOUGHTS = rf"{CHANGING}|^no|instead|actually|rather|later|earlier|meant?|wrong|add|after all|should be"
+_WORDS_OF_CHANGE = {"reschedule", "modify", "push", "rebook", "date", "day"}
 
 
-def is_wanted(turn: Turn) -> bool:
-    """Say whether the message asks to change a booking or the current request."""
-    return turn.says(f"{CHANGING} {_MY_BOOKING}") or (
-        turn.current is not None and turn.says(f"{OPENING}|^make (it|that)")
-    )
+def chosen(turn: Turn) -> Thought | None:
+    """Act on a choice that names its step, as those of `Turn.about` do."""
+    for step in turn.steps:
+        if turn.text.startswith(opening := turn.about(step, [""], always=True)[0]):
+            return change(replace(turn, text=turn.text.removeprefix(opening)), step) or _ask_what(step)
+    return None
 
 
-def change_booking(turn: Turn) -> Thought | None:
-    text = turn.plain
-    called = {f"the {told_apart(step, turn.steps)} to ": step for step in turn.steps}  # as in the choices below
-    picked = next((name for name in called if name in text), None)
-    which, to, new = (text.replace(picked, "it to ") if picked else text).partition(" to ")
-    steps = [called[picked]] if picked else turn.named(turn.steps, which)
-    if not steps and not turn.quoted and turn.says(f"{OPENING} {_MY_BOOKING}"):
+def order(turn: Turn) -> Thought | None:
+    """Change the booking that an order names. An order about an unbooked request is left for `requests`."""
+    which, to, _ = turn.plain.partition(" to ")
+    steps = turn.named(turn.steps, which)
+    if not steps and not turn.quoted and turn.says(f"{CHANGING} {_THE_BOOKING}|make (my|our) booking"):
         return Thought("I see nothing like that to change. I can only change what was booked here.")
-    may_mean_unbooked = turn.changing not in steps and any(step in turn.waiting for step in steps)
-    if not steps or turn.quoted or may_mean_unbooked:
+    if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
         return None
-    if len(steps) > 1 and to and turn.changing not in steps and not has("it|that", which):
-        return ask("Which one do you want to change?", [f"Move the {told_apart(it, steps)} to {new}" for it in steps])
-    step = turn.latest(steps) or steps[0]
-    old_times = find_times(which) if to and not has("make (it|that)", which) else ()
-    for start, end in reversed(old_times):  # these times identify the booking, and are not its new times
-        which = which[:start] + which[end:]
-    text, vocabulary = which + to + new, turn.domains[step.domain]
-    if (number := re.search(_BARE_NUMBER, text)) and not vocabulary.last_day:
-        counts = [field for field in vocabulary.of(CountField) if field.units]
-        if counts and not has("move|push|reschedule|time", which):
-            as_a_time = f"Move my {step.domain} to {number[1]}"
-            as_a_count = f"Change my {step.domain} to {number[1]} {counts[0].units[0]}"
-            return ask(f'What should "{number[1]}" be?', (as_a_time, as_a_count))
-        text = re.sub(_BARE_NUMBER, r"at \1", text)
-    reading = _read(turn, text, step)
-    return _revise(reading, step) or Thought(f'Tell me what to change, like "move my {step.domain} to Saturday".')
+    if len(steps) > 1 and turn.changing not in steps and not has("it|that", which):
+        return ask("Which one do you want to change?", [turn.about(it, [turn.plain])[0] for it in steps])
+    step, text = turn.latest(steps) or steps[0], turn.plain
+    for start, end in reversed(find_times(which) if to and not has("make|by", which) else ()):
+        text = text[:start] + text[end:]  # this time says which booking, and is not its new time
+    return change(replace(turn, text=text), step) or _ask_what(step)
 
 
-def try_other_dates(turn: Turn) -> Thought | None:
-    """Revise the dates of a change, while the user is looking at the options for changing a booking."""
-    is_something_else = turn.says(rf"an? (\w+ )?booking|(me|us) (to|home)|{PRICE}|the \d.* one|the \d+[:.]\d+")
-    if is_something_else or (step := turn.changing) is None:
-        return None
-    reading = _read(turn, turn.text, step)
-    dates = {it.name: reading.values.pop(it.name) for it in reading.vocabulary.times if reading.values.get(it.name)}
-    reading.left += map(str, reading.values.values())
-    reading.values = dates
-    return _revise(reading, step)
+def go_on(turn: Turn) -> Thought | None:
+    """Take more words about the booking that is being changed, unless they ask for something else or pick an option."""
+    was_asked = turn.last_said("sayso").startswith("What should ") and turn.latest(turn.steps) in turn.booked
+    step = turn.latest(turn.booked) if was_asked else turn.changing
+    is_something_else = turn.says(rf"booking|(me|us) (to|home)|{PRICE}|{CHEAPEST}|the .* one|the \d+[:.]\d+")
+    return change(turn, step) if step and not is_something_else else None
 
 
-def _read(turn: Turn, text: str, step: StepView) -> Reading:
-    """Read the wanted change, dropping the values that only describe the booking as it is."""
+def shift(turn: Turn) -> Thought | None:
+    steps = [it for it in turn.named(turn.steps) if not turn.says("an? booking") and not turn.holds_a_request]
+    step = turn.latest(steps) if len(steps) == 1 or not turn.says(_THE_BOOKING) else None
+    return shifts.respond(turn, step) if step and not turn.quoted else None
+
+
+def change(turn: Turn, step: StepView) -> Thought | None:
+    """Ask the scaffold for the change. If the provider cannot make it, the scaffold offers a replacement."""
+    if shifted := shifts.respond(turn, step):
+        return shifted
     held, vocabulary = turn.words_for(step), turn.domains[step.domain]
-    reading = read(text, vocabulary, turn.snapshot.user.payment_methods, held | _RESCHEDULING_WORDS, turn.asked)
-    uncued_phrases.keep_the_day(turn, reading, step)
-    for field in vocabulary.fields:
-        if field.type in ("place", "choice", "text") and meaningful(reading.values.get(field.name, "")) <= held:
+    familiar = {word for word in held if word.isalpha()} | _WORDS_OF_CHANGE
+    reading = read(turn.text, vocabulary, turn.snapshot.user.payment_methods, familiar, turn.asked_of(step))
+    for field in (*vocabulary.of(ChoiceField), *vocabulary.of(TextField), vocabulary.main_place):
+        if field and meaningful(reading.values.get(field.name, "")) <= held:  # it only describes the booking
             reading.values.pop(field.name, None)
-    for time in vocabulary.of(TimeField):
-        uncued_phrases.read_against_held_time(turn, reading, step, time)
-    return reading
-
-
-def _revise(reading: Reading, step: StepView) -> Thought | None:
+    unread_words.open_questions(reading)
+    if question := answers.place_in_step(turn, reading, step) or days.keep_or_ask(turn, reading, step):
+        return question
+    answers.place_own_facts(turn, reading, step)
     find = call(f"find_{step.domain}", step=step.id, **reading.values)
     return Thought(left_out([*reading.left, reading.second]), (find,)) if reading.values else None
+
+
+def _ask_what(step: StepView) -> Thought:
+    return ask(f"What should change? Give me the new day, time or other detail for your {step.label}.", [], step)
+
+
+def ask_if_meant(turn: Turn, readings: dict[str, Reading], routed: Reading | None) -> Thought | None:
+    """Ask whether a message is about a booking, if it may be. `routed` is what it would otherwise start."""
+    if turn.says(ONE_MORE) or turn.says(f"{PRICE}|options") or (turn.quoted and not routed):
+        return None
+    steps = [it for it in turn.booked if _may_be_about(turn, it, readings[it.domain], routed)]
+    steps = (turn.named(steps) or steps)[-6:]
+    if not steps:
+        return None
+    choices = [turn.about(step, [turn.plain])[0] for step in steps]
+    question = f"Is that about your {steps[0].label}?" if len(steps) == 1 else "Which do you mean?"
+    return ask(question, [*choices, *([f"{ANOTHER}{turn.plain}"] if routed else []), "Leave it as it is"])
+
+
+def _may_be_about(turn: Turn, step: StepView, reading: Reading, routed: Reading | None) -> bool:
+    mention = re.search(_THE_BOOKING, turn.gist)
+    is_named = mention is not None and bool(turn.named([step]))
+    if routed is None:
+        return (is_named and not turn.says(_IN_PASSING)) or bool(reading.values and not turn.current)
+    if routed is not reading:
+        return is_named and not (turn.says(rf"an? (\w+ )?booking|{_IN_PASSING}") or turn.holds_a_request)
+    said = meaningful(" ".join(map(str, reading.values.values())))
+    repeats_it = bool(said) and said <= turn.words_for(step) and not turn.holds_a_request
+    is_whole = turn.says("booking") or turn.holds_a_request or reading.has_main_place
+    return bool(turn.named([step])) and (is_named or repeats_it or not is_whole or turn.says(_SECOND_THOUGHTS))

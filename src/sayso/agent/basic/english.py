@@ -1,12 +1,12 @@
-"""English text helpers: filler words, typo correction, and a sentence whose phrases are consumed as they are read."""
+"""English text helpers: filler words, and a sentence whose phrases are consumed as they are read."""
 
-import calendar
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from difflib import get_close_matches
+from collections.abc import Iterable
 
 GAP = "\N{BROKEN BAR}"
 """The character that replaces text once it is read, so that no later phrase can run across it."""
+HELD = "\N{LATIN CAPITAL LETTER WYNN}"
+"""The letter that stands in for text that must be read as one word, such as an address."""
 
 
 def words(text: str) -> list[str]:
@@ -28,7 +28,7 @@ FILLERS = VERBS | frozenset(
         "heading hello her here hey hi him his hmm how i i'd i'll i'm i've if in instead interested into is it it's "
         "its just kind kindly leaving let let's like list looking looks may maybe me mean meant might mine much must "
         "my myself nearby needed needs new no nope now of off oh ok okay on one oops options or other our out over "
-        "perfect please possible prefer preferably price prices quick quickly quote rather really recommend "
+        "perfect please pls possible prefer preferably price prices quick quickly quote rather really recommend "
         "reservation reservations right searching seeking she should so some someone something somewhere soon sorry "
         "sounds suggest sure than thank thanks that that's the them then there there's these they think this those to "
         "too total trip trying type uh um up us wait wanted wants was way we we'd we'll we're well were what what's "
@@ -36,54 +36,20 @@ FILLERS = VERBS | frozenset(
     )
 )
 _SHORTHAND = {
-    short: meant
-    for meant, shorts in {
-        "can't": "cant",
-        "don't": "dont",
-        "give me": "gimme",
-        "going to": "gonna",
-        "have to": "gotta",
-        "i'm": "im",
-        "never mind": "nevermind nvm",
-        "night": "nite",
-        "nights": "nites",
-        "people": "ppl",
-        "please": "pls plz",
-        "reschedule": "resched",
-        "thanks": "thx ty",
-        "tomorrow": "tmrw tommorow tommorrow",
-        "tonight": "tonite",
-        "want to": "wanna",
-        "what's": "whats",
-        "when's": "whens",
-        "where's": "wheres",
-        "you": "u",
-    }.items()
-    for short in shorts.split()
+    "cant": "can't",
+    "dont": "don't",
+    "im": "i'm",
+    "nevermind": "never mind",
+    "nite": "night",
+    "nites": "nights",
+    "ppl": "people",
+    "thx": "thanks",
+    "wanna": "want to",
+    "whats": "what's",
+    "wheres": "where's",
 }
-_IDIOMS = {
-    r"(?:set|run)s? (?:me|us|you) back|(?<=\w )run (?:me|us)(?=\W*$)": "cost",
-    r"what(?:'s| is| would be) the (?:damage|(?:going )?rate|charge)|is it (?:expensive|pricey)(?= to)|how pricey"
-    r"|what (?:would|will|do|am) (?:i|we|you|they) (?:be |have to )?(?:pay|charg|spend|looking at)\w*(?= for| to| on)"
-    r"|ballpark(?: figure)?": "how much",
-    r"what (?:would|will|does) (an? .+) (?:be|run|come to|go for)(?=\W*$)": r"how much is \1",
-    r"(?:(?:at|about|around) )?(\d\d?(?::\d\d)?(?: ?[ap]m)?|noon)[ -]?ish": r"around \1",
-    r"^(?:that's |it's )?(?:way |a bit )?too (?:expensive|pricey|much)(?=\W*$)"
-    r"|^(?:(?:show|see)(?: me)? |back to )the list(?: again)?(?=\W*$)": "options",
-    r"call off(?! (?:the|my|our|this|that) (?:\w+ ){0,2}(?:trip|plan))": "cancel",
-}
-_CORRECTION = (  # an opening "no" that corrects something, unlike the one in "no smoking"
-    r"^(?i:(?:wait|oh|oops|sorry|actually)\W+no|no\W+wait)\W+(?=\w)(?!(?i:need|thanks?|more|longer)\b)"
-    r"|^(?i:no) (?=[A-Z\d]|home\b|work\b|to\w*\b|at\b|from\b)"
-)
 _MAX_CLAUSES = 16
 _CLAUSE_BREAK = r"(?i)((?:[,;!?]|[.:](?= )| - |\b(?:and|also|plus|then)\b)(?:[ ,]|\b(?:and|also|then)\b)*)"
-_OFTEN_MISTYPED = words(
-    "actually airport book booked cancel cheapest forget from home much need office options people please station "
-    "status take thanks the tomorrow tonight want what what's where where's work "
-    "january february august september october november december morning afternoon evening"
-)
-_WEEKDAYS = [day.casefold() for day in calendar.day_name]
 
 
 def meaningful(text: str) -> set[str]:
@@ -105,42 +71,13 @@ def clauses(text: str) -> list[tuple[str, str]]:
     return list(zip(pieces[::2], pieces[1::2], strict=True))
 
 
-def corrections(keywords: Iterable[str], known: frozenset[str]) -> dict[str, str]:
-    """Map each likely typo or shorthand to what was meant. A known word is never taken for a typo."""
-    typos = {typo: word for word in (*keywords, *_OFTEN_MISTYPED, *_WEEKDAYS) for typo in _typos(word)}
-    real_words = known.union(_OFTEN_MISTYPED)
-    return {typo: word for typo, word in typos.items() if typo not in real_words} | _SHORTHAND
-
-
-def tidy(text: str, meant: Mapping[str, str]) -> str:
-    def correct(word: re.Match[str]) -> str:
-        if weekday := _misspelt_weekday(word[0].casefold()):
-            return weekday
-        is_a_name = word[0].istitle() and word.start() > 0
-        return word[0] if is_a_name else meant.get(word[0].casefold(), word[0])
-
-    text = re.sub(_CORRECTION, "no, ", text)
-    text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ")
-    for idiom, plainly in _IDIOMS.items():
-        text = re.sub(rf"(?i)\b(?:{idiom})\b", plainly, text)
-    return re.sub(r"[\w'@]+", correct, " ".join(text.split()))
-
-
-def _misspelt_weekday(word: str) -> str | None:
-    """Return the weekday that a word misspells. People spell these by ear, so the match is looser than for a typo."""
-    if word.removesuffix("s") in _WEEKDAYS or not re.fullmatch(r"[mtwfs][a-z]{2,7}day", word):
-        return None
-    return next(iter(get_close_matches(word, _WEEKDAYS, n=1, cutoff=0.8)), None)
-
-
-def _typos(word: str) -> Iterator[str]:
-    """Yield the typos that seldom spell another word: two letters swapped, one doubled, or an inner one dropped."""
-    for at in range(1, len(word)):
-        yield word[:at] + word[at] + word[at:]
-        if at < len(word) - 1:
-            yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-            if len(word) > 5 or (len(word) > 3 and word[at] in "aeiou"):
-                yield word[:at] + word[at + 1 :]
+def tidy(text: str) -> str:
+    """Put a message on one line, and spell out a few short forms. Spelling is never repaired: it may be a name's."""
+    text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ").replace(HELD, " ")
+    parts = text.split()
+    if parts and parts[0] != "Im":  # which is also a surname
+        parts[0] = _SHORTHAND.get(parts[0].casefold(), parts[0])
+    return " ".join(_SHORTHAND.get(part, part) for part in parts)
 
 
 class Sentence:
@@ -158,17 +95,18 @@ class Sentence:
             self.use(*match.span())
         return match
 
-    def use(self, start: int, end: int) -> None:
-        self.rest = self.rest[:start] + GAP * (end - start) + self.rest[end:]
+    def use(self, start: int, end: int, mark: str = GAP) -> None:
+        self.rest = self.rest[:start] + mark * (end - start) + self.rest[end:]
 
     def remains(self, known: frozenset[str]) -> list[str]:
         """List the unread phrases that hold an unknown word, without the known words around them."""
         phrases = []
-        for clause in re.split(rf"[{GAP},;!?]|\.(?!\w)| (?:and|but) (?![A-HJ-Z])", self.rest):
-            unknown = [word for word in re.finditer(r"\w[\w'#:&-]*", clause) if not set(words(word[0])) <= known]
+        for found in re.finditer(rf"(?:(?!\.(?!\w)| (?:and|but) (?![A-HJ-Z]))[^{GAP},;!?])+", self.rest):
+            clause, typed = found[0], self.text[found.start() : found.end()]
+            unknown = [it for it in re.finditer(r"\w[^\s()\"]*", clause) if not set(words(it[0])) <= known]
             if unknown:
                 start, end = unknown[0].start(), unknown[-1].end()
-                article = re.search(r"(?i)\b(?:an?|my|our|the|no|new) $", clause[:start])
+                article = re.search(r"(?i)\b(?:an?|my|our|the|new) $", clause[:start])
                 stands_alone = not meaningful(clause[end:])  # "a pizza", but not "a shared" before a known noun
-                phrases.append(clause[article.start() if article and stands_alone else start : end])
+                phrases.append(typed[article.start() if article and stands_alone else start : end])
         return phrases

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from sayso.agent.basic import changes, terms
-from sayso.agent.basic.english import clauses, has, meaningful
+from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.core.lifecycle import UNRESOLVED
@@ -15,10 +15,9 @@ from sayso.core.yes_no import Reply, read_reply
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _WHICH_TO_CANCEL = "Which one do you want to cancel?"
-_CANCEL = r"cancel|call (it|booking) off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
+_CANCEL = r"cancel|call (it |(the|my) booking )?off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
 _DISCARDING = r"cancel|scrap|drop(?! me| us| off)|ditch|get rid of|call (\w+ ){1,3}off"
 _NEW_REQUEST = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
-_KEEPING = r"keep|^leave|except|apart from|other than|^not|(don't|do not|never) (want to )?cancel"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
 _OF_ANY_BOOKING = r"^(what|when|where|which).* (my|our|i|we)|reference|confirmation"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
@@ -30,20 +29,13 @@ def respond(turn: Turn) -> Thought | None:
 
 
 def _cancel(turn: Turn) -> Thought:
-    order = re.search(r"(?i)\bcancel\b[^.;!?]*", turn.text)  # another sentence may name something else in passing
-    steps = turn.named(turn.steps, order[0] if order and meaningful(order[0]) != {"cancel"} else "")
-    what = re.search(r"cancel (?:my|the|our) ([^,.;]+)", turn.gist)
-    if not steps:
+    order = re.search(r"(?i)\bcancel\b([^.;!?]*)", turn.text)  # another sentence may name something else in passing
+    what = order[1] if order and meaningful(order[1]) else turn.text
+    if not (steps := turn.named(turn.steps, what)):
         return Thought("I see nothing like that to cancel." if turn.steps else "There is nothing to cancel.")
-    is_generic = what is not None and has("booking|reservation|order|request|trip|plan", what[1])
-    if what and not is_generic and not _describes(turn, steps[0], what[1]):
-        return Thought(f'I see nothing like "{what[1]}" to cancel.')
-    if len(steps) > 1 and not turn.says(rf"{'cancel ' if order else ''}(\w+ ){{0,2}}(both|all|everything)"):
-        return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, steps)}" for step in steps])
-    return _cancel_each(turn, steps)
-
-
-def _cancel_each(turn: Turn, steps: list[StepView]) -> Thought:
+    is_unlike = turn.says("cancel (my|the|our)(?! booking)") and not meaningful(what) & turn.words_for(steps[0])
+    if is_unlike or (len(steps) > 1 and not has(r"^\W*(\w+ ){0,2}(both|all|everything)", what)):
+        return _ask_which_to_cancel(steps)
     calls = (
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
@@ -51,35 +43,22 @@ def _cancel_each(turn: Turn, steps: list[StepView]) -> Thought:
     return Thought(calls=tuple(calls))
 
 
-def _cancel_the_rest(turn: Turn) -> Thought | None:
-    """Handle a message that keeps one booking and cancels others, as in "cancel everything except ..."."""
-    text = re.sub(r"(?i)\bbut(?= the | my | our )", "except", turn.text)
-    text = re.sub(r"(?i)\b(?:but\b|(?=except|apart from|other than))", ";", text)
-    said = [clause.strip() for _, clause in clauses(text)]
-    spared = [clause for clause in said if has(_KEEPING, clause)]
-    orders = [clause for clause in said if clause not in spared and has(_DISCARDING, clause)]
-    if not (spared and orders and turn.steps):
-        return None
-    kept = [step for clause in spared for step in turn.named(turn.steps, clause)]
-    steps = turn.named([step for step in turn.steps if step not in kept], orders[0])
-    if kept and (len(steps) == 1 or (steps and has("all|everything|rest|others", orders[0]))):
-        return _cancel_each(turn, steps)
-    return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, turn.steps)}" for step in turn.steps])
+def _cancel_some(turn: Turn) -> Thought | None:
+    """Ask which to cancel when a message keeps one thing and discards another, since a mix-up would be costly."""
+    keeps = turn.says(
+        r"keep|leave|except|but (the|my|our)|apart from|other than|not (the|my|our)|don't .*cancel.* cancel"
+    )
+    return _ask_which_to_cancel(turn.steps) if keeps and len(turn.steps) > 1 else None
 
 
-def _describes(turn: Turn, step: StepView, phrase: str) -> bool:
-    return not meaningful(phrase) or bool(meaningful(phrase) & turn.words_for(step))
+def _ask_which_to_cancel(steps: list[StepView]) -> Thought:
+    return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, steps)}" for step in steps])
 
 
 def _which_to_cancel(turn: Turn) -> Thought | None:
     if not turn.last_said("sayso").startswith(_WHICH_TO_CANCEL):
         return None
-    return _cancel(turn) if _names_a_step(turn, turn.steps) or turn.says("both|all") else None
-
-
-def _names_a_step(turn: Turn, steps: list[StepView]) -> bool:
-    said, named = meaningful(turn.text), turn.named(steps)
-    return len(named) == 1 and bool(said) and said <= turn.words_for(named[0])
+    return _cancel(turn) if turn.says("^(both|all|the .*(one|booking).*)") else None
 
 
 def _keep(turn: Turn) -> Thought | None:
@@ -133,9 +112,9 @@ def _status(turn: Turn) -> Thought | None:
 
 
 def _go_back(turn: Turn) -> Thought | None:
-    if not _names_a_step(turn, turn.waiting):
+    said, named = meaningful(turn.text), turn.named(turn.waiting)
+    if len(named) != 1 or not said or not said <= turn.words_for(step := named[0]):
         return None
-    step = turn.named(turn.waiting)[0]
     return act("propose", step=step.id, operation=BOOK) if step.card else act(f"find_{step.domain}", step=step.id)
 
 
@@ -158,7 +137,7 @@ def _about_the_card(turn: Turn) -> Thought | None:
 
 def _about_the_booking(turn: Turn) -> Thought | None:
     step = turn.latest(turn.named(turn.booked))
-    if step is None or step.booking is None or turn.says("to|from|home|an?|any|options") or turn.quoted:
+    if step is None or step.booking is None or turn.says("to|from|home|an?|any|options|^(can|could)") or turn.quoted:
         return None
     offer = step.booking.offer
     details = step.booking.details | ({"Price": offer.price} if offer else {})
@@ -191,7 +170,8 @@ def _yes_or_no(turn: Turn) -> Thought | None:
 
 
 def _help(turn: Turn) -> Thought:
-    return Thought(f"{turn.abilities} Nothing happens until you confirm. {turn.suggestions}")
+    examples = [f'"{example}"' for it in turn.domains.values() for example in it.domain.examples[:1]] or ["/help"]
+    return Thought(f"{turn.abilities} Nothing happens until you confirm. Try {' or '.join(examples[:6])}.")
 
 
 def _fixed_reply(text: str) -> Callable[[Turn], Thought]:
@@ -214,8 +194,8 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"^(tell|message|text|warn|ask) (the|my|our) booking|^let (the|my|our) booking know",
         _fixed_reply("I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."),
     ),
-    (_DISCARDING, _cancel_the_rest),
-    (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)", _keep),
+    (_DISCARDING, _cancel_some),
+    (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)|^leave it as it is", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
     (
         r"^(forget|scrap|drop|cancel|call off|never mind) (about )?"
@@ -254,10 +234,11 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
-    (rf"{changes.OPENING}|make (it|that)|(back|return|leave) .* instead", changes.change_booking),
+    (r"\w+", changes.shift),
+    (rf"{changes.ORDER}|make (it|that)", changes.order),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
-    (r"\w+", changes.try_other_dates),
+    (r"\w+", changes.go_on),
     (_QUESTION, lambda turn: None if turn.waiting else _about_the_booking(turn)),
     (r"\w+", _yes_or_no),
 )

@@ -4,14 +4,13 @@ import re
 from dataclasses import replace
 
 from sayso.agent.basic import rules
-from sayso.agent.basic.english import any_of, has, meaningful, words
+from sayso.agent.basic.english import has, meaningful, tidy, words
 from sayso.agent.basic.phrases import is_surely_a_place
 from sayso.agent.basic.requests import THIS_ONCE
 from sayso.agent.basic.slot_filling import read
 from sayso.agent.basic.turn import Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
-from sayso.kit import ChoiceField
 from sayso.resolve import places
 
 _RULE = r"rules?|caps?|limits?|budgets?|preferences?|instructions?"
@@ -38,34 +37,18 @@ _SETTINGS = (
 _REMOVE = (
     r"(?i)(?:i (?:want|'d like) (?:you )?to )?(forget|remove|delete|erase|drop|clear|scrap|cancel|get rid of) (.+)"
 )
-_WHICH_RULE, _REMOVE_RULE = "Which rule should I remove?", "Remove the rule: "
+_REMOVE_THIS = "Remove this: "
 _MAX_CHOICE_CHARS = 200
-# Each key is a word in a saved item's id or text, and its value matches what people call it instead.
-_SYNONYMS = {
-    "spend": "caps?|limits?|budgets?|spending",
-    "day": "daily",
-    "week": "weekly",
-    "month": "monthly",
-    "until": "today's|today",
-    "details": "(personal |contact )?(details|info)|name|(phone|mobile)( number)?|number|e-?mail",
-    "payment": "card|payment method",
-    "zone": "time ?zone",
-    "home": "where i live|house|(?<=my )address",
-    "work": "office",
-    "place": "places|addresses",
-    "": "rules?|preferences?|instructions?|address|saved|default|dollars?|both|everything",
-}
+_GENERAL_WORDS = frozenset(words("rule rules preference preferences instruction address saved default everything both"))
 
 
 def respond(turn: Turn) -> Thought | None:
-    if turn.says(THIS_ONCE) or turn.holds_a_request:
+    if (turn.says(THIS_ONCE) or turn.holds_a_request) and not turn.text.startswith(_REMOVE_THIS):
         return None
     if what := next((what for what, pattern in _SHOW_PATTERNS.items() if turn.says(pattern)), None):
         return act("look", what=what)
     if order := re.fullmatch(_REMOVE, turn.plain):
-        return _remove_rules(turn, order[2]) or (_forget(turn, order[2]) if order[1].casefold() != "cancel" else None)
-    if turn.last_said("sayso").startswith(_WHICH_RULE) and (ids := _rules_meant(turn, turn.plain)):
-        return act("forget", ids=ids) if len(ids) == 1 or turn.says("both|all") else None
+        return _remove(turn, order[2])
     return _remember(turn) or _address_given(turn)
 
 
@@ -131,74 +114,27 @@ def _address_given(turn: Turn) -> Thought | None:
     return None
 
 
-def _forget(turn: Turn, what: str) -> Thought | None:
-    saved, said = turn.snapshot.user.remembered, _keywords(turn, what)
-    is_everything = has("about me|(all|my) (memor(y|ies)|data)|you (know|remember)", what)
-    is_everything = is_everything or (what.casefold() == "everything" and not turn.waiting)
-    is_own = has("^(about |all )?my|^that i|^where i", what) and not turn.says("booking|request|order|trip|plans?")
-    if not is_everything and (not said or (turn.waiting and not is_own)):
+def _remove(turn: Turn, what: str) -> Thought | None:
+    """Remove the one rule or memory that the words describe, or all if they say so. Otherwise offer each."""
+    user, said = turn.snapshot.user, meaningful(what) - _GENERAL_WORDS
+    is_everything = has("about me|(all|my) (memor(y|ies)|data)|you (know|remember)|^everything$", what)
+    is_a_rule = has(rf"({_RULE})(\W*$| #?\d+| (number|on|about|for|of|that|please))|^the \w+ one$", what)
+    is_own = has("^(about |all )?my|^that i|^where i", what) and not turn.says("^cancel|order|request|trip|plans?")
+    saved = user.rules | user.instructions if is_a_rule else user.remembered
+    every = user.rules | user.instructions | user.remembered
+    choices = {key: f"{_REMOVE_THIS}{text[:_MAX_CHOICE_CHARS]}" for key, text in every.items()}
+    if chosen := [key for key in every if turn.text == tidy(choices[key])]:
+        return act("forget", ids=chosen[:1])
+    may_be_a_step = turn.says("^cancel|booking|one$|everything$") and turn.named(turn.steps)
+    if (may_be_a_step and not has(_RULE, what)) or not (is_everything or is_a_rule or is_own):
         return None
-    ids = [key for key in saved if is_everything or said <= _keywords(turn, key)]
-    if ids := ids or [key for key, value in saved.items() if said <= _keywords(turn, f"{key} {value}")]:
-        return act("forget", ids=ids)
-    if is_everything or (is_own and turn.says("forget|delete|erase")):
+    if not saved:
         return Thought("I have nothing like that saved. What you've told me in this session goes with /new.")
-    return None
-
-
-def _remove_rules(turn: Turn, what: str) -> Thought | None:
-    ids, texts = _rules_meant(turn, what), _rules(turn)
-    names_a_rule = has(rf"({_RULE})(\W*$| #?\d+| (number|on|about|for|of|that|please))", what)
-    if not (names_a_rule or turn.text.startswith(_REMOVE_RULE)):  # "the big one" may be a request
-        just_listed = turn.last_said("sayso").startswith(("Your rules", _WHICH_RULE))
-        described = has("one", what) and _keywords(turn, what) and not (turn.waiting or turn.says("^cancel"))
-        if not ids or has("^(about )?(it|that)$|^my", what) or not (just_listed or described):
-            return None
-    if not texts:
-        return Thought("You have no rules.")
-    if len(ids) == 1 or (ids and has("all|both|every|rules|caps|limits|preferences", what)):
+    ids = [key for key in saved if is_everything or said <= set(words(f"{key} {saved[key]}"))]
+    if (
+        ids
+        and not has(r"(rule|number) #?\d+", what)
+        and (len(ids) == 1 or is_everything or has("all|both|every|rules", what))
+    ):
         return act("forget", ids=ids)
-    question = _WHICH_RULE if ids else f"{_WHICH_RULE} I see none like that."
-    return ask(question, [f"{_REMOVE_RULE}{texts[key][:_MAX_CHOICE_CHARS]}" for key in ids or texts])
-
-
-def _rules_meant(turn: Turn, what: str) -> list[str]:
-    texts = _rules(turn)
-    if chosen := [key for key, text in texts.items() if turn.text == f"{_REMOVE_RULE}{text[:_MAX_CHOICE_CHARS]}"]:
-        return chosen
-    what = what.casefold()
-    for number, ordinal in enumerate(("first", "second", "third", "fourth", "fifth"), start=1):
-        what = re.sub(rf"^(the )?{ordinal}( one| rule)?$", str(number), what)
-    if re.fullmatch(r"(rules? )?(number |#)?\d+((,|,? and) \d+)*", what):
-        numbered = [_numbered(turn).get(number, "") for number in re.findall(r"\d+", what)]
-        return numbered if all(numbered) else []
-    said = _keywords(turn, what)
-    return [key for key, text in texts.items() if said <= _keywords(turn, text)]
-
-
-def _numbered(turn: Turn) -> dict[str, str]:
-    """Map each number to a rule's id, going by the list last shown, even if a rule has been removed since."""
-    user, texts = turn.snapshot.user, _rules(turn)
-    for said in reversed(turn.snapshot.recent):
-        if said.by == "sayso" and said.text.startswith(("Your rules", _WHICH_RULE)):
-            row_pattern = rf"(?m)^ *(\d+)[:.] (?:{_REMOVE_RULE})?(.+?)(?: \((?:enforced|kept) [^(]*\))?$"
-            rows = re.findall(row_pattern, said.text)
-            return {number: key for number, row in rows for key, text in texts.items() if text == row}
-    # The snapshot lists rules and instructions apart, so with both kinds their order in the whole list is unknown.
-    return {} if user.rules and user.instructions else {str(number): key for number, key in enumerate(texts, start=1)}
-
-
-def _rules(turn: Turn) -> dict[str, str]:
-    return turn.snapshot.user.rules | turn.snapshot.user.instructions
-
-
-def _keywords(turn: Turn, text: str) -> set[str]:
-    """Return the meaningful words in `text`, with all the synonyms of a word spelt as that word."""
-    same = _SYNONYMS | {"lowest": "cheap(est|er)?"}  # "cheapest" would otherwise be dropped as a filler
-    for name, vocabulary in turn.domains.items():
-        same[name] = any_of(vocabulary.nouns)
-        choices = (pair for field in vocabulary.of(ChoiceField) for pair in field.choices.items())
-        same |= {choice: any_of(others) for choice, others in choices}
-    for word, others in same.items():
-        text = re.sub(rf"(?i)\b(?:{others})\b", word, text)
-    return meaningful(text)
+    return ask("Which should I remove? Pick one, or name it in its own words.", [choices[key] for key in saved])

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sayso.agent.basic import uncued_phrases
 from sayso.agent.basic.english import clauses, has, meaningful
-from sayso.agent.basic.phrases import day_of, names_a_day
+from sayso.agent.basic.phrases import names_a_day
 from sayso.agent.basic.routing import Router, moves_the_user
 from sayso.agent.basic.slot_filling import NUMBER, Reading
-from sayso.agent.basic.turn import CHANGING, Turn
+from sayso.agent.basic.turn import CHANGING, Turn, ask
 from sayso.agent.basic.vocabulary import Vocabulary
+from sayso.agent.reasoner import Thought
 from sayso.kit import CountField, Field
 from sayso.resolve import places
 
@@ -26,6 +26,7 @@ _ERRAND = (
     r"(?P<it>(?:(?:book|order|buy|reserve) (?:me |us )?(?:an? |some )?(?P<thing>\w+)|(?P<verb>\w+) (?:my|our)\b)"
     r"(?:(?! and )[^,.;!?])*)"
 )
+_AN_ORDER = rf"^(i .* to )?(cancel|forget|scrap|drop|{CHANGING}|make) (it|that|((my|our|the) )?(\w+ )?booking)"
 _AIRPORT_ARRIVAL_OFFSET = "-2h"
 
 
@@ -45,7 +46,7 @@ class _Part:
 def without_errands(text: str, router: Router) -> tuple[str, list[str]]:
     """Split off clauses that no domain serves, like "renew my passport", so that their details fill no field."""
     offered = frozenset().union(*(it.nouns | it.choices for it in router.domains.values()))
-    known = offered.union(*(it.known for it in router.domains.values()))
+    known = offered.union(("cancel", "forget", "ignore", "skip"), *(it.known for it in router.domains.values()))
     errands: list[str] = []
     for found in reversed([*re.finditer(_ERRAND, text)]):
         is_joined = has("and|also", text[found.start() : found.start("it")] + text[found.end() :][:7])
@@ -57,56 +58,49 @@ def without_errands(text: str, router: Router) -> tuple[str, list[str]]:
     return text, errands
 
 
-def without_others(turn: Turn, router: Router, *, amending: bool) -> tuple[str, list[str]]:
-    """Split off errands, new requests and any second order to cancel or change, each with its follow-on clauses."""
-    text, errands = without_errands(turn.text, router)
-    in_hand = turn.current.domain if amending and turn.current else None
-    kept, others, has_an_order, is_other = "", [], False, False
-    for joint, clause in clauses(text):
-        said = replace(turn, text=clause.strip())
-        is_an_order = said.says(f"^(i .* to )?(cancel|{CHANGING})")
-        asked = None if is_an_order else asked_for(turn, said.text, router)
-        is_second = is_an_order and has_an_order and said.says(r"(my|our|the) (\w+ )?booking")
-        if is_second or (asked and (asked.vocabulary.name != in_hand or has("also|another", joint + clause))):
-            others.append(clause)
-            is_other = True
-        elif is_other and not is_an_order and not re.search(_NEW_SUBJECT, joint):
-            others[-1] += joint + clause
-        else:
-            kept, is_other = kept + joint + clause if kept else clause, False
-        has_an_order = has_an_order or is_an_order
-    return kept.strip(), [it.strip(" .") for it in (*others, *errands)]
+def ask_which_first(turn: Turn, router: Router) -> Thought | None:
+    """Offer each half of a message that cancels or changes one thing and also asks for, or orders, another."""
+    pieces = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(turn.text)]
+    orders = [at for at, (_, it) in enumerate(pieces) if it.says(_AN_ORDER)]
+    wants = [at for at, (_, it) in enumerate(pieces) if orders and it.says("booking") and _asked_for(it, router)]
+    if len(starts := sorted({*orders, *wants})) < 2 or all(pieces[at][1].says("it|that") for at in starts[1:]):
+        return None
+    halves = (pieces[: starts[1]], pieces[starts[1] :])
+    choices = [" ".join([half[0][1].text, *(f"{joint} {it.text}" for joint, it in half[1:])]) for half in halves]
+    return ask("I take one change at a time. Which comes first?", choices)
 
 
-def split(turn: Turn, text: str, router: Router) -> list[Want]:
+def split(turn: Turn, router: Router) -> list[Want]:
     """Read each request in a message, and group those that form a trip. Return [] unless there are several."""
-    shared, colon, listed = text.partition(": ")
+    shared, colon, listed = turn.text.partition(": ")
     parts = _parts(turn, listed, router) if colon else []
     if sum(part.sentence == 0 for part in parts) < 2:
-        shared, parts = "", _parts(turn, text, router)
+        shared, parts = "", _parts(turn, turn.text, router)
     if len(parts) < 2:
         return []
     wants = [Want(_read(turn, router, part.text, part.domain)) for part in parts]
-    if shared:
-        trip = [want for want, part in zip(wants, parts, strict=True) if part.sentence == 0]
-        sources = [_read(turn, router, shared, want.reading.vocabulary.name) for want in trip]
-    else:
-        trip = _trip_among(wants)
-        sources = [want.reading for want in trip if want.reading.vocabulary.last_day]
-    for want, part in zip(wants, parts, strict=True):
-        beside = [it.reading for it, other in zip(wants, parts, strict=True) if other.sentence == part.sentence]
-        _share_the_day(beside, want.reading)
+    listed_trip = [want for want, part in zip(wants, parts, strict=True) if part.sentence == 0]
+    trip = listed_trip if shared else _trip_among(wants)
     if len(trip) < 2:
         return wants
-    source = max(sources, key=lambda it: (bool(it.vocabulary.last_day), len(it.values), -len(it.left)))
     trip.sort(key=lambda want: not _takes_airports(want.reading.vocabulary))  # first, as others may take its times
-    trip[0].reading.left += source.left if shared else []
+    lead = trip[0].reading
+    source = _read(turn, router, shared, lead.vocabulary.name) if shared else lead
+    lead.left += source.left if shared else []
     for want in trip:
         want.plan = None if want is trip[0] else "same"
-        _link_to_departure(want.reading, trip[0].reading.vocabulary)
-        for other in (source, *(it for it in sources if not shared and it is not source)):
-            _share_values(other, want.reading)
+        _link_to_departure(want.reading, lead.vocabulary)
+        _share_values(source, want.reading)
     return trip + [want for want in wants if not any(want is it for it in trip)]
+
+
+def ask_which_day(wants: list[Want]) -> Thought | None:
+    """Ask when one request has only an hour and another names a day, which may or may not be meant for both."""
+    times = [it.reading.values.get(time.name, "") for it in wants for time in it.reading.vocabulary.times[:1]]
+    hours = [said for said in times if said and not names_a_day(said) and not has("now|asap|^in|^@.*", said)]
+    if hours and any(names_a_day(said) and not has("today|tonight", said) for said in times):
+        return ask(f'Which day is "{hours[0]}" on? Say it again, with a day for each thing.', [])
+    return None
 
 
 def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
@@ -116,7 +110,7 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     opening, sentence, last = "", 0, None
     for joint, clause in pieces if len(pieces) > 1 else ():
         sentence += bool(re.search(_NEW_SUBJECT, joint))
-        asked = asked_for(turn, clause.strip(), router)
+        asked = _asked_for(replace(turn, text=clause.strip()), router)
         if asked and (last is None or _are_separate_requests(last, asked, joint)):
             parts.append(_Part(asked.vocabulary.name, f"{opening}; {clause}".strip("; "), sentence))
             opening, last = "", asked
@@ -127,14 +121,15 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     return parts
 
 
-def asked_for(turn: Turn, clause: str, router: Router) -> Reading | None:
+def _asked_for(turn: Turn, router: Router) -> Reading | None:
+    clause = turn.text
     if not meaningful(clause) or has("(don't|do not|no longer) (need|want)", clause):
         return None
     reading = router.by_words([router.read(clause, name) for name in router.domains], turn.snapshot.zone)
     if reading is None:
         return None
     at = router.named_at(reading)
-    uncued_phrases.place_in_request(reading)
+    reading.place_leftovers()
     if at is None:
         return reading if moves_the_user(reading) else None
     return reading if re.fullmatch(_ASKING, clause[:at]) and (at or not reading.left) else None
@@ -151,7 +146,7 @@ def _are_separate_requests(one: Reading, other: Reading, joint: str) -> bool:
 
 def _read(turn: Turn, router: Router, text: str, domain: str) -> Reading:
     reading = router.read(text, domain, turn.snapshot.user.payment_methods)
-    uncued_phrases.place_in_request(reading)
+    reading.place_leftovers()
     return reading
 
 
@@ -192,15 +187,6 @@ def _share_values(source: Reading, reading: Reading) -> None:
             own = reading.values.setdefault(ours.name, said)
             if ours in reading.vocabulary.times and own != said and not (names_a_day(own) or own.startswith("@")):
                 reading.values[ours.name] = f"{said} {own}"
-
-
-def _share_the_day(beside: list[Reading], reading: Reading) -> None:
-    """Give a request the only day that its sentence names, unless it may be wanted now or lasts for days."""
-    days = {day_of(it.values.get(time.name, "")) for it in beside for time in it.vocabulary.times[:1]} - {""}
-    for time in reading.vocabulary.times[:1] if len(days) == 1 and not reading.vocabulary.last_day else ():
-        own = reading.values.get(time.name, "")
-        if not (names_a_day(own) or getattr(time, "now_within", None) or has("now|asap|in", own)):
-            reading.values[time.name] = f"{min(days)} {own}".strip()
 
 
 def _fields_by_role(vocabulary: Vocabulary) -> list[Field[Any] | None]:

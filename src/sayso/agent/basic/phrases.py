@@ -1,7 +1,6 @@
 """Finds where a name ends in a sentence, and tells whether a phrase looks like a place or a day."""
 
 import re
-from datetime import date, timedelta
 from functools import lru_cache
 
 from sayso.agent.basic.english import FILLERS, GAP, VERBS, any_of, has, words
@@ -22,14 +21,19 @@ _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
 )
+_STREETS = "street|st|avenue|ave|road|rd|lane|ln|drive|boulevard|blvd|way|place|court|square|plaza|terrace|broadway"
+_FLAT = (
+    r"(?:(?:apt|apartment|flat|unit|suite|ste|floor|building)\.? #?|#)(?:\w?\d[\w/-]*|[a-z]\b)"
+    r"|(?:\d+\w\w|ground|top|first|second|third) floor"
+)
+_NOT_IN_A_STREET = "to|from|at|on|in|near|for|of|by|the|and|my|a|one|[ap]m|people|nights?"
+_STREET = rf"\d[\w/-]*(?<![ap]m) (?:(?!(?:{_NOT_IN_A_STREET}) )[\w.'-]+ ){{0,4}}(?:{_STREETS})"
+ADDRESS = rf"(?<!:)(?:(?:{_FLAT}),? (?:at )?)*{_STREET}(?:\.?,? (?:{_FLAT}))*|(?:{_FLAT}), \d\w*(?= \w)"
 _ALSO_SURNAMES = "park|hall|lane|street|bridge|tower|garden"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
     rf"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|{_MONTH}|to(?:day|night|morrow)"
     r"|(?!a(?:rou)?nd|past)\w*(?:st|nd|rd|th)|\d+[/-]\d+|week\w*"
-)
-_HOURS = (
-    r"(?i)\b(?:(?:at|around|about|by|after|before|between|from) )?(?:\d[\d:.]* ?[ap]m|\d+:\d\d|noon)\b|\bat [\w:.]+"
 )
 _BARE_DAY = r"(?i)(?:the )?(\d\d?)(?:st|nd|rd|th)?"
 PEOPLE = (
@@ -65,7 +69,7 @@ def could_be_a_person(name: str) -> bool:
 def is_surely_a_place(name: str) -> bool:
     own = places.is_nickname(re.sub(r"(?i)^(my|our) ", "", name))
     is_an_airport_code = bool(re.fullmatch("[A-Z]{3}|[^aeiouy]{3}", name) and places.as_airports(name, None))
-    plain = own or places.is_plain_address(name) or is_an_airport_code
+    plain = own or bool(re.match(f"(?i){ADDRESS}", name)) or is_an_airport_code
     return plain or (could_be_a_place(name) and len(words(name)) <= 5 and has(f"({_LANDMARKS})( \\w)?$", name))
 
 
@@ -77,51 +81,6 @@ def airport_of(name: str) -> Place | None:
 
 def names_a_day(said: str) -> bool:
     return has(rf"{_DAY}|days?|nights", said)
-
-
-def day_of(said: str) -> str:
-    """Return the day in a phrase, less its clock time. Return "" if it names no day, or if more than a day remains."""
-    day = " ".join(re.sub(_HOURS, "", said).split()).strip(" ,")
-    return day if names_a_day(day) and not has(r"half|quarter|past|and|to|(after|before|around|by) \d+", day) else ""
-
-
-def names_hours(said: str) -> bool:
-    return bool(re.search(rf"{_HOURS}|morning|noon|evening|night|\w+time|(?:after|before|around|between|by) \d", said))
-
-
-def dates_in(shown: str, today: date) -> list[date]:
-    """List the dates in text that the scaffold wrote, like "15 Jun". A range ending at midnight excludes that day."""
-    year = {short(day): day for day in (today + timedelta(days) for days in range(364, -2, -1))}
-    found = re.findall(r"(to \w+ )?(\d+ [A-Z][a-z]{2})\b(, 12:00 am)?", shown)
-    return sorted({year[day] - timedelta(bool(to and midnight)) for to, day, midnight in found if day in year})
-
-
-def part_of_day(shown: str) -> str:
-    """Return "morning", "afternoon" or "evening" for a time that the scaffold wrote, or "" if the text has no time."""
-    if not (clock := re.search(r"(\d+):\d\d ([ap])m", shown)):
-        return ""
-    return "morning" if clock[2] == "a" else "afternoon" if int(clock[1]) % 12 < 5 else "evening"
-
-
-def short(day: date) -> str:
-    return f"{day.day} {day:%b}"
-
-
-def weekday_from(first: date, said: str) -> str | None:
-    """Replace an opening weekday with its date from `first` on: from 15 June, "Thursday at 4" is "18 Jun at 4"."""
-    weekday = re.fullmatch(r"(?i)(?:on )?(\w+day)\b((?: at| morning| afternoon| evening).*)?", said)
-    week = (first + timedelta(days) for days in range(7))
-    return next((f"{short(it)}{weekday[2] or ''}" for it in week if weekday and f"{it:%A}" == weekday[1].title()), None)
-
-
-def nearest_to(held: date, said: str, today: date) -> str:
-    """Replace an opening bare day with the date nearest to `held`: near 3 July, "the 9th at 4" is "9 Jul at 4"."""
-    bare = re.fullmatch(
-        r"(?i)(?:on |for )?(?:the )?(\w+day|\d\d?(?=st|nd|rd|th))\w*((?: at| morning| afternoon| evening).*)?", said
-    )
-    nearby = (held + timedelta(days) for days in sorted(range(-10, 21), key=abs))
-    fitting = (it for it in nearby if bare and it >= today and bare[1].title() in (f"{it:%A}", str(it.day)))
-    return next((f"{short(it)}{bare[2] or ''}" for it in fitting if bare), said)
 
 
 def two_days(said: str) -> tuple[str, str] | None:

@@ -1,11 +1,12 @@
-"""Handles sentences that name a thing without asking for it: refusals, the past, hypotheticals, existing bookings."""
+"""Handles sentences that are no plain request: refusals, the past, hypotheticals, and those that correct themselves."""
 
+import re
 from dataclasses import replace
 
-from sayso.agent.basic.english import clauses, meaningful
-from sayso.agent.basic.slot_filling import Reading
+from sayso.agent.basic.english import clauses, has, meaningful
 from sayso.agent.basic.turn import PRICE, Turn, act, ask, told_apart
 from sayso.agent.reasoner import Thought
+from sayso.resolve.times import find_times
 
 _THING = r"(?:(?:an?|the|my|our|any|that|me|us|for|to|book|get|order|call|take) )*booking"
 _REFUSING = (
@@ -16,8 +17,6 @@ _REFUSING = (
 )
 _DROPPING_OUT = (
     r"(?:can't|cannot|won't|no longer|not going to|unable to) (?:be able to )?(?:make|come|go|attend|be there)"
-    r"|(?:not|won't be) (?:coming|going(?! to))|(?:give up|release|free up|get rid of) (?:the|my|our) booking"
-    r"|(?:pull|back) out|(?:booking|it)(?: is|'s) off"
 )
 _WHETHER_IT_WAS = r"^(?:(?:when|where|why|what|how much|how) )?(?:did|was|were) (?:i|we|you|my|the|that)"
 _PAST = (
@@ -34,6 +33,8 @@ _ASKING = (
     r"need|want|(?:'d|\w+'d|would) (?:like|love)|looking for|book|find|reserve|order|get (?:me|us)|please"
     r"|(?:can|could) (?:you|i|we)|another|instead|make it"
 )
+_CORRECTION = r"no,? wait|wait,? no|i meant?|(?:scratch|strike) that|or rather|correction|make that|(?<=, )no(?=,)"
+_PERHAPS_A_CORRECTION = rf"(?i)\b(?:{_CORRECTION}|sorry|actually|oops|wait)\b"
 _NOT_STARTED = "I haven't started anything."
 
 
@@ -62,13 +63,14 @@ def _unwanted(turn: Turn, clause: Turn) -> Thought | None:
     return Thought(f"OK. {_NOT_STARTED}")
 
 
-def already_booked(turn: Turn, reading: Reading) -> Thought | None:
-    """Ask before booking a second one if the message only describes an existing booking, and is no outright order."""
-    said = meaningful(" ".join(str(value) for value in reading.values.values()))
-    if turn.holds_a_request or turn.says(f"{PRICE}|another|second|one more|also|options"):
-        return None
-    for step in turn.booked:
-        if step.domain == reading.vocabulary.name and said and said <= turn.words_for(step):
-            question = f"You have already asked for this: {step.label}. Do you want a second one?"
-            return ask(question, ["Show my plans", f"Another one: {turn.text[:150]}"])
+def correction(turn: Turn) -> Thought | None:
+    """Ask the user to say it again if the message takes back a detail that it has just given."""
+    for marker in re.finditer(_PERHAPS_A_CORRECTION, turn.text):
+        head, tail = turn.text[: marker.start()], turn.text[marker.end() :].strip(" ,.:;-")
+        has_a_detail = meaningful(head) and (find_times(head) or has(rf"\d+|to|from|in|for|home|{turn.nouns}", head))
+        is_sure = has(_CORRECTION, marker[0]) or head.endswith((", ", ". ", "; ", "- "))
+        takes_nothing_back = has(r"not|\w+n't", head) or has("never mind|forget it", tail)
+        if has_a_detail and is_sure and meaningful(tail) and not takes_nothing_back:
+            question = f'I can\'t tell what "{tail[:80]}" replaces. Can you say it again, just as you want it?'
+            return ask(question, [], turn.current if turn.current and turn.current.in_focus else None)
     return None

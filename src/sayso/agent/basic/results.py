@@ -1,41 +1,26 @@
-"""Finishes a turn once the tools have run. Only a search leads to another call, so a turn cannot loop."""
+"""Finishes a turn once the tools have run. It makes no further call, so a turn cannot loop."""
 
 from typing import Any
 
-from sayso.agent.basic.picks import by_time, cheapest, soonest
-from sayso.agent.basic.turn import call
 from sayso.agent.reasoner import Round, Thought
-from sayso.core.proposal import BOOK
 from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView
 
+_COULD_NOT = 'I couldn\'t do that. Try it in other words, one thing at a time, or say "show my plans".'
 
-def conclude(done: Round, snapshot: Snapshot, message: str) -> Thought:
+
+def conclude(done: Round, snapshot: Snapshot) -> Thought:
     steps = {step.id: step for plan in snapshot.plans for step in plan.steps}
-    lines, calls, word = [done.thought.text], [], by_time(message)
+    lines = [done.thought.text]
     for made, result in zip(done.thought.calls, done.results, strict=True):
-        arguments = made.arguments if isinstance(made.arguments, dict) else {}
-        if arguments.get("then") == "inspect" and "options" in result:
-            found = StepView.model_validate(result)
-            if best := soonest(found.options, word, snapshot.now.date()) if word else cheapest(found.options):
-                calls.append(call("propose", step=found.id, operation=BOOK, option=best.number))
-            else:
-                lines.append(f"I can't tell which is {word}.")
-                calls.append(call(made.name, step=found.id, then="list"))
-        elif arguments.get("then") == "inspect" and done.thought.text:  # our text would hide a failed search
-            lines.append(str(result.get("setback", "")))
-        if made.name in ("rule", "remember"):  # their refusals are worded for the user, and may be questions
-            lines.append(str(result.get("error", "")))
-        else:
-            lines.append(_describe_result(result, steps.get(str(arguments.get("step")))))
-    return Thought("\n".join(filter(None, lines)), tuple(calls))
+        step = steps.get(str(made.arguments.get("step"))) if isinstance(made.arguments, dict) else None
+        if "error" in result:  # most are written for a model
+            lines.append(str(result["error"]) if result.get("worded_for_the_user") else _COULD_NOT)
+        elif "offers" in result and step:
+            lines.append(_cost_of_cancelling(result, step))
+    return Thought("\n".join(dict.fromkeys(filter(None, lines))))
 
 
-def _describe_result(result: dict[str, Any], step: StepView | None) -> str:
-    if "error" in result:
-        cause = str(result["error"])
-        return f"I couldn't do that. {cause.replace(step.id, f'Your {step.label}') if step else cause}"
-    if "offers" not in result or step is None:
-        return ""
+def _cost_of_cancelling(result: dict[str, Any], step: StepView) -> str:
     offers = [OfferView.model_validate(offer) for offer in result["offers"]]
     known = step.booking.details if step.booking else {}
     terms = [f"{label}: {text}" for offer in offers for label, text in offer.terms.items() if known.get(label) != text]

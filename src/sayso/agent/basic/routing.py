@@ -7,12 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sayso.agent.basic import english
 from sayso.agent.basic.embedding import Embedder, Similarity
-from sayso.agent.basic.english import FILLERS, GAP, any_of, has, meaningful, words
+from sayso.agent.basic.english import GAP, any_of, has, meaningful
 from sayso.agent.basic.phrases import PEOPLE, airport_of, is_surely_a_place
 from sayso.agent.basic.slot_filling import Reading, read
-from sayso.agent.basic.uncued_phrases import field_for_name
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import ChoiceField, PlaceField
 
@@ -30,6 +28,7 @@ _IN_PASSING = (
     r"|(?i:(?:booked|took|caught|ordered|missed) (?:an?|the))"
     r"|^(?i:(?:(?:no|wait|actually),? )*the)) $"
 )
+_WANTING = r"need|want|like|book|find|reserv\w+"
 _FAR_KM = 120
 
 
@@ -38,20 +37,14 @@ class Router:
     domains: Mapping[str, Vocabulary]
     embedder: Embedder | None
 
-    def tidy(self, message: str) -> str:
-        """Fix typos and idioms. To "go to the <kind>" that a domain lists is to want one, and not a way there."""
-        kinds = any_of(word for vocabulary in self.domains.values() for word in vocabulary.kinds)
-        visiting = rf"(?i)\b((?:want|need|like) )to (?:go to|visit) the (?={kinds})"
-        return re.sub(visiting, r"\1a ", english.tidy(message, self._corrections))
-
     def read(self, text: str, domain: str, payments: Sequence[str] = (), asked: Sequence[str] = ()) -> Reading:
         """Read the text as a request in one domain. Words that the domain's examples use do not count as left over."""
         return read(text, self.domains[domain], payments, self._example_words[domain], asked)
 
     def by_words(self, readings: Sequence[Reading], zone: str) -> Reading | None:
         """Pick the domain that is asked for first, or else the one that best accounts for the whole message."""
-        if asked := self._first_named(readings):
-            return asked
+        if named := {at: it for it in readings if (at := self.named_at(it)) is not None}:
+            return named[min(named)]
         fitting = [reading for reading in readings if self._accounts_for(reading)]
         is_at_a_place = any(not it.left and it.has_main_place and not it.vocabulary.place("origin") for it in fitting)
         far = not is_at_a_place and any(_goes_far(reading, zone) for reading in readings)
@@ -62,23 +55,18 @@ class Router:
         best = [reading for reading, score in zip(fitting, scores, strict=True) if score == max(scores)]
         if len(best) == 1:
             return best[0]
-        by_its_name = (it for it in readings if not it.left and has(re.escape(it.vocabulary.name), it.sentence.text))
-        mentioned = self._first_named(readings, in_passing=True)
-        return (None if mentioned and _is_only_a_remark(mentioned) else mentioned) or next(by_its_name, None)
+        mentioned = [it for it in readings if has(any_of(it.vocabulary.nouns), it.sentence.text)]
+        is_wanted = len(mentioned) == 1 and (has(_WANTING, mentioned[0].sentence.text) or not mentioned[0].left)
+        return mentioned[0] if is_wanted else None
 
-    def named_at(self, reading: Reading, *, in_passing: bool = False) -> int | None:
+    def named_at(self, reading: Reading) -> int | None:
         """Find the first noun that only this domain has. One inside a place's name counts as said in passing."""
         names = [str(reading.values.get(field.name, "")) for field in reading.vocabulary.of(PlaceField)]
         text = re.sub(any_of(filter(None, names)), lambda name: "X" * len(name[0]), reading.sentence.text)
-        text = reading.sentence.text if in_passing else text
         others = "|".join(nouns for name, nouns in self._own_nouns.items() if name != reading.vocabulary.name)
         # Of two nouns in a row, the first only describes the second.
         nouns = re.finditer(rf"(?i){self._own_nouns[reading.vocabulary.name]}(?! (?:{others or '(?!)'}))", text)
-        return next((it.start() for it in nouns if in_passing or not re.search(_IN_PASSING, text[: it.start()])), None)
-
-    def _first_named(self, readings: Sequence[Reading], *, in_passing: bool = False) -> Reading | None:
-        named = {at: it for it in readings if (at := self.named_at(it, in_passing=in_passing)) is not None}
-        return named[min(named)] if named else None
+        return next((it.start() for it in nouns if not re.search(_IN_PASSING, text[: it.start()])), None)
 
     async def by_meaning(self, text: str, readings: Sequence[Reading]) -> Reading | None:
         similarity = await self.embedder.ready() if self.embedder and readings and meaningful(text) else None
@@ -92,13 +80,15 @@ class Router:
         going = vocabulary.place("destination") and names_a_place
         if going and moves_the_user(reading):
             return True
+        if going and any(has(f"the {any_of(it.kinds)}", reading.sentence.text) for it in self.domains.values()):
+            return False  # to "go to the <kind>" may be to want one, and not a way there
         echoes = self._echoes_an_example(reading)
         is_dated = vocabulary.last_day is not None and vocabulary.last_day.name in reading.values
         has_an_end = any(it.name in reading.values for it in vocabulary.of(PlaceField) if it.role == "origin")
         evidence = going or echoes or is_dated or has_an_end or _has_a_choice(reading)
         return bool(evidence) and all(
             reading.is_a_place(phrase)
-            or (echoes and field_for_name(reading, phrase))
+            or (echoes and reading.field_for_name(phrase))
             or re.fullmatch(rf"(?i)(?:my |our )?(?:{PEOPLE})", phrase)
             for phrase in reading.left
         )
@@ -121,21 +111,9 @@ class Router:
             found[name] = {word for word in said if not is_surely_a_place(word)}
         return found
 
-    @cached_property
-    def _corrections(self) -> dict[str, str]:
-        keywords = [word for it in self.domains.values() for word in words(" ".join(sorted(it.nouns | it.choices)))]
-        known = FILLERS.union(keywords, *(it.known for it in self.domains.values()), *self._example_words.values())
-        return english.corrections(keywords, known)
-
 
 def moves_the_user(reading: Reading) -> bool:
     return has(_MOVE_ME, reading.sentence.rest)
-
-
-def _is_only_a_remark(reading: Reading) -> bool:
-    """Say whether the message only remarks on something that the user already has: "my <noun> broke down"."""
-    own = rf"(my|our) {any_of(reading.vocabulary.nouns)} (is|was|got|has|needs|broke|won't)"
-    return bool(reading.left) and has(own, reading.sentence.text)
 
 
 def _has_a_choice(reading: Reading) -> bool:

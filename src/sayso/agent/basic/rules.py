@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
-from sayso.agent.basic import uncued_phrases
 from sayso.agent.basic.english import Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.picks import CHEAPEST
 from sayso.agent.basic.requests import ALWAYS_ASKS, IN_ADVANCE, THIS_ONCE
 from sayso.agent.basic.slot_filling import read
-from sayso.agent.basic.turn import Turn, act, call
+from sayso.agent.basic.turn import Turn, act, ask, call
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
+from sayso.resolve.times import find_times
 
 _IN_FUTURE = (
     r"from now on|in (?:the )?future|going forward|by default|as a rule|every time|^(?:(?:add|make|set) a )?"
@@ -25,10 +24,7 @@ _STANDING = (
     r"|^(use|try) (?!the|my)\w+ first$|^(make|set) .+ my (default|preferred)( \w+)?|^auto.?(confirm|book)\w*"
 )
 _NEVER = r"(?:never|don't|do not|avoid|stop|^no)(?: ever)?"
-_NEXT_RULE = (
-    r"(?i)(?:[,;.]| and| but)* (?<!say )(?<!you )otherwise,? "
-    r"|(?:[,;.]| and| but)+ (?=always|never|prefer|cap |limit |don't let|no more than|[$€£])"
-)
+_OTHERWISE = r"(?i)(?:[,;.]| and| but)* (?<!say )(?<!you )otherwise,? "
 _RULE_FILLERS = (
     r"always|ever|again|recommend|suggest(?:ing)?|offer(?:ing)?|showing|pick|choose|option|default|preferred|class"
     r"|whenever|or more|at least"
@@ -49,10 +45,7 @@ _CAP_WORDS = frozenset(
         "spending stop than thanks that costs the to total under up us want we"
     )
 )
-_FIGURE = (
-    r"\d(?:[\d.,']*\d)?(?: \d{3}(?:[.,]\d+)?)*k?"
-    r"|(?:(?:a|one|two|three|four|five) )?(?:zero|ten|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand)"
-)
+_FIGURE = r"\d(?:[\d.,']*\d)?(?: \d{3}(?:[.,]\d+)?)*k?"
 _AMOUNT = rf"[-\u2212]?(?:[a-z]{{0,2}}[$€£¥₹] ?|(?-i:[A-Z]{{3}}) )?[-\u2212]?(?:{_FIGURE})(?: ?[$€£¥₹])?"
 _EACH = r"(?:(?:per|a|each|every|any one|(?:an?|any|one|each|every) (?:single|individual|given)) |(?<=/))"
 _PERIODS = {
@@ -66,48 +59,38 @@ _DATE_RANGE = (
     r"today|tonight|tomorrow|(?:this|next) (?:weekend|week|month)|(?:until|till|through) (?:(?! on | for )[\w ])+"
 )
 _OTHER_PERIOD = rf"(?:{_EACH}|this )(?:year|quarter|night|hour)|yearly|annual(?:ly)?"
-_NO_AMOUNT = r"^(set|add|cap|limit) (an? |my )?(\w+ )?(cap|limit|budget|spending)$"
-_HOW_TO_CAP = 'Give me an amount and a period, like "cap my spending at $100 a day".'
-_MAX_RULES_PER_CARD = 8
-_TOO_MANY = "That's too many rules for one card. Give me a few at a time."
+_NO_AMOUNT = r"^(set|add) (an? |my )?(\w+ )?(cap|limit|budget)|^(cap|limit) (my|booking)|^(don't|never) .*spend"
+_HOW_TO_CAP = 'Give me an amount in figures and a period, like "cap my spending at $100 a day".'
 
 
 def respond(turn: Turn) -> Thought | None:
     if turn.says(THIS_ONCE) or turn.holds_a_request:
         return None
-    parts = re.split(_NEXT_RULE, turn.plain)
-    if len(parts) > 1 and turn.says("^(when|whenever|if|for|from now on)") and not has("always|never", parts[0]):
-        parts[:2] = [f"{parts[0]}, {parts[1]}"]  # a condition belongs to the rule after it
+    if cap := _cap(turn, turn.plain):
+        return cap
     # With a request in hand, "I prefer" is about that request.
     is_a_liking = turn.says("^(i )?prefer") and not (turn.current or turn.changing or turn.quoted)
-    if is_a_liking or turn.says(_STANDING) or _cap(turn, parts[0]):
-        return _rules(turn, parts)
-    return Thought(_HOW_TO_CAP) if turn.says(_NO_AMOUNT) else _period_given(turn)
+    if is_a_liking or turn.says(_STANDING):
+        return _rule(turn)
+    return Thought(_HOW_TO_CAP) if turn.says(_NO_AMOUNT) else _amount_corrected(turn)
 
 
-def _rules(turn: Turn, parts: list[str]) -> Thought:
+def _rule(turn: Turn) -> Thought:
+    """Read one rule, or two that "otherwise" joins. Unless all of it is understood, it is kept whole as words."""
     if turn.says(rf"{IN_ADVANCE}|^stop asking|auto.?(confirm|book)\w*"):
         return Thought(ALWAYS_ASKS)
     calls: list[ToolCall] = []
-    about: list[str] = []
-    for part in parts:
-        if cap := _cap(turn, f"cap {part}" if calls and re.match(_AMOUNT, part) else part):
-            if not cap.calls:
-                return cap
-            calls += cap.calls
-            continue
+    for part in re.split(_OTHERWISE, turn.plain, maxsplit=1):
         clause = " ".join(re.sub(rf"(?i)\b(?:{_IN_FUTURE}|{_RULE_FILLERS})(?!\w)", " ", part).split()).strip(" ,.")
-        if not words(clause):
-            return Thought('Tell me the whole rule, like "always prefer the cheapest".')
-        named = _domains(turn, clause)
-        typed = _prohibition(turn, clause, named) if has(_NEVER, clause) else _positive_rule(turn, clause, named, about)
-        if turn.says("otherwise") and len(parts) > 1:
-            if not typed:  # one half makes no sense without the other
-                return act("rule", kind="instruction", value=turn.plain)
-            arguments = typed[0].arguments if isinstance(typed[0].arguments, dict) else {}
-            about = [name for name in turn.domains if arguments.get("domains") == [name]]
-        calls += typed or [call("rule", kind="instruction", value=part)]
-    return Thought(calls=tuple(calls)) if len(calls) <= _MAX_RULES_PER_CARD else Thought(_TOO_MANY)
+        if not words(clause) or has(r"and (never|cap|limit)|spend", clause):
+            return Thought('Give me one whole rule at a time, like "always prefer the cheapest".')
+        earlier = calls[0].arguments if calls and isinstance(calls[0].arguments, dict) else {}
+        named = _domains(turn, clause) or [name for name in turn.domains if earlier.get("domains") == [name]]
+        typed = _prohibition(turn, clause, named) if has(_NEVER, clause) else _positive_rule(turn, clause, named)
+        if not typed:
+            return act("rule", kind="instruction", value=turn.plain)
+        calls += typed
+    return Thought(calls=tuple(calls))
 
 
 def _cap(turn: Turn, text: str) -> Thought | None:
@@ -135,76 +118,67 @@ def _cap(turn: Turn, text: str) -> Thought | None:
             return None
     if rest:
         return Thought(f'I can\'t put a cap on "{rest[0]}". One can cover {", ".join(turn.domains)}, or everything.')
+    if not (per or only):
+        cap = f"Cap {' and '.join(f'{name}s' for name in named) or 'spending'} at {amount[0]}"
+        return ask(
+            f"For what period is {amount[0]}?", [*(f"{cap} per {name}" for name in _PERIODS), f"{cap} just today"]
+        )
     return act("rule", kind="cap", value=amount[0], domains=named or None, per=per, only=only and only[0])
 
 
-def _period_given(turn: Turn) -> Thought | None:
-    """Complete a cap with the period that the scaffold asked for, by adding the answer to the earlier sentence."""
-    answer = re.sub(r"^(?=(day|week|month|session|booking)$)", "per ", turn.gist)
-    periods = "|".join((*_PERIODS.values(), _DATE_RANGE, _OTHER_PERIOD))
-    if "for each booking" not in turn.last_said("sayso") or not has(periods, answer):
-        return None
-    said = (it.text for it in reversed(turn.snapshot.recent) if it.by == "user" and has(_AMOUNT, it.text))
-    return _cap(turn, f"{replace(turn, text=next(said, '')).plain} {answer}")
+def _amount_corrected(turn: Turn) -> Thought | None:
+    """Read again, with another amount, the sentence that led to the cap whose card is showing."""
+    new = re.fullmatch(rf"(?i)(?:no\W+)?(?:make (?:it|that) )?({_AMOUNT})(?: instead)?", turn.plain)
+    showing = (
+        plan for plan in turn.snapshot.plans for it in plan.steps if it.in_focus and it.domain not in turn.domains
+    )
+    said = next((plan.intent for plan in showing if len(Sentence(plan.intent).find(_AMOUNT)) == 1), "")
+    return _cap(turn, re.sub(f"(?i){_AMOUNT}", lambda _: new[1], said)) if new and said else None
 
 
 def _prohibition(turn: Turn, clause: str, named: list[str]) -> list[ToolCall]:
-    if not has(rf"^((i|we|you should|you must) )?{_NEVER}", clause):
+    """Read a ban on one thing, or on a whole domain, with no condition."""
+    lead_in = r"(?:(?:want|to|book|use|take|get|show|give|me|us|with|an?|any|the) )*"
+    if not (ban := re.fullmatch(rf"(?i)(?:i |we )?{_NEVER} {lead_in}(\S+(?: \S+)?)", clause)):
         return []
-    clause = re.sub(rf"(?i)^.*?{_NEVER} ", "", clause)
-    if provider := re.fullmatch(r"(?i)(?:use|book with) (\w*[^\Ws])", clause):  # its name may also be a domain's noun
-        things = [provider[1]]
-    else:
-        clause = " ".join(re.sub(f"(?i){turn.nouns}", " ", clause).split())
-        clause = re.sub(
-            r"(?i)^((want|to|book|use|take|get|show|give|put|me|us|in|on|at|with|an?|any|the)\b ?)*", "", clause
-        )
-        things = re.split(r",? n?or |, ", clause)
-    is_conditional = has(r"to|from|when|if|unless|except|before|after|at|on|in|for|with\w*|me|my|that|than|\d+", clause)
-    if (is_conditional and not provider) or any(len(words(it)) > 3 for it in things) or not (clause or named):
-        return []
-    calls = []
-    for thing in things:
-        choosing = [name for name, it in turn.domains.items() if thing and set(words(thing)) <= it.choices]
-        calls.append(call("rule", kind="never", value=thing, domains=named or choosing or None))
-    return calls
+    is_a_provider = has(r"(use|with) \w*[^\Ws]$", clause)  # its name may also be a domain's noun
+    thing = ban[1] if is_a_provider else re.sub(f"(?i){turn.nouns}", "", ban[1]).strip()
+    choosing = [name for name, it in turn.domains.items() if thing and set(words(thing)) <= it.choices]
+    is_conditional = len(words(thing)) > 1 or find_times(thing)
+    return [] if is_conditional else [call("rule", kind="never", value=thing, domains=named or choosing or None)]
 
 
-def _positive_rule(turn: Turn, clause: str, named: list[str], about: list[str]) -> list[ToolCall]:
-    """Read a ranking, a preference or a provider rule. After "otherwise", `about` is the previous rule's domain."""
+def _positive_rule(turn: Turn, clause: str, named: list[str]) -> list[ToolCall]:
+    """Read a ranking, a preference or a provider rule."""
     rest = meaningful(re.sub(rf"(?i){turn.nouns}|\b(?:{CHEAPEST}|fastest|quickest)\b", " ", clause))
     if not rest and has(rf"{CHEAPEST}|fastest|quickest", clause):
         by = "cheapest" if has(CHEAPEST, clause) else "fastest"
-        return [call("rule", kind="rank", value=by, domains=named or about or None)]
-    if both := re.fullmatch(r"(?i)(.*)\b(?:to (?:and|or) from|from (?:and|or) to)( .*)", clause):
-        ways = [_positive_rule(turn, f"{both[1]}{way}{both[2]}", named, about) for way in ("to", "from")]
-        return ways[0] + ways[1] if all(ways) else []
-    if found := _preferences(turn, clause, (turn.domains[name] for name in named or about or turn.domains)):
-        return found
+        return [call("rule", kind="rank", value=by, domains=named or None)]
     provider = re.fullmatch(
-        rf"(?i)(?:i )?(?:use|try|prefer|make|book with) (\w+)( first| my)?( for {turn.nouns})?", clause
+        rf"(?i)(?:i )?(?:use|try|prefer|book with) (\w*[^\Ws])( first)?( for {turn.nouns})?", clause
     )
-    if provider and (provider[2] or has(turn.nouns, provider[1])) and not provider[1].endswith("s"):
+    if provider and (provider[2] or has(turn.nouns, provider[1])):
         return [call("rule", kind="provider", value=provider[1], domains=named or None)]
-    return []
+    return _preferences(turn, clause, (turn.domains[name] for name in named or turn.domains))
 
 
 def _preferences(turn: Turn, clause: str, vocabularies: Iterable[Vocabulary]) -> list[ToolCall]:
     clause = re.sub(r"(?i)\b(?:(?:an|any|the) )?airports\b|\bany airport\b", "the airport", clause)
-    clause = re.sub(r"(?i)\bmore than (\d)\b", lambda least: str(int(least[1]) + 1), clause)
     condition = re.search(r"(?i)\b(?:when|if)\b[^,]*(?=,)|(?<=.)\b(?:when|if)\b.*", clause)
     calls: list[ToolCall] = []
     for vocabulary in sorted(vocabularies, key=lambda it: bool(it.main_place and it.main_place.airport)):
         reading = read(clause, vocabulary, turn.snapshot.user.payment_methods)
-        uncued_phrases.place_in_request(reading)
+        reading.place_leftovers()
         types = {field.name: field.type for field in vocabulary.fields}
         tested = read(condition[0], vocabulary).values if condition else {}
         free = {name: types.get(name) for name in reading.values if name not in tested}
         wanted = [name for name, kind in free.items() if kind in ("choice", "payment")]
         wanted = wanted or [name for name, kind in free.items() if kind == "count"]
         when = [{"field": name, "value": said} for name, said in reading.values.items() if name not in wanted]
-        lost = reading.left or reading.ruled_out or reading.second or reading.location or (condition and not when)
-        if lost or not wanted or any(types.get(it["field"]) not in ("place", "choice", "count") for it in when):
+        lost = has("than|and from|and to", clause) or reading.left or reading.ruled_out or reading.second
+        if lost or reading.location or (condition and not when):
+            continue
+        if not wanted or any(types.get(it["field"]) not in ("place", "choice", "count") for it in when):
             continue
         if [*free.values()] == ["payment"] and not when and not _domains(turn, clause):
             return [call("remember", what="payment", value=reading.values[wanted[0]])]

@@ -1,33 +1,55 @@
-"""Rewrites a relative change, such as "half an hour later". It counts from the step's own time, and not from now."""
+"""Reads a relative change, such as "half an hour later", as a shift. The scaffold counts it from the step's time."""
 
 import re
+from typing import Any
 
-from sayso.agent.basic.phrases import short
-from sayso.agent.basic.turn import CHANGING, Turn
-from sayso.kit.clock import describe_clock
-from sayso.resolve.times import Instant, read_time
+from sayso.agent.basic.english import has, words
+from sayso.agent.basic.slot_filling import NUMBER
+from sayso.agent.basic.turn import Turn, act, ask
+from sayso.agent.basic.vocabulary import names_of
+from sayso.agent.reasoner import Thought
+from sayso.kit import Field
+from sayso.resolve.counts import read_count
+from sayso.scaffold.agent_api.snapshot import StepView
 
-_AMOUNT = r"(?P<amount>(?:[\w.]+ ){1,4}(?:min|minute|hour|hr)s?)"
-_ORDER = rf"(?:can (?:i|we) )?(?:{CHANGING}|make|do) (?P<which>it|that|(?:my|the|our)(?: \w+){{1,2}}?)"
-_FORMS = (
-    rf"(?:{_ORDER} )?(?:to |by )?{_AMOUNT} (?P<way>earlier|sooner|later)",
-    rf"{_ORDER} (?P<way>earlier|later|back) (?:by )?{_AMOUNT}",
+_AMOUNT = rf"(?i)\b(?P<count>{NUMBER}|half an|an?|another) ?(?:more |extra )?(?P<unit>min|hour|hr|day|night|week)\w*"
+_UNITS = {"min": (1, "m"), "hour": (1, "h"), "hr": (1, "h"), "day": (1, "d"), "night": (1, "d"), "week": (7, "d")}
+_EARLIER, _LATER = "earlier|sooner", r"later|postpone|delay|push\b.* back"
+_EITHER_WAY = (
+    r"back(?! by)(?=( by)? ;|\W*$)|forward|up|ahead|bring|more|extra|another|add|longer|extend|short\w+|less|fewer"
 )
-_TIME_IN_LABEL = r"(?P<lead>by|on) \w+ (?P<day>\d+ [A-Z][a-z]{2}), (?P<clock>\d+:\d\d [ap]m)"
+_SHIFTING = rf"{_EARLIER}|{_LATER}|{_EITHER_WAY}|by ;|(?:move|push|shift)(?!.* (?:to|for|in) ;)"
 
 
-def as_absolute_time(turn: Turn) -> str:
-    """Rewrite a message that only shifts a time as an order to move to the new time. Any other is left unchanged."""
-    said = next(filter(None, (re.fullmatch(rf"(?i){it}(?: please| instead)?\??", turn.plain) for it in _FORMS)), None)
-    steps = turn.named(turn.steps, said["which"] or "it") if said else []
-    is_unclear = said is not None and len(steps) > 1 and said["which"] not in (None, "it", "that")
-    step = turn.latest(steps)
-    held = re.search(_TIME_IN_LABEL, step.label) if step else None
-    if not said or is_unclear or not held:
-        return turn.text
-    way = "after" if said["way"].casefold() in ("later", "back") else "before"
-    match read_time(f"{said['amount']} {way} {held['day']} at {held['clock']}", turn.snapshot.now).options:
-        case [Instant(at=at)]:
-            lead = "by" if held["lead"] == "by" else "at"
-            return f"move {said['which'] or 'it'} to {short(at)} {lead} {describe_clock(at)}"
-    return turn.text
+def respond(turn: Turn, step: StepView) -> Thought | None:
+    """Shift one of the step's times. Offer buttons unless the words leave one field and one direction."""
+    if not (amount := re.search(_AMOUNT, turn.text)):
+        return None
+    rest, vocabulary = turn.text.replace(amount[0], ";", 1), turn.domains[step.domain]
+    held = [it for it in vocabulary.times if it.name in step.fields]
+    fields = _named(vocabulary.times, rest) or held
+    is_an_answer = any(it.name in turn.asked_of(step) or it not in held for it in fields)
+    if is_an_answer or not fields or not has(_SHIFTING, rest):
+        return None
+    other_words = set(words(re.sub(rf"(?i)\b(?:{_EARLIER}|later|{_EITHER_WAY}|push|shift|postpone|delay)", "", rest)))
+    if other_words - vocabulary.known - turn.words_for(step) or has("half|quarter|and ;|; and", rest):
+        example = f'"{fields[0].label}: {amount[0]} later"'
+        return ask(f"I can move a time only when that is all you ask, as in {example}. What should it be?", [], step)
+    is_later = has(_LATER, rest) or not has(f"{_EARLIER}|{_EITHER_WAY}", rest)
+    ways = ["earlier"] if has(_EARLIER, rest) else ["later"] if is_later else ["later", "earlier"]
+    length = re.sub("(?i)more |extra ", "", amount[0]).replace("another", "one").replace("an night", "a night")
+    if len(fields) > 1 or len(ways) > 1:
+        choices = [f"{field.label}: {length} {way}" for field in fields for way in ways]
+        return ask("Which do you mean?", turn.about(step, choices), step)
+    size, unit = _UNITS[amount["unit"].casefold()]
+    count = read_count(amount["count"])
+    shift = "30m" if has("half", amount[0]) else f"{size * (1 if count is None else count)}{unit}"
+    sign = "+" if ways == ["later"] else "-"
+    return act(f"find_{step.domain}", step=step.id, **{fields[0].name: f"{sign}{shift}"})
+
+
+def _named(fields: list[Field[Any]], text: str) -> list[Field[Any]]:
+    """List the fields that the text names by a word of their own. "Back" may only say which way to move."""
+    said = set(words(re.sub(r"(?i)\b(move|push|shift|put)\b(.*) back\b", r"\2", text)))
+    own = ((it, names_of(it).difference(*(names_of(other) for other in fields if other is not it))) for it in fields)
+    return [field for field, names in own if said & names - {"on", "time"}]

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayso import kit
-from sayso.agent.basic import phrases
-from sayso.agent.basic.english import FILLERS, GAP, Sentence, any_of, has, meaningful, words
+from sayso.agent.basic import people, phrases
+from sayso.agent.basic.english import FILLERS, GAP, HELD, Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.vocabulary import Vocabulary
-from sayso.resolve import airports, people, places
+from sayso.resolve import places
 from sayso.resolve.counts import read_count, read_position
+from sayso.resolve.people import split_relation
 from sayso.resolve.times import find_times
 
 Words = Collection[str]
@@ -19,17 +20,6 @@ NUMBER = r"(?:[0-9]{1,3}|one|two|three|four|five|six|seven|eight|nine|ten|eleven
 ARRIVING = r"be (?:there|at|in|home)|get there|arriv\w+"
 LEAVING = r"leav\w+|depart\w*"
 
-_CONTACT = r"(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}|[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-_NAME = r"[^\W\d_][\w'-]*"
-_PERSONAL_DETAILS = (
-    rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})",
-    rf"(?:(?:born|dob|date of birth|birthday)(?: on| is|:)? )?(?:{phrases.WITH_YEAR})",
-    r"(?:gender(?: is|:)? )?(?:female|male|woman|man)",
-    r"(?:title(?: is|:)? )?(?:mrs|mr|ms|miss|dr)\.?",
-)
-_SIGNS_OF_PERSONAL_DETAILS = (
-    rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d)|(?<=202[0-4]))"
-)
 _NOT_A_RATE = r"(?<!\d )(?<!dollars )(?<!bucks )(?<!euros )(?<!pounds )"
 _LENGTH = rf"(?P<count>{NUMBER}|{_NOT_A_RATE}a)[ -](?P<unit>night|day|week)s?"
 _WHENEVER = (
@@ -38,13 +28,8 @@ _WHENEVER = (
 )
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
-_TIME_OF_ANOTHER_EVENT = (
-    r"((?!(it|that|there|this|what|which|time)\b)\w+('s| is| starts| begins| leaves| departs| takes off| boards)"
-    r"|^(i|we)( have|'ve got| have got| got) an?( \w+){1,2}"
-    rf"|(catch (an?|my|our|the)|for (my|our)) (?!{phrases.PEOPLE})\w+)\W*$"
-)
+_OTHER_EVENT = r"\w+'s|is|starts|begins|leaves|departs|takes off|boards|catch|(have|got) an?|for (my|our)"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
-_BOUND_FOR = r"(?:go|going|travel\w*|trip|moving|moved|head(?:ed|ing))(?: with(?: \w+){1,2})? to|visiting"
 _BEFORE_A_VERB = (
     r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|some(?:where|one|body)) $"
 )
@@ -83,18 +68,48 @@ class Reading:
     def is_a_place(self, phrase: str) -> bool:
         """Say whether a phrase is a place even with no cue. A city counts only if the domain needs no exact spot."""
         main = self.vocabulary.main_place
-        takes_cities = main is not None and (main.airport or (main.role is None and phrase.istitle()))
+        takes_cities = main is not None and (main.airport or (main.role != "destination" and phrase.istitle()))
         could_be_a_city = takes_cities and len(phrase) > 3
         return phrases.is_surely_a_place(phrase) or (could_be_a_city and phrases.airport_of(phrase) is not None)
+
+    def fill(self, field: kit.Field[Any], phrase: str) -> None:
+        """Give a leftover phrase to a field."""
+        self.left.remove(phrase)
+        if isinstance(field, kit.PersonField):
+            self.details = phrase
+        else:
+            self.values[field.name] = value_for(field, phrase)
+
+    def place_leftovers(self) -> None:
+        """Fill a new request's empty fields with sure places, and with the kind or the one name that it lacks."""
+        main, origin, kind = self.vocabulary.main_place, self.vocabulary.place("origin"), self.vocabulary.kind
+        for phrase in [phrase for phrase in self.left if self.is_a_place(phrase)]:
+            if main and main.name not in self.values:
+                self.fill(main, phrase)
+            elif origin and origin.name not in self.values and f"{phrase} to " in self.sentence.text:
+                self.fill(origin, phrase)
+        for name in list(self.left):
+            if kind and kind.name not in self.values and has(r"^an? \w+( \w+)?$", name):
+                self.fill(kind, name)
+            elif text := self.field_for_name(name):
+                self.fill(text, name)
+
+    def field_for_name(self, phrase: str) -> kit.Field[Any] | None:
+        needed = [it for it in self.vocabulary.of(kit.TextField) if it.required and it.name not in self.values]
+        return needed[0] if len(needed) == 1 and phrase.istitle() else None
 
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
     """Fill a domain's fields from text. Distinctive phrases go first, so a place's name ends where one of them was."""
     it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar, ["only", "add"]), asked)
     it.sentence.take("good (?:morning|afternoon|evening)")
-    for step in (_set_aside, _provider, _details, _payment, _counts_with_units, _length, _times, _round_trip, _numbers):
+    for address in it.sentence.find(phrases.ADDRESS):  # its numbers are no counts or times, and its commas no breaks
+        it.sentence.use(*address.span(), HELD)
+    is_asked = any(person.name in asked for person in vocabulary.of(kit.PersonField))
+    it.details = people.take_details(it.sentence, it.known, is_asked=is_asked)
+    for step in (_set_aside, _provider, _payment, _counts_with_units, _length, _times, _round_trip, _numbers):
         step(it)
-    for step in (_labelled, _counts, _whereabouts, _cued, _town, _choices, _someone_else):
+    for step in (_address_towns, _labelled, _counts, _whereabouts, _cued, _choices, _someone_else):
         step(it)
     it.left = it.sentence.remains(it.known)
     return it
@@ -112,57 +127,17 @@ def _set_aside(it: Reading) -> None:
     """Take out the phrases whose details would be wrong in any field: what is not wanted, and a second request."""
     more = "another" if it.vocabulary.last_day else "back|return|another"
     if second := it.sentence.take(rf"and (?:then )?(?:\w+ ){{0,2}}(?:{more}).*"):
-        it.second = second[0]
+        it.second = it.sentence.text[second.start() :]
     if ruled_out := it.sentence.take(_RULED_OUT):
-        it.ruled_out = ruled_out[0]
+        it.ruled_out = it.sentence.text[slice(*ruled_out.span())]
         closed_choices = (one for one in it.vocabulary.of(kit.ChoiceField) if not one.open)
         it.unwanted += (one.name for one in closed_choices if value_for(one, it.ruled_out))
 
 
 def _provider(it: Reading) -> None:
-    """Find the provider that is named. A name like a place's needs a cue; others are nouns, and are left to be read."""
-    named = []
-    for name in it.vocabulary.providers if len(it.vocabulary.providers) > 1 else ():
-        if phrases.is_surely_a_place(name):
-            if it.sentence.take(rf"(?:use|using|try|with|via|through|on) {re.escape(name)}"):
-                named.append(name)
-        elif has(name, it.sentence.text) and not has(rf"(not|no) (an? )?{name}", it.sentence.text):
-            named.append(name)
-    it.provider = named[0] if len(named) == 1 else None
-
-
-def _details(it: Reading) -> None:
-    found: list[str] = []
-    parts = []
-    persons = it.vocabulary.of(kit.PersonField)
-    # Unless the text is about a person, a date is the booking's date, and a title is part of a place's name.
-    if has(_SIGNS_OF_PERSONAL_DETAILS, it.sentence.rest) or any(person.name in it.asked for person in persons):
-        parts = [part for pattern in _PERSONAL_DETAILS if (part := it.sentence.take(pattern))]
-    if intro := it.sentence.find(r"(?:my name(?: is|'s)|(?:the |under the )?name(?: is|:)|this is|i'm|i am) (?=\w)\w+"):
-        start = intro[0].start() + intro[0][0].rindex(" ") + 1
-        after_intro = phrases.name_at(it.sentence.rest, start, FILLERS)
-        name = re.match(rf"{_NAME}(?: (?!(?i:and|my|at|on)\b){_NAME}){{0,2}}", after_intro)
-        if name and not set(words(name[0])) & FILLERS and (has("name", intro[0][0]) or name[0].istitle()):
-            it.sentence.use(intro[0].start(), start + name.end())
-            found.append(name[0])
-    label = r"(?:(?:my |her |his )?(?:phone|mobile|cell|e-?mail|number)(?: number)?(?: is|:)? )?"
-    while contact := it.sentence.take(rf"{label}(?P<it>{_CONTACT})"):
-        found += [] if found else _name_before(it, contact.start())
-        found.append(contact["it"])
-    if parts and not any(re.fullmatch(rf"{_NAME}( {_NAME})*", said) for said in found):
-        found[:0] = _name_before(it, min(part.start() for part in parts))
-    it.details = ", ".join(found + [part[0] for part in parts])
-
-
-def _name_before(it: Reading, detail: int) -> list[str]:
-    before = re.search(rf"(?:^|[,;] |\bfor |'s )({_NAME} {_NAME}),? (?:on |at )?$", it.sentence.rest[:detail])
-    if before is None or set(words(before[1])) & it.known or not phrases.could_be_a_person(before[1]):
-        return []
-    is_place_asked = any(place.name in it.asked for place in it.vocabulary.of(kit.PlaceField))
-    if is_place_asked and phrases.is_surely_a_place(before[1]):
-        return []
-    it.sentence.use(*before.span(1))
-    return [before[1]]
+    """Find the provider that is named. Its name is one of the domain's nouns, and is left to be read."""
+    named = [name for name in it.vocabulary.providers if name in it.vocabulary.nouns and has(name, it.sentence.rest)]
+    it.provider = named[0] if len(named) == 1 and len(it.vocabulary.providers) > 1 else None
 
 
 def _payment(it: Reading) -> None:
@@ -216,17 +191,19 @@ def _numbers(it: Reading) -> None:
     """Read a text field that lists a number for each item. If one is missing, pass on only the cue, so it is asked."""
     for text in (text for text in it.vocabulary.of(kit.TextField) if text.name != it.vocabulary.domain.seller):
         cue, listed = any_of(text.cues), rf"{NUMBER}(?:(?:,? and |, ?| & ){NUMBER})*"
-        if text.name in it.asked and text.cues:  # the question stands in for the cue
-            before_a_bare_list = rf"(?i)^(?:they're |they are )?(?={listed}\W*$)"
-            it.sentence.rest = re.sub(before_a_bare_list, f"{text.cues[0]} ", it.sentence.rest)
+        if text.name in it.asked and text.cues and (bare := it.sentence.take(rf"^(?:they're )?{listed}\W*$")):
+            it.values[text.name] = _as_digits(bare[0])
         pattern = rf"(?:(?P<count>{NUMBER}|an?|my|our) )?(?P<cue>{cue})(?:[ ,(]+{cue})*(?:[ ,:(]+(?P<listed>{listed}))?"
-        numbers, lacking = [], ""
-        for match in (match for match in it.sentence.find(pattern) if match["count"] or match["listed"]):
-            these = [str(read_count(word)) for word in re.findall(rf"(?i)\b{NUMBER}\b", match["listed"] or "")]
-            numbers += these
-            lacking = match["cue"] if len(these) < (read_count(match["count"] or "") or 1) else lacking
-            it.values[text.name] = lacking or ", ".join(numbers)
+        found = [match for match in it.sentence.find(pattern) if match["count"] or match["listed"]]
+        for match in found:
+            numbers = _as_digits(match["listed"] or "")
+            is_whole = numbers and len(found) == 1 and len(words(numbers)) >= (read_count(match["count"] or "") or 1)
+            it.values[text.name] = numbers if is_whole else match["cue"]
             it.sentence.use(*match.span())
+
+
+def _as_digits(text: str) -> str:
+    return ", ".join(str(read_count(word)) for word in re.findall(rf"(?i)\b{NUMBER}\b", text))
 
 
 def _times(it: Reading) -> None:
@@ -271,7 +248,7 @@ def _cued_for(fields: Sequence[kit.Field[Any]], before: str, said: str) -> kit.F
 def _arrival_or_departure(field: kit.Field[Any], said: str, before: str) -> str | None:
     clause = re.split(r"[,;.] | and ", before)[-1]
     signs = (
-        (None, has(_TIME_OF_ANOTHER_EVENT, clause) and not has(rf"{any_of(words(field.label))}('s| is)\W*$", clause)),
+        (None, has(_OTHER_EVENT, clause) and not has(any_of(words(field.label)), clause)),
         ("arrival", has(ARRIVING, clause)),
         ("departure", has(rf"({LEAVING}|{any_of(field.cues)})( \w+)?\W*$", clause)),
         ("arrival", has("by|before", said)),
@@ -280,12 +257,20 @@ def _arrival_or_departure(field: kit.Field[Any], said: str, before: str) -> str 
     return next((means for means, shown in signs if shown), None)
 
 
+def _address_towns(it: Reading) -> None:
+    """Join to an address the unknown words that follow its comma, which say where it is."""
+    word = rf"(?!{any_of((it.known | it.vocabulary.choices) - {'new'})})\w[\w'-]*"
+    for address in it.sentence.find(rf"{HELD}+\.?(?:, {word}(?: {word}){{0,2}})+"):
+        it.sentence.use(*address.span(), HELD)
+
+
 def _labelled(it: Reading) -> None:
     """Read the fields that are called by name: "change the <label> to ...", "<label>: ..."."""
     for target in sorted(it.vocabulary.fields, key=lambda field: -len(field.label)):
         names = any_of((target.label, target.name, *([target.type] if target.type == "time" else [])))
         for label in it.sentence.find(rf"{names}(?::| is| to| should be)(?= \S)"):
             said = phrases.name_at(it.sentence.rest, label.end() + 1, FILLERS - {"one"})
+            said = it.sentence.text[label.end() + 1 :][: len(said)]
             value = value_for(target, said) if said else None
             if value is not None and target.name not in it.values:
                 it.values[target.name] = value
@@ -293,7 +278,7 @@ def _labelled(it: Reading) -> None:
 
 
 def _whereabouts(it: Reading) -> None:
-    naming_a_place = r"(?:(?:my|our|the) )?(?P<name>\w+)(?: address)?(?: is at| is|'s at|:|,(?= \d))(?= \S)"
+    naming_a_place = rf"(?:(?:my|our|the) )?(?P<name>\w+)(?: address)?(?: is at| is|'s at|:|,(?= [\d{HELD}]))(?= \S)"
     for own in it.sentence.find(naming_a_place):
         if places.is_nickname(own["name"]) and (address := _place_after(it, own)):
             it.nicknames[places.nickname_key(own["name"])] = address
@@ -327,21 +312,6 @@ def _cued(it: Reading) -> None:
             it.values[target.name] = place
 
 
-def _town(it: Reading) -> None:
-    """Read where to search, if no cue said: the place that the user is going to, or the city in "a Boston <noun>"."""
-    main = it.vocabulary.main_place
-    if main is None or main.role == "destination" or it.has_main_place:
-        return
-    for lead in it.sentence.find(rf"(?:{_BOUND_FOR})(?= (?-i:[A-Z]))"):
-        if not it.has_main_place and (place := _place_after(it, lead)):
-            it.values[main.name] = place
-    for match in it.sentence.find(rf"an? (?P<it>(?-i:[A-Z]\w+(?: [A-Z]\w+)??))(?= {any_of(it.vocabulary.nouns)})"):
-        is_a_choice = match["it"].casefold() in it.vocabulary.choices
-        if not it.has_main_place and not is_a_choice and airports.by_city(match["it"]):
-            it.values[main.name] = match["it"]
-            it.sentence.use(*match.span())
-
-
 def _place_after(it: Reading, lead: re.Match[str]) -> str:
     rest, vocabulary = it.sentence.rest, it.vocabulary
     start = lead.end() + rest.startswith(" ", lead.end())
@@ -351,14 +321,14 @@ def _place_after(it: Reading, lead: re.Match[str]) -> str:
     if not name or not phrases.could_be_a_place(name):
         return ""
     it.sentence.use(lead.start(), start + len(name))
-    return name
+    return it.sentence.text[start : start + len(name)]
 
 
 def _name_after(it: Reading, cue: re.Match[str]) -> str:
     """Take the name after a cue, unless it is a kind of thing, an address or one of the user's own places."""
     stops = tuple(cue for place in it.vocabulary.of(kit.PlaceField) for cue in place.cues)
     name = phrases.name_at(it.sentence.rest, cue.end() + 1, FILLERS, stops)
-    if set(words(name)) <= it.known or has("^an?", name) or places.is_nickname(name) or places.is_plain_address(name):
+    if set(words(name)) <= it.known or has("^an?", name) or places.is_nickname(name) or HELD in name:
         return ""
     it.sentence.use(cue.start(), cue.end() + 1 + len(name))
     return name
@@ -394,7 +364,7 @@ def _someone_else(it: Reading) -> None:
     for_someone = r"(?:^|(?:for|book|get|take|find) )(?P<who>(?:my|our) \w+)(?! and (?:me|my|i)\b)"
     for person in (first for first in it.vocabulary.of(kit.PersonField)[:1] if first.most == 1):
         for match in it.sentence.find(for_someone):
-            if people.split_relation(match["who"])[0] and person.name not in it.values:
+            if split_relation(match["who"])[0] and person.name not in it.values:
                 name = re.match(r"(?: [A-Z][a-z]+){0,2}", it.sentence.rest[match.end() :])
                 it.values[person.name] = match["who"] + (name[0] if name else "")
                 it.sentence.use(match.start(), match.start("who") + len(it.values[person.name]))

@@ -3,22 +3,23 @@
 import calendar
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from sayso.agent.basic.english import any_of, has, meaningful, words
-from sayso.agent.basic.phrases import part_of_day
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
+from sayso.core.yes_no import Reply, read_reply
 from sayso.scaffold.agent_api.snapshot import Snapshot, StepView
 
 CHANGE = "change"
-CHANGING = r"(change|move|reschedule|modify|push|switch|rebook)"
-PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate"
-CORRECTING = r"^(no|nope|wait|yes|yeah|oops)|actually|instead|rather|change|switch|make (it|that)|i meant?"
+CHANGING = r"(change|move|reschedule|modify|push|switch|rebook|update|shift|postpone|extend)"
+PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|^what (would|will)"
+CORRECTING = r"^(no|nope|wait|yes|yeah|oops|sorry)|actually|instead|rather|change|switch|make (it|that)|i meant?"
+_MAX_CHARS = 500
 _OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
 _REQUEST = (
     r"(?:^|(?<=[,;.!?] )|(?<= so )|(?<= - ))(?:(?:so|and|but|now|just|please|can you) )*"
@@ -33,6 +34,7 @@ class Turn:
     text: str
     snapshot: Snapshot
     domains: Mapping[str, Vocabulary]
+    ignores_rules: bool = False
 
     @cached_property
     def plain(self) -> str:
@@ -53,6 +55,11 @@ class Turn:
     def holds_a_request(self) -> bool:
         """Say whether some clause asks for a thing now, whatever the others say about habits."""
         return self.says(_REQUEST) and not self.says("^(when|whenever|every time|if|from now on)")
+
+    def with_yes_as_choice(self) -> "Turn":
+        """Take a yes as the first choice of the question just asked, where that is what it means."""
+        asked = re.search(r"(?m)^(?:Is that about|You mentioned) .*\n  1\. (.+)", self.last_said("sayso"))
+        return replace(self, text=asked[1]) if asked and read_reply(self.text) is Reply.ASSENT else self
 
     def says(self, pattern: str) -> bool:
         return has(pattern, self.gist)
@@ -85,9 +92,17 @@ class Turn:
 
     @property
     def asked(self) -> list[str]:
+        return self.asked_of(self.changing or self.current)
+
+    def asked_of(self, step: StepView | None) -> list[str]:
         """List the fields that have open questions. A further person counts as the field that lists the people."""
-        step = self.changing or self.current
         return [re.sub(r"_\d+$", "", question.field) for question in step.questions] if step else []
+
+    def about(self, step: StepView, choices: Sequence[str], *, always: bool = False) -> list[str]:
+        """Word choices so that each names its step. Those for the unbooked step in hand need not."""
+        is_the_only = sum(it.domain == step.domain for it in self.steps) == 1
+        opening = f"Change the {step.domain if is_the_only else told_apart(step, self.steps)}: "
+        return [choice if step is self.current and not always else opening + choice for choice in choices]
 
     def latest(self, steps: Sequence[StepView]) -> StepView | None:
         """Pick the step last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
@@ -110,7 +125,7 @@ class Turn:
         place = step.fields.get(vocabulary.main_place.name, "") if vocabulary.main_place else ""
         days = [name for name in (*calendar.day_name, *calendar.month_name[1:]) if has(name[:3], step.label)]
         nouns = [noun for noun in vocabulary.nouns if vocabulary.kinds.get(noun, "") in step.label]
-        descriptions = (step.label, place, tag_of(step), *nicknames, *days, part_of_day(step.label), *nouns)
+        descriptions = (step.label, place, tag_of(step), *nicknames, *days, *nouns)
         return set(words(" ".join(descriptions)))
 
     def last_said(self, by: str) -> str:
@@ -133,11 +148,6 @@ class Turn:
         things = " or ".join(filter(None, (", ".join(others), last)))
         return f"I can book {things}, tell you its price, follow it and cancel it."
 
-    @property
-    def suggestions(self) -> str:
-        examples = [f'"{example}"' for it in self.domains.values() for example in it.domain.examples[:1]]
-        return f"Try {' or '.join(examples[:6])}." if examples else ""
-
 
 def tag_of(step: StepView) -> str:
     """Return a short tag that tells apart two steps with the same label."""
@@ -149,9 +159,9 @@ def told_apart(step: StepView, steps: Sequence[StepView]) -> str:
     return f"{step.label} ({tag_of(step)})" if has_a_twin else step.label
 
 
-def left_out(phrases: list[str], why: str = "which I didn't understand or can't do") -> str:
+def left_out(phrases: list[str]) -> str:
     listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
-    return f"I left out {listed}, {why}." if listed else ""
+    return f"I left out {listed}, which I didn't understand or can't do." if listed else ""
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:
@@ -164,4 +174,5 @@ def act(tool: str, /, **arguments: Any) -> Thought:
 
 def ask(question: str, choices: Sequence[str], step: StepView | None = None) -> Thought:
     """Ask the user a question. A choice comes back as a new message, so each must make sense alone."""
-    return act("ask", questions=[{"text": question, "choices": list(choices[:8])}], step=step.id if step else None)
+    choices = [choice[:_MAX_CHARS] for choice in choices[:8]]
+    return act("ask", questions=[{"text": question[:_MAX_CHARS], "choices": choices}], step=step.id if step else None)

@@ -1,0 +1,43 @@
+"""Keeps a new time on the days that a step already has, and asks which date is meant where those are far off."""
+
+import re
+from datetime import date, timedelta
+
+from sayso.agent.basic.phrases import names_a_day
+from sayso.agent.basic.slot_filling import Reading
+from sayso.agent.basic.turn import Turn, ask
+from sayso.agent.reasoner import Thought
+from sayso.kit import WindowField
+from sayso.scaffold.agent_api.snapshot import StepView
+
+_BARE_DAY = (
+    r"(?i)(?:on |for )?(?P<it>(?:the )?(?P<name>[a-z]{3,6}day|\d\d?(?=st|nd|rd|th))\w*)(?: at .*| [a-z]+(?:ing|oon))?"
+)
+
+
+def keep_or_ask(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
+    today, vocabulary = turn.snapshot.now.date(), reading.vocabulary
+    for field in (it for it in vocabulary.times if reading.values.get(it.name, "asap") not in ("", "asap")):
+        said, is_picked = reading.values[field.name], vocabulary.domain.seller and (step.card or step.booking)
+        held = _dates_in(step.label if is_picked else step.fields.get(field.name, ""), today)
+        if held and isinstance(field, WindowField) and not names_a_day(said):
+            reading.values[field.name] = f"{' to '.join(map(_short, held))} {said}"
+        elif held and field is not vocabulary.last_day and (bare := re.fullmatch(_BARE_DAY, said)):
+            ahead = (today + timedelta(days) for days in range(400))
+            fitting = [it for it in ahead if bare["name"].title() in (f"{it:%A}", str(it.day))]
+            nearest = sorted(fitting, key=lambda day: abs(day - held[0]) + abs(day - held[-1]))[:2]
+            if nearest and nearest[0] != fitting[0]:  # the scaffold would take the next one
+                choices = [turn.text.replace(bare["it"], _short(day)) for day in sorted(nearest)]
+                return ask(f'Which date do you mean by "{bare["it"]}"?', turn.about(step, choices), step)
+    return None
+
+
+def _dates_in(shown: str, today: date) -> list[date]:
+    """List the dates in a step's text, like "15 Jun". A range that ends at midnight excludes that day."""
+    year = {_short(day): day for day in (today + timedelta(days) for days in range(364, -2, -1))}
+    found = re.findall(r"(to \w+ )?(\d+ [A-Z][a-z]{2})\b(, 12:00 am)?", shown)
+    return sorted({year[day] - timedelta(bool(to and midnight)) for to, day, midnight in found if day in year})
+
+
+def _short(day: date) -> str:
+    return f"{day.day} {day:%b}"
