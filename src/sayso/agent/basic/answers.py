@@ -43,7 +43,9 @@ def _is_only_about_people(turn: Turn, step: StepView) -> bool:
     if reading.values or reading.location or reading.nicknames or "?" in turn.text or (asks_more and reading.left):
         return False
     is_about_more = has(f"{turn.nouns}|cancel|forget|{HELD}+", reading.sentence.rest)
-    return not is_about_more and bool(reading.details or has(r"\w*names?", turn.text))
+    is_a_name = not asks_more and re.fullmatch(r"(?![a-z])[^\W\d]\D* (?![a-z])[^\W\d]\S*", turn.text)
+    is_about_names = is_a_name or has(r"\w*names?", turn.text) or len(people.one_by_one(turn.text)) > 1
+    return not is_about_more and bool(reading.details or is_about_names)
 
 
 def _share_out(texts: list[str], asked: dict[str, str], everyone: list[str]) -> dict[str, str]:
@@ -58,14 +60,16 @@ def _share_out(texts: list[str], asked: dict[str, str], everyone: list[str]) -> 
 
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     """Give leftover phrases to the fields that they alone fit. Ask about a lone phrase that fits several."""
-    _keep_unasked_times(turn, reading, step)
     _take_the_field_named(turn, reading)
     if len(reading.left) > 1 and (whole := ", ".join(reading.left)) in turn.text and len(step.questions) == 1:
         reading.left = [whole]  # one question has one answer: "Paris, France"
     fitting = {phrase: _fitting_fields(turn, reading, step, phrase) for phrase in reading.left}
+    fitting |= _take_back_times(turn, reading, step)
     for phrase, fields in fitting.items():
         if len(fields) == 1 and sum(fields == others for others in fitting.values()) == 1:
             reading.fill(fields[0], phrase)
+            if reading.details == phrase and len(fitting) == 1 and not reading.values:
+                reading.details = turn.plain  # a word that means nothing alone may be part of a name
         elif len(fields) > 1 and len(fitting) == 1 and not (reading.values or reading.details):
             choices = turn.about(step, [f"{field.label}: {phrase}" for field in fields])
             return ask(WHICH_FIELD.format(phrase), choices, step)
@@ -84,15 +88,18 @@ def _take_the_field_named(turn: Turn, reading: Reading) -> None:
         reading.fill(meant[0], about[1])
 
 
-def _keep_unasked_times(turn: Turn, reading: Reading, step: StepView) -> None:
-    """Leave out a time that is relative, or that would replace a settled one during an answer about something else."""
-    asked = turn.asked_of(step)
+def _take_back_times(turn: Turn, reading: Reading, step: StepView) -> dict[str, list[Field[Any]]]:
+    """Unfill a time that is relative, or that would replace a settled one in an answer about something else."""
+    asked, doubted = [it for it in reading.vocabulary.fields if it.name in turn.asked_of(step)], {}
     for field in (it for it in reading.vocabulary.times if it.name in reading.values and it.name in step.fields):
         said = reading.values[field.name]
         is_named = has(CORRECTING, turn.text) or names_of(field) & set(words(turn.text)) or has("^(at|by|on)", said)
         is_stray = asked and not is_named and not step.fields[field.name].endswith("(default)")
-        if field.name not in asked and (is_stray or has("later|earlier|(next|following) day", said)):
+        is_relative = has("later|earlier|(next|following) day", said) or (said == "now" and len(reading.values) > 1)
+        if field not in asked and (is_stray or is_relative):
             reading.left.append(reading.values.pop(field.name))
+            doubted[said] = [field, asked[0]] if is_stray else []
+    return doubted
 
 
 def _fitting_fields(turn: Turn, reading: Reading, step: StepView, phrase: str) -> list[Field[Any]]:

@@ -19,6 +19,7 @@ ONE_MORE = r"also|as well|(another|a second|a new|one more) (\w+ )?(booking|one)
 _THE_BOOKING = r"(the|my|our|that|this) (\S+ ){0,2}booking"
 _IN_PASSING = rf"(to|from|at|near|for|after|before|catch) {_THE_BOOKING}"
 _SECOND_THOUGHTS = rf"{CHANGING}|^no|instead|actually|rather|later|earlier|meant?|wrong|add|after all|should be"
+_LEAVE_IT = "Leave it as it is"
 _WORDS_OF_CHANGE = {"reschedule", "modify", "push", "rebook", "date", "day"}
 
 
@@ -40,10 +41,8 @@ def order(turn: Turn) -> Thought | None:
         return None
     if len(steps) > 1 and turn.changing not in steps and not has("it|that", which):
         return ask("Which one do you want to change?", [turn.about(it, [turn.plain])[0] for it in steps])
-    step, text = turn.latest(steps) or steps[0], turn.plain
-    for start, end in reversed(find_times(which) if to and not has("make|by", which) else ()):
-        text = text[:start] + text[end:]  # this time says which booking, and is not its new time
-    return change(replace(turn, text=text), step) or _ask_what(step)
+    step = turn.latest(steps) or steps[0]
+    return change(turn, step) or _ask_what(step)
 
 
 def go_on(turn: Turn) -> Thought | None:
@@ -66,7 +65,13 @@ def change(turn: Turn, step: StepView) -> Thought | None:
         return shifted
     held, vocabulary = turn.words_for(step), turn.domains[step.domain]
     familiar = {word for word in held if word.isalpha()} | _WORDS_OF_CHANGE
-    reading = read(turn.text, vocabulary, turn.snapshot.user.payment_methods, familiar, turn.asked_of(step))
+    reading = read(
+        _without_old_time(turn.text, held),
+        vocabulary,
+        turn.snapshot.user.payment_methods,
+        familiar,
+        turn.asked_of(step),
+    )
     for field in (*vocabulary.of(ChoiceField), *vocabulary.of(TextField), vocabulary.main_place):
         if field and meaningful(reading.values.get(field.name, "")) <= held:  # it only describes the booking
             reading.values.pop(field.name, None)
@@ -76,6 +81,16 @@ def change(turn: Turn, step: StepView) -> Thought | None:
     answers.place_own_facts(turn, reading, step)
     find = call(f"find_{step.domain}", step=step.id, **reading.values)
     return Thought(left_out([*reading.left, reading.second]), (find,)) if reading.values else None
+
+
+def _without_old_time(text: str, held: set[str]) -> str:
+    """Remove a time that only says which booking is meant: "move my Friday one to 8", "from 7 to 8"."""
+    which, to, new = text.partition(" to ")
+    spans = find_times(which) or [it.span() for it in re.finditer(r"from [\d:]+$", which)]
+    for start, end in reversed(spans if to and not has("make", which) else ()):
+        if set(re.findall(r"[1-9]\d*|\w+day", which[start:end].casefold())) <= held or has(r"from [\d:apm]+$", which):
+            which = which[:start] + which[end:]
+    return which + to + new
 
 
 def _ask_what(step: StepView) -> Thought:
@@ -90,19 +105,22 @@ def ask_if_meant(turn: Turn, readings: dict[str, Reading], routed: Reading | Non
     steps = (turn.named(steps) or steps)[-6:]
     if not steps:
         return None
-    choices = [turn.about(step, [turn.plain])[0] for step in steps]
-    question = f"Is that about your {steps[0].label}?" if len(steps) == 1 else "Which do you mean?"
-    return ask(question, [*choices, *([f"{ANOTHER}{turn.plain}"] if routed else []), "Leave it as it is"])
+    choices = [turn.about(step, [turn.plain])[0] for step in steps] + ([f"{ANOTHER}{turn.plain}"] if routed else [])
+    if len(steps) > 1:
+        return ask("Which do you mean?", [*choices, _LEAVE_IT])
+    return ask(f"Is that about your {steps[0].label}?", [*choices, f"Cancel the {steps[0].label}", _LEAVE_IT])
 
 
 def _may_be_about(turn: Turn, step: StepView, reading: Reading, routed: Reading | None) -> bool:
     mention = re.search(_THE_BOOKING, turn.gist)
     is_named = mention is not None and bool(turn.named([step]))
     if routed is None:
-        return (is_named and not turn.says(_IN_PASSING)) or bool(reading.values and not turn.current)
+        return is_named and not turn.says(_IN_PASSING) if turn.current else is_named or bool(reading.values)
     if routed is not reading:
-        return is_named and not (turn.says(rf"an? (\w+ )?booking|{_IN_PASSING}") or turn.holds_a_request)
+        is_an_order = turn.says(r"an? (\w+ )?booking") or turn.holds_a_request or routed.has_main_place
+        fits_it = bool(reading.values) and not (reading.left or turn.says("booking"))
+        return not is_an_order and (fits_it or (is_named and not turn.says(_IN_PASSING)))
     said = meaningful(" ".join(map(str, reading.values.values())))
     repeats_it = bool(said) and said <= turn.words_for(step) and not turn.holds_a_request
-    is_whole = turn.says("booking") or turn.holds_a_request or reading.has_main_place
-    return bool(turn.named([step])) and (is_named or repeats_it or not is_whole or turn.says(_SECOND_THOUGHTS))
+    is_whole = turn.says(r"an? (\w+ ){0,2}booking|^(\w+ )?booking") or turn.holds_a_request or reading.has_main_place
+    return bool(turn.named([step])) and (is_named or repeats_it or not is_whole or has(_SECOND_THOUGHTS, turn.text))

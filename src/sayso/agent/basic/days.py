@@ -17,19 +17,26 @@ _BARE_DAY = (
 
 def keep_or_ask(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     today, vocabulary = turn.snapshot.now.date(), reading.vocabulary
+    is_picked = vocabulary.domain.seller and (step.card or step.booking)
     for field in (it for it in vocabulary.times if reading.values.get(it.name, "asap") not in ("", "asap")):
-        said, is_picked = reading.values[field.name], vocabulary.domain.seller and (step.card or step.booking)
+        said, after = reading.values[field.name], getattr(field, "after", None)
         held = _dates_in(step.label if is_picked else step.fields.get(field.name, ""), today)
-        if held and isinstance(field, WindowField) and not names_a_day(said):
+        if held and isinstance(field, WindowField) and not names_a_day(said) and not said.isdigit():
             reading.values[field.name] = f"{' to '.join(map(_short, held))} {said}"
-        elif held and field is not vocabulary.last_day and (bare := re.fullmatch(_BARE_DAY, said)):
-            ahead = (today + timedelta(days) for days in range(400))
-            fitting = [it for it in ahead if bare["name"].title() in (f"{it:%A}", str(it.day))]
-            nearest = sorted(fitting, key=lambda day: abs(day - held[0]) + abs(day - held[-1]))[:2]
-            if nearest and nearest[0] != fitting[0]:  # the scaffold would take the next one
-                choices = [turn.text.replace(bare["it"], _short(day)) for day in sorted(nearest)]
+        elif held and after not in reading.values and (bare := re.fullmatch(_BARE_DAY, said)):
+            start = min(_dates_in(step.fields.get(after or "", ""), today), default=today)
+            if dates := _dates_in_doubt(bare["name"].title(), start, held):
+                choices = [turn.text.replace(bare["it"], _short(day)) for day in dates]
                 return ask(f'Which date do you mean by "{bare["it"]}"?', turn.about(step, choices), step)
     return None
+
+
+def _dates_in_doubt(name: str, start: date, held: list[date]) -> list[date]:
+    """List the dates that a weekday or a bare day may mean, unless the next one is also the nearest to those held."""
+    ahead = (start + timedelta(days) for days in range(400))
+    fitting = [it for it in ahead if name in (f"{it:%A}", str(it.day))]
+    nearest = sorted(fitting, key=lambda day: abs(day - held[0]) + abs(day - held[-1]))[: 1 if name.isdigit() else 2]
+    return sorted({fitting[0], *nearest}) if nearest and nearest[0] != fitting[0] else []
 
 
 def _dates_in(shown: str, today: date) -> list[date]:

@@ -19,7 +19,7 @@ _CLOCK = r"(?P<hour>\d\d?)(?=[:.]\d| ?[ap]m)(?:[:.](?P<minute>\d\d))? ?(?P<half>
 
 def respond(turn: Turn) -> Thought | None:
     step = turn.changing or (None if turn.quoted else turn.current)
-    if step is None or not step.options:
+    if step is None or not step.options or turn.says(r"not|\w+n't"):
         return None
     chosen = [it for it in step.options if turn.text.startswith(f"Option {it.number}:")]
     if not (found := chosen or _matching_options(turn, step)):

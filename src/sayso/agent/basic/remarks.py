@@ -34,7 +34,7 @@ _ASKING = (
     r"|(?:can|could) (?:you|i|we)|another|instead|make it"
 )
 _CORRECTION = r"no,? wait|wait,? no|i meant?|(?:scratch|strike) that|or rather|correction|make that|(?<=, )no(?=,)"
-_PERHAPS_A_CORRECTION = rf"(?i)\b(?:{_CORRECTION}|sorry|actually|oops|wait)\b"
+_PERHAPS_A_CORRECTION = rf"(?i)\b(?:{_CORRECTION}|sorry(?! for| about| to)|actually|oops|wait)\b"
 _NOT_STARTED = "I haven't started anything."
 
 

@@ -30,9 +30,7 @@ _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | t
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
 _OTHER_EVENT = r"\w+'s|is|starts|begins|leaves|departs|takes off|boards|catch|(have|got) an?|for (my|our)"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
-_BEFORE_A_VERB = (
-    r"(?:want|like|need|have|wish|love|able|trying|looking|how|got|hoping|planning|place|some(?:where|one|body)) $"
-)
+_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|sorry|trying|looking|how|got|hoping|planning|place|some(?:where|one|body)) $"
 
 
 @dataclass

@@ -17,7 +17,7 @@ from sayso.scaffold.agent_api.snapshot import Snapshot, StepView
 
 CHANGE = "change"
 CHANGING = r"(change|move|reschedule|modify|push|switch|rebook|update|shift|postpone|extend)"
-PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|^what (would|will)"
+PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|^what (would|will)(?! you)"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops|sorry)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 _MAX_CHARS = 500
 _OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
@@ -101,7 +101,8 @@ class Turn:
     def about(self, step: StepView, choices: Sequence[str], *, always: bool = False) -> list[str]:
         """Word choices so that each names its step. Those for the unbooked step in hand need not."""
         is_the_only = sum(it.domain == step.domain for it in self.steps) == 1
-        opening = f"Change the {step.domain if is_the_only else told_apart(step, self.steps)}: "
+        name = re.split(" (?:at|to|near|on|from|by) ", step.label)[0] if is_the_only else told_apart(step, self.steps)
+        opening = f"Change the {name}: "
         return [choice if step is self.current and not always else opening + choice for choice in choices]
 
     def latest(self, steps: Sequence[StepView]) -> StepView | None:
