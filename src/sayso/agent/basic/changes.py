@@ -33,7 +33,7 @@ def chosen(turn: Turn) -> Thought | None:
 
 def order(turn: Turn) -> Thought | None:
     """Change the booking that an order names. An order about an unbooked request is left for `requests`."""
-    which, to, _ = turn.plain.partition(" to ")
+    which = turn.plain.partition(" to ")[0]
     steps = turn.named(turn.steps, which)
     if not steps and not turn.quoted and turn.says(f"{CHANGING} {_THE_BOOKING}|make (my|our) booking"):
         return Thought("I see nothing like that to change. I can only change what was booked here.")

@@ -12,15 +12,15 @@ from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.messages import plan_of
 from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.yes_no import Reply, read_reply
-from sayso.scaffold.agent_api.snapshot import StepView
 
-_WHICH_TO_CANCEL = "Which one do you want to cancel?"
 _CANCEL = r"cancel|call (it |(the|my) booking )?off|(don't|do not|no longer) (need|want) (it|that|(a|the|my) booking)"
-_DISCARDING = r"cancel|scrap|drop(?! me| us| off)|ditch|get rid of|call (\w+ ){1,3}off"
+_KEEPING = r"keep|leave the|except|apart from|other than|(but|not) (the|my|our)|(don't|do not) cancel.* cancel"
 _NEW_REQUEST = r"(need|want|like|book|find|get)( me| us)? an? (?!(\w+ )?refund\b)\w+"
 _QUESTION = r"^(is|are|does|do|will|would|can i|could i|what|what's|which|who|who's|when|where|why|how|am i)"
 _OF_ANY_BOOKING = r"^(what|when|where|which).* (my|our|i|we)|reference|confirmation"
 _CONDITION = r"^(yes|yeah|sure|only|fine|book it)?\W*(but )?(only )?(if|as long as|provided|unless)"
+_THANKS = r"^((great|cool|perfect|nice|got it)\W+)?(thanks?|cheers)( you| a lot| \w+ much| anyway)*$"
+_NO_MESSAGES = "I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."
 
 
 def respond(turn: Turn) -> Thought | None:
@@ -31,34 +31,17 @@ def respond(turn: Turn) -> Thought | None:
 def _cancel(turn: Turn) -> Thought:
     order = re.search(r"(?i)\bcancel\b([^.;!?]*)", turn.text)  # another sentence may name something else in passing
     what = order[1] if order and meaningful(order[1]) else turn.text
-    if not (steps := turn.named(turn.steps, what)):
+    if not (steps := turn.steps if turn.says(_KEEPING) else turn.named(turn.steps, what)):
         return Thought("I see nothing like that to cancel." if turn.steps else "There is nothing to cancel.")
     is_unlike = turn.says("cancel (my|the|our)(?! booking)") and not meaningful(what) & turn.words_for(steps[0])
-    if is_unlike or (len(steps) > 1 and not has(r"^\W*(\w+ ){0,2}(both|all|everything)", what)):
-        return _ask_which_to_cancel(steps)
+    is_all = has(r"^\W*(\w+ ){0,2}(both|all|everything)", what) and not turn.says(_KEEPING)
+    if is_unlike or (len(steps) > 1 and not is_all):
+        return ask("Which one do you want to cancel?", [f"Cancel the {told_apart(step, steps)}" for step in steps])
     calls = (
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
     )
     return Thought(calls=tuple(calls))
-
-
-def _cancel_some(turn: Turn) -> Thought | None:
-    """Ask which to cancel when a message keeps one thing and discards another, since a mix-up would be costly."""
-    keeps = turn.says(
-        r"keep|leave|except|but (the|my|our)|apart from|other than|not (the|my|our)|don't .*cancel.* cancel"
-    )
-    return _ask_which_to_cancel(turn.steps) if keeps and len(turn.steps) > 1 else None
-
-
-def _ask_which_to_cancel(steps: list[StepView]) -> Thought:
-    return ask(_WHICH_TO_CANCEL, [f"Cancel the {told_apart(step, steps)}" for step in steps])
-
-
-def _which_to_cancel(turn: Turn) -> Thought | None:
-    if not turn.last_said("sayso").startswith(_WHICH_TO_CANCEL):
-        return None
-    return _cancel(turn) if turn.says("^(both|all|the .*(one|booking).*)") else None
 
 
 def _keep(turn: Turn) -> Thought | None:
@@ -74,7 +57,7 @@ def _cancelling_cost(turn: Turn) -> Thought | None:
     if step and step.booking:
         return act("query", step=step.id, operation=CANCEL)
     if step and step.card:
-        return Thought(terms.answer(turn, step, step.card))
+        return Thought(terms.answer(turn, step.card))
     return Thought("I don't know yet: each card shows its cancellation terms before you confirm it.")
 
 
@@ -111,17 +94,16 @@ def _status(turn: Turn) -> Thought | None:
     return Thought(calls=tuple(call("query", step=step.id) for step in steps)) if steps else act("look")
 
 
+def _show_again(turn: Turn) -> Thought:
+    step = turn.latest(turn.named([step for step in turn.steps if step.card or step in turn.waiting]))
+    if step and step.card:
+        return act("propose", step=step.id, operation=step.card.operation)
+    return act(f"find_{step.domain}", step=step.id) if step else act("look")
+
+
 def _go_back(turn: Turn) -> Thought | None:
     said, named = meaningful(turn.text), turn.named(turn.waiting)
-    if len(named) != 1 or not said or not said <= turn.words_for(step := named[0]):
-        return None
-    return act("propose", step=step.id, operation=BOOK) if step.card else act(f"find_{step.domain}", step=step.id)
-
-
-def _show_again(turn: Turn) -> Thought | None:
-    if step := turn.latest([step for step in turn.named(turn.steps) if step.card]):
-        return act("propose", step=step.id, operation=step.card.operation if step.card else BOOK)
-    return act(f"find_{turn.current.domain}", step=turn.current.id) if turn.current else act("look")
+    return _show_again(turn) if len(named) == 1 and said and said <= turn.words_for(named[0]) else None
 
 
 def _about_the_card(turn: Turn) -> Thought | None:
@@ -132,21 +114,16 @@ def _about_the_card(turn: Turn) -> Thought | None:
     if step is None or step.card is None or turn.says(wants_more) or another_price or is_about_more:
         return None
     caveat = "\nI haven't taken that as a yes." if turn.says(_CONDITION) else ""
-    return Thought(terms.answer(turn, step, step.card) + caveat)
+    return Thought(terms.answer(turn, step.card) + caveat)
 
 
 def _about_the_booking(turn: Turn) -> Thought | None:
     step = turn.latest(turn.named(turn.booked))
     if step is None or step.booking is None or turn.says("to|from|home|an?|any|options|^(can|could)") or turn.quoted:
         return None
-    offer = step.booking.offer
-    details = step.booking.details | ({"Price": offer.price} if offer else {})
-    if turn.says(PRICE):
-        return Thought(f"Price: {details.get('Price', 'unknown')}.")
-    agreed = (offer.terms if offer else {}).items()
-    if named := [f"{label}: {text}." for label, text in agreed if label not in details and turn.says(re.escape(label))]:
-        return Thought("\n".join(named))
-    is_about_it = turn.says(f"it|booking|{_OF_ANY_BOOKING}") or meaningful(turn.text) & meaningful(" ".join(details))
+    if turn.says(PRICE) and step.booking.offer:
+        return Thought(f"Price: {step.booking.offer.price}.")
+    is_about_it = turn.says(f"it|booking|{_OF_ANY_BOOKING}") or meaningful(turn.text) & meaningful(str(step.booking))
     return act("query", step=step.id) if is_about_it else None
 
 
@@ -174,27 +151,17 @@ def _help(turn: Turn) -> Thought:
     return Thought(f"{turn.abilities} Nothing happens until you confirm. Try {' or '.join(examples[:6])}.")
 
 
-def _fixed_reply(text: str) -> Callable[[Turn], Thought]:
-    return lambda _: Thought(text)
-
-
 _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     (r"^((hi|hello|hey|hiya|howdy|yo|there|good (morning|afternoon|evening)|how are you)\W*)+$", _help),
     (r"^(i need )?help( me)?\W*$|what (else )?(can|do) you do|who are you|how does (this|it) work", _help),
+    (_THANKS, lambda _: Thought("You're welcome.")),
+    (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", lambda _: Thought("Bye for now.")),
     (
-        r"^((great|cool|perfect|nice|got it)\W+)?(thanks?|cheers)( you| a lot| \w+ much| anyway)*$",
-        _fixed_reply("You're welcome."),
+        r"^((hang|hold) on|wait|one (sec\w*|moment|minute)|let me (think|check)|hmm+)$",
+        lambda _: Thought("Take your time."),
     ),
-    (r"^(thanks\W+)?(good ?bye|bye|see you|good ?night|that's all)(\W+thanks)?$", _fixed_reply("Bye for now.")),
-    (
-        r"^((hang|hold) on|wait|(give me |wait )?(one|a) (sec(ond)?|moment|minute)|let me (think|check|see)|hmm+)$",
-        _fixed_reply("Take your time."),
-    ),
-    (
-        r"^(tell|message|text|warn|ask) (the|my|our) booking|^let (the|my|our) booking know",
-        _fixed_reply("I can't pass on messages. Any number to ring is in the booking's status: say \"status\"."),
-    ),
-    (_DISCARDING, _cancel_some),
+    (r"^(tell|message|text|warn|ask) (the|my|our) booking", lambda _: Thought(_NO_MESSAGES)),
+    (rf"(?=.*\b({_KEEPING})).*({_CANCEL}).*", lambda turn: _cancel(turn) if len(turn.steps) > 1 else None),
     (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)|^leave it as it is", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
     (
@@ -209,7 +176,6 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"^(can|could) i cancel|^how (do|can) i cancel", lambda turn: None if turn.booked else _cancelling_cost(turn)),
     (_CANCEL, _cancel),
-    (r"\w+", _which_to_cancel),
     (
         r"never mind|(forget|scrap|scratch|skip|drop|leave) (about )?(it|that|(the|my) (\w+ )?(booking|one))"
         r"|i'll walk|changed my mind$|don't (bother(?! (?!booking)(\w+ing|to)\b)|book)|^stop$|start over",

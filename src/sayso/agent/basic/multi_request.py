@@ -184,9 +184,7 @@ def _share_values(source: Reading, reading: Reading) -> None:
     for theirs, ours in zip(_fields_by_role(source.vocabulary), _fields_by_role(reading.vocabulary), strict=True):
         said = source.values.get(theirs.name) if theirs else None
         if ours and said:
-            own = reading.values.setdefault(ours.name, said)
-            if ours in reading.vocabulary.times and own != said and not (names_a_day(own) or own.startswith("@")):
-                reading.values[ours.name] = f"{said} {own}"
+            reading.values.setdefault(ours.name, said)
 
 
 def _fields_by_role(vocabulary: Vocabulary) -> list[Field[Any] | None]:

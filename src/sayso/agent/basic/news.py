@@ -1,8 +1,7 @@
-"""Handles messages about which notifications to send, how a booking turned out, and switching to another provider."""
+"""Handles messages about which notifications to send, and how a booking turned out."""
 
 import re
 
-from sayso.agent.basic.english import any_of
 from sayso.agent.basic.turn import Turn, act
 from sayso.agent.reasoner import Thought
 from sayso.core.lifecycle import State
@@ -14,7 +13,6 @@ _NOTICE_SETTINGS = {
     "notify": rf"(?:always |start |keep |do )(?:{_TELLING} (?:when|about|if|of)|send(?:ing)? me) "
     rf"|{_TELLING} when(?:ever)? (?=.*(?:again|from now on))|(?:unmute|turn on) ",
 }
-_SWITCHING = r"(?:use|try|with|switch to|make it|(?:what|how) about)"
 _HOW_IT_WENT = (
     r"^(i|we) (got|made it|arrived|am home|are home)|^i'm (home|here|there)|^(it|that|the booking|they)"
     r" (was|went|never|didn't|did not|came|happened|worked|confirmed|said|say)|^(nobody|no one) (came|showed)"
@@ -28,9 +26,4 @@ def respond(turn: Turn) -> Thought | None:
     unresolved = turn.latest([step for step in turn.steps if step.state == State.RECOVERY])
     if unresolved and turn.says(_HOW_IT_WENT):
         return act("query", step=unresolved.id)
-    if step := turn.current:
-        providers = turn.domains[step.domain].providers
-        switch = rf"(?:{_SWITCHING} )?(?:an? )?({any_of(providers)})(?: instead| then)?\??"
-        if len(providers) > 1 and (named := re.fullmatch(switch, turn.plain.casefold())):
-            return act(f"find_{step.domain}", step=step.id, provider=named[1])
     return None

@@ -4,35 +4,21 @@ import re
 from dataclasses import replace
 
 from sayso.agent.basic.english import clauses, has, meaningful
-from sayso.agent.basic.turn import PRICE, Turn, act, ask, told_apart
+from sayso.agent.basic.turn import PRICE, Turn, ask, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.resolve.times import find_times
 
-_THING = r"(?:(?:an?|the|my|our|any|that|me|us|for|to|book|get|order|call|take) )*booking"
 _REFUSING = (
-    r"(?:no need|(?:don't|do not|won't|will not|no longer|not|never) (?:be |really |going to )?"
-    rf"(?:need|want|book|order|get|call|send|tak|look)\w*) {_THING}(?! (?:with|that|which|before|after|until))"
-    r"|^no booking|booking (?:is not|isn't|is no longer|won't be) (?:needed|necessary)"
-    r"|(?:not|no longer) (?:\w+ing|booking) (?:to|in|there).*(?:any ?more|after all)"
+    r"(?:no need|(?:\w+n't|not|no longer|never) (?:\w+ ){0,2}(?:need|want|book|order|get|tak)\w*) (?:\w+ ){0,3}booking"
+    r"(?! (?:with|that|which|before|after|until))|^no booking|(?:not|n't|no longer) .*(?:any ?more|after all|needed)"
 )
-_DROPPING_OUT = (
-    r"(?:can't|cannot|won't|no longer|not going to|unable to) (?:be able to )?(?:make|come|go|attend|be there)"
+_DROPPING_OUT = r"(?:can't|cannot|won't|no longer|not going to|unable to) (?:be able to )?(?:make|come|go|attend)"
+_NOT_NOW = (
+    r"^(?:\w+ )?(?:did|was|were) (?:i|we|you|my|the|that)|(?:i|we)(?: \w+)? (?:took|had|booked|ordered|caught|used)"
+    r"|yesterday|last (?:night|time)|^(?:what if|what happens|suppose|if i|(?:how|why) (?:do|does|would))"
+    r"|^do you (?!have|know|think|mind|see)\w+"
 )
-_WHETHER_IT_WAS = r"^(?:(?:when|where|why|what|how much|how) )?(?:did|was|were) (?:i|we|you|my|the|that)"
-_PAST = (
-    r"(?:i|we)(?: have|'ve)?(?: already| just| once)? (?:took|had|booked|ordered|caught|used|loved|enjoyed|hated) "
-    r"(?:\w+ ){0,3}booking|^(?:the|my|our|that) (?:\w+ )?booking (?:\w+ ){0,4}(?:was|were)"
-    rf"|{_WHETHER_IT_WAS}|yesterday|last (?:night|time)"
-)
-_SUPPOSING = (
-    r"^(?:what if|what happens|suppose|supposing|hypothetically|in theory|if i (?:asked|were|ever|booked|ordered))"
-    r"|^(?:how|why) (?:do|does|would) (?:you|booking)|^do you (?!have|know|think|mind|see)\w+"
-    r"|^(?:would|will) you (?:charge|ever|ask)"
-)
-_ASKING = (
-    r"need|want|(?:'d|\w+'d|would) (?:like|love)|looking for|book|find|reserve|order|get (?:me|us)|please"
-    r"|(?:can|could) (?:you|i|we)|another|instead|make it"
-)
+_ASKING = r"need|want|like|looking for|(?<!i )(?<!you )book|find|reserve|get (?:me|us)|please|(?:can|could) \w+|instead"
 _CORRECTION = r"no,? wait|wait,? no|i meant?|(?:scratch|strike) that|or rather|correction|make that|(?<=, )no(?=,)"
 _PERHAPS_A_CORRECTION = rf"(?i)\b(?:{_CORRECTION}|sorry(?! for| about| to)|actually|oops|wait)\b"
 _NOT_STARTED = "I haven't started anything."
@@ -41,24 +27,21 @@ _NOT_STARTED = "I haven't started anything."
 def respond(turn: Turn) -> Thought | None:
     said = [replace(turn, text=clause.strip()) for _, clause in clauses(turn.text) if clause.strip()]
     refused = [it for it in said if it.says(_REFUSING) or (turn.booked and it.says(_DROPPING_OUT))]
-    if turn.says(_SUPPOSING) and not (turn.says(PRICE) or turn.holds_a_request or turn.current):
-        return Thought(f"{_NOT_STARTED} {turn.abilities} Nothing is booked or paid for until you confirm.")
-    others = (it for it in said if it not in refused and not it.says(_WHETHER_IT_WAS))
-    if any(it.says(_ASKING) or it.holds_a_request for it in others):
+    if any(it.says(_ASKING) or it.holds_a_request for it in said if it not in refused):
         return None
     if refused:
         return _unwanted(turn, refused[0])
-    if not turn.current and any(it.says(_PAST) for it in said):
-        return Thought(f'That sounds like the past, so {_NOT_STARTED} Say "show my plans" to see what is booked.')
-    return None
+    is_only_talk = turn.says(_NOT_NOW) and not (turn.current or turn.says(PRICE))
+    return (
+        Thought(f'{_NOT_STARTED} {turn.abilities} Say "show my plans" to see what is booked.') if is_only_talk else None
+    )
 
 
 def _unwanted(turn: Turn, clause: Turn) -> Thought | None:
-    named = turn.named(turn.steps, clause.text)
-    if (step := turn.current) and step in named:
-        return act("plan", drop=step.id) if clause.says(_REFUSING) and clause.plain == turn.plain else None
-    if booked := [step for step in named if step in turn.booked]:
-        choices = [f"Cancel the {told_apart(step, booked)}" for step in booked[:7]]
+    if turn.current and clause.plain != turn.plain:  # the rest may say what is wanted in its place
+        return None
+    if steps := turn.named(turn.steps, clause.text)[:7]:
+        choices = [f"Cancel the {told_apart(step, steps)}" for step in steps]
         return ask("It sounds as if your plans have changed. What should I do?", [*choices, "Keep it"])
     return Thought(f"OK. {_NOT_STARTED}")
 

@@ -88,7 +88,7 @@ class Router:
         evidence = going or echoes or is_dated or has_an_end or _has_a_choice(reading)
         return bool(evidence) and all(
             reading.is_a_place(phrase)
-            or (echoes and reading.field_for_name(phrase))
+            or (echoes and phrase.istitle())
             or re.fullmatch(rf"(?i)(?:my |our )?(?:{PEOPLE})", phrase)
             for phrase in reading.left
         )

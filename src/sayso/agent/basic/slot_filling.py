@@ -22,15 +22,12 @@ LEAVING = r"leav\w+|depart\w*"
 
 _NOT_A_RATE = r"(?<!\d )(?<!dollars )(?<!bucks )(?<!euros )(?<!pounds )"
 _LENGTH = rf"(?P<count>{NUMBER}|{_NOT_A_RATE}a)[ -](?P<unit>night|day|week)s?"
-_WHENEVER = (
-    r"whenever(?: \w+ (?:free|available|can))?|any ?(?:other )?(?:time|day)(?: will do| works)?"
-    r"|(?:another|other|a different) days?|(?:next|first) (?:free|available)(?: slot| time)?"
-)
+_WHENEVER = r"whenever|any ?(?:other )?(?:time|day)|(?:another|other) days?|(?:next|first) (?:free|available)"
 _RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
 _OTHER_EVENT = r"\w+'s|is|starts|begins|leaves|departs|takes off|boards|catch|(have|got) an?|for (my|our)"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
-_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|sorry|trying|looking|how|got|hoping|planning|place|some(?:where|one|body)) $"
+_BEFORE_A_VERB = r"(?:want|like|need|have|wish|love|able|sorry|trying|looking|how|got|hoping|planning|place|some\w+) $"
 
 
 @dataclass
@@ -79,22 +76,16 @@ class Reading:
             self.values[field.name] = value_for(field, phrase)
 
     def place_leftovers(self) -> None:
-        """Fill a new request's empty fields with sure places, and with the kind or the one name that it lacks."""
+        """Fill a new request's empty fields with sure places, and with the kind of thing that is asked for."""
         main, origin, kind = self.vocabulary.main_place, self.vocabulary.place("origin"), self.vocabulary.kind
         for phrase in [phrase for phrase in self.left if self.is_a_place(phrase)]:
             if main and main.name not in self.values:
                 self.fill(main, phrase)
             elif origin and origin.name not in self.values and f"{phrase} to " in self.sentence.text:
                 self.fill(origin, phrase)
-        for name in list(self.left):
-            if kind and kind.name not in self.values and has(r"^an? \w+( \w+)?$", name):
-                self.fill(kind, name)
-            elif text := self.field_for_name(name):
-                self.fill(text, name)
-
-    def field_for_name(self, phrase: str) -> kit.Field[Any] | None:
-        needed = [it for it in self.vocabulary.of(kit.TextField) if it.required and it.name not in self.values]
-        return needed[0] if len(needed) == 1 and phrase.istitle() else None
+        if kind and kind.name not in self.values:
+            for thing in [phrase for phrase in self.left if has(r"^an? \w+( \w+)?$", phrase)][:1]:
+                self.fill(kind, thing)
 
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
@@ -133,8 +124,9 @@ def _set_aside(it: Reading) -> None:
 
 
 def _provider(it: Reading) -> None:
-    """Find the provider that is named. Its name is one of the domain's nouns, and is left to be read."""
+    """Find the provider that is named. A name that is also a noun is left to be read, and any other needs a cue."""
     named = [name for name in it.vocabulary.providers if name in it.vocabulary.nouns and has(name, it.sentence.rest)]
+    named += [name for name in it.vocabulary.providers if name not in named and it.sentence.take(f"(?:use|try) {name}")]
     it.provider = named[0] if len(named) == 1 and len(it.vocabulary.providers) > 1 else None
 
 
