@@ -36,7 +36,10 @@ def ride(then="propose", **fields):
 
 
 class ScriptedModel:
-    """Gives the answers it was handed, in order. An answer is words, a call, a list of those, or an error to raise."""
+    """Gives the answers it was handed, in order.
+
+    An answer is words, a call, a list of those, an error to raise, or a function of the prompt that gives one.
+    """
 
     name = "scripted"
 
@@ -47,6 +50,7 @@ class ScriptedModel:
     async def think(self, prompt):
         self.prompts.append(prompt)
         answer = self.answers.popleft()
+        answer = answer(prompt) if callable(answer) else answer
         if isinstance(answer, Exception):
             raise answer
         parts = answer if isinstance(answer, list) else [answer]

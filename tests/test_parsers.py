@@ -14,7 +14,7 @@ from sayso.core import emergency, step_links
 from sayso.core.yes_no import Reply, read_reply
 from sayso.kit import ForgedError, Money
 from sayso.resolve.amounts import read_amount
-from sayso.resolve.people import read_person
+from sayso.resolve.people import checked, find_parts
 from sayso.scaffold.inbound import webhooks
 from tests.properties import examples, jumbles, pieces
 from tests.rig import Rig, call
@@ -60,13 +60,11 @@ def test_odd_text_gives_a_result_or_a_plain_error(unit):
     for text in (unit, unit * 25):
         assert read_reply(text) in Reply
         emergency.is_described_in(text), step_links.read(text)
-        for read in (read_amount, read_person):
-            try:
-                found = read(text, "USD" if read is read_amount else "US")
-            except ValueError as error:
-                assert type(error) is ValueError and str(error).endswith("."), repr(text)
-            else:
-                assert not isinstance(found, Money) or found.amount.is_finite()
+        assert all(problem.endswith(".") for problem in checked(find_parts(text), ["US"]).problems.values())
+        try:
+            assert read_amount(text, "USD").amount.is_finite()
+        except ValueError as error:
+            assert type(error) is ValueError and str(error).endswith("."), repr(text)
 
 
 @examples(100)

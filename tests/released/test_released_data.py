@@ -70,6 +70,7 @@ async def test_it_holds_a_step_in_every_state(rig):
 async def test_every_entry_and_plan_reads_as_it_did(rig, expected, exported):
     entries = [json.loads(line) for line in exported.read_text().splitlines()]
     read = [entry_as_json(user, entry) for user in rig.store.users() for entry in rig.store.log(user)]
+    assert all(now.pop("version") >= then.pop("version") for then, now in zip(entries, read, strict=True))
     assert as_far_as(entries, read) == entries
     plans = {user: [*map(plan_as_json, real_plans(rig.store.plans(user)))] for user in rig.store.users()}
     assert as_far_as(expected["plans"], plans) == expected["plans"]

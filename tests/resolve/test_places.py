@@ -2,7 +2,7 @@ import httpx2
 import pytest
 
 from sayso.kit import ProviderError
-from sayso.resolve import airports, people, places
+from sayso.resolve import airports, places
 from sayso.resolve.photon import Photon
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 
@@ -58,15 +58,3 @@ async def test_a_geocoder_that_fails_is_not_taken_for_one_that_found_nothing(res
 )
 def test_an_airport_is_known_by_its_code_or_name_and_a_town_or_word_is_not_one(words, codes):
     assert [airport.airport for airport in places.as_airports(words, MANHATTAN)] == codes
-
-
-@pytest.mark.parametrize(
-    ("words", "details"),
-    [
-        ("Ana Silva, (212) 555-0123", "Ana Silva, +12125550123"),
-        ("my name is Seán O'Neil and my number is +44 7700 900123", "Seán O'Neil, +447700900123"),
-        ("Anne-Marie de la Tour anne@example.com", "Anne-Marie de la Tour, anne@example.com"),
-    ],
-)
-def test_a_persons_details_are_read_as_typed(words, details):
-    assert str(people.read_person(words, "US")) == details

@@ -1,20 +1,18 @@
 """What each tool takes. The docstrings and descriptions here are all that a model knows of a tool."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Annotated, Any, Literal
 
 import pydantic
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, StringConstraints, create_model
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic import AliasChoices, BeforeValidator, StringConstraints, create_model
 
 from sayso import kit
-from sayso.agent.reasoner import Tool
+from sayso.agent import values
+from sayso.agent.values import AnyMoney, AnyPerson, AnyPlace, Arguments, Words, or_words
 from sayso.kit import Domain, Field
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
-
-PARTICULARS = tuple(kit.TextField(name=name, label=name, question="") for name in ("booked_for", "cost"))
+_COST = kit.TextField(name="cost", label="cost", question="")
+PARTICULARS = (kit.TextField(name="booked_for", label="booked_for", question=""), _COST)
 _WORDS_FOR_A_TIME = frozenset({"time", "when"})  # domains use both, so a model that mixes them up is understood
 
 
@@ -22,15 +20,12 @@ def _arg(description: str | None, default: object = ...) -> Any:
     return pydantic.Field(default, description=description)
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
-
-
 class Find(Arguments):
-    """See finding.md."""
+    """`guide` explains these."""
 
     then: Literal["propose", "cheapest", "list", "inspect", "quote"] | None = None
     step: str | None = None
+    clear: list[str] | None = pydantic.Field(None, max_length=30)
     plan: str | None = None
     ignore_rules: bool | None = None
     from_quote: bool | None = None
@@ -57,6 +52,13 @@ class Look(Arguments):
     what: Literal["plans", "rules", "memory", "spending"] = "plans"
 
 
+class Recall(Arguments):
+    """Return to you their past and present `bookings` with what was paid, open `plans` in full, or their `profile`."""
+
+    what: Literal["bookings", "plans", "profile"]
+    about: Words | None = _arg("An id, or an English word or two that it must hold.", None)
+
+
 class Condition(Arguments):
     field: str
     value: Words = _arg('"an airport", a place, a choice, or the least count.')
@@ -66,8 +68,8 @@ class Rule(Arguments):
     """Show a card to save a standing rule. Use instruction only if no other kind fits."""
 
     kind: Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
-    value: Words = _arg(
-        "cap: the amount as typed. prefer: a value for `field`. rank: cheapest or fastest. never: a word in the name"
+    value: AnyMoney = _arg(
+        "cap: the amount. prefer: a value for `field`. rank: cheapest or fastest. never: a word in the name"
         " of what they refuse. notices: silent, notify or offer. instruction: their words."
     )
     domains: list[str] | None = _arg("As in find_*. Leave it out for all.", None)
@@ -84,6 +86,7 @@ class Remember(Arguments):
     what: Literal["details", "place", "person", "payment", "zone", "field", "session"]
     name: Words | None = _arg('"home", "mum", or a memorable field as domain.field.', None)
     value: Words | None = _arg("Leave it out to keep what they have given.", None)
+    person: AnyPerson | None = _arg("In place of `value`.", None)
 
 
 class Forget(Arguments):
@@ -106,7 +109,7 @@ class NamedPlace(Arguments):
 class Note(Arguments):
     """Keep for this session what the user says of themselves outside a request: name or phone, where they are."""
 
-    details: Words | None = None
+    details: AnyPerson | None = None
     location: Words | None = None
     places: list[NamedPlace] | None = pydantic.Field(None, max_length=10)
 
@@ -147,44 +150,22 @@ def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence
 
 
 def _annotation(field: Field[Any]) -> Any:
-    if isinstance(field, kit.ChoiceField) and not field.open:
-        return Literal[(*field.choices, "")]
-    if isinstance(field, kit.PersonField) and field.most > 1:
-        return Annotated[list[Words], pydantic.Field(max_length=field.most), BeforeValidator(_as_list)]
-    return int if isinstance(field, kit.CountField) else Words
+    match field:
+        case kit.ChoiceField(open=False):
+            return Literal[(*field.choices, "")]
+        case kit.PersonField() if field.most > 1:
+            return Annotated[list[AnyPerson], pydantic.Field(max_length=field.most), BeforeValidator(_as_list)]
+        case kit.PersonField():
+            return AnyPerson
+        case kit.PlaceField():
+            return or_words(values.Airport) if field.airport else AnyPlace
+        case kit.TimeField() | kit.WindowField():
+            return or_words(values.Time)
+        case kit.CountField():
+            return int
+    return AnyMoney if field is _COST else Words
 
 
 def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-@cache
-def as_tool(name: str, arguments: type[Arguments]) -> Tool:
-    schema = arguments.model_json_schema(schema_generator=_Lean)
-    return Tool(name, schema.pop("description"), schema)
-
-
-class _Lean(GenerateJsonSchema):
-    """Schemas without titles, nulls and limits, which cost tokens on every call and tell a model nothing."""
-
-    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    def default_schema(self, schema: Any) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    def str_schema(self, schema: Any) -> JsonSchemaValue:
-        return {"type": "string"}
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def model_schema(self, schema: Any) -> JsonSchemaValue:
-        return _without(super().model_schema(schema), "title", "additionalProperties")
-
-    def list_schema(self, schema: Any) -> JsonSchemaValue:
-        return _without(super().list_schema(schema), "minItems", "maxItems")
-
-
-def _without(schema: JsonSchemaValue, *keys: str) -> JsonSchemaValue:
-    return {key: value for key, value in schema.items() if key not in keys}
+    value = values.unquoted(value)
+    return [value] if isinstance(value, str | dict) else value

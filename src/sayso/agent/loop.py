@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
 
+from sayso.agent.guide import how_to_find
 from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
 from sayso.agent.tools import Result, Toolbox
 from sayso.core.entries import ModelFailed, ToolCall, ToolCalled
@@ -16,16 +17,8 @@ MOST_TOOL_CALLS = 30
 
 @cache
 def instructions() -> str:
-    return f"{_text('instructions.md')}\n{how_to_find()}"
-
-
-def how_to_find() -> str:
-    """Return how to use the `find_` tools. Saying it in each tool would cost tokens for every domain."""
-    return _text("finding.md")
-
-
-def _text(name: str) -> str:
-    return resources.files("sayso.agent").joinpath(name).read_text(encoding="utf-8")
+    own = resources.files("sayso.agent").joinpath("instructions.md").read_text(encoding="utf-8")
+    return f"{own}\n{how_to_find()}"
 
 
 @dataclass(frozen=True)
@@ -55,11 +48,13 @@ class Agent:
     async def serve(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run one call from a reasoner outside Sayso, which asks its own questions."""
         if call.name == "status":
-            return (await actions.snapshot()).model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
+            snapshot = await actions.snapshot(whole=True)
+            return snapshot.model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
         return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)
 
     async def _loop(self, actions: AgentActions, reasoner: Reasoner) -> None:
-        prompt = Prompt(instructions(), self.toolbox.tools, await actions.snapshot(), actions.message)
+        snapshot = await actions.snapshot(whole=reasoner is self.basic)
+        prompt = Prompt(instructions(), self.toolbox.tools, snapshot, actions.message)
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)

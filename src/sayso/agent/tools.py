@@ -11,6 +11,8 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from sayso import kit
 from sayso.agent import arguments as args
 from sayso.agent.reasoner import Tool
+from sayso.agent.schemas import as_tool
+from sayso.agent.values import TAGS, Arguments, as_given
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Domain, Field
@@ -24,14 +26,14 @@ _GOALS = {
     "propose": Goal.PROPOSE,
     "cheapest": Goal.PROPOSE,
     "list": Goal.LIST,
-    "inspect": Goal.LIST,
+    "inspect": Goal.LOOK,
     "quote": Goal.QUOTE,
 }
 
 
 @dataclass(frozen=True)
 class _Spec:
-    arguments: type[args.Arguments]
+    arguments: type[Arguments]
     run: Callable[[AgentActions, Any], Awaitable[Result]]
 
 
@@ -43,6 +45,7 @@ class Toolbox:
             "propose": _Spec(args.Propose, _propose),
             "query": _Spec(args.Query, _query),
             "look": _Spec(args.Look, _look),
+            "recall": _Spec(args.Recall, _recall),
             "resolve_place": _Spec(args.ResolvePlace, _resolve_place),
             "note": _Spec(args.Note, _note),
             "rule": _Spec(args.Rule, _rule),
@@ -54,7 +57,7 @@ class Toolbox:
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:
-        return tuple(args.as_tool(name, spec.arguments) for name, spec in self._specs.items())
+        return tuple(as_tool(name, spec.arguments) for name, spec in self._specs.items())
 
     async def run(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run a tool. A bad call comes back as an error that says what to fix."""
@@ -66,14 +69,18 @@ class Toolbox:
             text = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments or {})
             arguments = spec.arguments.model_validate_json(text or "{}")
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
-            return {"error": f"{'; '.join(faults)[:1000]}. It takes: {', '.join(spec.arguments.model_fields)}."}
+            return {"error": f"{_faults(error)}. Nothing was done. It takes: {', '.join(spec.arguments.model_fields)}."}
         try:
             return await spec.run(actions, arguments)
         except UserError as error:
             return {"error": str(error), "worded_for_the_user": True}
         except ActionError as error:
             return {"error": str(error)}
+
+
+def _faults(error: ValidationError) -> str:
+    paths = ((".".join(str(part) for part in it["loc"] if part not in TAGS), it["msg"]) for it in error.errors())
+    return "; ".join(f"{path or 'arguments'}: {fault.removeprefix('Value error, ')}" for path, fault in paths)[:1000]
 
 
 def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
@@ -87,13 +94,16 @@ def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
 
 
 async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, find: args.Find) -> Result:
-    changes: dict[str, Given] = {}
+    changes = {name: Given() for name in find.clear or ()}
+    if unknown := changes.keys() - {field.name for field in fields}:
+        raise ActionError(f"clear: there is no field {min(unknown)[:40]!r}.")
     for field in fields:
-        words, means = getattr(find, field.name), getattr(find, f"{field.name}_means", None)
-        if isinstance(field, kit.PersonField) and isinstance(words, list):
-            changes |= {field.nth(number).name: Given(words=one) for number, one in enumerate(words, start=1) if one}
-        elif words is not None or means:
-            changes[field.name] = Given(words="" if words is None else str(words), means=means)
+        value, means = getattr(find, field.name), getattr(find, f"{field.name}_means", None)
+        if isinstance(field, kit.PersonField) and isinstance(value, list):
+            each = ((field.nth(number).name, as_given(one)) for number, one in enumerate(value, start=1))
+            changes |= {name: given for name, given in each if not given.is_empty}
+        elif value is not None or means:
+            changes[field.name] = as_given(value).but(means=means)
     view = await actions.find(
         domain,
         changes,
@@ -127,17 +137,20 @@ async def _look(actions: AgentActions, look: args.Look) -> Result:
     return {"shown": True}
 
 
+async def _recall(actions: AgentActions, recall: args.Recall) -> Result:
+    return await actions.fetch(recall.what, recall.about or "")
+
+
 async def _rule(actions: AgentActions, rule: args.Rule) -> Result:
     when = [(condition.field, condition.value) for condition in rule.when or ()]
-    heard = Heard(
-        **rule.model_dump(include={"kind", "value", "field", "per", "only"}), domains=rule.domains or (), when=when
-    )
+    given = rule.model_dump(include={"kind", "field", "per", "only"})
+    heard = Heard(**given, value=str(rule.value), domains=rule.domains or (), when=when)
     await actions.propose_rule(heard, rule.replaces)
     return _AWAITING_THE_USER
 
 
 async def _remember(actions: AgentActions, remember: args.Remember) -> Result:
-    await actions.propose_memory(remember.what, remember.name or "", remember.value or "")
+    await actions.propose_memory(remember.what, remember.name or "", as_given(remember.person or remember.value))
     return _AWAITING_THE_USER
 
 
@@ -153,8 +166,10 @@ async def _resolve_place(actions: AgentActions, place: args.ResolvePlace) -> Res
 
 
 async def _note(actions: AgentActions, note: args.Note) -> Result:
-    await actions.note_context(note.details, note.location, {place.name: place.address for place in note.places or ()})
-    return {"noted": "The user will be told. Carry on, or end with no words."}
+    details, location = (as_given(it) if it else None for it in (note.details, note.location))
+    wrong = await actions.note_context(details, location, {it.name: as_given(it.address) for it in note.places or ()})
+    advice: Result = {"noted": "The user will be told. Carry on, or end with no words."}
+    return advice | ({"not_kept": f"{' '.join(wrong)} They will be asked."} if wrong else {})
 
 
 async def _plan(actions: AgentActions, plan: args.Plan) -> Result:

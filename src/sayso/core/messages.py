@@ -35,6 +35,8 @@ class Answer(Frozen):
     step: str
     field: str
     given: Given
+    others: dict[str, Given] = {}
+    """More fields that the same answer sets."""
 
 
 class Pick(Frozen):
@@ -50,6 +52,8 @@ class Retry(Frozen):
     do: Literal["retry"] = "retry"
     step: str
     operation: str
+    provider: str | None = None
+    """Another provider to go back to."""
 
 
 class Settle(Frozen):
@@ -108,11 +112,16 @@ class Row(Frozen):
     value: str | None = None
     """For programs, where that is not the text: a time in ISO 8601."""
     source: Source | None = None
+    basis: str = ""
+    """What an assumed value came from, or which parts of it were assumed."""
+    was: str = ""
+    """What is booked now, where this would change it."""
 
     @property
     def mark(self) -> str:
-        """Return the flag for a value that the user did not give."""
-        return "" if self.source in (None, Source.SAID) else f"({self.source})"
+        """Return the flags for a value that the user did not give, and for one that changes a booking."""
+        source = "" if self.source in (None, Source.SAID) else f"({self.source}{self.basis})"
+        return " ".join(filter(None, (source, self.was and f"(booked: {self.was})")))
 
 
 class Card(Frozen):

@@ -1,19 +1,20 @@
 """Choosing among a provider's offers: what the user's rules leave, and which offer they meant."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
 from sayso.core.plans import Step
 from sayso.core.profile import Profile
 from sayso.core.proposal import BOOK, CANCEL
-from sayso.core.request import Given, Goal, Source
+from sayso.core.request import Given, Goal, Resolved, Source
 from sayso.core.rules import Prohibition, ProviderDefault, Ranking, Rule
-from sayso.kit import Adapter, Offer, When, Window
+from sayso.kit import Adapter, Miss, Offer, When, Window
 
 CHEAPEST = "(the cheapest)"
 """A step's choice, made before there were offers to choose from."""
 _TIME_TO_READ_A_CARD = timedelta(seconds=45)
+_MOST_MISSES = 4
 _LIFE_OF_A_LIST = timedelta(minutes=10)
 
 
@@ -54,6 +55,16 @@ def cheapest(step: Step) -> Offer | None:
     return next(iter(Ranking(text="", by="cheapest").sorted(step.search.offers)), None)
 
 
+def nearest(misses: Iterable[Miss], wanted: Mapping[str, Resolved]) -> tuple[Miss, ...]:
+    """Keep the best miss for each way of giving up as few wishes as will do."""
+    best: dict[tuple[str, ...], Miss] = {}
+    for miss in misses:
+        if miss.fields and all(name in wanted and _can_be_given_up(wanted[name].value) for name in miss.fields):
+            best.setdefault(miss.fields, miss)
+    fewest = min(map(len, best), default=0)
+    return tuple(miss for fields, miss in best.items() if len(fields) == fewest)[:_MOST_MISSES]
+
+
 def meant(step: Step, choice: str | None, *, or_the_best: bool) -> Offer | None:
     """Return the offer to go on with, or None if the user must pick from a list."""
     if choice == CHEAPEST:
@@ -84,6 +95,19 @@ def at_any_seller(adapter: Adapter[Any], step: Step) -> dict[str, Given]:
     return {name: it for name, it in given if name != adapter.domain.seller or it.source is not Source.ASSUMED}
 
 
+def moment_asked_for(step: Step) -> When | None:
+    """Return the exact time that a request names, if it names one."""
+    for item in step.request.values.values():
+        match item.value:
+            case When(at=datetime() as moment, zone=zone) | Window(around=datetime() as moment, zone=zone):
+                return When(at=moment, zone=zone)
+    return None
+
+
+def _can_be_given_up(wish: object) -> bool:
+    return not (isinstance(wish, Window) and wish.is_whole_day)
+
+
 def _plainly_meant(step: Step) -> Offer | None:
     """Return the only offer that is at the very time asked for, or the only place that there is to ring."""
     offers = step.search.offers
@@ -91,9 +115,8 @@ def _plainly_meant(step: Step) -> Offer | None:
         return None
     if len(offers) == 1 and offers[0].do_it_yourself:
         return offers[0]
-    values = (item.value for item in step.request.values.values())
-    named = {it.at if isinstance(it, When) else it.around for it in values if isinstance(it, When | Window)}
-    exact = [it for it in offers if it.seller and it.itinerary and it.itinerary[0].starts_at in named]
+    named = moment_asked_for(step)
+    exact = [it for it in offers if named and it.seller and it.itinerary and it.itinerary[0].starts_at == named.at]
     return exact[0] if len(exact) == 1 else None
 
 

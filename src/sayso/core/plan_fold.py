@@ -119,13 +119,17 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
                 shaped_by=fact.rules,
                 unreached=fact.unreached,
                 setback=None,
+                misses=(),
             )
         case facts.SetBack():
-            return step.with_search(operation=fact.operation, offers=(), setback=fact.reason, failure=fact.failure)
+            step = step.with_search(operation=fact.operation, offers=(), misses=fact.misses)
+            return step.with_search(setback=fact.reason, failure=fact.failure)
         case facts.Proposed() if step.proposal is None:
             return step.but(proposal=fact.proposal)
         case facts.Voided() if step.has_card(fact.proposal):
-            step = step.with_history(previous=step.proposal).but(proposal=None)
+            step = step.with_history(previous=step.proposal, previous_was_shown=step.follow_up.shown > 0).but(
+                proposal=None
+            )
             return step.with_search(offers=()) if step.booking else step
         case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
             step = _charged_for(step, claim).with_history(previous=None, spent=(*step.history.spent, claim.proposal.id))
@@ -151,7 +155,7 @@ def _revised(step: Step, fact: facts.Revised) -> Step:
         label=fact.label,
         venue=fact.venue,
         request=step.request.but(**request),
-        search=step.search.but(setback=None, offers=step.search.offers if fact.same_search else ()),
+        search=step.search.but(setback=None, misses=(), offers=step.search.offers if fact.same_search else ()),
         deferral=step.deferral if stays_awake else None,
     )
 
@@ -183,7 +187,8 @@ def _went_through(step: Step, claim: Claim, fact: facts.BookingFact) -> Step:
 def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
     proposal, history = attempt.claim.proposal, step.history
     was_to_book = proposal.operation == BOOK
-    step = step.but(attempt=None).with_history(previous=proposal, let_down=history.let_down or was_to_book)
+    step = step.but(attempt=None).with_history(previous=proposal, previous_was_shown=True)
+    step = step.with_history(let_down=history.let_down or was_to_book)
     step = step.with_purchase(charges=charges.came_to_nothing(step.purchase.charges, attempt.claim))
     match fact:
         case facts.Refused(failure=Failure.PAYMENT):

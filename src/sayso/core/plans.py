@@ -10,7 +10,7 @@ from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
-from sayso.kit import Booking, Failure, Frozen, Offer, Price, Stage, Value, When, Window
+from sayso.kit import Booking, Failure, Frozen, Miss, Offer, Price, Stage, Value, When, Window
 
 MOST_SHOWINGS = 2
 
@@ -44,6 +44,7 @@ class Search(Frozen):
     unreached: tuple[str, ...] = ()
     setback: str | None = None
     failure: Failure | None = None
+    misses: tuple[Miss, ...] = ()
 
 
 class Attempt(Frozen):
@@ -62,6 +63,7 @@ class History(Frozen):
 
     previous: Proposal | None = None
     """The last card that came to nothing, so that the next can say what has changed."""
+    previous_was_shown: bool = True
     spent: tuple[str, ...] = ()
     """The ids of the proposals that were confirmed."""
     doubts: tuple[Attempt, ...] = ()
@@ -194,8 +196,8 @@ class Step(Frozen):
 
     @property
     def incidental(self) -> bool:
-        """Say whether it only asks for a price or edits the profile, which to the user is not a plan."""
-        return self.request.goal in (Goal.QUOTE, Goal.EDIT)
+        """Say whether it only looks, asks for a price or edits the profile, which to the user is not a plan."""
+        return self.request.goal in (Goal.LOOK, Goal.QUOTE, Goal.EDIT)
 
     @property
     def unbooked(self) -> bool:
@@ -295,6 +297,10 @@ class Plan(Frozen):
     @property
     def incidental(self) -> bool:
         return all(step.incidental for step in self.steps.values())
+
+    @property
+    def is_open(self) -> bool:
+        return any(not step.ending for step in self.steps.values())
 
     @property
     def active(self) -> bool:

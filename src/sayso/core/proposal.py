@@ -64,6 +64,7 @@ class Proposal(Frozen):
         """Hash the terms. A stored digest must stay valid, so each digest version keeps its own way of hashing."""
         if self.digest_version == 1:
             left_out: dict[str, Any] = {"offer": {*_NON_BINDING_FIELDS, "itinerary"}, "digest_version": True}
+            left_out["values"] = {"__all__": {"heard", "unsaid"}}
             terms = self.model_dump(mode="json", exclude=left_out)
         else:  # with no defaults, so that a field that is added later changes nothing
             terms = self.model_dump(mode="json", exclude={"offer": _NON_BINDING_FIELDS}, exclude_defaults=True)

@@ -20,11 +20,24 @@ class Source(StrEnum):
     ASSUMED = "assumed"
 
 
+class Origin(StrEnum):
+    """Who chose the words of a `Given`."""
+
+    USER = "user"
+    REWORDED = "reworded"
+    """A model did, from words of the user's, which are in `heard`."""
+    MODEL = "model"
+    HOST = "host"
+    """Another assistant did, whose conversation with the user we cannot see."""
+
+
 class Goal(StrEnum):
     """What is to be done with a request once it is resolved."""
 
     PROPOSE = "propose"
     LIST = "list"
+    LOOK = "look"
+    """The offers are for a model to read. Unless one is then proposed, the request is no plan of the user's."""
     QUOTE = "quote"
     EDIT = "edit"
     """The request changes the user's rules or memory, and involves no provider."""
@@ -49,6 +62,13 @@ class Given(Frozen):
     """The input for one field: the user's words, a value or a link to another step."""
 
     words: str = ""
+    heard: str = ""
+    """The user's own words, where `words` is a typed value that a model made of them."""
+    origin: Origin = Origin.USER
+    parts: dict[str, str] = {}
+    """A person's details, as typed parts."""
+    unsaid: tuple[str, ...] = ()
+    """Those of a person's details that the user did not give."""
     unit: str = ""
     """A flat, a floor or a note on where to meet, given apart from an address."""
     said_at: AwareDatetime | None = None
@@ -65,12 +85,20 @@ class Given(Frozen):
     """The text of the rule that gave the value."""
     tie: Tie | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.parts or self.nickname or self.tie) and self.value is None
+
 
 class Resolved(Frozen):
     """A field's final value, and where it came from."""
 
     value: Value
     source: Source
+    heard: str = ""
+    """The user's words, if the value was assumed from them."""
+    unsaid: tuple[str, ...] = ()
+    """The parts of a person that were assumed."""
 
 
 def values_of(resolved: Mapping[str, Resolved]) -> Values:
@@ -106,5 +134,7 @@ class Session(Frozen):
     person: Person | None = None
     location: Place | None = None
     places: dict[str, Place] = {}
+    assumed: tuple[Place, ...] = ()
+    """Those of the places whose addresses came from a model."""
     inquiry: Inquiry | None = None
     knows_basic_mode: bool = False

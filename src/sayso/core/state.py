@@ -34,7 +34,11 @@ class UserState:
         for step in self.open_steps():
             is_unseen = not step.follow_up.shown
             asks = step.proposal or step.request.questions or (is_unseen and (step.search.offers or step.hand_off))
-            if asks and (is_unseen or now - step.moved_at < IDLE_LIMIT) and step.request.goal is not Goal.QUOTE:
+            if (
+                asks
+                and (is_unseen or now - step.moved_at < IDLE_LIMIT)
+                and step.request.goal not in (Goal.QUOTE, Goal.LOOK)
+            ):
                 yield step
 
     def linkable_steps(self) -> Iterator[Step]:

@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Source, Tie
-from sayso.kit import Field, Occasion, Place, TimeField, When
+from sayso.kit import Field, Occasion, Place, TimeField, When, WindowField
 
 Itineraries = Mapping[str, tuple[Occasion, ...]]
 
@@ -15,9 +15,10 @@ FORM = (
     '"@STEP.POINT", where POINT is start, end, origin or destination, perhaps after "return_".'
     ' A time may add "-2h", "+30m", "+2d" or "at 8pm"'
 )
+_OFFSET = r" ?[-+] ?\d{1,4} ?[mhd]"
 _TIE = re.compile(
     r"@(?P<step>[\w.]+?)\.(?P<point>(?:return_)?(?:start|end|origin|destination))"
-    r"(?P<offset>(?: ?[-+] ?\d{1,4} ?[mhd])*)(?: (?:at )?(?P<clock>\w[\w:. ]{0,20}))?"
+    rf"(?P<offset>(?:{_OFFSET})*)(?: (?:at )?(?P<clock>\w[\w:. ]{{0,20}}))?"
 )
 _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(days=1)}
 
@@ -25,9 +26,13 @@ _UNITS = {"m": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(day
 def read(words: str) -> Tie | None:
     if (match := _TIE.fullmatch(words)) is None:
         return None
-    parts = re.findall(r"([-+]\d+)([mhd])", match["offset"].replace(" ", ""))
-    offset = sum((int(number) * _UNITS[unit] for number, unit in parts), timedelta())
-    return Tie(step=match["step"], point=match["point"], offset=offset, clock=match["clock"] or "")
+    return Tie(step=match["step"], point=match["point"], offset=offset_in(match["offset"]), clock=match["clock"] or "")
+
+
+def offset_in(words: str) -> timedelta:
+    """Read an offset such as "+1d" or "-1h-30m". Any other words give none."""
+    parts = re.findall(r"([-+]\d+)([mhd])", words.replace(" ", "")) if re.fullmatch(f"(?:{_OFFSET})+", words) else []
+    return sum((int(number) * _UNITS[unit] for number, unit in parts), timedelta())
 
 
 def is_a_place(tie: Tie) -> bool:
@@ -54,14 +59,18 @@ def applied(field: Field[Any], given: Given, itineraries: Itineraries) -> Given:
     blank = Given(said_at=given.said_at, means=given.means, source=Source.ASSUMED)
     if found is None:
         return Given()
-    blank = blank.but(tie=tie.but(was=_mark(tie, found, whole_days=field.type == "window")))
+    is_whole_days = bool(tie.offset) and not tie.offset % _UNITS["d"]
+    takes_a_day = isinstance(field, WindowField) and (field.span != "any" or is_whole_days)
+    blank = blank.but(tie=tie.but(was=_mark(tie, found, whole_days=takes_a_day)))
     if isinstance(found, Place):
         return blank.but(value=found)
     if isinstance(found, str):
         return blank.but(words=found)
     blank = blank.but(means=given.means or "departure") if isinstance(field, TimeField) else blank
-    if tie.clock or not isinstance(field, TimeField):
-        return blank.but(words=f"{found.date()}{f' at {tie.clock}' * bool(tie.clock)}")
+    if tie.clock or takes_a_day:
+        return blank.but(words=f"{found.date()} at {tie.clock}" if tie.clock else str(found.date()))
+    if not isinstance(field, TimeField):
+        return blank.but(words=found.isoformat(timespec="minutes"))
     return blank.but(value=When(at=found, zone=str(found.tzinfo)))
 
 

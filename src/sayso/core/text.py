@@ -1,6 +1,7 @@
 """Makes text from users, models and providers safe to store, and safe to print without steering a terminal."""
 
 import re
+import unicodedata
 from typing import Any
 
 MAX_NESTING_LEVELS = 64
@@ -21,6 +22,11 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """Return printable text on a single line. In a title or a row, a line break could pass for the start of another."""
     return " ".join(printable(text).split())
+
+
+def folded(text: str) -> str:
+    """Return text without its case and accents, for comparing."""
+    return "".join(it for it in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(it))
 
 
 def cut(text: str, longest: int) -> str:

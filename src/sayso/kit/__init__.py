@@ -25,7 +25,7 @@ from sayso.kit.fields import (
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials, UserGrant
-from sayso.kit.offers import Booking, Lookup, Need, Offer, Offers, Refund, Stage, Term
+from sayso.kit.offers import Booking, Lookup, Miss, Need, Offer, Offers, Refund, Stage, Term
 from sayso.kit.urls import BaseUrl
 from sayso.kit.values import Occasion, Part, Payment, Person, Place, When, Window
 from sayso.kit.values import Passport as Passport
@@ -54,6 +54,7 @@ __all__ = [
     "Http",
     "Issue",
     "Lookup",
+    "Miss",
     "Mode",
     "Money",
     "Mutation",

@@ -78,6 +78,8 @@ class PersonField(Field[Person]):
     """What must be known of them, unless the offer says otherwise."""
     most: int = 1
     """How many people it can name. Each after the first is asked for only if the offer needs them."""
+    on_a_ticket: bool = False
+    """The name must match an ID, so it is asked for in Latin letters, and a card shows its two parts apart."""
 
     def nth(self, number: int) -> "PersonField":
         """The field that holds one of those people, from 1."""

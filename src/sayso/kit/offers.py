@@ -77,6 +77,14 @@ class Offer(Frozen):
     """Handed back to the adapter, and never shown to a user or a model."""
 
 
+class Miss(Frozen):
+    """An offer that would do, but for some of the user's wishes."""
+
+    fields: tuple[str, ...]
+    """The names of the fields that rule it out. Each is optional, or a window that holds part of a day."""
+    offer: Offer
+
+
 class Offers(Frozen):
     items: tuple[Offer, ...]
     """Best first."""
@@ -84,6 +92,8 @@ class Offers(Frozen):
     """How many more the answer held that could not be read."""
     unreached: tuple[str, ...] = ()
     """Businesses that may have more, but did not answer."""
+    misses: tuple[Miss, ...] = ()
+    """If there are no `items`: what was left out, best first. The user is told which wish did it, and offered these."""
     details: tuple[object, ...] = Field((), exclude=True, repr=False)
     """If `items` is a shortlist: all that could be read, in the domain's own types. It is never stored."""
 

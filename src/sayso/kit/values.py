@@ -134,7 +134,8 @@ class Person(Frozen):
         return self.__class__(**{part: getattr(self, part) for part in parts})
 
     def __str__(self) -> str:
-        name = " ".join(filter(None, (self.title and self.title.title(), self.given_name, self.family_name)))
+        names = dict.fromkeys((self.given_name, self.family_name))  # someone with one name has it as both
+        name = " ".join(filter(None, (self.title and self.title.title(), *names)))
         born = f"born {_long_date(self.born_on)}" if self.born_on else None
         parts = (name, self.gender, born, self.phone, self.email, self.passport)
         return ", ".join(str(part) for part in parts if part)

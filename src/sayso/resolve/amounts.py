@@ -47,10 +47,9 @@ def is_plain_amount(words: str) -> bool:
 def read_amount(words: str, usual: str | None) -> Money:
     """`usual` is the currency of a bare number. Raises ValueError, in words for the user."""
     match = _AMOUNT.fullmatch(" ".join(words.casefold().split()).rstrip("."))
-    figure = match and _figure(match["figure"].strip())
-    if match is None or figure is None or _contradicts(match["before"], match["after"]):
-        raise ValueError(f'I can\'t read "{words[:40]}" as an amount: write it like $50 or 1,200.50 EUR.')
-    figure *= (1000 if match["thousands"] else 1) * (-1 if match["minus"] or match["minus2"] else 1)
+    unreadable = ValueError(f'I can\'t read "{words[:40]}" as an amount: write it like $50 or 1,200.50 EUR.')
+    if match is None or _contradicts(match["before"], match["after"]):
+        raise unreadable
     name = match["after"] or match["before"]
     if name is None and usual is None:
         raise ValueError(f"Which currency is {words.strip()} in? Say it like {words.strip()} USD.")
@@ -58,14 +57,28 @@ def read_amount(words: str, usual: str | None) -> Money:
     if name in ("$", "dollar", "dollars") and usual in _DOLLARS:
         currency = usual
     try:
-        return Money.of(figure, currency)
+        has_three_decimals = Money.of(0, currency).amount.as_tuple().exponent == -3
     except ValueError:
         raise ValueError(f'I don\'t know the currency "{name}": use its code, like USD or EUR.') from None
+    text = match["figure"].strip()
+    if has_three_decimals and re.fullmatch(r"\d{1,3},\d{3}", text):
+        whole, fraction = text.split(",")
+        raise ValueError(f"Is that {whole}.{fraction} or {whole}{fraction} {currency}? Write it in one of those ways.")
+    is_decimal = has_three_decimals and re.fullmatch(r"(\d+|\d{1,3}(,\d{3})+)\.\d{3}", text)
+    if (figure := Decimal(text.replace(",", "")) if is_decimal else _figure(text)) is None:
+        raise unreadable
+    return Money.of(
+        figure * (1000 if match["thousands"] else 1) * (-1 if match["minus"] or match["minus2"] else 1), currency
+    )
 
 
 def currency_in(zone: str) -> str | None:
     """The money used where this is the time zone, for the commonest places."""
-    return _BY_COUNTRY.get(_countries().get(zone, ""))
+    return _BY_COUNTRY.get(country_of(zone) or "")
+
+
+def country_of(zone: str) -> str | None:
+    return _countries().get(zone)
 
 
 def _contradicts(before: str | None, after: str | None) -> bool:

@@ -1,102 +1,153 @@
-"""A person's details from words such as "Ana Silva, +1 212 555 0123"."""
+"""A person's details, from typed parts or from words such as "Ana Silva, +1 212 555 0123".
+
+Each part is checked by itself, so one that is wrong costs none of the others.
+"""
 
 import re
+import unicodedata
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from typing import NamedTuple
 
+from sayso.core.text import cut, folded
 from sayso.kit import Passport, Person
+from sayso.resolve import names
 
-_EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
-_PHONE = re.compile(r"\+?\(?\d[\d ().-]{3,24}\d")
-_DATE = re.compile(
-    r"(?i)\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
-    r"|\d\d?(?:st|nd|rd|th)? (?:of )?[a-z]{3,9},? \d{4}|[a-z]{3,9} \d\d?(?:st|nd|rd|th)?,? \d{4})\b"
+NAME = "name"
+"""The key of a name that has not been split. The other keys are `Person`'s own."""
+PASSPORT_EXAMPLE = "passport X1234567 US expires 1 May 2031"
+
+_EMAIL = re.compile(r"[^\s@]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
+_DATE = (
+    r"(?i:\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
+    r"|\d\d?(?:st|nd|rd|th)? (?:of )?[a-z]{3,9},? \d{4}|[a-z]{3,9} \d\d?(?:st|nd|rd|th)?,? \d{4})\b)"
 )
 _PASSPORT = re.compile(
-    rf"(?i:passport)(?: (?i:number|no\.?))?:? (?P<number>[A-Z0-9]{{5,12}}),? \(?(?P<country>[A-Z]{{2}})\)?,?"
-    rf" (?i:exp\w*\.?)(?: on)? (?P<expiry>(?i:{_DATE.pattern.removeprefix('(?i)')}))"
+    r"(?i:passport)(?: (?i:number|no\.?))?:? (?P<number>[A-Z0-9]{5,12}),? \(?(?P<country>[A-Z]{2})\)?,?"
+    rf" (?i:exp\w*\.?)(?: on)? (?P<expiry>{_DATE})"
 )
-_TITLE = re.compile(r"(?i)\b(mrs|mr|ms|miss|dr)\b\.?")
-_GENDER = re.compile(r"(?i)\b(?:(?P<female>female|woman|girl)|male|man|boy)\b(?=\s*(?:[,;.]|$|born|and|\d))")
-_NAME_WORD = re.compile(r"[^\W\d_]+(?:['\u2019.-][^\W\d_]+)*")
-_LEAD_INS = re.compile(
-    r"(?i)\b(i['\u2019]?m|i am|it['\u2019]?s|this is|call me|my|his|her|the|and|is|are|was|at|on|for|born|dob|"
-    r"date of birth|birthday|gender|title|(first |last |full )?name|surname|phone|mobile|cell|number|tel|e-?mail)\b"
-    r"(?![-'\u2019])"
+# In the order in which they are taken out of the words. What is left is the name.
+_PATTERNS = {
+    "email": re.compile(r"(?<![^\s,;:<(\"])[^\s,;:<>()\"@]+@[^\s,;:<>()\"]*"),
+    "passport": re.compile(rf"{_PASSPORT.pattern}|(?i:passport)[^,;]*"),
+    "born_on": re.compile(_DATE),
+    "phone": re.compile(r"\+?\(?\d[\d ().-]{3,24}\d"),
+    "title": re.compile(r"(?i)(?<![\w'-])(?:mrs|mr|ms|miss|dr)\b\.?"),
+    "gender": re.compile(r"\b(?:(?i:female|male)|woman|girl|man|boy)\b(?=\s*(?:[,;.]|$|born|and|\d))"),
+    "given_name": re.compile(r"(?i:\b(?:first|given) names?(?: is)?):? (?P<it>[^,;]+?)(?=[,;]| and |$| (?i:last|sur))"),
+    "family_name": re.compile(r"(?i:\b(?:(?:last|family) name|surname)(?: is)?):? (?P<it>[^,;]+?)(?=[,;]| and |$)"),
+}
+_LABELS = re.compile(
+    r"(?i)\b(?:(?:my|his|her|the) )?(?:i'?m|i am|it'?s|this is|call me|born|dob|date of birth|birthday|gender|title"
+    r"|(?:first |last |full )?name(?:'s)?|surname|phone|mobile|cell|number|tel|e-?mail)\b(?![-'])"
 )
+# Only in lower case, since "My" and "An" are names.
+_SMALL_WORDS = re.compile(r"(?<!\S)(?:my|his|her|the|and|is|are|was|at|on|for)(?!\S)")
+_NO_NAME = frozenset({"I", "i", "no", "not", "none", "don't", "have", "has", "only"})
 _RELATION = re.compile(
     r"(?i)(?:for )?(?:my|our) (?:\d+[- ]year[- ]old |little |eldest |youngest )?"
     r"((?:grand|step)?(?:daughter|son|child|mother|father|ma|pa)|kid|baby|boy|girl|wife|husband|partner|mum|mom|dad|sister|brother"
     r"|aunt|uncle|niece|nephew|friend|colleague|boss|client|neighbou?r)\b(?:['\u2019]s)?"
 )
-_AGE = re.compile(
-    r"(?i)\b(?:aged?|(?:s?he|who)(?:['\u2019]s| is)) \w+(?: years? old)?|\b\w+[- ](?:years?|months?)[- ]old"
-)
+_AGE = re.compile(r"(?i)\b(?:aged?|(?:s?he|who)(?:'s| is)) \w+(?: years? old)?|\b\w+[- ](?:years?|months?)[- ]old")
 _DATE_FORMS = ("%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d/%m/%Y", "%m/%d/%Y")
-_LONGEST_NAME_WORDS = 5
+_AS_TYPED = str.maketrans(
+    {"\u2019": "'", "\u02bc": "'", "\n": ", "} | dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-")
+)
 
-PASSPORT_EXAMPLE = "passport X1234567 US expires 1 May 2031"
+
+class Details(NamedTuple):
+    person: Person
+    """The parts that are right. A name whose split is in doubt is all in `given_name`."""
+    problems: dict[str, str]
+    """What is wrong with each of the others, in words for the user."""
 
 
-def read_person(words: str, country: str | None) -> Person:
-    """Whatever details the words hold. Raises ValueError, in words for the user, for one that is wrong."""
+def find_parts(words: str) -> dict[str, str]:
+    """Take words apart into the text of each detail that they hold."""
+    words, parts = _plain(words), {}
+    for part, pattern in _PATTERNS.items():
+        if found := pattern.search(words):
+            parts[part] = (found.groupdict().get("it") or found[0]).strip(" .'")
+            words = f"{words[: found.start()]},{words[found.end() :]}"
+    pieces = re.split(r"[,;:]", _SMALL_WORDS.sub("", _LABELS.sub(",", _AGE.sub(",", words))))
+    runs = ([word.strip('.!?"()') for word in piece.split()] for piece in pieces)
+    if name := ", ".join(filter(None, (" ".join(filter(names.is_a_word, run)) for run in runs))):
+        parts.setdefault("given_name" if "family_name" in parts else NAME, name)
+    return parts
 
-    def take(pattern: re.Pattern[str]) -> re.Match[str] | None:
-        nonlocal words
-        found = pattern.search(words)
-        words = pattern.sub(",", words, count=1)
-        return found
 
-    email, passport, born, phone, title, gender = map(take, (_EMAIL, _PASSPORT, _DATE, _PHONE, _TITLE, _GENDER))
-    if "passport" in words.casefold():
-        raise ValueError(f'I need a passport\'s number, country and expiry, like "{PASSPORT_EXAMPLE}".')
-    names = _NAME_WORD.findall(_LEAD_INS.sub(" ", _AGE.sub(" ", words)))
-    if len(names) > _LONGEST_NAME_WORDS:
-        raise ValueError("I can't pick a name out of that.")
-    details = {
-        "title": title and title[1].casefold(),
-        "given_name": names[0] if names else None,
-        "family_name": " ".join(names[1:]) or None,
-        "gender": gender and ("female" if gender["female"] else "male"),
-        "born_on": born and _date(born[0]),
-        "phone": phone and _e164(phone[0], country),
-        "email": email and email[0],
-        "passport": passport
-        and Passport(number=passport["number"], country=passport["country"], expires_on=_date(passport["expiry"])),
-    }
-    return Person.model_validate(details)
+def checked(parts: Mapping[str, str], countries: Sequence[str]) -> Details:
+    """Check each part's form. `countries` are where a phone number without its code may be from, likeliest first."""
+    values: dict[str, object] = {}
+    problems = {}
+    for part, text in parts.items():
+        try:
+            values[part] = _value(part, _plain(text), countries)
+        except ValueError as error:
+            problems[part] = str(error)
+    if name := values.pop(NAME, None):
+        values = dict(zip(("given_name", "family_name"), names.split(str(name)), strict=True)) | values
+    return Details(Person.model_validate(values), problems)
 
 
 def split_relation(words: str) -> tuple[str | None, str]:
-    """Takes "my daughter, Mia" apart."""
+    """Take "my daughter, Mia" apart."""
     match = _RELATION.match(words)
     return (match[1].casefold(), words[match.end() :]) if match else (None, words)
 
 
-def combine(known: Person, said: Person) -> Person:
-    """Adds to what is known, unless a new name shows that this is someone else."""
-    if known.given_name and said.given_name and not known.family_name and not said.family_name:
-        if said.given_name.casefold() != known.given_name.casefold():  # the last name that we asked for
-            said = said.but(given_name=None, family_name=said.given_name)
-    elif not is_same_person(known, said):
-        return said
-    return known.but(**{part: value for part, value in said if value is not None})
-
-
 def is_same_person(one: Person, other: Person) -> bool:
-    """Whether their names agree, as far as both go."""
+    """Say whether their names agree, as far as both go."""
     pairs = ((one.given_name, other.given_name), (one.family_name, other.family_name))
-    return all(a.casefold() == b.casefold() for a, b in pairs if a and b)
+    return all(folded(a) == folded(b) for a, b in pairs if a and b) or whole_name(one) == whole_name(other)
+
+
+def whole_name(person: Person) -> str:
+    """Return a name in the form in which names are compared."""
+    return folded(str(person.only(("given_name", "family_name"))))
 
 
 def is_plain_details(words: str) -> bool:
-    """A phone number, an email address or a date, with at most a capitalised name beside the other details."""
-    if not any(pattern.search(words) for pattern in (_PHONE, _EMAIL, _DATE)):
-        return False
-    for pattern in (_EMAIL, _PASSPORT, _DATE, _PHONE, _TITLE, _GENDER):
-        words = pattern.sub(",", words, count=1)
-    rest = re.sub(r"(?i),|\bborn( on)?\b", " ", words).split()
-    return len(rest) <= 3 and all(word[0].isupper() for word in rest)
+    """Say whether the words are one person's phone number, email address or date, with at most a name and the like."""
+    rest, found = _plain(words), set()
+    for part, pattern in _PATTERNS.items():
+        rest, count = pattern.subn(",", rest, count=1)
+        found |= {part} if count else set()
+    runs = [run for piece in re.sub(r"(?i)\bborn( on)?\b", "", rest).split(",") if (run := piece.split())]
+    is_one_name = len(runs) <= 1 and all(len(run) <= 3 for run in runs)
+    are_names = all(names.is_a_word(word) and not word[0].islower() for run in runs for word in run)
+    return bool(found & {"phone", "email", "born_on", "passport"}) and is_one_name and are_names
+
+
+def _plain(text: str) -> str:
+    """Undo what copying and keyboards do to text: wide digits, separate accents, fancy dashes and apostrophes."""
+    letters = unicodedata.normalize("NFKC", text).translate(_AS_TYPED)
+    return " ".join("".join(it for it in letters if unicodedata.category(it) != "Cf" or it in "\u200c\u200d").split())
+
+
+def _value(part: str, text: str, countries: Sequence[str]) -> object:
+    match part:
+        case "title":
+            return text.casefold()
+        case "gender":
+            return "female" if text.casefold() in ("female", "woman", "girl") else "male"
+        case "born_on":
+            return _date(text)
+        case "phone":
+            return _e164(text, countries)
+        case "email" if _EMAIL.fullmatch(text):
+            return text
+        case "email":
+            raise ValueError(f"{cut(text, 60)} isn't a whole email address.")
+        case "passport" if found := _PASSPORT.fullmatch(text):
+            return Passport(number=found["number"], country=found["country"], expires_on=_date(found["expiry"]))
+        case "passport":
+            raise ValueError(f'I need a passport\'s number, country and expiry, like "{PASSPORT_EXAMPLE}".')
+    if not names.is_a_name(text) or _NO_NAME.intersection(text.split()):
+        raise ValueError("I can't pick a name out of that.")
+    return text
 
 
 def _date(words: str) -> date:
@@ -111,13 +162,22 @@ def _date(words: str) -> date:
     return readings.pop()
 
 
-def _e164(digits: str, country: str | None) -> str:
+def _e164(digits: str, countries: Sequence[str]) -> str:
+    """Read a number in the first country where it is in use, or else in the first of all if it has the right length."""
     import phonenumbers  # large, and seldom needed
 
-    try:
-        number = phonenumbers.parse(digits, country)
-    except phonenumbers.NumberParseException:
-        number = None
-    if number and phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE:
-        return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-    raise ValueError(f"{digits} isn't a whole phone number: give it with its country code, like +1 212 555 0123.")
+    numbers = {}
+    for place, country in enumerate(countries or [None]):
+        with suppress(phonenumbers.NumberParseException):
+            numbers[place] = phonenumbers.parse(digits, country)
+    fitting = [number for number in numbers.values() if phonenumbers.is_valid_number(number)]
+    if (
+        0 in numbers
+        and phonenumbers.is_possible_number_with_reason(numbers[0]) == phonenumbers.ValidationResult.IS_POSSIBLE
+    ):
+        fitting.append(numbers[0])
+    if not fitting:
+        raise ValueError(
+            f"{cut(digits, 40)} isn't a whole phone number: give it with its country code, like +1 212 555 0123."
+        )
+    return phonenumbers.format_number(fitting[0], phonenumbers.PhoneNumberFormat.E164)

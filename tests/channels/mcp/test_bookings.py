@@ -193,6 +193,8 @@ async def test_another_users_ids_are_answered_as_ids_that_never_existed(rig):
         yield "resolve_place", {"text": step}
         yield "note", {"location": f"@{step}.destination"}
         yield "look", {"what": plan}
+        yield "recall", {"what": "plans", "about": step}
+        yield "recall", {"what": "bookings", "about": plan}
         yield "status", {"plan": plan}
 
     async with host_of(rig, "ben") as host:

@@ -94,5 +94,6 @@ async def test_unlinking_drops_the_tokens(rig, ana):
 async def test_a_fallback_that_needs_an_account_says_so(rig):
     ana = await rig.user(sample=False)
     await rig.arm("outage", provider="uber")
-    setback = await ana.say("go", ride(pickup="12 Elm Street", dropoff="JFK", rider="Ana Silva, +1 212 555 0123"))
+    me = "Ana Silva, +1 212 555 0123"
+    setback = await ana.say(f"go, for {me}", ride(pickup="12 Elm Street", dropoff="JFK", rider=me))
     assert ("turned to Lyft" in setback.text, setback.actions[0].label) == (True, "Link my Lyft account")

@@ -12,12 +12,15 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
-from sayso.agent.loop import how_to_find
+from sayso.agent import guide
 from sayso.agent.reasoner import Tool
 from sayso.channels.mcp import calls
 from sayso.channels.pipe.reading import next_line
 from sayso.scaffold.deps import Deps
 from sayso.store import AsyncStore
+
+_READ_ONLY = frozenset({"status", "look", "recall", "resolve_place"})
+_NO_PROVIDER = frozenset({"status", "look", "recall", "forget"})
 
 
 async def answer_request(
@@ -52,7 +55,11 @@ def _server_for(deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str)
 
 
 def _listed(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=True) if tool is calls.STATUS else None
+    """No tool can book, cancel or delete, since each of those takes the user's own confirmation."""
+    tool = guide.explained(tool)
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.name in _READ_ONLY, destructive_hint=False, open_world_hint=tool.name not in _NO_PROVIDER
+    )
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=hints)
 
 
@@ -68,5 +75,4 @@ def _version() -> str:
 
 @cache
 def _instructions() -> str:
-    own = resources.files("sayso.channels.mcp").joinpath("instructions.md").read_text(encoding="utf-8")
-    return f"{own}\n{how_to_find()}"
+    return resources.files("sayso.channels.mcp").joinpath("instructions.md").read_text(encoding="utf-8")

@@ -13,7 +13,7 @@ from sayso.scaffold.deps import Deps
 from sayso.store import Store
 
 _ENDINGS_SHOWN = 10
-_ENDINGS_READ = 100  # each request for a price leaves one, which is not shown
+_ENDINGS_READ = 100  # each look and each request for a price leaves one, which is not shown
 
 
 def awaiting(store: Store, deps: Deps, user: str) -> Result:
@@ -46,7 +46,7 @@ def _ended(store: Store, user: str) -> Iterator[Result]:
         step_id = entry.fact.step_id() or ""
         plan = store.plan(user, plan_of(step_id))
         step = plan.steps.get(step_id) if plan else None
-        if step is None or step.request.goal is Goal.QUOTE:
+        if step is None or step.request.goal in (Goal.QUOTE, Goal.LOOK):
             continue
         yield {
             "id": step.id,

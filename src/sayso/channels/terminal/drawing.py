@@ -77,7 +77,7 @@ def _table(rows: tuple[Row, ...]) -> Table:
     table = Table.grid(labels, Column(ratio=1, overflow="fold"), padding=(0, 2), expand=True)
     for row in rows:
         table.add_row(
-            Text(one_line(row.label)), Text.assemble(one_line(row.text), (row.mark and f" {row.mark}", "dim"))
+            Text(one_line(row.label)), Text.assemble(one_line(row.text), (row.mark and f" {one_line(row.mark)}", "dim"))
         )
     return table
 

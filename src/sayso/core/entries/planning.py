@@ -5,7 +5,7 @@ from pydantic import AwareDatetime
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.proposal import Venue
 from sayso.core.request import Given, Goal, Question, Resolved
-from sayso.kit import Failure, Offer
+from sayso.kit import Failure, Miss, Offer
 
 
 class PlanOpened(Fact):
@@ -42,6 +42,7 @@ class Revised(StepFact):
     """A step's request was set or changed. No other entry changes a step's intent."""
 
     kind = "step.revised"
+    upgrades = (dict,)  # version 2 adds the goal "look", and changes no older body
     label: str
     goal: Goal
     venue: Venue
@@ -99,6 +100,8 @@ class SetBack(StepFact):
     operation: str
     reason: str
     failure: Failure = Failure.UNAVAILABLE
+    misses: tuple[Miss, ...] = ()
+    """What comes nearest, if one of the user's wishes left nothing."""
 
 
 class Diverted(StepFact):

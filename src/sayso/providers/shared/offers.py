@@ -1,9 +1,9 @@
 """Parts of offers."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
-from sayso.kit import Call, Offer, Offers, Term
+from sayso.kit import Call, Miss, Offer, Offers, Term
 
 A = TypeVar("A")
 
@@ -11,6 +11,12 @@ A = TypeVar("A")
 def stated(texts: Mapping[str, object]) -> tuple[Term, ...]:
     """By label, leaving out those with nothing to say."""
     return tuple(Term(label=label, text=str(text)) for label, text in texts.items() if text)
+
+
+def fitting_or_missed(tested: Sequence[Miss]) -> Offers:
+    """Offer those that miss no wish. If there are none, all are near misses."""
+    fitting = tuple(it.offer for it in tested if not it.fields)
+    return Offers(items=fitting, misses=() if fitting else tuple(tested))
 
 
 def afresh(search: Callable[[Call[A]], Awaitable[Offers]]) -> Callable[[Call[A], Offer], Awaitable[Offer]]:

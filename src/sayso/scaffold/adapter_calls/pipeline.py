@@ -150,6 +150,6 @@ def _schema_out(invocation: Invocation[T], answer: object) -> T:
 def _confidence(answer: object) -> float:
     """Return the share of the answer that the adapter could read."""
     if isinstance(answer, Offers) and answer.unreadable:
-        read = len(answer.details or answer.items)
+        read = len(answer.details or answer.items or answer.misses)
         return read / (read + answer.unreadable)
     return 1

@@ -12,18 +12,18 @@ from sayso.core.messages import Action, Asked, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
 from sayso.core.proposal import CANCEL
-from sayso.core.request import Goal
+from sayso.core.request import Given, Goal
 from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
-from sayso.resolve import places
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.agent_api import requests, snapshot
+from sayso.scaffold.agent_api import bounds, looks, notes, recall, requests, snapshot
 from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, offer_view, operations_for, step_view
 from sayso.scaffold.execution import hand_offs
+from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
-from sayso.scaffold.planning import ordering, revisions, search, transitions
+from sayso.scaffold.planning import ordering, revisions, search, shifts, transitions
 from sayso.scaffold.planning.profile import edits, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
@@ -34,7 +34,7 @@ from sayso.scaffold.render.text import about
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
 
-__all__ = ["ActionError", "AgentActions", "Heard", "UserError"]
+__all__ = ["ActionError", "AgentActions", "Heard", "UserError", "is_oneself"]
 
 SAME_PLAN = "same"
 
@@ -42,8 +42,9 @@ SAME_PLAN = "same"
 class AgentActions:
     """What the agent can do in one turn. Its reply builds up here, and is sent by `finish`."""
 
-    def __init__(self, work: UnitOfWork, message: str) -> None:
+    def __init__(self, work: UnitOfWork, message: str, *, for_a_host: bool = False) -> None:
         self.message = message
+        self._writing = None if for_a_host else fields.Writing([message])
         self._work = work
         self._last_plan: str | None = None
         self._reply = PendingReply()
@@ -61,9 +62,15 @@ class AgentActions:
     def has_acted(self) -> bool:
         return self._reply != PendingReply()
 
-    async def snapshot(self) -> Snapshot:
+    async def snapshot(self, *, whole: bool) -> Snapshot:
+        """Return the situation. A model gets it cut to a fixed size."""
         self._shown_to_model = self._work.state
-        return await snapshot.snapshot_of(self._work)
+        seen = await snapshot.snapshot_of(self._work)
+        if self._writing:
+            # A bare number was a pick from a list, and says nothing of a time or a count.
+            lately = (it.text for it in seen.recent if it.by == "user" and not it.text.isdigit())
+            self._writing = fields.Writing([self.message, *lately, *(it.intent for it in seen.plans if it.in_focus)])
+        return seen if whole else bounds.bounded(seen, self.message)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
         state, self.awaits_the_model = self._shown_to_model, False
@@ -106,15 +113,13 @@ class AgentActions:
     ) -> StepView:
         """Work out which step a request is about, and hand it to the function for a step in that state."""
         work, plan_id = self._work, self._last_plan if plan_id == SAME_PLAN else plan_id
-        changes = {name: given.but(said_at=work.now) for name, given in changes.items()}
-        changes = ordering.with_links(
-            work, domain, changes, plan_of(step_id) if step_id else plan_id or self._last_plan
-        )
-        old = (
-            self._open_step(step_id) if step_id else requests.asked_before(work, domain, changes, goal or Goal.PROPOSE)
-        )
-        if old and old.domain != domain:
-            raise ActionError(f"{old.id} is a {old.domain} step, not a {domain} one.")
+        named = self._open_step(step_id) if step_id else None
+        if named and named.domain != domain:
+            raise ActionError(f"{named.id} is a {named.domain} step, not a {domain} one.")
+        changes = self._taken(domain, named, changes, plan_of(step_id) if step_id else plan_id or self._last_plan)
+        if goal is Goal.LOOK and (plan_id or (named and not looks.is_unseen(named))):
+            goal = Goal.LIST  # it is the user's own already
+        old = named or requests.asked_before(work, domain, changes, goal or Goal.PROPOSE)
         if old is None or (not step_id and old.id in self._reply.items):  # asked twice in a turn, it is wanted twice
             plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
             given, old = await requests.take_quote(work, domain) if from_quote else {}, None
@@ -140,11 +145,21 @@ class AgentActions:
         )
         return await self._revise(wish, changes, goal, is_new=old is None, afresh=afresh, show=show)
 
+    def _taken(self, domain: str, step: Step | None, changes: Changes, plan_id: str | None) -> Changes:
+        """Date the changes, follow their links and shifts, and record which are the user's own."""
+        work, declared = self._work, self._work.deps.fields(domain)
+        dated = {name: given.but(said_at=work.now) for name, given in changes.items()}
+        linked = ordering.with_links(work, domain, dated, plan_id)
+        traced = {
+            name: fields.traced(declared[name], it, self._writing) for name, it in linked.items() if name in declared
+        }
+        return shifts.applied(work, domain, step, linked | traced)
+
     async def _revise(
         self, step: Step, changes: Changes, goal: Goal | None, *, is_new: bool, afresh: bool, show: bool
     ) -> StepView:
         """Take an unbooked step as far as it will go, or queue it behind the steps that it must wait for."""
-        self._last_plan = plan_of(step.id) if goal is not Goal.QUOTE else self._last_plan
+        self._last_plan = plan_of(step.id) if goal not in (Goal.QUOTE, Goal.LOOK) else self._last_plan
         if step.proposal and step.search.offers and not (show or changes or afresh):
             return await self._report(step.id, show=False)  # a look at the other offers leaves the card open
         if goal is Goal.QUOTE or not requests.must_queue(self._work, step, changes, is_new=is_new):
@@ -233,13 +248,17 @@ class AgentActions:
 
     async def spending(self) -> dict[str, list[str]]:
         self.awaits_the_model = True
-        return await snapshot.spending_of(self._work)
+        return await recall.spending_of(self._work)
+
+    async def fetch(self, what: recall.What, about: str) -> dict[str, JsonValue]:
+        self.awaits_the_model = True
+        return await recall.recall(self._work, what, about)
 
     async def propose_rule(self, heard: Heard, replaces: str | None) -> None:
         await self.propose_edit([await rules.write(self._work, heard)], [replaces] if replaces else [])
 
-    async def propose_memory(self, what: memories.What, name: str, words: str) -> None:
-        await self.propose_edit(await memories.write(self._work, what, name, words), [])
+    async def propose_memory(self, what: memories.What, name: str, given: Given) -> None:
+        await self.propose_edit(await memories.write(self._work, what, name, given), [])
 
     async def propose_edit(self, add: Sequence[Rule | Memory], remove: Sequence[str]) -> None:
         """Propose adding these and removing those ids. All of a turn's edits go on one card."""
@@ -253,19 +272,15 @@ class AgentActions:
         except ProviderError as error:
             raise ActionError(f"The geocoder failed: {error.words}.") from None
 
-    async def note_context(self, details: str | None, location: str | None, named: Mapping[str, str]) -> None:
-        work = self._work
-        person = memories.person_from(work, details, work.state.chat.session.person) if details else None
-        here = await memories.place_from(work, location) if location else None
-        known = {places.nickname_key(name): await memories.place_from(work, words) for name, words in named.items()}
-
-        def note(_: UnitOfWork, tx: Transaction) -> None:
-            old = tx.state.chat.session
-            new = old.but(person=person or old.person, location=here or old.location, places=old.places | known)
-            tx.append(facts.SessionChanged(session=new))
-
-        await work.edit(note)
-        self._reply.told += replies.noted(person, here, known)
+    async def note_context(
+        self, details: Given | None, location: Given | None, named: Mapping[str, Given]
+    ) -> list[str]:
+        """Keep what is right, and return what is wrong with the rest. The user will be asked about that."""
+        noted = await notes.read(self._work, details, location, named, self._writing)
+        await self._work.edit(notes.keep, noted)
+        self._reply.told += replies.noted(noted.person, noted.location, noted.places)
+        self._reply.doubts += noted.problems
+        return noted.problems
 
     async def write_notes(self, plan_id: str, notes: str) -> None:
         requests.check_plan(self._work, plan_id)

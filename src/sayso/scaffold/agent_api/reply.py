@@ -8,6 +8,7 @@ from sayso.core.entries import HostAnswered
 from sayso.core.messages import ANY_ANSWER, Confirm, Kind, Link, Message, Settle
 from sayso.core.request import Goal
 from sayso.core.state import UserState
+from sayso.scaffold.agent_api import looks
 from sayso.scaffold.planning import present
 from sayso.scaffold.render import replies, steps
 from sayso.scaffold.render.text import lines
@@ -24,6 +25,8 @@ Item = str | Message
 class PendingReply:
     told: list[str] = field(default_factory=list)
     """The scaffold's own lines about what the tools did."""
+    doubts: list[str] = field(default_factory=list)
+    """What could not be kept. It is asked about, unless something else needs an answer."""
     items: list[Item] = field(default_factory=list)
     held_back: list[Item] = field(default_factory=list)
     """Steps whose options went to the model. They are shown if it then says nothing."""
@@ -33,11 +36,17 @@ class PendingReply:
     def send(self, work: UnitOfWork, tx: Transaction, prose: str, problem: str) -> None:
         prose = prose.strip()[:_LONGEST_PROSE]
         items = _in_order(tx.state, self.items if self.items or prose else self.held_back)
+        looks.clear(tx, (*self.items, *items))
+        told = self.told
+        if self.doubts and any(_needs_reply(tx.state, item) for item in items):
+            told = [*told, *self.doubts]
+        elif self.doubts:
+            items.append(steps.questions((ANY_ANSWER, doubt, ()) for doubt in self.doubts))
         # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
         is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
         status = "" if is_ours and not problem else f"({steps.status_line(tx.state)})"
         asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
-        if body := lines(*dict.fromkeys(self.told), prose, problem):
+        if body := lines(*dict.fromkeys(told), prose, problem):
             footer = status if (prose or problem) and not asks else ""
             # A model may ask in prose. Its reply must then go back to it, and not be taken for a yes to nothing.
             fields = (ANY_ANSWER,) if body.rstrip().endswith("?") else ()
@@ -50,7 +59,7 @@ class PendingReply:
 
     def answer_host(self, work: UnitOfWork, tx: Transaction, host: str, result: dict[str, JsonValue]) -> None:
         """Send what only the user may answer to their own channel. The rest is for the host to put to them."""
-        said = [*self.told, *(item.text for item in self.items if isinstance(item, Message))]
+        said = [*self.told, *self.doubts, *(item.text for item in self.items if isinstance(item, Message))]
         for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
             message = None if step.ending else steps.draw(work.deps, tx.state, step)
             if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
@@ -59,6 +68,7 @@ class PendingReply:
             elif step.request.goal is Goal.QUOTE and step.search.offers:
                 present.close_quote(tx, step)
                 result = {name: part for name, part in result.items() if name not in ("id", "state", "operations")}
+        looks.clear(tx, (), keep=looks.MOST_FOR_A_HOST)
         told = tx.state.chat.profile.without_forgotten(lines(*said))
         tx.append(HostAnswered(call=work.message or 0, result=result | ({"says": told} if told else {})))
 
@@ -68,7 +78,9 @@ def _in_order(state: UserState, items: list[Item]) -> list[Item]:
     still_open = {step.id for step in state.open_steps()}
     items = [item for item in items if isinstance(item, Message) or item in still_open]
     asking = [item for item in items if _needs_reply(state, item)]
-    return [item for item in items if item not in asking] + asking[:1]
+    # A rule goes before a booking that it may bear on.
+    edits = [step.id for step in state.open_steps() if step.id in asking and step.request.goal is Goal.EDIT]
+    return [item for item in items if item not in asking] + [*edits, *asking][:1]
 
 
 def _needs_reply(state: UserState, item: Item) -> bool:

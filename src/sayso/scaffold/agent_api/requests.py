@@ -17,16 +17,19 @@ MOST_OPEN_PLANS = 50
 
 def asked_before(work: UnitOfWork, domain: str, changes: Changes, goal: Goal) -> Step | None:
     """Find an unbooked step made lately from these very words, so that asking twice does not leave two cards."""
-    said = {name: given.words.casefold() for name, given in changes.items() if given.words}
+    said = _as_asked(changes)
     now, zone = work.now, ZoneInfo(work.state.chat.local_zone)
     for step in work.state.open_steps():
-        given = step.request.given.items()
-        before = {name: it.words.casefold() for name, it in given if it.words and it.source is not Source.DEFAULT}
+        before = _as_asked({name: it for name, it in step.request.given.items() if it.source is not Source.DEFAULT})
         is_today = now.astimezone(zone).date() == step.moved_at.astimezone(zone).date()  # or the words mean another day
         is_fresh = step.unbooked and is_today and now - step.moved_at < IDLE_LIMIT
         if is_fresh and (step.domain, step.request.goal, before) == (domain, goal, said):
             return step
     return None
+
+
+def _as_asked(given: Changes) -> dict[str, object]:
+    return {name: (it.words.casefold(), it.unit, it.parts) for name, it in given.items() if it.words or it.parts}
 
 
 async def create(work: UnitOfWork, domain: str, intent: str, plan_id: str | None) -> Step:

@@ -1,7 +1,7 @@
-"""What a reasoner is shown each turn. It is built from the log, does not grow with history, and holds no action id."""
+"""What a reasoner is shown each turn. It is built from the log, and holds no action id. `bounds` cuts it to size."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
@@ -9,15 +9,15 @@ from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import LEFT_TO_THE_USER, State
 from sayso.core.messages import Kind
-from sayso.core.plans import Step
+from sayso.core.plans import Plan, Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Goal, Source
 from sayso.core.rules import Instruction
+from sayso.core.spending import Charge
 from sayso.core.text import cut
-from sayso.kit import Frozen, Offer, When, Window, describe_time
-from sayso.reports.spending import totals
+from sayso.kit import Frozen, Offer, When, describe_time
 from sayso.scaffold.render import labels, profile
-from sayso.scaffold.render.steps import OPTIONS_SHOWN, listed_as
+from sayso.scaffold.render.steps import OPTIONS_SHOWN, listed_as, total
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
@@ -76,6 +76,8 @@ class StepView(Frozen):
     """How many more `inspect` would return."""
     card: CardView | None = None
     booking: BookingView | None = None
+    paid: str | None = None
+    """All that it has cost, with its changes and refunds."""
     replaces: str | None = None
     """A booking that it is to take the place of."""
     setback: str | None = None
@@ -90,7 +92,12 @@ class PlanView(Frozen):
     id: str
     intent: str
     notes: str = ""
+    paid: str | None = None
     steps: tuple[StepView, ...]
+
+    @property
+    def in_focus(self) -> bool:
+        return any(step.in_focus for step in self.steps)
 
 
 class UserView(Frozen):
@@ -134,6 +141,8 @@ class Snapshot(Frozen):
     last_quote: QuoteView | None = None
     last_ended: EndedView | None = None
     recent: tuple[Said, ...] = ()
+    left_out: dict[str, int] = {}
+    """How many more of each kind `recall` would find."""
 
 
 async def snapshot_of(work: UnitOfWork) -> Snapshot:
@@ -144,11 +153,6 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
     payments = (payment for provider in work.deps.providers for payment in provider.payments(work.user))
-    plans = []
-    for plan in state.plans.values():
-        if any(not step.ending for step in plan.steps.values()):
-            steps = tuple(step_view(work, step).but(in_focus=step.id == in_focus) for step in plan.steps.values())
-            plans.append(PlanView(id=plan.id, intent=plan.intent, notes=plan.notes, steps=steps))
     inquiry, rules = session.inquiry, chat.profile.in_force(work.now)
     snapshot = Snapshot(
         now=now,
@@ -163,26 +167,12 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
             rules={rule.id: rule.text for rule in rules if not isinstance(rule, Instruction)},
             instructions={rule.id: rule.text for rule in rules if isinstance(rule, Instruction)},
         ),
-        plans=tuple(plans),
+        plans=tuple(plan_view(work, plan, in_focus) for plan in state.plans.values() if plan.is_open),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
         last_ended=await _last_ended(work, [entries[seq] for seq in chat.recent]),
         recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
     )
     return without_forgotten(work, snapshot)
-
-
-async def spending_of(work: UnitOfWork) -> dict[str, list[str]]:
-    """Total the user's spending by domain, over the periods that caps count."""
-    zone = work.state.chat.local_zone
-    today = work.now.astimezone(ZoneInfo(zone)).date()
-    firsts = {"today": today, "this week": today - timedelta(today.weekday()), "this month": today.replace(day=1)}
-    return {
-        stretch: [
-            f"{it.domain} ({it.mode}): {f'{it.total} {it.currency}' if it.currency else 'an unknown amount'}"
-            for it in totals(work.user, await work.store.charges(Window.whole(first, zone).start))
-        ]
-        for stretch, first in firsts.items()
-    }
 
 
 def without_forgotten(work: UnitOfWork, view: V) -> V:
@@ -200,9 +190,17 @@ def without_forgotten(work: UnitOfWork, view: V) -> V:
     return cast(V, struck(view)) if profile.forgotten else view
 
 
-def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> StepView:
+def plan_view(work: UnitOfWork, plan: Plan, in_focus: str | None = None) -> PlanView:
+    steps = tuple(step_view(work, step).but(in_focus=step.id == in_focus) for step in plan.steps.values())
+    charges = [charge for step in plan.steps.values() for charge in step.purchase.charges]
+    view = PlanView(id=plan.id, intent=plan.intent, notes=plan.notes, paid=_paid(charges), steps=steps)
+    return without_forgotten(work, view)
+
+
+def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though_ended: bool = False) -> StepView:
     view = StepView(id=step.id, domain=step.domain, label=step.label, state=step.state.public)
-    if step.ending:
+    view = view.but(paid=_paid(step.purchase.charges, each=True))
+    if step.ending and not though_ended:
         return view
     request, asks_at = step.request, step.deferral.wakes_at if step.deferral and not step.is_woken else None
     wanted = _as_said(request.amendment.given if request.amendment else {})
@@ -242,9 +240,20 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False) -> Ste
         taken = step.purchase.offer and offer_view(step.purchase.offer)
         if taken and details:  # the booking's own details are newer than what was offered
             taken = taken.but(summary="", terms={name: it for name, it in taken.terms.items() if name not in details})
+        if taken and len(step.purchase.charges) > 1:  # its first price is no longer what it costs
+            taken = taken.but(price=total([charge.amount for charge in step.purchase.charges]))
         booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
         view = view.but(booking=booked)
     return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.search.offers) - len(offers)))
+
+
+def _paid(charges: Sequence[Charge], *, each: bool = False) -> str | None:
+    amounts, later = (
+        [it.amount for it in charges],
+        [it.due_later for it in charges if it.due_later and it.due_later.amount],
+    )
+    parts = f" ({', '.join(str(it or 'unknown') for it in amounts)})" if each and len(amounts) > 1 else ""
+    return total(amounts) + parts + (f", and {total(later)} due later" if later else "") if charges else None
 
 
 def offer_view(offer: Offer) -> OfferView:
@@ -284,7 +293,8 @@ def _text(value: object) -> str:
 
 
 def _as_said(given: dict[str, Given]) -> dict[str, str]:
-    return {name: item.words or str(item.value) for name, item in given.items() if item.words or item.value}
+    texts = {name: it.words or ", ".join(it.parts.values()) or it.nickname or it.value for name, it in given.items()}
+    return {name: str(text) for name, text in texts.items() if text}
 
 
 def _said(entry: Entry) -> Said:

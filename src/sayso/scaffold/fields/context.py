@@ -1,15 +1,17 @@
 """What a field is resolved against, and what comes of it."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Self
 
 from sayso.core import itinerary
-from sayso.core.profile import Profile
+from sayso.core.profile import DETAILS, Profile
 from sayso.core.request import Given, Question, Resolved, Session, Source
 from sayso.core.state import UserState
-from sayso.kit import Field, Need, Occasion, Payment, Place, Value
+from sayso.kit import Field, Need, Occasion, Payment, Person, Place, Value
+from sayso.resolve import people
+from sayso.resolve.amounts import country_of
 from sayso.scaffold.render.questions import Doubt, ask
 
 
@@ -18,6 +20,7 @@ class Context:
     now: datetime
     zone: str
     """The time zone of wherever the user is."""
+    own_zone: str
     session: Session
     profile: Profile
     ignore_rules: bool = False
@@ -31,15 +34,19 @@ class Context:
     """What the offer that was picked must know."""
     itineraries: Mapping[str, tuple[Occasion, ...]] = field(default_factory=dict)
     """The itineraries of the booked steps, by id."""
+    companions: Mapping[Person, Given] = field(default_factory=dict)
+    """The people in the user's requests, and how each was given."""
     elsewhere: tuple[Place | str, ...] = ()
     """What the request's other place fields hold, as places or words. An address is looked for near those."""
     resolved: dict[str, Resolved] = field(default_factory=dict)
     """The fields before this one."""
 
     @classmethod
-    def of(cls, state: UserState, now: datetime, **details: Any) -> Self:
+    def of(cls, state: UserState, now: datetime, plan_id: str | None = None, **details: Any) -> Self:
         chat, details["itineraries"] = state.chat, itinerary.of_all(state.plans.values())
-        return cls(now=now, zone=chat.local_zone, session=chat.session, profile=chat.profile, **details)
+        details |= {"zone": chat.local_zone, "own_zone": chat.own_zone, "session": chat.session}
+        context = cls(now=now, profile=chat.profile, **details)
+        return replace(context, companions=dict(_companions(state, plan_id, context.countries)))
 
     @property
     def place(self) -> Place | None:
@@ -53,13 +60,31 @@ class Context:
         return self.profile.places | self.session.places
 
     @property
-    def country(self) -> str | None:
-        """Return where a phone number without a country code is taken to be from."""
-        place = self.session.location or self.place
-        return place.country if place else None
+    def oneself(self) -> Person | None:
+        return self.session.person or self.profile.recall(DETAILS, Person)
+
+    @property
+    def countries(self) -> list[str]:
+        """List where a phone number without a country code may be from: the user's own country first."""
+        places = (self.profile.places.get("home"), self.session.location, self.place)
+        return list(dict.fromkeys(filter(None, (country_of(self.own_zone), *(it.country for it in places if it)))))
+
+    def people_called(self, nickname: str) -> list[Person]:
+        saved = [self.profile.people[nickname]] if nickname in self.profile.people else []
+        return saved + [person for person, given in self.companions.items() if given.nickname == nickname]
 
     def value(self, name: str | None) -> Value | None:
         return self.resolved[name].value if name and name in self.resolved else None
+
+
+def _companions(state: UserState, plan_id: str | None, countries: list[str]) -> Iterator[tuple[Person, Given]]:
+    """Yield the people in one plan, and in the others of this session. A step that waits its turn has only parts."""
+    began = state.chat.session_began
+    plans = [plan for plan in state.plans.values() if plan.id == plan_id or (began and plan.opened_at >= began)]
+    for given in (it for plan in plans for step in plan.steps.values() for it in step.request.given.values()):
+        person = people.checked(given.parts, countries).person if given.parts and not given.value else given.value
+        if isinstance(person, Person) and given.source is Source.SAID and not state.chat.profile.has_forgotten(person):
+            yield person, given
 
 
 @dataclass(frozen=True)

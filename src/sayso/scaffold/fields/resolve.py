@@ -6,11 +6,11 @@ from typing import Any
 
 from sayso import kit
 from sayso.core import step_links
-from sayso.core.profile import DETAILS, field_key
-from sayso.core.request import Given, Question, Resolved, Session, Source, values_of
-from sayso.kit import Adapter, Field, Person, Place, When
+from sayso.core.profile import field_key
+from sayso.core.request import Given, Origin, Question, Resolved, Session, Source, values_of
+from sayso.kit import Adapter, Field, Person, Place, Value, When
 from sayso.resolve.people import is_same_person
-from sayso.scaffold.fields import details
+from sayso.scaffold.fields import details, people
 from sayso.scaffold.fields.context import Context, Reading
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
 from sayso.scaffold.fields.times import resolve_time
@@ -33,12 +33,19 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
     merged = dict(known)
     for name, new in changes.items():
         old = known.get(name, Given())
-        if new.words or new.value is not None or new.tie:
-            someone_else = isinstance(old.value, Person) and not details.is_oneself(new.words)
-            awaited = old.nickname if old.value is None or someone_else else None
-            merged[name] = new.but(means=new.means or old.means, earlier=old.value or old.earlier, nickname=awaited)
-        else:
+        if new.is_empty:
             merged[name] = old.but(means=new.means) if new.means else Given()
+            continue
+        someone_else = isinstance(old.value, Person) and not people.is_oneself(new)
+        awaited = old.nickname if old.value is None or someone_else else None
+        is_another = bool(new.nickname and old.nickname and new.nickname != old.nickname)
+        merged[name] = new.but(
+            means=new.means or old.means,
+            earlier=None if is_another else old.value or old.earlier,
+            nickname=new.nickname or awaited,
+            parts=(old.parts if old.value is None and new.parts and not is_another else {}) | new.parts,
+            unsaid=(*(part for part in old.unsaid if part not in people.parts_in(new)), *new.unsaid),
+        )
     return merged
 
 
@@ -65,12 +72,23 @@ async def resolve_request(
         given[name] = reading.given
         questions += reading.questions
         if reading.value is not None:
-            context.resolved[name] = Resolved(value=reading.value, source=reading.given.source)
+            context.resolved[name] = _resolved(reading.given, reading.value, context.session)
     if not questions:
         issues = adapter.domain.check(values_of(context.resolved))
         questions += (ask(fields[name], Doubt.PROBLEM, message) for name, message in issues)
     given = {name: item for name, item in given.items() if item != Given()}
     return Resolution(given, context.resolved, tuple(questions), _learn(fields, given, context, context.resolved))
+
+
+def _resolved(given: Given, value: Value, session: Session) -> Resolved:
+    """Give a value its source. It is said only if nothing but our reading stands between it and the user's words."""
+    unsaid = tuple(part for part in given.unsaid if getattr(value, part, None) and given.origin is not Origin.HOST)
+    is_theirs = given.origin is Origin.USER and not unsaid and value not in session.assumed
+    source = Source.ASSUMED if given.source is Source.SAID and not is_theirs else given.source
+    if source is not Source.ASSUMED:
+        return Resolved(value=value, source=source)
+    heard = given.heard if given.origin in (Origin.USER, Origin.REWORDED) else ""
+    return Resolved(value=value, source=source, heard=heard, unsaid=unsaid)
 
 
 def _other_places(
@@ -108,7 +126,7 @@ async def read(field: Field[Any], given: Given, context: Context) -> Reading:
         case kit.WindowField():
             return resolve_window(field, given, context)
         case kit.PersonField():
-            return details.resolve_person(field, given, context)
+            return people.resolve_person(field, given, context)
         case kit.PaymentField():
             return details.resolve_payment(field, given, context)
         case kit.CountField():
@@ -131,14 +149,18 @@ def _learn(
         if item.source is not Source.SAID or name not in settled:
             continue
         if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
-            oneself = session.person or context.profile.recall(DETAILS, Person) or Person()
+            oneself = replace(context, session=session).oneself or Person()
             is_a_child = value.born_on is not None and context.now.year - value.born_on.year < _ADULT_YEARS
-            if is_same_person(oneself, value) and not (item.nickname or is_a_child):
+            is_made_up = "given_name" in item.unsaid and item.origin is not Origin.HOST
+            if is_same_person(oneself, value) and not (item.nickname or is_a_child or is_made_up):
                 # Gaps are filled, but a detail for one booking replaces nothing.
                 session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
         if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
+            before = session
             if item.nickname:
                 session = session.but(places=session.places | {item.nickname: value})
             if field.role == "origin" and leaving_now and context.booking and session.location is None:
                 session = session.but(location=value)
+            if session != before and item.origin is not Origin.USER:
+                session = session.but(assumed=(*session.assumed, value))
     return session

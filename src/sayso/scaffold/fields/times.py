@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Meaning, Question, Source
@@ -10,7 +12,8 @@ from sayso.kit import Offer, TimeField, When, Window, describe_time
 from sayso.kit.clock import describe_clock
 from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
 from sayso.scaffold.fields.context import Context, Reading, asking, missing
-from sayso.scaffold.render.questions import Doubt, ask, leave_or_arrive
+from sayso.scaffold.fields.typed_times import Checked, checked
+from sayso.scaffold.render.questions import Doubt, ask, leave_or_arrive, quoted
 
 _MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
@@ -32,9 +35,11 @@ def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
             return missing(field, given)
         return Reading(given.but(source=Source.DEFAULT), When(at=None, zone=zone))
 
-    readings = in_usual_hours(_read(given, zone, context), field.usual)
+    readings, is_in_doubt = read_given(given, partial(_read, field, zone=zone, context=context), zone, context)
     moments = [option.at for option in readings.options if isinstance(option, Instant)]
     options = [When(at=moment, zone=zone) for moment in moments]
+    if is_in_doubt:
+        return asking(field, given, Doubt.NOT_AS_WORDED, quoted(given.heard), options=options)
     if readings.problem:
         return asking(field, given, Doubt.PROBLEM, readings.problem, options=options)
     if readings.assumed:
@@ -51,13 +56,25 @@ def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
             why, hours = Doubt.NO_HOUR_WITHIN if is_narrow else Doubt.NO_HOUR, (start.time(), end.time())
             given = given.but(earlier=Window(start=start, end=end, zone=zone))
             return asking(field, given, why, *map(describe_clock, hours))
-    if moment_meant := _nearest_to_earlier(moments, given):
-        same = isinstance(given.earlier, When) and given.earlier.at == moment_meant.astimezone(UTC)
-        return _at(field, given if same else given.but(source=Source.ASSUMED), moment_meant, zone, context)
     if len({moment.date() for moment in moments}) == 1:
         given = given.but(earlier=Window.whole(moments[0].date(), zone))
     which = ask(field, Doubt.SEVERAL_TIMES if moments else Doubt.NO_DATE, options=options)
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, None)))
+
+
+def read_given(given: Given, read: Callable[[Given], Readings], zone: str, context: Context) -> Checked:
+    """Read a time. One that a model has typed is checked against our own reading of the user's words."""
+    typed = read(given)
+    if not given.heard or given.tie:
+        return Checked(typed)
+    theirs, on_its_day = given.but(words=given.heard), None
+    start = next(
+        (it.at if isinstance(it, Instant) else it.start for it in typed.options if not isinstance(it, Now)), None
+    )
+    if start and is_time_of_day(given.heard, context.now):
+        hour = _LEAD_IN.sub("", given.heard)
+        on_its_day = read(theirs.but(words=f"{start.astimezone(ZoneInfo(zone)).date()} at {hour}"))
+    return checked(typed, read(theirs), on_its_day, context.now)
 
 
 def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:
@@ -107,9 +124,16 @@ def _hours_said(option: Now | Instant | Period) -> list[time]:
     return [edge for edge in edges[:1] if not (edge.second or edge.microsecond)]
 
 
-def _read(given: Given, zone: str, context: Context) -> Readings:
+def _read(field: TimeField, given: Given, zone: str, context: Context) -> Readings:
+    """Read the words, and narrow their readings by the field's usual hours and by what it held before."""
     said_at = (given.said_at or context.now).astimezone(ZoneInfo(context.zone))
-    return on_the_same_day(given, said_at, zone) or read_time(given.words, said_at, ZoneInfo(zone))
+    readings = on_the_same_day(given, said_at, zone) or read_time(given.words, said_at, ZoneInfo(zone))
+    readings = in_usual_hours(readings, field.usual)
+    moments = [option.at for option in readings.options if isinstance(option, Instant)]
+    if len(readings.options) < 2 or readings.problem or (meant := _nearest_to_earlier(moments, given)) is None:
+        return readings
+    is_the_same = isinstance(given.earlier, When) and given.earlier.at == meant.astimezone(UTC)
+    return Readings((Instant(meant),), assumed=readings.assumed or not is_the_same)
 
 
 def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | None:
@@ -163,7 +187,7 @@ def _at(field: TimeField, given: Given, moment: datetime | None, zone: str, cont
 
 
 def _meaning(given: Given) -> Meaning | None:
-    lead_in = given.words.casefold().partition(" ")[0]
+    lead_in = (given.heard or given.words).casefold().partition(" ")[0]
     return given.means or ("arrival" if lead_in == "by" else "departure" if lead_in == "in" else None)
 
 

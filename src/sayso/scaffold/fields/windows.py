@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Source
@@ -10,8 +11,8 @@ from sayso.kit import Place, When, Window, WindowField
 from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
 from sayso.scaffold.fields.context import Context, Reading, asking, missing
-from sayso.scaffold.fields.times import in_usual_hours, on_the_clock_of, on_the_same_day
-from sayso.scaffold.render.questions import Doubt
+from sayso.scaffold.fields.times import in_usual_hours, on_the_clock_of, on_the_same_day, read_given
+from sayso.scaffold.render.questions import Doubt, quoted
 
 _DAY = timedelta(days=1)
 _EITHER_SIDE = timedelta(hours=2)
@@ -31,11 +32,10 @@ def resolve_window(field: WindowField, given: Given, context: Context) -> Readin
         return missing(field, given)
     else:
         said_at = given.said_at or context.now
-        local = said_at.astimezone(ZoneInfo(context.zone))
-        same_day = on_the_same_day(given, local, zone) if isinstance(given.earlier, When) else None
-        readings = same_day or _read(field, given.words, local, zone, context.value(field.after))
-        readings = in_usual_hours(readings, field.usual)
+        readings, is_in_doubt = read_given(given, partial(_read, field, zone=zone, context=context), zone, context)
         windows = [window for option in readings.options for window in _windows(field, option, zone, said_at)]
+        if is_in_doubt and len(set(windows)) > 1:
+            return asking(field, given, Doubt.NOT_AS_WORDED, quoted(given.heard), options=dict.fromkeys(windows))
         problem = readings.problem
         if readings.assumed or (field.span == "day" and any(isinstance(it, Instant) for it in readings.options)):
             given = given.but(source=Source.ASSUMED)
@@ -54,7 +54,14 @@ def _moved_to(zone: str, picked: Window) -> Window:
     return picked.but(zone=zone, **{name: on_the_clock_of(zone, at, picked.zone) for name, at in moments.items() if at})
 
 
-def _read(field: WindowField, words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
+def _read(field: WindowField, given: Given, zone: str, context: Context) -> Readings:
+    said_at = (given.said_at or context.now).astimezone(ZoneInfo(context.zone))
+    same_day = on_the_same_day(given, said_at, zone) if isinstance(given.earlier, When) else None
+    readings = same_day or _read_words(field, given.words, said_at, zone, context.value(field.after))
+    return in_usual_hours(readings, field.usual)
+
+
+def _read_words(field: WindowField, words: str, said_at: datetime, zone: str, anchor: object) -> Readings:
     if field.span != "any" and not field.after and re.fullmatch(r"\d\d?", words):  # a day was asked for, not an hour
         return replace(read_time(f"the {words}", said_at, ZoneInfo(zone)), assumed=True)
     if not isinstance(anchor, Window):

@@ -42,7 +42,7 @@ async def enqueue(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | N
     await work.edit_step(transitions.void_and_log, step, "the request changed", waiting.as_revised(queued=True))
 
 
-async def carry_on(work: UnitOfWork) -> None:
+async def carry_on(work: UnitOfWork, *, profile_changed: bool = False) -> None:
     """Once one thing is settled, bring up what was waiting right behind it, but not over and over."""
     if work.message is None or work.unsettled:  # a step of the same plan comes first
         return
@@ -50,7 +50,9 @@ async def carry_on(work: UnitOfWork) -> None:
     unseen = sorted((step for step in waiting if not step.follow_up.shown), key=lambda step: step.seq)
     seen = (it for it in waiting if 0 < it.follow_up.shown < MOST_SHOWINGS and work.now - it.moved_at < _STILL_IN_MIND)
     if step := unseen[0] if unseen else max(seen, key=lambda step: step.seq, default=None):
-        await revisions.bring_back(work, step, Remark.STILL_WAITING.about(step))
+        # What was settled meanwhile may be a cap or a booking that counts against one, so a card is drawn in its turn.
+        is_stale = not step.incidental and (not step.follow_up.shown or profile_changed)
+        await revisions.bring_back(work, step, Remark.STILL_WAITING.about(step), anew=is_stale)
 
 
 async def replace(work: UnitOfWork, old: Step, changes: Changes) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sayso.core import entries as facts
 from sayso.core import offers
+from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Goal, Question
@@ -19,6 +20,7 @@ from sayso.scaffold.deps import Provider
 from sayso.scaffold.planning import caps, transitions
 from sayso.scaffold.render import labels, news
 from sayso.scaffold.render.caps import forbidden
+from sayso.scaffold.render.misses import what_emptied_it
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -76,6 +78,9 @@ def provider_for(work: UnitOfWork, step: Step) -> Provider:
 
 async def _offered(work: UnitOfWork, step: Step, operation: str, found: Offers) -> facts.StepFact:
     kept = tuple(offer for offer in found.items if offer.key not in step.history.spurned)[:MOST_OPTIONS]
+    if not kept and (misses := offers.nearest(found.misses, step.wanted(operation))):
+        reason = what_emptied_it(work.deps, step, operation, misses)
+        return step.set_back(operation, Failure.UNAVAILABLE, reason).but(misses=misses)
     if not kept:
         raise Refusal(Failure.UNAVAILABLE, "it has nothing to offer")
     await caps.fetch_rates(work, step, kept)
@@ -99,7 +104,9 @@ async def _resolve(
     provider, request = provider_for(work, step), step.request
     adapter, is_booking = provider.adapter, request.goal is not Goal.QUOTE
     wishes = {"booking": is_booking, "ignore_rules": request.ignore_rules, "late_is_now": late_is_now}
-    context = context_of(work, payments=provider.payments(work.user), needs=needs or {}, **wishes)
+    context = context_of(
+        work, plan_id=plan_of(step.id), payments=provider.payments(work.user), needs=needs or {}, **wishes
+    )
     searched = [field.name for field in adapter.fields if field.searched]
     names = searched if needs is None else [field.name for field in adapter.fields]
     found = await fields.resolve_request(adapter, request.given, context, names)
@@ -123,7 +130,7 @@ def _is_for_the_holder(work: UnitOfWork, provider: Provider, step: Step) -> bool
     """Say whether the request is for the user themselves, where a provider books only for its account's holder."""
     field, oneself = provider.adapter.holder, work.state.chat.oneself
     given = step.request.given.get(field.name) if field else None
-    if given is None or fields.is_oneself(given.words):
+    if given is None or fields.is_oneself(given):
         return True
     return bool(oneself and isinstance(given.value, Person) and is_same_person(given.value, oneself))
 

@@ -10,13 +10,29 @@ from sayso.core.charges import is_direct
 from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
-from sayso.core.request import Resolved, Source
+from sayso.core.request import Origin, Resolved, Source
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
-from sayso.kit import Booking, Field, Mode, Occasion, Offer, Place, Stage, Term, When, Window, describe_time
+from sayso.kit import (
+    Booking,
+    Field,
+    Mode,
+    Occasion,
+    Offer,
+    Person,
+    PersonField,
+    Place,
+    Stage,
+    Term,
+    When,
+    Window,
+    describe_time,
+)
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import labels
+from sayso.scaffold.render import labels, people
 from sayso.scaffold.render.providers import title_of
+from sayso.scaffold.render.questions import quoted
+from sayso.scaffold.render.text import listed
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
 _PRICE = "Price"
@@ -33,7 +49,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     decline, order = Decline(step=step.id, proposal=proposal.id), verb + _for_how_much(offer)
     rows = [
         *([Row(label="Booking", text=proposal.reference)] if proposal.reference else ()),
-        *_value_rows(deps, step, proposal, now),
+        *_beside_the_booking(deps, state, step, proposal),
         *_offer_rows(deps, proposal, offer, _price_and_ceiling(proposal)),
         *rows_of(offer.notes),
         *_tie_rows(deps, state, step, proposal),
@@ -48,6 +64,11 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         for other in unresolved
     ]
     footer += _cautions(deps, state, step, proposal)
+    asked_for = step.request.amendment.given if step.request.amendment else step.request.given
+    if proposal.operation != CANCEL and any(given.origin is Origin.HOST for given in asked_for.values()):
+        footer.append(
+            "The values marked as assumed are your assistant's. I haven't seen your own words, so check them."
+        )
     footer.append(f"{'Nothing is booked' if proposal.operation == BOOK else 'Your booking stands'} until you confirm.")
     if unresolved or proposal.over_cap:
         footer.append("For this card, only its button counts: typing yes won't.")
@@ -85,7 +106,7 @@ def receipt(deps: Deps, step: Step, claim: Claim, booking: Booking) -> Message:
     outcome = _OUTCOMES.get(booking.stage) or f"{proposal.operation.capitalize().removesuffix('e')}ed"
     rows = [Row(label="Reference", text=booking.reference)]
     if proposal.operation != CANCEL:
-        rows += (row.but(source=None) for row in _value_rows(deps, step, proposal, claim.at))
+        rows += map(_unmarked, _value_rows(deps, step, proposal, claim.at))
     rows += _offer_rows(deps, proposal, claim.offer, str(booking.charged or price_of(claim.offer)))
     rows += rows_of(booking.details if proposal.operation != CANCEL else ())
     return Message(
@@ -132,9 +153,12 @@ def rows_of(terms: tuple[Term, ...]) -> Iterator[Row]:
 def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], now: datetime) -> Iterator[Row]:
     for name, item in values.items():
         label = fields[name].label if name in fields else name
-        row = Row(label=label, text=str(item.value), name=name, source=item.source)
+        row = Row(label=label, text=str(item.value), name=name, source=item.source, basis=_basis(item))
         if not isinstance(when := item.value, When):
             yield row.but(value=_iso(when.start, when.zone)) if isinstance(when, Window) else row
+            field = fields.get(name)
+            if isinstance(field, PersonField) and field.on_a_ticket and isinstance(item.value, Person):
+                yield people.on_a_ticket(field, item.value)
             continue
         yield row.but(value=_iso(when.at or now, when.zone))
         if when.arrive_by:
@@ -143,6 +167,58 @@ def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved],
             allowing = f"{when.journey_minutes} min journey, {margin}"
             text = f"{describe_time(when.arrive_by, when.zone)} ({allowing})"
             yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
+
+
+def changes(deps: Deps, state: UserState, step: Step) -> list[Row]:
+    """List the values that a change, or a step that is to replace a booking, would alter."""
+    amendment, old = step.request.amendment, _booking_to_change(state, step)
+    if old is None:
+        return []
+    fields, wanted = deps.fields(step.domain), amendment.values if amendment else step.request.values
+    booked = {row.name: row.text for row in _booked_rows(deps, old)}
+    altered = {
+        name: it for name, it in wanted.items() if name in booked and _differs(it, old.request.values.get(name), old)
+    }
+    return [row.but(was=booked[row.name]) for row in value_rows(fields, altered, deps.clock()) if row.name in altered]
+
+
+def _differs(new: Resolved, old: Resolved | None, booked: Step) -> bool:
+    """A time is compared with the visit that was booked, and not with the search that found it."""
+    if isinstance(new.value, When) and booked.seller and (visits := itinerary.of_step(booked)):
+        return new.value.at != visits[0].starts_at
+    return old is not None and new.value != old.value
+
+
+def _booking_to_change(state: UserState, step: Step) -> Step | None:
+    return step if step.request.amendment else state.replaced_by(step) if step.unbooked else None
+
+
+def _booked_rows(deps: Deps, step: Step) -> Iterator[Row]:
+    fields, values, domain = deps.fields(step.domain), step.request.values, deps.domains.get(step.domain)
+    if domain and domain.seller and (visit := step.purchase.offer) and visit.seller:
+        values = _as_visited(fields, values, domain.seller, visit)
+    return value_rows(fields, values, deps.clock())
+
+
+def _beside_the_booking(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
+    """Yield a card's values, each that differs from the booking with what it replaces. Only those keep their marks."""
+    old = None if proposal.operation == CANCEL else _booking_to_change(state, step)
+    booked = {row.name: row.text for row in _booked_rows(deps, old)} if old else {}
+    for row in _value_rows(deps, step, proposal, deps.clock()):
+        if row.name and booked.get(row.name, row.text) != row.text:
+            yield row.but(was=booked[row.name])
+        else:
+            yield row if proposal.operation == BOOK else _unmarked(row)
+
+
+def _unmarked(row: Row) -> Row:
+    return row.but(source=None, basis="")
+
+
+def _basis(item: Resolved) -> str:
+    if item.unsaid:
+        return f": {listed([people.PARTS[part] for part in item.unsaid])}"
+    return f" from {quoted(item.heard)}" if item.heard else ""
 
 
 def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
@@ -154,8 +230,8 @@ def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
         values = _as_visited(fields, values, domain.seller, visit)
     for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in value_rows(fields, values, now):
-        if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" and the marks are history
-            yield row if proposal.operation == BOOK else row.but(source=None)
+        if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
+            yield row
     comes_to_them = any(isinstance(item.value, Place) for item in values.values())
     if visit and visit.where and not comes_to_them:
         yield Row(label="Address", text=str(visit.where).removeprefix(f"{visit.seller}, "))

@@ -1,32 +1,79 @@
-"""Questions about a person."""
+"""Questions about a person, and how a ticket's card shows one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sayso.core.request import Question
+from sayso.core.messages import Row
+from sayso.core.request import Choice, Given, Question
 from sayso.kit import Need, Person, PersonField
+from sayso.resolve import names
 from sayso.resolve.people import PASSPORT_EXAMPLE
 from sayso.scaffold.render.text import listed
 
-_PARTS = {
-    "title": "title (Mr, Ms, Mrs, Miss or Dr)",
+PARTS = {
+    "title": "title",
     "given_name": "first name",
     "family_name": "last name",
-    "gender": "gender as on their ID (female or male)",
+    "gender": "gender",
     "born_on": "date of birth",
     "phone": "phone number",
     "email": "email address",
-    "passport": f'passport (like "{PASSPORT_EXAMPLE}")',
+    "passport": "passport",
+}
+_HINTS = {
+    "title": " (Mr, Ms, Mrs, Miss or Dr)",
+    "gender": " as on their ID (female or male)",
+    "passport": f' (like "{PASSPORT_EXAMPLE}")',
 }
 
 
+def name_of(person: Person) -> str:
+    return str(person.only(("given_name", "family_name")))
+
+
+def on_a_ticket(field: PersonField, person: Person) -> Row:
+    """Show the two parts of a name apart, since a ticket must match an ID."""
+    text = f"family name: {person.family_name} · given names: {person.given_name}"
+    return Row(label=f"{field.label}, on the ticket", text=text)
+
+
 def for_parts(
-    field: PersonField, lacking: Sequence[str], person: Person, nickname: str | None, need: Need | None
+    field: PersonField,
+    lacking: Sequence[str],
+    person: Person,
+    nickname: str | None,
+    need: Need | None,
+    problems: Iterable[str],
 ) -> Question:
     """Ask for the parts of a person's details that are lacking, naming the person as best we can."""
     one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
-    who = str(person.only(("given_name", "family_name"))) or (f"your {nickname}" if nickname else one_of_several)
-    parts = [_PARTS[part] for part in lacking]
+    who = name_of(person) or (f"your {nickname}" if nickname else one_of_several)
+    parts = [PARTS[part] + _HINTS.get(part, "") for part in lacking]
     text = f"What's the {listed(parts)} for {who}?" if who else field.question
     if not who and not all(part.split()[-1] in field.question for part in parts):
         text += f" I need the {listed(parts)}."
-    return Question(field=field.name, type=field.type, text=text)
+    return _question(field, *problems, text)
+
+
+def for_the_family_name(field: PersonField, person: Person, problems: Iterable[str]) -> Question:
+    name = name_of(person)
+    if ways := names.ways_to_split(name):
+        choices = (_named(family, given, family) for given, family in ways)
+        return _question(field, *problems, f"Which is the family name of {name}? Pick it, or type it.", choices=choices)
+    only = _named(f"There is none: {name} is the whole name, so use it for both", name, name)
+    return _question(field, *problems, f"What is {name}'s family name?", choices=[only])
+
+
+def for_a_latin_spelling(field: PersonField, person: Person) -> Question:
+    name = name_of(person)
+    plain, given, family = (names.without_accents(it or "") for it in (name, person.given_name, person.family_name))
+    text = f"A ticket takes only Latin letters. How is {name} spelt on their passport or ID?"
+    return _question(field, text, choices=[_named(plain, given, family)] if names.is_latin(plain) else ())
+
+
+def _named(label: str, given: str, family: str) -> Choice:
+    parts = {"given_name": given, "family_name": family}
+    return Choice(label=label, given=Given(parts={part: text for part, text in parts.items() if text}))
+
+
+def _question(field: PersonField, *sentences: str, choices: Iterable[Choice] = ()) -> Question:
+    return Question(field=field.name, type=field.type, text=" ".join(sentences), choices=tuple(choices))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sayso.core import emergency
 from sayso.core.conversation import MOST_A_MINUTE
-from sayso.core.messages import Message, plan_of
+from sayso.core.messages import Message, Row, plan_of
 from sayso.core.plans import Step
 from sayso.core.request import Goal
 from sayso.core.state import UserState
@@ -40,9 +40,11 @@ def card_closed(*, used: bool) -> str:
     return f"That card {'has already been used' if used else 'is no longer open'}, so your answer to it did nothing."
 
 
-def turned_down(state: UserState, step: Step) -> str:
-    if step.booking:
-        return f"OK, your {step.label} stands."
+def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
+    """Answer a no. Where it was to a change, say that the booking stands, and with what."""
+    if booked := step if step.booking else state.replaced_by(step):
+        kept = "; ".join(f"{row.label.lower()}: {row.was}" for row in changes)
+        return f"OK, your {booked.label} stands{f' as booked ({kept})' if kept else ''}."
     if step.request.goal is Goal.EDIT:
         return "OK, I've changed nothing."
     others_stand = any(other.stands for other in state.plans[plan_of(step.id)].steps.values())

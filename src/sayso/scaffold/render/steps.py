@@ -1,6 +1,6 @@
 """Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -8,15 +8,16 @@ from zoneinfo import ZoneInfo
 from sayso.core.entries import Deferred
 from sayso.core.lifecycle import BOOKED, UNRESOLVED, State
 from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
+from sayso.core.offers import moment_asked_for
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, Claim
+from sayso.core.proposal import BOOK, Claim, Venue
 from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
 from sayso.core.text import one_line
 from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
 from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import cards, profile
+from sayso.scaffold.render import cards, misses, profile
 from sayso.scaffold.render.providers import title_of, whom
 from sayso.scaffold.render.text import about, lines, plain
 
@@ -57,9 +58,9 @@ def plan_standing(state: UserState, step: Step) -> str:
     }
     said = [f"{heading}: {'; '.join(labels)}." for heading, labels in groups.items() if labels]
     amounts = [charge.amount for it in state.plans[plan_of(step.id)].steps.values() for charge in it.purchase.charges]
-    said += [f"Total so far: {_total(amounts)}."] if amounts else []
+    said += [f"Total so far: {total(amounts)}."] if amounts else []
     if (card := step.proposal) and card.operation == BOOK and amounts:
-        said.append(f"With this one: {_total([*amounts, card.offer.price.high if card.offer.price else None])}.")
+        said.append(f"With this one: {total([*amounts, card.offer.price.high if card.offer.price else None])}.")
     return lines(*said)
 
 
@@ -81,7 +82,7 @@ def other_clock(step: Step) -> str:
     )
 
 
-def _total(amounts: list[Money | None]) -> str:
+def total(amounts: Sequence[Money | None]) -> str:
     """Add up amounts, keeping currencies apart."""
     sums: dict[str, Money] = {}
     for amount in filter(None, amounts):
@@ -112,10 +113,13 @@ def in_context(deps: Deps, state: UserState, step: Step, message: Message, warni
     """Add to a step's message what has changed since its last card, and how it stands among the user's others."""
     old, new, changes = step.history.previous, step.proposal, ""
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
+    old = old if step.history.previous_was_shown else None
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
         changes = cards.what_changed(deps, step, old, new)
     others = [other.label for other in state.awaiting_answers(deps.clock()) if other.id != step.id]
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
+    if not new:  # a card shows this in its rows
+        changes = lines(*(f"{row.label}: {row.text} {row.mark}" for row in cards.changes(deps, state, step)))
     cautions = lines(*warnings, other_clock(step), _replacing(state, step))
     footer = lines(plan_standing(state, step), cautions, message.footer, also)
     return about(step, message.but(body=lines(changes, message.body), footer=footer))
@@ -267,16 +271,29 @@ def _setback(deps: Deps, step: Step) -> Message:
     if step.search.failure is Failure.UNLINKED and step.venue:
         linking = Link(provider=step.venue.provider)
         actions = [Action(label=f"Link my {title_of(deps, step.venue)} account", command=linking)]
+        actions += _elsewhere(deps, step, step.venue)
     elif step.search.failure in (Failure.INVALID, Failure.UNSERVED):
         actions = []
     elif step.search.failure is Failure.UNAVAILABLE and step.unbooked:
         actions += _further_ahead(deps, step)
     listed = [f"  {number}. {action.label}" for number, action in enumerate(actions, start=1)]
+    if ways := list(misses.ways_out(deps, step)):
+        actions, listed = (
+            [action for action, _ in ways],
+            [f"  {number}. {way[1]}" for number, way in enumerate(ways, 1)],
+        )
     standing = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
         standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
     return Message(kind=Kind.ERROR, body=lines(step.search.setback, standing, *listed), actions=tuple(actions))
+
+
+def _elsewhere(deps: Deps, step: Step, venue: Venue) -> Iterator[Action]:
+    for it in deps.serving(step.domain):
+        if it.venue != venue and it.venue.mode is venue.mode and not it.adapter.hand_off:
+            again = Retry(step=step.id, operation=BOOK, provider=it.adapter.name)
+            yield Action(label=f"Try {it.adapter.title} again", command=again)
 
 
 def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
@@ -308,7 +325,20 @@ def _options(deps: Deps, step: Step) -> Message:
     notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
     footer = lines(*notes, "Picking one shows its card, and books nothing.")
     mode = step.venue.mode if step.venue else None
-    return Message(kind=Kind.OPTIONS, body=lines(heading, *listed), mode=mode, footer=footer, actions=tuple(picks))
+    return Message(
+        kind=Kind.OPTIONS, body=lines(_not_free(step), heading, *listed), mode=mode, footer=footer, actions=tuple(picks)
+    )
+
+
+def _not_free(step: Step) -> str:
+    """Say that the very time asked for is not among a business's free times."""
+    wanted, visits = (
+        moment_asked_for(step),
+        [it.itinerary[0] for it in step.search.offers if it.seller and it.itinerary],
+    )
+    return (
+        f"Nothing is free at {wanted}." if wanted and visits and all(it.starts_at != wanted.at for it in visits) else ""
+    )
 
 
 def _quote(deps: Deps, state: UserState, step: Step) -> Message:

@@ -28,6 +28,7 @@ async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
             await revisions.pick(work, step, command.operation, command.key)
             await work.edit(present.show, step.id)
         case Retry() if step := _still_open(work, command.step, command.operation):
+            step = step.with_request(provider=command.provider, choice=None) if command.provider else step
             await revisions.renew(work, step, command.operation)
             await work.edit(present.show, step.id)
         case Settle() if (step := work.state.step(command.step)) and user_reported.awaits(step, command.key):

@@ -32,7 +32,7 @@ async def confirm(work: UnitOfWork, consent: Consent) -> None:
                     await _after_the_answer(work, outcome)
                 await work.log()
         case _:
-            await ordering.carry_on(work)
+            await ordering.carry_on(work, profile_changed=True)
 
 
 async def _after_no_quote(work: UnitOfWork, step: Step, proposal: Proposal, error: ProviderError) -> None:

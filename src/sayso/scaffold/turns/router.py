@@ -72,7 +72,9 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
     elif turn.tries > _MOST_TRIES:
         await work.say(replies.INTERRUPTED_EACH_TIME)
     elif isinstance(received, facts.HostCalled):
-        actions = AgentActions(work, replies.asked_by(received.host))
+        actions = AgentActions(
+            work, replies.asked_by(received.host), for_a_host=not isinstance(received, facts.FormSent)
+        )
         await actions.answer_host(received.host, await agent.serve(actions, received.call))
     elif received.sent_at and received.is_late(work.now):
         await _warn_of_an_emergency(work, received.text or "")

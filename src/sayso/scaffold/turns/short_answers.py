@@ -30,6 +30,7 @@ def changes_from(commands: list[Command]) -> dict[str, Given]:
         if isinstance(answer, Answer):
             stated = {name: value for name, value in answer.given if value}
             changes[answer.field] = changes.get(answer.field, Given()).but(**stated)
+            changes |= answer.others
     return changes
 
 

@@ -1,17 +1,17 @@
 """Moving an order to other flights: a pending change, then its confirmation."""
 
-import operator
 from decimal import Decimal
 from functools import partial
 from typing import cast
 
 import msgspec
 
-from sayso.domains.flight import CABIN, flights_of
-from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Price, Refusal, Term
+from sayso.domains.flight import CABIN, DEPART, RETURN, flights_of
+from sayso.kit import Attempt, Booking, Failure, Lookup, Miss, Money, Offer, Offers, Price, Refusal, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import offers, orders, schemas, wording
+from sayso.providers.shared.offers import fitting_or_missed
 
 _CHANGE = "/air/order_changes/{}"
 
@@ -39,11 +39,14 @@ async def search(call: DuffelCall) -> Offers:
     body = {"order_id": order.id, "slices": slices}
     answer = await api.ask(call, "/air/order_change_requests", body, schemas.ChangeRequest)
     changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=schemas.Change))
-    in_time = [offers.leaving_within(windows[place]) for place in moving]
-    fitting = [change for change in changes if all(map(operator.call, in_time, schemas.legs(change.slices.add)))]
     directions = tuple(wording.DIRECTIONS[place] for place in moving)
-    cheapest_first = sorted(fitting, key=lambda change: change.change_total_amount)
-    return Offers(items=tuple(_as_offer(call, change, directions) for change in cheapest_first), unreadable=unreadable)
+    in_time = {(DEPART, RETURN)[place].name: offers.leaving_within(windows[place]) for place in moving}
+    found = []
+    for change in sorted(changes, key=lambda change: change.change_total_amount):
+        tested = zip(in_time.items(), schemas.legs(change.slices.add), strict=False)
+        unmet = tuple(name for (name, test), leg in tested if not test(leg))
+        found.append(Miss(fields=unmet, offer=_as_offer(call, change, directions)))
+    return fitting_or_missed(found).but(unreadable=unreadable)
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:

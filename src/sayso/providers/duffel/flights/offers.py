@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import msgspec
 
 from sayso.domains import flight
 from sayso.domains.flight import ADULTS, CABIN, DEPART, DESTINATION, ORIGIN, RETURN, STOPS, TRAVELLERS, Fare
-from sayso.kit import Money, Need, Offer, Offers, Part, Price, Term, Values, Window
+from sayso.kit import Miss, Money, Need, Offer, Offers, Part, Price, Term, Values, Window
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import schemas, wording
@@ -26,17 +27,30 @@ class _Found(NamedTuple):
 
 
 async def search(call: DuffelCall) -> Offers:
-    answer = await api.ask(
-        call, "/air/offer_requests", _request(call.values), schemas.OfferRequest, return_offers="true"
-    )
-    found, unreadable = api.read_each(answer.offers, _read)
-    fits = _test_for(call.values)
-    fitting = sorted(filter(fits, found), key=lambda one: one.fare.total)
-    return Offers(
-        items=tuple(_as_offer(one, call.values[CABIN]) for one in _shortlist(fitting)),
+    request, cabin, unmet = _request(call.values), call.values[CABIN], _unmet_by(call.values)
+    found, unreadable = await _ask(call, request)
+    fitting = [one for one in sorted(found, key=_total) if not unmet(one)]
+    offers = Offers(
+        items=tuple(_as_offer(one, cabin) for one in _shortlist(fitting)),
         unreadable=unreadable,
         details=tuple(one.fare for one in found),
     )
+    if fitting:
+        return offers
+    if not (found or unreadable) and request.pop("max_connections", None) is not None:  # Duffel applies that itself
+        found, _ = await _ask(call, request)
+    cheapest = {unmet(one): one for one in sorted(found, key=_total, reverse=True)}
+    nearest = sorted(cheapest.items(), key=lambda it: _total(it[1]))
+    return offers.but(misses=tuple(Miss(fields=names, offer=_as_offer(one, cabin)) for names, one in nearest))
+
+
+async def _ask(call: DuffelCall, request: dict[str, Any]) -> tuple[list[_Found], int]:
+    answer = await api.ask(call, "/air/offer_requests", request, schemas.OfferRequest, return_offers="true")
+    return api.read_each(answer.offers, _read)
+
+
+def _total(found: _Found) -> Decimal:
+    return found.fare.total
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
@@ -73,20 +87,21 @@ def _read(raw: msgspec.Raw) -> _Found:
     return _Found(offer, schemas.fare(offer))
 
 
-def _test_for(values: Values) -> Callable[[_Found], bool]:
+def _unmet_by(values: Values) -> Callable[[_Found], tuple[str, ...]]:
+    """Make the test of an offer, which names the fields whose wishes it does not meet."""
     refundable, with_a_bag = values.get(flight.REFUNDS), values.get(flight.BAGGAGE)
     most_stops, in_time = flight.MOST_STOPS.get(values.get(STOPS) or ""), [*map(leaving_within, windows(values))]
 
-    def fits(found: _Found) -> bool:
+    def unmet(found: _Found) -> tuple[str, ...]:
         offer, legs = found.wire, found.fare.legs
         refund = offer.conditions.refund_before_departure if offer.conditions else None
-        if (refundable and not (refund and refund.allowed)) or (with_a_bag and not wording.checked_bags(offer.slices)):
-            return False
-        if most_stops is not None and any(leg.stops > most_stops for leg in legs):
-            return False
-        return all(test(leg) for test, leg in zip(in_time, legs, strict=False))
+        fails = {it.name: not test(leg) for it, test, leg in zip((DEPART, RETURN), in_time, legs, strict=False)}
+        fails[STOPS.name] = most_stops is not None and any(leg.stops > most_stops for leg in legs)
+        fails[flight.REFUNDS.name] = bool(refundable and not (refund and refund.allowed))
+        fails[flight.BAGGAGE.name] = bool(with_a_bag and not wording.checked_bags(offer.slices))
+        return tuple(name for name, has_failed in fails.items() if has_failed)
 
-    return fits
+    return unmet
 
 
 def _shortlist(cheapest_first: list[_Found]) -> list[_Found]:
@@ -121,7 +136,7 @@ def _as_offer(found: _Found, cabin: str) -> Offer:
     checked = wording.checked_bags(offer.slices)
     extras = [
         "checked bag unknown" if checked is None else f"{checked or 'no'} checked bag",
-        (refunds or "refund unknown").partition(" before")[0].lower(),
+        wording.refund_in_brief(conditions.refund_before_departure),
         wording.cabins(fare.legs, cabin),
     ]
     passengers = sorted(offer.passengers, key=lambda passenger: passenger.age is not None)  # adults first, as asked

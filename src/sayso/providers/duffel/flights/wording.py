@@ -77,6 +77,15 @@ def condition(terms: schemas.Condition | None, allowed: str, forbidden: str) -> 
     return f"{allowed} before departure, {penalty if terms.penalty_amount else 'with no penalty'}"
 
 
+def refund_in_brief(terms: schemas.Condition | None) -> str:
+    if terms is None or not terms.allowed:
+        return "non-refundable" if terms else "refund unknown"
+    if terms.penalty_amount is None or terms.penalty_currency is None:
+        return "refundable less an unknown penalty"
+    penalty = Money.of(terms.penalty_amount, terms.penalty_currency)
+    return f"refundable less {penalty}" if penalty.amount else "refundable"
+
+
 def refund(amount: Decimal | None, currency: str | None, to: str | None) -> Refund:
     money = Money.of(amount, currency) if amount is not None and currency else None
     form = _REFUND_FORMS.get(to or "", f"in a form that I don't know ({to})")

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
@@ -10,15 +11,16 @@ from unicodedata import combining, normalize
 import msgspec
 
 from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, HOTEL, MEALS, NEAR, REFUNDS, ROOMS, nights
-from sayso.kit import Failure, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
+from sayso.kit import Failure, Miss, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.stays import schemas
-from sayso.providers.shared.offers import stated
+from sayso.providers.shared.offers import fitting_or_missed, stated
 
 _RADIUS_KM = 5
 _MOST_HOTELS = 6
 _LONGEST_DESCRIPTION = 300
+_NO_REFUND = "Non-refundable"
 _BOARDS = {
     "room_only": "room only",
     "breakfast": "breakfast included",
@@ -28,7 +30,20 @@ _BOARDS = {
 }
 
 
+class _NoSuchHotel(Refusal):
+    """No hotel of the name asked for is among the results."""
+
+
 async def search(call: DuffelCall) -> Offers:
+    if not call.values.get(REFUNDS):
+        return await _search(call, {})
+    with suppress(_NoSuchHotel):
+        if (found := await _search(call, {"free_cancellation_only": True})).items:
+            return found
+    return await _search(call, {})  # for the near misses, which Duffel has left out
+
+
+async def _search(call: DuffelCall, filters: dict[str, bool]) -> Offers:
     near = call.values[NEAR]
     body = {
         "check_in_date": call.values[CHECK_IN].day.isoformat(),
@@ -39,7 +54,7 @@ async def search(call: DuffelCall) -> Offers:
             "radius": _RADIUS_KM,
             "geographic_coordinates": {"latitude": near.latitude, "longitude": near.longitude},
         },
-        **({"free_cancellation_only": True} if call.values.get(REFUNDS) else {}),
+        **filters,
     }
     answer = await api.ask(call, "/stays/search", body, schemas.Search)
     results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=schemas.Result))
@@ -54,7 +69,14 @@ async def search(call: DuffelCall) -> Offers:
     # Each hotel's cheapest comes first, so that a short list is of hotels and not of one hotel's rooms.
     firsts = sorted((offer for offers in hotels for offer in offers.items[:1]), key=_total)
     others = sorted((offer for offers in hotels for offer in offers.items[1:]), key=_total)
-    return Offers(items=(*firsts, *others), unreadable=unreadable + sum(offers.unreadable for offers in hotels))
+    misses = sorted((miss for offers in hotels for miss in offers.misses if not firsts), key=_nearest_first)
+    unreadable += sum(offers.unreadable for offers in hotels)
+    return Offers(items=(*firsts, *others), unreadable=unreadable, misses=tuple(misses))
+
+
+def _nearest_first(miss: Miss) -> tuple[bool, Decimal]:
+    """A room that refunds a part is nearer to a refundable one than the cheapest is."""
+    return REFUNDS.name in miss.fields and miss.offer.cancellation == _NO_REFUND, _total(miss.offer)
 
 
 def _called(name: str, results: list[schemas.Result], near: str) -> list[schemas.Result]:
@@ -62,7 +84,7 @@ def _called(name: str, results: list[schemas.Result], near: str) -> list[schemas
         return named
     others = ", ".join(result.accommodation.name for result in results[:_MOST_HOTELS])
     instead = f". Those with rooms include {others}" if others else ""
-    raise Refusal(Failure.UNAVAILABLE, f'it has no room at a hotel called "{name}" near {near}{instead}')
+    raise _NoSuchHotel(Failure.UNAVAILABLE, f'it has no room at a hotel called "{name}" near {near}{instead}')
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
@@ -89,19 +111,22 @@ async def _rates(call: DuffelCall, result: schemas.Result) -> Offers:
     path = api.path("/stays/search_results/{}/actions/fetch_all_rates", result.id)
     hotel = (await api.ask(call, path, None, schemas.Result)).accommodation
 
-    def read(listed: tuple[schemas.Room, msgspec.Raw]) -> Offer | None:
+    def read(listed: tuple[schemas.Room, msgspec.Raw]) -> Miss | None:
         rate = msgspec.json.decode(listed[1], type=schemas.Rate)
-        fits = not call.values.get(REFUNDS) or any(step.before > call.now for step in rate.cancellation_timeline or ())
-        fed = not call.values.get(MEALS) or rate.board_type in _BOARDS.keys() - {"room_only"}
-        return (
-            _as_offer(call, hotel, listed[0], rate, result.expires_at) if _is_prepaid(rate) and fits and fed else None
-        )
+        refunds = (it.refund_amount for it in rate.cancellation_timeline or () if it.before > call.now)
+        meets = {
+            REFUNDS.name: not call.values.get(REFUNDS) or max(refunds, default=0) >= rate.total_amount,
+            MEALS.name: not call.values.get(MEALS) or rate.board_type in _BOARDS.keys() - {"room_only"},
+        }
+        unmet = tuple(name for name, is_met in meets.items() if not is_met)
+        offer = _as_offer(call, hotel, listed[0], rate, result.expires_at)
+        return Miss(fields=unmet, offer=offer) if _is_prepaid(rate) else None
 
-    offers, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
-    cheapest: dict[str, Offer] = {}
-    for offer in sorted(filter(None, offers), key=_total):
-        cheapest.setdefault(offer.key, offer)
-    return Offers(items=tuple(cheapest.values()), unreadable=unreadable)
+    tested, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
+    cheapest: dict[tuple[str, ...], Miss] = {}
+    for it in sorted(filter(None, tested), key=lambda it: _total(it.offer)):
+        cheapest.setdefault((it.offer.key, *it.fields), it)
+    return fitting_or_missed(list(cheapest.values())).but(unreadable=unreadable)
 
 
 def _words(name: str) -> set[str]:
@@ -127,7 +152,8 @@ def _as_offer(
     stay = f"{nights(call.values)} night{'s' * (nights(call.values) > 1)}"
     extra = "unknown sum at the hotel" if due is None else f"plus {due} at the hotel" if due.amount else ""
     title = f"{hotel.name}, {room.name}"
-    meals, refunds = "meals unknown" if board == "unknown" else board, "refundable" if ahead else "non-refundable"
+    meals = "meals unknown" if board == "unknown" else board
+    refunds = _refund_in_brief(ahead[0], total, call.values[NEAR].zone) if ahead else "non-refundable"
     notes = {
         "Stars": hotel.rating and f"{hotel.rating:g}",
         "The hotel says": (hotel.description or "")[:_LONGEST_DESCRIPTION],
@@ -160,7 +186,13 @@ def _as_offer(
 
 def _cancellation(ahead: list[schemas.Deadline], zone: str) -> str:
     steps = [f"{Money.of(it.refund_amount, it.currency)} back until {describe_time(it.before, zone)}" for it in ahead]
-    return ", then ".join([*steps, "nothing"]) if steps else "Non-refundable"
+    return ", then ".join([*steps, "nothing"]) if steps else _NO_REFUND
+
+
+def _refund_in_brief(first: schemas.Deadline, total: Money, zone: str) -> str:
+    back = Money.of(first.refund_amount, first.currency)
+    how_much = "refundable in full" if total.within(back) else f"only {back} back"
+    return f"{how_much} until {describe_time(first.before, zone)}"
 
 
 def _total(offer: Offer) -> Decimal:

@@ -189,11 +189,13 @@ def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
     return work.deps.fields(heard.domains[0])
 
 
-async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str) -> Value:
+async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str, unit: str = "") -> Value:
     """Resolve words as a request would, but raise `UserError` in place of asking a question."""
     providers = [it for it in work.deps.providers if domain in (None, it.adapter.domain.name)]
     payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
-    reading = await fields.read(field, Given(words=words, said_at=work.now), search.context_of(work, payments=payments))
+    reading = await fields.read(
+        field, Given(words=words, unit=unit, said_at=work.now), search.context_of(work, payments=payments)
+    )
     if reading.value is None or not words.strip():
         asked = (" ".join((it.text, "; ".join(choice.label for choice in it.choices))) for it in reading.questions)
         raise UserError(" ".join(asked).strip() or field.question)

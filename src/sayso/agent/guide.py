@@ -1,0 +1,88 @@
+"""How to use the `find_` tools, said once for all of them.
+
+Our own prompt holds this as one block, since in each tool it would cost tokens for every domain. An MCP host may cut or
+ignore a server's instructions, so there each argument carries its own part.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from sayso.agent.reasoner import Tool
+from sayso.resolve.people import PASSPORT_EXAMPLE
+
+FINDING = "It asks the user for what is missing, searches, and shows a card or a list. It books nothing."
+GIVING = (
+    "Give only what they said or plainly meant. Defaults, saved values and rules fill the rest. Never invent."
+    " `words` is always an exact quote of theirs, in their language."
+)
+
+BY_TYPE = {
+    "time": (
+        '{"value": local ISO, "words": all their words for it}. The value is on the clock of the place:'
+        ' "2027-01-15T12:00", a date, two of those as "START/END", "DATE/DATE 09:00-12:00" for those hours each day, or "now".'
+        ' To move a `step`\'s time, make it a shift, "+1d" or "-30m", which Sayso counts from what is booked.'
+    ),
+    "place": (
+        'their name for it ("home", "the airport") or its address, as they gave it. A flat or a note goes apart:'
+        ' {"value": address, "unit": "Apt 4B"}. To name an address: "home: 12 Elm Street".'
+    ),
+    "airport": '{"value": the IATA code of an airport or a city, "words"}. If in doubt which, only their words.',
+    "person": (
+        "the parts that they gave, with the name split by you, in their spelling. Leave out a title or gender that"
+        ' they did not give. `who` is "me", or what they call someone: "mum". For someone already known, `who` or the'
+        f' name is enough. One name alone is both parts. `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
+    ),
+}
+LINKS = (
+    'A time or place can follow another step, named by id or domain: "@STEP.start", .end, .origin or .destination (a'
+    ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it for whatever'
+    " depends on that booking, with a sensible margin. If that booking moves, Sayso offers to move this one."
+)
+
+BY_ARGUMENT = {
+    "then": (
+        "propose to get it booked; cheapest for that one's card; list to let them pick; quote to show only prices;"
+        " inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the one that fits a"
+        " detail with no field. Inspecting leaves no plan behind, and with no changes leaves a step's card open."
+    ),
+    "step": (
+        "answer or change that step, giving only the fields concerned. For a booked step too: if its provider can't"
+        " change it, Sayso offers a new one, then cancelling the old."
+    ),
+    "clear": "the fields of that step to empty.",
+    "plan": (
+        "the parts of one trip are one plan, taken one at a time. Call for each in order, the later ones with"
+        ' "same". A separate want is a plan of its own.'
+    ),
+    "*_means": 'departure for "at 7", arrival for "by 7". Leave it out for "for 7".',
+    "provider": "only if they name one.",
+    "ignore_rules": "only if they ask to set their preferences aside this once.",
+    "from_quote": "to book what was last only priced.",
+    "booked_for": "with `cost`, for a `step` that they booked themselves.",
+}
+
+
+def how_to_find() -> str:
+    types = (f"- {'An' if name[0] == 'a' else 'A'} {name}: {text}" for name, text in BY_TYPE.items())
+    arguments = (f"- `{name}`: {text}" for name, text in BY_ARGUMENT.items())
+    return "\n".join(("## find_*", FINDING, f"- {GIVING}", *types, f"- {LINKS}", *arguments))
+
+
+def explained(tool: Tool) -> Tool:
+    """Return a tool that needs no instructions beside it."""
+    properties = {name: _explained(tool, name, schema) for name, schema in tool.parameters["properties"].items()}
+    description = " ".join((tool.description, FINDING, GIVING, LINKS)) if _finds(tool) else tool.description
+    return replace(tool, description=description, parameters=tool.parameters | {"properties": properties})
+
+
+def _explained(tool: Tool, name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    forms = schema.get("items", schema).get("anyOf", [{}])
+    shared = BY_TYPE.get(forms[-1].get("title", "").lower())
+    if _finds(tool):
+        shared = shared or BY_ARGUMENT.get("*_means" if name.endswith("_means") else name)
+    description = " ".join(filter(None, (schema.get("description"), shared and shared[0].upper() + shared[1:])))
+    return schema | {"description": description} if description else schema
+
+
+def _finds(tool: Tool) -> bool:
+    return tool.name.startswith("find_")

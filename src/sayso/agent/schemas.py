@@ -1,0 +1,67 @@
+"""A tool's arguments as a JSON Schema that is small, and that every model server accepts."""
+
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from sayso.agent.guide import BY_TYPE
+from sayso.agent.reasoner import Tool
+
+
+@cache
+def as_tool(name: str, arguments: type[BaseModel]) -> Tool:
+    schema = arguments.model_json_schema(schema_generator=_Lean)
+    schema = _inlined(schema, schema.pop("$defs", {}))
+    return Tool(name, schema.pop("description"), schema)
+
+
+def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
+    """Put each definition where it is used, since the chat templates of local servers do not follow a reference."""
+    if isinstance(part, dict) and "$ref" in part:
+        part = definitions[part["$ref"].rpartition("/")[2]] | _without(part, "$ref")
+    if isinstance(part, dict):
+        return {key: _inlined(value, definitions) for key, value in part.items()}
+    return [_inlined(value, definitions) for value in part] if isinstance(part, list) else part
+
+
+class _Lean(GenerateJsonSchema):
+    """Schemas without titles, nulls and limits, which cost tokens on every call and tell a model nothing."""
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "string"}
+
+    def date_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "string"}
+
+    def decimal_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": "number"}
+
+    def literal_schema(self, schema: Any) -> JsonSchemaValue:
+        """An empty string is taken, to clear a field, but Gemini refuses a schema that lists it."""
+        return {"type": "string", "enum": [choice for choice in schema["expected"] if choice]}
+
+    def tagged_union_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"anyOf": [self.generate_inner(choice) for choice in schema["choices"].values()]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        """A typed value keeps its title, by which the guide explains it."""
+        is_explained = schema["cls"].__name__.lower() in BY_TYPE
+        return _without(super().model_schema(schema), "additionalProperties", "" if is_explained else "title")
+
+    def list_schema(self, schema: Any) -> JsonSchemaValue:
+        return _without(super().list_schema(schema), "minItems", "maxItems")
+
+
+def _without(schema: JsonSchemaValue, *keys: str) -> JsonSchemaValue:
+    return {key: value for key, value in schema.items() if key not in keys}

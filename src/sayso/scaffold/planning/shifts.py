@@ -1,0 +1,59 @@
+"""A change given as a shift, such as "+1d". It counts from what is booked, or else from what the field has come to."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from sayso.core import itinerary, step_links
+from sayso.core.plans import Step
+from sayso.core.request import Given, Source
+from sayso.kit import When, Window
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+
+_DAY = timedelta(days=1)
+
+
+def applied(work: UnitOfWork, domain: str, step: Step | None, changes: Mapping[str, Given]) -> dict[str, Given]:
+    """Replace each shift among the changes with the time that it leads to."""
+    fields, found = work.deps.fields(domain), dict(changes)
+    for name, given in changes.items():
+        if name in fields and fields[name].type in ("time", "window") and (by := step_links.offset_in(given.words)):
+            if step is None or (held := _held(work, step, name, by)) is None:
+                raise ActionError(f"{name}: a shift needs the `step` to change, with a settled {name} to count from.")
+            found[name] = given.but(words="", value=_moved(held, by), source=Source.ASSUMED)
+            if isinstance(held, When) and fields[name].type == "window":  # a search around that moment
+                found[name] = found[name].but(
+                    words=f"{_moved_moment(held.at or work.now, by, held.zone):%F %R}", value=None
+                )
+            elif isinstance(held, When):
+                found[name] = found[name].but(means=step.request.given.get(name, given).means or "departure")
+    return found
+
+
+def _held(work: UnitOfWork, step: Step, name: str, by: timedelta) -> When | Window | None:
+    """Return the time to count from. A provider may have moved a booking, so its itinerary comes before the request."""
+    times = {key: it.value for key, it in step.request.values.items() if isinstance(it.value, When | Window)}
+    offer = step.picked
+    legs = itinerary.of_step(step) or (offer.itinerary if offer and step.proposal else ())
+    if (value := times.get(name)) is None:
+        return None
+    if isinstance(value, When) and not (legs and offer and offer.seller):
+        return When(at=value.arrive_by or value.at or work.now, zone=value.zone)
+    if len(legs) != len(times):  # such as a stay, whose two days make one occasion
+        return value
+    leg = legs[list(times).index(name)]
+    start = When(at=leg.starts_at, zone=leg.zone)
+    if isinstance(value, When) or by % _DAY or (offer and offer.seller):
+        return start
+    return _moved(value, leg.starts_at.astimezone(ZoneInfo(leg.zone)).date() - value.day)
+
+
+def _moved(held: When | Window, by: timedelta) -> When | Window:
+    moments = {name: _moved_moment(it, by, held.zone).astimezone(UTC) for name, it in held if isinstance(it, datetime)}
+    return held.but(**moments)
+
+
+def _moved_moment(moment: datetime, by: timedelta, zone: str) -> datetime:
+    """Days keep the hour on the clock, across a clock change too. Hours are real ones."""
+    days = int(by / _DAY) * _DAY
+    return ((moment.astimezone(ZoneInfo(zone)) + days).astimezone(UTC) + (by - days)).astimezone(ZoneInfo(zone))

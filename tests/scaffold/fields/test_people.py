@@ -1,0 +1,128 @@
+"""People in a request, from a model's typed parts or from words. Names and numbers are invented."""
+
+import pytest
+
+from tests.rig import call, ride, rows
+
+INES = {"given_name": "Inés María", "family_name": "Soto Vega", "title": "Ms", "gender": "female", "born": "1984-02-09"}
+INES |= {"phone": "212 555 0161", "email": "ines.d'soto@example.com"}
+TOLD = "Ms Inés María Soto Vega, female, 9 February 1984, 212 555 0161, ines.d'soto@example.com"
+REST = "female, born 9 February 1984, +1 212 555 0161, ines@example.com"
+
+
+def flight(**fields):
+    return call("find_flight", then="cheapest", origin="JFK", destination="ORD", depart="June 19", **fields)
+
+
+async def ticketed(rig, user):
+    await user.say("yes")
+    passenger = (await rig.bookings())[-1]["body"]["data"]["passengers"][0]
+    return passenger["given_name"], passenger["family_name"]
+
+
+async def test_typed_parts_reach_the_ticket_as_given_and_the_card_shows_the_name_apart(rig, ana):
+    card = await ana.say(f"JFK to ORD on June 19 for {TOLD}", flight(traveller=[INES]))
+    assert rows(card)["traveller"].source == "said"
+    assert "family name: Soto Vega · given names: Inés María" in card.text and INES["email"] in card.text
+    assert await ticketed(rig, ana) == ("Inés María", "Soto Vega")
+
+
+async def test_the_parts_that_a_model_filled_in_are_named(ana):
+    card = await ana.say("Inés María Soto Vega, 9/2/1984 or so, 2125550161", flight(traveller=INES))
+    assert rows(card)["traveller"].mark == "(assumed: title, gender, date of birth and email address)"
+
+
+@pytest.mark.parametrize(
+    ("answer", "name"),
+    [("1", ("Tess Ann", "Rowe")), ("Ann Rowe", ("Tess", "Ann Rowe")), ("Tess", ("Ann Rowe", "Tess"))],
+)
+async def test_a_name_in_doubt_is_asked_about_and_the_rest_is_kept(rig, ana, answer, name):
+    asked = await ana.say("a flight", flight(traveller=f"Ms Tess Ann Rowe, {REST}"))
+    assert "Which is the family name of Tess Ann Rowe?" in asked.text
+    await ana.say(answer)
+    assert await ticketed(rig, ana) == name
+
+
+async def test_someone_with_one_name_can_say_so(rig, ana):
+    asked = await ana.say("a flight", flight(traveller=f"Ms Sukarni, {REST}"))
+    card = await ana.press(asked.choices[0])
+    assert rows(card)["traveller"].text.startswith("Ms Sukarni, female")
+    assert await ticketed(rig, ana) == ("Sukarni", "Sukarni")
+
+
+async def test_a_ticket_asks_for_a_latin_spelling_and_a_ride_does_not(rig, ana):
+    meera = INES | {"given_name": "मीरा", "family_name": "जोशी"}
+    assert "मीरा जोशी" in (await ana.say("a ride", ride(dropoff="home", rider=meera))).text
+    assert "How is मीरा जोशी spelt" in (await ana.say("a flight", flight(traveller=meera))).text
+    await ana.say("Meera Joshi", call("find_flight", step=ana.step.id, traveller="Meera Joshi"))
+    assert await ticketed(rig, ana) == ("Meera", "Joshi")
+
+
+async def test_accents_that_a_ticket_cannot_carry_are_dropped_only_if_the_user_says_so(rig, ana):
+    asked = await ana.say("a flight", flight(traveller=INES | {"given_name": "Thị Hằng", "family_name": "Phạm"}))
+    await ana.press(asked.choices[0])
+    assert await ticketed(rig, ana) == ("Thi Hang", "Pham")
+
+
+async def test_a_wrong_part_is_asked_about_alone(ana):
+    asked = await ana.say(TOLD, flight(traveller=INES | {"phone": "555 01"}))
+    assert "555 01 isn't a whole phone number" in asked.text and "What's the phone number for Inés" in asked.text
+    assert "born 9 Feb 1984, +12125550161" in (await ana.say("212-555-0161")).text
+
+
+async def test_a_corrected_family_name_keeps_the_rest_and_another_person_keeps_none(ana):
+    await ana.say(TOLD, flight(traveller=INES))
+    card = await ana.say("it's Sotto", call("find_flight", step=ana.step.id, traveller={"family_name": "Sotto"}))
+    assert "Ms Inés María Sotto, female, born 9 Feb 1984" in card.text
+    other = {"given_name": "Raúl", "family_name": "Sotto"}
+    assert "date of birth" in (await ana.say("no, Raúl", call("find_flight", step=ana.step.id, traveller=other))).text
+
+
+async def test_someone_named_on_several_steps_is_described_once(rig, ana):
+    stay = call(
+        "find_stay",
+        then="cheapest",
+        plan="same",
+        near="Chicago",
+        check_in="June 19",
+        check_out="1 night",
+        lead_guest=INES,
+    )
+    car = ride(
+        plan="same", pickup="home", dropoff="@flight.origin", time="@flight.start-3h", rider="Inés María Soto Vega"
+    )
+    await ana.say(
+        f"a trip for {TOLD}", [flight(traveller={"given_name": "Inés María", "family_name": "Soto Vega"}), stay, car]
+    )
+    for _ in range(3):
+        assert "Inés María Soto Vega" in ana.heard[-1].text and ana.heard[-1].kind == "proposal"
+        await ana.press(ana.heard[-1].actions[0])
+    assert len(await rig.bookings()) == 3
+
+
+async def test_a_person_in_a_request_is_remembered_without_being_described_again(ana):
+    await ana.say(TOLD, flight(traveller=INES))
+    card = await ana.say("remember her as my boss", call("remember", what="person", name="my boss"))
+    assert "Boss: Ms Inés María Soto Vega, female, born 9 Feb 1984" in card.text
+    await ana.say("yes")
+    await ana.say("/new")
+    await ana.say("/sample")
+    rider = rows(await ana.say("a car for my boss", ride(dropoff="work", rider={"who": "my boss"})))["rider"]
+    assert (rider.text, rider.source) == ("Inés María Soto Vega, +12125550161", "saved")
+
+
+async def test_a_phone_number_is_read_in_the_users_country_before_anything_else_is_known(rig):
+    ben = await rig.user("ben", sample=False)
+    both = ride(pickup="JFK", dropoff="LGA", rider={"given_name": "Ben", "family_name": "Ode", "phone": "212-555-0188"})
+    assert "+12125550188" in (await ben.say("a ride", both)).text
+
+
+async def test_a_note_keeps_what_is_right_and_asks_about_the_rest(rig):
+    ben = await rig.user("ben", sample=False)
+    note = call(
+        "note", details={"given_name": "Ben", "family_name": "Ode", "phone": "0123"}, location="350 Fifth Avenue"
+    )
+    asked = await ben.say("I'm Ben Ode, 0123, at 350 Fifth Avenue", note, "")
+    session = rig.store.state("ben").chat.session
+    assert (str(session.person), str(session.location)[:16]) == ("Ben Ode", "350 Fifth Avenue")
+    assert (asked.kind, "0123 isn't a whole phone number" in asked.text) == ("question", True)

@@ -1,0 +1,38 @@
+"""An empty search names the wish that emptied it, and offers what comes nearest."""
+
+from tests.rig import call, ride
+
+
+def fares(**fields):
+    return call("find_flight", then="list", origin="JFK", destination="ORD", **fields)
+
+
+async def test_the_wish_that_emptied_a_search_is_named_and_can_be_given_up(ana):
+    empty = await ana.say("fly", fares(depart="June 16 from 1am to 3am", baggage="checked bag"))
+    assert 'none fits "leaving between 1:00 am and 3:00 am on Tue 16 Jun"' in empty.text
+    assert "1 checked bag" in empty.text and "$" in empty.text
+    listed = await ana.say("1")
+    assert listed.kind == "options" and "no checked bag" not in listed.text
+
+
+async def test_wishes_that_fail_only_together_are_given_up_together(ana):
+    empty = await ana.say("fly", fares(depart="June 16 from 1am to 3am", return_on="June 18 from 1am to 3am"))
+    assert [choice.label.count("between") for choice in empty.choices] == [2]
+    assert (await ana.press(empty.choices[0])).kind == "options"
+
+
+async def test_a_room_that_refunds_a_part_is_not_called_refundable(ana):
+    stay = call("find_stay", then="list", near="Boston", check_in="June 11", check_out="1 night", refunds="refundable")
+    empty = await ana.say("a refundable hotel", stay)
+    assert 'none fits "refundable"' in empty.text and " back until Thu 11 Jun" in empty.text
+    listed = await ana.say("later", call("find_stay", step=ana.step.id, check_in="June 20"))
+    assert listed.text.count("refundable in full until") == len(listed.choices)
+
+
+async def test_when_the_fallback_needs_an_account_the_first_provider_is_offered_too(rig, ana):
+    await ana.say("/unlink Lyft")
+    await rig.arm("no-cars", provider="uber")
+    stuck = await ana.say("home", ride(dropoff="home"))
+    assert [choice.label for choice in stuck.choices] == ["Link my Lyft account", "Try Uber again"]
+    await ana.say("/sandbox off")
+    assert (await ana.press(stuck.choices[1])).card.provider == "uber"
