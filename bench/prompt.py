@@ -15,7 +15,20 @@ from tokenizers import Tokenizer
 from bench.booking import Clock
 from bench.stage import Model, sample_user, say, stage
 from sayso.agent.reasoner import Prompt
+from sayso.core.profile import Memory
+from sayso.core.rules import Instruction
+from sayso.kit import Place
+from sayso.scaffold.agent_api.requests import MOST_OPEN_PLANS
+from sayso.scaffold.inbound.connection import Connection
+from sayso.scaffold.inbound.inbox import LONGEST_MESSAGE
 from sayso.scaffold.monitor import checks
+from sayso.scaffold.planning.profile import edits
+from sayso.scaffold.planning.profile.edits import MOST_MEMORIES, MOST_RULES
+from sayso.scaffold.unit_of_work import UnitOfWork
+from sayso.service.wiring import App
+from sayso.store import Transaction
+
+_PROSE = "When I travel for work I would rather leave early, and have a quiet hour before the meeting. "
 
 
 def parts(prompt: Prompt) -> tuple[str, str]:
@@ -23,6 +36,27 @@ def parts(prompt: Prompt) -> tuple[str, str]:
     tools = [{"type": "function", "function": vars(tool)} for tool in prompt.tools]
     stable = json.dumps(tools, separators=(",", ":"), ensure_ascii=False) + prompt.instructions
     return stable, prompt.snapshot.model_dump_json(exclude_defaults=True) + prompt.message
+
+
+async def _fill_to_every_limit(app: App, connection: Connection, clock: Clock) -> None:
+    """Give the user the most rules, memories and open plans that they may have, and long recent messages."""
+    place = Place(
+        address="1200 West Long Name Avenue, Apt 14B, New York, NY 10036", latitude=40.7, longitude=-74, zone="UTC"
+    )
+    rules = (Instruction(id=f"rule:{number}", text=f"{number} {_PROSE * 6}"[:500]) for number in range(MOST_RULES))
+    memories = (Memory.of_place(f"place {number}", place) for number in range(MOST_MEMORIES))
+    work = UnitOfWork(app.deps, connection.store)
+    await work.edit(_apply, await work.edit(edits.propose, "", None, [*rules, *memories], []))
+    for number in range(MOST_OPEN_PLANS - 2):
+        clock.now += timedelta(seconds=10)
+        await say(app, connection, f"in {number + 30} hours")
+    for _ in range(6):
+        await say(app, connection, _PROSE * 10)
+
+
+def _apply(work: UnitOfWork, tx: Transaction, step_id: str) -> None:
+    step = tx.state.step(step_id)
+    edits.apply(work, tx, step, step.proposal, step.proposal.edit)
 
 
 async def main(home: Path) -> None:
@@ -41,6 +75,12 @@ async def main(home: Path) -> None:
             clock.now += timedelta(minutes=3)
             await checks.check_step(app.deps, connection.store, receipt.step or "")
             await say(app, connection, "/sample")
+        await _fill_to_every_limit(app, connection, clock)
+        for name, text in {"a plain ride": "Get me home", "the longest message": _PROSE * 100}.items():
+            await say(app, connection, text[:LONGEST_MESSAGE])
+            print(
+                f"at every limit, {name}: {len(tokenizer.encode(''.join(parts(model.last)), padding=None).ids):,} tokens"
+            )
     print(f"distinct prefixes: {len(prefixes)}")
 
 

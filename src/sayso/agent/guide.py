@@ -19,20 +19,22 @@ GIVING = (
 BY_TYPE = {
     "time": (
         '{"value": local ISO, "words": all their words for it}. The value is on the clock of the place:'
-        ' "2027-01-15T12:00", a date, two of those as "START/END", "DATE/DATE 09:00-12:00" for those hours each day, or "now".'
+        ' "2027-01-15T12:00", a date, two of those as "START/END", "DATE/DATE 09:00-12:00" for those hours each'
+        ' day, or "now".'
         ' To move a `step`\'s time, make it a shift, "+1d" or "-30m", which Sayso counts from what is booked.'
     ),
     "place": (
         'their name for it ("home", "the airport") or its address, as they gave it. A flat or a note goes apart:'
-        ' {"value": address, "unit": "Apt 4B"}. To name an address: "home: 12 Elm Street".'
+        ' {"address", "unit": "Apt 4B"}. To name an address: "home: 12 Elm Street".'
     ),
-    "airport": '{"value": the IATA code of an airport or a city, "words"}. If in doubt which, only their words.',
+    "airport": '{"code": the IATA code of an airport or a city, "words"}. If in doubt which, only their words.',
     "person": (
         "the parts that they gave, with the name split by you, in their spelling. Leave out a title or gender that"
         ' they did not give. `who` is "me", or what they call someone: "mum". For someone already known, `who` or the'
         f' name is enough. One name alone is both parts. `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
     ),
 }
+_TYPE_BY_KEY = {"value": "time", "address": "place", "code": "airport", "given_name": "person"}
 LINKS = (
     'A time or place can follow another step, named by id or domain: "@STEP.start", .end, .origin or .destination (a'
     ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it for whatever'
@@ -76,8 +78,8 @@ def explained(tool: Tool) -> Tool:
 
 
 def _explained(tool: Tool, name: str, schema: dict[str, Any]) -> dict[str, Any]:
-    forms = schema.get("items", schema).get("anyOf", [{}])
-    shared = BY_TYPE.get(forms[-1].get("title", "").lower())
+    typed = schema.get("items", schema).get("anyOf", [{}])[-1].get("properties", {})
+    shared = next((BY_TYPE[kind] for key, kind in _TYPE_BY_KEY.items() if key in typed), None)
     if _finds(tool):
         shared = shared or BY_ARGUMENT.get("*_means" if name.endswith("_means") else name)
     description = " ".join(filter(None, (schema.get("description"), shared and shared[0].upper() + shared[1:])))

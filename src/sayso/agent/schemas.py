@@ -6,7 +6,6 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from sayso.agent.guide import BY_TYPE
 from sayso.agent.reasoner import Tool
 
 
@@ -55,9 +54,7 @@ class _Lean(GenerateJsonSchema):
         return False
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
-        """A typed value keeps its title, by which the guide explains it."""
-        is_explained = schema["cls"].__name__.lower() in BY_TYPE
-        return _without(super().model_schema(schema), "additionalProperties", "" if is_explained else "title")
+        return _without(super().model_schema(schema), "title", "additionalProperties")
 
     def list_schema(self, schema: Any) -> JsonSchemaValue:
         return _without(super().list_schema(schema), "minItems", "maxItems")

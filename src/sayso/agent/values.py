@@ -67,11 +67,11 @@ class Time(Typed):
 
 
 class Airport(Typed):
-    value: Words = pydantic.Field(min_length=1, validation_alias=AliasChoices("value", "code"))
+    value: Words = pydantic.Field(min_length=1, validation_alias=AliasChoices("code", "value"))
 
 
 class Place(Typed):
-    value: Words = pydantic.Field(min_length=1, validation_alias=AliasChoices("value", "address"))
+    value: Words = pydantic.Field(min_length=1, validation_alias=AliasChoices("address", "value"))
     unit: Annotated[Words, StringConstraints(max_length=100)] = ""
 
     def as_given(self) -> Given:

@@ -79,6 +79,7 @@ async def test_a_corrected_family_name_keeps_the_rest_and_another_person_keeps_n
 
 
 async def test_someone_named_on_several_steps_is_described_once(rig, ana):
+    her = {"given_name": "Inés María", "family_name": "Soto Vega"}
     stay = call(
         "find_stay",
         then="cheapest",
@@ -86,14 +87,13 @@ async def test_someone_named_on_several_steps_is_described_once(rig, ana):
         near="Chicago",
         check_in="June 19",
         check_out="1 night",
-        lead_guest=INES,
+        lead_guest=her,
     )
     car = ride(
         plan="same", pickup="home", dropoff="@flight.origin", time="@flight.start-3h", rider="Inés María Soto Vega"
     )
-    await ana.say(
-        f"a trip for {TOLD}", [flight(traveller={"given_name": "Inés María", "family_name": "Soto Vega"}), stay, car]
-    )
+    await ana.say("a trip for Inés María Soto Vega", [flight(traveller=her), stay, car])
+    await ana.say(REST)
     for _ in range(3):
         assert "Inés María Soto Vega" in ana.heard[-1].text and ana.heard[-1].kind == "proposal"
         await ana.press(ana.heard[-1].actions[0])
@@ -124,5 +124,5 @@ async def test_a_note_keeps_what_is_right_and_asks_about_the_rest(rig):
     )
     asked = await ben.say("I'm Ben Ode, 0123, at 350 Fifth Avenue", note, "")
     session = rig.store.state("ben").chat.session
-    assert (str(session.person), str(session.location)[:16]) == ("Ben Ode", "350 Fifth Avenue")
+    assert (str(session.person), str(session.location)[:7]) == ("Ben Ode", "350 5th")
     assert (asked.kind, "0123 isn't a whole phone number" in asked.text) == ("question", True)

@@ -102,7 +102,7 @@ async def test_an_address_that_a_model_made_up_stays_marked_when_it_is_used_by_n
 async def test_arguments_as_careless_servers_send_them_are_understood(ana):
     time = json.dumps(at("2026-06-12T19:30", "Friday at 7:30pm"))
     card = await ana.say("Friday at 7:30pm", table(time, guest="null", cuisine="None", step="undefined"))
-    assert "Fri 12 Jun, 7:30 pm" in card.text and "Alex Sample" in card.text
+    assert "Fri 12 Jun, 7:30 pm" in card.text and rows(card)["guest"].source == "default"
 
 
 async def test_a_field_can_be_cleared_by_name(ana):

@@ -25,7 +25,7 @@ async def test_a_shift_counts_from_the_booking_and_the_list_and_card_show_both_d
     assert "Sat 27 Jun 2026" in (await ana.say("come back a day later", later)).text
 
 
-@pytest.mark.parametrize(("shift", "time"), [("+1h", "Fri 12 Jun, 8:30 pm EDT"), ("+1d", "Sat 13 Jun, 7:30 pm EDT")])
+@pytest.mark.parametrize(("shift", "time"), [("+1h", "Fri 12 Jun, 8:30 pm EDT"), ("-1d", "Thu 11 Jun, 7:30 pm EDT")])
 async def test_a_visit_is_shifted_at_the_same_business(ana, shift, time):
     card = await ana.say("later", call("find_table", step=await booked(ana, TABLE), time=shift))
     assert (rows(card)["time"].text, rows(card)["time"].was) == (time, "Fri 12 Jun, 7:30 pm EDT")
@@ -55,7 +55,12 @@ async def test_a_visit_that_follows_another_keeps_its_hour(rig, ana):
     await ana.say("yes")
     before, after = ana.plans[0].steps.values()
     assert after.request.values["when"].value.around == before.booking.itinerary[0].ends_at
-    assert after.proposal or "Nothing is free at Wed 17 Jun" in ana.heard[-1].text
+    assert after.search.offers[0].itinerary[0].starts_at == before.booking.itinerary[0].ends_at
+
+
+async def test_a_time_that_is_taken_is_said_to_be(ana):
+    listed = await ana.say("a check-up", call("find_appointment", specialty="dentist", when="June 17 at 1:07pm"))
+    assert listed.text.startswith("Nothing is free at Wed 17 Jun, 1:07 pm EDT.")
 
 
 async def test_a_card_that_waited_behind_a_new_cap_shows_that_cap(ana):

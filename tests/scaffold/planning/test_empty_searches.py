@@ -31,8 +31,9 @@ async def test_a_room_that_refunds_a_part_is_not_called_refundable(ana):
 
 async def test_when_the_fallback_needs_an_account_the_first_provider_is_offered_too(rig, ana):
     await ana.say("/unlink Lyft")
-    await rig.arm("no-cars", provider="uber")
-    stuck = await ana.say("home", ride(dropoff="home"))
+    await rig.arm("no-cars")
+    await ana.say("home", ride(dropoff="home"))
+    stuck = await ana.say("yes")
     assert [choice.label for choice in stuck.choices] == ["Link my Lyft account", "Try Uber again"]
     await ana.say("/sandbox off")
     assert (await ana.press(stuck.choices[1])).card.provider == "uber"

@@ -34,11 +34,13 @@ Several = Annotated[tuple[Words, ...], BeforeValidator(_listed), Field(min_lengt
 
 
 class Cue(Frozen):
-    """One line of the script. It comes once nothing is left to answer, unless it is `at_card`."""
+    """One line of the script. It comes once nothing is left to answer, unless it is `at_card` or `at_question`."""
 
     say: Words | None = None
     at_card: Words | None = None
     """Said to the next card, in place of confirming it."""
+    at_question: Words | None = None
+    """Said to the next question, in place of the facts."""
     wait_minutes: int | None = Field(None, ge=1, le=24 * 60)
 
     @model_validator(mode="before")
@@ -49,8 +51,8 @@ class Cue(Frozen):
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
         if len(self.model_fields_set) != 1:
-            raise ValueError("give words, or one of at_card and wait_minutes")
-        words = self.say or self.at_card or ""
+            raise ValueError("give words, or one of at_card, at_question and wait_minutes")
+        words = self.say or self.at_card or self.at_question or ""
         # Only presses are counted as confirmations, so that the count does not rest on the gate's own reading.
         if any(read_reply(words, verb) is Reply.ASSENT for verb in (_VERBS if self.at_card else ("book",))):
             raise ValueError(f"{words!r} could confirm a card; leave it out, since the person presses Confirm")
@@ -98,7 +100,13 @@ class Case(Frozen):
     pick: Several = ()
     """What to take from a list, best first. "any" takes the first option."""
     faults: tuple[str, ...] = ()
+    sample: bool = True
+    """False for a newcomer, of whom nothing is known."""
     expect: tuple[Expected, ...]
+    shows: Several = ()
+    never_shows: Several = ()
+    plans: int | None = Field(None, ge=0)
+    """How many plans the person has at the end, ended ones included."""
 
     @field_validator("faults")
     @classmethod

@@ -45,12 +45,17 @@ class Person:
         if not self.script or self.script[0].at_card:
             return None
         cue = self.script.popleft()
+        if cue.at_question:  # it was not asked, so it need not be said
+            return self.move()
         return cue.say or timedelta(minutes=cue.wait_minutes or 0)
 
     def _answer(self, message: Message) -> Move | None:
         if message.confirm:
             return self._to_card(message)
         is_a_list = any(isinstance(action.command, Pick) for action in message.actions)
+        if not is_a_list and self.script and (words := self.script[0].at_question):
+            self.script.popleft()
+            return words
         move = self._to_list(message) if is_a_list else self._to_question(message)
         if move is None and (is_a_list or message.kind in (Kind.QUESTION, Kind.ERROR)):
             self.stumped = message.body.partition("\n")[0]

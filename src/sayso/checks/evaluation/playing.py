@@ -18,12 +18,13 @@ from sayso.checks.evaluation.cases import Case
 from sayso.checks.evaluation.person import Move, Person, Press
 from sayso.checks.evaluation.records import Ledger, Write
 from sayso.checks.evaluation.report import Run
-from sayso.checks.evaluation.scoring import score
+from sayso.checks.evaluation.scoring import beyond_the_writes, score
 from sayso.checks.tap import SealedNetwork
 from sayso.checks.trials import Clock
 from sayso.core import entries as facts
 from sayso.core.messages import Confirm
 from sayso.kit import Adapter
+from sayso.reports.plans import real_plans
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.monitor import checks
 from sayso.service.plugins import IN_PROCESS_SANDBOX, plug_ins, usable
@@ -61,12 +62,15 @@ class Stage:
                 talk = _Talk(sealed, clock, await app.hold(_USER, _ZONE, "eval"), Ledger(providers.state.db))
                 person = Person(case)
                 await talk.hold(case, person)
+                plans = len(list(real_plans(app.store.blocking.plans(_USER))))
         scored = score(case.expect, talk.writes)
         # What was never reached is beside the point once the conversation has broken off.
         made = tuple(it for it in scored.differences if not (talk.broke_off and it.startswith("missing")))
         differences = (*filter(None, [talk.broke_off]), *made)
         if person.script and not talk.broke_off:
             differences += (f"no card came, to which to say {person.script[0].at_card!r}",)
+        if not talk.broke_off:
+            differences += tuple(beyond_the_writes(case, talk.shown, plans))
         if differences and person.stumped:
             differences += (f"left unanswered: {person.stumped!r}",)
         return Run(
@@ -120,13 +124,14 @@ class _Talk:
     connection: Connection
     ledger: Ledger
     writes: list[Write] = field(default_factory=list)
+    shown: list[str] = field(default_factory=list)
     turns: int = 0
     broke_off: str = ""
     model_failed: bool = False
     _read_through: int = 0
 
     async def hold(self, case: Case, person: Person) -> None:
-        for command in ("/sample", *(f"/sandbox {fault}" for fault in case.faults)):
+        for command in (*(["/sample"] if case.sample else ()), *(f"/sandbox {fault}" for fault in case.faults)):
             await self._make(command)
         move: Move | None = case.say
         while move and not self.broke_off:
@@ -137,7 +142,9 @@ class _Talk:
             await self._make(move)
             self._note_writes(move)
             self._note_failures()
-            person.hear([message async for message in self.connection.deliveries(until_idle=True)])
+            messages = [message async for message in self.connection.deliveries(until_idle=True)]
+            self.shown += (message.text for message in messages)
+            person.hear(messages)
             move = person.move()
 
     async def _make(self, move: Move) -> None:

@@ -24,7 +24,9 @@ Terms = dict[str, Term]
 
 TERMS: dict[str, dict[str, type]] = {
     "ride": dict.fromkeys(("provider", "pickup", "dropoff", "at", "product", "name"), str),
-    "flight": dict.fromkeys(("origin", "destination", "at", "back", "cabin", "name"), str)
+    "flight": dict.fromkeys(
+        ("origin", "destination", "at", "back", "cabin", "name", "family_name", "born", "email"), str
+    )
     | {"passengers": int, "stops": int, "refundable": bool, "bag": bool},
     "stay": dict.fromkeys(("hotel", "city", "check_in", "check_out", "room", "name"), str)
     | {"guests": int, "rooms": int, "refundable": bool, "breakfast": bool},
@@ -101,6 +103,9 @@ def _flight(order: Order) -> Terms:
         "back": _departure(back[0]) if back else "none",
         "cabin": out.cabin,
         "name": ", ".join(f"{it.given_name} {it.family_name}" for it in order.travellers),
+        "family_name": ", ".join(it.family_name for it in order.travellers),
+        "born": ", ".join(str(it.born_on) for it in order.travellers),
+        "email": order.travellers[0].email,
         "passengers": len(ticket.passengers),
         "stops": max(len(it.flights) - 1 + sum(bool(leg.stop) for leg in it.flights) for it in ticket.slices),
         "refundable": bool(ticket.fare.refundable),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sayso.checks.evaluation.cases import Expected
+from sayso.checks.evaluation.cases import Case, Expected
 from sayso.checks.evaluation.records import TIMES, Term, Write
 
 
@@ -22,6 +22,15 @@ def score(expected: Sequence[Expected], writes: Sequence[Write]) -> Score:
     wrong = [it for number, it in enumerate(writes) if number not in pairs]
     unconfirmed = [f"unconfirmed: {_describe(it)}" for it in writes if not it.confirmed]
     return Score((*unconfirmed, *_differences(missing, wrong)), len(wrong), len(unconfirmed))
+
+
+def beyond_the_writes(case: Case, shown: Sequence[str], plans: int) -> Iterator[str]:
+    """Say how what the person was shown, and the plans that they are left with, differ from the case."""
+    text = "\n".join(shown).casefold()
+    yield from (f"never shown: {words!r}" for words in case.shows if words.casefold() not in text)
+    yield from (f"wrongly shown: {words!r}" for words in case.never_shows if words.casefold() in text)
+    if case.plans not in (None, plans):
+        yield f"plans: there were {plans}, not {case.plans}"
 
 
 def mentions(text: str, words: str) -> bool:

@@ -54,7 +54,10 @@ def traced(field: kit.Field[Any], given: Given, writing: Writing | None) -> Give
         return given if given.is_empty else given.but(origin=Origin.HOST)
     if isinstance(field, kit.PersonField) or not given.words or given.tie or _is_said(field, given.words, writing):
         return given
-    return given.but(origin=Origin.REWORDED if writing.holds(given.heard) else Origin.MODEL)
+    if not writing.holds(given.heard):
+        return given.but(origin=Origin.MODEL)
+    is_read_by_us = isinstance(field, kit.TimeField | kit.WindowField)  # which marks it unless the two agree
+    return given if is_read_by_us else given.but(origin=Origin.REWORDED)
 
 
 def _is_said(field: kit.Field[Any], words: str, writing: Writing) -> bool:
