@@ -92,8 +92,9 @@ def _now(piece: Piece, setting: Setting) -> Part:
 
 @rules.add(ISO)
 def _timestamp(piece: Piece, setting: Setting) -> Part | tuple[Part, ...]:
+    text, days_on = re.subn(r"T24(?=:00(?!:?[1-9]|:0[1-9]))", "T00", piece.text.upper())  # 24:00 closes the day
     try:
-        at = datetime.fromisoformat(piece.text.upper())
+        at = datetime.fromisoformat(text) + days_on * DAY
     except ValueError as error:
         raise Unreadable(f"There is no such time as {piece.text.upper()}: {error}.") from None
     if at.tzinfo:
@@ -113,6 +114,12 @@ def _minutes_to(piece: Piece, setting: Setting) -> Part:
     if piece.tokens[0].spelled or int(piece["minutes"]) > 12:
         return Hours(times)
     return Hours(times + _windows(piece["minutes"], piece["clock"]))
+
+
+@rules.add(r"(?<=\d{4} - \d\d - \d\d )(?P<start>\d\d:\d\d) - (?P<end>\d\d:\d\d)(?! \S)")
+def _window_after_an_iso_date(piece: Piece, setting: Setting) -> Part:
+    """These hours are on the 24-hour clock, so 10:00 is not also ten at night."""
+    return Hours(_windows(piece["start"].replace(":", "h"), piece["end"].replace(":", "h")))
 
 
 @rules.add(

@@ -43,7 +43,9 @@ def read_range(pieces: Sequence[Piece | Until], setting: Setting) -> Readings:
         end = min(later or closes, key=datetime.timestamp)
         if end - start > 366 * DAY:  # a year given once, at the end, is that of the start too
             start = start_of(read(0, end - 365 * DAY).options[0], setting)
-        periods.append(Period(start, end, _daily_hours(parts, start, setting)))
+        hours = _daily_hours(parts, start, setting)
+        # An end that the clocks repeat or skip is offered both ways: datetimes in one zone compare by the wall.
+        periods += [Period(start, each, hours) for each in closes if each == end or ends.problem]
         assumed, problem = assumed or ends.assumed, problem or ends.problem
     if not periods:
         raise Unreadable("That range ends before it starts.")

@@ -79,13 +79,14 @@ def _pieces(phrase: str) -> list[Piece | Until]:
         raise Unreadable("That is too long for me to read as a time.")
     items = list(scan(tokens, RULES))
     joints = RANGE_WORDS | {"or"} | ({"and"} if any(token.word == "between" for token in tokens) else set())
-    is_iso = bool(tokens) and bool(re.match(r"\d{4}", tokens[0].word))  # only there does a slash make a range
+    if re.match(r"\s*\d{4}[^/]+/ ?(\d{4}|\d\d:)", phrase):  # only in ISO 8601 does a slash make a range
+        joints |= {"/"}
     pieces: list[Piece | Until] = []
     unknown: list[Token] = []
     for item, following in zip(items, [*items[1:], None], strict=False):
         if isinstance(item, Piece):
             pieces.append(item)
-        elif item.word in joints or (item.word == "/" and len(items) == 3 and is_iso):
+        elif item.word in joints:
             pieces.append(Until(item.word))
         elif item.word not in FILLERS:
             unknown.append(item)

@@ -22,7 +22,7 @@ class Instant:
         return hash(self.at.timestamp())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Period:
     """From `start` up to but excluding `end`. A period already under way starts now.
 
@@ -33,6 +33,16 @@ class Period:
     start: datetime
     end: datetime
     hours: tuple[time, time] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Period) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def _identity(self) -> tuple[object, ...]:
+        """Compare by real moments, as `Instant` does."""
+        return self.start.timestamp(), self.end.timestamp(), self.hours
 
 
 Reading = Now | Instant | Period

@@ -72,7 +72,8 @@ _COMPOUNDS = {
     for joint in (" ", " - ")
 }
 
-ISO = r"\d{4}-?\d\d-?\d\dt\d\d(?::?\d\d){0,2}(?:\.\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?"
+# No inhabited place is 12 hours behind UTC, so "T09:00-12:00" is a range.
+ISO = r"\d{4}-?\d\d-?\d\dt\d\d(?::?\d\d){0,2}(?:\.\d{1,9})?(?:z|(?:\+\d\d|-0\d|-1[01])(?::?\d\d)?)?"
 # Without seconds, "10:00-11:00" is a range rather than an offset.
 _ISO_WITH_A_SPACE = (
     r"\d{4}-\d\d-\d\d\ \d\d:\d\d(?::\d\d(?:\.\d{1,9})?(?:-\d\d:?\d\d)?)?(?:z|\+\d\d:?\d\d)?(?![\d:-]|\ ?[ap]\.?m)"
