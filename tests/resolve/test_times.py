@@ -56,6 +56,9 @@ def test_now_is_not_pinned_to_a_moment(phrase):
         ("in 20 minutes", "06-10 15:20"),
         ("in an hour and a half", "06-10 16:30"),
         ("in 1h30", "06-10 16:30"),
+        ("in two and half hours", "06-10 17:30"),
+        ("tomorrow evening 6:30-ish", "06-11 18:30"),
+        ("23, 6 p m", "06-23 18:00"),
         ("2 hours before 7pm", "06-10 17:00"),
     ],
 )
@@ -74,6 +77,8 @@ def test_a_clear_time_has_one_reading_and_assumes_nothing(phrase, expected):
         ("Wednesday 6pm", "06-10 18:00, 06-17 18:00"),
         ("5 to 7pm", "06-10 17:00..06-10 19:00, 06-10 18:55"),
         ("07/08", "07-08..07-09, 08-07..08-08"),
+        ("18.07", "06-10 18:07, 07-18..07-19"),
+        ("w/c 17 June", "06-15..06-22, 06-17..06-24"),
     ],
 )
 def test_an_ambiguous_time_offers_every_reading_soonest_first(phrase, expected):
@@ -99,7 +104,16 @@ def test_an_ambiguous_time_offers_every_reading_soonest_first(phrase, expected):
         ("the weekend of Christmas", "12-26..12-28"),
         ("Friday the week of July 6", "07-10..07-11"),
         ("Tuesday week", "06-23..06-24"),
+        ("a week tomorrow", "06-18..06-19"),
+        ("any day next workweek", "06-15..06-20"),
+        ("over the weekend", "06-13..06-15"),
+        ("lunch on Friday", "06-12 12:00..06-12 14:00"),
+        ("tomorrow mid-afternoon", "06-11 14:00..06-11 16:00"),
         ("June 12-14", "06-12..06-15"),
+        ("8/14-17", "08-14..08-18"),
+        ("14-17/8", "08-14..08-18"),
+        ("27.08", "08-27..08-28"),
+        ("6/29 to 2nd July", "06-29..07-03"),
         ("18 to 20th", "06-18..06-21"),
         ("the 28th to the 2nd", "06-28..07-03"),
         ("the 5th to the 12th", "07-05..07-13"),
@@ -134,6 +148,16 @@ def test_a_part_of_the_day_that_stands_apart_from_a_range_of_days_holds_for_each
 def test_a_year_given_once_covers_both_ends_of_a_range():
     (period,) = read_time("Dec 1 to Dec 5 2027", WEDNESDAY).options
     assert period.start.year == period.end.year == 2027
+
+
+def test_a_weekday_at_odds_with_its_number_also_offers_the_next_month_in_which_they_agree():
+    readings = read_time("Friday the 13th", WEDNESDAY)
+    assert "is a Saturday" in readings.problem
+    assert [f"{day.start:%m-%d}" for day in readings.options] == ["06-12", "06-13", "11-13"]
+
+
+def test_a_number_after_a_date_is_its_year_when_too_high_to_be_an_hour():
+    assert read_time("3 August 27", WEDNESDAY).options[0].start.year == 2027
 
 
 def test_the_current_minute_has_not_passed():
@@ -242,6 +266,7 @@ def test_a_problem_names_its_cause(phrase, cause):
         ("not tomorrow", "not"),
         ("7pm unless it rains", "unless"),
         ("tomorrow for 2", "for 2"),
+        ("4 nights from Friday", "4"),
         ("after 7 July", "after"),
     ],
 )
@@ -272,6 +297,24 @@ def test_alternatives_share_what_was_said_once_and_are_all_offered(phrase, expec
         ("this Monday", "06-15..06-16"),
         ("the 9th", "07-09..07-10"),
         ("May", "05-01..06-01"),
+        ("17", "06-10 17:00"),
+        ("from August", "08-01..09-01"),
+        ("any day from Monday", "06-15..06-16"),
+        ("this Friday 17 July", "07-17..07-18"),
+        ("the next few days", "06-11..06-14"),
+        ("the 3 coming weeks", "06-11..07-02"),
+        ("in the next 4 days", "06-10 15:00..06-15"),
+        ("within 5 days from Monday", "06-15..06-20"),
+        ("early August", "08-01..08-16"),
+        ("the end of August", "08-21..09-01"),
+        ("midweek next week", "06-16..06-19"),
+        ("week 30", "07-20..07-27"),
+        ("the week before Halloween", "10-19..10-26"),
+        ("Father's Day", "06-21..06-22"),
+        ("Labor Day weekend", "09-05..09-08"),
+        ("Thanksgiving weekend", "11-26..11-30"),
+        ("July 30 to the 2nd", "07-30..08-03"),
+        ("30th to 2nd August", "07-30..08-03"),
     ],
 )
 def test_a_guess_is_marked_as_one(phrase, expected):

@@ -91,6 +91,7 @@ def test_beside_a_weekday_noon_is_certain_and_midnight_is_either_end_of_the_day(
         "a las 3",
         "15 de mayo",
         "demain 8h",
+        "20h",
         "am Freitag um 8",
         "am 3. April",
         "in 2 Stunden",

@@ -11,7 +11,7 @@ rules = Rules()
 
 _HOUR = r"(?:[01]?\d|2[0-4])"
 _MERIDIEM = r"(?: oclock)?(?: [ap]m)?"
-_MINUTES_OFF = r"(?:a )?quarter (?:past|after|to|until|of)|half(?: past)?|\d\d? minute (?:past|to)|\d\d? past"
+_MINUTES_OFF = r"(?:a )?quarter (?:past|after|to|until|of)|half(?: past)?|\d\d? minute (?:past|to|until)|\d\d? past"
 CLOCK = (
     rf"(?:(?:{_MINUTES_OFF}) )?(?:"
     r"(?:12(?::00)? (?:oclock )?)?(?:noon|midnight)"
@@ -19,7 +19,7 @@ CLOCK = (
     rf"|\d\d?(?::\d\d:\d\d|[:.h]\d\d){_MERIDIEM}"
     rf"|(?:[1-9]|1[0-2]) [0-5]\d{END}(?! (?:minute|{'|'.join(MONTHS)})){_MERIDIEM}"
     r"|\d{1,4}(?: oclock)? [ap]m|\d\d? oclock"
-    rf"|0\d[0-5]\d|(?<=at |by ){_HOUR}[0-5]\d|{_HOUR}"
+    rf"|0\d[0-5]\d|(?<=at |by ){_HOUR}[0-5]\d|{_HOUR}(?! nights)"
     rf"){END}"
 )
 _NOT_A_DATE = rf"(?! (?:of )?(?:{'|'.join(MONTHS)}){END}(?! \d\d?(?:th)?{END}(?! [ap]m)))"  # as "12 June" is
@@ -42,7 +42,7 @@ _BY_THE_DAYS_ROUND = {
     "after work": ("evening", ""),
 }
 _A_DAY = rf"(?:today|tomorrow|(?:this |next )?(?:{'|'.join(WEEKDAYS)}))"
-_DAY_PART = rf"(?:(?P<half>early|late) (?:in |at )?)?(?P<name>{'|'.join(_DAY_PARTS)})"
+_DAY_PART = rf"(?:(?P<half>early|late|mid) (?:in |at |- )?)?(?P<name>{'|'.join(_DAY_PARTS)})"
 
 
 def _times(text: str) -> list[timedelta]:
@@ -157,6 +157,11 @@ def _part_of_day(name: str, half: str, daily: bool = False) -> DayPart:
 @rules.add(rf"{_DAY_PART}(?P<plural>s)?")
 def _day_part(piece: Piece, setting: Setting) -> Part:
     return _part_of_day(piece["name"], piece["half"], daily=bool(piece["plural"]))
+
+
+@rules.add(r"lunch|dinner", findable=False)
+def _meal(piece: Piece, setting: Setting) -> Part:
+    return _part_of_day(f"{piece.text}time", "")
 
 
 @rules.add("|".join(_BY_THE_DAYS_ROUND))

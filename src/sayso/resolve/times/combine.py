@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sayso.kit.clock import describe_clock, describe_day
 
-from .almanac import add, add_days, both_folds, coming, is_skipped, on_the_wall, real, week_of
+from .almanac import add, add_days, add_months, both_folds, coming, is_skipped, on_the_wall, real, week_of
 from .parts import (
     DAY,
     HOUR,
@@ -128,8 +128,8 @@ def _days(parts: Sequence[Part], setting: Setting) -> Days | None:
             days, weekday = _weekday_alone(weekday, setting), None
         if not days or len(days.options[0]) > 1:
             raise Unreadable("I need a day to tell which week that is.")
-        weeks = (week_of(span.start) for span in days.options)
-        days = replace(days, options=tuple(Span(it.start + 5 * around.weekend * DAY, it.end) for it in weeks))
+        options = tuple(each for span in days.options for each in _around(span.start, around))
+        days = replace(days, options=options, assumed=days.assumed or around.kind in ("week from", "long weekend"))
         if weekday and parts.index(weekday) > parts.index(around):  # "the week of Monday the 6th"
             weekday = None
     if days and (portion := one(Portion, parts)):
@@ -143,13 +143,25 @@ def _days(parts: Sequence[Part], setting: Setting) -> Days | None:
     if weekday and weekday.which in ("before", "after"):
         days = _weekday_beside(weekday, days)
     elif weekday:
-        days = _weekday_among(weekday.number, days) if days else _weekday_alone(weekday, setting)
+        days = _weekday_among(weekday, days, setting) if days else _weekday_alone(weekday, setting)
     if shift and shift.anchored:
         if not days:
             raise Unreadable("I need a day to count from.")
         spans = (Span.of(add_days(span.start, shift.by, shift.sign), len(span)) for span in days.options)
-        days = replace(days, options=tuple(spans))
+        days = replace(days, options=tuple(spans), assumed=days.assumed or shift.assumed)
     return days
+
+
+def _around(day: date, around: Around) -> list[Span]:
+    week = week_of(day)
+    if around.kind == "week":
+        return [week]
+    if around.kind == "week from":  # from a Tuesday, Wednesday or Thursday, it may well mean the calendar week
+        return [Span.of(day, 7), week] if 1 <= day.weekday() <= 3 else [Span.of(day, 7)]
+    if around.kind == "long weekend" and day.weekday() == 0:
+        return [Span.of(day - 2 * DAY, 3)]
+    is_bridged = around.kind == "long weekend" and day.weekday() in (3, 4)
+    return [Span(day if is_bridged else week.start + 5 * DAY, week.end)]
 
 
 def _agreed_days(parts: Sequence[Part]) -> Days | None:
@@ -166,11 +178,10 @@ def _agreed_days(parts: Sequence[Part]) -> Days | None:
 
 
 def _portion(span: Span, portion: Portion) -> Span:
-    cuts = (len(span) // 2,) if portion.of == 2 else (2, 4) if len(span) <= 7 else (10, 20)
-    if not 0 < cuts[-1] < len(span):
+    days = span.days()[slice(*(portion.of_week if len(span) <= 7 else portion.of_month))]
+    if len(span) < 5 or not days:
         raise Unreadable("That is too short a time to take a part of, so please name the day.")
-    edges = [span.start, *(span.start + cut * DAY for cut in cuts), span.end]
-    return Span(edges[portion.index], edges[portion.index + 1])
+    return Span.of(days[0], len(days))
 
 
 def _weekday_beside(weekday: Weekday, days: Days | None) -> Days:
@@ -196,14 +207,18 @@ def _weekday_alone(weekday: Weekday, setting: Setting) -> Days:
     return Days.on(soonest, assumed=weekday.which == "this" and soonest >= week_of(since).end)
 
 
-def _weekday_among(weekday: int, days: Days) -> Days:
-    if found := [day for span in days.options for day in span.days() if day.weekday() == weekday]:
-        return Days.on(*found[:5], assumed=days.assumed)
-    named, name = days.options[0].start, WEEKDAYS[weekday].title()
+def _weekday_among(weekday: Weekday, days: Days, setting: Setting) -> Days:
+    if found := [day for span in days.options for day in span.days() if day.weekday() == weekday.number]:
+        too_far = weekday.which in ("this", "next") and found[0] - setting.today > 2 * WEEK
+        return Days.on(*found[:5], assumed=days.assumed or too_far)
+    named, name = days.options[0].start, WEEKDAYS[weekday.number].title()
     if len(days.options[0]) > 1:
         raise Unreadable(f"There is no {name} among those days.")
     actual = f"{named.day} {MONTHS[named.month - 1].title()} {named.year} is a {WEEKDAYS[named.weekday()].title()}"
-    return Days.on(named, coming(weekday, named - 3 * DAY), problem=f"{actual}, not a {name}.")
+    nearest = coming(weekday.number, named - 3 * DAY)
+    later = (add_months(named, count) for count in range(1, 12) if days.any_month)
+    agreeing = [day for day in later if (day.day, day.weekday()) == (named.day, weekday.number)]
+    return Days.on(named, nearest, *agreeing[:1], problem=f"{actual}, not a {name}.")
 
 
 def _slots(hours: Hours | None, day_part: DayPart | None) -> Sequence[Slot]:

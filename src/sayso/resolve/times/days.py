@@ -1,12 +1,11 @@
 """Rules for days: "tomorrow", "next Friday", "12 June", "03/04", "the 12th to the 14th"."""
 
 from calendar import monthrange
-from dataclasses import replace
 from datetime import date
 
 from .almanac import add_months, coming, easter, month_of
 from .grammar import END, TO, Piece, Rules
-from .parts import DAY, WEEK, Days, Duration, Part, Setting, Shift, Span, Unreadable, Weekday
+from .parts import DAY, WEEK, Around, Days, Duration, Part, Setting, Shift, Span, Unreadable, Weekday
 from .tokens import MONTHS, WEEKDAYS
 
 rules = Rules()
@@ -23,12 +22,20 @@ _HOLIDAYS = {
     "halloween": (10, 31),
     "st patricks day": (3, 17),
     "may day": (5, 1),
+    "juneteenth": (6, 19),
 }
 # Other countries keep these on other days. Each is the first such weekday from a date, or with None, the date itself.
 _US_HOLIDAYS = {
+    "mlk day": (1, 15, 0),
+    "martin luther king day": (1, 15, 0),
+    "presidents day": (2, 15, 0),
+    "mothers day": (5, 8, 6),
     "memorial day": (5, 25, 0),
+    "fathers day": (6, 15, 6),
     "independence day": (7, 4, None),
     "labor day": (9, 1, 0),
+    "columbus day": (10, 8, 0),
+    "veterans day": (11, 11, None),
     "thanksgiving": (11, 22, 3),
     "thanksgiving day": (11, 22, 3),
     "black friday": (11, 23, 4),
@@ -44,7 +51,7 @@ DAY_NUMBER = rf"(?:the )?(?P<day>{_NTH})"
 _LAST_DAY = rf"(?:the )?(?P<last>{_NTH})"
 MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
 YEAR = r"(?P<year>(?:19|20)\d\d)"
-OF_YEAR = rf"(?:(?: of)?{SEP}{YEAR}{_NOT_A_CLOCK}| (?P<years>this|next) year)?"
+OF_YEAR = rf"(?:(?: of)?{SEP}{YEAR}{_NOT_A_CLOCK}|(?: of)? (?P<years>this|next) year)?"
 WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
 WHICH = rf"(?:this (?=coming|upcoming))?(?P<which>{'|'.join(STEPS)})"
 ANY_MONTH = rf"(?:(?:{WHICH} )?month|{MONTH}{OF_YEAR})"
@@ -103,17 +110,18 @@ def _day_of_any_month(day: int, since: date) -> date:
 
 def day_in(piece: Piece, day: int, setting: Setting) -> Days:
     if piece["month"]:
-        return _date(year_in(piece, setting), MONTHS.index(piece["month"]) + 1, day, setting)
+        return _date(year_in(piece, setting), month_in(piece, setting).start.month, day, setting)
     if "month" in piece.text:
         month = month_in(piece, setting).start
         return _date(month.year, month.month, day, setting)
     since = setting.since.date()
-    return Days.on(_day_of_any_month(day, since), assumed=0 < since.day - day <= 2)  # as with a date just gone
+    is_just_gone = 0 < since.day - day <= 2
+    return Days((Span.of(_day_of_any_month(day, since)),), assumed=is_just_gone, any_month=True)
 
 
-@rules.add(r"(?:later )?today|(?P<before>day before )?yesterday|(?P<after>day after )?tomorrow")
+@rules.add(r"(?:later )?today|this day|(?P<before>day before )?yesterday|(?P<after>day after )?tomorrow")
 def _near_day(piece: Piece, setting: Setting) -> Part:
-    if "today" in piece.text:
+    if piece.text.endswith(("today", "this day")):
         return Days.on(setting.today)
     if "yesterday" in piece.text:
         return Days.on(setting.today - (2 if piece["before"] else 1) * DAY)
@@ -152,12 +160,17 @@ def _weekday(piece: Piece, setting: Setting) -> Part:
     rf"(?:next |this )?{MONTH}{SEP}{DAY_NUMBER}{OF_YEAR}",
     rf"{DAY_NUMBER} [-/] {MONTH} [-/] (?P<year>\d\d){_NOT_A_CLOCK}",
     rf"{YEAR}{SEP}{MONTH}{SEP}{DAY_NUMBER}",
-    rf"{DAY_NUMBER}(?: day)?(?: of)? (?:{WHICH} |(?<=of ))month",
+    rf"(?!\d+ (?:coming|upcoming|following)){DAY_NUMBER}(?: day)?(?: of)? (?:{WHICH} |(?<=of ))month",
     rf"{WHICH} month (?:on )?{DAY_NUMBER}",
     r"(?P<day>\d\d?th)",
     rf"(?:(?<=\bon )|(?<=the ))(?P<day>{_NTH})",
     rf"(?<=day )(?<!today )(?P<day>1[3-9]|[23]\d){_NOT_A_CLOCK}",
     r"(?<!at )(?<!for )(?P<day>\d\d?)(?= at \d)",
+)
+@rules.add(
+    rf"{_NOT_A_COUNT}{DAY_NUMBER}(?: of)? {MONTH} (?P<year>2[5-9]|3\d){_NOT_A_CLOCK}",  # too high to be an hour
+    r"^(?P<day>1[3-9]|[23]\d)(?= \d\S* [ap]m)",
+    findable=False,
 )
 def _named_date(piece: Piece, setting: Setting) -> Part:
     return day_in(piece, number(piece["day"]), setting)
@@ -171,17 +184,21 @@ def _named_date(piece: Piece, setting: Setting) -> Part:
             rf"{opening}{DAY_NUMBER} {joint} {_LAST_DAY}(?: of| in)? {ANY_MONTH}",
             rf"{opening}{MONTH} {DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?(?:{'|'.join(MONTHS)})){OF_YEAR}",
             rf"{opening}(?=the |\d+ \S+ \d+th|\d+th \S+ \d+{END}){DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?{MONTH})",
+            rf"{opening}(?P<month>1[0-2]|0?[1-9]) / {DAY_NUMBER} {joint} {_LAST_DAY}$",
+            rf"{opening}{DAY_NUMBER} {joint} (?P<last>\d\d?)(?: / |\.(?=\d\b))(?P<month>1[0-2]|0?[1-9])(?! /)",
         )
     )
 )
 def _dates_sharing_a_month(piece: Piece, setting: Setting) -> Part:
     first, last = number(piece["day"]), number(piece["last"])
-    if last < first:
-        raise Unreadable(f"That range runs backwards, from day {first} to day {last} of one month.")
+    if last < first and piece["month"] and piece.match.start("month") < piece.match.start("day"):  # June 28 to 3
+        start = day_in(piece, first, setting).options[0].start
+        return Days((Span(start, _day_of_any_month(last, start) + DAY),), assumed=True)
     days = day_in(piece, last, setting)
     end = days.options[0]
-    start = _date(end.start.year, end.start.month, first, setting).options[0]
-    return replace(days, options=(Span(start.start, end.end),))
+    month = add_months(end.start, -1 if last < first else 0)  # 28 to 3 July
+    start = _date(month.year, month.month, first, setting).options[0].start
+    return Days((Span(start, end.end),), assumed=days.assumed or last < first)
 
 
 @rules.add(
@@ -196,11 +213,13 @@ def _year_first(piece: Piece, setting: Setting) -> Part:
 
 @rules.add(
     r"(?P<a>\d\d?) / (?P<b>\d\d?)(?: / (?P<year>(?:19|20)?\d\d))?",
+    rf"(?P<a>\d\d?)(?: /)? (?P<b>\d\d?) {YEAR}{_NOT_A_CLOCK}",
     rf"(?P<a>\d\d?) - (?P<b>\d\d?) - (?P<year>(?:19|20)?\d\d){_NOT_A_CLOCK}",
     r"(?P<a>\d\d?)\.(?P<b>\d\d?)\.(?P<year>(?:19|20)?\d\d)",
     rf"(?P<a>\d\d?)\.(?P<b>[1-9]){_NOT_A_CLOCK}",
     rf"(?<=\bon )(?P<a>\d\d?)(?:\.| - )(?P<b>\d\d?){_NOT_A_CLOCK}",
 )
+@rules.add(r"(?P<a>2[5-9]|3[01])\.(?P<b>[01]\d)", findable=False)
 def _figures(piece: Piece, setting: Setting) -> Part:
     a, b = int(piece["a"]), int(piece["b"])
     orders = [(b, a), (a, b)] if setting.day_first or a > 12 else [(a, b), (b, a)]
@@ -217,7 +236,13 @@ def _figures(piece: Piece, setting: Setting) -> Part:
     return Days(valid[0].options + valid[1].options)
 
 
-@rules.add(rf"(?:this |next )?(?P<name>{_HOLIDAY}){OF_YEAR}")
+@rules.add(rf"(?:this |next |coming )?(?P<name>{_HOLIDAY}) (?:long )?weekend{OF_YEAR}")
+@rules.add(r"(?:july 4th|4th of july) weekend")
+def _holiday_weekend(piece: Piece, setting: Setting) -> tuple[Part, ...]:
+    return _holiday(piece, setting) if piece["name"] else _date(None, 7, 4, setting), Around("long weekend")
+
+
+@rules.add(rf"(?:this |next |coming )?(?P<name>{_HOLIDAY}){OF_YEAR}")
 def _holiday(piece: Piece, setting: Setting) -> Part:
     name, year, since = piece["name"], year_in(piece, setting), setting.since.date()
     if name in _HOLIDAYS:

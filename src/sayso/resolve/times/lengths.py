@@ -17,6 +17,7 @@ _COUNTS = {
     "a couple of": 2,
     "a couple": 2,
     "couple of": 2,
+    "couple": 2,
     "a quarter of a": 0.25,
     "quarter of a": 0.25,
     "3 quarters of a": 0.75,
@@ -28,8 +29,10 @@ _COUNTS = {
 
 _COUNT = rf"{'|'.join(_COUNTS)}|\d{{1,4}}(?:\.\d\d?)?"
 _UNIT = "|".join(["business day", "working day", *_ELAPSED, *_DAYS, *_MONTHS])
-_HALF = " and a half"
-_TERM = rf"({_COUNT})({_HALF})? ({_UNIT})\b({_HALF}(?! hour))?"
+_HALF = " and (?:a )?half"
+_TERM = rf"({_COUNT})({_HALF})?(?: more)? ({_UNIT})\b({_HALF}(?! hour))?"
+_A_DAY = rf"(?= (?:today|tomorrow|{'|'.join(WEEKDAYS)})\b)"
+_COMING = r"(?:in |within |over )?(?:next|coming|upcoming|following)"
 _DURATION = rf"(?:about |around |roughly )?(?P<duration>{_TERM}(?: (?:and )?{_TERM}){{0,2}})"
 
 
@@ -63,9 +66,12 @@ def _hours_and_minutes_from_now(piece: Piece, setting: Setting) -> Part:
     return Shift(_duration(f"{piece['hours']} hour {piece['minutes']} minute"), assumed=":" in piece.text)
 
 
-@rules.add(rf"(?<!at ){_DURATION}", r"in (?P<minutes>[1-9]\d?)(?! \S)", findable=False)
+@rules.add(rf"(?<!at ){_DURATION}(?!(?<=week){_A_DAY})", r"in (?P<minutes>[1-9]\d?)(?! \S)", findable=False)
 @rules.add(r"(?<!check )(?<!check - )in (?P<minutes>[1-4]?5|[1-5]0)(?= please| to |$)")
 def _probably_from_now(piece: Piece, setting: Setting) -> Part:
+    unit = piece.tokens[-1]
+    if unit.word == "hour" and unit.end - unit.start == 1:  # "20h" is how much of Europe writes 8 pm
+        raise Unreadable("I can't tell whether that is a time of day or a number of hours from now.")
     return Shift(_duration(piece["duration"] or f"{piece['minutes']} minute"), assumed=True)
 
 
@@ -76,8 +82,8 @@ def _ago(piece: Piece, setting: Setting) -> Part:
 
 @rules.add(
     rf"{_DURATION} (?P<way>from|after|before)(?! now)",
-    rf"in {_DURATION} from(?= (?:today|tomorrow|{'|'.join(WEEKDAYS)})\b)",
-    rf"(?P<duration>(?:a|\d) (?:week|fortnight))(?: on)?(?= (?:today|tomorrow|{'|'.join(WEEKDAYS)})\b)",
+    rf"in {_DURATION} from{_A_DAY}",
+    rf"(?P<duration>(?:a|\d) (?:week|fortnight))(?: on)?{_A_DAY}",
 )
 def _from_another_time(piece: Piece, setting: Setting) -> Part:
     return Shift(_duration(piece["duration"]), sign=-1 if piece["way"] == "before" else 1, anchored=True)
@@ -92,23 +98,29 @@ def _the_one_after(piece: Piece, setting: Setting) -> Part:
 @rules.add(
     rf"(?:for )?{_DURATION} (?:starting|beginning|commencing)(?: from)?",
     rf"for {_DURATION} from",
-    r"(?P<unit>week) (?:starting|beginning|commencing)(?: from)?",
+    rf"(?P<loosely>within|next) {_DURATION} (?:from|after|starting(?: from)?)",
 )
 @rules.add(rf"for {_DURATION}", findable=False)
 def _lasting(piece: Piece, setting: Setting) -> Part:
-    duration = _duration(piece["duration"] or "a week")
+    duration = _duration(piece["duration"])
     if duration == Duration():
         raise Unreadable("That lasts no time at all.")
-    return Length(duration, assumed=bool(piece["unit"]))  # "the week starting" may mean a calendar week
+    return Length(duration, assumed=bool(piece["loosely"]))  # the last day may count too
 
 
 @rules.add(
-    rf"(?:within(?: next)?|next|coming|upcoming|following) {_DURATION}",
+    rf"(?:within|{_COMING}) {_DURATION}",
+    rf"{_COMING} (?P<count>few) (?P<unit>hour|day|week|month)",
+    r"(?<!at )(?<!day )(?P<count>[2-9]|[1-9]\d) (?:coming|upcoming|following) (?P<unit>day|week|month)",
     r"(?:within(?: next)?|in next) (?P<unit>hour)",
-    r"(?:next|coming) (?P<unit>fortnight)",
+    r"within(?: next)? (?P<unit>week|month)",
+    rf"{_COMING} (?P<unit>fortnight)",
 )
 def _within(piece: Piece, setting: Setting) -> Part | tuple[Part, ...]:
-    duration = _duration(piece["duration"] or f"a {piece['unit']}")
+    """Read "the next 3 days" as starting tomorrow. For something "in" or "within" them, today will do as well."""
+    duration = _duration(piece["duration"] or f"{piece['count'].replace('few', '3') or 'a'} {piece['unit']}")
     if duration.elapsed:
-        return Exact(None), Length(duration)
-    return Days((Span(setting.today, add_days(setting.today, duration) + DAY),), assumed=True)  # today may not count
+        return Exact(None), Length(duration, assumed=bool(piece["count"]))
+    start = setting.today if piece.text.startswith(("in ", "within ")) else setting.today + DAY
+    last = add_days(setting.today, duration)
+    return Days((Span(min(start, last), last + DAY),), assumed=True)

@@ -55,6 +55,7 @@ class Days:
     options: tuple[Span, ...]
     assumed: bool = False
     problem: str | None = None
+    any_month: bool = False  # "the 13th" named no month
 
     @classmethod
     def on(cls, *days: date, assumed: bool = False, problem: str | None = None) -> "Days":
@@ -70,17 +71,17 @@ class Weekday:
 
 @dataclass(frozen=True)
 class Portion:
-    """A third or a half of some days, as in "early June" or "later next week"."""
+    """Some of the days of a week or a month, as in "early June" or "later next week"."""
 
-    index: int
-    of: Literal[2, 3] = 3
+    of_week: tuple[int, int]  # a slice of its days
+    of_month: tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Around:
-    """The week, or its weekend, that holds the day named beside it."""
+    """The week or the weekend that goes with the day named beside it."""
 
-    weekend: bool
+    kind: Literal["week", "week from", "weekend", "long weekend"]
 
 
 @dataclass(frozen=True)
@@ -106,12 +107,11 @@ class DayPart:
     daily: bool = False
 
     def half(self, which: str) -> "DayPart":
-        """The "early" or the "late" one, split on the hour. Any other word leaves it whole."""
+        """The "early", "mid" or "late" one, split on the hour. Any other word leaves it whole."""
         opens, closes = self.window.start, self.window.end or DAY
         middle = (opens + closes) // (2 * HOUR) * HOUR
-        return replace(
-            self, window={"early": Slot(opens, middle), "late": Slot(middle, closes)}.get(which, self.window)
-        )
+        halves = {"early": (opens, middle), "mid": (middle, middle + 2 * HOUR), "late": (middle, closes)}
+        return replace(self, window=Slot(*halves[which])) if which in halves else self
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from . import clocks, days, lengths, weeks, zones
 from .alternatives import read_alternatives
 from .combine import combine, is_ahead, one, start_of
 from .grammar import Piece, Until, parts_of, scan
-from .parts import DAY, DayPart, Hours, Setting, Unreadable, Zone
+from .parts import DayPart, Hours, Setting, Unreadable, Zone
 from .ranges import read_range
 from .readings import Instant, Now, Period, Readings
 from .tokens import Token, tokenise, words
@@ -20,10 +20,11 @@ RULES = [*days.rules, *weeks.rules, *clocks.rules, *lengths.rules, *zones.rules]
 FILLERS = frozenset(
     words(
         "at on in for by of from between the during around about approximately approx roughly ish ~ exactly sharp "
-        "only please pls thanks maybe say preferably ideally sometime anytime starting"
+        "only please pls thanks maybe say preferably ideally sometime anytime starting beginning circa"
     )
 )
 RANGE_WORDS = frozenset(words("to until through -"))
+_OPEN_ENDED = words("by from starting beginning around about circa")
 _MAX_TOKENS = 60
 
 
@@ -40,9 +41,12 @@ def read_time(phrase: str, now: datetime, zone: ZoneInfo | None = None, *, day_f
         pieces = [piece for piece in pieces if not _is_zone(piece)]
         setting = replace(setting, zone=named.zone) if named else setting
         readings = _read(pieces, setting)
+        if re.fullmatch(r"\d\d?\.\d[1-46-9]", phrase):  # few people book for 15:07, so "15.07" may be a date
+            dates = read_time(phrase.replace(".", "/"), now, zone, day_first=day_first)
+            readings = replace(readings, options=readings.options + dates.options)
         if named and named.abbreviation:
             readings = _by_abbreviation(readings, named.abbreviation, setting)
-        return _still_to_come(_as_a_guess_if_open_ended(phrase, readings), setting)
+        return _still_to_come(_marked_if_loose(phrase, readings), setting)
     except Unreadable as problem:
         return Readings((), problem=str(problem))
     except (OverflowError, ValueError):  # how datetime refuses a year outside 1 to 9999
@@ -66,11 +70,13 @@ def _read(pieces: list[Piece | Until], setting: Setting) -> Readings:
     return combine(parts_of(pieces, setting), setting)
 
 
-def _as_a_guess_if_open_ended(phrase: str, readings: Readings) -> Readings:
-    """In "by Friday" and "from Friday", the day is only one end of what would do."""
-    is_one_day = all(isinstance(it, Period) and it.end - it.start <= DAY for it in readings.options)
-    is_open = re.match(r"(?i)\s*(by|from|starting|around|about)\b(?!.*(\bto\b|-))", phrase)
-    return replace(readings, assumed=True) if is_one_day and is_open else readings
+def _marked_if_loose(phrase: str, readings: Readings) -> Readings:
+    """Mark "by Friday" and "from July", which give only one end, and a bare "15", which may be a day or an hour."""
+    first, *rest = (token.word for token in tokenise(phrase) if token.word not in ("anytime", "sometime"))
+    has_both_ends = not (RANGE_WORDS | {"for"}).isdisjoint(rest)
+    is_open = first in _OPEN_ENDED and not has_both_ends and all(isinstance(it, Period) for it in readings.options)
+    is_bare = not rest and first.isdigit() and len(first) == 2 and len(readings.options) == 1
+    return replace(readings, assumed=True) if is_open or is_bare else readings
 
 
 def _pieces(phrase: str) -> list[Piece | Until]:

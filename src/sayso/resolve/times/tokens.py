@@ -62,7 +62,11 @@ _COMPOUNDS = {
     for pair, whole in {
         "any time": "anytime",
         "or so": "ish",
+        "- ish": "ish",
         "some time": "sometime",
+        "any day": "anytime",
+        "all day": "anytime",
+        "some day": "sometime",
         "mid day": "noon",
         "mid night": "midnight",
         "week end": "weekend",
@@ -81,10 +85,11 @@ _ISO_WITH_A_SPACE = (
 _TOKEN = re.compile(
     rf"""
       (?P<iso> {ISO} | {_ISO_WITH_A_SPACE} )
-    | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b | (?<=\d) p\b | (?<=[:.]\d\d) a\b )
+    | (?P<meridiem> [ap] (?:\ ?\.\ ?|\ )? m\b | (?<=\d) p\b | (?<=[:.]\d\d) a\b )
     | (?P<oclock> o ['"\u2019\ ]? clock\b )
     | (?P<ordinal> \d+ (?:st|nd|rd|th)\b )
     | \d\d? h \d\d\b
+    | \b (?: mid (?=week|morning|afternoon) | work (?=week) )
     | (?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us) (?:/[\w+-]+){{1,2}}
     | [$£€\#]? \d+ (?:[:.]\d+)*
     | [^\W\d_]+ (?:['\u2019][^\W\d_]+)?

@@ -1,5 +1,7 @@
 """Rules for weeks and months: "next weekend", "late June", "the first week of October"."""
 
+from datetime import date
+
 from .almanac import add_months, month_of, week_of
 from .days import (
     ANY_MONTH,
@@ -16,19 +18,20 @@ from .days import (
     year_in,
 )
 from .grammar import Piece, Rules
-from .parts import DAY, WEEK, Around, Days, Part, Portion, Setting, Span, Unreadable
+from .parts import DAY, WEEK, Around, Days, Duration, Part, Portion, Setting, Shift, Span, Unreadable
 from .tokens import MONTHS, WEEKDAYS
 
 rules = Rules()
 
 
 @rules.add(
-    rf"(?:all (?:of )?)?(?:{WHICH}|rest of(?: this| current)?) "
+    rf"(?:all (?:of )?)?(?:{WHICH}|rest of(?: this| current| my)?) "
     r"(?P<working>working |work |business )?(?P<unit>week|weekend|month)",
     r"(?P<unit>week|weekend|month) after (?P<after>next)",
-    r"(?P<unit>weekend)",
+    r"(?:over )?(?P<unit>weekend)",
     r"(?:(?<=end of )|(?<=start of )|(?<=middle of )|(?<=beginning of )|(?<=half of )|(?<=er in ))(?P<unit>week|month)",
 )
+@rules.add(r"(?:my |(?<=mid )|(?<=mid - ))(?P<unit>week|weekend|month)(?! next)", findable=False)
 def _week_or_month(piece: Piece, setting: Setting) -> Part:
     steps = 2 if piece["after"] else STEPS.get(piece["which"], 0)
     loosely = piece["which"] in ("coming", "upcoming", "following")  # may count from today, or from some other day
@@ -44,7 +47,7 @@ def _week_or_month(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(
-    rf"(?:(?P<which>this|next) )?(?:(?:whole |entire )?month of )?{MONTH}{OF_YEAR}",
+    rf"(?:(?P<which>this|next) )?(?:coming |upcoming )?(?:(?:whole |entire )?month of )?{MONTH}{OF_YEAR}",
     rf"{YEAR}{SEP}{MONTH}",
     rf"(?P<month>0?[1-9]|1[0-2]) [-/] {YEAR}",
     rf"{YEAR} [-/] (?P<month>0?[1-9]|1[0-2])",
@@ -63,6 +66,14 @@ def _end_of_month(piece: Piece, setting: Setting) -> Part:
     count = min(int(piece["count"]) * (7 if piece["unit"] == "week" else 1), len(month))
     start = month.end - count * DAY if piece["end"] == "last" else month.start
     return Days((Span.of(start, count),), assumed=piece["unit"] == "week")
+
+
+@rules.add(rf"^week #?(?P<nth>[1-9]|[1-4]\d|5[0-2]){OF_YEAR}$", findable=False)
+def _numbered_week(piece: Piece, setting: Setting) -> Part:
+    year, week, _ = setting.today.isocalendar()
+    nth = int(piece["nth"])
+    monday = date.fromisocalendar(year_in(piece, setting) or year + (nth < week), nth, 1)
+    return Days((week_of(monday),), assumed=True)  # by ISO 8601, which American calendars do not follow
 
 
 @rules.add(rf"(?P<nth>[1-5]th|last) (?:{WEEKDAY}|(?P<unit>weekend|week)|(?<=last )day) (?:of |in )?{ANY_MONTH}")
@@ -91,20 +102,32 @@ def _nth_in(month: Span, piece: Piece) -> Span:
     return spans[index]
 
 
-@rules.add(rf"(?P<unit>week|weekend) of(?:{BEFORE_A_DAY}|(?= (?:the )?\d))")
+@rules.add(rf"(?:over )?(?P<unit>week|weekend) of(?:{BEFORE_A_DAY}|(?= (?:the )?\d))")
 def _week_around(piece: Piece, setting: Setting) -> Part:
-    return Around(weekend=piece["unit"] == "weekend")
+    return Around("weekend" if piece["unit"] == "weekend" else "week")
+
+
+@rules.add(r"week (?:starting|beginning|commencing)(?: from)?|w / c")
+def _week_from(piece: Piece, setting: Setting) -> Part:
+    return Around("week from")
+
+
+@rules.add(rf"week (?P<way>after|before){BEFORE_A_DAY}(?! (?:this |next )?(?:week|month))")
+def _week_beside(piece: Piece, setting: Setting) -> tuple[Part, ...]:
+    return Around("week"), Shift(Duration(days=7), 1 if piece["way"] == "after" else -1, anchored=True, assumed=True)
 
 
 _PORTIONS = {
-    **dict.fromkeys(("early", "start of", "beginning of"), Portion(0)),
-    **dict.fromkeys(("mid", "middle of"), Portion(1)),
-    **dict.fromkeys(("late", "end of"), Portion(2)),
-    **dict.fromkeys(("earlier", "1th half of"), Portion(0, of=2)),
-    **dict.fromkeys(("later", "2th half of", "latter half of"), Portion(1, of=2)),
+    **dict.fromkeys(("early", "earlier", "start of", "beginning of", "1th half of"), Portion((0, 3), (0, 15))),
+    **dict.fromkeys(("mid", "middle of"), Portion((1, 4), (9, 20))),
+    **dict.fromkeys(("late", "later", "2th half of", "latter half of"), Portion((3, 7), (15, 31))),
+    "end of": Portion((3, 7), (20, 31)),
 }
 
 
-@rules.add(rf"(?P<word>{'|'.join(_PORTIONS)})(?: -| in)?(?= (?:(?:this|next) )?(?:week|month|{'|'.join(MONTHS)})\b)")
+@rules.add(
+    rf"(?P<word>{'|'.join(_PORTIONS)})(?: -| in| part of| week(?= next))?"
+    rf"(?= (?:(?:this|next) )?(?:week|month|{'|'.join(MONTHS)})\b)"
+)
 def _portion(piece: Piece, setting: Setting) -> Part:
     return _PORTIONS[piece["word"]]
