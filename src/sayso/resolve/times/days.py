@@ -239,11 +239,16 @@ def _figures(piece: Piece, setting: Setting) -> Part:
 @rules.add(rf"(?:this |next |coming )?(?P<name>{_HOLIDAY}) (?:long )?weekend{OF_YEAR}")
 @rules.add(r"(?:july 4th|4th of july) weekend")
 def _holiday_weekend(piece: Piece, setting: Setting) -> tuple[Part, ...]:
-    return _holiday(piece, setting) if piece["name"] else _date(None, 7, 4, setting), Around("long weekend")
+    day = _holiday_in(piece, setting) if piece["name"] else _date(None, 7, 4, setting)
+    return day, Around("long weekend")
 
 
 @rules.add(rf"(?:this |next |coming )?(?P<name>{_HOLIDAY}){OF_YEAR}")
 def _holiday(piece: Piece, setting: Setting) -> Part:
+    return _holiday_in(piece, setting)
+
+
+def _holiday_in(piece: Piece, setting: Setting) -> Days:
     name, year, since = piece["name"], year_in(piece, setting), setting.since.date()
     if name in _HOLIDAYS:
         return _date(year, *_HOLIDAYS[name], setting)
