@@ -166,7 +166,7 @@ async def test_a_call_is_tried_three_times_and_no_retry_is_logged(ana, server, c
     ("answers", "cause"),
     [
         ([Words("Sure! Homes are nice."), Words("Pong.")], "cannot call tools"),
-        (["bad call", Words('{"name": "find_ride", "arguments": {}}')], "answered in code"),
+        (["bad call", Words('{"name": "book_ride", "arguments": {}}')], "answered in code"),
         (["bad call", Words("<tool_call>find_ride")], "answered in code"),
     ],
 )

@@ -42,11 +42,12 @@ class Agent:
                 await self._loop(actions, self.model)
                 return
             except ReasonerError as error:
-                actions.record(ModelFailed(model=self.model.name, reason=str(error)))
+                reason = str(error) if actions.user_is_invited else error.for_the_operator
+                actions.record(ModelFailed(model=self.model.name, reason=reason))
                 if actions.has_acted:  # starting over could do the same thing twice
-                    await actions.give_up(str(error))
+                    await actions.give_up(reason)
                     return
-                await actions.announce_basic_mode(str(error))
+                await actions.announce_basic_mode(reason)
         try:
             await self._loop(actions, self.basic)
         except ReasonerError:

@@ -55,7 +55,26 @@ class Prompt:
 
 
 class ReasonerError(Exception):
-    """The model gave no usable answer. The message says why, in words for the user."""
+    """The model gave no usable answer. The message says why, in words for any user."""
+
+    def __init__(self, reason: str, *, hint: str = "", said: str = "") -> None:
+        super().__init__(reason)
+        self.hint = hint
+        self.said = said
+        """The server's own words, less secrets."""
+
+    @property
+    def for_the_operator(self) -> str:
+        """Add the hint and the server's words to the message. They may tell of the operator's account or machines."""
+        details = "; ".join(filter(None, (self.hint, self.said and f'it said "{self.said}"')))
+        return f"{self} ({details})" if details else str(self)
+
+
+class ContextError(ReasonerError):
+    """The prompt does not fit in the model's context."""
+
+    def __init__(self, reason: str = "has too small a context", *, hint: str = "", said: str = "") -> None:
+        super().__init__(reason, hint=hint, said=said)
 
 
 class Reasoner(Protocol):
@@ -64,8 +83,13 @@ class Reasoner(Protocol):
     async def think(self, prompt: Prompt) -> Thought: ...
 
 
+def first_prompt(instructions: str, tools: tuple[Tool, ...], message: str) -> Prompt:
+    """Build the prompt for a message from a user of whom nothing is known, to test a model with."""
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Prompt(instructions, tools, Snapshot(now=now, weekday=f"{now:%A}", zone="UTC", user=UserView()), message)
+
+
 def ping() -> Prompt:
-    """Build a prompt that tests a model. Any model that can call tools answers it with a call."""
-    snapshot = Snapshot(now=datetime.now(UTC), weekday="", zone="UTC", user=UserView())
+    """Build a prompt that any model that can call tools answers with a call."""
     tool = Tool("ping", "Call this.", {"type": "object", "properties": {}})
-    return Prompt("Call the ping tool.", (tool,), snapshot, "Ping.")
+    return first_prompt("Call the ping tool.", (tool,), "Ping.")

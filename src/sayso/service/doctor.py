@@ -7,7 +7,9 @@ from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sayso.agent.reasoner import ReasonerError, ping
+from sayso.agent import context_size
+from sayso.agent.loop import instructions
+from sayso.agent.reasoner import ContextError, Prompt, Reasoner, ReasonerError, first_prompt
 from sayso.channels import telegram, whatsapp
 from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
 from sayso.scaffold.adapter_calls.context import ScopedVault
@@ -32,7 +34,8 @@ async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
     store = app.store.blocking  # nobody else is being served
     for finding in (*_settings(settings.home), *_database(app.deps, store, settings)):
         yield finding
-    yield await _model(app, settings)
+    for finding in await _model(app, settings):
+        yield finding
     for name in dict.fromkeys(provider.adapter.name for provider in app.deps.providers):
         provider = app.deps.named(name)[0]
         yield await _provider(app.deps, store, provider)
@@ -66,16 +69,41 @@ def _database(deps: Deps, store: Store, settings: Settings) -> Iterator[Finding]
         yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
 
 
-async def _model(app: App, settings: Settings) -> Finding:
+async def _model(app: App, settings: Settings) -> list[Finding]:
+    """Send the model what a chat would: the real instructions and tools, and a request that a domain suggests."""
     if (model := app.agent.model) is None:
-        return Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")
+        return [Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")]
+    examples = (example for provider in app.deps.providers for example in provider.adapter.domain.examples)
+    prompt = first_prompt(instructions(), app.agent.toolbox.tools, next(examples, "What have I got booked?"))
     try:
-        await model.think(ping())
+        context = await _context(model, prompt)  # first, since a prompt that was cut would explain any other fault
+        thought = await model.think(prompt)
+    except ContextError as error:
+        return [Finding("FAIL", "model", f"{model.name} {error.for_the_operator}. {context_size.advice(prompt)}")]
     except ReasonerError as error:
-        own_server = "model, model_key and model_url, which for most servers ends in /v1"
-        fix = own_server if settings.model_url else "model, its provider's key, and the network"
-        return Finding("FAIL", "model", f"{model.name} {error}. Check {fix}.")
-    return Finding("ok", "model", f"{model.name} answers, and calls tools.")
+        own_server = "model, model_key, model_timeout and model_url, which for most servers ends in /v1"
+        fix = own_server if settings.model_url else "model, its provider's key and account, and the network"
+        return [Finding("FAIL", "model", f"{model.name} {error.for_the_operator}. Check {fix}.")]
+    if not thought.calls:
+        text = f'{model.name} can call tools, but called none for "{prompt.message}". Try a larger model.'
+        return [Finding("FAIL", "model", text), *context]
+    return [Finding("ok", "model", f'{model.name} answers "{prompt.message}" with a tool call.'), *context]
+
+
+async def _context(model: Reasoner, prompt: Prompt) -> list[Finding]:
+    """Measure the context of a server that the operator may run. Raise `ContextError` if it is too small."""
+    from sayso.agent.hosted import HostedModel
+
+    if not (isinstance(model, HostedModel) and model.is_self_hosted):
+        return []
+    try:
+        tokens = await context_size.measure(model.count_tokens, prompt)
+    except ContextError:
+        raise
+    except ReasonerError as error:
+        text = f"Its context was not measured, as it {error.for_the_operator}. {context_size.advice(prompt)}"
+        return [Finding("note", "model", text)]
+    return [Finding("ok", "model", f"Its context holds a long turn, of {tokens:,} tokens.")]
 
 
 async def _provider(deps: Deps, store: Store, provider: Provider) -> Finding:

@@ -61,6 +61,11 @@ class AgentActions:
     def has_acted(self) -> bool:
         return self._reply != PendingReply()
 
+    @property
+    def user_is_invited(self) -> bool:
+        """Say whether the user was let in by the operator, and so is not the operator."""
+        return self._work.state.chat.welcome is not None
+
     async def snapshot(self) -> Snapshot:
         self._shown_to_model = self._work.state
         return await snapshot.snapshot_of(self._work)
