@@ -14,6 +14,7 @@ _GROWTH_TOKENS = 5000
 _MIN_ADVISED_TOKENS = 16_384
 _MIN_BELIEVABLE_TOKENS = 500  # no context is so small, so a lower count is missing or made up
 _USUAL_CHARACTERS_A_TOKEN = 4
+_MAX_CHARACTERS_A_TOKEN = 7
 
 
 async def measure(count_tokens: Callable[[Prompt], Awaitable[int]], prompt: Prompt) -> int:
@@ -36,8 +37,9 @@ def seems_cut(prompt: Prompt, tokens_read: int) -> bool:
         return False
     if prompt.rounds and tokens_read < prompt.rounds[-1].thought.input_tokens:
         return True  # each round adds to the last, so earlier messages were dropped
-    is_a_usual_context_size = tokens_read.bit_count() == 1
-    return _characters(prompt) / tokens_read > (5 if is_a_usual_context_size else 7)
+    fills_a_usual_context = tokens_read.bit_count() == 1  # a power of two
+    most_characters_a_token = _USUAL_CHARACTERS_A_TOKEN if fills_a_usual_context else _MAX_CHARACTERS_A_TOKEN
+    return _characters(prompt) / tokens_read > most_characters_a_token
 
 
 def advice(prompt: Prompt) -> str:
