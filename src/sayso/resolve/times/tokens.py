@@ -62,7 +62,11 @@ _COMPOUNDS = {
     for pair, whole in {
         "any time": "anytime",
         "or so": "ish",
+        "- ish": "ish",
         "some time": "sometime",
+        "any day": "anytime",
+        "all day": "anytime",
+        "some day": "sometime",
         "mid day": "noon",
         "mid night": "midnight",
         "week end": "weekend",
@@ -72,7 +76,8 @@ _COMPOUNDS = {
     for joint in (" ", " - ")
 }
 
-ISO = r"\d{4}-?\d\d-?\d\dt\d\d(?::?\d\d){0,2}(?:\.\d{1,9})?(?:z|[+-]\d\d(?::?\d\d)?)?"
+# No inhabited place is 12 hours behind UTC, so "T09:00-12:00" is a range.
+ISO = r"\d{4}-?\d\d-?\d\dt\d\d(?::?\d\d){0,2}(?:\.\d{1,9})?(?:z|(?:\+\d\d|-0\d|-1[01])(?::?\d\d)?)?"
 # Without seconds, "10:00-11:00" is a range rather than an offset.
 _ISO_WITH_A_SPACE = (
     r"\d{4}-\d\d-\d\d\ \d\d:\d\d(?::\d\d(?:\.\d{1,9})?(?:-\d\d:?\d\d)?)?(?:z|\+\d\d:?\d\d)?(?![\d:-]|\ ?[ap]\.?m)"
@@ -80,10 +85,11 @@ _ISO_WITH_A_SPACE = (
 _TOKEN = re.compile(
     rf"""
       (?P<iso> {ISO} | {_ISO_WITH_A_SPACE} )
-    | (?P<meridiem> [ap] (?:\ ?\.\ ?)? m\b | (?<=\d) p\b | (?<=[:.]\d\d) a\b )
+    | (?P<meridiem> [ap] (?:\ ?\.\ ?|\ )? m\b | (?<=\d) p\b | (?<=[:.]\d\d) a\b )
     | (?P<oclock> o ['"\u2019\ ]? clock\b )
     | (?P<ordinal> \d+ (?:st|nd|rd|th)\b )
     | \d\d? h \d\d\b
+    | \b (?: mid (?=week|morning|afternoon) | work (?=week) )
     | (?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us) (?:/[\w+-]+){{1,2}}
     | [$£€\#]? \d+ (?:[:.]\d+)*
     | [^\W\d_]+ (?:['\u2019][^\W\d_]+)?
