@@ -126,7 +126,7 @@ async def test_empty_or_broken_reference_data_is_infra(reference):
 
 async def test_missing_bundled_airports_are_infra(monkeypatch):
     def uninstalled(code):
-        raise ModuleNotFoundError("airportsdata")
+        raise ModuleNotFoundError("neobase")
 
     monkeypatch.setattr(airports, "by_code", uninstalled)
     assert (await search(Supplier().source)).failure.failure_class == "infra"

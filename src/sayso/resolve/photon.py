@@ -22,7 +22,9 @@ class Photon:
         if near:
             # A kilometre is close enough for a bias, and tells the geocoder less.
             query |= {"lat": f"{near.latitude:.2f}", "lon": f"{near.longitude:.2f}"}
-        response = await http.read(Request("GET", f"{self.url}/api", query=query))
+        # Otherwise names come in the local language. A server refuses a `lang` that it lacks, but not this header.
+        headers = {"Accept-Language": "en"}
+        response = await http.read(Request("GET", f"{self.url}/api", headers=headers, query=query))
         if not response.ok:
             raise ProviderError(Failure.OUTAGE, f"it answered HTTP {response.status}")
         try:

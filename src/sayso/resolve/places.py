@@ -4,6 +4,8 @@ import re
 
 from sayso.kit import Place
 from sayso.resolve import airports
+from sayso.resolve.addresses import split_unit
+from sayso.resolve.spelling import key, words_of
 
 _OWN_PLACES = frozenset({"home", "work", "gym", "school", "college", "campus", "daycare", "studio"})
 _SAME_AS = {
@@ -21,7 +23,7 @@ _NAMED_ADDRESS = re.compile(r"(?P<name>[^\d,:(]{2,30}?)(?:\s*[,:(]\s*| (?:is )?a
 _STREETS = (
     "street|st|avenue|ave|road|rd|lane|ln|drive|dr|boulevard|blvd|way|place|pl|court|ct|square|plaza|terrace|broadway"
 )
-_TOWN = r"(?: #\d+)?(?:, [A-Z][\w.]*(?: [A-Z][\w.]*){0,2})?(?:,? [A-Z]{2})?(?:,? \d{5})?"
+_TOWN = r"(?:, [A-Z][\w.]*(?: [A-Z][\w.]*){0,2})?(?:,? [A-Z]{2})?(?:,? \d{5})?"
 _ADDRESS = re.compile(rf"\d+\w? (?:[\w.'-]+ ){{0,4}}(?i:{_STREETS})\.?{_TOWN}")
 _SAME_SPOT_KM = 0.3
 _CLOSE_BY_KM = 60
@@ -43,7 +45,7 @@ def is_any_airport(words: str) -> bool:
 
 def is_plain_address(words: str) -> bool:
     """A street address and nothing else."""
-    return bool(_ADDRESS.fullmatch(words))
+    return bool(_ADDRESS.fullmatch(split_unit(words)[0]))
 
 
 def nickname_key(words: str) -> str:
@@ -71,7 +73,7 @@ def as_airports(words: str, near: Place | None) -> list[Place]:
     coded = re.fullmatch(r"[A-Za-z]{3}", words) or re.search(r"\([A-Z]{3}\)", words)
     if coded and (airport := airports.by_code(coded[0].strip("()"))):
         # In lower case, a three-letter word is an airport only if it is a local one.
-        return [airport] if coded[0].isupper() or near is None or _is_close(airport, near) else []
+        return [airport] if coded[0].isupper() or near is None or is_close(airport, near) else []
     if re.search(r"(?i)\b(airport|international)$", words):
         return likeliest(airports.by_name(words), near)
     local = airports.near(near) if near and not re.search(r"\d", words) else []
@@ -81,18 +83,26 @@ def as_airports(words: str, near: Place | None) -> list[Place]:
 def likeliest(found: list[Place], near: Place | None) -> list[Place]:
     """Drops near-duplicates and, if any are close by, those that are not. Several left means ask."""
     distinct: list[Place] = []
-    for place in [place for place in found if near and _is_close(place, near)] or found:
+    for place in [place for place in found if near and is_close(place, near)] or found:
         if all(place.km_to(other.latitude, other.longitude) > _SAME_SPOT_KM for other in distinct):
             distinct.append(place)
     return distinct[:5]
 
 
-def _is_close(place: Place, near: Place) -> bool:
+def airport_town(words: str) -> Place | None:
+    """Return a point in the town that these words plainly name: as its airport, or at the end of an address."""
+    _, comma, town = split_unit(words)[0].partition(",")
+    found = as_airports(words, None) or (airports.by_city(town.strip()) if comma else [])
+    return found[0] if found and all(is_close(place, found[0]) for place in found) else None
+
+
+def is_close(place: Place, near: Place) -> bool:
     return near.km_to(place.latitude, place.longitude) <= _CLOSE_BY_KM
 
 
 def _goes_by(airport: Place, words: str) -> bool:
-    """As "LaGuardia" or "Heathrow" do: by the word before "Airport", where that is not its town."""
-    name, _, town = airport.address.casefold().partition(" (")
-    last = re.sub(r"( international)? airport$", "", name).split()[-1]
-    return re.sub(r"\W", "", words.casefold()) == last and last not in town
+    """As "La Guardia" or "Heathrow" do: by the last words before "Airport", where those are not its town."""
+    name, _, town = airport.address.partition(" (")
+    parts = words_of(re.sub(r"( International)? Airport$", "", name))
+    endings = {"".join(parts[start:]) for start in range(len(parts))}
+    return key(words) in endings and key(words) not in key(town)

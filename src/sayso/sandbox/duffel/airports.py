@@ -1,11 +1,12 @@
 """Real airports, and the cities that have a code of their own."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
+from importlib.resources import files
+from operator import itemgetter
 from zoneinfo import ZoneInfo
-
-import airportsdata
 
 from sayso.sandbox.geo import Point, km_between
 
@@ -14,6 +15,12 @@ HUBS = (
     *("BOG", "GRU", "MEX", "PTY", "SCL", "AMS", "CDG", "DUB", "FCO", "FRA", "IST", "LHR", "MAD"),
     *("ADD", "JNB", "DEL", "DOH", "DXB", "BKK", "HKG", "HND", "ICN", "PEK", "SIN", "AKL", "SYD"),
 )
+_COLUMNS = (
+    *("iata_code", "icao_code", "name", "country_code", "latitude", "longitude", "timezone", "page_rank"),
+    *("city_code_list", "city_name_list", "location_type", "envelope_id", "date_until"),
+)
+_MINOR_SHARE = 1 / 13
+"""A city leaves out an airport with less than this share of its busiest one's traffic."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,9 @@ class Airport:
     country: str
     point: Point
     zone: str
+    traffic: float
+    cities: dict[str, str] = field(compare=False)
+    """The name of each city that it serves, by code."""
 
     def local(self, at: float) -> datetime:
         return datetime.fromtimestamp(at, ZoneInfo(self.zone))
@@ -40,27 +50,41 @@ class City:
 
 @cache
 def airports() -> dict[str, Airport]:
-    return {
-        code: Airport(
-            code, it["icao"], it["name"], it["city"] or it["name"], it["country"], Point(it["lat"], it["lon"]), it["tz"]
-        )
-        for code, it in airportsdata.load("IATA").items()
-    }
+    """Every airport in OpenTravelData that is open, with or without scheduled flights."""
+    found = {}
+    with files("neobase").joinpath("optd_por_public.csv").open(encoding="utf-8") as lines:
+        columns = next(lines).split("^")
+        pick = itemgetter(*map(columns.index, _COLUMNS))
+        for line in lines:
+            code, icao, name, country, lat, lon, zone, rank, codes, names, kind, past, until = pick(line.split("^"))
+            if code and "A" in kind and not (past or until):
+                towns = dict(zip(codes.split(","), names.replace("New York City", "New York").split("="), strict=False))
+                town = towns.get(code) or next(iter(towns.values()))
+                point = Point(float(lat), float(lon))
+                found[code] = Airport(code, icao, name, town, country, point, zone, float(rank or 0), towns)
+    return found
 
 
 @cache
 def cities() -> dict[str, City]:
-    return {
-        code: City(code, it["name"], it["country"], tuple(it["airports"]))
-        for code, it in airportsdata.load_iata_macs().items()
-    }
+    """The cities whose code is not simply their one airport's. Each has its airfields only if it has nothing better."""
+    members = defaultdict(list)
+    for code, airport in sorted(airports().items()):
+        for city in airport.cities:
+            members[city].append(airport)
+    found = {}
+    for code, every in members.items():
+        busiest = max(every, key=lambda it: it.traffic)
+        codes = tuple(it.code for it in every if it.traffic >= busiest.traffic * _MINOR_SHARE)
+        if codes != (code,):
+            found[code] = City(code, busiest.cities[code], busiest.country, codes)
+    return found
 
 
-@cache
 def city_of(code: str) -> City:
     airport = airports()[code]
     its_own = City(code, airport.city_name, airport.country, (code,))
-    return next((city for city in cities().values() if code in city.airports), its_own)
+    return cities().get(next(iter(airport.cities)), its_own)
 
 
 def serving(code: str) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ class Doubt(Enum):
     UNKNOWN_NICKNAME = "What's the address of {}?"
     ANY_AIRPORT = "Which airport?"
     SEVERAL_AIRPORTS = "{field.question} Which airport?"
+    UNSURE_AIRPORT = "I'm not sure which airport you want for {}. Choose one, or give me its city or three-letter code."
     NO_AIRPORT = "I don't know an airport for {}. Give me its city or three-letter code."
     GEOCODER_FAILED = "I couldn't look up {}: {}. {field.question}"
     NO_GEOCODER = (
@@ -33,6 +34,7 @@ class Doubt(Enum):
     NO_SUCH_TOWN = "I couldn't find {}. {field.question}"
     NO_SUCH_PLACE = "I couldn't find {}. What's its street address?"
     SEVERAL_PLACES = "Which {} do you mean?"
+    OTHER_ADDRESS = "I couldn't find {}, only {}. Choose that, or give me another address or a landmark."
     TOO_ROUGH = "Where exactly in {}? I need a street address or a landmark."
     NO_HOUR = "At what time?"
     NO_HOUR_WITHIN = "At what time, between {} and {}?"

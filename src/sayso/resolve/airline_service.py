@@ -1,0 +1,45 @@
+"""Which airports have scheduled flights, where OpenTravelData's traffic figure misleads.
+
+That figure counts private jets and air taxis, so it ranks Teterboro above Oakland, and it is older than some airports.
+These lists are model-labelled. An airport that they wrongly leave out can still be named by its code.
+"""
+
+_NEW_AIRPORT_TRAFFIC = 0.02
+
+
+def _codes(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# The data ranks hundreds of private airfields in the United States, so the shorter list is of those with airlines.
+# It leaves out Alaska, where the smallest strip has a timetable.
+_SERVED_IN_US = _codes(
+    """ABE ABI ABQ ABR ABY ACK ACT ACV ACY AEX AGS AIA ALB ALO ALS ALW AMA AOO APN ART ASE ATL ATW ATY AUG AUS AVL
+    AVP AZA AZO BDL BFD BFF BFL BGM BGR BHB BHM BID BIH BIL BIS BJI BKW BLI BLV BMI BNA BOI BOS BPT BQK BRD BRL BRO BTM
+    BTR BTV BUF BUR BWI BZN CAE CAK CDC CDR CEC CEZ CGI CHA CHO CHS CID CIU CKB CLD CLE CLL CLT CMH CMI CMX CNM CNY COD
+    COS COU CPR CRP CRW CSG CVG CVN CWA CYS DAB DAL DAY DBQ DCA DDC DEC DEN DFW DHN DIK DLH DRO DSM DTW DUJ DVL EAR EAT
+    EAU ECP EGE EKO ELD ELM ELP ERI ESC ESD EUG EVV EWB EWN EWR EYW FAR FAT FAY FCA FHR FLG FLL FLO FMN FNT FOD FRD FSD
+    FSM FWA GCC GCK GDV GEG GFK GGG GGW GJT GLH GNV GPT GRB GRI GRK GRR GSO GSP GTF GTR GUC GUP HDN HGR HHH HIB HLN HNL
+    HNM HOB HOT HOU HPN HRL HRO HSV HTS HVN HVR HYA HYS IAD IAG IAH ICT IDA ILG ILM IMT IND INL IPL IRK ISP ITH ITO IWD
+    JAC JAN JAX JBR JFK JHM JLN JMS JST KOA LAF LAL LAN LAR LAS LAW LAX LBB LBE LBF LBL LCH LCK LEB LEX LFT LGA LGB LIH
+    LIT LNK LNS LNY LRD LRU LSE LUP LWB LWS LYH MAF MBL MBS MCE MCI MCK MCN MCO MCW MDT MDW MEI MEM MFE MFR MGM MGW MHK
+    MHT MIA MKE MKG MKK MKL MLB MLI MLU MMH MOB MOT MQT MRY MSL MSN MSO MSP MSS MSY MTJ MUE MVY MWA MYR OAJ OAK OGD OGG
+    OGS OKC OLF OMA ONT ORD ORF ORH OTH OWB PAE PAH PBG PBI PDT PDX PGA PGD PGV PHF PHL PHX PIA PIB PIE PIH PIR PIT PKB
+    PLN PNS PQI PRC PSC PSM PSP PUB PUW PVC PVD PVU PWM RAP RDD RDM RDU RFD RHI RIC RIW RKD RKS RNO ROA ROC ROW RST RSW
+    RUT SAF SAN SAT SAV SBA SBD SBN SBP SBY SCE SCK SDF SDY SEA SFB SFO SGF SGU SHD SHR SHV SJC SJT SLC SLK SLN SMF SMX
+    SNA SOW SPI SPS SRQ STC STL STS SUN SUX SVC SWF SWO SYR TBN TEX TLH TOL TPA TRI TTN TUL TUP TUS TVC TVF TWF TXK TYR
+    TYS UIN USA VCT VEL VLD VPS WST WYS XNA XWA YKM YUM"""
+)
+_UNSERVED_ELSEWHERE = _codes(
+    """AGB AYM CBG CVT DCG DJH DSA ENS ESS GLO ILD KJK LBG MRI ODE OKO OXF PLH PNH RGS RKE SWS UIP VLY XFW YKZ
+    YMX"""
+)
+_OPENED_SINCE = _codes("BBU BSZ COV DRP DXN GHV GOX KTI NBJ NLU NMI RMO RSI SAI SPX TQO UBN WSI")
+
+
+def scheduled_traffic(code: str, country: str, region: str, page_rank: float) -> float:
+    """Return an airport's traffic, from 0 to 1, or 0 if no airline is known to serve it."""
+    if code in _OPENED_SINCE:
+        return page_rank or _NEW_AIRPORT_TRAFFIC
+    is_private = country == "US" and region != "AK" and code not in _SERVED_IN_US
+    return 0 if is_private or code in _UNSERVED_ELSEWHERE else page_rank
