@@ -76,7 +76,7 @@ def is_as_asked(words: str, place: Place) -> bool:
 
 
 def best_fits(words: str, found: list[Place]) -> list[Place]:
-    """Keep the answers that have the number and street asked for, if any do, and of those the ones in the town named."""
+    """Keep the answers with the number and street asked for, if any have them, and then those in the town named."""
     fitting = [place for place in found if is_as_asked(words, place)] or found
     asked = {*_street_words(words)}
     shared = [len(asked & {*_street_words(place.address.partition(",")[2])}) for place in fitting]
@@ -93,7 +93,9 @@ def _line(words: str) -> _Line | None:
     text = re.sub(r"^(\d+[a-z]?), ", r"\1 ", fold(words))
     parts = [part.strip() for part in re.sub(r", (\d{1,4}[a-z]?)(?=,|$)", r" \1", text, count=1).split(",")]
     # Further on, a number may be a postcode, as in "75001 Paris", unless a kind of street follows it.
-    later = (it for part in parts[1:] if (it := _NUMBER_FIRST.fullmatch(part)) and _STREET_KINDS & {*_street_words(part)})
+    later = (
+        it for part in parts[1:] if (it := _NUMBER_FIRST.fullmatch(part)) and _STREET_KINDS & {*_street_words(part)}
+    )
     match = _NUMBER_FIRST.fullmatch(parts[0]) or next(later, None) or _NUMBER_LAST.fullmatch(parts[0])
     return _Line(match["number"], _street_words(match["street"])) if match else None
 

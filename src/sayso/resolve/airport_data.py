@@ -109,7 +109,9 @@ def _is_a_town(row: Any) -> bool:
 def _airport(row: Any) -> Airport:
     codes, names = row.city_code_list.split(","), row.city_name_list.split("=")
     closed = bool(row.date_until) or (row.fcode == "AIRQ" and not row.page_rank)
-    traffic = 0 if closed else scheduled_traffic(row.iata_code, row.country_code, row.adm1_code, float(row.page_rank or 0))
+    traffic = (
+        0 if closed else scheduled_traffic(row.iata_code, row.country_code, row.adm1_code, float(row.page_rank or 0))
+    )
     own = codes.index(row.iata_code) if row.iata_code in codes else 0  # EWR is Newark's before it is New York's
     return Airport(
         code=row.iata_code,

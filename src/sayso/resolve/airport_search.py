@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from sayso.kit import Place
@@ -102,8 +103,8 @@ def find(words: str) -> Found:
     for name, where in _readings(words):
         if candidates := _candidates(name, where):
             return _judge(candidates)
-    name, comma, _ = words.partition(",")  # what follows may be a country in another language, or another town's
-    return Found(_judge(_candidates(words_of(name), [])).places if comma else [])
+    first, comma, _ = words.partition(",")  # what follows may be a country in another language, or another town's
+    return Found(_judge(_candidates(words_of(first), [])).places if comma else [])
 
 
 def by_city(words: str) -> list[Place]:
@@ -196,7 +197,7 @@ def _has_flights(code: str) -> bool:
 
 def _judge(candidates: Iterable[_Candidate]) -> Found:
     weights: dict[Place, float] = defaultdict(float)
-    trusted = set()
+    trusted: set[Place] = set()
     for places, weight, is_trusted in candidates:
         for place in places:
             weights[place] = max(weights[place], weight / len(places))
@@ -313,6 +314,6 @@ def _airport_words() -> list[tuple[Airport, str]]:
     for airport in atlas().served:
         words = words_of(f"{airport.name} {airport.english_names} {airport.town}")
         words = [word for word in words if word not in _AIRPORT_WORDS]
-        known = {*words, *map("".join, zip(words, words[1:], strict=False)), airport.code.lower()}
+        known = {*words, *map("".join, pairwise(words)), airport.code.lower()}
         index.append((airport, f" {' '.join(known)} "))
     return index

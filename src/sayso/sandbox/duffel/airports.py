@@ -69,7 +69,7 @@ def airports() -> dict[str, Airport]:
 def cities() -> dict[str, City]:
     """The cities whose code is not simply their one airport's. Each has its airfields only if it has nothing better."""
     members = defaultdict(list)
-    for code, airport in sorted(airports().items()):
+    for airport in sorted(airports().values(), key=lambda it: it.code):
         for city in airport.cities:
             members[city].append(airport)
     found = {}
