@@ -1,8 +1,12 @@
 import httpx2
 import pytest
 
+from sayso.core.request import Given
 from sayso.kit import Place
 from sayso.resolve import addresses
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.places import resolve_place
+from sayso.scaffold.render.questions import ANY_PLACE
 from tests.rig import call, ride, rows
 
 
@@ -114,7 +118,7 @@ async def test_the_card_and_the_provider_get_the_flat_and_the_geocoder_does_not(
     asked, sent = watch_geocoder(rig), []
     card = await ana.say("To Apt 4B, 77 Hudson Street", ride(dropoff="Apt 4B, 77 Hudson Street"))
     assert [request.url.params["q"] for request in asked] == ["77 Hudson Street"]
-    assert rows(card)["dropoff"].value.startswith("77 Hudson Street, Apt 4B, New York")
+    assert rows(card)["dropoff"].text.startswith("77 Hudson Street, Apt 4B, New York")
 
     async def record(request, forward):
         sent.append(request.content)
@@ -131,7 +135,7 @@ async def test_another_house_number_is_a_question_whose_choice_keeps_the_flat(ri
     question = await ana.say("To 23 Hudson Street #2", ride(dropoff="23 Hudson Street #2"))
     assert '"23 Hudson Street", only 230 Hudson Street' in question.body
     card = await ana.press(question.actions[0])
-    assert rows(card)["dropoff"].value.startswith("230 Hudson Street, #2")
+    assert rows(card)["dropoff"].text.startswith("230 Hudson Street, #2")
 
 
 async def test_a_street_without_the_number_is_a_question_that_names_both(rig, ana):
@@ -144,13 +148,13 @@ async def test_the_answer_that_fits_is_taken_from_among_those_that_do_not(rig, a
     answers = [("230", "New York"), ("23", "New York"), ("23", "Hoboken")]
     geocoder_answers(rig, *({"housenumber": it, "street": "Hudson Street", "city": city} for it, city in answers))
     card = await ana.say("To 23 Hudson Street, Hoboken", ride(dropoff="23 Hudson Street, Hoboken"))
-    assert rows(card)["dropoff"].value.startswith("23 Hudson Street, Hoboken")
+    assert rows(card)["dropoff"].text.startswith("23 Hudson Street, Hoboken")
 
 
 async def test_a_flat_outlasts_the_question_of_where_on_the_street(ana):
     await ana.say("To Apt 4B, Hudson Street", ride(dropoff="Apt 4B, Hudson Street"))
     card = await ana.say("77 Hudson Street")
-    assert rows(card)["dropoff"].value.startswith("77 Hudson Street, Apt 4B")
+    assert rows(card)["dropoff"].text.startswith("77 Hudson Street, Apt 4B")
 
 
 @pytest.mark.parametrize(
@@ -159,7 +163,7 @@ async def test_a_flat_outlasts_the_question_of_where_on_the_street(ana):
 )
 async def test_an_address_with_no_town_is_looked_for_near_the_other_end(ana, dropoff, town):
     card = await ana.say(f"From 10 Beacon Street to {dropoff}", ride(pickup="10 Beacon Street", dropoff=dropoff))
-    assert rows(card)["pickup"].value.startswith(f"10 Beacon Street, {town}")
+    assert rows(card)["pickup"].text.startswith(f"10 Beacon Street, {town}")
 
 
 async def test_the_geocoder_is_asked_for_english_names(rig, ana):
@@ -178,3 +182,14 @@ async def test_a_town_that_comes_back_under_another_name_is_not_lost_to_a_local_
     rig.network.meddle = meddle
     question = await ana.say("A hotel in München", call("find_stay", then="list", near="München"))
     assert [action.label for action in question.actions][:2] == ["Munich", "München Street"]
+
+
+@pytest.mark.parametrize("words", ["77 Hudson Street", "home"])
+async def test_a_flat_given_apart_joins_the_address_once(rig, ana, words):
+    async def geocode(words, near):
+        return [at("77 Hudson Street, New York")]
+
+    context = Context.of(rig.store.state(ana.name), rig.now, geocode=geocode)
+    first = await resolve_place(ANY_PLACE, Given(words=words, unit="Apt 9"), context)
+    again = await resolve_place(ANY_PLACE, first.given, context)
+    assert (first.value.address.split(", ")[1], again.value) == ("Apt 9", first.value)

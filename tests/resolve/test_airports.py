@@ -97,7 +97,7 @@ def test_everyday_words_and_nicknames_are_not_taken_for_cities(words):
 
 def test_an_airfield_without_scheduled_flights_is_never_offered_by_name_or_nearness():
     midtown = Place(address="Midtown", latitude=40.755, longitude=-73.985, zone="America/New_York")
-    assert codes(airports.near(midtown)) == ["LGA", "EWR", "JFK", "HPN"]
+    assert codes(airports.near(midtown)) == ["LGA", "EWR", "JFK"]
     assert codes(airports.serving(midtown)) == ["NYC"]
     assert "TEB" not in codes(airports.find("Teterboro").places)
 

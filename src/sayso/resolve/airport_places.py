@@ -32,8 +32,7 @@ def near(place: Place) -> list[Place]:
 def serving(place: Place) -> list[Place]:
     """Return the airports near a place, or one entry for all of them if they are a city's."""
     nearby = _near(place)
-    towns = (atlas().town_by_code.get(code) for airport in nearby[:1] for code in airport.town_codes)
-    town = next((town for town in towns if town and _is_searched_as_one(town)), None)
+    town = _metropolis(nearby)
     return [_any_airport(town)] if town else [place_of(airport) for airport in nearby]
 
 
@@ -66,7 +65,15 @@ def _near(place: Place) -> list[Airport]:
     by_distance = sorted((place.km_to(it.latitude, it.longitude), it) for it in band)
     nearby = [it for km, it in by_distance if km <= _NEAR_KM] or [it for km, it in by_distance if km <= _FAR_KM]
     busiest = max((airport.traffic for airport in nearby), default=0)
-    return [airport for airport in nearby if airport.traffic >= busiest * _MINOR_SHARE][:_MOST_NEARBY]
+    nearby = [airport for airport in nearby if airport.traffic >= busiest * _MINOR_SHARE]
+    town = _metropolis(nearby)
+    return [airport for airport in nearby if town is None or airport in town.airports][:_MOST_NEARBY]
+
+
+def _metropolis(nearby: list[Airport]) -> Town | None:
+    """Return the city of several airports that the nearest of these belongs to, if it does."""
+    towns = (atlas().town_by_code.get(code) for airport in nearby[:1] for code in airport.town_codes)
+    return next((town for town in towns if town and _is_searched_as_one(town)), None)
 
 
 def _is_searched_as_one(town: Town) -> bool:

@@ -71,6 +71,8 @@ class Found(NamedTuple):
     """Likeliest first."""
     sure: bool = False
     """There is one, and nobody need be asked."""
+    obscure: bool = False
+    """Only small places go by these words, or none, so the one meant may be missing from the data."""
 
 
 class _Candidate(NamedTuple):
@@ -104,7 +106,7 @@ def find(words: str) -> Found:
         if candidates := _candidates(name, where):
             return _judge(candidates)
     first, comma, _ = words.partition(",")  # what follows may be a country in another language, or another town's
-    return Found(_judge(_candidates(words_of(first), [])).places if comma else [])
+    return Found(_judge(_candidates(words_of(first), [])).places if comma else [], obscure=True)
 
 
 def by_city(words: str) -> list[Place]:
@@ -208,7 +210,7 @@ def _judge(candidates: Iterable[_Candidate]) -> Found:
     best, *others = ranked = sorted(weights, key=lambda place: -weights[place])
     if best in trusted and weights[best] >= _SURE_RATIO * sum(weights[place] for place in others):
         return Found([best], sure=True)
-    return Found(ranked[:_MOST_CHOICES])
+    return Found(ranked[:_MOST_CHOICES], obscure=weights[best] < _KNOWN * 2)
 
 
 def _weigh_town(town: Town, weight: float = 1, *, placed: bool = False) -> _Candidate:

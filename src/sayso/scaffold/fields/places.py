@@ -55,7 +55,7 @@ async def resolve_airport(field: PlaceField, given: Given, context: Context) -> 
             near = context.place if field.role == "origin" else None
             return asking(field, given, Doubt.SEVERAL_AIRPORTS, options=airports.near(near) if near else ())
         found = airports.find(words)
-        if not found.sure and len(found.places) <= 1:  # the map may know a place that has no airport of its own
+        if found.obscure:  # the map may know a place that has no airport of its own
             mapped = await _airports_by_map(words, context)
             sure = mapped.sure and not found.places
             found = airports.Found(list(dict.fromkeys([*mapped.places, *found.places])), sure)
@@ -129,16 +129,16 @@ async def _where_to_look(context: Context) -> Place | None:
 
 
 def _may_name_a_town(words: str) -> bool:
-    """Spare a plain ride the reading of the airport data."""
+    """Say whether the airport data could place these words, since reading it is slow the first time."""
     return not places.is_nickname(words) and ("," in words or not places.is_plain_address(words))
 
 
 async def _not_found(field: PlaceField, given: Given, words: str, *, has_geocoder: bool) -> Reading:
     may_be_a_town = field.role in (None, "area")
     if may_be_a_town:
-        await airports.load()
-        if len(towns := airports.by_city(words)) == 1:
-            return settled(given, towns[0], Source.ASSUMED)  # its airport is the only point we know there
+        await airports.load(names=True)
+        if (found := airports.find(words)).sure:
+            return settled(given, found.places[0], Source.ASSUMED)  # its airport is the only point we know there
     if not has_geocoder:
         return asking(field, given, Doubt.NO_GEOCODER, quoted(words))
     if may_be_a_town and field.searched and (names := airports.cities_spelt_like(words)):
