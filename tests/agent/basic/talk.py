@@ -62,10 +62,20 @@ def reasoner_for(*domains, embedding_model="off"):
     return basic_reasoner(adapters, embedding_model)
 
 
-async def first_thought(reasoner, text, plans=()):
+def snapshot_with(plans=()):
     now = datetime(2026, 6, 10, tzinfo=UTC)
-    snapshot = Snapshot(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=plans)
-    return await reasoner.think(Prompt("", (), snapshot, text))
+    return Snapshot(now=now, weekday="Wednesday", zone="UTC", user=UserView(), plans=plans)
+
+
+async def first_thought(reasoner, text, plans=()):
+    return await reasoner.think(Prompt("", (), snapshot_with(plans), text))
+
+
+def choices_in(thought):
+    """The buttons of a thought that only asks a question."""
+    [made] = thought.calls
+    assert made.name == "ask", made
+    return made.arguments["questions"][0]["choices"]
 
 
 async def first_call(reasoner, text):

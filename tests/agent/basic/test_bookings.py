@@ -47,9 +47,9 @@ async def test_cancelling_gets_its_own_card(basic, ana):
     ("texts", "expected"),
     [
         (["how much to cancel?"], "$0.00"),
-        (["cancle my ride", "actually don't cancel my ride"], "stands"),
+        (["cancel my ride", "actually don't cancel my ride"], "stands"),
         (["cancel my dentist appointment"], "nothing like"),
-        (["change my ride"], "what to change"),
+        (["change my ride"], "What should change?"),
         (["what's the plate number?"], "DEMO"),
         (["how much was it?"], "Price: $"),
         (["never mind"], "cancel it"),
@@ -62,7 +62,7 @@ async def test_talk_about_a_booking_leaves_it_standing(basic, ana, texts, expect
     assert len(await basic.writes()) == 1
 
 
-@pytest.mark.parametrize(("answer", "place"), [("the airport one", JFK), ("the one going home", HOME), ("2", JFK)])
+@pytest.mark.parametrize(("answer", "place"), [("the airport one", JFK), ("Elm Street", HOME), ("2", JFK)])
 async def test_with_several_bookings_it_asks_which_to_cancel(ana, answer, place):
     question = await say_all(ana, "Get me home at 6pm", "yes", "cab to JFK at 9pm", "yes", "cancel my ride")
     assert question.kind is Kind.QUESTION

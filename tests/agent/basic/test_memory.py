@@ -10,15 +10,15 @@ from tests.agent.basic.talk import HOME, WORK, assert_card, heard, say_all
 @pytest.mark.parametrize(
     ("text", "kept", "forgetting"),
     [
-        ("remember my home is 12 Elm Street", f"Home: {HOME}", "forget where I live"),
+        ("remember my home is 12 Elm Street", f"Home: {HOME}", "forget my home"),
         ("I live at 12 Elm Street, please remember that", f"Home: {HOME}", "delete my home address"),
-        ("save 350 Fifth Avenue as work", "Work: 350", "forget my office"),
+        ("save 350 Fifth Avenue as work", "Work: 350", "forget my work address"),
         ("remember my dentist is at 12 Elm Street", f"Dentist: {HOME}", "forget my dentist"),
         ("remember my name is Ben Ito and my number is +1 212 555 0144", "Ben Ito, +1212", "forget my details"),
-        ("remember my mum is Rei Ito, +1 212 555 0188", "Mum: Rei Ito", "forget Rei"),
+        ("remember my mum is Rei Ito, +1 212 555 0188", "Mum: Rei Ito", "forget my mum"),
         ("remember that I use a wheelchair", "wheelchair", "forget that I need a wheelchair"),
-        ("set my time zone to Lisbon", "Europe/Lisbon", "forget my timezone"),
-        ("make my work account the default", "Default payment: Work", "forget my default card"),
+        ("set my time zone to Lisbon", "Europe/Lisbon", "forget my zone"),
+        ("make my work account the default", "Default payment: Work", "forget my default payment"),
         ("always pay with my work account", "Default payment: Work", "forget everything about me"),
     ],
 )
@@ -47,6 +47,11 @@ async def test_nothing_is_remembered_unless_asked_and_forgetting_is_honest(basic
     question = await newcomer.say("get me home")
     assert question.kind is Kind.QUESTION
     assert HOME not in question.text
+
+
+async def test_what_to_forget_is_asked_unless_it_is_named_as_it_is_saved(newcomer):
+    question = await say_all(newcomer, "save 350 Fifth Avenue as work", "yes", "forget my office")
+    assert "Work: 350" in (await newcomer.press(question.choices[0])).text
 
 
 async def test_remember_that_keeps_what_the_session_knows(basic, ana):

@@ -18,8 +18,8 @@ async def test_get_me_home_books_one_ride_and_only_after_a_yes(basic, ana):
     [
         ("GET ME HOME", {"dropoff": HOME}),
         ("XL home", {"dropoff": HOME, "product": "XL"}),
-        ("tkae me hoem pls", {"dropoff": HOME}),
-        ("good morning, could I get a txai to the office?", {"dropoff": WORK}),
+        ("cab to work on Friday at noon", {"time": "Fri 12 Jun, 12:00 pm"}),
+        ("good morning, could I get a taxi to the office?", {"dropoff": WORK}),
         ("take me home, 14 Oak Street", {"dropoff": "14 Oak Street"}),
         ("JFK to Times Square", {"pickup": JFK, "dropoff": "Times Square"}),
         ("pick me up at Grand Central at 5pm and take me to work", {"pickup": "Grand Central", "time": "5:00 pm"}),

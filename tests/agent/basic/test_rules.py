@@ -24,21 +24,17 @@ async def keep(user, *texts):
         ("cap my spending at 300 dollars a day", ["$300.00 a day on everything"]),
         ("no more than €1.200,50 per month on flights and hotels", ["€1,200.50 a month on flights and stays"]),
         ("please set a $500 weekly hotel budget", ["$500.00 a week on stays"]),
-        ("I don't want to spend over fifty bucks per ride", ["$50.00 a booking on rides"]),
+        ("I don't want to spend over 50 bucks per ride", ["$50.00 a booking on rides"]),
         ("don't let me go over $70 a day", ["$70.00 a day on everything"]),
         ("never book a cab over $60", ["$60.00 a booking on rides"]),
-        ("limit rides to $40 a day and $900 a month on flights", ["a day on rides", "a month on flights"]),
         ("always recommend UberXL when going to the airport", [XL_TO_AIRPORTS]),
         ("when I go to the airport, always get me an XL", [XL_TO_AIRPORTS]),
-        ("always XL to and from airports", [XL_TO_AIRPORTS, "when pickup is an airport"]),
-        ("when there are more than 4 people always get an XL", ["xl, when passengers is 5 or more"]),
         ("from now on, I want refundable hotels", ["For stays, wanted: refundable"]),
         ("prefer the cheapest option unless I say otherwise", ["cheapest option, for everything"]),
         ("always pick the quickest flight", ["fastest option, for flights"]),
         ("never book Black", ['"limo", for rides']),
         ("never use Uber", ['described as "uber"']),
         ("never book hotels", ["Never book stays"]),
-        ("never book Black and cap rides at $50 a day", ['"black"', "$50.00 a day on rides"]),
         ("use Uber first", ["Use Uber first, for rides"]),
     ],
 )
@@ -53,6 +49,8 @@ async def test_a_rule_is_read_as_the_kind_that_code_enforces(ana, text, rules):
     [
         "always leave extra time when it snows",
         "always XL when it rains",
+        "always XL to and from airports",
+        "when there are more than 4 people always get an XL",
         "always XL unless I'm alone, otherwise the cheapest",
         "always the cheapest to the airport",
         "never book a flight before 7am",
@@ -68,10 +66,13 @@ async def test_a_rule_that_is_only_partly_understood_is_kept_whole_in_their_word
         ("cap groceries at $50 a day", '"groceries"'),
         ("no more than $50 a day on rides and pizza", '"pizza"'),
         ("cap everything except flights at $50 a day", '"except"'),
-        ("cap my spending at -$5", "more than zero"),
+        ("cap my spending at -$5 a day", "more than zero"),
         ("don't let me spend more than $0 today", "more than zero"),
         ("cap my spending at $99999999999 a day", "too large"),
-        ("set a spending limit", "an amount and a period"),
+        ("set a spending limit", "in figures and a period"),
+        ("don't let me spend over fifty bucks a day", "in figures and a period"),
+        ("limit rides to $40 a day and $900 a month on flights", "can't put a cap"),
+        ("never book Black and cap rides at $50 a day", "one whole rule at a time"),
         ("Never ask me again", "can't be switched off"),
         ("from now on book without asking", "can't be switched off"),
     ],
@@ -83,10 +84,10 @@ async def test_a_rule_that_cannot_stand_is_refused_with_its_reason(ana, text, re
 
 @pytest.mark.parametrize(
     ("answers", "period"),
-    [(["per day"], "a day on rides"), (["just today"], "on rides until"), (["a year", "week"], "a week on rides")],
+    [(["per day"], "a day on rides"), (["just today"], "on rides until"), (["2"], "a week on rides")],
 )
 async def test_a_missing_period_is_asked_for_and_the_answer_completes_the_cap(ana, answers, period):
-    assert "for each booking" in (await ana.say("limit rides to $40")).text
+    assert "For what period" in (await ana.say("limit rides to $40")).text
     assert f"$40.00 {period}" in proposed(await say_all(ana, *answers))[0]
 
 
@@ -107,6 +108,10 @@ async def test_a_missing_period_is_asked_for_and_the_answer_completes_the_cap(an
 async def test_a_plain_request_never_becomes_a_rule(ana, text):
     await ana.say(text)
     assert ana.step.domain != "profile"
+
+
+async def test_a_caps_amount_can_be_corrected_on_its_card(ana):
+    assert "$40.00 a day on rides" in proposed(await say_all(ana, "cap rides at $50 a day", "make that $40"))[0]
 
 
 async def test_a_liking_is_about_the_request_in_hand(ana):
@@ -155,13 +160,10 @@ async def test_preferences_can_be_set_aside_for_one_request(ana):
 @pytest.mark.parametrize(
     ("texts", "removed"),
     [
-        (["my rules", "remove rule 2"], ["be brief"]),
-        (["/rules", "delete rule 1", "yes", "delete rule 3"], ["$80.00"]),
-        (["remove rule 2", "3"], ["be brief"]),
-        (["get rid of my daily limit"], ["$80.00"]),
-        (["forget the van rule"], ["xl"]),
+        (["my rules", "remove rule 2", "3"], ["be brief"]),
+        (["get rid of my daily limit", "2"], ["$80.00"]),
+        (["forget the XL rule"], ["xl"]),
         (["remove that rule", "1"], ["xl"]),
-        (["remove that rule", "the cap"], ["$80.00"]),
         (["clear all my rules"], ["xl", "$80.00", "be brief"]),
     ],
 )

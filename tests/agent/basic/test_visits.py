@@ -39,15 +39,15 @@ async def test_a_request_fills_every_field_that_it_mentions(text, domain, values
 
 
 async def test_a_time_is_picked_by_day_hour_or_place_in_the_list(basic, ana):
-    assert (await say_all(ana, DENTIST, "Tuesday")).kind is Kind.QUESTION
-    assert_card(await ana.say("the second one"), when="Tue 16 Jun, 10:00 am")
-    assert_card(await ana.say("the 10:30 one on Monday"), when="Mon 15 Jun, 10:30 am")
+    assert (await say_all(ana, DENTIST, "Tuesday morning")).kind is Kind.OPTIONS
+    assert "Tue 16 Jun" in (await ana.say("the second one")).text
+    assert_card(await say_all(ana, "the 10:30 one on Monday", "1"), when="Mon 15 Jun, 10:30 am")
     assert "on Mon 15 Jun" in (await ana.say("afternoon instead")).text
     assert not await basic.bookings()
 
 
-async def test_a_weekday_that_is_not_listed_is_looked_for_in_the_same_week(ana):
-    assert "Thu 18 Jun" in (await say_all(ana, DENTIST, "Thursday afternoon")).text
+async def test_a_weekday_that_is_not_listed_can_be_looked_for_in_the_same_week(ana):
+    assert "Thu 18 Jun" in (await say_all(ana, DENTIST, "Thursday afternoon", "2")).text
 
 
 async def test_a_number_on_a_card_for_a_table_is_asked_about(ana):

@@ -28,8 +28,8 @@ def about_people(turn: Turn) -> Thought | None:
     numbered = people.by_number(turn.text) if asked or step.card else {}
     if numbered and all(0 < number <= len(everyone) for number in numbered):
         texts = {everyone[number - 1]: text for number, text in numbered.items()}
-    elif asked and _is_only_about_people(turn, step):
-        texts = _share_out(people.one_by_one(turn.text), asked, [it for it in everyone if it in {*asked, *step.fields}])
+    elif asked and (said := _only_about_people(turn, step)):
+        texts = _share_out(said, asked, [it for it in everyone if it in {*asked, *step.fields}])
     else:
         return None
     if not texts or any(map(people.is_of_several, texts.values())):
@@ -37,15 +37,17 @@ def about_people(turn: Turn) -> Thought | None:
     return Thought(calls=(call(f"find_{step.domain}", step=step.id, **people.as_arguments(texts, fields)),))
 
 
-def _is_only_about_people(turn: Turn, step: StepView) -> bool:
+def _only_about_people(turn: Turn, step: StepView) -> list[str]:
+    """Return each person's text, or nothing if the message may hold anything else."""
     reading = read(turn.text, turn.domains[step.domain], turn.snapshot.user.payment_methods, asked=turn.asked)
-    asks_more = any(it.type != "person" for it in step.questions)
-    if reading.values or reading.location or reading.nicknames or "?" in turn.text or (asks_more and reading.left):
-        return False
-    is_about_more = has(f"{turn.nouns}|cancel|forget|{HELD}+", reading.sentence.rest)
+    texts, asks_more = people.one_by_one(turn.text), any(it.type != "person" for it in step.questions)
+    is_about_more = reading.values or reading.location or reading.nicknames or (asks_more and reading.left)
+    if is_about_more or "?" in turn.text or has(f"{turn.nouns}|cancel|forget|{HELD}+", reading.sentence.rest):
+        return []
+    if reading.details and not reading.left and len(texts) == 1:
+        return [reading.details]  # without words such as "she is", which might pass for a name
     is_a_name = not asks_more and re.fullmatch(r"(?![a-z])[^\W\d]\D* (?![a-z])[^\W\d]\S*", turn.text)
-    is_about_names = is_a_name or has(r"\w*names?", turn.text) or len(people.one_by_one(turn.text)) > 1
-    return not is_about_more and bool(reading.details or is_about_names)
+    return texts if reading.details or is_a_name or len(texts) > 1 or has(r"\w*names?", turn.text) else []
 
 
 def _share_out(texts: list[str], asked: dict[str, str], everyone: list[str]) -> dict[str, str]:

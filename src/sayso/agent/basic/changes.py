@@ -13,12 +13,12 @@ from sayso.kit import ChoiceField, TextField
 from sayso.resolve.times import find_times
 from sayso.scaffold.agent_api.snapshot import StepView
 
-ORDER = rf"^(no\W+)?((can|could) (i|we) |(i|we)( want| need|'d like) to |let's )?({CHANGING}|make (it|that|the|my|our))"
+ORDER = rf"(^|, )((can|could) (i|we) |(i|we)( want| need|'d like) to |let's )?{CHANGING}|make (it|that|the|my|our)"
 ANOTHER = "Another one: "
 ONE_MORE = r"also|as well|(another|a second|a new|one more) (\w+ )?(booking|one)"
 _THE_BOOKING = r"(the|my|our|that|this) (\S+ ){0,2}booking"
 _IN_PASSING = rf"(to|from|at|near|for|after|before|catch) {_THE_BOOKING}"
-_SECOND_THOUGHTS = rf"{CHANGING}|^no|instead|actually|rather|later|earlier|meant?|wrong|add|after all|should be"
+_SECOND_THOUGHTS = rf"{CHANGING}|^no|instead|actually|rather|later|earlier|meant?|wrong|add|extra|after all|should be"
 _LEAVE_IT = "Leave it as it is"
 _WORDS_OF_CHANGE = {"reschedule", "modify", "push", "rebook", "date", "day"}
 
@@ -34,7 +34,7 @@ def chosen(turn: Turn) -> Thought | None:
 def order(turn: Turn) -> Thought | None:
     """Change the booking that an order names. An order about an unbooked request is left for `requests`."""
     which = turn.plain.partition(" to ")[0]
-    steps = turn.named(turn.steps, which)
+    steps = _singled_out(turn, turn.named(turn.steps, which))
     if not steps and not turn.quoted and turn.says(f"{CHANGING} {_THE_BOOKING}|make (my|our) booking"):
         return Thought("I see nothing like that to change. I can only change what was booked here.")
     if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
@@ -54,9 +54,17 @@ def go_on(turn: Turn) -> Thought | None:
 
 
 def shift(turn: Turn) -> Thought | None:
-    steps = [it for it in turn.named(turn.steps) if not turn.says("an? booking") and not turn.holds_a_request]
-    step = turn.latest(steps) if len(steps) == 1 or not turn.says(_THE_BOOKING) else None
-    return shifts.respond(turn, step) if step and not turn.quoted else None
+    """Shift the time of the step that the words single out, or else of the one in hand."""
+    if turn.quoted or turn.holds_a_request or turn.says("an? booking"):
+        return None
+    steps = _singled_out(turn, turn.named(turn.steps))
+    step = turn.latest(steps)
+    is_plain = len(steps) == 1 or step in (turn.current, turn.changing) or turn.says("it|that")
+    return shifts.respond(turn, step) if step and is_plain else None
+
+
+def _singled_out(turn: Turn, steps: list[StepView]) -> list[StepView]:
+    return [step for step in steps if shifts.named_times(turn, step)] or steps
 
 
 def change(turn: Turn, step: StepView) -> Thought | None:

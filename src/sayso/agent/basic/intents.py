@@ -201,7 +201,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         _status,
     ),
     (r"\w+", changes.shift),
-    (rf"{changes.ORDER}|make (it|that)", changes.order),
+    (changes.ORDER, changes.order),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),
     (rf"{_QUESTION}|{_CONDITION}", _about_the_card),
     (r"\w+", changes.go_on),

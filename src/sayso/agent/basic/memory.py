@@ -125,16 +125,14 @@ def _remove(turn: Turn, what: str) -> Thought | None:
     choices = {key: f"{_REMOVE_THIS}{text[:_MAX_CHOICE_CHARS]}" for key, text in every.items()}
     if chosen := [key for key in every if turn.text == tidy(choices[key])]:
         return act("forget", ids=chosen[:1])
-    may_be_a_step = turn.says("^cancel|booking|one$|everything$") and turn.named(turn.steps)
-    if (may_be_a_step and not has(_RULE, what)) or not (is_everything or is_a_rule or is_own):
+    ids = [key for key in saved if is_everything or said <= set(words(f"{key} {saved[key]}"))]
+    may_be_a_step = turn.says("^cancel") or any(said <= turn.words_for(step) for step in turn.waiting)
+    is_loose = not has(f"{_RULE}|about me", what) and (may_be_a_step or (is_a_rule and not ids))
+    if is_loose or not (is_everything or is_a_rule or is_own):
         return None
     if not saved:
         return Thought("I have nothing like that saved. What you've told me in this session goes with /new.")
-    ids = [key for key in saved if is_everything or said <= set(words(f"{key} {saved[key]}"))]
-    if (
-        ids
-        and not has(r"(rule|number) #?\d+", what)
-        and (len(ids) == 1 or is_everything or has("all|both|every|rules", what))
-    ):
+    is_plain = len(ids) == 1 or is_everything or has("all|both|every|rules", what)
+    if ids and is_plain and not has(r"(rule|number) #?\d+", what):
         return act("forget", ids=ids)
     return ask("Which should I remove? Pick one, or name it in its own words.", [choices[key] for key in saved])

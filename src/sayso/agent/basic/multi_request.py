@@ -26,7 +26,10 @@ _ERRAND = (
     r"(?P<it>(?:(?:book|order|buy|reserve) (?:me |us )?(?:an? |some )?(?P<thing>\w+)|(?P<verb>\w+) (?:my|our)\b)"
     r"(?:(?! and )[^,.;!?])*)"
 )
-_AN_ORDER = rf"^(i .* to )?(cancel|forget|scrap|drop|{CHANGING}|make) (it|that|((my|our|the) )?(\w+ )?booking)"
+_AN_ORDER = (
+    rf"^(i .* to )?(cancel|forget|scrap|drop|{CHANGING}|make) (it|that|((my|our|the) )?(\w+ )?booking)"
+    r"|^(don't|do not|never) (let me )?spend|^keep me under|^cap (my|booking)"
+)
 _AIRPORT_ARRIVAL_OFFSET = "-2h"
 
 
@@ -62,8 +65,8 @@ def ask_which_first(turn: Turn, router: Router) -> Thought | None:
     """Offer each half of a message that cancels or changes one thing and also asks for, or orders, another."""
     pieces = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(turn.text)]
     orders = [at for at, (_, it) in enumerate(pieces) if it.says(_AN_ORDER)]
-    wants = [at for at, (_, it) in enumerate(pieces) if orders and it.says("booking") and _asked_for(it, router)]
-    if len(starts := sorted({*orders, *wants})) < 2 or all(pieces[at][1].says("it|that") for at in starts[1:]):
+    wants = [at for at, (_, it) in enumerate(pieces) if orders and _asked_for(it, router)]
+    if len(starts := sorted({*orders, *wants})) < 2 or any(pieces[at][1].says(r"^\w+ (it|that)") for at in orders):
         return None
     halves = (pieces[: starts[1]], pieces[starts[1] :])
     choices = [" ".join([half[0][1].text, *(f"{joint} {it.text}" for joint, it in half[1:])]) for half in halves]

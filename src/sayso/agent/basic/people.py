@@ -13,7 +13,9 @@ _EMAIL = r"[^\s,;:]+@[^\s,;]*\w"
 _CONTACT = rf"(?:(?:my |her |his )?(?:phone|mobile|cell|e-?mail|number)(?: number)?(?: is|:)? )?(?:{_PHONE}|{_EMAIL})"
 _TITLE = r"(?:mrs|mr|ms|mx|miss|dr)\b\.?"
 _BIRTH = rf"(?:(?:born|dob|date of birth|birthday)(?: on| is|:)? )?(?:{phrases.WITH_YEAR})"
-_PARTICULARS = (rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})", _BIRTH, "female|male|woman|man")
+_PASSPORT = rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})"
+_GENDER = "female|male|woman|man"
+_PARTICULARS = (_PASSPORT, _BIRTH, _GENDER, rf"{_TITLE}(?=,|$)", r"(?:(?:first|last|given|family) |sur)name [^,;]*\w")
 _SIGNS = rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d))"
 _WORD = rf"(?:(?!\d)[^\s,;:.!?@(){HELD}{GAP}])+(?:(?<=\b\w)\.)?"
 _NAME = rf"(?:{_TITLE} )?{_WORD}(?: (?!(?:and|my|at|on|to|from|for|with|please)\b){_WORD}){{0,4}}"
@@ -74,8 +76,8 @@ def _opens_with_a_name(text: str) -> bool:
 
 def is_of_several(text: str) -> bool:
     """Say whether text holds some detail twice, so that it cannot be about one person."""
-    text = re.sub(f"(?i){_PARTICULARS[0]}", "", text)
-    return any(len(Sentence(text).find(it)) > 1 for it in (_BIRTH, _PHONE, _EMAIL, _TITLE, _PARTICULARS[2]))
+    text = re.sub(f"(?i){_PASSPORT}", "", text)
+    return any(len(Sentence(text).find(it)) > 1 for it in (_BIRTH, _PHONE, _EMAIL, _TITLE, _GENDER))
 
 
 def as_arguments(texts: dict[str, str], fields: list[PersonField]) -> dict[str, Any]:

@@ -21,14 +21,17 @@ _LANDMARKS = (
     "street|st|avenue|ave|road|rd|lane|drive|boulevard|blvd|broadway|square|plaza|station|terminal|airport|park|"
     "center|centre|central|bridge|building|tower|museum|library|hospital|university|stadium|garden|hall|mall|market"
 )
-_STREETS = "street|st|avenue|ave|road|rd|lane|ln|drive|boulevard|blvd|way|place|court|square|plaza|terrace|broadway"
+_STREETS = (
+    "street|st|avenue|ave|road|rd|lane|ln|drive|dr|boulevard|blvd|way|place|pl|court|square|plaza|terrace|broadway|"
+    "crescent|circle|parkway|highway|gardens"
+)
 _FLAT = (
     r"(?:(?:apt|apartment|flat|unit|suite|ste|floor|building)\.? #?|#)(?:\w?\d[\w/-]*|[a-z]\b)"
     r"|(?:\d+\w\w|ground|top|first|second|third) floor"
 )
 _NOT_IN_A_STREET = "to|from|at|on|in|near|for|of|by|the|and|my|a|one|[ap]m|people|nights?"
 _STREET = rf"\d[\w/-]*(?<![ap]m) (?:(?!(?:{_NOT_IN_A_STREET}) )[\w.'-]+ ){{0,4}}(?:{_STREETS})"
-ADDRESS = rf"(?<!:)(?:(?:{_FLAT}),? (?:at )?)*{_STREET}(?:\.?,? (?:{_FLAT}))*|(?:{_FLAT}), \d\w*(?= \w)"
+ADDRESS = rf"(?<!:)(?:(?:{_FLAT}),? (?:at )?)*{_STREET}(?:\.?,? (?:{_FLAT}|\d+[a-z]\b))*|(?:{_FLAT}), \d\w*(?= \w)"
 _ALSO_SURNAMES = "park|hall|lane|street|bridge|tower|garden"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (

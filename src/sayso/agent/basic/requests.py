@@ -70,6 +70,9 @@ async def _one_request(turn: Turn, router: Router) -> Thought:
         return Thought(calls=_note_calls(only_facts))
     if routed := routed or await router.by_meaning(text, [*readings.values()]):
         routed.place_leftovers()
+        things = [phrase for phrase in routed.left if has(r"^an? \w+( \w+)?$", phrase)]
+        if things and (kind := routed.vocabulary.kind) and kind.name not in routed.values:
+            routed.fill(kind, things[0])  # a kind that the domain does not list
     if question := changes.ask_if_meant(turn, readings, routed):
         return question
     if routed:

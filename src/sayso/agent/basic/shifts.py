@@ -3,22 +3,22 @@
 import re
 from typing import Any
 
-from sayso.agent.basic.english import has, words
+from sayso.agent.basic.english import any_of, has, words
 from sayso.agent.basic.slot_filling import NUMBER
 from sayso.agent.basic.turn import Turn, act, ask
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
 from sayso.kit import Field
 from sayso.resolve.counts import read_count
+from sayso.resolve.times import find_times
 from sayso.scaffold.agent_api.snapshot import StepView
 
-_AMOUNT = rf"(?i)\b(?P<count>{NUMBER}|half an|an?|another) ?(?:more |extra )?(?P<unit>min|hour|hr|day|night|week)\w*"
-_UNITS = {"min": (1, "m"), "hour": (1, "h"), "hr": (1, "h"), "day": (1, "d"), "night": (1, "d"), "week": (7, "d")}
+_COUNTS = {"a": 1, "an": 1, "another": 1, "half an": 0.5, "fifteen": 15, "twenty": 20, "thirty": 30}
+_MINUTES = {"min": 1, "hour": 60, "hr": 60, "day": 1440, "night": 1440, "week": 10080}
+_AMOUNT = rf"(?i)\b(?P<count>{NUMBER}|{any_of(_COUNTS)})(?: more| extra)? ?(?P<unit>{'|'.join(_MINUTES)})(?:ute)?s?\b"
 _EARLIER, _LATER = "earlier|sooner", r"later|postpone|delay|push\b.* back"
-_EITHER_WAY = (
-    r"back(?! by)(?=( by)? ;|\W*$)|forward|up|ahead|bring|more|extra|another|add|longer|extend|short\w+|less|fewer"
-)
-_SHIFTING = rf"{_EARLIER}|{_LATER}|{_EITHER_WAY}|by ;|(?:move|push|shift)(?!.* (?:to|for|in) ;)"
+_EITHER_WAY = r"back(?=( by)? ;|\W*$)|forward|up|ahead|more|extra|another|add|longer|extend|short\w+|less|fewer"
+_PART_OF_AN_AMOUNT = r"half|quarter|(\d\W?|and |twenty\W|thirty\W|forty\W);|; \d+"
 
 
 def respond(turn: Turn, step: StepView) -> Thought | None:
@@ -26,30 +26,28 @@ def respond(turn: Turn, step: StepView) -> Thought | None:
     if not (amount := re.search(_AMOUNT, turn.text)):
         return None
     rest, vocabulary = turn.text.replace(amount[0], ";", 1), turn.domains[step.domain]
-    held = [it for it in vocabulary.times if it.name in step.fields]
-    fields = _named(vocabulary.times, rest) or held
-    is_an_answer = any(it.name in turn.asked_of(step) or it not in held for it in fields)
-    if is_an_answer or not fields or not has(_SHIFTING, rest):
+    held = [it for it in vocabulary.times if it.name in step.fields and it.name not in turn.asked_of(step)]
+    fields, is_either_way = named_times(turn, step) or held, has(_EITHER_WAY, f"{amount[0]}. {rest}")
+    is_a_shift = is_either_way or has(f"{_EARLIER}|{_LATER}|by ;|(move|push|shift)(?!.* (to|for|in) ;)", rest)
+    if not is_a_shift or not fields or any(it not in held for it in fields) or find_times(rest):
         return None
-    other_words = set(words(re.sub(rf"(?i)\b(?:{_EARLIER}|later|{_EITHER_WAY}|push|shift|postpone|delay)", "", rest)))
-    if other_words - vocabulary.known - turn.words_for(step) or has("half|quarter|and ;|; and", rest):
-        example = f'"{fields[0].label}: {amount[0]} later"'
-        return ask(f"I can move a time only when that is all you ask, as in {example}. What should it be?", [], step)
-    is_later = has(_LATER, rest) or not has(f"{_EARLIER}|{_EITHER_WAY}", rest)
+    if has(_PART_OF_AN_AMOUNT, rest):
+        return ask('By how much? Give it as one number, like "90 minutes later".', [], step)
+    is_later = has(_LATER, rest) or not is_either_way
     ways = ["earlier"] if has(_EARLIER, rest) else ["later"] if is_later else ["later", "earlier"]
-    length = re.sub("(?i)more |extra ", "", amount[0]).replace("another", "one").replace("an night", "a night")
-    if len(fields) > 1 or len(ways) > 1:
-        choices = [f"{field.label}: {length} {way}" for field in fields for way in ways]
-        return ask("Which do you mean?", turn.about(step, choices), step)
-    size, unit = _UNITS[amount["unit"].casefold()]
-    count = read_count(amount["count"])
-    shift = "30m" if has("half", amount[0]) else f"{size * (1 if count is None else count)}{unit}"
-    sign = "+" if ways == ["later"] else "-"
-    return act(f"find_{step.domain}", step=step.id, **{fields[0].name: f"{sign}{shift}"})
+    unread = set(words(rest)) - vocabulary.known - turn.words_for(step) - {"push", "shift", "date"}
+    if len(fields) > 1 or len(ways) > 1 or any(not has(f"{_EARLIER}|{_LATER}", word) for word in unread):
+        length = re.sub("(?i)(another|an? extra|one more)", "1", amount[0])
+        choices = [f"{field.label}: {re.sub('more |extra ', '', length)} {way}" for field in fields for way in ways]
+        return ask("Which do you mean? Tell me any other change afterwards.", turn.about(step, choices), step)
+    count = _COUNTS.get(amount["count"].casefold()) or read_count(amount["count"]) or 0
+    days, minutes = divmod(int(count * _MINUTES[amount["unit"].casefold()]), _MINUTES["day"])
+    size = f"{days * _MINUTES['day'] + minutes}m" if minutes else f"{days}d"
+    return act(f"find_{step.domain}", step=step.id, **{fields[0].name: f"{'+' if ways == ['later'] else '-'}{size}"})
 
 
-def _named(fields: list[Field[Any]], text: str) -> list[Field[Any]]:
-    """List the fields that the text names by a word of their own. "Back" may only say which way to move."""
-    said = set(words(re.sub(r"(?i)\b(move|push|shift|put)\b(.*) back\b", r"\2", text)))
-    own = ((it, names_of(it).difference(*(names_of(other) for other in fields if other is not it))) for it in fields)
-    return [field for field, names in own if said & names - {"on", "time"}]
+def named_times(turn: Turn, step: StepView) -> list[Field[Any]]:
+    """List the time fields that the message names by a word of their own. "Back" may only say which way to move."""
+    fields = turn.domains[step.domain].times
+    said = set(words(re.sub(r"(?i)\b(move|push|shift|put)\b(.*) back\b", r"\2", turn.text))) - {"on", "time"}
+    return [it for it in fields if said & names_of(it).difference(*(names_of(one) for one in fields if one is not it))]

@@ -76,16 +76,13 @@ class Reading:
             self.values[field.name] = value_for(field, phrase)
 
     def place_leftovers(self) -> None:
-        """Fill a new request's empty fields with sure places, and with the kind of thing that is asked for."""
-        main, origin, kind = self.vocabulary.main_place, self.vocabulary.place("origin"), self.vocabulary.kind
+        """Fill a new request's empty fields with sure places."""
+        main, origin = self.vocabulary.main_place, self.vocabulary.place("origin")
         for phrase in [phrase for phrase in self.left if self.is_a_place(phrase)]:
             if main and main.name not in self.values:
                 self.fill(main, phrase)
             elif origin and origin.name not in self.values and f"{phrase} to " in self.sentence.text:
                 self.fill(origin, phrase)
-        if kind and kind.name not in self.values:
-            for thing in [phrase for phrase in self.left if has(r"^an? \w+( \w+)?$", phrase)][:1]:
-                self.fill(kind, thing)
 
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
@@ -249,7 +246,7 @@ def _arrival_or_departure(field: kit.Field[Any], said: str, before: str) -> str 
 
 def _address_towns(it: Reading) -> None:
     """Join to an address the unknown words that follow its comma, which say where it is."""
-    word = rf"(?!{any_of((it.known | it.vocabulary.choices) - {'new'})})\w[\w'-]*"
+    word = rf"(?!(?:home|work|\w+ is)\b|{any_of((it.known | it.vocabulary.choices) - {'new'})})\w[\w'-]*"
     for address in it.sentence.find(rf"{HELD}+\.?(?:, {word}(?: {word}){{0,2}})+"):
         it.sentence.use(*address.span(), HELD)
 

@@ -17,7 +17,7 @@ from sayso.scaffold.agent_api.snapshot import Snapshot, StepView
 
 CHANGE = "change"
 CHANGING = r"(change|move|reschedule|modify|push|switch|rebook|update|shift|postpone|extend)"
-PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|^what (would|will)(?! you)"
+PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|what (would|will)(?! you)"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops|sorry)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 _MAX_CHARS = 500
 _OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
