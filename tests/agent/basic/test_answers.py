@@ -45,8 +45,9 @@ async def test_each_travellers_text_is_passed_on_whole(form):
     assert await values_for(form.format(OLA, EVA), TRAVELLERS) == {"traveller": [OLA, EVA]}
 
 
-async def test_a_numbered_traveller_leaves_the_others_unchanged():
-    assert await values_for(f"Passenger 2: {EVA}", TRAVELLERS) == {"traveller": ["", EVA]}
+@pytest.mark.parametrize("label", ["Passenger 2:", "Traveler two -", "The second traveller is"])
+async def test_a_numbered_traveller_leaves_the_others_unchanged(label):
+    assert await values_for(f"{label} {EVA}", TRAVELLERS) == {"traveller": ["", EVA]}
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,11 @@ async def test_an_address_and_a_person_each_go_to_their_own_question(form):
     place, person = "5 Broadway, New York", "Tom Lane, 212 555 0162"
     values = await values_for(form.format(place=place, person=person), PICKUP_AND_RIDER)
     assert values == {"pickup": place, "rider": person}
+
+
+async def test_a_town_and_its_country_are_one_answer():
+    plans = asking("flight", {}, destination="place", depart="window")
+    assert await values_for("Paris, Texas, March 3", plans) == {"destination": "Paris, Texas", "depart": "March 3"}
 
 
 async def test_words_that_may_be_a_town_or_a_name_are_not_taken_for_the_name():

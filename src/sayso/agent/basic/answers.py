@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sayso.agent.basic import people, phrases
-from sayso.agent.basic.english import FILLERS, HELD, has, words
+from sayso.agent.basic.english import FILLERS, HELD, any_of, has, words
 from sayso.agent.basic.slot_filling import ARRIVING, LEAVING, NUMBER, Reading, read
 from sayso.agent.basic.turn import CORRECTING, Turn, ask, call
 from sayso.agent.basic.vocabulary import names_of
@@ -25,7 +25,7 @@ def about_people(turn: Turn) -> Thought | None:
     fields = turn.domains[step.domain].of(PersonField)
     everyone = [it.nth(number).name for it in fields for number in range(1, it.most + 1)]
     asked = {it.field: it.text for it in step.questions if it.type == "person"}
-    numbered = people.by_number(turn.text) if asked or step.card else {}
+    numbered = people.by_number(turn.text) if asked or turn.says(any_of(everyone[:1])) else {}
     if numbered and all(0 < number <= len(everyone) for number in numbered):
         texts = {everyone[number - 1]: text for number, text in numbered.items()}
     elif asked and (said := _only_about_people(turn, step)):
@@ -63,7 +63,8 @@ def _share_out(texts: list[str], asked: dict[str, str], everyone: list[str]) -> 
 def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     """Give leftover phrases to the fields that they alone fit. Ask about a lone phrase that fits several."""
     _take_the_field_named(turn, reading)
-    if len(reading.left) > 1 and (whole := ", ".join(reading.left)) in turn.text and len(step.questions) == 1:
+    takes_words = [it.type for it in step.questions if it.type in ("place", "person", "text")]
+    if len(reading.left) > 1 and (whole := ", ".join(reading.left)) in turn.text and len(takes_words) == 1:
         reading.left = [whole]  # one question has one answer: "Paris, France"
     fitting = {phrase: _fitting_fields(turn, reading, step, phrase) for phrase in reading.left}
     fitting |= _take_back_times(turn, reading, step)

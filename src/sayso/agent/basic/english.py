@@ -73,7 +73,7 @@ def clauses(text: str) -> list[tuple[str, str]]:
 
 def tidy(text: str) -> str:
     """Put a message on one line, and spell out a few short forms. Spelling is never repaired: it may be a name's."""
-    text = re.sub(r"\s*\n\s*", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ").replace(HELD, " ")
+    text = re.sub(r"\s*\n\s*| / ", "; ", text.strip()).replace("\u2019", "'").replace(GAP, " ").replace(HELD, " ")
     parts = text.split()
     if parts and parts[0] != "Im":  # which is also a surname
         parts[0] = _SHORTHAND.get(parts[0].casefold(), parts[0])

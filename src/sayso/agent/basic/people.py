@@ -7,6 +7,7 @@ from sayso.agent.basic import phrases
 from sayso.agent.basic.english import FILLERS, GAP, HELD, Sentence, has, words
 from sayso.kit import PersonField
 from sayso.resolve import airports
+from sayso.resolve.counts import read_position
 
 _PHONE = r"(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ().\u2010-\u2015\u2212-]{0,2}\d){6,14}(?!:)"
 _EMAIL = r"[^\s,;:]+@[^\s,;]*\w"
@@ -20,8 +21,11 @@ _SIGNS = rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=2
 _WORD = rf"(?:(?!\d)[^\s,;:.!?@(){HELD}{GAP}])+(?:(?<=\b\w)\.)?"
 _NAME = rf"(?:{_TITLE} )?{_WORD}(?: (?!(?:and|my|at|on|to|from|for|with|please)\b){_WORD}){{0,4}}"
 _ALSO_NAMES = frozenset({"will", "may", "bill"})
-_NUMBERED = r"(?i)(?:^|(?<=[;,.] )|(?<= and ))(?:[a-z]+[ _]#?)?(\d) ?(?::|[.)]|-| is) "
-_BETWEEN_PEOPLE = rf"(?i)(;|,? and |(?<=\w{{4}})\. |(?<=\d)\. |, (?={_TITLE} \w))"
+_NUMBERED = (
+    r"(?i)(?:^|(?<=[;,.] )|(?<= and ))(?:the |[a-z]+[ _]#?)?(\d|one|two|three|first|second|third)"
+    r"(?:(?<=st|nd|rd) (?!name)[a-z]+)? ?(?::|[.)]|-| is) "
+)
+_BETWEEN_PEOPLE = rf"(?i)(;|,? (?:and|&) |(?<=\w{{4}})\. |(?<=\d)\. |, (?={_TITLE} \w))"
 
 
 def take_details(sentence: Sentence, known: frozenset[str], *, is_asked: bool) -> str:
@@ -53,7 +57,7 @@ def by_number(text: str) -> dict[int, str]:
     """Split text that numbers its people, as in "Guest 1: ...; guest 2: ...". Any other gives nothing."""
     before, *rest = re.split(_NUMBERED, text)
     texts = (re.sub(r"(?:[ ;,.]| and)+$", "", it) for it in rest[1::2])
-    return {} if before else dict(zip(map(int, rest[::2]), texts, strict=True))
+    return {} if before else dict(zip((read_position(it) or 0 for it in rest[::2]), texts, strict=True))
 
 
 def one_by_one(text: str) -> list[str]:

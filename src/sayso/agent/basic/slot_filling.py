@@ -348,7 +348,9 @@ def _words_of(choice: kit.ChoiceField) -> list[tuple[str, str]]:
 
 def _someone_else(it: Reading) -> None:
     """Read who the booking is for, when it is for someone else and the user is not going too."""
-    for_someone = r"(?:^|(?:for|book|get|take|find) )(?P<who>(?:my|our) \w+)(?! and (?:me|my|i)\b)"
+    for_someone = (
+        r"(?:^|(?:for|book|get|take|find) )(?P<who>(?:my|our) \w+)(?! and (?:me|my|i)\b| is (?:coming|joining))"
+    )
     for person in (first for first in it.vocabulary.of(kit.PersonField)[:1] if first.most == 1):
         for match in it.sentence.find(for_someone):
             if split_relation(match["who"])[0] and person.name not in it.values:
