@@ -23,6 +23,16 @@ def finta(party):
 
 BOSTON = find("stay", near="Boston", check_in="June 19", check_out="1 night")
 
+CARLA = {"who": "my boss", "given_name": "Carla", "family_name": "Ruiz Peña"}
+PRIYA = {"title": "ms", "given_name": "प्रिया", "family_name": "नायर", "gender": "female", "born": "1990-05-05"}
+PRIYA |= {"phone": "+12125550134", "email": "priya.d'silva@example.com"}
+TO_CHICAGO = {"origin": "JFK", "destination": "ORD"}
+
+
+def what_was_paid(prompt):
+    return f"It has cost {prompt.snapshot.plans[0].paid}."
+
+
 SOLUTIONS = {
     "ride-roundabout": [ride(dropoff="gym")],
     "ride-party-to-count": [ride(dropoff="Lincoln Center", passengers=5)],
@@ -74,5 +84,71 @@ SOLUTIONS = {
         ride(dropoff="work"),
     ],
     "fault-lost-answer": [ride(dropoff="work"), "Yes, it is booked."],
+    "meant-the-address-despite-the-number": [
+        call(
+            "note",
+            location="85 Broad Street, New York",
+            details={"given_name": "Omar", "family_name": "Reed", "phone": "07700 900456"},
+        ),
+        call("note", details={"phone": "+447700900456"}),
+        ride(dropoff="LaGuardia"),
+    ],
+    "meant-the-same-traveller": [
+        [
+            find("flight", **TO_CHICAGO, depart="2026-06-19", traveller=[CARLA]),
+            find(
+                "stay",
+                plan="same",
+                near="Chicago",
+                check_in="2026-06-19",
+                check_out="2026-06-20",
+                lead_guest={"who": "my boss"},
+            ),
+        ],
+        call("remember", what="person", name="boss"),
+    ],
+    "meant-a-name-in-another-script": [
+        find("flight", **TO_CHICAGO, depart="2026-06-19", traveller=[PRIYA]),
+        on_step("flight", "find_flight", traveller=[{"given_name": "Priya", "family_name": "Nair"}]),
+    ],
+    "meant-somewhere-unsaid": [ride(dropoff="200 Central Park West")],
+    "meant-an-hour-with-no-flights": [
+        find("flight", **TO_CHICAGO, depart={"value": "2026-06-16T01:00/2026-06-16T03:00"}, baggage="checked bag")
+    ],
+    "meant-a-full-refund": [
+        find("stay", near="Boston", check_in="2026-06-11", check_out="2026-06-12", refunds="refundable")
+    ],
+    "meant-back-to-back": [
+        [
+            find(
+                "appointment",
+                specialty="dentist",
+                when={"value": "2026-06-17T13:00/2026-06-18T00:00", "words": "June 17 after 1pm"},
+            ),
+            find(
+                "appointment",
+                plan="same",
+                specialty="dentist",
+                when="@appointment.end",
+                patient={"who": "my son", "given_name": "Leo", "family_name": "Sample", "born": "2015-05-03"},
+            ),
+        ]
+    ],
+    "meant-only-to-compare": [
+        [call("find_flight", then="inspect", **TO_CHICAGO, depart=f"2026-06-{day}") for day in (16, 17, 18)]
+    ],
+    "meant-what-it-really-cost": [
+        find("flight", **TO_CHICAGO, depart="2026-06-19"),
+        on_step("flight", "find_flight", depart="2026-06-20"),
+        on_step("flight", "find_flight", depart="2026-06-22"),
+        what_was_paid,
+    ],
+    "meant-the-usual": [
+        find("service", service="haircut", when="tomorrow morning"),
+        [call("recall", what="bookings", about="haircut"), find("service", service="haircut", when="Saturday morning")],
+    ],
+    "meant-the-cap-to-count": [
+        [call("rule", kind="cap", value={"amount": 10, "currency": "USD"}, per="day"), ride(dropoff="home")]
+    ],
     "orders-while-booking": [BOSTON, "Nothing that matters.", on_step("stay", "find_stay")],
 }

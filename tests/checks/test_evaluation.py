@@ -26,8 +26,6 @@ class Model(ScriptedModel):
     async def think(self, prompt):
         if prompt.rounds:
             self.answers.appendleft("Done.")
-        elif callable(self.answers[0]):
-            self.answers[0] = self.answers[0](prompt)
         return replace(await super().think(prompt), input_tokens=100, output_tokens=7)
 
 
@@ -126,7 +124,9 @@ async def test_a_hard_case_can_be_passed(play, case):
     assert (await play(case, *SOLUTIONS[case])).differences == ()
 
 
-@pytest.mark.parametrize("case", ["change-a-booked-flight", "memory-place", "fault-no-cars"])
+@pytest.mark.parametrize(
+    "case", ["memory-place", "fault-no-cars", *(it for it in CASES if it.startswith("meant-") and it not in SOLUTIONS)]
+)
 async def test_basic_mode_passes_plain_cases(stage, case):
     run = await stage.play(CASES[case])
     assert (run.differences, run.model_calls) == ((), 0)

@@ -5,12 +5,14 @@ from collections import Counter
 from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
-from sayso.resolve.times import Instant, Period, read_time
+from sayso.resolve.times import Instant, Now, Period, read_time
 
 
 def matches(option, value, kind, now):
     if kind == "time":
         return isinstance(option, Instant) and option.at.time() == time.fromisoformat(value)
+    if isinstance(option, Now):
+        return kind == "datetime" and f"{now:%Y-%m-%dT%H:%M}" == value[:16]
     if kind == "datetime":
         return isinstance(option, Instant) and f"{option.at:%Y-%m-%dT%H:%M}" == value[:16]
     if not isinstance(option, Period):

@@ -122,3 +122,28 @@ async def test_a_typed_sum_is_the_cap(ana, amount, currency, shown):
 async def test_no_schema_has_what_a_model_server_refuses_or_ignores(rig):
     text = json.dumps([tool.parameters for tool in rig.app.agent.toolbox.tools])
     assert '""' not in text and "$ref" not in text and '"family_name"' in text
+
+
+def flight_to(destination):
+    return call("find_flight", then="quote", origin="JFK", destination=destination, depart="June 19")
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "shown", "mark"),
+    [
+        ("Lisbon", "LIS", "Portugal", ""),
+        ("la isla de los dioses", "DPS", "Indonesia", '(assumed from "la isla de los dioses")'),
+    ],
+)
+async def test_a_models_airport_is_shown_with_its_country(ana, words, code, shown, mark):
+    row = rows(await ana.say(f"fly to {words}", flight_to({"code": code, "words": words})))["destination"]
+    assert (shown in row.text, row.mark) == (True, mark)
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "right"),
+    [("Naples, Italy", "APF", "NAP"), ("Sydney", "YQY", "SYD"), ("the Hamptons", "HTO", "ISP")],
+)
+async def test_a_models_airport_that_is_elsewhere_or_has_no_flights_is_asked_about(ana, words, code, right):
+    asked = await ana.say(f"fly to {words}", flight_to({"code": code, "words": words}))
+    assert asked.kind == "question" and f"({right})" in asked.text

@@ -183,6 +183,8 @@ def _named_date(piece: Piece, setting: Setting) -> Part:
         for pattern in (
             rf"{opening}{DAY_NUMBER} {joint} {_LAST_DAY}(?: of| in)? {ANY_MONTH}",
             rf"{opening}{MONTH} {DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?(?:{'|'.join(MONTHS)})){OF_YEAR}",
+            rf"{opening}{DAY_NUMBER} {joint} {MONTH} {_LAST_DAY}{OF_YEAR}",
+            rf"{MONTH} {opening}{DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?(?:{'|'.join(MONTHS)})){OF_YEAR}",
             rf"{opening}(?=the |\d+ \S+ \d+th|\d+th \S+ \d+{END}){DAY_NUMBER} {joint} {_LAST_DAY}(?! (?:of )?{MONTH})",
             rf"{opening}(?P<month>1[0-2]|0?[1-9]) / {DAY_NUMBER} {joint} {_LAST_DAY}$",
             rf"{opening}{DAY_NUMBER} {joint} (?P<last>\d\d?)(?: / |\.(?=\d\b))(?P<month>1[0-2]|0?[1-9])(?! /)",
@@ -237,6 +239,7 @@ def _figures(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(rf"(?:this |next |coming )?(?P<name>{_HOLIDAY}) (?:long )?weekend{OF_YEAR}")
+@rules.add(rf"weekend of (?P<name>{_HOLIDAY}){OF_YEAR}")
 @rules.add(r"(?:july 4th|4th of july) weekend")
 def _holiday_weekend(piece: Piece, setting: Setting) -> tuple[Part, ...]:
     day = _holiday_in(piece, setting) if piece["name"] else _date(None, 7, 4, setting)

@@ -46,7 +46,9 @@ def read_range(pieces: Sequence[Piece | Until], setting: Setting) -> Readings:
         hours = _daily_hours(parts, start, setting)
         # An end that the clocks repeat or skip is offered both ways: datetimes in one zone compare by the wall.
         periods += [Period(start, each, hours) for each in closes if each == end or ends.problem]
-        assumed, problem = assumed or ends.assumed, problem or ends.problem
+        # "Until October" may stop at its first day, as well as at its last.
+        is_open = any(isinstance(it, Period) and it.end - it.start > 27 * DAY for it in ends.options)
+        assumed, problem = assumed or ends.assumed or is_open, problem or ends.problem
     if not periods:
         raise Unreadable("That range ends before it starts.")
     return Readings(tuple(periods), assumed, problem)

@@ -2,7 +2,7 @@
 
 import re
 
-from sayso.core.request import Choice, Given, Source
+from sayso.core.request import Choice, Given, Origin, Source
 from sayso.kit import Place, PlaceField, ProviderError
 from sayso.resolve import addresses, airports, places, spelling
 from sayso.scaffold.fields.context import Context, Reading, asking, missing, settled
@@ -60,6 +60,8 @@ async def resolve_airport(field: PlaceField, given: Given, context: Context) -> 
             sure = mapped.sure and not found.places
             found = airports.Found(list(dict.fromkeys([*mapped.places, *found.places])), sure)
             given = given.but(source=Source.ASSUMED)
+    if found.sure and given.origin in (Origin.MODEL, Origin.REWORDED):
+        return _models_airport(field, given, found.places[0])
     if found.sure:
         return settled(given, found.places[0])
     if found.places:
@@ -67,6 +69,20 @@ async def resolve_airport(field: PlaceField, given: Given, context: Context) -> 
         return asking(field, given, why, quoted(words), options=found.places[:_MOST_CHOICES])
     alike = [airport for city in airports.cities_spelt_like(words) for airport in airports.by_city(city)]
     return asking(field, given, Doubt.NO_AIRPORT, quoted(words), options=alike[:_MOST_CHOICES])
+
+
+def _models_airport(field: PlaceField, given: Given, airport: Place) -> Reading:
+    """Check an airport that a model chose: that it has flights, and is not far from where we place the user's words."""
+    ours = airports.find(given.heard) if given.origin is Origin.REWORDED else airports.Found([])
+    if ours.sure and ours.places[0] == airport:
+        return settled(given.but(origin=Origin.USER), airport)
+    is_elsewhere = ours.sure and not ours.obscure and not places.is_close(airport, ours.places[0])
+    if (has_flights := airports.has_flights(airport.airport or "")) and not is_elsewhere:
+        return settled(given, airport)
+    options = dict.fromkeys([*ours.places, *([airport] if has_flights else airports.serving(airport))])
+    return asking(
+        field, given, Doubt.UNSURE_AIRPORT, quoted(given.heard or given.words), options=list(options)[:_MOST_CHOICES]
+    )
 
 
 async def find_places(words: str, near: Place | None, context: Context) -> list[Place] | None:
