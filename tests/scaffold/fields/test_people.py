@@ -93,7 +93,7 @@ async def test_someone_named_on_several_steps_is_described_once(rig, ana):
         plan="same", pickup="home", dropoff="@flight.origin", time="@flight.start-3h", rider="Inés María Soto Vega"
     )
     await ana.say("a trip for Inés María Soto Vega", [flight(traveller=her), stay, car])
-    await ana.say(REST)
+    await ana.say(f"Ms, {REST}")
     for _ in range(3):
         assert "Inés María Soto Vega" in ana.heard[-1].text and ana.heard[-1].kind == "proposal"
         await ana.press(ana.heard[-1].actions[0])

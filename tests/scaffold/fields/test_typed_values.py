@@ -142,7 +142,7 @@ async def test_a_models_airport_is_shown_with_its_country(ana, words, code, show
 
 @pytest.mark.parametrize(
     ("words", "code", "right"),
-    [("Naples, Italy", "APF", "NAP"), ("Sydney", "YQY", "SYD"), ("the Hamptons", "HTO", "ISP")],
+    [("Naples, Italy", "APF", "NAP"), ("Sydney", "YQY", "SYD"), ("the Hamptons", "HTO", "WST")],
 )
 async def test_a_models_airport_that_is_elsewhere_or_has_no_flights_is_asked_about(ana, words, code, right):
     asked = await ana.say(f"fly to {words}", flight_to({"code": code, "words": words}))

@@ -239,7 +239,6 @@ def _figures(piece: Piece, setting: Setting) -> Part:
 
 
 @rules.add(rf"(?:this |next |coming )?(?P<name>{_HOLIDAY}) (?:long )?weekend{OF_YEAR}")
-@rules.add(rf"weekend of (?P<name>{_HOLIDAY}){OF_YEAR}")
 @rules.add(r"(?:july 4th|4th of july) weekend")
 def _holiday_weekend(piece: Piece, setting: Setting) -> tuple[Part, ...]:
     day = _holiday_in(piece, setting) if piece["name"] else _date(None, 7, 4, setting)
