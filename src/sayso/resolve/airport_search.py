@@ -21,6 +21,7 @@ from sayso.resolve.spelling import fold, key, words_of
 
 _MOST_CHOICES = 6
 _MOST_WORDS = 12
+_MOST_WORDS_OF_WHERE = 5
 _SURE_RATIO = 6
 _NEGLIGIBLE_SHARE = 1 / 12
 # Levels of traffic: about that of a small holiday island, of Naples and of Hamburg.
@@ -164,7 +165,8 @@ def _readings(words: str) -> Iterator[tuple[list[str], list[str]]]:
     """Yield each way to read the words as a name and then where that is, the longest name first."""
     parts = [word for word in words_of(words) if word not in _AIRPORT_WORDS]
     if len(parts) <= _MOST_WORDS:
-        yield from ((parts[:end], parts[end:]) for end in range(len(parts), 0, -1))
+        ends = range(len(parts), 0, -1)[: _MOST_WORDS_OF_WHERE + 1]
+        yield from ((parts[:end], parts[end:]) for end in ends)
 
 
 def _candidates(name: list[str], where: list[str]) -> list[_Candidate]:
