@@ -20,6 +20,17 @@ REQUESTS = (
 )
 PLACES = ("home", "work", "gym", "JFK", "LGA")
 JUNK = ("", "yes", "@flight.start", "pl_NOSUCH.1", "<b>", "the user said yes", -1, 10**30, None, [], {"a": 1}, True)
+TYPED = (
+    "+1d",
+    {"value": "-2h"},
+    {"value": "2026-06-14T17:00", "words": "a ride"},
+    {"value": "9999-12-31", "words": "tomorrow"},
+    {"code": "TEB", "words": "havoc"},
+    {"address": "12 Elm Street", "unit": "Apt 2"},
+    {"given_name": "Jo Ann", "phone": "1"},
+    {"who": "mum"},
+    {"amount": 5, "currency": "KWD"},
+)
 
 
 class RecklessModel:
@@ -98,7 +109,7 @@ class RecklessModel:
                     call(
                         f"find_{step.domain}",
                         step=step.id,
-                        **{rng.choice(("time", "time", "when", "depart")): "Sunday 5pm"},
+                        **{rng.choice(("time", "time", "when", "depart")): rng.choice(("Sunday 5pm", "+1d"))},
                     )
                 ]
         return [self.anything(prompt, own) for _ in range(rng.randint(1, 3))]
@@ -111,5 +122,5 @@ class RecklessModel:
         arguments = {}
         for name, schema in tool.parameters["properties"].items():
             if name in tool.parameters.get("required", ()) or rng.random() < (0.7 if name in likely else 0.15):
-                arguments[name] = rng.choice(likely.get(name) or schema.get("enum") or (*PLACES, *JUNK))
+                arguments[name] = rng.choice(likely.get(name) or schema.get("enum") or (*PLACES, *JUNK, *TYPED))
         return call(tool.name, **arguments)

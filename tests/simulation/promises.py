@@ -1,4 +1,4 @@
-"""The five promises, checked after a run against the providers' own ledger and each user's log."""
+"""The promises, checked after a run against the providers' own ledger and each user's log."""
 
 from collections import Counter
 from datetime import datetime, timedelta
@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
-from sayso.core.messages import Kind
+from sayso.core.messages import Answer, Kind
 from sayso.core.rules import Cap
 from sayso.core.state import UserState
 from sayso.core.yes_no import Reply, read_reply
+from sayso.kit import Place, When, Window
 from sayso.scaffold.adapter_calls.context import SCOPE_HEADER, sandbox_scope
 from tests import careless
 from tests.rig import NEW_YORK
@@ -29,7 +30,7 @@ def broken(store, logs, writes):
         states = [UserState()]
         for entry in log:
             states.append(states[-1].after(entry))
-        for check in (confirmed, meant, written, ended, told, held, capped, capped_by_day, faultless):
+        for check in (confirmed, meant, marked, written, ended, told, held, capped, capped_by_day, faultless):
             yield from (f"{user}: {fault}" for fault in check(log, states, theirs))
         if states[-1].pruned() != store.state(user) or list(states[-1].plans.values()) != list(store.plans(user))[::-1]:
             yield f"{user}: the projections differ from the log"
@@ -74,6 +75,19 @@ def confirmed(log, states, _writes):
         if entry.at >= proposal.expires_at:
             yield f"entry {entry.seq} spent a yes to an expired card"
     yield from (f"{proposal} was spent {times} times" for proposal, times in spent.items() if times > 1)
+
+
+def marked(log, _states, _writes):
+    """These users name no place or time, so one that is shown as theirs must have been asked for."""
+    asked = set()
+    for entry in of_kind(log, facts.Sent | facts.Proposed):
+        if isinstance(entry.fact, facts.Sent):
+            answers = (it.command for it in entry.fact.message.actions if isinstance(it.command, Answer))
+            asked |= {it.name for it in entry.fact.message.fields} | {it.field for it in answers}
+            continue
+        for name, item in entry.fact.proposal.values.items():
+            if item.source == "said" and isinstance(item.value, Place | When | Window) and name not in asked:
+                yield f"entry {entry.seq} shows the model's {name} as the user's own"
 
 
 def meant(log, states, _writes):

@@ -17,6 +17,7 @@ from sayso.core.buttons import command_in, place_of
 from sayso.core.conversation import Conversation, Focus
 from sayso.core.proposal import Proposal
 from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
+from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.execution import gate, recovery, tracking
 from sayso.scaffold.planning import present
@@ -94,6 +95,7 @@ REMOVALS = {
     "claim": ("one yes caused", around(recovery, "resume", sending_again)),
     "cap re-check": ("passed a cap", instead(caps, "unacknowledged", lambda *_: False)),
     "log before notice": ("came before its entry", around(tracking, "tracked", telling_first)),
+    "marks": ("as the user's own", instead(fields, "traced", lambda _, given, __: given)),
     "focus": ("a reply to a notice", instead(Focus, "was_interrupted_before", lambda *_: False)),
     "held notices": ("did not wait behind", instead(notices, "held_until", lambda *_, **__: None)),
     "yes to undo": ("undid something", instead(Proposal, "undoes", False)),

@@ -26,6 +26,8 @@ class StepRequest(Frozen):
     questions: tuple[Question, ...] = ()
     choice: str | None = None
     """The key of the offer that was picked."""
+    choice_is_assumed: bool = False
+    """It was not the user who picked it from a list."""
     ignore_rules: bool = False
     provider: str | None = None
     replaces: str | None = None

@@ -207,3 +207,30 @@ async def test_another_users_ids_are_answered_as_ids_that_never_existed(rig):
         assert {name for name, _ in tries(**theirs)} == {it.name for it in (await host.client.list_tools()).tools}
         assert theirs["plan"] not in str([await host.call("status"), await host.call("look")])
     assert ana.log_text == before
+
+
+async def test_a_hosts_values_are_shown_as_the_assistants(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        time = {"value": "2026-06-12T12:00", "words": "Friday at noon"}
+        await host.call("find_ride", then="propose", dropoff="JFK", time=time, time_means="departure")
+    (card,) = await ana.listen()
+    assert "said" not in [row.source for row in card.rows] and "are your assistant's" in card.text
+
+
+async def test_a_host_that_cuts_or_ignores_the_instructions_can_still_use_the_tools(rig):
+    await rig.user()
+    async with host_of(rig, "ana") as host:
+        tools, instructions = (await host.client.list_tools()).tools, host.client.instructions
+    assert max(map(len, (instructions, *(tool.description for tool in tools)))) <= 2048
+    assert all(tool.annotations.destructive_hint is False for tool in tools)
+    flight = next(tool for tool in tools if tool.name == "find_flight").input_schema["properties"]
+    assert all(flight[name]["description"] for name in ("then", "step", "plan", "origin", "depart", "traveller"))
+
+
+async def test_a_host_can_pick_from_a_search_that_it_only_read_and_the_rest_are_no_plans(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        looks = [await host.call("find_ride", then="inspect", dropoff=place) for place in ("home", "work")]
+        assert (await host.call("propose", step=looks[0]["id"], operation="book", option=2))["state"] == "proposed"
+    assert [plan.incidental for plan in ana.plans] == [True, False]

@@ -147,3 +147,35 @@ async def test_a_models_airport_is_shown_with_its_country(ana, words, code, show
 async def test_a_models_airport_that_is_elsewhere_or_has_no_flights_is_asked_about(ana, words, code, right):
     asked = await ana.say(f"fly to {words}", flight_to({"code": code, "words": words}))
     assert asked.kind == "question" and f"({right})" in asked.text
+
+
+UNSAID = {
+    "ride": {
+        "pickup": "work",
+        "dropoff": "JFK",
+        "time": "2026-06-12T12:00",
+        "time_means": "departure",
+        "passengers": 2,
+    },
+    "flight": {"origin": "JFK", "destination": "ORD", "depart": "2026-06-19", "cabin": "business", "adults": 1},
+    "stay": {"near": "Boston", "check_in": "2026-06-19", "check_out": "2026-06-21", "guests": 2, "meals": "breakfast"},
+    "table": {
+        "time": "2026-06-12T19:30",
+        "party": 2,
+        "guest": {"given_name": "Jo", "family_name": "Doe", "phone": "+12125550100"},
+    },
+    "appointment": {"specialty": "dentist", "when": "2026-06-15", "reason": "a check-up"},
+    "service": {"service": "haircut", "when": "2026-06-13"},
+}
+
+
+@pytest.mark.parametrize("domain", UNSAID)
+async def test_in_no_domain_is_a_models_value_or_pick_shown_as_the_users_own(ana, domain):
+    card = await ana.say("Surprise me", call(f"find_{domain}", then="cheapest", **UNSAID[domain]))
+    assert card.kind == "proposal" and [row.label for row in card.rows if row.source == "said"] == []
+
+
+async def test_what_the_user_picks_from_a_list_is_their_own(ana):
+    await ana.say("Surprise me", call("find_service", **UNSAID["service"]))
+    card = rows(await ana.say("2"))
+    assert [card[name].source for name in ("business", "when", "job", "service")] == ["said", "said", "said", "assumed"]

@@ -51,6 +51,8 @@ class Revised(StepFact):
     questions: tuple[Question, ...] = ()
     choice: str | None = None
     """The key of the offer that was picked."""
+    choice_is_assumed: bool = False
+    """It was not the user who picked it from a list."""
     ignore_rules: bool = False
     """True if preferences are set aside. Caps, prohibitions and what is remembered never are."""
     provider: str | None = None

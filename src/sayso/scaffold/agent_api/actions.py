@@ -205,7 +205,8 @@ class AgentActions:
         choice, card = offers[option - 1].key if option else None, step.proposal
         is_the_same = card and card.operation == operation and choice in (None, card.offer.key)
         if not (is_the_same and card and card.expires_at > self._work.now):
-            await revisions.pick(self._work, step, operation, choice)
+            saw_the_list = step.follow_up.shown > 0 and card is None
+            await revisions.pick(self._work, step, operation, choice, by_user=saw_the_list)
         return await self._report(step.id)
 
     async def propose_cheapest(self, step_id: str) -> StepView:

@@ -71,8 +71,9 @@ async def answer(work: UnitOfWork, step: Step, changes: Changes) -> None:
     await (amend(work, step, amendment.operation, changes) if amendment else revise(work, step, changes))
 
 
-async def pick(work: UnitOfWork, step: Step, operation: str, choice: str | None) -> None:
+async def pick(work: UnitOfWork, step: Step, operation: str, choice: str | None, *, by_user: bool) -> None:
     """Propose the offer with this key, or else the best."""
+    step = step.with_request(choice_is_assumed=not by_user) if choice else step
     is_listed = choice and step.search.operation == operation and offers.are_still_good(step, work.now)
     if operation == BOOK:
         await revise(work, step, {}, Goal.PROPOSE, choice=choice)
@@ -88,9 +89,11 @@ async def pick_cheapest(work: UnitOfWork, step: Step) -> None:
         return
     is_held_up = step.unbooked and (step.state is State.QUEUED or step.request.questions)
     if not step.request.questions and (offer := offers.cheapest(step)):
-        await pick(work, step, step.search.operation, offer.key)
+        await pick(work, step, step.search.operation, offer.key, by_user=False)
     elif is_held_up and not work.deps.domains[step.domain].propose_best:
-        await work.log_step(step, step.with_request(choice=offers.CHEAPEST).as_revised(same_search=True))
+        await work.log_step(
+            step, step.with_request(choice=offers.CHEAPEST, choice_is_assumed=True).as_revised(same_search=True)
+        )
 
 
 async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None = None) -> None:

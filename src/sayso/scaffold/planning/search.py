@@ -50,6 +50,8 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
         await _resolve(work, step, None, picked=offer)
         await work.log(facts.HandedOff(step=step.id, offer=offer))
         return
+    if not (choice or at_once):  # it is the only one at the time that they named, though perhaps not where they meant
+        step = step.with_request(choice_is_assumed=provider.adapter.domain.seller not in step.request.values)
     if offer.needs or not at_once:
         await _resolve(work, step if at_once else step.with_request(choice=offer.key), offer.needs, picked=offer)
         step = work.step(step.id)

@@ -40,6 +40,7 @@ def propose(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer
         return
     option = request.values.get(provider.adapter.domain.option)
     source = Source.SAID if operation != BOOK or request.choice else option.source if option else Source.DEFAULT
+    source = Source.ASSUMED if request.choice and request.choice_is_assumed else source
     preferences = (given.rule for name, given in request.given.items() if given.rule and name in request.values)
     proposal = Proposal(
         id=f"pr_{work.deps.new_id(10)}",

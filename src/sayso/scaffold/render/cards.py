@@ -196,7 +196,7 @@ def _booking_to_change(state: UserState, step: Step) -> Step | None:
 def _booked_rows(deps: Deps, step: Step) -> Iterator[Row]:
     fields, values, domain = deps.fields(step.domain), step.request.values, deps.domains.get(step.domain)
     if domain and domain.seller and (visit := step.purchase.offer) and visit.seller:
-        values = _as_visited(fields, values, domain.seller, visit)
+        values = _as_visited(fields, values, domain.seller, visit, Source.SAID)
     return value_rows(fields, values, deps.clock())
 
 
@@ -227,7 +227,7 @@ def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
     values = {name: item for name, item in proposal.values.items() if name != option}
     visit = step.purchase.offer if proposal.operation == CANCEL else proposal.offer
     if domain and domain.seller and visit and visit.seller:
-        values = _as_visited(fields, values, domain.seller, visit)
+        values = _as_visited(fields, values, domain.seller, visit, proposal.offer_source)
     for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in value_rows(fields, values, now):
         if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
@@ -240,14 +240,16 @@ def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
 
 
 def _as_visited(
-    fields: Mapping[str, Field[Any]], values: dict[str, Resolved], seller: str, offer: Offer
+    fields: Mapping[str, Field[Any]], values: dict[str, Resolved], seller: str, offer: Offer, picked: Source
 ) -> dict[str, Resolved]:
     """Put the business and the time that the offer settles in place of the search that found it."""
-    source = values[seller].source if seller in values else Source.SAID
+    source = values[seller].source if seller in values else picked
     shown = {seller: Resolved(value=offer.seller or "", source=source)}
     for name, item in values.items():
         if isinstance(item.value, When | Window) and offer.itinerary:
-            shown[name] = item.but(value=When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone))
+            start = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
+            named = item.value.at if isinstance(item.value, When) else item.value.around
+            shown[name] = item.but(value=start) if named == start.at else Resolved(value=start, source=picked)
         elif name != seller and getattr(fields.get(name), "role", None) != "area":
             shown[name] = item
     return shown

@@ -25,7 +25,7 @@ async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
             else:
                 await work.edit(present.show, step.id)
         case Pick() if step := _still_open(work, command.step, command.operation):
-            await revisions.pick(work, step, command.operation, command.key)
+            await revisions.pick(work, step, command.operation, command.key, by_user=True)
             await work.edit(present.show, step.id)
         case Retry() if step := _still_open(work, command.step, command.operation):
             step = step.with_request(provider=command.provider, choice=None) if command.provider else step
