@@ -16,8 +16,8 @@ from sayso.core import entries as facts
 from sayso.core.buttons import command_in, place_of
 from sayso.core.conversation import Conversation, Focus
 from sayso.core.proposal import Proposal
-from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
 from sayso.scaffold import fields
+from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.execution import gate, recovery, tracking
 from sayso.scaffold.planning import present

@@ -69,8 +69,6 @@ def applied(field: Field[Any], given: Given, itineraries: Itineraries) -> Given:
     blank = blank.but(means=given.means or "departure") if isinstance(field, TimeField) else blank
     if tie.clock or takes_a_day:
         return blank.but(words=f"{found.date()} at {tie.clock}" if tie.clock else str(found.date()))
-    if not isinstance(field, TimeField):
-        return blank.but(words=found.isoformat(timespec="minutes"))
     return blank.but(value=When(at=found, zone=str(found.tzinfo)))
 
 

@@ -1,5 +1,7 @@
 """A change counts from what is booked, and is shown beside it."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.rig import call, ride, rows
@@ -68,3 +70,11 @@ async def test_a_card_that_waited_behind_a_new_cap_shows_that_cap(ana):
     assert "Save this rule?" in (await ana.say("home, and a cap", [ride(dropoff="home"), cap])).text
     card = await ana.say("yes")
     assert card.card.over_cap and "terms are the same" not in card.text
+
+
+async def test_a_shift_of_an_appointment_searches_around_the_new_time_whatever_its_words(ana):
+    step = await booked(ana, call("find_appointment", then="cheapest", specialty="dentist", when="June 17"))
+    start = ana.step.booking.itinerary[0].starts_at
+    await ana.say("an hour later", call("find_appointment", step=step, when={"value": "+1h", "words": "an hour later"}))
+    _, new = ana.plans[0].steps.values()
+    assert new.request.values["when"].value.around == start + timedelta(hours=1)

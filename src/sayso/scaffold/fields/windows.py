@@ -28,6 +28,8 @@ def resolve_window(field: WindowField, given: Given, context: Context) -> Readin
     zone = place.zone if isinstance(place, Place) else context.zone
     if isinstance(given.value, Window):
         windows, problem = [given.value if given.tie else _moved_to(zone, given.value)], None
+    elif isinstance(given.value, When) and given.value.at:  # from a shift, or another step
+        windows, problem = _windows(field, Instant(given.value.at), zone, context.now), None
     elif not given.words:
         return missing(field, given)
     else:

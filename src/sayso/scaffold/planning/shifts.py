@@ -20,13 +20,9 @@ def applied(work: UnitOfWork, domain: str, step: Step | None, changes: Mapping[s
         if name in fields and fields[name].type in ("time", "window") and (by := step_links.offset_in(given.words)):
             if step is None or (held := _held(work, step, name, by)) is None:
                 raise ActionError(f"{name}: a shift needs the `step` to change, with a settled {name} to count from.")
-            found[name] = given.but(words="", value=_moved(held, by), source=Source.ASSUMED)
-            if isinstance(held, When) and fields[name].type == "window":  # a search around that moment
-                found[name] = found[name].but(
-                    words=f"{_moved_moment(held.at or work.now, by, held.zone):%F %R}", value=None
-                )
-            elif isinstance(held, When):
-                found[name] = found[name].but(means=step.request.given.get(name, given).means or "departure")
+            was_for = step.request.given.get(name, given).means or "departure"
+            means = was_for if fields[name].type == "time" else None
+            found[name] = given.but(words="", value=_moved(held, by), means=means, source=Source.ASSUMED)
     return found
 
 

@@ -10,7 +10,7 @@ from sayso.core.proposal import BOOK, DIGEST_VERSION, LONGEST_LIFE, Proposal
 from sayso.core.request import Source
 from sayso.kit import Failure, Offer, Stage
 from sayso.scaffold.planning import caps
-from sayso.scaffold.render import cards, replies
+from sayso.scaffold.render import changes, replies
 from sayso.scaffold.render.caps import over_the_limit
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -97,7 +97,7 @@ def turn_down(work: UnitOfWork, tx: Transaction, step: Step, reason: str) -> str
         void(tx, step.id, reason)
         if step.request.amendment:
             tx.append(facts.Withdrawn(step=step.id))
-    return replies.turned_down(tx.state, step, cards.changes(work.deps, tx.state, step))
+    return replies.turned_down(tx.state, step, changes.of_step(work.deps, tx.state, step))
 
 
 def ripple(tx: Transaction, before: Step, *, may_move_back: bool = False) -> None:

@@ -1,38 +1,28 @@
 """Cards and receipts, drawn from the stored proposal and the provider's logged answer. No model has a hand in them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
-from zoneinfo import ZoneInfo
 
 from sayso.core import itinerary, step_links
 from sayso.core.charges import is_direct
 from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
-from sayso.core.request import Origin, Resolved, Source
+from sayso.core.request import Origin
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
 from sayso.kit import (
     Booking,
-    Field,
     Mode,
     Occasion,
     Offer,
-    Person,
-    PersonField,
-    Place,
     Stage,
     Term,
-    When,
-    Window,
     describe_time,
 )
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import labels, people
+from sayso.scaffold.render import changes, labels, value_rows
 from sayso.scaffold.render.providers import title_of
-from sayso.scaffold.render.questions import quoted
-from sayso.scaffold.render.text import listed
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
 _PRICE = "Price"
@@ -49,7 +39,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     decline, order = Decline(step=step.id, proposal=proposal.id), verb + _for_how_much(offer)
     rows = [
         *([Row(label="Booking", text=proposal.reference)] if proposal.reference else ()),
-        *_beside_the_booking(deps, state, step, proposal),
+        *changes.beside_the_booking(deps, state, step, proposal),
         *_offer_rows(deps, proposal, offer, _price_and_ceiling(proposal)),
         *rows_of(offer.notes),
         *_tie_rows(deps, state, step, proposal),
@@ -106,7 +96,7 @@ def receipt(deps: Deps, step: Step, claim: Claim, booking: Booking) -> Message:
     outcome = _OUTCOMES.get(booking.stage) or f"{proposal.operation.capitalize().removesuffix('e')}ed"
     rows = [Row(label="Reference", text=booking.reference)]
     if proposal.operation != CANCEL:
-        rows += map(_unmarked, _value_rows(deps, step, proposal, claim.at))
+        rows += map(value_rows.unmarked, value_rows.of_proposal(deps, step, proposal, claim.at))
     rows += _offer_rows(deps, proposal, claim.offer, str(booking.charged or price_of(claim.offer)))
     rows += rows_of(booking.details if proposal.operation != CANCEL else ())
     return Message(
@@ -122,10 +112,10 @@ def what_changed(deps: Deps, step: Step, old: Proposal, new: Proposal) -> str:
     """Say how a card differs from the one that it replaces."""
     before, after = (_binding_terms(deps, step, proposal) for proposal in (old, new))
     changed = [label for label in before | after if before.get(label) != after.get(label)]
-    changes = [_change(label, before.get(label), after.get(label)) for label in changed]
+    said = [_change(label, before.get(label), after.get(label)) for label in changed]
     if set(changed) <= {_PRICE} and not old.has_itinerary(new.offer.itinerary):  # or a row has said what moved
-        changes.append(_change("The itinerary", *(_in_words(it.offer.itinerary) for it in (old, new))))
-    return "\n".join(changes) or "The terms are the same as before."
+        said.append(_change("The itinerary", *(_in_words(it.offer.itinerary) for it in (old, new))))
+    return "\n".join(said) or "The terms are the same as before."
 
 
 def _in_words(occasions: tuple[Occasion, ...]) -> str:
@@ -148,111 +138,6 @@ def price_of(offer: Offer) -> str:
 
 def rows_of(terms: tuple[Term, ...]) -> Iterator[Row]:
     return (Row(label=term.label, text=term.text) for term in terms)
-
-
-def value_rows(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], now: datetime) -> Iterator[Row]:
-    for name, item in values.items():
-        label = fields[name].label if name in fields else name
-        row = Row(label=label, text=str(item.value), name=name, source=item.source, basis=_basis(item))
-        if not isinstance(when := item.value, When):
-            yield row.but(value=_iso(when.start, when.zone)) if isinstance(when, Window) else row
-            field = fields.get(name)
-            if isinstance(field, PersonField) and field.on_a_ticket and isinstance(item.value, Person):
-                yield people.on_a_ticket(field, item.value)
-            continue
-        yield row.but(value=_iso(when.at or now, when.zone))
-        if when.arrive_by:
-            spare = when.buffer_minutes or 0
-            margin = f"{spare} min to spare" if spare >= 0 else f"so about {-spare} min LATE"
-            allowing = f"{when.journey_minutes} min journey, {margin}"
-            text = f"{describe_time(when.arrive_by, when.zone)} ({allowing})"
-            yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
-
-
-def changes(deps: Deps, state: UserState, step: Step) -> list[Row]:
-    """List the values that a change, or a step that is to replace a booking, would alter."""
-    amendment, old = step.request.amendment, _booking_to_change(state, step)
-    if old is None:
-        return []
-    fields, wanted = deps.fields(step.domain), amendment.values if amendment else step.request.values
-    booked = {row.name: row.text for row in _booked_rows(deps, old)}
-    altered = {
-        name: it for name, it in wanted.items() if name in booked and _differs(it, old.request.values.get(name), old)
-    }
-    return [row.but(was=booked[row.name]) for row in value_rows(fields, altered, deps.clock()) if row.name in altered]
-
-
-def _differs(new: Resolved, old: Resolved | None, booked: Step) -> bool:
-    """A time is compared with the visit that was booked, and not with the search that found it."""
-    if isinstance(new.value, When) and booked.seller and (visits := itinerary.of_step(booked)):
-        return new.value.at != visits[0].starts_at
-    return old is not None and new.value != old.value
-
-
-def _booking_to_change(state: UserState, step: Step) -> Step | None:
-    return step if step.request.amendment else state.replaced_by(step) if step.unbooked else None
-
-
-def _booked_rows(deps: Deps, step: Step) -> Iterator[Row]:
-    fields, values, domain = deps.fields(step.domain), step.request.values, deps.domains.get(step.domain)
-    if domain and domain.seller and (visit := step.purchase.offer) and visit.seller:
-        values = _as_visited(fields, values, domain.seller, visit, Source.SAID)
-    return value_rows(fields, values, deps.clock())
-
-
-def _beside_the_booking(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
-    """Yield a card's values, each that differs from the booking with what it replaces. Only those keep their marks."""
-    old = None if proposal.operation == CANCEL else _booking_to_change(state, step)
-    booked = {row.name: row.text for row in _booked_rows(deps, old)} if old else {}
-    for row in _value_rows(deps, step, proposal, deps.clock()):
-        if row.name and booked.get(row.name, row.text) != row.text:
-            yield row.but(was=booked[row.name])
-        else:
-            yield row if proposal.operation == BOOK else _unmarked(row)
-
-
-def _unmarked(row: Row) -> Row:
-    return row.but(source=None, basis="")
-
-
-def _basis(item: Resolved) -> str:
-    if item.unsaid:
-        return f": {listed([people.PARTS[part] for part in item.unsaid])}"
-    return f" from {quoted(item.heard)}" if item.heard else ""
-
-
-def _value_rows(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
-    fields, domain = deps.fields(step.domain), deps.domains.get(step.domain)
-    option = domain.option if domain else "option"
-    values = {name: item for name, item in proposal.values.items() if name != option}
-    visit = step.purchase.offer if proposal.operation == CANCEL else proposal.offer
-    if domain and domain.seller and visit and visit.seller:
-        values = _as_visited(fields, values, domain.seller, visit, proposal.offer_source)
-    for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
-    for row in value_rows(fields, values, now):
-        if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
-            yield row
-    comes_to_them = any(isinstance(item.value, Place) for item in values.values())
-    if visit and visit.where and not comes_to_them:
-        yield Row(label="Address", text=str(visit.where).removeprefix(f"{visit.seller}, "))
-    if proposal.operation != CANCEL:
-        yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
-
-
-def _as_visited(
-    fields: Mapping[str, Field[Any]], values: dict[str, Resolved], seller: str, offer: Offer, picked: Source
-) -> dict[str, Resolved]:
-    """Put the business and the time that the offer settles in place of the search that found it."""
-    source = values[seller].source if seller in values else picked
-    shown = {seller: Resolved(value=offer.seller or "", source=source)}
-    for name, item in values.items():
-        if isinstance(item.value, When | Window) and offer.itinerary:
-            start = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
-            named = item.value.at if isinstance(item.value, When) else item.value.around
-            shown[name] = item.but(value=start) if named == start.at else Resolved(value=start, source=picked)
-        elif name != seller and getattr(fields.get(name), "role", None) != "area":
-            shown[name] = item
-    return shown
 
 
 def _tie_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
@@ -294,7 +179,7 @@ def _offer_rows(deps: Deps, proposal: Proposal, offer: Offer, price: str) -> Ite
 
 def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]:
     offer, provider = proposal.offer, f"{title_of(deps, proposal.venue)} ({proposal.venue.mode})"
-    rows = [*_value_rows(deps, step, proposal, proposal.expires_at)]
+    rows = [*value_rows.of_proposal(deps, step, proposal, proposal.expires_at)]
     rows += _offer_rows(deps, proposal, offer, price_of(offer))
     return {"The provider": provider} | {row.label: row.text for row in rows}
 
@@ -325,7 +210,3 @@ def _is_free(offer: Offer) -> bool:
 def _expiry(expires_at: datetime, now: datetime, zone: str) -> str:
     seconds = max(round((expires_at - now).total_seconds()), 0)
     return f"{describe_time(expires_at, zone)} (in {f'{round(seconds / 60)} min' if seconds > 90 else f'{seconds} s'})"
-
-
-def _iso(moment: datetime, zone: str) -> str:
-    return moment.astimezone(ZoneInfo(zone)).isoformat(timespec="seconds")

@@ -17,7 +17,7 @@ from sayso.core.text import one_line
 from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
 from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import cards, misses, profile
+from sayso.scaffold.render import cards, changes, misses, profile, value_rows
 from sayso.scaffold.render.providers import title_of, whom
 from sayso.scaffold.render.text import about, lines, plain
 
@@ -111,18 +111,18 @@ def self_booked(state: UserState, step: Step, booking: Booking) -> Message:
 
 def in_context(deps: Deps, state: UserState, step: Step, message: Message, warnings: Iterable[str]) -> Message:
     """Add to a step's message what has changed since its last card, and how it stands among the user's others."""
-    old, new, changes = step.history.previous, step.proposal, ""
+    old, new, lead = step.history.previous, step.proposal, ""
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     old = old if step.history.previous_was_shown else None
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
-        changes = cards.what_changed(deps, step, old, new)
+        lead = cards.what_changed(deps, step, old, new)
     others = [other.label for other in state.awaiting_answers(deps.clock()) if other.id != step.id]
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
-        changes = lines(*(f"{row.label}: {row.text} {row.mark}" for row in cards.changes(deps, state, step)))
+        lead = lines(*(f"{row.label}: {row.text} {row.mark}" for row in changes.of_step(deps, state, step)))
     cautions = lines(*warnings, other_clock(step), _replacing(state, step))
     footer = lines(plan_standing(state, step), cautions, message.footer, also)
-    return about(step, message.but(body=lines(changes, message.body), footer=footer))
+    return about(step, message.but(body=lines(lead, message.body), footer=footer))
 
 
 def _replacing(state: UserState, step: Step) -> str:
@@ -348,7 +348,7 @@ def _quote(deps: Deps, state: UserState, step: Step) -> Message:
     if expiry:
         minutes = max(round((expiry - deps.clock()).total_seconds() / 60), 1)
         holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
-    values = cards.value_rows(deps.fields(step.domain), step.request.values, deps.clock())
+    values = value_rows.of_values(deps.fields(step.domain), step.request.values, deps.clock())
     return Message(
         kind=Kind.TEXT,
         title=f"{title_of(deps, step.venue)}'s prices",

@@ -1,0 +1,92 @@
+"""A request's values as the rows of a card, each with the mark that says whose it is."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sayso.core.messages import Row
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK, CANCEL, Proposal
+from sayso.core.request import Resolved, Source
+from sayso.kit import (
+    Field,
+    Offer,
+    Person,
+    PersonField,
+    Place,
+    When,
+    Window,
+    describe_time,
+)
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.render import people
+from sayso.scaffold.render.questions import quoted
+from sayso.scaffold.render.text import listed
+
+
+def of_values(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], now: datetime) -> Iterator[Row]:
+    for name, item in values.items():
+        label = fields[name].label if name in fields else name
+        row = Row(label=label, text=str(item.value), name=name, source=item.source, basis=_basis(item))
+        if not isinstance(when := item.value, When):
+            yield row.but(value=_iso(when.start, when.zone)) if isinstance(when, Window) else row
+            field = fields.get(name)
+            if isinstance(field, PersonField) and field.on_a_ticket and isinstance(item.value, Person):
+                yield people.on_a_ticket(field, item.value)
+            continue
+        yield row.but(value=_iso(when.at or now, when.zone))
+        if when.arrive_by:
+            spare = when.buffer_minutes or 0
+            margin = f"{spare} min to spare" if spare >= 0 else f"so about {-spare} min LATE"
+            allowing = f"{when.journey_minutes} min journey, {margin}"
+            text = f"{describe_time(when.arrive_by, when.zone)} ({allowing})"
+            yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
+
+
+def unmarked(row: Row) -> Row:
+    return row.but(source=None, basis="")
+
+
+def _basis(item: Resolved) -> str:
+    if item.unsaid:
+        return f": {listed([people.PARTS[part] for part in item.unsaid])}"
+    return f" from {quoted(item.heard)}" if item.heard else ""
+
+
+def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
+    fields, domain = deps.fields(step.domain), deps.domains.get(step.domain)
+    option = domain.option if domain else "option"
+    values = {name: item for name, item in proposal.values.items() if name != option}
+    visit = step.purchase.offer if proposal.operation == CANCEL else proposal.offer
+    if domain and domain.seller and visit and visit.seller:
+        values = as_visited(fields, values, domain.seller, visit, proposal.offer_source)
+    for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
+    for row in of_values(fields, values, now):
+        if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
+            yield row
+    comes_to_them = any(isinstance(item.value, Place) for item in values.values())
+    if visit and visit.where and not comes_to_them:
+        yield Row(label="Address", text=str(visit.where).removeprefix(f"{visit.seller}, "))
+    if proposal.operation != CANCEL:
+        yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
+
+
+def as_visited(
+    fields: Mapping[str, Field[Any]], values: dict[str, Resolved], seller: str, offer: Offer, picked: Source
+) -> dict[str, Resolved]:
+    """Put the business and the time that the offer settles in place of the search that found it."""
+    source = values[seller].source if seller in values else picked
+    shown = {seller: Resolved(value=offer.seller or "", source=source)}
+    for name, item in values.items():
+        if isinstance(item.value, When | Window) and offer.itinerary:
+            start = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
+            named = item.value.at if isinstance(item.value, When) else item.value.around
+            shown[name] = item.but(value=start) if named == start.at else Resolved(value=start, source=picked)
+        elif name != seller and getattr(fields.get(name), "role", None) != "area":
+            shown[name] = item
+    return shown
+
+
+def _iso(moment: datetime, zone: str) -> str:
+    return moment.astimezone(ZoneInfo(zone)).isoformat(timespec="seconds")
