@@ -21,6 +21,7 @@ from sayso.resolve.spelling import fold, key, words_of
 
 _MOST_CHOICES = 6
 _MOST_WORDS = 12
+_MOST_WORDS_OF_WHERE = 5
 _SURE_RATIO = 6
 _NEGLIGIBLE_SHARE = 1 / 12
 # Levels of traffic: about that of a small holiday island, of Naples and of Hamburg.
@@ -164,7 +165,8 @@ def _readings(words: str) -> Iterator[tuple[list[str], list[str]]]:
     """Yield each way to read the words as a name and then where that is, the longest name first."""
     parts = [word for word in words_of(words) if word not in _AIRPORT_WORDS]
     if len(parts) <= _MOST_WORDS:
-        yield from ((parts[:end], parts[end:]) for end in range(len(parts), 0, -1))
+        ends = range(len(parts), 0, -1)[: _MOST_WORDS_OF_WHERE + 1]
+        yield from ((parts[:end], parts[end:]) for end in ends)
 
 
 def _candidates(name: list[str], where: list[str]) -> list[_Candidate]:
@@ -185,7 +187,7 @@ def _candidates(name: list[str], where: list[str]) -> list[_Candidate]:
             # Monaco is also the Italian for Munich, so another name never overrules a place's own.
             overrules = bool(by_own_name) and by_own_name.isdisjoint(other.places)
             found.append(other._replace(trusted=False) if overrules or weight == _STRAY_NAME else other)
-    if not where and not any(candidate.trusted for candidate in found) and _has_flights(code := wanted.upper()):
+    if not where and not any(candidate.trusted for candidate in found) and has_flights(code := wanted.upper()):
         found.append(_Candidate(tuple(_check_code(code).places), _FAMOUS, trusted=not by_own_name))
     for airport in _airports_called(name):
         if matched.isdisjoint(airport.town_codes) and _lies_in(airport, where):
@@ -193,7 +195,7 @@ def _candidates(name: list[str], where: list[str]) -> list[_Candidate]:
     return [candidate for candidate in found if candidate.places]
 
 
-def _has_flights(code: str) -> bool:
+def has_flights(code: str) -> bool:
     return any(it and it.traffic for it in (atlas().airports.get(code), atlas().town_by_code.get(code)))
 
 

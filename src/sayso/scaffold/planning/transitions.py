@@ -10,7 +10,7 @@ from sayso.core.proposal import BOOK, DIGEST_VERSION, LONGEST_LIFE, Proposal
 from sayso.core.request import Source
 from sayso.kit import Failure, Offer, Stage
 from sayso.scaffold.planning import caps
-from sayso.scaffold.render import cards, replies
+from sayso.scaffold.render import changes, replies
 from sayso.scaffold.render.caps import over_the_limit
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -40,6 +40,7 @@ def propose(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer
         return
     option = request.values.get(provider.adapter.domain.option)
     source = Source.SAID if operation != BOOK or request.choice else option.source if option else Source.DEFAULT
+    source = Source.ASSUMED if request.choice and request.choice_is_assumed else source
     preferences = (given.rule for name, given in request.given.items() if given.rule and name in request.values)
     proposal = Proposal(
         id=f"pr_{work.deps.new_id(10)}",
@@ -96,7 +97,7 @@ def turn_down(work: UnitOfWork, tx: Transaction, step: Step, reason: str) -> str
         void(tx, step.id, reason)
         if step.request.amendment:
             tx.append(facts.Withdrawn(step=step.id))
-    return replies.turned_down(tx.state, step, cards.changes(work.deps, tx.state, step))
+    return replies.turned_down(tx.state, step, changes.of_step(work.deps, tx.state, step))
 
 
 def ripple(tx: Transaction, before: Step, *, may_move_back: bool = False) -> None:
