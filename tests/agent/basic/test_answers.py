@@ -65,6 +65,10 @@ async def test_one_persons_text_is_not_damaged(text):
     assert await values_for(text, TRAVELLERS) == {"traveller": text}
 
 
+async def test_an_order_in_capitals_is_no_name():
+    assert (await first_thought(REASONER, "Show My Plans", TRAVELLERS)).calls[0].name == "look"
+
+
 async def test_people_who_cannot_be_told_apart_are_asked_for_one_at_a_time():
     thought = await first_thought(REASONER, "Ola 9 March 1975, Eva 2 July 1977", TRAVELLERS)
     assert "one person at a time" in thought.text

@@ -20,7 +20,7 @@ from sayso.agent.reasoner import Prompt, Reasoner, Thought
 from sayso.kit import Adapter
 
 MAX_MESSAGE_CHARS = 500  # this also bounds the work of every pattern
-_HANDLERS = (changes.chosen, remarks.correction, news.respond, memory.respond, rules.respond, answers.about_people)
+_HANDLERS = (changes.chosen, remarks.correction, news.respond, memory.respond, rules.respond)
 
 
 @dataclass
@@ -40,8 +40,13 @@ class _Basic:
             return thought
         text, errands = multi_request.without_errands(turn.text, self.router)
         turn = replace(turn, text=text)
-        thought = multi_request.ask_which_first(turn, self.router) or intents.respond(turn) or remarks.respond(turn)
-        thought = thought or await requests.respond(turn, self.router)
+        thought = (
+            multi_request.ask_which_first(turn, self.router)
+            or intents.respond(turn)
+            or answers.about_people(turn)
+            or remarks.respond(turn)
+            or await requests.respond(turn, self.router)
+        )
         return replace(thought, text=f"{thought.text}\n{left_out(errands)}".strip())
 
 

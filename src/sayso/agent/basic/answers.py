@@ -115,7 +115,8 @@ def _fitting_fields(turn: Turn, reading: Reading, step: StepView, phrase: str) -
         return [kind]
     # Of several questions of one type, an answer is to the first.
     spots = [it for it in asked if it.type == "place" and phrases.could_be_a_place(phrase)][:1]
-    could_be_a_name = phrases.could_be_a_person(phrase) and not reading.details and not has(r"^the|.*\d.*", phrase)
+    is_a_sentence = not FILLERS.isdisjoint(phrase.split()) or has(r".*\d.*", phrase)
+    could_be_a_name = phrases.could_be_a_person(phrase) and not (reading.details or is_a_sentence)
     others = [it for it in asked if it.type == "text" or (it.type == "person" and could_be_a_name)][:1]
     if (spots or others) and len(phrase) <= _MAX_NAME_CHARS:
         return spots + others

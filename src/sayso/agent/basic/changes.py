@@ -37,7 +37,8 @@ def order(turn: Turn) -> Thought | None:
     steps = _singled_out(turn, turn.named(turn.steps, which))
     if not steps and not turn.quoted and turn.says(f"{CHANGING} {_THE_BOOKING}|make (my|our) booking"):
         return Thought("I see nothing like that to change. I can only change what was booked here.")
-    if not steps or turn.quoted or (turn.changing not in steps and any(step in turn.waiting for step in steps)):
+    may_mean_unbooked = turn.changing not in steps and any(step in turn.waiting for step in steps)
+    if not steps or turn.quoted or turn.holds_a_request or may_mean_unbooked:
         return None
     if len(steps) > 1 and turn.changing not in steps and not has("it|that", which):
         return ask("Which one do you want to change?", [turn.about(it, [turn.plain])[0] for it in steps])

@@ -66,7 +66,8 @@ def ask_which_first(turn: Turn, router: Router) -> Thought | None:
     pieces = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(turn.text)]
     orders = [at for at, (_, it) in enumerate(pieces) if it.says(_AN_ORDER)]
     wants = [at for at, (_, it) in enumerate(pieces) if orders and _asked_for(it, router)]
-    if len(starts := sorted({*orders, *wants})) < 2 or any(pieces[at][1].says(r"^\w+ (it|that)") for at in orders):
+    is_a_correction = any(pieces[at][1].says(r"^(?!cancel)\w+ (it|that)") for at in orders)
+    if len(starts := sorted({*orders, *wants})) < 2 or is_a_correction:
         return None
     halves = (pieces[: starts[1]], pieces[starts[1] :])
     choices = [" ".join([half[0][1].text, *(f"{joint} {it.text}" for joint, it in half[1:])]) for half in halves]
