@@ -110,7 +110,7 @@ async def test_a_yes_takes_the_change_and_declining_its_card_leaves_the_booking(
 @pytest.mark.parametrize("form", ["{0} and {1}", "{0}. {1}", "{1}, then {0}"])
 @pytest.mark.parametrize("order", ["move my table to 9pm", "cancel my table", "don't let me spend over $9 today"])
 async def test_an_order_beside_a_request_offers_each_by_itself(form, order):
-    assert set(await choices_for(form.format(order, "I need a cab home"))) == {order, "I need a cab home"}
+    assert set(await choices_for(form.format(order, "get me a cab home"))) == {order, "get me a cab home"}
 
 
 @pytest.mark.parametrize(
