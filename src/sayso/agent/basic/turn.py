@@ -22,7 +22,7 @@ CORRECTING = r"^(no|nope|wait|yes|yeah|oops|sorry)|actually|instead|rather|chang
 _MAX_CHARS = 500
 _OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
 _REQUEST = (
-    r"(?:^|(?<=[,;.!?] )|(?<= so )|(?<= - ))(?:(?:so|and|but|now|just|please|can you) )*"
+    r"(?:^|(?<=[,;.!?] )|(?<= so )|(?<= and )|(?<= - ))(?:(?:so|and|but|now|just|please|can you) )*"
     r"(?:(?:get|take|book|bring|find|drive|pick|booking) (?:me|us)"
     r"|(?:book|order|find|i need|i want) an? (?:\w+ )?booking"
     r"|(?:an? )?booking (?:to|from|in|home))"
