@@ -78,9 +78,8 @@ async def main(home: Path) -> None:
         await _fill_to_every_limit(app, connection, clock)
         for name, text in {"a plain ride": "Get me home", "the longest message": _PROSE * 100}.items():
             await say(app, connection, text[:LONGEST_MESSAGE])
-            print(
-                f"at every limit, {name}: {len(tokenizer.encode(''.join(parts(model.last)), padding=None).ids):,} tokens"
-            )
+            tokens = len(tokenizer.encode("".join(parts(model.last)), padding=None).ids)
+            print(f"at every limit, {name}: {tokens:,} tokens")
     print(f"distinct prefixes: {len(prefixes)}")
 
 

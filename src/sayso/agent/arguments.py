@@ -85,8 +85,8 @@ class Remember(Arguments):
 
     what: Literal["details", "place", "person", "payment", "zone", "field", "session"]
     name: Words | None = _arg('"home", "mum", or a memorable field as domain.field.', None)
-    value: Words | None = _arg("Leave it out to keep what they have given.", None)
-    person: AnyPerson | None = _arg("In place of `value`.", None)
+    value: Words | None = _arg("Leave it and `person` out to keep what they have given.", None)
+    person: AnyPerson | None = None
 
 
 class Forget(Arguments):

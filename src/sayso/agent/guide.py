@@ -18,20 +18,21 @@ GIVING = (
 
 BY_TYPE = {
     "time": (
-        '{"value": local ISO, "words": all their words for it}. The value is on the clock of the place:'
-        ' "2027-01-15T12:00", a date, two of those as "START/END", "DATE/DATE 09:00-12:00" for those hours each'
-        ' day, or "now".'
-        ' To move a `step`\'s time, make it a shift, "+1d" or "-30m", which Sayso counts from what is booked.'
+        '{"value": local ISO, "words": all their words for it, unless those name several}. The value is on the clock'
+        ' of the place: "2027-01-15T12:00", a date, two of those as "START/END", "DATE/DATE 09:00-12:00" for those'
+        ' hours each day, or "now". Where they move a `step` by an amount, it is a shift, "+1d" or "-30m", which Sayso'
+        " counts from what is booked."
     ),
     "place": (
-        'their name for it ("home", "the airport") or its address, as they gave it. A flat or a note goes apart:'
-        ' {"address", "unit": "Apt 4B"}. To name an address: "home: 12 Elm Street".'
+        'their name for it ("home", "the airport") or its address, as they gave it. For a flat, a note, or a place that'
+        ' you had to work out: {"address", "unit": "Apt 4B", "words"}. To name an address: "home: 12 Elm Street".'
     ),
     "airport": '{"code": the IATA code of an airport or a city, "words"}. If in doubt which, only their words.',
     "person": (
-        "the parts that they gave, with the name split by you, in their spelling. Leave out a title or gender that"
-        ' they did not give. `who` is "me", or what they call someone: "mum". For someone already known, `who` or the'
-        f' name is enough. One name alone is both parts. `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
+        "the parts that they gave, with the name split by you, in their spelling. Never guess a title or gender"
+        ' from a name. `who` is "me", or what they call someone: "mum". Parts add to what is known, so for'
+        f" someone known, `who` or the name is enough. A sole name is both parts."
+        f' `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
     ),
 }
 _TYPE_BY_KEY = {"value": "time", "address": "place", "code": "airport", "given_name": "person"}
@@ -43,9 +44,10 @@ LINKS = (
 
 BY_ARGUMENT = {
     "then": (
-        "propose to get it booked; cheapest for that one's card; list to let them pick; quote to show only prices;"
-        " inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the one that fits a"
-        " detail with no field. Inspecting leaves no plan behind, and with no changes leaves a step's card open."
+        "propose, the default, to get it booked; cheapest for that one's card; list to let them pick; quote to show"
+        " only prices; inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the"
+        " one that fits a detail with no field. Inspecting leaves no plan behind, and"
+        " with no changes leaves a step's card open."
     ),
     "step": (
         "answer or change that step, giving only the fields concerned. For a booked step too: if its provider can't"

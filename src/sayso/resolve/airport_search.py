@@ -187,7 +187,7 @@ def _candidates(name: list[str], where: list[str]) -> list[_Candidate]:
             # Monaco is also the Italian for Munich, so another name never overrules a place's own.
             overrules = bool(by_own_name) and by_own_name.isdisjoint(other.places)
             found.append(other._replace(trusted=False) if overrules or weight == _STRAY_NAME else other)
-    if not where and not any(candidate.trusted for candidate in found) and has_flights(code := wanted.upper()):
+    if not where and not any(candidate.trusted for candidate in found) and is_served(code := wanted.upper()):
         found.append(_Candidate(tuple(_check_code(code).places), _FAMOUS, trusted=not by_own_name))
     for airport in _airports_called(name):
         if matched.isdisjoint(airport.town_codes) and _lies_in(airport, where):
@@ -195,7 +195,7 @@ def _candidates(name: list[str], where: list[str]) -> list[_Candidate]:
     return [candidate for candidate in found if candidate.places]
 
 
-def has_flights(code: str) -> bool:
+def is_served(code: str) -> bool:
     return any(it and it.traffic for it in (atlas().airports.get(code), atlas().town_by_code.get(code)))
 
 

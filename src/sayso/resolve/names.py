@@ -44,14 +44,13 @@ def ways_to_split(name: str) -> list[tuple[str, str]]:
     return [*ways, (" ".join(words[1:]), words[0])] if len(words) > 1 else []
 
 
-def with_family_name(name: str, family: str) -> tuple[str, str]:
-    """Split a whole name at its family name. One that is no part of it is added to it."""
+def without_family_name(name: str, family: str) -> str:
+    """Take the family name off either end of a whole name, if it is there."""
     words, size = name.split(), len(family.split())
-    if len(words) > size and folded(" ".join(words[-size:])) == folded(family):
-        return " ".join(words[:-size]), " ".join(words[-size:])
-    if len(words) > size and folded(" ".join(words[:size])) == folded(family):
-        return " ".join(words[size:]), " ".join(words[:size])
-    return name, family
+    for part, rest in ((words[-size:], words[:-size]), (words[:size], words[size:])):
+        if rest and folded(" ".join(part)) == folded(family):
+            return " ".join(rest)
+    return name
 
 
 def is_latin(name: str) -> bool:

@@ -5,7 +5,7 @@ Each part is checked by itself, so one that is wrong costs none of the others.
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import NamedTuple
@@ -92,6 +92,13 @@ def checked(parts: Mapping[str, str], countries: Sequence[str]) -> Details:
     return Details(Person.model_validate(values), problems)
 
 
+def dates_in(words: str) -> Iterator[date]:
+    """Yield each date that the words plainly hold."""
+    for text in _PATTERNS["born_on"].findall(_plain(words)):
+        with suppress(ValueError):
+            yield _date(text)
+
+
 def split_relation(words: str) -> tuple[str | None, str]:
     """Take "my daughter, Mia" apart."""
     match = _RELATION.match(words)
@@ -104,9 +111,13 @@ def is_same_person(one: Person, other: Person) -> bool:
     return all(folded(a) == folded(b) for a, b in pairs if a and b) or whole_name(one) == whole_name(other)
 
 
+def name_of(person: Person) -> str:
+    return str(person.only(("given_name", "family_name")))
+
+
 def whole_name(person: Person) -> str:
     """Return a name in the form in which names are compared."""
-    return folded(str(person.only(("given_name", "family_name"))))
+    return folded(name_of(person))
 
 
 def is_plain_details(words: str) -> bool:
@@ -178,6 +189,6 @@ def _e164(digits: str, countries: Sequence[str]) -> str:
         fitting.append(numbers[0])
     if not fitting:
         raise ValueError(
-            f"{cut(digits, 40)} isn't a whole phone number: give it with its country code, like +1 212 555 0123."
+            f"{cut(digits, 40)} isn't a whole phone number here: give it with its country code, like +1 212 555 0123."
         )
     return phonenumbers.format_number(fitting[0], phonenumbers.PhoneNumberFormat.E164)

@@ -66,7 +66,7 @@ async def test_a_model_sees_what_was_paid_after_a_change(ana):
     [plan] = (await seen(ana)).plans
     total = str(fare.but(amount=fare.amount + fee.amount))
     assert fee.amount and (plan.paid, plan.steps[0].booking.offer.price) == (total, total)
-    assert plan.steps[0].paid == f"{total} ({fare}, {fee})"
+    assert plan.steps[0].paid == f"{total} (in turn: {fare}, {fee})"
 
 
 async def test_a_past_booking_can_be_recalled_by_a_word(rig, ana):

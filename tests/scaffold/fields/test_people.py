@@ -126,3 +126,17 @@ async def test_a_note_keeps_what_is_right_and_asks_about_the_rest(rig):
     session = rig.store.state("ben").chat.session
     assert (str(session.person), str(session.location)[:7]) == ("Ben Ode", "350 5th")
     assert (asked.kind, "0123 isn't a whole phone number" in asked.text) == ("question", True)
+
+
+async def test_each_of_several_birth_dates_in_a_message_is_the_users_own(ana):
+    raul = {"given_name": "Raúl", "family_name": "Soto", "title": "mr", "gender": "male", "born": "1982-11-30"}
+    told = f"{TOLD}, and Mr Raúl Soto, male, 30 November 1982"
+    card = rows(await ana.say(told, flight(adults=2, traveller=[INES, raul])))
+    assert (card["traveller"].source, card["traveller_2"].source) == ("said", "said")
+
+
+async def test_a_request_that_goes_back_to_the_user_is_no_longer_for_somebody_else(ana):
+    await ana.say("a car for my wife", ride(dropoff="home", rider={"who": "my wife"}))
+    await ana.say("no, for me", call("find_ride", step=ana.step.id, rider="me"))
+    card = await ana.say("on 646 555 0111", call("find_ride", step=ana.step.id, rider={"phone": "646 555 0111"}))
+    assert rows(card)["rider"].text == "Alex Sample, +16465550111"

@@ -179,3 +179,10 @@ async def test_what_the_user_picks_from_a_list_is_their_own(ana):
     await ana.say("Surprise me", call("find_service", **UNSAID["service"]))
     card = rows(await ana.say("2"))
     assert [card[name].source for name in ("business", "when", "job", "service")] == ["said", "said", "said", "assumed"]
+
+
+async def test_a_flat_is_the_users_own_only_if_they_gave_it(ana):
+    flat = ride(dropoff={"address": "77 Mercer Street", "unit": "Apt 9C"})
+    assert rows(await ana.say("to 77 Mercer Street", flat))["dropoff"].source == "assumed"
+    row = rows(await ana.say("to apt 9c at 77 Mercer Street", flat))["dropoff"]
+    assert (row.text.startswith("77 Mercer Street, Apt 9C"), row.source) == (True, "said")

@@ -252,7 +252,7 @@ def _paid(charges: Sequence[Charge], *, each: bool = False) -> str | None:
         [it.amount for it in charges],
         [it.due_later for it in charges if it.due_later and it.due_later.amount],
     )
-    parts = f" ({', '.join(str(it or 'unknown') for it in amounts)})" if each and len(amounts) > 1 else ""
+    parts = f" (in turn: {', '.join(str(it or 'unknown') for it in amounts)})" if each and len(amounts) > 1 else ""
     return total(amounts) + parts + (f", and {total(later)} due later" if later else "") if charges else None
 
 

@@ -52,7 +52,9 @@ def traced(field: kit.Field[Any], given: Given, writing: Writing | None) -> Give
         given = given.but(unsaid=tuple(_unsaid_parts(given, writing or Writing(()))))
     if writing is None:
         return given if given.is_empty else given.but(origin=Origin.HOST)
-    if isinstance(field, kit.PersonField) or not given.words or given.tie or _is_said(field, given.words, writing):
+    if isinstance(field, kit.PersonField) or not given.words or given.tie:
+        return given
+    if _is_said(field, given.words, writing) and writing.holds_each(given.unit):
         return given
     if not writing.holds(given.heard):
         return given.but(origin=Origin.MODEL)
@@ -79,16 +81,13 @@ def _unsaid_parts(given: Given, writing: Writing) -> Iterator[str]:
         if part == "phone":  # a model may add the country's code
             is_said = any(re.sub(r"\D", "", text)[-_NATIONAL_DIGITS:] in it for it in digits)
         elif part == "born_on":
-            is_said = writing.holds(text) or _born(text) in map(_born, writing.messages)
+            is_said = writing.holds(text) or bool(
+                {*people.dates_in(text)} & {*people.dates_in("; ".join(writing.messages))}
+            )
         else:
             is_said = writing.holds_each(text)
         if not is_said:
             yield from ("given_name", "family_name") if part == people.NAME else (part,)
-
-
-def _born(text: str) -> object:
-    found = {part: words for part, words in people.find_parts(text).items() if part == "born_on"}
-    return people.checked(found, ()).person.born_on or text
 
 
 def _tokens(text: str) -> list[str]:

@@ -72,14 +72,14 @@ async def resolve_airport(field: PlaceField, given: Given, context: Context) -> 
 
 
 def _models_airport(field: PlaceField, given: Given, airport: Place) -> Reading:
-    """Check an airport that a model chose: that it has flights, and is not far from where we place the user's words."""
+    """Check an airport that a model chose: that airlines use it, and that it is near where we place the words."""
     ours = airports.find(given.heard) if given.origin is Origin.REWORDED else airports.Found([])
     if ours.sure and ours.places[0] == airport:
         return settled(given.but(origin=Origin.USER), airport)
     is_elsewhere = ours.sure and not ours.obscure and not places.is_close(airport, ours.places[0])
-    if (has_flights := airports.has_flights(airport.airport or "")) and not is_elsewhere:
+    if (is_served := airports.is_served(airport.airport or "")) and not is_elsewhere:
         return settled(given, airport)
-    options = dict.fromkeys([*ours.places, *([airport] if has_flights else airports.serving(airport))])
+    options = dict.fromkeys([*ours.places, *([airport] if is_served else airports.serving(airport))])
     return asking(
         field, given, Doubt.UNSURE_AIRPORT, quoted(given.heard or given.words), options=list(options)[:_MOST_CHOICES]
     )

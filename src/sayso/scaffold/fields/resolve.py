@@ -36,8 +36,8 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
         if new.is_empty:
             merged[name] = old.but(means=new.means) if new.means else Given()
             continue
-        someone_else = isinstance(old.value, Person) and not people.is_oneself(new)
-        awaited = old.nickname if old.value is None or someone_else else None
+        is_the_same = (old.value is None or isinstance(old.value, Person)) and not people.is_oneself(new)
+        awaited = old.nickname if is_the_same else None
         is_another = bool(new.nickname and old.nickname and new.nickname != old.nickname)
         merged[name] = new.but(
             means=new.means or old.means,

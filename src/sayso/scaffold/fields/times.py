@@ -39,7 +39,9 @@ def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
     moments = [option.at for option in readings.options if isinstance(option, Instant)]
     options = [When(at=moment, zone=zone) for moment in moments]
     if is_in_doubt:
-        return asking(field, given, Doubt.NOT_AS_WORDED, quoted(given.heard), options=options)
+        return asking(
+            field, given.but(means=_meaning(given)), Doubt.NOT_AS_WORDED, quoted(given.heard), options=options
+        )
     if readings.problem:
         return asking(field, given, Doubt.PROBLEM, readings.problem, options=options)
     if readings.assumed:

@@ -6,7 +6,7 @@ from sayso.core.messages import Row
 from sayso.core.request import Choice, Given, Question
 from sayso.kit import Need, Person, PersonField
 from sayso.resolve import names
-from sayso.resolve.people import PASSPORT_EXAMPLE
+from sayso.resolve.people import PASSPORT_EXAMPLE, name_of
 from sayso.scaffold.render.text import listed
 
 PARTS = {
@@ -24,10 +24,6 @@ _HINTS = {
     "gender": " as on their ID (female or male)",
     "passport": f' (like "{PASSPORT_EXAMPLE}")',
 }
-
-
-def name_of(person: Person) -> str:
-    return str(person.only(("given_name", "family_name")))
 
 
 def on_a_ticket(field: PersonField, person: Person) -> Row:

@@ -79,6 +79,7 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
     penalty = change.penalty_amount if change.penalty_total_amount is None else change.penalty_total_amount
     penalty_currency = change.penalty_total_currency or change.penalty_currency
     included = str(Money.of(penalty, penalty_currency)) if penalty is not None and penalty_currency else "unknown"
+    in_brief = "; back ".join(map(wording.in_brief, legs))
     return Offer(
         key=flights_of(legs),
         title=", ".join(f"{it.carrier} {it.number.lstrip('0')}" for leg in legs for it in leg.segments),
@@ -91,7 +92,7 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
             Term(label="Penalty included", text=included),
         ),
         notes=(Term(label="Note", text="Seats and extra bags bought for the old flights are lost."),),
-        summary="; back ".join(map(wording.in_brief, legs)),
+        summary=f"{in_brief} · on top of what you paid" if total > 0 else in_brief,
         expires_at=change.expires_at,
         private={"id": change.id, "total": str(total.normalize()), "directions": list(directions)},
     )
