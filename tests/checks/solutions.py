@@ -35,6 +35,7 @@ def what_was_paid(prompt):
 
 SOLUTIONS = {
     "ride-roundabout": [ride(dropoff="gym")],
+    "ride-typos": [ride(pickup="work", dropoff="Grand Central")],
     "ride-party-to-count": [ride(dropoff="Lincoln Center", passengers=5)],
     "ride-wheelchair": [ride(dropoff="Bryant Park", access="wheelchair")],
     "ride-for-another": [ride(pickup="Penn Station", dropoff="home", rider="Tomas Sample, +1 212 555 0177")],

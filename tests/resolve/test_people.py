@@ -83,6 +83,7 @@ def test_one_wrong_part_costs_none_of_the_others(wrong, part):
 
 
 def test_a_sentence_is_not_taken_for_a_name():
+    assert str(read("She is female").person) == "female"
     person, problems = read("she has no surname")
     assert (str(person), list(problems)) == ("", ["name"])
 

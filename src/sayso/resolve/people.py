@@ -5,7 +5,7 @@ Each part is checked by itself, so one that is wrong costs none of the others.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import NamedTuple
@@ -39,11 +39,11 @@ _PATTERNS = {
     "family_name": re.compile(r"(?i:\b(?:(?:last|family) name|surname)(?: is)?):? (?P<it>[^,;]+?)(?=[,;]| and |$)"),
 }
 _LABELS = re.compile(
-    r"(?i)\b(?:(?:my|his|her|the) )?(?:i'?m|i am|it'?s|this is|call me|born|dob|date of birth|birthday|gender|title"
+    r"(?i)\b(?:(?:my|his|her|the) )?(?:i'?m|i am|it'?s|s?he(?:'s| is)|this is|call me|born|dob|date of birth|birthday|gender|title"
     r"|(?:first |last |full )?name(?:'s)?|surname|phone|mobile|cell|number|tel|e-?mail)\b(?![-'])"
 )
 # Only in lower case, since "My" and "An" are names.
-_SMALL_WORDS = re.compile(r"(?<!\S)(?:my|his|her|the|and|is|are|was|at|on|for)(?!\S)")
+_SMALL_WORDS = re.compile(r"(?<!\S)(?:my|s?he|his|her|the|and|is|are|was|at|on|for)(?!\S)")
 _NO_NAME = frozenset({"I", "i", "no", "not", "none", "don't", "have", "has", "only"})
 _RELATION = re.compile(
     r"(?i)(?:for )?(?:my|our) (?:\d+[- ]year[- ]old |little |eldest |youngest )?"
@@ -109,6 +109,12 @@ def is_same_person(one: Person, other: Person) -> bool:
     """Say whether their names agree, as far as both go."""
     pairs = ((one.given_name, other.given_name), (one.family_name, other.family_name))
     return all(folded(a) == folded(b) for a, b in pairs if a and b) or whole_name(one) == whole_name(other)
+
+
+def pooled(accounts: Iterable[Person]) -> Person:
+    """Put together several accounts of one person. A later one wins, unless its name has yet to be split."""
+    in_order = sorted(accounts, key=lambda person: person.family_name is not None)
+    return Person().but(**{part: value for person in in_order for part, value in person if value is not None})
 
 
 def name_of(person: Person) -> str:

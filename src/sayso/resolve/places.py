@@ -24,7 +24,7 @@ _STREETS = (
     "street|st|avenue|ave|road|rd|lane|ln|drive|dr|boulevard|blvd|way|place|pl|court|ct|square|plaza|terrace|broadway"
 )
 _TOWN = r"(?:, [A-Z][\w.]*(?: [A-Z][\w.]*){0,2})?(?:,? [A-Z]{2})?(?:,? \d{5})?"
-_ADDRESS = re.compile(rf"\d+\w? (?:[\w.'-]+ ){{0,4}}(?i:{_STREETS})\.?{_TOWN}")
+_ADDRESS = re.compile(rf"\d+\w? (?:(?!(?i:to|from|and|then) )[\w.'-]+ ){{0,4}}(?i:{_STREETS})\.?{_TOWN}")
 _SAME_SPOT_KM = 0.3
 _CLOSE_BY_KM = 60
 

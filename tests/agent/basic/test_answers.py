@@ -139,3 +139,13 @@ def test_an_error_is_passed_on_only_if_it_was_worded_for_the_user(is_for_the_use
     done = Round(Thought(calls=(ToolCall(name="rule", arguments={}),)), (result,))
     text = results.conclude(done, snapshot_with()).text
     assert text and ("the cause" in text) == is_for_the_user
+
+
+async def test_a_passports_expiry_is_never_the_day_of_travel(ana):
+    await say_all(ana, "one way JFK to Denver on June 19", "1")
+    assert_card(await ana.say("passport X1234567 US expires 1 May 2031"), depart="Fri 19 Jun 2026")
+
+
+async def test_two_addresses_in_one_answer_go_to_two_fields(newcomer):
+    await say_all(newcomer, "I need a taxi", "9 Bond Street to Union Square")
+    assert list(newcomer.step.request.values)[:2] == ["pickup", "dropoff"]

@@ -140,3 +140,13 @@ async def test_a_request_that_goes_back_to_the_user_is_no_longer_for_somebody_el
     await ana.say("no, for me", call("find_ride", step=ana.step.id, rider="me"))
     card = await ana.say("on 646 555 0111", call("find_ride", step=ana.step.id, rider={"phone": "646 555 0111"}))
     assert rows(card)["rider"].text == "Alex Sample, +16465550111"
+
+
+async def test_the_split_of_the_users_own_name_is_asked_for_once(rig):
+    ben = await rig.user("ben", sample=False)
+    await ben.say("I'm Ben Ali Ode, 212 555 0188", call("note", details="Ben Ali Ode, 212 555 0188"), "")
+    await ben.say("a car", ride(pickup="JFK", dropoff="LGA"))
+    await ben.say("Ode")
+    for rider in (None, "Ben Ali Ode"):
+        card = await ben.say("another", ride(pickup="JFK", dropoff="EWR", rider=rider))
+        assert rows(card)["rider"].text == "Ben Ali Ode, +12125550188"

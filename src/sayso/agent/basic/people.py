@@ -17,7 +17,7 @@ _BIRTH = rf"(?:(?:born|dob|date of birth|birthday)(?: on| is|:)? )?(?:{phrases.W
 _PASSPORT = rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})"
 _GENDER = "female|male|woman|man"
 _PARTICULARS = (_PASSPORT, _BIRTH, _GENDER, rf"{_TITLE}(?=,|$)", r"(?:(?:first|last|given|family) |sur)name [^,;]*\w")
-_SIGNS = rf"born|dob|birth|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d))"
+_SIGNS = rf"born|dob|birth|passport|(fe)?male|(?:{phrases.WITH_YEAR})(?:(?<=19\d\d)|(?<=20[01]\d))"
 _WORD = rf"(?:(?!\d)[^\s,;:.!?@(){HELD}{GAP}])+(?:(?<=\b\w)\.)?"
 _NAME = rf"(?:{_TITLE} )?{_WORD}(?: (?!(?:and|my|at|on|to|from|for|with|please)\b){_WORD}){{0,4}}"
 _ALSO_NAMES = frozenset({"will", "may", "bill"})

@@ -84,7 +84,7 @@ def _known(given: Given, said: Person, oneself: Person, context: Context) -> Per
         fitting = [it for it in fitting if people.is_same_person(it, said)]
     if len({whole_name(it) for it in fitting}) != 1:
         return Person()
-    return Person().but(**{part: value for it in fitting for part, value in it if value is not None})
+    return people.pooled(fitting)
 
 
 def _goes_on_about(before: Person, said: Person, given: Given, oneself: Person) -> bool:

@@ -9,7 +9,7 @@ from sayso.core import step_links
 from sayso.core.profile import field_key
 from sayso.core.request import Given, Origin, Question, Resolved, Session, Source, values_of
 from sayso.kit import Adapter, Field, Person, Place, Value, When
-from sayso.resolve.people import is_same_person
+from sayso.resolve.people import is_same_person, pooled
 from sayso.scaffold.fields import details, people
 from sayso.scaffold.fields.context import Context, Reading
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
@@ -154,7 +154,7 @@ def _learn(
             is_made_up = "given_name" in item.unsaid and item.origin is not Origin.HOST
             if is_same_person(oneself, value) and not (item.nickname or is_a_child or is_made_up):
                 # Gaps are filled, but a detail for one booking replaces nothing.
-                session = session.but(person=value.but(**{part: known for part, known in oneself if known}))
+                session = session.but(person=pooled([value, oneself]))
         if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
             before = session
             if item.nickname:
