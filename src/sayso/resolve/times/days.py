@@ -39,6 +39,7 @@ _US_HOLIDAYS = {
     "thanksgiving": (11, 22, 3),
     "thanksgiving day": (11, 22, 3),
     "black friday": (11, 23, 4),
+    "cyber monday": (11, 26, 0),
 }
 _FROM_EASTER = {"good friday": -2, "easter": 0, "easter sunday": 0, "easter monday": 1}
 _HOLIDAY = "|".join(sorted([*_HOLIDAYS, *_US_HOLIDAYS, *_FROM_EASTER], key=len, reverse=True))

@@ -71,6 +71,7 @@ _COMPOUNDS = {
         "mid day": "noon",
         "mid night": "midnight",
         "week end": "weekend",
+        "thanks giving": "thanksgiving",
         "less than": "within",
         "time zone": "time",
         "how about": "maybe",
