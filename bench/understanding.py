@@ -1,7 +1,7 @@
 """How much of what people wrote is understood with no language model: python -m bench.understanding [--misses]
 
-Scores the public cases in ../shared, or in $SAYSO_SHARED. Even rows are the development half and odd rows are held out.
-`--misses` lists the development half's failures, and leaves the other half unscored.
+Scores the public cases in ../shared, or in $SAYSO_SHARED. Of the requests, even rows are the development half and odd
+rows are held out. The reader was written from all of the times. `--misses` lists failures, but none of the held-out.
 """
 
 import asyncio
@@ -126,10 +126,10 @@ async def main(show: bool) -> None:
         [json.loads(line) for line in (cases / name).read_text(encoding="utf-8").splitlines()]
         for name in ("times.jsonl", "requests.jsonl")
     )
+    score_times("public", times, show)
     embedding.LONGEST_WAIT_SECONDS = 60
     reasoner = reasoner_for(*BUILT_IN, embedding_model=DEFAULT_EMBEDDING_MODEL)
     for first, title in enumerate(("development",) if show else ("development", "held out")):
-        score_times(title, times[first::2], show)
         await score_requests(title, requests[first::2], reasoner, show)
 
 

@@ -19,9 +19,9 @@ async def test_a_domain_that_it_has_never_seen_has_its_fields_filled():
     assert call.arguments == {"then": "propose", **values}
 
 
-async def test_a_name_with_no_cue_is_left_to_be_asked_for():
+async def test_a_lone_name_goes_to_the_only_text_that_is_needed():
     call = await first_call(reasoner_for(*BUILT_IN, GROOMING), "Get Biscuit groomed on Saturday")
-    assert (call.name, call.arguments) == ("find_grooming", {"then": "propose", "day": "on Saturday"})
+    assert (call.name, call.arguments) == ("find_grooming", {"then": "propose", "day": "on Saturday", "pet": "Biscuit"})
 
 
 async def test_words_route_between_domains_and_a_menu_does_the_rest():

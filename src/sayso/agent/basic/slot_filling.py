@@ -76,13 +76,17 @@ class Reading:
             self.values[field.name] = value_for(field, phrase)
 
     def place_leftovers(self) -> None:
-        """Fill a new request's empty fields with sure places."""
+        """Fill a new request's empty fields with sure places, and its one needed text with its one name."""
         main, origin = self.vocabulary.main_place, self.vocabulary.place("origin")
         for phrase in [phrase for phrase in self.left if self.is_a_place(phrase)]:
             if main and main.name not in self.values:
                 self.fill(main, phrase)
             elif origin and origin.name not in self.values and f"{phrase} to " in self.sentence.text:
                 self.fill(origin, phrase)
+        needed = [it for it in self.vocabulary.of(kit.TextField) if it.required and it.name not in self.values]
+        names = [phrase for phrase in self.left if phrase.istitle()]
+        if len(needed) == len(names) == 1:
+            self.fill(needed[0], names[0])
 
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
