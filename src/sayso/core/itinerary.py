@@ -40,5 +40,11 @@ def of_all(plans: Iterable[Plan]) -> dict[str, tuple[Occasion, ...]]:
     return {step.id: of_step(step) for plan in plans for step in plan.steps.values() if step.stands}
 
 
+def has_moved(before: Step, after: Step) -> bool:
+    """Say whether a booking's times or places have changed. What they are called does not count."""
+    old, new = ([it.but(title="", note="") for it in of_step(step)] for step in (before, after))
+    return old != new
+
+
 def overlap(some: Iterable[Occasion], others: tuple[Occasion, ...]) -> bool:
     return any(one.starts_at < other.ends_at and other.starts_at < one.ends_at for one in some for other in others)

@@ -7,7 +7,7 @@ from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, LEFT_TO_THE_USER, MOVES, IllegalMoveError, State
 from sayso.core.plans import MOST_SHOWINGS, Attempt, News, NewsKind, Plan, Step, StepRequest, Tracking
-from sayso.core.proposal import BOOK, Claim
+from sayso.core.proposal import BOOK, CANCEL, Claim
 from sayso.core.request import Given
 from sayso.core.spending import Charge
 from sayso.kit import Failure, Offer, Payment, Stage, When, describe_time
@@ -181,7 +181,7 @@ def _went_through(step: Step, claim: Claim, fact: facts.BookingFact) -> Step:
         return step.but(label=change.label).with_purchase(offer=_still_true(step))
     if operation == BOOK:
         return step.with_purchase(offer=claim.offer, users_word=isinstance(fact, facts.Vouched))
-    return step
+    return step.with_purchase(cancellation=claim.offer) if operation == CANCEL else step
 
 
 def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
@@ -311,7 +311,7 @@ def _still_true(step: Step) -> Offer | None:
     if taken is None or step.booking is None:
         return None
     reported = {term.label for term in step.booking.details}
-    return taken.but(summary="", terms=tuple(term for term in taken.terms if term.label not in reported))
+    return taken.but(summary="", facts=(), terms=tuple(term for term in taken.terms if term.label not in reported))
 
 
 def _wish(given: Mapping[str, Given]) -> dict[str, object]:

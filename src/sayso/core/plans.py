@@ -10,7 +10,7 @@ from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
-from sayso.kit import Booking, Failure, Frozen, Miss, Offer, Price, Stage, Value, When, Window
+from sayso.kit import Booking, Failure, Frozen, Miss, Money, Offer, Price, Stage, Value, When, Window
 
 MOST_SHOWINGS = 2
 
@@ -29,6 +29,7 @@ class StepRequest(Frozen):
     choice_is_assumed: bool = False
     """It was not the user who picked it from a list."""
     ignore_rules: bool = False
+    budget: Money | None = None
     provider: str | None = None
     replaces: str | None = None
     """The booked step that this one is to take the place of."""
@@ -83,6 +84,8 @@ class Purchase(Frozen):
 
     offer: Offer | None = None
     charges: tuple[Charge, ...] = ()
+    cancellation: Offer | None = None
+    """The terms on which the user cancelled it."""
     users_word: bool = False
     """We have only the user's word that it is booked."""
 

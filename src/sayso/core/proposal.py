@@ -21,7 +21,7 @@ CHANGE = "change"
 SAVE = "save"
 DELETE = "delete"
 
-_NON_BINDING_FIELDS = {"notes", "summary", "journey", "wait", "ask_before", "expires_at", "private"}
+_NON_BINDING_FIELDS = {"notes", "facts", "phone", "summary", "journey", "wait", "ask_before", "expires_at", "private"}
 _MAX_DRIFT_FOR_NOW = 2 * LONGEST_LIFE
 
 
@@ -63,7 +63,8 @@ class Proposal(Frozen):
     def digest(self) -> str:
         """Hash the terms. A stored digest must stay valid, so each digest version keeps its own way of hashing."""
         if self.digest_version == 1:
-            left_out: dict[str, Any] = {"offer": {*_NON_BINDING_FIELDS, "itinerary"}, "digest_version": True}
+            left_out: dict[str, Any] = {"offer": {*_NON_BINDING_FIELDS, "itinerary", "refundable"}}
+            left_out["digest_version"] = True
             left_out["values"] = {"__all__": {"heard", "unsaid"}}
             terms = self.model_dump(mode="json", exclude=left_out)
         else:  # with no defaults, so that a field that is added later changes nothing
@@ -81,7 +82,7 @@ class Proposal(Frozen):
 
     def covers(self, fresh: Offer) -> bool:
         """Say whether confirming this proposal was also consent to the offer as it now stands."""
-        apart = _NON_BINDING_FIELDS | ({"itinerary"} if self.exact else {"itinerary", "price"})
+        apart = _NON_BINDING_FIELDS | {"itinerary", "refundable"} | (set() if self.exact else {"price"})
         if fresh.model_dump(exclude=apart) != self.offer.model_dump(exclude=apart):
             return False
         if not self.has_itinerary(fresh.itinerary):

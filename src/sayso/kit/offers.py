@@ -47,7 +47,9 @@ class Offer(Frozen):
     seller: str | None = None
     """The business, where the provider only connects to it."""
     where: Place | None = None
-    """The seller's address."""
+    """The seller's address, or that of the place to be stayed at. A list shows how far off it is."""
+    phone: str | None = None
+    """The number to ring about the booking."""
     price: Price | None
     """What the operation costs. None is unknown."""
     due_later: Money | Literal["unknown"] | None = None
@@ -55,12 +57,16 @@ class Offer(Frozen):
     refund: Refund | None = None
     cancellation: str | None = None
     """None is unknown."""
+    refundable: bool | None = None
+    """False if cancelling would give nothing back, which a card then sets off."""
     terms: tuple[Term, ...] = ()
     """Binding: if one changes, the user is asked again."""
     notes: tuple[Term, ...] = ()
     """Shown but not binding, such as an estimated wait."""
+    facts: tuple[Term, ...] = ()
+    """What a list compares, in a few words each. Each text must read well without its label, which heads a column."""
     summary: str = ""
-    """One line for a list, where the terms would be too long."""
+    """One line for a list, if there are no `facts`. With neither, a list shows the terms."""
     needs: dict[str, Need] = {}
     """By the name of a field."""
     itinerary: tuple[Occasion, ...] = ()

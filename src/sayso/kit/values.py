@@ -102,6 +102,27 @@ class Occasion(Frozen):
     origin: Place | str | None = None
     """Words, such as an airport's code, are resolved when they are needed."""
     destination: Place | str | None = None
+    title: str = ""
+    """What an agenda or a calendar calls it, without its time: "Flight BA 117 to London"."""
+    note: str = ""
+    """A few words to show beside its times, such as "1 stop, in ORD"."""
+
+    @property
+    def local_start(self) -> datetime:
+        return self.starts_at.astimezone(ZoneInfo(self.zone))
+
+    @property
+    def local_end(self) -> datetime:
+        return self.ends_at.astimezone(ZoneInfo(self.end_zone or self.zone))
+
+    @property
+    def is_whole_days(self) -> bool:
+        """Whether it has dates but no hours, as a stay has."""
+        return self.local_start.time() == self.local_end.time() == time() and self.starts_at < self.ends_at
+
+    @property
+    def is_a_journey(self) -> bool:
+        return bool(self.origin and self.destination) and self.origin != self.destination
 
 
 class Passport(Frozen):

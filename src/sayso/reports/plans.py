@@ -14,7 +14,7 @@ def real_plans(plans: Iterable[Plan]) -> Iterator[Plan]:
 
 def plan_as_json(plan: Plan) -> dict[str, Any]:
     steps = [
-        {"domain": step.domain, "state": step.state.public, "reference": _reference(step)}
+        {"domain": step.domain, "state": step.state.public, "reference": reference_of(step)}
         for step in plan.steps.values()
     ]
     return {"id": plan.id, "state": plan.state, "intent": plan.intent, "steps": steps}
@@ -32,14 +32,14 @@ def describe_step(step: Step) -> str:
     if step.state is State.DEFERRED:
         return f"{step.label}: not booked, to be asked about when its time nears"
     reference = (
-        ", on your word" if step.purchase.users_word else f", reference {_reference(step)}" if step.booking else ""
+        ", on your word" if step.purchase.users_word else f", reference {reference_of(step)}" if step.booking else ""
     )
     if step.requested and step.state is State.EXECUTED:
         return f"{step.label}: requested, and not yet accepted{reference}"
     return f"{step.label}: {_IN_PLAIN_WORDS.get(step.state.public, step.state.public)}{reference}"
 
 
-def _reference(step: Step) -> str | None:
+def reference_of(step: Step) -> str | None:
     return step.booking.reference if step.booking and not step.purchase.users_word else None
 
 

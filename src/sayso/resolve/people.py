@@ -39,8 +39,8 @@ _PATTERNS = {
     "family_name": re.compile(r"(?i:\b(?:(?:last|family) name|surname)(?: is)?):? (?P<it>[^,;]+?)(?=[,;]| and |$)"),
 }
 _LABELS = re.compile(
-    r"(?i)\b(?:(?:my|his|her|the) )?(?:i'?m|i am|it'?s|s?he(?:'s| is)|this is|call me|born|dob|date of birth|birthday|gender|title"
-    r"|(?:first |last |full )?name(?:'s)?|surname|phone|mobile|cell|number|tel|e-?mail)\b(?![-'])"
+    r"(?i)\b(?:(?:my|his|her|the) )?(?:i'?m|i am|it'?s|s?he(?:'s| is)|this is|call me|born|dob|date of birth|birthday"
+    r"|gender|title|(?:first |last |full )?name(?:'s)?|surname|phone|mobile|cell|number|tel|e-?mail)\b(?![-'])"
 )
 # Only in lower case, since "My" and "An" are names.
 _SMALL_WORDS = re.compile(r"(?<!\S)(?:my|s?he|his|her|the|and|is|are|was|at|on|for)(?!\S)")

@@ -1,45 +1,12 @@
 """The web app in Chromium."""
 
 import asyncio
-import os
-import shutil
 
-import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
+from tests.channels.web.browsing import PHONE, say, signed_in
 from tests.channels.web.site import until
 from tests.rig import ride
-
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-PHONE = {"width": 390, "height": 780}
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-async def browser(served):
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path, args=FLAGS)
-        yield browser
-        await browser.close()
-
-
-async def signed_in(site, browser, **options):
-    page = await (await browser.new_context(viewport=PHONE, **options)).new_page()
-    await page.goto(site.url + site.invitation())
-    await page.get_by_role("button", name="Sign in as ana").click()
-    await page.get_by_role("button", name="/sample").click()
-    await until(lambda: site.store.state("ana").chat.session.person)
-    return page
-
-
-async def say(site, page, text, *answers):
-    site.rig.model.answers.extend(answers)
-    await page.get_by_label("Message", exact=True).fill(text)
-    await page.get_by_label("Message", exact=True).press("Enter")
 
 
 async def test_a_ride_is_booked_and_followed_to_its_end(served, browser):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from sayso.channels.serving import Service
-from sayso.channels.web import chat, joining, pages, profile, records
+from sayso.channels.web import chat, joining, log, pages, plans, profile
 from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
@@ -28,10 +28,10 @@ def service(deps: Deps, store: AsyncStore) -> Service:
             post("/locate", chat.locate),
             post("/shown", chat.shown),
             post("/move", chat.move),
-            get("/plans", records.plans),
-            get("/plans/{plan}", records.plan),
-            get("/calendar/{step}.ics", records.calendar),
-            get("/log", records.log),
+            get("/plans", plans.plans),
+            get("/plans/{plan}", plans.plan),
+            get("/calendar/{step}.ics", plans.calendar),
+            get("/log", log.page),
             get("/memory", profile.page),
             get("/memory/edit", profile.form),
             post("/memory/edit", profile.save),

@@ -13,7 +13,7 @@ from sayso.channels.web import sessions
 from sayso.channels.web.visit import Visit, not_found
 from sayso.core.text import one_line, printable
 
-_ASSETS = {"app.css": "text/css", "chat.css": "text/css", "chat.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def fragment(visit: Visit, template: str, **values: object) -> str:
@@ -32,9 +32,11 @@ def refusal(visit: Visit, status: int, reason: str) -> Response:
 
 
 async def asset(visit: Visit) -> Response:
-    if (name := visit.request.path_params["name"]) not in _ASSETS:
-        raise not_found()
-    return Response(resources.files(__package__).joinpath("static", name).read_bytes(), media_type=_ASSETS[name])
+    name = visit.request.path_params["name"]
+    for file in resources.files(__package__).joinpath("static").iterdir():
+        if file.name == name:
+            return Response(file.read_bytes(), media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
+    raise not_found()
 
 
 @cache

@@ -5,7 +5,7 @@ from pydantic import AwareDatetime
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.proposal import Venue
 from sayso.core.request import Given, Goal, Question, Resolved
-from sayso.kit import Failure, Miss, Offer
+from sayso.kit import Failure, Miss, Money, Offer
 
 
 class PlanOpened(Fact):
@@ -55,6 +55,8 @@ class Revised(StepFact):
     """It was not the user who picked it from a list."""
     ignore_rules: bool = False
     """True if preferences are set aside. Caps, prohibitions and what is remembered never are."""
+    budget: Money | None = None
+    """The most that the user wants it to cost, all in."""
     provider: str | None = None
     """The provider that the user named, or that took over from another."""
     queued: bool = False

@@ -105,7 +105,7 @@ def ripple(tx: Transaction, before: Step, *, may_move_back: bool = False) -> Non
     after = tx.state.step(before.id) or before
     if before.booking and not after.stands:
         _unsettle_dependents(tx, after, Remark.CALLED_OFF.about(before))
-    elif itinerary.of_step(before) != itinerary.of_step(after):
+    elif itinerary.has_moved(before, after):
         change = (Remark.MOVED if before.booking else Remark.BOOKED).about(before)
         _unsettle_dependents(tx, after, f"{change} {Remark.MAY_MOVE_BACK.value}" if may_move_back else change)
     old = tx.state.step(after.request.replaces or "")

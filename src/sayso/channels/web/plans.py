@@ -1,7 +1,5 @@
-"""The pages that only read: plans, a plan's timeline, a booking's calendar file, and the log."""
+"""The list of plans, a plan's page, and a booking's calendar file."""
 
-import asyncio
-import json
 import re
 from itertools import islice
 
@@ -12,14 +10,12 @@ from sayso.channels.web.visit import Visit, not_found, reading
 from sayso.core.messages import plan_of
 from sayso.core.plans import Plan
 from sayso.reports.calendar import as_icalendar, calendar_of
-from sayso.reports.export import entry_as_json
 from sayso.reports.plans import describe_step, real_plans
 from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
-from sayso.store import Store, StoreError
+from sayso.store import Store
 
 _PLANS_A_PAGE = 25
-_ENTRIES_A_PAGE = 50
 
 
 @reading
@@ -56,39 +52,6 @@ def calendar(store: Store, visit: Visit) -> Response:
         raise not_found()
     saved_as = {"Content-Disposition": f'attachment; filename="{step.id}.ics"'}
     return Response(as_icalendar([booked]), media_type="text/calendar", headers=saved_as)
-
-
-async def log(visit: Visit) -> Response:
-    before = visit.number("before")
-    # This reads the whole chain, so it takes none of the threads that everyone's reads share.
-    [(_, length, fault)] = await asyncio.to_thread(
-        list, visit.store.blocking.verify(visit.user, with_projections=False)
-    )
-    return await visit.store.read(_log_page, visit, before, length, fault)
-
-
-def _log_page(store: Store, visit: Visit, before: int, length: int, fault: str | None) -> Response:
-    try:
-        entries = store.latest(visit.user, _ENTRIES_A_PAGE + 1, before=before)
-    except StoreError:
-        if fault is None:
-            raise
-        entries = []
-    rows = [
-        (entry, json.dumps(entry_as_json(visit.user, entry)["body"], indent=2, ensure_ascii=False))
-        for entry in entries[:_ENTRIES_A_PAGE]
-    ]
-    older = rows[-1][0].seq if len(entries) > _ENTRIES_A_PAGE else 0
-    return pages.page(
-        visit,
-        "log.html",
-        rows=rows,
-        length=length,
-        fault=fault,
-        paged=bool(before),
-        older=older,
-        zone=_zone(store, visit),
-    )
 
 
 def _own_plan(store: Store, visit: Visit, plan_id: str) -> Plan:

@@ -1,0 +1,71 @@
+"""What is coming, in time order, and the itinerary of one plan."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from sayso.core import itinerary
+from sayso.core.message_parts import AgendaItem
+from sayso.core.messages import plan_of
+from sayso.core.plans import Plan, Step
+from sayso.core.standing import standing_of
+from sayso.kit import Occasion, Place
+from sayso.reports.plans import reference_of
+
+
+def upcoming(plans: Iterable[Plan], since: datetime, until: datetime | None = None) -> list[AgendaItem]:
+    """List what is booked, may be, or is to be asked about when its time nears, and is not over."""
+    steps = (step for plan in plans for step in plan.steps.values() if not step.ending)
+    items = in_order(step for step in steps if step.booking or step.attempt or step.deferral)
+    return [it for it in items if it.occasion.ends_at > since and (until is None or it.occasion.starts_at < until)]
+
+
+def in_order(steps: Iterable[Step]) -> list[AgendaItem]:
+    """List the steps' occasions. One that takes whole days comes after the rest of its first day, as a stay does."""
+    return sorted((item for step in steps for item in items_of(step)), key=_place_in_the_day)
+
+
+def items_of(step: Step) -> Iterator[AgendaItem]:
+    """Yield a step's occasions: as booked, or else as last asked for."""
+    for occasion in itinerary.of_step(step) or itinerary.of_offer(step.picked, step.request.values, step.moved_at):
+        yield AgendaItem(
+            step=step.id,
+            domain=step.domain,
+            title=occasion.title or _title(step, occasion),
+            occasion=occasion,
+            place=str(occasion.origin or ""),
+            state=step.state.public,
+            standing=standing_of(step),
+            reference=reference_of(step),
+            mode=step.venue.mode if step.venue else None,
+        )
+
+
+def item_as_json(item: AgendaItem) -> dict[str, Any]:
+    return {
+        "plan": plan_of(item.step),
+        "domain": item.domain,
+        "title": item.title,
+        "starts_at": item.occasion.local_start.isoformat(timespec="seconds"),
+        "ends_at": item.occasion.local_end.isoformat(timespec="seconds"),
+        "place": item.place or None,
+        "state": item.state,
+        "standing": item.standing,
+        "reference": item.reference,
+    }
+
+
+def _title(step: Step, occasion: Occasion) -> str:
+    """Name an occasion that its adapter gave no title. Unlike a step's label, this leaves out the time."""
+    offer, noun = step.picked or step.hand_off, step.domain.replace("_", " ").capitalize()
+    if offer and offer.seller:
+        return f"{noun if offer.title == offer.seller else offer.title} at {offer.seller}"
+    if occasion.is_a_journey:
+        end = occasion.destination
+        return f"{noun} to {end.address.partition(',')[0] if isinstance(end, Place) else end}"
+    return f"{noun}: {offer.title}" if offer else noun
+
+
+def _place_in_the_day(item: AgendaItem) -> datetime:
+    start = item.occasion.local_start
+    return start.replace(hour=23, minute=59) if item.occasion.is_whole_days else start
