@@ -1,6 +1,7 @@
 """What each tool takes. The docstrings and descriptions here are all that a model knows of a tool."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Annotated, Any, Literal
 
 import pydantic
@@ -8,7 +9,7 @@ from pydantic import AliasChoices, BeforeValidator, StringConstraints, create_mo
 
 from sayso import kit
 from sayso.agent import values
-from sayso.agent.values import AnyMoney, AnyPerson, AnyPlace, Arguments, Words, or_words
+from sayso.agent.values import AnyMoney, AnyPerson, AnyPlace, Arguments, BriefMoney, BriefTime, Words, or_words
 from sayso.kit import Domain, Field
 
 _COST = kit.TextField(name="cost", label="cost", question="")
@@ -27,6 +28,7 @@ class Find(Arguments):
     step: str | None = None
     clear: list[str] | None = pydantic.Field(None, max_length=30)
     plan: str | None = None
+    max_price: BriefMoney | None = None
     ignore_rules: bool | None = None
     from_quote: bool | None = None
 
@@ -47,9 +49,11 @@ class Query(Arguments):
 
 
 class Look(Arguments):
-    """Show the user their plans, their rules, or what is known of them. `spending` returns totals to you instead."""
+    """Show them their `agenda` (what is coming), plans, rules or memory. `spending` returns totals to you instead."""
 
-    what: Literal["plans", "rules", "memory", "spending"] = "plans"
+    what: Literal["agenda", "plans", "rules", "memory", "spending"] = "plans"
+    first: date | None = _arg("ISO dates, to limit the agenda.", None)
+    last: date | None = None
 
 
 class Recall(Arguments):
@@ -115,11 +119,31 @@ class Note(Arguments):
 
 
 class Plan(Arguments):
-    """Drop an unbooked step, a booking's card, or a plan, whose bookings then get cancel cards. Or set plan notes."""
+    """`drop` an unbooked step, a booking's card, or a plan, to cancel it all. Or `shift` a whole `plan`, or note it."""
 
     drop: str | None = None
     plan: str | None = None
+    shift: Words | None = _arg('"+1d", "-2h".', None)
     notes: Annotated[str, StringConstraints(max_length=1000)] | None = None
+
+
+ShortWords = Annotated[Words, StringConstraints(max_length=120)]
+
+
+class Elsewhere(Arguments):
+    """Keep track of something they booked without Sayso, once they agree. `step` corrects one, and `drop` removes."""
+
+    what: ShortWords | None = _arg('"train to Boston"', None)
+    starts: BriefTime | None = _arg("Local ISO.", None)
+    ends: BriefTime | None = None
+    zone: ShortWords | None = _arg("IANA, if not theirs.", None)
+    end_zone: ShortWords | None = None
+    origin: ShortWords | None = None
+    destination: ShortWords | None = None
+    reference: ShortWords | None = None
+    cost: BriefMoney | None = None
+    plan: str | None = None
+    step: str | None = None
 
 
 class Question(Arguments):

@@ -38,25 +38,22 @@ BY_TYPE = {
 _TYPE_BY_KEY = {"value": "time", "address": "place", "code": "airport", "given_name": "person"}
 LINKS = (
     'A time or place can follow another step, named by id or domain: "@STEP.start", .end, .origin or .destination (a'
-    ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it for whatever'
-    " depends on that booking, with a sensible margin. If that booking moves, Sayso offers to move this one."
+    ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it, with a sensible'
+    " margin, for whatever depends on that booking, such as check-in on arrival. It then moves with it."
 )
 
 BY_ARGUMENT = {
     "then": (
-        "propose, the default, to get it booked; cheapest for that one's card; list to let them pick; quote to show"
-        " only prices; inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the"
-        " one that fits a detail with no field. Inspecting leaves no plan behind, and"
-        " with no changes leaves a step's card open."
+        "propose (default) to get it booked; cheapest for that one's card; list to let them pick; quote for prices"
+        " only; inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the one that"
+        " fits a detail with no field. Inspecting leaves no plan, and with no changes leaves a card open."
     ),
-    "step": (
-        "answer or change that step, giving only the fields concerned. For a booked step too: if its provider can't"
-        " change it, Sayso offers a new one, then cancelling the old."
-    ),
+    "step": "answer or change that step, booked or not, giving only the fields concerned. Sayso rebooks if it must.",
+    "max_price": 'their budget for this step in all, with what is due later: "600 USD".',
     "clear": "the fields of that step to empty.",
     "plan": (
-        "the parts of one trip are one plan, taken one at a time. Call for each in order, the later ones with"
-        ' "same". A separate want is a plan of its own.'
+        'the parts of one trip are one plan: call for each in order, the later ones with "same" or its id. A separate'
+        " want is its own plan."
     ),
     "*_means": 'departure for "at 7", arrival for "by 7". Leave it out for "for 7".',
     "provider": "only if they name one.",

@@ -22,6 +22,7 @@ Result = dict[str, JsonValue]
 
 
 _AWAITING_THE_USER: Result = {"proposed": "Nothing changes until the user confirms the card."}
+_MAX_PRICE = "max_price"
 _GOALS = {
     "propose": Goal.PROPOSE,
     "cheapest": Goal.PROPOSE,
@@ -52,6 +53,7 @@ class Toolbox:
             "remember": _Spec(args.Remember, _remember),
             "forget": _Spec(args.Forget, _forget),
             "plan": _Spec(args.Plan, _plan),
+            "elsewhere": _Spec(args.Elsewhere, _elsewhere),
             "ask": _Spec(args.Ask, _ask),
         }
 
@@ -94,8 +96,12 @@ def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
 
 
 async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, find: args.Find) -> Result:
-    changes = {name: Given() for name in find.clear or ()}
-    if unknown := changes.keys() - {field.name for field in fields}:
+    changes, names = {name: Given() for name in find.clear or ()}, {field.name for field in fields}
+    max_price = None
+    if _MAX_PRICE not in names:  # a plug-in's own field of that name is left to it
+        max_price = "" if changes.pop(_MAX_PRICE, None) else None
+        max_price = max_price if find.max_price is None else str(find.max_price)
+    if unknown := changes.keys() - names:
         raise ActionError(f"clear: there is no field {min(unknown)[:40]!r}.")
     for field in fields:
         value, means = getattr(find, field.name), getattr(find, f"{field.name}_means", None)
@@ -113,6 +119,7 @@ async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions
         from_quote=bool(find.from_quote),
         ignore_rules=find.ignore_rules,
         provider=getattr(find, "provider", None),
+        max_price=max_price,
         show=find.then != "inspect",
     )
     if find.then == "cheapest":
@@ -133,6 +140,10 @@ async def _query(actions: AgentActions, query: args.Query) -> Result:
 async def _look(actions: AgentActions, look: args.Look) -> Result:
     if look.what == "spending":
         return {stretch: [*totals] for stretch, totals in (await actions.spending()).items()}
+    if look.what == "agenda":
+        if look.first and look.last and look.last < look.first:
+            raise ActionError("`last` is before `first`.")
+        return {"agenda": [*actions.show_agenda(look.first, look.last)]}
     await actions.look(look.what)
     return {"shown": True}
 
@@ -173,14 +184,21 @@ async def _note(actions: AgentActions, note: args.Note) -> Result:
 
 
 async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
-    if not plan.drop and not (plan.plan and plan.notes is not None):
-        raise ActionError("Give `drop`, or both `plan` and `notes`.")
+    if (plan.drop and plan.shift) or not (plan.drop or (plan.plan and (plan.shift or plan.notes is not None))):
+        raise ActionError("Give `drop`, or else `plan` with `shift` or `notes`.")
+    if plan.plan and plan.shift:
+        await actions.shift_plan(plan.plan, plan.shift)
     if plan.plan and plan.notes is not None:
         await actions.write_notes(plan.plan, plan.notes)
     if not plan.drop:
-        return {"noted": True}
+        return _AWAITING_THE_USER if plan.shift else {"noted": True}
     await actions.drop(plan.drop)
     return {"dropped": True}
+
+
+async def _elsewhere(actions: AgentActions, told: args.Elsewhere) -> Result:
+    words = {name: as_given(value).words for name, value in told if value is not None and name not in ("plan", "step")}
+    return _data(await actions.track_elsewhere(words, told.step, told.plan))
 
 
 async def _ask(actions: AgentActions, ask: args.Ask) -> Result:

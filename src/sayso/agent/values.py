@@ -16,6 +16,7 @@ from pydantic import (
     Discriminator,
     StringConstraints,
     Tag,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -142,6 +143,9 @@ def _number_as_money(value: object) -> object:
 
 
 AnyMoney: Any = Annotated[or_words(Money), BeforeValidator(_number_as_money)]
+BriefMoney: Any = Annotated[AnyMoney, WithJsonSchema({"type": "string"})]
+BriefTime: Any = Annotated[or_words(Time), WithJsonSchema({"type": "string"})]
+"""These take the typed value too, but their schemas leave it out, since it would cost tokens in every tool."""
 AnyPerson: Any = or_words(Person)
 AnyPlace: Any = or_words(Place)
 

@@ -9,7 +9,7 @@ from typing import Literal
 from sayso.core.charges import is_direct
 from sayso.core.conversation import Conversation
 from sayso.core.plans import Step
-from sayso.core.proposal import CANCEL
+from sayso.core.proposal import CANCEL, ELSEWHERE
 from sayso.core.rules import LIMIT, Cap
 from sayso.core.spending import CapCheck, Charge, Clock, Rates, since
 from sayso.kit import Mode, Money, Offer
@@ -121,7 +121,8 @@ def unacknowledged(shown: Iterable[CapCheck], now: Iterable[CapReading]) -> bool
 def _counted_so_far(cap: Cap, budget: Budget, chat: Conversation, step: Step, now: datetime) -> list[Charge]:
     """List the charges that count toward a cap. Real money and play money are counted apart."""
     if start := counted_from([cap], chat, now):
-        charges = [charge for charge in budget.charges if charge.at >= start]
+        # What was booked elsewhere is left out, so that nobody's word for its cost can move a cap.
+        charges = [charge for charge in budget.charges if charge.at >= start and charge.domain != ELSEWHERE.domain]
     else:
         charges = [charge for charge in step.purchase.charges if not charge.final]
     is_real = step.venue is None or step.venue.mode is Mode.LIVE

@@ -95,7 +95,7 @@ _WHILE_BOOKED: Moves = {
 }
 
 MOVES: dict[State, Moves] = {
-    State.DRAFT: _while_a_draft(State.DRAFT),
+    State.DRAFT: _while_a_draft(State.DRAFT) | {facts.Vouched: {State.EXECUTED}},  # only what was booked elsewhere
     State.QUEUED: _while_a_draft(State.QUEUED),
     State.DEFERRED: _while_a_draft(State.DEFERRED) | _WHILE_DEFERRED,
     State.WOKEN: _while_a_draft(State.WOKEN) | _WHILE_DEFERRED,

@@ -2,20 +2,30 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
+from enum import IntEnum
 from typing import Any
 
+from sayso.core import costs, itinerary
 from sayso.core.plans import Step
 from sayso.core.profile import Profile
 from sayso.core.proposal import BOOK, CANCEL
-from sayso.core.request import Given, Goal, Resolved, Source
+from sayso.core.request import Given, Goal, Resolved, Source, values_of
 from sayso.core.rules import Prohibition, ProviderDefault, Ranking, Rule
-from sayso.kit import Adapter, Miss, Offer, When, Window
+from sayso.kit import Adapter, Miss, Money, Offer, When, Window
 
 CHEAPEST = "(the cheapest)"
 """A step's choice, made before there were offers to choose from."""
 _TIME_TO_READ_A_CARD = timedelta(seconds=45)
 _MOST_MISSES = 4
 _LIFE_OF_A_LIST = timedelta(minutes=10)
+
+
+class _Fit(IntEnum):
+    """How an offer's all-in total stands against a budget, best first."""
+
+    WITHIN = 0
+    UNKNOWN = 1
+    OVER = 2
 
 
 def prohibition(profile: Profile, step: Step, provider: str, operation: str, offer: Offer) -> Prohibition | None:
@@ -52,7 +62,48 @@ def chosen(step: Step, choice: str | None) -> Offer | None:
 
 
 def cheapest(step: Step) -> Offer | None:
-    return next(iter(Ranking(text="", by="cheapest").sorted(step.search.offers)), None)
+    by_price = Ranking(text="", by="cheapest").sorted(step.search.offers)
+    return next(iter(by_budget(step, by_price)), None)
+
+
+def by_budget(step: Step, offers: Iterable[Offer]) -> tuple[Offer, ...]:
+    """Put first the offers that are within the step's budget, then those that may be. Their order is otherwise kept."""
+    budget = step.request.budget if step.unbooked else None
+    return tuple(sorted(offers, key=lambda offer: _fit(offer, budget)))
+
+
+def is_over_budget(step: Step, offer: Offer) -> bool:
+    return _fit(offer, step.request.budget) is _Fit.OVER
+
+
+def is_needlessly_dear(step: Step, offer: Offer) -> bool:
+    """Say whether an offer is over the step's budget while another is within it."""
+    budget = step.request.budget if step.unbooked else None
+    return _fit(offer, budget) is _Fit.OVER and any(_fit(it, budget) is _Fit.WITHIN for it in step.search.offers)
+
+
+def like_the_booking(old: Step, offers: Iterable[Offer]) -> list[Offer]:
+    """List the offers that are the very thing booked, or else at the same place, with the most alike first."""
+    if (booked := old.purchase.offer) is None:
+        return []
+    alike = [it for it in offers if it.key == booked.key or (booked.where and str(it.where) == str(booked.where))]
+    return sorted(alike, key=lambda it: (it.key != booked.key, -sum(term in it.terms for term in booked.terms)))
+
+
+def keeps_its_place(adapter: Adapter[Any], step: Step, old: Step) -> bool:
+    """Say whether a replacement is to be where the old booking is. A visit keeps its place by `as_settled`."""
+    if adapter.domain.seller or adapter.domain.propose_best or step.request.goal is not Goal.PROPOSE:
+        return False
+    naming = [it.name for it in adapter.fields if it.searched and it.type in ("place", "text")]
+    new, booked = values_of(step.request.values).by_name, values_of(old.request.values).by_name
+    return all(new.get(name) == booked.get(name) for name in (*naming, adapter.domain.option))
+
+
+def at_the_same_hours(step: Step) -> Offer | None:
+    """Return the only way to change a booking that has it start at the hours that it does now, if there is one."""
+    hours = [leg.local_start.time() for leg in itinerary.of_step(step)]
+    same = [it for it in step.search.offers if [leg.local_start.time() for leg in it.itinerary] == hours]
+    return same[0] if len(same) == 1 else None
 
 
 def nearest(misses: Iterable[Miss], wanted: Mapping[str, Resolved]) -> tuple[Miss, ...]:
@@ -65,11 +116,15 @@ def nearest(misses: Iterable[Miss], wanted: Mapping[str, Resolved]) -> tuple[Mis
     return tuple(miss for fields, miss in best.items() if len(fields) == fewest)[:_MOST_MISSES]
 
 
-def meant(step: Step, choice: str | None, *, or_the_best: bool) -> Offer | None:
-    """Return the offer to go on with, or None if the user must pick from a list."""
-    if choice == CHEAPEST:
-        return _plainly_meant(step) or cheapest(step)
-    return chosen(step, choice) if or_the_best or choice else _plainly_meant(step)
+def meant(step: Step, choice: str | None, *, or_the_best: bool, like: Step | None) -> Offer | None:
+    """Return the offer to go on with, or None if the user must pick from a list. `like` is a booking to stay near."""
+    if choice != CHEAPEST and (or_the_best or choice):
+        picked = chosen(step, choice)
+        if picked or not (like and step.request.choice_is_assumed):
+            return picked
+    alike = like_the_booking(like, step.search.offers) if like else []
+    fitting = (it for it in (_plainly_meant(step), *alike) if it and not is_needlessly_dear(step, it))
+    return next(fitting, cheapest(step) if choice == CHEAPEST else None)
 
 
 def as_settled(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
@@ -102,6 +157,15 @@ def moment_asked_for(step: Step) -> When | None:
             case When(at=datetime() as moment, zone=zone) | Window(around=datetime() as moment, zone=zone):
                 return When(at=moment, zone=zone)
     return None
+
+
+def _fit(offer: Offer, budget: Money | None) -> _Fit:
+    if budget is None:
+        return _Fit.WITHIN
+    total = costs.all_in(offer)
+    if any(it.currency == budget.currency and not it.within(budget) for it in total.amounts):
+        return _Fit.OVER
+    return _Fit.WITHIN if total.money and total.money.within(budget) else _Fit.UNKNOWN
 
 
 def _can_be_given_up(wish: object) -> bool:

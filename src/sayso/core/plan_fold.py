@@ -7,10 +7,10 @@ from sayso.core import entries as facts
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, LEFT_TO_THE_USER, MOVES, IllegalMoveError, State
 from sayso.core.plans import MOST_SHOWINGS, Attempt, News, NewsKind, Plan, Step, StepRequest, Tracking
-from sayso.core.proposal import BOOK, CANCEL, Claim
-from sayso.core.request import Given
+from sayso.core.proposal import BOOK, CANCEL, Claim, Venue
+from sayso.core.request import Given, Source, Tie
 from sayso.core.spending import Charge
-from sayso.kit import Failure, Offer, Payment, Stage, When, describe_time
+from sayso.kit import Failure, Money, Offer, Payment, Stage, When, describe_time
 
 
 def fold(plan: Plan | None, entry: Entry) -> Plan | None:
@@ -94,6 +94,8 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             return _asking_nothing(step).but(hand_off=fact.offer).with_follow_up(reminded=False)
         case facts.Reported():
             return step
+        case facts.Vouched() if step.is_from_elsewhere:
+            return _with_booking(_as_amended(step).with_purchase(users_word=True).with_follow_up(reminded=False), fact)
         case facts.Vouched() if step.state is State.REPORTED:
             step = step.with_purchase(offer=step.hand_off, users_word=True).with_follow_up(reminded=False)
             return _with_booking(step.with_request(questions=()), fact)
@@ -113,6 +115,7 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Withdrawn() if step.proposal is None:
             return _asking_nothing(step).with_request(amendment=None).with_search(setback=None)
         case facts.Offered():
+            step = _with_remarks(step, fact.remarks)
             return step.with_request(questions=()).with_search(
                 operation=fact.operation,
                 offers=fact.offers,
@@ -125,11 +128,10 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             step = step.with_search(operation=fact.operation, offers=(), misses=fact.misses)
             return step.with_search(setback=fact.reason, failure=fact.failure)
         case facts.Proposed() if step.proposal is None:
-            return step.but(proposal=fact.proposal)
+            return _with_remarks(step, fact.remarks).but(proposal=fact.proposal)
         case facts.Voided() if step.has_card(fact.proposal):
-            step = step.with_history(previous=step.proposal, previous_was_shown=step.follow_up.shown > 0).but(
-                proposal=None
-            )
+            step = step.with_history(previous=step.proposal, previous_was_shown=step.follow_up.shown > 0)
+            step = _with_remarks(step, ()).but(proposal=None)
             return step.with_search(offers=()) if step.booking else step
         case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
             step = _charged_for(step, claim).with_history(previous=None, spent=(*step.history.spent, claim.proposal.id))
@@ -149,10 +151,12 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
 
 def _revised(step: Step, fact: facts.Revised) -> Step:
     """Give the step its new request. One that has woken stays awake, unless something else is now wanted."""
+    step = step if fact.same_search else _with_remarks(step, ())
     stays_awake = step.is_woken and _wish(fact.given) == _wish(step.request.given)
     request = {name: value for name, value in fact if name in StepRequest.model_fields}
     return step.but(
         label=fact.label,
+        label_stem=fact.label_stem,
         venue=fact.venue,
         request=step.request.but(**request),
         search=step.search.but(setback=None, misses=(), offers=step.search.offers if fact.same_search else ()),
@@ -177,11 +181,17 @@ def _went_through(step: Step, claim: Claim, fact: facts.BookingFact) -> Step:
     step = step.but(attempt=None).with_purchase(charges=charges.succeeded(step.purchase.charges, claim))
     change, operation = step.request.amendment, claim.proposal.operation
     if change and change.operation == operation:
-        step = step.with_request(given=step.request.given | change.given, values=change.values, amendment=None)
-        return step.but(label=change.label).with_purchase(offer=_still_true(step))
+        return _as_amended(step).with_purchase(offer=_still_true(step))
     if operation == BOOK:
         return step.with_purchase(offer=claim.offer, users_word=isinstance(fact, facts.Vouched))
     return step.with_purchase(cancellation=claim.offer) if operation == CANCEL else step
+
+
+def _as_amended(step: Step) -> Step:
+    if (change := step.request.amendment) is None:
+        return step
+    step = step.with_request(given=step.request.given | change.given, values=change.values, amendment=None)
+    return step.but(label=change.label, label_stem=change.label_stem)
 
 
 def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step:
@@ -207,8 +217,9 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
     if taken and taken.seller and taken.itinerary and booking.itinerary:  # a visit is known by its time
-        old, new = (describe_time(it.itinerary[0].starts_at, it.itinerary[0].zone) for it in (taken, booking))
-        step = step.but(label=step.label.replace(old, new)).with_purchase(offer=taken.but(itinerary=booking.itinerary))
+        visit = booking.itinerary[0]
+        label = step.label_stem + describe_time(visit.starts_at, visit.zone) if step.label_stem else step.label
+        step = step.but(label=label).with_purchase(offer=taken.but(itinerary=booking.itinerary))
     is_same_phase = step.booking is not None and step.booking.status == booking.status
     step = step.with_tracking(stale_after=fact.stale_after, silence=None, behind=step.tracking.behind and is_same_phase)
     step = step.with_search(setback=None).with_history(let_down=False).with_follow_up(news=())
@@ -234,13 +245,15 @@ def _timed(step: Step, entry: Entry) -> Step:
     """Record when a move was made, in whichever parts of the step go by that."""
     step = step.but(seq=entry.seq, moved_at=entry.at)
     match entry.fact:
-        case facts.Proposed() | facts.Revised() if step.follow_up.shown:
+        case facts.Proposed() | facts.Revised() | facts.Amended() if step.follow_up.shown:
             return step.with_follow_up(shown=0)
         case facts.FoundAbsent():
             return step.with_history(doubted_at=entry.at)
+        case facts.Vouched(booking=booking) if step.venue and step.is_from_elsewhere:
+            paid = _paid_by_the_user(step, step.venue, entry, booking.charged).but(final=True)
+            return step.with_purchase(charges=() if booking.stage is Stage.CANCELLED else (paid,))
         case facts.Vouched(booking=booking) if step.venue and _is_newly_booked_by_the_user(step):
-            key, mode = f"{step.id} {entry.seq}", step.venue.mode
-            charge = Charge(key=key, at=entry.at, domain=step.domain, mode=mode, amount=booking.charged, direct=True)
+            charge = _paid_by_the_user(step, step.venue, entry, booking.charged)
             return step.with_purchase(charges=(*step.purchase.charges, charge))
         case facts.BookingFact() | facts.Lost():
             return step.with_tracking(checked_at=entry.at, heard_at=entry.at, failures=0)
@@ -269,7 +282,7 @@ def _observed(step: Step, entry: Entry) -> Step:
         case facts.Reminded():
             return step.with_follow_up(reminded=True)
         case facts.Unsettled():
-            is_called_up = step.state is State.QUEUED
+            step, is_called_up = _following(step, fact.links), step.state is State.QUEUED
             return step.with_follow_up(unsettled=fact.reason, unsettled_at=entry.at, is_called_up=is_called_up)
         case facts.Followed():
             return step.with_follow_up(unsettled="", is_called_up=False)
@@ -288,6 +301,14 @@ def _relinked(step: Step, fact: facts.Superseded) -> Step:
     return step.with_request(given=given | relinked)
 
 
+def _following(step: Step, links: Mapping[str, Tie]) -> Step:
+    """Add these links. Any that was ahead of a change now goes by what the change turned out to be."""
+    given = step.request.given
+    caught_up = {name: it.but(tie=it.tie.but(is_ahead=False)) for name, it in given.items() if it.tie}
+    added = {name: Given(tie=tie, source=Source.ASSUMED) for name, tie in links.items()}
+    return step.with_request(given=given | caught_up | added)
+
+
 def _asking_nothing(step: Step) -> Step:
     return step.with_request(questions=()).with_search(offers=())
 
@@ -298,6 +319,16 @@ def _charged_for(step: Step, claim: Claim) -> Step:
 
 def _news(step: Step, kind: NewsKind, detail: str = "") -> News:
     return News(kind=kind, label=step.label, detail=detail)
+
+
+def _with_remarks(step: Step, remarks: tuple[str, ...]) -> Step:
+    """Put these in place of any remarks on the last card or list."""
+    return step.with_follow_up(news=(*step.follow_up.events, *(_news(step, "remark", it) for it in remarks)))
+
+
+def _paid_by_the_user(step: Step, venue: Venue, entry: Entry, amount: Money | None) -> Charge:
+    key = f"{step.id} {entry.seq}"
+    return Charge(key=key, at=entry.at, domain=step.domain, mode=venue.mode, amount=amount, direct=True)
 
 
 def _is_newly_booked_by_the_user(step: Step) -> bool:

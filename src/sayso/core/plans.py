@@ -7,14 +7,14 @@ from pydantic import AwareDatetime, JsonValue
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
-from sayso.core.proposal import BOOK, Claim, Proposal, Venue
+from sayso.core.proposal import BOOK, ELSEWHERE, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
 from sayso.kit import Booking, Failure, Frozen, Miss, Money, Offer, Price, Stage, Value, When, Window
 
 MOST_SHOWINGS = 2
 
-NewsKind = Literal["time_to_book", "fell_through", "diverted"]
+NewsKind = Literal["time_to_book", "fell_through", "diverted", "remark"]
 
 
 class StepRequest(Frozen):
@@ -129,6 +129,11 @@ class FollowUp(Frozen):
     is_called_up: bool = False
     """That change is that the step's turn in its plan has come."""
 
+    @property
+    def events(self) -> tuple[News, ...]:
+        """Return the news that must be told in any case. A remark only goes with the card or list that it is about."""
+        return tuple(item for item in self.news if item.kind != "remark")
+
 
 class Step(Frozen):
     """One thing to be booked. `lifecycle` has its states and the moves between them."""
@@ -137,6 +142,8 @@ class Step(Frozen):
     domain: str
     label: str
     """A few words by which the user will know it."""
+    label_stem: str = ""
+    """For a visit: its label, up to the time that ends it. The provider may move that time."""
     seq: int
     """The last entry that moved it."""
     moved_at: AwareDatetime
@@ -185,7 +192,8 @@ class Step(Frozen):
         """Return the entry that gives the step this request. It stays in or out of the queue, unless told."""
         request: dict[str, Any] = {name: value for name, value in self.request if name != "amendment"}
         request["queued"] = self.state is State.QUEUED if queued is None else queued
-        return facts.Revised(step=self.id, label=self.label, venue=self.venue, same_search=same_search, **request)
+        request |= {"label": self.label, "label_stem": self.label_stem}
+        return facts.Revised(step=self.id, venue=self.venue, same_search=same_search, **request)
 
     def set_back(self, operation: str, failure: Failure, reason: str) -> facts.SetBack:
         return facts.SetBack(step=self.id, operation=operation, reason=reason, failure=failure)
@@ -264,6 +272,30 @@ class Step(Frozen):
         return self.history.let_down or self.is_woken
 
     @property
+    def is_from_elsewhere(self) -> bool:
+        """Say whether the user booked it with no help from Sayso, which only keeps track of it."""
+        return self.venue == ELSEWHERE
+
+    @property
+    def awaits_users_word(self) -> bool:
+        """Say whether it is from elsewhere, with details that the user has yet to agree to."""
+        return self.is_from_elsewhere and not self.ending and (self.unbooked or self.request.amendment is not None)
+
+    @property
+    def drafted_key(self) -> str:
+        """Return the key by which the user's word names those details, so that it cannot land on later ones."""
+        return f"{self.id} at {self.seq}"
+
+    @property
+    def is_changing(self) -> bool:
+        """Say whether it is a change, a cancellation or a replacement that has been asked for, and is not settled."""
+        if self.ending or self.is_from_elsewhere:
+            return False
+        if self.booking:
+            return bool(self.proposal or self.request.amendment or self.attempt)
+        return self.request.replaces is not None and self.state is not State.DEFERRED
+
+    @property
     def awaits_charge(self) -> bool:
         return bool(self.ending and self.booking and self.booking.charge_follows)
 
@@ -302,6 +334,12 @@ class Plan(Frozen):
     @property
     def incidental(self) -> bool:
         return all(step.incidental for step in self.steps.values())
+
+    def place_of(self, step: Step) -> int:
+        """Return a step's place in the plan, from 0. One that replaces another has that one's place."""
+        while step.request.replaces:
+            step = self.steps[step.request.replaces]
+        return list(self.steps).index(step.id)
 
     @property
     def is_open(self) -> bool:

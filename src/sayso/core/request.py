@@ -56,6 +56,8 @@ class Tie(Frozen):
     """A time of day, on the point's date."""
     was: str | None = None
     """The value that the link gave when it was last applied."""
+    is_ahead: bool = False
+    """The field has been shifted with a change that the other step has yet to get. The link waits for that."""
 
 
 class Given(Frozen):
@@ -84,6 +86,8 @@ class Given(Frozen):
     rule: str | None = None
     """The text of the rule that gave the value."""
     tie: Tie | None = None
+    shift: timedelta | None = None
+    """How far the value was moved, if it was given as a shift."""
 
     @property
     def is_empty(self) -> bool:

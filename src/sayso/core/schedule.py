@@ -121,7 +121,7 @@ def _reminder_at(step: Step) -> datetime | None:
 
 def _while_unbooked(step: Step) -> Iterator[Due]:
     wanted = step.wanted_at or step.moved_at
-    if step.follow_up.news:
+    if step.follow_up.events:
         yield Due(Duty.TELL, step.moved_at + _GRACE_FOR_THE_WORKER)
     elif step.deferral and step.is_woken:
         yield Due(Duty.REPORT_MISSED, step.deferral.closes_at)

@@ -49,7 +49,8 @@ class UserState:
 
     def follows(self, booking: Booking) -> bool:
         """Say whether an open step already has this booking."""
-        return any(step.booking and step.booking.reference == booking.reference for step in self.open_steps())
+        ours = (step.booking for step in self.open_steps() if not step.is_from_elsewhere)
+        return any(it and it.reference == booking.reference for it in ours)
 
     def unresolved_beside(self, step: Step) -> tuple[Step, ...]:
         """Return the other steps in this one's domain that may or may not be booked."""
@@ -76,6 +77,13 @@ class UserState:
 
     def successor_of(self, step: Step) -> Step | None:
         return next((it for it in self.open_steps() if it.request.replaces == step.id and it.booking), None)
+
+    def changes_in(self, plan_id: str) -> list[Step]:
+        """List a plan's changes that are not settled yet, in the order that they are put to the user."""
+        if (plan := self.plans.get(plan_id)) is None:
+            return []
+        changing = (it for it in plan.steps.values() if it.is_changing and (it.booking or self.replaced_by(it)))
+        return sorted(changing, key=plan.place_of)
 
     def after(self, entry: Entry) -> "UserState":
         plans, plan_id = self.plans, entry.fact.about()

@@ -56,12 +56,14 @@ def applied(field: Field[Any], given: Given, itineraries: Itineraries) -> Given:
     if (tie := given.tie) is None:
         return given
     found = outcome(tie, itineraries)
+    if tie.is_ahead and not has_moved(tie, itineraries):
+        return given
     blank = Given(said_at=given.said_at, means=given.means, source=Source.ASSUMED)
     if found is None:
         return Given()
     is_whole_days = bool(tie.offset) and not tie.offset % _UNITS["d"]
     takes_a_day = isinstance(field, WindowField) and (field.span != "any" or is_whole_days)
-    blank = blank.but(tie=tie.but(was=_mark(tie, found, whole_days=takes_a_day)))
+    blank = blank.but(tie=tie.but(was=_mark(tie, found, whole_days=takes_a_day), is_ahead=False))
     if isinstance(found, Place):
         return blank.but(value=found)
     if isinstance(found, str):

@@ -95,6 +95,7 @@ def split(turn: Turn, router: Router) -> list[Want]:
         want.plan = None if want is trip[0] else "same"
         _link_to_departure(want.reading, lead.vocabulary)
         _share_values(source, want.reading)
+        _link_to_the_days_away(want.reading, lead)
     return trip + [want for want in wants if not any(want is it for it in trip)]
 
 
@@ -181,6 +182,17 @@ def _link_to_departure(reading: Reading, lead: Vocabulary) -> None:
             reading.values[time.name] = f"@{lead.name}.start {_AIRPORT_ARRIVAL_OFFSET}"
             if getattr(time, "arrival_buffer", None) is not None:
                 reading.values[f"{time.name}_means"] = "arrival"
+
+
+def _link_to_the_days_away(reading: Reading, lead: Reading) -> None:
+    """Link days that were given for the lead step's journey to its arrival and its return, whenever those are."""
+    ours, theirs = reading.vocabulary, lead.vocabulary
+    if not (ours.last_day and _takes_airports(theirs)) or _takes_airports(ours):
+        return
+    ends = {"end": (ours.times[0], theirs.times[0]), "return_start": (ours.last_day, theirs.last_day)}
+    for point, (field, source) in ends.items():
+        if source and field.name in reading.values and reading.values[field.name] == lead.values.get(source.name):
+            reading.values[field.name] = f"@{theirs.name}.{point}"
 
 
 def _share_values(source: Reading, reading: Reading) -> None:

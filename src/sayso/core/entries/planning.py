@@ -1,11 +1,20 @@
 """Entries for plans and steps, on their way to a card."""
 
+import re
+from typing import Any
+
 from pydantic import AwareDatetime
 
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.proposal import Venue
-from sayso.core.request import Given, Goal, Question, Resolved
+from sayso.core.request import Given, Goal, Question, Resolved, Tie
 from sayso.kit import Failure, Miss, Money, Offer
+
+
+def _with_label_stem(body: dict[str, Any]) -> dict[str, Any]:
+    """Older entries hold a label only whole, so its stem is all that comes before a closing time."""
+    timed = re.fullmatch(r"(.* )\w{3} \d+ \w{3}, \d+:\d\d [ap]m \S+", body["label"], re.DOTALL)
+    return body | {"label_stem": timed[1] if timed else ""}
 
 
 class PlanOpened(Fact):
@@ -42,8 +51,9 @@ class Revised(StepFact):
     """A step's request was set or changed. No other entry changes a step's intent."""
 
     kind = "step.revised"
-    upgrades = (dict,)  # version 2 adds the goal "look", and changes no older body
+    upgrades = (dict, _with_label_stem)  # version 2 adds the goal "look", and changes no older body
     label: str
+    label_stem: str = ""
     goal: Goal
     venue: Venue
     given: dict[str, Given]
@@ -71,8 +81,10 @@ class Amended(StepFact):
     """The user asked for a change to a booking. The step's own values stand until the change goes through."""
 
     kind = "step.amended"
+    upgrades = (_with_label_stem,)
     operation: str
     label: str
+    label_stem: str = ""
     given: dict[str, Given]
     """Only the fields that differ from the booking."""
     values: dict[str, Resolved]
@@ -95,6 +107,8 @@ class Offered(StepFact):
     rules: tuple[str, ...] = ()
     """The user's rules that removed or reordered some of the offers."""
     unreached: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """What the user should know before picking one."""
 
 
 class SetBack(StepFact):
@@ -150,6 +164,8 @@ class Unsettled(Fact):
     kind = "step.unsettled"
     step: str
     reason: str
+    links: dict[str, Tie] = {}
+    """Fields that had been given the other step's dates, and follow it from now on."""
 
 
 class Superseded(Fact):

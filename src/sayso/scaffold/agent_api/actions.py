@@ -2,32 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import Literal
 
 from pydantic import JsonValue
 
 from sayso.core import entries as facts
+from sayso.core import offers, step_links
 from sayso.core.lifecycle import State
-from sayso.core.messages import Action, Asked, Say, plan_of
+from sayso.core.messages import Action, Asked, Message, Say, Settle, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
-from sayso.core.proposal import CANCEL
+from sayso.core.proposal import CANCEL, ELSEWHERE
 from sayso.core.request import Given, Goal
 from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
+from sayso.reports.agenda import item_as_json, upcoming
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.agent_api import bounds, looks, notes, recall, requests, snapshot
 from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, offer_view, operations_for, step_view
-from sayso.scaffold.execution import hand_offs
+from sayso.scaffold.execution import elsewhere, hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
-from sayso.scaffold.planning import ordering, revisions, search, shifts, transitions
+from sayso.scaffold.planning import ordering, revisions, search, shifts, transitions, whole_trip
 from sayso.scaffold.planning.profile import edits, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import news, overview, profile, replies, steps
+from sayso.scaffold.render import agenda, news, overview, profile, replies, steps, trips
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.providers import blame
 from sayso.scaffold.render.text import about
@@ -37,6 +40,8 @@ from sayso.store import Transaction
 __all__ = ["ActionError", "AgentActions", "Heard", "UserError", "is_oneself"]
 
 SAME_PLAN = "same"
+_MOST_ITEMS = 100
+_NOT_WANTED = "the user no longer wanted it"
 
 
 class AgentActions:
@@ -48,6 +53,7 @@ class AgentActions:
         self._work = work
         self._last_plan: str | None = None
         self._reply = PendingReply()
+        self._whole_plan: str | None = None
         self._edits: str | None = None
         self._shown_to_model = work.state
         self.awaits_the_model = False
@@ -114,6 +120,7 @@ class AgentActions:
         from_quote: bool = False,
         ignore_rules: bool | None = None,
         provider: str | None = None,
+        max_price: str | None = None,
         show: bool = True,
     ) -> StepView:
         """Work out which step a request is about, and hand it to the function for a step in that state."""
@@ -122,6 +129,8 @@ class AgentActions:
         if named and named.domain != domain:
             raise ActionError(f"{named.id} is a {named.domain} step, not a {domain} one.")
         changes = self._taken(domain, named, changes, plan_of(step_id) if step_id else plan_id or self._last_plan)
+        if max_price:  # so that a bad one leaves no empty step behind
+            elsewhere.read_sum(work, "max_price", max_price)
         if goal is Goal.LOOK and (plan_id or (named and not looks.is_unseen(named))):
             goal = Goal.LIST  # it is the user's own already
         old = named or requests.asked_before(work, domain, changes, goal or Goal.PROPOSE)
@@ -136,7 +145,7 @@ class AgentActions:
         elif old.attempt or old.tracking.silence:
             return await self._blocked(old)
         elif old.booking:
-            return await self._report(await requests.amend(work, old, changes), show=show)
+            return await self._change(old, changes, max_price, show=show)
         else:
             given, step = old.request.given, old
         wish = step.with_request(
@@ -144,11 +153,17 @@ class AgentActions:
         )
         if provider and provider != step.request.provider:
             wish = wish.with_request(provider=provider, choice=None)
-        afresh = (wish.request.provider, wish.request.ignore_rules) != (
-            step.request.provider,
-            step.request.ignore_rules,
-        )
-        return await self._revise(wish, changes, goal, is_new=old is None, afresh=afresh, show=show)
+        wish = requests.with_budget(work, wish, max_price)
+        was, now = ((it.request.provider, it.request.ignore_rules, it.request.budget) for it in (step, wish))
+        return await self._revise(wish, changes, goal, is_new=old is None, afresh=now != was, show=show)
+
+    async def _change(self, booked: Step, changes: Changes, max_price: str | None, *, show: bool) -> StepView:
+        if not (changes or booked.request.amendment):
+            raise ActionError(f"{booked.id} is booked. Give the fields to change, or `query` it.")
+        step_id = await ordering.change(self._work, requests.with_budget(self._work, booked, max_price), changes)
+        if max_price and step_id == booked.id:
+            self._reply.told.append(Remark.NO_BUDGET_FOR_A_CHANGE.value)
+        return await self._report(step_id, show=show)
 
     def _taken(self, domain: str, step: Step | None, changes: Changes, plan_id: str | None) -> Changes:
         """Date the changes, follow their links and shifts, and record which are the user's own."""
@@ -185,6 +200,8 @@ class AgentActions:
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
         step = self._open_step(step_id)
+        if step.is_from_elsewhere:
+            return self._about_elsewhere(step, to_remove=operation == CANCEL)
         if step.tracking.silence:
             with suppress(ProviderError):  # it may be back
                 await checks.refresh(self._work, step)
@@ -199,10 +216,12 @@ class AgentActions:
         self._check_operation(step, operation)
         if step.hand_off or (self._work.state.must_wait(step, for_its_turn=False) and step.unbooked):
             return await self._report(step.id)
-        offers = step.search.offers if step.search.operation == operation else ()
-        if option is not None and not 1 <= option <= len(offers):
-            raise ActionError(f"{step.id} has no option {option}: it has {len(offers)}.")
-        choice, card = offers[option - 1].key if option else None, step.proposal
+        listed = step.search.offers if step.search.operation == operation else ()
+        if option is not None and not 1 <= option <= len(listed):
+            raise ActionError(f"{step.id} has no option {option}: it has {len(listed)}.")
+        if option and not step.follow_up.shown and offers.is_needlessly_dear(step, listed[option - 1]):
+            raise ActionError(f"All in, option {option} is over max_price, and others are not. Clear that to pick it.")
+        choice, card = listed[option - 1].key if option else None, step.proposal
         is_the_same = card and card.operation == operation and choice in (None, card.offer.key)
         if not (is_the_same and card and card.expires_at > self._work.now):
             saw_the_list = step.follow_up.shown > 0 and card is None
@@ -215,6 +234,8 @@ class AgentActions:
 
     async def status(self, step_id: str) -> StepView:
         step, sent_before, looked = self._open_step(step_id), self._work.messages_sent, True
+        if step.is_from_elsewhere:
+            return self._about_elsewhere(step)
         try:
             await checks.refresh(self._work, step)
         except ProviderError as error:
@@ -251,6 +272,14 @@ class AgentActions:
         else:
             message = profile.rules_message(chat, work.now) if what == "rules" else profile.memory_message(chat)
         self._reply.items.append(message)
+
+    def show_agenda(self, first: date | None, last: date | None) -> list[dict[str, JsonValue]]:
+        """Show what is coming, between two days if they are given, and return it as data."""
+        work, items = self._work, upcoming(self._work.state.plans.values(), self._work.now)
+        items = [it for it in items if first is None or it.occasion.local_end.date() >= first]
+        items = [it for it in items if last is None or it.occasion.local_start.date() <= last]
+        self._reply.items.append(agenda.message(items, news.period(first, last)))
+        return [item_as_json(snapshot.without_forgotten(work, it)) | {"step": it.step} for it in items[:_MOST_ITEMS]]
 
     async def spending(self) -> dict[str, list[str]]:
         self.awaits_the_model = True
@@ -292,25 +321,77 @@ class AgentActions:
         requests.check_plan(self._work, plan_id)
         await self._work.log(facts.PlanNoted(plan=plan_id, notes=notes))
 
+    async def track_elsewhere(self, words: Mapping[str, str], step_id: str | None, plan_id: str | None) -> StepView:
+        """Put to the user the details of something that they booked themselves, or a correction of those."""
+        work, step = self._work, self._open_step(step_id) if step_id else None
+        if step and not step.is_from_elsewhere:
+            raise ActionError(f"{step.id} is Sayso's own request, so use find_{step.domain} or `query`.")
+        details = elsewhere.read(work, step, words, self._writing)
+        plan_id = self._last_plan if plan_id == SAME_PLAN else plan_id
+        step = step or await requests.create(work, ELSEWHERE.domain, self.message, plan_id)
+        await elsewhere.draft(work, step, details)
+        self._last_plan = plan_of(step.id)
+        return self._about_elsewhere(work.step(step.id))
+
+    def _about_elsewhere(self, step: Step, *, to_remove: bool = False) -> StepView:
+        others = (it for it in self._reply.items if isinstance(it, str) or it.step != step.id)
+        self._reply.items = [*others, elsewhere.message(step, to_remove=to_remove)]
+        return step_view(self._work, step)
+
+    async def shift_plan(self, plan_id: str, words: str) -> None:
+        """Ask for every time in a plan to be moved by as much. An unbooked step that follows another is left to."""
+        work = self._work
+        requests.check_plan(work, plan_id)
+        if not (by := step_links.offset_in(words)):
+            raise ActionError('shift: give it like "+1d" or "-2h".')
+        plan, self._whole_plan = work.state.plans[plan_id], plan_id
+        for step in sorted((it for it in work.state.linkable_steps() if it.id in plan.steps), key=plan.place_of):
+            if step.unbooked and step.depends_on:
+                continue
+            is_ours_to_move = not (step.attempt or step.is_untracked or step.is_from_elsewhere)
+            if is_ours_to_move and (shown := await whole_trip.shift(work, work.step(step.id), by)):
+                await self._report(shown)
+            else:
+                self._reply.told.append(trips.not_shifted(step))
+        self._reply.answered = True
+
     async def drop(self, step_id: str) -> None:
         if plan := self._work.state.plans.get(step_id):
+            self._whole_plan = plan.id
             await self._abandon([step for step in plan.steps.values() if not step.ending])
             return
         step = self._open_step(step_id)
+        if step.is_from_elsewhere and not step.awaits_users_word:
+            self._about_elsewhere(step, to_remove=True)
+            return
         if step.attempt or (step.booking and not (step.proposal or step.request.amendment)):
             raise ActionError(f"{step.id} is or may be booked, so it cannot be dropped. Propose cancelling it instead.")
-        self._reply.told.append(await self._work.edit_step(transitions.turn_down, step, "the user no longer wanted it"))
+        answer = await self._work.edit_step(whole_trip.turn_down, step, _NOT_WANTED)
         self._reply.answered = True
+        if answer.tracker is None:
+            self._reply.told += (answer.body, *answer.warnings)
+            return
+        self._reply.items.append(answer)
+        if change := ordering.next_change(self._work, plan_of(step.id)):
+            await revisions.freshen(self._work, change, anew=True)
+            self._reply.items.append(change.id)
 
     async def _abandon(self, parts: Sequence[Step]) -> None:
         """Drop what is not booked. What is booked stands, and gets a card of its own."""
         for step in parts:
-            if step.unbooked:
-                await self.drop(step.id)
-        for step in parts:
-            if step.booking and CANCEL in operations_for(self._work, step):
-                await self.propose(step.id, CANCEL, None)
-            elif not step.unbooked:
+            if step.unbooked and (latest := self._work.state.step(step.id)) and not latest.ending:
+                said = await self._work.edit_step(transitions.turn_down, step, _NOT_WANTED)
+                self._reply.told += [] if step.request.replaces else [said]
+                self._reply.answered = True
+        ours = [step for step in parts if step.booking and CANCEL in operations_for(self._work, step)]
+        for step in ours:
+            await self.propose(step.id, CANCEL, None)
+        for step in (it for it in parts if not (it.unbooked or it in ours)):
+            if ours and not step.attempt:
+                self._reply.told.append(Remark.CANCEL_IT_YOURSELF.about(step))
+            elif step.is_from_elsewhere:
+                self._about_elsewhere(step, to_remove=True)
+            else:
                 await self._report(step.id)
 
     async def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
@@ -326,13 +407,36 @@ class AgentActions:
         self._reply.items.append(message)
 
     async def finish(self, prose: str = "", *, problem: str = "") -> None:
+        await self._gather_changes()
         await self._work.edit(self._reply.send, prose, problem)
 
     async def give_up(self, model_failure: str | None = None) -> None:
         await self.finish(problem=replies.gave_up(model_failure))
 
     async def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
+        """Answer another assistant. The user is sent a trip's whole cost, and whatever only their word can settle."""
+        costs = await self._gather_changes()
+        for message in [it for it in self._reply.items if isinstance(it, Message)]:
+            if needs_their_word := any(isinstance(action.command, Settle) for action in message.actions):
+                result = result | {"awaiting_user_on": self._work.state.chat.channel}
+                self._reply.items.remove(message)
+            if needs_their_word or message in costs:
+                await self._work.edit(UnitOfWork.send, message.but(body=replies.sent_by(host)), prompted=False)
         await self._work.edit(self._reply.answer_host, host, result)
+
+    async def _gather_changes(self) -> list[Message]:
+        """Where the reply changes several bookings of a plan, leave in it their whole cost and only the first card."""
+        work, items, costs = self._work, self._reply.items, []
+        for plan_id in dict.fromkeys(plan_of(item) for item in items if isinstance(item, str)):
+            asked = [step.id for step in work.state.changes_in(plan_id) if step.id in items]
+            whole = plan_id == self._whole_plan
+            if len(asked) > (0 if whole else 1) and (
+                cost := await whole_trip.cost_of_changing(work, plan_id, whole=whole)
+            ):
+                place = min(map(items.index, asked))
+                items[place:] = [cost, asked[0], *(item for item in items[place:] if item not in asked)]
+                costs.append(cost)
+        return costs
 
     async def _report(self, step_id: str, *, show: bool = True) -> StepView:
         """Add a step to the reply, or hold it back for the model, and return the model's view of it."""

@@ -3,12 +3,14 @@
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
+from sayso.core import offers
 from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.request import Goal, Source
 from sayso.scaffold import fields
-from sayso.scaffold.planning import ordering, revisions, transitions
+from sayso.scaffold.execution.elsewhere import read_sum
+from sayso.scaffold.planning import transitions
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 
@@ -54,14 +56,14 @@ def must_queue(work: UnitOfWork, step: Step, changes: Changes, *, is_new: bool) 
     return work.state.must_wait(step.with_request(given=fields.merge(step.request.given, changes)), for_its_turn=is_new)
 
 
-async def amend(work: UnitOfWork, step: Step, changes: Changes) -> str:
-    """Change a booking, or add a step to replace one that cannot be changed. Returns the id of the step to show."""
-    if not (changes or step.request.amendment):
-        raise ActionError(f"{step.id} is booked. Give the fields to change, or `query` it.")
-    if operation := revisions.operation_for(work, step, changes):
-        await revisions.amend(work, step, operation, changes)
-        return step.id
-    return await ordering.replace(work, step, changes)
+def with_budget(work: UnitOfWork, step: Step, max_price: str | None) -> Step:
+    """Give a step a new budget, or none for empty words. An offer that was picked and is now too dear is let go."""
+    if max_price is None:
+        return step
+    step = step.with_request(budget=read_sum(work, "max_price", max_price) if max_price else None)
+    if step.picked and step.request.choice != offers.CHEAPEST and offers.is_over_budget(step, step.picked):
+        return step.with_request(choice=None)
+    return step
 
 
 def check_plan(work: UnitOfWork, plan_id: str) -> None:

@@ -206,6 +206,7 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
     wanted = _as_said(request.amendment.given if request.amendment else {})
     fields = _as_said(request.given) | {name: f"{_text(it.value)} ({it.source})" for name, it in request.values.items()}
     fields |= {f"{name} wanted": text for name, text in wanted.items()}
+    fields |= {"max_price": str(request.budget)} if request.budget else {}
     fields |= {f"{name}_means": item.means for name, item in request.given.items() if item.means}
     view = view.but(
         fields=fields,
@@ -221,7 +222,7 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
         operations=operations_for(work, step),
         replaces=request.replaces if work.state.replaced_by(step) else None,
         setback=step.search.setback,
-        waits=_WAITS.get(step.state),
+        waits="for the user to agree to it" if step.awaits_users_word else _WAITS.get(step.state),
         provider=step.venue.provider if step.venue else None,
         asks_at=describe_time(asks_at, work.state.chat.local_zone) if asks_at else None,
     )
@@ -279,6 +280,8 @@ async def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | 
 
 def operations_for(work: UnitOfWork, step: Step) -> tuple[str, ...]:
     if step.ending or step.attempt or step.purchase.users_word or step.request.goal is Goal.EDIT:
+        return ()
+    if step.is_from_elsewhere:
         return ()
     if step.booking is None:
         return (BOOK,)

@@ -13,7 +13,10 @@ from sayso.store import Transaction
 
 async def after_booking(work: UnitOfWork, step: Step, booking: Booking) -> None:
     """Offer another if the booking has failed, and otherwise bring up whatever was waiting behind it."""
-    await (offer_another(work, work.step(step.id)) if booking.stage is Stage.FAILED else ordering.carry_on(work))
+    if booking.stage is Stage.FAILED:
+        await offer_another(work, work.step(step.id))
+    else:
+        await ordering.carry_on(work, after=step)
 
 
 async def after_refusal(work: UnitOfWork, step: Step, operation: str, failure: Failure, cause: str) -> None:
@@ -38,7 +41,7 @@ async def offer_another(work: UnitOfWork, step: Step) -> None:
 
 
 def _show_if_untold(work: UnitOfWork, tx: Transaction, step_id: str) -> None:
-    if (step := tx.state.step(step_id)) and step.follow_up.news:
+    if (step := tx.state.step(step_id)) and step.follow_up.events:
         present.show(work, tx, step_id, prompted=False)
 
 

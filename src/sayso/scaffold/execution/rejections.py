@@ -4,9 +4,8 @@ from sayso.core import entries as facts
 from sayso.core.confirmation import Objection
 from sayso.core.messages import Decline
 from sayso.core.plans import Step
-from sayso.scaffold.planning import ordering, revisions, transitions
+from sayso.scaffold.planning import ordering, revisions, whole_trip
 from sayso.scaffold.render import objections, replies
-from sayso.scaffold.render.text import plain
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
@@ -18,7 +17,7 @@ async def decline(work: UnitOfWork, command: Decline) -> None:
     can_be_given_up = step and (step.unbooked or (step.request.amendment and not step.attempt))
     if step and (step.has_card(command.proposal) if command.proposal else can_be_given_up):
         await work.edit_step(_turn_down, step)
-        await ordering.carry_on(work)
+        await ordering.carry_on(work, after=step)
     else:
         await _explain_closed(work, command.step, command.proposal)
 
@@ -36,7 +35,7 @@ async def reject(work: UnitOfWork, step_id: str, proposal_id: str, objection: Ob
 
 
 def _turn_down(work: UnitOfWork, tx: Transaction, step: Step) -> None:
-    work.send(tx, plain(transitions.turn_down(work, tx, step, "the user said no"), step))
+    work.send(tx, whole_trip.turn_down(work, tx, step, "the user said no"))
 
 
 async def _explain_closed(work: UnitOfWork, step_id: str, proposal_id: str | None) -> None:

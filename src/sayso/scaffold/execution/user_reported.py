@@ -5,7 +5,7 @@ from sayso.core.messages import Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.kit import Booking, Stage
-from sayso.scaffold.execution import hand_offs, next_steps, recovery, settlement
+from sayso.scaffold.execution import elsewhere, hand_offs, next_steps, recovery, settlement
 from sayso.scaffold.planning import ordering, transitions
 from sayso.scaffold.render import steps
 from sayso.scaffold.render.news import Remark
@@ -22,6 +22,8 @@ _WHAT_BECAME_OF_IT = {
 
 def awaits(step: Step, key: str) -> bool:
     """Say whether the step still needs the user's word on the offer, write or booking with this key."""
+    if step.is_from_elsewhere:
+        return elsewhere.awaits(step, key)
     if step.hand_off:
         return step.hand_off.key == key and step.unbooked
     if step.attempt:
@@ -32,6 +34,9 @@ def awaits(step: Step, key: str) -> bool:
 async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
     if answer.outcome == "unknown":
         await work.say(plain((Remark.STILL_LOOKING if step.attempt else Remark.LEFT_AS_IT_IS).value, step))
+    elif step.is_from_elsewhere:
+        await work.edit_step(elsewhere.settle, step, answer)
+        await ordering.carry_on(work)
     elif step.hand_off:
         await hand_offs.report(work, step, booked=answer.outcome == "done")
         if work.step(step.id).booking:

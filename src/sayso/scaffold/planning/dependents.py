@@ -1,35 +1,76 @@
 """When a booking moves or falls away, each step that depends on it gets the matching change, as a proposal."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from sayso.core import entries as facts
-from sayso.core import itinerary, step_links
+from sayso.core import itinerary, stays, step_links
 from sayso.core.lifecycle import State
+from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.core.request import Given
 from sayso.kit import Failure, ProviderError
-from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.planning import ordering, present, revisions, transitions
-from sayso.scaffold.render import news
+from sayso.scaffold.planning import ordering, present, revisions, transitions, whole_trip
+from sayso.scaffold.render import news, trips
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
 from sayso.store import Transaction
 
+Leads = dict[str, str]
+"""The steps to put to the user, by id, each with the words that lead up to it."""
+
 
 async def follow_up(work: UnitOfWork) -> None:
     """Follow every step that this work has unsettled. One that cannot be followed now is left to the monitor."""
-    while work.unsettled:
-        if (step := work.state.step(work.unsettled.pop(0))) and step.must_follow:
-            with suppress(OvertakenError, ProviderError):
-                await follow(work, step)
+    while unsettled := list(dict.fromkeys(work.unsettled)):
+        work.unsettled.clear()
+        known, followed, leads = _changes(work), [], Leads()
+        for step_id in unsettled:
+            if (step := work.state.step(step_id)) and step.must_follow:
+                with suppress(OvertakenError, ProviderError):
+                    leads |= await _match(work, step)
+                    followed.append(step)
+        with suppress(OvertakenError, ProviderError):
+            await _put_to_the_user(work, followed, leads, known)
 
 
 async def follow(work: UnitOfWork, step: Step) -> None:
-    """Match a change in a step that this one depends on. It is marked done last, so a crash only repeats it."""
-    await (_match_a_booking if step.booking else _match_a_request)(work, step)
-    await work.edit(_mark_followed, step)
+    """Match a change in a step that this one depends on."""
+    known = _changes(work)
+    await _put_to_the_user(work, [step], await _match(work, step), known)
+
+
+async def _put_to_the_user(work: UnitOfWork, followed: Sequence[Step], leads: Leads, known: set[str]) -> None:
+    """Show what needs no answer, then one thing that does. The steps are marked last, so a crash only repeats this."""
+    asking = _changes(work) | {step.id for step in work.state.awaiting_answers(work.now)}
+    for step_id in (it for it in leads if it not in asking):
+        await present.volunteer(work, step_id, leads[step_id])
+    changes = (ordering.next_change(work, plan_of(step.id)) for step in followed)
+    others = (work.step(step_id) for step_id in leads if step_id in asking)
+    if first := next(filter(None, changes), None) or next(others, None):
+        await _ask(work, first, leads, followed[0].follow_up.unsettled, new=_changes(work) - known)
+    for step in followed:
+        await work.edit(_mark_followed, step)
+
+
+async def _ask(work: UnitOfWork, step: Step, leads: Leads, cause: str, *, new: set[str]) -> None:
+    """Show a step, after the whole cost if it is one of several changes that have just come up."""
+    if step.id not in leads:
+        await revisions.bring_back(work, step, Remark.NEXT.about(step), anew=True)
+        return
+    lead, is_new = leads[step.id], step.id in new and not work.state.successor_of(step)
+    if is_new and len(new) > 1 and (cost := await whole_trip.cost_of_changing(work, plan_of(step.id), lead=cause)):
+        await work.say(cost)
+        lead = ""
+    elif is_new and (old := work.state.replaced_by(step)):
+        lead = lines(lead, news.fee_to_cancel(await whole_trip.cancellation_of(work, old)))
+    await present.volunteer(work, step.id, lead)
+
+
+def _changes(work: UnitOfWork) -> set[str]:
+    return {step.id for step in work.state.open_steps() if step.is_changing}
 
 
 def _mark_followed(_: UnitOfWork, tx: Transaction, step: Step) -> None:
@@ -37,38 +78,44 @@ def _mark_followed(_: UnitOfWork, tx: Transaction, step: Step) -> None:
         tx.append(facts.Followed(step=step.id))
 
 
-async def _match_a_booking(work: UnitOfWork, step: Step) -> None:
-    is_being_replaced = any(other.request.replaces == step.id for other in work.state.open_steps())
+async def _match(work: UnitOfWork, step: Step) -> Leads:
+    return await (_match_a_booking if step.booking else _match_a_request)(work, step)
+
+
+async def _match_a_booking(work: UnitOfWork, step: Step) -> Leads:
     if work.state.successor_of(step):
-        await ordering.offer_to_cancel(work, step, step.follow_up.unsettled)
-    elif await _has_lost_its_reason(work, step):
-        await ordering.offer_to_cancel(work, step, Remark.STILL_STANDS.after_the_change(step))
-    elif (moved := _moved(work, step)) and not is_being_replaced:
-        await _move(work, step, moved)
-
-
-async def _move(work: UnitOfWork, step: Step, moved: dict[str, Given]) -> None:
-    lead = Remark.STAYS_AS_BOOKED.after_the_change(step)
-    if step.purchase.users_word:
+        return await _cancel(work, step, step.follow_up.unsettled)
+    if await _has_lost_its_reason(work, step):
+        return await _cancel(work, step, Remark.STILL_STANDS.after_the_change(step))
+    if any(other.request.replaces == step.id for other in work.state.open_steps()):
+        return {}
+    moved = _moved(work, step)
+    if moved and not step.purchase.users_word:
+        return {await ordering.change(work, step, moved): Remark.STAYS_AS_BOOKED.after_the_change(step)}
+    if moved:
         await work.edit(present.notify, step, Remark.MOVE_IT_YOURSELF.after_the_change(step))
-    elif operation := revisions.operation_for(work, step, moved):
-        await revisions.amend(work, step, operation, moved)
-        await present.volunteer(work, step.id, lead)
-    else:
-        cancelling = None
-        with suppress(ProviderError):
-            cancelling = next(iter((await operations.search(work, step, CANCEL)).items), None)
-        await present.volunteer(
-            work, await ordering.replace(work, step, moved), lines(lead, news.fee_to_cancel(cancelling))
-        )
+    elif misfits := stays.misfits(work.state, step):
+        told = lines(step.follow_up.unsettled, *map(trips.misfit, misfits), Remark.ASK_TO_MOVE.about(step))
+        await work.edit(present.notify, step, told)
+    return {}
 
 
-async def _match_a_request(work: UnitOfWork, step: Step) -> None:
+async def _cancel(work: UnitOfWork, step: Step, lead: str) -> Leads:
+    card = step.proposal
+    if not (step.purchase.users_word or CANCEL in work.deps.provider_at(step.venue).adapter.mutations):
+        await work.edit(present.notify, step, lines(lead, Remark.CANCEL_IT_YOURSELF.about(step)))
+        return {}
+    if not (step.purchase.users_word or (card and card.operation == CANCEL and card.expires_at > work.now)):
+        await revisions.renew(work, step, CANCEL)
+    return {step.id: lead}
+
+
+async def _match_a_request(work: UnitOfWork, step: Step) -> Leads:
     old = work.state.replaced_by(step)
     if step.state is State.QUEUED or step.follow_up.is_called_up:
         if not work.state.must_wait(step, for_its_turn=True):
             await revisions.revise(work, step, {})
-            await present.volunteer(work, step.id, Remark.NEXT.about(work.step(step.id)))
+            return {step.id: Remark.NEXT.about(work.step(step.id))}
     elif old and (await _has_lost_its_reason(work, step) or not _moved(work, old)):
         await work.edit_step(_drop_replacement, step, old)
     elif work.state.must_wait(step, for_its_turn=False):
@@ -80,7 +127,8 @@ async def _match_a_request(work: UnitOfWork, step: Step) -> None:
         tried = work.step(step.id).search
         if tried.setback and tried.failure in (Failure.OUTAGE, Failure.THROTTLED):
             raise ProviderError(tried.failure, tried.setback)  # so that it stays unsettled, and is tried again
-        await present.volunteer(work, step.id, step.follow_up.unsettled)
+        return {step.id: step.follow_up.unsettled}
+    return {}
 
 
 def _drop(work: UnitOfWork, tx: Transaction, step: Step) -> None:

@@ -5,13 +5,12 @@ from datetime import timedelta
 from sayso.core import offers, step_links
 from sayso.core.messages import plan_of
 from sayso.core.plans import MOST_SHOWINGS, Step
-from sayso.core.proposal import CANCEL
 from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
-from sayso.scaffold.planning import present, revisions, search, transitions
+from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
+from sayso.scaffold.render import elsewhere
 from sayso.scaffold.render.news import Remark
-from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
 
@@ -31,7 +30,10 @@ def with_links(work: UnitOfWork, domain: str, changes: Changes, plan_id: str | N
         named = [step_id for step_id in named if plan_of(step_id) == plan_id] or named
         if len(named) != 1:
             raise ActionError(f"{name}: name one open step. {tie.step} fits: {', '.join(named) or 'none'}.")
-        found[name] = given.but(tie=tie.but(step=named[0]))
+        source = work.step(named[0])
+        if source.is_from_elsewhere and tie.point == "end" and "ends" not in source.request.values:
+            raise ActionError(f"{name}: the user has not said when {source.id} ends. Ask them, or give a time.")
+        found[name] = given.but(tie=tie.but(step=source.id))
     return found
 
 
@@ -42,17 +44,41 @@ async def enqueue(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | N
     await work.edit_step(transitions.void_and_log, step, "the request changed", waiting.as_revised(queued=True))
 
 
-async def carry_on(work: UnitOfWork, *, profile_changed: bool = False) -> None:
+async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_changed: bool = False) -> None:
     """Once one thing is settled, bring up what was waiting right behind it, but not over and over."""
     if work.message is None or work.unsettled:  # a step of the same plan comes first
         return
-    waiting = list(work.state.awaiting_answers(work.now))
+    was_a_change = after and (after.booking or after.request.replaces)
+    if after and was_a_change and (change := next_change(work, plan_of(after.id))):
+        await revisions.bring_back(work, change, Remark.NEXT.about(change), anew=True)
+        return
+    if drafted := next((it for it in work.state.open_steps() if it.awaits_users_word and not it.follow_up.shown), None):
+        await work.say(elsewhere.to_agree_to(drafted))
+        return
+    waiting = [step for step in work.state.awaiting_answers(work.now) if not _is_behind_a_change(work, step)]
     unseen = sorted((step for step in waiting if not step.follow_up.shown), key=lambda step: step.seq)
     seen = (it for it in waiting if 0 < it.follow_up.shown < MOST_SHOWINGS and work.now - it.moved_at < _STILL_IN_MIND)
     if step := unseen[0] if unseen else max(seen, key=lambda step: step.seq, default=None):
         # What was settled meanwhile may be a cap or a booking that counts against one, so a card is drawn in its turn.
         is_stale = not step.incidental and (not step.follow_up.shown or profile_changed)
         await revisions.bring_back(work, step, Remark.STILL_WAITING.about(step), anew=is_stale)
+
+
+def next_change(work: UnitOfWork, plan_id: str) -> Step | None:
+    """Return the first of a plan's changes that the user has yet to be shown."""
+    return next((it for it in work.state.changes_in(plan_id) if not (it.follow_up.shown or it.attempt)), None)
+
+
+def _is_behind_a_change(work: UnitOfWork, step: Step) -> bool:
+    return not step.follow_up.shown and step in work.state.changes_in(plan_of(step.id))[1:]
+
+
+async def change(work: UnitOfWork, step: Step, changes: Changes) -> str:
+    """Change a booking, or add a step to replace one that cannot be changed. Returns the id of the step to show."""
+    if operation := revisions.operation_for(work, step, changes):
+        await revisions.amend(work, step, operation, changes)
+        return step.id
+    return await replace(work, step, changes)
 
 
 async def replace(work: UnitOfWork, old: Step, changes: Changes) -> str:
@@ -62,21 +88,13 @@ async def replace(work: UnitOfWork, old: Step, changes: Changes) -> str:
     # Whatever the user has had forgotten since is asked for again, as is what they told us of booking it themselves.
     names, profile = work.deps.fields(old.domain), work.state.chat.profile
     known = offers.as_settled(adapter, old, changes)
-    given = {name: it for name, it in known.items() if name in names and not profile.has_forgotten(it.value)}
+    kept = {name: it for name, it in known.items() if name in names and not profile.has_forgotten(it.value)}
+    given = {name: it.but(shift=None) for name, it in kept.items()}
     choice = old.request.choice if adapter.domain.propose_best else None
     new = work.step(step_id).with_request(given=given, choice=choice, ignore_rules=old.request.ignore_rules)
+    new = new.with_request(budget=old.request.budget)
     await revisions.revise(work, new.with_request(replaces=old.id, provider=adapter.name), changes, Goal.PROPOSE)
     return step_id
-
-
-async def offer_to_cancel(work: UnitOfWork, step: Step, lead: str) -> None:
-    card = step.proposal
-    if not (step.purchase.users_word or CANCEL in work.deps.provider_at(step.venue).adapter.mutations):
-        await work.edit(present.notify, step, lines(lead, Remark.CANCEL_IT_YOURSELF.about(step)))
-        return
-    if not (step.purchase.users_word or (card and card.operation == CANCEL and card.expires_at > work.now)):
-        await revisions.renew(work, step, CANCEL)
-    await present.volunteer(work, step.id, lead)
 
 
 def _add_successor(work: UnitOfWork, tx: Transaction, old: Step) -> str:

@@ -6,12 +6,12 @@ from sayso.core import entries as facts
 from sayso.core import offers
 from sayso.core.lifecycle import State
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK
+from sayso.core.proposal import BOOK, Proposal
 from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
 from sayso.scaffold.planning import fallback, present, search, transitions
 from sayso.scaffold.planning.profile import edits
-from sayso.scaffold.render import labels, replies
+from sayso.scaffold.render import labels, news, replies
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
@@ -50,6 +50,7 @@ async def amend(work: UnitOfWork, step: Step, operation: str, changes: Changes) 
         step=step.id,
         operation=operation,
         label=labels.of_request(adapter, found.values),
+        label_stem=news.label_stem(adapter.domain, found.values, step.purchase.offer),
         given=found.given,
         values=found.values,
         questions=found.questions,
@@ -109,8 +110,14 @@ async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None
 
 async def bring_back(work: UnitOfWork, step: Step, lead: str = "", *, anew: bool = False) -> None:
     """Show a step that the user did not just ask for. Its card is first renewed if it has expired, or with `anew`."""
-    card = step.proposal
-    expired = card is not None and card.expires_at <= work.now
+    lead = lines(lead, replies.CARD_EXPIRED if step.follow_up.shown and _has_expired(work, step) else "")
+    await freshen(work, step, anew=anew)
+    await work.edit(present.show, step.id, lead, prompted=False, returned=step.follow_up.shown > 0)
+
+
+async def freshen(work: UnitOfWork, step: Step, *, anew: bool) -> None:
+    """Renew a step's card if it has expired, or with `anew`."""
+    card, expired = step.proposal, _has_expired(work, step)
     if card and (expired or anew):
         reason = "it expired" if expired else "the user's rules or spending had changed"
         if card.edit:
@@ -118,5 +125,14 @@ async def bring_back(work: UnitOfWork, step: Step, lead: str = "", *, anew: bool
         else:
             await work.edit_step(transitions.void_and_log, step, reason)
             await renew(work, work.step(step.id), card.operation)
-    lead = lines(lead, replies.CARD_EXPIRED if expired else "")
-    await work.edit(present.show, step.id, lead, prompted=False, returned=step.follow_up.shown > 0)
+            await _pick_again(work, work.step(step.id), card)
+
+
+def _has_expired(work: UnitOfWork, step: Step) -> bool:
+    return step.proposal is not None and step.proposal.expires_at <= work.now
+
+
+async def _pick_again(work: UnitOfWork, step: Step, card: Proposal) -> None:
+    """Where renewing a change has brought back its list, go on to the offer that the last card was for."""
+    if step.booking and not step.proposal and (offer := offers.chosen(step, card.offer.key)):
+        await work.edit_step(transitions.propose, step, card.operation, offer)

@@ -44,7 +44,8 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
         await search(work, work.step(step.id), BOOK)
         await _work_back_from_arrival(work, work.step(step.id), provider.adapter, late_is_now)
     step = work.step(step.id)
-    if step.request.questions or (offer := offers.meant(step, choice, or_the_best=at_once)) is None:
+    offer = offers.meant(step, choice, or_the_best=at_once, like=_to_stay_at(work, step))
+    if step.request.questions or offer is None:
         return
     if offer.do_it_yourself:
         await _resolve(work, step, None, picked=offer)
@@ -52,7 +53,7 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
         return
     if not (choice or at_once):  # it is the only one at the time that they named, though perhaps not where they meant
         step = step.with_request(choice_is_assumed=provider.adapter.domain.seller not in step.request.values)
-    if offer.needs or not at_once:
+    if offer.needs or offer.seller or not at_once:
         await _resolve(work, step if at_once else step.with_request(choice=offer.key), offer.needs, picked=offer)
         step = work.step(step.id)
     if not step.request.questions:
@@ -79,7 +80,9 @@ def provider_for(work: UnitOfWork, step: Step) -> Provider:
 
 
 async def _offered(work: UnitOfWork, step: Step, operation: str, found: Offers) -> facts.StepFact:
-    kept = tuple(offer for offer in found.items if offer.key not in step.history.spurned)[:MOST_OPTIONS]
+    old, wanted = _to_stay_at(work, step), [it for it in found.items if it.key not in step.history.spurned]
+    alike = offers.like_the_booking(old, wanted) if old else []
+    kept = offers.by_budget(step, [*alike, *(it for it in wanted if it not in alike)])[:MOST_OPTIONS]
     if not kept and (misses := offers.nearest(found.misses, step.wanted(operation))):
         reason = what_emptied_it(work.deps, step, operation, misses)
         return step.set_back(operation, Failure.UNAVAILABLE, reason).but(misses=misses)
@@ -90,7 +93,15 @@ async def _offered(work: UnitOfWork, step: Step, operation: str, found: Offers) 
     if not kept:
         return step.set_back(operation, Failure.INVALID, forbidden(rules[0]))
     texts = tuple(dict.fromkeys(rule.text for rule in rules))
-    return facts.Offered(step=step.id, operation=operation, offers=kept, rules=texts, unreached=found.unreached)
+    offered = facts.Offered(step=step.id, operation=operation, offers=offers.by_budget(step, kept), rules=texts)
+    remarks = news.place_not_offered(old) if old and not alike else ()
+    return offered.but(unreached=found.unreached, remarks=remarks)
+
+
+def _to_stay_at(work: UnitOfWork, step: Step) -> Step | None:
+    """Return the booking that a step replaces, if the new one is to be at the same place."""
+    old = work.state.replaced_by(step) if step.unbooked else None
+    return old if old and offers.keeps_its_place(provider_for(work, step).adapter, step, old) else None
 
 
 async def _resolve(
@@ -116,6 +127,7 @@ async def _resolve(
     same = step.venue == provider.venue and all(request.values.get(name) == found.values.get(name) for name in searched)
     same_search = picked is not None or (keep_offers and same and offers.are_still_good(step, work.now))
     resolved = step.but(venue=provider.venue, label=labels.of_request(adapter, found.values, picked))
+    resolved = resolved.but(label_stem=news.label_stem(adapter.domain, found.values, picked))
     resolved = resolved.with_request(given=found.given, values=found.values, questions=found.questions)
     revised = resolved.as_revised(queued=False, same_search=same_search)
 

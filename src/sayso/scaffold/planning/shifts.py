@@ -1,13 +1,14 @@
 """A change given as a shift, such as "+1d". It counts from what is booked, or else from what the field has come to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from sayso.core import itinerary, step_links
+from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.request import Given, Source
-from sayso.kit import When, Window
+from sayso.kit import When, Window, WindowField
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
 _DAY = timedelta(days=1)
@@ -20,10 +21,36 @@ def applied(work: UnitOfWork, domain: str, step: Step | None, changes: Mapping[s
         if name in fields and fields[name].type in ("time", "window") and (by := step_links.offset_in(given.words)):
             if step is None or (held := _held(work, step, name, by)) is None:
                 raise ActionError(f"{name}: a shift needs the `step` to change, with a settled {name} to count from.")
-            was_for = step.request.given.get(name, given).means or "departure"
-            means = was_for if fields[name].type == "time" else None
-            found[name] = given.but(words="", value=_moved(held, by), means=means, source=Source.ASSUMED)
+            found[name] = _shifted(work, step, name, held, by).but(origin=given.origin, heard=given.heard)
     return found
+
+
+def of_all_times(work: UnitOfWork, step: Step, by: timedelta) -> dict[str, Given]:
+    """Shift each of a step's times that is still to come. A shift of hours leaves its dates alone."""
+    found = {}
+    for name, field in work.deps.fields(step.domain).items():
+        is_a_date = isinstance(field, WindowField) and field.span == "date"
+        held = None if is_a_date and abs(by) < _DAY else _held(work, step, name, by)
+        until = held.end if isinstance(held, Window) else held and held.at
+        if held and until and until > work.now:
+            found[name] = _shifted(work, step, name, held, by)
+    return found
+
+
+def _shifted(work: UnitOfWork, step: Step, name: str, held: When | Window, by: timedelta) -> Given:
+    """A link is kept if the step that it names is being shifted as far, and is otherwise given up."""
+    old = step.request.given.get(name, Given())
+    means = (old.means or "departure") if work.deps.fields(step.domain)[name].type == "time" else None
+    tie = old.tie.but(is_ahead=True) if old.tie and by in _shifts_asked_of(work, old.tie.step) else None
+    return Given(value=_moved(held, by), said_at=work.now, means=means, source=Source.ASSUMED, shift=by, tie=tie)
+
+
+def _shifts_asked_of(work: UnitOfWork, step_id: str) -> Iterator[timedelta | None]:
+    for step in work.state.changes_in(plan_of(step_id)):
+        if step.id == step_id and step.request.amendment:
+            yield from (given.shift for given in step.request.amendment.given.values())
+        elif step.request.replaces == step_id:
+            yield from (given.shift for given in step.request.given.values())
 
 
 def _held(work: UnitOfWork, step: Step, name: str, by: timedelta) -> When | Window | None:

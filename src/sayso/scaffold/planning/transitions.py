@@ -3,14 +3,14 @@
 from decimal import Decimal
 
 from sayso.core import entries as facts
-from sayso.core import itinerary
+from sayso.core import itinerary, stays
 from sayso.core.lifecycle import State
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, DIGEST_VERSION, LONGEST_LIFE, Proposal
+from sayso.core.proposal import BOOK, CANCEL, DIGEST_VERSION, LONGEST_LIFE, Proposal
 from sayso.core.request import Source
 from sayso.kit import Failure, Offer, Stage
 from sayso.scaffold.planning import caps
-from sayso.scaffold.render import changes, replies
+from sayso.scaffold.render import changes, news, replies, trips
 from sayso.scaffold.render.caps import over_the_limit
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -59,7 +59,14 @@ def propose(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer
         expires_at=min(tx.now + LONGEST_LIFE, offer.expires_at or tx.now + LONGEST_LIFE),
         digest_version=DIGEST_VERSION,
     )
-    tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest))
+    remarks = _remarks(tx, step, proposal) if operation != CANCEL else ()
+    tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest, remarks=remarks))
+
+
+def _remarks(tx: Transaction, step: Step, proposal: Proposal) -> tuple[str, ...]:
+    old = tx.state.replaced_by(step) if step.unbooked else None
+    misfits = stays.misfits_if_booked(tx.state, step, proposal.values, proposal.offer)
+    return (*(news.not_as_booked(old, proposal.offer) if old else ()), *map(trips.misfit, misfits))
 
 
 def void(tx: Transaction, step_id: str, reason: str) -> None:
@@ -104,18 +111,21 @@ def ripple(tx: Transaction, before: Step, *, may_move_back: bool = False) -> Non
     """Mark the steps that are touched by what this transaction has done to a booking. `dependents` follows them up."""
     after = tx.state.step(before.id) or before
     if before.booking and not after.stands:
-        _unsettle_dependents(tx, after, Remark.CALLED_OFF.about(before))
+        _unsettle_dependents(tx, before, after, Remark.CALLED_OFF.about(before))
     elif itinerary.has_moved(before, after):
         change = (Remark.MOVED if before.booking else Remark.BOOKED).about(before)
-        _unsettle_dependents(tx, after, f"{change} {Remark.MAY_MOVE_BACK.value}" if may_move_back else change)
+        _unsettle_dependents(tx, before, after, f"{change} {Remark.MAY_MOVE_BACK.value}" if may_move_back else change)
     old = tx.state.step(after.request.replaces or "")
     was_accepted, is_accepted = (bool(it.booking and it.booking.stage is not Stage.REQUESTED) for it in (before, after))
     if old and not old.ending and is_accepted and not was_accepted:
         tx.append(facts.Superseded(step=old.id, by=after.id))
-        _unsettle_dependents(tx, after, Remark.MOVED.about(old))
+        _unsettle_dependents(tx, old, after, Remark.MOVED.about(old))
         tx.append(facts.Unsettled(step=old.id, reason=Remark.NOW_TWO.about(old)))
 
 
-def _unsettle_dependents(tx: Transaction, step: Step, reason: str) -> None:
-    dependents = [it for it in tx.state.open_steps() if step.id in it.depends_on and it.state is not State.QUEUED]
-    tx.extend(facts.Unsettled(step=other.id, reason=reason) for other in dependents)
+def _unsettle_dependents(tx: Transaction, before: Step, after: Step, reason: str) -> None:
+    """Mark the steps that are linked to this one, and the stays that went by its days with no link."""
+    touched = stays.touched(tx.state, before, after) if after.stands else {}
+    for other in list(tx.state.open_steps()):
+        if other.id in touched or (after.id in other.depends_on and other.state is not State.QUEUED):
+            tx.append(facts.Unsettled(step=other.id, reason=reason, links=touched.get(other.id, {})))

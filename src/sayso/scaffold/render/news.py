@@ -1,13 +1,15 @@
 """Sentences about what has become of a step. They make up notices, or lead the message that draws it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from datetime import date
 from enum import Enum
 
 from sayso.core.charges import is_unexpected
 from sayso.core.messages import plan_of
 from sayso.core.plans import News, Step
 from sayso.core.proposal import Claim
-from sayso.kit import Booking, Failure, Offer, ProviderError, Stage, describe_time
+from sayso.core.request import Resolved, values_of
+from sayso.kit import Booking, Domain, Failure, Offer, ProviderError, Stage, describe_day, describe_time
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render import cards, steps
 from sayso.scaffold.render.providers import blame, whom
@@ -23,6 +25,7 @@ class Remark(Enum):
     NEXT = "Next: your {label}."
     STILL_WAITING = "Still waiting: your {label}."
     INTERRUPTED = "I was interrupted. Your {label} is not booked."
+    NO_BUDGET_FOR_A_CHANGE = "A budget applies only to a new booking, so check what this change costs."
     # A step that another depends on has changed
     CALLED_OFF = "Your {label} is off."
     BOOKED = "Your {label} has been booked."
@@ -32,6 +35,7 @@ class Remark(Enum):
     STILL_STANDS = "Your {label} was for that, and still stands."
     STAYS_AS_BOOKED = "Your {label} stays as booked unless you confirm a change."
     MOVE_IT_YOURSELF = "You may want to move your {label}, which you booked yourself."
+    ASK_TO_MOVE = "Your {label} stays as booked. To change it, tell me its new dates."
     NO_NEED_TO_MOVE = "I've dropped my suggestion to move your {label}."
     CANCEL_IT_YOURSELF = "I can't cancel your {label} from here, so if you no longer want it, contact them."
     # After a lost answer
@@ -75,6 +79,39 @@ def untold(item: News) -> str:
 
 def search_failed(deps: Deps, step: Step, error: ProviderError) -> str:
     return f"{error.words}." if error.failure is Failure.UNSERVED else blame(deps, step.venue, error.words, step.seller)
+
+
+def period(first: date | None, last: date | None) -> str:
+    if first and first == last:
+        return f"on {describe_day(first)}"
+    return " ".join(f"{word} {describe_day(day)}" for word, day in (("from", first), ("until", last)) if day)
+
+
+def label_stem(domain: Domain, values: Mapping[str, Resolved], offer: Offer | None) -> str:
+    """Return what comes before the time in a visit's label. Nothing else has a stem."""
+    if not (offer and offer.seller and offer.itinerary):
+        return ""
+    return f"{domain.called(values_of(values)) or domain.name} at {offer.seller} on "
+
+
+def place_not_offered(old: Step) -> tuple[str, ...]:
+    booked = old.purchase.offer
+    return (f"I found nothing for this at {booked.title}, where you are booked.",) if booked and booked.where else ()
+
+
+def not_as_booked(old: Step, offer: Offer) -> tuple[str, ...]:
+    """Say how a replacement at the same place differs from the booking, where the same thing is not to be had."""
+    booked = old.purchase.offer
+    if not (booked and booked.where) or booked.seller or str(booked.where) != str(offer.where):
+        return ()
+    if booked.key == offer.key:
+        return ()
+    now = {term.label: term.text for term in offer.terms}
+    first = next((term for term in booked.terms if now.get(term.label, term.text) != term.text), None)
+    differs = (
+        f" {first.label}: {now[first.label].rstrip('.')}, where you have {first.text.rstrip('.')}." if first else ""
+    )
+    return (f"This is at the same place, but is not the same as what you have booked.{differs}",)
 
 
 def not_the_holder(provider: Provider) -> str:
