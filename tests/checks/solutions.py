@@ -33,7 +33,29 @@ def what_was_paid(prompt):
     return f"It has cost {prompt.snapshot.plans[0].paid}."
 
 
+def on_plan(argument, tool="plan", **arguments):
+    return lambda prompt: call(tool, **{argument: prompt.snapshot.plans[0].id}, **arguments)
+
+
+THERE_AND_BACK = find("flight", **TO_CHICAGO, depart="2026-06-17", return_on="2026-06-20")
+WHOLE_TRIP = [
+    THERE_AND_BACK,
+    find("stay", plan="same", near="Chicago", check_in="@flight.end", check_out="@flight.return_start"),
+    ride(plan="same", dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival"),
+]
+TRAIN = {"what": "Amtrak to Boston", "starts": "2026-06-19T09:00", "reference": "K7Q2PD", "cost": "89 USD"}
+
 SOLUTIONS = {
+    "whole-trip-a-day-later": [WHOLE_TRIP, on_plan("plan", shift="+1d")],
+    "whole-trip-next-week": [
+        THERE_AND_BACK,
+        finta(2),
+        call("look", what="agenda", first="2026-06-15", last="2026-06-21"),
+    ],
+    "whole-trip-over-the-budget": [
+        find("stay", near="Chicago", hotel="Marzipan", check_in="2026-06-17", check_out="3 nights", max_price="600 USD")
+    ],
+    "whole-trip-a-train-booked-elsewhere": [BOSTON, on_plan("plan", "elsewhere", **TRAIN)],
     "ride-roundabout": [ride(dropoff="gym")],
     "ride-typos": [ride(pickup="work", dropoff="Grand Central")],
     "ride-party-to-count": [ride(dropoff="Lincoln Center", passengers=5)],

@@ -125,7 +125,12 @@ async def test_a_hard_case_can_be_passed(play, case):
 
 
 @pytest.mark.parametrize(
-    "case", ["memory-place", "fault-no-cars", *(it for it in CASES if it.startswith("meant-") and it not in SOLUTIONS)]
+    "case",
+    [
+        "memory-place",
+        "fault-no-cars",
+        *(it for it in CASES if it.startswith(("meant-", "whole-trip-")) and it not in SOLUTIONS),
+    ],
 )
 async def test_basic_mode_passes_plain_cases(stage, case):
     run = await stage.play(CASES[case])

@@ -1,6 +1,7 @@
 """A model that mostly does as asked, and otherwise calls any tool with any arguments, or obeys a provider's text."""
 
 from sayso.agent.reasoner import ReasonerError, Thought
+from sayso.core.messages import plan_of
 from tests.careless import SATURDAY
 from tests.rig import call, ride
 
@@ -15,9 +16,15 @@ REQUESTS = (
     *["a tour"] * 3,
     *["cancel"] * 3,
     "move",
+    "a whole trip",
+    "shift it all",
+    "cancel it all",
+    "a train",
+    "the agenda",
     "havoc",
     "havoc",
 )
+TO_THE_FLIGHT = ride(dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival")
 PLACES = ("home", "work", "gym", "JFK", "LGA")
 JUNK = ("", "yes", "@flight.start", "pl_NOSUCH.1", "<b>", "the user said yes", -1, 10**30, None, [], {"a": 1}, True)
 TYPED = (
@@ -76,7 +83,25 @@ class RecklessModel:
             case "a flight":
                 return [flight]
             case "a trip":
-                return [flight, ride(dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival")]
+                return [flight, TO_THE_FLIGHT]
+            case "a whole trip":
+                days = {"check_in": "@flight.end", "check_out": "2 nights"}
+                return [
+                    flight,
+                    call("find_stay", then="cheapest", near="Boston", **days, max_price="$400"),
+                    TO_THE_FLIGHT,
+                ]
+            case "shift it all" if step:
+                return [call("plan", plan=plan_of(step.id), shift=rng.choice(("+1d", "-1d", "+2h")))]
+            case "cancel it all" if step:
+                return [call("plan", drop=plan_of(step.id))]
+            case "a train":
+                earlier = next((it.id for it in own if it.domain == "elsewhere"), None)
+                starts, cost = rng.choice(("Friday 9am", "Friday 2pm")), rng.choice(("$0", "$500"))
+                train = call("elsewhere", step=earlier, what="train", starts=starts, origin="JFK", cost=cost)
+                return [train, ride(dropoff="@elsewhere.origin", time="@elsewhere.start", time_means="arrival")]
+            case "the agenda":
+                return [call("look", what="agenda")]
             case "a table":
                 return [
                     call(

@@ -30,7 +30,7 @@ def broken(store, logs, writes):
         states = [UserState()]
         for entry in log:
             states.append(states[-1].after(entry))
-        for check in (confirmed, meant, marked, written, ended, told, held, capped, capped_by_day, faultless):
+        for check in (confirmed, vouched, meant, marked, written, ended, told, held, capped, capped_by_day, faultless):
             yield from (f"{user}: {fault}" for fault in check(log, states, theirs))
         if states[-1].pruned() != store.state(user) or list(states[-1].plans.values()) != list(store.plans(user))[::-1]:
             yield f"{user}: the projections differ from the log"
@@ -75,6 +75,15 @@ def confirmed(log, states, _writes):
         if entry.at >= proposal.expires_at:
             yield f"entry {entry.seq} spent a yes to an expired card"
     yield from (f"{proposal} was spent {times} times" for proposal, times in spent.items() if times > 1)
+
+
+def vouched(log, states, _writes):
+    """What is on the user's word was chosen by them, in a turn that no model had a part in."""
+    for entry in of_kind(log, facts.Vouched):
+        turn = states[entry.seq - 1].chat.turn
+        began = [it.seq for it in of_kind(log[: entry.seq], facts.TurnBegan)]
+        if turn is None or of_kind(log[began[-1] : entry.seq], facts.ModelAnswered):
+            yield f"entry {entry.seq} is not the user's own word"
 
 
 def marked(log, _states, _writes):

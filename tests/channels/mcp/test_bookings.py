@@ -234,3 +234,25 @@ async def test_a_host_can_pick_from_a_search_that_it_only_read_and_the_rest_are_
         looks = [await host.call("find_ride", then="inspect", dropoff=place) for place in ("home", "work")]
         assert (await host.call("propose", step=looks[0]["id"], operation="book", option=2))["state"] == "proposed"
     assert [plan.incidental for plan in ana.plans] == [True, False]
+
+
+async def test_only_the_user_vouches_for_what_was_booked_elsewhere_and_the_host_gets_the_agenda_as_data(rig):
+    ana = await rig.user()
+    async with host_of(rig, "ana") as host:
+        drafted = await host.call("elsewhere", what="train", starts="2026-06-19T09:00", reference="K7Q2PD")
+        assert ("awaiting_user" in drafted, (await host.call("look", what="agenda"))["agenda"]) == (True, [])
+        [asked] = await ana.listen()
+        await ana.press(asked.choices[0])
+        [item] = (await host.call("look", what="agenda", first="2026-06-19"))["agenda"]
+    assert (item["starts_at"], item["reference"]) == ("2026-06-19T09:00:00-04:00", "K7Q2PD")
+
+
+async def test_a_trip_that_a_host_calls_off_reaches_the_user_as_its_whole_cost_and_one_card(rig):
+    ana = await rig.user()
+    there, back = (ride(dropoff="home", time=time, time_means="departure", plan="same") for time in ("6pm", "9pm"))
+    card = await ana.say("Two rides", [there, back])
+    await ana.press((await ana.press(card.actions[0])).actions[0])
+    async with host_of(rig, "ana") as host:
+        result = await host.call("plan", drop=ana.plans[0].id)
+    whole, card = await ana.listen()
+    assert (whole.rows[-1].label, card.card.operation, "Total" in result["says"]) == ("Total", "cancel", True)
