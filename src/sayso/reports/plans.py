@@ -40,9 +40,7 @@ def describe_step(step: Step) -> str:
 
 
 def reference_of(step: Step) -> str | None:
-    """Return the provider's reference or, for something booked elsewhere, the one that the user gave."""
-    has_one = "reference" in step.request.values if step.is_from_elsewhere else not step.purchase.users_word
-    return step.booking.reference if step.booking and has_one else None
+    return step.booking.reference if step.booking and not step.purchase.users_word else None
 
 
 _IN_PLAIN_WORDS: dict[str, str] = {
