@@ -38,7 +38,10 @@ async def ask(call: kit.Call[Salon], path: str, query: dict[str, str], body: obj
 async def search(call: kit.Call[Salon]) -> Offers:
     rate = await ask(call, "/price", {"kg": str(call.values[KG])})
     price = kit.Price.exactly(kit.Money.of(rate["usd"], "USD"))
-    return Offers(items=(Offer(key="full", title="Wash and trim", price=price),))
+    day, facts = call.values[DAY], (kit.Term(label="Drop-off", text="Drop off by 10 am"),)
+    visit = kit.Occasion(starts_at=day.start, ends_at=day.end, zone=day.zone, title=f"{call.values[DOG]} at Suds Salon")
+    offer = Offer(key="full", title="Wash and trim", price=price, phone="+1 212 555 0160", facts=facts)
+    return Offers(items=(offer.but(itinerary=(visit,)),))
 
 
 async def quote(call: kit.Call[Salon], offer: Offer) -> Offer:

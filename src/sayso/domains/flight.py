@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 from sayso.kit import (
     ChoiceField,
@@ -159,6 +160,11 @@ class Segment:
     fare_basis: str | None
     stops: int
     """Landings on the way, with no change of flight."""
+    destination_city: str | None = None
+
+    @property
+    def flight_number(self) -> str:
+        return f"{self.carrier} {self.number.lstrip('0')}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +192,8 @@ class Leg:
             end_zone=str(self.arrives.tzinfo),
             origin=self.segments[0].origin,
             destination=self.segments[-1].destination,
+            title=self._title,
+            note=self._stops_in_brief,
         )
 
     @property
@@ -195,6 +203,22 @@ class Leg:
     @property
     def stops(self) -> int:
         return self.connections + sum(segment.stops for segment in self.segments)
+
+    @property
+    def _title(self) -> str:
+        *earlier, last = (segment.flight_number for segment in self.segments)
+        flights = f"Flights {', '.join(earlier)} and {last}" if earlier else f"Flight {last}"
+        return f"{flights} to {self.segments[-1].destination_city or self.segments[-1].destination}"
+
+    @property
+    def _stops_in_brief(self) -> str:
+        """Count the stops, and name the airports at which flights are changed: both, if the next leaves another."""
+        count = {0: "Non-stop", 1: "1 stop"}.get(self.stops, f"{self.stops} stops")
+        airports = (
+            landed.destination if landed.destination == onward.origin else f"{landed.destination} to {onward.origin}"
+            for landed, onward in pairwise(self.segments)
+        )
+        return ", ".join((count, *airports))
 
 
 @dataclass(frozen=True, slots=True)

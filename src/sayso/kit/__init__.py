@@ -8,6 +8,7 @@ from sayso.kit.call import Attempt, Call, Http, Request, Response
 from sayso.kit.call import Vault as Vault
 from sayso.kit.clock import describe_clock, describe_time
 from sayso.kit.clock import describe_day as describe_day
+from sayso.kit.clock import describe_zone as describe_zone
 from sayso.kit.directory import Business, ask_each, matching
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal

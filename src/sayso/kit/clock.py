@@ -7,10 +7,12 @@ from zoneinfo import ZoneInfo
 def describe_time(moment: datetime, zone: str | None = None) -> str:
     """Such as "Thu 11 Jun, 6:10 am EDT". A zone with no abbreviation is shown by its offset."""
     local = moment.astimezone(ZoneInfo(zone)) if zone else moment
-    name, offset = local.tzname() or "", f"{local:%z}"
-    if not name.isalpha():
-        name = f"UTC{offset[:3]}:{offset[3:5]}"
-    return f"{describe_day(local)}, {describe_clock(local)} {name}"
+    return f"{describe_day(local)}, {describe_clock(local)} {describe_zone(local)}"
+
+
+def describe_zone(moment: datetime) -> str:
+    name, offset = moment.tzname() or "", f"{moment:%z}"
+    return name if name.isalpha() else f"UTC{offset[:3]}:{offset[3:5]}"
 
 
 def describe_day(day: date) -> str:

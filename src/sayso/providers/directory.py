@@ -8,8 +8,8 @@ from pydantic import model_validator
 
 from sayso.domains import appointment, service, table
 from sayso.domains.nearby import NEAR
-from sayso.kit import Account, Adapter, Business, Call, Domain, Mode, Offer, Offers, Values, matching
-from sayso.providers.shared.visits import is_invented, ways_to_book
+from sayso.kit import Account, Adapter, Business, Call, Domain, Mode, Offer, Offers, Term, Values, matching
+from sayso.providers.shared.visits import SELF_BOOKED, is_invented, ways_to_book
 
 _SAMPLES = (
     ("appointment", "Placeholder Physiotherapy", ("physiotherapist", "physio"), "+1 212 555 0141", None),
@@ -61,8 +61,9 @@ def _offer(listing: Listing, *, invented: bool) -> Offer:
         title=listing.name,
         seller=listing.name,
         where=listing.place(invented=invented),
+        phone=listing.phone,
         price=None,
-        summary=f"{listing.address} · you book it yourself",
+        facts=(Term(label="Address", text=listing.address), SELF_BOOKED),
         do_it_yourself=ways_to_book(listing),
     )
 

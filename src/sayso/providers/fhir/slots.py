@@ -2,7 +2,7 @@
 
 from sayso.domains.appointment import CLINIC, SPECIALTY, WHEN
 from sayso.domains.nearby import NEAR
-from sayso.kit import Failure, Offer, Offers, ProviderError, Refusal, ask_each, matching
+from sayso.kit import Failure, Offer, Offers, ProviderError, Refusal, Term, ask_each, matching
 from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server, StatusRefusal
 from sayso.providers.fhir.clinics import Clinic, FhirCall
@@ -110,15 +110,17 @@ def _offer(call: FhirCall, clinic: Clinic, slot: Resource, schedule: Resource) -
     services = slot.get("serviceType") or schedule.get("serviceType") or ()
     title = next(filter(None, map(api.words_of, services)), "Appointment")
     practitioners = api.practitioners(schedule.get("actor", []))
-    terms = {"With": api.names_of(practitioners), "Length": f"{length.total_seconds() / 60:.0f} min"}
+    names = api.names_of(practitioners)
+    terms = {"With": names, "Length": f"{length.total_seconds() / 60:.0f} min"}
     return Offer(
         key=_key(clinic, slot),
         title=title,
         seller=clinic.name,
         where=clinic.place(invented=invented),
+        phone=clinic.phone,
         price=None,
         terms=stated(terms),
-        summary=" with ".join(filter(None, (title, terms["With"]))),
+        facts=(Term(label="With", text=f"With {names}" if names else "Practitioner not named"),),
         itinerary=(clinic.visit(start, length, invented=invented),),
         private={"slot": slot["id"], "practitioners": [*practitioners]},
     )

@@ -8,6 +8,7 @@ from sayso.kit import Failure, Offer, Offers, Price, Refusal, Term
 from sayso.providers.lyft import api
 from sayso.providers.lyft.api import LyftCall
 from sayso.providers.shared.offers import stated
+from sayso.providers.shared.rides import minutes, ride_facts
 
 # A shared ride, lyft_line, is left out: nobody asked to share.
 _KINDS = {
@@ -59,7 +60,7 @@ async def _estimates(call: LyftCall, *, public: bool) -> Offers:
     for name, cost in _by_type(costs).items():
         try:
             if name in _KINDS:
-                offers.append(_offer(cost, types[name], waits.get(name, {}).get("eta_seconds")))
+                offers.append(_offer(call, cost, types[name], waits.get(name, {}).get("eta_seconds")))
         except (ValueError, LookupError, TypeError, ArithmeticError):
             unreadable += 1
     return Offers(items=tuple(offers), unreadable=unreadable)
@@ -69,7 +70,7 @@ def _by_type(rows: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
     return {row["ride_type"]: row for row in rows}
 
 
-def _offer(cost: dict[str, Any], ride_type: dict[str, Any], wait_seconds: int | None) -> Offer:
+def _offer(call: LyftCall, cost: dict[str, Any], ride_type: dict[str, Any], wait_seconds: int | None) -> Offer:
     price = None
     if cost.get("is_valid_estimate") is not False:
         low, high = (api.cents(cost[f"estimated_cost_cents_{end}"], cost["currency"]) for end in ("min", "max"))
@@ -81,9 +82,11 @@ def _offer(cost: dict[str, Any], ride_type: dict[str, Any], wait_seconds: int | 
     terms, prime_time = [_NOT_LOCKED], cost.get("primetime_percentage") or "0%"
     if prime_time != "0%" and price is None:  # its token accepts the rise, and no ceiling would catch that
         terms.append(Term(label="Prime Time", text=f"{prime_time} on top of the usual fare"))
+    journey, wait = (timedelta(seconds=it) if it else None for it in (seconds, wait_seconds))
+    fare = "Estimated fare" if prime_time == "0%" else f"Estimate with {prime_time} Prime Time"
     notes = {
-        "Car is": wait_seconds and f"about {max(round(wait_seconds / 60), 1)} min away",
-        "Journey": seconds and f"about {max(round(seconds / 60), 1)} min",
+        "Car is": wait and f"about {minutes(wait)} away",
+        "Journey": journey and f"about {minutes(journey)}",
         "Seats": ride_type["seats"],
         "Prime Time": prime_time != "0%" and price and f"{prime_time}, which the price includes",
     }
@@ -92,10 +95,15 @@ def _offer(cost: dict[str, Any], ride_type: dict[str, Any], wait_seconds: int | 
         title=cost["display_name"],
         price=price,
         cancellation=fee and f"Free at first, then {fee}. You'd see the fee before cancelling",
+        refundable=True if fee else None,
         terms=tuple(terms),
         notes=stated(notes),
-        journey=timedelta(seconds=seconds) if seconds else None,
-        wait=timedelta(seconds=wait_seconds) if wait_seconds else None,
+        facts=(
+            *ride_facts(call.values, wait=wait, journey=journey, seats=ride_type["seats"]),
+            Term(label="Fare", text=fare),
+        ),
+        journey=journey,
+        wait=wait,
         ask_before=TIME_TO_HAIL,
         private={"cost_token": cost.get("cost_token"), "seats": int(ride_type["seats"])},
     )

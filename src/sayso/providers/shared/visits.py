@@ -3,9 +3,21 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sayso.kit import Business, Call, Mode, Term
+from sayso.kit import Business, Call, Mode, Money, Term
 
 BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
+SELF_BOOKED = Term(label="Booking", text="You book it yourself")
+
+
+def booking_fact(*, by_hand: bool) -> Term:
+    return Term(label="Booking", text="On request" if by_hand else "Confirmed at once")
+
+
+def cancelling_fact(late_fee: Money | None, their_policy: str) -> Term:
+    """A business's own words may name a cost that its figures do not."""
+    if late_fee and late_fee.amount:
+        return Term(label="Cancelling", text=f"Cancelling can cost {late_fee}")
+    return Term(label="Cancelling", text="Cancellation fee unknown" if their_policy else "No cancellation fee listed")
 
 
 def is_invented(call: Call[Any]) -> bool:

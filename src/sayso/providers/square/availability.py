@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sayso.domains.nearby import NEAR
 from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
 from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
-from sayso.providers.shared.visits import BY_HAND, in_utc, is_invented
+from sayso.providers.shared.visits import BY_HAND, booking_fact, cancelling_fact, in_utc, is_invented
 from sayso.providers.square import api, catalog, policy, visits
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
@@ -75,22 +75,27 @@ async def _diary(
 def _offer(call: SquareCall, seller: Seller, terms: Policy, service: Service, slot: Json) -> Offer:
     visit = visits.occasion(call, seller, slot, at_home=terms.comes_to_you)
     length = f"{catalog.length_of(slot) // timedelta(minutes=1)} min"
-    brief = (service.name, length, "they come to you" * terms.comes_to_you, "on request" * terms.accepts_by_hand)
     parts = ("team_member_id", "service_variation_id", "service_variation_version", "duration_minutes")
     return Offer(
         key=f"{seller.location_id} {service.id} {in_utc(visit.starts_at)}",
         title=service.name,
         seller=seller.name,
         where=seller.place(invented=is_invented(call)),
+        phone=seller.phone,
         price=service.price,
         cancellation=terms.cancellation(visit.starts_at, call.now, seller.timezone),
+        refundable=terms.is_refundable(service.price, visit.starts_at, call.now),
         terms=(
             Term(label="Length", text=length),
             *[_HOME_VISIT] * terms.comes_to_you,
             *[BY_HAND] * terms.accepts_by_hand,
             *terms.terms,
         ),
-        summary=" · ".join(filter(None, brief)),
+        facts=(
+            _HOME_VISIT if terms.comes_to_you else Term(label="Where", text=seller.address),
+            booking_fact(by_hand=terms.accepts_by_hand),
+            cancelling_fact(terms.late_fee, terms.words),
+        ),
         needs={ADDRESS.name: Need()} if terms.comes_to_you else {},
         itinerary=(visit,),
         private={

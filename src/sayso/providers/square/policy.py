@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sayso.kit import Money, Term, describe_time
+from sayso.kit import Money, Price, Term, describe_time
 from sayso.providers.shared.offers import stated
 from sayso.providers.square import api
 from sayso.providers.square.account import Seller, SquareCall
@@ -27,6 +27,13 @@ class Policy:
         if self.late_fee and self.notice is not None:
             return self.late_fee if starts_at - now < self.notice else Money.of(0, self.late_fee.currency)
         return None if self.late_fee or self.words else Money.of(0, currency)
+
+    def is_refundable(self, price: Price | None, starts_at: datetime, now: datetime) -> bool | None:
+        """Say whether cancelling now would save any of the price. None is unknown."""
+        if price is None or not price.high.amount or not self.lets_you_cancel:
+            return None
+        fee = self.fee(starts_at, now, price.high.currency)
+        return None if fee is None else not price.high.within(fee)
 
     def cancellation(self, starts_at: datetime, now: datetime, zone: str) -> str | None:
         if not self.lets_you_cancel:

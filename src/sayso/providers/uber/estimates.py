@@ -8,6 +8,7 @@ from typing import Any
 from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, TIME, TIME_TO_HAIL
 from sayso.kit import Failure, Money, Offer, Offers, Place, Price, Refusal
 from sayso.providers.shared.offers import stated
+from sayso.providers.shared.rides import minutes, ride_facts
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 from sayso.providers.uber.policy import Policy
@@ -61,7 +62,7 @@ async def _estimates(call: UberCall, when: dict[str, Any]) -> Offers:
     for estimate in answer["product_estimates"]:
         try:
             if _can_be_had(estimate, scheduled="scheduling" in body):
-                offers.append(_offer(estimate, scheduled="scheduling" in body))
+                offers.append(_offer(call, estimate, scheduled="scheduling" in body))
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
             unreadable += 1
     return Offers(items=tuple(offers), unreadable=unreadable)
@@ -75,7 +76,7 @@ def _can_be_had(estimate: dict[str, Any], *, scheduled: bool) -> bool:
     return not scheduled or estimate["product"].get("scheduling_enabled") is not False
 
 
-def _offer(estimate: dict[str, Any], *, scheduled: bool) -> Offer:
+def _offer(call: UberCall, estimate: dict[str, Any], *, scheduled: bool) -> Offer:
     product, info = estimate["product"], estimate["estimate_info"]
     fare = info.get("fare") or {}
     fare_id = info.get("fare_id") or fare.get("fare_id")
@@ -83,9 +84,11 @@ def _offer(estimate: dict[str, Any], *, scheduled: bool) -> Offer:
     price = Money.of(fare["value"], fare["currency_code"]) if fare_id and "value" in fare else None
     policy = Policy.of(product, fare.get("currency_code"), scheduled=scheduled)
     seconds = (info.get("trip") or {}).get("duration_estimate")
+    journey = timedelta(seconds=seconds) if seconds else None
+    wait = timedelta(minutes=info["pickup_estimate"]) if info.get("pickup_estimate") and not scheduled else None
     notes = {
-        "Car is": not scheduled and info.get("pickup_estimate") and f"about {info['pickup_estimate']} min away",
-        "Journey": seconds and f"about {max(round(seconds / 60), 1)} min",
+        "Car is": wait and f"about {minutes(wait)} away",
+        "Journey": journey and f"about {minutes(journey)}",
         "Seats": product.get("capacity"),
         "Note": info.get("pricing_explanation"),
     }
@@ -94,9 +97,11 @@ def _offer(estimate: dict[str, Any], *, scheduled: bool) -> Offer:
         title=product["display_name"],
         price=Price.exactly(price) if price else None,
         cancellation=policy.describe() if policy else None,
+        refundable=True if policy else None,
         notes=stated(notes),
-        journey=timedelta(seconds=seconds) if seconds else None,
-        wait=timedelta(minutes=info["pickup_estimate"]) if info.get("pickup_estimate") and not scheduled else None,
+        facts=ride_facts(call.values, wait=wait, journey=journey, seats=product.get("capacity")),
+        journey=journey,
+        wait=wait,
         expires_at=datetime.fromtimestamp(fare["expires_at"], UTC) if fare.get("expires_at") else None,
         private={
             "fare_id": fare_id,

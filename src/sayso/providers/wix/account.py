@@ -66,6 +66,7 @@ def sandbox_account(base_url: str) -> WixAccount:
             longitude=longitude,
             timezone=zone,
             currency=currency,
+            phone=f"+1 212 555 015{number}",
             page=f"https://{name.split()[-1].lower()}.example/reserve",
             instance_id=f"aaaaaaaa-0000-4000-8000-{number:012}",
             location_id=f"bbbbbbbb-0000-4000-8000-{number:012}",

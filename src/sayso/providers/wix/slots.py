@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from sayso.domains.nearby import NEAR
 from sayso.domains.table import CUISINE, GUEST, PARTY, RESTAURANT, TIME
 from sayso.kit import Failure, Money, Need, Offer, Offers, Price, Refusal, Term, ask_each, describe_time, matching
-from sayso.providers.shared.visits import BY_HAND, is_invented, ways_to_book
+from sayso.providers.shared.visits import BY_HAND, SELF_BOOKED, booking_fact, cancelling_fact, is_invented, ways_to_book
 from sayso.providers.wix import api, policy
 from sayso.providers.wix.account import Restaurant, WixCall
 from sayso.providers.wix.api import Json
@@ -66,42 +66,43 @@ async def _offers(call: WixCall, restaurant: Restaurant, wanted: datetime, *, ea
     free = [it for it in free if terms.least_ahead <= _start(it) - call.now <= terms.most_ahead]
     free.sort(key=lambda slot: abs(_start(slot) - wanted))
     if free and terms.hand_off:
-        return [_hand_off(call, restaurant, terms.hand_off, _start(free[0]))]
+        return [_hand_off(call, restaurant, terms, terms.hand_off, _start(free[0]))]
     return [_offer(call, restaurant, terms, slot) for slot in free]
 
 
 def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> Offer:
     start, by_hand, invented = _start(slot), bool(slot.get("manualApproval")), is_invented(call)
-    fee = f"cancelling can cost {terms.late_fee}" if terms.late_fee.amount else ""
     return Offer(
         key=f"{restaurant.location_id} {api.instant(start)}",
         title=f"Table for {call.values[PARTY]}",
         seller=restaurant.name,
         where=restaurant.place(invented=invented),
+        phone=restaurant.phone,
         price=Price.exactly(Money.of(0, restaurant.currency)),
         cancellation=terms.cancellation(start, call.now, restaurant.timezone),
         terms=(*[BY_HAND] * by_hand, *terms.terms),
         notes=(*_other_clock(call, restaurant), _THE_MEAL),
-        summary=_in_brief(restaurant, "on request" * by_hand, fee),
+        facts=_facts(restaurant, terms, booking_fact(by_hand=by_hand)),
         needs={GUEST.name: Need(parts=terms.parts)},
         itinerary=(restaurant.visit(start, timedelta(minutes=slot["duration"]), invented=invented),),
         private={"location": restaurant.location_id},
     )
 
 
-def _hand_off(call: WixCall, restaurant: Restaurant, why: str, nearest: datetime) -> Offer:
+def _hand_off(call: WixCall, restaurant: Restaurant, terms: Policy, why: str, nearest: datetime) -> Offer:
     """It has no itinerary, since the user settles the time with the restaurant."""
     return Offer(
         key=restaurant.location_id,
         title=restaurant.name,
         seller=restaurant.name,
         where=restaurant.place(invented=is_invented(call)),
+        phone=restaurant.phone,
         price=None,
         notes=(
             Term(label="Why", text=why),
             Term(label="Nearest free time", text=describe_time(nearest, restaurant.timezone)),
         ),
-        summary=_in_brief(restaurant, f"you book it yourself, as {why}"),
+        facts=_facts(restaurant, terms, SELF_BOOKED),
         do_it_yourself=ways_to_book(restaurant),
     )
 
@@ -115,8 +116,13 @@ def _other_clock(call: WixCall, restaurant: Restaurant) -> tuple[Term, ...]:
     return (Term(label="Another time zone", text=f"{both}. To go by its clock, say which town it is in"),)
 
 
-def _in_brief(restaurant: Restaurant, *remarks: str) -> str:
-    return " · ".join(filter(None, (", ".join(restaurant.kinds).title(), restaurant.address, *remarks)))
+def _facts(restaurant: Restaurant, terms: Policy, booking: Term) -> tuple[Term, ...]:
+    return (
+        Term(label="Cuisine", text=", ".join(restaurant.kinds).title() or "Cuisine unknown"),
+        Term(label="Address", text=restaurant.address),
+        booking,
+        cancelling_fact(terms.late_fee, terms.words),
+    )
 
 
 def _clock(moment: datetime, zone: str) -> time:

@@ -11,8 +11,15 @@ async def search(call: DuffelCall) -> Offers:
     if (change := orders.unanswered_change(order)) is None:
         raise Refusal(Failure.INVALID, "The airline has made no change that awaits an answer")
     free = Price.exactly(Money.of(0, order.total_currency))
-    terms = tuple(wording.leg_terms(schemas.legs(order.slices)))
-    return Offers(items=(Offer(key=change.id, title="The airline's new times", price=free, terms=terms),))
+    legs = schemas.legs(order.slices)
+    offer = Offer(
+        key=change.id,
+        title="The airline's new times",
+        price=free,
+        terms=tuple(wording.leg_terms(legs)),
+        itinerary=tuple(leg.occasion for leg in legs),
+    )
+    return Offers(items=(offer,))
 
 
 async def send(call: DuffelCall, offer: Offer, _: Attempt) -> Booking:

@@ -1,6 +1,6 @@
 """Cancelling an order. Only the newest quote can be confirmed, so re-validating reads the one shown."""
 
-from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Refusal, Stage
+from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Refund, Refusal, Stage
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import orders, schemas, wording
@@ -12,14 +12,15 @@ _QUOTE = "/air/order_cancellations/{}"
 async def search(call: DuffelCall) -> Offers:
     order = await orders.read_if_it_allows(call, "cancel")
     quoted = await api.ask(call, "/air/order_cancellations", {"order_id": order.id}, schemas.Cancellation)
-    return Offers(items=(as_offer(quoted, orders.total_of(order)).but(notes=orders.as_booking(order).details),))
+    offer = offer_to_cancel(order.total_currency, _refund(quoted), notes=orders.as_booking(order).details)
+    return Offers(items=(offer.but(expires_at=quoted.expires_at, private={"id": quoted.id}),))
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
     quoted = await api.get(call, api.path(_QUOTE, offer.private["id"]), schemas.Cancellation)
     if quoted.confirmed_at or (quoted.expires_at and quoted.expires_at <= call.now):
         raise Refusal(Failure.EXPIRED, "its quote for the refund is no longer open")
-    return as_offer(quoted, Money.model_validate(offer.private["paid"])).but(notes=offer.notes)
+    return offer.but(refund=_refund(quoted), expires_at=quoted.expires_at)
 
 
 async def send(call: DuffelCall, offer: Offer, _: Attempt) -> Booking:
@@ -35,6 +36,5 @@ async def look_up(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Lookup:
     return Lookup.of_cancellation(await orders.track(call))
 
 
-def as_offer(quoted: schemas.Cancellation, paid: Money) -> Offer:
-    offer = offer_to_cancel(paid, wording.refund(quoted.refund_amount, quoted.refund_currency, quoted.refund_to))
-    return offer.but(expires_at=quoted.expires_at, private={"id": quoted.id, "paid": paid.model_dump(mode="json")})
+def _refund(quoted: schemas.Cancellation) -> Refund:
+    return wording.refund(quoted.refund_amount, quoted.refund_currency, quoted.refund_to)

@@ -79,12 +79,15 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
     penalty = change.penalty_amount if change.penalty_total_amount is None else change.penalty_total_amount
     penalty_currency = change.penalty_total_currency or change.penalty_currency
     included = str(Money.of(penalty, penalty_currency)) if penalty is not None and penalty_currency else "unknown"
-    in_brief = "; back ".join(map(wording.in_brief, legs))
+    refund = wording.refund(-total, currency, change.refund_to) if total < 0 else None
+    cost = "On top of what you paid" if total else "Nothing more to pay"
+    if refund:
+        cost = f"{refund.amount} back" if refund.cash else f"{refund.amount} back, not in cash"
     return Offer(
         key=flights_of(legs),
-        title=", ".join(f"{it.carrier} {it.number.lstrip('0')}" for leg in legs for it in leg.segments),
+        title=", ".join(it.flight_number for leg in legs for it in leg.segments),
         price=Price.exactly(Money.of(max(total, Decimal()), currency)),
-        refund=wording.refund(-total, currency, change.refund_to) if total < 0 else None,
+        refund=refund,
         terms=(
             *wording.leg_terms(legs, directions),
             *wording.cabin_terms(legs, call.values[CABIN]),
@@ -92,7 +95,12 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
             Term(label="Penalty included", text=included),
         ),
         notes=(Term(label="Note", text="Seats and extra bags bought for the old flights are lost."),),
-        summary=f"{in_brief} · on top of what you paid" if total > 0 else in_brief,
+        facts=(
+            Term(label="Cost", text=cost),
+            wording.bags_fact(change.slices.add),
+            wording.cabin_fact(legs, call.values[CABIN]),
+        ),
+        itinerary=tuple(leg.occasion for leg in legs),
         expires_at=change.expires_at,
         private={"id": change.id, "total": str(total.normalize()), "directions": list(directions)},
     )

@@ -133,25 +133,26 @@ def _as_offer(found: _Found, cabin: str) -> Offer:
     conditions = offer.conditions or schemas.Conditions()
     refunds = wording.condition(conditions.refund_before_departure, "Refundable", "Non-refundable")
     changes = wording.condition(conditions.change_before_departure, "Allowed", "Not allowed")
-    checked = wording.checked_bags(offer.slices)
-    extras = [
-        "checked bag unknown" if checked is None else f"{checked or 'no'} checked bag",
-        wording.refund_in_brief(conditions.refund_before_departure),
-        wording.cabins(fare.legs, cabin),
-    ]
+    total = Money.of(fare.total, fare.currency)
     passengers = sorted(offer.passengers, key=lambda passenger: passenger.age is not None)  # adults first, as asked
     return Offer(
         key=_key(flight.flights_of(fare.legs), offer),
         title=" ".join(filter(None, (offer.owner.name, _brands(offer)))),
-        price=Price.exactly(Money.of(fare.total, fare.currency)),
+        price=Price.exactly(total),
         cancellation=refunds,
+        refundable=wording.is_refundable(conditions.refund_before_departure, total),
         terms=(
             *wording.leg_terms(fare.legs),
             *wording.cabin_terms(fare.legs, cabin),
             Term(label="Bags", text=wording.bags(offer.slices)),
             Term(label="Changes", text=changes or "unknown"),
         ),
-        summary=" · ".join(("; back ".join(map(wording.in_brief, fare.legs)), *filter(None, extras))),
+        facts=(
+            wording.bags_fact(offer.slices),
+            wording.refunds_fact(conditions.refund_before_departure),
+            wording.changes_fact(conditions.change_before_departure),
+            wording.cabin_fact(fare.legs, cabin),
+        ),
         needs=dict(_needs(passengers, passports=offer.passenger_identity_documents_required)),
         itinerary=tuple(leg.occasion for leg in fare.legs),
         journey=sum((leg.duration for leg in fare.legs), timedelta()),

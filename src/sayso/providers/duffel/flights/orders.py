@@ -5,7 +5,7 @@ from datetime import UTC
 from typing import Any, cast
 
 from sayso.domains.flight import TRAVELLERS
-from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Person, ProviderError, Refusal, Stage, Values
+from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Person, ProviderError, Refusal, Stage, Values
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import schemas, wording
@@ -34,12 +34,19 @@ async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
 
 
 async def track(call: DuffelCall) -> Booking:
-    return as_booking(await read(call))
+    booking = as_booking(await read(call))
+    return call.booked if _is_only_reworded(call.booked, booking) else booking
+
+
+def _is_only_reworded(old: Booking, new: Booking) -> bool:
+    """Release 0.1 gave legs no title, and described them in other words. That alone must not be told as news."""
+    untitled = tuple(leg.but(title="", note="") for leg in new.itinerary)
+    return old == new.but(itinerary=untitled, details=old.details, summary=old.summary)
 
 
 async def after_a_write(call: DuffelCall) -> Booking:
     try:
-        return await track(call)
+        return as_booking(await read(call))
     except Refusal as refusal:  # it was the read that was refused, and not the write
         raise ProviderError(refusal.failure, refusal.words) from None
 
@@ -98,10 +105,6 @@ def unanswered_change(order: schemas.Order) -> schemas.AirlineChange | None:
 def _allowed(listed: list[str] | None, *actions: str) -> tuple[str, ...]:
     """Where Duffel does not say what it can do, it is worth trying."""
     return tuple(action for action in actions if listed is None or action in listed)
-
-
-def total_of(order: schemas.Order) -> Money:
-    return Money.of(order.total_amount, order.total_currency)
 
 
 def _passengers(offer: Offer, values: Values) -> list[dict[str, Any]]:

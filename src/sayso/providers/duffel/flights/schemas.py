@@ -21,6 +21,7 @@ class Schema(Struct, gc=False):
 class Airport(Schema):
     iata_code: str
     time_zone: str
+    city_name: str | None = None
 
 
 class Named(Schema):
@@ -180,7 +181,7 @@ def legs(slices: list[Slice]) -> tuple[flight.Leg, ...]:
 
 def _leg(part: Slice) -> flight.Leg:
     segments = tuple(map(_segment, part.segments))
-    return flight.Leg(segments, part.duration or _between(segments[0].departs, segments[-1].arrives))
+    return flight.Leg(segments, part.duration or between(segments[0].departs, segments[-1].arrives))
 
 
 def _segment(segment: Segment) -> flight.Segment:
@@ -195,13 +196,14 @@ def _segment(segment: Segment) -> flight.Segment:
         segment.destination.iata_code,
         departs,
         arrives,
-        segment.duration or _between(departs, arrives),
+        segment.duration or between(departs, arrives),
         segment.aircraft.name if segment.aircraft else None,
         seat.cabin_class,
         seat.fare_basis_code,
         len(segment.stops or ()),
+        segment.destination.city_name,
     )
 
 
-def _between(start: datetime, end: datetime) -> timedelta:
+def between(start: datetime, end: datetime) -> timedelta:
     return end.astimezone(UTC) - start.astimezone(UTC)  # within one zone, Python would subtract wall clocks

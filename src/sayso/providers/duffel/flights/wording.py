@@ -1,11 +1,12 @@
-"""Flights and their terms, as a card shows them. What Duffel leaves null is shown as unknown."""
+"""Flights and their terms, as a list and a card show them. What Duffel leaves null is shown as unknown."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
+from itertools import zip_longest
 
 from sayso.domains.flight import Leg, Segment
-from sayso.kit import Money, Refund, Term, describe_clock, describe_time
+from sayso.kit import Money, Refund, Term, describe_clock, describe_day, describe_zone
 from sayso.providers.duffel.flights import schemas
 from sayso.providers.duffel.refunds import TO_THE_BALANCE
 
@@ -22,36 +23,53 @@ _REFUND_FORMS = {
 
 
 def leg_terms(legs: tuple[Leg, ...], directions: tuple[str, ...] = DIRECTIONS) -> Iterator[Term]:
+    """Yield a row for each flight number."""
     for direction, leg in zip(directions, legs, strict=False):
-        for number, segment in enumerate(leg.segments, start=1):
-            label = f"{direction} {number}" if leg.connections else direction
-            in_all = f" ({length(leg.duration)} in all)" if leg.connections and number == len(leg.segments) else ""
-            yield Term(label=label, text=f"{_segment(segment)}{in_all}")
-
-
-def cabins(legs: tuple[Leg, ...], wanted: str) -> str:
-    """The flights that are not in the cabin searched for, which Duffel takes as a wish."""
-    cabin_of = ((it, (it.cabin or wanted).replace("_", " ")) for leg in legs for it in leg.segments)
-    return ", ".join(f"{it.origin} to {it.destination} is in {cabin}" for it, cabin in cabin_of if cabin != wanted)
+        for number, (segment, onward) in enumerate(zip_longest(leg.segments, leg.segments[1:]), start=1):
+            yield Term(label=f"{direction} {number}" if leg.connections else direction, text=_segment(segment, onward))
 
 
 def cabin_terms(legs: tuple[Leg, ...], wanted: str) -> tuple[Term, ...]:
-    return (Term(label=f"Not in {wanted}", text=others),) if (others := cabins(legs, wanted)) else ()
+    """Name the flights that are not in the cabin searched for, which Duffel takes as a wish."""
+    others = [
+        f"{it.origin} to {it.destination} is in {cabin}" for it, cabin in _cabins(legs, wanted) if cabin != wanted
+    ]
+    return (Term(label=f"Not in {wanted}", text=", ".join(others)),) if others else ()
 
 
-def in_brief(leg: Leg) -> str:
-    first, last = leg.segments[0], leg.segments[-1]
-    days = (leg.arrives.date() - leg.departs.date()).days
-    arrival = describe_clock(leg.arrives) + (f" ({days:+} day)" if days else "")
-    stops = {0: "non-stop", 1: "1 stop"}.get(leg.stops, f"{leg.stops} stops")
-    return (
-        f"{first.origin} {describe_clock(leg.departs)} to {last.destination} {arrival}, {length(leg.duration)}, {stops}"
-    )
+def cabin_fact(legs: tuple[Leg, ...], wanted: str) -> Term:
+    cabins = dict.fromkeys(cabin for _, cabin in _cabins(legs, wanted))
+    return Term(label="Cabin", text=" and ".join(cabins).capitalize())
 
 
-def length(duration: timedelta) -> str:
-    hours, minutes = divmod(duration // timedelta(minutes=1), 60)
-    return f"{hours} h {minutes:02} min"
+def bags_fact(slices: list[schemas.Slice]) -> Term:
+    count = checked_bags(slices)
+    few = {None: "Checked bags unknown", 0: "No checked bag", 1: "1 checked bag"}
+    return Term(label="Bags", text=few.get(count, f"{count} checked bags"))
+
+
+def refunds_fact(terms: schemas.Condition | None) -> Term:
+    if terms is None or not terms.allowed:
+        return Term(label="Refunds", text="Non-refundable" if terms else "Refunds unknown")
+    penalty = _penalty(terms)
+    is_free = penalty is not None and not penalty.amount
+    return Term(label="Refunds", text="Refundable" if is_free else f"Refundable less {penalty or 'an unknown fee'}")
+
+
+def changes_fact(terms: schemas.Condition | None) -> Term:
+    if terms is None or not terms.allowed:
+        return Term(label="Changes", text="No changes" if terms else "Changes unknown")
+    penalty = _penalty(terms)
+    is_free = penalty is not None and not penalty.amount
+    return Term(label="Changes", text="No change fee" if is_free else f"Change fee {penalty or 'unknown'}")
+
+
+def is_refundable(terms: schemas.Condition | None, total: Money) -> bool | None:
+    """A penalty as large as the fare leaves nothing to give back."""
+    if terms is None:
+        return None
+    penalty = _penalty(terms)
+    return terms.allowed and not (penalty and total.within(penalty))
 
 
 def checked_bags(slices: list[schemas.Slice]) -> int | None:
@@ -71,19 +89,9 @@ def condition(terms: schemas.Condition | None, allowed: str, forbidden: str) -> 
         return None
     if not terms.allowed:
         return forbidden
-    if terms.penalty_amount is None or terms.penalty_currency is None:
+    if (penalty := _penalty(terms)) is None:
         return f"{allowed} before departure, for an unknown penalty"
-    penalty = f"for a penalty of {Money.of(terms.penalty_amount, terms.penalty_currency)}"
-    return f"{allowed} before departure, {penalty if terms.penalty_amount else 'with no penalty'}"
-
-
-def refund_in_brief(terms: schemas.Condition | None) -> str:
-    if terms is None or not terms.allowed:
-        return "non-refundable" if terms else "refund unknown"
-    if terms.penalty_amount is None or terms.penalty_currency is None:
-        return "refundable less an unknown penalty"
-    penalty = Money.of(terms.penalty_amount, terms.penalty_currency)
-    return f"refundable less {penalty}" if penalty.amount else "refundable"
+    return f"{allowed} before departure, {f'for a penalty of {penalty}' if penalty.amount else 'with no penalty'}"
 
 
 def refund(amount: Decimal | None, currency: str | None, to: str | None) -> Refund:
@@ -92,14 +100,33 @@ def refund(amount: Decimal | None, currency: str | None, to: str | None) -> Refu
     return Refund(amount=money, form=form, cash=form.startswith("in cash"))
 
 
-def _segment(segment: Segment) -> str:
-    route = (
-        f"{segment.origin} {describe_time(segment.departs)} to {segment.destination} {describe_time(segment.arrives)}"
-    )
-    flown_by = segment.operating_carrier if segment.operating_carrier != segment.carrier else None
-    extras = (flown_by and f"flown by {flown_by}", segment.stops and f"{segment.stops} stop on the way")
-    flight = f"{segment.carrier} {segment.number.lstrip('0')}"
-    return ", ".join(str(part) for part in (route, flight, length(segment.duration), *extras) if part)
+def _penalty(terms: schemas.Condition) -> Money | None:
+    if terms.penalty_amount is None or terms.penalty_currency is None:
+        return None
+    return Money.of(terms.penalty_amount, terms.penalty_currency)
+
+
+def _cabins(legs: tuple[Leg, ...], wanted: str) -> Iterator[tuple[Segment, str]]:
+    return ((it, (it.cabin or wanted).replace("_", " ")) for leg in legs for it in leg.segments)
+
+
+def _segment(segment: Segment, onward: Segment | None) -> str:
+    day, departs = _day_and_clock(segment.departs)
+    last_day, arrives = _day_and_clock(segment.arrives)
+    route = f"{segment.origin} {departs} to {segment.destination} {arrives}"
+    parts = [segment.flight_number, day, route if last_day == day else f"{route} on {last_day}"]
+    if segment.operating_carrier not in (None, segment.carrier):
+        parts.append(f"flown by {segment.operating_carrier}")
+    if segment.stops:
+        parts.append(f"{segment.stops} {'stop' if segment.stops == 1 else 'stops'} on the way")
+    if onward:
+        hours, minutes = divmod(schemas.between(segment.arrives, onward.departs) // timedelta(minutes=1), 60)
+        parts.append(f"then {hours} h {minutes:02} min to connect")
+    return " · ".join(parts)
+
+
+def _day_and_clock(moment: datetime) -> tuple[str, str]:
+    return describe_day(moment), f"{describe_clock(moment)} {describe_zone(moment)}"
 
 
 def _fewest(slices: list[schemas.Slice], kind: str) -> int | None:

@@ -3,7 +3,6 @@
 from datetime import UTC, timedelta
 
 import msgspec
-from pydantic import JsonValue
 
 from sayso.domains.stay import CHECK_IN, CHECK_OUT, LEAD_GUEST
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Refund, Refusal, Stage, Term
@@ -29,18 +28,18 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
         "phone_number": guest.phone,
         "metadata": {api.ATTEMPT_KEY: attempt.key},
     }
-    return _as_booking(call, await api.create(call, _BOOKINGS, body, schemas.Stay), offer.private)
+    return _as_booking(call, await api.create(call, _BOOKINGS, body, schemas.Stay), offer)
 
 
 async def look_up(call: DuffelCall, offer: Offer, attempt: Attempt) -> Lookup:
     """Never conclusive: a booking can appear long after it was accepted."""
     stays = await api.made_by(call, attempt.key, _BOOKINGS, schemas.Stay)
-    return Lookup(found=tuple(_as_booking(call, stay, offer.private) for stay in stays), conclusive=False)
+    return Lookup(found=tuple(_as_booking(call, stay, offer) for stay in stays), conclusive=False)
 
 
 async def track(call: DuffelCall) -> Booking:
     stay = await api.get(call, api.path(f"{_BOOKINGS}/{{}}", call.booked.id), schemas.Stay)
-    return _as_booking(call, stay, call.booked.private)
+    return _as_booking(call, stay, call.booked)
 
 
 async def search_cancellation(call: DuffelCall) -> Offers:
@@ -48,19 +47,19 @@ async def search_cancellation(call: DuffelCall) -> Offers:
     booking = await track(call)
     if booking.stage is Stage.CANCELLED:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
-    paid = Money.model_validate(booking.private["paid"])
+    currency = Money.model_validate(booking.private["paid"]).currency
     timeline = sorted(
         msgspec.convert(booking.private["timeline"], list[schemas.Deadline]), key=lambda step: step.before
     )
     step = next((step for step in timeline if step.before > call.now + _MARGIN), None)
-    back = Money.of(step.refund_amount, step.currency) if step else Money.of(0, paid.currency)
-    offer = offer_to_cancel(paid, Refund(amount=back, form=TO_THE_BALANCE, cash=True))
-    return Offers(items=(offer.but(notes=booking.details),))
+    back = Money.of(step.refund_amount, step.currency) if step else Money.of(0, currency)
+    refund = Refund(amount=back, form=TO_THE_BALANCE, cash=True)
+    return Offers(items=(offer_to_cancel(currency, refund, notes=booking.details),))
 
 
 async def cancel(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Booking:
     response = await api.write(call, api.path(f"{_BOOKINGS}/{{}}/actions/cancel", call.booked.id))
-    booking = _as_booking(call, api.data(response, schemas.Stay), call.booked.private)
+    booking = _as_booking(call, api.data(response, schemas.Stay), call.booked)
     if booking.stage is not Stage.CANCELLED:
         raise ValueError("not cancelled")
     return booking
@@ -70,7 +69,8 @@ async def look_up_cancellation(call: DuffelCall, _offer: Offer, _attempt: Attemp
     return Lookup.of_cancellation(await track(call))
 
 
-def _as_booking(call: DuffelCall, stay: schemas.Stay, kept: dict[str, JsonValue]) -> Booking:
+def _as_booking(call: DuffelCall, stay: schemas.Stay, known: Offer | Booking) -> Booking:
+    """Take the status from Duffel, and the rest from what was booked."""
     unknown = None, f'Duffel reports the status "{stay.status[:60]}", which I don\'t know.'
     stage, summary = _STATUSES.get(stay.status, unknown)
     return Booking(
@@ -79,9 +79,10 @@ def _as_booking(call: DuffelCall, stay: schemas.Stay, kept: dict[str, JsonValue]
         status=stay.status,
         stage=stage,
         summary=summary,
-        details=(Term(label="Room", text=str(kept["room"])),),
+        details=(Term(label="Room", text=str(known.private["room"])),),
+        itinerary=known.itinerary,
         starts_at=call.values[CHECK_IN].start.astimezone(UTC),
         over_at=call.values[CHECK_OUT].end.astimezone(UTC),
         id=stay.id,
-        private={name: kept[name] for name in ("room", "paid", "timeline")},
+        private={name: known.private[name] for name in ("room", "paid", "timeline")},
     )

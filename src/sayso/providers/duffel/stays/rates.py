@@ -3,31 +3,22 @@
 import asyncio
 import re
 from contextlib import suppress
-from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from unicodedata import combining, normalize
 
 import msgspec
 
-from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, HOTEL, MEALS, NEAR, REFUNDS, ROOMS, nights
-from sayso.kit import Failure, Miss, Money, Offer, Offers, Price, ProviderError, Refusal, Term, describe_time
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, HOTEL, MEALS, NEAR, REFUNDS, ROOMS
+from sayso.kit import Failure, Miss, Offer, Offers, ProviderError, Refusal
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.stays import schemas
-from sayso.providers.shared.offers import fitting_or_missed, stated
+from sayso.providers.duffel.stays.offers import BOARDS, as_offer
+from sayso.providers.shared.offers import fitting_or_missed
 
 _RADIUS_KM = 5
 _MOST_HOTELS = 6
-_LONGEST_DESCRIPTION = 300
-_NO_REFUND = "Non-refundable"
-_BOARDS = {
-    "room_only": "room only",
-    "breakfast": "breakfast included",
-    "half_board": "half board",
-    "full_board": "full board",
-    "all_inclusive": "all inclusive",
-}
 
 
 class _NoSuchHotel(Refusal):
@@ -76,7 +67,7 @@ async def _search(call: DuffelCall, filters: dict[str, bool]) -> Offers:
 
 def _nearest_first(miss: Miss) -> tuple[bool, Decimal]:
     """A room that refunds a part is nearer to a refundable one than the cheapest is."""
-    return REFUNDS.name in miss.fields and miss.offer.cancellation == _NO_REFUND, _total(miss.offer)
+    return REFUNDS.name in miss.fields and not miss.offer.refundable, _total(miss.offer)
 
 
 def _called(name: str, results: list[schemas.Result], near: str) -> list[schemas.Result]:
@@ -103,7 +94,9 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
     )
     if not _is_prepaid(rate):
         raise Refusal(Failure.EXPIRED, "that rate can no longer be paid in advance")
-    fresh = _as_offer(call, quoted.accommodation, room, rate, offer.expires_at)
+    fresh = as_offer(call, quoted.accommodation, room, rate, offer.expires_at)
+    if str(fresh.where) == str(offer.where):  # at the same address, a pin that differs by a few metres is no new term
+        fresh = fresh.but(where=offer.where, itinerary=offer.itinerary)
     return fresh.but(private=fresh.private | {"quote": quoted.id})
 
 
@@ -116,10 +109,10 @@ async def _rates(call: DuffelCall, result: schemas.Result) -> Offers:
         refunds = (it.refund_amount for it in rate.cancellation_timeline or () if it.before > call.now)
         meets = {
             REFUNDS.name: not call.values.get(REFUNDS) or max(refunds, default=0) >= rate.total_amount,
-            MEALS.name: not call.values.get(MEALS) or rate.board_type in _BOARDS.keys() - {"room_only"},
+            MEALS.name: not call.values.get(MEALS) or rate.board_type in BOARDS.keys() - {"room_only"},
         }
         unmet = tuple(name for name, is_met in meets.items() if not is_met)
-        offer = _as_offer(call, hotel, listed[0], rate, result.expires_at)
+        offer = as_offer(call, hotel, listed[0], rate, result.expires_at)
         return Miss(fields=unmet, offer=offer) if _is_prepaid(rate) else None
 
     tested, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
@@ -138,61 +131,6 @@ def _is_prepaid(rate: schemas.Rate) -> bool:
     """In full, from the balance. The total of a deposit or guarantee rate is still owed to the hotel."""
     methods = rate.available_payment_methods
     return rate.payment_type in (None, "pay_now") and (methods is None or "balance" in methods)
-
-
-def _as_offer(
-    call: DuffelCall, hotel: schemas.Hotel, room: schemas.Room, rate: schemas.Rate, expires_at: datetime | None
-) -> Offer:
-    total, timeline = Money.of(rate.total_amount, rate.total_currency), rate.cancellation_timeline or []
-    ahead = [step for step in timeline if step.before > call.now]
-    amount, currency = rate.due_at_accommodation_amount, rate.due_at_accommodation_currency
-    due = Money.of(amount, currency or total.currency) if amount is not None else None
-    address = (hotel.location and hotel.location.address) or schemas.Address()
-    board = _BOARDS.get(rate.board_type or "", "unknown")
-    stay = f"{nights(call.values)} night{'s' * (nights(call.values) > 1)}"
-    extra = "unknown sum at the hotel" if due is None else f"plus {due} at the hotel" if due.amount else ""
-    title = f"{hotel.name}, {room.name}"
-    meals = "meals unknown" if board == "unknown" else board
-    refunds = _refund_in_brief(ahead[0], total, call.values[NEAR].zone) if ahead else "non-refundable"
-    notes = {
-        "Stars": hotel.rating and f"{hotel.rating:g}",
-        "The hotel says": (hotel.description or "")[:_LONGEST_DESCRIPTION],
-    }
-    conditions = [
-        f"{term.title}: {term.description}" if term.description else term.title for term in rate.conditions or ()
-    ]
-    return Offer(
-        key=f"{hotel.id} {room.name} {board} {'refundable' if timeline else 'fixed'}",
-        title=title,
-        price=Price.exactly(total),
-        due_later=due or "unknown",
-        cancellation=_cancellation(ahead, call.values[NEAR].zone),
-        terms=(
-            Term(label="Address", text=", ".join(filter(None, (address.line_one, address.city_name))) or "unknown"),
-            Term(label="Meals", text=board),
-            *(Term(label=f"Condition {number}", text=text) for number, text in enumerate(conditions, start=1)),
-        ),
-        notes=stated(notes),
-        summary=" · ".join(filter(None, (stay, extra, meals, refunds))),
-        expires_at=rate.expires_at or expires_at,
-        private={
-            "rate": rate.id,
-            "room": title,
-            "paid": total.model_dump(mode="json"),
-            "timeline": msgspec.to_builtins(timeline),
-        },
-    )
-
-
-def _cancellation(ahead: list[schemas.Deadline], zone: str) -> str:
-    steps = [f"{Money.of(it.refund_amount, it.currency)} back until {describe_time(it.before, zone)}" for it in ahead]
-    return ", then ".join([*steps, "nothing"]) if steps else _NO_REFUND
-
-
-def _refund_in_brief(first: schemas.Deadline, total: Money, zone: str) -> str:
-    back = Money.of(first.refund_amount, first.currency)
-    how_much = "refundable in full" if total.within(back) else f"only {back} back"
-    return f"{how_much} until {describe_time(first.before, zone)}"
 
 
 def _total(offer: Offer) -> Decimal:

@@ -42,10 +42,17 @@ class Room(Struct):
 class Address(Struct):
     line_one: str | None = None
     city_name: str | None = None
+    country_code: str | None = None
+
+
+class Coordinates(Struct):
+    latitude: float
+    longitude: float
 
 
 class Location(Struct):
     address: Address | None = None
+    geographic_coordinates: Coordinates | None = None
 
 
 class Hotel(Struct):
@@ -53,6 +60,7 @@ class Hotel(Struct):
     name: str
     description: str | None = None
     rating: float | None = None
+    phone_number: str | None = None
     location: Location | None = None
     rooms: list[Room] | None = None
 

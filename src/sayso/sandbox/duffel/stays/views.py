@@ -85,7 +85,8 @@ def _accommodation(it: Result, rates: list[Rate]) -> Json:
         "key_collection": KEY_COLLECTION,
         "amenities": [{"type": kind, "description": words} for kind, words in AMENITIES[: design.stars]],
         "photos": [],
-        **dict.fromkeys(("chain", "brand", "email", "phone_number", "ratings", "review_count")),
+        "phone_number": f"+1202555{100 + hotel.house_number % 100:04}",  # a range kept for fiction
+        **dict.fromkeys(("chain", "brand", "email", "ratings", "review_count")),
         "rooms": [
             {"name": room, "beds": [{"type": bed, "count": 1}], "photos": [], "rates": [_rate(it, r) for r in of_room]}
             for (room, bed), of_room in groupby(rates, key=lambda rate: (rate.room, rate.bed))
