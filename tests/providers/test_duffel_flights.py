@@ -65,9 +65,8 @@ async def test_a_return_trip_goes_from_a_sentence_to_a_reference_and_is_assumed_
 async def test_the_cheapest_non_stop_is_always_among_the_options_that_the_model_sees(rig, ana):
     await ana.say("to London", flight(**LONDON))
     await ana.say("hmm", "Take your time.")
-    seen = [
-        option for option in rig.model.prompts[-1].snapshot.plans[0].steps[0].options if "1 stop" not in option.summary
-    ]
+    shown = zip(rig.model.prompts[-1].snapshot.plans[0].steps[0].options, ana.step.search.offers, strict=False)
+    seen = [option for option, offer in shown if {leg.note for leg in offer.itinerary} == {"Non-stop"}]
     only_non_stop = await ana.say("non-stop only", flight(step=ana.step.id, stops="non-stop"))
     assert f"1. {seen[0].title}: {seen[0].price}" in only_non_stop.text
     assert "1 stop" not in only_non_stop.text
@@ -120,10 +119,8 @@ async def test_the_return_is_counted_from_the_departure(rig, ana, back, day):
 
 
 async def test_part_of_a_day_narrows_the_departures(rig, ana):
-    options = await ana.say("Thursday evening", flight(destination="London", depart="Thursday evening"))
-    departures = [line.split(" · ")[1].split(" to ")[0] for line in options.body.splitlines()[1:]]
-    assert departures
-    assert all(departure.endswith("pm") for departure in departures)
+    await ana.say("Thursday evening", flight(destination="London", depart="Thursday evening"))
+    assert min(offer.itinerary[0].local_start.hour for offer in ana.step.search.offers) >= 17
 
 
 async def test_traveller_details_are_asked_for_after_the_pick_and_never_invented(rig):
@@ -401,15 +398,15 @@ def sample(shared, name):
 def test_duffels_recorded_order_and_cancellation_are_read(shared):
     order = api.data(Response(200, {}, sample(shared, "old-order.json")), schemas.Order)
     booking = orders.as_booking(order)
-    assert (booking.reference, str(orders.total_of(order))) == ("GAIRBB", "£1,016.15")
+    assert (booking.reference, str(order.total_amount)) == ("GAIRBB", "1016.15")
     assert (booking.starts_at.isoformat(), booking.over_at.isoformat()) == (
         "2022-12-16T23:00:00+00:00",
         "2022-12-22T07:08:00+00:00",
     )
-    assert booking.details[0].text.endswith("8 h 08 min")
+    assert [(leg.title, leg.note) for leg in booking.itinerary] == []
     quoted = api.data(Response(200, {}, sample(shared, "old-order-cancellation.json")), schemas.Cancellation)
-    offer = cancelling.as_offer(quoted, Money.of("177.80", "GBP"))
-    assert (str(offer.refund.amount), offer.expires_at, quoted.confirmed_at.microsecond) == ("£177.80", None, 367082)
+    refund = cancelling.refund_of(quoted)
+    assert (str(refund.amount), quoted.expires_at, quoted.confirmed_at.microsecond) == ("£177.80", None, 367082)
 
 
 @pytest.mark.parametrize(

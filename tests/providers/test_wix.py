@@ -134,7 +134,8 @@ async def test_a_restaurant_that_takes_prepayment_is_handed_off_and_never_held(r
 async def test_a_restaurant_that_starts_to_need_more_after_the_card_is_not_held(rig, ana, old, new):
     await ana.say("table", TRATTORIA)
     rewrite(rig, "reservation-locations", old, new)
-    assert ("book it yourself" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
+    await ana.say("yes")
+    assert ([bool(offer.do_it_yourself) for offer in ana.step.search.offers], await rig.writes()) == ([True], [])
 
 
 async def test_a_hand_off_does_not_hide_tables_at_a_nearby_time(ana):

@@ -164,3 +164,13 @@ async def test_a_change_in_what_the_log_folds_to_raises_the_projections_version(
         plans = [plan.model_dump_json() for user in store.users() for plan in store.plans(user)]
         folded = json.dumps([chats, plans, sorted(map(str, store.due_checks.due()))])
     assert (projections.VERSION, hashlib.sha256(folded.encode()).hexdigest()[:12]) == (4, "0a8612d7cfb5")
+
+
+async def test_a_booking_that_has_not_changed_is_no_news_to_a_later_version(rig):
+    booked = [it for it in steps_of(rig, *rig.store.users()) if it.domain in ("flight", "stay") and it.booking]
+    await rig.wait(hours=7)
+    later = {step.id: step for step in steps_of(rig, *rig.store.users())}
+    assert {step.domain for step in booked} == {"flight", "stay"}
+    for step in booked:
+        assert later[step.id].tracking.heard_at > step.tracking.heard_at
+        assert later[step.id].booking == step.booking

@@ -129,7 +129,7 @@ STAY = Domain(
         "a house",
         "holiday home",
     ),
-    option=HOTEL.name,
+    option="stay",
     occupies=False,
     sample={"near": "Boston", "check_in": "in 9 days", "check_out": "2 nights"},
     later="at the hotel",

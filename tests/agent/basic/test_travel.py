@@ -42,22 +42,23 @@ async def test_a_flight_or_hotel_that_is_only_mentioned_leaves_a_ride_a_ride(tex
 
 async def test_a_pick_goes_by_time_name_place_in_the_list_or_price(basic, ana):
     await ana.say(LONDON)
-    for pick, summary in [
-        ("the 9:40 pm one", "JFK 9:40 pm"),
-        ("I'll take the first one", "JFK 6:20 am"),
+    for pick, departure in [
+        ("the 9:40 pm one", "21:40"),
+        ("I'll take the first one", "06:20"),
     ]:
         assert_card(await ana.say(pick), cabin="economy")
-        assert summary in ana.step.proposal.offer.summary, pick
+        assert f"{ana.step.proposal.offer.itinerary[0].local_start:%H:%M}" == departure, pick
     assert (await ana.say("Duffel Airways please")).kind is Kind.OPTIONS
     assert "Pick one by its number" in heard(ana)
     assert_card(await say_all(ana, "the cheapest non-stop"), stops="non-stop")
-    assert "JFK 10:55 am" in ana.step.proposal.offer.summary
+    assert f"{ana.step.proposal.offer.itinerary[0].local_start:%H:%M}" == "10:55"
     assert not await basic.bookings()
 
 
 @pytest.mark.parametrize("text", ["remove the bag", "I don't need a bag"])
 async def test_an_extra_that_is_turned_down_is_no_longer_searched_for(ana, text):
-    assert "no checked bag" in (await say_all(ana, "fly to Rome on Friday with a bag", "1", text)).text
+    await say_all(ana, "fly to Rome on Friday with a bag", "1", text)
+    assert "No checked bag" in [fact.text for fact in ana.step.search.offers[0].facts]
     assert "baggage" not in ana.step.request.values
 
 

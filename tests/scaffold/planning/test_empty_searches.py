@@ -7,12 +7,16 @@ def fares(**fields):
     return call("find_flight", then="list", origin="JFK", destination="ORD", **fields)
 
 
+def facts(offer):
+    return {fact.label: fact.text for fact in offer.facts}
+
+
 async def test_the_wish_that_emptied_a_search_is_named_and_can_be_given_up(ana):
     empty = await ana.say("fly", fares(depart="June 16 from 1am to 3am", baggage="checked bag"))
     assert 'none fits "leaving between 1:00 am and 3:00 am on Tue 16 Jun"' in empty.text
-    assert "1 checked bag" in empty.text and "$" in empty.text
+    assert facts(ana.step.search.misses[0].offer)["Bags"] == "1 checked bag" and "$" in empty.text
     listed = await ana.say("1")
-    assert listed.kind == "options" and "no checked bag" not in listed.text
+    assert listed.kind == "options" and "No checked bag" not in {facts(it)["Bags"] for it in ana.step.search.offers}
 
 
 async def test_wishes_that_fail_only_together_are_given_up_together(ana):
@@ -24,9 +28,10 @@ async def test_wishes_that_fail_only_together_are_given_up_together(ana):
 async def test_a_room_that_refunds_a_part_is_not_called_refundable(ana):
     stay = call("find_stay", then="list", near="Boston", check_in="June 11", check_out="1 night", refunds="refundable")
     empty = await ana.say("a refundable hotel", stay)
-    assert 'none fits "refundable"' in empty.text and " back until Thu 11 Jun" in empty.text
-    listed = await ana.say("later", call("find_stay", step=ana.step.id, check_in="June 20"))
-    assert listed.text.count("refundable in full until") == len(listed.choices)
+    assert 'none fits "refundable"' in empty.text
+    assert facts(ana.step.search.misses[0].offer)["Refunds"].endswith(" back until Thu 11 Jun")
+    await ana.say("later", call("find_stay", step=ana.step.id, check_in="June 20"))
+    assert {facts(it)["Refunds"].partition(" until ")[0] for it in ana.step.search.offers} == {"Refundable"}
 
 
 async def test_when_the_fallback_needs_an_account_the_first_provider_is_offered_too(rig, ana):

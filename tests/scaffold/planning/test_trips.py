@@ -62,7 +62,7 @@ async def test_when_a_step_fails_it_says_what_stands_and_undoing_is_a_new_card(r
     await ana.say("Chicago", [FLIGHT, HOTEL, CAR])
     await ana.say("1")
     await ana.say("yes")
-    hotel = rows(await ana.say("1"))["room"].text.partition(",")[0]
+    hotel = rows(await ana.say("1"))["stay"].text
     await rig.arm("sold-out")
     others = await ana.say("yes")
     assert (others.kind, hotel in others.text) == ("options", False)

@@ -12,7 +12,7 @@ _QUOTE = "/air/order_cancellations/{}"
 async def search(call: DuffelCall) -> Offers:
     order = await orders.read_if_it_allows(call, "cancel")
     quoted = await api.ask(call, "/air/order_cancellations", {"order_id": order.id}, schemas.Cancellation)
-    offer = offer_to_cancel(order.total_currency, _refund(quoted), notes=orders.as_booking(order).details)
+    offer = offer_to_cancel(order.total_currency, refund_of(quoted), notes=orders.as_booking(order).details)
     return Offers(items=(offer.but(expires_at=quoted.expires_at, private={"id": quoted.id}),))
 
 
@@ -20,7 +20,7 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
     quoted = await api.get(call, api.path(_QUOTE, offer.private["id"]), schemas.Cancellation)
     if quoted.confirmed_at or (quoted.expires_at and quoted.expires_at <= call.now):
         raise Refusal(Failure.EXPIRED, "its quote for the refund is no longer open")
-    return offer.but(refund=_refund(quoted), expires_at=quoted.expires_at)
+    return offer.but(refund=refund_of(quoted), expires_at=quoted.expires_at)
 
 
 async def send(call: DuffelCall, offer: Offer, _: Attempt) -> Booking:
@@ -36,5 +36,5 @@ async def look_up(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Lookup:
     return Lookup.of_cancellation(await orders.track(call))
 
 
-def _refund(quoted: schemas.Cancellation) -> Refund:
+def refund_of(quoted: schemas.Cancellation) -> Refund:
     return wording.refund(quoted.refund_amount, quoted.refund_currency, quoted.refund_to)
