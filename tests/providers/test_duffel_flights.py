@@ -403,7 +403,7 @@ def test_duffels_recorded_order_and_cancellation_are_read(shared):
         "2022-12-16T23:00:00+00:00",
         "2022-12-22T07:08:00+00:00",
     )
-    assert [(leg.title, leg.note) for leg in booking.itinerary] == []
+    assert (booking.itinerary[0].title, booking.itinerary[0].note) == ("Flight ZZ 6586 to New York", "Non-stop")
     quoted = api.data(Response(200, {}, sample(shared, "old-order-cancellation.json")), schemas.Cancellation)
     refund = cancelling.refund_of(quoted)
     assert (str(refund.amount), quoted.expires_at, quoted.confirmed_at.microsecond) == ("£177.80", None, 367082)

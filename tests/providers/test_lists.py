@@ -22,11 +22,15 @@ async def offers_for(user, domain, **fields):
         ("flight", LONDON, ["Bags", "Refunds", "Changes", "Cabin"]),
         ("stay", CHICAGO, ["Room", "Stars", "Meals", "Refunds"]),
         ("ride", {"dropoff": "home"}, ["Wait", "Journey", "Seats"]),
-        ("ride", {"dropoff": "home", "time": "tomorrow at 9am"}, ["Journey", "Seats"]),
+        (
+            "ride",
+            {"pickup": "work", "dropoff": "home", "time": "tomorrow at 9am", "time_means": "departure"},
+            ["Journey", "Seats"],
+        ),
         ("ride", {"dropoff": "home", "provider": "lyft"}, ["Wait", "Journey", "Seats", "Fare"]),
         ("table", {"time": "Saturday at 7pm", "party": 2}, ["Cuisine", "Address", "Booking", "Cancelling"]),
-        ("service", {"job": "haircut", "when": "Friday"}, ["Where", "Booking", "Cancelling"]),
-        ("service", {"job": "massage", "when": "Friday"}, ["Address", "Booking"]),
+        ("service", {"service": "haircut", "when": "Friday"}, ["Where", "Booking", "Cancelling"]),
+        ("service", {"service": "massage", "when": "Friday"}, ["Address", "Booking"]),
         ("appointment", {"specialty": "dentist", "when": "next week"}, ["With"]),
     ],
 )
@@ -42,7 +46,9 @@ async def test_each_leg_names_its_flights_its_own_destination_and_its_stops(ana)
     assert {(out.title.rpartition(" to ")[2], back.title.rpartition(" to ")[2]) for out, back in legs} == {
         ("London", "New York")
     }
-    shapes = {(out.title.split()[0], " and " in out.title, out.note.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")) for out, _ in legs}
+    shapes = {
+        (out.title.split()[0], " and " in out.title, out.note.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")) for out, _ in legs
+    }
     assert shapes == {("Flight", False, "Non-stop"), ("Flights", True, "1 stop, ")}
 
 
@@ -56,7 +62,8 @@ async def test_a_ride_to_a_stay_goes_to_the_hotel(rig, ana):
     assert (nights.title, nights.is_whole_days, nights.local_end.date()) == (hotel.title, True, date(2026, 6, 22))
     assert (nights.zone, nights.destination, hotel.where.invented) == ("America/Chicago", hotel.where, True)
 
-    card = await ana.say("a car there", ride(pickup="ORD", dropoff=f"@{stay}.destination", time="June 20 at 3pm"))
+    car = ride(pickup="ORD", dropoff=f"@{stay}.destination", time="June 20 at 3pm", time_means="departure")
+    card = await ana.say("a car there", car)
     assert rows(card)["dropoff"].text == f"{hotel.title}, {hotel.terms[1].text}"
 
 
