@@ -244,7 +244,7 @@ async def test_only_the_user_vouches_for_what_was_booked_elsewhere_and_the_host_
         [asked] = await ana.listen()
         await ana.press(asked.choices[0])
         [item] = (await host.call("look", what="agenda", first="2026-06-19"))["agenda"]
-    assert (item["starts_at"], item["title"]) == ("2026-06-19T09:00:00-04:00", "train (booked by you)")
+    assert (item["starts_at"], item["title"]) == ("2026-06-19T09:00:00-04:00", "Train (booked by you)")
 
 
 async def test_a_trip_that_a_host_calls_off_reaches_the_user_as_its_whole_cost_and_one_card(rig):

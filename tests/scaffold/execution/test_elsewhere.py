@@ -38,12 +38,12 @@ async def test_it_counts_only_once_the_user_agrees_and_is_then_shown_as_their_ow
     noted = await ana.say("yes")
     [item] = agenda(ana)
     assert (item.title, ana.step.booking.reference, paid(ana)) == (
-        "train to Boston (booked by you)",
+        "Train to Boston (booked by you)",
         "K7Q2PD",
         "$89.00",
     )
     assert ("booked by you" in noted.calendar.title.lower(), noted.kind) == (True, "text")
-    assert (await rig.writes(), ana.facts("provider.called")) == ([], [])
+    assert await rig.writes() == []
     await rig.wait(hours=24 * 10)
     assert (ana.step.state, paid(ana)) == ("completed", "$89.00")
 

@@ -17,9 +17,9 @@ async def pick(user, listed, words):
     return await user.press(next(action for action in listed.choices if words in action.label))
 
 
-async def book(user, hotel=LINKED):
+async def book(user, hotel=LINKED, fare="Standard"):
     flights = await user.say("Chicago", [THERE_AND_BACK, hotel, CAR])
-    hotels = await confirm(user, await pick(user, flights, "Standard"))
+    hotels = await confirm(user, await pick(user, flights, fare))
     await confirm(user, await confirm(user, await pick(user, hotels, "Marzipan")))
     assert len(await user.rig.bookings()) == 3
 
@@ -83,12 +83,19 @@ async def test_several_changes_in_one_turn_are_priced_together_too(ana):
 
 
 async def test_a_cancelled_trip_refunds_and_loses_what_was_shown_first(rig, ana):
-    await book(ana)
+    await book(ana, fare="Flex")
     await ana.say("Cancel the whole trip", call("plan", drop=ana.plans[0].id))
     whole, _ = ana.heard
     assert await confirm_each(ana) == [("cancel", "flight"), ("cancel", "stay"), ("cancel", "ride")]
     assert rows(whole)["Total"].text == f"{cost(ana).refunded} back, {cost(ana).lost} lost"
     assert [write["operation"] for write in await rig.writes() if write["took_effect"]][3:] == ["cancel"] * 3
+
+
+async def test_a_refund_that_is_not_known_makes_the_total_an_estimate_of_the_rest(ana):
+    await book(ana)
+    await ana.say("Cancel the whole trip", call("plan", drop=ana.plans[0].id))
+    shown = rows(ana.heard[0])
+    assert shown["Estimated total"].text == f"{shown['Stay'].text}, besides what is not known"
 
 
 @pytest.mark.parametrize("by_the_model", [False, True])

@@ -188,8 +188,11 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"(try|check|send|do) (it |that )?again|retry|once more", _retry),
     (
-        r"what (have i|do i have|did i book|is booked|i have)|what's booked|(anything|i) booked\W*$"
-        r"|^(?:(show|list|see|what are)( me)? )?(all )?(my (plans|reservations|trips)|my booking)\W*$",
+        r"what (have i|do i have|did i book|is booked|i have)|what's booked|(anything|i) booked\W*$",
+        lambda turn: act("look", what="agenda" if turn.booked else "plans"),
+    ),
+    (
+        r"^(?:(show|list|see|what are)( me)? )?(all )?(my (plans|reservations|trips)|my booking)\W*$",
         lambda _: act("look"),
     ),
     (

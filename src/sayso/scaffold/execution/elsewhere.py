@@ -67,6 +67,7 @@ async def draft(work: UnitOfWork, step: Step, details: Details) -> None:
     given, values = details
     label = elsewhere.label(str(values["what"].value), _moment(values["starts"]))
     if step.booking:
+        label = elsewhere.as_their_own(label)
         await work.log_step(
             step, facts.Amended(step=step.id, operation=CHANGE, label=label, given=given, values=values)
         )
@@ -90,26 +91,30 @@ def awaits(step: Step, key: str) -> bool:
 
 
 def settle(work: UnitOfWork, tx: Transaction, step: Step, answer: Settle) -> None:
-    """Take the user's word on the details that were put to them, or else that it is off or over."""
-    if not (step.awaits_users_word and answer.key == step.drafted_key):
-        _end(work, tx, step, took_place=answer.outcome == "done")
-    elif answer.outcome == "done":
-        booking = _booking(step)
-        tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
-        transitions.ripple(tx, step)
-        work.send(tx, steps.self_booked(tx.state, tx.state.step(step.id) or step, booking))
+    """Take the user's word on the details that were put to them, or on removing it."""
+    if step.booking and answer.outcome == "cancelled":
+        _remove(work, tx, step, step.booking)
+    elif answer.outcome == "done" and answer.key == step.drafted_key:
+        _keep(work, tx, step)
     else:
         transitions.turn_down(work, tx, step, "the user said no")
         work.send(tx, elsewhere.not_agreed(step))
 
 
-def _end(work: UnitOfWork, tx: Transaction, step: Step, *, took_place: bool) -> None:
-    if step.booking is None:
-        return
-    booking = step.booking.but(stage=Stage.COMPLETED if took_place else Stage.CANCELLED, summary=elsewhere.REMOVED)
-    tx.append(facts.Withdrawn(step=step.id))
+def _keep(work: UnitOfWork, tx: Transaction, step: Step) -> None:
+    if step.unbooked:
+        tx.append(step.but(label=elsewhere.as_their_own(step.label)).as_revised())
+    booking = _booking(step)
     tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
-    tx.append(facts.Ended(step=step.id, state="completed" if took_place else "cancelled", reason="the user said so"))
+    transitions.ripple(tx, step)
+    work.send(tx, steps.self_booked(tx.state, tx.state.step(step.id) or step, booking))
+
+
+def _remove(work: UnitOfWork, tx: Transaction, step: Step, booking: Booking) -> None:
+    booking = booking.but(stage=Stage.CANCELLED, summary=elsewhere.REMOVED)
+    tx.append(facts.Withdrawn(step=step.id))  # any correction that they had not agreed to
+    tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
+    tx.append(facts.Ended(step=step.id, state="cancelled", reason="the user had it removed"))
     work.send(tx, steps.vouched(step, booking))
     transitions.ripple(tx, step)
 
@@ -140,7 +145,7 @@ def _occasion(values: Mapping[str, Resolved]) -> Occasion:
         end_zone=None if ends.zone == starts.zone else ends.zone,
         origin=origin,
         destination=destination or origin,
-        title=elsewhere.title(values["what"].value),
+        title=elsewhere.title(str(values["what"].value)),
     )
 
 

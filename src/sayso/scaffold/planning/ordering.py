@@ -9,7 +9,6 @@ from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
 from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import elsewhere
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
@@ -53,7 +52,7 @@ async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_chang
         await revisions.bring_back(work, change, Remark.NEXT.about(change), anew=True)
         return
     if drafted := next((it for it in work.state.open_steps() if it.awaits_users_word and not it.follow_up.shown), None):
-        await work.say(elsewhere.to_agree_to(drafted))
+        await revisions.bring_back(work, drafted)
         return
     waiting = [step for step in work.state.awaiting_answers(work.now) if not _is_behind_a_change(work, step)]
     unseen = sorted((step for step in waiting if not step.follow_up.shown), key=lambda step: step.seq)

@@ -11,7 +11,7 @@ from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
 from sayso.scaffold.planning import fallback, present, search, transitions
 from sayso.scaffold.planning.profile import edits
-from sayso.scaffold.render import labels, news, replies
+from sayso.scaffold.render import elsewhere, labels, news, replies
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
@@ -99,6 +99,8 @@ async def pick_cheapest(work: UnitOfWork, step: Step) -> None:
 
 async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None = None) -> None:
     """Ask the provider again, and propose what it says now."""
+    if step.is_from_elsewhere:  # which has none
+        return
     if operation == BOOK:
         await revise(work, step, {}, afresh=True)
         return
@@ -110,6 +112,9 @@ async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None
 
 async def bring_back(work: UnitOfWork, step: Step, lead: str = "", *, anew: bool = False) -> None:
     """Show a step that the user did not just ask for. Its card is first renewed if it has expired, or with `anew`."""
+    if step.awaits_users_word:
+        await work.say(elsewhere.to_agree_to(step))
+        return
     lead = lines(lead, replies.CARD_EXPIRED if step.follow_up.shown and _has_expired(work, step) else "")
     await freshen(work, step, anew=anew)
     await work.edit(present.show, step.id, lead, prompted=False, returned=step.follow_up.shown > 0)

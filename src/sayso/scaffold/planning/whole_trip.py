@@ -37,8 +37,8 @@ async def shift(work: UnitOfWork, step: Step, by: timedelta) -> str | None:
 
 async def cost_of_changing(work: UnitOfWork, plan_id: str, *, whole: bool = False, lead: str = "") -> Message | None:
     """Price a plan's changes together, if they concern several bookings. With `whole`, every booking gets a row."""
-    state = work.state
-    steps = [step for step in state.plans[plan_id].steps.values() if not step.ending]
+    plan = work.state.plans[plan_id]
+    steps = sorted((step for step in plan.steps.values() if not step.ending), key=plan.place_of)
     replacements = {step.request.replaces: step for step in steps if step.unbooked and step.request.replaces}
     changing = {step.id for step in steps if step.is_changing} | replacements.keys()
     parts = []

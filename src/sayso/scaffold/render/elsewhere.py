@@ -8,7 +8,7 @@ from sayso.core.plans import Step
 from sayso.core.request import Resolved
 from sayso.kit import When, Window, describe_day
 from sayso.scaffold.render import steps
-from sayso.scaffold.render.text import about, plain
+from sayso.scaffold.render.text import about, capitalised, plain
 
 ON_YOUR_WORD = "I have only your word for it, so I can't follow, change or cancel it."
 REMOVED = "I've stopped keeping track of it. That cancels nothing with whoever you booked it with."
@@ -24,13 +24,17 @@ _LABELS = {
 }
 
 
-def title(what: object) -> str:
+def as_their_own(name: str) -> str:
     """Whatever a model calls it, the name says who booked it, wherever it is shown."""
-    return f"{what} (booked by you)"
+    return f"{name} (booked by you)"
+
+
+def title(what: str) -> str:
+    return as_their_own(capitalised(what))
 
 
 def label(what: str, starts: When | Window) -> str:
-    return title(f"{what} on {describe_day(starts.day) if isinstance(starts, Window) else starts}")
+    return f"{what} on {describe_day(starts.day) if isinstance(starts, Window) else starts}"
 
 
 def to_agree_to(step: Step) -> Message:

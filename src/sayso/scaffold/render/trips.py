@@ -1,6 +1,6 @@
 """A trip as a whole: what changing or cancelling all of it will cost, and where it stands after a no."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sayso.core import costs, offers, stays
@@ -43,14 +43,14 @@ def cost_of_changing(parts: Sequence[Part], lead: str = "") -> Message:
     """Give a row for each booking, and the total, before the first of their cards."""
     changing = [part for part in parts if part.change or part.follows]
     only_cancels = all(part.is_cancelled for part in parts if part.change)
-    totals = _cancellation_totals(changing) if only_cancels else _change_total(changing)
+    total = _cancellation_total(changing) if only_cancels else _change_total(changing)
     modes = {part.booking.venue.mode for part in changing if part.booking.venue}
     return Message(
         kind=Kind.TEXT,
         body=lead,
         title=f"What {'cancelling' if only_cancels else 'changing'} your trip will cost",
         mode=None if Mode.LIVE in modes else next(iter(modes), None),
-        rows=(*map(_row, parts), *totals),
+        rows=(*map(_row, parts), total),
         footer="Nothing happens until you confirm it. I'll show one card at a time, each with its exact terms.",
     )
 
@@ -60,7 +60,7 @@ def _row(part: Part) -> Row:
     row = Row(label=capitalised(booking.domain.replace("_", " ")), text="Stays as it is", note=booking.label)
     if booking.purchase.users_word:
         label = "Booked elsewhere" if booking.is_from_elsewhere else row.label
-        return row.but(label=label, text="Only you can change or cancel this", section=Section.CAUTION)
+        return row.but(label=label, text="Left to you, and not in the total")
     if part.follows:
         return row.but(text="Follows the rest, so I'll price it then")
     if setback := (change or booking).search.setback:
@@ -82,13 +82,19 @@ def _replacing(part: Part, offer: Offer) -> list[str]:
     old = "I can't tell what cancelling the old one costs"
     if part.cancellation:
         lost = costs.if_cancelled([(part.booking, part.cancellation)]).lost
-        old = f"cancelling the old one loses {lost}"
+        old = f"cancelling the old one loses {lost}" if lost else "the old one is free to cancel"
     return [f"a new booking{place} for {costs.all_in(offer)}", old]
 
 
 def _refund_and_loss(cost: Cost) -> str:
+    if not _is_known(cost):
+        return "Not known: its provider does not say what you would lose"
     named = {"back": cost.refunded, "in credit": cost.credit, "lost": cost.lost}
     return capitalised(", ".join(f"{amount} {name}" for name, amount in named.items() if amount) or "costs nothing")
+
+
+def _is_known(cost: Cost) -> bool:
+    return not any(it.has_unknown for it in (cost.refunded, cost.credit, cost.lost))
 
 
 def _difference(part: Part) -> Sum:
@@ -115,24 +121,27 @@ def _more_or_less(difference: Sum) -> str:
     known = [f"{it.but(amount=abs(it.amount))} {'more' if it.amount > 0 else 'less'}" for it in amounts]
     if not known:
         return "Not known yet" if difference.has_unknown else "Nothing more"
-    return listed(known) + (", and some that is not known yet" if difference.has_unknown else "")
+    return listed(known) + (", besides what is not known yet" if difference.has_unknown else "")
 
 
-def _change_total(parts: Sequence[Part]) -> Iterator[Row]:
+def _change_total(parts: Sequence[Part]) -> Row:
     total = Sum()
     for part in parts:
         total = total.plus(_difference(part))
     # A new booking is priced afresh when its turn comes, and a list has yet to be picked from.
     is_exact = all(part.change == part.booking and part.booking.proposal for part in parts)
     label = "Total" if is_exact and not total.has_unknown else "Estimated total"
-    yield Row(label=label, text=_more_or_less(total), section=Section.TOTAL)
+    return Row(label=label, text=_more_or_less(total), section=Section.TOTAL)
 
 
-def _cancellation_totals(parts: Sequence[Part]) -> Iterator[Row]:
+def _cancellation_total(parts: Sequence[Part]) -> Row:
     quoted = [(part.booking, part.cancellation) for part in parts if part.cancellation]
-    cost = costs.if_cancelled(quoted)
-    is_exact = len(quoted) == len(parts) and not (cost.refunded.has_unknown or cost.lost.has_unknown)
-    yield Row(label="Total" if is_exact else "Estimated total", text=_refund_and_loss(cost), section=Section.TOTAL)
+    known = [it for it in quoted if _is_known(costs.if_cancelled([it]))]
+    text = _refund_and_loss(costs.if_cancelled(known))
+    if len(known) == len(parts):
+        return Row(label="Total", text=text, section=Section.TOTAL)
+    text = f"{text}, besides what is not known" if known else "Not known"
+    return Row(label="Estimated total", text=text, section=Section.TOTAL)
 
 
 def after_a_no(state: UserState, booking: Step, said: str, left: Iterable[Step]) -> Message:
