@@ -34,7 +34,7 @@ class Find(Arguments):
 
 
 class Propose(Arguments):
-    """Show the card for one of a step's operations: "book", "cancel", or "accept" a change that its provider made."""
+    """Show a step's card to "book", "cancel", or "accept" its provider's change."""
 
     step: str
     operation: str
@@ -49,7 +49,7 @@ class Query(Arguments):
 
 
 class Look(Arguments):
-    """Show them their `agenda` (what is coming), plans, rules or memory. `spending` returns totals to you instead."""
+    """Show them their agenda (what is coming), plans, rules or memory. Spending is returned to you instead."""
 
     what: Literal["agenda", "plans", "rules", "memory", "spending"] = "plans"
     first: date | None = _arg("ISO dates, to limit the agenda.", None)
@@ -57,10 +57,10 @@ class Look(Arguments):
 
 
 class Recall(Arguments):
-    """Return to you their past and present `bookings` with what was paid, open `plans` in full, or their `profile`."""
+    """Return to you their past and present bookings with what was paid, open plans in full, or profile."""
 
     what: Literal["bookings", "plans", "profile"]
-    about: Words | None = _arg("An id, or an English word or two that it must hold.", None)
+    about: Words | None = _arg("An id, or an English word or two in it.", None)
 
 
 class Condition(Arguments):
@@ -76,7 +76,7 @@ class Rule(Arguments):
         "cap: the amount. prefer: a value for `field`. rank: cheapest or fastest. never: a word in the name"
         " of what they refuse. notices: silent, notify or offer. instruction: their words."
     )
-    domains: list[str] | None = _arg("As in find_*. Leave it out for all.", None)
+    domains: list[str] | None = _arg("As in find_*. Omit for all.", None)
     per: Literal["booking", "session", "day", "week", "month"] | None = None
     only: Words | None = _arg('For a cap that lapses: "today". With no `per`, it is on the total.', None)
     field: str | None = _arg("prefer: a field of find_*. notices: the event, in their words.", None)
@@ -85,11 +85,11 @@ class Rule(Arguments):
 
 
 class Remember(Arguments):
-    """Show a card to save something about the user. `session` is all that they have given in this one."""
+    """Show a card to save something about them. `session` is all they have given in this one."""
 
     what: Literal["details", "place", "person", "payment", "zone", "field", "session"]
     name: Words | None = _arg('"home", "mum", or a memorable field as domain.field.', None)
-    value: Words | None = _arg("Leave it and `person` out to keep what they have given.", None)
+    value: Words | None = _arg("Omit it and `person` to keep what they gave.", None)
     person: AnyPerson | None = None
 
 
@@ -100,7 +100,7 @@ class Forget(Arguments):
 
 
 class ResolvePlace(Arguments):
-    """Look up a place, only to answer a question about it."""
+    """Look up a place, only to answer a question."""
 
     text: Words
 
@@ -111,7 +111,7 @@ class NamedPlace(Arguments):
 
 
 class Note(Arguments):
-    """Keep for this session what the user says of themselves outside a request: name or phone, where they are."""
+    """Keep for this session what they say of themselves outside a request."""
 
     details: AnyPerson | None = None
     location: Words | None = None
@@ -119,7 +119,7 @@ class Note(Arguments):
 
 
 class Plan(Arguments):
-    """`drop` an unbooked step, a booking's card, or a plan, to cancel it all. Or `shift` a whole `plan`, or note it."""
+    """Drop an unbooked step, a booking's card, or a plan to cancel it all. Or shift a whole plan, or set its notes."""
 
     drop: str | None = None
     plan: str | None = None
@@ -131,7 +131,7 @@ ShortWords = Annotated[Words, StringConstraints(max_length=120)]
 
 
 class Elsewhere(Arguments):
-    """Keep track of something they booked without Sayso, once they agree. `step` corrects one, and `drop` removes."""
+    """Track something they booked without Sayso. `step` corrects one. To remove it, drop it."""
 
     what: ShortWords | None = _arg('"train to Boston"', None)
     starts: BriefTime | None = _arg("Local ISO.", None)
@@ -155,7 +155,7 @@ class Ask(Arguments):
     """Ask what the user meant. Not for missing fields."""
 
     questions: list[Question] = pydantic.Field(min_length=1, max_length=4)
-    step: str | None = _arg("A step that they want changed. Its card is withdrawn.", None)
+    step: str | None = _arg("One they want changed. Its card is withdrawn.", None)
 
 
 def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence[str]) -> type[Find]:

@@ -10,7 +10,7 @@ from typing import Any
 from sayso.agent.reasoner import Tool
 from sayso.resolve.people import PASSPORT_EXAMPLE
 
-FINDING = "It asks the user for what is missing, searches, and shows a card or a list. It books nothing."
+FINDING = "It asks for what is missing, searches, and shows a card or list. It books nothing."
 GIVING = (
     "Give only what they said or plainly meant. Defaults, saved values and rules fill the rest. Never invent."
     " `words` is always an exact quote of theirs, in their language."
@@ -18,14 +18,13 @@ GIVING = (
 
 BY_TYPE = {
     "time": (
-        '{"value": local ISO, "words": all their words for it, unless those name several}. The value is on the clock'
-        ' of the place: "2027-01-15T12:00", a date, two of those as "START/END", "DATE/DATE 09:00-12:00" for those'
-        ' hours each day, or "now". Where they move a `step` by an amount, it is a shift, "+1d" or "-30m", which Sayso'
-        " counts from what is booked."
+        '{"value": local ISO, "words": all their words for it, unless those name several}. The value is on the'
+        ' place\'s clock: "2027-01-15T12:00", a date, "START/END", "DATE/DATE 09:00-12:00" for those hours each day, or'
+        ' "now". To move a `step` by an amount from what is booked, it is "+1d" or "-30m".'
     ),
     "place": (
-        'their name for it ("home", "the airport") or its address, as they gave it. For a flat, a note, or a place that'
-        ' you had to work out: {"address", "unit": "Apt 4B", "words"}. To name an address: "home: 12 Elm Street".'
+        'their name for it ("home", "the airport") or its address, as given. For a flat, a note, or a place you'
+        ' worked out: {"address", "unit": "Apt 4B", "words"}. To name an address: "home: 12 Elm Street".'
     ),
     "airport": '{"code": the IATA code of an airport or a city, "words"}. If in doubt which, only their words.',
     "person": (
@@ -49,17 +48,17 @@ BY_ARGUMENT = {
         " fits a detail with no field. Inspecting leaves no plan, and with no changes leaves a card open."
     ),
     "step": "answer or change that step, booked or not, giving only the fields concerned. Sayso rebooks if it must.",
-    "max_price": 'their budget for this step in all, with what is due later: "600 USD".',
-    "clear": "the fields of that step to empty.",
+    "max_price": 'their all-in budget for this step: "600 USD".',
+    "clear": "its fields to empty.",
     "plan": (
         'the parts of one trip are one plan: call for each in order, the later ones with "same" or its id. A separate'
         " want is its own plan."
     ),
     "*_means": 'departure for "at 7", arrival for "by 7". Leave it out for "for 7".',
     "provider": "only if they name one.",
-    "ignore_rules": "only if they ask to set their preferences aside this once.",
+    "ignore_rules": "only if they set their preferences aside this once.",
     "from_quote": "to book what was last only priced.",
-    "booked_for": "with `cost`, for a `step` that they booked themselves.",
+    "booked_for": "with `cost`, for a `step` left to them to book.",
 }
 
 
