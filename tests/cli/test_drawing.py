@@ -7,7 +7,8 @@ from rich.console import Console
 
 from sayso.channels.pipe.transcript import message_as_text
 from sayso.channels.terminal.drawing import draw
-from sayso.core.messages import Kind, Message, Row
+from sayso.core.message_parts import Row
+from sayso.core.messages import Kind, Message
 from tests.rig import ride
 
 HOSTILE = "[bold]a[/nope] :smile: \x1b]0;title\x07\x9b2J\u202e\u2066\x08"

@@ -5,11 +5,11 @@ from time import monotonic
 
 from sayso.core.confirmation import READING_TIME
 from sayso.core.entries import Received
-from sayso.core.messages import Kind, Message, Row, plan_of
+from sayso.core.message_parts import Row
+from sayso.core.messages import Kind, Message
 from sayso.core.text import one_line
 from sayso.scaffold.inbound import inbox
 from sayso.scaffold.inbound.inbox import BadMessageError
-from sayso.scaffold.turns.slash_commands import COMMANDS
 
 CONFIRM = "/confirm"
 QUIT = "/quit"
@@ -22,19 +22,17 @@ def is_quit(text: str) -> bool:
 
 def with_own_commands(message: Message) -> Message:
     """The scaffold's list of commands lacks ours, and a calendar file takes a command here."""
-    if message.calendar and message.step:
-        return message.but(
-            footer=f"{message.footer}\nFor a calendar: sayso calendar {plan_of(message.step)} > sayso.ics"
-        )
-    if [row.label for row in message.rows] != list(COMMANDS):
+    if message.calendar and message.calendar.status != "CANCELLED":
+        return message.but(footer=f"{message.footer}\nFor your calendar: sayso calendar > sayso.ics")
+    if not message.lists_commands:
         return message
     return message.but(rows=(*message.rows, *(Row(label=name, text=does) for name, does in OWN_COMMANDS.items())))
 
 
 def hints(message: Message) -> list[tuple[str, str]]:
-    """For each button of a card: what to type, and a note of its label if that says more."""
+    """For each button that has no number: what to type, and a note of its label if that says more."""
     if message.card is None:
-        return []
+        return [(f'"{action.label.lower()}"', "") for action in message.actions if action.role == "browse"]
     words = {"confirm": CONFIRM if message.card.press_only else "yes", "decline": "no"}
     buttons = ((words[action.role], one_line(action.label)) for action in message.actions if action.role in words)
     return [(word, "" if label.casefold() == word else f" ({label})") for word, label in buttons]

@@ -217,4 +217,4 @@ class Trial:
     def _last_words(self) -> str:
         log = self.log
         faults = [fact.error for fact in log if isinstance(fact, facts.Faulted)]
-        return (faults or [fact.message.body for fact in log if isinstance(fact, facts.Sent)])[-1]
+        return (faults or [fact.message.text for fact in log if isinstance(fact, facts.Sent)])[-1]

@@ -105,6 +105,16 @@ def plans(
 
 
 @app.command()
+def agenda(
+    user: User = None, as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False
+) -> None:
+    """List what is coming, in time order."""
+    from sayso.cli import agenda
+
+    agenda.show(user, as_json=as_json)
+
+
+@app.command()
 def why(
     plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")],
     user: User = None,

@@ -28,6 +28,9 @@ class Sum(NamedTuple):
         """Return it as one amount, if it is known and in one currency."""
         return self.amounts[0] if len(self.amounts) == 1 and not self.has_unknown else None
 
+    def plus(self, other: "Sum") -> "Sum":
+        return Sum.of((*self.amounts, *other.amounts))._replace(has_unknown=self.has_unknown or other.has_unknown)
+
     def __bool__(self) -> bool:
         return self.has_unknown or any(it.amount for it in self.amounts)
 

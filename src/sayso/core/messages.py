@@ -3,11 +3,16 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Discriminator
+from pydantic import Discriminator
 
-from sayso.core.request import Given, Source
-from sayso.core.text import one_line
-from sayso.kit import Frozen, Mode, Money, Occasion
+from sayso.core import message_text
+from sayso.core.message_parts import AgendaItem, Asked, Calendar, Card, Option, Row, Tracker
+from sayso.core.message_text import GAP, Line
+from sayso.core.request import Given
+from sayso.core.text import one_line, printable
+from sayso.kit import Frozen, Mode
+
+Order = Literal["price", "start", "duration", "distance"]
 
 
 class Confirm(Frozen):
@@ -46,6 +51,16 @@ class Pick(Frozen):
     key: str
 
 
+class Browse(Frozen):
+    """Show a list again: longer, or in another order. The provider is not asked."""
+
+    do: Literal["browse"] = "browse"
+    step: str
+    operation: str
+    by: Order | None = None
+    in_full: bool = False
+
+
 class Retry(Frozen):
     """Ask the provider again. It leads to a new card or list, never to a write."""
 
@@ -80,7 +95,7 @@ class Say(Frozen):
     words: str
 
 
-Command = Confirm | Decline | Answer | Pick | Retry | Settle | Link | Say
+Command = Confirm | Decline | Answer | Pick | Browse | Retry | Settle | Link | Say
 
 
 class Action(Frozen):
@@ -88,10 +103,17 @@ class Action(Frozen):
     """Given when the message is sent. It goes to the channel and never to a model."""
     label: str
     command: Annotated[Command, Discriminator("do")]
+    number: int = 0
+    """Its place among the choices. It has none in a message from release 0.1, whose body lists them."""
+    detail: str = ""
 
     @property
     def role(self) -> str:
-        return self.command.do if isinstance(self.command, Confirm | Decline) else "choice"
+        return self.command.do if isinstance(self.command, Confirm | Decline | Browse) else "choice"
+
+    @property
+    def line(self) -> Line:
+        return Line(one_line(f"{self.number}. {self.label}{self.detail and f': {self.detail}'}"), 2)
 
 
 class Kind(StrEnum):
@@ -104,74 +126,32 @@ class Kind(StrEnum):
     ERROR = "error"
 
 
-class Row(Frozen):
-    label: str
-    text: str
-    name: str | None = None
-    """Set on a row that shows one of the request's values."""
-    value: str | None = None
-    """For programs, where that is not the text: a time in ISO 8601."""
-    source: Source | None = None
-    basis: str = ""
-    """What an assumed value came from, or which parts of it were assumed."""
-    was: str = ""
-    """What is booked now, where this would change it."""
-
-    @property
-    def mark(self) -> str:
-        """Return the flags for a value that the user did not give, and for one that changes a booking."""
-        source = "" if self.source in (None, Source.SAID) else f"({self.source}{self.basis})"
-        return " ".join(filter(None, (source, self.was and f"(booked: {self.was})")))
-
-
-class Card(Frozen):
-    """What a proposal's message tells programs."""
-
-    provider: str
-    operation: str
-    price: Money | None
-    ceiling: Money | None
-    press_only: bool = False
-    over_cap: bool = False
-
-
-class Asked(Frozen):
-    """A field that a message asks for."""
-
-    name: str
-    type: str
-
-
-ANY_ANSWER = Asked(name="answer", type="text")
-
-
-class Calendar(Frozen):
-    """What a receipt's calendar file is made from."""
-
-    id: str
-    revision: int
-    title: str
-    notes: str
-    stamped_at: AwareDatetime
-    occasions: tuple[Occasion, ...]
-    status: Literal["CONFIRMED", "TENTATIVE", "CANCELLED"]
-
-
 class Message(Frozen):
-    """A message to the user, drawn in this order: the body, a titled table of rows, the footer."""
+    """A message to the user. `lines` gives the order in which its parts are read."""
 
     kind: Kind
     body: str = ""
+    examples: tuple[str, ...] = ()
+    """Things that the user might type."""
     title: str = ""
     mode: Mode | None = None
     rows: tuple[Row, ...] = ()
+    options: tuple[Option, ...] = ()
+    agenda: tuple[AgendaItem, ...] = ()
+    fields: tuple[Asked, ...] = ()
+    tracker: Tracker | None = None
+    warnings: tuple[str, ...] = ()
     footer: str = ""
     step: str | None = None
     domain: str | None = None
     card: Card | None = None
-    fields: tuple[Asked, ...] = ()
     actions: tuple[Action, ...] = ()
     calendar: Calendar | None = None
+    links: tuple[str, ...] = ()
+    """The web addresses in it that an adapter gave. Only these may be made clickable."""
+    lists_commands: bool = False
+    is_delayed: bool = False
+    """Its body says that it comes late."""
 
     @property
     def badge(self) -> str:
@@ -181,9 +161,26 @@ class Message(Frozen):
     @property
     def text(self) -> str:
         """Return the whole message as text, for a channel that shows nothing else."""
-        heading = " ".join(filter(None, (self.title, self.badge and f"[{self.badge}]")))
-        rows = (one_line(f"{row.label}: {row.text} {row.mark}") for row in self.rows)
-        return "\n".join(filter(None, (self.body, one_line(heading), *rows, self.footer)))
+        return "\n".join(map(str, self.lines()))
+
+    def lines(self, row_indent: int = 0) -> list[Line]:
+        """Lay the whole message out as text. A card's tracker comes before it, so that its terms end at its buttons."""
+        tracker = [GAP, *message_text.of_tracker(self.tracker), GAP] if self.tracker else []
+        lines = [*map(Line, printable(self.body).splitlines()), *(Line(example, 2) for example in self.examples)]
+        lines += tracker if self.card else ()
+        if heading := one_line(f"{self.title} {self.badge and f'[{self.badge}]'}"):
+            lines.append(Line(heading, is_strong=bool(self.title)))
+        lines += (line._replace(indent=row_indent) for line in message_text.of_rows(self.rows))
+        lines += message_text.of_options(self.options) if self.options else ()
+        lines += [*message_text.of_agenda(self.agenda), GAP] if self.agenda else ()
+        for asked in self.fields:
+            lines += map(Line, printable(asked.text).splitlines())
+            lines += (action.line for action in self.answers_to(asked))
+        lines += (action.line for action in self.other_choices)
+        lines += () if self.card else tracker
+        lines += (Line(one_line(warning), is_strong=True) for warning in self.warnings)
+        lines += (Line(one_line(line)) for line in self.footer.splitlines())
+        return message_text.tidied(lines)
 
     @property
     def confirm(self) -> Confirm | None:
@@ -191,8 +188,24 @@ class Message(Frozen):
 
     @property
     def choices(self) -> tuple[Action, ...]:
-        """Return the choices, in the order that the body numbers them."""
+        """Return the choices, in the order that they are numbered."""
         return tuple(action for action in self.actions if action.role == "choice")
+
+    def action_for(self, option: Option) -> Action | None:
+        return self.choices[option.number - 1] if option.number else None
+
+    def answers_to(self, asked: Asked) -> list[Action]:
+        return [self.choices[number - 1] for number in asked.choices]
+
+    @property
+    def other_choices(self) -> list[Action]:
+        """Return the numbered choices that belong to no option or question."""
+        placed = {it.number for it in self.options} | {number for asked in self.fields for number in asked.choices}
+        return [action for action in self.actions if action.number and action.number not in placed]
+
+    @property
+    def has_a_form(self) -> bool:
+        return any(asked.inputs for asked in self.fields)
 
     @property
     def is_aside(self) -> bool:

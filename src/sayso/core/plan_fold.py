@@ -266,6 +266,8 @@ def _observed(step: Step, entry: Entry) -> Step:
         case facts.Charged() if step.booking:
             booking = step.booking.but(charged=fact.amount, charge_follows=False)
             return step.but(booking=booking).with_purchase(charges=charges.as_booked(step.purchase.charges, booking))
+        case facts.Sorted():
+            return step.with_search(offers=tuple(step.search.offers[place] for place in fact.order))
         case facts.Reminded():
             return step.with_follow_up(reminded=True)
         case facts.Unsettled():

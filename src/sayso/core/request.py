@@ -119,6 +119,8 @@ class Question(Frozen):
     type: str
     text: str
     choices: tuple[Choice, ...] = ()
+    parts: tuple[str, ...] = ()
+    """Those of a person's details that it asks for."""
 
 
 class Inquiry(Frozen):

@@ -98,7 +98,8 @@ class Prohibition(_Rule):
 
     def forbids(self, provider: str, offer: Offer, values: Mapping[str, Resolved]) -> bool:
         chosen = (str(item.value) for item in values.values() if isinstance(item.value, str | Payment))
-        described = (provider, offer.title, offer.summary, offer.cancellation or "", *chosen)
+        listed = (*(fact.text for fact in offer.facts), *(leg.note for leg in offer.itinerary))
+        described = (provider, offer.title, offer.summary, *listed, offer.cancellation or "", *chosen)
         return all(condition.holds(values) for condition in self.when) and self.names(" · ".join(described))
 
     def names(self, text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from sayso.core import itinerary
-from sayso.core.messages import Calendar
+from sayso.core.message_parts import Calendar
 from sayso.core.plans import Step
 from sayso.core.text import one_line
 from sayso.kit import Mode, Stage

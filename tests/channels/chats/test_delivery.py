@@ -5,7 +5,8 @@ import re
 import pytest
 
 from sayso.channels.chats import layout
-from sayso.core.messages import Action, Confirm, Decline, Kind, Message, Row, Say
+from sayso.core.message_parts import Row
+from sayso.core.messages import Action, Confirm, Decline, Kind, Message, Say
 from sayso.scaffold.inbound.connection import Connection
 from sayso.store import StoreError
 from tests.channels.chats.chatting import ANA, BEN, HOME, until

@@ -119,7 +119,7 @@ class Visitor:
 
     @property
     def items(self):
-        return re.findall(r'<li id="m\d+".*?</li>', self.page, re.DOTALL)
+        return re.findall(r'<li id="m\d+".*?\n</li>', self.page, re.DOTALL)
 
     @property
     def chat(self):

@@ -7,7 +7,6 @@ from sayso.core.text import one_line
 from sayso.kit import describe_time
 
 MORE_CHOICES = "More choices:"
-_DELAYED = "Delayed, from"
 _ROOM_FOR_A_COUNT = len("(999/999)\n")
 
 
@@ -39,13 +38,9 @@ def shortened(label: str, limit: int) -> str:
 
 def dated(message: Message, at: datetime, zone: str) -> Message:
     """For one that comes late, in which "in 4 minutes" would mislead."""
-    if is_dated(message):
+    if message.is_delayed:
         return message
-    return message.but(body=f"{_DELAYED} {describe_time(at, zone)}:\n{message.body}".rstrip())
-
-
-def is_dated(message: Message) -> bool:
-    return message.body.startswith(_DELAYED)
+    return message.but(body=f"Delayed, from {describe_time(at, zone)}:\n{message.body}".rstrip(), is_delayed=True)
 
 
 def _pieces(text: str, limit: int) -> list[str]:

@@ -4,12 +4,15 @@ import json
 from dataclasses import dataclass
 from typing import Any, TextIO
 
-from sayso.core.messages import Card, Kind, Message, Row, plan_of
-from sayso.kit import Money
+from sayso.core.message_parts import Asked, Card, Option, Row, Section
+from sayso.core.messages import Action, Kind, Message, plan_of
+from sayso.kit import Money, Occasion
+from sayso.reports.agenda import item_as_json
 from sayso.reports.calendar import as_icalendar
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import BadMessageError
 
+_MONEY = (Section.TOTAL, Section.PRICE)
 _EXAMPLE = '{"text": "hello"}'
 
 
@@ -45,7 +48,13 @@ def message_as_json(message: Message) -> dict[str, Any]:
     if message.domain:
         data["domain"] = message.domain
     if message.kind is Kind.QUESTION:
-        data["fields"] = [{"name": asked.name, "type": asked.type} for asked in message.fields]
+        data["fields"] = [_field(asked) for asked in message.fields]
+    if message.options:
+        data["options"] = [_option(option, message.action_for(option)) for option in message.options]
+    if message.tracker:
+        data["steps"] = [step.model_dump(mode="json", include={"title", "standing"}) for step in message.tracker.steps]
+    if message.agenda:
+        data["agenda"] = [item_as_json(item) for item in message.agenda]
     if message.card:
         data["proposal"] = _proposal(message.card, message.rows)
     if message.actions:
@@ -61,10 +70,38 @@ def _proposal(card: Card, rows: tuple[Row, ...]) -> dict[str, Any]:
         "operation": card.operation,
         "price": _money(card.price),
         "ceiling": _money(card.ceiling),
+        "total": _money(card.total),
+        "price_lines": [{"label": row.label, "text": row.text} for row in rows if row.section in _MONEY],
         "over_cap": card.over_cap,
         "fields": [
             {"name": row.name, "value": row.value or row.text, "source": row.source} for row in rows if row.name
         ],
+    }
+
+
+def _field(asked: Asked) -> dict[str, Any]:
+    parts = [{"name": it.name, "label": it.label, "choices": list(it.choices)} for it in asked.inputs]
+    return {"name": asked.name, "type": asked.type, "text": asked.text, "parts": parts}
+
+
+def _option(option: Option, action: Action | None) -> dict[str, Any]:
+    return {
+        "action": action.id if action else None,
+        "title": option.title,
+        "price": _money(option.price),
+        "total": _money(option.total),
+        "facts": [{"label": fact.label, "text": fact.text} for fact in option.facts],
+        "legs": [_leg(leg) for leg in option.legs],
+    }
+
+
+def _leg(leg: Occasion) -> dict[str, Any]:
+    return {
+        "from": str(leg.origin) if leg.origin else None,
+        "to": str(leg.destination) if leg.destination else None,
+        "starts_at": leg.local_start.isoformat(timespec="seconds"),
+        "ends_at": leg.local_end.isoformat(timespec="seconds"),
+        "note": leg.note,
     }
 
 

@@ -4,7 +4,7 @@ from typing import TextIO
 
 from sayso.channels.keyboard import Keyboard, hints, is_quit, with_own_commands
 from sayso.core.messages import Message
-from sayso.core.text import one_line, printable
+from sayso.core.text import one_line
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import LONGEST_MESSAGE
 
@@ -34,9 +34,6 @@ class Transcript:
 
 
 def message_as_text(message: Message) -> str:
-    """Of a table's lines only the rows are indented, so nothing else in it can pass for one."""
-    heading = one_line(f"{message.title} [{message.badge}]" if message.badge else message.title)
-    rows = (f"  {one_line(f'{row.label}: {row.text} {row.mark}')}" for row in message.rows)
-    footer = (one_line(line) for line in message.footer.splitlines())
+    """Of a card's lines only the rows are indented, so nothing else in it can pass for one."""
     hint = " or ".join(word + note for word, note in hints(message))
-    return "\n".join(filter(None, (printable(message.body), heading, *rows, *footer, hint and f"Type {hint}.")))
+    return "\n".join(map(str, (*message.lines(row_indent=2), *([f"Type {hint}."] if hint else ()))))

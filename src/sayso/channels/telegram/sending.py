@@ -1,5 +1,6 @@
 """A message, as Telegram takes it. No parse mode is ever set, so all text is plain."""
 
+from collections.abc import Container
 from typing import Any
 
 from sayso.channels.chats import layout
@@ -25,12 +26,13 @@ class Telegram:
 
     def wrap(self, user: str, seq: int, message: Message) -> list[Parcel]:
         *leading, last = layout.split(printable(message.text).strip() or "…", _LONGEST_TEXT)
+        strong = {str(line) for line in message.lines() if line.is_strong}
         # A row each, since a phone clips labels that share one, and a label may hold the price.
         rows = [[{"text": _label(message, action), "callback_data": action.id}] for action in message.actions]
-        parcels = [Parcel(_text(part)) for part in leading]
+        parcels = [Parcel(_text(part, strong)) for part in leading]
         for start in range(0, len(rows) or 1, _MOST_BUTTONS):
             keyboard = {"reply_markup": {"inline_keyboard": rows[start : start + _MOST_BUTTONS]}} if rows else {}
-            parcels.append(Parcel(_text(layout.MORE_CHOICES if start else last) | keyboard))
+            parcels.append(Parcel(_text(layout.MORE_CHOICES if start else last, strong) | keyboard))
         if message.calendar:
             file = ("booking.ics", as_icalendar([message.calendar]).encode(), "text/calendar")
             parcels.append(Parcel({"disable_notification": True}, file))
@@ -47,8 +49,14 @@ class Telegram:
         await self.send("", address, Parcel(_text(text)))
 
 
-def _text(text: str) -> dict[str, Any]:
-    return {"text": text, "link_preview_options": {"is_disabled": True}}
+def _text(text: str, strong: Container[str] = ()) -> dict[str, Any]:
+    """Bold is given by its place in the text, so that no character in it is ever read as markup."""
+    entities, offset = [], 0
+    for line in text.split("\n"):
+        if line in strong:
+            entities.append({"type": "bold", "offset": offset, "length": layout.size(line)})
+        offset += layout.size(line) + 1
+    return {"text": text, "link_preview_options": {"is_disabled": True}} | ({"entities": entities} if entities else {})
 
 
 def _label(message: Message, action: Action) -> str:

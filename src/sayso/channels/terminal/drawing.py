@@ -1,7 +1,6 @@
 """Messages as Rich renderables. Every word goes in as `Text`, never as a string, which Rich would read as markup."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import Group, RenderableType
 from rich.constrain import Constrain
@@ -12,22 +11,22 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sayso.channels.keyboard import hints
-from sayso.core.messages import Kind, Message, Row
+from sayso.channels.terminal import tables
+from sayso.core.messages import Action, Kind, Message
 from sayso.core.text import one_line, printable
 
 PROMPT = "❯ "  # noqa: RUF001
 
 _WIDEST = 88  # longer lines are hard to read, however wide the window
-_WIDEST_LABEL = 16
+_WIDEST_LIST = 120
 # Each has its own sign as well as a colour, for when there is none.
 _SIGNS = {Kind.NOTICE: ("•", "cyan"), Kind.ERROR: ("!", "bold red"), Kind.QUESTION: ("?", "bold cyan")}
 _BORDERS = {Kind.PROPOSAL: "cyan", Kind.RECEIPT: "green"}
-_LIST_ITEM = re.compile(r" {1,4}(?:[0-9]{1,3}\. )?")
 _COMMAND = r"(?<!\S)/[a-z]+\b"
 
 
 def draw(message: Message) -> RenderableType:
-    return Constrain(Group(*_parts(message), Text()), _WIDEST)
+    return Constrain(Group(*_parts(message), Text()), _WIDEST_LIST if message.options else _WIDEST)
 
 
 def draw_typed(text: str) -> RenderableType:
@@ -35,51 +34,67 @@ def draw_typed(text: str) -> RenderableType:
 
 
 def _parts(message: Message) -> Iterator[RenderableType]:
-    tabled = bool(message.title or message.rows)
-    prose = [*_body(message.body), *(() if tabled else _small_print(message))]
+    prose: list[RenderableType] = [*_prose(message.body)]
+    prose += (_hanging(Text("  "), Group(*_prose(example))) for example in message.examples)
+    if not message.title:
+        prose += (*_contents(message), *_tracker(message), *_small_print(message))
+        prose += [_badge(message)] if message.badge else []
+    elif message.card:
+        prose += _tracker(message)
     if prose:
         sign, style = _SIGNS.get(message.kind, (" ", ""))
         yield _hanging(Text(f"{sign} ", style), Group(*prose))
-    if tabled:
+    if message.title:
         yield _panel(message)
+        yield from () if message.card else (_hanging(Text("  "), tracker) for tracker in _tracker(message))
     if buttons := hints(message):
         choices = (Text.assemble((word, "bold cyan"), note) for word, note in buttons)
         yield Padding(Text.assemble("Type ", Text(" or ").join(choices)), (0, 0, 0, 2), expand=False)
 
 
-def _body(body: str) -> Iterator[RenderableType]:
-    for line in printable(body).splitlines():
-        marker = item[0] if (item := _LIST_ITEM.match(line)) else ""
-        words = Text(line.removeprefix(marker))
+def _prose(text: str) -> Iterator[Text]:
+    for line in printable(text).splitlines():
+        words = Text(line)
         words.highlight_regex(_COMMAND, "cyan")
-        yield _hanging(Text(marker, "bold cyan"), words) if marker else words
+        yield words
+
+
+def _contents(message: Message) -> Iterator[RenderableType]:
+    if message.rows:
+        yield tables.of_rows(message.rows)
+    if message.options:
+        yield tables.Options(message.options)
+    if message.agenda:
+        yield tables.of_agenda(message.agenda)
+    for asked in message.fields:
+        yield from _prose(asked.text)
+        yield from _choices(message.answers_to(asked))
+    yield from _choices(message.other_choices)
+
+
+def _choices(actions: Iterable[Action]) -> Iterator[RenderableType]:
+    for action in actions:
+        words = Text.assemble(one_line(action.label), (action.detail and f": {one_line(action.detail)}", "dim"))
+        yield _hanging(Text(f"  {action.number}. ", "bold cyan"), words)
+
+
+def _tracker(message: Message) -> list[RenderableType]:
+    return [tables.of_tracker(message.tracker)] if message.tracker else []
 
 
 def _small_print(message: Message) -> Iterator[Text]:
+    yield from (Text(one_line(warning), "bold yellow") for warning in message.warnings)
     if message.footer:
-        yield Text(printable(message.footer), "dim" if message.body else "")
-    if message.badge:
-        yield _badge(message)
+        yield Text(printable(message.footer), "dim" if message.body and not message.title else "")
 
 
 def _panel(message: Message) -> Panel:
     # The title goes inside, because on the border it would be cut short in a narrow window.
-    parts: list[RenderableType] = [Text(one_line(message.title), "bold"), Text()] if message.title else []
-    parts.append(_table(message.rows))
-    if message.footer:
-        parts += [Rule(style="dim"), Text(printable(message.footer))]
-    border = _BORDERS.get(message.kind, "dim")
+    parts: list[RenderableType] = [Text(one_line(message.title), "bold"), Text(), *_contents(message)]
+    if small_print := list(_small_print(message)):
+        parts += [Rule(style="dim"), *small_print]
+    border = "red" if message.card and message.card.is_destructive else _BORDERS.get(message.kind, "dim")
     return Panel(Group(*parts), title=_badge(message) or None, title_align="right", border_style=border)
-
-
-def _table(rows: tuple[Row, ...]) -> Table:
-    labels = Column(style="dim", max_width=_WIDEST_LABEL, overflow="fold")
-    table = Table.grid(labels, Column(ratio=1, overflow="fold"), padding=(0, 2), expand=True)
-    for row in rows:
-        table.add_row(
-            Text(one_line(row.label)), Text.assemble(one_line(row.text), (row.mark and f" {one_line(row.mark)}", "dim"))
-        )
-    return table
 
 
 def _badge(message: Message) -> Text:

@@ -24,6 +24,7 @@ def service(deps: Deps, store: AsyncStore) -> Service:
             get("/", chat.page),
             get("/events", Streams().open),
             post("/send", chat.send),
+            post("/answer", chat.answer),
             post("/press", chat.press),
             post("/locate", chat.locate),
             post("/shown", chat.shown),

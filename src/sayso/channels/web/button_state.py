@@ -28,7 +28,9 @@ class ButtonState(StrEnum):
 
 def supersedes(later: Message, earlier: Message) -> bool:
     """The same card shown twice is still one card, so both copies stand or fall together."""
-    moves_on = bool(later.actions or later.calendar) or later.kind is Kind.RECEIPT
+    if earlier.calendar:
+        return later.calendar is not None and later.step == earlier.step
+    moves_on = later.asks or later.calendar is not None or later.kind is Kind.RECEIPT
     return moves_on and later.step is not None and later.step == earlier.step and earlier.confirm is None
 
 
@@ -37,6 +39,8 @@ def button_state_of(
 ) -> ButtonState:
     step = state.step(message.step) if message.step else None
     waiting = ButtonState.OPEN if state.chat.channel == CHANNEL else ButtonState.ELSEWHERE
+    if message.calendar:
+        return ButtonState.OPEN if step and step.booking and not (step.ending or superseded) else ButtonState.CLOSED
     if (card := message.confirm) is None:
         is_open = step and not (step.ending or superseded) if message.step else state.chat.is_in_focus(seq)
         return waiting if is_open else ButtonState.CLOSED

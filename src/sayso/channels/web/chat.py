@@ -1,11 +1,17 @@
 """The chat page, and what it posts."""
 
+from collections import defaultdict
+from zoneinfo import ZoneInfo
+
 from starlette.responses import Response
 
 from sayso.channels.web import pages
 from sayso.channels.web.transcript import Transcript
 from sayso.channels.web.visit import RefusedError, Visit, reading
+from sayso.core.conversation import Conversation
+from sayso.core.profile import ZONE
 from sayso.scaffold.inbound import inbox
+from sayso.scaffold.turns.slash_commands import is_command
 from sayso.store import Store
 
 
@@ -19,18 +25,40 @@ def page(store: Store, visit: Visit) -> Response:
         items=transcript.news(),
         transcript=transcript,
         zone=transcript.zone,
+        rival_zones=_rival_zones(visit, store.state(visit.user).chat),
         past=bool(before),
         busy=busy,
         unread=next((entry.seq for entry in store.undelivered(visit.user)), 0),
     )
 
 
+def _rival_zones(visit: Visit, chat: Conversation) -> tuple[str, ...]:
+    """Return the browser's zone and ours, if they differ and the user has never said where they are."""
+    if visit.browser_zone is None or chat.session.location or chat.profile.recall(ZONE, str):
+        return ()
+    zones = (visit.browser_zone, chat.local_zone)
+    return zones if len({visit.deps.clock().astimezone(ZoneInfo(it)).utcoffset() for it in zones}) > 1 else ()
+
+
 async def send(visit: Visit) -> Response:
     seen = await _note_shown(visit)
     focus = (await visit.connection.store.state()).chat.focus
     # Another tab may have shown a card that this one has not. Words typed here do not answer it.
-    key, direct = _key(visit), focus is not None and focus.seq <= seen
-    await visit.connection.receive(inbox.words(visit.text("text"), direct=direct), key)
+    text = visit.text("text")
+    direct = is_command(text.strip()) or (focus is not None and focus.seq <= seen)
+    await visit.connection.receive(inbox.words(text, direct=direct), _key(visit))
+    return visit.back_to_the_chat()
+
+
+async def answer(visit: Visit) -> Response:
+    """Take the form of a question. Each of its inputs is named "answer.FIELD.PART"."""
+    answers: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, text in visit.given.items():
+        match name.split("."):
+            case ["answer", field, part]:
+                answers[field][part] = text
+    await _note_shown(visit)
+    await visit.connection.receive(inbox.filled_form(visit.number("message"), answers), _key(visit))
     return visit.back_to_the_chat()
 
 

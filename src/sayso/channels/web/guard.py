@@ -19,7 +19,7 @@ from sayso.scaffold.inbound.inbox import BadMessageError, FloodError
 from sayso.store import AsyncStore, StoreError
 
 _LARGEST_FORM_BYTES = 100_000  # the longest message, at twelve bytes for each escaped character
-_MOST_FIELDS = 64
+_MOST_FIELDS = 100  # nine travellers, with eight details each
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?", re.ASCII)
 _HEADERS = {
     "Content-Security-Policy": (

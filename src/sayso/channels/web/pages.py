@@ -11,14 +11,19 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from sayso.channels.web import sessions
 from sayso.channels.web.visit import Visit, not_found
+from sayso.core import listing
+from sayso.core.messages import plan_of
 from sayso.core.text import one_line, printable
+from sayso.kit import describe_clock, describe_day
+from sayso.scaffold.turns.slash_commands import COMMANDS
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
 def fragment(visit: Visit, template: str, **values: object) -> str:
     shared = {"user": visit.user, "token": sessions.token_for(visit.secret), "key": secrets.token_hex(12)}
-    return _templates().get_template(template).render(shared | values)
+    browsers = {"zone": visit.browser_zone} if visit.browser_zone else {}
+    return _templates().get_template(template).render(shared | values | browsers)
 
 
 def page(visit: Visit, template: str, status: int = 200, **values: object) -> Response:
@@ -50,13 +55,20 @@ def _templates() -> Environment:
         auto_reload=False,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.filters |= {"one_line": one_line, "day": _day, "clock": _clock, "sentence": _sentence}
+    templates.filters |= {
+        "one_line": one_line,
+        "day": _day,
+        "clock": _clock,
+        "hour": describe_clock,
+        "sentence": _sentence,
+    }
+    templates.globals |= {"listing": listing, "plan_of": plan_of, "commands": frozenset(COMMANDS)}
     return templates
 
 
-def _day(moment: datetime, zone: str) -> str:
+def _day(moment: datetime, zone: str, year: bool = True) -> str:
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{local:%a} {local.day} {local:%b %Y}"
+    return f"{describe_day(local)} {local.year}" if year else describe_day(local)
 
 
 def _clock(moment: datetime, zone: str, seconds: bool = False) -> str:

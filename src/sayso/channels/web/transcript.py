@@ -3,13 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from sayso.channels.web import links, prose
 from sayso.channels.web.button_state import ButtonState, button_state_of, supersedes
 from sayso.channels.web.sessions import CHANNEL
 from sayso.core.buttons import action_in, place_of
 from sayso.core.entries import Entry, Received, Sent
 from sayso.core.messages import Message
-from sayso.core.state import UserState
 from sayso.scaffold.deps import Deps
 from sayso.store import Store
 
@@ -25,7 +23,6 @@ class Item:
     """The user's words, or the label of what they pressed."""
     pressed: bool = False
     message: Message | None = None
-    body: prose.Body | None = None
     standing: ButtonState | None = None
     """None if it never had buttons."""
 
@@ -58,7 +55,7 @@ class Transcript:
         if state.seq > self._read and not self._past:
             entries += self._between(self._read, state.seq)
             self._read = state.seq
-        news = {entry.seq: self._take_in(entry, state) for entry in entries}
+        news = {entry.seq: self._take_in(entry) for entry in entries}
         for seq, (message, item) in list(self._unsettled.items()):
             standing = button_state_of(
                 self._store, self._deps, self._user, state, seq, message, seq in self._superseded
@@ -85,14 +82,13 @@ class Transcript:
     def _between(self, after: int, through: int) -> list[Entry]:
         return [it for it in self._store.log(self._user, after) if it.seq <= through and it.fact.kind in _KINDS]
 
-    def _take_in(self, entry: Entry, state: UserState) -> Item:
+    def _take_in(self, entry: Entry) -> Item:
         if not isinstance(entry.fact, Sent):
             return self._from_the_user(entry)
         message = entry.fact.message
         self._superseded |= {seq for seq, (earlier, _) in self._unsettled.items() if supersedes(message, earlier)}
-        body = prose.read(self._deps, message, links.vouched_for(self._deps, state, message))
-        item = Item(entry.seq, entry.at, message=message, body=body)
-        if message.actions:
+        item = Item(entry.seq, entry.at, message=message)
+        if message.actions or message.has_a_form or message.calendar:
             self._unsettled[entry.seq] = message, item
         return item
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cache
+from zoneinfo import available_timezones
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
@@ -14,6 +16,7 @@ from sayso.scaffold.inbound.inbox import Route
 from sayso.store import AsyncStore, Store
 
 _MOST_DIGITS = 15
+_known_zones = cache(available_timezones)
 
 
 class RefusedError(Exception):
@@ -48,6 +51,12 @@ class Visit:
     def wants_a_page(self) -> bool:
         """Our script does not."""
         return "text/html" in self.request.headers.get("accept", "")
+
+    @property
+    def browser_zone(self) -> str | None:
+        """Return the time zone that our script has reported, in which a page says when things happened."""
+        zone = self.request.cookies.get("sayso-zone")
+        return zone if zone and zone in _known_zones() else None
 
     def text(self, name: str) -> str:
         return self.given.get(name, "").replace("\r\n", "\n")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sayso.channels.chats import layout
+from sayso.core.message_text import Line
 from sayso.core.messages import Action, Message
 from sayso.core.text import one_line, printable
 
@@ -22,7 +23,7 @@ _LINE_MARK = re.compile(r"(?m)^( *(?:[->]|[0-9]+\.)) ")
 
 
 def draw(message: Message) -> list[dict[str, Any]]:
-    text, actions = message.text.strip() or "…", message.actions
+    text, actions = "\n".join(map(_marked_up, message.lines())).strip() or "…", message.actions
     if not actions:
         return [as_text(part) for part in _parts(text)]
     titles = [_button_title(action) for action in actions]
@@ -49,7 +50,7 @@ def as_text(text: str) -> dict[str, Any]:
 def _with_buttons(text: str, actions: Sequence[Action], titles: Sequence[str]) -> list[dict[str, Any]]:
     pairs = list(zip(actions, titles, strict=True))
     meanings = (f"{title} means: {one_line(it.label)}" for it, title in pairs if title != one_line(it.label))
-    *leading, last = _parts("\n".join((text, *meanings)), _LONGEST_BESIDE_BUTTONS)
+    *leading, last = _parts("\n".join((text, *map(_without_marks, meanings))), _LONGEST_BESIDE_BUTTONS)
     buttons = [{"type": "reply", "reply": {"id": action.id, "title": title}} for action, title in pairs]
     return [*map(as_text, leading), _interactive("button", last, {"buttons": buttons})]
 
@@ -57,7 +58,11 @@ def _with_buttons(text: str, actions: Sequence[Action], titles: Sequence[str]) -
 def _button_title(action: Action) -> str:
     """A card's button is never clipped, since half a price is another price."""
     label = one_line(action.label)
-    return label if action.role == "choice" or layout.size(label) <= _LONGEST_BUTTON else action.role.capitalize()
+    return (
+        label
+        if action.role in ("choice", "browse") or layout.size(label) <= _LONGEST_BUTTON
+        else action.role.capitalize()
+    )
 
 
 def _row(message: Message, action: Action) -> dict[str, str]:
@@ -72,8 +77,16 @@ def _interactive(kind: str, text: str, action: dict[str, Any]) -> dict[str, Any]
 
 
 def _parts(text: str, last_limit: int | None = None) -> list[str]:
-    plain = _LINE_MARK.sub("\\1\u00a0", _LINK_OR_MARK.sub(_without_effect, printable(text)))
-    return layout.split(plain, _LONGEST_TEXT, last_limit)
+    return layout.split(text, _LONGEST_TEXT, last_limit)
+
+
+def _marked_up(line: Line) -> str:
+    plain = _without_marks(line.text)
+    return str(line._replace(text=f"*{plain}*" if line.is_strong else plain))
+
+
+def _without_marks(text: str) -> str:
+    return _LINE_MARK.sub("\\1\u00a0", _LINK_OR_MARK.sub(_without_effect, printable(text)))
 
 
 def _without_effect(found: re.Match[str]) -> str:

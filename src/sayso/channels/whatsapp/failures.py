@@ -46,7 +46,7 @@ def take(store: Store, deps: Deps, number: Number, user: str, failure: Failure) 
             overtaken = sent.message.asks and not tx.state.chat.is_in_focus(seq)
             tx.append(facts.NotTold(message=seq, reason=reason))
             # The copy is dated, so there is only one more try.
-            worth_a_retry = failure.code in MOMENTARY and not (card or overtaken or layout.is_dated(sent.message))
+            worth_a_retry = failure.code in MOMENTARY and not (card or overtaken or sent.message.is_delayed)
             if closed or worth_a_retry:
                 again = layout.dated(sent.message, entry.at, tx.state.chat.local_zone)
                 tx.append(facts.Sent(message=again, prompted=False))

@@ -1,6 +1,5 @@
 """The simulated user. They know only what their case tells them, and confirm a card without reading it."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from datetime import timedelta
 
 from sayso.checks.evaluation.cases import Case
 from sayso.checks.evaluation.scoring import mentions
+from sayso.core.listing import leg_in_words
 from sayso.core.messages import Action, Answer, Kind, Message, Pick, Say
 
 ANY = "any"
@@ -58,7 +58,7 @@ class Person:
             return words
         move = self._to_list(message) if is_a_list else self._to_question(message)
         if move is None and (is_a_list or message.kind in (Kind.QUESTION, Kind.ERROR)):
-            self.stumped = message.body.partition("\n")[0]
+            self.stumped = message.body.partition("\n")[0] or " ".join(it.text for it in message.fields)
         return move
 
     def _to_card(self, card: Message) -> Move:
@@ -70,10 +70,10 @@ class Person:
         return Press(next(action for action in card.actions if action.role == role), card)
 
     def _to_list(self, message: Message) -> Move | None:
-        lines = dict(re.findall(r"(?m)^ *(\d+)\. (.*)$", message.body))
         for wanted in self._case.pick:
-            for number, action in enumerate(message.choices, start=1):
-                if wanted == ANY or mentions(f"{action.label} {lines.get(str(number), '')}", wanted):
+            for action, option in zip(message.choices, message.options, strict=True):
+                shown = (*map(leg_in_words, option.journeys), option.cost, *(fact.text for fact in option.facts))
+                if wanted == ANY or mentions(" ".join((action.label, *shown)), wanted):
                     return Press(action, message)
         return None
 

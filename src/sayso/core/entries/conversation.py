@@ -35,12 +35,21 @@ class ToolCall(Frozen):
     arguments: JsonValue
 
 
+class FilledForm(Frozen):
+    message: int
+    """The entry of the message that asked."""
+    answers: dict[str, dict[str, str]]
+    """By field, and then by part. A field with no parts has the one part "words"."""
+
+
 class Received(Fact):
     """A message arrived from the user. It holds text, a button press, a pin, or the name of something unreadable."""
 
     kind = "message.received"
     actor = Actor.USER
     text: str | None = None
+    form: FilledForm | None = None
+    """Set if the text was typed into the form of a question."""
     press: str | None = None
     pin: Pin | None = None
     unreadable: str | None = None
@@ -86,6 +95,7 @@ class Sent(Fact):
     """A message to the user was put in the outbox."""
 
     kind = "message.sent"
+    upgrades = (dict,)  # version 2 has lists and questions as parts, and changes no older body
     message: Message
     answers: int | None = None
     prompted: bool = True
@@ -101,6 +111,7 @@ class Held(Fact):
     """A notice was held back behind a card. It is sent ahead of the next message, or when its time is up."""
 
     kind = "message.held"
+    upgrades = (dict,)
     message: Message
     until: AwareDatetime
 

@@ -97,6 +97,16 @@ class Offered(StepFact):
     unreached: tuple[str, ...] = ()
 
 
+class Sorted(Fact):
+    """The user put a step's offers in another order, so that their numbers changed."""
+
+    kind = "step.sorted"
+    actor = Actor.USER
+    step: str
+    order: tuple[int, ...]
+    """The place that each had before."""
+
+
 class SetBack(StepFact):
     """The provider could not offer anything. The intent is kept."""
 

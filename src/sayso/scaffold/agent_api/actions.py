@@ -8,7 +8,8 @@ from pydantic import JsonValue
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
-from sayso.core.messages import Action, Asked, Say, plan_of
+from sayso.core.message_parts import Asked
+from sayso.core.messages import Action, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
 from sayso.core.proposal import CANCEL

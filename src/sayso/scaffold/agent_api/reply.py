@@ -1,16 +1,18 @@
 """The reply to an agent's turn. It is held until the turn ends, so that prose comes before any card."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 from pydantic import JsonValue
 
 from sayso.core.entries import HostAnswered
-from sayso.core.messages import ANY_ANSWER, Confirm, Kind, Link, Message, Settle
+from sayso.core.message_parts import ANY_ANSWER
+from sayso.core.messages import Confirm, Kind, Link, Message, Settle
 from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold.agent_api import looks
 from sayso.scaffold.planning import present
-from sayso.scaffold.render import replies, steps
+from sayso.scaffold.render import replies, steps, tracker
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -44,16 +46,16 @@ class PendingReply:
             items.append(steps.questions((ANY_ANSWER, doubt, ()) for doubt in self.doubts))
         # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
         is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
-        status = "" if is_ours and not problem else f"({steps.status_line(tx.state)})"
+        stated = (lambda it: it) if is_ours and not problem else partial(tracker.with_what_stands, state=tx.state)
         asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
         if body := lines(*dict.fromkeys(told), prose, problem):
-            footer = status if (prose or problem) and not asks else ""
             # A model may ask in prose. Its reply must then go back to it, and not be taken for a yes to nothing.
-            fields = (ANY_ANSWER,) if body.rstrip().endswith("?") else ()
-            work.send(tx, Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, footer=footer, fields=fields))
+            fields = (ANY_ANSWER,) if prose.endswith("?") else ()
+            said = Message(kind=Kind.ERROR if problem else Kind.TEXT, body=body, fields=fields)
+            work.send(tx, stated(said) if (prose or problem) and not asks else said)
         for item in items:
             if isinstance(item, Message):
-                work.send(tx, item.but(footer=status) if item.kind is Kind.QUESTION else item)
+                work.send(tx, stated(item) if item.kind is Kind.QUESTION else item)
             else:
                 present.show(work, tx, item)
 

@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
+from sayso.core.costs import Sum
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import LEFT_TO_THE_USER, State
 from sayso.core.messages import Kind
@@ -17,7 +18,7 @@ from sayso.core.spending import Charge
 from sayso.core.text import cut
 from sayso.kit import Frozen, Offer, When, describe_time
 from sayso.scaffold.render import labels, profile
-from sayso.scaffold.render.steps import OPTIONS_SHOWN, listed_as, total
+from sayso.scaffold.render.options import OPTIONS_SHOWN, in_brief, listed_as
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
@@ -241,7 +242,7 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
         if taken and details:  # the booking's own details are newer than what was offered
             taken = taken.but(summary="", terms={name: it for name, it in taken.terms.items() if name not in details})
         if taken and len(step.purchase.charges) > 1:  # its first price is no longer what it costs
-            taken = taken.but(price=total([charge.amount for charge in step.purchase.charges]))
+            taken = taken.but(price=str(Sum.of(charge.amount for charge in step.purchase.charges)))
         booked = BookingView(reference=booking.reference, status=booking.summary, offer=taken, details=details)
         view = view.but(booking=booked)
     return without_forgotten(work, view.but(options=tuple(offers), more_options=len(step.search.offers) - len(offers)))
@@ -253,7 +254,7 @@ def _paid(charges: Sequence[Charge], *, each: bool = False) -> str | None:
         [it.due_later for it in charges if it.due_later and it.due_later.amount],
     )
     parts = f" (in turn: {', '.join(str(it or 'unknown') for it in amounts)})" if each and len(amounts) > 1 else ""
-    return total(amounts) + parts + (f", and {total(later)} due later" if later else "") if charges else None
+    return f"{Sum.of(amounts)}{parts}" + (f", and {Sum.of(later)} due later" if later else "") if charges else None
 
 
 def offer_view(offer: Offer) -> OfferView:
@@ -261,7 +262,7 @@ def offer_view(offer: Offer) -> OfferView:
     terms |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
     terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
     terms |= {"Refund": str(offer.refund)} if offer.refund else {}
-    return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=offer.summary, terms=terms)
+    return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=in_brief(offer), terms=terms)
 
 
 async def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | None:

@@ -147,5 +147,5 @@ def _log_stray(
     over = settlement.end_if_over(work, tx, step, booking)
     transitions.ripple(tx, step)
     advice = Remark.NO_NEED_TO_BOOK.value if wanted else ""
-    present.notify(work, tx, step, lines(cause.value, steps.status(step, booking).body, advice), urgent=True)
+    present.notify(work, tx, step, lines(cause.value, steps.status(step, booking).text, advice), urgent=True)
     return None if over or wanted else step_id

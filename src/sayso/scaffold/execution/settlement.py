@@ -10,7 +10,7 @@ from sayso.kit import Booking, Failure, Person, Phase, Place, PlaceField, Provid
 from sayso.reports.calendar import calendar_of
 from sayso.resolve.people import is_same_person
 from sayso.scaffold.planning import present, transitions
-from sayso.scaffold.render import cards, news, profile, steps
+from sayso.scaffold.render import cards, news, profile, tracker
 from sayso.scaffold.render.text import about, lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -33,11 +33,11 @@ def succeeded(work: UnitOfWork, tx: Transaction, step: Step, claim: Claim, booki
         return
     end_if_over(work, tx, step, booking)
     booked = tx.state.step(step.id) or step
-    receipt = cards.receipt(work.deps, booked, claim, booking).but(calendar=calendar_of(booked))
+    receipt = cards.receipt(work.deps, step, booked, claim, booking).but(calendar=calendar_of(booked))
     offer = _offer_to_remember(tx) if claim.proposal.operation == BOOK else ""
-    footer = lines(receipt.footer, steps.plan_standing(tx.state, booked), offer)
+    receipt = receipt.but(tracker=tracker.of_trip(tx.state, booked), footer=lines(receipt.footer, offer))
     transitions.ripple(tx, step)
-    work.send(tx, about(booked, receipt.but(body=lead, footer=footer)))
+    work.send(tx, about(booked, receipt.but(body=lead)))
 
 
 def lost(work: UnitOfWork, tx: Transaction, step: Step, error: ProviderError | None) -> None:

@@ -20,7 +20,7 @@ def resolve_person(field: PersonField, given: Given, context: Context) -> Readin
         return Reading(given)
     given, (person, problems) = identify(given, context, may_be_oneself=not field.is_further)
     if not (str(person) or need or given.nickname or problems):
-        return missing(field, Given())
+        return Reading(Given(), questions=tuple(it.but(parts=field.parts) for it in missing(field, Given()).questions))
     parts, kept = need.parts if need else field.parts, given.but(value=person if str(person) else None)
     lacking = [part for part in parts if getattr(person, part) is None]
     causes = [problem for part, problem in problems.items() if part in parts or part == people.NAME]

@@ -1,5 +1,6 @@
 """What may enter a user's inbox, and by which route. `Connection` is how a channel on the event loop uses this."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -37,6 +38,20 @@ def words(text: str, sent_at: datetime | None = None, *, direct: bool = True) ->
     if len(text) > LONGEST_MESSAGE:
         raise BadMessageError(f"That message has {len(text):,} characters, and the limit is {LONGEST_MESSAGE:,}.")
     return facts.Received(text=without_card_numbers(storable(text.strip())), sent_at=sent_at, direct=direct)
+
+
+def filled_form(message: int, answers: Mapping[str, Mapping[str, str]]) -> facts.Received:
+    """Check what was typed into the form of the question at this entry. Its text is those answers in a row."""
+    typed = {
+        storable(field): {
+            storable(part): without_card_numbers(one_line(text)) for part, text in parts.items() if text.strip()
+        }
+        for field, parts in answers.items()
+    }
+    if not any(typed.values()):
+        raise BadMessageError("Nothing is filled in.")
+    in_a_row = "\n".join(", ".join(parts.values()) for parts in typed.values() if parts)
+    return words(in_a_row, direct=False).but(form=facts.FilledForm(message=message, answers=typed))
 
 
 def press(action_id: str) -> facts.Received:

@@ -7,7 +7,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Goal, Inquiry
 from sayso.scaffold.planning import caps, transitions
-from sayso.scaffold.render import cards, news, steps
+from sayso.scaffold.render import cards, news, options, steps
 from sayso.scaffold.render.caps import warning
 from sayso.scaffold.render.text import about, lines, notice
 from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
@@ -15,13 +15,20 @@ from sayso.store import Transaction
 
 
 def show(
-    work: UnitOfWork, tx: Transaction, step_id: str, lead: str = "", *, prompted: bool = True, returned: bool = False
+    work: UnitOfWork,
+    tx: Transaction,
+    step_id: str,
+    lead: str = "",
+    *,
+    prompted: bool = True,
+    returned: bool = False,
+    in_full: bool = False,
 ) -> None:
     """Send the step as it now stands, after the lead and any news of it that the user has yet to be told."""
     step = tx.state.step(step_id)
     if step is None or step.ending:
         raise OvertakenError(step_id)
-    message = steps.draw(work.deps, tx.state, step)
+    message = steps.draw(work.deps, tx.state, step, in_full=in_full)
     if returned and message.card:
         message = cards.as_returned(message)
     message = steps.in_context(work.deps, tx.state, step, message, _cap_warnings(work, tx, step))
@@ -69,7 +76,7 @@ def _cap_warnings(work: UnitOfWork, tx: Transaction, step: Step) -> list[str]:
     if step.hand_off and step.state is not State.REPORTED:  # we cannot stop them, but can say so
         offers = [step.hand_off]
     elif _is_a_price_list(step):
-        priced = (offer for offer in step.search.offers[: steps.OPTIONS_SHOWN] if offer.price)
+        priced = (offer for offer in step.search.offers[: options.OPTIONS_SHOWN] if offer.price)
         offers = sorted(priced, key=lambda offer: offer.price.high.amount if offer.price else 0)
     for offer in offers:
         if over := [check for check in caps.checks(work, tx, step, BOOK, offer) if check.over]:

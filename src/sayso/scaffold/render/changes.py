@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sayso.core import itinerary
-from sayso.core.messages import Row
+from sayso.core.message_parts import Row
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.core.request import Resolved, Source

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sayso.core.messages import ANY_ANSWER, Kind, Message, Row
+from sayso.core.message_parts import ANY_ANSWER, Row
+from sayso.core.messages import Kind, Message
 from sayso.core.request import Session
 from sayso.core.state import UserState
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render.providers import blame
-from sayso.scaffold.render.text import error, notice, plain
+from sayso.scaffold.render.text import error, notice, plain, web_addresses
 
 HELP = {
     "/help": "This list",
+    "/agenda": "What is coming, in time order",
     "/plans": "Your plans, and how each stands",
     "/rules": "Your caps and standing rules",
     "/memory": "What I know about you",
@@ -49,8 +51,9 @@ def accounts(deps: Deps, state: UserState, *, after_a_bad_code: bool = False, to
 def sign_in(provider: Provider, url: str | None) -> Message:
     title = provider.adapter.title
     if url is None:
-        return error(f"To link {title}, whoever runs Sayso must set SAYSO_PUBLIC_URL and run `sayso serve` there.")
-    return plain(f"Sign in to {title} within 10 minutes, then send me the code that you are shown:\n{url}")
+        return error(f"To link {title}, whoever runs Sayso must first give it a public web address.")
+    text = f"Sign in to {title} within 10 minutes, then send me the code that you are shown:\n{url}"
+    return plain(text).but(links=web_addresses(url))
 
 
 def linked(provider: Provider) -> str:

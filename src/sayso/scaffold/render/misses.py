@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 from sayso.core.messages import Action, Answer
 from sayso.core.plans import Step
 from sayso.core.request import Given
-from sayso.core.text import one_line
 from sayso.kit import Field, Miss, Window, describe_clock, describe_day
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.render.options import in_brief
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import listed
 
@@ -21,15 +21,15 @@ def what_emptied_it(deps: Deps, step: Step, operation: str, misses: Sequence[Mis
     return f"{title_of(deps, step.venue)} has some, but {fault}."
 
 
-def ways_out(deps: Deps, step: Step) -> Iterator[tuple[Action, str]]:
-    """Yield a button that gives up each miss's wishes, with a line that describes the miss."""
+def ways_out(deps: Deps, step: Step) -> Iterator[Action]:
+    """Yield a button that gives up each miss's wishes, and describes the miss."""
     fields, operation = deps.fields(step.domain), step.search.operation
     for miss in step.search.misses:
         (name, given), *others = ((name, _given_up(step, operation, name)) for name in miss.fields)
         label = f"Without {listed([_wish(fields, step, operation, name) for name in miss.fields])}"
         answer = Answer(step=step.id, field=name, given=given, others=dict(others))
-        nearest = " · ".join(filter(None, (miss.offer.title, str(miss.offer.price or ""), miss.offer.summary)))
-        yield Action(label=label, command=answer), one_line(f"{label}: {nearest}")
+        nearest = " · ".join(filter(None, (miss.offer.title, str(miss.offer.price or ""), in_brief(miss.offer))))
+        yield Action(label=label, detail=nearest, command=answer)
 
 
 def _wish(fields: Mapping[str, Field[Any]], step: Step, operation: str, name: str) -> str:

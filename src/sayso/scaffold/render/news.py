@@ -9,7 +9,7 @@ from sayso.core.plans import News, Step
 from sayso.core.proposal import Claim
 from sayso.kit import Booking, Failure, Offer, ProviderError, Stage, describe_time
 from sayso.scaffold.deps import Deps, Provider
-from sayso.scaffold.render import cards, steps
+from sayso.scaffold.render import prices, steps
 from sayso.scaffold.render.providers import blame, whom
 from sayso.scaffold.render.text import lines
 
@@ -98,7 +98,7 @@ def fee_to_cancel(offer: Offer | None) -> str:
     if offer is None:
         return "I can't tell what cancelling the old one would cost."
     refund = f", and refund {offer.refund}" if offer.refund else ""
-    return f"Cancelling the old one now would cost {cards.price_of(offer)}{refund}."
+    return f"Cancelling the old one now would cost {prices.price_of(offer)}{refund}."
 
 
 def missed(step: Step, zone: str, *, was_asked: bool) -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from sayso.core.messages import Kind, Message, Row
+from sayso.core.message_parts import Row
+from sayso.core.messages import Kind, Message
 from sayso.core.plans import Plan
 from sayso.core.state import UserState
-from sayso.reports.plans import describe_plan, real_plans
+from sayso.reports.plans import real_plans
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import steps
+from sayso.scaffold.render import tracker
 from sayso.scaffold.render.text import lines, plain
 
 _PLANS_SHOWN = 10
@@ -19,14 +20,13 @@ def greeting(deps: Deps) -> Message:
     # Where a card comes at once there is most to see in a first minute, so those domains lead.
     domains = sorted(deps.domains.values(), key=lambda domain: not domain.propose_best)
     examples = (e for place, domain in enumerate(domains) for e in domain.examples[: 1 if place else _EXAMPLES_SHOWN])
-    opening = ["Tell me what you need. I book nothing until you confirm the exact terms."]
+    promise, first_steps = "Tell me what you need. I book nothing until you confirm the exact terms.", []
+    invitation = "Try:"
     if deps.is_all_invented:
-        opening.append("This is the sandbox, so nothing is real. Type /sample to be a sample person, then try:")
-    else:
-        opening.append("Try:")
+        invitation, first_steps = "This is the sandbox, so nothing is real. Be a sample person, then try:", ["/sample"]
     breaking = "/sandbox makes things go wrong on purpose. /help lists the rest."
     closing = breaking if deps.sandbox_url else "/help lists the commands."
-    return plain(lines(*opening, *(f"  {example}" for example in examples), closing))
+    return plain(lines(promise, invitation)).but(examples=(*first_steps, *examples), footer=closing)
 
 
 def help_message(deps: Deps, commands: Mapping[str, str]) -> Message:
@@ -34,7 +34,7 @@ def help_message(deps: Deps, commands: Mapping[str, str]) -> Message:
     footer = "Answer a card with yes or no, or say what to change. Pick from a list by its number."
     if deps.geocoder and not deps.geocoder.invents:
         footer += "\nAddresses are © OpenStreetMap contributors."
-    return greeting(deps).but(title="Commands", rows=rows, footer=footer)
+    return greeting(deps).but(title="Commands", rows=rows, footer=footer, lists_commands=True)
 
 
 def latest_plans(newest_first: Iterable[Plan]) -> Iterator[Plan]:
@@ -42,7 +42,6 @@ def latest_plans(newest_first: Iterable[Plan]) -> Iterator[Plan]:
 
 
 def plans_message(state: UserState, plans: Iterable[Plan]) -> Message:
-    rows = tuple(Row(label=plan.id, text=describe_plan(plan)) for plan in plans)
-    return Message(
-        kind=Kind.TEXT, title="Your latest plans" if rows else "", rows=rows, footer=steps.status_line(state)
-    )
+    latest = tracker.of_plans(plans)
+    footer = "" if any(step.booking or step.attempt for step in state.open_steps()) else tracker.NOTHING_BOOKED
+    return Message(kind=Kind.TEXT, tracker=latest if latest.steps else None, footer=footer)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from sayso.core.messages import Row
+from sayso.core.message_parts import Input, Row
 from sayso.core.request import Choice, Given, Question
 from sayso.kit import Need, Person, PersonField
 from sayso.resolve import names
@@ -24,6 +24,21 @@ _HINTS = {
     "gender": " as on their ID (female or male)",
     "passport": f' (like "{PASSPORT_EXAMPLE}")',
 }
+_INPUTS = (
+    Input(name="title", label="Title", autofill="honorific-prefix", choices=("Mr", "Ms", "Mrs", "Miss", "Dr")),
+    Input(name="given_name", label="First and middle names", autofill="given-name"),
+    Input(name="family_name", label="Last name", autofill="family-name"),
+    Input(name="gender", label="Gender, as on their ID", autofill="sex", choices=("Female", "Male")),
+    Input(name="born_on", label="Date of birth", type="date", autofill="bday"),
+    Input(name="phone", label="Phone number", type="tel", autofill="tel"),
+    Input(name="email", label="Email address", type="email", autofill="email"),
+    Input(name="passport", label="Passport", hint=f"Such as: {PASSPORT_EXAMPLE}"),
+)
+_NAME = ("given_name", "family_name")
+
+
+def inputs_for(parts: Sequence[str]) -> tuple[Input, ...]:
+    return tuple(it for it in _INPUTS if it.name in parts)
 
 
 def on_a_ticket(field: PersonField, person: Person) -> Row:
@@ -47,7 +62,7 @@ def for_parts(
     text = f"What's the {listed(parts)} for {who}?" if who else field.question
     if not who and not all(part.split()[-1] in field.question for part in parts):
         text += f" I need the {listed(parts)}."
-    return _question(field, *problems, text)
+    return _question(field, *problems, text).but(parts=tuple(lacking))
 
 
 def for_the_family_name(field: PersonField, person: Person, problems: Iterable[str]) -> Question:
@@ -56,14 +71,16 @@ def for_the_family_name(field: PersonField, person: Person, problems: Iterable[s
         choices = (_named(family, given, family) for given, family in ways)
         return _question(field, *problems, f"Which is the family name of {name}? Pick it, or type it.", choices=choices)
     only = _named(f"There is none: {name} is the whole name, so use it for both", name, name)
-    return _question(field, *problems, f"What is {name}'s family name?", choices=[only])
+    return _question(field, *problems, f"What is {name}'s family name?", choices=[only]).but(parts=("family_name",))
 
 
 def for_a_latin_spelling(field: PersonField, person: Person) -> Question:
     name = name_of(person)
     plain, given, family = (names.without_accents(it or "") for it in (name, person.given_name, person.family_name))
     text = f"A ticket takes only Latin letters. How is {name} spelt on their passport or ID?"
-    return _question(field, text, choices=[_named(plain, given, family)] if names.is_latin(plain) else ())
+    return _question(field, text, choices=[_named(plain, given, family)] if names.is_latin(plain) else ()).but(
+        parts=_NAME
+    )
 
 
 def _named(label: str, given: str, family: str) -> Choice:

@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from sayso.core.conversation import Conversation
-from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, Row
+from sayso.core.message_parts import Card, Row
+from sayso.core.messages import Action, Confirm, Decline, Kind, Message
 from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import Proposal
 from sayso.core.rules import Cap, Instruction, Rule

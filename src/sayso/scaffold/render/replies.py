@@ -5,13 +5,16 @@ from datetime import datetime
 
 from sayso.core import emergency
 from sayso.core.conversation import MOST_A_MINUTE
-from sayso.core.messages import Message, Row, plan_of
+from sayso.core.message_parts import Row
+from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
+from sayso.core.proposal import CANCEL
 from sayso.core.request import Goal
+from sayso.core.standing import standing_of
 from sayso.core.state import UserState
 from sayso.kit import Place, ProviderError, describe_time
-from sayso.scaffold.render.steps import status_line
 from sayso.scaffold.render.text import error, lines, notice, plain
+from sayso.scaffold.render.tracker import with_what_stands
 
 STOPPED_IN_TIME = notice("Your next message reached me in time, so I sent nothing.")
 RULES_CHANGED = "Your rules changed after that card, so I did nothing."
@@ -31,7 +34,8 @@ def price_unchecked(cause: str) -> str:
 def already_settled(step: Step) -> Message:
     """Reply to a second answer to a card, when its step has ended or is booked."""
     if step.ending or step.booking is None:
-        return plain(f"Nothing is waiting for an answer: your {step.label} has already ended ({step.ending}).", step)
+        ending = standing_of(step).label.lower()
+        return plain(f"Nothing is waiting for an answer: your {step.label} has already ended ({ending}).", step)
     done = f"{'requested' if step.requested else 'booked'} (reference {step.booking.reference})"
     return plain(f"Your {step.label} is already {done}, so I did nothing more.", step)
 
@@ -42,6 +46,9 @@ def card_closed(*, used: bool) -> str:
 
 def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
     """Answer a no. Where it was to a change, say that the booking stands, and with what."""
+    if step.booking and step.proposal and step.proposal.operation == CANCEL:
+        noun = step.domain.replace("_", " ")
+        return f'OK, I\'ve cancelled nothing: your {step.label} stands. To cancel it after all, say "cancel my {noun}".'
     if booked := step if step.booking else state.replaced_by(step):
         kept = "; ".join(f"{row.label.lower()}: {row.was}" for row in changes)
         return f"OK, your {booked.label} stands{f' as booked ({kept})' if kept else ''}."
@@ -52,18 +59,18 @@ def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
 
 
 def nothing_to_confirm(state: UserState) -> Message:
-    return plain(f"Nothing is waiting for a yes. {status_line(state)}")
+    return with_what_stands(plain("Nothing is waiting for a yes."), state)
 
 
 def pleasantry(state: UserState, carded: Step | None) -> Message:
     """Acknowledge a "great". This is a notice too, so that another "great" cannot land on the card either."""
     if carded is None:
-        return notice(f"OK. {status_line(state)}")
+        return with_what_stands(notice("OK."), state)
     return notice(f"OK. The card for your {carded.label} still waits. Press its button, or say yes to see it again.")
 
 
 def choice_closed(state: UserState) -> Message:
-    return error(f"That choice is no longer open, so I did nothing. {status_line(state)}")
+    return with_what_stands(error("That choice is no longer open, so I did nothing."), state)
 
 
 def late(sent_at: datetime, zone: str) -> Message:
@@ -87,7 +94,7 @@ def moved_here(closed: Iterable[Step]) -> Message:
 def new_session(state: UserState, dropped: list[Step]) -> Message:
     said = "This is a new session: of the places and details you gave me, I know only those you had me remember."
     gone = f"Dropped, unbooked: {'; '.join(step.label for step in dropped)}." if dropped else ""
-    return plain(lines(said, gone, status_line(state)))
+    return with_what_stands(plain(lines(said, gone)), state)
 
 
 def emergency_warning(country: str | None) -> Message:
@@ -102,8 +109,8 @@ def apology(state: UserState, failure: Exception | None) -> Message:
     if isinstance(failure, ProviderError):
         cause = f"I can't do that: {failure.words}."
     elif failure:
-        cause = f"Something went wrong on my side ({type(failure).__name__}), and it's in the log."
-    return error(f"{cause} {status_line(state)}")
+        cause = "Something went wrong on my side, and it's in the log."
+    return with_what_stands(error(cause), state)
 
 
 def asked_by(host: str) -> str:
@@ -117,7 +124,7 @@ def sent_by(host: str) -> str:
 def basic_mode(model_failure: str | None) -> Message:
     if model_failure:
         return notice(f"The language model {model_failure}, so I'm answering in basic mode.")
-    return notice("No language model is set (SAYSO_MODEL), so I'm in basic mode: plain requests work best.")
+    return notice("No language model is set up, so I'm in basic mode: plain requests work best.")
 
 
 def gave_up(model_failure: str | None) -> str:

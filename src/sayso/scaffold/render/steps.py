@@ -1,67 +1,34 @@
 """Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from sayso.core.entries import Deferred
-from sayso.core.lifecycle import BOOKED, UNRESOLVED, State
-from sayso.core.messages import Action, Answer, Asked, Decline, Kind, Link, Message, Pick, Retry, Row, Settle, plan_of
-from sayso.core.offers import moment_asked_for
+from sayso.core.lifecycle import State
+from sayso.core.message_parts import Asked
+from sayso.core.messages import Action, Answer, Decline, Kind, Link, Message, Retry, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim, Venue
 from sayso.core.request import Given, Goal, Question
 from sayso.core.state import UserState
-from sayso.core.text import one_line
-from sayso.kit import Booking, Failure, Money, Offer, Place, When, Window, WindowField, describe_time
+from sayso.kit import Booking, Failure, Offer, Place, When, Window, WindowField, describe_time
 from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import cards, changes, misses, profile, value_rows
+from sayso.scaffold.render import cards, changes, misses, options, people, profile, tracker
 from sayso.scaffold.render.providers import title_of, whom
-from sayso.scaffold.render.text import about, lines, plain
+from sayso.scaffold.render.text import about, lines, numbered, plain, web_addresses
 
-OPTIONS_SHOWN = 8
 _MOST_NAMED = 2
 _FURTHER_AHEAD = timedelta(days=14)
-
-
-def status_line(state: UserState) -> str:
-    """State what is and is not booked, whatever anyone has just said."""
-    steps = [step for step in state.open_steps() if not step.incidental]
-    groups = {
-        "Booked": [step.label for step in steps if step.state in BOOKED and not step.requested],
-        "Requested": [step.label for step in steps if step.state in BOOKED and step.requested],
-        "Outcome unknown": [step.label for step in steps if step.state in UNRESOLVED],
-        "Not booked": [step.label for step in steps if step.unbooked],
-    }
-    said = [f"{heading}: {some(labels)}." for heading, labels in groups.items() if labels]
-    return " ".join(said) or "Nothing is booked right now."
 
 
 def some(labels: list[str]) -> str:
     """Name the newest few, and count the rest."""
     named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
     return "; ".join(named)
-
-
-def plan_standing(state: UserState, step: Step) -> str:
-    """For a plan of several steps, say which are booked and which are not, with the running total."""
-    parts = [it for it in state.plans[plan_of(step.id)].steps.values() if it.stands or not it.ending]
-    if sum(it.request.replaces is None for it in parts) < 2:
-        return ""
-    groups = {
-        "Booked": [it.label for it in parts if it.stands and not (it.attempt or it.requested)],
-        "Requested": [it.label for it in parts if it.stands and it.requested and not it.attempt],
-        "Outcome unknown": [it.label for it in parts if it.attempt],
-        "Not booked": [it.label for it in parts if it.unbooked],
-    }
-    said = [f"{heading}: {'; '.join(labels)}." for heading, labels in groups.items() if labels]
-    amounts = [charge.amount for it in state.plans[plan_of(step.id)].steps.values() for charge in it.purchase.charges]
-    said += [f"Total so far: {total(amounts)}."] if amounts else []
-    if (card := step.proposal) and card.operation == BOOK and amounts:
-        said.append(f"With this one: {total([*amounts, card.offer.price.high if card.offer.price else None])}.")
-    return lines(*said)
 
 
 def other_clock(step: Step) -> str:
@@ -82,22 +49,13 @@ def other_clock(step: Step) -> str:
     )
 
 
-def total(amounts: Sequence[Money | None]) -> str:
-    """Add up amounts, keeping currencies apart."""
-    sums: dict[str, Money] = {}
-    for amount in filter(None, amounts):
-        so_far = sums.get(amount.currency)
-        sums[amount.currency] = amount.but(amount=amount.amount + so_far.amount) if so_far else amount
-    return " plus ".join([*map(str, sums.values()), *(["an unknown amount"] if None in amounts else ())])
-
-
 def progress(step: Step, booking: Booking) -> str:
     details = (f"{term.label}: {term.text}" for term in booking.details)
     return lines(f"Your {step.label}: {booking.summary}", booking.progress, *details)
 
 
 def status(step: Step, booking: Booking) -> Message:
-    return plain(lines(progress(step, booking), f"Reference: {booking.reference}"), step)
+    return plain(progress(step, booking), step).but(rows=(cards.reference_row(booking.reference),))
 
 
 def vouched(step: Step, booking: Booking) -> Message:
@@ -106,7 +64,7 @@ def vouched(step: Step, booking: Booking) -> Message:
 
 def self_booked(state: UserState, step: Step, booking: Booking) -> Message:
     noted = plain(f"Noted: {step.label}. {booking.summary}", step)
-    return noted.but(calendar=calendar_of(step), footer=plan_standing(state, step))
+    return noted.but(calendar=calendar_of(step), tracker=tracker.of_trip(state, step))
 
 
 def in_context(deps: Deps, state: UserState, step: Step, message: Message, warnings: Iterable[str]) -> Message:
@@ -119,23 +77,27 @@ def in_context(deps: Deps, state: UserState, step: Step, message: Message, warni
     others = [other.label for other in state.awaiting_answers(deps.clock()) if other.id != step.id]
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
-        lead = lines(*(f"{row.label}: {row.text} {row.mark}" for row in changes.of_step(deps, state, step)))
-    cautions = lines(*warnings, other_clock(step), _replacing(state, step))
-    footer = lines(plan_standing(state, step), cautions, message.footer, also)
-    return about(step, message.but(body=lines(lead, message.body), footer=footer))
+        lead = lines(*(row.line for row in changes.of_step(deps, state, step)))
+    cautions = filter(None, (*warnings, other_clock(step), *_replacing(state, step), *message.warnings))
+    return about(step, message).but(
+        body=lines(lead, message.body),
+        tracker=tracker.of_trip(state, step),
+        warnings=tuple(cautions),
+        footer=lines(message.footer, also),
+    )
 
 
-def _replacing(state: UserState, step: Step) -> str:
+def _replacing(state: UserState, step: Step) -> list[str]:
     if step.booking or (old := state.replaced_by(step)) is None:
-        return ""
+        return []
     stands = f"This is a new booking. Your {old.label} stands until you cancel it,"
     if step.proposal is None:
-        return f"{stands} so ask me to if you no longer want it."
+        return [f"{stands} so ask me to if you no longer want it."]
     terms = (old.purchase.offer and old.purchase.offer.cancellation) or "unknown"
-    return f"{stands} which I'll offer once this is booked.\nCancelling that one: {terms.rstrip('.')}."
+    return [f"{stands} which I'll offer once this is booked.", f"Cancelling that one: {terms.rstrip('.')}."]
 
 
-def draw(deps: Deps, state: UserState, step: Step) -> Message:
+def draw(deps: Deps, state: UserState, step: Step, *, in_full: bool = False) -> Message:
     """Draw the message that says where a step stands, and what it waits for."""
     if step.attempt and step.attempt.referred:
         return _referral(deps, step, step.attempt.claim)
@@ -157,8 +119,10 @@ def draw(deps: Deps, state: UserState, step: Step) -> Message:
         return plain(f"I'll come to your {step.label} once what is before it is settled.")
     if step.deferral and step.state is State.DEFERRED:
         return _deferral(deps, state, step, step.deferral)
+    if step.search.offers and step.request.goal is Goal.QUOTE:
+        return options.price_list(deps, state, step)
     if step.search.offers:
-        return _quote(deps, state, step) if step.request.goal is Goal.QUOTE else _options(deps, step)
+        return options.to_pick_from(deps, step, in_full=in_full)
     if step.booking:
         return status(step, step.booking)
     return _setback(deps, step)
@@ -175,24 +139,23 @@ def unknown_outcome(deps: Deps, step: Step) -> str:
 
 
 def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
-    """Put several questions in one message. Choices are numbered straight through, so a number means one thing."""
-    fields, text = [], []
+    """Put several questions in one message."""
+    fields = []
     actions: list[Action] = []
     for field, question, choices in asked:
-        fields.append(field)
-        text.append(question)
-        for choice in choices:
-            actions.append(choice)
-            text.append(f"  {len(actions)}. {choice.label}")
-    return Message(kind=Kind.QUESTION, body=lines(*text), fields=tuple(fields), actions=tuple(actions))
+        first = len(actions) + 1
+        actions += choices
+        fields.append(field.but(text=question, choices=tuple(range(first, len(actions) + 1))))
+    return Message(kind=Kind.QUESTION, fields=tuple(fields), actions=numbered(actions))
 
 
 def _questions(step: Step) -> Message:
-    def answers(question: Question) -> Iterator[Action]:
-        for choice in question.choices:
-            yield Action(label=choice.label, command=Answer(step=step.id, field=question.field, given=choice.given))
+    def asked(question: Question) -> tuple[Asked, str, list[Action]]:
+        field = Asked(name=question.field, type=question.type, inputs=people.inputs_for(question.parts))
+        answer = partial(Answer, step=step.id, field=question.field)
+        return field, question.text, [Action(label=it.label, command=answer(given=it.given)) for it in question.choices]
 
-    return questions((Asked(name=q.field, type=q.type), q.text, answers(q)) for q in step.request.questions)
+    return questions(map(asked, step.request.questions))
 
 
 def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
@@ -240,10 +203,9 @@ def next_steps(deps: Deps, step: Step, booking: Booking, news: str) -> Message:
         for name in possible
         if not mutations[name].revises
     ]
-    listed = (f"  {number}. {action.label}" for number, action in enumerate(actions, start=1))
     changeable = "Or tell me what to change it to. " if any(mutations[name].revises for name in possible) else ""
     footer = f"{changeable}Nothing changes until you confirm a card."
-    return about(step, Message(kind=Kind.NOTICE, body=lines(news, *listed), footer=footer, actions=tuple(actions)))
+    return about(step, Message(kind=Kind.NOTICE, body=news, footer=footer, actions=numbered(actions)))
 
 
 def _hand_off(deps: Deps, step: Step, offer: Offer) -> Message:
@@ -252,10 +214,11 @@ def _hand_off(deps: Deps, step: Step, offer: Offer) -> Message:
         f"For your {step.label}: {offer.do_it_yourself}",
         f"Address: {offer.where}" if offer.where else None,
         *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes),
-        "How did it go?",
     )
     choices = (("I booked it", "done"), ("It didn't work out", "absent"), ("Not yet", "unknown"))
-    return _settling(step, offer.key, text, choices).but(mode=step.venue.mode if step.venue else None)
+    return _settling(step, offer.key, "How did it go?", choices).but(
+        body=text, mode=step.venue.mode if step.venue else None, links=web_addresses(offer.do_it_yourself or "")
+    )
 
 
 def _deferral(deps: Deps, state: UserState, step: Step, deferral: Deferred) -> Message:
@@ -276,17 +239,12 @@ def _setback(deps: Deps, step: Step) -> Message:
         actions = []
     elif step.search.failure is Failure.UNAVAILABLE and step.unbooked:
         actions += _further_ahead(deps, step)
-    listed = [f"  {number}. {action.label}" for number, action in enumerate(actions, start=1)]
-    if ways := list(misses.ways_out(deps, step)):
-        actions, listed = (
-            [action for action, _ in ways],
-            [f"  {number}. {way[1]}" for number, way in enumerate(ways, 1)],
-        )
+    actions = list(misses.ways_out(deps, step)) or actions
     standing = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
         standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
-    return Message(kind=Kind.ERROR, body=lines(step.search.setback, standing, *listed), actions=tuple(actions))
+    return Message(kind=Kind.ERROR, body=lines(step.search.setback, standing), actions=numbered(actions))
 
 
 def _elsewhere(deps: Deps, step: Step, venue: Venue) -> Iterator[Action]:
@@ -306,70 +264,3 @@ def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
             if wider.end > held.end:
                 answer = Answer(step=step.id, field=name, given=Given(value=wider))
                 yield Action(label="Show the next free times", command=answer)
-
-
-def _options(deps: Deps, step: Step) -> Message:
-    offers = step.search.offers[:OPTIONS_SHOWN]
-    names = [listed_as(offer) for offer in offers]
-    picks = (
-        Action(
-            label=name if names.count(name) == 1 else f"{name}, {offer.title if offer.seller else _cost(offer)}",
-            command=Pick(step=step.id, operation=step.search.operation, key=offer.key),
-        )
-        for name, offer in zip(names, offers, strict=True)
-    )
-    listed = (f"  {number}. {one_line(listed_as(it))}: {_in_brief(it)}" for number, it in enumerate(offers, start=1))
-    whose = "There are these" if offers[0].seller else f"{title_of(deps, step.venue)} has these"
-    heading = f"{whose} for your {step.request.amendment.label if step.request.amendment else step.label}:"
-    notes = [f"I couldn't reach {name}." for name in step.search.unreached]
-    notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
-    footer = lines(*notes, "Picking one shows its card, and books nothing.")
-    mode = step.venue.mode if step.venue else None
-    return Message(
-        kind=Kind.OPTIONS, body=lines(_not_free(step), heading, *listed), mode=mode, footer=footer, actions=tuple(picks)
-    )
-
-
-def _not_free(step: Step) -> str:
-    """Say that the very time asked for is not among a business's free times."""
-    wanted, visits = (
-        moment_asked_for(step),
-        [it.itinerary[0] for it in step.search.offers if it.seller and it.itinerary],
-    )
-    return (
-        f"Nothing is free at {wanted}." if wanted and visits and all(it.starts_at != wanted.at for it in visits) else ""
-    )
-
-
-def _quote(deps: Deps, state: UserState, step: Step) -> Message:
-    offers = step.search.offers[:OPTIONS_SHOWN]
-    expiry = min((offer.expires_at for offer in offers if offer.expires_at), default=None)
-    holds = "No price is guaranteed."
-    if expiry:
-        minutes = max(round((expiry - deps.clock()).total_seconds() / 60), 1)
-        holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
-    values = value_rows.of_values(deps.fields(step.domain), step.request.values, deps.clock())
-    return Message(
-        kind=Kind.TEXT,
-        title=f"{title_of(deps, step.venue)}'s prices",
-        mode=step.venue.mode if step.venue else None,
-        rows=(*values, *(Row(label=listed_as(offer), text=_in_brief(offer)) for offer in offers)),
-        footer=f"{holds} Nothing is booked or reserved.",
-    )
-
-
-def listed_as(offer: Offer) -> str:
-    if offer.seller and offer.itinerary:
-        return f"{describe_time(offer.itinerary[0].starts_at, offer.itinerary[0].zone)}, {offer.seller}"
-    return offer.title
-
-
-def _cost(offer: Offer) -> str:
-    if offer.price is None:
-        return "price unknown"
-    return str(offer.price) if offer.price.high.amount else "nothing to pay now"
-
-
-def _in_brief(offer: Offer) -> str:
-    details = [offer.summary] if offer.summary else [f"{t.label}: {t.text}" for t in offer.terms + offer.notes]
-    return one_line(" · ".join((_cost(offer), *details)))

@@ -1,9 +1,14 @@
 """Small pieces that every message is put together from."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from itertools import count
 
-from sayso.core.messages import Kind, Message
+from sayso.core.messages import Action, Kind, Message
 from sayso.core.plans import Step
+
+# Plain ASCII, with no user name before the host, so that where it leads is what it reads as.
+_WEB_ADDRESS = re.compile(r"https?://[A-Za-z0-9.-]+(?::[0-9]+)?(?:[/?#][!#-;=?-\[\]-~]*)?")
 
 
 def plain(body: str, step: Step | None = None) -> Message:
@@ -30,3 +35,17 @@ def lines(*parts: str | None) -> str:
 def listed(items: Sequence[str]) -> str:
     """Join items as in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def numbered(actions: Iterable[Action]) -> tuple[Action, ...]:
+    """Number the choices among a message's actions straight through, so that a number means one thing."""
+    numbers = count(1)
+    return tuple(action.but(number=next(numbers)) if action.role == "choice" else action for action in actions)
+
+
+def web_addresses(from_an_adapter: str) -> tuple[str, ...]:
+    return tuple(word for word in from_an_adapter.split() if _WEB_ADDRESS.fullmatch(word))

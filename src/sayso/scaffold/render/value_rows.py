@@ -5,18 +5,22 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sayso.core.messages import Row
+from sayso.core import itinerary
+from sayso.core.listing import leg_in_words
+from sayso.core.message_parts import Row, Section
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.core.request import Resolved, Source
 from sayso.kit import (
     Field,
+    Occasion,
     Offer,
     Person,
     PersonField,
     Place,
     When,
     Window,
+    describe_day,
     describe_time,
 )
 from sayso.scaffold.deps import Deps
@@ -55,21 +59,40 @@ def _basis(item: Resolved) -> str:
 
 
 def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
+    """Yield what a card is for, and its values. What it is and when come first, and lead the card."""
     fields, domain = deps.fields(step.domain), deps.domains.get(step.domain)
     option = domain.option if domain else "option"
     values = {name: item for name, item in proposal.values.items() if name != option}
-    visit = step.purchase.offer if proposal.operation == CANCEL else proposal.offer
-    if domain and domain.seller and visit and visit.seller:
-        values = as_visited(fields, values, domain.seller, visit, proposal.offer_source)
+    is_cancelling = proposal.operation == CANCEL
+    taken = step.purchase.offer if is_cancelling else proposal.offer
+    if domain and domain.seller and taken and taken.seller:
+        values = as_visited(fields, values, domain.seller, taken, proposal.offer_source)
+    if taken:
+        source = None if is_cancelling else proposal.offer_source
+        yield Row(label=option.capitalize(), text=taken.title, name=option, source=source, section=Section.LEAD)
+    occasions = itinerary.of_step(step) if is_cancelling else proposal.offer.itinerary
+    legs = [] if taken and taken.seller else [leg for leg in occasions if leg.is_a_journey and not _has(values, leg)]
+    for leg in legs:
+        yield Row(label=describe_day(leg.local_start), text=leg_in_words(leg), leg=leg, section=Section.LEAD)
+    leading = set() if legs else _what_and_when(fields, values, domain.seller if domain else None)
     for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in of_values(fields, values, now):
         if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
-            yield row
+            yield row.but(section=Section.LEAD) if row.name in leading else row
     comes_to_them = any(isinstance(item.value, Place) for item in values.values())
-    if visit and visit.where and not comes_to_them:
-        yield Row(label="Address", text=str(visit.where).removeprefix(f"{visit.seller}, "))
-    if proposal.operation != CANCEL:
-        yield Row(label=option.capitalize(), text=proposal.offer.title, name=option, source=proposal.offer_source)
+    if taken and taken.where and not comes_to_them:
+        yield Row(label="Address", text=str(taken.where).removeprefix(f"{taken.seller}, "))
+
+
+def _has(values: Mapping[str, Resolved], leg: Occasion) -> bool:
+    """Say whether the values give this leg's own time, so that a row for it would only repeat them."""
+    return any(isinstance(item.value, When) and item.value.at in (None, leg.starts_at) for item in values.values())
+
+
+def _what_and_when(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], seller: str | None) -> set[str]:
+    times = {name for name, item in values.items() if isinstance(item.value, When | Window)}
+    ends = {name for name in values if getattr(fields.get(name), "role", None) in ("origin", "destination")}
+    return {*times, *ends, seller or "", "arrive_by"}
 
 
 def as_visited(

@@ -1,7 +1,9 @@
 """What the user chose, by a button or a plain answer. It takes no model, and can confirm nothing."""
 
+from sayso.core import sorting
+from sayso.core.entries import Sorted
 from sayso.core.lifecycle import BOOKED, State
-from sayso.core.messages import Answer, Command, Decline, Link, Pick, Retry, Settle
+from sayso.core.messages import Answer, Browse, Command, Decline, Link, Pick, Retry, Settle
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.scaffold.adapter_calls import operations
@@ -10,6 +12,7 @@ from sayso.scaffold.planning import ordering, present, revisions
 from sayso.scaffold.render import replies
 from sayso.scaffold.turns import account_linking, short_answers
 from sayso.scaffold.unit_of_work import UnitOfWork
+from sayso.store import Transaction
 
 
 async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
@@ -27,6 +30,8 @@ async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
         case Pick() if step := _still_open(work, command.step, command.operation):
             await revisions.pick(work, step, command.operation, command.key, by_user=True)
             await work.edit(present.show, step.id)
+        case Browse() if (step := _still_open(work, command.step, command.operation)) and _is_a_list(step, command):
+            await work.edit_step(_browse, step, command)
         case Retry() if step := _still_open(work, command.step, command.operation):
             step = step.with_request(provider=command.provider, choice=None) if command.provider else step
             await revisions.renew(work, step, command.operation)
@@ -37,6 +42,17 @@ async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
             await account_linking.link(work, command.provider)
         case _:
             await work.say(replies.choice_closed(work.state))
+
+
+def _is_a_list(step: Step, browse: Browse) -> bool:
+    has_moved_on = step.proposal or step.request.questions or step.hand_off
+    return bool(step.search.offers) and step.search.operation == browse.operation and not has_moved_on
+
+
+def _browse(work: UnitOfWork, tx: Transaction, step: Step, browse: Browse) -> None:
+    if browse.by:
+        tx.append(Sorted(step=step.id, order=sorting.places_in_order(step, browse.by)))
+    present.show(work, tx, step.id, in_full=browse.in_full)
 
 
 def _still_open(work: UnitOfWork, step_id: str, operation: str) -> Step | None:

@@ -59,7 +59,7 @@ async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.
             work.note_bug(error)
         apology = replies.apology(work.state, None if isinstance(error, OvertakenError) else error)
         if isinstance(received, facts.HostCalled):
-            await work.log(facts.HostAnswered(call=entry.seq, result={"error": apology.body}))
+            await work.log(facts.HostAnswered(call=entry.seq, result={"error": apology.text}))
         else:
             await work.say(apology)
         await work.log(facts.TurnEnded(message=entry.seq))
@@ -85,6 +85,10 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
         asked = await work.store.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
         if answer := await work.edit(shared_location.take, received.pin, asked):
             await _obey(work, agent, [answer])
+    elif received.form:
+        asked = await work.store.sent(received.form.message)
+        meant = short_answers.from_a_form(received.form, asked, entry.at) if asked else []
+        await (buttons.carry_out(work, meant) if meant else work.say(replies.choice_closed(work.state)))
     elif received.text is None:
         await _on_press(work, agent, entry, received.press or "")
     elif received.direct and slash_commands.is_command(received.text):

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 
+from sayso.core.entries import FilledForm
 from sayso.core.messages import Action, Answer, Command, Message
 from sayso.core.request import Given
 from sayso.core.yes_no import Reply, read_reply
@@ -21,6 +22,18 @@ def plain_answer(text: str, asked: Message, now: datetime) -> list[Command]:
         return []
     text = text.strip(" .!")
     return _chosen(text, asked) or _typed(text, asked, now)
+
+
+def from_a_form(form: FilledForm, asked: Message, now: datetime) -> list[Command]:
+    """Return the answers that a form gives to the questions that it was shown for."""
+    answers: list[Command] = []
+    for field in asked.fields:
+        typed = form.answers.get(field.name, {})
+        parts = {it.name: typed[it.name] for it in field.inputs if it.name in typed}
+        given = Given(parts=parts, words="" if field.inputs else typed.get("words", ""), said_at=now)
+        if asked.step and not given.is_empty:
+            answers.append(Answer(step=asked.step, field=field.name, given=given))
+    return answers
 
 
 def changes_from(commands: list[Command]) -> dict[str, Given]:
@@ -56,6 +69,7 @@ def _choice(text: str, asked: Message) -> Action | None:
     words = _words(text)
     named = [action for action in choices if words and words == _words(action.label)]
     named = named or [action for action in choices if words and words <= _words(action.label)]
+    named = named or [it for it in asked.actions if it.role == "browse" and words and words <= _words(it.label)]
     return named[0] if len(named) == 1 else None
 
 

@@ -9,8 +9,9 @@ from difflib import get_close_matches
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
+from sayso.reports.agenda import upcoming
 from sayso.scaffold.planning import present, transitions
-from sayso.scaffold.render import commands, overview, profile, replies
+from sayso.scaffold.render import agenda, commands, overview, profile, replies
 from sayso.scaffold.turns import account_linking, sandbox_commands
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -47,6 +48,7 @@ def _end_session(work: UnitOfWork, tx: Transaction) -> None:
 
 COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
     "/help": lambda work, _: work.say(overview.help_message(work.deps, commands.HELP)),
+    "/agenda": lambda work, _: work.say(agenda.message(upcoming(work.state.plans.values(), work.now))),
     "/plans": _plans,
     "/rules": lambda work, _: work.say(profile.rules_message(work.state.chat, work.now)),
     "/memory": lambda work, _: work.say(profile.memory_message(work.state.chat)),

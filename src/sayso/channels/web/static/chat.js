@@ -2,6 +2,7 @@
 
 const STEADY_MS = 900; // how long buttons ignore a press after anything has moved them
 const NEAR_THE_END_PX = 80;
+const ECHO_MS = 3000;
 const SAME_RUN_MS = 4000;
 const RETRY_MS = [500, 1500, 3000];
 const ANNOUNCEMENTS_KEPT = 10;
@@ -51,17 +52,35 @@ async function sendTyped() {
   const message = unsent?.text === words ? unsent : { text: words, key: newKey(), shown };
   text.value = "";
   unsent = null;
-  toTheEnd();
-  if (await post("/send", message)) return;
+  const bubble = showAsSending(words);
+  const arrived = await post("/send", message);
+  setTimeout(() => bubble.remove(), arrived ? ECHO_MS : 0);
+  if (arrived) return;
   unsent = message;
   text.value = [words, text.value].filter(Boolean).join("\n");
 }
 
+// It stands in for a message until the server has drawn that.
+function showAsSending(words) {
+  const bubble = Object.assign(document.createElement("div"), { className: "item mine" });
+  bubble.append(Object.assign(document.createElement("p"), { className: "bubble", dir: "auto", textContent: words }));
+  byId("sending").append(bubble);
+  toTheEnd();
+  bubble.scrollIntoView({ block: "nearest" });
+  return bubble;
+}
+
+const pressing = new Set(); // forms whose last press has yet to arrive
+
 async function press(form, button) {
-  if (button.ariaDisabled === "true") return;
+  if (button.ariaDisabled === "true" || pressing.has(form)) return;
+  const fields = [...new FormData(form, button)].filter(([name]) => !["token", "key", "shown"].includes(name));
   steady();
   following = true;
-  await post(form.getAttribute("action"), { [button.name]: button.value });
+  pressing.add(form);
+  const arrived = await post(form.getAttribute("action"), Object.fromEntries(fields));
+  pressing.delete(form);
+  if (arrived && form.id === "zone") form.remove();
 }
 
 document.addEventListener("submit", (event) => {
@@ -119,7 +138,7 @@ let touchedTooSoon = false;
 const held = [];
 
 function steady() {
-  const mark = (value) => items.querySelectorAll("button[name=action]").forEach((it) => (it.ariaDisabled = value));
+  const mark = (value) => items.querySelectorAll("button[form], .answers button").forEach((it) => (it.ariaDisabled = value));
   mark("true");
   clearTimeout(steadying);
   steadying = setTimeout(mark, STEADY_MS, null);
@@ -197,6 +216,7 @@ function place(html) {
     arrivedAt = performance.now();
   } else if (!old) {
     lead = 0;
+    if (!item.querySelector(".pressed")) byId("sending").firstElementChild?.remove();
   }
   if (item.matches(".theirs")) watcher.observe(item);
   return true;

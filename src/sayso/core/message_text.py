@@ -1,0 +1,105 @@
+"""A message's parts as lines of text, for `Message.text` and for the channels that can show nothing else."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sayso.core import listing
+from sayso.core.listing import Listing
+from sayso.core.message_parts import AgendaItem, Option, Row, Section, Standing, Tracker
+from sayso.core.text import one_line
+from sayso.kit import describe_clock
+
+SIGNS = {"good": "✓", "waiting": "…", "off": "✗", "open": "○"}
+
+
+class Line(NamedTuple):
+    """One line, which no text from outside can break in two."""
+
+    text: str = ""
+    indent: int = 0
+    is_strong: bool = False
+
+    def __str__(self) -> str:
+        return f"{' ' * self.indent}{self.text}" if self.text else ""
+
+
+GAP = Line()
+
+
+def of_rows(rows: Sequence[Row]) -> Iterator[Line]:
+    for place, (_, block) in enumerate(listing.blocks(rows)):
+        if place:
+            yield GAP
+        yield from (Line(row.line, is_strong=row.section in (Section.TOTAL, Section.CAUTION)) for row in block)
+
+
+def of_options(options: Sequence[Option]) -> Iterator[Line]:
+    arranged = Listing.of(options)
+    if arranged.shared:
+        yield Line(one_line(f"All: {' · '.join(arranged.shared)}"))
+    for day, run in arranged.days:
+        if day:
+            yield from (GAP, Line(day, is_strong=True))
+        for option in run:
+            yield from _slot(option, arranged) if option.is_slot else _option(option)
+    yield GAP
+
+
+def _slot(option: Option, arranged: Listing) -> Iterator[Line]:
+    parts = [describe_clock(option.legs[0].local_start), "" if arranged.only_times_differ else option.title]
+    yield Line(_numbered(option, ", ".join(filter(None, parts))), 2)
+    if details := _details(option):
+        yield Line(details, 5)
+
+
+def _option(option: Option) -> Iterator[Line]:
+    yield from (GAP, Line(_numbered(option, option.title), 2, is_strong=True))
+    yield from (Line(one_line(listing.leg_in_words(leg)), 5) for leg in option.journeys)
+    if details := _details(option):
+        yield Line(details, 5)
+
+
+def _numbered(option: Option, name: str) -> str:
+    cost = f"{option.cost}, over your budget" if option.over_budget else option.cost
+    return one_line(f"{f'{option.number}. ' if option.number else ''}{name}{cost and f': {cost}'}")
+
+
+def _details(option: Option) -> str:
+    return one_line(" · ".join(filter(None, (option.cost_note, *(fact.text for fact in option.facts)))))
+
+
+def of_tracker(tracker: Tracker) -> Iterator[Line]:
+    yield Line(tracker.title, is_strong=True)
+    for step in tracker.steps:
+        facts = filter(None, (step.standing.label.lower(), step.cost, step.reference and f"reference {step.reference}"))
+        yield Line(one_line(f"{SIGNS[step.standing.tone]} {step.title} ({', '.join(facts)})"), 2)
+    if tracker.left_out:
+        yield Line(f"and {tracker.left_out} more", 2)
+    yield from (Line(f"{total.label}: {total.text}", 2) for total in tracker.totals)
+
+
+def of_agenda(items: Iterable[AgendaItem]) -> Iterator[Line]:
+    for day, run in listing.by_day(items):
+        yield from (GAP, Line(day, is_strong=True))
+        for item in run:
+            yield Line(one_line(f"{listing.start_of(item.occasion)}: {item.title}"), 2)
+            if details := " · ".join(details_of(item)):
+                yield Line(one_line(details), 4)
+
+
+def details_of(item: AgendaItem) -> list[str]:
+    parts = (
+        "" if item.standing is Standing.BOOKED else item.standing.label,
+        *listing.whereabouts(item),
+        item.reference and f"reference {item.reference}",
+    )
+    return [part for part in parts if part]
+
+
+def tidied(lines: Iterable[Line]) -> list[Line]:
+    """Drop the gaps that are at either end, or next to another."""
+    kept: list[Line] = []
+    for line in lines:
+        if line.text or (kept and kept[-1].text):
+            kept.append(line)
+    return kept[:-1] if kept and not kept[-1].text else kept

@@ -1,0 +1,129 @@
+"""A step's offers as a list: to pick from, or only to give their prices."""
+
+from collections.abc import Iterator
+
+from sayso.core import costs, listing, sorting
+from sayso.core.message_parts import Option
+from sayso.core.messages import Action, Browse, Kind, Message, Order, Pick
+from sayso.core.offers import moment_asked_for
+from sayso.core.plans import Step
+from sayso.core.state import UserState
+from sayso.core.text import one_line
+from sayso.kit import Money, Offer, Term, describe_time
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.render import prices, value_rows
+from sayso.scaffold.render.providers import title_of
+from sayso.scaffold.render.text import lines, numbered
+
+OPTIONS_SHOWN = 8
+_ORDERS: dict[Order, str] = {
+    "price": "Sort by price",
+    "start": "Sort by start time",
+    "duration": "Sort by duration",
+    "distance": "Sort by distance",
+}
+
+
+def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
+    offers = step.search.offers if in_full else step.search.offers[:OPTIONS_SHOWN]
+    options = tuple(_option(deps, step, offer).but(number=number) for number, offer in enumerate(offers, start=1))
+    picks = (
+        Action(label=label, command=Pick(step=step.id, operation=step.search.operation, key=offer.key))
+        for label, offer in zip(_labels(offers, options), offers, strict=True)
+    )
+    whose = "There are these" if offers[0].seller else f"{title_of(deps, step.venue)} has these"
+    heading = f"{whose} for your {step.request.amendment.label if step.request.amendment else step.label}:"
+    notes = [f"I couldn't reach {name}." for name in step.search.unreached]
+    notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
+    notes += [f"Your budget: {step.request.budget}, all in."] if step.request.budget else []
+    return Message(
+        kind=Kind.OPTIONS,
+        body=lines(_not_free(step), heading),
+        mode=step.venue.mode if step.venue else None,
+        options=options,
+        footer=lines(*notes, "Picking one shows its card, and books nothing."),
+        actions=numbered((*picks, *_ways_to_browse(step, in_full))),
+    )
+
+
+def price_list(deps: Deps, state: UserState, step: Step) -> Message:
+    offers = step.search.offers[:OPTIONS_SHOWN]
+    expiry = min((offer.expires_at for offer in offers if offer.expires_at), default=None)
+    holds = "No price is guaranteed."
+    if expiry:
+        minutes = max(round((expiry - deps.clock()).total_seconds() / 60), 1)
+        holds = f"These prices hold for {minutes} min, until {describe_time(expiry, state.chat.local_zone)}."
+    return Message(
+        kind=Kind.TEXT,
+        title=f"{title_of(deps, step.venue)}'s prices",
+        mode=step.venue.mode if step.venue else None,
+        rows=tuple(value_rows.of_values(deps.fields(step.domain), step.request.values, deps.clock())),
+        options=tuple(_option(deps, step, offer) for offer in offers),
+        footer=f"{holds} Nothing is booked or reserved.",
+    )
+
+
+def listed_as(offer: Offer) -> str:
+    if offer.seller and offer.itinerary:
+        return f"{describe_time(offer.itinerary[0].starts_at, offer.itinerary[0].zone)}, {offer.seller}"
+    return offer.title
+
+
+def in_brief(offer: Offer) -> str:
+    """Put on one line what a list shows of an offer, but for its name and price."""
+    legs = () if offer.seller else (listing.leg_in_words(leg) for leg in offer.itinerary if leg.is_a_journey)
+    later = f"plus {offer.due_later} later" if isinstance(offer.due_later, Money) and offer.due_later.amount else ""
+    parts = ("; back ".join(legs), later, *(fact.text for fact in offer.facts))
+    return one_line(" · ".join(filter(None, parts))) if offer.facts else offer.summary
+
+
+def _option(deps: Deps, step: Step, offer: Offer) -> Option:
+    is_slot = bool(offer.seller and offer.itinerary)
+    km = sorting.distance_km(step, offer)
+    distance = [] if km is None else [Term(label="Distance", text=f"{km:.1f} km away")]
+    cost, cost_note = prices.in_a_list(deps, step, offer)
+    return Option(
+        title=offer.seller if is_slot and offer.seller else offer.title,
+        price=offer.price.high if offer.price else None,
+        total=costs.all_in(offer).money,
+        cost=cost,
+        cost_note=cost_note,
+        over_budget=prices.is_over_budget(step, offer),
+        facts=(*distance, *_facts(offer)),
+        legs=offer.itinerary,
+        is_slot=is_slot,
+    )
+
+
+def _facts(offer: Offer) -> tuple[Term, ...]:
+    """An adapter that gives no facts is listed by its summary, or else by its terms."""
+    if offer.facts:
+        return offer.facts
+    if offer.summary:
+        return (Term(label="Details", text=offer.summary),)
+    return tuple(term.but(text=f"{term.label}: {term.text}") for term in offer.terms + offer.notes)
+
+
+def _labels(offers: tuple[Offer, ...], options: tuple[Option, ...]) -> Iterator[str]:
+    """Name each button. Where two would read alike, each goes on to what tells them apart."""
+    names = [listed_as(offer) for offer in offers]
+    for name, offer, option in zip(names, offers, options, strict=True):
+        yield name if names.count(name) == 1 else f"{name}, {offer.title if offer.seller else option.cost}"
+
+
+def _ways_to_browse(step: Step, in_full: bool) -> Iterator[Action]:
+    browse = Browse(step=step.id, operation=step.search.operation, in_full=in_full)
+    if not in_full and (more := len(step.search.offers[OPTIONS_SHOWN:])):
+        yield Action(label=f"Show {more} more", command=browse.but(in_full=True))
+    for by in sorting.worthwhile(step) if len(step.search.offers) > 2 else ():
+        yield Action(label=_ORDERS[by], command=browse.but(by=by))
+
+
+def _not_free(step: Step) -> str:
+    """Say that the very time asked for is not among a business's free times."""
+    wanted, starts = (
+        moment_asked_for(step),
+        [it.itinerary[0] for it in step.search.offers if it.seller and it.itinerary],
+    )
+    is_taken = wanted and starts and all(it.starts_at != wanted.at for it in starts)
+    return f"Nothing is free at {wanted}." if is_taken else ""

@@ -1,0 +1,121 @@
+"""The money in an offer: as the rows of a card, in a list, and on the button that confirms it."""
+
+from collections.abc import Iterator
+
+from sayso.core import costs
+from sayso.core.message_parts import Row, Section
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK, CANCEL, Proposal
+from sayso.kit import Money, Offer
+from sayso.scaffold.deps import Deps
+
+PRICE = "Price"
+
+
+def price_of(offer: Offer) -> str:
+    return str(offer.price) if offer.price else "unknown"
+
+
+def rows(deps: Deps, step: Step, proposal: Proposal, offer: Offer, charged: Money | None = None) -> Iterator[Row]:
+    """Yield the price lines, the total first. The step is as it was before the offer was taken."""
+    if proposal.operation == CANCEL:
+        yield from _cancelling(step, offer)
+        return
+    price = Row(label=PRICE, text=str(charged or price_of(offer)), section=Section.PRICE)
+    if offer.price and proposal.ceiling and proposal.ceiling != offer.price.high and step.proposal:
+        price = price.but(note=f"at most {proposal.ceiling} if it moves as you confirm")
+    elif proposal.operation != BOOK and not _is_free(offer):
+        price = price.but(note="on top of what you have paid")
+    if _has_more_due(offer):
+        yield Row(label="Total", text=_all_in(offer), section=Section.TOTAL)
+        yield price.but(text=f"{price.text}, paid now")
+        yield Row(label=f"Due {_later(deps, step)}", text=str(offer.due_later), section=Section.PRICE)
+    elif not (offer.refund and _is_free(offer)):
+        yield price.but(section=Section.TOTAL)
+        if offer.due_later:
+            yield Row(label=f"Due {_later(deps, step)}", text="nothing", section=Section.PRICE)
+    if offer.refund:
+        yield Row(label="Refund", text=str(offer.refund), section=Section.TOTAL if _is_free(offer) else Section.PRICE)
+
+
+def budget_rows(step: Step, proposal: Proposal) -> Iterator[Row]:
+    if (budget := step.request.budget) is None or proposal.operation != BOOK:
+        return
+    total, text = costs.all_in(proposal.offer), f"{budget}, all in"
+    if over := _excess(step, proposal.offer):
+        yield Row(label="Over your budget", text=f"by {over}", note=f"you said {text}", section=Section.CAUTION)
+    elif total.money and total.money.within(budget):
+        yield Row(label="Your budget", text=text, note="this is within it", section=Section.PRICE)
+    else:
+        cause = "part of the total is unknown" if total.has_unknown else "the price is in another currency"
+        yield Row(label="Your budget", text=text, note=f"not checked, as {cause}", section=Section.CAUTION)
+
+
+def is_over_budget(step: Step, offer: Offer) -> bool:
+    """Say whether what is known of the total is already over."""
+    return _excess(step, offer) is not None
+
+
+def _excess(step: Step, offer: Offer) -> Money | None:
+    budget = step.request.budget if step.unbooked else None
+    for known in costs.all_in(offer).amounts:
+        if budget and known.currency == budget.currency and known.amount > budget.amount:
+            return known.but(amount=known.amount - budget.amount)
+    return None
+
+
+def in_a_list(deps: Deps, step: Step, offer: Offer) -> tuple[str, str]:
+    """Return an option's all-in cost, and a note on it."""
+    if offer.price is None:
+        return "price unknown", ""
+    if isinstance(offer.due_later, Money) and _has_more_due(offer):
+        return _all_in(offer), f"with {offer.due_later} due {_later(deps, step)}"
+    if offer.due_later == "unknown":
+        return str(offer.price), f"plus an unknown sum {_later(deps, step)}"
+    if _is_free(offer):
+        return (f"{offer.refund.amount} back" if offer.refund and offer.refund.amount else "nothing to pay now"), ""
+    return str(offer.price), "on top of what you paid" if step.booking else ""
+
+
+def order(step: Step, proposal: Proposal, noun: str) -> str:
+    """Word the button that confirms a card. One that cancels names what is lost."""
+    offer, verb = proposal.offer, proposal.operation.capitalize()
+    if proposal.operation == CANCEL:
+        lost = costs.if_cancelled([(step, offer)]).lost
+        return f"Cancel the {noun} and lose {lost}" if lost else f"Cancel the {noun}"
+    if _has_more_due(offer) and offer.price:
+        return (
+            f"{verb} for {offer.price} now" if offer.due_later == "unknown" else f"{verb} for {_all_in(offer)} in all"
+        )
+    if _is_free(offer) and (offer.refund or (offer.seller and offer.itinerary)):
+        return f"{verb} it"  # "free" would hide the refund, or what is paid there
+    if offer.price is None:
+        return f"{verb} at an unknown price"
+    return f"{verb} for free" if _is_free(offer) else f"{verb} for {offer.price}"
+
+
+def _cancelling(step: Step, offer: Offer) -> Iterator[Row]:
+    """Count from all that was paid, changes too, so that paid, refunded and lost add up."""
+    yield Row(label="You lose", text=str(costs.if_cancelled([(step, offer)]).lost), section=Section.TOTAL)
+    if offer.refund:
+        paid = costs.Sum.of(charge.amount for charge in step.purchase.charges)
+        yield Row(label="You paid", text=str(paid), section=Section.PRICE)
+        yield Row(label="Refund", text=str(offer.refund), section=Section.PRICE)
+    if not _is_free(offer):
+        yield Row(label="Fee", text=price_of(offer), section=Section.PRICE)
+
+
+def _all_in(offer: Offer) -> str:
+    return str(costs.all_in(offer))
+
+
+def _has_more_due(offer: Offer) -> bool:
+    return offer.due_later == "unknown" or (isinstance(offer.due_later, Money) and bool(offer.due_later.amount))
+
+
+def _later(deps: Deps, step: Step) -> str:
+    return deps.domains[step.domain].later if step.domain in deps.domains else "later"
+
+
+def _is_free(offer: Offer) -> bool:
+    return offer.price is not None and not offer.price.high.amount

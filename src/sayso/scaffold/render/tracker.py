@@ -1,0 +1,57 @@
+"""What is and is not booked, as a tracker: for one trip, for all that is open, or for the latest plans."""
+
+from collections.abc import Iterable, Iterator
+
+from sayso.core import costs
+from sayso.core.message_parts import TrackedStep, Tracker
+from sayso.core.messages import Message, plan_of
+from sayso.core.plans import Plan, Step
+from sayso.core.proposal import BOOK
+from sayso.core.standing import standing_of
+from sayso.core.state import UserState
+from sayso.kit import Term
+from sayso.reports.plans import reference_of
+from sayso.scaffold.render.text import capitalised, lines
+
+NOTHING_BOOKED = "Nothing is booked right now."
+_MOST_OPEN_STEPS = 5
+
+
+def of_trip(state: UserState, step: Step) -> Tracker | None:
+    """Track the plan that a step is part of, if it has others, with its running total."""
+    steps = state.plans[plan_of(step.id)].steps.values()
+    parts = [it for it in steps if it.booking or not it.ending]
+    if sum(it.request.replaces is None for it in parts) < 2:
+        return None
+    return Tracker(title="Your trip", steps=tuple(map(_tracked, parts)), totals=tuple(_totals(steps, step)))
+
+
+def with_what_stands(message: Message, state: UserState) -> Message:
+    """State beneath a message what is and is not booked, whatever anyone has just said."""
+    steps = [step for step in state.open_steps() if not step.incidental]
+    if not steps:
+        return message.but(footer=lines(message.footer, NOTHING_BOOKED))
+    newest = sorted(steps, key=lambda step: step.seq)[-_MOST_OPEN_STEPS:]
+    shown = tuple(_tracked(step) for step in steps if step in newest)
+    return message.but(tracker=Tracker(title="Where things stand", steps=shown, left_out=len(steps) - len(shown)))
+
+
+def of_plans(plans: Iterable[Plan]) -> Tracker:
+    steps = (_tracked(step).but(reference=reference_of(step)) for plan in plans for step in plan.steps.values())
+    return Tracker(title="Your latest plans", steps=tuple(steps))
+
+
+def _tracked(step: Step) -> TrackedStep:
+    total = costs.of_steps([step]).total
+    cost = str(total) if total.amounts and total else ""
+    if cost and step.ending and not step.stands:
+        cost = f"cost {cost}"
+    return TrackedStep(title=capitalised(step.label), standing=standing_of(step), cost=cost)
+
+
+def _totals(steps: Iterable[Step], step: Step) -> Iterator[Term]:
+    if not (so_far := costs.of_steps(steps).total):
+        return
+    yield Term(label="Total so far", text=str(so_far))
+    if (card := step.proposal) and card.operation == BOOK:
+        yield Term(label="With this one", text=str(so_far.plus(costs.all_in(card.offer))))
