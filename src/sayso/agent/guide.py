@@ -12,7 +12,7 @@ from sayso.resolve.people import PASSPORT_EXAMPLE
 
 FINDING = "It asks for what is missing, searches, and shows a card or list. It books nothing."
 GIVING = (
-    "Give only what they said or plainly meant. Defaults, saved values and rules fill the rest. Never invent."
+    "Give only what they said or plainly meant: defaults, memory and rules fill the rest."
     " `words` is always an exact quote of theirs, in their language."
 )
 
@@ -26,9 +26,9 @@ BY_TYPE = {
         'their name for it ("home", "the airport") or its address, as given. For a flat, a note, or a place you'
         ' worked out: {"address", "unit": "Apt 4B", "words"}. To name an address: "home: 12 Elm Street".'
     ),
-    "airport": '{"code": the IATA code of an airport or a city, "words"}. If in doubt which, only their words.',
+    "airport": '{"code": IATA, of an airport or city, "words"}. If in doubt, only their words.',
     "person": (
-        "the parts that they gave, with the name split by you, in their spelling. Never guess a title or gender"
+        "the parts they gave, the name split by you, in their spelling. Never guess a title or gender"
         ' from a name. `who` is "me", or what they call someone: "mum". Parts add to what is known, so for'
         f" someone known, `who` or the name is enough. A sole name is both parts."
         f' `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
@@ -38,7 +38,7 @@ _TYPE_BY_KEY = {"value": "time", "address": "place", "code": "airport", "given_n
 LINKS = (
     'A time or place can follow another step, named by id or domain: "@STEP.start", .end, .origin or .destination (a'
     ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it, with a sensible'
-    " margin, for whatever depends on that booking, such as check-in on arrival. It then moves with it."
+    " margin, for whatever depends on that booking, such as check-in on arrival. They then move together."
 )
 
 BY_ARGUMENT = {
@@ -54,7 +54,7 @@ BY_ARGUMENT = {
         'the parts of one trip are one plan: call for each in order, the later ones with "same" or its id. A separate'
         " want is its own plan."
     ),
-    "*_means": 'departure for "at 7", arrival for "by 7". Leave it out for "for 7".',
+    "*_means": 'departure for "at 7", arrival for "by 7". Omit for "for 7".',
     "provider": "only if they name one.",
     "ignore_rules": "only if they set their preferences aside this once.",
     "from_quote": "to book what was last only priced.",

@@ -111,6 +111,16 @@ class Offered(StepFact):
     """What the user should know before picking one."""
 
 
+class Sorted(Fact):
+    """The user put a step's offers in another order, so that their numbers changed."""
+
+    kind = "step.sorted"
+    actor = Actor.USER
+    step: str
+    order: tuple[int, ...]
+    """The place that each had before."""
+
+
 class SetBack(StepFact):
     """The provider could not offer anything. The intent is kept."""
 

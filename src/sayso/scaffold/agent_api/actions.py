@@ -10,7 +10,8 @@ from pydantic import JsonValue
 from sayso.core import entries as facts
 from sayso.core import offers, step_links
 from sayso.core.lifecycle import State
-from sayso.core.messages import Action, Asked, Message, Say, Settle, plan_of
+from sayso.core.message_parts import Asked
+from sayso.core.messages import Action, Say, plan_of
 from sayso.core.plans import Step
 from sayso.core.profile import Memory
 from sayso.core.proposal import CANCEL, ELSEWHERE
@@ -20,13 +21,13 @@ from sayso.kit import Place, ProviderError
 from sayso.reports.agenda import item_as_json, upcoming
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.agent_api import bounds, looks, notes, recall, requests, snapshot
+from sayso.scaffold.agent_api import bounds, gathering, looks, notes, recall, requests, snapshot
 from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, offer_view, operations_for, step_view
 from sayso.scaffold.execution import elsewhere, hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
-from sayso.scaffold.planning import ordering, revisions, search, shifts, transitions, whole_trip
+from sayso.scaffold.planning import budgets, ordering, revisions, search, shifts, transitions, whole_trip
 from sayso.scaffold.planning.profile import edits, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
@@ -54,6 +55,7 @@ class AgentActions:
         self._last_plan: str | None = None
         self._reply = PendingReply()
         self._whole_plan: str | None = None
+        """A plan that this turn moves or cancels as a whole."""
         self._edits: str | None = None
         self._shown_to_model = work.state
         self.awaits_the_model = False
@@ -130,7 +132,7 @@ class AgentActions:
             raise ActionError(f"{named.id} is a {named.domain} step, not a {domain} one.")
         changes = self._taken(domain, named, changes, plan_of(step_id) if step_id else plan_id or self._last_plan)
         if max_price:  # so that a bad one leaves no empty step behind
-            elsewhere.read_sum(work, "max_price", max_price)
+            budgets.read_sum(work, "max_price", max_price)
         if goal is Goal.LOOK and (plan_id or (named and not looks.is_unseen(named))):
             goal = Goal.LIST  # it is the user's own already
         old = named or requests.asked_before(work, domain, changes, goal or Goal.PROPOSE)
@@ -153,14 +155,14 @@ class AgentActions:
         )
         if provider and provider != step.request.provider:
             wish = wish.with_request(provider=provider, choice=None)
-        wish = requests.with_budget(work, wish, max_price)
+        wish = budgets.with_budget(work, wish, max_price)
         was, now = ((it.request.provider, it.request.ignore_rules, it.request.budget) for it in (step, wish))
         return await self._revise(wish, changes, goal, is_new=old is None, afresh=now != was, show=show)
 
     async def _change(self, booked: Step, changes: Changes, max_price: str | None, *, show: bool) -> StepView:
         if not (changes or booked.request.amendment):
             raise ActionError(f"{booked.id} is booked. Give the fields to change, or `query` it.")
-        step_id = await ordering.change(self._work, requests.with_budget(self._work, booked, max_price), changes)
+        step_id = await ordering.change(self._work, budgets.with_budget(self._work, booked, max_price), changes)
         if max_price and step_id == booked.id:
             self._reply.told.append(Remark.NO_BUDGET_FOR_A_CHANGE.value)
         return await self._report(step_id, show=show)
@@ -407,36 +409,16 @@ class AgentActions:
         self._reply.items.append(message)
 
     async def finish(self, prose: str = "", *, problem: str = "") -> None:
-        await self._gather_changes()
+        await gathering.gather_changes(self._work, self._reply, self._whole_plan)
         await self._work.edit(self._reply.send, prose, problem)
 
     async def give_up(self, model_failure: str | None = None) -> None:
         await self.finish(problem=replies.gave_up(model_failure))
 
     async def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
-        """Answer another assistant. The user is sent a trip's whole cost, and whatever only their word can settle."""
-        costs = await self._gather_changes()
-        for message in [it for it in self._reply.items if isinstance(it, Message)]:
-            if needs_their_word := any(isinstance(action.command, Settle) for action in message.actions):
-                result = result | {"awaiting_user_on": self._work.state.chat.channel}
-                self._reply.items.remove(message)
-            if needs_their_word or message in costs:
-                await self._work.edit(UnitOfWork.send, message.but(body=replies.sent_by(host)), prompted=False)
+        costs = await gathering.gather_changes(self._work, self._reply, self._whole_plan)
+        result = result | await gathering.send_past_the_host(self._work, self._reply, host, costs)
         await self._work.edit(self._reply.answer_host, host, result)
-
-    async def _gather_changes(self) -> list[Message]:
-        """Where the reply changes several bookings of a plan, leave in it their whole cost and only the first card."""
-        work, items, costs = self._work, self._reply.items, []
-        for plan_id in dict.fromkeys(plan_of(item) for item in items if isinstance(item, str)):
-            asked = [step.id for step in work.state.changes_in(plan_id) if step.id in items]
-            whole = plan_id == self._whole_plan
-            if len(asked) > (0 if whole else 1) and (
-                cost := await whole_trip.cost_of_changing(work, plan_id, whole=whole)
-            ):
-                place = min(map(items.index, asked))
-                items[place:] = [cost, asked[0], *(item for item in items[place:] if item not in asked)]
-                costs.append(cost)
-        return costs
 
     async def _report(self, step_id: str, *, show: bool = True) -> StepView:
         """Add a step to the reply, or hold it back for the model, and return the model's view of it."""

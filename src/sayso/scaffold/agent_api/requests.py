@@ -1,15 +1,13 @@
-"""The things that one `find_` tool call may mean: a new request, a price, a revision, or a change to a booking."""
+"""The things that one `find_` tool call may mean: a new request, a price, or a revision."""
 
 from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
-from sayso.core import offers
 from sayso.core.conversation import IDLE_LIMIT
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.request import Goal, Source
 from sayso.scaffold import fields
-from sayso.scaffold.execution.elsewhere import read_sum
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
@@ -54,16 +52,6 @@ async def take_quote(work: UnitOfWork, domain: str) -> Changes:
 
 def must_queue(work: UnitOfWork, step: Step, changes: Changes, *, is_new: bool) -> bool:
     return work.state.must_wait(step.with_request(given=fields.merge(step.request.given, changes)), for_its_turn=is_new)
-
-
-def with_budget(work: UnitOfWork, step: Step, max_price: str | None) -> Step:
-    """Give a step a new budget, or none for empty words. An offer that was picked and is now too dear is let go."""
-    if max_price is None:
-        return step
-    step = step.with_request(budget=read_sum(work, "max_price", max_price) if max_price else None)
-    if step.picked and step.request.choice != offers.CHEAPEST and offers.is_over_budget(step, step.picked):
-        return step.with_request(choice=None)
-    return step
 
 
 def check_plan(work: UnitOfWork, plan_id: str) -> None:

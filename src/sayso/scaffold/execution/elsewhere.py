@@ -14,11 +14,11 @@ from sayso.core.plans import Step
 from sayso.core.proposal import CHANGE, ELSEWHERE
 from sayso.core.request import Given, Goal, Origin, Resolved, Source
 from sayso.core.text import one_line
-from sayso.kit import Booking, Field, Money, Occasion, Stage, TextField, TimeField, Value, When, Window
+from sayso.kit import Booking, Field, Occasion, Stage, TextField, TimeField, Value, When, Window
 from sayso.resolve import amounts
 from sayso.resolve.times import Instant, Period, read_time
 from sayso.scaffold import fields
-from sayso.scaffold.planning import transitions
+from sayso.scaffold.planning import budgets, transitions
 from sayso.scaffold.render import elsewhere, steps
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
@@ -44,22 +44,12 @@ def read(work: UnitOfWork, step: Step | None, words: Mapping[str, str], writing:
     values: dict[str, Value] = dict(text)
     values |= {name: _time(name, given[name], zones[name], work.now) for name in _TIMES if name in text}
     if "cost" in text:
-        values["cost"] = str(cost := read_sum(work, "cost", text["cost"]))
+        values["cost"] = str(cost := budgets.read_sum(work, "cost", text["cost"]))
         given["cost"] = given["cost"].but(words=f"{cost.amount} {cost.currency}")
     resolved = {name: Resolved(value=it, source=_source(given[name])) for name, it in values.items()}
     if (occasion := _occasion(resolved)).ends_at < occasion.starts_at:
         raise ActionError("It would end before it starts. Give `ends` again, with `end_zone` if that differs.")
     return given, resolved
-
-
-def read_sum(work: UnitOfWork, name: str, words: str) -> Money:
-    try:
-        cost = amounts.read_amount(words, amounts.currency_in(work.state.chat.local_zone))
-    except ValueError as error:
-        raise ActionError(f"{name}: {error}") from None
-    if cost.amount < 0:
-        raise ActionError(f"{name} cannot be negative.")
-    return cost
 
 
 async def draft(work: UnitOfWork, step: Step, details: Details) -> None:

@@ -1,0 +1,41 @@
+"""The last things done to a reply before it is sent: a trip's changes are priced together, and a host is bypassed."""
+
+from collections.abc import Container
+
+from pydantic import JsonValue
+
+from sayso.core.messages import Message, Settle, plan_of
+from sayso.scaffold.agent_api.reply import PendingReply
+from sayso.scaffold.planning import whole_trip
+from sayso.scaffold.render import replies
+from sayso.scaffold.unit_of_work import UnitOfWork
+
+
+async def gather_changes(work: UnitOfWork, reply: PendingReply, whole_plan: str | None) -> list[Message]:
+    """Put the whole cost and the first card in place of several changes to one plan. Returns those costs."""
+    items, costs = reply.items, []
+    for plan_id in dict.fromkeys(plan_of(item) for item in items if isinstance(item, str)):
+        asked = [step.id for step in work.state.changes_in(plan_id) if step.id in items]
+        whole = plan_id == whole_plan
+        if not asked or (len(asked) == 1 and not whole):
+            continue
+        if cost := await whole_trip.cost_of_changing(work, plan_id, whole=whole):
+            place = min(map(items.index, asked))
+            items[place:] = [cost, asked[0], *(item for item in items[place:] if item not in asked)]
+            costs.append(cost)
+    return costs
+
+
+async def send_past_the_host(
+    work: UnitOfWork, reply: PendingReply, host: str, costs: Container[Message]
+) -> dict[str, JsonValue]:
+    """Send the user these costs, and whatever only their word can settle. Returns what to add to the host's result."""
+    result: dict[str, JsonValue] = {}
+    for message in [item for item in reply.items if isinstance(item, Message)]:
+        needs_their_word = any(isinstance(action.command, Settle) for action in message.actions)
+        if needs_their_word or message in costs:
+            await work.edit(UnitOfWork.send, message.but(body=replies.sent_by(host)), prompted=False)
+        if needs_their_word:
+            reply.items.remove(message)
+            result["awaiting_user_on"] = work.state.chat.channel
+    return result
