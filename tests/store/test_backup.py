@@ -84,7 +84,7 @@ async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_ch
         await ana.say("home", HOME)
         state = re.search(r"state=(\w+)", (await ana.say("/link lyft")).text)[1]
         invitation, token = invitations.invite(rig.store, "ana"), issue_token(rig.store, "ana")
-        cookie = sessions.begin(rig.store, "ana")
+        rig.store.identities.bind(sessions.CHANNEL, cookie := sessions.new_secret(), "ana", sessions.LIFE)
         rig.store.identities.bind("telegram", "1001", "ana")
         sql(rig, "DELETE FROM plans")
         operate(tmp_path)

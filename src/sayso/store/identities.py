@@ -39,8 +39,9 @@ class Identities:
                 _BIND, fingerprint=self._mac(kind, secret), owner=user, kind=kind, expires_at=life and now + life
             )
 
-    def owner(self, kind: str, secret: str) -> str | None:
-        rows = self._database.read(_OWNER, mac=self._mac(kind, secret), now=self._clock())
+    def owner(self, kind: str, secret: str, *, lasting: timedelta = timedelta()) -> str | None:
+        """Return the user that `secret` identifies, if it has more than `lasting` left to live."""
+        rows = self._database.read(_OWNER, mac=self._mac(kind, secret), now=self._clock() + lasting)
         return rows[0]["owner"] if rows else None
 
     def take(self, kind: str, secret: str) -> str | None:
@@ -48,6 +49,20 @@ class Identities:
         with self._database.writing() as session:
             rows = session.run(_TAKE, mac=self._mac(kind, secret), now=self._clock())
         return rows[0]["owner"] if rows else None
+
+    def exchange(self, kind: str, secret: str, new_kind: str, new_secret: str, life: timedelta) -> str | None:
+        """Take one identity and bind another to its user. It is one transaction, so there is always one of the two."""
+        now, fingerprint = self._clock(), self._mac(new_kind, new_secret)
+        with self._database.writing() as session:
+            if not (rows := session.run(_TAKE, mac=self._mac(kind, secret), now=now)):
+                return None
+            user: str = rows[0]["owner"]
+            session.run(_BIND, fingerprint=fingerprint, owner=user, kind=new_kind, expires_at=now + life)
+        return user
+
+    def secret_from(self, seed: str) -> str:
+        """Derive a secret that is the same each time, and that nobody can work out without the master key."""
+        return self._mac("derived", seed).hex()
 
     def kinds(self, user: str) -> list[str]:
         return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]

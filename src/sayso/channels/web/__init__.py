@@ -19,7 +19,7 @@ def service(deps: Deps, store: AsyncStore) -> Service:
         routes=(
             get("/static/{name}", pages.asset, public=True),
             get("/join/{code}", joining.invitation, public=True),
-            post("/join/{code}", joining.join, public=True),
+            post("/join/{code}", joining.join, public=True, checks_its_token=True),
             post("/sign-out", joining.sign_out),
             get("/", chat.page),
             get("/events", Streams().open),

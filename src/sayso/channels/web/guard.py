@@ -35,15 +35,28 @@ _HEADERS = {
 }
 
 
-def guarded(deps: Deps, store: AsyncStore, method: str, path: str, handler: Handler, *, public: bool = False) -> Route:
+def guarded(
+    deps: Deps,
+    store: AsyncStore,
+    method: str,
+    path: str,
+    handler: Handler,
+    *,
+    public: bool = False,
+    checks_its_token: bool = False,
+) -> Route:
+    """Make a route. A handler that `checks_its_token` must call `require_token` before it changes anything."""
+
     async def endpoint(request: Request) -> Response:
         visit = Visit(deps, store, request)
         try:
             visit = await _identified(visit)
             if not (visit.user or public):
                 raise RefusedError(401, "You are not signed in.")
-            given = await _trusted_form(visit) if method == "POST" else request.query_params
-            response = await handler(replace(visit, given=given))
+            visit = replace(visit, given=await _form(visit) if method == "POST" else request.query_params)
+            if method == "POST" and not checks_its_token:
+                require_token(visit)
+            response = await handler(visit)
         except (RefusedError, BodyError) as error:
             response = pages.refusal(visit, error.status, str(error))
         except FloodError as error:
@@ -57,6 +70,13 @@ def guarded(deps: Deps, store: AsyncStore, method: str, path: str, handler: Hand
         return response
 
     return Route(path, endpoint, methods=[method])
+
+
+def require_token(visit: Visit) -> None:
+    """Refuse a form that was not drawn for this browser's cookie."""
+    expected = sessions.token_for(visit.secret).encode()
+    if not (visit.secret and hmac.compare_digest(visit.text("token").encode(), expected)):
+        raise RefusedError(403, "That page is out of date, so I did nothing. Reload it, with cookies allowed.")
 
 
 async def _identified(visit: Visit) -> Visit:
@@ -87,7 +107,7 @@ def _is_our_origin(visit: Visit) -> bool:
     return visit.request.headers.get("origin") in ours
 
 
-async def _trusted_form(visit: Visit) -> QueryParams:
+async def _form(visit: Visit) -> QueryParams:
     if not _is_our_origin(visit):
         raise RefusedError(403, "That did not come from Sayso's own page, so I did nothing.")
     # Only flat forms are read, so there is no nesting to bound.
@@ -95,10 +115,6 @@ async def _trusted_form(visit: Visit) -> QueryParams:
         raise RefusedError(415, "Only a URL-encoded form is accepted.")
     body = await read_body(visit.request, _LARGEST_FORM_BYTES)
     try:
-        form = QueryParams(parse_qsl(body.decode(), errors="strict", max_num_fields=_MOST_FIELDS))
+        return QueryParams(parse_qsl(body.decode(), errors="strict", max_num_fields=_MOST_FIELDS))
     except ValueError:
         raise RefusedError(400, "That form cannot be read.") from None
-    expected = sessions.token_for(visit.secret).encode()
-    if not (visit.secret and hmac.compare_digest(form.get("token", "").encode(), expected)):
-        raise RefusedError(403, "That page is out of date, so I did nothing. Reload it, with cookies allowed.")
-    return form

@@ -1,13 +1,16 @@
 """Signing in with an invitation link, and signing out."""
 
+import hmac
 from dataclasses import replace
 
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web import pages, sessions
+from sayso.channels.web.guard import require_token
 from sayso.channels.web.visit import RefusedError, Visit, reading
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound import invitations
+from sayso.scaffold.inbound.inbox import Route
 from sayso.store import Store
 
 _QUEUE = "the sign-ins"
@@ -27,7 +30,12 @@ def first_run_link(store: Store, deps: Deps, user: str, zone: str, listening_at:
 @reading
 def invitation(store: Store, visit: Visit) -> Response:
     """Link previews fetch this, so it spends nothing."""
-    invited = store.identities.owner(invitations.INVITATION, visit.request.path_params["code"])
+    code = visit.request.path_params["code"]
+    invited = store.identities.owner(invitations.INVITATION, code)
+    if invited is None and visit.secret:  # this browser may have spent it, and lost the answer
+        invited = sessions.just_signed_in(
+            store, sessions.secret_for_link(store, code, sessions.token_for(visit.secret))
+        )
     if invited is None:
         raise RefusedError(404, _SPENT)
     if visit.secret:
@@ -38,14 +46,25 @@ def invitation(store: Store, visit: Visit) -> Response:
 
 
 async def join(visit: Visit) -> Response:
-    def sign_in(store: Store) -> str:
-        user = invitations.join(store, visit.deps, visit.request.path_params["code"], sessions.CHANNEL, None)
-        if user is None:
-            raise RefusedError(404, _SPENT)
-        sessions.end(store, visit.secret)
-        return sessions.begin(store, user)
+    return sessions.set_cookie(visit.deps, RedirectResponse("/", 303), await visit.store.write(_QUEUE, _sign_in, visit))
 
-    return sessions.set_cookie(visit.deps, RedirectResponse("/", 303), await visit.store.write(_QUEUE, sign_in))
+
+def _sign_in(store: Store, visit: Visit) -> str:
+    """Spend the link, and return the browser's new secret.
+
+    A second tap gets the same secret, since a browser keeps the answer to only one tap, and we cannot know which.
+    """
+    code = visit.request.path_params["code"]
+    secret = sessions.secret_for_link(store, code, visit.text("token"))
+    if visit.user and hmac.compare_digest(secret, visit.secret):
+        return secret  # the first tap's cookie has arrived, and so the page's token is out of date
+    require_token(visit)
+    if user := store.identities.exchange(invitations.INVITATION, code, sessions.CHANNEL, secret, sessions.LIFE):
+        sessions.end(store, visit.secret)
+        invitations.greet(store, visit.deps, user, Route(sessions.CHANNEL))
+    elif not sessions.just_signed_in(store, secret):
+        raise RefusedError(404, _SPENT)
+    return secret
 
 
 async def sign_out(visit: Visit) -> Response:

@@ -12,6 +12,7 @@ from sayso.store import AsyncStore, Store
 
 CHANNEL = "web"
 LIFE = timedelta(days=30)
+_TIME_TO_TAP_AGAIN = timedelta(minutes=10)
 
 
 def new_secret() -> str:
@@ -30,10 +31,14 @@ def token_for(secret: str) -> str:
     return hmac.digest(secret.encode(errors="replace"), b"form", "sha256").hex()
 
 
-def begin(store: Store, user: str) -> str:
-    secret = new_secret()
-    store.identities.bind(CHANNEL, secret, user, LIFE)
-    return secret
+def secret_for_link(store: Store, code: str, token: str) -> str:
+    """Return the secret that an invitation gives the browser with this form token. Each tap gets the same one."""
+    return store.identities.secret_from(f"{code} {token}")
+
+
+def just_signed_in(store: Store, secret: str) -> str | None:
+    """Return the user that a secret signs in, if it was made so lately that its browser may still be asking for it."""
+    return store.identities.owner(CHANNEL, secret, lasting=LIFE - _TIME_TO_TAP_AGAIN)
 
 
 def end(store: Store, secret: str) -> None:

@@ -52,11 +52,16 @@ def join(store: Store, deps: Deps, code: str, channel: str, address: str | None)
     if address:
         store.identities.revoke(user, channel)
         store.identities.bind(channel, address, user)
-    with store.edit(user) as tx:
-        Route(channel, address).enter(tx)
-        tx.append(facts.Joined(channel=channel))
-        tx.append(facts.Sent(message=overview.greeting(deps)))
+    greet(store, deps, user, Route(channel, address))
     return user
+
+
+def greet(store: Store, deps: Deps, user: str, route: Route) -> None:
+    """Move the conversation to where an invitation has just been spent, and greet the user there."""
+    with store.edit(user) as tx:
+        route.enter(tx)
+        tx.append(facts.Joined(channel=route.channel))
+        tx.append(facts.Sent(message=overview.greeting(deps)))
 
 
 def is_new_stranger(store: Store, channel: str, address: str) -> bool:
