@@ -1,6 +1,7 @@
 """All durable state: the log, and the projections, inbox and outbox that follow from it."""
 
 from sayso.core.errors import StoreError
+from sayso.store.audit import Audited, Flaw
 from sayso.store.awaited import AsyncStore
 from sayso.store.database import using_folder
 from sayso.store.due_checks import HELD_NOTICES, Check
@@ -13,7 +14,9 @@ from sayso.store.user_store import UserStore
 __all__ = [
     "HELD_NOTICES",
     "AsyncStore",
+    "Audited",
     "Check",
+    "Flaw",
     "RateBudget",
     "Secrets",
     "Store",

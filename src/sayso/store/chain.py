@@ -77,7 +77,7 @@ def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -
     `earlier` is a head that was saved before, which the chain must pass through.
     """
     try:
-        anchored = _anchored_head(user, ring.newest)
+        anchored = anchored_head(user, ring.newest)
     except UnreadableError:
         return "its anchor was altered"
     count, previous, signers = 0, GENESIS, list(ring.keys)
@@ -86,7 +86,7 @@ def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -
             return f"entry {count} is missing"
         if count > anchored.seq:
             signers = [ring.newest]
-        while signers and not _is_signed_by(signers[0], previous, row):
+        while signers and not is_signed_by(signers[0], previous, row):
             del signers[0]  # a chain goes on to a newer key, and never back
         if not signers:
             return f"entry {count} was altered or moved, or sayso.key is not the one it was written with"
@@ -99,11 +99,11 @@ def first_break(session: Session, user: Row, earlier: Head | None, ring: Ring) -
     return None
 
 
-def _is_signed_by(master: Key, previous: bytes, row: Row) -> bool:
+def is_signed_by(master: Key, previous: bytes, row: Row) -> bool:
     return isinstance(row["body"], bytes) and link(previous, row, master) == row["hash"]
 
 
-def _anchored_head(user: Row, master: Key) -> Head:
+def anchored_head(user: Row, master: Key) -> Head:
     if user["anchor"] is None:
         return Head(0, GENESIS)
     seq, mac = json.loads(master.open(user["anchor"], f"the anchor of {user['name']}"))

@@ -17,7 +17,7 @@ from sayso.core.errors import StoreError, UnreadableError
 from sayso.core.plans import Plan
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
-from sayso.store import chain, projections, tables, verification
+from sayso.store import audit, chain, projections, tables, verification
 from sayso.store.database import Database, Row, Session, using_folder
 from sayso.store.due_checks import DueChecks
 from sayso.store.identities import Identities
@@ -212,6 +212,11 @@ class Store:
     def latest(self, user: str, limit: int, *, before: int | None = None, kinds: Iterable[str] = ()) -> list[Entry]:
         """Return a page of the log, newest first."""
         return self._entries(user, _latest(tuple(kinds)), seq=min(before or _FOR_EVER, _FOR_EVER), most=limit)
+
+    def audited(self, user: str, *, before: int | None = None) -> Iterator[audit.Audited]:
+        """Yield the log newest first, with each row checked as it is read. A damaged row stops none of the others."""
+        row = _living(user, self.database.read(_WHOLE_USER, user=user))
+        return audit.backwards(self.database, row, before or _FOR_EVER, self._ring)
 
     def entries(self, user: str, seqs: Iterable[int]) -> list[Entry]:
         wanted = sorted({seq for seq in seqs if 0 < seq < _FOR_EVER})
