@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
 
+from sayso.agent import forms
 from sayso.agent.guide import how_to_find
 from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
 from sayso.agent.tools import Result, Toolbox
@@ -51,6 +52,8 @@ class Agent:
         if call.name == "status":
             snapshot = await actions.snapshot(whole=True)
             return snapshot.model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
+        if call.name == forms.PERSON_FORM:
+            return await forms.save_person(actions, call)
         return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)
 
     async def _loop(self, actions: AgentActions, reasoner: Reasoner) -> None:

@@ -1,17 +1,19 @@
 """The user's rules and memories, which outlast a session. Only a confirmed `Edit` changes them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import Self, TypeVar, get_args
 
 from sayso.core.request import Resolved
-from sayso.core.rules import Cap, Preference, Rule, Winner, conflict, supersedes
+from sayso.core.rules import Cap, Instruction, Preference, Rule, Winner, conditions_of, conflict, supersedes
 from sayso.kit import Frozen, Payment, Person, Place, Value
+from sayso.kit.values import Part
 
 R = TypeVar("R")
 
 DETAILS, PAYMENT, ZONE = "details", "payment", "zone"
+PARTS: tuple[Part, ...] = get_args(Part)
 _MIN_IDENTIFIER_CHARS = 3
 
 
@@ -42,6 +44,12 @@ class Memory(Frozen):
     def of_details(cls, person: Person) -> Self:
         return cls(id=DETAILS, label="Your details", value=person)
 
+    @classmethod
+    def of_person(cls, key: str, person: Person) -> Self:
+        """Make the memory with this id, which is that of the user's own details or of someone that they book for."""
+        label = key.removeprefix(person_key("")).capitalize()
+        return cls.of_details(person) if key == DETAILS else cls(id=key, label=label, value=person)
+
     @property
     def identifiers(self) -> Iterator[str]:
         """Yield the pieces of text that would reveal this memory, such as its address, name or phone number."""
@@ -49,10 +57,26 @@ class Memory(Frozen):
             case Place(address=address):
                 yield from (address, address.partition(",")[0])
             case Person() as person:
-                yield from str(person).split(", ")[:1]
-                parts = (person.given_name, person.family_name, person.phone, person.email)
-                yield from filter(None, parts)
-                yield from (part for part in str(person).split(", ") if part.startswith(("born ", "passport ")))
+                if person.given_name or person.family_name:
+                    yield str(person.only(("title", "given_name", "family_name")))
+                yield from filter(None, (person.given_name, person.family_name, person.phone, person.email))
+                yield from filter(None, (str(person.only(("born_on",))), str(person.only(("passport",)))))
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """List the parts that are known, if it is a person."""
+        return tuple(part for part in PARTS if isinstance(self.value, Person) and getattr(self.value, part))
+
+    def only(self, parts: Iterable[Part]) -> Self:
+        return self.but(value=self.value.only(tuple(parts))) if isinstance(self.value, Person) else self
+
+    def is_named_in(self, rule: Rule) -> bool:
+        """Say whether it is a place, and a rule holds its address."""
+        if not isinstance(self.value, Place):
+            return False
+        if isinstance(rule, Instruction):
+            return any(_mention_pattern(text).search(rule.text) for text in self.identifiers)
+        return any(condition.is_at(self.value) for condition in conditions_of(rule))
 
 
 class Edit(Frozen):
@@ -67,6 +91,31 @@ class Edit(Frozen):
         """List the memories that the edit removes, leaving out those that it only replaces."""
         kept = {item.id for item in self.add}
         return [item for item in self.remove if isinstance(item, Memory) and item.id not in kept]
+
+    @property
+    def deleted_parts(self) -> list[Memory]:
+        """List the people who lose some of their parts, each cut down to those parts."""
+        kept = {item.id: item.parts for item in self.add if isinstance(item, Memory)}
+        replaced = (item for item in self.remove if isinstance(item, Memory) and item.id in kept)
+        lost = (old.only(part for part in old.parts if part not in kept[old.id]) for old in replaced)
+        return [memory for memory in lost if memory.parts]
+
+    @property
+    def forgets(self) -> bool:
+        return bool(self.forgotten or self.deleted_parts)
+
+    @property
+    def only_removes(self) -> bool:
+        """Say whether all that it adds is what is left of people who lose some of their parts."""
+        trimmed = {memory.id for memory in self.deleted_parts}
+        before = {item.id: item for item in self.remove if isinstance(item, Memory) and item.id in trimmed}
+        return all(isinstance(it, Memory) and it.id in before and before[it.id].only(it.parts) == it for it in self.add)
+
+    def new_version_of(self, key: str) -> Rule | Memory | None:
+        """Return what the edit adds with this id, or in place of the rule that has it."""
+        replaced = [type(item) for item in self.remove if item.id == key and not isinstance(item, Memory)]
+        fitting = [item for item in self.add if item.id == key] or [it for it in self.add if type(it) in replaced]
+        return fitting[0] if len(fitting) == 1 else None
 
     def corrected_by(self, add: Sequence[Rule | Memory], remove: Sequence[str]) -> list[str]:
         """Return the ids of those things that this edit would add, and that a later one replaces or removes."""
@@ -94,7 +143,8 @@ class Profile(Frozen):
         rules += (item for item in edit.add if not isinstance(item, Memory))
         memories = {key: memory for key, memory in self.memories.items() if key not in gone}
         memories |= {item.id: item for item in edit.add if isinstance(item, Memory)}
-        struck = [*self.forgotten, *(text for memory in edit.forgotten for text in memory.identifiers)]
+        lost = (*edit.forgotten, *edit.deleted_parts)
+        struck = [*self.forgotten, *(text for memory in lost for text in memory.identifiers)]
         held = {text for memory in memories.values() for text in memory.identifiers}
         forgotten = {text for text in struck if len(text) >= _MIN_IDENTIFIER_CHARS} - held
         return self.but(rules=tuple(rules), memories=memories, forgotten=tuple(sorted(forgotten, key=_longest_first)))

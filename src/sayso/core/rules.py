@@ -32,6 +32,9 @@ class Condition(Frozen):
             return value >= self.equals
         return value is not None and value == self.equals
 
+    def is_at(self, place: Place) -> bool:
+        return isinstance(self.equals, Place) and self.equals.address == place.address
+
 
 class _Rule(Frozen):
     id: str = ""
@@ -119,11 +122,17 @@ class Instruction(_Rule):
     """The user's own words, which only a model can follow."""
 
     kind: Literal["instruction"] = "instruction"
+    words: str = Field("", exclude_if=lambda words: not words)  # left out, so that older digests hold
+    """As the user gave them. Release 0.1 kept only `text`."""
 
 
 Rule = Annotated[
     Cap | Preference | Ranking | ProviderDefault | Prohibition | Notices | Instruction, Discriminator("kind")
 ]
+
+
+def conditions_of(rule: Rule) -> tuple[Condition, ...]:
+    return rule.when if isinstance(rule, Preference | Prohibition) else ()
 
 
 def supersedes(new: Rule, old: Rule) -> bool:

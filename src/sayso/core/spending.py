@@ -51,6 +51,15 @@ class CapCheck(Frozen):
     text: str
 
 
+class Usage(NamedTuple):
+    """What counts toward a cap in its current period. Real money and play money are counted apart."""
+
+    cap: Cap
+    is_real: bool
+    spent: Money | None
+    """None if it cannot be worked out."""
+
+
 class Clock(NamedTuple):
     now: datetime
     zone: str

@@ -5,7 +5,7 @@ import pytest
 from sayso.core.messages import Kind
 from tests.agent.basic.talk import HOME, JFK, WORK, assert_card, heard, say_all
 
-XL_TO_AIRPORTS = "For rides, product: xl, when drop-off is an airport"
+XL_TO_AIRPORTS = 'For rides, choose "xl" when going to an airport'
 
 
 def proposed(card):
@@ -29,13 +29,13 @@ async def keep(user, *texts):
         ("never book a cab over $60", ["$60.00 a booking on rides"]),
         ("always recommend UberXL when going to the airport", [XL_TO_AIRPORTS]),
         ("when I go to the airport, always get me an XL", [XL_TO_AIRPORTS]),
-        ("from now on, I want refundable hotels", ["For stays, wanted: refundable"]),
-        ("prefer the cheapest option unless I say otherwise", ["cheapest option, for everything"]),
-        ("always pick the quickest flight", ["fastest option, for flights"]),
+        ("from now on, I want refundable hotels", ['For stays, choose "refundable"']),
+        ("prefer the cheapest option unless I say otherwise", ["Prefer the cheapest option"]),
+        ("always pick the quickest flight", ["fastest option for flights"]),
         ("never book Black", ['"limo", for rides']),
         ("never use Uber", ['described as "uber"']),
         ("never book hotels", ["Never book stays"]),
-        ("use Uber first", ["Use Uber first, for rides"]),
+        ("use Uber first", ["Use Uber first for rides"]),
     ],
 )
 async def test_a_rule_is_read_as_the_kind_that_code_enforces(ana, text, rules):
@@ -145,7 +145,7 @@ async def test_standing_rules_outlast_a_restart_and_an_exception_and_go_one_at_a
     assert len((await ana.say("what are my rules?")).rows) == 2
     await say_all(ana, "drop the XL one", "yes")
     (left,) = (await ana.say("show my rules")).rows
-    assert "cheapest option, for rides" in left.text
+    assert "cheapest option for rides" in left.text
 
 
 async def test_preferences_can_be_set_aside_for_one_request(ana):

@@ -14,6 +14,7 @@ from sayso.core.request import Goal, values_of
 from sayso.core.text import cut
 from sayso.kit import Offer
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import listed
 
@@ -197,9 +198,9 @@ def _ending(fact: facts.Ended, step: Step | None) -> Sentence | None:
 
 
 def _edited(edit: Edit) -> str:
-    """Say what an edit did. Memories are only named, so that the page does not repeat what was later forgotten."""
-    remembered = [item.label.lower() for item in edit.add if isinstance(item, Memory)]
-    forgotten = [item.label.lower() for item in edit.forgotten]
+    """Say what an edit did. Memories are only named."""
+    remembered = [item.label.lower() for item in edit.add if isinstance(item, Memory) and not edit.only_removes]
+    forgotten = [name.lower() for name in forgotten_by(edit)]
     done = [f"{verb} {listed(names)}" for verb, names in (("saved", remembered), ("forgot", forgotten)) if names]
     done += (f"saved the rule {_quoted(item.text)}" for item in edit.add if not isinstance(item, Memory))
     done += (f"removed the rule {_quoted(item.text)}" for item in edit.remove if not isinstance(item, Memory))

@@ -6,12 +6,21 @@ from starlette.datastructures import QueryParams
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web import forms, pages
+from sayso.channels.web.form_calls import AnswerError, as_call
 from sayso.channels.web.visit import RefusedError, Visit, not_found
+from sayso.core.conversation import Conversation
 from sayso.core.entries import FormSent, ToolCall
 from sayso.core.profile import Memory
 from sayso.core.redaction import without_card_numbers
-from sayso.core.rules import Rule
+from sayso.core.rules import Cap, Rule
+from sayso.core.state import UserState
+from sayso.kit import Mode
+from sayso.resolve.amounts import currency_in
 from sayso.scaffold.inbound.tool_calls import call_tool
+from sayso.scaffold.planning import caps
+from sayso.scaffold.planning.profile import edits
+from sayso.scaffold.render.caps import how_much_is_spent
+from sayso.scaffold.render.profile import PART_LABELS
 
 _HOST = "the web app"
 _PATIENCE_SECONDS = 30
@@ -19,45 +28,63 @@ _LONGEST_ANSWER = 500
 
 
 async def page(visit: Visit) -> Response:
-    chat = (await visit.connection.store.state()).chat
+    store, now = visit.connection.store, visit.deps.clock()
+    state = await store.state()
+    chat, limit = state.chat, _limit(visit, state.chat)
+    rules = chat.profile.in_force(now)
+    usage = await caps.usage(visit.deps, store, chat, (it for it in (*rules, limit) if isinstance(it, Cap)))
     return pages.page(
         visit,
         "memory.html",
-        memories=list(chat.profile.memories.values()),
-        rules=chat.profile.in_force(visit.deps.clock()),
-        limit=chat.profile.limit,
+        memories=chat.profile.memories,
+        rules=rules,
+        limit=limit,
+        usage=usage,
+        waiting=edits.on_live_cards(state, now),
         session=chat.session,
         forms=forms.forms_for(visit.deps),
+        part_labels=PART_LABELS,
+        how_much_is_spent=how_much_is_spent,
     )
 
 
 async def form(visit: Visit) -> Response:
-    changing = await _held(visit) if visit.text("id") else None
-    kind, given = forms.filled_from(changing) if changing else (visit.text("kind"), QueryParams())
-    return _form_page(visit, kind, given, changing)
+    state = await visit.connection.store.state()
+    if visit.text("id"):
+        changing = _named(visit, state)
+    else:  # there is only one of some kinds, such as the user's own details, and its id is its kind
+        changing = edits.latest(state, visit.text("kind"), visit.deps.clock())
+    if changing is None:
+        given = QueryParams(currency=currency_in(state.chat.local_zone) or "", per="day")
+        return _form_page(visit, visit.text("kind"), given, None)
+    return _form_page(visit, forms.kind_of(changing), forms.filled_from(changing), changing)
 
 
 async def save(visit: Visit) -> Response:
-    kind, changing = visit.text("kind"), await _held(visit) if visit.text("id") else None
-    if any(len(value) > _LONGEST_ANSWER for _, value in visit.given.multi_items()):
+    state = await visit.connection.store.state()
+    changing = _named(visit, state) if visit.text("id") else None
+    kind = forms.kind_of(changing) if changing else visit.text("kind")
+    if any(len(value) > _LONGEST_ANSWER for name, value in visit.given.multi_items() if name != "was"):
         raise RefusedError(400, f"No answer may be over {_LONGEST_ANSWER} characters.")
     # So that a card number is neither logged nor sent back in the form.
     given = QueryParams([(name, without_card_numbers(value)) for name, value in visit.given.multi_items()])
-    if problem := await _propose(
-        visit, forms.as_call(kind, _form_of(visit, kind), given, changing.id if changing else None)
-    ):
-        return _form_page(visit, kind, given, changing, problem)
-    return _to_the_card()
+    try:
+        call = as_call(kind, _form_of(visit, kind, changing), given, changing, state.chat.profile)
+        problem = await _propose(visit, call)
+    except AnswerError as error:
+        problem = str(error)
+    return _form_page(visit, kind, given, changing, problem) if problem else _to_the_card()
 
 
 async def remove(visit: Visit) -> Response:
-    if problem := await _propose(visit, ToolCall(name="forget", arguments={"ids": [(await _held(visit)).id]})):
+    item = _named(visit, await visit.connection.store.state())
+    if problem := await _propose(visit, ToolCall(name="forget", arguments={"ids": [item.id]})):
         raise RefusedError(409, problem)
     return _to_the_card()
 
 
 async def _propose(visit: Visit, call: ToolCall) -> str:
-    """What was wrong with it, if anything."""
+    """Make the call, and return what was wrong with it, if anything."""
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             result = await call_tool(visit.connection.store, FormSent(host=_HOST, call=call))
@@ -70,17 +97,21 @@ def _to_the_card() -> Response:
     return RedirectResponse("/#latest", 303)
 
 
-async def _held(visit: Visit) -> Memory | Rule:
-    profile = (await visit.connection.store.state()).chat.profile
-    held: list[Memory | Rule] = [*profile.memories.values(), *profile.in_force(visit.deps.clock())]
-    for item in held:
-        if item.id == visit.text("id"):
-            return item
-    raise not_found()
+def _limit(visit: Visit, chat: Conversation) -> Cap | None:
+    """Return the operator's limit for this user. The default one holds only for live bookings."""
+    is_live = any(provider.account.mode is Mode.LIVE for provider in visit.deps.providers)
+    has_the_default = is_live and chat.welcome and not chat.profile.limit_set
+    return visit.deps.default_limit if has_the_default else chat.profile.limit
 
 
-def _form_of(visit: Visit, kind: str) -> forms.Form:
-    if (found := forms.forms_for(visit.deps).get(kind)) is None:
+def _named(visit: Visit, state: UserState) -> Memory | Rule:
+    if (item := edits.latest(state, visit.text("id"), visit.deps.clock())) is None:
+        raise not_found()
+    return item
+
+
+def _form_of(visit: Visit, kind: str, changing: Memory | Rule | None) -> forms.Form:
+    if (found := forms.forms_for(visit.deps, changing).get(kind)) is None:
         raise not_found()
     return found
 
@@ -93,8 +124,10 @@ def _form_page(
         "edit.html",
         422 if problem else 200,
         kind=kind,
-        form=_form_of(visit, kind),
+        form=_form_of(visit, kind, changing),
         given=given,
         changing=changing,
+        item_id=visit.text("id") or (changing.id if changing else ""),
+        was=given.get("was", "") if problem else str(given),
         problem=problem,
     )

@@ -94,7 +94,7 @@ def _edit(work: UnitOfWork, tx: Transaction, consent: Consent, step: Step, propo
     """Change the user's rules or memory. With no provider to ask, that takes one transaction."""
     if objection := _objection(work, tx, consent, step, proposal.offer):
         return objection
-    if not edits.is_current(tx, edit):
+    if not edits.is_current(work.deps, tx, edit):
         return Outdated(step, proposal, proposal.offer)
     edits.apply(work, tx, step, proposal, edit)
     return edit

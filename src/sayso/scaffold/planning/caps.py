@@ -1,17 +1,21 @@
 """Gathers what `core/caps.py` needs to check an offer: the caps, earlier charges and exchange rates."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sayso.core import caps
+from sayso.core.conversation import IDLE_LIMIT, Conversation
 from sayso.core.plans import Step
-from sayso.core.spending import RATES_LIFE, CapCheck, Rates
-from sayso.kit import Money, Offer, ProviderError
+from sayso.core.rules import LIMIT, Cap
+from sayso.core.spending import RATES_LIFE, CapCheck, Rates, Usage
+from sayso.kit import Mode, Money, Offer, ProviderError
 from sayso.resolve import ecb
 from sayso.scaffold.adapter_calls import reference
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.caps import as_shown
 from sayso.scaffold.unit_of_work import UnitOfWork
-from sayso.store import Secrets, Transaction
+from sayso.store import Secrets, Transaction, UserStore
 
 _RATES_FRESH_FOR = timedelta(hours=6)
 _LONGEST_PERIOD = timedelta(days=32)
@@ -21,10 +25,29 @@ def budget(work: UnitOfWork, tx: Transaction, step: Step) -> caps.Budget:
     if not (applying := caps.applying(tx.state.chat, step, work.deps.default_limit, tx.now)):
         return caps.Budget()
     start = caps.counted_from(applying, tx.state.chat, tx.now)
-    stored = tx.operators_secret(f"rates {work.deps.rates.url}")
-    rates = Rates.model_validate_json(stored) if stored else None
-    is_current = rates is not None and tx.now.date() - rates.day <= RATES_LIFE
-    return caps.Budget(applying, tx.charges(start) if start else (), rates if is_current else None)
+    rates = _if_current(tx.operators_secret(f"rates {work.deps.rates.url}"), tx.now)
+    return caps.Budget(applying, tx.charges(start) if start else (), rates)
+
+
+async def usage(deps: Deps, store: UserStore, chat: Conversation, shown: Iterable[Cap]) -> list[Usage]:
+    """Work out what already counts toward each cap that is running. A cap on each booking has nothing to count."""
+    now, found = deps.clock(), []
+    rates = _if_current(await store.read_secrets(lambda shared, _: shared.get(f"rates {deps.rates.url}")), now)
+    if chat.active_at and now - chat.active_at > IDLE_LIMIT:  # the next message will begin a session
+        chat = chat.but(session_began=now)
+    for cap in shown:
+        start = caps.counted_from([cap], chat, now)
+        if start is None or (cap.starts or now) > now:
+            continue
+        zero = Money.of(0, cap.amount.currency)
+        charges = [it for it in await store.charges(start) if cap.covers(it.domain)]
+        if cap.id == LIMIT:
+            charges = [it.but(amount=zero) if it.direct and not it.amount else it for it in charges]
+        modes = [it.mode for it in charges] + [it.account.mode for it in deps.providers if cap.covers(it.venue.domain)]
+        for is_real in sorted({mode is Mode.LIVE for mode in modes}, reverse=True):
+            counted = [it for it in charges if (it.mode is Mode.LIVE) == is_real]
+            found.append(Usage(cap, is_real, caps.check(cap, zero, None, counted, rates).spent))
+    return found
 
 
 def checks(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer: Offer) -> tuple[CapCheck, ...]:
@@ -51,3 +74,8 @@ async def fetch_rates(work: UnitOfWork, step: Step, offers: tuple[Offer, ...]) -
         with suppress(ProviderError):  # without rates a cap counts as exceeded, and the card says so
             rates = await reference.consult(work, "rates", lambda http: ecb.fetch(http, source.url, source.name))
             await work.store.write_secrets(keep)
+
+
+def _if_current(stored: str | None, now: datetime) -> Rates | None:
+    rates = Rates.model_validate_json(stored) if stored else None
+    return rates if rates and now.date() - rates.day <= RATES_LIFE else None

@@ -6,8 +6,10 @@ from zoneinfo import ZoneInfo
 from sayso.core.caps import CapReading
 from sayso.core.conversation import Conversation
 from sayso.core.rules import Rule
-from sayso.core.spending import CapCheck
+from sayso.core.spending import CapCheck, Usage
 from sayso.kit import Money, Offer, describe_day
+
+_SO_FAR = {"day": "today", "week": "this week", "month": "this month", "session": "this session"}
 
 
 def as_shown(reading: CapReading, chat: Conversation, now: datetime) -> CapCheck:
@@ -18,6 +20,16 @@ def as_shown(reading: CapReading, chat: Conversation, now: datetime) -> CapCheck
     if cap.per in ("day", "week", "month") and len(offsets) > 1:
         text += f". Its {cap.per} goes by the time in {zone}"
     return CapCheck(cap=cap.id, hard=reading.hard, over=reading.over, spent=reading.spent, text=text)
+
+
+def how_much_is_spent(usage: Usage) -> str:
+    """Say how much of a cap has been used, and how much of it is left."""
+    cap, spent = usage.cap, usage.spent
+    period = _SO_FAR.get(cap.per, "so far") + ("" if usage.is_real else " in sandbox and test bookings")
+    if spent is None:
+        return f"What is spent {period} can't be worked out, as a charge or an exchange rate is unknown"
+    gap = spent.but(amount=abs(cap.amount.amount - spent.amount))
+    return f"{spent} spent {period}, {gap} {'left' if spent.within(cap.amount) else 'over'}"
 
 
 def over_the_limit(limit: CapCheck) -> str:

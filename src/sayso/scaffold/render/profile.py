@@ -7,7 +7,19 @@ from sayso.core.messages import Action, Card, Confirm, Decline, Kind, Message, R
 from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import Proposal
 from sayso.core.rules import Cap, Instruction, Rule
+from sayso.kit.values import Part
 from sayso.scaffold.render.text import listed, plain
+
+PART_LABELS: dict[Part, str] = {
+    "title": "Title",
+    "given_name": "Given names",
+    "family_name": "Family name",
+    "gender": "Gender",
+    "born_on": "Date of birth",
+    "phone": "Phone",
+    "email": "Email",
+    "passport": "Passport",
+}
 
 _BY_CODE = "Enforced by code"
 _BY_MODEL = "Kept in your words for the language model, and not enforced by code"
@@ -16,6 +28,8 @@ _THE_LOG_KEEPS = "The audit log still holds past bookings and messages, and a bo
 
 def title(edit: Edit) -> str:
     verb = _verb(edit)
+    if verb == "Save" and any(isinstance(item, Memory) for item in edit.add):
+        return "Save these changes?"
     rules = {"Save": " this rule", "Remove": " these rules" if len(edit.remove) > 1 else " this rule"}
     return f"{verb}{rules.get(verb, ' this')}?"
 
@@ -25,13 +39,18 @@ def offer_to_remember(unsaved: list[Memory]) -> str:
 
 
 def card(proposal: Proposal, edit: Edit) -> Message:
-    rows = [row for item in edit.add for row in _rows(item)]
-    rows += (Row(label="Replaces" if edit.add else _label(item), text=_text(item)) for item in edit.remove)
+    if edit.only_removes:
+        rows = [Row(label="Keeps", text=_label_and_text(item)) for item in edit.add]
+    else:
+        rows = [row for item in edit.add for row in _rows(item)]
+    trimmed = {item.id for item in edit.add} if edit.only_removes else set()
+    rows += (Row(label=_removal(edit, item), text=_text(item)) for item in edit.remove if item.id not in trimmed)
+    rows[:0] = (Row(label="Deletes", text=text) for memory in edit.deleted_parts for text in _each_part(memory))
     rows += (Row(label="Overlaps with", text=text) for text in edit.conflicts)
     footer = ["Nothing changes until you confirm."]
     if any(not isinstance(item, Memory) for item in edit.add):
         footer.append("Every booking will still need your confirmation.")
-    if edit.forgotten:
+    if edit.forgets:
         footer.append("This also clears the session: its places, details and unbooked requests.")
     confirm = Confirm(step=proposal.step, proposal=proposal.id, operation=proposal.operation, digest=proposal.digest)
     return Message(
@@ -54,14 +73,23 @@ def by_id(edit: Edit) -> dict[str, str]:
 
 def receipt(edit: Edit, dropped: int, scheduled: int) -> str:
     """Say what an edit has done, without repeating what was forgotten."""
-    lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in edit.add]
-    lines += (f"Removed: {item.text}." for item in edit.remove if not isinstance(item, Memory))
-    if edit.forgotten:
+    saved = () if edit.only_removes else edit.add
+    lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in saved]
+    naming = [item for item in edit.remove if _names_what_is_forgotten(edit, item)]
+    lines += (f"Removed: {item.text}." for item in edit.remove if not (isinstance(item, Memory) or item in naming))
+    if edit.forgets:
+        rules = f", and {'the rule' if len(naming) == 1 else f'{len(naming)} rules'} that named it" if naming else ""
         unbooked = f", with {dropped} unbooked request{'s' if dropped > 1 else ''}" if dropped else ""
         unbooked += f" ({scheduled} that I was to ask you about later)" if scheduled else ""
-        lines.append(f"Forgotten: {', '.join(item.label for item in edit.forgotten)}.")
+        lines.append(f"Forgotten: {', '.join(forgotten_by(edit))}{rules}.")
         lines.append(f"I won't use it again, and I've cleared this session{unbooked}. {_THE_LOG_KEEPS}")
     return "\n".join(lines)
+
+
+def forgotten_by(edit: Edit) -> list[str]:
+    """Name what an edit forgets, without giving its values."""
+    parts = (f"{it.label} ({listed([PART_LABELS[part].lower() for part in it.parts])})" for it in edit.deleted_parts)
+    return [*(memory.label for memory in edit.forgotten), *parts]
 
 
 def rules_message(chat: Conversation, now: datetime) -> Message:
@@ -88,8 +116,8 @@ def memory_message(chat: Conversation) -> Message:
 
 
 def _verb(edit: Edit) -> str:
-    if not edit.add:
-        return "Forget" if edit.forgotten else "Remove"
+    if edit.only_removes:
+        return "Forget" if edit.forgets else "Remove"
     return "Remember" if all(isinstance(item, Memory) for item in edit.add) else "Save"
 
 
@@ -104,8 +132,21 @@ def _kind(rule: Rule) -> str:
     return _BY_MODEL if isinstance(rule, Instruction) else _BY_CODE
 
 
-def _label(item: Rule | Memory) -> str:
-    return item.label if isinstance(item, Memory) else "Rule"
+def _removal(edit: Edit, item: Rule | Memory) -> str:
+    """Return the label for something that an edit removes."""
+    if _names_what_is_forgotten(edit, item):
+        return "Rule that names it"
+    if isinstance(item, Memory) and item in edit.forgotten:
+        return item.label if edit.only_removes else "Forgets"
+    return "Rule" if edit.only_removes else "Replaces"
+
+
+def _names_what_is_forgotten(edit: Edit, item: Rule | Memory) -> bool:
+    return not isinstance(item, Memory) and any(memory.is_named_in(item) for memory in edit.forgotten)
+
+
+def _each_part(memory: Memory) -> list[str]:
+    return [f"{PART_LABELS[part]}, {memory.only([part]).value}" for part in memory.parts]
 
 
 def _text(item: Rule | Memory) -> str:

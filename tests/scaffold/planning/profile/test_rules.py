@@ -37,9 +37,9 @@ async def test_a_rule_applies_weeks_later_is_named_yields_to_a_one_off_and_is_re
 
     xl = await ana.say("Ride to JFK", ride(dropoff="JFK"))
     assert (rows(xl)["product"].text, rows(xl)["product"].source) == ("UberXL", "rule")
-    assert "Your rule: For rides, product: xl, when drop-off is an airport" in xl.text
+    assert 'Your rule: For rides, choose "xl" when going to an airport' in xl.text
     regular = await ana.say("regular is fine this time", ride(step=xl.step, product="standard"))
-    assert (rows(regular)["product"].text, "product: xl" in regular.text) == ("UberX", False)
+    assert (rows(regular)["product"].text, 'choose "xl"' in regular.text) == ("UberX", False)
 
     listed = await ana.say("what are my rules?", call("look", what="rules"))
     assert [row.text for row in listed.rows] == [f"{rule.text} (enforced by code)" for rule in rules_of(rig)]
@@ -79,7 +79,7 @@ async def test_a_ranking_orders_a_list(rig, ana):
     options = await ana.say("to London", call("find_flight", destination="London", depart="Friday"))
     journeys = [offer.journey for offer in ana.step.search.offers]
     assert journeys == sorted(journeys)
-    assert "Your rule: Prefer the fastest option, for flights" in options.text
+    assert "Your rule: Prefer the fastest option for flights" in options.text
 
 
 async def test_a_payment_preference_picks_the_account(rig, ana):

@@ -1,17 +1,22 @@
 """An edit to the profile, as a proposal like any other. Only the gate calls `apply`."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from itertools import product
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
-from sayso.core.profile import Edit, Memory
+from sayso.core.profile import Edit, Memory, Profile
 from sayso.core.proposal import DELETE, DIGEST_VERSION, LONGEST_LIFE, SAVE, Proposal, Venue
 from sayso.core.request import Goal, Source
-from sayso.core.rules import Rule
+from sayso.core.rules import Cap, Rule, conditions_of
+from sayso.core.state import UserState
 from sayso.kit import Mode, Offer
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
+from sayso.scaffold.planning.profile.rules import FROM_NOW_ON, completed, moved
 from sayso.scaffold.render import labels, profile, rules
 from sayso.scaffold.render.text import about
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
@@ -29,14 +34,19 @@ _OURS = Venue(provider="sayso", domain=_DOMAIN, account="default", mode=Mode.LIV
 def propose(
     work: UnitOfWork, tx: Transaction, intent: str, step_id: str | None, add: Items, remove: Sequence[str]
 ) -> str:
-    """Propose adding these and removing those ids, on top of that step's card, or else one that they correct."""
-    add = [item if item.id else item.but(id=f"rule:{work.deps.new_id(4)}") for item in add]
+    """Propose adding these and removing those ids, on top of that step's card, or else one that they correct.
+
+    An id may also name one part of a person, as "details.email" does.
+    """
+    add, remove = _spelt_out(work, tx, add, remove)
     correcting = (step for step in tx.state.open_steps() if _on_card(step).corrected_by(add, remove))
     step = tx.state.step(step_id) if step_id else next(correcting, None)
     so_far = _on_card(step)
     outdated = so_far.corrected_by(add, remove)
     kept = [item for item in so_far.add if item.id not in outdated]
-    edit = _edit(tx, [*kept, *add], [*_still_held(tx, so_far), *(key for key in remove if key not in outdated)])
+    edit = _edit(
+        work.deps, tx, [*kept, *add], [*_still_held(tx, so_far), *(key for key in remove if key not in outdated)]
+    )
     if step and not (edit.add or edit.remove):
         raise ActionError(f"That is not saved, only on the card of {step.id}. Drop that step instead.")
     step_id = step.id if step else transitions.add(work, tx, _DOMAIN, intent)
@@ -50,13 +60,13 @@ def propose(
 
 def propose_again(work: UnitOfWork, tx: Transaction, step: Step, edit: Edit, reason: str) -> None:
     """Replace an edit's card with one for the profile as it now stands."""
-    _offer(work, tx, step.id, _edit(tx, edit.add, _still_held(tx, edit)), reason)
+    _offer(work, tx, step.id, _edit(work.deps, tx, edit.add, _still_held(tx, edit)), reason)
 
 
-def is_current(tx: Transaction, edit: Edit) -> bool:
+def is_current(deps: Deps, tx: Transaction, edit: Edit) -> bool:
     """Say whether the card still shows all that the edit would do."""
     try:
-        return _edit(tx, edit.add, [item.id for item in edit.remove]) == edit
+        return _edit(deps, tx, edit.add, [item.id for item in edit.remove]) == edit
     except ActionError:
         return False
 
@@ -65,15 +75,61 @@ def apply(work: UnitOfWork, tx: Transaction, step: Step, proposal: Proposal, edi
     """Make the edit and send its receipt. Forgetting ends the session, and drops requests that may hold the value."""
     tx.append(facts.Edited(step=step.id, proposal=proposal.id, edit=edit))
     dropped = []
-    if edit.forgotten:
-        for other in [it for it in tx.state.open_steps() if it.unbooked]:
-            holds_it = any(tx.state.chat.profile.has_forgotten(it.value) for it in other.request.given.values())
-            if holds_it or other.state is not State.DEFERRED:
-                transitions.drop(tx, other, "the user had something forgotten")
-                dropped.append(other)
+    if edit.forgets:
+        dropped = [it for it in tx.state.open_steps() if it.unbooked and _goes_with_the_session(tx, it)]
+        for other in dropped:
+            transitions.drop(tx, other, "the user had something forgotten")
         tx.append(facts.SessionEnded(reason="forgetting"))
     body = profile.receipt(edit, len(dropped), sum(it.state is State.DEFERRED for it in dropped))
     work.send(tx, about(step, Message(kind=Kind.RECEIPT, body=body)))
+
+
+def on_live_cards(state: UserState, now: datetime) -> list[Edit]:
+    cards = (step.proposal for step in state.open_steps() if step.proposal and step.proposal.expires_at > now)
+    return [card.edit for card in cards if card.edit]
+
+
+def waiting(state: UserState, key: str, now: datetime) -> Rule | Memory | None:
+    """Return the version of a rule or memory that is on a live card, if there is one."""
+    return next(filter(None, (edit.new_version_of(key) for edit in on_live_cards(state, now))), None)
+
+
+def latest(state: UserState, key: str, now: datetime) -> Rule | Memory | None:
+    """Return a rule or memory as a further change must start from it, so that the one before is not lost."""
+    return waiting(state, key, now) or state.chat.profile.held(now).get(key)
+
+
+def _spelt_out(work: UnitOfWork, tx: Transaction, add: Items, remove: Sequence[str]) -> tuple[Items, list[str]]:
+    """Put a request in terms of whole items with ids, each taken as it stands on any card that is waiting."""
+    whole: list[str] = []
+    trimmed: dict[str, Memory] = {}
+    for key in remove:
+        owner, _, part = key.rpartition(".")
+        item, person = latest(tx.state, key, tx.now), trimmed.get(owner) or latest(tx.state, owner, tx.now)
+        if item is None and isinstance(person, Memory) and part in person.parts:
+            trimmed[owner] = person.only(it for it in person.parts if it != part)
+        else:
+            whole.append(item.id if item else key)
+    whole += (key for key, person in trimmed.items() if not person.parts)
+    replaced = latest(tx.state, remove[0], tx.now) if remove else None
+    written = [_as_written(work, item, replaced) for item in add]
+    return [*written, *(person for key, person in trimmed.items() if key not in whole)], whole
+
+
+def _as_written(work: UnitOfWork, item: Rule | Memory, replaced: Rule | Memory | None) -> Rule | Memory:
+    if isinstance(item, Cap):
+        item = completed(work.deps, item, replaced if isinstance(replaced, Cap) else None)
+        if item.until and replaced and item.but(id=replaced.id) == replaced:
+            raise UserError(f'That is the cap as it stands. To lift its end, have it hold "{FROM_NOW_ON}".')
+    return item if item.id else item.but(id=f"rule:{work.deps.new_id(4)}")
+
+
+def _goes_with_the_session(tx: Transaction, step: Step) -> bool:
+    """Say whether forgetting drops a request. A scheduled one, or another edit, stays unless it holds the value."""
+    held: list[object] = [given.value for given in step.request.given.values()]
+    held += (item.value if isinstance(item, Memory) else item.text for item in _on_card(step).add)
+    can_stay = step.state is State.DEFERRED or step.request.goal is Goal.EDIT
+    return not can_stay or any(map(tx.state.chat.profile.has_forgotten, held))
 
 
 def _on_card(step: Step | None) -> Edit:
@@ -85,16 +141,38 @@ def _still_held(tx: Transaction, edit: Edit) -> list[str]:
     return [item.id for item in edit.remove if item.id in tx.state.chat.profile.held(tx.now)]
 
 
-def _edit(tx: Transaction, add: Items, remove: Sequence[str]) -> Edit:
+def _edit(deps: Deps, tx: Transaction, add: Items, remove: Sequence[str]) -> Edit:
     saved = tx.state.chat.profile
     held = saved.held(tx.now)
     if unknown := [key for key in remove if key not in held]:
-        raise ActionError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {', '.join(held) or 'none'}.")
-    edit = saved.edit_for(add, remove, tx.now)
+        parts = (f"{it.id}.{part}" for it in saved.memories.values() for part in it.parts)
+        known = ", ".join((*held, *parts)) or "none"
+        raise ActionError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {known}.")
+    # Only a rule that follows a place keeps its id. Those are worked out afresh.
+    following = {item.id for item in add if item.id in held and not isinstance(item, Memory)}
+    add, remove = [it for it in add if it.id not in following], [key for key in remove if key not in following]
+    edit = _with_the_rules_of_its_places(deps, saved, saved.edit_for(add, remove, tx.now))
     after = saved.after(edit)
     if len(after.in_force(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
         raise UserError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
     return edit.but(conflicts=tuple(rules.conflict(old, winner) for old, winner in saved.conflicts_with(edit, tx.now)))
+
+
+def _with_the_rules_of_its_places(deps: Deps, saved: Profile, edit: Edit) -> Edit:
+    """Remove the rules that name a forgotten place, and have those that name a changed one follow it."""
+    after = saved.after(edit)
+    addresses = {place.address for place in after.places.values()}
+    left = {name: place for name, place in saved.places.items() if place.address not in addresses}
+    forgotten = [Memory.of_place(name, place) for name, place in left.items() if name not in after.places]
+    moves = [(place, after.places[name]) for name, place in left.items() if name in after.places]
+    others = [rule for rule in saved.rules if rule not in edit.remove]
+    gone = [rule for rule in others if any(memory.is_named_in(rule) for memory in forgotten)]
+    following: dict[str, Rule] = {}
+    for rule, (old, new) in product(others, moves):
+        if rule not in gone and any(condition.is_at(old) for condition in conditions_of(rule)):
+            following[rule.id] = moved(deps, following.get(rule.id, rule), old, new)
+    replaced = (rule for rule in others if rule.id in following)
+    return edit.but(add=(*edit.add, *following.values()), remove=(*edit.remove, *gone, *replaced))
 
 
 def _offer(work: UnitOfWork, tx: Transaction, step_id: str, edit: Edit, reason: str) -> None:
@@ -103,7 +181,7 @@ def _offer(work: UnitOfWork, tx: Transaction, step_id: str, edit: Edit, reason: 
         user=work.user,
         step=step_id,
         venue=_OURS,
-        operation=SAVE if edit.add else DELETE,
+        operation=DELETE if edit.only_removes else SAVE,
         reference=None,
         values={},
         offer=Offer(key=_DOMAIN, title=profile.title(edit), price=None),

@@ -1,5 +1,6 @@
 """Turns what the user asks us to remember into memories. It takes only their own words, never a provider's."""
 
+from collections.abc import Mapping
 from typing import Literal
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -9,18 +10,22 @@ from sayso.core.request import Given
 from sayso.core.text import folded
 from sayso.kit import Person, Place
 from sayso.resolve import airports, places
-from sayso.resolve.people import is_same_person, whole_name
+from sayso.resolve.people import checked, is_same_person, whole_name
 from sayso.scaffold import fields
 from sayso.scaffold.planning import search
+from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.planning.profile.rules import value_of
 from sayso.scaffold.render.questions import ANY_PAYMENT, ANY_PLACE
-from sayso.scaffold.unit_of_work import UnitOfWork, UserError
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 
-What = Literal["details", "place", "person", "payment", "zone", "field", "session"]
+What = Literal["details", "place", "person", "payment", "zone", "field", "session", "parts"]
+"""Only a form gives "parts": some parts of a person, named by the id of their memory. An empty part is deleted."""
 
 
 async def write(work: UnitOfWork, what: What, name: str, given: Given) -> list[Memory]:
     """Make memories of the words or, with none, of what the session knows. A `UserError` can be passed on."""
+    if what == "parts":
+        return [_with_parts(work, name, given.parts)]
     chat, name, words = work.state.chat, places.nickname_key(name), given.words
     if what in ("place", "person", "field") and not name:
         raise UserError(f"What should I call that {what}?")
@@ -32,10 +37,9 @@ async def write(work: UnitOfWork, what: What, name: str, given: Given) -> list[M
         case "place":
             return [Memory.of_place(name, await place_from(work, given) if words else _place_just_named(work, name))]
         case "details":
-            return [Memory.of_details(_person_from(work, given, oneself=True))]
+            return [_someone(work, profile.DETAILS, given)]
         case "person":
-            person = _person_from(work, given.but(nickname=name), oneself=False)
-            return [Memory(id=profile.person_key(name), label=name.capitalize(), value=person)]
+            return [_someone(work, profile.person_key(name), given.but(nickname=name))]
         case "payment":
             payment = await value_of(work, None, ANY_PAYMENT, words)
             return [Memory(id=profile.PAYMENT, label="Default payment", value=payment)]
@@ -51,12 +55,36 @@ async def place_from(work: UnitOfWork, given: Given) -> Place:
     return place
 
 
+def _someone(work: UnitOfWork, key: str, given: Given) -> Memory:
+    waiting = edits.waiting(work.state, key, work.now)
+    earlier = waiting.value if isinstance(waiting, Memory) else None
+    memory = Memory.of_person(key, _person_from(work, given.but(earlier=earlier), oneself=key == profile.DETAILS))
+    # A model may leave a part out in the hope of deleting it. Basic mode never does, and cannot act on the advice.
+    if memory == work.state.chat.profile.memories.get(key) and not waiting and work.reasoner != "basic":
+        raise ActionError(f'That is all saved already. To delete a part, give forget its id, such as "{key}.email".')
+    return memory
+
+
+def _with_parts(work: UnitOfWork, key: str, parts: Mapping[str, str]) -> Memory:
+    """Change just these parts of a person. A form says who is meant, so nothing is inferred from the name."""
+    said, problems = checked({part: text for part, text in parts.items() if text}, search.context_of(work).countries)
+    if problems:
+        raise UserError(" ".join(problems.values()))
+    before = edits.latest(work.state, key, work.now)
+    known = before.value if isinstance(before, Memory) and isinstance(before.value, Person) else Person()
+    person = known.but(**{part: getattr(said, part) for part in parts})
+    if not str(person):
+        raise UserError("Fill in at least one detail. To forget them all, remove them instead.")
+    if person == known:
+        raise UserError("Nothing was changed.")
+    return Memory.of_person(key, person)
+
+
 def _person_from(work: UnitOfWork, given: Given, *, oneself: bool) -> Person:
     """Add what is given to what is known of someone. With nothing but what to call them, find them in a request."""
     context = search.context_of(work)
-    person, problems = fields.identify(
-        given.but(earlier=context.oneself if oneself else None), context, may_be_oneself=oneself
-    )[1]
+    earlier = given.earlier or (context.oneself if oneself else None)
+    person, problems = fields.identify(given.but(earlier=earlier), context, may_be_oneself=oneself)[1]
     if problems:
         raise UserError(" ".join(problems.values()))
     if not (str(person) or oneself or fields.parts_in(given)):

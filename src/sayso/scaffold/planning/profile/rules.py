@@ -7,22 +7,28 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from sayso.core import rules, spending
+from sayso.core.profile import Memory
 from sayso.core.request import Given
 from sayso.core.rules import Cap, Condition, Per, Rule
-from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, PlaceField, Value, Window
+from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, Place, PlaceField, Value, Window
 from sayso.resolve import amounts, places
 from sayso.resolve.times import Period, read_time
 from sayso.scaffold import fields
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import search
 from sayso.scaffold.render.rules import scope, text_of
 from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 
 Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
 
+FROM_NOW_ON = "from now on"
+"""As a cap's `only`, this lifts the end that the cap would keep from the one that it replaces."""
+
 _ABSURD = 1_000_000
 _ABSURD_IN_SMALL_UNITS = 10**10
 _LARGE_UNITS = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD", "NZD")
 _WHOLE_STRETCHES: dict[str, Per] = {"today": "day", "tonight": "day", "this week": "week", "this month": "month"}
+_WITHOUT_END = (FROM_NOW_ON, "always", "forever")
 _SMALL_WORDS = frozenset({"a", "an", "the", "my", "is", "has", "it", "s", "i"})
 _NO_CONFIRMATION = re.compile(
     r"(?i)\b(without|never|don['\u2019]?t|do not|no need to|skip|stop)\b.{0,30}\b(ask|asking|confirm\w*)\b"
@@ -46,6 +52,10 @@ async def write(work: UnitOfWork, heard: Heard) -> Rule:
     known = work.deps.domains
     if unknown := [name for name in heard.domains if name not in known]:
         raise UserError(f'I don\'t book "{unknown[0][:40]}". A rule can be about: {", ".join(known)}.')
+    if heard.when and heard.kind not in ("prefer", "never"):
+        raise UserError("Only a preference or a prohibition can have a condition. An instruction can hold it in words.")
+    if heard.only and heard.kind != "cap":
+        raise UserError("Only a cap can hold for a time. Any other rule holds until it is removed.")
     rule = await _rule(work, replace(heard, domains=sorted(set(heard.domains)), value=heard.value.strip()))
     return rule.but(text=text_of(work.deps, rule))
 
@@ -70,7 +80,7 @@ async def _rule(work: UnitOfWork, heard: Heard) -> Rule:
         raise UserError("Confirmation can't be switched off, by a rule or otherwise.")
     if not heard.value:
         raise UserError("An instruction needs the user's words.")
-    return rules.Instruction(text=heard.value, domains=tuple(heard.domains))
+    return rules.Instruction(text="", words=heard.value, domains=tuple(heard.domains))
 
 
 def checked_amount(words: str, usual: str | None) -> Money:
@@ -92,10 +102,30 @@ def _cap(work: UnitOfWork, heard: Heard) -> Cap:
     except ValueError as error:
         raise UserError(str(error)) from None
     only = (heard.only or "").casefold().strip()
-    if not only and heard.per in (None, "period"):
-        raise UserError(f"Is {amount} for each booking, session, day, week or month, or only for a time, like today?")
     made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period", zone=zone)
+    if only in _WITHOUT_END:
+        return made.but(starts=work.now)
     return _for_a_time(made, only, spending.Clock(work.now, zone, work.now)) if only else made
+
+
+def completed(deps: Deps, cap: Cap, replaced: Cap | None) -> Cap:
+    """Give a new cap whatever was left unsaid from the one that it replaces: its period, its dates and its zone."""
+    if replaced and cap.until is None:
+        cap = cap.but(per=replaced.per if cap.per == "period" else cap.per, zone=replaced.zone or cap.zone)
+        cap = cap if cap.starts else cap.but(starts=replaced.starts, until=replaced.until)
+    if cap.until is None:
+        cap = cap.but(starts=None)
+    if cap.until is None and cap.per == "period":
+        raise UserError(
+            f"Is {cap.amount} for each booking, session, day, week or month, or only for a time, like today?"
+        )
+    return cap.but(text=text_of(deps, cap))
+
+
+def moved(deps: Deps, rule: Rule, old: Place, new: Place) -> Rule:
+    """Return a rule with one place in its conditions changed for another."""
+    rule = rule.but(when=tuple(it.but(equals=new) if it.is_at(old) else it for it in rules.conditions_of(rule)))
+    return rule.but(text=text_of(deps, rule))
 
 
 def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
@@ -158,7 +188,8 @@ def _notices(work: UnitOfWork, heard: Heard) -> Rule:
         for event, others in domain.events.items():
             phrases = (_stems(phrase) for phrase in (event, *others))
             fits[domain.name, event] = max((len(phrase) for phrase in phrases if phrase <= said), default=0)
-    best = [found for found, fit in fits.items() if fit == max(1, *fits.values())]
+    exact = [(name, event) for name, event in fits if event == heard.field]
+    best = exact or [found for found, fit in fits.items() if fit == max(1, *fits.values())]
     if len(best) != 1:
         events = "; ".join(f"{event} ({name})" for name, event in best or fits)
         raise UserError(f"Which news do you mean? I can change what I do when: {events}.")
@@ -191,6 +222,8 @@ def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
 
 async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str, unit: str = "") -> Value:
     """Resolve words as a request would, but raise `UserError` in place of asking a question."""
+    if isinstance(field, PlaceField) and not unit and (held := _places_held(work).get(words)):
+        return held
     providers = [it for it in work.deps.providers if domain in (None, it.adapter.domain.name)]
     payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
     reading = await fields.read(
@@ -200,3 +233,13 @@ async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], word
         asked = (" ".join((it.text, "; ".join(choice.label for choice in it.choices))) for it in reading.questions)
         raise UserError(" ".join(asked).strip() or field.question)
     return reading.value
+
+
+def _places_held(work: UnitOfWork) -> dict[str, Place]:
+    """Return the places in the user's memories and rules, by address. To look one up again could move it."""
+    profile = work.state.chat.profile
+    cards = (step.proposal.edit for step in work.state.open_steps() if step.proposal and step.proposal.edit)
+    values: list[Value | None] = []
+    for item in (*profile.held(work.now).values(), *(it for edit in cards for it in edit.add)):
+        values += [item.value] if isinstance(item, Memory) else [it.equals for it in rules.conditions_of(item)]
+    return {value.address: value for value in values if isinstance(value, Place)}
