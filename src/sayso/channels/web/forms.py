@@ -166,7 +166,7 @@ def _cap(changing: Memory | rules.Rule | None) -> list[Input]:
 def _conditions(fields: Mapping[str, str], changing: Memory | rules.Rule | None) -> list[Input]:
     """Return the inputs for each condition that a rule has, and for one more."""
     held = 0 if changing is None or isinstance(changing, Memory) else len(rules.conditions_of(changing))
-    inputs = []
+    inputs: list[Input] = []
     for when, equals in CONDITIONS[: held + 1]:
         label, unset = ("And when", "Nothing more") if inputs else ("Only when", "Always")
         inputs.append(Input(when, label, options={"": unset, **fields}, half=True))

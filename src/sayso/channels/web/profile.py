@@ -50,10 +50,9 @@ async def page(visit: Visit) -> Response:
 
 async def form(visit: Visit) -> Response:
     state = await visit.connection.store.state()
-    if visit.text("id"):
-        changing = _named(visit, state)
-    else:  # there is only one of some kinds, such as the user's own details, and its id is its kind
-        changing = edits.latest(state, visit.text("kind"), visit.deps.clock())
+    # Of some kinds there is only one, such as the user's own details. Its id is its kind.
+    only_one = edits.latest(state, visit.text("kind"), visit.deps.clock())
+    changing = _named(visit, state) if visit.text("id") else only_one
     if changing is None:
         given = QueryParams(currency=currency_in(state.chat.local_zone) or "", per="day")
         return _form_page(visit, visit.text("kind"), given, None)

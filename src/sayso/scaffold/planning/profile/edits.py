@@ -169,7 +169,8 @@ def _with_the_rules_of_its_places(deps: Deps, saved: Profile, edit: Edit) -> Edi
     gone = [rule for rule in others if any(memory.is_named_in(rule) for memory in forgotten)]
     following: dict[str, Rule] = {}
     for rule, (old, new) in product(others, moves):
-        if rule not in gone and any(condition.is_at(old) for condition in conditions_of(rule)):
+        is_there = any(condition.is_at(old) for condition in conditions_of(rule))
+        if is_there and rule not in gone and rule.domains[0] in deps.domains:
             following[rule.id] = moved(deps, following.get(rule.id, rule), old, new)
     replaced = (rule for rule in others if rule.id in following)
     return edit.but(add=(*edit.add, *following.values()), remove=(*edit.remove, *gone, *replaced))
