@@ -37,7 +37,7 @@ async def test_a_booking_is_told_in_sentences_under_its_day(site, ana):
     [step] = ana.plans[0].steps.values()
     terms = f"a haircut at {step.seller} for {step.agreed_price}"
     told = sentences((await ana.open("/log")).text)
-    assert told[0] == f"The answer from Square: {step.booking.summary}"
+    assert told[0] == f"It went through at Square. {step.seller} has accepted it"
     assert told[2:5] == ["Sent to Square", f"You confirmed {terms}", f"Sayso proposed {terms}"]
     assert "You wrote “a <b>haircut</b>”" in told
     assert re.findall(r'log-day">(.*?)<', ana.page) == ["Thu 11 Jun 2026", "Wed 10 Jun 2026"]

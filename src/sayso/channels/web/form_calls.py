@@ -11,7 +11,7 @@ from sayso.core.entries import ToolCall
 from sayso.core.profile import DETAILS, PARTS, Memory, Profile, person_key
 from sayso.core.rules import Cap, Rule
 from sayso.resolve.places import nickname_key
-from sayso.scaffold.planning.profile.rules import FROM_NOW_ON
+from sayso.scaffold.planning.profile.carrying_over import FROM_NOW_ON
 
 
 class AnswerError(Exception):

@@ -12,7 +12,7 @@ from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Proposal
 from sayso.core.request import Goal, values_of
 from sayso.core.text import cut
-from sayso.kit import Offer
+from sayso.kit import Offer, Stage
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
@@ -97,8 +97,10 @@ class Narrator:
 
 def _of_a_write(fact: Fact, whom: str) -> Sentence | None:
     match fact:
+        case facts.Succeeded() if fact.booking.stage in (Stage.REQUESTED, Stage.FAILED, None):
+            return Sentence(f"It reached {whom}. {fact.booking.summary}")
         case facts.Succeeded():
-            return Sentence(f"The answer from {whom}: {fact.booking.summary}", "done")
+            return Sentence(f"It went through at {whom}. {fact.booking.summary}", "done")
         case facts.Refused():
             return Sentence(f"It was refused by {whom}: {fact.words}", "trouble")
         case facts.Lost(pending=True):
@@ -133,7 +135,7 @@ def _of_a_plan(fact: Fact) -> Sentence | None:
         case facts.Vouched():
             return Sentence(f"On your word: {fact.booking.summary}")
         case facts.Tracked():
-            return Sentence(fact.booking.summary)
+            return Sentence(f"News: {fact.booking.summary}")
         case facts.WentSilent():
             return Sentence("The provider stopped answering about this booking", "trouble")
         case facts.HeardAgain():
@@ -193,7 +195,7 @@ def _ending(fact: facts.Ended, step: Step | None) -> Sentence | None:
     if fact.state == "failed":
         return Sentence("It ended with nothing booked", "trouble")
     if fact.state == "completed":
-        return Sentence("The booking came to its end", "done")
+        return Sentence("The booking was completed", "done")
     return Sentence("The booking was cancelled" if step.booking else "The request was dropped, with nothing booked")
 
 

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import product
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Step
-from sayso.core.profile import Edit, Memory, Profile
+from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import DELETE, DIGEST_VERSION, LONGEST_LIFE, SAVE, Proposal, Venue
 from sayso.core.request import Goal, Source
-from sayso.core.rules import Cap, Rule, conditions_of
+from sayso.core.rules import Cap, Rule
 from sayso.core.state import UserState
 from sayso.kit import Mode, Offer
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
-from sayso.scaffold.planning.profile.rules import FROM_NOW_ON, completed, moved
+from sayso.scaffold.planning.profile.carrying_over import completed_cap, with_the_rules_of_its_places
 from sayso.scaffold.render import labels, profile, rules
 from sayso.scaffold.render.text import about
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
@@ -118,9 +117,7 @@ def _spelt_out(work: UnitOfWork, tx: Transaction, add: Items, remove: Sequence[s
 
 def _as_written(work: UnitOfWork, item: Rule | Memory, replaced: Rule | Memory | None) -> Rule | Memory:
     if isinstance(item, Cap):
-        item = completed(work.deps, item, replaced if isinstance(replaced, Cap) else None)
-        if item.until and replaced and item.but(id=replaced.id) == replaced:
-            raise UserError(f'That is the cap as it stands. To lift its end, have it hold "{FROM_NOW_ON}".')
+        item = completed_cap(work.deps, item, replaced if isinstance(replaced, Cap) else None)
     return item if item.id else item.but(id=f"rule:{work.deps.new_id(4)}")
 
 
@@ -151,29 +148,11 @@ def _edit(deps: Deps, tx: Transaction, add: Items, remove: Sequence[str]) -> Edi
     # Only a rule that follows a place keeps its id. Those are worked out afresh.
     following = {item.id for item in add if item.id in held and not isinstance(item, Memory)}
     add, remove = [it for it in add if it.id not in following], [key for key in remove if key not in following]
-    edit = _with_the_rules_of_its_places(deps, saved, saved.edit_for(add, remove, tx.now))
+    edit = with_the_rules_of_its_places(deps, saved, saved.edit_for(add, remove, tx.now))
     after = saved.after(edit)
     if len(after.in_force(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
         raise UserError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
     return edit.but(conflicts=tuple(rules.conflict(old, winner) for old, winner in saved.conflicts_with(edit, tx.now)))
-
-
-def _with_the_rules_of_its_places(deps: Deps, saved: Profile, edit: Edit) -> Edit:
-    """Remove the rules that name a forgotten place, and have those that name a changed one follow it."""
-    after = saved.after(edit)
-    addresses = {place.address for place in after.places.values()}
-    left = {name: place for name, place in saved.places.items() if place.address not in addresses}
-    forgotten = [Memory.of_place(name, place) for name, place in left.items() if name not in after.places]
-    moves = [(place, after.places[name]) for name, place in left.items() if name in after.places]
-    others = [rule for rule in saved.rules if rule not in edit.remove]
-    gone = [rule for rule in others if any(memory.is_named_in(rule) for memory in forgotten)]
-    following: dict[str, Rule] = {}
-    for rule, (old, new) in product(others, moves):
-        is_there = any(condition.is_at(old) for condition in conditions_of(rule))
-        if is_there and rule not in gone and rule.domains[0] in deps.domains:
-            following[rule.id] = moved(deps, following.get(rule.id, rule), old, new)
-    replaced = (rule for rule in others if rule.id in following)
-    return edit.but(add=(*edit.add, *following.values()), remove=(*edit.remove, *gone, *replaced))
 
 
 def _offer(work: UnitOfWork, tx: Transaction, step_id: str, edit: Edit, reason: str) -> None:

@@ -14,15 +14,12 @@ from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, Place,
 from sayso.resolve import amounts, places
 from sayso.resolve.times import Period, read_time
 from sayso.scaffold import fields
-from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import search
+from sayso.scaffold.planning.profile.carrying_over import FROM_NOW_ON
 from sayso.scaffold.render.rules import scope, text_of
 from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 
 Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
-
-FROM_NOW_ON = "from now on"
-"""As a cap's `only`, this lifts the end that the cap would keep from the one that it replaces."""
 
 _ABSURD = 1_000_000
 _ABSURD_IN_SMALL_UNITS = 10**10
@@ -103,29 +100,9 @@ def _cap(work: UnitOfWork, heard: Heard) -> Cap:
         raise UserError(str(error)) from None
     only = (heard.only or "").casefold().strip()
     made = Cap(text="", domains=tuple(heard.domains), amount=amount, per=heard.per or "period", zone=zone)
-    if only in _WITHOUT_END:
+    if only in _WITHOUT_END:  # `completed_cap` takes it from here
         return made.but(starts=work.now)
     return _for_a_time(made, only, spending.Clock(work.now, zone, work.now)) if only else made
-
-
-def completed(deps: Deps, cap: Cap, replaced: Cap | None) -> Cap:
-    """Give a new cap whatever was left unsaid from the one that it replaces: its period, its dates and its zone."""
-    if replaced and cap.until is None:
-        cap = cap.but(per=replaced.per if cap.per == "period" else cap.per, zone=replaced.zone or cap.zone)
-        cap = cap if cap.starts else cap.but(starts=replaced.starts, until=replaced.until)
-    if cap.until is None:
-        cap = cap.but(starts=None)
-    if cap.until is None and cap.per == "period":
-        raise UserError(
-            f"Is {cap.amount} for each booking, session, day, week or month, or only for a time, like today?"
-        )
-    return cap.but(text=text_of(deps, cap))
-
-
-def moved(deps: Deps, rule: Rule, old: Place, new: Place) -> Rule:
-    """Return a rule with one place in its conditions changed for another."""
-    rule = rule.but(when=tuple(it.but(equals=new) if it.is_at(old) else it for it in rules.conditions_of(rule)))
-    return rule.but(text=text_of(deps, rule))
 
 
 def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
