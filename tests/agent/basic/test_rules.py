@@ -32,7 +32,7 @@ async def keep(user, *texts):
         ("from now on, I want refundable hotels", ['For stays, choose "refundable"']),
         ("prefer the cheapest option unless I say otherwise", ["Prefer the cheapest option"]),
         ("always pick the quickest flight", ["fastest option for flights"]),
-        ("never book Black", ['"limo", for rides']),
+        ("never book Black", ['Never book rides described as "black", "premium"']),
         ("never use Uber", ['described as "uber"']),
         ("never book hotels", ["Never book stays"]),
         ("use Uber first", ["Use Uber first for rides"]),
