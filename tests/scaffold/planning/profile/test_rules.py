@@ -96,7 +96,7 @@ async def test_a_prohibition_removes_offers_and_no_one_off_passes_it(rig, ana):
     assert "Your rule forbids that" in (await ana.press(card.actions[0])).text
     assert "Your rule forbids that" in (await ana.say("just once", ride(step=card.step, ignore_rules=True))).text
     options = await ana.say("what else?", ride("list", dropoff="work"))
-    assert [action.label for action in options.actions] == ["UberX", "Comfort", "UberXL", "WAV"]
+    assert [action.label for action in options.choices] == ["UberX", "Comfort", "UberXL", "WAV"]
     assert await rig.writes() == []
 
 
