@@ -133,7 +133,7 @@ ShortWords = Annotated[Words, StringConstraints(max_length=120)]
 class Elsewhere(Arguments):
     """Track something they booked without Sayso. `step` corrects one. To remove it, drop it."""
 
-    what: ShortWords | None = _arg('"train to Boston"', None)
+    what: ShortWords | None = _arg('"train to Boston".', None)
     starts: BriefTime | None = _arg("Local ISO.", None)
     ends: BriefTime | None = None
     zone: ShortWords | None = _arg("IANA, if not theirs.", None)

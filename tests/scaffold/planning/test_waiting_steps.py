@@ -37,7 +37,7 @@ async def test_the_next_step_is_still_brought_up_after_a_crash_between_steps(rig
     await ana.say("Chicago", [FLIGHT, CAR])
     card = await ana.say("1")
 
-    async def crash(*_):
+    async def crash(*_, **__):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
