@@ -139,6 +139,14 @@ async def test_a_stay_that_a_new_flight_home_cuts_short_is_remarked_on(ana):
     assert "runs until Fri 19 Jun, but you leave on Thu 18 Jun" in said(ana.heard)
 
 
+async def test_a_stay_that_has_begun_is_not_booked_anew_when_the_flight_home_moves(rig, ana):
+    await book(ana)
+    rig.set_time(2026, 6, 18, 12)
+    listed = await ana.say("Home on the 19th", call("find_flight", step=steps(ana)[0].id, return_on="2026-06-19"))
+    told = await confirm(ana, await ana.press(listed.choices[0]))
+    assert ("has begun" in told.text, "you leave on Fri 19 Jun" in told.text, len(steps(ana))) == (True, True, 3)
+
+
 @pytest.mark.parametrize(
     ("near", "first", "last", "remark"),
     [
@@ -190,6 +198,15 @@ async def test_where_its_hotel_has_nothing_the_list_says_so(rig, ana, marzipan):
 async def test_a_stay_asked_for_somewhere_else_is_searched_afresh(ana, marzipan):
     listed = await ana.say("Boston instead", call("find_stay", step=marzipan.id, near="Boston"))
     assert (listed.kind, "where you are booked" in listed.text) == ("options", False)
+
+
+async def test_visits_move_as_a_whole_too_each_at_the_same_business(ana):
+    table = call("find_table", restaurant="Trattoria Finta", time="Friday at 7:30pm", party=2)
+    car = call("find_ride", dropoff="@table.destination", time="@table.start", time_means="arrival")
+    await confirm(ana, await confirm(ana, await ana.say("Dinner", [table, car])))
+    await ana.say("All of it an hour earlier", shift(ana, "-1h"))
+    assert await confirm_each(ana) == [("book", "table"), ("cancel", "table"), *MOVING[3:]]
+    assert standing(ana, "table").label == "table at Trattoria Finta on Fri 12 Jun, 6:30 pm EDT"
 
 
 async def test_the_agenda_is_limited_to_the_days_asked_for(ana):

@@ -90,13 +90,17 @@ async def _match_a_booking(work: UnitOfWork, step: Step) -> Leads:
     if any(other.request.replaces == step.id for other in work.state.open_steps()):
         return {}
     moved = _moved(work, step)
-    if moved and not step.purchase.users_word:
+    if not moved:
+        remark = Remark.ASK_TO_MOVE
+    elif step.purchase.users_word:
+        remark = Remark.MOVE_IT_YOURSELF
+    elif not ordering.can_change(work, step, moved):
+        remark = Remark.HAS_BEGUN
+    else:
         return {await ordering.change(work, step, moved): Remark.STAYS_AS_BOOKED.after_the_change(step)}
-    if moved:
-        await work.edit(present.notify, step, Remark.MOVE_IT_YOURSELF.after_the_change(step))
-    elif misfits := stays.misfits(work.state, step):
-        told = lines(step.follow_up.unsettled, *map(trips.misfit, misfits), Remark.ASK_TO_MOVE.about(step))
-        await work.edit(present.notify, step, told)
+    misfits = stays.misfits(work.state, step)
+    if moved or misfits:
+        await work.edit(present.notify, step, lines(remark.after_the_change(step), *map(trips.misfit, misfits)))
     return {}
 
 

@@ -6,6 +6,7 @@ from sayso.core import offers, step_links
 from sayso.core.messages import plan_of
 from sayso.core.plans import MOST_SHOWINGS, Step
 from sayso.core.request import Given, Goal
+from sayso.kit import Window
 from sayso.scaffold import fields
 from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
@@ -70,6 +71,13 @@ def next_change(work: UnitOfWork, plan_id: str) -> Step | None:
 
 def _is_behind_a_change(work: UnitOfWork, step: Step) -> bool:
     return not step.follow_up.shown and step in work.state.changes_in(plan_of(step.id))[1:]
+
+
+def can_change(work: UnitOfWork, step: Step, changes: Changes) -> bool:
+    """Say whether a booking can take these changes. One that would keep a day that is past cannot be booked anew."""
+    kept = (item.value for name, item in step.request.values.items() if name not in changes)
+    has_begun = any(isinstance(value, Window) and value.end <= work.now for value in kept)
+    return not has_begun or revisions.operation_for(work, step, changes) is not None
 
 
 async def change(work: UnitOfWork, step: Step, changes: Changes) -> str:

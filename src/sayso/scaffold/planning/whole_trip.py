@@ -23,12 +23,14 @@ from sayso.store import Transaction
 
 
 async def shift(work: UnitOfWork, step: Step, by: timedelta) -> str | None:
-    """Ask for all of a step's times to be moved. Return the id of the step to show, or None if it has none to move."""
+    """Ask for all of a step's times to be moved. Return the id of the step to show, or None if none can be moved."""
     if not (changes := shifts.of_all_times(work, step, by)):
         return None
     if step.unbooked:
         await revisions.revise(work, step, changes)
         return step.id
+    if not ordering.can_change(work, step, changes):
+        return None
     changed = work.step(await ordering.change(work, step, changes))
     if changed.booking and not changed.proposal and (offer := offers.at_the_same_hours(changed)):
         await work.edit_step(transitions.propose, changed, changed.search.operation, offer)

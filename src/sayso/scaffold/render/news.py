@@ -36,6 +36,7 @@ class Remark(Enum):
     STAYS_AS_BOOKED = "Your {label} stays as booked unless you confirm a change."
     MOVE_IT_YOURSELF = "You may want to move your {label}, which you booked yourself."
     ASK_TO_MOVE = "Your {label} stays as booked. To change it, tell me its new dates."
+    HAS_BEGUN = "Your {label} has begun, so I can't change it. Contact them, or ask me to book any further days."
     NO_NEED_TO_MOVE = "I've dropped my suggestion to move your {label}."
     CANCEL_IT_YOURSELF = "I can't cancel your {label} from here, so if you no longer want it, contact them."
     # After a lost answer

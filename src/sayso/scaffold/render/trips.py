@@ -83,7 +83,8 @@ def _replacing(part: Part, offer: Offer) -> list[str]:
     if part.cancellation:
         lost = costs.if_cancelled([(part.booking, part.cancellation)]).lost
         old = f"cancelling the old one loses {lost}" if lost else "the old one is free to cancel"
-    return [f"a new booking{place} for {costs.all_in(offer)}", old]
+    price = costs.all_in(offer)
+    return [f"a new booking{place}" + (f" for {price}" if price else ""), old]
 
 
 def _refund_and_loss(cost: Cost) -> str:
@@ -165,4 +166,6 @@ def misfit(crossing: stays.Crossing) -> str:
 def not_shifted(step: Step) -> str:
     if step.purchase.users_word:
         return f"I can't move your {step.label}. If you do, tell me its new time."
+    if step.booking:
+        return f"I can't move your {step.label} now, so it stays as it is."
     return f"I've left your {step.label} as it is. To move it, tell me its new time."
