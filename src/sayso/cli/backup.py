@@ -21,6 +21,7 @@ from sayso.scaffold.turns import account_linking
 from sayso.store import Store, StoreError
 from sayso.store.copying import copy
 from sayso.store.database import Database
+from sayso.store.identities import FEED
 from sayso.store.keys import KEY_FILE, read_ring
 
 _RESTORED = "Sayso was restored from a backup, so it may not know of anything that you booked or cancelled lately."
@@ -62,6 +63,7 @@ def restore(path: Path) -> None:
         raise CommandError(f"Nothing was restored. {error}") from None
     print(f"Restored {users} user{'s' * (users != 1)}, and voided every open card.")
     print("Invitations, browsers' sign-ins and MCP tokens are void too: `sayso user invite` and `token` make new ones.")
+    print("So are calendar feeds, which each user can make again in the web app.")
     if not (settings.home / "sayso.toml").exists():
         print(f"A backup holds no settings. Put your sayso.toml and .env, if any, in {settings.home} before starting.")
 
@@ -94,6 +96,6 @@ def _prepare(saved: Store) -> None:
             tx.append(facts.Restored())
             transitions.void_all(tx, "the data was restored from a backup")
             tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_RESTORED)))
-    for kind in (invitations.INVITATION, sessions.CHANNEL, tokens.KIND):
+    for kind in (invitations.INVITATION, sessions.CHANNEL, tokens.KIND, FEED):
         saved.identities.revoke_everyones(kind)
     account_linking.void_unfinished(saved)

@@ -40,6 +40,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         config = uvicorn.Config(
             create_server(app, runner, services_for(app, settings, runner), lambda: server.should_exit),
             log_config=None,
+            access_log=False,  # an invitation or a calendar feed has its secret in its path
             timeout_graceful_shutdown=_ANSWERING_SECONDS,
         )
         server: uvicorn.Server = uvicorn.Server(config)

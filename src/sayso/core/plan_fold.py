@@ -141,7 +141,8 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
         case facts.Tracked():
             return _with_booking(step.with_purchase(users_word=False), fact)
         case facts.Ended() if step.proposal is None:
-            return _asking_nothing(step).but(reason=fact.reason).with_history(previous=None)
+            cause = step.history.let_down_by if fact.state == "failed" else None  # release 0.1 did not log it here
+            return _asking_nothing(step).but(reason=cause or fact.reason).with_history(previous=None)
         case _ if step.attempt:
             return _after_claim(step, step.attempt, fact)
     raise IllegalMoveError(f"{fact.kind} does not match the proposal of {step.id}")
@@ -188,7 +189,8 @@ def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step
     proposal, history = attempt.claim.proposal, step.history
     was_to_book = proposal.operation == BOOK
     step = step.but(attempt=None).with_history(previous=proposal, previous_was_shown=True)
-    step = step.with_history(let_down=history.let_down or was_to_book)
+    if was_to_book:
+        step = step.with_history(let_down_by=_why_not_booked(attempt.claim.offer, fact))
     step = step.with_purchase(charges=charges.came_to_nothing(step.purchase.charges, attempt.claim))
     match fact:
         case facts.Refused(failure=Failure.PAYMENT):
@@ -197,6 +199,12 @@ def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step
         case facts.FoundAbsent() if was_to_book:
             return step.with_history(doubts=(*history.doubts, attempt))
     return step
+
+
+def _why_not_booked(offer: Offer, fact: facts.StepFact) -> str:
+    if isinstance(fact, facts.Refused):
+        return f"{offer.seller or 'The provider'} refused it: {fact.words.rstrip('.')}."
+    return f"The request never reached {offer.seller or 'the provider'}."
 
 
 def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
@@ -211,7 +219,7 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
         step = step.but(label=step.label.replace(old, new)).with_purchase(offer=taken.but(itinerary=booking.itinerary))
     is_same_phase = step.booking is not None and step.booking.status == booking.status
     step = step.with_tracking(stale_after=fact.stale_after, silence=None, behind=step.tracking.behind and is_same_phase)
-    step = step.with_search(setback=None).with_history(let_down=False).with_follow_up(news=())
+    step = step.with_search(setback=None).with_history(let_down_by=None).with_follow_up(news=())
     return step.but(booking=booking, deferral=None)
 
 
@@ -224,7 +232,7 @@ def _fell_through(step: Step, fact: facts.BookingFact) -> Step:
         step.but(booking=None, tracking=Tracking())
         .with_request(amendment=None)
         .with_search(operation=BOOK, offers=(), setback=booking.summary, failure=booking.failure)
-        .with_history(let_down=True)
+        .with_history(let_down_by=booking.summary)
         .with_purchase(offer=None, users_word=False)
         .with_follow_up(news=(_news(step, "fell_through", booking.summary),) if fact.offering else ())
     )

@@ -75,8 +75,12 @@ class History(Frozen):
     declined_payments: tuple[str, ...] = ()
     spurned: tuple[str, ...] = ()
     """The keys of offers that a business took back, which are not offered again."""
-    let_down: bool = False
-    """A booking was refused or fell through, so giving up now is a failure."""
+    let_down_by: str | None = None
+    """Why a booking was refused or fell through. Giving up now is a failure, and this is its cause."""
+
+    @property
+    def let_down(self) -> bool:
+        return self.let_down_by is not None
 
 
 class Purchase(Frozen):

@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.core.lifecycle import State
 from sayso.core.plans import Plan, Step
+from sayso.kit import Term
 
 
 def real_plans(plans: Iterable[Plan]) -> Iterator[Plan]:
@@ -31,6 +32,8 @@ def describe_step(step: Step) -> str:
         return f"{step.label}: not booked, and left for you to book"
     if step.state is State.DEFERRED:
         return f"{step.label}: not booked, to be asked about when its time nears"
+    if step.ending is State.FAILED:
+        return f"{step.label}: failed ({step.reason.rstrip('.')})"
     reference = (
         ", on your word" if step.purchase.users_word else f", reference {reference_of(step)}" if step.booking else ""
     )
@@ -41,6 +44,14 @@ def describe_step(step: Step) -> str:
 
 def reference_of(step: Step) -> str | None:
     return step.booking.reference if step.booking and not step.purchase.users_word else None
+
+
+def terms_of(step: Step) -> list[Term]:
+    """List a booking's details, and then those of its offer's terms that they do not replace."""
+    details = step.booking.details if step.booking else ()
+    agreed = step.purchase.offer.terms if step.purchase.offer else ()
+    reported = {term.label for term in details}
+    return [*details, *(term for term in agreed if term.label not in reported)]
 
 
 _IN_PLAIN_WORDS: dict[str, str] = {

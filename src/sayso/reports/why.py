@@ -43,7 +43,7 @@ def story_of(plan_id: str, entries: Iterable[Entry]) -> Story | None:
     thread = thread_of(plan_id, entries)
     start: plans.Plan | None = None
     plan = reduce(plan_fold.fold, (entry for entry in thread if entry.fact.about()), start)
-    return Story(plan, tuple(_folded(_Narrator(thread).events()))) if plan else None
+    return Story(plan, tuple(_folded(_Narrator(plan, thread).events()))) if plan else None
 
 
 def _folded(events: Iterable[Event]) -> list[Event]:
@@ -59,7 +59,8 @@ def _folded(events: Iterable[Event]) -> list[Event]:
 class _Narrator:
     """Remembers what it has told, so as to tell only what is new."""
 
-    def __init__(self, thread: list[Entry]) -> None:
+    def __init__(self, plan: plans.Plan, thread: list[Entry]) -> None:
+        self._plan = plan
         self._thread = thread
         self._brought_news = {entry.cause for entry in thread if isinstance(entry.fact, facts.StepFact)}
         self._buttons: dict[str | None, str] = {}
@@ -100,6 +101,9 @@ class _Narrator:
                     return Event(entry.at, "Checked", _NOTHING_NEW)
             case facts.Lost():
                 self._writing = False  # after a crash, the write's own call was never logged
+            case facts.Ended():
+                reason = self._plan.steps[fact.step].reason
+                return Event(entry.at, fact.state.capitalize(), reason, trouble=fact.state == "failed")
         return _progress(entry.at, fact) or _trouble(entry.at, fact)
 
     def _revised(self, at: datetime, fact: facts.Revised) -> Event | None:
@@ -180,8 +184,6 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
             return Event(at, "Taken up", fact.reason)
         case facts.Woken():
             return Event(at, "Woke", "it was time to ask")
-        case facts.Ended():
-            return Event(at, fact.state.capitalize(), fact.reason, trouble=fact.state == "failed")
     return None
 
 

@@ -9,6 +9,9 @@ from sayso.store.database import Database, upsert
 from sayso.store.keys import Ring
 from sayso.store.tables import identities
 
+FEED = "calendar feed"
+"""The kind of a calendar feed's address. It shows its user's bookings, and lets nobody in."""
+
 _EXPIRED = identities.c.expires_at <= bindparam("now")
 _LIVE = identities.c.expires_at.is_(None) | ~_EXPIRED
 _MATCHES_FINGERPRINT = identities.c.fingerprint == bindparam("mac")
@@ -50,7 +53,11 @@ class Identities:
         return rows[0]["owner"] if rows else None
 
     def kinds(self, user: str) -> list[str]:
-        return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]
+        """List the kinds of identity that let this user in."""
+        return [kind for kind in self._held_by(user) if kind != FEED]
+
+    def has_feed(self, user: str) -> bool:
+        return FEED in self._held_by(user)
 
     def revoke(self, user: str, kind: str | None = None) -> None:
         """Delete a user's identities of one kind, or all of them if no kind is given."""
@@ -60,6 +67,9 @@ class Identities:
     def revoke_everyones(self, kind: str) -> None:
         with self._database.writing() as session:
             session.run(_REVOKE_EVERYONES, which=kind)
+
+    def _held_by(self, user: str) -> list[str]:
+        return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]
 
     def _mac(self, kind: str, secret: str) -> bytes:
         return self._ring.fingerprint(f"{kind} {secret}".encode(errors="replace"))

@@ -195,10 +195,10 @@ class Store:
     def users(self) -> list[str]:
         return [row["name"] for row in self.database.read(_NAMES)]
 
-    def plans(self, user: str) -> Iterator[Plan]:
-        """Yield all of the user's plans, newest first."""
+    def plans(self, user: str, *, before: int | None = None) -> Iterator[Plan]:
+        """Yield all of the user's plans, or those opened `before` an entry, newest first."""
         key = self._load(user).key
-        return (_plan_from(row, user, key) for row in self._pages(_EARLIER_PLANS, _FOR_EVER, user=user))
+        return (_plan_from(row, user, key) for row in self._pages(_EARLIER_PLANS, before or _FOR_EVER, user=user))
 
     def plan(self, user: str, plan_id: str) -> Plan | None:
         key, rows = self._load(user).key, self.database.read(_ONE_PLAN, user=user, plan=_findable(plan_id))

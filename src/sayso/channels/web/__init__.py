@@ -3,7 +3,7 @@
 from functools import partial
 
 from sayso.channels.serving import Service
-from sayso.channels.web import chat, joining, log, pages, plans, profile
+from sayso.channels.web import calendar, changes, chat, joining, log, pages, plan, plans, profile
 from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
@@ -28,9 +28,18 @@ def service(deps: Deps, store: AsyncStore) -> Service:
             post("/locate", chat.locate),
             post("/shown", chat.shown),
             post("/move", chat.move),
-            get("/plans", plans.plans),
-            get("/plans/{plan}", plans.plan),
-            get("/calendar/{step}.ics", plans.calendar),
+            get("/plans", plans.page),
+            get("/plans/{plan}", plan.page),
+            post("/plans/{plan}/cancel", changes.cancel_all),
+            get("/steps/{step}/change", changes.form),
+            post("/steps/{step}/change", changes.change),
+            post("/steps/{step}/cancel", changes.cancel),
+            post("/steps/{step}/resume", changes.resume),
+            get("/calendar/{step}.ics", calendar.file),
+            get("/calendar", calendar.page),
+            post("/calendar/feed", calendar.make_feed),
+            post("/calendar/revoke", calendar.revoke_feed),
+            get("/feed/{code}.ics", calendar.feed, public=True),
             get("/log", log.page),
             get("/memory", profile.page),
             get("/memory/edit", profile.form),

@@ -1,65 +1,79 @@
-"""The list of plans, a plan's page, and a booking's calendar file."""
+"""The list of plans, by the date of the thing itself."""
 
-import re
 from itertools import islice
+from urllib.parse import urlencode
 
 from starlette.responses import Response
 
 from sayso.channels.web import pages
-from sayso.channels.web.visit import Visit, not_found, reading
-from sayso.core.messages import plan_of
+from sayso.channels.web.visit import RefusedError, Visit, reading
 from sayso.core.plans import Plan
-from sayso.reports.calendar import as_icalendar, calendar_of
-from sayso.reports.plans import describe_step, real_plans
-from sayso.reports.threads import entries_around
-from sayso.reports.why import story_of
+from sayso.core.standing import standing_of
+from sayso.core.text import one_line
+from sayso.reports.plan_summary import Shelf, Summary
+from sayso.reports.plans import real_plans
 from sayso.store import Store
 
-_PLANS_A_PAGE = 25
+MOST_READ = 500
+"""Plans are encrypted, so sorting or searching them means opening each. A page opens this many, and all open ones."""
+_LONGEST_SEARCH = 100
+_A_PAGE = 50
+_IN_THE_OVERVIEW = {Shelf.PAST: 10, Shelf.CANCELLED: 3, Shelf.DROPPED: 0}
 
 
 @reading
-def plans(store: Store, visit: Visit) -> Response:
-    skip = visit.number("skip")
-    found = list(islice(real_plans(store.plans(visit.user)), skip, skip + _PLANS_A_PAGE + 1))
+def page(store: Store, visit: Visit) -> Response:
+    search, only = one_line(visit.text("q")), _shelf_asked_for(visit)
+    if len(search) > _LONGEST_SEARCH:
+        raise RefusedError(400, f"A search may be {_LONGEST_SEARCH} characters long.")
+    before, skip = visit.number("before"), visit.number("skip") if only else 0
+    plans, older = _read(store, visit.user, before)
+    shelves = _shelved(visit, plans, search)
+
+    def link(**changes: object) -> str:
+        query = {"q": search, "show": only, "before": before} | changes
+        return f"/plans?{urlencode({name: value for name, value in query.items() if value})}"
+
     return pages.page(
         visit,
         "plans.html",
-        plans=found[:_PLANS_A_PAGE],
-        paged=bool(skip),
-        older=skip + _PLANS_A_PAGE if len(found) > _PLANS_A_PAGE else 0,
-        describe=describe_step,
-        zone=_zone(store, visit),
+        shelves={shelf: found for shelf, found in shelves.items() if only in (None, shelf)},
+        limits={only: _A_PAGE} if only else _IN_THE_OVERVIEW,
+        search=search,
+        only=only,
+        skip=skip,
+        before=before,
+        older=older,
+        most_read=MOST_READ,
+        link=link,
+        standing_of=standing_of,
+        now=visit.deps.clock(),
+        zone=store.state(visit.user).chat.local_zone,
     )
 
 
-@reading
-def plan(store: Store, visit: Visit) -> Response:
-    plan_id = _own_plan(store, visit, visit.request.path_params["plan"]).id
-    if (story := story_of(plan_id, entries_around(store, visit.user, plan_id))) is None:
-        raise not_found()
-    return pages.page(
-        visit, "plan.html", story=story, describe=describe_step, calendar_of=calendar_of, zone=_zone(store, visit)
-    )
+def _shelf_asked_for(visit: Visit) -> Shelf | None:
+    try:
+        return Shelf(visit.text("show")) if visit.text("show") else None
+    except ValueError:
+        raise RefusedError(400, f'"show" must be one of: {", ".join(Shelf)}.') from None
 
 
-@reading
-def calendar(store: Store, visit: Visit) -> Response:
-    """As the booking stands now, so that an old receipt cannot put a cancelled one in a diary."""
-    step_id = visit.request.path_params["step"]
-    step = _own_plan(store, visit, plan_of(step_id)).steps.get(step_id)
-    if step is None or (booked := calendar_of(step)) is None:
-        raise not_found()
-    saved_as = {"Content-Disposition": f'attachment; filename="{step.id}.ics"'}
-    return Response(as_icalendar([booked]), media_type="text/calendar", headers=saved_as)
+def _read(store: Store, user: str, before: int) -> tuple[list[Plan], Plan | None]:
+    """Return one stretch of plans and, if there are older ones, the last of it. The first has every open plan too."""
+    stretch = list(islice(store.plans(user, before=before), MOST_READ + 1))
+    last = stretch[MOST_READ - 1] if len(stretch) > MOST_READ else None
+    active = store.state(user).plans
+    ended = [plan for plan in stretch[:MOST_READ] if plan.id not in active]
+    return ended if before else [*reversed(list(active.values())), *ended], last
 
 
-def _own_plan(store: Store, visit: Visit, plan_id: str) -> Plan:
-    found = store.plan(visit.user, plan_id) if re.fullmatch(r"\w{1,40}", plan_id, re.ASCII) else None
-    if found is None:
-        raise not_found()
-    return found
-
-
-def _zone(store: Store, visit: Visit) -> str:
-    return store.state(visit.user).chat.local_zone
+def _shelved(visit: Visit, newest_first: list[Plan], search: str) -> dict[Shelf, list[Summary]]:
+    shelves: dict[Shelf, list[Summary]] = {shelf: [] for shelf in Shelf}
+    now = visit.deps.clock()
+    for summary in map(Summary, real_plans(newest_first)):
+        if not search or summary.matches(search):
+            shelves[summary.shelf(now)].append(summary)
+    for shelf in (Shelf.UPCOMING, Shelf.PAST, Shelf.CANCELLED):
+        shelves[shelf].sort(key=lambda summary: summary.starts_at, reverse=shelf is not Shelf.UPCOMING)
+    return shelves

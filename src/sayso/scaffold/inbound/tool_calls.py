@@ -1,12 +1,17 @@
 """Tool calls from outside the agent, such as another assistant's. They wait in the inbox, as messages do."""
 
+from contextlib import suppress
+
 from pydantic import JsonValue
 
 from sayso.core import entries as facts
 from sayso.core.conversation import MOST_A_MINUTE
 from sayso.core.redaction import without_card_numbers
+from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.inbox import FloodError, refuse_the_disabled
+from sayso.scaffold.planning import present
 from sayso.scaffold.render import replies
+from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork
 from sayso.store import Transaction, UserStore
 
 _MOST_FOR_A_HOST = MOST_A_MINUTE - 10  # the rest is kept for the user, who must be able to answer a card
@@ -24,6 +29,12 @@ async def call_tool(store: UserStore, called: facts.HostCalled) -> dict[str, Jso
                 if entry.fact == facts.TurnEnded(message=seq):
                     return {"error": replies.TOOL_CALL_INTERRUPTED}
             await changed()
+
+
+async def bring_up(deps: Deps, store: UserStore, step_id: str) -> None:
+    """Send the user a step that a call has left without a card: its list, its questions or its setback."""
+    with suppress(OvertakenError):  # it has ended since
+        await present.volunteer(UnitOfWork(deps, store), step_id)
 
 
 def _put_in_the_inbox(tx: Transaction, called: facts.HostCalled) -> int:

@@ -85,8 +85,10 @@ def void_all(tx: Transaction, reason: str) -> list[Step]:
 def drop(tx: Transaction, step: Step, reason: str) -> None:
     """End a step that has nothing booked. It has failed if a booking let the user down, and none takes its place."""
     void(tx, step.id, reason)
-    has_failed = step.history.let_down and not (tx.state.replaced_by(step) or tx.state.successor_of(step))
-    tx.append(facts.Ended(step=step.id, state="failed" if has_failed else "cancelled", reason=reason))
+    if step.history.let_down and not (tx.state.replaced_by(step) or tx.state.successor_of(step)):
+        tx.append(facts.Ended(step=step.id, state="failed", reason=step.history.let_down_by or reason))
+    else:
+        tx.append(facts.Ended(step=step.id, state="cancelled", reason=reason))
 
 
 def turn_down(work: UnitOfWork, tx: Transaction, step: Step, reason: str) -> str:

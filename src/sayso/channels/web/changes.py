@@ -1,0 +1,125 @@
+"""Change and Cancel on a plan's page. They change nothing themselves: each is a tool call, which ends in a card."""
+
+import asyncio
+
+from pydantic import JsonValue
+from starlette.responses import RedirectResponse, Response
+
+from sayso.channels.web import change_form, pages
+from sayso.channels.web.plan import StepView, own_plan, own_step
+from sayso.channels.web.sessions import CHANNEL
+from sayso.channels.web.visit import RefusedError, Visit
+from sayso.core.entries import FormSent, ToolCall
+from sayso.core.messages import plan_of
+from sayso.core.proposal import BOOK, CANCEL
+from sayso.core.redaction import without_card_numbers
+from sayso.reports.plan_summary import Summary
+from sayso.scaffold.inbound.tool_calls import bring_up, call_tool
+
+_HOST = "the web app"
+_PATIENCE_SECONDS = 60
+_LONGEST_ANSWER = 500
+
+_Result = dict[str, JsonValue]
+
+
+async def form(visit: Visit) -> Response:
+    return await _form_page(visit, await _changeable(visit), {})
+
+
+async def change(visit: Visit) -> Response:
+    view = await _changeable(visit)
+    given = {it.field.name: without_card_numbers(visit.text(it.field.name)) for it in view.inputs}
+    if any(len(answer) > _LONGEST_ANSWER for answer in given.values()):
+        return await _form_page(visit, view, given, f"No answer may be over {_LONGEST_ANSWER} characters.")
+    if (call := change_form.as_call(view.step, view.inputs, given)) is None:
+        return await _form_page(visit, view, given, "That is what is booked now. Change at least one thing.")
+    result = await _send(visit, call)
+    if problem := _problem_in(result):
+        return await _form_page(visit, view, given, problem)
+    return await _answered(visit, view.step.id, result)
+
+
+async def cancel(visit: Visit) -> Response:
+    view = await _view(visit)
+    if not view.can_cancel:
+        raise RefusedError(409, f"This cannot be cancelled from here. It stands as: {view.standing.label}.")
+    return await _propose(visit, view, CANCEL)
+
+
+async def resume(visit: Visit) -> Response:
+    view = await _view(visit)
+    if not view.can_resume:
+        raise RefusedError(409, f"This is not waiting to be booked. It stands as: {view.standing.label}.")
+    return await _propose(visit, view, BOOK)
+
+
+async def cancel_all(visit: Visit) -> Response:
+    plan = await visit.store.read(own_plan, visit)
+    if not any(StepView(visit.deps, step).can_cancel for step in plan.steps.values()):
+        raise RefusedError(409, "Nothing in this plan can be cancelled from here.")
+    return await _answered(visit, plan.id, await _send(visit, ToolCall(name="plan", arguments={"drop": plan.id})))
+
+
+async def _view(visit: Visit) -> StepView:
+    return StepView(visit.deps, await visit.store.read(own_step, visit))
+
+
+async def _changeable(visit: Visit) -> StepView:
+    view = await _view(visit)
+    if not view.inputs:
+        raise RefusedError(409, f"This cannot be changed from here. It stands as: {view.standing.label}.")
+    return view
+
+
+async def _propose(visit: Visit, view: StepView, operation: str) -> Response:
+    call = ToolCall(name="propose", arguments={"step": view.step.id, "operation": operation})
+    return await _answered(visit, view.step.id, await _send(visit, call))
+
+
+async def _send(visit: Visit, call: ToolCall) -> _Result:
+    store = visit.connection.store
+    try:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            result = await call_tool(store, FormSent(host=_HOST, call=call))
+    except TimeoutError:
+        raise RefusedError(504, "I'm still working on that. Nothing changes until you confirm a card.") from None
+    if "id" in result and "awaiting_user_on" not in result:
+        await bring_up(visit.deps, store, str(result["id"]))
+    return result
+
+
+def _problem_in(result: _Result) -> str:
+    """An error that is worded for a model names ids and tools."""
+    if "error" not in result:
+        return ""
+    if result.get("worded_for_the_user"):
+        return str(result["error"])
+    return "That could not be done as things now stand, and nothing has changed. Look at the plan, and try again."
+
+
+async def _answered(visit: Visit, subject: str, result: _Result) -> Response:
+    """Go to the chat, unless the answer went to another channel or there is something to say first."""
+    if problem := _problem_in(result):
+        raise RefusedError(409, problem)
+    channel, says = (await visit.connection.store.state()).chat.channel, str(result.get("says", ""))
+    if channel == CHANNEL and not says:
+        return RedirectResponse("/#latest", 303)
+    elsewhere = None if channel == CHANNEL else channel
+    return pages.page(visit, "asked.html", plan_id=plan_of(subject), says=says.splitlines(), elsewhere=elsewhere)
+
+
+async def _form_page(visit: Visit, view: StepView, given: dict[str, str], problem: str = "") -> Response:
+    summary = Summary(await visit.store.read(own_plan, visit))
+    return pages.page(
+        visit,
+        "change.html",
+        422 if problem else 200,
+        summary=summary,
+        view=view,
+        is_replaced=not (view.adapter and change_form.revised_by(view.adapter)),
+        given=given,
+        problem=problem,
+        now=visit.deps.clock(),
+        zone=(await visit.connection.store.state()).chat.local_zone,
+    )

@@ -1,0 +1,137 @@
+"""A plan at a glance: what, when, where and for how much, and the shelf on which it belongs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+from functools import cached_property
+
+from sayso.core import costs
+from sayso.core.lifecycle import State
+from sayso.core.message_parts import AgendaItem, Standing
+from sayso.core.plans import Plan, Step
+from sayso.core.schedule import over_at
+from sayso.core.standing import standing_of
+from sayso.core.text import folded
+from sayso.kit import Place
+from sayso.reports import agenda
+from sayso.reports.plans import reference_of
+
+_FAR_KM = 150
+
+
+class Shelf(StrEnum):
+    WAITING = "waiting"
+    """Still wanted, with nothing booked yet."""
+    UPCOMING = "upcoming"
+    PAST = "past"
+    CANCELLED = "cancelled"
+    """Cancelled after it was booked, or failed."""
+    DROPPED = "dropped"
+
+
+@dataclass(frozen=True)
+class Summary:
+    plan: Plan
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Return the steps that the plan now consists of or, if all are off, those that it came to."""
+        steps = list(self.plan.steps.values())
+        live = [step for step in steps if step.ending in (None, State.COMPLETED) and not step.incidental]
+        return live or [step for step in steps if standing_of(step) is not Standing.DROPPED] or steps
+
+    @property
+    def called_off(self) -> list[Step]:
+        """Return the other steps, which were cancelled or failed while the rest went on."""
+        shown = {step.id for step in self.steps}
+        others = (step for step in self.plan.steps.values() if step.id not in shown)
+        return [step for step in others if standing_of(step) in (Standing.CANCELLED, Standing.FAILED)]
+
+    @cached_property
+    def items(self) -> list[AgendaItem]:
+        return self.items_of(self.steps)
+
+    def items_of(self, steps: list[Step]) -> list[AgendaItem]:
+        return [_as_far_as_known(self.plan.steps[item.step], item) for item in agenda.in_order(steps)]
+
+    @property
+    def undated(self) -> list[Step]:
+        dated = {item.step for item in self.items}
+        return [step for step in self.steps if step.id not in dated]
+
+    @cached_property
+    def title(self) -> str:
+        if len(self.items) + len(self.undated) > 1 and (place := self._away_at()):
+            return f"Trip to {place.address.partition(',')[0].partition(' (')[0]}"
+        first = self.steps[0]
+        return next((item.title for item in self.items if item.step == first.id), _as_a_title(first))
+
+    @property
+    def starts_at(self) -> datetime:
+        """Return when the thing itself begins or, if that was never settled, when it was asked for."""
+        return self.items[0].occasion.local_start if self.items else self.plan.opened_at
+
+    @property
+    def last_day(self) -> date:
+        return max((item.occasion.local_end.date() for item in self.items), default=self.starts_at.date())
+
+    @property
+    def standing(self) -> Standing | None:
+        """Return how all of its steps stand, if they stand alike."""
+        standings = {standing_of(step) for step in self.steps}
+        return standings.pop() if len(standings) == 1 else None
+
+    @cached_property
+    def cost(self) -> costs.Cost:
+        return costs.of_steps(self.plan.steps.values())
+
+    def shelf(self, now: datetime) -> Shelf:
+        ahead = [step for step in self.steps if not self._is_over(step, now)]
+        if ahead:
+            is_arranged = any(step.booking or step.attempt or step.state is State.DEFERRED for step in ahead)
+            return Shelf.UPCOMING if is_arranged else Shelf.WAITING
+        if any(step.stands for step in self.steps):
+            return Shelf.PAST
+        return Shelf.DROPPED if self.standing is Standing.DROPPED else Shelf.CANCELLED
+
+    def matches(self, search: str) -> bool:
+        """Say whether it holds each of these words, whatever their case and accents."""
+        text = folded(" ".join(self._words()))
+        return all(word in text for word in folded(search).split())
+
+    def _words(self) -> Iterator[str]:
+        yield from (self.plan.intent, self.title)
+        for item in self.items:
+            yield from (item.title, item.place, f"{item.occasion.local_start:%A %d %B %Y %Y-%m-%d}")
+        for step in self.plan.steps.values():
+            yield from (step.label, step.domain, standing_of(step).label, reference_of(step) or "")
+            yield step.picked.title if step.picked else ""
+
+    def _is_over(self, step: Step, now: datetime) -> bool:
+        """Where only time will end a booking, it is over when its last occasion is, and not when it is closed."""
+        if step.state is State.EXECUTED and over_at(step):
+            ends = [item.occasion.ends_at for item in self.items if item.step == step.id]
+            return bool(ends) and max(ends) <= now
+        return step.ending is not None
+
+    def _away_at(self) -> Place | None:
+        """Find the place that the plan goes far to reach, or stays overnight at."""
+        overnight = {item.step for item in self.items if item.occasion.is_whole_days}
+        for step in self.steps:
+            places = [it.value for it in step.request.values.values() if isinstance(it.value, Place)]
+            is_far = bool(places) and places[0].km_to(places[-1].latitude, places[-1].longitude) > _FAR_KM
+            if is_far or (places and step.picked and step.id in overnight):
+                return places[-1]
+        return None
+
+
+def _as_far_as_known(step: Step, item: AgendaItem) -> AgendaItem:
+    """Until a business is picked, a request's place is only where to look for one."""
+    if step.picked or step.hand_off or item.occasion.is_a_journey:
+        return item
+    return item.but(title=_as_a_title(step), place="")
+
+
+def _as_a_title(step: Step) -> str:
+    return step.label[:1].upper() + step.label[1:]
