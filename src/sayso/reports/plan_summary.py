@@ -82,6 +82,10 @@ class Summary:
         standings = {standing_of(step) for step in self.steps}
         return standings.pop() if len(standings) == 1 else None
 
+    @property
+    def is_unfinished(self) -> bool:
+        return any(step.unbooked for step in self.steps)
+
     @cached_property
     def cost(self) -> costs.Cost:
         return costs.of_steps(self.plan.steps.values())
