@@ -10,11 +10,14 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sayso.cli.output import show, width
-from sayso.core.lifecycle import State
+from sayso.core import costs
+from sayso.core.message_parts import Standing
 from sayso.core.plans import Plan
+from sayso.core.standing import standing_of
 from sayso.core.text import one_line
 from sayso.kit import Money, describe_time
-from sayso.reports.plans import describe_plan, describe_step
+from sayso.reports.plan_summary import Summary
+from sayso.reports.plans import describe_step
 from sayso.reports.spending import Total
 from sayso.reports.why import Event, Story
 
@@ -28,7 +31,7 @@ def print_plans(plans: Iterator[Plan], zone: str) -> None:
     while page := list(islice(plans, _PAGE)):
         table = Table(
             Column("Plan", no_wrap=True, min_width=len(page[0].id)),
-            Column("State", no_wrap=True, min_width=len(State.IN_PROGRESS)),
+            Column("State", no_wrap=True, min_width=max(len(it.label) for it in Standing)),
             Column("Request", overflow="fold"),
             box=None,
             pad_edge=False,
@@ -36,10 +39,9 @@ def print_plans(plans: Iterator[Plan], zone: str) -> None:
         )
         for plan in page:
             steps = (Text(one_line(describe_step(step))) for step in plan.steps.values())
-            opened = Text(describe_time(plan.opened_at, zone), "dim")
-            table.add_row(
-                Text(plan.id, "cyan"), Text(plan.state), Group(Text(one_line(plan.intent), "bold"), *steps, opened)
-            )
+            asked = Text(f"Asked {describe_time(plan.opened_at, zone)}", "dim")
+            request = Group(Text(one_line(plan.intent), "bold"), *steps, *_cost_of(plan), asked)
+            table.add_row(Text(plan.id, "cyan"), Text(_standings_of(plan)), request)
         show(table)
         is_first = False
 
@@ -63,11 +65,25 @@ def print_story(story: Story, zone: str) -> None:
     plan, here = story.plan, ZoneInfo(zone)
     parts: list[RenderableType] = [
         Text(one_line(f'{plan.id} ({plan.state}): "{plan.intent}"'), "bold"),
-        Text(one_line(describe_plan(plan))),
+        *(Text(one_line(describe_step(step))) for step in plan.steps.values()),
+        *_cost_of(plan),
     ]
     for day, events in groupby(story.events, lambda event: f"{event.at.astimezone(here):%A %d %B %Y, %Z}"):
         parts += [Text(), Text(day, "bold"), _timeline(events, here)]
     show(Group(*parts))
+
+
+def _standings_of(plan: Plan) -> str:
+    return "\n".join(dict.fromkeys(standing_of(step).label for step in Summary(plan).steps))
+
+
+def _cost_of(plan: Plan) -> list[Text]:
+    cost = costs.of_steps(plan.steps.values())
+    sums = {"paid": cost.paid, "refunded": cost.refunded, "credit": cost.credit, "lost": cost.lost, "due": cost.due}
+    parts = [f"{name} {amount}" for name, amount in sums.items() if amount]
+    if cost.total == cost.paid and len(parts) == 1:
+        return [Text(f"Total: {cost.total}")]
+    return [Text(f"Total: {cost.total} ({', '.join(parts)})")] if parts else []
 
 
 def _timeline(events: Iterable[Event], here: ZoneInfo) -> Table:

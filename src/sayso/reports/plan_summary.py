@@ -60,9 +60,14 @@ class Summary:
         dated = {item.step for item in self.items}
         return [step for step in self.steps if step.id not in dated]
 
+    @property
+    def size(self) -> int:
+        """Return how many lines its itinerary has."""
+        return len(self.items) + len(self.undated)
+
     @cached_property
     def title(self) -> str:
-        if len(self.items) + len(self.undated) > 1 and (place := self._away_at()):
+        if self.size > 1 and (place := self._away_at()):
             return f"Trip to {place.address.partition(',')[0].partition(' (')[0]}"
         first = self.steps[0]
         return next((item.title for item in self.items if item.step == first.id), _as_a_title(first))

@@ -14,7 +14,7 @@ from tests.channels.web.site import Site, Visitor, buttons, words
 from tests.cli.driving import Sayso
 from tests.rig import Rig, call, ride
 
-PUBLIC = {"/static/{name}", "/join/{code}"}
+PUBLIC = {"/static/{name}", "/join/{code}", "/feed/{code}.ics"}
 
 
 def routes(site, **ids):
@@ -124,8 +124,8 @@ async def test_on_every_route_another_users_id_is_answered_as_one_that_never_exi
     async def answers(plan, rule, action):
         given, heard = {"id": rule, "action": action, "kind": "cap", "value": "$1", "per": "day"}, []
         for method, path, _ in routes(site, plan=plan, step=f"{plan}.1"):
-            if path in ("/", "/log", "/events", "/sign-out"):  # they take no id, and would differ or end the test
-                continue
+            if path in ("/", "/log", "/events", "/sign-out", "/calendar/feed"):
+                continue  # they take no id, and would differ or end the test
             response = await (ben.post(path, **given) if method == "POST" else ben.http.get(path, params=given))
             heard.append((response.status_code, response.text, words(await ben.settle())))
         return heard

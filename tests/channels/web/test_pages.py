@@ -1,14 +1,142 @@
-"""Plans."""
+"""The list of plans, and a plan's page."""
 
+import html
 import re
 
+import pytest
+
+from sayso.channels.web import plans
+from tests.channels.web.booked import HAIRCUT, THERE_AND_BACK, TRIP, above_the_trace, book, confirm, last_sent, shelves
 from tests.channels.web.site import words
-from tests.rig import ride
+from tests.rig import call, ride, rows
+
+AT_SEVEN = ride(dropoff="home", time="7pm", time_means="departure")
 
 
-async def test_a_plan_has_a_timeline(ana):
-    await ana.say("get me home", ride(dropoff="home"))
-    await ana.confirm()
-    assert "Booked" in (await ana.open("/plans")).text
-    await ana.open(re.search(r'href="(/plans/\w+)"', ana.page)[1])
-    assert re.search('User said "get me home".*Card shown.*Confirmed.*Went through', words(ana.page))
+def link(visitor, text):
+    return html.unescape(re.search(rf'href="([^"]+)">{text}', visitor.page)[1])
+
+
+def prefilled(visitor):
+    return dict(re.findall(r'<input id="field-\w+" name="(\w+)" type="[\w-]+" value="([^"]*)"', visitor.page))
+
+
+async def test_plans_are_shelved_by_the_date_of_the_thing_itself_and_can_be_searched(site, ana):
+    trip = await book(ana, "Away next week", *TRIP)
+    await book(ana, "A trim", HAIRCUT)
+    await book(ana, "Dinner for eight", call("find_table", then="propose", time="Saturday 7pm", party="8"))
+    await ana.say("To work", ride(dropoff="work"))
+    await ana.say("no")
+
+    [(heading, [haircut, table, chicago])] = (await shelves(ana)).items()
+    assert (heading, "Dropped requests (1)" in ana.page) == ("Upcoming", True)
+    assert re.search(r"Haircut at .* Fri 12 Jun , .* Street, New York .* Booked \$55.00", haircut)
+    assert ("Requested" in table, "Booked" in table) == (True, False)
+    assert re.search("Trip to Chicago Thu 18 Jun . Sat 20 Jun .* Ride .* Flight .* Otter Inn.* Flight", chicago)
+
+    reference = next(iter(trip.steps.values())).booking.reference
+    for search in (reference.lower(), "ÓTTER june", "next week"):
+        assert await shelves(ana, f"/plans?q={search}") == {"Upcoming": [chicago]}
+    assert (await shelves(ana, '/plans?q="><b>'), "<b>" in ana.page) == ({}, False)
+
+    site.rig.set_time(2026, 6, 12, 20)
+    assert await shelves(ana) == {"Upcoming": [table, chicago], "Past": [haircut]}
+    assert len((await shelves(ana, link(ana, "Dropped requests")))["Dropped requests"]) == 1
+    for query in ("show=all", "q=" + "a" * 101, "before=x"):
+        assert (await ana.open(f"/plans?{query}")).status_code == 400
+
+
+async def test_a_long_history_is_read_a_stretch_at_a_time_and_hides_nothing_that_is_coming(ana, monkeypatch):
+    monkeypatch.setattr(plans, "MOST_READ", 2)
+    await book(ana, "Home at seven", AT_SEVEN)
+    for place in ("work", "JFK", "LGA"):
+        await ana.say(f"To {place}", ride(dropoff=place))
+        await ana.say("no")
+    assert len((await shelves(ana))["Upcoming"]) == 1
+    assert await shelves(ana, "/plans?q=work&show=dropped") == {"Dropped requests": []}
+    [found] = (await shelves(ana, link(ana, "Search further back")))["Dropped requests"]
+    assert ("350 Fifth Avenue" in found, "further back" in ana.page) == (True, False)
+
+
+async def test_a_trips_page_is_an_itinerary_with_its_true_cost_and_no_id(site, ana):
+    plan = await book(ana, "Chicago", *TRIP)
+    flight, hotel, car = plan.steps.values()
+    page = await above_the_trace(ana, plan)
+    assert re.search(".*".join(it.booking.reference for it in (car, flight, hotel, flight)), page)
+    paid, due = sum(it.purchase.offer.price.high.amount for it in (flight, hotel, car)), hotel.purchase.offer.due_later
+    assert f"Paid ${paid:,} Still due {due} Total ${paid + due.amount:,}" in page
+    assert (plan.id in page, page.count("Add to calendar"), "Cancel the whole trip" in page) == (False, 3, True)
+    assert re.search('Everything that happened.*User said "Chicago".*Confirmed.*Went through', words(ana.page))
+
+    await ana.post(f"/steps/{hotel.id}/cancel")
+    assert (last_sent(site).card.operation, len(await site.rig.writes())) == ("cancel", 3)
+    assert "A card is waiting" in await above_the_trace(ana, plan)
+    await confirm(ana)
+    page = await above_the_trace(ana, plan)
+    assert f"lost by cancelling {hotel.purchase.offer.price}" in page
+    assert ("waiting" in page, "Still due" in page, f"/calendar/{hotel.id}" in ana.page) == (False, False, False)
+    for action in ("cancel", "change", "resume"):
+        assert (await ana.post(f"/steps/{hotel.id}/{action}")).status_code == 409
+
+
+async def test_cancelling_a_whole_trip_takes_a_card_for_each_booking(site, ana):
+    plan = await book(ana, "Chicago", *TRIP)
+    assert (await ana.post(f"/plans/{plan.id}/cancel")).status_code in (200, 303)
+    assert (last_sent(site).card.operation, len(await site.rig.writes())) == ("cancel", 3)
+    await confirm(ana, 3)
+    assert [step.state for step in ana.plans[0].steps.values()] == ["cancelled"] * 3
+    assert list(await shelves(ana)) == ["Upcoming", "Cancelled or failed"]
+
+
+async def test_a_change_starts_from_what_is_booked_and_sends_only_what_differs(site, ana):
+    [flight] = (await book(ana, "Chicago", THERE_AND_BACK)).steps
+    path, booked = f"/steps/{flight}/change", {"depart": "2026-06-18", "return_on": "2026-06-20"}
+    await ana.open(path)
+    assert prefilled(ana) == booked
+    assert ((await ana.post(path, **booked)).status_code, ana.facts("form.sent")) == (422, [])
+
+    await ana.post(path, **booked | {"return_on": "2026-06-21"})
+    assert ana.facts("form.sent")[0].call.arguments == {"step": flight, "return_on": "2026-06-21"}
+    assert (last_sent(site).kind, len(await site.rig.writes())) == ("options", 1)
+    assert "A list is waiting" in await above_the_trace(ana, ana.plans[0])
+    await confirm(ana)
+    await ana.open(path)
+    assert prefilled(ana) == booked | {"return_on": "2026-06-21"}
+
+
+@pytest.mark.parametrize(("time", "kind"), [("2026-06-10T20:30", "proposal"), ("2026-06-09T20:30", "question")])
+async def test_a_booking_that_cannot_be_altered_is_offered_anew_and_stands_meanwhile(site, ana, time, kind):
+    [car] = (await book(ana, "Home at seven", AT_SEVEN)).steps
+    await ana.open(f"/steps/{car}/change")
+    await ana.post(f"/steps/{car}/change", **prefilled(ana) | {"time": time})
+    assert (last_sent(site).kind, len(await site.rig.writes())) == (kind, 1)
+    assert kind == "question" or rows(last_sent(site))["time"].value.startswith(time)
+
+
+async def test_a_card_that_goes_to_another_channel_is_said_to_have_gone_there(site, ana):
+    plan = await book(ana, "Home at seven", AT_SEVEN)
+    site.rig.move("ana", "telegram", "7")
+    assert "conversation is on Telegram" in words((await ana.post(f"/steps/{plan.id}.1/cancel")).text)
+    assert "A card is waiting for you on Telegram" in await above_the_trace(ana, plan)
+
+
+async def test_a_request_whose_card_was_closed_can_be_taken_up_from_its_page(site, ana):
+    await ana.say("Home at seven", AT_SEVEN)
+    for channel in ("terminal", "web"):
+        site.rig.move("ana", channel)
+    [plan] = ana.plans
+    assert list(await shelves(ana)) == ["Not booked yet", "Upcoming"]
+    assert "Carry on with this" in await above_the_trace(ana, plan)
+    await ana.post(f"/steps/{plan.id}.1/resume")
+    assert (last_sent(site).card.operation, await site.rig.writes()) == ("book", [])
+
+
+async def test_a_failure_gives_its_cause_and_not_the_no_that_followed(site, ana):
+    await ana.say("Get me home", ride(dropoff="home"))
+    await site.rig.arm("no-cars")
+    await confirm(ana)
+    await ana.press(last_sent(site).actions[-1].id)
+    [ended], page = ana.facts("step.ended"), await above_the_trace(ana, ana.plans[0])
+    assert (ended.state, "No drivers are available" in ended.reason) == ("failed", True)
+    assert (ended.reason in page, "said no" in page) == (True, False)
+    assert ended.reason in (await shelves(ana))["Cancelled or failed"][0]

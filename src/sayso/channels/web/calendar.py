@@ -13,7 +13,7 @@ from sayso.store import Store
 from sayso.store.identities import FEED
 
 NEWEST_IN_A_FEED = 100
-"""A feed holds every open plan, and what took place of this many of the newest."""
+"""A feed holds the bookings of every open plan, and those of this many of the newest."""
 
 
 @reading

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from starlette.responses import Response
@@ -24,6 +25,8 @@ from sayso.reports.why import story_of
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.providers import title_of
 from sayso.store import Store
+
+_SOON = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,7 @@ def page(store: Store, visit: Visit) -> Response:
         chat=chat,
         story=story_of(plan.id, entries),
         now=visit.deps.clock(),
+        soon=_SOON,
         zone=chat.local_zone,
     )
 
