@@ -21,6 +21,7 @@ from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
 from sayso.scaffold.inbound import invitations
 from sayso.store import Store, projections
+from tests.channels.web.site import Site
 from tests.cli.driving import Sayso
 from tests.rig import Rig, ride, rows
 
@@ -101,6 +102,14 @@ def test_its_chains_settings_spending_and_searches_are_whole(release, expected):
     searches = FileEventStore.open(release / "home/events.jsonl")
     traces = {name: json.loads(get_run_trace(searches, name).to_json()) for name in expected["trace"]}
     assert as_far_as(expected["trace"], traces) == expected["trace"]
+
+
+async def test_every_failure_has_its_cause_and_every_plan_a_page(rig):
+    causes = {step.reason for step in steps_of(rig, "ana") if step.state is State.FAILED}
+    assert causes == {"The provider refused it: No drivers are available.", "The request never reached the provider."}
+    ana = await Site(rig).user(sample=False)
+    for path in ("/plans", *(f"/plans/{plan.id}" for plan in real_plans(ana.plans))):
+        assert (await ana.open(path)).status_code == 200
 
 
 async def test_every_stored_digest_still_holds(rig):

@@ -13,7 +13,7 @@ from sayso.core.plans import Plan, Step
 from sayso.core.schedule import over_at
 from sayso.core.standing import standing_of
 from sayso.core.text import folded
-from sayso.kit import Place
+from sayso.kit import Occasion, Place
 from sayso.reports import agenda
 from sayso.reports.plans import reference_of
 
@@ -38,7 +38,7 @@ class Summary:
     def steps(self) -> list[Step]:
         """Return the steps that the plan now consists of or, if all are off, those that it came to."""
         steps = list(self.plan.steps.values())
-        live = [step for step in steps if step.ending in (None, State.COMPLETED) and not step.incidental]
+        live = [step for step in steps if step.ending in (None, State.COMPLETED) and not self._is_only_mooted(step)]
         return live or [step for step in steps if standing_of(step) is not Standing.DROPPED] or steps
 
     @property
@@ -53,33 +53,36 @@ class Summary:
         return self.items_of(self.steps)
 
     def items_of(self, steps: list[Step]) -> list[AgendaItem]:
-        return [_as_far_as_known(self.plan.steps[item.step], item) for item in agenda.in_order(steps)]
+        """List the occasions that are settled. Until an offer is picked, a request says only where and when to look."""
+        settled = {step.id for step in steps if step.booking or step.picked or step.hand_off}
+        return [item for item in agenda.in_order(steps) if item.step in settled or item.occasion.is_a_journey]
 
     @property
-    def undated(self) -> list[Step]:
+    def unsettled(self) -> list[Step]:
         dated = {item.step for item in self.items}
         return [step for step in self.steps if step.id not in dated]
 
     @property
     def size(self) -> int:
         """Return how many lines its itinerary has."""
-        return len(self.items) + len(self.undated)
+        return len(self.items) + len(self.unsettled)
 
     @cached_property
     def title(self) -> str:
         if self.size > 1 and (place := self._away_at()):
             return f"Trip to {place.address.partition(',')[0].partition(' (')[0]}"
         first = self.steps[0]
-        return next((item.title for item in self.items if item.step == first.id), _as_a_title(first))
+        label = first.label[:1].upper() + first.label[1:]
+        return next((item.title for item in self.items if item.step == first.id), label)
 
     @property
     def starts_at(self) -> datetime:
         """Return when the thing itself begins or, if that was never settled, when it was asked for."""
-        return self.items[0].occasion.local_start if self.items else self.plan.opened_at
+        return self._occasions[0].local_start if self._occasions else self.plan.opened_at
 
     @property
     def last_day(self) -> date:
-        return max((item.occasion.local_end.date() for item in self.items), default=self.starts_at.date())
+        return max((occasion.local_end.date() for occasion in self._occasions), default=self.starts_at.date())
 
     @property
     def standing(self) -> Standing | None:
@@ -109,6 +112,15 @@ class Summary:
         text = folded(" ".join(self._words()))
         return all(word in text for word in folded(search).split())
 
+    @cached_property
+    def _occasions(self) -> list[Occasion]:
+        return [item.occasion for item in agenda.in_order(self.steps)]
+
+    def _is_only_mooted(self, step: Step) -> bool:
+        """Say whether it only looks, or is a change that has yet to take the place of its booking."""
+        old = self.plan.steps.get(step.request.replaces or "")
+        return step.incidental or bool(old and old.stands and step.unbooked and not step.deferral)
+
     def _words(self) -> Iterator[str]:
         yield from (self.plan.intent, self.title)
         for item in self.items:
@@ -133,14 +145,3 @@ class Summary:
             if is_far or (places and step.picked and step.id in overnight):
                 return places[-1]
         return None
-
-
-def _as_far_as_known(step: Step, item: AgendaItem) -> AgendaItem:
-    """Until a business is picked, a request's place is only where to look for one."""
-    if step.picked or step.hand_off or item.occasion.is_a_journey:
-        return item
-    return item.but(title=_as_a_title(step), place="")
-
-
-def _as_a_title(step: Step) -> str:
-    return step.label[:1].upper() + step.label[1:]

@@ -12,6 +12,7 @@ THERE_AND_BACK = call(
 )
 TRIP = [THERE_AND_BACK, HOTEL, CAR]
 HAIRCUT = call("find_service", then="propose", service="haircut", when="Friday afternoon")
+ONLY_REQUESTED = call("find_table", then="propose", restaurant="Maison Imaginaire", time="Saturday 7pm", party="8")
 
 
 def last_sent(site, user="ana"):

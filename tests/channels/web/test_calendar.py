@@ -12,10 +12,10 @@ from sayso.channels import web
 from sayso.cli import backup
 from sayso.reports.calendar import as_icalendar
 from sayso.scaffold.inbound import invitations
-from tests.channels.web.booked import HAIRCUT, TRIP, book, confirm, last_sent
+from tests.channels.web.booked import HAIRCUT, ONLY_REQUESTED, TRIP, book, confirm, last_sent
 from tests.channels.web.site import Site, Visitor
 from tests.cli.driving import Sayso
-from tests.rig import Rig, call
+from tests.rig import Rig
 
 ADDRESS = r"<code>http://[\w.:]+(/feed/\w+\.ics)</code>"
 
@@ -47,7 +47,7 @@ async def test_a_feed_names_each_flight_and_the_hotel_needs_no_cookie_and_drops_
 
 
 async def test_a_request_says_so_in_its_title_and_a_receipt_with_no_titles_still_makes_a_file(site, ana):
-    await book(ana, "Dinner for eight", call("find_table", then="propose", time="Saturday 7pm", party="8"))
+    await book(ana, "Dinner for eight", ONLY_REQUESTED)
     stored = last_sent(site).calendar
     untitled = stored.but(title="Table", occasions=tuple(it.but(title="") for it in stored.occasions))
     new, old = events(as_icalendar([stored, untitled]))

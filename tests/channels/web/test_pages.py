@@ -6,7 +6,17 @@ import re
 import pytest
 
 from sayso.channels.web import plans
-from tests.channels.web.booked import HAIRCUT, THERE_AND_BACK, TRIP, above_the_trace, book, confirm, last_sent, shelves
+from tests.channels.web.booked import (
+    HAIRCUT,
+    ONLY_REQUESTED,
+    THERE_AND_BACK,
+    TRIP,
+    above_the_trace,
+    book,
+    confirm,
+    last_sent,
+    shelves,
+)
 from tests.channels.web.site import words
 from tests.rig import call, ride, rows
 
@@ -24,13 +34,13 @@ def prefilled(visitor):
 async def test_plans_are_shelved_by_the_date_of_the_thing_itself_and_can_be_searched(site, ana):
     trip = await book(ana, "Away next week", *TRIP)
     await book(ana, "A trim", HAIRCUT)
-    await book(ana, "Dinner for eight", call("find_table", then="propose", time="Saturday 7pm", party="8"))
+    await book(ana, "Dinner for eight", ONLY_REQUESTED)
     await ana.say("To work", ride(dropoff="work"))
     await ana.say("no")
 
     [(heading, [haircut, table, chicago])] = (await shelves(ana)).items()
     assert (heading, "Dropped requests (1)" in ana.page) == ("Upcoming", True)
-    assert re.search(r"Haircut at .* Fri 12 Jun , .* Street, New York .* Booked \$55.00", haircut)
+    assert re.search(r"Haircut at .* Fri 12 Jun , 12:00 pm .* Pretend Place.* Booked \$55.00", haircut)
     assert ("Requested" in table, "Booked" in table) == (True, False)
     assert re.search("Trip to Chicago Thu 18 Jun . Sat 20 Jun .* Ride .* Flight .* Otter Inn.* Flight", chicago)
 
@@ -111,6 +121,20 @@ async def test_a_booking_that_cannot_be_altered_is_offered_anew_and_stands_meanw
     await ana.post(f"/steps/{car}/change", **prefilled(ana) | {"time": time})
     assert (last_sent(site).kind, len(await site.rig.writes())) == (kind, 1)
     assert kind == "question" or rows(last_sent(site))["time"].value.startswith(time)
+
+
+async def test_a_new_first_day_keeps_the_last_day_that_the_form_showed_and_a_bad_answer_is_named(ana):
+    plan = await book(
+        ana, "Boston", call("find_stay", then="propose", near="Boston", check_in="July 3", check_out="2 nights")
+    )
+    await ana.open(path := f"/steps/{plan.id}.1/change")
+    for name, answer, named in [("guests", "lots", "Guests must"), ("check_in", "2026-02-30", "Check-in must")]:
+        response = await ana.post(path, **prefilled(ana) | {name: answer})
+        assert (response.status_code, named in response.text, f'value="{answer}"' in response.text) == (422, True, True)
+    await ana.post(path, **prefilled(ana) | {"check_in": "2026-07-02"})
+    assert str(ana.plans[0].steps[f"{plan.id}.2"].request.values["check_out"].value) == "Sun 5 Jul 2026"
+    [entry] = (await shelves(ana))["Upcoming"]
+    assert ("Fri 3 Jul" in entry, "Not booked" in entry) == (True, False)
 
 
 async def test_a_card_that_goes_to_another_channel_is_said_to_have_gone_there(site, ana):

@@ -7,8 +7,8 @@ from tests.channels.web.browsing import faults_of, signed_in
 
 
 async def test_a_trip_can_be_read_copied_and_changed_by_keyboard_on_pages_without_faults(served, browser):
-    flight, *_ = (await book(await served.user(), "Chicago", *TRIP)).steps.values()
     page, faults = await signed_in(served, browser, permissions=["clipboard-read", "clipboard-write"]), []
+    flight, *_ = (await book(await served.user(sample=False), "Chicago", *TRIP)).steps.values()
 
     async def follow(role, name, heading):
         await page.get_by_role(role, name=name).first.press("Enter")

@@ -1,7 +1,8 @@
 """The form that changes a booking. It is drawn from the fields that its adapter declares."""
 
+import time
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,10 @@ from sayso.core import itinerary
 from sayso.core.entries import ToolCall
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
+
+_LONGEST_ANSWER = 500
+_FORMATS = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT%H:%M"}
+_AN_EXAMPLE = datetime(2027, 1, 31, 18, 30, tzinfo=UTC)
 
 
 class Input(NamedTuple):
@@ -37,15 +42,41 @@ def inputs_for(adapter: kit.Adapter[Any], step: Step) -> list[Input]:
     return [_input(field, step) for field in fields]
 
 
-def as_call(step: Step, inputs: list[Input], given: Mapping[str, str]) -> ToolCall | None:
-    """Ask for whatever differs from what is booked, if anything does."""
-    changes: dict[str, JsonValue] = {}
-    for field, _, booked, _ in inputs:
-        if (answer := given.get(field.name, "").strip()) and answer != booked:
-            changes[field.name] = answer
+def problem_with(inputs: list[Input], answers: Mapping[str, str]) -> str:
+    """Say what is wrong with the answers, if anything is. A browser checks much the same before it sends them."""
+    for field, kind, _, _ in inputs:
+        answer = answers[field.name]
+        if not 0 < len(answer) <= _LONGEST_ANSWER:
+            return f"{field.label} needs an answer of at most {_LONGEST_ANSWER} characters."
+        if isinstance(field, kit.CountField) and answer not in map(str, range(field.most + 1)):
+            return f"{field.label} must be a whole number, and at most {field.most}."
+        if kind in _FORMATS and not _fits(answer, _FORMATS[kind]):
+            return f"{field.label} must be written like {_AN_EXAMPLE:{_FORMATS[kind]}}."
+    if all(answers[it.field.name] == it.booked for it in inputs):
+        return "That is what is booked now. Change at least one thing."
+    return ""
+
+
+def as_call(step: Step, inputs: list[Input], answers: Mapping[str, str], *, is_replaced: bool) -> ToolCall:
+    """Ask for whatever differs from what is booked."""
+    changed = {it.field.name for it in inputs if answers[it.field.name] != it.booked}
+    arguments: dict[str, JsonValue] = {"step": step.id}
+    for field in (it.field for it in inputs):
+        # A new booking would count "two nights" from its new first day, though the form showed the old last one.
+        would_slide = is_replaced and isinstance(field, kit.WindowField) and field.after in changed
+        if field.name in changed or would_slide:
+            arguments[field.name] = answers[field.name]
             if isinstance(field, kit.TimeField) and field.arrival_buffer:
-                changes[f"{field.name}_means"] = "departure"
-    return ToolCall(name=f"find_{step.domain}", arguments={"step": step.id, **changes}) if changes else None
+                arguments[f"{field.name}_means"] = "departure"
+    return ToolCall(name=f"find_{step.domain}", arguments=arguments)
+
+
+def _fits(answer: str, form: str) -> bool:
+    try:
+        time.strptime(answer, form)
+    except ValueError:
+        return False
+    return True
 
 
 def _leaves_it_the_same_thing(field: kit.Field[Any]) -> bool:
@@ -61,8 +92,8 @@ def _input(field: kit.Field[Any], step: Step) -> Input:
         return Input(field, "number" if isinstance(field, kit.CountField) else "text", str(value))
     start = _booked_start(step, field.name, value)
     if isinstance(field, kit.WindowField) and field.span != "any":
-        return Input(field, "date", f"{start:%Y-%m-%d}")
-    return Input(field, "datetime-local", f"{start:%Y-%m-%dT%H:%M}", value.zone)
+        return Input(field, "date", start.strftime(_FORMATS["date"]))
+    return Input(field, "datetime-local", start.strftime(_FORMATS["datetime-local"]), value.zone)
 
 
 def _booked_start(step: Step, name: str, asked: kit.When | kit.Window) -> datetime:

@@ -18,7 +18,6 @@ from sayso.scaffold.inbound.tool_calls import bring_up, call_tool
 
 _HOST = "the web app"
 _PATIENCE_SECONDS = 60
-_LONGEST_ANSWER = 500
 
 _Result = dict[str, JsonValue]
 
@@ -29,12 +28,10 @@ async def form(visit: Visit) -> Response:
 
 async def change(visit: Visit) -> Response:
     view = await _changeable(visit)
-    given = {it.field.name: without_card_numbers(visit.text(it.field.name)) for it in view.inputs}
-    if any(len(answer) > _LONGEST_ANSWER for answer in given.values()):
-        return await _form_page(visit, view, given, f"No answer may be over {_LONGEST_ANSWER} characters.")
-    if (call := change_form.as_call(view.step, view.inputs, given)) is None:
-        return await _form_page(visit, view, given, "That is what is booked now. Change at least one thing.")
-    result = await _send(visit, call)
+    given = {it.field.name: without_card_numbers(visit.text(it.field.name).strip()) for it in view.inputs}
+    if problem := change_form.problem_with(view.inputs, given):
+        return await _form_page(visit, view, given, problem)
+    result = await _send(visit, change_form.as_call(view.step, view.inputs, given, is_replaced=view.is_replaced))
     if problem := _problem_in(result):
         return await _form_page(visit, view, given, problem)
     return await _answered(visit, view.step.id, result)
@@ -117,7 +114,6 @@ async def _form_page(visit: Visit, view: StepView, given: dict[str, str], proble
         422 if problem else 200,
         summary=summary,
         view=view,
-        is_replaced=not (view.adapter and change_form.revised_by(view.adapter)),
         given=given,
         problem=problem,
         now=visit.deps.clock(),

@@ -79,6 +79,11 @@ class StepView:
         return change_form.inputs_for(self.adapter, self.step)
 
     @property
+    def is_replaced(self) -> bool:
+        """Say whether a change takes a new booking, since its provider can alter none."""
+        return not (self.adapter and change_form.revised_by(self.adapter))
+
+    @property
     def can_resume(self) -> bool:
         return self.adapter is not None and self.step.state in (State.DRAFT, State.WOKEN, State.PROPOSED)
 
