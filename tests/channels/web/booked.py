@@ -21,12 +21,12 @@ def last_sent(site, user="ana"):
 
 async def confirm(visitor, cards=1):
     """Confirm that many cards, taking the first of any list on the way."""
+    visitor.site.rig.now += timedelta(minutes=1)  # or the limit on messages is reached
     while cards:
         await visitor.settle()
         message = last_sent(visitor.site, visitor.name)
         cards -= bool(message.confirm)
         await visitor.press(message.actions[0].id)
-    visitor.site.rig.now += timedelta(minutes=1)  # or the limit on messages is reached
 
 
 async def book(visitor, text, *calls):

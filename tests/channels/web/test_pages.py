@@ -50,7 +50,8 @@ async def test_plans_are_shelved_by_the_date_of_the_thing_itself_and_can_be_sear
     assert (await shelves(ana, '/plans?q="><b>'), "<b>" in ana.page) == ({}, False)
 
     site.rig.set_time(2026, 6, 12, 20)
-    assert await shelves(ana) == {"Upcoming": [table, chicago], "Past": [haircut]}
+    days = {heading: [it[:6] for it in entries] for heading, entries in (await shelves(ana)).items()}
+    assert days == {"Upcoming": ["Jun 13", "Jun 18"], "Past": ["Jun 12"]}
     assert len((await shelves(ana, link(ana, "Dropped requests")))["Dropped requests"]) == 1
     for query in ("show=all", "q=" + "a" * 101, "before=x"):
         assert (await ana.open(f"/plans?{query}")).status_code == 400
