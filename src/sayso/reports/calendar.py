@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, timedelta
 from typing import Literal
 
-from sayso.core.messages import Calendar
+from sayso.core.message_parts import Calendar
 from sayso.core.plans import Plan, Step
 from sayso.core.text import one_line, printable
 from sayso.kit import Mode, Stage

@@ -21,10 +21,6 @@ def plan_as_json(plan: Plan) -> dict[str, Any]:
     return {"id": plan.id, "state": plan.state, "intent": plan.intent, "steps": steps}
 
 
-def describe_plan(plan: Plan) -> str:
-    return "; ".join(describe_step(step) for step in plan.steps.values())
-
-
 def describe_step(step: Step) -> str:
     if step.ending is State.CANCELLED and step.booking is None:
         return f"{step.label}: dropped, never booked"

@@ -58,12 +58,12 @@ async def test_plans_are_shelved_by_the_date_of_the_thing_itself_and_can_be_sear
 
 
 async def test_a_long_history_is_read_a_stretch_at_a_time_and_hides_nothing_that_is_coming(ana, monkeypatch):
-    monkeypatch.setattr(plans, "MOST_READ", 2)
+    monkeypatch.setattr(plans, "MOST_SEARCHED", 2)
     await book(ana, "Home at seven", AT_SEVEN)
     for place in ("work", "JFK", "LGA"):
         await ana.say(f"To {place}", ride(dropoff=place))
         await ana.say("no")
-    assert len((await shelves(ana))["Upcoming"]) == 1
+    assert len((await shelves(ana, "/plans?q=ride"))["Upcoming"]) == 1
     assert await shelves(ana, "/plans?q=work&show=dropped") == {"Dropped requests": []}
     [found] = (await shelves(ana, link(ana, "Search further back")))["Dropped requests"]
     assert ("350 Fifth Avenue" in found, "further back" in ana.page) == (True, False)

@@ -14,8 +14,9 @@ from sayso.reports.plan_summary import Shelf, Summary
 from sayso.reports.plans import real_plans
 from sayso.store import Store
 
-MOST_READ = 500
-"""Plans are encrypted, so sorting or searching them means opening each. A page opens this many, and all open ones."""
+# Plans are encrypted, so each must be opened to be sorted or searched. A page reads this many, and every open one.
+MOST_LISTED = 200
+MOST_SEARCHED = 500
 _LONGEST_SEARCH = 100
 _A_PAGE = 50
 _IN_THE_OVERVIEW = {Shelf.PAST: 10, Shelf.CANCELLED: 3, Shelf.DROPPED: 0}
@@ -27,7 +28,8 @@ def page(store: Store, visit: Visit) -> Response:
     if len(search) > _LONGEST_SEARCH:
         raise RefusedError(400, f"A search may be {_LONGEST_SEARCH} characters long.")
     before, skip = visit.number("before"), visit.number("skip") if only else 0
-    plans, older = _read(store, visit.user, before)
+    most = MOST_SEARCHED if search else MOST_LISTED
+    plans, older = _read(store, visit.user, before, most)
     shelves = _shelved(visit, plans, search)
 
     def link(**changes: object) -> str:
@@ -44,7 +46,7 @@ def page(store: Store, visit: Visit) -> Response:
         skip=skip,
         before=before,
         older=older,
-        most_read=MOST_READ,
+        most_read=most,
         link=link,
         standing_of=standing_of,
         now=visit.deps.clock(),
@@ -59,12 +61,12 @@ def _shelf_asked_for(visit: Visit) -> Shelf | None:
         raise RefusedError(400, f'"show" must be one of: {", ".join(Shelf)}.') from None
 
 
-def _read(store: Store, user: str, before: int) -> tuple[list[Plan], Plan | None]:
+def _read(store: Store, user: str, before: int, most: int) -> tuple[list[Plan], Plan | None]:
     """Return one stretch of plans and, if there are older ones, the last of it. The first has every open plan too."""
-    stretch = list(islice(store.plans(user, before=before), MOST_READ + 1))
-    last = stretch[MOST_READ - 1] if len(stretch) > MOST_READ else None
+    stretch = list(islice(store.plans(user, before=before), most + 1))
+    last = stretch[most - 1] if len(stretch) > most else None
     active = store.state(user).plans
-    ended = [plan for plan in stretch[:MOST_READ] if plan.id not in active]
+    ended = [plan for plan in stretch[:most] if plan.id not in active]
     return ended if before else [*reversed(list(active.values())), *ended], last
 
 
