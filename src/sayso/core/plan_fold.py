@@ -203,8 +203,8 @@ def _came_to_nothing(step: Step, attempt: Attempt, fact: facts.StepFact) -> Step
 
 def _why_not_booked(offer: Offer, fact: facts.StepFact) -> str:
     if isinstance(fact, facts.Refused):
-        return f"{offer.seller or 'The provider'} refused it: {fact.words.rstrip('.')}."
-    return f"The request never reached {offer.seller or 'the provider'}."
+        return f"{offer.seller or 'the provider'} refused it: {fact.words}"
+    return f"the request never reached {offer.seller or 'the provider'}"
 
 
 def _with_booking(step: Step, fact: facts.BookingFact) -> Step:

@@ -162,6 +162,6 @@ async def test_a_failure_gives_its_cause_and_not_the_no_that_followed(site, ana)
     await confirm(ana)
     await ana.press(last_sent(site).actions[-1].id)
     [ended], page = ana.facts("step.ended"), await above_the_trace(ana, ana.plans[0])
-    assert (ended.state, "No drivers are available" in ended.reason) == ("failed", True)
-    assert (ended.reason in page, "said no" in page) == (True, False)
-    assert ended.reason in (await shelves(ana))["Cancelled or failed"][0]
+    cause = "refused it: No drivers are available"
+    assert (ended.state, cause in ended.reason, cause in page, "said no" in page) == ("failed", True, True, False)
+    assert cause in (await shelves(ana))["Cancelled or failed"][0]

@@ -72,7 +72,7 @@ async def test_a_refusal_that_the_user_never_answers_ends_failed(rig, ana, card)
     await rig.arm("no-cars")
     await ana.say("yes")
     await rig.wait(hours=2)
-    assert (ana.plans[0].state, ana.step.reason) == ("failed", "no way forward was taken")
+    assert (ana.plans[0].state, ana.step.reason) == ("failed", "the provider refused it: No drivers are available.")
 
 
 async def test_a_fare_that_dies_in_flight_is_proposed_anew(rig, ana, card):
