@@ -4,28 +4,39 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "Action",
+    "AgendaItem",
     "Conversation",
+    "Fact",
+    "Leg",
     "Message",
+    "Option",
+    "Part",
     "Price",
+    "PriceLine",
     "Proposal",
     "Question",
     "RefusedError",
     "Sayso",
     "SaysoError",
+    "Step",
     "Value",
 ]
 
 if TYPE_CHECKING:
-    from sayso.api import (
+    from sayso.api import Conversation, RefusedError, Sayso, SaysoError
+    from sayso.api_messages import (
         Action,
-        Conversation,
+        AgendaItem,
+        Fact,
+        Leg,
         Message,
+        Option,
+        Part,
         Price,
+        PriceLine,
         Proposal,
         Question,
-        RefusedError,
-        Sayso,
-        SaysoError,
+        Step,
         Value,
     )
 else:
@@ -33,9 +44,9 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'sayso' has no attribute {name!r}")
-        from sayso import api
+        from sayso import api, api_messages
 
-        return getattr(api, name)
+        return getattr(api_messages if hasattr(api_messages, name) else api, name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

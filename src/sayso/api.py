@@ -4,15 +4,18 @@ They are kept working from release to release, so none of them takes or gives an
 """
 
 import asyncio
+import json
 import os
 import re
 from collections import defaultdict
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import AsyncExitStack, aclosing, contextmanager
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any, Protocol, Self, cast
+from functools import cache
+from typing import Protocol, Self, cast
 
+from pydantic import TypeAdapter
+
+from sayso.api_messages import Message
 from sayso.channels.pipe.json_lines import message_as_json
 from sayso.channels.racing import first_of
 from sayso.core import messages as internal
@@ -33,68 +36,6 @@ class SaysoError(Exception):
 
 class RefusedError(SaysoError):
     """A message or a press was not taken. Show the user why."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Action:
-    """A button. Pressing its `id` stands for the user's own choice, so never give that to a model."""
-
-    id: str
-    label: str
-    role: str
-    """confirm, decline or choice."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Question:
-    """A field that the user is asked for."""
-
-    name: str
-    type: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Price:
-    amount: Decimal
-    currency: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Value:
-    """One of a request's values, and where it came from."""
-
-    name: str
-    value: str
-    source: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Proposal:
-    """A card's main terms, for programs. The user must be shown the message's whole text."""
-
-    provider: str
-    operation: str
-    price: Price | None
-    ceiling: Price | None
-    """The most that may be charged."""
-    over_cap: bool
-    fields: tuple[Value, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Message:
-    """From Sayso to the user. Its names are those of `sayso chat --json`."""
-
-    kind: str
-    """text, question, options, proposal, receipt, notice or error."""
-    text: str
-    plan: str | None = None
-    domain: str | None = None
-    fields: tuple[Question, ...] = ()
-    proposal: Proposal | None = None
-    actions: tuple[Action, ...] = ()
-    calendar: str | None = None
-    """An iCalendar file."""
 
 
 class Conversation(Protocol):
@@ -222,31 +163,11 @@ def _public_errors() -> Iterator[None]:
 def _public(message: internal.Message) -> Message:
     """By way of the chat's JSON, so that the two say the same."""
     data = message_as_json(message)
-    return Message(
-        kind=str(data["kind"]),
-        text=data["text"],
-        plan=data.get("plan"),
-        domain=data.get("domain"),
-        fields=tuple(Question(name=it["name"], type=it["type"]) for it in data.get("fields", ())),
-        proposal=_proposal(data["proposal"]) if "proposal" in data else None,
-        actions=tuple(Action(id=it["id"], label=it["label"], role=it["role"]) for it in data.get("actions", ())),
-        calendar=data.get("calendar"),
-    )
+    for leg in (leg for option in data.get("options", ()) for leg in option["legs"]):
+        leg |= {"origin": leg["from"], "destination": leg["to"]}  # "from" cannot be an attribute
+    return _reader().validate_json(json.dumps(data))
 
 
-def _proposal(data: dict[str, Any]) -> Proposal:
-    return Proposal(
-        provider=data["provider"],
-        operation=data["operation"],
-        price=_price(data["price"]),
-        ceiling=_price(data["ceiling"]),
-        over_cap=data["over_cap"],
-        fields=tuple(
-            Value(name=it["name"], value=it["value"], source=str(it["source"]) if it["source"] else None)
-            for it in data["fields"]
-        ),
-    )
-
-
-def _price(data: dict[str, str] | None) -> Price | None:
-    return Price(amount=Decimal(data["amount"]), currency=data["currency"]) if data else None
+@cache
+def _reader() -> TypeAdapter[Message]:
+    return TypeAdapter(Message)

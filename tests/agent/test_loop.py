@@ -124,7 +124,7 @@ async def test_a_time_may_be_called_time_or_when(rig, mixed_up):
 async def test_how_things_stand_is_said_once_beneath_words_and_a_question(rig):
     ana = await rig.user()
     await ana.say("Friday is off", ["Sorry to hear it.", call("ask", questions=[{"text": "Which booking?"}])])
-    assert [message.footer for message in ana.heard] == ["", "(Nothing is booked right now.)"]
+    assert [message.footer for message in ana.heard] == ["", "Nothing is booked right now."]
 
 
 async def test_words_about_a_card_do_not_head_the_one_that_replaces_it(rig):

@@ -20,7 +20,7 @@ from tests.channels.chats.telegram_api import TelegramApi
 from tests.channels.chats.whatsapp_api import WhatsAppApi
 from tests.channels.mcp.hosts import working
 from tests.interface.notation import keys_in
-from tests.rig import Rig, ride
+from tests.rig import Rig, call, ride
 
 ROUTES = {
     *("GET/", "GET/join/{code}", "GET/healthz", "GET/metrics", "POST/mcp"),
@@ -63,21 +63,28 @@ async def _chat(rig):
     later = ride(dropoff="home", time="7pm", time_means="departure")
     heard = [await ana.say("a ride", ride()), await ana.say("home", later)]
     await ana.say("yes")
-    heard += ana.heard
+    heard += [*ana.heard, await ana.say("/agenda")]
+    for_two = call("find_flight", then="list", destination="Chicago", depart="the 18th", adults=2)
+    heard += [
+        await ana.say("two to Chicago", [for_two, ride(plan="same", dropoff="@flight.origin")]),
+        await ana.say("1"),
+    ]
+    await ana.say("/new")
+    await ana.say("/sample")
     return [("json chat", sorted(keys_in([message_as_json(message) for message in heard])))]
 
 
 async def _mcp(rig):
-    async def call(name, **arguments):
+    async def host(name, **arguments):
         return await working(rig, "ana", calls.answer(rig.app.deps, rig.app.store, tools, "ana", name, arguments))
 
     tools = rig.app.agent.toolbox.tools
-    results = [await call("status"), await call("no such tool")]
-    proposed = await call("find_ride", then="propose", pickup="home", dropoff="work")
-    results += [proposed, await call("status")]
+    results = [await host("status"), await host("no such tool")]
+    proposed = await host("find_ride", then="propose", pickup="home", dropoff="work")
+    results += [proposed, await host("status")]
     await rig.people["ana"].listen()
     await rig.people["ana"].say("no")
-    results.append(await call("status"))
+    results.append(await host("status"))
     return [("mcp tools", [it.name for it in calls.offered(tools)]), ("json mcp", sorted(keys_in(results) & MCP_KEYS))]
 
 

@@ -31,8 +31,10 @@ def with_own_commands(message: Message) -> Message:
 
 def hints(message: Message) -> list[tuple[str, str]]:
     """For each button that has no number: what to type, and a note of its label if that says more."""
+    if ways := [(f'"{action.label.lower()}"', "") for action in message.actions if action.role == "browse"]:
+        return [("a number", ""), *ways]
     if message.card is None:
-        return [(f'"{action.label.lower()}"', "") for action in message.actions if action.role == "browse"]
+        return []
     words = {"confirm": CONFIRM if message.card.press_only else "yes", "decline": "no"}
     buttons = ((words[action.role], one_line(action.label)) for action in message.actions if action.role in words)
     return [(word, "" if label.casefold() == word else f" ({label})") for word, label in buttons]

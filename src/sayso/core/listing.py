@@ -16,27 +16,36 @@ _BLOCKS = {it: it for it in Section} | {Section.PRICE: Section.TOTAL, Section.SM
 class Listing:
     """A list of options, with what they all share taken out and said once."""
 
+    place: str
+    """The business, if all are slots at one."""
+    cost: str
+    """What each costs, if all are slots at one price."""
     shared: tuple[str, ...]
     columns: tuple[str, ...]
     """The labels of the facts that differ."""
     days: tuple[tuple[str, tuple[Option, ...]], ...]
     """Runs of options, each under its heading. Only slots have one."""
-    only_times_differ: bool
 
     @classmethod
     def of(cls, options: Sequence[Option]) -> Self:
         first, are_several = options[0], len(options) > 1
         common = [fact for fact in first.facts if are_several and all(fact in it.facts for it in options)]
         own = [it.but(facts=tuple(fact for fact in it.facts if fact not in common)) for it in options]
-        columns = tuple(dict.fromkeys(fact.label for it in own for fact in it.facts))
-        shared = [fact.text for fact in common]
-        if are_several and all(it.is_slot and (it.cost, it.cost_note) == (first.cost, first.cost_note) for it in own):
-            shared += filter(None, (first.cost, first.cost_note, "Over your budget" if first.over_budget else ""))
+        are_slots, place, cost = are_several and all(it.is_slot for it in options), "", ""
+        if are_slots and all(it.title == first.title for it in options):
+            place, own = first.title, [it.but(title="") for it in own]
+        if are_slots and all((it.cost, it.cost_note) == (first.cost, first.cost_note) for it in options):
+            cost = ", ".join(filter(None, (first.cost, first.cost_note, first.over_budget and "over your budget")))
             own = [it.but(cost="", cost_note="", over_budget=False) for it in own]
-        is_one_place = are_several and all(it.is_slot and it.title == first.title for it in own)
-        only_times_differ = is_one_place and not (columns or own[0].cost)
+        columns = tuple(dict.fromkeys(fact.label for it in own for fact in it.facts))
         days = tuple((day, tuple(run)) for day, run in groupby(own, _day_of))
-        return cls((first.title, *shared) if only_times_differ else tuple(shared), columns, days, only_times_differ)
+        return cls(place, cost, tuple(fact.text for fact in common), columns, days)
+
+    @property
+    def in_common(self) -> str:
+        """Return what they all share, as a line of text."""
+        parts = " · ".join(filter(None, (self.place, self.cost, *self.shared)))
+        return parts if self.place or not parts else f"All of them: {parts}"
 
 
 def blocks(rows: Iterable[Row]) -> list[tuple[Section, list[Row]]]:
@@ -51,14 +60,16 @@ def by_day(items: Iterable[AgendaItem]) -> list[tuple[str, list[AgendaItem]]]:
 def start_of(occasion: Occasion) -> str:
     """Return the hour at which something starts, with its zone, for use under the heading of its day."""
     if occasion.is_whole_days:
-        return f"Until {describe_day(occasion.local_end)}"
+        return "All day"
     return f"{describe_clock(occasion.local_start)} {_zone_of(occasion.local_start)}"
 
 
 def whereabouts(item: AgendaItem) -> list[str]:
     """Say where something is or, of a journey, where it starts and when it arrives."""
     if not item.occasion.is_a_journey:
-        return [item.place] if item.place else []
+        name, _, address = item.place.partition(", ")
+        until = f"until {describe_day(item.occasion.local_end)}" if item.occasion.is_whole_days else ""
+        return [part for part in (address if address and name in item.title else item.place, until) if part]
     end = item.occasion.local_end
     arrival = describe_time(end) if days_later(item.occasion) else f"{describe_clock(end)} {_zone_of(end)}"
     return [f"From {item.place}", f"arrives {arrival}"]

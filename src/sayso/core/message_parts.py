@@ -33,6 +33,8 @@ class Row(Frozen):
     """Set on a row that shows one of the request's values."""
     value: str | None = None
     """For programs, where that is not the text: a time in ISO 8601."""
+    amount: Money | None = None
+    """For programs: the sum on a price line, if it is known."""
     source: Source | None = None
     basis: str = ""
     """What an assumed value came from, or which parts of it were assumed."""
@@ -119,6 +121,8 @@ class Asked(Frozen):
     choices: tuple[int, ...] = ()
     """The numbers of the actions that answer it."""
     inputs: tuple[Input, ...] = ()
+    heading: str = ""
+    """What a form puts over its inputs, where the text would only list them."""
 
 
 ANY_ANSWER = Asked(name="answer", type="text")

@@ -35,21 +35,18 @@ def of_rows(rows: Sequence[Row]) -> Iterator[Line]:
 
 def of_options(options: Sequence[Option]) -> Iterator[Line]:
     arranged = Listing.of(options)
-    if arranged.shared:
-        yield Line(one_line(f"All: {' · '.join(arranged.shared)}"))
+    yield Line(one_line(arranged.in_common))
     for day, run in arranged.days:
         if day:
             yield from (GAP, Line(day, is_strong=True))
         for option in run:
-            yield from _slot(option, arranged) if option.is_slot else _option(option)
+            yield from _slot(option) if option.is_slot else _option(option)
     yield GAP
 
 
-def _slot(option: Option, arranged: Listing) -> Iterator[Line]:
-    parts = [describe_clock(option.legs[0].local_start), "" if arranged.only_times_differ else option.title]
-    yield Line(_numbered(option, ", ".join(filter(None, parts))), 2)
-    if details := _details(option):
-        yield Line(details, 5)
+def _slot(option: Option) -> Iterator[Line]:
+    start = describe_clock(option.legs[0].local_start)
+    yield Line(_numbered(option, f"{start}, {option.title}" if option.title else start, _details(option)), 2)
 
 
 def _option(option: Option) -> Iterator[Line]:
@@ -59,9 +56,10 @@ def _option(option: Option) -> Iterator[Line]:
         yield Line(details, 5)
 
 
-def _numbered(option: Option, name: str) -> str:
+def _numbered(option: Option, name: str, details: str = "") -> str:
     cost = f"{option.cost}, over your budget" if option.over_budget else option.cost
-    return one_line(f"{f'{option.number}. ' if option.number else ''}{name}{cost and f': {cost}'}")
+    named = ": ".join(filter(None, (name, " · ".join(filter(None, (cost, details))))))
+    return one_line(f"{option.number}. {named}" if option.number else named)
 
 
 def _details(option: Option) -> str:

@@ -166,11 +166,13 @@ class Message(Frozen):
     def lines(self, row_indent: int = 0) -> list[Line]:
         """Lay the whole message out as text. A card's tracker comes before it, so that its terms end at its buttons."""
         tracker = [GAP, *message_text.of_tracker(self.tracker), GAP] if self.tracker else []
-        lines = [*map(Line, printable(self.body).splitlines()), *(Line(example, 2) for example in self.examples)]
+        badge = self.badge and f" [{self.badge}]"
+        lines = [*map(Line, printable(self.body if self.title else self.body + badge).splitlines())]
+        lines += (Line(example, 2) for example in self.examples)
         lines += tracker if self.card else ()
-        if heading := one_line(f"{self.title} {self.badge and f'[{self.badge}]'}"):
-            lines.append(Line(heading, is_strong=bool(self.title)))
+        lines += [Line(one_line(self.title + badge), is_strong=True)] if self.title else []
         lines += (line._replace(indent=row_indent) for line in message_text.of_rows(self.rows))
+        lines += [GAP] if self.card or self.calendar else []
         lines += message_text.of_options(self.options) if self.options else ()
         lines += [*message_text.of_agenda(self.agenda), GAP] if self.agenda else ()
         for asked in self.fields:

@@ -121,6 +121,8 @@ class Question(Frozen):
     choices: tuple[Choice, ...] = ()
     parts: tuple[str, ...] = ()
     """Those of a person's details that it asks for."""
+    heading: str = ""
+    """What stands over a form for those, in place of the text."""
 
 
 class Inquiry(Frozen):

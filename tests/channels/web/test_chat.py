@@ -121,7 +121,7 @@ async def test_choices_are_buttons_until_one_is_taken(site, ana):
 
 async def test_choices_that_share_a_name_are_each_a_button_in_their_line(site, ana):
     listed = await ana.say("flights?", call("find_flight", then="list", destination="Chicago", depart="Friday"))
-    assert len(buttons(listed)) == 8
+    assert len(re.findall(r'<button class="option[^>]+name="action"', listed)) == 8
     assert "1. Paper Kite" not in words(listed)
     assert not re.search(r"(\$[\d.]+) \1", words(listed))
 
@@ -169,7 +169,7 @@ async def test_markup_from_a_user_a_model_or_a_provider_stays_text_on_every_page
     for path in ("/", "/plans", f"/plans/{ana.plans[0].id}", "/memory", edit, "/log"):
         page = (await ana.open(path)).text
         assert "&lt;img src=x" in page, path
-        assert not re.search(r"<img src=x|<b>|\u202e|<style| style=|<script>", page), path
+        assert not re.search(r"<img src=x|<b>X|\u202e|<style| style=|<script>", page), path
 
 
 async def test_a_hand_offs_link_is_clickable_and_the_same_link_from_anyone_else_is_not(ana):

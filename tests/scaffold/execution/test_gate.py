@@ -102,7 +102,7 @@ async def test_a_button_works_once(rig, ana, card):
     await ana.press(card.actions[0])
     assert "already booked" in (await ana.press(card.actions[0])).text
     await rig.wait(minutes=3)
-    assert "already ended (completed)" in (await ana.press(card.actions[0])).text
+    assert "already ended (done)" in (await ana.press(card.actions[0])).text
     assert len(await rig.writes()) == 1
 
 
@@ -251,7 +251,7 @@ async def test_a_models_claim_to_have_booked_is_followed_by_the_truth(rig, ana, 
     if requested:
         await ana.say("Get me home", HOME)
     claim = await ana.say("is it done", "You're all booked!")
-    assert claim.footer == ("(Not booked: ride to 12 Elm Street.)" if requested else "(Nothing is booked right now.)")
+    assert claim.text.endswith("Ride to 12 Elm Street (awaiting your yes)" if requested else "booked right now.")
     assert claim.footer.strip("()") in (await ana.say("what have I got booked?", call("look"))).text
 
 

@@ -26,7 +26,10 @@ async def test_a_trip_is_one_plan_confirmed_step_by_step_with_a_running_total_an
     also = call("find_service", then="propose", service="massage", when="Saturday")
     await ana.say("Chicago on the 18th. Also a massage", [FLIGHT, HOTEL, CAR, also])
     assert [(message.kind, message.domain) for message in ana.heard] == [("options", "flight")]
-    assert ("Not booked: flight to Chicago" in ana.heard[0].text, "Also waiting" in ana.heard[0].text) == (True, True)
+    assert ([it.standing for it in ana.heard[0].tracker.steps], "Also waiting" in ana.heard[0].text) == (
+        ["not_booked"] * 3,
+        True,
+    )
     assert [len(plan.steps) for plan in ana.plans] == [1, 3]
 
     flight = await ana.say("2")
@@ -66,10 +69,7 @@ async def test_when_a_step_fails_it_says_what_stands_and_undoing_is_a_new_card(r
     await rig.arm("sold-out")
     others = await ana.say("yes")
     assert (others.kind, hotel in others.text) == ("options", False)
-    assert ("Booked: flight to Chicago" in others.text, "Not booked: stay near Chicago on Thu 18" in others.text) == (
-        True,
-        True,
-    )
+    assert [it.standing for it in others.tracker.steps] == ["booked", "not_booked", "not_booked"]
     card = await ana.say("forget the trip", call("plan", drop=ana.plans[0].id))
     assert (card.card.operation, "Refund" in rows(card)) == ("cancel", True)
     assert "Nothing was booked" not in ana.heard[0].text  # the flight was

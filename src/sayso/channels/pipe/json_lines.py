@@ -71,7 +71,11 @@ def _proposal(card: Card, rows: tuple[Row, ...]) -> dict[str, Any]:
         "price": _money(card.price),
         "ceiling": _money(card.ceiling),
         "total": _money(card.total),
-        "price_lines": [{"label": row.label, "text": row.text} for row in rows if row.section in _MONEY],
+        "price_lines": [
+            {"label": row.label, "text": row.text, "amount": _money(row.amount)}
+            for row in rows
+            if row.section in _MONEY
+        ],
         "over_cap": card.over_cap,
         "fields": [
             {"name": row.name, "value": row.value or row.text, "source": row.source} for row in rows if row.name

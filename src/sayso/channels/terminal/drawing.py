@@ -18,7 +18,6 @@ from sayso.core.text import one_line, printable
 PROMPT = "❯ "  # noqa: RUF001
 
 _WIDEST = 88  # longer lines are hard to read, however wide the window
-_WIDEST_LIST = 120
 # Each has its own sign as well as a colour, for when there is none.
 _SIGNS = {Kind.NOTICE: ("•", "cyan"), Kind.ERROR: ("!", "bold red"), Kind.QUESTION: ("?", "bold cyan")}
 _BORDERS = {Kind.PROPOSAL: "cyan", Kind.RECEIPT: "green"}
@@ -26,7 +25,7 @@ _COMMAND = r"(?<!\S)/[a-z]+\b"
 
 
 def draw(message: Message) -> RenderableType:
-    return Constrain(Group(*_parts(message), Text()), _WIDEST_LIST if message.options else _WIDEST)
+    return Constrain(Group(*_parts(message), Text()), _WIDEST)
 
 
 def draw_typed(text: str) -> RenderableType:
@@ -63,7 +62,7 @@ def _contents(message: Message) -> Iterator[RenderableType]:
     if message.rows:
         yield tables.of_rows(message.rows)
     if message.options:
-        yield tables.Options(message.options)
+        yield tables.of_options(message.options)
     if message.agenda:
         yield tables.of_agenda(message.agenda)
     for asked in message.fields:

@@ -1,10 +1,8 @@
 """The typed parts of a message, as tables whose columns line up."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
-from rich.console import Console, ConsoleOptions, Group, RenderResult
-from rich.padding import Padding
+from rich.console import Group
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -16,7 +14,6 @@ from sayso.core.text import one_line
 from sayso.kit import Occasion, describe_clock
 
 _WIDEST_LABEL = 16
-_NARROWEST_FOR_COLUMNS = 64
 _ROW_STYLES = {Section.LEAD: "bold", Section.TOTAL: "bold", Section.CAUTION: "bold red", Section.SMALL_PRINT: "dim"}
 _TONES = {"good": "green", "waiting": "yellow", "off": "dim", "open": "dim"}
 
@@ -35,63 +32,35 @@ def of_rows(rows: Sequence[Row]) -> Table:
     return table
 
 
-@dataclass(frozen=True)
-class Options:
-    """A list with a column for each thing to compare or, in a narrow window, a few lines for each option."""
-
-    options: Sequence[Option]
-
-    def __rich_console__(self, _: Console, room: ConsoleOptions) -> RenderResult:
-        arranged = Listing.of(self.options)
-        if room.max_width < _NARROWEST_FOR_COLUMNS:
-            for line in message_text.of_options(self.options):
-                yield Padding(Text(line.text, "bold" if line.is_strong else ""), (0, 0, 0, line.indent), expand=False)
-            return
-        if arranged.shared:
-            yield _text(f"All: {' · '.join(arranged.shared)}", "dim")
-        yield Padding(_columns(arranged), (1, 0), expand=False)
+def of_options(options: Sequence[Option]) -> Group:
+    arranged = Listing.of(options)
+    numbers, costs = Column(justify="right", no_wrap=True), Column(justify="right", max_width=17, overflow="fold")
+    table = Table.grid(numbers, Column(ratio=1, overflow="fold"), costs, padding=(0, 2), expand=True)
+    for day, run in arranged.days:
+        if day:
+            table.add_row(Text(), _text(day, "bold underline"))
+        for option in run:
+            number = _text(f"{option.number}." if option.number else "", "bold cyan")
+            table.add_row(number, _described(option), _text(option.cost, "bold red" if option.over_budget else "bold"))
+            if option.journeys and option is not run[-1]:
+                table.add_row()
+    return Group(*([_text(arranged.in_common), Text()] if arranged.in_common else ()), table)
 
 
-def _columns(arranged: Listing) -> Table:
-    """Give each option a row, and leave out the columns that none of them fills."""
-    rows = [_cells(option, day if option is run[0] else "", arranged) for day, run in arranged.days for option in run]
-    filled = [name for name in rows[0] if any(row[name] for row in rows)]
-    columns = (
-        Column(
-            justify="right" if name in ("number", "time", "cost") else "left", no_wrap=name != "name", overflow="fold"
-        )
-        for name in filled
-    )
-    table = Table.grid(*columns, padding=(0, 2))
-    for place, row in enumerate(rows):
-        if place and (row["day"] or row["legs"]):
-            table.add_row()
-        table.add_row(*(row[name] for name in filled))
-    return table
-
-
-def _cells(option: Option, day: str, arranged: Listing) -> dict[str, Text]:
-    name = _text("" if arranged.only_times_differ else option.title, "" if option.is_slot else "bold")
-    notes = (_text(" · ".join(fact.text for fact in option.facts), "dim"), _text(option.cost_note, "dim"))
-    return {
-        "day": _text(day, "bold"),
-        "number": _text(f"{option.number}." if option.number else "", "bold cyan"),
-        "time": _text(describe_clock(option.legs[0].local_start) if option.is_slot else "", "bold"),
-        "name": Text("\n").join(filter(None, (name, *notes))),
-        "legs": Text("\n").join(map(_leg, option.journeys)),
-        "lengths": Text("\n").join(_text(f"{listing.length_of(leg)}") for leg in option.journeys),
-        "stops": Text("\n").join(_text(leg.note) for leg in option.journeys),
-        "cost": Text("\n").join(
-            filter(None, (_text(option.cost, "bold"), _text("over budget" if option.over_budget else "", "red")))
-        ),
-    }
+def _described(option: Option) -> Text:
+    over = "over your budget" if option.over_budget else ""
+    details = _text(" · ".join(filter(None, (over, option.cost_note, *(fact.text for fact in option.facts)))), "dim")
+    if not option.is_slot:
+        return Text("\n").join(filter(None, (_text(option.title, "bold"), *map(_leg, option.journeys), details)))
+    start = Text.assemble((f"{describe_clock(option.legs[0].local_start):>8}", "bold"), "  ", _text(option.title))
+    return Text("\n" if option.title else "").join(filter(None, (start, details)))
 
 
 def _leg(leg: Occasion) -> Text:
     start, end = (one_line(listing.short_name(place)) for place in (leg.origin, leg.destination))
     later = f"{listing.days_later(leg):+}" if listing.days_later(leg) else ""
     times = f"{start} {describe_clock(leg.local_start):>8} → {end} {describe_clock(leg.local_end):>8}"
-    return Text.assemble(times, (later, "red"))
+    return Text.assemble(times, (f"{later:2}", "red"), f" {listing.length_of(leg):>11}  ", one_line(leg.note))
 
 
 def of_tracker(tracker: Tracker) -> Group:

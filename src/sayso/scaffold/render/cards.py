@@ -199,7 +199,9 @@ def _term_rows(deps: Deps, proposal: Proposal, offer: Offer) -> Iterator[Row]:
 def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]:
     offer, provider = proposal.offer, f"{title_of(deps, proposal.venue)} ({proposal.venue.mode})"
     rows = [*value_rows.of_proposal(deps, step, proposal, proposal.expires_at), *_term_rows(deps, proposal, offer)]
-    rows += prices.rows(deps, step, proposal, offer)
+    rows += (
+        row for row in prices.rows(deps, step, proposal, offer) if row.label != prices.LOST
+    )  # it is the rest's sum
     return {"The provider": provider} | {row.label: row.text for row in rows if not row.leg}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sayso.core import itinerary
-from sayso.core.message_parts import Row
+from sayso.core.message_parts import Row, Section
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.core.request import Resolved, Source
@@ -56,6 +56,6 @@ def beside_the_booking(deps: Deps, state: UserState, step: Step, proposal: Propo
     booked = {row.name: row.text for row in _booked_rows(deps, old)} if old else {}
     for row in value_rows.of_proposal(deps, step, proposal, deps.clock()):
         if row.name and booked.get(row.name, row.text) != row.text:
-            yield row.but(was=booked[row.name])
+            yield row.but(was=booked[row.name], section=Section.LEAD)
         else:
             yield row if proposal.operation == BOOK else value_rows.unmarked(row)

@@ -13,7 +13,7 @@ from sayso.kit import Money, Offer, Term, describe_time
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import prices, value_rows
 from sayso.scaffold.render.providers import title_of
-from sayso.scaffold.render.text import lines, numbered
+from sayso.scaffold.render.text import capitalised, lines, numbered
 
 OPTIONS_SHOWN = 8
 _ORDERS: dict[Order, str] = {
@@ -31,17 +31,17 @@ def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
         Action(label=label, command=Pick(step=step.id, operation=step.search.operation, key=offer.key))
         for label, offer in zip(_labels(offers, options), offers, strict=True)
     )
-    whose = "There are these" if offers[0].seller else f"{title_of(deps, step.venue)} has these"
-    heading = f"{whose} for your {step.request.amendment.label if step.request.amendment else step.label}:"
+    source = "" if offers[0].seller else f"From {title_of(deps, step.venue)}. "
     notes = [f"I couldn't reach {name}." for name in step.search.unreached]
     notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
     notes += [f"Your budget: {step.request.budget}, all in."] if step.request.budget else []
     return Message(
         kind=Kind.OPTIONS,
-        body=lines(_not_free(step), heading),
+        body=_not_free(step),
+        title=capitalised(step.request.amendment.label if step.request.amendment else step.label),
         mode=step.venue.mode if step.venue else None,
         options=options,
-        footer=lines(*notes, "Picking one shows its card, and books nothing."),
+        footer=lines(*notes, f"{source}Picking one shows its card, and books nothing."),
         actions=numbered((*picks, *_ways_to_browse(step, in_full))),
     )
 

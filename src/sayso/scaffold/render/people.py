@@ -53,7 +53,7 @@ def for_parts(
     person: Person,
     nickname: str | None,
     need: Need | None,
-    problems: Iterable[str],
+    problems: Sequence[str],
 ) -> Question:
     """Ask for the parts of a person's details that are lacking, naming the person as best we can."""
     one_of_several = f"{field.label.lower()} {need.who}".strip() if need and (need.who or field.is_further) else ""
@@ -62,7 +62,8 @@ def for_parts(
     text = f"What's the {listed(parts)} for {who}?" if who else field.question
     if not who and not all(part.split()[-1] in field.question for part in parts):
         text += f" I need the {listed(parts)}."
-    return _question(field, *problems, text).but(parts=tuple(lacking))
+    heading = " ".join((*problems, f"I need these details for {who}:" if who else field.question))
+    return _question(field, *problems, text).but(parts=tuple(lacking), heading=heading)
 
 
 def for_the_family_name(field: PersonField, person: Person, problems: Iterable[str]) -> Question:

@@ -10,6 +10,7 @@ from sayso.kit import Money, Offer
 from sayso.scaffold.deps import Deps
 
 PRICE = "Price"
+LOST = "You lose"
 
 
 def price_of(offer: Offer) -> str:
@@ -21,21 +22,20 @@ def rows(deps: Deps, step: Step, proposal: Proposal, offer: Offer, charged: Mone
     if proposal.operation == CANCEL:
         yield from _cancelling(step, offer)
         return
-    price = Row(label=PRICE, text=str(charged or price_of(offer)), section=Section.PRICE)
-    if offer.price and proposal.ceiling and proposal.ceiling != offer.price.high and step.proposal:
+    price = _line(PRICE, charged or price_of(offer), charged or _most(offer))
+    if step.proposal and proposal.ceiling != _most(offer):
         price = price.but(note=f"at most {proposal.ceiling} if it moves as you confirm")
     elif proposal.operation != BOOK and not _is_free(offer):
         price = price.but(note="on top of what you have paid")
     if _has_more_due(offer):
-        yield Row(label="Total", text=_all_in(offer), section=Section.TOTAL)
+        yield _total("Total", costs.all_in(offer))
         yield price.but(text=f"{price.text}, paid now")
-        yield Row(label=f"Due {_later(deps, step)}", text=str(offer.due_later), section=Section.PRICE)
     elif not (offer.refund and _is_free(offer)):
         yield price.but(section=Section.TOTAL)
-        if offer.due_later:
-            yield Row(label=f"Due {_later(deps, step)}", text="nothing", section=Section.PRICE)
+    if due := offer.due_later:
+        yield _line(f"Due {_later(deps, step)}", due, None if due == "unknown" else due)
     if offer.refund:
-        yield Row(label="Refund", text=str(offer.refund), section=Section.TOTAL if _is_free(offer) else Section.PRICE)
+        yield _line("Refund", offer.refund, offer.refund.amount)
 
 
 def budget_rows(step: Step, proposal: Proposal) -> Iterator[Row]:
@@ -45,7 +45,7 @@ def budget_rows(step: Step, proposal: Proposal) -> Iterator[Row]:
     if over := _excess(step, proposal.offer):
         yield Row(label="Over your budget", text=f"by {over}", note=f"you said {text}", section=Section.CAUTION)
     elif total.money and total.money.within(budget):
-        yield Row(label="Your budget", text=text, note="this is within it", section=Section.PRICE)
+        yield Row(label="Your budget", text=text, note="this is within it")
     else:
         cause = "part of the total is unknown" if total.has_unknown else "the price is in another currency"
         yield Row(label="Your budget", text=text, note=f"not checked, as {cause}", section=Section.CAUTION)
@@ -96,13 +96,25 @@ def order(step: Step, proposal: Proposal, noun: str) -> str:
 
 def _cancelling(step: Step, offer: Offer) -> Iterator[Row]:
     """Count from all that was paid, changes too, so that paid, refunded and lost add up."""
-    yield Row(label="You lose", text=str(costs.if_cancelled([(step, offer)]).lost), section=Section.TOTAL)
+    yield _total(LOST, costs.if_cancelled([(step, offer)]).lost)
     if offer.refund:
         paid = costs.Sum.of(charge.amount for charge in step.purchase.charges)
-        yield Row(label="You paid", text=str(paid), section=Section.PRICE)
-        yield Row(label="Refund", text=str(offer.refund), section=Section.PRICE)
-    if not _is_free(offer):
-        yield Row(label="Fee", text=price_of(offer), section=Section.PRICE)
+        yield _line("You paid", paid, paid.money)
+        yield _line("Refund", offer.refund, offer.refund.amount)
+    if not (offer.refund and _is_free(offer)):
+        yield _line("Fee", price_of(offer), _most(offer))
+
+
+def _line(label: str, shown: object, amount: Money | None) -> Row:
+    return Row(label=label, text=str(shown), amount=amount, section=Section.PRICE)
+
+
+def _total(label: str, total: costs.Sum) -> Row:
+    return _line(label, total, total.money).but(section=Section.TOTAL)
+
+
+def _most(offer: Offer) -> Money | None:
+    return offer.price.high if offer.price else None
 
 
 def _all_in(offer: Offer) -> str:

@@ -151,7 +151,9 @@ def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
 
 def _questions(step: Step) -> Message:
     def asked(question: Question) -> tuple[Asked, str, list[Action]]:
-        field = Asked(name=question.field, type=question.type, inputs=people.inputs_for(question.parts))
+        field = Asked(
+            name=question.field, type=question.type, inputs=people.inputs_for(question.parts), heading=question.heading
+        )
         answer = partial(Answer, step=step.id, field=question.field)
         return field, question.text, [Action(label=it.label, command=answer(given=it.given)) for it in question.choices]
 

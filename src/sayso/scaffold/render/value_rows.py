@@ -44,8 +44,9 @@ def of_values(fields: Mapping[str, Field[Any]], values: Mapping[str, Resolved], 
             spare = when.buffer_minutes or 0
             margin = f"{spare} min to spare" if spare >= 0 else f"so about {-spare} min LATE"
             allowing = f"{when.journey_minutes} min journey, {margin}"
-            text = f"{describe_time(when.arrive_by, when.zone)} ({allowing})"
-            yield row.but(label="Arrive by", text=text, name="arrive_by", value=_iso(when.arrive_by, when.zone))
+            row = row.but(label="Arrive by", name="arrive_by", value=_iso(when.arrive_by, when.zone))
+            text = describe_time(when.arrive_by, when.zone)
+            yield row.but(text=text, note=allowing) if spare >= 0 else row.but(text=f"{text} ({allowing})")
 
 
 def unmarked(row: Row) -> Row:
@@ -74,14 +75,23 @@ def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
     legs = [] if taken and taken.seller else [leg for leg in occasions if leg.is_a_journey and not _has(values, leg)]
     for leg in legs:
         yield Row(label=describe_day(leg.local_start), text=leg_in_words(leg), leg=leg, section=Section.LEAD)
-    leading = set() if legs else _what_and_when(fields, values, domain.seller if domain else None)
+    what_and_when = _what_and_when(fields, values, domain.seller if domain else None)
     for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in of_values(fields, values, now):
         if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
-            yield row.but(section=Section.LEAD) if row.name in leading else row
+            yield row.but(section=_section(row, values, is_key=row.name in what_and_when, has_legs=bool(legs)))
     comes_to_them = any(isinstance(item.value, Place) for item in values.values())
     if taken and taken.where and not comes_to_them:
         yield Row(label="Address", text=str(taken.where).removeprefix(f"{taken.seller}, "))
+
+
+def _section(row: Row, values: Mapping[str, Resolved], *, is_key: bool, has_legs: bool) -> Section:
+    """Give little weight to a default, and to a time or place that the legs above have made exact."""
+    if is_key and not has_legs:
+        return Section.LEAD
+    is_a_person = row.name in values and isinstance(values[row.name].value, Person)
+    is_lesser = is_key or (row.source is Source.DEFAULT and not is_a_person)
+    return Section.SMALL_PRINT if is_lesser and row.source is not Source.ASSUMED else Section.TERMS
 
 
 def _has(values: Mapping[str, Resolved], leg: Occasion) -> bool:
