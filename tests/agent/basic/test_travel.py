@@ -110,3 +110,11 @@ async def test_a_booked_flight_moves_only_after_a_pick_and_a_yes(basic, ana):
     assert "16 Jun" in str(ana.step.request.values["return_on"].value)
     assert "11 Jun" in ana.step.label
     assert len(await basic.bookings()) == 1
+
+
+async def test_a_hotel_asked_for_with_a_flight_runs_from_its_arrival_to_its_return_and_moves_with_it(ana):
+    await say_all(ana, "Trip to London on June 14 in the evening, back June 20: flight and hotel", "1", "yes")
+    assert_card(await say_all(ana, "1"), check_in="15 Jun", check_out="20 Jun")
+    assert_card(
+        await say_all(ana, "yes", "Move the return by a day", "1", "yes"), check_in="15 Jun", check_out="21 Jun"
+    )

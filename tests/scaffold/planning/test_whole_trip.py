@@ -98,6 +98,15 @@ async def test_a_refund_that_is_not_known_makes_the_total_an_estimate_of_the_res
     assert shown["Estimated total"].text == f"{shown['Stay'].text}, besides what is not known"
 
 
+async def test_a_provider_that_will_not_quote_is_named_and_makes_the_total_an_estimate(rig, ana):
+    await book(ana)
+    await rig.arm("outage", provider="duffel", seconds=30)
+    await ana.say("Cancel the whole trip", call("plan", drop=ana.plans[0].id))
+    whole, card = ana.heard
+    assert ("Duffel" in rows(whole)["Flight"].text, card.domain) == (True, "ride")
+    assert "not known" in rows(whole)["Estimated total"].text
+
+
 @pytest.mark.parametrize("by_the_model", [False, True])
 async def test_a_no_to_the_first_card_leaves_the_whole_trip_as_it_was(rig, ana, by_the_model):
     await book(ana)

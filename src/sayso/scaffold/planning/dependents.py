@@ -65,7 +65,7 @@ async def _ask(work: UnitOfWork, step: Step, leads: Leads, cause: str, *, new: s
         await work.say(cost)
         lead = ""
     elif is_new and (old := work.state.replaced_by(step)):
-        lead = lines(lead, news.fee_to_cancel(await whole_trip.cancellation_of(work, old)))
+        lead = lines(lead, news.fee_to_cancel(old, await whole_trip.cancellation_of(work, old)))
     await present.volunteer(work, step.id, lead)
 
 

@@ -37,17 +37,27 @@ async def shift(work: UnitOfWork, step: Step, by: timedelta) -> str | None:
     return changed.id
 
 
-async def cost_of_changing(work: UnitOfWork, plan_id: str, *, whole: bool = False, lead: str = "") -> Message | None:
-    """Price a plan's changes together, if they concern several bookings. With `whole`, every booking gets a row."""
+async def cost_of_changing(
+    work: UnitOfWork,
+    plan_id: str,
+    *,
+    refused: Container[str] = (),
+    whole: bool = False,
+    lead: str = "",
+) -> Message | None:
+    """Price a plan's changes together, if they concern several bookings.
+
+    `refused` holds the bookings whose providers have just declined to quote. With `whole`, every booking gets a row.
+    """
     plan = work.state.plans[plan_id]
     steps = sorted((step for step in plan.steps.values() if not step.ending), key=plan.place_of)
     replacements = {step.request.replaces: step for step in steps if step.unbooked and step.request.replaces}
     changing = {step.id for step in steps if step.is_changing} | replacements.keys()
     parts = []
     for booking in (step for step in steps if step.booking):
-        change = replacements.get(booking.id) or (booking if booking.is_changing else None)
+        change = replacements.get(booking.id) or (booking if booking.is_changing or booking.id in refused else None)
         follows = change is None and bool(booking.depends_on & changing)
-        if change or follows or whole or booking.search.setback:
+        if change or follows or whole:
             parts.append(trips.Part(booking, change, follows=follows))
     if len(parts) < 2 or not any(part.change for part in parts):
         return None

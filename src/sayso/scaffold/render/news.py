@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from enum import Enum
 
+from sayso.core import costs
 from sayso.core.charges import is_unexpected
 from sayso.core.messages import plan_of
 from sayso.core.plans import News, Step
@@ -132,11 +133,13 @@ def turned_to(provider: Provider, reasons: Iterable[str]) -> str:
     return " ".join((*reasons, turning))
 
 
-def fee_to_cancel(offer: Offer | None) -> str:
+def fee_to_cancel(old: Step, offer: Offer | None) -> str:
     if offer is None:
         return "I can't tell what cancelling the old one would cost."
-    refund = f", and refund {offer.refund}" if offer.refund else ""
-    return f"Cancelling the old one now would cost {prices.price_of(offer)}{refund}."
+    if offer.refund is None:
+        return f"Cancelling the old one now would cost {prices.price_of(offer)}."
+    lost = costs.if_cancelled([(old, offer)]).lost
+    return f"If you cancel the old one now, you lose {lost}. Refund: {offer.refund}."
 
 
 def missed(step: Step, zone: str, *, was_asked: bool) -> str:

@@ -8,6 +8,7 @@ from sayso.core.costs import Cost, Sum
 from sayso.core.message_parts import Row, Section
 from sayso.core.messages import Kind, Message, plan_of
 from sayso.core.plans import Step
+from sayso.core.proposal import CANCEL
 from sayso.core.state import UserState
 from sayso.kit import Mode, Offer, describe_day, describe_time
 from sayso.scaffold.render import tracker
@@ -21,7 +22,7 @@ class Part(NamedTuple):
 
     booking: Step
     change: Step | None = None
-    """The booking itself, or the step that is to replace it."""
+    """The booking itself, or the step that is to replace it. It has a setback if the provider offered nothing."""
     cancellation: Offer | None = None
     """The terms on which it would be cancelled, with or without a replacement."""
     follows: bool = False
@@ -42,7 +43,7 @@ class Part(NamedTuple):
 def cost_of_changing(parts: Sequence[Part], lead: str = "") -> Message:
     """Give a row for each booking, and the total, before the first of their cards."""
     changing = [part for part in parts if part.change or part.follows]
-    only_cancels = all(part.is_cancelled for part in parts if part.change)
+    only_cancels = all(part.change.search.operation == CANCEL for part in parts if part.change)
     total = _cancellation_total(changing) if only_cancels else _change_total(changing)
     modes = {part.booking.venue.mode for part in changing if part.booking.venue}
     return Message(
@@ -63,10 +64,10 @@ def _row(part: Part) -> Row:
         return row.but(label=label, text="Left to you, and not in the total")
     if part.follows:
         return row.but(text="Follows the rest, so I'll price it then")
-    if setback := (change or booking).search.setback:
-        return row.but(text=setback.rstrip("."), section=Section.CAUTION)
     if change is None:
         return row
+    if setback := change.search.setback:
+        return row.but(text=setback.rstrip("."))
     if part.is_cancelled and part.cancellation:
         return row.but(text=_refund_and_loss(costs.if_cancelled([(booking, part.cancellation)])))
     wanted = change.request.amendment.label if change.request.amendment else change.label
