@@ -29,7 +29,7 @@ async def test_each_want_is_a_plan_and_a_trip_is_one(text, domains):
 async def test_the_parts_of_a_trip_share_its_details_and_the_car_follows_the_flight():
     flight, stay, ride = (call.arguments for call in (await first_thought(REASONER, TRIP)).calls)
     assert (flight["destination"], flight["depart"], flight["return_on"]) == ("Chicago", "on the 18th", "two nights")
-    assert (stay["near"], stay["check_in"], stay["check_out"]) == ("Chicago", "on the 18th", "two nights")
+    assert (stay["near"], stay["check_in"], stay["check_out"]) == ("Chicago", "@flight.end", "@flight.return_start")
     assert (ride["dropoff"], ride["time"], ride["time_means"]) == ("@flight.origin", "@flight.start -2h", "arrival")
 
 

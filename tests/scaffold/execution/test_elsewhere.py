@@ -37,7 +37,7 @@ async def test_it_counts_only_once_the_user_agrees_and_is_then_shown_as_their_ow
 
     noted = await ana.say("yes")
     [item] = agenda(ana)
-    assert (item.title, ana.step.booking.reference, paid(ana)) == (
+    assert (item.title, item.reference, paid(ana)) == (
         "Train to Boston (booked by you)",
         "K7Q2PD",
         "$89.00",

@@ -17,9 +17,9 @@ async def pick(user, listed, words):
     return await user.press(next(action for action in listed.choices if words in action.label))
 
 
-async def book(user, hotel=LINKED, fare="Standard"):
-    flights = await user.say("Chicago", [THERE_AND_BACK, hotel, CAR])
-    hotels = await confirm(user, await pick(user, flights, fare))
+async def book(user, hotel=LINKED, **fare):
+    flights = await user.say("Chicago", [THERE_AND_BACK.but(arguments=THERE_AND_BACK.arguments | fare), hotel, CAR])
+    hotels = await confirm(user, await pick(user, flights, "Standard"))
     await confirm(user, await confirm(user, await pick(user, hotels, "Marzipan")))
     assert len(await user.rig.bookings()) == 3
 
@@ -83,7 +83,7 @@ async def test_several_changes_in_one_turn_are_priced_together_too(ana):
 
 
 async def test_a_cancelled_trip_refunds_and_loses_what_was_shown_first(rig, ana):
-    await book(ana, fare="Flex")
+    await book(ana, refunds="refundable")
     await ana.say("Cancel the whole trip", call("plan", drop=ana.plans[0].id))
     whole, _ = ana.heard
     assert await confirm_each(ana) == [("cancel", "flight"), ("cancel", "stay"), ("cancel", "ride")]
