@@ -39,7 +39,9 @@ def describe_step(step: Step) -> str:
 
 
 def reference_of(step: Step) -> str | None:
-    return step.booking.reference if step.booking and not step.purchase.users_word else None
+    """Return the provider's reference. A booking on the user's word has only one that they gave."""
+    is_known = not step.purchase.users_word or "reference" in step.request.values
+    return step.booking.reference if step.booking and is_known else None
 
 
 def terms_of(step: Step) -> list[Term]:

@@ -92,7 +92,7 @@ async def test_a_trips_page_is_an_itinerary_with_its_true_cost_and_no_id(site, a
 
 async def test_cancelling_a_whole_trip_takes_a_card_for_each_booking(site, ana):
     plan = await book(ana, "Chicago", *TRIP)
-    assert (await ana.post(f"/plans/{plan.id}/cancel")).status_code in (200, 303)
+    assert (await ana.post(f"/plans/{plan.id}/cancel")).status_code == 303
     assert (last_sent(site).card.operation, len(await site.rig.writes())) == ("cancel", 3)
     await confirm(ana, 3)
     assert [step.state for step in ana.plans[0].steps.values()] == ["cancelled"] * 3
@@ -143,6 +143,14 @@ async def test_a_card_that_goes_to_another_channel_is_said_to_have_gone_there(si
     site.rig.move("ana", "telegram", "7")
     assert "conversation is on Telegram" in words((await ana.post(f"/steps/{plan.id}.1/cancel")).text)
     assert "A card is waiting for you on Telegram" in await above_the_trace(ana, plan)
+
+
+async def test_a_cancellation_that_the_provider_cannot_price_says_why_and_changes_nothing(site, ana):
+    plan = await book(ana, "Chicago", THERE_AND_BACK)
+    await site.rig.arm("outage", seconds=600)
+    await ana.post(f"/steps/{plan.id}.1/cancel")
+    assert (last_sent(site).card, "Duffel" in last_sent(site).text) == (None, True)
+    assert (last_sent(site).kind != "receipt", ana.plans[0].state) == (True, "executed")
 
 
 async def test_a_request_whose_card_was_closed_can_be_taken_up_from_its_page(site, ana):

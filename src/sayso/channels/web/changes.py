@@ -75,15 +75,11 @@ async def _propose(visit: Visit, view: StepView, operation: str) -> Response:
 
 
 async def _send(visit: Visit, call: ToolCall) -> _Result:
-    store = visit.connection.store
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await call_tool(store, FormSent(host=_HOST, call=call))
+            return await call_tool(visit.connection.store, FormSent(host=_HOST, call=call))
     except TimeoutError:
         raise RefusedError(504, "I'm still working on that. Nothing changes until you confirm a card.") from None
-    if "id" in result and "awaiting_user_on" not in result:
-        await bring_up(visit.deps, store, str(result["id"]))
-    return result
 
 
 def _problem_in(result: _Result) -> str:
@@ -96,14 +92,17 @@ def _problem_in(result: _Result) -> str:
 
 
 async def _answered(visit: Visit, subject: str, result: _Result) -> Response:
-    """Go to the chat, unless the answer went to another channel or there is something to say first."""
+    """Go to the card, list or question, or else say where it went or why there is none."""
     if problem := _problem_in(result):
         raise RefusedError(409, problem)
-    channel, says = (await visit.connection.store.state()).chat.channel, str(result.get("says", ""))
-    if channel == CHANNEL and not says:
+    store = visit.connection.store
+    if "awaiting_user_on" not in result:
+        if "id" not in result:
+            raise RefusedError(409, str(result.get("says") or "No card came of that. The plan's page shows why."))
+        await bring_up(visit.deps, store, str(result["id"]))
+    if (channel := (await store.state()).chat.channel) == CHANNEL:
         return RedirectResponse("/#latest", 303)
-    elsewhere = None if channel == CHANNEL else channel
-    return pages.page(visit, "asked.html", plan_id=plan_of(subject), says=says.splitlines(), elsewhere=elsewhere)
+    return pages.page(visit, "sent_elsewhere.html", plan_id=plan_of(subject), channel=channel)
 
 
 async def _form_page(visit: Visit, view: StepView, given: dict[str, str], problem: str = "") -> Response:
