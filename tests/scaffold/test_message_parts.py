@@ -40,7 +40,7 @@ async def test_a_list_can_be_lengthened_and_sorted_without_asking_anyone_and_its
     by_distance = await ana.say("sort by distance")
     distances = [amount(it.facts[0].text) for it in by_distance.options]
     assert (distances, len(distances), len(ana.facts("adapter.called"))) == (sorted(distances), 20, asked)
-    card = await ana.say("the third", call("propose", step=ana.step.id, option=3))
+    card = await ana.say("the third looks nice", call("propose", step=ana.step.id, operation="book", option=3))
     assert (card.rows[0].text, card.card.price) == (by_distance.options[2].title, by_distance.options[2].price)
     assert "no longer open" in (await ana.press(button(listed, "Sort by"))).text
     assert await rig.writes() == []
@@ -100,9 +100,9 @@ async def test_a_no_to_a_cancellation_says_that_the_booking_stands_and_how_to_ca
 async def test_the_agenda_has_a_row_for_each_leg_in_time_order_and_names_no_id(ana):
     await ana.say("a table", call("find_table", restaurant="Maison Imaginaire", time="June 19 at 7pm", party=2))
     await ana.say("yes")
-    await ana.say("Chicago", [ROUND_TRIP.but(arguments=ROUND_TRIP.arguments | {"then": "propose"}), HOTEL, CAR])
-    for words in ("1", "yes", "1", "yes", "yes"):
-        await ana.say(words)
+    asked = await ana.say("Chicago", [ROUND_TRIP, HOTEL, CAR])
+    while asked.actions:
+        asked = await ana.press(asked.actions[0])
     await ana.say("a ride that I never confirm", ride(dropoff="home"))
     shown = await ana.say("/agenda")
     listed = message_as_json(shown)["agenda"]

@@ -35,7 +35,9 @@ class Listing:
         if are_slots and all(it.title == first.title for it in options):
             place, own = first.title, [it.but(title="") for it in own]
         if are_slots and all((it.cost, it.cost_note) == (first.cost, first.cost_note) for it in options):
-            cost = ", ".join(filter(None, (first.cost, first.cost_note, first.over_budget and "over your budget")))
+            cost = ", ".join(
+                filter(None, (first.cost, first.cost_note, "over your budget" if first.over_budget else ""))
+            )
             own = [it.but(cost="", cost_note="", over_budget=False) for it in own]
         columns = tuple(dict.fromkeys(fact.label for it in own for fact in it.facts))
         days = tuple((day, tuple(run)) for day, run in groupby(own, _day_of))

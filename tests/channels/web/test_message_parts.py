@@ -29,7 +29,7 @@ async def test_a_persons_form_is_answered_part_by_part_with_no_model(ana):
         return await ana.settle()
 
     again = await fill(**AMY | {"born_on": "2031-06-04"})
-    assert re.findall(r'name="answer\.traveller_2\.(\w+)"', again) == ["born_on"]
+    assert ("would be -5" in again, "answer.traveller_2.born_on" in again) == (True, True)
     assert "family name: de la Cruz · given names: Amy Jo" in words(await fill(born_on=AMY["born_on"]))
     assert 'action="/answer"' not in ana.page
 

@@ -75,9 +75,15 @@ async def resolve_request(
             context.resolved[name] = _resolved(reading.given, reading.value, context.session)
     if not questions:
         issues = adapter.domain.check(values_of(context.resolved))
-        questions += (ask(fields[name], Doubt.PROBLEM, message) for name, message in issues)
+        questions += (_about(fields[name], message, context.resolved.get(name)) for name, message in issues)
     given = {name: item for name, item in given.items() if item != Given()}
     return Resolution(given, context.resolved, tuple(questions), _learn(fields, given, context, context.resolved))
+
+
+def _about(field: kit.Field[Any], issue: str, held: Resolved | None) -> Question:
+    """Ask about a value that cannot stand. Any of a person's details may be the one to correct."""
+    parts = [part for part, value in held.value if value] if held and isinstance(held.value, Person) else []
+    return ask(field, Doubt.PROBLEM, issue).but(parts=tuple(parts), heading=f"{issue} Fill in only what changes.")
 
 
 def _resolved(given: Given, value: Value, session: Session) -> Resolved:

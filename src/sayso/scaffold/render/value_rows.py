@@ -89,7 +89,7 @@ def _section(row: Row, values: Mapping[str, Resolved], *, is_key: bool, has_legs
     """Give little weight to a default, and to a time or place that the legs above have made exact."""
     if is_key and not has_legs:
         return Section.LEAD
-    is_a_person = row.name in values and isinstance(values[row.name].value, Person)
+    is_a_person = any(name == row.name and isinstance(it.value, Person) for name, it in values.items())
     is_lesser = is_key or (row.source is Source.DEFAULT and not is_a_person)
     return Section.SMALL_PRINT if is_lesser and row.source is not Source.ASSUMED else Section.TERMS
 
