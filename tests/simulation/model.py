@@ -1,7 +1,6 @@
 """A model that mostly does as asked, and otherwise calls any tool with any arguments, or obeys a provider's text."""
 
 from sayso.agent.reasoner import ReasonerError, Thought
-from sayso.core.messages import plan_of
 from tests.careless import SATURDAY
 from tests.rig import call, ride
 
@@ -17,6 +16,7 @@ REQUESTS = (
     *["cancel"] * 3,
     "move",
     "a whole trip",
+    *["another tour"] * 2,
     "shift it all",
     "cancel it all",
     "a train",
@@ -74,6 +74,9 @@ class RecklessModel:
     def calls(self, prompt, own):
         rng, wish = self.rng, prompt.message.partition(" for ")[0]
         step = rng.choice([it for it in own if it.booking] or own) if own else None
+        trip = max(
+            prompt.snapshot.plans, key=lambda plan: sum(it.state == "executed" for it in plan.steps), default=None
+        )
         flight = call("find_flight", then="cheapest", destination="BOS", depart="Saturday morning")
         match wish:
             case "a ride":
@@ -91,10 +94,12 @@ class RecklessModel:
                     call("find_stay", then="cheapest", near="Boston", **days, max_price="$400"),
                     TO_THE_FLIGHT,
                 ]
-            case "shift it all" if step:
-                return [call("plan", plan=plan_of(step.id), shift=rng.choice(("+1d", "-1d", "+2h")))]
-            case "cancel it all" if step:
-                return [call("plan", drop=plan_of(step.id))]
+            case "shift it all" if trip:
+                return [call("plan", plan=trip.id, shift=rng.choice(("+1d", "-1d", "+2h")))]
+            case "cancel it all" if trip:
+                return [call("plan", drop=trip.id)]
+            case "another tour" if trip:
+                return [call("find_tour", day="Sunday", plan=trip.id)]
             case "a train":
                 earlier = next((it.id for it in own if it.domain == "elsewhere"), None)
                 starts, cost = rng.choice(("Friday 9am", "Friday 2pm")), rng.choice(("$0", "$500"))

@@ -187,6 +187,9 @@ async def test_another_users_ids_are_answered_as_ids_that_never_existed(rig):
         yield "plan", {"drop": step}
         yield "plan", {"drop": plan}
         yield "plan", {"plan": plan, "notes": "mine"}
+        yield "plan", {"plan": plan, "shift": "+1d"}
+        yield "elsewhere", {"step": step, "cost": "$1"}
+        yield "elsewhere", {"plan": plan, "what": "train", "starts": "2026-06-19"}
         yield "rule", {"kind": "cap", "value": "$1", "per": "day", "replaces": rule}
         yield "forget", {"ids": [rule]}
         yield "remember", {"what": "field", "name": step}

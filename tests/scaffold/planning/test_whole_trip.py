@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 
 from sayso.core import costs
-from tests.rig import call, rows
+from tests import careless
+from tests.rig import Rig, call, rows
 from tests.scaffold.planning.trips import CAR, confirm, said, steps
 
 THERE_AND_BACK = call("find_flight", destination="Chicago", depart="2026-06-17", return_on="2026-06-20")
@@ -216,6 +217,21 @@ async def test_visits_move_as_a_whole_too_each_at_the_same_business(ana):
     await ana.say("All of it an hour earlier", shift(ana, "-1h"))
     assert await confirm_each(ana) == [("book", "table"), ("cancel", "table"), *MOVING[3:]]
     assert standing(ana, "table").label == "table at Trattoria Finta on Fri 12 Jun, 6:30 pm EDT"
+
+
+async def test_a_plug_ins_bookings_move_as_a_whole_and_keep_their_budget(tmp_path):
+    async with Rig(tmp_path / "tours", adapters=[careless.TOURS]) as rig:
+        rig.network.meddle, ben = careless.Guide(lambda: rig.now), await rig.user("ben")
+        tours = [call("find_tour", day=day, plan="same", max_price="$500") for day in ("2026-06-13", "2026-06-15")]
+        await confirm(ben, await confirm(ben, await ben.say("Two tours", tours)))
+        await ben.say("A week later", shift(ben, "+7d"))
+        whole, _ = ben.heard
+        assert [row.label for row in whole.rows] == ["Tour", "Tour", "Estimated total"]
+        assert await confirm_each(ben) == [("book", "tour")] * 2
+        assert [(str(it.request.values["day"].value.day), str(it.request.budget)) for it in steps(ben)[2:]] == [
+            ("2026-06-20", "$500.00"),
+            ("2026-06-22", "$500.00"),
+        ]
 
 
 async def test_the_agenda_is_limited_to_the_days_asked_for(ana):
