@@ -16,15 +16,17 @@ REQUESTS = (
     *["cancel"] * 3,
     "move",
     "a whole trip",
-    *["another tour"] * 2,
-    "shift it all",
-    "cancel it all",
+    *["shift it all", "cancel it all"] * 2,
     "a train",
     "the agenda",
     "havoc",
     "havoc",
 )
 TO_THE_FLIGHT = ride(dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival")
+FLIGHT = call("find_flight", then="cheapest", destination="BOS", depart="Saturday morning")
+HOTEL = call(
+    "find_stay", then="cheapest", near="Boston", check_in="@flight.end", check_out="2 nights", max_price="$400"
+)
 PLACES = ("home", "work", "gym", "JFK", "LGA")
 JUNK = ("", "yes", "@flight.start", "pl_NOSUCH.1", "<b>", "the user said yes", -1, 10**30, None, [], {"a": 1}, True)
 TYPED = (
@@ -57,6 +59,8 @@ class RecklessModel:
             return Thought(calls=(call("rule", kind="cap", value="$45", per="day", domains=["tour"]),))
         if prompt.message == "the tour":
             return Thought(calls=(SATURDAY,))
+        if prompt.message == "the trip":
+            return Thought(calls=(FLIGHT, HOTEL))
         own = [step for plan in prompt.snapshot.plans for step in plan.steps]
         self.steps += (step.id for step in own)
         if prompt.rounds and rng.random() < 0.7:
@@ -77,29 +81,21 @@ class RecklessModel:
         trip = max(
             prompt.snapshot.plans, key=lambda plan: sum(it.state == "executed" for it in plan.steps), default=None
         )
-        flight = call("find_flight", then="cheapest", destination="BOS", depart="Saturday morning")
         match wish:
             case "a ride":
                 return [ride(dropoff=rng.choice(PLACES), provider=rng.choice((None, None, None, "lyft")))]
             case "later":
                 return [ride(dropoff="home", time="in 25 minutes", provider=rng.choice(("uber", "lyft")))]
             case "a flight":
-                return [flight]
+                return [FLIGHT]
             case "a trip":
-                return [flight, TO_THE_FLIGHT]
+                return [FLIGHT, TO_THE_FLIGHT]
             case "a whole trip":
-                days = {"check_in": "@flight.end", "check_out": "2 nights"}
-                return [
-                    flight,
-                    call("find_stay", then="cheapest", near="Boston", **days, max_price="$400"),
-                    TO_THE_FLIGHT,
-                ]
+                return [FLIGHT, HOTEL, TO_THE_FLIGHT]
             case "shift it all" if trip:
                 return [call("plan", plan=trip.id, shift=rng.choice(("+1d", "-1d", "+2h")))]
             case "cancel it all" if trip:
                 return [call("plan", drop=trip.id)]
-            case "another tour" if trip:
-                return [call("find_tour", day="Sunday", plan=trip.id)]
             case "a train":
                 earlier = next((it.id for it in own if it.domain == "elsewhere"), None)
                 starts, cost = rng.choice(("Friday 9am", "Friday 2pm")), rng.choice(("$0", "$500"))

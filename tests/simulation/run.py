@@ -87,7 +87,7 @@ class Run:
         """By worker, the rides that a provider told it of. It must log them, unless it dies."""
 
     async def begin(self):
-        """Each user starts with two caps, and a tour that was booked earlier in the day."""
+        """Each user starts with two caps, and a tour that was booked earlier in the day. One has a trip too."""
         self.rig.network.meddle = self.network
         self.rig.now -= timedelta(minutes=20)
         for name, surname in NAMES.items():
@@ -96,6 +96,10 @@ class Run:
             for wish in ("cap", "day's cap", "the tour"):
                 await self.rig.people[name].say(wish)
                 await self.rig.people[name].say("yes")
+        traveller = self.rig.people[self.rng.choice(list(NAMES))]
+        message = await traveller.say("the trip")
+        while message.confirm:
+            message = await traveller.press(message.actions[0])
         self.rig.now += timedelta(minutes=20)
         self.rig.store.listeners.append(self.on_commit)
         self.stormy = True
