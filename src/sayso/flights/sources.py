@@ -82,7 +82,7 @@ async def _search(name: str, call: Call[DuffelAccount], http: RecordingHttp) -> 
     try:
         offers = await pipeline.run(invocation, pipeline.Established(intent=call.values.by_name), http, calls.append)
     except ProviderError as failed:
-        offers, error = Offers(items=()), storable(failed.words)
+        offers, error = Offers(items=()), storable(str(failed))
     took_ms = round((time.monotonic() - started) * 1000)
     fares = tuple(fare for fare in offers.details if isinstance(fare, Fare))
     return Answer(name, calls[0].gates, calls[0].confidence, fares, offers.unreadable, error, took_ms)

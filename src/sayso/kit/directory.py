@@ -92,7 +92,8 @@ class Answers(Generic[R]):
         for name, error in self.errors.items():
             if error.failure is Failure.UNAVAILABLE:
                 return error
-            return ProviderError(error.failure, f"I couldn't get {name}'s times ({error.words.rstrip('.')})")
+            cause = f"I couldn't get {name}'s times ({error.words.rstrip('.')})"
+            return ProviderError(error.failure, cause, detail=error.detail)
         return Refusal(Failure.UNAVAILABLE, words)
 
 
@@ -107,8 +108,8 @@ async def ask_each(businesses: Sequence[B], ask: Callable[[B], Awaitable[R]]) ->
             return error
         except TimeoutError:
             return ProviderError(Failure.OUTAGE, "it did not answer in time")
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-            return ProviderError(Failure.UNREADABLE, "its answer could not be read")
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+            return ProviderError(Failure.UNREADABLE, detail=type(error).__name__)
 
     answers = await asyncio.gather(*map(guarded, businesses))
     errors = {

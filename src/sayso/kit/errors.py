@@ -21,13 +21,34 @@ class Failure(StrEnum):
     """The provider took the write, but has no booking to show for it yet."""
 
 
-class ProviderError(Exception):
-    """The call failed. If it sent a write, the outcome is unknown."""
+_PLAIN_WORDS = {
+    Failure.UNAVAILABLE: "it has nothing to offer for that",
+    Failure.UNSERVED: "I know of nowhere for that",
+    Failure.PRICE_CHANGED: "its price has changed",
+    Failure.EXPIRED: "it no longer has that on offer",
+    Failure.PAYMENT: "it did not accept the payment",
+    Failure.INVALID: "it turned the request down",
+    Failure.SETUP: "it is not set up properly here, which whoever runs Sayso can put right",
+    Failure.UNLINKED: "it needs you to link your account again",
+    Failure.THROTTLED: "it is too busy just now",
+    Failure.OUTAGE: "it is having trouble just now",
+    Failure.UNREADABLE: "its answer could not be read",
+    Failure.PENDING: "it took the request, but does not show it yet",
+}
 
-    def __init__(self, failure: Failure, words: str) -> None:
-        super().__init__(words)
+
+class ProviderError(Exception):
+    """The call failed. If it sent a write, the outcome is unknown.
+
+    The user reads `words`, in which a leading "it" stands for the provider. Each failure has plain ones by default.
+    `detail` is for the operator, and is the place for a status, a code or a setting's name. `str` gives both.
+    """
+
+    def __init__(self, failure: Failure, words: str = "", *, detail: str = "") -> None:
         self.failure = failure
-        self.words = words
+        self.words = words or _PLAIN_WORDS[failure]
+        self.detail = detail
+        super().__init__(f"{self.words.rstrip('.')} ({detail})" if detail else self.words)
 
 
 class Refusal(ProviderError):

@@ -67,7 +67,7 @@ class _Client(ABC):
             raise _wrong_client()
         if not response.ok:
             failure = Failure.THROTTLED if response.status == 429 else Failure.OUTAGE
-            raise ProviderError(failure, f"its sign-in service answered HTTP {response.status}")
+            raise ProviderError(failure, detail=f"its sign-in service answered HTTP {response.status}")
         return dict(response.json())
 
 
@@ -133,4 +133,4 @@ def _keep(call: Call[Any], vault: Vault, name: str, answer: Mapping[str, Any]) -
 
 
 def _wrong_client() -> Refusal:
-    return Refusal(Failure.SETUP, "it does not accept the client_id and client_secret in sayso.toml")
+    return Refusal(Failure.SETUP, detail="it does not accept the client_id and client_secret in sayso.toml")

@@ -142,6 +142,8 @@ class Booking(Frozen):
     over_at: AwareDatetime | None = None
     """For a provider that never reports completion: when to assume it."""
     charged: Money | None = None
+    charge_lines: tuple[Term, ...] = ()
+    """What the provider's receipt lists. The user is told these if the charge is not the price agreed."""
     charge_follows: bool = False
     """It has ended, and a later `track` should bring the final charge."""
     private: dict[str, JsonValue] = {}

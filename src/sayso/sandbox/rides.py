@@ -90,6 +90,11 @@ class Ride:
         return self.ends_at + self.receipt_lag_seconds
 
     @property
+    def toll_minor(self) -> int:
+        """The part of the charge that no estimate foresaw."""
+        return self.details.get("toll_minor", 0) if self.ending is Stage.COMPLETED else 0
+
+    @property
     def driver_name(self) -> str:
         return DRIVERS[(self.number - 1) % len(DRIVERS)]
 
@@ -134,7 +139,8 @@ def book(
     lag, late = faults.strike(call, Fault.LIST_LAG), faults.strike(call, Fault.LATE_DRIVER)
     no_driver, late_receipt = faults.strike(call, Fault.NO_DRIVER_FOUND), faults.strike(call, Fault.LATE_RECEIPT)
     if dearer := faults.strike(call, Fault.DEARER_RIDE):
-        fare_minor = round((ceiling_minor or fare_minor) * dearer.factor)
+        charge_minor = round((ceiling_minor or fare_minor) * dearer.factor)
+        fare_minor, details = charge_minor, details | {"toll_minor": max(charge_minor - fare_minor, 0)}
     dispatched_at = call.now if pickup_at is None else pickup_at - ARRIVE_SECONDS
     arrives_at = dispatched_at + ARRIVE_SECONDS + (late.seconds if late else 0)
     row = {

@@ -125,7 +125,7 @@ async def _provider(deps: Deps, store: Store, provider: Provider) -> Finding:
             if error.failure is Failure.SETUP
             else "its address, and the network"
         )
-        return Finding("FAIL", adapter.name, f"{blame(deps, provider.venue, http.scrub(error.words))} Check {fix}.")
+        return Finding("FAIL", adapter.name, f"{blame(deps, provider.venue, http.scrub(str(error)))} Check {fix}.")
     except (TimeoutError, ValueError, LookupError, TypeError):
         return Finding(
             "FAIL", adapter.name, "It gave no answer that could be read. Check its address, and the network."

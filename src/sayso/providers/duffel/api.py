@@ -22,7 +22,7 @@ from sayso.kit import (
     Signal,
     Webhook,
 )
-from sayso.providers.shared.errors import BY_STATUS
+from sayso.providers.shared.errors import BY_STATUS, explained
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -203,9 +203,10 @@ def _checked(response: Response) -> Response:
     except (ValueError, LookupError, TypeError, AttributeError):
         codes, words = [], ""
     if not codes:  # a gateway's page, which says nothing of what Duffel did
-        raise ProviderError(Failure.OUTAGE, f"it answered HTTP {response.status}")
+        raise explained(ProviderError, Failure.OUTAGE, response)
     if _MAY_EXIST.intersection(codes):
-        raise ProviderError(Failure.INVALID, words)
+        raise ProviderError(Failure.INVALID, "it says that it has had this request already", detail=words)
     if 400 <= response.status < 500 or response.status == 503:
-        raise Refusal(_BY_CODE.get(codes[0]) or _BY_STATUS.get(response.status, Failure.INVALID), words)
-    raise ProviderError(Failure.OUTAGE, words)
+        failure = _BY_CODE.get(codes[0]) or _BY_STATUS.get(response.status, Failure.INVALID)
+        raise explained(Refusal, failure, response, words)
+    raise explained(ProviderError, Failure.OUTAGE, response, words)

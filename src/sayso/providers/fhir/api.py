@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from sayso.kit import Failure, Http, ProviderError, Refusal, Request, Response
 from sayso.providers.fhir.clinics import ID_PATTERN, Clinic, FhirCall
-from sayso.providers.shared.errors import BY_STATUS, is_a_no
+from sayso.providers.shared.errors import BY_STATUS, explained, is_a_no
 
 Resource = dict[str, Any]
 
@@ -20,9 +20,7 @@ _BY_STATUS = BY_STATUS | dict.fromkeys((409, 412, 423), Failure.EXPIRED)
 
 
 class StatusRefusal(Refusal):
-    def __init__(self, status: int, words: str) -> None:
-        super().__init__(_BY_STATUS.get(status, Failure.INVALID), words)
-        self.status = status
+    status: int
 
 
 class Found(NamedTuple):
@@ -107,7 +105,7 @@ class Server:
 
     def _url(self, kind: str, key: str | None = None) -> str:
         if key is not None and not re.fullmatch(ID_PATTERN, key):
-            raise ProviderError(Failure.UNREADABLE, f"it gave no usable id for the {kind}")
+            raise ProviderError(Failure.UNREADABLE, detail=f"it gave no usable id for the {kind}")
         return f"{self.clinic.url}/{kind}" + (f"/{key}" if key else "")
 
 
@@ -154,7 +152,7 @@ def names_of(actors: list[Resource]) -> str:
 
 def _if_match(resource: Resource) -> dict[str, str]:
     if (version := version_of(resource)) is None:
-        raise Refusal(Failure.SETUP, "its server keeps no versions, so I can't safely change anything there")
+        raise Refusal(Failure.SETUP, "its records can't safely be changed from here", detail="it keeps no versions")
     return {"If-Match": f'W/"{version}"'}
 
 
@@ -171,10 +169,12 @@ def _origin(url: str) -> tuple[object, ...]:
 def _checked(response: Response, *, quotable: bool) -> Response:
     if response.ok:
         return response
-    words = (quotable and _complaint(response)) or f"it answered HTTP {response.status}"
-    if is_a_no(response):
-        raise StatusRefusal(response.status, words)
-    raise ProviderError(Failure.OUTAGE, words)
+    complaint = _complaint(response) if quotable else ""
+    if not is_a_no(response):
+        raise explained(ProviderError, Failure.OUTAGE, response, complaint)
+    refusal = explained(StatusRefusal, _BY_STATUS.get(response.status, Failure.INVALID), response, complaint)
+    refusal.status = response.status
+    raise refusal
 
 
 def _complaint(response: Response) -> str:

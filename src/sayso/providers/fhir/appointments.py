@@ -10,6 +10,7 @@ from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server
 from sayso.providers.fhir.clinics import FhirCall
 from sayso.providers.shared.offers import stated
+from sayso.providers.shared.statuses import unknown_status
 from sayso.providers.shared.visits import is_invented
 
 BY_THE_PATIENT = {"system": "http://terminology.hl7.org/CodeSystem/appointment-cancellation-reason", "code": "pat"}
@@ -35,7 +36,7 @@ _STATUSES = {
     "entered-in-error": (Stage.FAILED, "{clinic} has struck it out as a mistake.", _OFF),
     _UNANSWERED: (Stage.FAILED, "{clinic} did not accept it in time.", _OFF),
 }
-_UNKNOWN = (None, '{clinic} reports the status "{status}", which I don\'t know.', None)
+_UNKNOWN = (None, "{unknown}", None)
 PHASES = {status: phase for status, (_, _, phase) in _STATUSES.items()}
 
 
@@ -81,7 +82,8 @@ def as_booking(call: FhirCall, ours: Ours, appointment: Resource) -> Booking:
     start = api.instant(appointment["start"]) if "start" in appointment else ours.start
     end = api.instant(appointment["end"]) if "end" in appointment else None
     visit = end and clinic.visit(start, end - start, invented=is_invented(call))
-    summary = sentence.format(clinic=clinic.name, time=describe_time(start, clinic.timezone), status=status[:60])
+    unknown = unknown_status(clinic.name, status)
+    summary = sentence.format(clinic=clinic.name, time=describe_time(start, clinic.timezone), unknown=unknown)
     if stage is Stage.FAILED and (reason := api.words_of(appointment.get("cancelationReason", {}))):
         summary += f' It says: "{reason}"'
     details = {

@@ -22,7 +22,7 @@ async def send(call: FhirCall, offer: Offer, attempt: Attempt) -> Booking:
         slot = await slots.read_free(call, server, offer)
         version = await claims.claim(server, slot, attempt.key) if plain else None
     except ProviderError as error:  # whatever became of those writes, no appointment was asked for
-        raise Refusal(error.failure, error.words) from None
+        raise Refusal(error.failure, error.words, detail=error.detail) from None
     start = api.instant(slot["start"])
     ours = Ours(clinic=server.clinic.name, patient=patient, slot=slot["id"], slot_version=version, start=start)
     attempt.checkpoint(_READY, ours.model_dump(mode="json"))

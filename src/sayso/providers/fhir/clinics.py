@@ -42,7 +42,9 @@ class FhirAccount(Account):
         for clinic in self.clinics:
             if clinic.name == name:
                 return clinic
-        raise Refusal(Failure.SETUP, "it is no longer listed in sayso.toml")
+        raise Refusal(
+            Failure.SETUP, "it is no longer connected to me, so contact it directly", detail="not in sayso.toml"
+        )
 
 
 FhirCall = Call[FhirAccount]

@@ -24,7 +24,7 @@ async def find_or_create(server: Server, values: Values, key: str) -> str:
         return str((await server.create(_record(values, key, sparse=server.clinic.sparse), key))["id"])
     except Refusal as refusal:
         failure = Failure.INVALID if refusal.failure is Failure.EXPIRED else refusal.failure
-        raise Refusal(failure, f"it would not register the patient ({refusal.words})") from None
+        raise Refusal(failure, "it would not register the patient", detail=refusal.detail) from None
     except ProviderError:
         if made := await _find(server, values):
             return made

@@ -9,6 +9,7 @@ from sayso.kit import Booking, Disposition, Failure, Phase, Signal, Stage, Term,
 from sayso.providers.lyft import api
 from sayso.providers.lyft.api import LyftCall
 from sayso.providers.shared.offers import stated
+from sayso.providers.shared.statuses import unknown_status
 
 _OFTEN = timedelta(seconds=10)
 _FELL_THROUGH = Phase(Disposition.OFFER, event=domain.FELL_THROUGH)
@@ -48,9 +49,7 @@ def as_booking(ride: dict[str, Any]) -> Booking:
     status = str(ride["status"])
     if (by_whom := f"{status} by {ride.get('canceled_by')}") in _STATUSES:
         status = by_whom
-    stage, summary, _ = _STATUSES.get(
-        status, (None, f'Lyft reports the status "{status[:60]}", which I don\'t know.', None)
-    )
+    stage, summary, _ = _STATUSES.get(status, (None, unknown_status("Lyft", status), None))
     price, eta = ride.get("price"), (ride.get("origin") or {}).get("eta_seconds")
     ended = stage in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED)
     return Booking(
@@ -62,8 +61,18 @@ def as_booking(ride: dict[str, Any]) -> Booking:
         progress=f"The car is about {max(round(eta / 60), 1)} min away." if eta and status == "accepted" else "",
         failure=Failure.UNAVAILABLE if status == _NO_DRIVER else None,
         charged=api.cents(price["amount"], price["currency"]) if price and ended else None,
+        charge_lines=_line_items(ride) if ended else (),
         charge_follows=ended and not price,
     )
+
+
+def _line_items(ride: dict[str, Any]) -> tuple[Term, ...]:
+    """Return the parts of the price, or nothing if they cannot be read: the total matters more."""
+    try:
+        lines = ride.get("line_items") or ()
+        return tuple(Term(label=it["type"], text=str(api.cents(it["amount"], it["currency"]))) for it in lines)
+    except (ValueError, LookupError, TypeError, ArithmeticError):
+        return ()
 
 
 def _car(ride: dict[str, Any]) -> tuple[Term, ...]:

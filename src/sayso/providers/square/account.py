@@ -49,7 +49,9 @@ class SquareAccount(Account):
         for seller in self.businesses:
             if seller.location_id == location_id:
                 return seller
-        raise Refusal(Failure.SETUP, "that business is no longer listed in sayso.toml")
+        raise Refusal(
+            Failure.SETUP, "it is no longer connected to me, so contact it directly", detail="not in sayso.toml"
+        )
 
 
 SquareCall = Call[SquareAccount]

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from sayso.kit import Failure, Money, ProviderError, Refusal, Request, Response
-from sayso.providers.shared.errors import BY_STATUS, is_a_no, trouble
+from sayso.providers.shared.errors import BY_STATUS, explained, is_a_no, trouble
 from sayso.providers.square import tokens
 from sayso.providers.square.account import Seller, SquareCall
 
@@ -73,6 +73,7 @@ def _checked(response: Response) -> Json:
     if code == "IDEMPOTENCY_KEY_REUSED" or not is_a_no(response):  # something was written under a reused key
         raise trouble(response, words)
     if field == "customer_id":
-        raise UnknownCustomer(Failure.EXPIRED, words)
+        raise UnknownCustomer(Failure.EXPIRED, "it no longer has your details on record", detail=words)
     stale = field in _OUT_OF_DATE or code == "VERSION_MISMATCH"
-    raise Refusal(Failure.EXPIRED if stale else _BY_STATUS.get(response.status, Failure.INVALID), words)
+    failure = Failure.EXPIRED if stale else _BY_STATUS.get(response.status, Failure.INVALID)
+    raise explained(Refusal, failure, response, words)

@@ -24,9 +24,10 @@ async def renew(call: SquareCall, seller: Seller) -> str:
     body = {"grant_type": "refresh_token", "client_id": account.client_id, **grant}
     response = await call.http.read(Request("POST", f"{account.host}/oauth2/token", json=body, confidential=True))
     if response.status in (400, 401, 403):
-        raise Refusal(Failure.SETUP, "it does not accept the refresh_token, client_id or client_secret in sayso.toml")
+        settings = "the refresh_token, client_id or client_secret in sayso.toml"
+        raise Refusal(Failure.SETUP, detail=f"it does not accept {settings}")
     if not response.ok:
-        raise trouble(response, f"its sign-in service answered HTTP {response.status}")
+        raise trouble(response, "from its sign-in service")
     answer = response.json()
     token = str(answer["access_token"])
     call.vault.put(_name(call, seller), token, datetime.fromisoformat(answer["expires_at"]) - _EARLY_RENEWAL)

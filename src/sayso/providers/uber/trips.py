@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from sayso.domains import ride
 from sayso.kit import Booking, Disposition, Failure, Money, Phase, ProviderError, Signal, Stage, Term, Webhook
 from sayso.providers.shared.offers import stated
+from sayso.providers.shared.statuses import unknown_status
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 
@@ -78,7 +79,7 @@ def as_booking(call: UberCall, trip: dict[str, Any], private: dict[str, JsonValu
         reference=trip["request_id"],
         status=status,
         stage=known.stage if known else None,
-        summary=known.summary if known else f'Uber reports the status "{status[:60]}", which I don\'t know.',
+        summary=known.summary if known else unknown_status("Uber", status),
         details=_car(trip) if status in _MEETING_THE_CAR else (),
         progress=f"The car is about {eta} min away." if eta and status == "accepted" else "",
         failure=Failure.UNAVAILABLE if status == "no_drivers_available" else None,
@@ -96,7 +97,16 @@ async def with_charge(call: UberCall, booking: Booking) -> Booking:
         charged = Money.of(amount[1].replace(",", ""), receipt["currency_code"]) if amount else None
     except (ProviderError, ValueError, LookupError, TypeError):
         return booking.but(charge_follows=True)
-    return booking.but(charged=charged)
+    return booking.but(charged=charged, charge_lines=_adjustments(receipt))
+
+
+def _adjustments(receipt: dict[str, Any]) -> tuple[Term, ...]:
+    """Return what was added to the fare, or nothing if that cannot be read: the total matters more."""
+    try:
+        lines = filter(None, (receipt.get("surge_charge"), *(receipt.get("charge_adjustments") or ())))
+        return tuple(Term(label=it["name"], text=str(Money.of(it["amount"], receipt["currency_code"]))) for it in lines)
+    except (ValueError, LookupError, TypeError, ArithmeticError):
+        return ()
 
 
 def _car(trip: dict[str, Any]) -> tuple[Term, ...]:

@@ -50,7 +50,9 @@ class WixAccount(Account):
         for restaurant in self.businesses:
             if restaurant.location_id == location_id:
                 return restaurant
-        raise Refusal(Failure.SETUP, "that restaurant is no longer listed in sayso.toml")
+        raise Refusal(
+            Failure.SETUP, "it is no longer connected to me, so contact it directly", detail="not in sayso.toml"
+        )
 
 
 WixCall = Call[WixAccount]

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from sayso.kit import ClientCredentials, Failure, Refusal, Request, Response
-from sayso.providers.shared.errors import BY_STATUS, is_a_no, trouble
+from sayso.providers.shared.errors import BY_STATUS, explained, is_a_no, trouble
 from sayso.providers.shared.visits import in_utc
 from sayso.providers.wix.account import Restaurant, WixCall
 
@@ -69,11 +69,11 @@ def _checked(response: Response) -> Response:
     if not is_a_no(response):
         raise trouble(response, words)
     if response.status == 404:
-        raise NotFound(Failure.UNAVAILABLE, words)
+        raise explained(NotFound, Failure.UNAVAILABLE, response, words)
     if response.status == 409:
-        raise StaleRevision(Failure.EXPIRED, words)
+        raise StaleRevision(Failure.EXPIRED, "it has just changed the reservation", detail=words)
     known = next((_BY_CODE[code] for code in codes if code in _BY_CODE), None)
-    raise Refusal(known or BY_STATUS.get(response.status, Failure.INVALID), words)
+    raise explained(Refusal, known or BY_STATUS.get(response.status, Failure.INVALID), response, words)
 
 
 def _codes(details: Json) -> list[str]:

@@ -23,7 +23,7 @@ async def send(call: WixCall, offer: Offer, attempt: Attempt) -> Booking:
     try:
         answer = await api.write(call, restaurant, "POST", f"{path}/reserve", body)
     except api.StaleRevision as error:  # whatever changed the hold may have reserved it
-        raise ProviderError(Failure.OUTAGE, error.words) from error
+        raise ProviderError(Failure.OUTAGE, error.words, detail=error.detail) from error
     except Refusal:
         with suppress(ProviderError):  # it lapses anyway
             await api.write(call, restaurant, "DELETE", path, prepares=True)

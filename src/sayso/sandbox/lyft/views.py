@@ -84,9 +84,10 @@ def receipt(ride: Ride) -> dict[str, Any]:
 def _bill(ride: Ride) -> dict[str, Any]:
     money = {"amount": ride.charge_minor, "currency": "USD"}
     item = "Ride" if ride.ending is Stage.COMPLETED else "Cancellation fee"
+    items = {item: ride.charge_minor - ride.toll_minor, "Toll": ride.toll_minor}
     return {
         "price": money | {"description": "Total"},
-        "line_items": [money | {"type": item}] if ride.charge_minor else [],
+        "line_items": [money | {"type": name, "amount": cents} for name, cents in items.items() if cents],
     }
 
 

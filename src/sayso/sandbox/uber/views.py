@@ -66,6 +66,7 @@ def receipt(ride: Ride) -> dict[str, Any]:
         kind, name, cents = "booking_fee", "Booking Fee", min(BOOKING_FEE_CENTS, ride.charge_minor)
     else:
         kind, name, cents = "cancellation_fee", "Cancellation Fee", ride.charge_minor
+    adjustments = ((kind, name, cents), ("toll", "Toll", ride.toll_minor))
     total = display(ride.charge_minor)
     return {
         "request_id": ride.id,
@@ -74,7 +75,9 @@ def receipt(ride: Ride) -> dict[str, Any]:
         "total_charged": total,
         "total_owed": None,
         "currency_code": "USD",
-        "charge_adjustments": [{"type": kind, "name": name, "amount": str(dollars(cents))}] if cents else [],
+        "charge_adjustments": [
+            {"type": kind, "name": name, "amount": str(dollars(cents))} for kind, name, cents in adjustments if cents
+        ],
         "distance": f"{miles:.2f}",
         "distance_label": "miles",
         "duration": f"{minutes // 60:02}:{minutes % 60:02}:00",

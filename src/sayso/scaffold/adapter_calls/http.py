@@ -18,6 +18,7 @@ from sayso.kit import Failure, ProviderError, Request, Response
 
 LARGEST_ANSWER_BYTES = 50_000_000
 _LARGEST_LOGGED_CHARACTERS = 1_000_000
+_STOPPED = "it was about to be sent a change that you had not confirmed, so I stopped"
 _STRUCK = "[secret]"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.UnsupportedProtocol)
 
@@ -85,7 +86,7 @@ class RecordingHttp:
 
     async def write(self, request: Request) -> Response:
         if self.before_write is None:
-            raise ProviderError(Failure.INVALID, "its adapter tried to write without a confirmation")
+            raise ProviderError(Failure.INVALID, _STOPPED, detail="its adapter tried to write without a confirmation")
         body = self.scrub(json.dumps(storable_data(request.json or request.form), ensure_ascii=False))
         await self.sync(False)
         await self.before_write(self._line(request), json.loads(body))
@@ -128,7 +129,7 @@ class RecordingHttp:
             async for chunk in response.aiter_bytes():
                 content += chunk
                 if len(content) > LARGEST_ANSWER_BYTES:
-                    raise ProviderError(Failure.UNREADABLE, "its answer was over 50 MB")
+                    raise ProviderError(Failure.UNREADABLE, "its answer was too large to read", detail="over 50 MB")
         if not request.confidential:  # here, so that an adapter cannot quote half a secret that was echoed
             for secret in filter(None, self.secrets):
                 content = content.replace(secret.encode(), _STRUCK.encode())

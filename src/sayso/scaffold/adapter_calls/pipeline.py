@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ T = TypeVar("T", bound=Frozen)
 
 LEAST_CONFIDENCE = 0.5
 READ_TIMEOUT = timedelta(seconds=40)
+
+_FAILED_A_CHECK = "it was not asked, because the request failed one of my own checks"
+_HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +59,12 @@ async def run(
     gates: dict[str, bool] = {}
     confidence, error, failure = 0.0, None, None
 
-    def check(gate: str, objection: str | None, failure: Failure = Failure.INVALID) -> None:
+    def check(gate: str, objection: str | None) -> None:
+        gates[gate] = objection is None
+        if objection:
+            raise ProviderError(Failure.INVALID, _FAILED_A_CHECK, detail=objection)
+
+    def check_and_tell(gate: str, objection: str | None, failure: Failure) -> None:
         gates[gate] = objection is None
         if objection:
             raise ProviderError(failure, objection)
@@ -63,7 +72,7 @@ async def run(
     try:
         check("intent_lock", _intent_lock(invocation, known))
         check("schema_in", next(_schema_in(invocation), None))
-        check("semantic_in", next(_semantic_in(invocation), None))
+        check_and_tell("semantic_in", next(_semantic_in(invocation), None), Failure.INVALID)
         check("cross_agent", _cross_agent(invocation, known))
         if invocation.action_class is not ActionClass.QUERY or http.before_write:
             check("action_class", _claimed(invocation, known))
@@ -76,17 +85,24 @@ async def run(
         gates["schema_out"] = True
         confidence = _confidence(answer)
         doubt = "most of its answer could not be read" if confidence < LEAST_CONFIDENCE else None
-        check("confidence", doubt, Failure.UNREADABLE)
+        check_and_tell("confidence", doubt, Failure.UNREADABLE)
         gates.setdefault("action_class", True)  # a query's HTTP client refuses writes
         return answer
     except ProviderError as failed:
-        error, failure = http.scrub(failed.words), failed.failure
+        error, failure = http.scrub(str(failed)), failed.failure
         certain = not http.writes or (isinstance(failed, Refusal) and http.can_be_refused)
-        raise (Refusal if certain else ProviderError)(failed.failure, error) from None
+        words, detail = map(http.scrub, _words_and_detail(failed))
+        raise (Refusal if certain else ProviderError)(failure, words, detail=detail) from None
     finally:
         exchanges = tuple(http.exchanges)
         called = Called(provider=invocation.adapter.name, function=invocation.function, exchanges=exchanges)
         record(called.but(gates=gates, confidence=confidence, error=error, failure=failure))
+
+
+def _words_and_detail(error: ProviderError) -> tuple[str, str]:
+    """Part what the user may read from the rest. A plug-in may give no `detail`, and put all of it in its words."""
+    is_for_the_operator = error.failure is Failure.SETUP or _HTTP_STATUS.search(error.words)
+    return ("", error.words) if is_for_the_operator and not error.detail else (error.words, error.detail)
 
 
 def _intent_lock(invocation: Invocation[Any], known: Established) -> str | None:
@@ -135,7 +151,7 @@ async def _execute(invocation: Invocation[T]) -> T:
     except Exception as error:
         # Only the type: the message may quote the answer, and with it another user's data.
         logger.info("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=without_values(error))
-        raise ProviderError(Failure.UNREADABLE, f"its answer could not be read ({type(error).__name__})") from error
+        raise ProviderError(Failure.UNREADABLE, detail=type(error).__name__) from error
 
 
 def _schema_out(invocation: Invocation[T], answer: object) -> T:
@@ -144,7 +160,7 @@ def _schema_out(invocation: Invocation[T], answer: object) -> T:
         if isinstance(answer, invocation.returns):
             valid = invocation.returns.model_validate(storable_data(answer.model_dump(warnings=False)))
             return valid.but(details=answer.details) if isinstance(answer, Offers) else valid
-    raise ProviderError(Failure.UNREADABLE, f"its adapter gave no valid {invocation.returns.__name__}")
+    raise ProviderError(Failure.UNREADABLE, detail=f"its adapter gave no valid {invocation.returns.__name__}")
 
 
 def _confidence(answer: object) -> float:

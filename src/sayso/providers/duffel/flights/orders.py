@@ -48,7 +48,7 @@ async def after_a_write(call: DuffelCall) -> Booking:
     try:
         return as_booking(await read(call))
     except Refusal as refusal:  # it was the read that was refused, and not the write
-        raise ProviderError(refusal.failure, refusal.words) from None
+        raise ProviderError(refusal.failure, refusal.words, detail=refusal.detail) from None
 
 
 async def read(call: DuffelCall) -> schemas.Order:

@@ -96,7 +96,7 @@ def condition(terms: schemas.Condition | None, allowed: str, forbidden: str) -> 
 
 def refund(amount: Decimal | None, currency: str | None, to: str | None) -> Refund:
     money = Money.of(amount, currency) if amount is not None and currency else None
-    form = _REFUND_FORMS.get(to or "", f"in a form that I don't know ({to})")
+    form = _REFUND_FORMS.get(to or "", "in a form that I don't know")
     return Refund(amount=money, form=form, cash=form.startswith("in cash"))
 
 

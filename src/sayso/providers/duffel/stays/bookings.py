@@ -10,6 +10,7 @@ from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.refunds import TO_THE_BALANCE, offer_to_cancel
 from sayso.providers.duffel.stays import schemas
+from sayso.providers.shared.statuses import unknown_status
 
 _BOOKINGS = "/stays/bookings"
 _STATUSES = {
@@ -71,8 +72,7 @@ async def look_up_cancellation(call: DuffelCall, _offer: Offer, _attempt: Attemp
 
 def _as_booking(call: DuffelCall, stay: schemas.Stay, known: Offer | Booking) -> Booking:
     """Take the status from Duffel, and the rest from what was booked."""
-    unknown = None, f'Duffel reports the status "{stay.status[:60]}", which I don\'t know.'
-    stage, summary = _STATUSES.get(stay.status, unknown)
+    stage, summary = _STATUSES.get(stay.status, (None, unknown_status("Duffel", stay.status)))
     return Booking(
         # The hotel's own reference can come later. The first that the user was given is kept.
         reference=call.booking.reference if call.booking else stay.reference or stay.id,
