@@ -24,4 +24,4 @@ def blame(deps: Deps, venue: Venue | None, words: str, seller: str | None = None
     if pronoun := re.match(r"(its?) ", words):
         ending = "'s" if pronoun[1] == "its" else ""
         return f"{title}{ending} {words[pronoun.end() :]}."
-    return f"{title}: {words}."
+    return f"{words}." if words.startswith("I couldn't ") else f"{title}: {words}."
