@@ -9,6 +9,9 @@ from sayso.store.database import Database, upsert
 from sayso.store.keys import Ring
 from sayso.store.tables import identities
 
+FEED = "calendar feed"
+"""The kind of a calendar feed's address. It shows its user's bookings, and lets nobody in."""
+
 _EXPIRED = identities.c.expires_at <= bindparam("now")
 _LIVE = identities.c.expires_at.is_(None) | ~_EXPIRED
 _MATCHES_FINGERPRINT = identities.c.fingerprint == bindparam("mac")
@@ -39,8 +42,9 @@ class Identities:
                 _BIND, fingerprint=self._mac(kind, secret), owner=user, kind=kind, expires_at=life and now + life
             )
 
-    def owner(self, kind: str, secret: str) -> str | None:
-        rows = self._database.read(_OWNER, mac=self._mac(kind, secret), now=self._clock())
+    def owner(self, kind: str, secret: str, *, lasting: timedelta = timedelta()) -> str | None:
+        """Return the user that `secret` identifies, if it has more than `lasting` left to live."""
+        rows = self._database.read(_OWNER, mac=self._mac(kind, secret), now=self._clock() + lasting)
         return rows[0]["owner"] if rows else None
 
     def take(self, kind: str, secret: str) -> str | None:
@@ -49,8 +53,26 @@ class Identities:
             rows = session.run(_TAKE, mac=self._mac(kind, secret), now=self._clock())
         return rows[0]["owner"] if rows else None
 
+    def exchange(self, kind: str, secret: str, new_kind: str, new_secret: str, life: timedelta) -> str | None:
+        """Take one identity and bind another to its user. It is one transaction, so there is always one of the two."""
+        now, fingerprint = self._clock(), self._mac(new_kind, new_secret)
+        with self._database.writing() as session:
+            if not (rows := session.run(_TAKE, mac=self._mac(kind, secret), now=now)):
+                return None
+            user: str = rows[0]["owner"]
+            session.run(_BIND, fingerprint=fingerprint, owner=user, kind=new_kind, expires_at=now + life)
+        return user
+
+    def secret_from(self, seed: str) -> str:
+        """Derive a secret that is the same each time, and that nobody can work out without the master key."""
+        return self._mac("derived", seed).hex()
+
     def kinds(self, user: str) -> list[str]:
-        return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]
+        """List the kinds of identity that let this user in."""
+        return [kind for kind in self._held_by(user) if kind != FEED]
+
+    def has_feed(self, user: str) -> bool:
+        return FEED in self._held_by(user)
 
     def revoke(self, user: str, kind: str | None = None) -> None:
         """Delete a user's identities of one kind, or all of them if no kind is given."""
@@ -60,6 +82,9 @@ class Identities:
     def revoke_everyones(self, kind: str) -> None:
         with self._database.writing() as session:
             session.run(_REVOKE_EVERYONES, which=kind)
+
+    def _held_by(self, user: str) -> list[str]:
+        return [row["kind"] for row in self._database.read(_KINDS, user=user, now=self._clock())]
 
     def _mac(self, kind: str, secret: str) -> bytes:
         return self._ring.fingerprint(f"{kind} {secret}".encode(errors="replace"))

@@ -1,0 +1,106 @@
+"""The form that changes a booking. It is drawn from the fields that its adapter declares."""
+
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from pydantic import JsonValue
+
+from sayso import kit
+from sayso.core import itinerary
+from sayso.core.entries import ToolCall
+from sayso.core.plans import Step
+from sayso.core.proposal import CANCEL
+
+_LONGEST_ANSWER = 500
+_FORMATS = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT%H:%M"}
+_AN_EXAMPLE = datetime(2027, 1, 31, 18, 30, tzinfo=UTC)
+
+
+class Input(NamedTuple):
+    field: kit.Field[Any]
+    type: str
+    """That of an HTML input."""
+    booked: str
+    zone: str = ""
+
+
+def revised_by(adapter: kit.Adapter[Any]) -> tuple[str, ...]:
+    """Name the fields of a booking that the provider can change. With none, a new booking must take its place."""
+    return next((mutation.revises for mutation in adapter.mutations.values() if mutation.revises), ())
+
+
+def inputs_for(adapter: kit.Adapter[Any], step: Step) -> list[Input]:
+    """List what can be changed, as it is booked now."""
+    held = [field for field in adapter.fields if field.name in step.request.values]
+    if revised := revised_by(adapter):
+        fields = [field for field in held if field.name in revised]
+    else:
+        fields = [field for field in held if CANCEL in adapter.mutations and _leaves_it_the_same_thing(field)]
+    return [_input(field, step) for field in fields]
+
+
+def problem_with(inputs: list[Input], answers: Mapping[str, str]) -> str:
+    """Say what is wrong with the answers, if anything is. A browser checks much the same before it sends them."""
+    for field, kind, _, _ in inputs:
+        answer = answers[field.name]
+        if not 0 < len(answer) <= _LONGEST_ANSWER:
+            return f"{field.label} needs an answer of at most {_LONGEST_ANSWER} characters."
+        if isinstance(field, kit.CountField) and answer not in map(str, range(field.most + 1)):
+            return f"{field.label} must be a whole number, and at most {field.most}."
+        if kind in _FORMATS and not _fits(answer, _FORMATS[kind]):
+            return f"{field.label} must be written like {_AN_EXAMPLE:{_FORMATS[kind]}}."
+    if all(answers[it.field.name] == it.booked for it in inputs):
+        return "That is what is booked now. Change at least one thing."
+    return ""
+
+
+def as_call(step: Step, inputs: list[Input], answers: Mapping[str, str], *, is_replaced: bool) -> ToolCall:
+    """Ask for whatever differs from what is booked."""
+    changed = {it.field.name for it in inputs if answers[it.field.name] != it.booked}
+    arguments: dict[str, JsonValue] = {"step": step.id}
+    for field in (it.field for it in inputs):
+        # A new booking would count "two nights" from its new first day, though the form showed the old last one.
+        would_slide = is_replaced and isinstance(field, kit.WindowField) and field.after in changed
+        if field.name in changed or would_slide:
+            arguments[field.name] = answers[field.name]
+            if isinstance(field, kit.TimeField) and field.arrival_buffer:
+                arguments[f"{field.name}_means"] = "departure"
+    return ToolCall(name=f"find_{step.domain}", arguments=arguments)
+
+
+def _fits(answer: str, form: str) -> bool:
+    try:
+        time.strptime(answer, form)
+    except ValueError:
+        return False
+    return True
+
+
+def _leaves_it_the_same_thing(field: kit.Field[Any]) -> bool:
+    """Its times, numbers and route do. Another business or kind of thing is a new request, which the chat takes."""
+    if isinstance(field, kit.PlaceField):
+        return field.role in ("origin", "destination")
+    return isinstance(field, kit.TimeField | kit.WindowField | kit.CountField)
+
+
+def _input(field: kit.Field[Any], step: Step) -> Input:
+    value = step.request.values[field.name].value
+    if not isinstance(value, kit.When | kit.Window):
+        return Input(field, "number" if isinstance(field, kit.CountField) else "text", str(value))
+    start = _booked_start(step, field.name, value)
+    if isinstance(field, kit.WindowField) and field.span != "any":
+        return Input(field, "date", start.strftime(_FORMATS["date"]))
+    return Input(field, "datetime-local", start.strftime(_FORMATS["datetime-local"]), value.zone)
+
+
+def _booked_start(step: Step, name: str, asked: kit.When | kit.Window) -> datetime:
+    """The provider may have given another time than was asked for, so the itinerary comes before the request."""
+    times = [key for key, it in step.request.values.items() if isinstance(it.value, kit.When | kit.Window)]
+    occasions = itinerary.of_step(step)
+    if len(occasions) == len(times):
+        return occasions[times.index(name)].local_start
+    moment = asked.start if isinstance(asked, kit.Window) else asked.at or step.moved_at
+    return moment.astimezone(ZoneInfo(asked.zone))
