@@ -94,8 +94,7 @@ async def test_a_providers_message_is_passed_on_only_if_it_is_plain(rig, status,
         reply = await user.say("find one", REQUESTS[user.name])
         assert (told in reply.text, technical_lines(user)) == (True, [])
         failed = next(fact for fact in user.facts("provider.called") if fact.error)
-        assert f"HTTP {status}" in failed.error
-        assert message in failed.error
+        assert (failed.exchanges[-1].status, message in failed.error) == (status, True)
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,9 @@ async def test_a_refresh_token_that_square_refuses_is_named_as_the_cause(tmp_pat
     table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [plumber], **app}
     async with Rig(tmp_path / "home", providers={"square": table}) as rig:
         asked = service(service="plumber", when="tomorrow")
-        assert "does not accept the refresh_token" in (await (await rig.user()).say("leak", asked)).text
+        ana = await rig.user()
+        assert "not set up properly" in (await ana.say("leak", asked)).text
+        assert "does not accept the refresh_token" in ana.log_text
 
 
 async def test_a_token_is_not_used_once_its_refresh_token_has_been_changed(tmp_path):
@@ -138,7 +140,7 @@ async def test_a_token_is_not_used_once_its_refresh_token_has_been_changed(tmp_p
         assert (await ana.say("leak", service(service="plumber", when="tomorrow"))).kind == "options"
         rig.settings.providers["square"]["businesses"][0]["refresh_token"] = "withdrawn"
         await rig.restart()
-        assert "does not accept" in (await ana.say("again", service(service="plumber", when="Friday"))).text
+        assert "not set up properly" in (await ana.say("again", service(service="plumber", when="Friday"))).text
 
 
 async def test_a_home_visit_asks_for_the_address_and_may_have_no_price(rig, ana):

@@ -52,7 +52,7 @@ async def test_a_secret_echoed_in_an_error_is_scrubbed(rig):
         return await forward(request)
 
     ana, rig.network.meddle = await rig.user(), echo
-    assert "[secret] and [secret]" in (await ana.say("home", HOME)).text
+    await ana.say("home", HOME)
     assert "[secret] and [secret]" in ana.log_text
     assert rig.token not in ana.log_text
 
@@ -193,4 +193,5 @@ async def test_going_live_carries_over_no_sandbox_card_booking_or_place(rig):
 async def test_wrong_credentials_are_named_as_the_cause(tmp_path):
     async with Rig(tmp_path, providers={"uber": LIVE | {"client_secret": "mistyped"}}) as rig:
         ana = await rig.user(sample=False)
-        assert "client_id and client_secret" in (await ana.say("LGA to JFK", BETWEEN_AIRPORTS)).text
+        assert "Uber is not set up properly" in (await ana.say("LGA to JFK", BETWEEN_AIRPORTS)).text
+        assert "client_id and client_secret" in ana.facts("provider.called")[-1].error

@@ -69,7 +69,7 @@ async def test_a_business_calling_it_off_is_told_once_and_nothing_is_rebooked(ri
 @pytest.mark.parametrize("change", ["status", "time"])
 async def test_an_unknown_status_or_a_new_time_is_told_and_it_still_ends_by_the_clock(rig, ana, it, change):
     old, new, told = {
-        "status": (it.accepted, "ON_ICE", '"ON_ICE"'),
+        "status": (it.accepted, "ON_ICE", '"on ice"'),
         "time": (f"{it.hour_in_utc}:00", f"{it.hour_in_utc}:30", f"moved it to Sat 13 Jun, {it.half_an_hour_on}"),
     }[change]
     await book(ana, it.at_once)

@@ -31,7 +31,7 @@ async def ask(call: kit.Call[Salon], path: str, query: dict[str, str], body: obj
     if response.status == 422:  # its only answer that promises that nothing changed
         raise kit.Refusal(Failure.INVALID, response.json()["error"])
     if not response.ok:
-        raise kit.ProviderError(Failure.OUTAGE, detail=f"HTTP {response.status}")
+        raise kit.ProviderError(Failure.OUTAGE, detail=f"it answered HTTP {response.status}")
     return response.json()
 
 

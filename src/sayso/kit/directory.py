@@ -92,8 +92,8 @@ class Answers(Generic[R]):
         for name, error in self.errors.items():
             if error.failure is Failure.UNAVAILABLE:
                 return error
-            cause = f"I couldn't get {name}'s times ({error.words.rstrip('.')})"
-            return ProviderError(error.failure, cause, detail=error.detail)
+            told, detail = (f"I couldn't get {name}'s times ({it.rstrip('.')})" for it in (error.words, str(error)))
+            return ProviderError(error.failure, told, detail=detail)
         return Refusal(Failure.UNAVAILABLE, words)
 
 
@@ -109,7 +109,7 @@ async def ask_each(businesses: Sequence[B], ask: Callable[[B], Awaitable[R]]) ->
         except TimeoutError:
             return ProviderError(Failure.OUTAGE, "it did not answer in time")
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-            return ProviderError(Failure.UNREADABLE, detail=type(error).__name__)
+            return ProviderError(Failure.UNREADABLE, detail=f"its answer could not be read ({type(error).__name__})")
 
     answers = await asyncio.gather(*map(guarded, businesses))
     errors = {

@@ -41,14 +41,14 @@ class ProviderError(Exception):
     """The call failed. If it sent a write, the outcome is unknown.
 
     The user reads `words`, in which a leading "it" stands for the provider. Each failure has plain ones by default.
-    `detail` is for the operator, and is the place for a status, a code or a setting's name. `str` gives both.
+    The operator reads `detail` in their place, if there is one. It may hold a status, a code or a setting's name.
     """
 
     def __init__(self, failure: Failure, words: str = "", *, detail: str = "") -> None:
         self.failure = failure
         self.words = words or _PLAIN_WORDS[failure]
         self.detail = detail
-        super().__init__(f"{self.words.rstrip('.')} ({detail})" if detail else self.words)
+        super().__init__(detail or self.words)
 
 
 class Refusal(ProviderError):

@@ -17,7 +17,7 @@ _LARGEST_TABLE_BYTES = 100_000
 async def fetch(http: Http, url: str, source: str) -> Rates:
     response = await http.read(Request("GET", url))
     if not response.ok:
-        raise ProviderError(Failure.OUTAGE, detail=f"HTTP {response.status}")
+        raise ProviderError(Failure.OUTAGE, detail=f"it answered HTTP {response.status}")
     try:
         with zipfile.ZipFile(io.BytesIO(response.content)) as archive, archive.open(archive.namelist()[0]) as table:
             lines = table.read(_LARGEST_TABLE_BYTES).decode().splitlines()

@@ -26,7 +26,7 @@ class Photon:
         headers = {"Accept-Language": "en"}
         response = await http.read(Request("GET", f"{self.url}/api", headers=headers, query=query))
         if not response.ok:
-            raise ProviderError(Failure.OUTAGE, detail=f"HTTP {response.status}")
+            raise ProviderError(Failure.OUTAGE, detail=f"it answered HTTP {response.status}")
         try:
             places = [self._place(feature) for feature in response.json()["features"]]
         except (ValueError, LookupError, TypeError, AttributeError) as error:

@@ -141,7 +141,8 @@ async def breaking_a_type(call):
 
 
 @pytest.mark.parametrize(
-    ("functions", "said"), [({"search": cutting_text}, "Old Town ?"), ({"search": breaking_a_type}, "no valid Offers")]
+    ("functions", "said"),
+    [({"search": cutting_text}, "Old Town ?"), ({"search": breaking_a_type}, "could not be read")],
 )
 async def test_what_an_adapter_itself_spoils_is_mended_or_refused_and_never_stored(rig, ana, said):
     assert said in (await ana.say("a tour", SATURDAY)).text

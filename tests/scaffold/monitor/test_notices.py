@@ -88,6 +88,7 @@ async def test_a_final_charge_that_comes_late_is_recorded_and_a_difference_is_po
     [notice] = await ana.listen()
     [charge] = rig.store.charges("ana", rig.now - timedelta(1))
     assert f"${charge.amount.amount - quoted} more than" in notice.text
+    assert "Toll $" in notice.text.partition("The receipt lists:")[2]
     assert (charge.final, rig.store.due_checks.tallies()) == (True, [])
 
 

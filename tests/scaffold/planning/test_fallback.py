@@ -50,7 +50,7 @@ async def test_a_provider_that_is_down_is_passed_over(rig, ana, fault):
 async def test_a_hard_need_is_never_dropped_to_find_a_car(rig, ana, need, reason):
     await rig.arm("outage", provider="uber", seconds=10)
     setback = await ana.say("home", ride(dropoff="home", **need))
-    assert (setback.kind, "HTTP 503" in setback.text, reason in setback.text) == ("error", True, True)
+    assert (setback.kind, "Uber is having trouble" in setback.text, reason in setback.text) == ("error", True, True)
     assert (ana.step.venue.provider, ana.step.request.provider) == ("uber", None)
 
 

@@ -152,7 +152,9 @@ def names_of(actors: list[Resource]) -> str:
 
 def _if_match(resource: Resource) -> dict[str, str]:
     if (version := version_of(resource)) is None:
-        raise Refusal(Failure.SETUP, "its records can't safely be changed from here", detail="it keeps no versions")
+        raise Refusal(
+            Failure.SETUP, "its records can't safely be changed from here", detail="its server keeps no versions"
+        )
     return {"If-Match": f'W/"{version}"'}
 
 

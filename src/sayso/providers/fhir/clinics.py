@@ -5,7 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from sayso.kit import Account, BaseUrl, Business, Call, Failure, Mode, Refusal
+from sayso.kit import Account, BaseUrl, Business, Call, Mode
+from sayso.providers.shared.visits import no_longer_listed
 
 ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9.-]{0,63}"
 
@@ -42,9 +43,7 @@ class FhirAccount(Account):
         for clinic in self.clinics:
             if clinic.name == name:
                 return clinic
-        raise Refusal(
-            Failure.SETUP, "it is no longer connected to me, so contact it directly", detail="not in sayso.toml"
-        )
+        raise no_longer_listed()
 
 
 FhirCall = Call[FhirAccount]

@@ -24,7 +24,8 @@ async def find_or_create(server: Server, values: Values, key: str) -> str:
         return str((await server.create(_record(values, key, sparse=server.clinic.sparse), key))["id"])
     except Refusal as refusal:
         failure = Failure.INVALID if refusal.failure is Failure.EXPIRED else refusal.failure
-        raise Refusal(failure, "it would not register the patient", detail=refusal.detail) from None
+        words = "it would not register the patient"
+        raise Refusal(failure, words, detail=f"{words} ({refusal})") from None
     except ProviderError:
         if made := await _find(server, values):
             return made

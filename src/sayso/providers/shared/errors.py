@@ -32,8 +32,7 @@ def explained(kind: type[E], failure: Failure, response: Response, message: str 
     """Make the error for an answer. The user reads the provider's message only if it is plain, and about them."""
     is_for_the_user = failure in _ABOUT_THE_REQUEST and not _FOR_A_PROGRAMMER.search(message)
     words = message.replace("_", " ") if is_for_the_user else ""  # as in "phone_number is not valid"
-    detail = f"HTTP {response.status}" if message in ("", words) else f"HTTP {response.status}: {message}"
-    return kind(failure, words, detail=detail)
+    return kind(failure, words, detail=message or f"it answered HTTP {response.status}")
 
 
 def trouble(response: Response, message: str = "") -> ProviderError:

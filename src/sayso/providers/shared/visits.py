@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sayso.kit import Business, Call, Mode, Money, Term
+from sayso.kit import Business, Call, Failure, Mode, Money, Refusal, Term
 
 BY_HAND = Term(label="Acceptance", text="A request, until they accept it")
 SELF_BOOKED = Term(label="Booking", text="You book it yourself")
@@ -22,6 +22,11 @@ def cancelling_fact(late_fee: Money | None, their_policy: str) -> Term:
 
 def is_invented(call: Call[Any]) -> bool:
     return call.account.mode is Mode.SANDBOX
+
+
+def no_longer_listed() -> Refusal:
+    words = "it is no longer connected to me, so contact it directly"
+    return Refusal(Failure.SETUP, words, detail="it is no longer listed in sayso.toml")
 
 
 def ways_to_book(business: Business) -> str:

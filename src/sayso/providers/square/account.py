@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import Field, SecretStr, model_validator
 
-from sayso.kit import Account, BaseUrl, Business, Call, Failure, Mode, Refusal
+from sayso.kit import Account, BaseUrl, Business, Call, Mode
+from sayso.providers.shared.visits import no_longer_listed
 
 _HOSTS = {Mode.LIVE: "https://connect.squareup.com", Mode.TEST: "https://connect.squareupsandbox.com"}
 
@@ -49,9 +50,7 @@ class SquareAccount(Account):
         for seller in self.businesses:
             if seller.location_id == location_id:
                 return seller
-        raise Refusal(
-            Failure.SETUP, "it is no longer connected to me, so contact it directly", detail="not in sayso.toml"
-        )
+        raise no_longer_listed()
 
 
 SquareCall = Call[SquareAccount]

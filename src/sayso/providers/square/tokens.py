@@ -27,7 +27,7 @@ async def renew(call: SquareCall, seller: Seller) -> str:
         settings = "the refresh_token, client_id or client_secret in sayso.toml"
         raise Refusal(Failure.SETUP, detail=f"it does not accept {settings}")
     if not response.ok:
-        raise trouble(response, "from its sign-in service")
+        raise trouble(response, f"its sign-in service answered HTTP {response.status}")
     answer = response.json()
     token = str(answer["access_token"])
     call.vault.put(_name(call, seller), token, datetime.fromisoformat(answer["expires_at"]) - _EARLY_RENEWAL)

@@ -4,7 +4,8 @@ from typing import Self
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
-from sayso.kit import Account, BaseUrl, Business, Call, Failure, Mode, Money, Refusal
+from sayso.kit import Account, BaseUrl, Business, Call, Mode, Money
+from sayso.providers.shared.visits import no_longer_listed
 
 _NEW_YORK = "America/New_York"
 _SAMPLES = (
@@ -50,9 +51,7 @@ class WixAccount(Account):
         for restaurant in self.businesses:
             if restaurant.location_id == location_id:
                 return restaurant
-        raise Refusal(
-            Failure.SETUP, "it is no longer connected to me, so contact it directly", detail="not in sayso.toml"
-        )
+        raise no_longer_listed()
 
 
 WixCall = Call[WixAccount]

@@ -129,7 +129,9 @@ class RecordingHttp:
             async for chunk in response.aiter_bytes():
                 content += chunk
                 if len(content) > LARGEST_ANSWER_BYTES:
-                    raise ProviderError(Failure.UNREADABLE, "its answer was too large to read", detail="over 50 MB")
+                    raise ProviderError(
+                        Failure.UNREADABLE, "its answer was too large to read", detail="its answer was over 50 MB"
+                    )
         if not request.confidential:  # here, so that an adapter cannot quote half a secret that was echoed
             for secret in filter(None, self.secrets):
                 content = content.replace(secret.encode(), _STRUCK.encode())

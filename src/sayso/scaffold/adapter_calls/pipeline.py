@@ -151,7 +151,8 @@ async def _execute(invocation: Invocation[T]) -> T:
     except Exception as error:
         # Only the type: the message may quote the answer, and with it another user's data.
         logger.info("%s.%s raised", invocation.adapter.name, invocation.function, exc_info=without_values(error))
-        raise ProviderError(Failure.UNREADABLE, detail=type(error).__name__) from error
+        detail = f"its answer could not be read ({type(error).__name__})"
+        raise ProviderError(Failure.UNREADABLE, detail=detail) from error
 
 
 def _schema_out(invocation: Invocation[T], answer: object) -> T:

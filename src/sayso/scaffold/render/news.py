@@ -7,7 +7,8 @@ from sayso.core.charges import is_unexpected
 from sayso.core.messages import plan_of
 from sayso.core.plans import News, Step
 from sayso.core.proposal import Claim
-from sayso.kit import Booking, Failure, Offer, ProviderError, Stage, describe_time
+from sayso.core.text import one_line
+from sayso.kit import Booking, Failure, Money, Offer, Price, ProviderError, Stage, describe_time
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render import prices, steps
 from sayso.scaffold.render.providers import blame, whom
@@ -163,8 +164,17 @@ def _charge(step: Step, booking: Booking) -> str:
         return ""
     if not (agreed and booking.stage is Stage.COMPLETED and is_unexpected(paid, agreed)):
         return f"Charged: {paid}"
+    return lines(f"Charged: {paid}, {_beside(paid, agreed)}", _receipt_lines(booking))
+
+
+def _receipt_lines(booking: Booking) -> str:
+    items = ", ".join(one_line(f"{line.label} {line.text}") for line in booking.charge_lines)
+    return f"The receipt lists: {items}" if items else "I was given no reason."
+
+
+def _beside(paid: Money, agreed: Price) -> str:
     if paid.currency != agreed.high.currency:
-        return f"Charged: {paid}, though it was booked at {agreed}"
+        return f"though it was booked at {agreed}"
     over = not paid.within(agreed.high)
     gap = paid.but(amount=paid.amount - agreed.high.amount if over else agreed.low.amount - paid.amount)
-    return f"Charged: {paid}, which is {gap} {'more' if over else 'less'} than the {agreed} it was booked at"
+    return f"which is {gap} {'more' if over else 'less'} than the {agreed} it was booked at"
