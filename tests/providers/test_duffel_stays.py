@@ -128,8 +128,8 @@ async def test_one_hotel_whose_rates_cannot_be_had_loses_no_other(rig, ana):
         return failures.pop() if failures and "fetch_all_rates" in request.url.path else await forward(request)
 
     rig.network.meddle = once
-    options = await ana.say("a hotel", stay())
-    assert len({action.label.partition(",")[0] for action in options.actions}) == 5
+    await ana.say("a hotel", stay())
+    assert len({offer.title for offer in ana.step.search.offers}) == 5
 
 
 @pytest.mark.parametrize(

@@ -188,7 +188,7 @@ class Trial:
         elif step.hand_off:
             raise StuckError("it was handed off, and not booked")
         elif step.search.setback:
-            raise StuckError(step.search.setback, step.search.failure)
+            raise StuckError(self._last_error() or step.search.setback, step.search.failure)
         elif step.state is State.DEFERRED and step.deferral:
             await self._wait(step.deferral.wakes_at - self.bench.clock.now)
         elif step.search.offers and step.search.operation == verb:
@@ -217,4 +217,10 @@ class Trial:
     def _last_words(self) -> str:
         log = self.log
         faults = [fact.error for fact in log if isinstance(fact, facts.Faulted)]
-        return (faults or [fact.message.text for fact in log if isinstance(fact, facts.Sent)])[-1]
+        told = [fact.message.text for fact in log if isinstance(fact, facts.Sent)]
+        return faults[-1] if faults else self._last_error() or told[-1]
+
+    def _last_error(self) -> str | None:
+        """Return how the last call failed, if it did, with the detail that a user is spared."""
+        calls = [fact for fact in self.log if isinstance(fact, facts.Called)]
+        return calls[-1].error if calls else None
