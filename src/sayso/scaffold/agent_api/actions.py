@@ -25,7 +25,7 @@ from sayso.scaffold.execution import hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.planning import ordering, revisions, search, shifts, transitions
-from sayso.scaffold.planning.profile import edits, memories, rules
+from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.render import news, overview, profile, replies, steps
@@ -250,7 +250,7 @@ class AgentActions:
         if what == "plans":
             message = overview.plans_message(work.state, await work.store.plans(overview.latest_plans))
         else:
-            message = profile.rules_message(chat, work.now) if what == "rules" else profile.memory_message(chat)
+            message = await listing.of_rules(work) if what == "rules" else profile.memory_message(chat)
         self._reply.items.append(message)
 
     async def spending(self) -> dict[str, list[str]]:

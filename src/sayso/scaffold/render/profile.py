@@ -1,5 +1,6 @@
 """Rules and memories as the user sees them. Every list is drawn from the log, exactly."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from sayso.core.conversation import Conversation
@@ -8,7 +9,9 @@ from sayso.core.messages import Action, Confirm, Decline, Kind, Message
 from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import Proposal
 from sayso.core.rules import Cap, Instruction, Rule
+from sayso.core.spending import Usage
 from sayso.kit.values import Part
+from sayso.scaffold.render.caps import how_much_is_spent
 from sayso.scaffold.render.text import listed, plain
 
 PART_LABELS: dict[Part, str] = {
@@ -93,11 +96,15 @@ def forgotten_by(edit: Edit) -> list[str]:
     return [*(memory.label for memory in edit.forgotten), *parts]
 
 
-def rules_message(chat: Conversation, now: datetime) -> Message:
+def rules_message(chat: Conversation, usage: Sequence[Usage], now: datetime) -> Message:
+    def line(rule: Rule, remark: str) -> str:
+        spent = (how_much_is_spent(it) for it in usage if it.cap.id == rule.id)
+        return ". ".join((f"{rule.text} ({remark})", *spent))
+
     rules = chat.profile.in_force(now)
-    rows = [Row(label=str(number), text=f"{rule.text} ({_kind(rule).lower()})") for number, rule in enumerate(rules, 1)]
+    rows = [Row(label=str(number), text=line(rule, _kind(rule).lower())) for number, rule in enumerate(rules, 1)]
     if limit := chat.profile.limit:
-        rows.append(Row(label="Limit", text=f"{limit.text} (set by whoever runs Sayso, and no confirmation passes it)"))
+        rows.append(Row(label="Limit", text=line(limit, "set by whoever runs Sayso, and no confirmation passes it")))
     return Message(kind=Kind.TEXT, title="Your rules", rows=tuple(rows)) if rows else plain("You have no rules.")
 
 

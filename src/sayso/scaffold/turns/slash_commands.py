@@ -11,6 +11,7 @@ from sayso.core import entries as facts
 from sayso.core.lifecycle import State
 from sayso.reports.agenda import upcoming
 from sayso.scaffold.planning import present, transitions
+from sayso.scaffold.planning.profile import listing
 from sayso.scaffold.render import agenda, commands, overview, profile, replies
 from sayso.scaffold.turns import account_linking, sandbox_commands
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -37,6 +38,10 @@ async def _plans(work: UnitOfWork, _: str) -> None:
             await work.edit(present.show, step.id)
 
 
+async def _rules(work: UnitOfWork, _: str) -> None:
+    await work.say(await listing.of_rules(work))
+
+
 def _end_session(work: UnitOfWork, tx: Transaction) -> None:
     dropped = [step for step in tx.state.open_steps() if step.unbooked and step.state is not State.DEFERRED]
     for step in dropped:
@@ -50,7 +55,7 @@ COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
     "/help": lambda work, _: work.say(overview.help_message(work.deps, commands.HELP)),
     "/agenda": lambda work, _: work.say(agenda.message(upcoming(work.state.plans.values(), work.now))),
     "/plans": _plans,
-    "/rules": lambda work, _: work.say(profile.rules_message(work.state.chat, work.now)),
+    "/rules": _rules,
     "/memory": lambda work, _: work.say(profile.memory_message(work.state.chat)),
     "/link": account_linking.link,
     "/unlink": account_linking.unlink,

@@ -153,3 +153,12 @@ async def test_a_preference_reads_as_a_sentence(ana, rule, sentence):
     when = [{"field": tested, "value": equals}]
     card = await ana.say("a rule", call("rule", kind="prefer", domains=[domain], field=field, value=value, when=when))
     assert rows(card)["Rule"].text == sentence
+
+
+async def test_the_list_of_rules_says_what_a_cap_has_used(ana):
+    await ana.say("/sample")
+    await save(ana, call("rule", kind="cap", value="$100", per="day"))
+    fare = (await save(ana, ride(dropoff="home"))).card.price
+    assert (
+        f"{fare} spent today in sandbox and test bookings, ${100 - fare.amount} left" in (await ana.say("/rules")).text
+    )
