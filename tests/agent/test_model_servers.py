@@ -174,7 +174,7 @@ async def test_a_servers_words_are_one_short_line_with_no_secret(model, server, 
 
 async def test_an_account_with_no_credit_is_not_asked_again(model, server):
     error = await error_of(model, server, failure(429, "Pay up.", code="insufficient_quota"))
-    assert (error.for_the_operator, len(server.requests)) == ('answered HTTP 429 (it said "Pay up.")', 1)
+    assert (error.for_the_operator, len(server.requests)) == ('refused the request (HTTP 429; it said "Pay up.")', 1)
 
 
 async def test_the_operator_is_told_a_servers_words_and_an_invited_user_is_not(rig, server, caplog):
@@ -185,7 +185,7 @@ async def test_the_operator_is_told_a_servers_words_and_an_invited_user_is_not(r
         server.answers.append(failure(401, f'Acme owes on {KEY}, so no "Get me home": {{"to": "Elm Street"}}'))
         await user.say("Get me home")
     assert 'HTTP 401 (check its key; it said "Acme owes on [secret], so' in operator.heard[0].text
-    assert guest.heard[0].text == "The language model answered HTTP 401, so I'm answering in basic mode."
+    assert guest.heard[0].text == "The language model refused the request, so I'm answering in basic mode."
     assert ("Acme" in operator.log_text, "Acme" in guest.log_text, KEY in operator.log_text) == (True, False, False)
     lines = [json.loads(logs.JsonLines().format(record)) for record in caplog.records]
     assert [line["said"] for line in lines if "said" in line] == ['Acme owes on [secret], so no "[message]":'] * 2

@@ -47,7 +47,8 @@ def error_for(error: exceptions.ModelAPIError, secrets: Collection[str]) -> Reas
         is_out_of_credit = isinstance(error, exceptions.ModelQuotaExceededError)
         may_pass = (status in _TRANSIENT_STATUSES or status >= 500) and not is_out_of_credit
         kind = TransientError if may_pass else ReasonerError
-        return kind(f"answered HTTP {status}", hint=_STATUS_HINTS.get(status, ""), said=said)
+        hint = ": ".join(filter(None, (f"HTTP {status}", _STATUS_HINTS.get(status))))
+        return kind("is having trouble" if may_pass else "refused the request", hint=hint, said=said)
     if is_rejected:
         return ReasonerError("refused the request", said=said)
     if isinstance(error, exceptions.UnexpectedModelBehavior):

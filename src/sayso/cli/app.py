@@ -131,9 +131,10 @@ def why(
 
 @app.command()
 def calendar(
-    plan: Annotated[str, typer.Argument(metavar="PLAN", help="Its id, from `sayso plans`.")], user: User = None
+    plan: Annotated[str | None, typer.Argument(metavar="[PLAN]", help="Its id, from `sayso plans`.")] = None,
+    user: User = None,
 ) -> None:
-    """Print a plan's bookings as an iCalendar file."""
+    """Print a plan's bookings, or all that are coming, as an iCalendar file."""
     from sayso.cli import records
 
     records.calendar(plan, user)

@@ -57,11 +57,14 @@ def why_from_file(plan_id: str, path: Path) -> None:
     tables.print_story(story, next((it.fact.zone for it in entries if isinstance(it.fact, UserCreated)), "UTC"))
 
 
-def calendar(plan_id: str, named: str | None) -> None:
+def calendar(plan_id: str | None, named: str | None) -> None:
     with records_of(named) as (store, user):
-        plan = store.plan(user, plan_id) if store and plan_id.isprintable() else None
-    if not (booked := [it for it in map(calendar_of, plan.steps.values() if plan else ()) if it]):
-        raise CommandError(f"The user {user} has no plan {plan_id[:40]!r} with anything booked.")
+        steps = list(store.state(user).open_steps()) if store and plan_id is None else []
+        if store and plan_id and plan_id.isprintable() and (plan := store.plan(user, plan_id)):
+            steps = list(plan.steps.values())
+    if not (booked := [it for it in map(calendar_of, steps) if it]):
+        which = "" if plan_id is None else f" {plan_id[:40]!r}"
+        raise CommandError(f"The user {user} has no plan{which} with anything booked.")
     sys.stdout.buffer.write(as_icalendar(booked).encode())
 
 

@@ -93,7 +93,8 @@ def short_name(place: Place | str | None) -> str:
 
 def leg_in_words(leg: Occasion) -> str:
     """Describe a journey, as in "JFK 9:10 pm to LHR 9:05 am (+1 day), 6 h 55 min, Non-stop"."""
-    later = f" ({days_later(leg):+} day)" if days_later(leg) else ""
+    days = days_later(leg)
+    later = f" ({days:+} {'day' if abs(days) == 1 else 'days'})" if days else ""
     start, end = (
         f"{short_name(place)} {describe_clock(at)}"
         for place, at in ((leg.origin, leg.local_start), (leg.destination, leg.local_end))

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, Discriminator, Field
 
 from sayso.core.request import Resolved
+from sayso.core.listing import leg_in_words
 from sayso.kit import Disposition, Frozen, Money, Offer, Payment, Place, Value
 
 Per = Literal["booking", "session", "day", "week", "month", "period"]
@@ -101,7 +102,8 @@ class Prohibition(_Rule):
 
     def forbids(self, provider: str, offer: Offer, values: Mapping[str, Resolved]) -> bool:
         chosen = (str(item.value) for item in values.values() if isinstance(item.value, str | Payment))
-        listed = (*(fact.text for fact in offer.facts), *(leg.note for leg in offer.itinerary))
+        journeys = (leg for leg in offer.itinerary if leg.is_a_journey)
+        listed = (*(fact.text for fact in offer.facts), *map(leg_in_words, journeys))
         described = (provider, offer.title, offer.summary, *listed, offer.cancellation or "", *chosen)
         return all(condition.holds(values) for condition in self.when) and self.names(" · ".join(described))
 

@@ -133,12 +133,14 @@ class TelegramApi(StandIn):
             raise refusal(409, "Conflict: another poll took over")
         return self.waiting[:100]
 
-    async def _sendMessage(self, chat_id, text, link_preview_options, reply_markup=None):
+    async def _sendMessage(self, chat_id, text, link_preview_options, reply_markup=None, entities=()):
         buttons = [button for row in reply_markup["inline_keyboard"] for button in row] if reply_markup else []
         self._require(text.strip() and units(text) <= 4096, "the text is empty or too long")
         self._require(link_preview_options == {"is_disabled": True}, "links would be fetched")
         self._require(len(buttons) <= 100, "too many buttons")
         self._require(all(it["text"] and 1 <= len(it["callback_data"].encode()) <= 64 for it in buttons), "bad button")
+        spans = [(it["offset"], it["offset"] + it["length"]) for it in entities]
+        self._require(all(0 <= start < end <= units(text) for start, end in spans), "an entity is outside the text")
         self._count(chat_id)
         await self.show(chat_id, Shown(text, {it["callback_data"]: it["text"] for it in buttons}, {}))
 

@@ -41,8 +41,8 @@ async def test_a_ride_is_booked_and_followed_to_its_end(served, browser):
     assert await page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
     await page.get_by_role("link", name="Plans").click()
-    await page.get_by_role("link", name="Get me").click()
-    await expect(page.locator(".state")).to_have_text("Completed")
+    await page.get_by_role("link", name="Ride to").click()
+    await expect(page.locator(".state")).to_have_text("Done")
     assert (len(await rig.bookings()), faults) == (1, [])
 
 
