@@ -28,7 +28,7 @@ from sayso.scaffold.execution import elsewhere, hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.planning import budgets, ordering, revisions, search, shifts, transitions, whole_trip
-from sayso.scaffold.planning.profile import edits, memories, rules
+from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.render import agenda, news, overview, profile, replies, steps, trips
@@ -272,7 +272,7 @@ class AgentActions:
         if what == "plans":
             message = overview.plans_message(work.state, await work.store.plans(overview.latest_plans))
         else:
-            message = profile.rules_message(chat, work.now) if what == "rules" else profile.memory_message(chat)
+            message = await listing.of_rules(work) if what == "rules" else profile.memory_message(chat)
         self._reply.items.append(message)
 
     def show_agenda(self, first: date | None, last: date | None) -> list[dict[str, JsonValue]]:
