@@ -118,15 +118,19 @@ def unacknowledged(shown: Iterable[CapCheck], now: Iterable[CapReading]) -> bool
     return any(reading.over and not was_shown(reading) for reading in now)
 
 
+def counts(charge: Charge, cap: Cap) -> bool:
+    """Say whether a cap covers a charge. None covers what was booked elsewhere, so no word on its cost can move one."""
+    return cap.covers(charge.domain) and charge.domain != ELSEWHERE.domain
+
+
 def _counted_so_far(cap: Cap, budget: Budget, chat: Conversation, step: Step, now: datetime) -> list[Charge]:
     """List the charges that count toward a cap. Real money and play money are counted apart."""
     if start := counted_from([cap], chat, now):
-        # What was booked elsewhere is left out, so that nobody's word for its cost can move a cap.
-        charges = [charge for charge in budget.charges if charge.at >= start and charge.domain != ELSEWHERE.domain]
+        charges = [charge for charge in budget.charges if charge.at >= start]
     else:
         charges = [charge for charge in step.purchase.charges if not charge.final]
     is_real = step.venue is None or step.venue.mode is Mode.LIVE
-    return [charge for charge in charges if cap.covers(charge.domain) and (charge.mode is Mode.LIVE) == is_real]
+    return [charge for charge in charges if counts(charge, cap) and (charge.mode is Mode.LIVE) == is_real]
 
 
 def _sum(amounts: Sequence[Money | None], factors: dict[str, Decimal | None], currency: str) -> Money | None:

@@ -78,6 +78,7 @@ async def test_removing_it_takes_their_word_and_leaves_no_cost(ana, train):
 
 async def test_it_neither_uses_up_a_cap_nor_makes_room_under_one(ana, train):
     await confirm(ana, await ana.say("Cap me", call("rule", kind="cap", value="$60", per="day")))
+    assert "$89" not in (await ana.say("/rules")).text
     assert not (await ana.say("Home", ride(dropoff="home"))).card.over_cap
     await ana.say("yes")
     await ana.say("It was free", call("elsewhere", step=train, cost="0"))

@@ -40,7 +40,7 @@ async def usage(deps: Deps, store: UserStore, chat: Conversation, shown: Iterabl
         if start is None or (cap.starts or now) > now:
             continue
         zero = Money.of(0, cap.amount.currency)
-        charges = [it for it in await store.charges(start) if cap.covers(it.domain)]
+        charges = [it for it in await store.charges(start) if caps.counts(it, cap)]
         if cap.id == LIMIT:
             charges = [it.but(amount=zero) if it.direct and not it.amount else it for it in charges]
         modes = [it.mode for it in charges] + [it.account.mode for it in deps.providers if cap.covers(it.venue.domain)]
