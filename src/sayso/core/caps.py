@@ -8,8 +8,8 @@ from typing import Literal
 
 from sayso.core.charges import is_direct
 from sayso.core.conversation import Conversation
-from sayso.core.plans import Step
-from sayso.core.proposal import CANCEL, ELSEWHERE
+from sayso.core.plans import ELSEWHERE, Step
+from sayso.core.proposal import CANCEL
 from sayso.core.rules import LIMIT, Cap
 from sayso.core.spending import CapCheck, Charge, Clock, Rates, since
 from sayso.kit import Mode, Money, Offer

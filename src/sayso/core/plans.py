@@ -7,12 +7,14 @@ from pydantic import AwareDatetime, JsonValue
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
-from sayso.core.proposal import BOOK, ELSEWHERE, Claim, Proposal, Venue
+from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
-from sayso.kit import Booking, Failure, Frozen, Miss, Money, Offer, Price, Stage, Value, When, Window
+from sayso.kit import Booking, Failure, Frozen, Miss, Mode, Money, Offer, Price, Stage, Value, When, Window
 
 MOST_SHOWINGS = 2
+ELSEWHERE = Venue(provider="sayso", domain="elsewhere", account="default", mode=Mode.LIVE)
+"""The venue of whatever the user has booked with no help from Sayso. No adapter serves it."""
 
 NewsKind = Literal["time_to_book", "fell_through", "diverted", "remark"]
 

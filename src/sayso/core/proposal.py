@@ -34,10 +34,6 @@ class Venue(Frozen):
     mode: Mode
 
 
-ELSEWHERE = Venue(provider="sayso", domain="elsewhere", account="default", mode=Mode.LIVE)
-"""The venue of whatever the user has booked with no help from Sayso. No adapter serves it."""
-
-
 class Proposal(Frozen):
     """One operation on exact terms, as a card puts it to the user."""
 

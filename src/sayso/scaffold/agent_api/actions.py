@@ -12,9 +12,9 @@ from sayso.core import offers, step_links
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import Asked
 from sayso.core.messages import Action, Say, plan_of
-from sayso.core.plans import Step
+from sayso.core.plans import ELSEWHERE, Step
 from sayso.core.profile import Memory
-from sayso.core.proposal import CANCEL, ELSEWHERE
+from sayso.core.proposal import CANCEL
 from sayso.core.request import Given, Goal
 from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError

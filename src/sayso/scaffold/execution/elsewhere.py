@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from sayso.core import entries as facts
 from sayso.core.messages import Message, Settle
-from sayso.core.plans import Step
-from sayso.core.proposal import CHANGE, ELSEWHERE
+from sayso.core.plans import ELSEWHERE, Step
+from sayso.core.proposal import CHANGE
 from sayso.core.request import Given, Goal, Origin, Resolved, Source
 from sayso.core.text import one_line
 from sayso.kit import Booking, Field, Occasion, Stage, TextField, TimeField, Value, When, Window
