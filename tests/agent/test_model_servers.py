@@ -184,7 +184,7 @@ async def test_the_operator_is_told_a_servers_words_and_an_invited_user_is_not(r
     for user in (operator, guest):
         server.answers.append(failure(401, f'Acme owes on {KEY}, so no "Get me home": {{"to": "Elm Street"}}'))
         await user.say("Get me home")
-    assert 'HTTP 401 (check its key; it said "Acme owes on [secret], so' in operator.heard[0].text
+    assert '(HTTP 401: check its key; it said "Acme owes on [secret], so' in operator.heard[0].text
     assert guest.heard[0].text == "The language model refused the request, so I'm answering in basic mode."
     assert ("Acme" in operator.log_text, "Acme" in guest.log_text, KEY in operator.log_text) == (True, False, False)
     lines = [json.loads(logs.JsonLines().format(record)) for record in caplog.records]

@@ -47,7 +47,7 @@ class Cost(NamedTuple):
     credit: Sum
     lost: Sum
     due: Sum
-    """Still to be paid, by the user themselves."""
+    """Still to be paid."""
     total: Sum
     """What is paid and due, less what was refunded."""
 
@@ -82,7 +82,8 @@ def _so_far(step: Step) -> _Amounts:
         if charge.amount and charge.amount.amount < 0:
             found.refunded.append(_negative(charge.amount))
         else:
-            (found.due if charge.direct and is_ahead and not charge.final else found.paid).append(charge.amount)
+            is_paid_later = charge.direct or bool(purchase.offer and purchase.offer.charged_after)
+            (found.due if is_paid_later and is_ahead and not charge.final else found.paid).append(charge.amount)
         if charge.due_later:
             (found.due if is_ahead else found.paid).append(charge.due_later)
     if is_ahead and purchase.offer and purchase.offer.due_later == "unknown":

@@ -21,7 +21,18 @@ CHANGE = "change"
 SAVE = "save"
 DELETE = "delete"
 
-_NON_BINDING_FIELDS = {"notes", "facts", "phone", "summary", "journey", "wait", "ask_before", "expires_at", "private"}
+_NON_BINDING_FIELDS = {
+    "notes",
+    "facts",
+    "phone",
+    "charged_after",
+    "summary",
+    "journey",
+    "wait",
+    "ask_before",
+    "expires_at",
+    "private",
+}
 _MAX_DRIFT_FOR_NOW = 2 * LONGEST_LIFE
 
 

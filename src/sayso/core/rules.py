@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Discriminator, Field
 
-from sayso.core.request import Resolved
 from sayso.core.listing import leg_in_words
+from sayso.core.request import Resolved
 from sayso.kit import Disposition, Frozen, Money, Offer, Payment, Place, Value
 
 Per = Literal["booking", "session", "day", "week", "month", "period"]

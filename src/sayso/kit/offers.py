@@ -54,6 +54,8 @@ class Offer(Frozen):
     """What the operation costs. None is unknown."""
     due_later: Money | Literal["unknown"] | None = None
     """On top of the price, and not paid through Sayso."""
+    charged_after: bool = False
+    """The price is taken once it is over, so until then it counts as still due."""
     refund: Refund | None = None
     cancellation: str | None = None
     """None is unknown."""

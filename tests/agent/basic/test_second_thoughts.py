@@ -84,7 +84,7 @@ async def test_a_number_still_picks_after_something_that_was_not_understood(ana)
 
 async def test_a_surname_that_is_also_a_landmark_answers_who(newcomer):
     reply = await say_all(newcomer, "haircut on Saturday", "1", "Sam Park")
-    assert reply.body == "What's the phone number for Sam Park?"
+    assert reply.text == "What's the phone number for Sam Park?"
 
 
 async def test_a_place_that_was_asked_for_may_hold_another_domains_word(ana):
@@ -93,9 +93,9 @@ async def test_a_place_that_was_asked_for_may_hold_another_domains_word(ana):
 
 async def test_a_question_about_a_person_says_each_thing_once(newcomer):
     reply = await newcomer.say("Italian table for 4 tonight at 8")
-    assert reply.body == "What name and phone number should the restaurant have?"
+    assert reply.text == "What name and phone number should the restaurant have?"
     reply = await say_all(newcomer, "no", "fly from JFK to LAX on Friday", "1")
-    assert reply.body.startswith("Who is flying? I need the ")
+    assert reply.text.startswith("Who is flying? I need the ")
 
 
 async def test_a_day_with_nothing_free_offers_the_next_free_times(ana):
@@ -116,13 +116,13 @@ async def test_how_long_it_takes_is_answered_from_the_card(ana):
 
 async def test_a_replacement_shows_what_cancelling_the_old_booking_costs(ana):
     card = await say_all(ana, "cab home tomorrow at 6pm", "yes", "move my ride to 7pm")
-    assert "Cancelling that one: Free until 60 min before pickup, then from $5.00." in card.footer
+    assert "Cancelling that one: Free until 60 min before pickup, then from $5.00." in card.text
 
 
 async def test_a_price_says_from_which_option_on_a_cap_would_be_passed(ana):
     prices = await say_all(ana, "cap rides at $25 a booking", "yes", "how much is a cab home?")
-    assert "Mind your cap with Comfort or anything dearer." in prices.footer
-    assert "cap" not in (await ana.say("how much is a cab to work?")).footer
+    assert "Mind your cap with Comfort or anything dearer." in prices.text
+    assert "cap" not in (await ana.say("how much is a cab to work?")).text
 
 
 async def test_basic_modes_own_words_need_no_status_beneath_them(ana):
@@ -133,30 +133,30 @@ async def test_basic_modes_own_words_need_no_status_beneath_them(ana):
 
 async def test_the_time_of_something_else_is_never_taken_as_the_time_to_leave(ana):
     for text in ("taxi to JFK tomorrow, flight's at 9am", "cab to Penn Station to catch a train at 5pm"):
-        assert "when you leave, or when you need to arrive" in (await ana.say(text)).body
+        assert "when you leave, or when you need to arrive" in (await ana.say(text)).text
     assert_card(await ana.say("cab home, pickup is at 9pm"), time="9:00 pm")
 
 
 async def test_both_dates_of_a_return_are_read_with_nothing_between_them(ana):
-    assert "Thu 25 Jun until Sun 28 Jun" in (await ana.say("fly to Denver on the 25th back on the 28th")).body
+    assert "Thu 25 Jun until Sun 28 Jun" in (await ana.say("fly to Denver on the 25th back on the 28th")).text
 
 
 async def test_a_bare_number_for_a_day_is_a_date(ana):
-    assert "on Thu 25 Jun" in (await say_all(ana, "fly to Denver", "25")).body
+    assert "on Thu 25 Jun" in (await say_all(ana, "fly to Denver", "25")).text
 
 
 async def test_a_number_is_not_taken_as_an_hour_while_how_many_is_also_asked(ana):
-    assert (await say_all(ana, "book a table", "for 3")).body == "For which day and time?"
+    assert (await say_all(ana, "book a table", "for 3")).text == "For which day and time?"
     assert "Thu 11 Jun, 7:00 pm" in (await ana.say("thursday 7")).text
 
 
 async def test_after_three_means_the_afternoon_at_a_clinic(ana):
-    assert "1. Tue 16 Jun, 3:00 pm" in (await ana.say("doctor on Tuesday after 3")).body
+    assert "Tue 16 Jun (EDT)\n  1. 3:00 pm" in (await ana.say("doctor on Tuesday after 3")).text
 
 
 async def test_details_given_before_they_are_asked_for_are_no_place_or_date(newcomer):
     reply = await say_all(newcomer, "fly from JFK to Chicago on Friday", "Sam Park, 4 March 1990, male", "1")
-    assert "for Sam Park?" in reply.body and "birth" not in reply.body
+    assert "for Sam Park?" in reply.text and "birth" not in reply.text
     assert "Chicago (CHI) on Fri 12 Jun" in newcomer.step.label
 
 
@@ -165,7 +165,7 @@ async def test_new_is_part_of_a_citys_name(newcomer):
 
 
 async def test_a_yes_takes_the_only_place_offered(ana):
-    assert "flight to Chicago" in (await say_all(ana, "fly to chicgo on Friday", "yes")).body
+    assert "Flight to Chicago" in (await say_all(ana, "fly to chicgo on Friday", "yes")).text
 
 
 async def test_a_yes_to_an_open_question_is_told_why_it_comes_again(ana):
@@ -189,12 +189,12 @@ async def test_a_no_before_a_place_is_a_correction(ana, text):
 
 async def test_a_question_about_the_booking_gets_its_status(ana):
     reply = await say_all(ana, "hotel in Miami July 3-6", "1", "yes", "whats my checkout date")
-    assert "until Mon 6 Jul" in reply.body and "Reference" in reply.body
+    assert "until Mon 6 Jul" in reply.text and "Reference" in reply.text
 
 
 @pytest.mark.parametrize("texts", [["hotel in Miami July 3-6 for me and my wife"], ["cab home", "add one more person"]])
 async def test_people_who_are_asked_about_are_not_also_called_left_out(ana, texts):
-    assert (await say_all(ana, *texts)).body.startswith("How many")
+    assert (await say_all(ana, *texts)).text.startswith("How many")
     assert "left out" not in heard(ana)
 
 
@@ -205,7 +205,7 @@ async def test_a_wish_for_later_asks_for_the_time(ana):
 
 async def test_a_changed_term_that_is_a_sentence_reads_as_one(ana):
     card = await say_all(ana, "hotel in Miami July 3-6", "1", "the second one")
-    assert "if you cancel, and is now not stated." in card.body
+    assert "if you cancel, and is now not stated." in card.text
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ async def test_a_card_can_be_left_for_its_list(ana, text):
 
 
 async def test_a_second_traveller_is_asked_for_as_such(ana):
-    assert "for traveller 2?" in (await say_all(ana, "fly to Chicago on Friday, 2 adults", "1")).body
+    assert "for traveller 2?" in (await say_all(ana, "fly to Chicago on Friday, 2 adults", "1")).text
 
 
 @pytest.fixture
@@ -251,11 +251,11 @@ async def test_another_kind_of_thing_is_no_answer_to_when(ana):
 
 
 async def test_a_misspelt_town_is_offered_for_a_hotel(ana):
-    assert "near Boston" in (await say_all(ana, "hotel in bostn on Friday for 2 nights", "yes")).body
+    assert "near Boston" in (await say_all(ana, "hotel in bostn on Friday for 2 nights", "yes")).text
 
 
 async def test_an_hour_read_on_another_clock_than_the_businesss_says_so(abroad):
-    assert "as JST, but Trattoria Finta goes by EDT" in (await abroad.say("italian for 2 on Friday at 7am")).footer
+    assert "as JST, but Trattoria Finta goes by EDT" in (await abroad.say("italian for 2 on Friday at 7am")).text
     reply = await say_all(abroad, "near New York", "at 7:30pm")
     assert "JST" not in heard(abroad) and "Fri 12 Jun, 7:30 pm EDT" in abroad.step.label, reply.text
 
@@ -267,11 +267,11 @@ async def test_hours_in_any_words_keep_the_day_that_was_given(ana, hours):
 
 async def test_a_part_of_the_day_narrows_the_question(ana):
     question = await say_all(ana, "table for two on Friday", "lunchtime")
-    assert question.body == "At what time, between 12:00 pm and 2:00 pm?"
+    assert question.text == "At what time, between 12:00 pm and 2:00 pm?"
 
 
 async def test_after_work_is_a_time_and_not_a_place(ana):
-    assert "1. Thu 11 Jun, 5:" in (await ana.say("haircut tomorrow after work")).body
+    assert "Thu 11 Jun (EDT)\n  1. 5:" in (await ana.say("haircut tomorrow after work")).text
 
 
 @pytest.mark.parametrize(
@@ -287,7 +287,7 @@ async def test_a_place_ends_where_its_time_begins(text, field, value):
 
 
 async def test_a_citys_everyday_short_name_is_known(ana):
-    assert "Los Angeles" in (await ana.say("fly to LA on Friday")).body
+    assert "Los Angeles" in (await ana.say("fly to LA on Friday")).text
 
 
 async def test_nights_in_a_far_city_are_a_stay_and_not_a_flight():

@@ -34,7 +34,7 @@ async def test_a_long_card_is_split_with_its_buttons_last_and_its_price_whole(ch
     card = long_card("Go over my cap: Book for $1,234,567.89")
     *leading, last = parts = await chat_with_ana.shown(ANA, card)
     whole = "\n".join(re.sub(r"^\(\d/\d\)\n", "", part.text) for part in parts)
-    assert leading and whole.startswith(card.text)
+    assert leading and whole.replace("*", "").startswith(card.text)  # WhatsApp's marks for bold
     assert ([part.buttons for part in leading], list(last.buttons)) == ([{}] * len(leading), ["9-YES", "9-NO"])
     assert card.actions[0].label in last.text + last.buttons["9-YES"]
 

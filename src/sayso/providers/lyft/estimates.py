@@ -94,6 +94,7 @@ def _offer(call: LyftCall, cost: dict[str, Any], ride_type: dict[str, Any], wait
         key=cost["ride_type"],
         title=cost["display_name"],
         price=price,
+        charged_after=True,
         cancellation=fee and f"Free at first, then {fee}. You'd see the fee before cancelling",
         refundable=True if fee else None,
         terms=tuple(terms),

@@ -96,6 +96,7 @@ def _offer(call: UberCall, estimate: dict[str, Any], *, scheduled: bool) -> Offe
         key=product["product_id"],
         title=product["display_name"],
         price=Price.exactly(price) if price else None,
+        charged_after=True,
         cancellation=policy.describe() if policy else None,
         refundable=True if policy else None,
         notes=stated(notes),

@@ -9,7 +9,7 @@ from sayso.core.message_parts import Card, Row, Section
 from sayso.core.messages import Action, Confirm, Decline, Kind, Message
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
-from sayso.core.request import Origin
+from sayso.core.request import Origin, Source
 from sayso.core.spending import CapCheck
 from sayso.core.state import UserState
 from sayso.kit import (
@@ -70,10 +70,10 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
 
 def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
     offer = proposal.offer
+    yield from _term_rows(deps, proposal, offer)
     yield from changes.beside_the_booking(deps, state, step, proposal)
     yield from prices.rows(deps, step, proposal, offer)
     yield from prices.budget_rows(step, proposal)
-    yield from _term_rows(deps, proposal, offer)
     yield from _tie_rows(deps, state, step, proposal)
     if proposal.reference:
         yield reference_row(proposal.reference).but(label="Booking", section=Section.TERMS)
@@ -97,8 +97,12 @@ def _footer(step: Step, proposal: Proposal, *, press_only: bool) -> Iterator[str
 
 
 def _by_weight(rows: Iterable[Row]) -> tuple[Row, ...]:
-    order = list(Section)
-    return tuple(sorted(rows, key=lambda row: order.index(row.section)))
+    """Sort rows by section. Among the terms, what was assumed comes first."""
+
+    def weight(row: Row) -> tuple[int, bool]:
+        return list(Section).index(row.section), row.section is Section.TERMS and row.source is not Source.ASSUMED
+
+    return tuple(sorted(rows, key=weight))
 
 
 def as_returned(card: Message) -> Message:

@@ -9,7 +9,7 @@ from sayso.core.offers import moment_asked_for
 from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.core.text import one_line
-from sayso.kit import Money, Offer, Term, describe_time
+from sayso.kit import Money, Offer, Term, describe_clock, describe_time
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import prices, value_rows
 from sayso.scaffold.render.providers import title_of
@@ -106,9 +106,19 @@ def _facts(offer: Offer) -> tuple[Term, ...]:
 
 def _labels(offers: tuple[Offer, ...], options: tuple[Option, ...]) -> Iterator[str]:
     """Name each button. Where two would read alike, each goes on to what tells them apart."""
-    names = [listed_as(offer) for offer in offers]
-    for name, offer, option in zip(names, offers, options, strict=True):
-        yield name if names.count(name) == 1 else f"{name}, {offer.title if offer.seller else option.cost}"
+    for offer, option in zip(offers, options, strict=True):
+        name = listed_as(offer)
+        namesakes = [it for it in offers if listed_as(it) == name]
+        if len(namesakes) == 1:
+            yield name
+        elif offer.seller:
+            yield f"{name}, {offer.title}"
+        elif option.journeys:
+            yield f"{name}, {describe_clock(option.journeys[0].local_start)}, {option.cost}"
+        elif offer.facts and any(it.facts[:1] != offer.facts[:1] for it in namesakes):
+            yield f"{name}, {offer.facts[0].text}, {option.cost}"
+        else:
+            yield f"{name}, {option.cost}"
 
 
 def _ways_to_browse(step: Step, in_full: bool) -> Iterator[Action]:
