@@ -36,7 +36,7 @@ async def writes(rig):
 
 async def test_a_return_trip_goes_from_a_sentence_to_a_reference_and_is_assumed_flown(rig, ana):
     options = await ana.say("Fly me to London on Thursday, back Monday", flight(**LONDON))
-    assert (options.kind, len(options.actions)) == ("options", 8)
+    assert (options.kind, len(options.options)) == ("options", 8)
     card = await ana.say("the second one")
     shown = rows(card)
     assert (shown["origin"].text, shown["origin"].source) == ("New York (NYC), United States, any airport", "assumed")
@@ -128,7 +128,7 @@ async def test_traveller_details_are_asked_for_after_the_pick_and_never_invented
     asked = await card_for(ana, origin="JFK")
     assert "date of birth" in asked.text
     asked = await ana.say("Ms Ana Silva, +1 212 555 0123, ana@example.com")
-    assert asked.body == "What's the gender as on their ID (female or male) and date of birth for Ana Silva?"
+    assert asked.text == "What's the gender as on their ID (female or male) and date of birth for Ana Silva?"
     assert "reads two ways" in (await ana.say("female, 03/04/1990")).text
     await ana.say("female, born 3 April 1990")
     await ana.say("yes")
@@ -305,7 +305,7 @@ async def test_cancelling_asks_which_and_shows_the_providers_refund_and_its_form
 
 async def test_a_refund_that_duffel_leaves_null_is_unknown(rig, ana):
     card = await ana.say("cancel", call("propose", step=await booked(ana, baggage="checked bag"), operation="cancel"))
-    assert (rows(card)["Refund"].text, rows(card)["You lose"].text) == ("unknown", "unknown")
+    assert (rows(card)["Refund"].text, rows(card)["You lose"].text) == ("unknown", "an unknown amount")
 
 
 @pytest.mark.parametrize("fault", [None, "lost-answer"])

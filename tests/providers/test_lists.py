@@ -20,7 +20,7 @@ async def offers_for(user, domain, **fields):
     ("domain", "fields", "labels"),
     [
         ("flight", LONDON, ["Bags", "Refunds", "Changes", "Cabin"]),
-        ("stay", CHICAGO, ["Room", "Stars", "Meals", "Refunds"]),
+        ("stay", CHICAGO, ["Stars", "Meals", "Refunds"]),
         ("ride", {"dropoff": "home"}, ["Wait", "Journey", "Seats"]),
         (
             "ride",
@@ -56,10 +56,14 @@ async def test_a_ride_to_a_stay_goes_to_the_hotel(rig, ana):
     hotel, *_ = await offers_for(ana, "stay", **CHICAGO)
     stay = ana.step.id
     card = await ana.say("1")
-    assert (rows(card)["stay"].text, rows(card)["Room"].text) == (hotel.title, hotel.facts[0].text)
+    assert rows(card)["room"].text == hotel.title == "Sleepy Otter Inn, Standard Double"
     await ana.say("yes")
     [nights] = ana.step.booking.itinerary
-    assert (nights.title, nights.is_whole_days, nights.local_end.date()) == (hotel.title, True, date(2026, 6, 22))
+    assert (nights.title, nights.is_whole_days, nights.local_end.date()) == (
+        "Sleepy Otter Inn",
+        True,
+        date(2026, 6, 22),
+    )
     assert (nights.zone, nights.destination, hotel.where.invented) == ("America/Chicago", hotel.where, True)
 
     car = ride(pickup="ORD", dropoff=f"@{stay}.destination", time="June 20 at 3pm", time_means="departure")

@@ -74,7 +74,8 @@ def whereabouts(item: AgendaItem) -> list[str]:
         return [part for part in (address if address and name in item.title else item.place, until) if part]
     end = item.occasion.local_end
     arrival = describe_time(end) if days_later(item.occasion) else f"{describe_clock(end)} {_zone_of(end)}"
-    return [f"From {item.place}", f"arrives {arrival}"]
+    has_an_end = item.occasion.ends_at > item.occasion.starts_at and not item.occasion.is_whole_days
+    return [f"From {item.place}", *([f"arrives {arrival}"] if has_an_end else ())]
 
 
 def days_later(leg: Occasion) -> int:

@@ -128,10 +128,10 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             step = step.with_search(operation=fact.operation, offers=(), misses=fact.misses)
             return step.with_search(setback=fact.reason, failure=fact.failure)
         case facts.Proposed() if step.proposal is None:
-            return _with_remarks(step, fact.remarks).but(proposal=fact.proposal)
+            return _with_remarks(step, ()).but(proposal=fact.proposal)
         case facts.Voided() if step.has_card(fact.proposal):
             step = step.with_history(previous=step.proposal, previous_was_shown=step.follow_up.shown > 0)
-            step = _with_remarks(step, ()).but(proposal=None)
+            step = step.but(proposal=None)
             return step.with_search(offers=()) if step.booking else step
         case facts.Claimed(claim=claim) if claim.proposal == step.proposal:
             step = _charged_for(step, claim).with_history(previous=None, spent=(*step.history.spent, claim.proposal.id))
@@ -332,7 +332,7 @@ def _news(step: Step, kind: NewsKind, detail: str = "") -> News:
 
 
 def _with_remarks(step: Step, remarks: tuple[str, ...]) -> Step:
-    """Put these in place of any remarks on the last card or list."""
+    """Put these in place of any remarks on the last list."""
     return step.with_follow_up(news=(*step.follow_up.events, *(_news(step, "remark", it) for it in remarks)))
 
 

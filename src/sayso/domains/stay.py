@@ -129,7 +129,7 @@ STAY = Domain(
         "a house",
         "holiday home",
     ),
-    option="stay",
+    option="room",
     occupies=False,
     sample={"near": "Boston", "check_in": "in 9 days", "check_out": "2 nights"},
     later="at the hotel",

@@ -74,8 +74,12 @@ async def test_a_trips_page_is_an_itinerary_with_its_true_cost_and_no_id(site, a
     flight, hotel, car = plan.steps.values()
     page = await above_the_trace(ana, plan)
     assert re.search(".*".join(it.booking.reference for it in (car, flight, hotel, flight)), page)
-    paid, due = sum(it.purchase.offer.price.high.amount for it in (flight, hotel, car)), hotel.purchase.offer.due_later
-    assert f"Paid ${paid:,} Still due {due} Total ${paid + due.amount:,}" in page
+    paid, due = (
+        sum(it.purchase.offer.price.high.amount for it in (flight, hotel)),
+        hotel.purchase.offer.due_later.amount,
+    )
+    due += car.purchase.offer.price.high.amount  # a ride is charged once it is over
+    assert f"Paid ${paid:,} Still due ${due} Total ${paid + due:,}" in page
     assert (plan.id in page, page.count("Add to calendar"), "Cancel the whole trip" in page) == (False, 3, True)
     assert re.search('Everything that happened.*User said "Chicago".*Confirmed.*Went through', words(ana.page))
 

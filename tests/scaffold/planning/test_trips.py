@@ -65,7 +65,7 @@ async def test_when_a_step_fails_it_says_what_stands_and_undoing_is_a_new_card(r
     await ana.say("Chicago", [FLIGHT, HOTEL, CAR])
     await ana.say("1")
     await ana.say("yes")
-    hotel = rows(await ana.say("1"))["stay"].text
+    hotel = rows(await ana.say("1"))["room"].text
     await rig.arm("sold-out")
     others = await ana.say("yes")
     assert (others.kind, hotel in others.text) == ("options", False)
@@ -175,3 +175,15 @@ async def test_a_receipt_comes_with_a_calendar_file_that_a_cancellation_replaces
     assert [(event.start, event.end) for event in first] == [(leg.starts_at, leg.ends_at) for leg in legs]
     assert [event["uid"] for event in first] == [event["uid"] for event in last]
     assert (last[0]["status"], last[0]["sequence"] > first[0]["sequence"]) == ("CANCELLED", True)
+
+
+async def test_a_step_whose_provider_has_gone_by_its_turn_is_dropped_and_the_user_is_told(rig, ana):
+    await ana.say("Chicago, with a car", [FLIGHT, CAR])
+    card = await ana.say("1")
+    rig.adapters = [it.adapter for it in rig.app.deps.providers if it.adapter.domain.name != "ride"]
+    await rig.restart()
+    await confirm(ana, card)
+    assert ("no longer set up" in said(ana.heard), [step.state for step in steps(ana)]) == (
+        True,
+        ["executed", "cancelled"],
+    )

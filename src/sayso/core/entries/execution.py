@@ -18,8 +18,6 @@ class Proposed(StepFact):
     kind = "gate.proposed"
     proposal: Proposal
     digest: str
-    remarks: tuple[str, ...] = ()
-    """How it sits with the user's other bookings, where they should know that before confirming."""
 
 
 class Voided(StepFact):

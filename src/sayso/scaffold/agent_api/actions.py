@@ -48,9 +48,9 @@ _NOT_WANTED = "the user no longer wanted it"
 class AgentActions:
     """What the agent can do in one turn. Its reply builds up here, and is sent by `finish`."""
 
-    def __init__(self, work: UnitOfWork, message: str, *, for_a_host: bool = False) -> None:
+    def __init__(self, work: UnitOfWork, message: str, *, for_a_host: bool = False, typed: Sequence[str] = ()) -> None:
         self.message = message
-        self._writing = None if for_a_host else fields.Writing([message])
+        self._writing = None if for_a_host else fields.Writing([message, *typed])
         self._work = work
         self._last_plan: str | None = None
         self._reply = PendingReply()

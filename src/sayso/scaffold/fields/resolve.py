@@ -15,6 +15,7 @@ from sayso.scaffold.fields.context import Context, Reading
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
 from sayso.scaffold.fields.times import resolve_time
 from sayso.scaffold.fields.windows import resolve_window
+from sayso.scaffold.render.people import to_correct
 from sayso.scaffold.render.questions import Doubt, ask
 
 _ADULT_YEARS = 18
@@ -82,8 +83,8 @@ async def resolve_request(
 
 def _about(field: kit.Field[Any], issue: str, held: Resolved | None) -> Question:
     """Ask about a value that cannot stand. Any of a person's details may be the one to correct."""
-    parts = [part for part, value in held.value if value] if held and isinstance(held.value, Person) else []
-    return ask(field, Doubt.PROBLEM, issue).but(parts=tuple(parts), heading=f"{issue} Fill in only what changes.")
+    question = ask(field, Doubt.PROBLEM, issue)
+    return to_correct(question, held.value, issue) if held and isinstance(held.value, Person) else question
 
 
 def _resolved(given: Given, value: Value, session: Session) -> Resolved:

@@ -79,6 +79,9 @@ def _mark_followed(_: UnitOfWork, tx: Transaction, step: Step) -> None:
 
 
 async def _match(work: UnitOfWork, step: Step) -> Leads:
+    if step.unbooked and not (step.is_from_elsewhere or work.deps.serving(step.domain)):
+        await work.edit_step(_drop_unserved, step)
+        return {}
     return await (_match_a_booking if step.booking else _match_a_request)(work, step)
 
 
@@ -138,6 +141,11 @@ async def _match_a_request(work: UnitOfWork, step: Step) -> Leads:
 def _drop(work: UnitOfWork, tx: Transaction, step: Step) -> None:
     dropped = transitions.turn_down(work, tx, step, "what it was for was cancelled")
     present.notify(work, tx, step, f"{step.follow_up.unsettled} {dropped}")
+
+
+def _drop_unserved(work: UnitOfWork, tx: Transaction, step: Step) -> None:
+    transitions.drop(tx, step, "its provider was no longer set up")
+    present.notify(work, tx, step, Remark.NO_LONGER_SERVED.about(step))
 
 
 def _drop_replacement(work: UnitOfWork, tx: Transaction, step: Step, old: Step) -> None:

@@ -6,11 +6,11 @@ from sayso.core import entries as facts
 from sayso.core import itinerary, stays
 from sayso.core.lifecycle import State
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, CANCEL, DIGEST_VERSION, LONGEST_LIFE, Proposal
+from sayso.core.proposal import BOOK, DIGEST_VERSION, LONGEST_LIFE, Proposal
 from sayso.core.request import Source
 from sayso.kit import Failure, Offer, Stage
 from sayso.scaffold.planning import caps
-from sayso.scaffold.render import changes, news, replies, trips
+from sayso.scaffold.render import changes, replies
 from sayso.scaffold.render.caps import over_the_limit
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -59,14 +59,7 @@ def propose(work: UnitOfWork, tx: Transaction, step: Step, operation: str, offer
         expires_at=min(tx.now + LONGEST_LIFE, offer.expires_at or tx.now + LONGEST_LIFE),
         digest_version=DIGEST_VERSION,
     )
-    remarks = _remarks(tx, step, proposal) if operation != CANCEL else ()
-    tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest, remarks=remarks))
-
-
-def _remarks(tx: Transaction, step: Step, proposal: Proposal) -> tuple[str, ...]:
-    old = tx.state.replaced_by(step) if step.unbooked else None
-    misfits = stays.misfits_if_booked(tx.state, step, proposal.values, proposal.offer)
-    return (*(news.not_as_booked(old, proposal.offer) if old else ()), *map(trips.misfit, misfits))
+    tx.append(facts.Proposed(step=step.id, proposal=proposal, digest=proposal.digest))
 
 
 def void(tx: Transaction, step_id: str, reason: str) -> None:

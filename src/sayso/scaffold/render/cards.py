@@ -22,7 +22,7 @@ from sayso.kit import (
     describe_time,
 )
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import changes, labels, prices, value_rows
+from sayso.scaffold.render import changes, labels, prices, trips, value_rows
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import lines
 
@@ -175,11 +175,12 @@ def _tie_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> I
 
 
 def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[str]:
-    """Warn that a cancellation is final, or of anything else that the user has at that time."""
+    """Warn that a cancellation is final, or that a booking does not fit with the user's others."""
     if proposal.operation == CANCEL:
         yield "Cancelling can't be undone."
     if proposal.operation not in (BOOK, CHANGE):
         return
+    yield from trips.cautions(state, step, proposal)
     occasions = itinerary.of_offer(proposal.offer, proposal.values, deps.clock())
     occupying = {name for name, domain in deps.domains.items() if domain.occupies}
     for other in state.open_steps():

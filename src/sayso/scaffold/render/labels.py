@@ -15,11 +15,13 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
     if picked and picked.seller and picked.itinerary:
         visit = picked.itinerary[0]
         return of_visit(adapter.domain, values, picked.seller, When(at=visit.starts_at, zone=visit.zone))
-    words = [_noun(adapter.domain, values), *([f"at {picked.seller}"] if picked and picked.seller else ())]
+    place = picked and (picked.seller or (picked.where and picked.where.address.partition(",")[0]))
+    words = [_noun(adapter.domain, values), *([f"at {place}"] if place else ())]
     for field in adapter.fields:
         value = values[field.name].value if field.name in values else None
         if value and isinstance(field, PlaceField) and field.role in ("destination", None) and field.searched:
-            words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
+            if field.role or not place:
+                words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
         elif isinstance(value, When) and (moment := value.arrive_by or value.at):
             words.append(f"{'by' if value.arrive_by else 'on'} {describe_time(moment, value.zone)}")
         elif isinstance(value, Window) and isinstance(field, WindowField):

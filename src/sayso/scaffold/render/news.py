@@ -6,7 +6,6 @@ from enum import Enum
 
 from sayso.core import costs
 from sayso.core.charges import is_unexpected
-from sayso.core.messages import plan_of
 from sayso.core.plans import News, Step
 from sayso.core.proposal import Claim
 from sayso.core.request import Resolved, values_of
@@ -28,6 +27,7 @@ class Remark(Enum):
     STILL_WAITING = "Still waiting: your {label}."
     INTERRUPTED = "I was interrupted. Your {label} is not booked."
     NO_BUDGET_FOR_A_CHANGE = "A budget applies only to a new booking, so check what this change costs."
+    NO_LONGER_SERVED = "I've dropped your {label}, which was not booked: its provider is no longer set up."
     # A step that another depends on has changed
     CALLED_OFF = "Your {label} is off."
     BOOKED = "Your {label} has been booked."
@@ -102,21 +102,6 @@ def place_not_offered(old: Step) -> tuple[str, ...]:
     return (f"I found nothing for this at {booked.title}, where you are booked.",) if booked and booked.where else ()
 
 
-def not_as_booked(old: Step, offer: Offer) -> tuple[str, ...]:
-    """Say how a replacement at the same place differs from the booking, where the same thing is not to be had."""
-    booked = old.purchase.offer
-    if not (booked and booked.where) or booked.seller or str(booked.where) != str(offer.where):
-        return ()
-    if booked.key == offer.key:
-        return ()
-    now = {term.label: term.text for term in offer.terms}
-    first = next((term for term in booked.terms if now.get(term.label, term.text) != term.text), None)
-    differs = (
-        f" {first.label}: {now[first.label].rstrip('.')}, where you have {first.text.rstrip('.')}." if first else ""
-    )
-    return (f"This is at the same place, but is not the same as what you have booked.{differs}",)
-
-
 def not_the_holder(provider: Provider) -> str:
     return f"{provider.adapter.title} books only for the holder of the account, and this is for somebody else."
 
@@ -174,7 +159,7 @@ def no_record(deps: Deps, step: Step, operation: str) -> str:
 
 
 def stray_from(step: Step) -> str:
-    return f"A stray booking from {plan_of(step.id)}"
+    return f"A stray booking from your {step.label}"
 
 
 def silent(deps: Deps, step: Step, error: ProviderError | None) -> str:

@@ -108,15 +108,12 @@ def _labels(offers: tuple[Offer, ...], options: tuple[Option, ...]) -> Iterator[
     """Name each button. Where two would read alike, each goes on to what tells them apart."""
     for offer, option in zip(offers, options, strict=True):
         name = listed_as(offer)
-        namesakes = [it for it in offers if listed_as(it) == name]
-        if len(namesakes) == 1:
+        if [listed_as(it) for it in offers].count(name) == 1:
             yield name
         elif offer.seller:
             yield f"{name}, {offer.title}"
         elif option.journeys:
             yield f"{name}, {describe_clock(option.journeys[0].local_start)}, {option.cost}"
-        elif offer.facts and any(it.facts[:1] != offer.facts[:1] for it in namesakes):
-            yield f"{name}, {offer.facts[0].text}, {option.cost}"
         else:
             yield f"{name}, {option.cost}"
 

@@ -84,6 +84,11 @@ def for_a_latin_spelling(field: PersonField, person: Person) -> Question:
     )
 
 
+def to_correct(question: Question, person: Person, issue: str) -> Question:
+    parts = tuple(part for part, value in person if value and part in PARTS)
+    return question.but(parts=parts, heading=f"{issue} Fill in only what changes.")
+
+
 def _named(label: str, given: str, family: str) -> Choice:
     parts = {"given_name": given, "family_name": family}
     return Choice(label=label, given=Given(parts={part: text for part, text in parts.items() if text}))

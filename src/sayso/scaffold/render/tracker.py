@@ -46,7 +46,10 @@ def _tracked(step: Step) -> TrackedStep:
     cost = str(total) if total.amounts and total else ""
     if cost and step.ending and not step.stands:
         cost = f"cost {cost}"
-    return TrackedStep(title=capitalised(step.label), standing=standing_of(step), cost=cost)
+    title = capitalised(step.label)
+    if step.purchase.users_word and not step.is_from_elsewhere:  # whose label says so
+        title += ", on your word"
+    return TrackedStep(title=title, standing=standing_of(step), cost=cost)
 
 
 def _totals(steps: Iterable[Step], step: Step) -> Iterator[Term]:

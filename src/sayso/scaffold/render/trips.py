@@ -8,7 +8,7 @@ from sayso.core.costs import Cost, Sum
 from sayso.core.message_parts import Row, Section
 from sayso.core.messages import Kind, Message, plan_of
 from sayso.core.plans import Step
-from sayso.core.proposal import CANCEL
+from sayso.core.proposal import CANCEL, Proposal
 from sayso.core.state import UserState
 from sayso.kit import Mode, Offer, describe_day, describe_time
 from sayso.scaffold.render import tracker
@@ -79,13 +79,12 @@ def _row(part: Part) -> Row:
 
 
 def _replacing(part: Part, offer: Offer) -> list[str]:
-    place = f" at {offer.title}" if offer.where and not offer.seller else ""
     old = "I can't tell what cancelling the old one costs"
     if part.cancellation:
         lost = costs.if_cancelled([(part.booking, part.cancellation)]).lost
         old = f"cancelling the old one loses {lost}" if lost else "the old one is free to cancel"
     price = costs.all_in(offer)
-    return [f"a new booking{place}" + (f" for {price}" if price else ""), old]
+    return ["a new booking" + (f" for {price}" if price else ""), old]
 
 
 def _refund_and_loss(cost: Cost) -> str:
@@ -154,6 +153,28 @@ def after_a_no(state: UserState, booking: Step, said: str, left: Iterable[Step])
     settled = (step for step in booked if not any(it.request.replaces == step.id for it in state.open_steps()))
     warnings = tuple(misfit(it) for step in settled for it in stays.misfits(state, step))
     return plain(lines(said, also), booking).but(tracker=tracker.of_trip(state, booking), warnings=warnings)
+
+
+def cautions(state: UserState, step: Step, proposal: Proposal) -> list[str]:
+    """Warn that a card differs from the booking that it replaces, or would leave nights that fit no journey."""
+    old = state.replaced_by(step) if step.unbooked else None
+    misfits = stays.misfits_if_booked(state, step, proposal.values, proposal.offer)
+    return [*(_not_as_booked(old, proposal.offer) if old else ()), *map(misfit, misfits)]
+
+
+def _not_as_booked(old: Step, offer: Offer) -> tuple[str, ...]:
+    """Say how a replacement at the same place differs from the booking, where the same thing is not to be had."""
+    booked = old.purchase.offer
+    if not (booked and booked.where) or booked.seller or str(booked.where) != str(offer.where):
+        return ()
+    if booked.key == offer.key:
+        return ()
+    now = {term.label: term.text for term in offer.terms}
+    first = next((term for term in booked.terms if now.get(term.label, term.text) != term.text), None)
+    differs = (
+        f" {first.label}: {now[first.label].rstrip('.')}, where you have {first.text.rstrip('.')}." if first else ""
+    )
+    return (f"This is at the same place, but is not the same as what you have booked.{differs}",)
 
 
 def misfit(crossing: stays.Crossing) -> str:

@@ -72,9 +72,9 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
     elif turn.tries > _MOST_TRIES:
         await work.say(replies.INTERRUPTED_EACH_TIME)
     elif isinstance(received, facts.HostCalled):
-        actions = AgentActions(
-            work, replies.asked_by(received.host), for_a_host=not isinstance(received, facts.FormSent)
-        )
+        is_a_form, given = isinstance(received, facts.FormSent), received.call.arguments
+        typed = [str(it) for name, it in given.items() if name != "step"] if isinstance(given, dict) else []
+        actions = AgentActions(work, replies.asked_by(received.host), for_a_host=not is_a_form, typed=typed)
         await actions.answer_host(received.host, await agent.serve(actions, received.call))
     elif received.sent_at and received.is_late(work.now):
         await _warn_of_an_emergency(work, received.text or "")

@@ -31,7 +31,7 @@ def as_offer(
     amount, currency = rate.due_at_accommodation_amount, rate.due_at_accommodation_currency
     board = BOARDS.get(rate.board_type or "", "unknown")
     zone = call.values[NEAR].zone  # Duffel gives none, and the hotel is within a few kilometres of there
-    place = _place(call, hotel, zone)
+    title, place = f"{hotel.name}, {room.name}", _place(call, hotel, zone)
     conditions = [
         f"{term.title}: {term.description}" if term.description else term.title for term in rate.conditions or ()
     ]
@@ -40,14 +40,13 @@ def as_offer(
         "The hotel says": (hotel.description or "")[:_LONGEST_DESCRIPTION],
     }
     facts = {
-        "Room": room.name,
         "Stars": _stars(hotel.rating),
         "Meals": "Meals unknown" if board == "unknown" else board.capitalize(),
         "Refunds": _refund_in_brief(refunds[0], total, zone) if refunds else _NO_REFUND,
     }
     return Offer(
         key=f"{hotel.id} {room.name} {board} {'refundable' if timeline else 'fixed'}",
-        title=hotel.name,
+        title=title,
         where=place,
         phone=hotel.phone_number,
         price=Price.exactly(total),
@@ -55,7 +54,6 @@ def as_offer(
         cancellation=_cancellation(refunds, zone),
         refundable=bool(refunds),
         terms=(
-            Term(label="Room", text=room.name),
             Term(label="Address", text=_street_address(hotel) or "unknown"),
             Term(label="Meals", text=board),
             *(Term(label=f"Condition {number}", text=text) for number, text in enumerate(conditions, start=1)),
@@ -66,7 +64,7 @@ def as_offer(
         expires_at=rate.expires_at or expires_at,
         private={
             "rate": rate.id,
-            "room": f"{hotel.name}, {room.name}",
+            "room": title,
             "paid": total.model_dump(mode="json"),
             "timeline": msgspec.to_builtins(timeline),
         },
