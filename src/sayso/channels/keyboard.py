@@ -31,8 +31,8 @@ def with_own_commands(message: Message) -> Message:
 
 def hints(message: Message) -> list[tuple[str, str]]:
     """For each button that has no number: what to type, and a note of its label if that says more."""
-    if ways := [(f'"{action.label.lower()}"', "") for action in message.actions if action.role == "browse"]:
-        return [("a number", ""), *ways]
+    if ways := [f'"{action.label.lower()}"' for action in message.actions if action.role == "browse"]:
+        return [("a number", ""), (", ".join(ways), "")]
     if message.card is None:
         return []
     words = {"confirm": CONFIRM if message.card.press_only else "yes", "decline": "no"}

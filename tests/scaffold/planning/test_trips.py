@@ -7,7 +7,7 @@ import pytest
 
 from sayso.channels.pipe.json_lines import message_as_json
 from tests.rig import call, ride, rows
-from tests.scaffold.planning.trips import CAR, FLIGHT, HOTEL, confirm, steps
+from tests.scaffold.planning.trips import CAR, FLIGHT, HOTEL, confirm, said, steps
 
 
 def moment(card, name):

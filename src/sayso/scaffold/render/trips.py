@@ -169,6 +169,8 @@ def _not_as_booked(old: Step, offer: Offer) -> tuple[str, ...]:
         return ()
     if booked.key == offer.key:
         return ()
+    if booked.title != offer.title:
+        return (f"This is at the same place, but is not what you have booked, which is: {booked.title}.",)
     now = {term.label: term.text for term in offer.terms}
     first = next((term for term in booked.terms if now.get(term.label, term.text) != term.text), None)
     differs = (
