@@ -160,6 +160,7 @@ async def test_the_transcript_is_what_basic_mode_says(block, basic):
     user, screen = await basic.user("local", sample=False), io.StringIO()
     transcript = Transcript(user.connection, screen)
     for typed, shown in re.findall(r"^> (.*)\n((?:(?!> ).*\n)*)", block, re.MULTILINE):
+        basic.now += timedelta(seconds=5)  # to read what came before
         transcript.idle()
         await transcript.take(typed)
         start, pattern, deadline = screen.tell(), as_a_pattern(shown), basic.now + timedelta(minutes=5)

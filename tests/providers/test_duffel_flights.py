@@ -40,7 +40,7 @@ async def test_a_return_trip_goes_from_a_sentence_to_a_reference_and_is_assumed_
     card = await ana.say("the second one")
     shown = rows(card)
     assert (shown["origin"].text, shown["origin"].source) == ("New York (NYC), United States, any airport", "assumed")
-    assert f"2. {shown['fare'].text}: {card.card.price} " in options.text
+    assert f"2. {shown['fare'].text}: {card.card.price}\n" in options.text
     assert all(words in shown["Outbound"].text for words in ("Thu 11 Jun", "EDT", "BST"))
     assert "Mon 15 Jun" in shown["Return"].text
     assert [shown[name].text for name in ("Bags", "Changes", "Cancellation")] == [

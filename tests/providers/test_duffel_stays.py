@@ -129,7 +129,7 @@ async def test_one_hotel_whose_rates_cannot_be_had_loses_no_other(rig, ana):
 
     rig.network.meddle = once
     await ana.say("a hotel", stay())
-    assert len({offer.title for offer in ana.step.search.offers}) == 5
+    assert len({offer.where for offer in ana.step.search.offers}) == 5
 
 
 @pytest.mark.parametrize(

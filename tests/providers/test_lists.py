@@ -68,7 +68,7 @@ async def test_a_ride_to_a_stay_goes_to_the_hotel(rig, ana):
 
     car = ride(pickup="ORD", dropoff=f"@{stay}.destination", time="June 20 at 3pm", time_means="departure")
     card = await ana.say("a car there", car)
-    assert rows(card)["dropoff"].text == f"{hotel.title}, {hotel.terms[1].text}"
+    assert rows(card)["dropoff"].text == f"Sleepy Otter Inn, {hotel.terms[0].text}"
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ async def test_the_card_and_the_provider_get_the_flat_and_the_geocoder_does_not(
 async def test_another_house_number_is_a_question_whose_choice_keeps_the_flat(rig, ana):
     geocoder_answers(rig, {"housenumber": "230", "street": "Hudson Street"})
     question = await ana.say("To 23 Hudson Street #2", ride(dropoff="23 Hudson Street #2"))
-    assert '"23 Hudson Street", only 230 Hudson Street' in question.body
+    assert '"23 Hudson Street", only 230 Hudson Street' in question.text
     card = await ana.press(question.actions[0])
     assert rows(card)["dropoff"].text.startswith("230 Hudson Street, #2")
 
@@ -141,7 +141,7 @@ async def test_another_house_number_is_a_question_whose_choice_keeps_the_flat(ri
 async def test_a_street_without_the_number_is_a_question_that_names_both(rig, ana):
     geocoder_answers(rig, {"name": "Hudson Street", "type": "street"})
     question = await ana.say("To 23 Hudson Street", ride(dropoff="23 Hudson Street"))
-    assert '"23 Hudson Street", only Hudson Street' in question.body
+    assert '"23 Hudson Street", only Hudson Street' in question.text
 
 
 async def test_the_answer_that_fits_is_taken_from_among_those_that_do_not(rig, ana):

@@ -118,7 +118,7 @@ async def test_two_likely_cities_are_a_question_and_the_answer_is_flown_to(ana):
     wish = call("find_flight", then="list", origin="JFK", destination="Portland", depart="next Tuesday")
     question = await ana.say("JFK to Portland next Tuesday", wish)
     [maine] = [action for action in question.actions if "Maine" in action.label]
-    assert "PWM" in (await ana.press(maine)).body
+    assert "PWM" in (await ana.press(maine)).text
 
 
 async def test_a_small_namesake_is_offered_after_the_place_on_the_map(ana):

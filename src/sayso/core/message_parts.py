@@ -23,6 +23,9 @@ class Section(StrEnum):
     SMALL_PRINT = "small_print"
 
 
+MONEY = (Section.TOTAL, Section.PRICE)
+
+
 class Row(Frozen):
     label: str
     text: str

@@ -89,7 +89,8 @@ async def test_a_trips_page_is_an_itinerary_with_its_true_cost_and_no_id(site, a
     await confirm(ana)
     page = await above_the_trace(ana, plan)
     assert f"lost by cancelling {hotel.purchase.offer.price}" in page
-    assert ("waiting" in page, "Still due" in page, f"/calendar/{hotel.id}" in ana.page) == (False, False, False)
+    assert f"Still due {car.purchase.offer.price} " in page
+    assert ("waiting" in page, f"/calendar/{hotel.id}" in ana.page) == (False, False)
     for action in ("cancel", "change", "resume"):
         assert (await ana.post(f"/steps/{hotel.id}/{action}")).status_code == 409
 

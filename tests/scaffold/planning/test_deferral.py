@@ -54,7 +54,7 @@ async def test_an_arrival_time_wakes_it_early_enough_for_the_journey(rig, ana):
     rig.now = ana.step.deferral.wakes_at
     await rig.wait(2)
     [card] = await ana.listen()
-    assert "min to spare" in rows(card)["arrive_by"].text
+    assert "min to spare" in rows(card)["arrive_by"].line
 
 
 async def test_it_can_be_moved_or_dropped_while_it_waits(rig, ana):

@@ -113,7 +113,7 @@ async def test_a_driver_who_cancels_overnight_brings_one_message_that_says_if_it
     [card] = await ana.listen()
     assert ("driver cancelled" in card.text, card.kind) == (True, "proposal")
     assert "7:00 am" in rows(card)["arrive_by"].text
-    assert verdict in rows(card)["arrive_by"].text
+    assert verdict in rows(card)["arrive_by"].line
     kinds = [entry.fact.kind for entry in rig.store.log("ana")]
     assert kinds[::-1].index("booking.changed") > kinds[::-1].index("message.sent")
     assert len(await rig.bookings()) == 1

@@ -35,7 +35,7 @@ async def test_a_trip_is_one_plan_confirmed_step_by_step_with_a_running_total_an
     flight = await ana.say("2")
     assert (await ana.say("yes")).domain == "stay"
     hotel = await ana.say("1")
-    assert f"With this one: ${flight.card.price.amount + hotel.card.price.amount:,}" in hotel.text
+    assert f"With this one: ${flight.card.price.amount + hotel.card.total.amount:,}" in hotel.text
     car = await ana.say("yes")
     [leg] = steps(ana)[0].booking.itinerary
     assert (moment(car, "arrive_by"), leg.origin in rows(car)["dropoff"].text) == (

@@ -191,7 +191,7 @@ async def test_a_stay_moved_alone_keeps_its_room(ana, marzipan):
 async def test_where_its_room_will_not_do_it_keeps_its_hotel_and_says_so(ana, marzipan):
     card = await ana.say("With breakfast", call("find_stay", step=marzipan.id, meals="breakfast"))
     assert steps(ana)[1].proposal.offer.where == marzipan.purchase.offer.where
-    assert "not the same as what you have booked" in card.text
+    assert "not what you have booked, which is: Hotel Marzipan, Standard Double" in card.text
 
 
 async def test_where_its_hotel_has_nothing_the_list_says_so(rig, ana, marzipan):

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, TextIO
 
-from sayso.core.message_parts import Asked, Card, Option, Row, Section
+from sayso.core.message_parts import MONEY, Asked, Card, Option, Row
 from sayso.core.messages import Action, Kind, Message, plan_of
 from sayso.kit import Money, Occasion
 from sayso.reports.agenda import item_as_json
@@ -12,7 +12,6 @@ from sayso.reports.calendar import as_icalendar
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import BadMessageError
 
-_MONEY = (Section.TOTAL, Section.PRICE)
 _EXAMPLE = '{"text": "hello"}'
 
 
@@ -72,9 +71,7 @@ def _proposal(card: Card, rows: tuple[Row, ...]) -> dict[str, Any]:
         "ceiling": _money(card.ceiling),
         "total": _money(card.total),
         "price_lines": [
-            {"label": row.label, "text": row.text, "amount": _money(row.amount)}
-            for row in rows
-            if row.section in _MONEY
+            {"label": row.label, "text": row.text, "amount": _money(row.amount)} for row in rows if row.section in MONEY
         ],
         "over_cap": card.over_cap,
         "fields": [

@@ -1,11 +1,11 @@
 """Cards and receipts, drawn from the stored proposal and the provider's logged answer. No model has a hand in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
 from sayso.core import costs, itinerary, step_links
 from sayso.core.charges import came_to_nothing, is_direct
-from sayso.core.message_parts import Card, Row, Section
+from sayso.core.message_parts import MONEY, Card, Row, Section
 from sayso.core.messages import Action, Confirm, Decline, Kind, Message
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
@@ -120,17 +120,23 @@ def receipt(deps: Deps, before: Step, step: Step, claim: Claim, booking: Booking
     if proposal.operation != CANCEL:
         rows += map(value_rows.unmarked, value_rows.of_proposal(deps, step, proposal, claim.at))
     rows += _term_rows(deps, proposal, claim.offer)
-    rows += rows_of(booking.details if proposal.operation != CANCEL else ())
-    latest = {(row.label, row.leg): row for row in rows}  # the booking's word on a term replaces the offer's
+    reported = {term.label: term.text for term in booking.details if proposal.operation != CANCEL}
+    rows = [_as_reported(row, reported) for row in rows]
+    shown = {row.label for row in rows if row.section not in MONEY}
+    rows += (Row(label=label, text=text) for label, text in reported.items() if label not in shown)
     return Message(
         kind=Kind.RECEIPT,
         title=f"{outcome}: {step.label}" + ("" if step.seller else f", with {title_of(deps, proposal.venue)}"),
         mode=proposal.venue.mode,
-        rows=_by_weight(
-            row.but(section=Section.TERMS) if row.section is Section.CAUTION else row for row in latest.values()
-        ),
+        rows=_by_weight(rows),
         footer=booking.summary,
     )
+
+
+def _as_reported(row: Row, reported: Mapping[str, str]) -> Row:
+    """Put the booking's word on a term in place of the offer's. Once it is booked, nothing needs setting off."""
+    row = row.but(section=Section.TERMS) if row.section is Section.CAUTION else row
+    return row if row.section in MONEY else row.but(text=reported.get(row.label, row.text))
 
 
 def reference_row(reference: str) -> Row:
