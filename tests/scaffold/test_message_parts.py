@@ -124,3 +124,11 @@ async def test_a_trips_tracker_says_how_each_step_stands(ana):
     assert [it["standing"] for it in message_as_json(card)["steps"]] == ["booked", "awaiting_your_yes", "not_booked"]
     paid = steps(ana)[0].purchase.charges[0].amount.amount
     assert [amount(total.text) for total in card.tracker.totals] == [paid, paid + card.card.total.amount]
+
+
+async def test_a_card_over_the_budget_says_by_how_much_counting_what_is_due_later(ana):
+    await ana.say("under $600", HOTELS.but(arguments=HOTELS.arguments | {"max_price": "$600"}))
+    listed = await ana.say("more")
+    marzipan = next(it for it in listed.options if it.price.amount < 600 and it.over_budget)
+    over = rows(await ana.press(listed.action_for(marzipan)))["Over your budget"]
+    assert (over.text, over.section) == (f"by ${marzipan.total.amount - 600}", Section.CAUTION)

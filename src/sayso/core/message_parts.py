@@ -165,6 +165,7 @@ class TrackedStep(Frozen):
     title: str
     standing: Standing
     cost: str = ""
+    note: str = ""
     reference: str | None = None
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sayso.core import listing
 from sayso.core.listing import Listing
-from sayso.core.message_parts import AgendaItem, Option, Row, Section, Standing, Tracker
+from sayso.core.message_parts import AgendaItem, Option, Row, Section, Standing, TrackedStep, Tracker
 from sayso.core.text import one_line
 from sayso.kit import describe_clock
 
@@ -69,11 +69,15 @@ def _details(option: Option) -> str:
 def of_tracker(tracker: Tracker) -> Iterator[Line]:
     yield Line(tracker.title, is_strong=True)
     for step in tracker.steps:
-        facts = filter(None, (step.standing.label.lower(), step.cost, step.reference and f"reference {step.reference}"))
+        facts = (step.standing.label.lower(), *details_of_step(step))
         yield Line(one_line(f"{SIGNS[step.standing.tone]} {step.title} ({', '.join(facts)})"), 2)
     if tracker.left_out:
         yield Line(f"and {tracker.left_out} more", 2)
     yield from (Line(f"{total.label}: {total.text}", 2) for total in tracker.totals)
+
+
+def details_of_step(step: TrackedStep) -> list[str]:
+    return [part for part in (step.cost, step.note, step.reference and f"reference {step.reference}") if part]
 
 
 def of_agenda(items: Iterable[AgendaItem]) -> Iterator[Line]:

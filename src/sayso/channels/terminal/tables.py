@@ -67,7 +67,7 @@ def of_tracker(tracker: Tracker) -> Group:
     table = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for step in tracker.steps:
         tone = _TONES[step.standing.tone]
-        facts = " · ".join(filter(None, (step.cost, step.reference and f"reference {step.reference}")))
+        facts = " · ".join(message_text.details_of_step(step))
         parts = (_text(step.title), _text(step.standing.label, tone), _text(facts))
         table.add_row(Text(message_text.SIGNS[step.standing.tone], tone), Text(" · ").join(filter(None, parts)))
     ending = [f"and {tracker.left_out} more"] if tracker.left_out else []

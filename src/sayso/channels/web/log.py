@@ -43,7 +43,7 @@ def page(store: Store, visit: Visit) -> Response:
     every = _lines(store, visit.user, read[:most], narrator)
     lines = list(islice((it for it in every if is_raw or it.sentence or it.flaw), _LINES_A_PAGE))
     checked = [it.seq for it in read[:most] if len(lines) < _LINES_A_PAGE or it.seq >= lines[-1].oldest]
-    zone = store.state(visit.user).chat.local_zone
+    zone = visit.browser_zone or store.state(visit.user).chat.local_zone
     return pages.page(
         visit,
         "log.html",

@@ -12,7 +12,7 @@ from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Proposal
 from sayso.core.request import Goal, values_of
 from sayso.core.text import cut
-from sayso.kit import Offer, Stage
+from sayso.kit import Money, Offer, Stage
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
@@ -81,7 +81,7 @@ class Narrator:
         noun = (domain and domain.called(values_of(card.values))) or card.venue.domain
         if card.operation == BOOK:
             which = f"at {offer.seller}" if offer.seller else f"({offer.title})"
-            return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun} {which} for {offer.price or 'an unknown price'}"
+            return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun} {which}{_price(offer)}"
         doing = _DOING.get(card.operation, f"{_quoted(offer.title)} for")
         return f"{doing} your {noun}{_cost(offer)}"
 
@@ -214,6 +214,13 @@ def _cost(offer: Offer) -> str:
         return ", at an unknown cost"
     cost = f", for {offer.price}" if offer.price.high.amount else ""
     return cost + (f", with a refund of {offer.refund}" if offer.refund and offer.refund.amount else "")
+
+
+def _price(offer: Offer) -> str:
+    if offer.price is None:
+        return " for an unknown price"
+    later = offer.due_later if isinstance(offer.due_later, Money) and offer.due_later.amount else None
+    return (f" for {offer.price}" if offer.price.high.amount else "") + (f", with {later} due later" if later else "")
 
 
 def _quoted(text: str) -> str:

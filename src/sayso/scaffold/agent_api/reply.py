@@ -55,7 +55,7 @@ class PendingReply:
             work.send(tx, stated(said) if (prose or problem) and not asks else said)
         for item in items:
             if isinstance(item, Message):
-                work.send(tx, stated(item) if item.kind is Kind.QUESTION else item)
+                work.send(tx, stated(item) if item.kind is Kind.QUESTION and not item.rows else item)
             else:
                 present.show(work, tx, item)
 

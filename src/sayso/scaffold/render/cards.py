@@ -74,12 +74,12 @@ def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> 
     yield from changes.beside_the_booking(deps, state, step, proposal)
     yield from prices.rows(deps, step, proposal, offer)
     yield from prices.budget_rows(step, proposal)
-    yield from _tie_rows(deps, state, step, proposal)
     if proposal.reference:
         yield reference_row(proposal.reference).but(label="Booking", section=Section.TERMS)
     for check in proposal.caps:
         yield Row(label=_cap_label(check), text=check.text, section=Section.CAUTION if check.over else Section.TERMS)
-    small_print = [*rows_of(offer.notes), *(Row(label="Your rule", text=rule) for rule in proposal.rules)]
+    small_print = [*_tie_rows(deps, state, step, proposal), *rows_of(offer.notes)]
+    small_print += (Row(label="Your rule", text=rule) for rule in proposal.rules)
     small_print += [_RULES_SET_ASIDE] if step.request.ignore_rules else []
     small_print.append(Row(label="Expires", text=_expiry(proposal.expires_at, deps.clock(), state.chat.local_zone)))
     yield from (row.but(section=Section.SMALL_PRINT) for row in small_print)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sayso.core import costs, listing, sorting
 from sayso.core.message_parts import Option
 from sayso.core.messages import Action, Browse, Kind, Message, Order, Pick
-from sayso.core.offers import moment_asked_for
+from sayso.core.offers import is_over_budget, moment_asked_for
 from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.core.text import one_line
@@ -88,7 +88,7 @@ def _option(deps: Deps, step: Step, offer: Offer) -> Option:
         total=costs.all_in(offer).money,
         cost=cost,
         cost_note=cost_note,
-        over_budget=prices.is_over_budget(step, offer),
+        over_budget=step.unbooked and is_over_budget(step, offer),
         facts=(*distance, *_facts(offer)),
         legs=offer.itinerary,
         is_slot=is_slot,

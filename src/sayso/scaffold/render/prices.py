@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sayso.core import costs
 from sayso.core.message_parts import Row, Section
+from sayso.core.offers import is_over_budget
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.kit import Money, Offer
@@ -42,26 +43,16 @@ def budget_rows(step: Step, proposal: Proposal) -> Iterator[Row]:
     if (budget := step.request.budget) is None or proposal.operation != BOOK:
         return
     total, text = costs.all_in(proposal.offer), f"{budget}, all in"
-    if over := _excess(step, proposal.offer):
+    if is_over_budget(step, proposal.offer):
+        over = budget.but(
+            amount=sum(it.amount for it in total.amounts if it.currency == budget.currency) - budget.amount
+        )
         yield Row(label="Over your budget", text=f"by {over}", note=f"you said {text}", section=Section.CAUTION)
     elif total.money and total.money.within(budget):
         yield Row(label="Your budget", text=text, note="this is within it")
     else:
         cause = "part of the total is unknown" if total.has_unknown else "the price is in another currency"
         yield Row(label="Your budget", text=text, note=f"not checked, as {cause}", section=Section.CAUTION)
-
-
-def is_over_budget(step: Step, offer: Offer) -> bool:
-    """Say whether what is known of the total is already over."""
-    return _excess(step, offer) is not None
-
-
-def _excess(step: Step, offer: Offer) -> Money | None:
-    budget = step.request.budget if step.unbooked else None
-    for known in costs.all_in(offer).amounts:
-        if budget and known.currency == budget.currency and known.amount > budget.amount:
-            return known.but(amount=known.amount - budget.amount)
-    return None
 
 
 def in_a_list(deps: Deps, step: Step, offer: Offer) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from sayso.core.entries import Deferred
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import Asked
-from sayso.core.messages import Action, Answer, Decline, Kind, Link, Message, Retry, Settle
+from sayso.core.messages import Action, Answer, Decline, Kind, Link, Message, Retry, Settle, plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim, Venue
 from sayso.core.request import Given, Goal, Question
@@ -74,14 +74,15 @@ def in_context(deps: Deps, state: UserState, step: Step, message: Message, warni
     old = old if step.history.previous_was_shown else None
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
         lead = cards.what_changed(deps, step, old, new)
-    others = [other.label for other in state.awaiting_answers(deps.clock()) if other.id != step.id]
+    trip, waiting = tracker.of_trip(state, step), state.awaiting_answers(deps.clock())
+    others = [it.label for it in waiting if it.id != step.id and not (trip and plan_of(it.id) == plan_of(step.id))]
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
         lead = lines(*(row.line for row in changes.of_step(deps, state, step)))
     cautions = filter(None, (*warnings, other_clock(step), *_replacing(state, step), *message.warnings))
     return about(step, message).but(
         body=lines(lead, message.body),
-        tracker=tracker.of_trip(state, step),
+        tracker=trip,
         warnings=tuple(cautions),
         footer=lines(message.footer, also),
     )

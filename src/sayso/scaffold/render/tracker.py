@@ -6,7 +6,7 @@ from sayso.core import costs
 from sayso.core.message_parts import TrackedStep, Tracker
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Plan, Step
-from sayso.core.proposal import BOOK
+from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.standing import standing_of
 from sayso.core.state import UserState
 from sayso.kit import Term
@@ -23,7 +23,10 @@ def of_trip(state: UserState, step: Step) -> Tracker | None:
     parts = [it for it in steps if it.booking or not it.ending]
     if sum(it.request.replaces is None for it in parts) < 2:
         return None
-    return Tracker(title="Your trip", steps=tuple(map(_tracked, parts)), totals=tuple(_totals(steps, step)))
+    # A replacement is a note on its booking, until its own turn comes.
+    waiting = {it.id: it.request.replaces for it in parts if it.unbooked and it.request.replaces and it.id != step.id}
+    shown = (_tracked(it).but(note=_to_come(it, it.id in waiting.values())) for it in parts if it.id not in waiting)
+    return Tracker(title="Your trip", steps=tuple(shown), totals=tuple(_totals(steps, step)))
 
 
 def with_what_stands(message: Message, state: UserState) -> Message:
@@ -50,6 +53,13 @@ def _tracked(step: Step) -> TrackedStep:
     if step.purchase.users_word and not step.is_from_elsewhere:  # whose label says so
         title += ", on your word"
     return TrackedStep(title=title, standing=standing_of(step), cost=cost)
+
+
+def _to_come(step: Step, is_being_replaced: bool) -> str:
+    if step.proposal and step.proposal.operation == CANCEL:
+        return "to be cancelled if you confirm"
+    is_changing = step.booking and step.is_changing and not step.attempt
+    return "to be changed if you confirm" if is_being_replaced or is_changing else ""
 
 
 def _totals(steps: Iterable[Step], step: Step) -> Iterator[Term]:
