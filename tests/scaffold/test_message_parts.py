@@ -35,14 +35,14 @@ async def test_a_list_can_be_lengthened_and_sorted_without_asking_anyone_and_its
     asked = len(ana.facts("adapter.called"))
     longer = await ana.say("more")
     assert (len(listed.options), len(longer.options)) == (8, 20)
-    by_price = await ana.press(button(longer, "Sort by price"))
+    by_price = await ana.press(button(longer, "Cheapest first"))
     assert [amount(it.cost) for it in by_price.options] == sorted(amount(it.cost) for it in longer.options)
     by_distance = await ana.say("sort by distance")
     distances = [amount(it.facts[0].text) for it in by_distance.options]
     assert (distances, len(distances), len(ana.facts("adapter.called"))) == (sorted(distances), 20, asked)
     card = await ana.say("the third looks nice", call("propose", step=ana.step.id, operation="book", option=3))
     assert (card.rows[0].text, card.card.price) == (by_distance.options[2].title, by_distance.options[2].price)
-    assert "no longer open" in (await ana.press(button(listed, "Sort by"))).text
+    assert "no longer open" in (await ana.press(button(listed, "Nearest"))).text
     assert await rig.writes() == []
 
 
@@ -63,6 +63,8 @@ async def test_slots_come_under_their_days_with_what_they_share_said_once(ana):
     days = [line.text for line in listed.lines() if line.is_strong][1:]
     assert days == [f"{day} Jun (EDT)" for day in ("Mon 15", "Tue 16", "Wed 17", "Thu 18", "Fri 19")]
     assert listed.text.count("Make-Believe Dental") == 1
+    longer = await ana.say("any more?")
+    assert (len(longer.options), [line.text for line in longer.lines() if line.is_strong][1:]) == (20, days)
 
 
 async def test_a_card_leads_with_what_when_and_the_total_and_sets_off_what_is_final(ana):
@@ -87,7 +89,7 @@ async def test_what_is_paid_refunded_and_lost_adds_up_after_a_paid_change(ana):
     assert amount(paid) == first.card.price.amount + change.card.price.amount == amount(back) + amount(lost)
     assert (card.card.is_destructive, card.actions[0].label) == (True, f"Cancel the flight and lose {lost}")
     receipt = await confirm(ana, card)
-    assert [rows(receipt)[label].text for label in ("You paid", "Refund", "You lose")] == [paid, back, lost]
+    assert [rows(receipt)[label].text for label in ("You paid", "Refund", "You lost")] == [paid, back, lost]
 
 
 async def test_a_no_to_a_cancellation_says_that_the_booking_stands_and_how_to_cancel_it(rig, ana):
@@ -132,3 +134,30 @@ async def test_a_card_over_the_budget_says_by_how_much_counting_what_is_due_late
     marzipan = next(it for it in listed.options if it.price.amount < 600 and it.over_budget)
     over = rows(await ana.press(listed.action_for(marzipan)))["Over your budget"]
     assert (over.text, over.section) == (f"by ${marzipan.total.amount - 600}", Section.CAUTION)
+
+
+async def test_a_card_that_replaces_a_booking_with_no_refund_says_what_that_loses(ana):
+    await ana.say("hotels", HOTELS)
+    first = await ana.say("1")
+    await confirm(ana, first)
+    card = await ana.say("one more night", call("find_stay", step=ana.step.id, check_out="4 nights"))
+    assert (rows(card)["You also lose"].text, rows(card)["You also lose"].section) == (
+        str(first.card.price),
+        Section.CAUTION,
+    )
+
+
+async def test_a_look_at_the_agenda_leaves_a_question_open(ana):
+    await ana.say("a massage", call("find_service", service="massage", when="Monday"))
+    await ana.say("/agenda")
+    assert (await ana.say("I booked it")).fields[0].name == "booked_for"
+
+
+async def test_first_is_a_cabin_only_where_it_can_be_no_place_in_a_list(basic):
+    ana = await basic.user()
+    await ana.say("Fly me to Chicago on the 18th")
+    for words in ("closest first", "cheapest first"):
+        await ana.say(words)
+    assert ana.step.request.values["cabin"].value == "economy"
+    await ana.say("first class")
+    assert ana.step.request.values["cabin"].value == "first"

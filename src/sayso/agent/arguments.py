@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 from pydantic import AliasChoices, BeforeValidator, StringConstraints, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from sayso import kit
 from sayso.agent import values
@@ -149,6 +150,9 @@ class Elsewhere(Arguments):
 class Question(Arguments):
     text: Words = pydantic.Field(min_length=1)
     choices: list[Annotated[Words, StringConstraints(min_length=1)]] | None = pydantic.Field(None, max_length=8)
+    # Basic mode's notes to itself, which no model is told of.
+    topic: SkipJsonSchema[Words] = ""
+    phrase: SkipJsonSchema[Words] = ""
 
 
 class Ask(Arguments):

@@ -202,7 +202,8 @@ async def _elsewhere(actions: AgentActions, told: args.Elsewhere) -> Result:
 
 
 async def _ask(actions: AgentActions, ask: args.Ask) -> Result:
-    await actions.ask([(question.text, question.choices or ()) for question in ask.questions], ask.step)
+    asked, first = [(question.text, question.choices or ()) for question in ask.questions], ask.questions[0]
+    await actions.ask(asked, ask.step, topic=first.topic, phrase=first.phrase)
     return {"asked": True}
 
 

@@ -14,7 +14,7 @@ def of_offer(offer: Offer | None, values: Mapping[str, Resolved], now: datetime)
     if offer and offer.itinerary:
         return offer.itinerary
     held = [item.value for item in values.values()]
-    places = [value for value in held if isinstance(value, Place)]
+    places = [offer.where] if offer and offer.where else [value for value in held if isinstance(value, Place)]
     where = {"origin": places[0], "destination": places[-1]} if places else {}
     if when := next((value for value in held if isinstance(value, When)), None):
         start = when.at or now + ((offer and offer.wait) or timedelta())

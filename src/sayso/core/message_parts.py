@@ -126,6 +126,10 @@ class Asked(Frozen):
     inputs: tuple[Input, ...] = ()
     heading: str = ""
     """What a form puts over its inputs, where the text would only list them."""
+    topic: str = ""
+    """Which of its own questions basic mode has asked, for it to know when the answer comes."""
+    phrase: str = ""
+    """The user's words that such a question is about."""
 
 
 ANY_ANSWER = Asked(name="answer", type="text")

@@ -59,6 +59,7 @@ class Browse(Frozen):
     operation: str
     by: Order | None = None
     in_full: bool = False
+    lengthens: bool = False
 
 
 class Retry(Frozen):
@@ -150,6 +151,8 @@ class Message(Frozen):
     links: tuple[str, ...] = ()
     """The web addresses in it that an adapter gave. Only these may be made clickable."""
     lists_commands: bool = False
+    is_a_glance: bool = False
+    """It only shows what is so, and leaves open whatever was asked before it."""
     is_delayed: bool = False
     """Its body says that it comes late."""
 
@@ -212,7 +215,7 @@ class Message(Frozen):
     @property
     def is_aside(self) -> bool:
         """Say whether it only gives news, and leaves open whatever was asked before it."""
-        return self.kind in (Kind.NOTICE, Kind.RECEIPT) and not self.actions
+        return (self.kind in (Kind.NOTICE, Kind.RECEIPT) or self.is_a_glance) and not self.actions
 
     @property
     def asks(self) -> bool:

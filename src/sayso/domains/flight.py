@@ -270,7 +270,8 @@ def _check_birth_dates(values: Values, last_day: date) -> list[Issue]:
         age = last_day.year - born.year - ((last_day.month, last_day.day) < (born.month, born.day))
         if not (ADULT_AGE <= age < 125 if expected is None else age == expected):
             priced = "an adult" if expected is None else f"age {expected}"
-            cause = f"Born on {born}, {person.given_name} would be {age}, but this fare is for {priced}."
+            would_be = f"would be {age}" if age >= 0 else "would not be born yet"
+            cause = f"Born on {born.day} {born:%b %Y}, {person.given_name} {would_be}, but this fare is for {priced}."
             return [Issue(field.name, f"{cause} Correct the birth date, or the ages.")]
     return []
 

@@ -27,7 +27,8 @@ def in_order(steps: Iterable[Step]) -> list[AgendaItem]:
 
 def items_of(step: Step) -> Iterator[AgendaItem]:
     """Yield a step's occasions: as booked, or else as last asked for."""
-    for occasion in itinerary.of_step(step) or itinerary.of_offer(step.picked, step.request.values, step.moved_at):
+    offer = step.picked or step.hand_off
+    for occasion in itinerary.of_step(step) or itinerary.of_offer(offer, step.request.values, step.moved_at):
         yield AgendaItem(
             step=step.id,
             domain=step.domain,
@@ -37,7 +38,7 @@ def items_of(step: Step) -> Iterator[AgendaItem]:
             state=step.state.public,
             standing=standing_of(step),
             reference=reference_of(step),
-            mode=step.venue.mode if step.venue else None,
+            mode=step.venue.mode if step.venue and not step.is_from_elsewhere else None,
         )
 
 
@@ -59,7 +60,7 @@ def _title(step: Step, occasion: Occasion) -> str:
     """Name an occasion that its adapter gave no title. Unlike a step's label, this leaves out the time."""
     offer, noun = step.picked or step.hand_off, step.domain.replace("_", " ").capitalize()
     if offer and offer.seller:
-        return f"{noun if offer.title == offer.seller else offer.title} at {offer.seller}"
+        return offer.seller if offer.title == offer.seller else f"{offer.title} at {offer.seller}"
     if occasion.is_a_journey:
         end = occasion.destination
         return f"{noun} to {end.address.partition(',')[0] if isinstance(end, Place) else end}"

@@ -21,9 +21,9 @@ _FAR_KM = 150
 
 
 class Shelf(StrEnum):
+    UPCOMING = "upcoming"
     WAITING = "waiting"
     """Still wanted, with nothing booked yet."""
-    UPCOMING = "upcoming"
     PAST = "past"
     CANCELLED = "cancelled"
     """Cancelled after it was booked, or failed."""
@@ -69,7 +69,7 @@ class Summary:
 
     @cached_property
     def title(self) -> str:
-        if self.size > 1 and (place := self._away_at()):
+        if (self.size > 1 or self.called_off) and (place := self._away_at()):
             return f"Trip to {place.address.partition(',')[0].partition(' (')[0]}"
         first = self.steps[0]
         label = first.label[:1].upper() + first.label[1:]
@@ -139,7 +139,7 @@ class Summary:
     def _away_at(self) -> Place | None:
         """Find the place that the plan goes far to reach, or stays overnight at."""
         overnight = {item.step for item in self.items if item.occasion.is_whole_days}
-        for step in self.steps:
+        for step in (*self.steps, *self.called_off):
             places = [it.value for it in step.request.values.values() if isinstance(it.value, Place)]
             is_far = bool(places) and places[0].km_to(places[-1].latitude, places[-1].longitude) > _FAR_KM
             if is_far or (places and step.picked and step.id in overnight):

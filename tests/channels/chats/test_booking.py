@@ -6,7 +6,7 @@ import pytest
 
 from sayso.scaffold.adapter_calls.context import SCOPE_HEADER, sandbox_scope
 from tests.channels.chats.chatting import ANA, BEN, HOME, until
-from tests.rig import ride
+from tests.rig import call, ride
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ async def test_a_ride_is_booked_by_a_tap_and_followed_to_its_end(chat, card):
         await chat.rig.wait(30)
         await chat.delivered(ANA)
     told = [fact.message.text.split() for fact in chat.facts(ANA, "message.sent")]
-    assert [text.split() for text in chat.texts(ANA)[seen:]] == told[seen:] != []
+    assert [text.replace("*", "").split() for text in chat.texts(ANA)[seen:]] == told[seen:] != []
     assert await chat.destinations() == ["12 Elm Street"]
 
 
@@ -147,3 +147,13 @@ async def test_a_pin_answers_a_question_and_a_choice_from_a_list_books_nothing(c
     card = await chat.tap(ANA, options, 1)
     assert "40.74840" in card.text
     assert (len(chat.proposals(ANA)), await chat.rig.writes()) == (1, [])
+
+
+async def test_a_list_is_one_message_whose_buttons_sort_it_and_pick_from_it(chat):
+    await chat.join(ANA)
+    seen = len(chat.texts(ANA))
+    listed = await chat.say(ANA, "flights", call("find_flight", destination="Chicago", depart="the 18th"))
+    assert (len(chat.texts(ANA)) - seen, "JFK 6:20 am to ORD 9:20 am · 4 h 00 min" in listed.text) == (1, True)
+    by_price = next(id for id, label in listed.buttons.items() if label == "Cheapest first")
+    in_order = await chat.does(ANA, chat.api.tap(ANA, by_price))
+    assert "Book this flight" in (await chat.tap(ANA, in_order)).text

@@ -29,7 +29,7 @@ async def test_a_persons_form_is_answered_part_by_part_with_no_model(ana):
         return await ana.settle()
 
     again = await fill(**AMY | {"born_on": "2031-06-04"})
-    assert ("would be -5" in again, "answer.traveller_2.born_on" in again) == (True, True)
+    assert ("would not be born yet" in again, "answer.traveller_2.born_on" in again) == (True, True)
     assert "family name: de la Cruz · given names: Amy Jo" in words(await fill(born_on=AMY["born_on"]))
     assert 'action="/answer"' not in ana.page
 
@@ -60,8 +60,11 @@ async def test_a_trip_is_booked_by_keyboard_and_every_part_is_accessible(served,
         await button.press("Enter")
 
     await say(served, page, "Two to Chicago", [FOR_TWO, HOTEL])
-    await press(page.get_by_role("button", name="Sort by duration"))
-    await expect(page.get_by_text("no longer open")).to_be_visible()
+    await press(page.get_by_role("button", name="Shortest first"))
+    await expect(page.locator("button.option:enabled").first).to_be_focused()
+    await press(page.get_by_role("button", name="Show 8 more"))
+    await expect(page.locator("button.option:enabled").nth(8)).to_be_focused()
+    await expect(page.locator("button.option:enabled").nth(8)).to_be_in_viewport()
     prices = page.locator("button.option:enabled .cost")
     assert len({round(box["x"] + box["width"]) for box in [await it.bounding_box() for it in await prices.all()]}) == 1
     assert await faults_of(page) == []

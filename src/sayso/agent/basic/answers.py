@@ -6,7 +6,7 @@ from typing import Any
 from sayso.agent.basic import people, phrases
 from sayso.agent.basic.english import FILLERS, HELD, any_of, has, words
 from sayso.agent.basic.slot_filling import ARRIVING, LEAVING, NUMBER, Reading, read
-from sayso.agent.basic.turn import CORRECTING, Turn, ask, call
+from sayso.agent.basic.turn import CORRECTING, Topic, Turn, ask, call
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
 from sayso.kit import Field, PersonField, PlaceField, TimeField
@@ -14,7 +14,6 @@ from sayso.resolve import places
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _MAX_NAME_CHARS = 60
-WHICH_FIELD = 'What should "{}" be?'
 _ONE_AT_A_TIME = "I can't tell whose details are whose. Give me one person at a time, starting with the first."
 
 
@@ -75,20 +74,20 @@ def place_in_step(turn: Turn, reading: Reading, step: StepView) -> Thought | Non
                 reading.details = turn.plain  # a word that means nothing alone may be part of a name
         elif len(fields) > 1 and len(fitting) == 1 and not (reading.values or reading.details):
             choices = turn.about(step, [f"{field.label}: {phrase}" for field in fields])
-            return ask(WHICH_FIELD.format(phrase), choices, step)
+            return ask(f'What should "{phrase}" be?', choices, step, topic=Topic.WHICH_FIELD, phrase=phrase)
     for time in reading.vocabulary.of(TimeField):
         _settle_meaning(turn, reading, step, time)
     return None
 
 
 def _take_the_field_named(turn: Turn, reading: Reading) -> None:
-    """Apply an answer to `WHICH_FIELD` that names the field in the user's own way: "the time", "people"."""
-    question, said = turn.last_said("sayso"), set(words(turn.text))
-    offered = (it for it in reading.vocabulary.fields if f" {it.label}: " in question)
+    """Apply an answer that names the field which was asked for, in the user's own way: "the time", "people"."""
+    asked, said = turn.last, set(words(turn.text))
+    offered = (it for it in reading.vocabulary.fields if any(f"{it.label}: " in choice for choice in asked.choices))
     meant = [it for it in offered if said & {*names_of(it), *getattr(it, "units", ())} - FILLERS]
-    if (about := re.match(WHICH_FIELD.format("(.+)"), question)) and len(meant) == 1 and not reading.values:
-        reading.left = [about[1]]
-        reading.fill(meant[0], about[1])
+    if asked.topic == Topic.WHICH_FIELD and len(meant) == 1 and not reading.values:
+        reading.left = [asked.phrase]
+        reading.fill(meant[0], asked.phrase)
 
 
 def _take_back_times(turn: Turn, reading: Reading, step: StepView) -> dict[str, list[Field[Any]]]:

@@ -7,7 +7,7 @@ from sayso.agent.basic import answers, days, shifts, unread_words
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.picks import CHEAPEST
 from sayso.agent.basic.slot_filling import Reading, read
-from sayso.agent.basic.turn import CHANGING, PRICE, Turn, ask, call, left_out
+from sayso.agent.basic.turn import CHANGING, PRICE, Topic, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField, TextField
 from sayso.resolve.times import find_times
@@ -48,7 +48,7 @@ def order(turn: Turn) -> Thought | None:
 
 def go_on(turn: Turn) -> Thought | None:
     """Take more words about the booking that is being changed, unless they ask for something else or pick an option."""
-    was_asked = turn.last_said("sayso").startswith("What should ") and turn.latest(turn.steps) in turn.booked
+    was_asked = turn.last.topic in (Topic.WHAT_TO_CHANGE, Topic.WHICH_FIELD) and turn.latest(turn.steps) in turn.booked
     step = turn.latest(turn.booked) if was_asked else turn.changing
     is_something_else = turn.says(rf"booking|(me|us) (to|home)|{PRICE}|{CHEAPEST}|the .* one|the \d+[:.]\d+")
     return change(turn, step) if step and not is_something_else else None
@@ -103,7 +103,12 @@ def _without_old_time(text: str, held: set[str]) -> str:
 
 
 def _ask_what(step: StepView) -> Thought:
-    return ask(f"What should change? Give me the new day, time or other detail for your {step.label}.", [], step)
+    return ask(
+        f"What should change? Give me the new day, time or other detail for your {step.label}.",
+        [],
+        step,
+        topic=Topic.WHAT_TO_CHANGE,
+    )
 
 
 def ask_if_meant(turn: Turn, readings: dict[str, Reading], routed: Reading | None) -> Thought | None:
@@ -117,7 +122,11 @@ def ask_if_meant(turn: Turn, readings: dict[str, Reading], routed: Reading | Non
     choices = [turn.about(step, [turn.plain])[0] for step in steps] + ([f"{ANOTHER}{turn.plain}"] if routed else [])
     if len(steps) > 1:
         return ask("Which do you mean?", [*choices, _LEAVE_IT])
-    return ask(f"Is that about your {steps[0].label}?", [*choices, f"Cancel the {steps[0].label}", _LEAVE_IT])
+    return ask(
+        f"Is that about your {steps[0].label}?",
+        [*choices, f"Cancel the {steps[0].label}", _LEAVE_IT],
+        topic=Topic.A_GUESS,
+    )
 
 
 def _may_be_about(turn: Turn, step: StepView, reading: Reading, routed: Reading | None) -> bool:

@@ -131,7 +131,7 @@ def _yes_or_no(turn: Turn) -> Thought | None:
     """Handle a plain yes or no that the scaffold passed on because no card was in front of the user."""
     reply, step = read_reply(turn.text), turn.current
     if reply is Reply.REFUSAL:
-        return Thought("OK.") if turn.last_said("sayso").count("\n  1. ") else _give_up(turn)
+        return Thought("OK.") if turn.last.choices else _give_up(turn)
     if reply is not Reply.ASSENT or turn.quoted:
         return None
     if any(step.setback or step.state in UNRESOLVED for step in turn.steps):
@@ -188,7 +188,8 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"(try|check|send|do) (it |that )?again|retry|once more", _retry),
     (
-        r"what (have i|do i have|did i book|is booked|i have)|what's booked|(anything|i) booked\W*$",
+        r"what (have i|do i have|did i book|is booked|i have)|what's (booked|on|coming up)|agenda|itinerary"
+        r"|(anything|i) booked\W*$",
         lambda turn: act("look", what="agenda" if turn.booked else "plans"),
     ),
     (

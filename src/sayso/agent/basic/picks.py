@@ -1,11 +1,10 @@
 """Works out which of a step's options a message means: by its place in the list, its name, its time or its price."""
 
-import re
-
 from sayso.agent.basic.english import Sentence, meaningful, words
 from sayso.agent.basic.turn import CHANGE, Turn, act, call
 from sayso.agent.reasoner import Thought
 from sayso.core.proposal import BOOK
+from sayso.kit import describe_clock
 from sayso.resolve.counts import read_position
 from sayso.resolve.times import find_times
 from sayso.scaffold.agent_api.snapshot import OfferView, StepView
@@ -34,9 +33,9 @@ def _matching_options(turn: Turn, step: StepView) -> list[OfferView]:
         if number := read_position(phrase[0]):
             found = [offer for offer in found if offer.number == number]
             sentence.use(*phrase.span())
-    if clock := sentence.take(_CLOCK):  # a summary's first time is when it starts
-        time = rf"\b{clock[1]} {clock[2] or ''}".lower()
-        found = [it for it in found if re.search(time, it.title) or re.match(rf"\D*{time}", it.summary)]
+    if clock := sentence.take(_CLOCK):
+        time = f"{clock[1]} {clock[2] or ''}".lower()
+        found = [it for it in found if it.starts and describe_clock(it.starts).startswith(time)]
     said = meaningful(sentence.rest) - (vocabulary.nouns - vocabulary.kinds.keys()) - {"option", "pick", "choose"}
     if find_times(sentence.rest) or any(map(str.isdigit, said)) or not (said or sentence.rest != turn.text):
         return []
@@ -44,6 +43,4 @@ def _matching_options(turn: Turn, step: StepView) -> list[OfferView]:
 
 
 def _cheapest(offers: list[OfferView]) -> OfferView:
-    figures = [re.search(r"-?\d+(\.\d+)?", re.sub(r"[^\d .-]", "", offer.price)) for offer in offers]
-    amounts = [float(figure[0]) if figure else float("inf") for figure in figures]
-    return offers[amounts.index(min(amounts))]
+    return min(offers, key=lambda offer: (offer.amount is None, offer.amount))

@@ -8,7 +8,7 @@ from sayso.agent.basic import answers, changes, days, multi_request, picks, unre
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.slot_filling import Reading
-from sayso.agent.basic.turn import CORRECTING, PRICE, Turn, ask, call, left_out
+from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.kit import ChoiceField
@@ -80,7 +80,7 @@ async def _one_request(turn: Turn, router: Router) -> Thought:
     if turn.current:
         return _ask_again(turn, turn.current)
     menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
-    return ask(f"{_NOT_UNDERSTOOD} {turn.abilities}", [*menu[:7], "Show my plans"])
+    return ask(f"{_NOT_UNDERSTOOD} {turn.abilities}", [*menu[:7], "Show my plans"], topic=Topic.WHICH_DOMAIN)
 
 
 def _ask_again(turn: Turn, step: StepView) -> Thought:
@@ -95,7 +95,7 @@ def _ask_again(turn: Turn, step: StepView) -> Thought:
 def _with_unclear_message(turn: Turn) -> str:
     """After a pick from the menu of domains, add the unclear message that led to it, whose details still count."""
     picked = any(turn.text == f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values())
-    follows_the_menu = picked and _NOT_UNDERSTOOD in turn.last_said("sayso")
+    follows_the_menu = picked and turn.last.topic == Topic.WHICH_DOMAIN
     return f"{turn.text}; {turn.last_said('user')[:400]}" if follows_the_menu else turn.text
 
 

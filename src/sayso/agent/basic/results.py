@@ -24,7 +24,4 @@ def _cost_of_cancelling(result: dict[str, Any], step: StepView) -> str:
     offers = [OfferView.model_validate(offer) for offer in result["offers"]]
     known = step.booking.details if step.booking else {}
     terms = [f"{label}: {text}" for offer in offers for label, text in offer.terms.items() if known.get(label) != text]
-    # Beside a refund, a price of nothing would read as if nothing were lost.
-    prices = [it.price for it in offers if "Refund" not in it.terms or any(n in it.price for n in "123456789")]
-    cost = [f"Cost: {' or '.join(prices) or 'unknown'}"] if prices or not offers else []
-    return "\n".join((f"If you cancel your {step.label} now:", *cost, *terms, 'To go ahead, say "cancel it".'))
+    return "\n".join((f"If you cancel your {step.label} now:", *terms, 'To go ahead, say "cancel it".'))

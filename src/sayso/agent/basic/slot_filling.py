@@ -345,8 +345,12 @@ def _choices(it: Reading) -> None:
 
 
 def _words_of(choice: kit.ChoiceField) -> list[tuple[str, str]]:
-    """Pair each word with the choice that it means. A phrase comes before the single words in it."""
+    """Pair each word with the choice that it means. A phrase comes before the single words in it.
+
+    A word such as "first" is left out, since it more often means a place in a list.
+    """
     pairs = [(word, name) for name, others in choice.choices.items() for word in (name, *others)]
+    pairs = [pair for pair in pairs if pair[0].isdigit() or read_position(pair[0]) is None]
     return sorted(pairs, key=lambda pair: -pair[0].count(" "))
 
 

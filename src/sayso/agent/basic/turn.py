@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
 from sayso.core.yes_no import Reply, read_reply
-from sayso.scaffold.agent_api.snapshot import Snapshot, StepView
+from sayso.scaffold.agent_api.snapshot import Said, Snapshot, StepView
 
 CHANGE = "change"
 CHANGING = r"(change|move|reschedule|modify|push|switch|rebook|update|shift|postpone|extend)"
@@ -27,6 +28,15 @@ _REQUEST = (
     r"|(?:book|order|find|i need|i want) an? (?:\w+ )?booking"
     r"|(?:an? )?booking (?:to|from|in|home))"
 )
+
+
+class Topic(StrEnum):
+    """The questions whose answers make sense only to one who knows what was asked."""
+
+    A_GUESS = "a guess"
+    WHAT_TO_CHANGE = "what to change"
+    WHICH_FIELD = "which field"
+    WHICH_DOMAIN = "which domain"
 
 
 @dataclass(frozen=True)
@@ -58,8 +68,8 @@ class Turn:
 
     def with_yes_as_choice(self) -> "Turn":
         """Take a yes as the first choice of the question just asked, where that is what it means."""
-        asked = re.search(r"(?m)^(?:Is that about|You mentioned) .*\n  1\. (.+)", self.last_said("sayso"))
-        return replace(self, text=asked[1]) if asked and read_reply(self.text) is Reply.ASSENT else self
+        takes_a_yes = self.last.topic == Topic.A_GUESS and read_reply(self.text) is Reply.ASSENT
+        return replace(self, text=self.last.choices[0]) if takes_a_yes else self
 
     def says(self, pattern: str) -> bool:
         return has(pattern, self.gist)
@@ -107,8 +117,8 @@ class Turn:
 
     def latest(self, steps: Sequence[StepView]) -> StepView | None:
         """Pick the step last put to the user. An aside takes the focus from a step, but it is still what "it" means."""
-        shown = " ".join(said.text for said in self.snapshot.recent if said.by == "sayso")
-        return max(reversed(steps), key=lambda step: (step.in_focus, shown.rfind(step.id)), default=None)
+        shown = {said.step: place for place, said in enumerate(self.snapshot.recent)}
+        return max(reversed(steps), key=lambda step: (step.in_focus, shown.get(step.id, -1)), default=None)
 
     def named(self, steps: Sequence[StepView], text: str = "") -> list[StepView]:
         """List the steps that `text` or the message best describes: none if it names another domain, all if vague."""
@@ -133,11 +143,16 @@ class Turn:
         return next((said.text for said in reversed(self.snapshot.recent) if said.by == by), "")
 
     @property
+    def last(self) -> Said:
+        """Return what Sayso said last."""
+        return next((it for it in reversed(self.snapshot.recent) if it.by == "sayso"), Said(by="sayso", text=""))
+
+    @property
     def quoted(self) -> str | None:
         """Return the domain of a price that the user asked for, if no card has come since."""
         quote = self.snapshot.last_quote
         for said in reversed(self.snapshot.recent):
-            if said.by == "sayso" and said.text.startswith("["):
+            if said.is_a_card:
                 return None
             if said.by == "user" and has(PRICE, said.text):
                 break
@@ -173,7 +188,12 @@ def act(tool: str, /, **arguments: Any) -> Thought:
     return Thought(calls=(call(tool, **arguments),))
 
 
-def ask(question: str, choices: Sequence[str], step: StepView | None = None) -> Thought:
+def ask(
+    question: str, choices: Sequence[str], step: StepView | None = None, *, topic: Topic | None = None, phrase: str = ""
+) -> Thought:
     """Ask the user a question. A choice comes back as a new message, so each must make sense alone."""
     choices = [choice[:_MAX_CHARS] for choice in choices[:8]]
-    return act("ask", questions=[{"text": question[:_MAX_CHARS], "choices": choices}], step=step.id if step else None)
+    notes = {"topic": topic, "phrase": phrase[:_MAX_CHARS]} if topic else {}
+    return act(
+        "ask", questions=[{"text": question[:_MAX_CHARS], "choices": choices, **notes}], step=step.id if step else None
+    )

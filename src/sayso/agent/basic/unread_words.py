@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from sayso.agent.basic.english import any_of, has, words
 from sayso.agent.basic.phrases import PEOPLE
 from sayso.agent.basic.slot_filling import NUMBER, Reading
-from sayso.agent.basic.turn import Turn, ask
+from sayso.agent.basic.turn import Topic, Turn, ask
 from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField, CountField, PersonField
 from sayso.scaffold.agent_api.snapshot import StepView
@@ -51,5 +51,5 @@ def ask_about_hint(turn: Turn, reading: Reading, step: StepView | None = None) -
         is_settled = field.name in (*reading.values, *reading.unwanted, *(step.fields if step else ()))
         if not is_settled and (hints := reading.sentence.find(any_of(field.cues))):
             choices = [f"{turn.plain}; {no}{name}" for name in field.choices for no in ("", "no ")]
-            return ask(f'You mentioned "{hints[0][0]}". {field.question}', choices, step)
+            return ask(f'You mentioned "{hints[0][0]}". {field.question}', choices, step, topic=Topic.A_GUESS)
     return None

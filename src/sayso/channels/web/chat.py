@@ -1,12 +1,13 @@
 """The chat page, and what it posts."""
 
 from collections import defaultdict
+from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from starlette.responses import Response
 
 from sayso.channels.web import pages
-from sayso.channels.web.transcript import Transcript
+from sayso.channels.web.transcript import Item, Transcript
 from sayso.channels.web.visit import RefusedError, Visit, reading
 from sayso.core.conversation import Conversation
 from sayso.core.profile import ZONE
@@ -19,10 +20,12 @@ from sayso.store import Store
 def page(store: Store, visit: Visit) -> Response:
     before, busy = visit.number("before"), bool(store.unhandled(visit.user))
     transcript = Transcript(store, visit.deps, visit.user, before)
+    items = transcript.news()
     return pages.page(
         visit,
         "chat.html",
-        items=transcript.news(),
+        items=items,
+        latest=_start_of_the_reply(items, is_past=bool(before)),
         transcript=transcript,
         zone=transcript.zone,
         rival_zones=_rival_zones(visit, store.state(visit.user).chat),
@@ -30,6 +33,13 @@ def page(store: Store, visit: Visit) -> Response:
         busy=busy,
         unread=next((entry.seq for entry in store.undelivered(visit.user)), 0),
     )
+
+
+def _start_of_the_reply(items: list[Item], *, is_past: bool) -> int:
+    """Return the message that a page opens at: the last that asks something, or else the first since the user's."""
+    reply = list(takewhile(lambda item: item.message, reversed(items)))
+    asking = (item for item in reply if is_past or (item.message and item.message.asks))
+    return next(asking, reply[-1]).seq if reply else 0
 
 
 def _rival_zones(visit: Visit, chat: Conversation) -> tuple[str, ...]:

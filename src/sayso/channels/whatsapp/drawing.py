@@ -1,5 +1,6 @@
 """A message, as WhatsApp takes it: text, then up to three buttons or a list."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +32,9 @@ def draw(message: Message) -> list[dict[str, Any]]:
     if fit and len(set(titles)) == len(actions) <= _MOST_BUTTONS:
         return _with_buttons(text, actions, titles)
     *leading, last = _parts(text)
-    rows = [_row(message, action) for action in actions]
+    # A way to browse can be typed, so none is worth a further list.
+    needed = sum(action.role != "browse" for action in actions)
+    rows = [_row(message, action) for action in actions[: math.ceil(needed / _MOST_ROWS) * _MOST_ROWS]]
     lists = [
         _interactive(
             "list",

@@ -28,7 +28,7 @@ async def search(call: FhirCall) -> Offers:
     if not (offers := [offer for answer in answers.found for offer in answer.items]):
         raise answers.none_free(f"nothing is free then at {' or '.join(clinic.name for clinic in clinics)}")
     unreadable = sum(answer.unreadable for answer in answers.found if answer.items)
-    listed = tuple(shortlist(offers, window))
+    listed = shortlist(offers, window)
     return Offers(items=listed, unreadable=unreadable, unreached=answers.unreached, details=tuple(offers))
 
 

@@ -7,6 +7,8 @@ from sayso.kit import Call, Miss, Offer, Offers, Term
 
 A = TypeVar("A")
 
+_FIRST_SCREEN, _MOST_OFFERS = 8, 20
+
 
 def stated(texts: Mapping[str, object]) -> tuple[Term, ...]:
     """By label, leaving out those with nothing to say."""
@@ -17,6 +19,12 @@ def fitting_or_missed(tested: Sequence[Miss]) -> Offers:
     """Offer those that miss no wish. If there are none, all are near misses."""
     fitting = tuple(it.offer for it in tested if not it.fields)
     return Offers(items=fitting, misses=() if fitting else tuple(tested))
+
+
+def first_screen_then_more(pick: Callable[[int], Sequence[Offer]]) -> tuple[Offer, ...]:
+    """Make a list whose first screen is a fair sample by itself. `pick` gives such a sample of any size."""
+    first = pick(_FIRST_SCREEN)
+    return (*first, *(offer for offer in pick(_MOST_OFFERS) if offer not in first))[:_MOST_OFFERS]
 
 
 def afresh(search: Callable[[Call[A]], Awaitable[Offers]]) -> Callable[[Call[A], Offer], Awaitable[Offer]]:

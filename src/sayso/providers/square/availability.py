@@ -1,10 +1,12 @@
 """Free times, as offers."""
 
 from datetime import datetime, timedelta
+from functools import partial
 
 from sayso.domains.nearby import NEAR
 from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
 from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
+from sayso.providers.shared.offers import first_screen_then_more
 from sayso.providers.shared.visits import BY_HAND, booking_fact, cancelling_fact, in_utc, is_invented
 from sayso.providers.square import api, catalog, policy, visits
 from sayso.providers.square.account import Seller, SquareCall
@@ -14,7 +16,6 @@ from sayso.providers.square.policy import Policy
 
 _MOST_SELLERS = 4
 _MOST_SERVICES = 4
-_MOST_OFFERS = 8
 _SHORTEST_RANGE, _LONGEST_RANGE = timedelta(days=1), timedelta(days=31)
 _HOME_VISIT = Term(label="Where", text="They come to you")
 
@@ -27,7 +28,7 @@ async def search(call: SquareCall) -> Offers:
     answers = await ask_each(sellers, lambda seller: _free_at(call, seller))
     if not (diaries := [diary for answer in answers.found for diary in answer if diary]):
         raise answers.none_free(f"nothing is free then at {' or '.join(it.name for it in sellers)}")
-    return Offers(items=_shortlist(diaries, window), unreached=answers.unreached)
+    return Offers(items=first_screen_then_more(partial(_shortlist, diaries, window)), unreached=answers.unreached)
 
 
 async def quote(call: SquareCall, offer: Offer) -> Offer:
@@ -106,9 +107,9 @@ def _offer(call: SquareCall, seller: Seller, terms: Policy, service: Service, sl
     )
 
 
-def _shortlist(diaries: list[list[Offer]], window: Window) -> tuple[Offer, ...]:
+def _shortlist(diaries: list[list[Offer]], window: Window, most: int) -> tuple[Offer, ...]:
     """Each seller and service gets an equal share of the list."""
-    share, around = max(_MOST_OFFERS // len(diaries), 1), window.around
+    share, around = max(most // len(diaries), 1), window.around
 
     def order(offer: Offer) -> timedelta:
         return abs(_start(offer) - (around or window.start))

@@ -23,7 +23,7 @@ from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.agent_api import bounds, gathering, looks, notes, recall, requests, snapshot
 from sayso.scaffold.agent_api.reply import PendingReply
-from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, offer_view, operations_for, step_view
+from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, operations_for, step_view, terms_view
 from sayso.scaffold.execution import elsewhere, hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
@@ -260,12 +260,12 @@ class AgentActions:
         self._check_operation(step, operation)
         self.awaits_the_model = True
         if step.proposal and step.proposal.operation == operation:  # asking again could kill the quote on the card
-            return [offer_view(step.proposal.offer)]
+            return [terms_view(step, operation, step.proposal.offer)]
         try:
             offers = await operations.search(self._work, step, operation)
         except ProviderError as error:
             raise UserError(blame(self._work.deps, step.venue, error.words, step.seller)) from None
-        return [offer_view(offer) for offer in offers.items[: search.MOST_OPTIONS]]
+        return [terms_view(step, operation, offer) for offer in offers.items[: search.MOST_OPTIONS]]
 
     async def look(self, what: Literal["plans", "rules", "memory"]) -> None:
         work, chat = self._work, self._work.state.chat
@@ -396,12 +396,20 @@ class AgentActions:
             else:
                 await self._report(step.id)
 
-    async def ask(self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None) -> None:
+    async def ask(
+        self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None, *, topic: str = "", phrase: str = ""
+    ) -> None:
         """Ask the user. A question about a step means that its card is not what they want, so that is withdrawn."""
         asked = []
         for question, choices in questions:
             actions = [Action(label=label, command=Say(words=label)) for label in choices]
-            asked.append((Asked(name="answer", type="choice" if choices else "text"), question, actions))
+            asked.append(
+                (
+                    Asked(name="answer", type="choice" if choices else "text", topic=topic, phrase=phrase),
+                    question,
+                    actions,
+                )
+            )
         message = steps.questions(asked)
         if step_id:
             message = about(step := self._open_step(step_id), message)
@@ -417,8 +425,9 @@ class AgentActions:
 
     async def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
         costs = await gathering.gather_changes(self._work, self._reply, self._whole_plan)
-        result = result | await gathering.send_past_the_host(self._work, self._reply, host, costs)
-        await self._work.edit(self._reply.answer_host, host, result)
+        lead = "" if self._writing else replies.sent_by(host)  # a form is the user's own doing
+        result = result | await gathering.send_past_the_host(self._work, self._reply, lead, costs)
+        await self._work.edit(self._reply.answer_host, lead, result)
 
     async def _report(self, step_id: str, *, show: bool = True) -> StepView:
         """Add a step to the reply, or hold it back for the model, and return the model's view of it."""

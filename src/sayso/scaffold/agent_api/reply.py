@@ -12,7 +12,7 @@ from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold.agent_api import looks
 from sayso.scaffold.planning import present
-from sayso.scaffold.render import replies, steps, tracker
+from sayso.scaffold.render import steps, tracker
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -59,13 +59,13 @@ class PendingReply:
             else:
                 present.show(work, tx, item)
 
-    def answer_host(self, work: UnitOfWork, tx: Transaction, host: str, result: dict[str, JsonValue]) -> None:
+    def answer_host(self, work: UnitOfWork, tx: Transaction, lead: str, result: dict[str, JsonValue]) -> None:
         """Send what only the user may answer to their own channel. The rest is for the host to put to them."""
         said = [*self.told, *self.doubts, *(item.text for item in self.items if isinstance(item, Message))]
         for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
             message = None if step.ending else steps.draw(work.deps, tx.state, step)
             if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
-                present.show(work, tx, step.id, replies.sent_by(host), prompted=False)
+                present.show(work, tx, step.id, lead, prompted=False)
                 result = result | {"awaiting_user_on": tx.state.chat.channel}
             elif step.request.goal is Goal.QUOTE and step.search.offers:
                 present.close_quote(tx, step)

@@ -1,23 +1,27 @@
 """What a reasoner is shown each turn. It is built from the log, and holds no action id. `bounds` cuts it to size."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, time
+from decimal import Decimal
 from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
+
+from pydantic import Field
 
 from sayso.core import entries as facts
 from sayso.core.costs import Sum
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import LEFT_TO_THE_USER, State
+from sayso.core.message_parts import ANY_ANSWER
 from sayso.core.messages import Kind
 from sayso.core.plans import Plan, Step
-from sayso.core.proposal import BOOK
+from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.request import Given, Goal, Source
 from sayso.core.rules import Instruction
 from sayso.core.spending import Charge
 from sayso.core.text import cut
 from sayso.kit import Frozen, Offer, When, describe_time
-from sayso.scaffold.render import labels, profile
+from sayso.scaffold.render import labels, prices, profile
 from sayso.scaffold.render.options import OPTIONS_SHOWN, in_brief, listed_as
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -43,6 +47,9 @@ class OfferView(Frozen):
     price: str
     summary: str = ""
     terms: dict[str, str] = {}
+    # For basic mode, so that it need not read the words above. No model is sent these.
+    amount: Decimal | None = Field(None, exclude=True)
+    starts: time | None = Field(None, exclude=True)
 
 
 class CardView(Frozen):
@@ -130,6 +137,12 @@ class EndedView(Frozen):
 class Said(Frozen):
     by: str
     text: str
+    # For basic mode, as with an offer.
+    step: str | None = Field(None, exclude=True)
+    is_a_card: bool = Field(False, exclude=True)
+    choices: tuple[str, ...] = Field((), exclude=True)
+    topic: str = Field("", exclude=True)
+    phrase: str = Field("", exclude=True)
 
 
 class Snapshot(Frozen):
@@ -233,7 +246,7 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
         offers = [offer.but(terms={}) if offer.summary else offer for offer in offers]
     if proposal := step.proposal:
         at_most, expired = str(proposal.ceiling or "unknown"), proposal.expires_at <= work.now
-        offered = offer_view(proposal.offer)
+        offered = terms_view(step, proposal.operation, proposal.offer)
         offered = offered.but(price="none", terms=profile.by_id(proposal.edit)) if proposal.edit else offered
         card = CardView(operation=proposal.operation, offer=offered, at_most=at_most, expired=expired)
         view = view.but(card=card.but(caps=tuple(check.text for check in proposal.caps)))
@@ -263,7 +276,17 @@ def offer_view(offer: Offer) -> OfferView:
     terms |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
     terms |= {"Due later": str(offer.due_later)} if offer.due_later else {}
     terms |= {"Refund": str(offer.refund)} if offer.refund else {}
-    return OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=in_brief(offer), terms=terms)
+    view = OfferView(title=listed_as(offer), price=str(offer.price or "unknown"), summary=in_brief(offer), terms=terms)
+    starts = offer.itinerary[0].local_start.time() if offer.itinerary else None
+    return view.but(amount=offer.price.high.amount if offer.price else None, starts=starts)
+
+
+def terms_view(step: Step, operation: str, offer: Offer) -> OfferView:
+    """Show an offer for one of a step's operations. One to cancel also says what would be lost."""
+    view = offer_view(offer)
+    if operation != CANCEL:
+        return view
+    return view.but(terms=view.terms | {row.label: row.text for row in prices.of_cancelling(step, offer)})
 
 
 async def _last_ended(work: UnitOfWork, recent: Sequence[Entry]) -> EndedView | None:
@@ -306,9 +329,13 @@ def _said(entry: Entry) -> Said:
         case facts.Sent(message=message) if message.kind in (Kind.PROPOSAL, Kind.RECEIPT):
             # Their terms are in the plans, so repeating them would only cost tokens. What led to them is not.
             text = lines(cut(message.body, _LONGEST_LINE), message.title)
-            return Said(by="sayso", text=f"[{message.kind} for {message.step}] {text}")
+            return Said(
+                by="sayso", text=f"[{message.kind} for {message.step}] {text}", step=message.step, is_a_card=True
+            )
         case facts.Sent(message=message):
-            return Said(by="sayso", text=cut(message.text, _LONGEST_LINE))
+            asked, choices = next(iter(message.fields), ANY_ANSWER), tuple(it.label for it in message.choices)
+            text = cut(message.text, _LONGEST_LINE)
+            return Said(by="sayso", text=text, choices=choices, topic=asked.topic, phrase=asked.phrase)
         case facts.Received(text=str(text)):
             return Said(by="user", text=cut(text, _LONGEST_LINE))
         case facts.FormSent():

@@ -73,6 +73,7 @@ def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> 
     yield from _term_rows(deps, proposal, offer)
     yield from changes.beside_the_booking(deps, state, step, proposal)
     yield from prices.rows(deps, step, proposal, offer)
+    yield from prices.of_replacing(state.replaced_by(step) if step.unbooked else None)
     yield from prices.budget_rows(step, proposal)
     if proposal.reference:
         yield reference_row(proposal.reference).but(label="Booking", section=Section.TERMS)
@@ -136,6 +137,7 @@ def receipt(deps: Deps, before: Step, step: Step, claim: Claim, booking: Booking
 def _as_reported(row: Row, reported: Mapping[str, str]) -> Row:
     """Put the booking's word on a term in place of the offer's. Once it is booked, nothing needs setting off."""
     row = row.but(section=Section.TERMS) if row.section is Section.CAUTION else row
+    row = row.but(label="You lost") if row.label == prices.LOST else row
     return row if row.section in MONEY else row.but(text=reported.get(row.label, row.text))
 
 

@@ -1,6 +1,6 @@
 """What a change would alter, beside what is booked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sayso.core import itinerary
 from sayso.core.message_parts import Row, Section
@@ -10,6 +10,7 @@ from sayso.core.request import Resolved, Source
 from sayso.core.state import UserState
 from sayso.kit import (
     When,
+    Window,
 )
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import value_rows
@@ -47,13 +48,29 @@ def _booked_rows(deps: Deps, step: Step) -> Iterator[Row]:
     fields, values, domain = deps.fields(step.domain), step.request.values, deps.domains.get(step.domain)
     if domain and domain.seller and (visit := step.purchase.offer) and visit.seller:
         values = value_rows.as_visited(fields, values, domain.seller, visit, Source.SAID)
-    return value_rows.of_values(fields, values, deps.clock())
+    return value_rows.of_values(fields, values | _as_departing(step, values), deps.clock())
+
+
+def _as_departing(step: Step, values: Mapping[str, Resolved]) -> dict[str, Resolved]:
+    """Put the time of each booked journey in place of the hours within which it was searched for."""
+    windows = {name: item.value for name, item in values.items() if isinstance(item.value, Window)}
+    legs = [leg for leg in itinerary.of_step(step) if leg.is_a_journey]
+    pairs = zip(windows.items(), legs, strict=True) if len(windows) == len(legs) else ()
+    return {
+        name: values[name].but(value=When(at=leg.starts_at, zone=leg.zone))
+        for (name, window), leg in pairs
+        if not window.is_whole_day
+    }
 
 
 def beside_the_booking(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
     """Yield a card's values, each that differs from the booking with what it replaces. Only those keep their marks."""
     old = None if proposal.operation == CANCEL else _booking_to_change(state, step)
     booked = {row.name: row.text for row in _booked_rows(deps, old)} if old else {}
+    if old and not old.seller:  # a value that is kept may read otherwise than the time that it came to
+        for name, item in proposal.values.items():
+            if not _differs(item, old.request.values.get(name), old):
+                booked.pop(name, None)
     for row in value_rows.of_proposal(deps, step, proposal, deps.clock()):
         if row.name and booked.get(row.name, row.text) != row.text:
             yield row.but(was=booked[row.name], section=Section.LEAD)

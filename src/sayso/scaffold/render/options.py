@@ -17,10 +17,10 @@ from sayso.scaffold.render.text import capitalised, lines, numbered
 
 OPTIONS_SHOWN = 8
 _ORDERS: dict[Order, str] = {
-    "price": "Sort by price",
-    "start": "Sort by start time",
-    "duration": "Sort by duration",
-    "distance": "Sort by distance",
+    "price": "Cheapest first",
+    "start": "Earliest first",
+    "duration": "Shortest first",
+    "distance": "Nearest first",
 }
 
 
@@ -34,6 +34,8 @@ def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
     source = "" if offers[0].seller else f"From {title_of(deps, step.venue)}. "
     notes = [f"I couldn't reach {name}." for name in step.search.unreached]
     notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
+    notes += ["Prices are on top of what you have paid."] if step.booking else []
+    notes += ["Each price is the total, for everyone."] if step.unbooked and _is_for_several(step, options) else []
     notes += [f"Your budget: {step.request.budget}, all in."] if step.request.budget else []
     return Message(
         kind=Kind.OPTIONS,
@@ -120,10 +122,19 @@ def _labels(offers: tuple[Offer, ...], options: tuple[Option, ...]) -> Iterator[
 
 def _ways_to_browse(step: Step, in_full: bool) -> Iterator[Action]:
     browse = Browse(step=step.id, operation=step.search.operation, in_full=in_full)
+    are_slots = all(offer.seller and offer.itinerary for offer in step.search.offers)  # which are read by day
     if not in_full and (more := len(step.search.offers[OPTIONS_SHOWN:])):
-        yield Action(label=f"Show {more} more", command=browse.but(in_full=True))
+        yield Action(
+            label=f"Show {more} more",
+            command=browse.but(in_full=True, lengthens=True, by="start" if are_slots else None),
+        )
     for by in sorting.worthwhile(step) if len(step.search.offers) > 2 else ():
         yield Action(label=_ORDERS[by], command=browse.but(by=by))
+
+
+def _is_for_several(step: Step, options: tuple[Option, ...]) -> bool:
+    counts = [item.value for item in step.request.values.values() if isinstance(item.value, int)]
+    return max(counts, default=1) > 1 and any(it.price and it.price.amount for it in options)
 
 
 def _not_free(step: Step) -> str:

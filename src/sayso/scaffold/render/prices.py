@@ -21,7 +21,7 @@ def price_of(offer: Offer) -> str:
 def rows(deps: Deps, step: Step, proposal: Proposal, offer: Offer, charged: Money | None = None) -> Iterator[Row]:
     """Yield the price lines, the total first. The step is as it was before the offer was taken."""
     if proposal.operation == CANCEL:
-        yield from _cancelling(step, offer)
+        yield from of_cancelling(step, offer)
         return
     price = _line(PRICE, charged or price_of(offer), charged or _most(offer))
     if step.proposal and proposal.ceiling != _most(offer):
@@ -37,6 +37,14 @@ def rows(deps: Deps, step: Step, proposal: Proposal, offer: Offer, charged: Mone
         yield _line(f"Due {_later(deps, step)}", due, None if due == "unknown" else due)
     if offer.refund:
         yield _line("Refund", offer.refund, offer.refund.amount)
+
+
+def of_replacing(old: Step | None) -> Iterator[Row]:
+    """Set off what is lost on the booking that a new one replaces, where cancelling that gives nothing back."""
+    if old and old.purchase.offer and old.purchase.offer.refundable is False and (paid := costs.of_steps([old]).paid):
+        yield Row(
+            label="You also lose", text=str(paid), note="paid for the one that this replaces", section=Section.CAUTION
+        )
 
 
 def budget_rows(step: Step, proposal: Proposal) -> Iterator[Row]:
@@ -64,8 +72,10 @@ def in_a_list(deps: Deps, step: Step, offer: Offer) -> tuple[str, str]:
     if offer.due_later == "unknown":
         return str(offer.price), f"plus an unknown sum {_later(deps, step)}"
     if _is_free(offer):
-        return (f"{offer.refund.amount} back" if offer.refund and offer.refund.amount else "nothing to pay now"), ""
-    return str(offer.price), "on top of what you paid" if step.booking else ""
+        if offer.refund and offer.refund.amount:
+            return f"{offer.refund.amount} back", "" if offer.refund.cash else "not in cash"
+        return "nothing to pay now", ""
+    return f"+{offer.price}" if step.booking else str(offer.price), ""
 
 
 def order(step: Step, proposal: Proposal, noun: str) -> str:
@@ -85,7 +95,7 @@ def order(step: Step, proposal: Proposal, noun: str) -> str:
     return f"{verb} for free" if _is_free(offer) else f"{verb} for {offer.price}"
 
 
-def _cancelling(step: Step, offer: Offer) -> Iterator[Row]:
+def of_cancelling(step: Step, offer: Offer) -> Iterator[Row]:
     """Count from all that was paid, changes too, so that paid, refunded and lost add up."""
     yield _total(LOST, costs.if_cancelled([(step, offer)]).lost)
     if offer.refund:

@@ -20,8 +20,9 @@ _MOST_OPEN_STEPS = 5
 def of_trip(state: UserState, step: Step) -> Tracker | None:
     """Track the plan that a step is part of, if it has others, with its running total."""
     steps = state.plans[plan_of(step.id)].steps.values()
-    parts = [it for it in steps if it.booking or not it.ending]
-    if sum(it.request.replaces is None for it in parts) < 2:
+    replaced = {it.request.replaces for it in steps if it.booking}
+    parts = [it for it in steps if not it.ending or (it.booking and it.id not in replaced)]
+    if sum(it.request.replaces is None for it in steps if it.booking or not it.ending) < 2:
         return None
     # A replacement is a note on its booking, until its own turn comes.
     waiting = {it.id: it.request.replaces for it in parts if it.unbooked and it.request.replaces and it.id != step.id}
@@ -45,10 +46,11 @@ def of_plans(plans: Iterable[Plan]) -> Tracker:
 
 
 def _tracked(step: Step) -> TrackedStep:
-    total = costs.of_steps([step]).total
-    cost = str(total) if total.amounts and total else ""
-    if cost and step.ending and not step.stands:
-        cost = f"cost {cost}"
+    spent = costs.of_steps([step])
+    cost = str(spent.total) if spent.total.amounts and spent.total else ""
+    if step.ending and not step.stands:
+        sums = {"lost": spent.lost, "in credit": spent.credit}
+        cost = ", ".join(f"{amount} {what}" for what, amount in sums.items() if amount)
     title = capitalised(step.label)
     if step.purchase.users_word and not step.is_from_elsewhere:  # whose label says so
         title += ", on your word"

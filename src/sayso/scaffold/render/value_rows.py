@@ -9,7 +9,7 @@ from sayso.core import itinerary
 from sayso.core.listing import leg_in_words
 from sayso.core.message_parts import Row, Section
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, CANCEL, Proposal
+from sayso.core.proposal import BOOK, CANCEL, CHANGE, Proposal
 from sayso.core.request import Resolved, Source
 from sayso.kit import (
     Field,
@@ -70,7 +70,8 @@ def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
         values = as_visited(fields, values, domain.seller, taken, proposal.offer_source)
     if taken:
         source = None if is_cancelling else proposal.offer_source
-        yield Row(label=option.capitalize(), text=taken.title, name=option, source=source, section=Section.LEAD)
+        label = "Change to" if proposal.operation == CHANGE else option.capitalize()
+        yield Row(label=label, text=taken.title, name=option, source=source, section=Section.LEAD)
     occasions = itinerary.of_step(step) if is_cancelling else proposal.offer.itinerary
     legs = [] if taken and taken.seller else [leg for leg in occasions if leg.is_a_journey and not _has(values, leg)]
     for leg in legs:

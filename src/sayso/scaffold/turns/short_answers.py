@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from sayso.core.entries import FilledForm
-from sayso.core.messages import Action, Answer, Command, Message
+from sayso.core.messages import Action, Answer, Browse, Command, Message
 from sayso.core.request import Given
 from sayso.core.yes_no import Reply, read_reply
 from sayso.resolve import amounts, people, places
@@ -13,6 +13,7 @@ from sayso.resolve.times import read_time
 
 _LONGEST = 200
 _RANGE = re.compile(r"(?i)\b(to|until|till|through|and|weekend)\b|\d ?[-\u2013] ?\d\d?(?![-\d])(?<!-\d\d-\d\d)")
+_AROUND_MORE = frozenset({"any", "me", "see", "options", "results", "times"})
 _FILLERS = frozenset({"the", "please", "one", "time"})
 
 
@@ -69,8 +70,17 @@ def _choice(text: str, asked: Message) -> Action | None:
     words = _words(text)
     named = [action for action in choices if words and words == _words(action.label)]
     named = named or [action for action in choices if words and words <= _words(action.label)]
-    named = named or [it for it in asked.actions if it.role == "browse" and words and words <= _words(it.label)]
+    named = named or [action for action in asked.actions if _asks_to_browse(words, action)]
     return named[0] if len(named) == 1 else None
+
+
+def _asks_to_browse(words: set[str], action: Action) -> bool:
+    """A sort must be named in full, since "cheapest" alone picks that one."""
+    if not isinstance(browse := action.command, Browse):
+        return False
+    if browse.lengthens:
+        return "more" in words and words <= _words(action.label) | _AROUND_MORE
+    return words in (_words(action.label), {"sort", "by", browse.by})
 
 
 def _typed(text: str, asked: Message, now: datetime) -> list[Command]:

@@ -72,12 +72,18 @@ function showAsSending(words) {
 
 const pressing = new Set(); // forms whose last press has yet to arrive
 
+let pressedToBrowse = null;
+let resumeAt = null; // the place in a list at which to go on, once it comes back longer or sorted
+
 async function press(form, button) {
   if (button.ariaDisabled === "true" || pressing.has(form)) return;
   const fields = [...new FormData(form, button)].filter(([name]) => !["token", "key", "shown"].includes(name));
   steady();
   following = true;
   pressing.add(form);
+  const listed = button.closest(".list")?.querySelectorAll("li").length;
+  pressedToBrowse = button;
+  resumeAt = button.closest(".more") ? listed : button.closest(".sorts") ? 0 : null;
   const arrived = await post(form.getAttribute("action"), Object.fromEntries(fields));
   pressing.delete(form);
   if (arrived && form.id === "zone") form.remove();
@@ -222,6 +228,16 @@ function place(html) {
   return true;
 }
 
+function resumeTheList() {
+  const list = resumeAt !== null && items.lastElementChild.querySelector(".list");
+  if (!list || list.contains(pressedToBrowse)) return;
+  const options = list.querySelectorAll("li button");
+  const goesOn = resumeAt > 0 && !list.querySelector(".day"); // new slots come among the old, by day
+  options[goesOn ? resumeAt : 0]?.focus({ preventScroll: !goesOn });
+  if (goesOn) options[resumeAt]?.scrollIntoView({ block: "start" });
+  resumeAt = null;
+}
+
 function apply(update) {
   if (touching) return held.push(update);
   // Someone else has signed in, or more was missed than the server sends.
@@ -239,6 +255,7 @@ function apply(update) {
   if (movedHere) text.focus();
   if (changed) steady();
   if (changed && following) follow();
+  resumeTheList();
   noteShown();
 }
 

@@ -80,9 +80,6 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
     penalty_currency = change.penalty_total_currency or change.penalty_currency
     included = str(Money.of(penalty, penalty_currency)) if penalty is not None and penalty_currency else "unknown"
     refund = wording.refund(-total, currency, change.refund_to) if total < 0 else None
-    cost = "On top of what you paid" if total else "Nothing more to pay"
-    if refund:
-        cost = f"{refund.amount} back" if refund.cash else f"{refund.amount} back, not in cash"
     return Offer(
         key=flights_of(legs),
         title=", ".join(it.flight_number for leg in legs for it in leg.segments),
@@ -93,10 +90,9 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
             *wording.cabin_terms(legs, call.values[CABIN]),
             Term(label="Bags", text=wording.bags(change.slices.add)),
             Term(label="Penalty included", text=included),
+            Term(label="Not carried over", text="Any seats and extra bags bought for the old flights"),
         ),
-        notes=(Term(label="Note", text="Seats and extra bags bought for the old flights are lost."),),
         facts=(
-            Term(label="Cost", text=cost),
             wording.bags_fact(change.slices.add),
             wording.cabin_fact(legs, call.values[CABIN]),
         ),
