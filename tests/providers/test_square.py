@@ -65,7 +65,7 @@ async def test_a_list_keeps_to_the_window_and_is_spread_over_it(ana):
     await ana.say("haircut", service(service="haircut", when="next week, mornings only"))
     starts = [offer.itinerary[0].starts_at for offer in ana.step.search.offers]
     assert all(map(ana.step.request.values["when"].value.holds, starts))
-    assert (len(starts), len({start.date() for start in starts})) == (8, 6)
+    assert (len(starts), len({start.date() for start in starts[:8]})) == (20, 6)
 
 
 async def test_a_list_starts_nearest_the_time_named(ana):

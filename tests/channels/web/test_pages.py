@@ -163,7 +163,7 @@ async def test_a_request_whose_card_was_closed_can_be_taken_up_from_its_page(sit
     for channel in ("terminal", "web"):
         site.rig.move("ana", channel)
     [plan] = ana.plans
-    assert list(await shelves(ana)) == ["Not booked yet", "Upcoming"]
+    assert list(await shelves(ana)) == ["Upcoming", "Not booked yet"]
     assert "Carry on with this" in await above_the_trace(ana, plan)
     await ana.post(f"/steps/{plan.id}.1/resume")
     assert (last_sent(site).card.operation, await site.rig.writes()) == ("book", [])

@@ -33,7 +33,7 @@ def as_offer(
     zone = call.values[NEAR].zone  # Duffel gives none, and the hotel is within a few kilometres of there
     title, place = f"{hotel.name}, {room.name}", _place(call, hotel, zone)
     conditions = [
-        f"{term.title}: {term.description}" if term.description else f"{term.title}." for term in rate.conditions or ()
+        f"{term.title}: {term.description}" if term.description else term.title for term in rate.conditions or ()
     ]
     notes = {
         "Stars": hotel.rating and f"{hotel.rating:g}",
@@ -56,7 +56,7 @@ def as_offer(
         terms=(
             Term(label="Address", text=_street_address(hotel) or "unknown"),
             Term(label="Meals", text=board),
-            *([Term(label="Conditions", text=" ".join(conditions))] if conditions else ()),
+            *(Term(label=f"Condition {number}", text=text) for number, text in enumerate(conditions, start=1)),
         ),
         notes=stated(notes),
         facts=stated(facts),
