@@ -86,7 +86,7 @@ def test_a_file_is_taken_a_line_at_a_time_and_its_last_needs_no_newline(sayso, t
     output, errors = process.communicate(timeout=PATIENCE_SECONDS)
     messages = answers(map(json.loads, output.splitlines()))
     assert [message["kind"] for message in messages] == ["idle", "question", "idle", "text", "idle"]
-    assert set(messages[1]["fields"][0]) == {"name", "type"}
+    assert set(messages[1]["fields"][0]) == {"name", "type", "text", "parts"}
     assert (process.returncode, errors) == (0, b"")
 
 

@@ -231,7 +231,7 @@ function place(html) {
 function resumeTheList() {
   const list = resumeAt !== null && items.lastElementChild.querySelector(".list");
   if (!list || list.contains(pressedToBrowse)) return;
-  const options = list.querySelectorAll("li button");
+  const options = list.querySelectorAll(":scope li button");
   const goesOn = resumeAt > 0 && !list.querySelector(".day"); // new slots come among the old, by day
   options[goesOn ? resumeAt : 0]?.focus({ preventScroll: !goesOn });
   if (goesOn) options[resumeAt]?.scrollIntoView({ block: "start" });
