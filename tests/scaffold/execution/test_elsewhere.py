@@ -123,3 +123,13 @@ async def test_each_end_has_its_own_clock_and_dates_alone_are_whole_days(ana):
 async def test_bad_details_go_back_to_the_model_and_open_no_plan(ana, bad):
     await ana.say("I booked the train myself", call("elsewhere", **DETAILS | bad), "When?")
     assert (ana.facts("tool.called")[0].refused, ana.plans) == (True, [])
+
+
+async def test_a_time_in_the_middle_of_a_trip_abroad_is_not_read_on_the_clock_at_home(ana):
+    await ana.say("London", call("find_flight", destination="LHR", depart="the 17th", return_on="the 24th"))
+    await confirm(ana, await ana.say("1"))
+    eurostar = {"what": "train to Paris", "starts": "2026-06-19T09:00"}
+    asked = await ana.say(
+        "I booked it", call("elsewhere", **eurostar), call("elsewhere", **eurostar, zone="Europe/London")
+    )
+    assert rows(asked)["starts"].text == "Fri 19 Jun, 9:00 am BST"

@@ -9,6 +9,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo, available_timezones
 
 from sayso.core import entries as facts
+from sayso.core import itinerary
 from sayso.core.messages import Message, Settle
 from sayso.core.plans import ELSEWHERE, Step
 from sayso.core.proposal import CHANGE
@@ -38,7 +39,7 @@ def read(work: UnitOfWork, step: Step | None, words: Mapping[str, str], writing:
     text = {name: it.words for name, it in given.items() if it.words}
     if not ("what" in text and "starts" in text):
         raise ActionError("Give `what` and `starts`. Ask the user for whichever they have not said.")
-    zone = _zone(text.pop("zone", work.state.chat.local_zone))
+    zone = _zone(text.pop("zone")) if "zone" in text else _own_zone(work, given["starts"])
     zones = {"starts": zone, "ends": _zone(text.pop("end_zone", zone))}
     given["zone"] = Given(words=zone)  # so that a later correction does not go by wherever the user is then
     values: dict[str, Value] = dict(text)
@@ -154,6 +155,18 @@ def _time(name: str, given: Given, zone: str, now: datetime) -> When | Window:
             if (day := Window.whole(start.astimezone(ZoneInfo(zone)).date(), zone)).end == end:
                 return day
     raise ActionError(f'{name}: give one local time, like "2027-01-15T12:00", or one date. {readings.problem or ""}')
+
+
+def _own_zone(work: UnitOfWork, starts: Given) -> str:
+    """Return the user's zone, unless their bookings have them on another clock by then."""
+    zone = work.state.chat.local_zone
+    when = _time("starts", starts, zone, work.now)
+    moment = when.start if isinstance(when, Window) else when.at or work.now
+    booked = (it for legs in itinerary.of_all(work.state.plans.values()).values() for it in legs)
+    last = max((it for it in booked if it.starts_at <= moment), key=lambda it: it.starts_at, default=None)
+    if last and last.local_end.utcoffset() != last.ends_at.astimezone(ZoneInfo(zone)).utcoffset():
+        raise ActionError(f"Give `zone`: the user is in {zone} now, but in {last.end_zone or last.zone} before then.")
+    return zone
 
 
 def _zone(name: str) -> str:
