@@ -18,7 +18,7 @@ test-processes: $(INSTALLED)
 
 test-all: test test-processes
 
-# About 40 minutes in all. RUNS and KILLS shorten it.
+# About an hour in all. RUNS and KILLS shorten it.
 RUNS ?= 1000
 KILLS ?= 200
 simulate: $(INSTALLED)
