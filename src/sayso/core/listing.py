@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC
 from itertools import groupby
 from typing import Self
 
 from sayso.core.message_parts import AgendaItem, Option, Row, Section
-from sayso.kit import Occasion, Place, describe_clock, describe_day, describe_time
+from sayso.kit import Occasion, Place, describe_clock, describe_day, describe_time, describe_zone
 
 _BLOCKS = {it: it for it in Section} | {Section.PRICE: Section.TOTAL, Section.SMALL_PRINT: Section.TERMS}
 
@@ -63,7 +63,7 @@ def start_of(occasion: Occasion) -> str:
     """Return the hour at which something starts, with its zone, for use under the heading of its day."""
     if occasion.is_whole_days:
         return "All day"
-    return f"{describe_clock(occasion.local_start)} {zone_of(occasion.local_start)}"
+    return f"{describe_clock(occasion.local_start)} {describe_zone(occasion.local_start)}"
 
 
 def whereabouts(item: AgendaItem) -> list[str]:
@@ -73,7 +73,7 @@ def whereabouts(item: AgendaItem) -> list[str]:
         until = f"until {describe_day(item.occasion.local_end)}" if item.occasion.is_whole_days else ""
         return [part for part in (address if address and name in item.title else item.place, until) if part]
     end = item.occasion.local_end
-    arrival = describe_time(end) if days_later(item.occasion) else f"{describe_clock(end)} {zone_of(end)}"
+    arrival = describe_time(end) if days_later(item.occasion) else f"{describe_clock(end)} {describe_zone(end)}"
     has_an_end = item.occasion.ends_at > item.occasion.starts_at and not item.occasion.is_whole_days
     return [f"From {item.place}", *([f"arrives {arrival}"] if has_an_end else ())]
 
@@ -105,9 +105,4 @@ def leg_in_words(leg: Occasion) -> str:
 
 def _day_of(option: Option) -> str:
     start = option.legs[0].local_start if option.is_slot else None
-    return f"{describe_day(start)} ({zone_of(start)})" if start else ""
-
-
-def zone_of(moment: datetime) -> str:
-    name = moment.tzname() or ""
-    return name if name.isalpha() else f"UTC{moment.isoformat()[-6:]}"
+    return f"{describe_day(start)} ({describe_zone(start)})" if start else ""

@@ -13,11 +13,11 @@ from sayso.kit import Occasion, Place
 from sayso.reports.plans import reference_of
 
 
-def upcoming(plans: Iterable[Plan], since: datetime, until: datetime | None = None) -> list[AgendaItem]:
+def upcoming(plans: Iterable[Plan], since: datetime) -> list[AgendaItem]:
     """List what is booked, may be, or is to be asked about when its time nears, and is not over."""
     steps = (step for plan in plans for step in plan.steps.values() if not step.ending)
     items = in_order(step for step in steps if step.booking or step.attempt or step.deferral)
-    return [it for it in items if it.occasion.ends_at > since and (until is None or it.occasion.starts_at < until)]
+    return [it for it in items if it.occasion.ends_at > since]
 
 
 def in_order(steps: Iterable[Step]) -> list[AgendaItem]:

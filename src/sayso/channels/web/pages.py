@@ -14,7 +14,8 @@ from sayso.channels.web.visit import Visit, not_found
 from sayso.core import listing
 from sayso.core.messages import plan_of
 from sayso.core.text import one_line, printable
-from sayso.kit import describe_clock, describe_day
+from sayso.kit import describe_clock, describe_day, describe_zone
+from sayso.scaffold.render.text import capitalised
 from sayso.scaffold.turns.slash_commands import COMMANDS
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -60,7 +61,8 @@ def _templates() -> Environment:
         "day": _day,
         "clock": _clock,
         "hour": describe_clock,
-        "sentence": _sentence,
+        "zone_name": describe_zone,
+        "sentence": capitalised,
     }
     templates.globals |= {"listing": listing, "plan_of": plan_of, "commands": frozenset(COMMANDS)}
     return templates
@@ -74,7 +76,3 @@ def _day(moment: datetime, zone: str, year: bool = True) -> str:
 def _clock(moment: datetime, zone: str, seconds: bool = False) -> str:
     local = moment.astimezone(ZoneInfo(zone))
     return f"{local.hour % 12 or 12}:{local:%M}{f':{local:%S}' * seconds} {'am' if local.hour < 12 else 'pm'}"
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]

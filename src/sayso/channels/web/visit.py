@@ -2,21 +2,19 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from functools import cache
-from zoneinfo import available_timezones
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web.sessions import CHANNEL
+from sayso.resolve.times.zones import known_zones
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import Route
 from sayso.store import AsyncStore, Store
 
 _MOST_DIGITS = 15
-_known_zones = cache(available_timezones)
 
 
 class RefusedError(Exception):
@@ -56,7 +54,7 @@ class Visit:
     def browser_zone(self) -> str | None:
         """Return the time zone that our script has reported, in which a page says when things happened."""
         zone = self.request.cookies.get("sayso-zone")
-        return zone if zone and zone in _known_zones() else None
+        return zone if zone and zone in known_zones() else None
 
     def text(self, name: str) -> str:
         return self.given.get(name, "").replace("\r\n", "\n")

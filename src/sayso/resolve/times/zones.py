@@ -41,9 +41,15 @@ _NICKNAMES = {
 
 
 @cache
+def known_zones() -> frozenset[str]:
+    """Return the name of every zone. They are kept, since listing them walks the disk."""
+    return frozenset(available_timezones())
+
+
+@cache
 def _names() -> dict[str, str]:
     """Zone names by how they are said: in full, by city, or by nickname."""
-    zones = sorted(available_timezones())
+    zones = sorted(known_zones())
     return {
         **{zone.rpartition("/")[2].replace("_", " ").lower(): zone for zone in zones if not zone.startswith("Etc/")},
         **{zone.lower(): zone for zone in zones},

@@ -6,7 +6,7 @@ provider serves the step, so it can reach none.
 
 from collections.abc import Mapping
 from datetime import datetime
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from sayso.core import entries as facts
 from sayso.core import itinerary
@@ -18,6 +18,7 @@ from sayso.core.text import one_line
 from sayso.kit import Booking, Field, Occasion, Stage, TextField, TimeField, Value, When, Window
 from sayso.resolve import amounts
 from sayso.resolve.times import Instant, Period, read_time
+from sayso.resolve.times.zones import known_zones
 from sayso.scaffold import fields
 from sayso.scaffold.planning import budgets, transitions
 from sayso.scaffold.render import elsewhere, steps
@@ -170,7 +171,7 @@ def _own_zone(work: UnitOfWork, starts: Given) -> str:
 
 
 def _zone(name: str) -> str:
-    if name not in available_timezones():
+    if name not in known_zones():
         raise ActionError(f'There is no time zone {name[:40]!r}. Give one like "Europe/Paris".')
     return name
 

@@ -108,9 +108,9 @@ def _facts(offer: Offer) -> tuple[Term, ...]:
 
 def _labels(offers: tuple[Offer, ...], options: tuple[Option, ...]) -> Iterator[str]:
     """Name each button. Where two would read alike, each goes on to what tells them apart."""
-    for offer, option in zip(offers, options, strict=True):
-        name = listed_as(offer)
-        if [listed_as(it) for it in offers].count(name) == 1:
+    names = [listed_as(offer) for offer in offers]
+    for name, offer, option in zip(names, offers, options, strict=True):
+        if names.count(name) == 1:
             yield name
         elif offer.seller:
             yield f"{name}, {offer.title}"

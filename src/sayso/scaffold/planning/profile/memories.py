@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Literal
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from sayso.core import profile
 from sayso.core.profile import Memory
@@ -11,6 +11,7 @@ from sayso.core.text import folded
 from sayso.kit import Person, Place
 from sayso.resolve import airports, places
 from sayso.resolve.people import checked, is_same_person, whole_name
+from sayso.resolve.times.zones import known_zones
 from sayso.scaffold import fields
 from sayso.scaffold.planning import search
 from sayso.scaffold.planning.profile import edits
@@ -122,9 +123,7 @@ async def _field(work: UnitOfWork, name: str, words: str) -> Memory:
 
 def _zone(words: str) -> str:
     wanted = words.strip().casefold().removesuffix(" time").replace(" ", "_")
-    named = sorted(
-        zone for zone in available_timezones() if wanted in (zone.casefold(), zone.casefold().rpartition("/")[2])
-    )
+    named = sorted(zone for zone in known_zones() if wanted in (zone.casefold(), zone.casefold().rpartition("/")[2]))
     zones = named or sorted({airport.zone for airport in airports.by_city(words)})
     if not named and len(zones) != 1:
         raise UserError(f'I don\'t know the time zone "{words[:40]}": name it like Europe/Lisbon.')
