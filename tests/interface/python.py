@@ -13,7 +13,17 @@ from tests.interface.notation import parameter, paths_in
 
 MODULES = ("sayso", "sayso.flights", "sayso.kit", "sayso.checks", "sayso.sandbox")
 DOMAINS = ("ride", "flight", "stay", "appointment", "service", "table")
-FOR_THE_SCAFFOLD = {"for_user", "plus_share", "is_further", "invitation", "redeem"}
+FOR_THE_SCAFFOLD = {
+    "for_user",
+    "plus_share",
+    "is_further",
+    "invitation",
+    "redeem",
+    "position",
+    "flattened",
+    "value_in",
+    "declared",
+}
 ONLY_RECEIVED = {
     "sayso": {"Action", "Conversation", "Message", "Price", "Proposal", "Question", "Value"},
     "sayso.flights": {"RunSearchResult", "RunTrace", "SearchFailure", "SearchIssue", "SearchOffer", "SearchOutput"},

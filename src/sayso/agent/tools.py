@@ -88,7 +88,7 @@ def _faults(error: ValidationError) -> str:
 def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
     serving = [adapter for adapter in adapters if adapter.domain.name == domain.name]
     declared = {field.name: field for adapter in serving for field in adapter.fields}.values()
-    fields = [field for field in declared if not (isinstance(field, kit.PersonField) and field.is_further)]
+    fields = [field for field in declared if not field.is_further]
     fields += args.PARTICULARS if any(adapter.hand_off for adapter in serving) else ()
     return _Spec(
         args.for_domain(domain, fields, [adapter.name for adapter in serving]), partial(_find, domain.name, fields)

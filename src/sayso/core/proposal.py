@@ -33,6 +33,8 @@ _NON_BINDING_FIELDS = {
     "expires_at",
     "private",
 }
+_LATER_FIELDS = {"itinerary", "refundable", "extras", "unmet", "questions"}
+"""Those of an offer that the first version of the digest does not cover."""
 _MAX_DRIFT_FOR_NOW = 2 * LONGEST_LIFE
 
 
@@ -74,7 +76,7 @@ class Proposal(Frozen):
     def digest(self) -> str:
         """Hash the terms. A stored digest must stay valid, so each digest version keeps its own way of hashing."""
         if self.digest_version == 1:
-            left_out: dict[str, Any] = {"offer": {*_NON_BINDING_FIELDS, "itinerary", "refundable"}}
+            left_out: dict[str, Any] = {"offer": {*_NON_BINDING_FIELDS, *_LATER_FIELDS}}
             left_out["digest_version"] = True
             left_out["values"] = {"__all__": {"heard", "unsaid"}}
             terms = self.model_dump(mode="json", exclude=left_out)

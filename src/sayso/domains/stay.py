@@ -5,6 +5,7 @@ from sayso.kit import (
     CountField,
     Domain,
     Issue,
+    ListField,
     PaymentField,
     PersonField,
     PlaceField,
@@ -54,6 +55,18 @@ GUESTS = CountField(
     cues=("for",),
     units=("guests", "guest", "adults", "adult", "people", "person", "of us"),
 )
+CHILDREN = ListField.of(
+    CountField(
+        name="child_ages",
+        label="Child's age",
+        question="How old is the child, in years?",
+        required=False,
+        detail=True,
+        least=0,
+        most=17,
+    ),
+    most=6,
+)
 ROOMS = CountField(
     name="rooms",
     label="Rooms",
@@ -75,6 +88,14 @@ MEALS = ChoiceField(
     question="Must it include breakfast?",
     required=False,
     choices={"breakfast": ()},
+)
+NOTE = TextField(
+    name="note",
+    label="Request (not guaranteed)",
+    question="What would you like to ask the hotel for?",
+    required=False,
+    searched=False,
+    detail=True,
 )
 LEAD_GUEST = PersonField(
     name="lead_guest",
@@ -109,7 +130,7 @@ CANCELLED = "the stay is cancelled"
 STAY = Domain(
     name="stay",
     description="A hotel room.",
-    fields=(NEAR, HOTEL, CHECK_IN, CHECK_OUT, GUESTS, ROOMS, REFUNDS, MEALS, LEAD_GUEST, PAYMENT),
+    fields=(NEAR, HOTEL, CHECK_IN, CHECK_OUT, GUESTS, CHILDREN, ROOMS, REFUNDS, MEALS, NOTE, LEAD_GUEST, PAYMENT),
     examples=(
         "Find me a hotel in Boston on Friday for two nights",
         "I need somewhere to stay",

@@ -4,6 +4,7 @@ Only what `__all__` names is public. The few names imported `as` themselves are 
 """
 
 from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation
+from sayso.kit.call import OWN_KEY as OWN_KEY
 from sayso.kit.call import Attempt, Call, Http, Request, Response
 from sayso.kit.call import Vault as Vault
 from sayso.kit.clock import describe_clock, describe_time
@@ -16,6 +17,7 @@ from sayso.kit.fields import (
     ChoiceField,
     CountField,
     Field,
+    LinkField,
     PaymentField,
     PersonField,
     PlaceField,
@@ -24,9 +26,12 @@ from sayso.kit.fields import (
     WindowField,
 )
 from sayso.kit.frozen import Frozen
+from sayso.kit.lists import ListField, RecordField
 from sayso.kit.money import Money, Price
 from sayso.kit.oauth import ClientCredentials, UserGrant
-from sayso.kit.offers import Booking, Lookup, Miss, Need, Offer, Offers, Refund, Stage, Term
+from sayso.kit.offers import Booking, Extra, Lookup, Miss, Need, Offer, Offers, Refund, Stage, Term
+from sayso.kit.questions import AnswerField as AnswerField
+from sayso.kit.questions import Question
 from sayso.kit.urls import BaseUrl
 from sayso.kit.values import Occasion, Part, Payment, Person, Place, When, Window
 from sayso.kit.values import Passport as Passport
@@ -47,6 +52,7 @@ __all__ = [
     "CountField",
     "Disposition",
     "Domain",
+    "Extra",
     "Failure",
     "Field",
     "ForgedError",
@@ -54,6 +60,8 @@ __all__ = [
     "Grant",
     "Http",
     "Issue",
+    "LinkField",
+    "ListField",
     "Lookup",
     "Miss",
     "Mode",
@@ -73,6 +81,8 @@ __all__ = [
     "PlaceField",
     "Price",
     "ProviderError",
+    "Question",
+    "RecordField",
     "Refund",
     "Refusal",
     "Request",

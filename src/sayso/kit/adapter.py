@@ -115,6 +115,10 @@ class Adapter(Generic[A]):
     probe: Callable[[Call[A]], Awaitable[object]] | None = None
     """A cheap read that proves the account's credentials, for `sayso doctor`. Its call has no values."""
     extra_fields: tuple[Field[Any], ...] = ()
+    takes: tuple[Field[Any], ...] = ()
+    """The domain's `detail` fields that it passes on to the provider."""
+    own_key: str | None = None
+    """Set if a user may give a key of their own, as `call.own_key`: a sentence on where to get one, and what for."""
     link: Callable[[A], UserGrant] | None = None
     """Set if each user books through an account of their own."""
     holder: PersonField | None = None
@@ -124,9 +128,11 @@ class Adapter(Generic[A]):
 
     @cached_property
     def fields(self) -> tuple[Field[Any], ...]:
-        """With one for each person that a field can name."""
-        fields: list[Field[Any]] = []
-        for one in self.domain.fields + self.extra_fields:
-            if one is not self.holder and not (self.hand_off and isinstance(one, PaymentField)):
-                fields += map(one.nth, range(1, one.most + 1)) if isinstance(one, PersonField) else [one]
-        return tuple(fields)
+        """With one for each entry that a list can hold."""
+        return tuple(field for one in self.declared for field in one.flattened())
+
+    @cached_property
+    def declared(self) -> tuple[Field[Any], ...]:
+        """The domain's fields and its own, less those that it has no use for."""
+        fields = (it for it in self.domain.fields + self.extra_fields if it is not self.holder)
+        return tuple(it for it in fields if not (self.hand_off and isinstance(it, PaymentField)))

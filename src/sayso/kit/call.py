@@ -14,6 +14,9 @@ from sayso.kit.offers import Booking
 
 A = TypeVar("A")
 
+OWN_KEY = "own key"
+"""The name in a user's vault of the key that they gave for a provider."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -80,6 +83,11 @@ class Call(Generic[A]):
     now: datetime
     booking: Booking | None = None
     """The booking that the call is about, once there is one."""
+
+    @property
+    def own_key(self) -> str | None:
+        """The user's own key for the provider, if they have given one."""
+        return self.users_vault.get(OWN_KEY)
 
     @property
     def booked(self) -> Booking:

@@ -15,10 +15,12 @@ class Values:
     by_name: Mapping[str, Value] = field(default_factory=dict)
 
     def __getitem__(self, field: Field[V]) -> V:
-        return cast(V, self.by_name[field.name])
+        if (value := self.get(field)) is None:
+            raise KeyError(field.name)
+        return value
 
     def get(self, field: Field[V]) -> V | None:
-        return cast(V | None, self.by_name.get(field.name))
+        return cast(V | None, field.value_in(self.by_name))
 
 
 class Issue(NamedTuple):

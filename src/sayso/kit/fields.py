@@ -3,11 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import time, timedelta
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
-from sayso.kit.values import Part, Payment, Person, Place, When, Window
+from sayso.kit.values import Part, Payment, Person, Place, Value, When, Window
 
 V = TypeVar("V")
+
+
+class Position(NamedTuple):
+    """Where a field stands in the list that it was made from."""
+
+    list: str
+    number: int
+    required: bool = False
+    """The entry is not whole without it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +38,26 @@ class Field(Generic[V]):
     """The user may save a value for it, which then fills it whenever they leave it out."""
     cues: tuple[str, ...] = ()
     """Words that lead up to it in a sentence, such as "from". A choice's hint at it, and prompt its question."""
+    detail: bool = False
+    """Not every provider can take it. With one whose adapter does not list it in `takes`, the card says so."""
+    priced: bool = False
+    """It may cost extra, so the offer picked is quoted with it before its card is drawn."""
+    belongs_to: str | None = None
+    """An earlier person field. A saved value is used only if that person is the user."""
+    position: Position | None = None
+    """Set by a `ListField`, on the fields that hold its entries."""
+
+    @property
+    def is_further(self) -> bool:
+        """Say whether it holds an entry after the first of a list."""
+        return self.position is not None and self.position.number > 1
+
+    def flattened(self) -> "tuple[Field[Any], ...]":
+        """Return the fields that hold its values, one each. Each is resolved, asked about and marked by itself."""
+        return (self,)
+
+    def value_in(self, values: Mapping[str, Value]) -> object:
+        return values.get(self.name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,11 +114,11 @@ class PersonField(Field[Person]):
         """The field that holds one of those people, from 1."""
         if number == 1:
             return self
-        return replace(self, name=f"{self.name}_{number}", label=f"{self.label} {number}", required=False, most=0)
+        name, label = f"{self.name}_{number}", f"{self.label} {number}"
+        return replace(self, name=name, label=label, required=False, most=0, position=Position(self.name, number))
 
-    @property
-    def is_further(self) -> bool:
-        return self.most == 0
+    def flattened(self) -> "tuple[PersonField, ...]":
+        return tuple(map(self.nth, range(1, self.most + 1)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +127,7 @@ class CountField(Field[int]):
     type = "count"
 
     most: int
+    least: int = 1
     default: int | None = None
     units: tuple[str, ...] = ()
     """Words that follow the number, such as "people"."""
@@ -119,6 +149,14 @@ class ChoiceField(Field[str]):
 class TextField(Field[str]):
     holds = str
     type = "text"
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkField(Field[str]):
+    """A web address, which the user can save under a name. Sayso never fetches it."""
+
+    holds = str
+    type = "link"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, Field, JsonValue
 from sayso.kit.errors import Failure
 from sayso.kit.frozen import Frozen
 from sayso.kit.money import Money, Price
+from sayso.kit.questions import Question
 from sayso.kit.values import Occasion, Part, Place
 
 
@@ -28,6 +29,16 @@ class Refund(Frozen):
         if self.amount is None:
             return "unknown"
         return f"{self.amount} {self.form}" if self.amount.amount else "nothing"
+
+
+class Extra(Frozen):
+    """Something bought with an offer, such as a seat. It is a line of the offer's price, which includes it."""
+
+    label: str
+    """Tells it from the offer's other extras: "Seat, JFK to ORD"."""
+    text: str
+    """What exactly it is: "14A, window"."""
+    price: Money
 
 
 class Need(Frozen):
@@ -52,6 +63,10 @@ class Offer(Frozen):
     """The number to ring about the booking."""
     price: Price | None
     """What the operation costs. None is unknown."""
+    extras: tuple[Extra, ...] = ()
+    """Added by `quote`, for the fields that are `priced`. Binding."""
+    unmet: dict[str, str] = {}
+    """By the name of a field: why this offer goes without what was asked for, in a sentence. Binding."""
     due_later: Money | Literal["unknown"] | None = None
     """On top of the price, and not paid through Sayso."""
     charged_after: bool = False
@@ -71,6 +86,8 @@ class Offer(Frozen):
     """One line for a list, if there are no `facts`. With neither, a list shows the terms."""
     needs: dict[str, Need] = {}
     """By the name of a field."""
+    questions: tuple[Question, ...] = ()
+    """Asked once the offer is picked. Binding."""
     itinerary: tuple[Occasion, ...] = ()
     """Left out, it follows from the request's own times and places."""
     do_it_yourself: str | None = None

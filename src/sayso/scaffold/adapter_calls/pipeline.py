@@ -111,7 +111,7 @@ def _intent_lock(invocation: Invocation[Any], known: Established) -> str | None:
 
 def _schema_in(invocation: Invocation[Any]) -> Iterator[str]:
     for field in invocation.adapter.fields:
-        value = invocation.call.values.get(field)
+        value = invocation.call.values.by_name.get(field.name)
         if value is None and field.required and (field.searched or invocation.claim_key):
             yield f"{field.name} is missing"
         elif value is not None and not isinstance(value, field.holds):
