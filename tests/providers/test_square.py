@@ -10,6 +10,7 @@ import pytest
 from sayso.kit import ForgedError, Signal, Webhook
 from sayso.providers import square
 from sayso.providers.square import account, api
+from sayso.service.doctor import examine
 from sayso.service.settings.loading import SettingsError, validated
 from tests import square_spec
 from tests.providers.doing import book, cancelling, editing, later, recording, rewrite
@@ -95,6 +96,16 @@ async def test_one_seller_that_fails_does_not_lose_the_others_times(tmp_path):
     table = {"mode": "sandbox", "url": "http://sandbox.invalid/square", "businesses": [broken, working]}
     async with Rig(tmp_path / "home", providers={"square": table}) as rig:
         assert rows(await (await rig.user()).say("haircut", HAIRCUT))["business"].text == "Fable & Fringe"
+
+
+async def test_the_doctor_fails_a_token_that_books_as_the_seller(basic):
+    async def finding():
+        return next(it for it in [it async for it in examine(basic.app, basic.settings)] if it.subject == "square")
+
+    assert (await finding()).verdict == "ok"
+    editing(basic, "POST", "/token/status", lambda status: status["scopes"].append("APPOINTMENTS_ALL_WRITE"))
+    failed = await finding()
+    assert (failed.verdict, "Fable & Fringe" in failed.text, "personal" in failed.text) == ("FAIL", True, True)
 
 
 async def book_the_plumber(ana):

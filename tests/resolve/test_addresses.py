@@ -167,9 +167,17 @@ async def test_an_address_with_no_town_is_looked_for_near_the_other_end(ana, dro
 
 
 async def test_the_geocoder_is_asked_for_english_names(rig, ana):
-    asked = watch_geocoder(rig)
-    await ana.say("To Times Square", ride(dropoff="Times Square"))
-    assert [request.headers["accept-language"] for request in asked] == ["en"]
+    async def meddle(request, forward):
+        if "/photon/" not in request.url.path:
+            return await forward(request)
+        name = "Munich" if request.headers.get("accept-language") == "en" else "München"
+        town = {"geometry": {"coordinates": [11.58, 48.14]}, "properties": {"name": name, "type": "city"}}
+        street = {"geometry": {"coordinates": [-74, 40.7]}, "properties": {"name": "Munich Street", "type": "street"}}
+        return httpx2.Response(200, json={"features": [town, street]})
+
+    rig.network.meddle = meddle
+    reply = await ana.say("A hotel in Munich", call("find_stay", then="list", near="Munich"))
+    assert (reply.actions[0].label if reply.actions else ana.step.request.values["near"].value.address) == "Munich"
 
 
 async def test_a_town_that_comes_back_under_another_name_is_not_lost_to_a_local_street(rig, ana):

@@ -1,6 +1,7 @@
 """OAuth for adapters: the app's own token, and each user's grant."""
 
 import base64
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -98,13 +99,19 @@ class UserGrant(_Client):
     """The app acts for one user, by the authorization-code grant. Sayso runs the linking."""
 
     authorize_url: str = field(kw_only=True)
+    pkce: bool = field(default=True, kw_only=True)
+    """Binds the code to the sign-in that asked for it (RFC 7636). A server that lacks this must ignore it."""
 
-    def invitation(self, state: str, redirect_uri: str) -> str:
+    def invitation(self, state: str, redirect_uri: str, verifier: str) -> str:
         query = {"client_id": self.client_id, "response_type": "code", "scope": self.scope}
+        if self.pkce:
+            challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
+            query |= {"code_challenge": challenge, "code_challenge_method": "S256"}
         return f"{self.authorize_url}?{urlencode({**query, 'state': state, 'redirect_uri': redirect_uri})}"
 
-    async def redeem(self, call: Call[Any], code: str, redirect_uri: str) -> None:
-        answer = await self._ask(call, grant_type="authorization_code", code=code, redirect_uri=redirect_uri)
+    async def redeem(self, call: Call[Any], code: str, redirect_uri: str, verifier: str) -> None:
+        proof = {"code_verifier": verifier} if self.pkce and verifier else {}
+        answer = await self._ask(call, grant_type="authorization_code", code=code, redirect_uri=redirect_uri, **proof)
         if answer is None:
             raise Refusal(Failure.UNLINKED, "it no longer accepts that sign-in")
         self._keep(call, answer)
@@ -127,8 +134,10 @@ class UserGrant(_Client):
 
 
 def _keep(call: Call[Any], vault: Vault, name: str, answer: Mapping[str, Any]) -> str:
-    token = str(answer["access_token"])
-    vault.put(name, token, call.now + timedelta(seconds=answer["expires_in"]) - _EARLY_RENEWAL)
+    """Store a token. Its life is optional (RFC 6749, 5.1), and without one it is used until a read gets a 401."""
+    token, seconds = str(answer["access_token"]), float(answer.get("expires_in") or 0)
+    life = timedelta(seconds=min(seconds, _UNTIL_REVOKED.total_seconds())) if seconds > 0 else _UNTIL_REVOKED
+    vault.put(name, token, call.now + life - min(_EARLY_RENEWAL, life / 2))
     return token
 
 

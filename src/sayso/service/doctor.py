@@ -21,6 +21,7 @@ from sayso.service.wiring import App
 from sayso.store import Store
 
 _PATIENCE_SECONDS = 20
+_ACCEPTED = "It accepts our credentials."
 _SETTINGS_FILES = ("sayso.toml", ".env")
 
 
@@ -161,11 +162,22 @@ async def _geocoder(deps: Deps) -> Finding:
 
 
 async def _channels(deps: Deps, settings: Settings) -> AsyncIterator[Finding]:
-    for name, table in settings.channels.items():
-        if name == "telegram":
-            problem = await telegram.check(deps, table_as(telegram.Bot, table, "channels.telegram"))
-        else:
-            problem = await whatsapp.check(deps, table_as(whatsapp.Number, table, "channels.whatsapp"))
-        yield Finding("FAIL", name, problem) if problem else Finding("ok", name, "It accepts our credentials.")
+    if (table := settings.channels.get("telegram")) is not None:
+        problem = await telegram.check(deps, table_as(telegram.Bot, table, "channels.telegram"))
+        yield Finding("FAIL", "telegram", problem) if problem else Finding("ok", "telegram", _ACCEPTED)
+    if (table := settings.channels.get("whatsapp")) is not None:
+        yield await _whatsapp(deps, table_as(whatsapp.Number, table, "channels.whatsapp"))
     if deps.public_url and not deps.public_url.startswith("https://"):
         yield Finding("note", "web", "SAYSO_PUBLIC_URL is not https, so sign-ins can be read on the way.")
+
+
+async def _whatsapp(deps: Deps, number: whatsapp.Number) -> Finding:
+    if problem := await whatsapp.check(deps, number):
+        return Finding("FAIL", "whatsapp", problem)
+    if (subscription := await whatsapp.subscription(deps, number)) is None:
+        doubt = "It does not say whether the app is subscribed to the business account. If no message arrives"
+        return Finding("note", "whatsapp", f"{_ACCEPTED} {doubt}, POST {number.url}/WABA_ID/subscribed_apps.")
+    if not subscription.exists:
+        cause = "The app is not subscribed to the business account, so no message will arrive"
+        return Finding("FAIL", "whatsapp", f"{cause}: POST {number.url}/{subscription.path} with the access token.")
+    return Finding("ok", "whatsapp", f"{_ACCEPTED} The app is subscribed to the business account.")

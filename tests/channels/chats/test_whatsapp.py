@@ -5,8 +5,9 @@ import pytest
 from sayso.channels import whatsapp
 from sayso.core.messages import Kind, Message
 from sayso.scaffold.render import replies
+from sayso.service.doctor import examine
 from tests.channels.chats.chatting import ANA, BEN, HOME, STRANGER, chatting, until
-from tests.channels.chats.whatsapp_api import VERIFY_TOKEN, refusal
+from tests.channels.chats.whatsapp_api import APP, BUSINESS_ACCOUNT, VERIFY_TOKEN, refusal
 
 KNOCK = (ANA, "news_waiting", "en_US")
 
@@ -59,7 +60,9 @@ async def test_a_sender_with_no_id_can_join_by_number(chat):
     assert greeting.raw["to"] == f"+1555{BEN}"
 
 
-@pytest.mark.parametrize("kind", ["user_changed_number", "user_changed_user_id", "customer_identity_changed"])
+@pytest.mark.parametrize(
+    "kind", ["user_changed_number", "customer_changed_number", "user_changed_user_id", "customer_identity_changed"]
+)
 async def test_a_change_of_identity_voids_the_card_and_takes_a_new_invitation(chat, kind):
     card = await chat.say(ANA, "Get me home", HOME)
     seen, change = len(chat.texts(ANA)), chat.api.change(ANA, kind)
@@ -178,3 +181,31 @@ async def test_the_check_says_what_is_wrong_and_how_to_fix_it(chat, rig):
     assert "phone_number_id" in await problem(phone_number_id=1)
     assert "template" in await problem(template=None)
     assert "public_url" in await problem(rig.app.deps)
+
+
+@pytest.mark.parametrize("code", [3, 10, 200, 299, 131005])
+async def test_news_that_the_token_may_not_send_waits_until_it_may(chat, code, caplog):
+    chat.api.faults[ANA].append(refusal(code, 403))
+    chat.tell(ANA, "Your flight is booked")
+    await until(lambda: "lacks a permission" in caplog.text)
+    chat.tick(seconds=2)
+    await chat.delivered(ANA)
+    assert (chat.texts(ANA)[-1], chat.facts(ANA, "message.undelivered")) == ("Your flight is booked", [])
+
+
+@pytest.mark.parametrize(
+    ("apps", "verdict", "words"),
+    [
+        (["77", APP], "ok", "is subscribed"),
+        ([], "FAIL", f"/v26.0/{BUSINESS_ACCOUNT}/subscribed_apps"),
+        (["77"], "FAIL", "no message will arrive"),
+        (None, "note", "does not say whether"),
+    ],
+)
+async def test_the_doctor_finds_whether_our_app_is_subscribed_to_the_business_account(chat, apps, verdict, words):
+    chat.api.subscribed_apps, before = apps, len(chat.api.calls)
+    settings = chat.rig.settings.but(channels={"whatsapp": chat.table})
+    if chat.rig.model:
+        chat.rig.model.answers.append("Hello")
+    [finding] = [it async for it in examine(chat.rig.app, settings) if it.subject == "whatsapp"]
+    assert (finding.verdict, words in finding.text, set(chat.api.calls[before:])) == (verdict, True, {"GET"})

@@ -6,6 +6,7 @@ import json
 from tests.channels.chats.loopback import RefusedError, Shown, StandIn, units
 
 NUMBER, TOKEN, APP_SECRET, VERIFY_TOKEN = "5550001", "an-access-token", "an-app-secret", "a-verify-token"
+BUSINESS_ACCOUNT, APP = "5550002", "5550003"
 
 
 def refusal(code, status=400):
@@ -20,6 +21,8 @@ class WhatsAppApi(StandIn):
         super().__init__(clock)
         self.heard_at = {}
         self.templates = []
+        self.subscribed_apps = [APP]
+        """None for a token that may not read them."""
         self.late_failures = []
         """Statuses for what was accepted outside the window."""
 
@@ -99,9 +102,7 @@ class WhatsAppApi(StandIn):
             raise refusal(190, 401)
         self.calls.append(verb)
         if verb == "GET":
-            if path != f"/v26.0/{NUMBER}":
-                raise refusal(100)
-            return {"id": NUMBER}
+            return self._look_up(path.removeprefix("/v26.0/"))
         sent = json.loads(body)
         self._require(sent["messaging_product"] == "whatsapp" and ("to" in sent) != ("recipient" in sent), "envelope")
         person = int(sent["recipient"].removeprefix("US.") if "recipient" in sent else sent["to"].removeprefix("+1555"))
@@ -113,6 +114,19 @@ class WhatsAppApi(StandIn):
         else:
             await self.show(person, Shown(*self._read(sent["type"], sent[sent["type"]]), sent))
         return {"messages": [{"id": f"wamid.{next(self.ids)}"}]}
+
+    def _look_up(self, path):
+        if path == NUMBER:
+            return {"id": NUMBER}
+        if path == f"{NUMBER}?fields=health_status":
+            chain = {"PHONE_NUMBER": NUMBER, "WABA": BUSINESS_ACCOUNT, "BUSINESS": "5550004", "APP": APP}
+            entities = [{"entity_type": kind, "id": it, "can_send_message": "AVAILABLE"} for kind, it in chain.items()]
+            return {"id": NUMBER, "health_status": {"can_send_message": "AVAILABLE", "entities": entities}}
+        if path != f"{BUSINESS_ACCOUNT}/subscribed_apps":
+            raise refusal(100)
+        if self.subscribed_apps is None:
+            raise refusal(200, 403)
+        return {"data": [{"whatsapp_business_api_data": {"id": it, "name": "An app"}} for it in self.subscribed_apps]}
 
     def _read(self, kind, content):
         if kind == "text":

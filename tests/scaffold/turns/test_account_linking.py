@@ -1,11 +1,17 @@
 """Each user's own account at a provider."""
 
+import base64
+import hashlib
+import json
 import re
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import httpx2
 import pytest
+from pydantic import SecretStr
 
+from sayso.kit import UserGrant
+from tests.providers.doing import editing, recording
 from tests.rig import ride
 from tests.scaffold.booking import book, browser, configured
 
@@ -97,3 +103,40 @@ async def test_a_fallback_that_needs_an_account_says_so(rig):
     me = "Ana Silva, +1 212 555 0123"
     setback = await ana.say(f"go, for {me}", ride(pickup="12 Elm Street", dropoff="JFK", rider=me))
     assert ("turned to Lyft" in setback.text, setback.actions[0].label) == (True, "Link my Lyft account")
+
+
+def test_the_challenge_is_that_of_rfc_7636s_example_unless_pkce_is_turned_off():
+    def challenge(**options):
+        grant = UserGrant("https://a.example/token", "id", SecretStr("s"), authorize_url="https://a.example", **options)
+        query = parse_qs(urlsplit(grant.invitation("s", "r", "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk")).query)
+        return query.get("code_challenge"), query.get("code_challenge_method")
+
+    assert challenge() == (["E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM"], ["S256"])
+    assert challenge(pkce=False) == (None, None)
+
+
+async def test_a_code_is_redeemed_with_the_verifier_of_its_own_sign_in_which_is_never_logged(served):
+    ana = await served.user(sample=False)
+    first, second = await ana.say("/link lyft"), await ana.say("/link lyft")
+    page, sent = await browser(served).get(await sign_in(served, first)), recording(served)
+    assert "is linked" in (await ana.say(code_on(page))).text
+    verifier = json.loads(sent[0].content)["code_verifier"]
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
+    assert re.fullmatch(r"[\w.~-]{43,128}", verifier)
+    assert (challenge in first.text, challenge in second.text, verifier in ana.log_text) == (True, False, False)
+
+
+@pytest.mark.parametrize("provider", ["uber", "lyft"])
+@pytest.mark.parametrize("life", [{}, {"expires_in": None}, {"expires_in": "3599"}, {"expires_in": 30}])
+async def test_a_token_needs_no_stated_life_and_is_renewed_once_it_is_refused(rig, provider, life):
+    def with_that_life(answer):
+        del answer["expires_in"]
+        answer.update(life)
+
+    editing(rig, "POST", "/token", with_that_life)
+    ana = await rig.user()
+    await book(ana, provider=provider)
+    await rig.wait(hours=2)  # the provider's own token lapses meanwhile, at Lyft
+    await ana.say("/sample")
+    await book(ana, provider=provider)
+    assert [write["provider"] for write in await rig.bookings()] == [provider] * 2

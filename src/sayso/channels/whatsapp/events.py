@@ -11,7 +11,7 @@ from sayso.channels.chats.http import Schema, read
 from sayso.channels.chats.inbox import UNKNOWN_KIND, Content, Pin, Press, UnixTime, Unreadable, Words
 from sayso.channels.whatsapp.api import Fault
 
-_CHANGES = ("user_changed_number", "user_changed_user_id", "customer_identity_changed")
+_CHANGES = ("user_changed_number", "customer_changed_number", "user_changed_user_id", "customer_identity_changed")
 _UNREADABLE = {
     "audio": "a voice note",
     "image": "a photo",

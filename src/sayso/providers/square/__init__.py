@@ -5,7 +5,7 @@ from datetime import timedelta
 from sayso.domains.service import SERVICE
 from sayso.kit import ActionClass, Adapter, Mutation
 from sayso.providers.shared.offers import afresh
-from sayso.providers.square import account, availability, booking, cancelling, visits
+from sayso.providers.square import account, availability, booking, cancelling, probe, visits
 
 SQUARE = Adapter(
     name="square",
@@ -31,7 +31,7 @@ SQUARE = Adapter(
             lag=timedelta(seconds=30),
         ),
     },
-    probe=availability.probe,
+    probe=probe.probe,
     track=visits.track,
     phases=visits.PHASES,
     webhook=visits.signal,

@@ -16,7 +16,7 @@ class Seller(Business):
     location_id: str = Field(min_length=1)
     refresh_token: SecretStr | None = None
     access_token: SecretStr | None = None
-    """In its place, one that never expires, such as the seller's personal one."""
+    """In its place, one that is renewed by hand. Not the seller's personal one, which books as the seller."""
 
     @model_validator(mode="after")
     def _has_one_token(self) -> Self:

@@ -45,6 +45,12 @@ async def write(call: SquareCall, seller: Seller, path: str, body: Json, *, prep
     return _checked(await call.http.write(replace(request, prepares=prepares)))
 
 
+async def permissions(call: SquareCall, seller: Seller) -> list[str]:
+    request = _request(call, await tokens.current(call, seller), "POST", "", None)
+    status = _checked(await call.http.read(replace(request, url=f"{call.account.host}/oauth2/token/status")))
+    return list(status.get("scopes") or ())
+
+
 def money(given: Mapping[str, Any]) -> Money:
     """From minor units, of which a yen has none."""
     zero = Money.of(0, given["currency"])

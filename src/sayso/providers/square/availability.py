@@ -125,8 +125,3 @@ def _spread(diary: list[Offer], count: int) -> list[Offer]:
 
 def _start(offer: Offer) -> datetime:
     return offer.itinerary[0].starts_at
-
-
-async def probe(call: SquareCall) -> None:
-    for seller in call.account.businesses:
-        await policy.of(call, seller)

@@ -26,10 +26,14 @@ class Consent(Strict):
     scope: str
     state: str = Field(min_length=1)
     redirect_uri: str = Field(pattern=r"^https?://[^\s#]+$")
+    # Lyft documents no PKCE, and RFC 6749 has a server ignore the parameters that it does not know.
+    code_challenge: str = ""
+    code_challenge_method: str = ""
 
 
 class Grant(Strict):
     grant_type: str
+    code_verifier: str = ""
     scope: str = ""
     code: str = ""
     redirect_uri: str = ""

@@ -11,6 +11,10 @@ from sayso.sandbox.square.shapes import Renewal
 
 CLIENT = ("sandbox", "sandbox-secret")
 TOKEN_TTL_SECONDS = 30 * hours.DAY
+SCOPES = (
+    "APPOINTMENTS_READ", "APPOINTMENTS_WRITE", "APPOINTMENTS_BUSINESS_SETTINGS_READ", "ITEMS_READ", "CUSTOMERS_WRITE",
+    "MERCHANT_PROFILE_READ",
+)  # fmt: skip
 BEARER = re.compile(r"Bearer (?P<token>[a-z-]+)(?:\.(?P<expires_at>[0-9]{1,12}))?")  # so nothing need be stored
 
 
@@ -22,6 +26,11 @@ def renew(call: Call) -> Response:
     expires_at = int(call.now + TOKEN_TTL_SECONDS)
     tokens = {"access_token": f"{seller.token}.{expires_at}", "refresh_token": asked.refresh_token}
     return JSONResponse(tokens | {"token_type": "bearer", "expires_at": hours.in_utc(expires_at)})
+
+
+def status(call: Call) -> Response:
+    enter(call)
+    return JSONResponse({"scopes": SCOPES, "client_id": CLIENT[0]})
 
 
 def enter(call: Call) -> Seller:

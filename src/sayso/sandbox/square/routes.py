@@ -11,6 +11,7 @@ SQUARE = Provider("square", errors.envelope)
 
 ROUTES = [
     Route("/oauth2/token", read(SQUARE, auth.renew), methods=["POST"]),
+    Route("/oauth2/token/status", read(SQUARE, auth.status), methods=["POST"]),
     Route("/v2/locations", read(SQUARE, business.locations), methods=["GET"]),
     Route("/v2/catalog/search-catalog-items", read(SQUARE, business.search_catalog), methods=["POST"]),
     Route("/v2/customers", write(SQUARE, "customer", once(NewCustomer, customers.create)), methods=["POST"]),

@@ -35,14 +35,16 @@ async def consult(work: UnitOfWork, source: str, ask: Callable[[Http], Awaitable
         work.note(Called(provider=source, function="search", exchanges=tuple(http.exchanges)))
 
 
-async def redeem(work: UnitOfWork, provider: Provider, grant: UserGrant, code: str, redirect_uri: str) -> None:
+async def redeem(
+    work: UnitOfWork, provider: Provider, grant: UserGrant, code: str, redirect_uri: str, verifier: str
+) -> None:
     """Trade a sign-in's code for the user's tokens."""
     context = CallContext(work, provider)
     call, http = await context.open(Values()), context.http
-    http.secrets.add(code)
+    http.secrets.update(filter(None, (code, verifier)))
     try:
         async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
-            await grant.redeem(call, code, redirect_uri)
+            await grant.redeem(call, code, redirect_uri, verifier)
     except (TimeoutError, ValueError, LookupError, TypeError):
         raise ProviderError(Failure.OUTAGE, "its sign-in service gave no usable answer") from None
     finally:

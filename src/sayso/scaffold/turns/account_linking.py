@@ -27,6 +27,7 @@ _LIFE = timedelta(minutes=10)
 _UNFINISHED = "link "
 _STATE_LENGTH = 26
 _CODE_LENGTH = 8
+_VERIFIER_LENGTH = 52  # PKCE takes 43 to 128 characters, and advises 256 bits
 _SANDBOX_TIMEOUT_SECONDS = 10
 
 
@@ -37,8 +38,8 @@ async def link(work: UnitOfWork, words: str) -> None:
     elif re.fullmatch(r"\w{8}", words) and (
         held := await work.store.write_secrets(lambda _, own: own.take(_hidden(words)))
     ):
-        name, code = json.loads(held)
-        await _finish(work, _named(work.deps, name), code)
+        name, *sign_in = json.loads(held)
+        await _finish(work, _named(work.deps, name), *sign_in)
     else:
         await work.say(commands.accounts(work.deps, work.state, after_a_bad_code=bool(words)))
 
@@ -60,11 +61,11 @@ def _log_unlinked(work: UnitOfWork, tx: Transaction, provider: Provider) -> None
 def come_back(store: Store, deps: Deps, name: str, state: str, code: str) -> str | None:
     """Return the code for the user to type, if we gave this state out for this provider and have not had it back."""
     held = store.secrets.take(_hidden(state))
-    user, provider = json.loads(held) if held else (None, None)
+    user, provider, *verifier = json.loads(held) if held else (None, None)  # an earlier release stored no verifier
     if user not in store.users() or provider != name:
         return None
     short = deps.new_id(_CODE_LENGTH)
-    store.secrets_of(user).put(_hidden(short), json.dumps([name, code]), deps.clock() + _LIFE)
+    store.secrets_of(user).put(_hidden(short), json.dumps([name, code, *verifier]), deps.clock() + _LIFE)
     return short
 
 
@@ -76,31 +77,34 @@ def void_unfinished(store: Store) -> None:
 
 async def link_in_the_sandbox(work: UnitOfWork, provider: Provider) -> None:
     """Link an account without a sign-in, since the sandbox's are made up."""
-    invitation = _grant(provider).invitation(work.deps.new_id(_STATE_LENGTH), _return_url(work.deps, provider))
+    state, verifier = work.deps.new_id(_STATE_LENGTH), work.deps.new_id(_VERIFIER_LENGTH)
+    invitation = _grant(provider).invitation(state, _return_url(work.deps, provider), verifier)
     try:
         answer = await work.deps.client.get(invitation, timeout=_SANDBOX_TIMEOUT_SECONDS)
         code = parse_qs(urlsplit(answer.headers["location"]).query)["code"][0]
     except (httpx2.HTTPError, KeyError):
         raise ProviderError(Failure.OUTAGE, "its sign-in page could not be reached") from None
-    await _redeem(work, provider, code)
+    await _redeem(work, provider, code, verifier)
 
 
 async def _begin(work: UnitOfWork, provider: Provider) -> None:
     if work.deps.public_url:
-        state, whose = work.deps.new_id(_STATE_LENGTH), json.dumps([work.user, provider.adapter.name])
+        state, verifier = work.deps.new_id(_STATE_LENGTH), work.deps.new_id(_VERIFIER_LENGTH)
+        whose = json.dumps([work.user, provider.adapter.name, verifier])
         await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
-        await work.say(commands.sign_in(provider, _grant(provider).invitation(state, _return_url(work.deps, provider))))
+        invitation = _grant(provider).invitation(state, _return_url(work.deps, provider), verifier)
+        await work.say(commands.sign_in(provider, invitation))
     elif provider.account.mode is Mode.SANDBOX:
         await _finish(work, provider, None)
     else:
         await work.say(commands.sign_in(provider, None))
 
 
-async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None) -> None:
+async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None, verifier: str = "") -> None:
     if provider is None:
         raise ProviderError(Failure.SETUP, "that provider is no longer set up")
     try:
-        await (_redeem(work, provider, code) if code else link_in_the_sandbox(work, provider))
+        await (_redeem(work, provider, code, verifier) if code else link_in_the_sandbox(work, provider))
     except ProviderError as error:
         await work.say(commands.not_linked(work.deps, provider, error.words))
         return
@@ -114,8 +118,8 @@ async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None)
         await work.say(plain(commands.linked(provider)))
 
 
-async def _redeem(work: UnitOfWork, provider: Provider, code: str) -> None:
-    await reference.redeem(work, provider, _grant(provider), code, _return_url(work.deps, provider))
+async def _redeem(work: UnitOfWork, provider: Provider, code: str, verifier: str) -> None:
+    await reference.redeem(work, provider, _grant(provider), code, _return_url(work.deps, provider), verifier)
     await work.log(facts.Linked(account=provider.key))
 
 
