@@ -55,6 +55,8 @@ class Conversation(Frozen):
     profile: Profile = Profile()
     linked: tuple[str, ...] = ()
     """The provider accounts at which the user has linked an account of their own."""
+    secrets: tuple[str, ...] = ()
+    """The names of those that the user has put in their vault."""
     session: Session = Session()
     session_began: AwareDatetime | None = None
     active_at: AwareDatetime | None = None
@@ -112,7 +114,11 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
             return chat.but(profile=chat.profile.but(limit=fact.limit, limit_set=True))
         case facts.Linked():
             others = tuple(name for name in chat.linked if name != fact.account)
-            return chat.but(linked=(*others, fact.account) if fact.linked else others)
+            secrets = tuple(name for name in chat.secrets if fact.linked or not name.startswith(fact.account))
+            return chat.but(linked=(*others, fact.account) if fact.linked else others, secrets=secrets)
+        case facts.SecretSet():
+            others = tuple(name for name in chat.secrets if name != fact.name)
+            return chat.but(secrets=(*others, fact.name) if fact.kept else others)
         case facts.MemoryOffered():
             return chat.but(profile=chat.profile.but(offered=True))
         case facts.Admitted():

@@ -1,8 +1,36 @@
-"""Redacts payment card numbers, so that Sayso never holds one, even if a user types it unasked."""
+"""Redacts card numbers, private addresses and keys, so that the log never holds one, even if it is typed unasked."""
 
 import re
 
+HIDDEN = "[hidden]"
+
 _CARD_LIKE = re.compile(r"(?<![+\w])(?<![0-9][ -])[2-6](?:[ -]?[0-9]){14,15}(?!\w)")
+_PRIVATE_ADDRESS = re.compile(
+    r"""
+    webcals?:// | caldavs?://
+    | ://[^/:]{1,200}:[^/]{1,200}@  # a password
+    | \.(?:ics|ical|ifb)(?![a-z0-9])
+    | caldav[\w-]{0,20}\. | /caldav/ | /dav/calendars/ | \.php/(?:cal)?dav/ | /owa/calendar/ | /calendar/ical/
+    | \.icloud\.com/published/ | /(?:ics|ical|icalendar|icalfeed)(?:\?|/[\w/-]{0,80}?\w{16})
+    | [?&]\w{1,20}=(?:ics|ical)(?!\w)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_KEY_LIKE = re.compile(r"(?<![\w/=-])[a-z]{2,10}_(?:(?:live|test)_[\w-]{16,}|[A-Za-z0-9]{32,})", re.ASCII | re.I)
+
+
+def without_secrets(text: str) -> str:
+    return without_card_numbers(without_keys(without_private_addresses(text)))
+
+
+def without_private_addresses(text: str) -> str:
+    """Hide each address that is plainly a calendar's, or has a password in it."""
+    return re.sub(r"\S+", lambda word: HIDDEN if "/" in word[0] and _PRIVATE_ADDRESS.search(word[0]) else word[0], text)
+
+
+def without_keys(text: str) -> str:
+    """Hide each word that has the usual shape of an API key: a short prefix, an underscore and a long token."""
+    return _KEY_LIKE.sub(HIDDEN, text)
 
 
 def without_card_numbers(text: str) -> str:

@@ -1,7 +1,8 @@
 """Tokens, encrypted under their owner's key, or the master key for the operator's. They are never in the log."""
 
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import nullcontext
+from datetime import UTC, datetime
 
 from sqlalchemy import bindparam, func, select
 
@@ -11,12 +12,15 @@ from sayso.store.tables import secrets
 
 OPERATOR = ""
 """The owner of the secrets that belong to no user."""
+NEVER = datetime.max.replace(tzinfo=UTC)
+"""The expiry of a secret that is kept until it is dropped."""
 
 _OWNED = secrets.c.owner == bindparam("user")
 _NAMED = _OWNED & (secrets.c.name == bindparam("secret"))
 _LIVE = secrets.c.expires_at > bindparam("now")
 _GET = select(secrets.c.body).where(_NAMED, _LIVE)
 _TAKE = secrets.delete().where(_NAMED, _LIVE).returning(secrets.c.body)
+_DROP = secrets.delete().where(_NAMED)
 _PUT = upsert(secrets)
 _PURGE = secrets.delete().where(_OWNED, ~_LIVE)
 _PREFIXED = _OWNED & (func.substr(secrets.c.name, 1, bindparam("length")) == bindparam("prefix"))
@@ -46,11 +50,14 @@ class Secrets:
             rows = session.run(_TAKE, user=self._owner, secret=name, now=self._clock())
         return self._open(name, rows)
 
-    def put(self, name: str, secret: str, expires_at: datetime) -> None:
+    def put(self, name: str, secret: str, expires_at: datetime, within: Session | None = None) -> None:
         sealed = self._key().seal(secret.encode(), secret_place(name))
-        with self._database.writing() as session:
+        with nullcontext(within) if within else self._database.writing() as session:
             session.run(_PURGE, user=self._owner, now=self._clock())
             session.run(_PUT, owner=self._owner, name=name, body=sealed, expires_at=expires_at)
+
+    def drop(self, name: str, within: Session) -> None:
+        within.run(_DROP, user=self._owner, secret=name)
 
     def clear(self, prefix: str) -> None:
         with self._database.writing() as session:

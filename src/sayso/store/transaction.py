@@ -48,6 +48,7 @@ class Transaction:
         self._key = key
         self._before = state
         self._shared = shared
+        self._own = Secrets(session.database, user, lambda: key, clock)
 
     def append(self, fact: Fact) -> Entry:
         entry = Entry(self.state.seq + 1, self.now, self.cause, fact)
@@ -80,6 +81,13 @@ class Transaction:
 
     def operators_secret(self, name: str) -> str | None:
         return self._shared.get(name, self._session)
+
+    def put_secret(self, name: str, secret: str, expires_at: datetime) -> None:
+        """Put a secret in the user's vault, as part of this transaction."""
+        self._own.put(name, secret, expires_at, self._session)
+
+    def drop_secret(self, name: str) -> None:
+        self._own.drop(name, self._session)
 
     def write(self, head: bytes, ring: Ring) -> bytes:
         """Write what was appended after this hash, and return the chain's new head."""

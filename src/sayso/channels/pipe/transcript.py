@@ -7,6 +7,7 @@ from sayso.core.messages import Message
 from sayso.core.text import one_line
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import LONGEST_MESSAGE
+from sayso.scaffold.inbound.withholding import withhold
 
 
 class Transcript:
@@ -16,7 +17,7 @@ class Transcript:
         self._out = out
 
     async def take(self, text: str) -> None:
-        self._write(f"> {one_line(text[:LONGEST_MESSAGE])}")
+        self._write(f"> {one_line(withhold(text[:LONGEST_MESSAGE]).text)}")
         if is_quit(text):
             raise EOFError
         await self._connection.receive(self._keyboard.enter(text))

@@ -12,6 +12,7 @@ from sayso.core.messages import Kind, Message
 from sayso.core.text import printable
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import BadMessageError
+from sayso.scaffold.inbound.withholding import withhold
 from sayso.scaffold.render.commands import HELP
 from sayso.store import StoreError
 
@@ -68,7 +69,7 @@ class _Conversation:
         if is_quit(text):
             self._leaving.set()
             return
-        self._prompt.print(draw_typed(text))
+        self._prompt.print(draw_typed(withhold(text).text))
         try:
             self._unsent.put_nowait(self._keyboard.enter(text))
         except BadMessageError as error:

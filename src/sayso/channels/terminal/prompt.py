@@ -29,6 +29,7 @@ from rich.console import Console, RenderableType
 
 from sayso.channels.keyboard import QUIT
 from sayso.channels.terminal.drawing import PROMPT
+from sayso.scaffold.inbound.withholding import withhold
 
 _FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _FRAME_SECONDS = 0.1
@@ -103,9 +104,10 @@ class Prompt:
         self._typing = bool(buffer.text)
 
     def _accept(self, buffer: Buffer) -> bool:
-        self._typing = False
         if buffer.text.strip():
             self._on_enter(buffer.text)
+            buffer.document = Document(withhold(buffer.text).text)  # which is what the history keeps
+        self._typing = False
         return False  # do not keep the text
 
     def _layout(self) -> Layout:

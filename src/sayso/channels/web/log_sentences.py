@@ -13,6 +13,7 @@ from sayso.core.proposal import BOOK, CANCEL, CHANGE, Proposal
 from sayso.core.request import Goal, values_of
 from sayso.core.text import cut
 from sayso.kit import Money, Offer, Stage
+from sayso.kit.call import OWN_KEY
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
@@ -182,6 +183,9 @@ def _of_the_account(fact: Fact) -> Sentence | None:
             return Sentence(f"Whoever runs Sayso limited your spending to {limit.amount} a {limit.per}")
         case facts.Linked():
             return Sentence(f"Your own account at a provider was {'linked' if fact.linked else 'unlinked'}")
+        case facts.SecretSet():
+            what = "your own key for a provider" if fact.name.endswith(OWN_KEY) else "your calendar's address"
+            return Sentence(f"Sayso {'saved' if fact.kept else 'dropped'} {what}")
         case facts.Restored():
             return Sentence("Sayso was restored from a backup. What happened after the backup is not here", "trouble")
     return None

@@ -3,12 +3,14 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from pydantic import AwareDatetime, Field, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue, SecretStr
 
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.messages import Message
 from sayso.core.request import Session
 from sayso.kit import Frozen
+
+SecretKind = Literal["address", "key"]
 
 
 class Attached(Fact):
@@ -61,6 +63,10 @@ class Received(Fact):
     """The channel's id for the message, by which a repeat is recognised."""
     saw: int | None = None
     """The message that was delivered and in focus when this one arrived."""
+    withheld: SecretKind | None = None
+    """The kind of secret that was taken out of the text, if one was."""
+    secret: SecretStr | None = Field(None, exclude=True)
+    """What was given to a command that takes a secret, on its way to the vault. It is never part of an entry."""
 
     def is_late(self, now: datetime) -> bool:
         """Say whether the message was sent so long ago that what it asks for may no longer be wanted."""

@@ -60,3 +60,13 @@ class Linked(Fact):
     account: str
     """The provider, its mode, and the operator's account there."""
     linked: bool = True
+
+
+class SecretSet(Fact):
+    """The user put a secret of their own in their vault, or dropped it. The secret is never in the log."""
+
+    kind = "secret.set"
+    actor = Actor.USER
+    name: str
+    """Its name in the vault."""
+    kept: bool

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 
 from sayso.core import entries as facts
 from sayso.core.conversation import MOST_A_MINUTE, Conversation
-from sayso.core.redaction import without_card_numbers
+from sayso.core.redaction import without_card_numbers, without_private_addresses, without_secrets
 from sayso.core.text import one_line, storable
+from sayso.scaffold.inbound.withholding import withhold
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.render import replies
+from sayso.scaffold.turns import slash_commands
 from sayso.store import Transaction
 
 LONGEST_MESSAGE = 8000
@@ -37,30 +39,38 @@ def words(text: str, sent_at: datetime | None = None, *, direct: bool = True) ->
         raise BadMessageError("That message is empty.")
     if len(text) > LONGEST_MESSAGE:
         raise BadMessageError(f"That message has {len(text):,} characters, and the limit is {LONGEST_MESSAGE:,}.")
-    return facts.Received(text=without_card_numbers(storable(text.strip())), sent_at=sent_at, direct=direct)
+    kept = withhold(storable(text))
+    secret = SecretStr(kept.secret) if kept.secret and direct else None
+    return facts.Received(
+        text=without_card_numbers(kept.text), withheld=kept.kind, secret=secret, sent_at=sent_at, direct=direct
+    )
 
 
 def filled_form(message: int, answers: Mapping[str, Mapping[str, str]]) -> facts.Received:
     """Check what was typed into the form of the question at this entry. Its text is those answers in a row."""
     typed = {
-        storable(field): {
-            storable(part): without_card_numbers(one_line(text)) for part, text in parts.items() if text.strip()
-        }
+        storable(field): {storable(part): one_line(text) for part, text in parts.items() if text.strip()}
         for field, parts in answers.items()
     }
     if not any(typed.values()):
         raise BadMessageError("Nothing is filled in.")
     in_a_row = "\n".join(", ".join(parts.values()) for parts in typed.values() if parts)
-    return words(in_a_row, direct=False).but(form=facts.FilledForm(message=message, answers=typed))
+    received = words(in_a_row, direct=False)
+    if received.withheld:  # its turn will only say so
+        return received
+    kept = {field: {part: without_secrets(text) for part, text in parts.items()} for field, parts in typed.items()}
+    return received.but(form=facts.FilledForm(message=message, answers=kept))
 
 
 def press(action_id: str) -> facts.Received:
-    return facts.Received(press=storable(action_id[:_LONGEST_ID]))
+    return facts.Received(press=without_private_addresses(storable(action_id[:_LONGEST_ID])))
 
 
 def location(latitude: float, longitude: float, label: str = "", sent_at: datetime | None = None) -> facts.Received:
     try:
-        pin = facts.Pin(latitude=latitude, longitude=longitude, label=one_line(label)[:300] or None)
+        pin = facts.Pin(
+            latitude=latitude, longitude=longitude, label=without_secrets(one_line(label)[:300])[:300] or None
+        )
     except ValidationError:
         raise BadMessageError("That is not a place on Earth.") from None
     return facts.Received(pin=pin, sent_at=sent_at)
@@ -104,7 +114,10 @@ class Route:
             raise FloodError(replies.TOO_MANY.body)
         focus = tx.state.chat.focus
         seen = focus and focus.delivered_at and focus.delivered_at <= (received.sent_at or tx.now)
-        tx.append(received.but(key=key, saw=focus.seq if focus and seen and received.direct else None))
+        saw = focus.seq if focus and seen and received.direct else None
+        entry = tx.append(received.but(key=key, saw=saw, secret=None))
+        if received.secret and not received.is_late(tx.now):
+            slash_commands.hold_secret(tx, entry.seq, received.secret.get_secret_value())
         if arrived == MOST_A_MINUTE - 1:
             tx.append(facts.Sent(message=replies.TOO_MANY))
 

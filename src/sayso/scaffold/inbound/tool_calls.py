@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from sayso.core import entries as facts
 from sayso.core.conversation import MOST_A_MINUTE
-from sayso.core.redaction import without_card_numbers
+from sayso.core.redaction import without_secrets
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.inbox import FloodError, refuse_the_disabled
 from sayso.scaffold.planning import present
@@ -49,5 +49,5 @@ def _redacted(value: JsonValue) -> JsonValue:
         return {name: _redacted(part) for name, part in value.items()}
     if isinstance(value, list):
         return [_redacted(part) for part in value]
-    text = without_card_numbers(str(value))
+    text = without_secrets(str(value))
     return value if text == str(value) else text

@@ -20,7 +20,7 @@ from sayso.scaffold.agent_api.actions import AgentActions
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import recovery
 from sayso.scaffold.planning import dependents, revisions
-from sayso.scaffold.render import replies
+from sayso.scaffold.render import replies, secrets
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.turns import buttons, confirmations, shared_location, short_answers, slash_commands, yes_no
 from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, UnitOfWork
@@ -78,7 +78,11 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
         await actions.answer_host(received.host, await agent.serve(actions, received.call))
     elif received.sent_at and received.is_late(work.now):
         await _warn_of_an_emergency(work, received.text or "")
-        await work.say(replies.late(received.sent_at, work.state.chat.local_zone))
+        late = replies.late(received.sent_at, work.state.chat.local_zone)
+        await work.say(secrets.with_reminder_to_delete(late, work.state.chat) if received.withheld else late)
+    elif received.withheld:
+        await _warn_of_an_emergency(work, received.text or "")
+        await slash_commands.run_with_secret(work, entry.seq, received.text or "", received.withheld)
     elif received.unreadable:
         await work.say(replies.unreadable(received.unreadable))
     elif received.pin:

@@ -5,17 +5,22 @@ To add one, put its handler in `COMMANDS`, and its line of help in `render/comma
 
 import re
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from difflib import get_close_matches
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
+from sayso.core.messages import Message
 from sayso.reports.agenda import upcoming
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.planning.profile import listing
-from sayso.scaffold.render import agenda, commands, overview, profile, replies
-from sayso.scaffold.turns import account_linking, sandbox_commands
+from sayso.scaffold.render import agenda, commands, overview, profile, replies, secrets
+from sayso.scaffold.turns import account_linking, own_keys, sandbox_commands
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
+
+_HELD_FOR = timedelta(hours=1)
+_TAKING_A_SECRET: dict[str, Callable[[UnitOfWork, str], Awaitable[Message]]] = {"/key": own_keys.command}
 
 
 def is_command(text: str) -> bool:
@@ -27,7 +32,43 @@ async def run(work: UnitOfWork, text: str) -> None:
     if name in COMMANDS:
         await COMMANDS[name](work, "".join(rest))
     else:
-        await work.say(commands.unknown(name, next(iter(get_close_matches(name, COMMANDS, n=1)), None)))
+        await work.say(commands.unknown(name, _nearest(name)))
+
+
+def hold_secret(tx: Transaction, message: int, secret: str) -> None:
+    """Keep what was taken out of a message in the user's vault, until that message's turn."""
+    tx.put_secret(_held_as(message), secret, tx.now + _HELD_FOR)
+
+
+async def run_with_secret(work: UnitOfWork, message: int, text: str, kind: facts.SecretKind) -> None:
+    """Answer a message that had a secret taken out. Only the command that it was given to ever sees it."""
+    name = text.split()[0]
+    if secret := await work.store.read_secrets(lambda _, own: own.get(_held_as(message))):
+        reply = await _TAKING_A_SECRET[name](work, secret)
+    elif name in _TAKING_A_SECRET:
+        reply = secrets.send_again(name)
+    elif is_command(name) and name not in COMMANDS and _nearest(name) in _TAKING_A_SECRET:
+        reply = commands.unknown(name, _nearest(name))
+    else:
+        reply = secrets.stray(kind)
+
+    def answer(work: UnitOfWork, tx: Transaction) -> None:
+        tx.drop_secret(_held_as(message))
+        work.send(tx, secrets.with_reminder_to_delete(reply, tx.state.chat))
+
+    await work.edit(answer)
+
+
+def _held_as(message: int) -> str:
+    return f"message {message}"
+
+
+def _nearest(name: str) -> str | None:
+    return next(iter(get_close_matches(name, COMMANDS, n=1)), None)
+
+
+async def _key(work: UnitOfWork, words: str) -> None:
+    await work.say(await own_keys.command(work, words))
 
 
 async def _plans(work: UnitOfWork, _: str) -> None:
@@ -59,6 +100,7 @@ COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
     "/memory": lambda work, _: work.say(profile.memory_message(work.state.chat)),
     "/link": account_linking.link,
     "/unlink": account_linking.unlink,
+    "/key": _key,
     "/new": lambda work, _: work.edit(_end_session),
     "/sample": sandbox_commands.sample,
     "/sandbox": sandbox_commands.sandbox,
