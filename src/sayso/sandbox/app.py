@@ -9,6 +9,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 
 from sayso.sandbox import control, documents, ecb, faults, ledger, quotes, rides, store, visits
+from sayso.sandbox.calcom import routes as calcom
 from sayso.sandbox.duffel import records as duffel_records
 from sayso.sandbox.duffel import routes as duffel
 from sayso.sandbox.fhir import routes as fhir
@@ -38,6 +39,7 @@ MOUNTS = {
     "/fhir": fhir.ROUTES,
     "/square": square.ROUTES,
     "/wix": wix.ROUTES,
+    "/calcom": calcom.ROUTES,
     "/photon": photon.ROUTES,
     "/ecb": ecb.ROUTES,
     "/control": control.ROUTES,
