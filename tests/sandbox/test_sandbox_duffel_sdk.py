@@ -7,6 +7,7 @@ import socket
 import subprocess
 import threading
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ import uvicorn
 
 from sayso.sandbox import create_app
 from tests.sandbox.conftest import Clock
-from tests.sandbox.duffel_client import DAY
+from tests.sandbox.duffel_client import DAY, Json
 
 NODE_PROJECT = Path(__file__).parents[1] / "node"
 
@@ -41,11 +42,26 @@ def port(clock: Clock) -> Iterator[int]:
         thread.join()
 
 
-def test_the_official_sdk_searches_orders_and_cancels(node: str, port: int) -> None:
-    command = [node, "book_and_cancel.js", str(port), DAY]
-    run = subprocess.run(command, cwd=NODE_PROJECT, capture_output=True, text=True, timeout=60)
+def seen_by(node: str, script: str, port: int) -> Json:
+    run = subprocess.run([node, script, str(port), DAY], cwd=NODE_PROJECT, capture_output=True, text=True, timeout=60)
     assert run.returncode == 0, run.stderr
-    saw = json.loads(run.stdout)
+    return dict(json.loads(run.stdout))
+
+
+def test_the_official_sdk_books_a_seat_and_a_bag(node: str, port: int) -> None:
+    saw = seen_by(node, "seat_and_bag.js", port)
+    order, number = saw["order"], saw["seat"]["designator"]
+
+    assert saw["underpaid"] == "payment_amount_does_not_match_order_amount"
+    assert Decimal(order["total_amount"]) == Decimal(saw["offer"]["total_amount"]) + 15 + 35
+    assert [(it["type"], it["total_amount"]) for it in order["services"]] == [("baggage", "35.00"), ("seat", "15.00")]
+    assert order["slices"][0]["segments"][0]["passengers"][0]["seat"]["designator"] == number
+    assert order["passengers"][0]["loyalty_programme_accounts"][0]["account_number"] == "12345678"
+    assert saw["afterwards"]["available_services"] == []
+
+
+def test_the_official_sdk_searches_orders_and_cancels(node: str, port: int) -> None:
+    saw = seen_by(node, "book_and_cancel.js", port)
     offer, order, cancellation = saw["offer"], saw["order"], saw["cancellation"]
 
     segment = order["slices"][0]["segments"][0]

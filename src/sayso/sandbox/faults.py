@@ -44,6 +44,8 @@ class Fault(StrEnum):
     WORSE_TERMS = "worse-terms"
     OFFER_VANISHES = "offer-vanishes"
     SOLD_OUT = "sold-out"
+    SEATS_GO = "seats-go"
+    SEAT_TAKEN = "seat-taken"
     MAY_EXIST = "may-exist"
     SCHEDULE_CHANGE = "schedule-change"
     CREDIT_REFUND = "credit-refund"
@@ -102,6 +104,8 @@ PRESETS = {
     Fault.WORSE_TERMS: Preset("The flight or room you picked will keep its price but lose its refund and bag."),
     Fault.OFFER_VANISHES: Preset("The flight you picked will be gone when it is next checked: confirm one."),
     Fault.SOLD_OUT: Preset("Your next flight or room will sell out as you book it: confirm one."),
+    Fault.SEATS_GO: Preset("Most seats will go while you read a flight's card: ask for a window seat, then confirm."),
+    Fault.SEAT_TAKEN: Preset("Someone will take your seat as you book it: confirm a flight with a window seat."),
     Fault.MAY_EXIST: Preset("Your next flight or room will be booked, but the answer is an error: confirm one."),
     Fault.SCHEDULE_CHANGE: Preset("The airline will move your latest flight 3.5 hours later: book one and wait."),
     Fault.CREDIT_REFUND: Preset("Your next flight refund will be 40%, as airline credit: cancel a flight."),

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from sayso.sandbox import gateway
 from sayso.sandbox.calls import Call
 from sayso.sandbox.duffel import errors, incoming
-from sayso.sandbox.duffel.flights import airline_changes, cancellations, changes, orders, searches
+from sayso.sandbox.duffel.flights import airline_changes, cancellations, changes, orders, searches, seat_maps
 from sayso.sandbox.duffel.stays import bookings
 from sayso.sandbox.duffel.stays import searches as stay_searches
 from sayso.sandbox.gateway import Endpoint, Provider, Reader, Writer
@@ -44,6 +44,7 @@ ENDPOINTS = (
     ("POST", "/air/offer_requests", _read(searches.create)),
     ("GET", "/air/offers", _read(searches.list_offers)),
     ("GET", "/air/offers/{id}", _read(searches.read_offer)),
+    ("GET", "/air/seat_maps", _read(seat_maps.list_all)),
     ("POST", "/air/orders", _write("create", orders.create)),
     ("GET", "/air/orders", _read(orders.list_page)),
     ("GET", "/air/orders/{id}", _read(orders.read)),

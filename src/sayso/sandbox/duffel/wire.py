@@ -19,7 +19,7 @@ REFERENCE_ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
 TIMESPECS = {0: "seconds", 3: "milliseconds", 6: "microseconds"}
 
 
-def answer(data: Json, status: int = 200) -> Response:
+def answer(data: Json | list[Json], status: int = 200) -> Response:
     return JSONResponse({"data": data}, status, {"x-request-id": request_id()})
 
 

@@ -14,6 +14,7 @@ class Fare:
     refundable: bool | None  # None when the airline does not say
     refund_penalty_cents: int = 0
     states_change_terms: bool = True
+    free_seats: bool = False
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Airline:
     price_factor: float
     fares: tuple[Fare, ...]
     wants_passports: bool = False
+    loyalty_programmes: tuple[str, ...] = ()
+    sells_bags_by_leg: bool = False
+    partner: tuple[str, str] | None = None  # the code and name of whoever flies its onward flights from a hub
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,22 @@ class Service:
 
 BASIC = Fare("Basic", 1.0, checked_bags=0, refundable=False)
 STANDARD = Fare("Standard", 1.25, checked_bags=1, refundable=True, refund_penalty_cents=7500)
-FLEX = Fare("Flex", 1.7, checked_bags=1, refundable=True)
+FLEX = Fare("Flex", 1.7, checked_bags=1, refundable=True, free_seats=True)
 VAGUE_BASIC = Fare("Basic", 1.0, checked_bags=0, refundable=False, states_change_terms=False)
 VAGUE_STANDARD = Fare("Standard", 1.25, checked_bags=1, refundable=None)
 
 AIRLINES = {
-    "ZZ": Airline("ZZ", "Duffel Airways", 1.0, (BASIC, STANDARD, FLEX)),
-    "XX": Airline("XX", "Paper Kite Air", 0.95, (VAGUE_BASIC, VAGUE_STANDARD)),
-    "YY": Airline("YY", "Flying Carpet Airlines", 1.25, (STANDARD, FLEX), wants_passports=True),
+    "ZZ": Airline("ZZ", "Duffel Airways", 1.0, (BASIC, STANDARD, FLEX), loyalty_programmes=("ZZ", "AA", "BA")),
+    "XX": Airline("XX", "Paper Kite Air", 0.95, (VAGUE_BASIC, VAGUE_STANDARD), sells_bags_by_leg=True),
+    "YY": Airline(
+        "YY",
+        "Flying Carpet Airlines",
+        1.25,
+        (STANDARD, FLEX),
+        wants_passports=True,
+        loyalty_programmes=("YY", "ZZ"),
+        partner=("Y0", "Doormat Regional"),
+    ),
 }
 
 SERVICES = (

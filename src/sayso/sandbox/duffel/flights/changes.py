@@ -12,7 +12,7 @@ from sayso.sandbox.duffel.errors import not_found, refuse
 from sayso.sandbox.duffel.flights import airline_changes, order_views
 from sayso.sandbox.duffel.flights.airlines import CHANGE_PENALTY_CENTS, CHANGE_TOTAL_CENTS
 from sayso.sandbox.duffel.flights.itineraries import check_legs, itineraries
-from sayso.sandbox.duffel.flights.model import OFFER_TTL_SECONDS, Change, ChangeRequest, Order, Slice, Swap
+from sayso.sandbox.duffel.flights.model import OFFER_TTL_SECONDS, Change, ChangeRequest, Order, Slice, Swap, Ticket
 from sayso.sandbox.duffel.flights.orders import check_payment
 from sayso.sandbox.duffel.flights.shapes import (
     AddedSlice,
@@ -92,9 +92,19 @@ def confirm(call: Call) -> tuple[Response, Effect]:
     ticket = replace(
         order.ticket, slices=change.swap.applied_to(order.ticket.slices), total_cents=change.new_total_cents
     )
-    records.save(call, replace(order, ticket=ticket, bags=(), cancellation_id=None))
+    records.save(call, replace(_with_services_left(order, ticket), ticket=ticket, cancellation_id=None))
     change = records.save(call, replace(change, confirmed_at=call.now))
     return wire.answer(order_views.change(change, order)), Effect(order.id, wire.dollars(CHANGE_TOTAL_CENTS))
+
+
+def _with_services_left(order: Order, changed: Ticket) -> Order:
+    """Keep seats and bags only on the slices that stay."""
+    kept = {
+        old: changed.slices.index(piece) for old, piece in enumerate(order.ticket.slices) if piece in changed.slices
+    }
+    seats = tuple(replace(seat, leg=kept[seat.leg]) for seat in order.seats if seat.leg in kept)
+    bags = (replace(bag, legs=tuple(kept[it] for it in bag.legs_of(order.ticket) if it in kept)) for bag in order.bags)
+    return replace(order, seats=seats, bags=tuple(bag for bag in bags if bag.legs))
 
 
 def _swaps(order: Order, removed: tuple[Slice, ...], legs: list[AddedSlice], now: float) -> Iterator[Swap]:

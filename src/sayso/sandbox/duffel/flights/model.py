@@ -11,18 +11,20 @@ from sayso.sandbox.duffel.records import Record
 OFFER_TTL_SECONDS = 30 * 60
 CANCELLATION_TTL_SECONDS = 3600
 INFANT = "infant_without_seat"
+INFANT_WITH_SEAT = "contract_bulk_infant_with_seat"  # the one fare type that seats a baby
 
 
 @dataclass(frozen=True)
 class Passenger:
     id: str
     age: int | None
+    fare_type: str | None = None
 
     @property
     def type(self) -> str:
         if self.age is None or self.age >= 12:
             return "adult"
-        return "child" if self.age >= 2 else INFANT
+        return "child" if self.age >= 2 or self.fare_type == INFANT_WITH_SEAT else INFANT
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Search(Record):
     booked: bool = False
     worsened: frozenset[str] = frozenset()  # offer ids, as are the keys below
     markups_cents: dict[str, int] = field(default_factory=dict)
+    mapped: frozenset[str] = frozenset()  # those whose seat maps have been read
 
     @property
     def route(self) -> str:
@@ -86,6 +89,27 @@ class ExtraBag:
     id: str
     passenger_id: str
     quantity: int = 1
+    legs: tuple[int, ...] | None = None  # positions among the ticket's slices, or None for all
+
+    def legs_of(self, ticket: Ticket) -> tuple[int, ...]:
+        return tuple(range(len(ticket.slices))) if self.legs is None else self.legs
+
+
+@dataclass(frozen=True)
+class ChosenSeat:
+    id: str
+    passenger_id: str
+    leg: int
+    segment: int
+    designator: str
+    cents: int
+
+
+@dataclass(frozen=True)
+class LostSeats(Record):
+    """Seats that a fault has given to strangers."""
+
+    keys: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -100,6 +124,7 @@ class Order(Record):
     awaiting_payment: bool
     cancellation_id: str | None = None  # the one quote that can be, or was, confirmed
     cancelled_at: float | None = None
+    seats: tuple[ChosenSeat, ...] = ()
 
     def is_live(self, now: float) -> bool:
         return self.cancelled_at is None and now < self.ticket.slices[0].departs_at

@@ -1,6 +1,7 @@
 """The offers that a search yields, and what they cost."""
 
 from dataclasses import replace
+from itertools import product
 from random import Random
 
 from sayso.sandbox import quotes
@@ -63,7 +64,12 @@ def bags_for_sale(offer: Offer) -> list[ExtraBag]:
     if offer.search.route in (scripted.NO_SERVICES, scripted.NO_BAGS):
         return []
     seated = [passenger for passenger in offer.ticket.passengers if passenger.type != INFANT]
-    return [ExtraBag(child_id("ase", offer.id, index), passenger.id) for index, passenger in enumerate(seated)]
+    by_leg = AIRLINES[offer.ticket.airline].sells_bags_by_leg
+    covers = [(leg,) for leg in range(len(offer.ticket.slices))] if by_leg else [None]
+    return [
+        ExtraBag(child_id("ase", offer.id, index), passenger.id, legs=legs)
+        for index, (passenger, legs) in enumerate(product(seated, covers))
+    ]
 
 
 def held_until(ticket: Ticket, since: float) -> float:

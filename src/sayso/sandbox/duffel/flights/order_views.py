@@ -7,7 +7,15 @@ from sayso.sandbox.calls import Call
 from sayso.sandbox.duffel import records
 from sayso.sandbox.duffel.flights import offers, views
 from sayso.sandbox.duffel.flights.airlines import AIRLINES, CHANGE_PENALTY_CENTS, CHANGE_TOTAL_CENTS
-from sayso.sandbox.duffel.flights.model import AirlineChange, Cancellation, Change, ChangeRequest, Order, Swap
+from sayso.sandbox.duffel.flights.model import (
+    AirlineChange,
+    Cancellation,
+    Change,
+    ChangeRequest,
+    ChosenSeat,
+    Order,
+    Swap,
+)
 from sayso.sandbox.duffel.wire import Json, child_id, instant, money
 
 
@@ -16,6 +24,7 @@ def order(call: Call, it: Order) -> Json:
     pay_by = offers.held_until(it.ticket, it.created_at) if it.awaiting_payment else None
     cancelled_by = next((quote for quote in records.of_order(call, Cancellation, it.id) if quote.confirmed_at), None)
     terms = views.terms(it.ticket)
+    _show_seats(terms["slices"], it.seats)
     return {
         "id": it.id,
         "live_mode": False,
@@ -29,7 +38,11 @@ def order(call: Call, it: Order) -> Json:
         **terms,
         "passengers": [person.model_dump(mode="json") | {"type": types[person.id]} for person in it.travellers],
         "services": [
-            views.bag(bag, it.ticket, offers.BAG_CENTS * bag.quantity) | {"quantity": bag.quantity} for bag in it.bags
+            *(
+                views.bag(bag, it.ticket, offers.BAG_CENTS * bag.quantity) | {"quantity": bag.quantity}
+                for bag in it.bags
+            ),
+            *(_seat_service(seat, it) for seat in it.seats),
         ],
         "documents": [] if it.awaiting_payment else [_electronic_ticket(person.id) for person in it.travellers],
         "metadata": it.metadata,
@@ -117,6 +130,26 @@ def _change_terms(source: ChangeRequest | Change, swap: Swap, of: Order) -> Json
         "slices": {"remove": views.slices(swap.removed, of.ticket), "add": views.slices(swap.added, of.ticket)},
         "created_at": instant(source.created_at),
         "expires_at": instant(source.expires_at, 0),
+    }
+
+
+def _show_seats(slices: list[Json], seats: tuple[ChosenSeat, ...]) -> None:
+    held = {(it.leg, it.segment, it.passenger_id): views.seat_details(it.designator) for it in seats}
+    for leg, piece in enumerate(slices):
+        for number, segment in enumerate(piece["segments"]):
+            for passenger in segment["passengers"]:
+                passenger["seat"] = held.get((leg, number, passenger["passenger_id"]))
+
+
+def _seat_service(seat: ChosenSeat, of: Order) -> Json:
+    return {
+        "id": seat.id,
+        "type": "seat",
+        "quantity": 1,
+        **money("total", seat.cents),
+        "passenger_ids": [seat.passenger_id],
+        "segment_ids": [child_id("seg", of.ticket.slices[seat.leg].id, seat.segment)],
+        "metadata": views.seat_details(seat.designator),
     }
 
 

@@ -9,9 +9,10 @@ from sayso.sandbox import faults
 from sayso.sandbox.calls import Call
 from sayso.sandbox.duffel import checkout, incoming, records, wire
 from sayso.sandbox.duffel.errors import envelope, refuse
-from sayso.sandbox.duffel.flights import offers, order_views, scripted, travellers
-from sayso.sandbox.duffel.flights.model import ExtraBag, Offer, Order
-from sayso.sandbox.duffel.flights.shapes import NewOrder, OrderListing, Payment
+from sayso.sandbox.duffel.flights import offers, order_views, scripted, services, travellers
+from sayso.sandbox.duffel.flights.airlines import AIRLINES
+from sayso.sandbox.duffel.flights.model import Offer, Order
+from sayso.sandbox.duffel.flights.shapes import NewOrder, OrderListing, Payment, Traveller
 from sayso.sandbox.faults import Fault
 from sayso.sandbox.ledger import Effect
 
@@ -32,6 +33,7 @@ def create(call: Call) -> tuple[Response, Effect | None]:
         raise refuse("insufficient_balance", "The account's balance does not cover this order.")
     if faults.strike(call, Fault.SOLD_OUT):
         raise refuse("offer_no_longer_available", checkout.SOLD_OUT)
+    services.let_a_fault_take_the_seats(call, order)
     checkout.let_faults_refuse(call, expired="offer_expired")
 
     records.save(call, replace(offer.search, booked=True))
@@ -68,8 +70,9 @@ def check_payment(payment: Payment, due_cents: int, pointer: str) -> None:
 
 
 def _draft(call: Call, asked: NewOrder, offer: Offer) -> Order:
-    bags = _extra_bags(asked, offer)
+    bags, seats = services.chosen(call, asked, offer)
     total_cents = offer.ticket.total_cents + offers.BAG_CENTS * sum(bag.quantity for bag in bags)
+    total_cents += sum(seat.cents for seat in seats)
     slices = tuple(replace(piece, id=wire.new_id("sli")) for piece in offer.ticket.slices)
     return Order(
         id=wire.new_id("ord"),
@@ -78,21 +81,19 @@ def _draft(call: Call, asked: NewOrder, offer: Offer) -> Order:
         route=offer.search.route,
         booking_reference=wire.new_reference(),
         ticket=replace(offer.ticket, slices=slices, total_cents=total_cents),
-        travellers=tuple(asked.passengers),
+        travellers=tuple(_with_supported_programmes(it, offer) for it in asked.passengers),
         bags=bags,
+        seats=seats,
         metadata=asked.metadata,
         awaiting_payment=asked.type == "hold",
     )
 
 
-def _extra_bags(asked: NewOrder, offer: Offer) -> tuple[ExtraBag, ...]:
-    for_sale = {bag.id: bag for bag in offers.bags_for_sale(offer)}
-    bags = []
-    for service in asked.services:
-        if service.id not in for_sale or service.quantity > offers.MAX_EXTRA_BAGS:
-            raise refuse("ancillary_service_not_available", "That service is not for sale.", "/services")
-        bags.append(replace(for_sale.pop(service.id), quantity=service.quantity))
-    return tuple(bags)
+def _with_supported_programmes(traveller: Traveller, offer: Offer) -> Traveller:
+    """Drop the other accounts without a word, as Duffel does."""
+    supported = AIRLINES[offer.ticket.airline].loyalty_programmes
+    kept = [it for it in traveller.loyalty_programme_accounts if it.airline_iata_code in supported]
+    return traveller.model_copy(update={"loyalty_programme_accounts": kept})
 
 
 def _check_settlement(asked: NewOrder, order: Order) -> None:

@@ -19,6 +19,8 @@ TAXI_MINUTES = 30
 EASTBOUND_KM_PER_MINUTE = 14.5  # with the jet stream behind
 WESTBOUND_KM_PER_MINUTE = 13.0
 STOP_SECONDS = 50 * 60
+NARROW_BODY_KM = 4500
+ONWARD_SERIES = 2
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,15 @@ class Flight:
     departs_at: int
     arrives_at: int
     stop: str | None = None  # where it lands on the way, keeping its number
+
+    @property
+    def is_wide_body(self) -> bool:
+        return km(self.origin, self.destination) > NARROW_BODY_KM
+
+    @property
+    def is_onward(self) -> bool:
+        """Say whether it is the second flight of a connection."""
+        return int(self.number) // 1000 == ONWARD_SERIES
 
     def later_by(self, seconds: int) -> "Flight":
         return replace(self, departs_at=self.departs_at + seconds, arrives_at=self.arrives_at + seconds)
@@ -67,7 +78,9 @@ def _journey(service: Service, origin: str, destination: str, day: date) -> Jour
     must_connect = direct_km > RANGE_KM or route == scripted.CONNECTIONS
     if must_connect or (service.prefers_a_hub and via_hub_km <= direct_km * LONGEST_DETOUR):
         first = _flight(service, origin, hub, departs_at, series=1)
-        return first, _flight(service, hub, destination, first.arrives_at + service.layover_minutes * 60, series=2)
+        return first, _flight(
+            service, hub, destination, first.arrives_at + service.layover_minutes * 60, series=ONWARD_SERIES
+        )
     if route == scripted.STOP_WITHIN_SEGMENT:
         seconds = flying_seconds(origin, hub) + STOP_SECONDS + flying_seconds(hub, destination)
         return (replace(direct, arrives_at=departs_at + seconds, stop=hub),)

@@ -24,7 +24,7 @@ SORT_KEYS: dict[str, Callable[[Offer], int]] = {
 def create(call: Call) -> Response:
     options, asked = incoming.query(call, SearchOptions), incoming.body(call, NewSearch)
     check_legs(asked.slices, call.now, "/slices")
-    passengers = tuple(Passenger(wire.new_id("pas"), passenger.age) for passenger in asked.passengers)
+    passengers = tuple(Passenger(wire.new_id("pas"), it.age, it.fare_type) for it in asked.passengers)
     types = [passenger.type for passenger in passengers]
     if types.count(INFANT) > types.count("adult"):
         raise refuse("validation_format", "Each infant needs an adult of their own.", "/passengers")

@@ -32,6 +32,7 @@ class SearchLeg(Leg):
 class SearchPassenger(Strict):
     type: Literal["adult"] | None = None
     age: int | None = Field(None, ge=0, le=130)
+    fare_type: Literal["contract_bulk_infant_with_seat"] | None = None
     given_name: Name | None = None
     family_name: Name | None = None
 
@@ -39,6 +40,8 @@ class SearchPassenger(Strict):
     def _has_type_or_age(self) -> Self:
         if (self.type is None) == (self.age is None):
             raise ValueError("give either type or age")
+        if self.fare_type and self.age not in (0, 1):
+            raise ValueError("that fare type is for an age under 2")
         return self
 
 
@@ -64,6 +67,15 @@ class OfferOptions(Strict):
     return_available_services: bool = False
 
 
+class SeatMapListing(Strict):
+    offer_id: str
+
+
+class LoyaltyAccount(Strict):
+    airline_iata_code: str = Field(pattern=r"^[A-Z0-9]{2}$")
+    account_number: str = Field(pattern=r"^\S{1,50}$")
+
+
 class IdentityDocument(Strict):
     type: Literal["passport", "tax_id", "known_traveler_number", "passenger_redress_number"]
     unique_identifier: str = Field(pattern=r"^\S{1,50}$")
@@ -81,6 +93,7 @@ class Traveller(Strict):
     email: Email
     phone_number: Phone
     infant_passenger_id: str | None = None
+    loyalty_programme_accounts: list[LoyaltyAccount] = []
     identity_documents: list[IdentityDocument] = Field([], exclude=True)  # checked, then neither kept nor shown
 
 

@@ -1,7 +1,7 @@
 """Searches, offers and their parts, as Duffel shows them."""
 
 from sayso.sandbox.duffel.airports import City, airports, cities, city_of, km
-from sayso.sandbox.duffel.flights import offers, scripted
+from sayso.sandbox.duffel.flights import offers, scripted, seats
 from sayso.sandbox.duffel.flights.airlines import AIRLINES, CHANGE_PENALTY_CENTS, Fare
 from sayso.sandbox.duffel.flights.model import INFANT, ExtraBag, Offer, Passenger, Search, Slice, Ticket
 from sayso.sandbox.duffel.flights.schedules import STOP_SECONDS, Flight, flying_seconds
@@ -9,7 +9,6 @@ from sayso.sandbox.duffel.flights.shapes import Cabin, Leg
 from sayso.sandbox.duffel.wire import Json, child_id, duration, instant, money
 
 TAX_SHARE = 0.18
-NARROW_BODY_KM = 4500
 NARROW_BODY = {"id": "arc_320", "iata_code": "320", "name": "Airbus A320"}
 WIDE_BODY = {"id": "arc_789", "iata_code": "789", "name": "Boeing 787-9"}
 
@@ -50,7 +49,7 @@ def offer(found: Offer, *, with_services: bool = False) -> Json:
         },
         "passenger_identity_documents_required": found.needs_passports,
         "supported_passenger_identity_document_types": ["passport"] if found.needs_passports else [],
-        "supported_loyalty_programmes": [],
+        "supported_loyalty_programmes": list(AIRLINES[ticket.airline].loyalty_programmes),
         "private_fares": [],
         "total_emissions_kg": None,
         "available_services": services if with_services else None,
@@ -96,18 +95,26 @@ def leg(asked: Leg) -> Json:
 
 
 def bag(extra: ExtraBag, ticket: Ticket, cents: int) -> Json:
+    covered = [ticket.slices[leg] for leg in extra.legs_of(ticket)]
+    sizes = dict.fromkeys(("maximum_height_cm", "maximum_length_cm", "maximum_depth_cm"))
     return {
         "id": extra.id,
         "type": "baggage",
         **money("total", cents),
         "passenger_ids": [extra.passenger_id],
-        "segment_ids": [child_id("seg", it.id, index) for it in ticket.slices for index in range(len(it.flights))],
-        "metadata": {"type": "checked", "maximum_weight_kg": 23},
+        "segment_ids": [child_id("seg", it.id, index) for it in covered for index in range(len(it.flights))],
+        "metadata": {"type": "checked", "maximum_weight_kg": 23, **sizes},
     }
 
 
+def seat_details(designator: str) -> Json:
+    if seats.is_in_exit_row(designator):
+        return {"designator": designator, "name": "Exit row seat", "disclosures": list(seats.EXIT_DISCLOSURES)}
+    return {"designator": designator, "name": "", "disclosures": []}
+
+
 def _segment(segment_id: str, flight: Flight, cabin: Cabin, ticket: Ticket) -> Json:
-    distance = km(flight.origin, flight.destination)
+    distance, partner = km(flight.origin, flight.destination), AIRLINES[ticket.airline].partner
     return {
         "id": segment_id,
         "origin": _place(flight.origin),
@@ -120,9 +127,9 @@ def _segment(segment_id: str, flight: Flight, cabin: Cabin, ticket: Ticket) -> J
         "distance": f"{distance:.1f}",
         "marketing_carrier": _airline(ticket.airline),
         "marketing_carrier_flight_number": flight.number,
-        "operating_carrier": _airline(ticket.airline),
+        "operating_carrier": _airline(*partner) if partner and flight.is_onward else _airline(ticket.airline),
         "operating_carrier_flight_number": flight.number,
-        "aircraft": WIDE_BODY if distance > NARROW_BODY_KM else NARROW_BODY,
+        "aircraft": WIDE_BODY if flight.is_wide_body else NARROW_BODY,
         "stops": [_stop(child_id("sto", segment_id, 0), flight, flight.stop)] if flight.stop else [],
         "passengers": [_seat(passenger, cabin, ticket.fare) for passenger in ticket.passengers],
     }
@@ -154,8 +161,13 @@ def _seat(passenger: Passenger, cabin: Cabin, fare: Fare) -> Json:
 
 
 def _passenger(passenger: Passenger) -> Json:
-    unnamed: Json = {"given_name": None, "family_name": None, "fare_type": None, "loyalty_programme_accounts": []}
-    return {"id": passenger.id, "type": passenger.type, "age": passenger.age} | unnamed
+    unnamed: Json = {"given_name": None, "family_name": None, "loyalty_programme_accounts": []}
+    return {
+        "id": passenger.id,
+        "type": passenger.type,
+        "age": passenger.age,
+        "fare_type": passenger.fare_type,
+    } | unnamed
 
 
 def _change_condition(fare: Fare) -> Json | None:
@@ -169,9 +181,9 @@ def _condition(allowed: bool | None, penalty_cents: int) -> Json | None:
     return {"allowed": allowed} | penalty
 
 
-def _airline(code: str) -> Json:
+def _airline(code: str, name: str = "") -> Json:
     links = dict.fromkeys(("logo_symbol_url", "logo_lockup_url", "conditions_of_carriage_url"))
-    return {"id": f"arl_{code.lower()}", "iata_code": code, "name": AIRLINES[code].name, **links}
+    return {"id": f"arl_{code.lower()}", "iata_code": code, "name": name or AIRLINES[code].name, **links}
 
 
 def _ends(origin: str, destination: str) -> Json:
