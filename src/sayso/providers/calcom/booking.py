@@ -69,8 +69,7 @@ def _is_alike(call: CalcomCall, offer: Offer, attempt: Attempt, meeting: Json) -
 
 
 def _as_booking(call: CalcomCall, offer: Offer, attempt: Attempt, meeting: Json, vault_name: str = "") -> Booking:
-    during, kept = offer.itinerary[0], dict[str, Json](offer.private)  # type: ignore[arg-type]
-    place = locations.chosen(offer, kept["places"], call.values) or {}
+    during, place = offer.itinerary[0], locations.chosen(offer, call.values) or {}
     record = Record(
         vault_name=vault_name or _vault_name(attempt),
         reference=str(meeting["id"]),

@@ -84,7 +84,7 @@ def filled_in(offer: Offer, values: Values, zone: str) -> Json:
         "attendee": attendee | ({"phoneNumber": person.phone} if kept["wants_phone"] else {}),
         "guests": responses.pop(_GUESTS, None),
         "bookingFieldsResponses": responses,
-        "location": locations.chosen(offer, kept["places"], values),
+        "location": locations.chosen(offer, values),
     }
     return {name: part for name, part in parts.items() if part}
 

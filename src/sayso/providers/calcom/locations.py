@@ -22,7 +22,7 @@ _OPEN = {
     "attendeeAddress": ("address", "Where should they come?"),
     "attendeeDefined": ("location", "Where is it to be?"),
 }
-_WHERE = "{page} where"
+_WHERE = "{page}.where"
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,15 @@ def of(page: Page) -> Locations:
         if place["type"] in (*_NAMES, "integration"):
             by_kind.setdefault((place["type"], place.get("integration")), place)
     usable = [it for it in by_kind.values() if it["type"] not in _OPEN] or list(by_kind.values())[:1]
-    by_name = {_name(it): {key: it[key] for key in ("type", "integration") if key in it} for it in usable}
+    by_name = {_name(it): {key: part for key, part in it.items() if key in ("type", "integration")} for it in usable}
     address = usable[0].get("address") if len(usable) == 1 and usable[0].get("public") else None
     return Locations(page.id, by_name, address, len(listed) - len(usable))
 
 
-def chosen(offer: Offer, by_name: dict[str, Json], values: Values) -> Json | None:
+def chosen(offer: Offer, values: Values) -> Json | None:
     """Return the place to ask for. With none, Cal.com takes the host's first."""
-    name = _WHERE.format(page=offer.private["page"])
+    kept: Json = offer.private
+    name, by_name = _WHERE.format(page=kept["page"]), dict[str, Json](kept["places"])
     answer = next((str(values[it.field]) for it in offer.questions if it.name == name), "")
     place = by_name[answer] if len(by_name) > 1 else next(iter(by_name.values()), None)
     if place and place["type"] in _OPEN:

@@ -101,7 +101,8 @@ async def standing(call: CalcomCall, verb: str) -> Json:
 
 def as_booking(record: Record, meeting: Json) -> Booking:
     start, end = (datetime.fromisoformat(meeting[part]) for part in ("start", "end"))
-    status, who = _status(record, meeting, start), str(next(iter(meeting["hosts"]), {}).get("name") or "The host")
+    status = _status(record, meeting, start)
+    who = next((str(it["name"]) for it in meeting["hosts"] if it.get("name")), "The host")
     stage, sentence, _ = _STATUSES.get(status, (None, "{unknown}", None))
     unknown = unknown_status("Cal.com", status)
     summary = sentence.format(who=who, when=describe_time(start, record.zone), unknown=unknown)

@@ -42,7 +42,7 @@ async def shortlist(call: CalcomCall, page: Page, moving: str | None = None) -> 
     since = max(window.start, call.now)
     free = await _free(call, page, since, min(window.end, since + _LONGEST_RANGE), moving)
     if not (fitting := list(filter(window.holds, free))):
-        raise Refusal(Failure.UNAVAILABLE, f"nothing is free then at {page.link}")
+        raise Refusal(Failure.UNAVAILABLE, "it has nothing free then")
     return first_screen_then_more(partial(_best, fitting, window))
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 from sayso.kit import Call, Miss, Offer, Offers, Term
 
 A = TypeVar("A")
+T = TypeVar("T")
 
 _FIRST_SCREEN, _MOST_OFFERS = 8, 20
 
@@ -21,7 +22,7 @@ def fitting_or_missed(tested: Sequence[Miss]) -> Offers:
     return Offers(items=fitting, misses=() if fitting else tuple(tested))
 
 
-def first_screen_then_more(pick: Callable[[int], Sequence[Offer]]) -> tuple[Offer, ...]:
+def first_screen_then_more(pick: Callable[[int], Sequence[T]]) -> tuple[T, ...]:
     """Make a list whose first screen is a fair sample by itself. `pick` gives such a sample of any size."""
     first = pick(_FIRST_SCREEN)
     return (*first, *(offer for offer in pick(_MOST_OFFERS) if offer not in first))[:_MOST_OFFERS]

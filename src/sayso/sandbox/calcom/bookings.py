@@ -42,7 +42,7 @@ def create(call: Call) -> tuple[Response, Effect]:
         "metadata": asked.metadata,
     }
     visit = _add(call, page, _claim(call, page, asked.start), shown)
-    return success(_view(visit), 201), Effect(visit.id, None)
+    return success(_view(visit), 201), _effect(visit)
 
 
 def read(call: Call) -> Response:
@@ -91,7 +91,7 @@ def reschedule(call: Call) -> tuple[Response, Effect]:
     shown = old.details["shown"] | {"rescheduledFromUid": old.id} | {name: it for name, it in moved.items() if it}
     new = _add(call, page, place, shown, by_the_host=asked.rescheduledBy == page.owner.email)
     _call_off(call, old, rescheduledToUid=new.id)
-    return success(_view(new), 201), Effect(new.id, None)
+    return success(_view(new), 201), _effect(new)
 
 
 def cancel(call: Call) -> tuple[Response, Effect]:
@@ -99,7 +99,7 @@ def cancel(call: Call) -> tuple[Response, Effect]:
     asked, visit = call.json(Cancellation), _standing(call)
     if _page(visit).settings.get("disableCancelling", {}).get("disabled"):
         raise refusal(400, "This event type does not allow cancellations.")
-    return success(_view(_call_off(call, visit, cancellationReason=asked.cancellationReason))), Effect(visit.id, None)
+    return success(_view(_call_off(call, visit, cancellationReason=asked.cancellationReason))), _effect(visit)
 
 
 def _bookable(call: Call, page_id: int) -> Page:
@@ -156,12 +156,20 @@ def _page(visit: Visit) -> Page:
     return BY_ID[visit.details["shown"]["eventTypeId"]]
 
 
+def _number(visit: Visit) -> int:
+    return int(visit.id[:7], 16)
+
+
+def _effect(visit: Visit) -> Effect:
+    return Effect(str(_number(visit)), None)
+
+
 def _view(visit: Visit) -> Json:
     page, shown = _page(visit), visit.details["shown"]
     owner = page.owner
     host = {"id": owner.id, "name": owner.name, "username": owner.slug, "timeZone": HOURS.zone.key}
     return {
-        "id": int(visit.id[:7], 16),
+        "id": _number(visit),
         "uid": visit.id,
         "title": f"{page.title} between {owner.name} and {shown['attendees'][0]['name']}",
         "description": shown["bookingFieldsResponses"].get("notes", ""),
