@@ -134,11 +134,10 @@ def _change_terms(source: ChangeRequest | Change, swap: Swap, of: Order) -> Json
 
 
 def _show_seats(slices: list[Json], seats: tuple[ChosenSeat, ...]) -> None:
-    held = {(it.leg, it.segment, it.passenger_id): views.seat_details(it.designator) for it in seats}
-    for leg, piece in enumerate(slices):
-        for number, segment in enumerate(piece["segments"]):
-            for passenger in segment["passengers"]:
-                passenger["seat"] = held.get((leg, number, passenger["passenger_id"]))
+    for seat in seats:
+        passengers = slices[seat.leg]["segments"][seat.segment]["passengers"]
+        holder = next(it for it in passengers if it["passenger_id"] == seat.passenger_id)
+        holder["seat"] = views.seat_details(seat.designator)
 
 
 def _seat_service(seat: ChosenSeat, of: Order) -> Json:
