@@ -17,7 +17,7 @@ from tests.rig import Rig
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
-PROCESS_FIXTURES = {"sayso", "sandbox_url", "postgres", "medplum", "node", "browser"}
+PROCESS_FIXTURES = {"sayso", "sandbox_url", "postgres", "medplum", "node", "browser", "radicale"}
 """A test that uses one of these is marked `processes`, which moves it from `make test` to `make test-processes`."""
 PROCESS_AUDIT_EVENTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"}
 

@@ -88,3 +88,17 @@ def test_commands_are_completed_and_a_second_window_takes_over(sayso, terminal):
     sayso.chat()
     screen.expect_exact("moved to another window")
     assert status_at_exit(screen) != 0
+
+
+def test_a_secret_is_in_no_transcript_history_or_export(sayso, terminal):
+    piped = sayso.run("chat", input="/key nobody S3cr3t-1\n").stdout
+    screen = terminal()
+    screen.send("/calendar S3cr3t-2\r")
+    screen.expect_exact("not one whole")
+    screen.send(UP + "\r")
+    screen.expect_exact("/calendar [hidden]")
+    screen.sendcontrol("d")
+    assert status_at_exit(screen) == 0
+    exported = sayso.run("log", "export").stdout + sayso.run("user", "export", "local").stdout
+    assert "> /key [hidden]" in piped and "/calendar [hidden]" in exported
+    assert "S3cr3t" not in piped + screen.before + exported

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import httpx2
 
+from sayso.calendars.reader import CalendarReader
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
 from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
@@ -53,6 +54,7 @@ class Deps:
     client: httpx2.AsyncClient
     geocoder: Photon | None
     rates: RateSource
+    calendars: CalendarReader
     sandbox_url: str | None
     """None when nothing runs against the sandbox."""
     public_url: str | None = None

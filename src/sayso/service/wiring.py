@@ -19,6 +19,8 @@ from sayso.agent.basic import basic_reasoner
 from sayso.agent.loop import Agent
 from sayso.agent.reasoner import Reasoner
 from sayso.agent.tools import Toolbox
+from sayso.calendars.download import Downloader
+from sayso.calendars.reader import CalendarReader
 from sayso.core.rules import operators_limit
 from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
@@ -98,6 +100,7 @@ async def open_app(
                 client=client,
                 geocoder=Photon(settings.geocoder_url) if settings.geocoder_url else geocoder,
                 rates=_rate_source(settings, sandbox_url if only_play else None),
+                calendars=CalendarReader(_calendar_downloader(settings), clock),
                 sandbox_url=sandbox_url if any(sandboxed) else None,
                 public_url=settings.public_url,
                 default_limit=operators_limit(settings.invited_limit, "month"),
@@ -117,6 +120,14 @@ def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.A
 @cache
 def _trusted_roots() -> ssl.SSLContext:
     return httpx2.create_ssl_context()  # slow to load
+
+
+def _calendar_downloader(settings: Settings) -> Downloader:
+    """It uses no proxy, which would look the host up for itself and so escape the check on private networks."""
+    return Downloader(
+        transport=lambda: httpx2.AsyncHTTPTransport(verify=_trusted_roots()),
+        allow_private=settings.allow_private_calendars,
+    )
 
 
 def _rate_source(settings: Settings, sandbox_url: str | None) -> RateSource:

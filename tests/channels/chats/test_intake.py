@@ -105,3 +105,11 @@ async def test_nothing_is_acknowledged_until_it_is_stored(chat, monkeypatch, cap
     chat.tick(seconds=2)
     await chat.push(update)
     assert [fact.text for fact in chat.facts(ANA, "message.received")] == ["hello"]
+
+
+async def test_a_secret_is_never_logged_and_the_app_is_said_to_keep_it(chat, caplog):
+    caplog.set_level(logging.DEBUG)
+    await chat.say(ANA, f"/start {chat.invite(ANA)}")
+    for typed in ("/Calendar S3cr3t", "Mine is webcal://example.com/S3cr3t"):
+        assert "history, so delete it there" in (await chat.say(ANA, typed)).text
+    assert "S3cr3t" not in caplog.text + "".join(fact.model_dump_json() for fact in chat.facts(ANA))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from sayso.channels.serving import Service
-from sayso.channels.web import calendar, changes, chat, joining, log, pages, plan, plans, profile
+from sayso.channels.web import calendar, changes, chat, joining, log, pages, plan, plans, profile, secrets
 from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
@@ -46,5 +46,8 @@ def service(deps: Deps, store: AsyncStore) -> Service:
             get("/memory/edit", profile.form),
             post("/memory/edit", profile.save),
             post("/memory/remove", profile.remove),
+            get("/secrets", secrets.page),
+            post("/secrets/calendar", secrets.set_calendar),
+            post("/secrets/key", secrets.set_key),
         )
     )

@@ -19,6 +19,7 @@ HELP = {
     "/memory": "What I know about you",
     "/link": "Link your own account at a provider that needs one",
     "/unlink": "Drop the keys to such an account",
+    "/calendar": "Have your own calendar checked for clashes: /calendar ADDRESS",
     "/key": "Give your own key for a provider that takes one: /key PROVIDER KEY",
     "/new": "End the session: forget its context, and drop what is not booked",
     "/sample": "Be a sample person with a home, a workplace and a phone (sandbox only)",

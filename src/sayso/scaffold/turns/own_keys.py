@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sayso.core import entries as facts
+from sayso.core.conversation import Conversation
 from sayso.core.messages import Message
 from sayso.kit.call import OWN_KEY
 from sayso.scaffold.deps import Deps, Provider
@@ -23,6 +24,11 @@ def providers_taking_one(deps: Deps) -> list[Provider]:
     return list({it.adapter.name: it for it in deps.providers if it.adapter.own_key}.values())
 
 
+def given(providers: Sequence[Provider], chat: Conversation) -> list[Provider]:
+    """Pick out those for which the user has given a key."""
+    return [it for it in providers if it.key + OWN_KEY in chat.secrets]
+
+
 def is_off(words: str) -> bool:
     return words.casefold().rstrip(".!") == "off"
 
@@ -30,14 +36,14 @@ def is_off(words: str) -> bool:
 async def command(work: UnitOfWork, words: str) -> Message:
     """Carry out what follows /key, and return the reply."""
     providers = providers_taking_one(work.deps)
-    given = [it for it in providers if it.key + OWN_KEY in work.state.chat.secrets]
+    keyed = given(providers, work.state.chat)
     if not words:
-        return secrets.keys(providers, given)
+        return secrets.keys(providers, keyed)
     provider, key = _named_first(providers, words)
     if provider is None:
-        return secrets.no_such_provider(providers, given)
+        return secrets.no_such_provider(providers, keyed)
     if not key:
-        return secrets.keys([provider], given)
+        return secrets.keys([provider], keyed)
     if is_off(key):
         await work.edit(_keep, provider, None)
         return secrets.key_dropped(provider)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from difflib import get_close_matches
+from functools import partial
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
@@ -15,12 +16,15 @@ from sayso.reports.agenda import upcoming
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.planning.profile import listing
 from sayso.scaffold.render import agenda, commands, overview, profile, replies, secrets
-from sayso.scaffold.turns import account_linking, own_keys, sandbox_commands
+from sayso.scaffold.turns import account_linking, own_calendar, own_keys, sandbox_commands
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
 _HELD_FOR = timedelta(hours=1)
-_TAKING_A_SECRET: dict[str, Callable[[UnitOfWork, str], Awaitable[Message]]] = {"/key": own_keys.command}
+_TAKING_A_SECRET: dict[str, Callable[[UnitOfWork, str], Awaitable[Message]]] = {
+    "/calendar": own_calendar.command,
+    "/key": own_keys.command,
+}
 
 
 def is_command(text: str) -> bool:
@@ -67,8 +71,8 @@ def _nearest(name: str) -> str | None:
     return next(iter(get_close_matches(name, COMMANDS, n=1)), None)
 
 
-async def _key(work: UnitOfWork, words: str) -> None:
-    await work.say(await own_keys.command(work, words))
+async def _with_no_secret(name: str, work: UnitOfWork, words: str) -> None:
+    await work.say(await _TAKING_A_SECRET[name](work, words))
 
 
 async def _plans(work: UnitOfWork, _: str) -> None:
@@ -100,7 +104,8 @@ COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
     "/memory": lambda work, _: work.say(profile.memory_message(work.state.chat)),
     "/link": account_linking.link,
     "/unlink": account_linking.unlink,
-    "/key": _key,
+    "/calendar": partial(_with_no_secret, "/calendar"),
+    "/key": partial(_with_no_secret, "/key"),
     "/new": lambda work, _: work.edit(_end_session),
     "/sample": sandbox_commands.sample,
     "/sandbox": sandbox_commands.sandbox,

@@ -80,6 +80,8 @@ class Settings(Frozen):
         amount=Decimal("500.00"), currency="USD"
     )
     """A month's live spending, for an invited user whose limit has not been set."""
+    allow_private_calendars: bool = False
+    """Whether a user's calendar may be on a private network, or on this machine."""
     database_url: SecretStr | None = None
     providers: dict[str, dict[str, Any]] = {}
     channels: dict[str, dict[str, Any]] = {}

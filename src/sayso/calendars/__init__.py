@@ -1,0 +1,1 @@
+"""Reads when a user is busy from their own calendar. Nothing else in it is kept."""

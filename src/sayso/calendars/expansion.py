@@ -1,0 +1,172 @@
+"""Turns an iCalendar file into busy times. It runs as a process of its own, and so imports nothing of ours.
+
+One recurrence rule can take hours to expand, and only a process can be stopped. icalendar also keeps the time zones
+that a file defines for the life of its process, where one user's file could redefine another's.
+"""
+
+import json
+import os
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import icalendar
+import recurring_ical_events
+
+MOST_BUSY_TIMES = 50_000
+_MOST_MEMORY_BYTES = 1_000_000_000
+_MOST_CPU_SECONDS = 60  # in case our parent, which stops us sooner, has died
+
+_TIMING = re.compile(
+    r"(?:BEGIN|END):[A-Z-]+\s*$"
+    r"|(?:UID|SEQUENCE|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP|FREEBUSY|CALSCALE"
+    r"|TZID|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE|X-MICROSOFT-CDO-BUSYSTATUS)[;:]",
+    re.IGNORECASE,
+)
+_EVENT = re.compile(r"^BEGIN:VEVENT\n(?:(?!BEGIN:VEVENT).*\n)*?END:VEVENT\n", re.IGNORECASE | re.MULTILINE)
+_LAST_DAY = re.compile(r"^DTEND.*:(\d{8})(?:T\d{6}Z?)?$", re.MULTILINE)
+_RECURS = re.compile(r"^(?:RRULE|RDATE|RECURRENCE-ID)", re.IGNORECASE | re.MULTILINE)
+_OUR_UID = re.compile(r"(pl_\w{1,20}\.\d{1,4})\.\d+@sayso", re.ASCII)
+_FREE = {"STATUS": "CANCELLED", "TRANSP": "TRANSPARENT", "X-MICROSOFT-CDO-BUSYSTATUS": "FREE"}
+_TOO_MANY = f"it has more than {MOST_BUSY_TIMES:,} events in the coming year, or one that repeats every minute"
+
+Period = tuple[datetime, datetime, bool, str | None]
+"""Its start and end, whether it is of whole days, and the step that it is, if it came from Sayso."""
+
+
+class UnreadableError(Exception):
+    """The message names the cause, as a clause for the user."""
+
+
+def busy_times(file: bytes, zone: ZoneInfo, since: datetime, until: datetime) -> tuple[list[Period], int]:
+    """Return the busy times in order, and the number of events that could not be read.
+
+    Whole days, and times that name no zone, are taken to be in `zone`.
+    """
+    periods: list[Period] = []
+    unread = 0
+    for calendar in _parsed(_only_its_timing(file, since)):
+        series = defaultdict(list)
+        for event in calendar.walk("VEVENT"):
+            series[str(event.get("UID", id(event)))].append(event)
+        for events in [*series.values(), *([it] for it in calendar.walk("VFREEBUSY"))]:
+            try:
+                periods += _occurrences(calendar, events, zone, since, until)
+            except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
+                unread += 1
+            if len(periods) > MOST_BUSY_TIMES:
+                raise UnreadableError(_TOO_MANY)
+    if unread and not periods:
+        raise UnreadableError("the times of its events are not valid")
+    return sorted(set(periods), key=lambda period: period[:3]), unread
+
+
+def _only_its_timing(file: bytes, since: datetime) -> str:
+    """Drop titles, notes, guests and single events that are over. They are most of a file, and slow to parse."""
+    text = re.sub(r"\r*\n|\r", "\n", file.decode(json.detect_encoding(file), errors="replace")).strip()
+    if not re.search(r"^BEGIN:VCALENDAR", text[:1000], re.IGNORECASE | re.MULTILINE):
+        what = "a web page, not" if re.search(r"<(!doctype )?html", text[:1000], re.IGNORECASE) else "not"
+        raise UnreadableError(f"it is {what} an iCalendar (.ics) file")
+    lines = [line.rstrip() for line in re.sub(r"\n[ \t]", "", text).split("\n") if _TIMING.match(line)]
+    if not lines or lines[-1].upper() != "END:VCALENDAR":
+        raise UnreadableError("the file is cut short")
+    long_ago = f"{since - timedelta(days=2):%Y%m%d}"
+
+    def unless_over(event: re.Match[str]) -> str:
+        last_day = _LAST_DAY.search(event[0])
+        return "" if last_day and last_day[1] < long_ago and not _RECURS.search(event[0]) else event[0]
+
+    return _EVENT.sub(unless_over, "\n".join(lines))
+
+
+def _parsed(text: str) -> list[Any]:
+    with suppress(ValueError, TypeError, KeyError, AttributeError, IndexError):
+        if calendars := icalendar.Calendar.from_ical(text.encode(), multiple=True):  # a str may be taken for a path
+            return list(calendars)
+    raise UnreadableError("it is not valid iCalendar")
+
+
+def _occurrences(calendar: Any, events: list[Any], zone: ZoneInfo, since: datetime, until: datetime) -> list[Period]:
+    """Expand one event, with the changes to its occurrences."""
+    if events[0].name == "VFREEBUSY":
+        return [it for it in _published(events[0], zone) if it[1] > since and it[0] < until]
+    if all(map(_is_free, events)):
+        return []
+    alone = calendar.copy()  # which has its properties, and no components
+    for event in events:
+        _check(event)
+        alone.add_component(event)
+    ours = _OUR_UID.fullmatch(str(events[0].get("UID")))
+    found = recurring_ical_events.of(alone).between(since.astimezone(zone), until.astimezone(zone))
+    spans = ((it["DTSTART"].dt, it["DTEND"].dt) for it in found if not _is_free(it))
+    return [(*_span(start, end, zone), ours[1] if ours else None) for start, end in spans]
+
+
+def _check(event: Any) -> None:
+    """Raise for an event whose times would be misread, or would take too long to list."""
+    if "DTSTART" not in event and _is_free(event):  # a cancelled occurrence need only say which it is
+        event["DTSTART"] = event["RECURRENCE-ID"]
+    start = event["DTSTART"]
+    has_an_unknown_zone = "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None
+    if event.errors or has_an_unknown_zone:
+        raise ValueError
+    for rule in event.rrules:
+        if min(rule.get("INTERVAL", [1])) < 1:
+            raise ValueError
+        if rule.get("FREQ") in (["SECONDLY"], ["MINUTELY"]) and not {"COUNT", "UNTIL", "INTERVAL"} & set(rule):
+            raise UnreadableError(_TOO_MANY)
+
+
+def _published(free_busy: Any, zone: ZoneInfo) -> Iterator[Period]:
+    """Yield the periods of a calendar that is shared as free and busy times alone."""
+    if free_busy.errors:
+        raise ValueError
+    periods = free_busy.get("FREEBUSY", [])
+    for period in periods if isinstance(periods, list) else [periods]:
+        if period.params.get("FBTYPE", "BUSY").upper() != "FREE":
+            yield *_span(period.start, period.end, zone), None
+
+
+def _is_free(event: Any) -> bool:
+    return any(str(event.get(name)).upper() == value for name, value in _FREE.items())
+
+
+def _span(start: date, end: date, zone: ZoneInfo) -> tuple[datetime, datetime, bool]:
+    all_day = not isinstance(start, datetime)
+    if all_day and end == start:  # some apps end a single day on that day
+        end += timedelta(days=1)
+    first, last = (it if isinstance(it, datetime) else datetime.combine(it, time()) for it in (start, end))
+    first, last = (it.replace(tzinfo=it.tzinfo or zone).astimezone(UTC) for it in (first, last))
+    return first, last, all_day
+
+
+def _limit_this_process() -> None:
+    with suppress(ImportError, ValueError, OSError):  # not every system has these limits
+        import resource
+
+        os.nice(5)
+        resource.setrlimit(resource.RLIMIT_CPU, (_MOST_CPU_SECONDS, _MOST_CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY_BYTES, _MOST_MEMORY_BYTES))
+
+
+def main(zone: str, since: str, until: str) -> None:
+    """Read the file from standard input, and write the busy times or the problem as JSON."""
+    _limit_this_process()
+    try:
+        span = datetime.fromisoformat(since), datetime.fromisoformat(until)
+        periods, unread = busy_times(sys.stdin.buffer.read(), ZoneInfo(zone), *span)
+        answer = {"periods": [(start.timestamp(), end.timestamp(), *rest) for start, end, *rest in periods]}
+        json.dump(answer | {"unread": unread}, sys.stdout)
+    except UnreadableError as error:
+        json.dump({"problem": str(error)}, sys.stdout)
+    except MemoryError:
+        json.dump({"problem": _TOO_MANY}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
