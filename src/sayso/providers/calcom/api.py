@@ -44,7 +44,7 @@ async def own_bookings(call: CalcomCall, query: Mapping[str, str]) -> list[Json]
         Request("GET", f"{call.account.host}/v2{BOOKINGS}", headers, query, confidential=True)
     )
     if response.status in (401, 403):
-        raise Refusal(Failure.INVALID, "it refused your key")
+        raise Refusal(Failure.UNLINKED, "it refused your key")
     return list(_checked(response)["data"])
 
 

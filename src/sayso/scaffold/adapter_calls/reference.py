@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from sayso.core.entries import Called
-from sayso.kit import Failure, Http, Place, ProviderError, UserGrant, Values
-from sayso.scaffold.adapter_calls.context import CallContext, sandbox_scope
+from sayso.kit import OWN_KEY, Failure, Http, Place, ProviderError, UserGrant, Values
+from sayso.scaffold.adapter_calls.context import CallContext, ScopedVault, sandbox_scope
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -49,3 +50,23 @@ async def redeem(
         raise ProviderError(Failure.OUTAGE, "its sign-in service gave no usable answer") from None
     finally:
         work.note(Called(provider=provider.adapter.name, function="link", exchanges=tuple(http.exchanges)))
+
+
+async def try_own_key(work: UnitOfWork, provider: Provider, key: str) -> Failure | None:
+    """Run the adapter's probe with a key that is not yet stored, and return how it failed, if it did."""
+    if (probe := provider.adapter.probe) is None:
+        return None
+    context = CallContext(work, provider)
+    call, http = await context.open(Values()), context.http
+    unstored = ScopedVault(provider.key, http.secrets)
+    unstored.put(OWN_KEY, key, work.now)
+    try:
+        async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
+            await probe(replace(call, users_vault=unstored))
+    except ProviderError as error:
+        return error.failure
+    except (TimeoutError, ValueError, LookupError, TypeError):
+        return Failure.UNREADABLE
+    finally:
+        work.note(Called(provider=provider.adapter.name, function="probe", exchanges=tuple(http.exchanges)))
+    return None

@@ -54,9 +54,14 @@ def no_such_provider(providers: Sequence[Provider], given: Sequence[Provider]) -
     return error(lines(lead, keys(providers, given).body))
 
 
-def key_saved(provider: Provider) -> Message:
+def key_refused(provider: Provider) -> Message:
+    return error(f"{provider.adapter.title} refused that key, so I haven't saved it.")
+
+
+def key_saved(provider: Provider, *, is_unproven: bool) -> Message:
     title, name = provider.adapter.title, provider.adapter.name
-    return plain(f"I've saved your {title} key, and will send it only to {title}. /key {name} off drops it.")
+    saved = f"I've saved your {title} key, and will send it only to {title}. /key {name} off drops it."
+    return plain(lines(saved, f"I couldn't check it with {title} just now." if is_unproven else None))
 
 
 def key_dropped(provider: Provider) -> Message:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from sayso.core import entries as facts
 from sayso.core.conversation import Conversation
 from sayso.core.messages import Message
-from sayso.kit.call import OWN_KEY
+from sayso.kit import OWN_KEY, Failure
+from sayso.scaffold.adapter_calls import reference
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render import secrets
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -49,8 +50,10 @@ async def command(work: UnitOfWork, words: str) -> Message:
         return secrets.key_dropped(provider)
     if not _KEY.fullmatch(key):
         return secrets.NOT_A_KEY
+    if (failure := await reference.try_own_key(work, provider, key)) is Failure.UNLINKED:
+        return secrets.key_refused(provider)
     await work.edit(_keep, provider, key)
-    return secrets.key_saved(provider)
+    return secrets.key_saved(provider, is_unproven=failure is not None)
 
 
 def keep_secret(tx: Transaction, name: str, secret: str | None) -> None:
