@@ -2,11 +2,13 @@
 
 import pytest
 
-from sayso.providers import duffel, lyft, square, uber, wix
+from sayso.providers import calcom, duffel, lyft, square, uber, wix
 from sayso.service.settings.loading import SettingsError, validated
 
 pytestmark = pytest.mark.parametrize(
-    "adapter", [uber.UBER, lyft.LYFT, duffel.FLIGHTS, square.SQUARE, wix.WIX], ids=lambda adapter: adapter.name
+    "adapter",
+    [uber.UBER, lyft.LYFT, duffel.FLIGHTS, square.SQUARE, wix.WIX, calcom.CALCOM],
+    ids=lambda adapter: adapter.name,
 )
 
 
