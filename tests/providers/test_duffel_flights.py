@@ -1,11 +1,12 @@
 """Flights in conversation, with orders counted at the provider."""
 
 import json
+from datetime import date
 
 import httpx2
 import pytest
 
-from sayso.kit import Money, ProviderError, Refusal, Response
+from sayso.kit import Money, Place, ProviderError, Refusal, Response, Values, Window
 from sayso.providers.duffel import api
 from sayso.providers.duffel.flights import cancelling, orders, schemas
 from tests.providers.doing import editing, later, rewrite
@@ -391,13 +392,18 @@ async def test_the_key_picks_the_mode_and_is_never_logged(tmp_path, key, badge):
         assert key not in ana.log_text
 
 
+SOMEWHERE = Place(address="Somewhere", latitude=0, longitude=0, zone="UTC")
+SOME_DAY = Window.whole(date(2022, 12, 16), "UTC")
+THERE_AND_BACK = Values({"origin": SOMEWHERE, "destination": SOMEWHERE, "depart": SOME_DAY, "return_on": SOME_DAY})
+
+
 def sample(shared, name):
     return (shared / "providers/duffel-samples" / name).read_bytes()
 
 
 def test_duffels_recorded_order_and_cancellation_are_read(shared):
     order = api.data(Response(200, {}, sample(shared, "old-order.json")), schemas.Order)
-    booking = orders.as_booking(order)
+    booking = orders.as_booking(order, THERE_AND_BACK)
     assert (booking.reference, str(order.total_amount)) == ("GAIRBB", "1016.15")
     assert (booking.starts_at.isoformat(), booking.over_at.isoformat()) == (
         "2022-12-16T23:00:00+00:00",

@@ -166,7 +166,7 @@ TRAVELLERS = PersonField(
 )
 SEAT = TextField(
     name="seat",
-    label="Seat wanted",
+    label="Seat",
     question="Which seat: window, aisle, middle, together, a number such as 14A, or none?",
     description='window, aisle, middle, together or "14A, 14B"; ";" between legs.',
     required=False,
@@ -176,7 +176,7 @@ SEAT = TextField(
 )
 CHECKED_BAGS = CountField(
     name="checked_bags",
-    label="Checked bags each",
+    label="Checked bags per person",
     question="How many bags is each traveller checking?",
     description="Each, in all.",
     required=False,
@@ -208,6 +208,8 @@ PAYMENT = PaymentField(
     searched=False,
 )
 
+DAYS = tuple(it.name for it in (DEPART, RETURN, *LEGS.flattened()) if isinstance(it, WindowField))
+"""The names of the fields that say when each leg leaves."""
 MOST_STOPS = {"non-stop": 0, "1 at most": 1, "2 at most": 2}
 
 
@@ -229,6 +231,8 @@ class Segment:
     stops: int
     """Landings on the way, with no change of flight."""
     destination_city: str | None = None
+    carrier_name: str | None = None
+    operating_carrier_name: str | None = None
 
     @property
     def flight_number(self) -> str:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sayso.domains import flight, stay
-from sayso.domains.flight import DEPART, FLIGHT, RETURN
+from sayso.domains.flight import FLIGHT
 from sayso.domains.stay import STAY
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
 from sayso.providers.duffel.api import DuffelAccount, probe, sandbox_account, signal
@@ -45,7 +45,7 @@ FLIGHTS = Adapter(
             send=changing.send,
             look_up=changing.look_up,
             action_class=ActionClass.IRREVERSIBLE,
-            revises=(DEPART.name, RETURN.name),
+            revises=flight.DAYS,
             tolerance=None,
             timeout=_WRITE_TIMEOUT,
         ),
@@ -58,6 +58,7 @@ FLIGHTS = Adapter(
             timeout=_WRITE_TIMEOUT,
         ),
     },
+    takes=(flight.LEGS, flight.BABY, flight.SEAT, flight.CHECKED_BAGS, flight.LOYALTY),
     probe=probe,
     track=orders.track,
     phases={

@@ -48,6 +48,7 @@ _BY_CODE = {
     **dict.fromkeys(("price_changed", "payment_amount_does_not_match_order_amount"), Failure.PRICE_CHANGED),
     "payment_currency_does_not_match_order_currency": Failure.PRICE_CHANGED,
     **dict.fromkeys(("insufficient_balance", "payment_declined"), Failure.PAYMENT),
+    "ancillary_service_not_available": Failure.EXPIRED,
     "order_not_created": Failure.UNAVAILABLE,
 }
 _BY_STATUS = BY_STATUS | {503: Failure.OUTAGE}
@@ -109,8 +110,8 @@ def path(template: str, identifier: object) -> str:
     return template.format(quote(str(identifier), safe=""))
 
 
-async def get(call: DuffelCall, path: str, shape: type[T]) -> T:
-    return data(_checked(await call.http.read(_request(call, "GET", path))), shape)
+async def get(call: DuffelCall, path: str, shape: type[T], **query: str) -> T:
+    return data(_checked(await call.http.read(_request(call, "GET", path, query=query))), shape)
 
 
 async def ask(call: DuffelCall, path: str, body: object, shape: type[T], **query: str) -> T:

@@ -16,7 +16,7 @@ async def search(call: DuffelCall) -> Offers:
         key=change.id,
         title="The airline's new times",
         price=free,
-        terms=tuple(wording.leg_terms(legs)),
+        terms=tuple(wording.leg_terms(legs, wording.directions(call.values))),
         itinerary=tuple(leg.occasion for leg in legs),
     )
     return Offers(items=(offer,))
@@ -29,6 +29,6 @@ async def send(call: DuffelCall, offer: Offer, _: Attempt) -> Booking:
 
 async def look_up(call: DuffelCall, offer: Offer, _: Attempt) -> Lookup:
     order = await orders.read(call)
-    booking = orders.as_booking(order)
+    booking = orders.as_booking(order, call.values)
     taken = {change.id: change.action_taken for change in order.airline_initiated_changes or ()}
     return Lookup(found=(booking,)) if taken.get(offer.key) == "accepted" else Lookup(current=booking)

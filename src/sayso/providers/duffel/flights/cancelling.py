@@ -12,7 +12,9 @@ _QUOTE = "/air/order_cancellations/{}"
 async def search(call: DuffelCall) -> Offers:
     order = await orders.read_if_it_allows(call, "cancel")
     quoted = await api.ask(call, "/air/order_cancellations", {"order_id": order.id}, schemas.Cancellation)
-    offer = offer_to_cancel(order.total_currency, refund_of(quoted), notes=orders.as_booking(order).details)
+    offer = offer_to_cancel(
+        order.total_currency, refund_of(quoted), notes=orders.as_booking(order, call.values).details
+    )
     return Offers(items=(offer.but(expires_at=quoted.expires_at, private={"id": quoted.id}),))
 
 

@@ -6,11 +6,11 @@ from typing import cast
 
 import msgspec
 
-from sayso.domains.flight import CABIN, DEPART, RETURN, flights_of
+from sayso.domains.flight import CABIN, CHECKED_BAGS, SEAT, flights_of, routes
 from sayso.kit import Attempt, Booking, Failure, Lookup, Miss, Money, Offer, Offers, Price, Refusal, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import offers, orders, schemas, wording
+from sayso.providers.duffel.flights import offers, order_extras, orders, schemas, wording
 from sayso.providers.shared.offers import fitting_or_missed
 
 _CHANGE = "/air/order_changes/{}"
@@ -18,7 +18,8 @@ _CHANGE = "/air/order_changes/{}"
 
 async def search(call: DuffelCall) -> Offers:
     order = await orders.read_if_it_allows(call, "change")
-    legs, windows = schemas.legs(order.slices), offers.windows(call.values)
+    legs, asked = schemas.legs(order.slices), routes(call.values)
+    windows = [route.window for route in asked]
     if len(windows) > len(legs):
         raise Refusal(
             Failure.INVALID, "A return cannot be added to a one-way ticket, so book it as a flight of its own"
@@ -39,19 +40,20 @@ async def search(call: DuffelCall) -> Offers:
     body = {"order_id": order.id, "slices": slices}
     answer = await api.ask(call, "/air/order_change_requests", body, schemas.ChangeRequest)
     changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=schemas.Change))
-    directions = tuple(wording.DIRECTIONS[place] for place in moving)
-    in_time = {(DEPART, RETURN)[place].name: offers.leaving_within(windows[place]) for place in moving}
+    directions = tuple(asked[place].label for place in moving)
+    lost = _lost_with(order, moving)
+    in_time = {asked[place].window_field: offers.leaving_within(windows[place]) for place in moving}
     found = []
     for change in sorted(changes, key=lambda change: change.change_total_amount):
         tested = zip(in_time.items(), schemas.legs(change.slices.add), strict=False)
         unmet = tuple(name for (name, test), leg in tested if not test(leg))
-        found.append(Miss(fields=unmet, offer=_as_offer(call, change, directions)))
+        found.append(Miss(fields=unmet, offer=_as_offer(call, change, directions).but(unmet=lost)))
     return fitting_or_missed(found).but(unreadable=unreadable)
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
     fresh = await api.get(call, api.path("/air/order_change_offers/{}", offer.private["id"]), schemas.Change)
-    return _as_offer(call, fresh, tuple(cast(list[str], offer.private["directions"])))
+    return _as_offer(call, fresh, tuple(cast(list[str], offer.private["directions"]))).but(unmet=offer.unmet)
 
 
 async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
@@ -74,6 +76,15 @@ async def look_up(call: DuffelCall, _: Offer, attempt: Attempt) -> Lookup:
     return Lookup(found=(await orders.after_a_write(call),) if change.confirmed_at else ())
 
 
+def _lost_with(order: schemas.Order, moving: list[int]) -> dict[str, str]:
+    """Say which seats and bags go with the old flights. Duffel sells a seat only with a new order."""
+    held = {SEAT.name: order_extras.seats(order, moving), CHECKED_BAGS.name: order_extras.bags(order, moving)}
+    lost = {
+        name: "; ".join(f"{it.text}, {it.label.partition(', ')[2]}" for it in terms) for name, terms in held.items()
+    }
+    return {name: f"You lose {text}. Ask the airline about the new flights." for name, text in lost.items() if text}
+
+
 def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, ...]) -> Offer:
     legs, total, currency = schemas.legs(change.slices.add), change.change_total_amount, change.change_total_currency
     penalty = change.penalty_amount if change.penalty_total_amount is None else change.penalty_total_amount
@@ -82,7 +93,7 @@ def _as_offer(call: DuffelCall, change: schemas.Change, directions: tuple[str, .
     refund = wording.refund(-total, currency, change.refund_to) if total < 0 else None
     return Offer(
         key=flights_of(legs),
-        title=", ".join(it.flight_number for leg in legs for it in leg.segments),
+        title=wording.with_operators(", ".join(it.flight_number for leg in legs for it in leg.segments), legs),
         price=Price.exactly(Money.of(max(total, Decimal()), currency)),
         refund=refund,
         terms=(

@@ -1,6 +1,7 @@
 """Searching for flights, and reading one offer again."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -8,11 +9,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sayso.domains import flight
-from sayso.domains.flight import ADULTS, CABIN, DEPART, DESTINATION, ORIGIN, RETURN, STOPS, TRAVELLERS, Fare
-from sayso.kit import Miss, Money, Need, Offer, Offers, Part, Price, Term, Values, Window
+from sayso.domains.flight import ADULTS, BABY, CABIN, CHECKED_BAGS, IN_A_SEAT, LAP_AGE, STOPS, TRAVELLERS, Fare
+from sayso.kit import Miss, Money, Need, Offer, Offers, Part, Price, Refusal, Term, Values, Window
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.flights import schemas, wording
+from sayso.providers.duffel.flights import extras, party, schemas, wording
 
 _SHORTLIST = 20
 _FIRST_SCREEN = 8
@@ -27,21 +28,25 @@ class _Found(NamedTuple):
 
 
 async def search(call: DuffelCall) -> Offers:
-    request, cabin, unmet = _request(call.values), call.values[CABIN], _unmet_by(call.values)
+    values = call.values
+    request, unmet = _request(values), _unmet_by(values)
     found, unreadable = await _ask(call, request)
     fitting = [one for one in sorted(found, key=_total) if not unmet(one)]
     offers = Offers(
-        items=tuple(_as_offer(one, cabin) for one in _shortlist(fitting)),
+        items=tuple(_as_offer(one, values) for one in _shortlist(fitting)),
         unreadable=unreadable,
         details=tuple(one.fare for one in found),
     )
     if fitting:
         return offers
-    if not (found or unreadable) and request.pop("max_connections", None) is not None:  # Duffel applies that itself
-        found, _ = await _ask(call, request)
+    # Duffel applies these two wishes itself, so what they rule out has to be asked for without them.
+    looser = _request(Values({name: it for name, it in values.by_name.items() if name not in (STOPS.name, BABY.name)}))
+    if not (found or unreadable) and looser != request:
+        with suppress(Refusal):  # there may be too few laps
+            found, _ = await _ask(call, looser)
     cheapest = {unmet(one): one for one in sorted(found, key=_total, reverse=True)}
     nearest = sorted(cheapest.items(), key=lambda it: _total(it[1]))
-    return offers.but(misses=tuple(Miss(fields=names, offer=_as_offer(one, cabin)) for names, one in nearest))
+    return offers.but(misses=tuple(Miss(fields=names, offer=_as_offer(one, values)) for names, one in nearest))
 
 
 async def _ask(call: DuffelCall, request: dict[str, Any]) -> tuple[list[_Found], int]:
@@ -54,12 +59,9 @@ def _total(found: _Found) -> Decimal:
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
-    fresh = await api.get(call, api.path("/air/offers/{}", offer.private["id"]), schemas.Offer)
-    return _as_offer(_Found(fresh, schemas.fare(fresh)), call.values[CABIN])
-
-
-def windows(values: Values) -> list[Window]:
-    return [window for window in (values[DEPART], values.get(RETURN)) if window]
+    with_bags = {"return_available_services": "true"} if call.values.get(CHECKED_BAGS) else {}
+    fresh = await api.get(call, api.path("/air/offers/{}", offer.private["id"]), schemas.Offer, **with_bags)
+    return await extras.added_to(call, _as_offer(_Found(fresh, schemas.fare(fresh)), call.values), fresh, offer)
 
 
 def leaving_within(window: Window) -> Callable[[flight.Leg], bool]:
@@ -69,13 +71,14 @@ def leaving_within(window: Window) -> Callable[[flight.Leg], bool]:
 
 
 def _request(values: Values) -> dict[str, Any]:
-    there = (values[ORIGIN].airport, values[DESTINATION].airport)
     slices = [
-        {"origin": origin, "destination": destination, "departure_date": window.day.isoformat()}
-        for (origin, destination), window in zip((there, there[::-1]), windows(values), strict=False)
+        {"origin": it.origin.airport, "destination": it.destination.airport, "departure_date": str(it.window.day)}
+        for it in flight.routes(values)
     ]
     # By age, since airlines differ on who is a child and who an infant.
-    passengers = [{"type": "adult"}] * values[ADULTS] + [{"age": age} for age in flight.child_ages(values)]
+    seated = {"fare_type": party.INFANT_WITH_SEAT} if values.get(BABY) == IN_A_SEAT else {}
+    children = [{"age": age, **(seated if age < LAP_AGE else {})} for age in flight.child_ages(values)]
+    passengers = [*[{"type": "adult"}] * values[ADULTS], *children]
     limit = {"max_connections": flight.MOST_STOPS[stops]} if (stops := values.get(STOPS)) else {}
     return {"slices": slices, "passengers": passengers, "cabin_class": values[CABIN].replace(" ", "_"), **limit}
 
@@ -89,16 +92,19 @@ def _read(raw: msgspec.Raw) -> _Found:
 
 def _unmet_by(values: Values) -> Callable[[_Found], tuple[str, ...]]:
     """Make the test of an offer, which names the fields whose wishes it does not meet."""
+    baby, asked = values.get(BABY), flight.routes(values)
     refundable, with_a_bag = values.get(flight.REFUNDS), values.get(flight.BAGGAGE)
-    most_stops, in_time = flight.MOST_STOPS.get(values.get(STOPS) or ""), [*map(leaving_within, windows(values))]
+    most_stops, in_time = flight.MOST_STOPS.get(values.get(STOPS) or ""), [leaving_within(it.window) for it in asked]
 
     def unmet(found: _Found) -> tuple[str, ...]:
         offer, legs = found.wire, found.fare.legs
         refund = offer.conditions.refund_before_departure if offer.conditions else None
-        fails = {it.name: not test(leg) for it, test, leg in zip((DEPART, RETURN), in_time, legs, strict=False)}
+        fails = {it.window_field: not test(leg) for it, test, leg in zip(asked, in_time, legs, strict=False)}
         fails[STOPS.name] = most_stops is not None and any(leg.stops > most_stops for leg in legs)
         fails[flight.REFUNDS.name] = bool(refundable and not (refund and refund.allowed))
         fails[flight.BAGGAGE.name] = bool(with_a_bag and not wording.checked_bags(offer.slices))
+        babies = (it for it in party.of(offer, values) if it.is_a_baby) if baby else ()
+        fails[BABY.name] = any(it.is_on_a_lap == (baby == IN_A_SEAT) for it in babies)
         return tuple(name for name, has_failed in fails.items() if has_failed)
 
     return unmet
@@ -128,21 +134,23 @@ def _brands(offer: schemas.Offer) -> str:
     return " / ".join(dict.fromkeys(filter(None, (part.fare_brand_name for part in offer.slices))))
 
 
-def _as_offer(found: _Found, cabin: str) -> Offer:
+def _as_offer(found: _Found, values: Values) -> Offer:
     offer, fare = found
+    cabin, members = values[CABIN], party.of(offer, values)
     conditions = offer.conditions or schemas.Conditions()
     refunds = wording.condition(conditions.refund_before_departure, "Refundable", "Non-refundable")
     changes = wording.condition(conditions.change_before_departure, "Allowed", "Not allowed")
     total = Money.of(fare.total, fare.currency)
-    passengers = sorted(offer.passengers, key=lambda passenger: passenger.age is not None)  # adults first, as asked
+    title = " ".join(filter(None, (offer.owner.name, _brands(offer))))
     return Offer(
         key=_key(flight.flights_of(fare.legs), offer),
-        title=" ".join(filter(None, (offer.owner.name, _brands(offer)))),
+        title=wording.with_operators(title, fare.legs, offer.owner.name),
         price=Price.exactly(total),
         cancellation=refunds,
         refundable=wording.is_refundable(conditions.refund_before_departure, total),
         terms=(
-            *wording.leg_terms(fare.legs),
+            *wording.leg_terms(fare.legs, wording.directions(values)),
+            *wording.baby_terms(members),
             *wording.cabin_terms(fare.legs, cabin),
             Term(label="Bags", text=wording.bags(offer.slices)),
             Term(label="Changes", text=changes or "unknown"),
@@ -153,19 +161,16 @@ def _as_offer(found: _Found, cabin: str) -> Offer:
             wording.changes_fact(conditions.change_before_departure),
             wording.cabin_fact(fare.legs, cabin),
         ),
-        needs=dict(_needs(passengers, passports=offer.passenger_identity_documents_required)),
+        needs=dict(_needs(members, passports=offer.passenger_identity_documents_required)),
         itinerary=tuple(leg.occasion for leg in fare.legs),
         journey=sum((leg.duration for leg in fare.legs), timedelta()),
         expires_at=fare.expires_at,
-        private={"id": offer.id, "passengers": [{"id": one.id, "type": one.type} for one in passengers]},
+        private={"id": offer.id, "passengers": [{"id": it.id, "on_a_lap": it.is_on_a_lap} for it in members]},
     )
 
 
-def _needs(passengers: list[schemas.Passenger], *, passports: bool) -> Iterator[tuple[str, Need]]:
+def _needs(members: list[party.Member], *, passports: bool) -> Iterator[tuple[str, Need]]:
     documents: tuple[Part, ...] = ("passport",) if passports else ()
-    for number, passenger in enumerate(passengers, start=1):
-        who = "" if passenger.age is None else f"(aged {passenger.age})"
-        yield (
-            TRAVELLERS.nth(number).name,
-            Need(parts=_EVERYONE + (_CONTACT if number == 1 else ()) + documents, who=who),
-        )
+    for it in members:
+        parts = _EVERYONE + (_CONTACT if it.number == 1 else ()) + documents
+        yield TRAVELLERS.nth(it.number).name, Need(parts=parts, who="" if it.age is None else f"(aged {it.age})")

@@ -34,7 +34,71 @@ class Bags(Schema):
     quantity: int
 
 
+class ServiceDetails(Schema):
+    """Those of a bag, or of a seat."""
+
+    type: str | None = None
+    maximum_weight_kg: float | None = None
+    designator: str | None = None
+
+
+class Service(Schema):
+    """Something that is sold with an offer, or was bought with an order."""
+
+    id: str
+    type: str
+    total_amount: Decimal
+    total_currency: str
+    passenger_ids: list[str] = []
+    segment_ids: list[str] = []
+    maximum_quantity: int = 1
+    quantity: int = 1
+    metadata: ServiceDetails | None = None
+
+    @property
+    def is_a_checked_bag(self) -> bool:
+        return self.type == "baggage" and not (self.metadata and self.metadata.type == "carry_on")
+
+
+class SeatService(Schema):
+    id: str
+    passenger_id: str
+    total_amount: Decimal
+    total_currency: str
+
+
+class SeatElement(Schema):
+    """A seat, which alone has a designator, or whatever else takes up room in a row."""
+
+    type: str
+    designator: str | None = None
+    name: str | None = None
+    disclosures: list[str] | None = None
+    available_services: list[SeatService] | None = None
+
+
+class SeatSection(Schema):
+    elements: list[SeatElement]
+
+
+class SeatRow(Schema):
+    sections: list[SeatSection]
+
+
+class Cabin(Schema):
+    rows: list[SeatRow]
+
+
+class SeatMap(Schema):
+    segment_id: str
+    cabins: list[Cabin]
+
+
 class Seat(Schema):
+    """One passenger on one segment."""
+
+    passenger_id: str | None = None
+    seat: ServiceDetails | None = None
     cabin_class: str | None = None
     fare_basis_code: str | None = None
     baggages: list[Bags] | None = None
@@ -47,6 +111,7 @@ class Segment(Schema):
     arriving_at: WallClock
     marketing_carrier: Named
     marketing_carrier_flight_number: str
+    id: str | None = None
     duration: timedelta | None = None
     operating_carrier: Named | None = None
     aircraft: Named | None = None
@@ -81,10 +146,18 @@ class Conditions(Schema):
     change_before_departure: Condition | None = None
 
 
+class LoyaltyAccount(Schema):
+    airline_iata_code: str
+    account_number: str
+
+
 class Passenger(Schema):
     id: str
     type: str | None = None
     age: int | None = None
+    fare_type: str | None = None
+    given_name: str | None = None
+    loyalty_programme_accounts: list[LoyaltyAccount] | None = None
 
 
 class Offer(Schema):
@@ -100,6 +173,8 @@ class Offer(Schema):
     partial: bool | None = None
     conditions: Conditions | None = None
     passenger_identity_documents_required: bool = False
+    supported_loyalty_programmes: list[str] | None = None
+    available_services: list[Service] | None = None
 
 
 class OfferRequest(Schema):
@@ -122,6 +197,8 @@ class Order(Schema):
     total_currency: str
     slices: Slices
     booking_reference: str | None = None
+    passengers: list[Passenger] | None = None
+    services: list[Service] | None = None
     cancelled_at: Instant | None = None
     available_actions: list[str] | None = None
     airline_initiated_changes: list[AirlineChange] | None = None
@@ -202,6 +279,8 @@ def _segment(segment: Segment) -> flight.Segment:
         seat.fare_basis_code,
         len(segment.stops or ()),
         segment.destination.city_name,
+        segment.marketing_carrier.name,
+        operator.name if operator else None,
     )
 
 
