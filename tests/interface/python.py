@@ -23,6 +23,8 @@ FOR_THE_SCAFFOLD = {
     "flattened",
     "value_in",
     "declared",
+    "untaken",
+    "issues",
 }
 ONLY_RECEIVED = {
     "sayso": {"Action", "Conversation", "Message", "Price", "Proposal", "Question", "Value"},

@@ -1,5 +1,6 @@
 """What each tool takes. The docstrings and descriptions here are all that a model knows of a tool."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -40,6 +41,14 @@ class Propose(Arguments):
     step: str
     operation: str
     option: int | None = _arg("Its number.", None)
+
+
+class Answer(Arguments):
+    """Answer a step's question whose field find_* lacks."""
+
+    step: str
+    field: str
+    value: Words
 
 
 class Query(Arguments):
@@ -88,7 +97,7 @@ class Rule(Arguments):
 class Remember(Arguments):
     """Show a card to save something about them. `session` is all they have given in this one."""
 
-    what: Literal["details", "place", "person", "payment", "zone", "field", "session"]
+    what: Literal["details", "place", "person", "link", "payment", "zone", "field", "session"]
     name: Words | None = _arg('"home", "mum", or a memorable field as domain.field.', None)
     value: Words | None = _arg("Omit it and `person` to keep what they gave.", None)
     person: AnyPerson | None = None
@@ -182,7 +191,7 @@ def _annotation(field: Field[Any]) -> Any:
         case kit.ChoiceField(open=False):
             return Literal[(*field.choices, "")]
         case kit.PersonField() if field.most > 1:
-            return Annotated[list[AnyPerson], pydantic.Field(max_length=field.most), BeforeValidator(_as_list)]
+            return _list_of(field.nth(2), field.most)
         case kit.PersonField():
             return AnyPerson
         case kit.PlaceField():
@@ -191,7 +200,28 @@ def _annotation(field: Field[Any]) -> Any:
             return or_words(values.Time)
         case kit.CountField():
             return int
-    return AnyMoney if field is _COST else Words
+        case kit.RecordField():
+            parts: dict[str, Any] = {part.name: (_annotation(part) | None, None) for part in field.parts}
+            return create_model(field.name, __base__=Arguments, **parts)
+        case kit.ListField():
+            return _list_of(field.item, field.most)
+    return BriefMoney if field is _COST else Annotated[Words, BeforeValidator(_as_text)]
+
+
+def _list_of(item: Field[Any], most: int) -> Any:
+    read = _as_counts if isinstance(item, kit.CountField) else _as_list
+    return Annotated[list[_annotation(item)], pydantic.Field(max_length=most), BeforeValidator(read)]  # type: ignore[misc]
+
+
+def _as_counts(value: object) -> object:
+    if isinstance(value, str):
+        return re.findall(r"[^\s,;&\[\]]+", value.replace(" and ", ","))
+    return [value] if isinstance(value, int) else value
+
+
+def _as_text(value: object) -> object:
+    is_a_list = isinstance(value, list) and all(isinstance(it, str | int) for it in value)
+    return ", ".join(map(str, value)) if isinstance(value, list) and is_a_list else value
 
 
 def _as_list(value: object) -> object:

@@ -58,6 +58,7 @@ BY_ARGUMENT = {
     "provider": "only if they name one.",
     "ignore_rules": "only if they set their preferences aside this once.",
     "from_quote": "to book what was last only priced.",
+    "note": "a request or message that they want passed on, in their words.",
     "booked_for": "with `cost`, for a `step` left to them to book.",
 }
 

@@ -58,7 +58,7 @@ class Agent:
 
     async def _loop(self, actions: AgentActions, reasoner: Reasoner) -> None:
         snapshot = await actions.snapshot(whole=reasoner is self.basic)
-        prompt = Prompt(instructions(), self.toolbox.tools, snapshot, actions.message)
+        prompt = Prompt(instructions(), self.toolbox.abridged, snapshot, actions.message)
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)

@@ -1,5 +1,7 @@
 """A tool's arguments as a JSON Schema that is small, and that every model server accepts."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -7,6 +9,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from sayso.agent.reasoner import Tool
+from sayso.kit import Field, PersonField
+
+_CONTACT_PARTS = ("who", "given_name", "family_name", "phone", "email")
 
 
 @cache
@@ -14,6 +19,32 @@ def as_tool(name: str, arguments: type[BaseModel]) -> Tool:
     schema = arguments.model_json_schema(schema_generator=_Lean)
     schema = _inlined(schema, schema.pop("$defs", {}))
     return Tool(name, schema.pop("description"), schema)
+
+
+def abridged(tool: Tool, fields: Iterable[Field[Any]]) -> Tool:
+    """Return the tool as our own model sees it on every call. What is left out is still taken, and the guide has it.
+
+    A time or a person is listed only as an object, and a person only with the parts that their field is likely to need.
+    """
+    people = {it.name: it for it in fields if isinstance(it, PersonField)}
+    properties = {name: _abridged(it, people.get(name)) for name, it in tool.parameters["properties"].items()}
+    return replace(tool, parameters=tool.parameters | {"properties": properties})
+
+
+def _abridged(schema: JsonSchemaValue, person: PersonField | None = None) -> JsonSchemaValue:
+    if "items" in schema:
+        return schema | {"items": _abridged(schema["items"], person)}
+    if "properties" in schema:
+        return schema | {"properties": {name: _abridged(it) for name, it in schema["properties"].items()}}
+    if "anyOf" not in schema:
+        return schema
+    words, typed = schema["anyOf"][0], _without(schema["anyOf"][1], "required")
+    if person and not person.on_a_ticket:
+        needed = (*_CONTACT_PARTS, *(part.removesuffix("_on") for part in person.parts))
+        typed |= {"properties": {name: it for name, it in typed["properties"].items() if name in needed}}
+    if typed["properties"].keys() & {"value", "given_name"}:
+        return _without(schema, "anyOf") | typed
+    return schema | {"anyOf": [words, typed]}
 
 
 def _inlined(part: Any, definitions: dict[str, Any]) -> Any:

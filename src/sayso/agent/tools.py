@@ -11,7 +11,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from sayso import kit
 from sayso.agent import arguments as args
 from sayso.agent.reasoner import Tool
-from sayso.agent.schemas import as_tool
+from sayso.agent.schemas import abridged, as_tool
 from sayso.agent.values import TAGS, Arguments, as_given
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given, Goal
@@ -36,6 +36,7 @@ _GOALS = {
 class _Spec:
     arguments: type[Arguments]
     run: Callable[[AgentActions, Any], Awaitable[Result]]
+    fields: Sequence[Field[Any]] = ()
 
 
 class Toolbox:
@@ -44,6 +45,7 @@ class Toolbox:
         self._specs = {f"find_{name}": _finder(domain, adapters) for name, domain in domains.items()}
         self._specs |= {
             "propose": _Spec(args.Propose, _propose),
+            "answer": _Spec(args.Answer, _answer),
             "query": _Spec(args.Query, _query),
             "look": _Spec(args.Look, _look),
             "recall": _Spec(args.Recall, _recall),
@@ -60,6 +62,10 @@ class Toolbox:
     @cached_property
     def tools(self) -> tuple[Tool, ...]:
         return tuple(as_tool(name, spec.arguments) for name, spec in self._specs.items())
+
+    @cached_property
+    def abridged(self) -> tuple[Tool, ...]:
+        return tuple(abridged(tool, self._specs[tool.name].fields) for tool in self.tools)
 
     async def run(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run a tool. A bad call comes back as an error that says what to fix."""
@@ -87,12 +93,10 @@ def _faults(error: ValidationError) -> str:
 
 def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
     serving = [adapter for adapter in adapters if adapter.domain.name == domain.name]
-    declared = {field.name: field for adapter in serving for field in adapter.fields}.values()
-    fields = [field for field in declared if not field.is_further]
+    fields = [*{field.name: field for adapter in serving for field in adapter.declared}.values()]
     fields += args.PARTICULARS if any(adapter.hand_off for adapter in serving) else ()
-    return _Spec(
-        args.for_domain(domain, fields, [adapter.name for adapter in serving]), partial(_find, domain.name, fields)
-    )
+    arguments = args.for_domain(domain, fields, [adapter.name for adapter in serving])
+    return _Spec(arguments, partial(_find, domain.name, fields), fields)
 
 
 async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, find: args.Find) -> Result:
@@ -108,6 +112,9 @@ async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions
         if isinstance(field, kit.PersonField) and isinstance(value, list):
             each = ((field.nth(number).name, as_given(one)) for number, one in enumerate(value, start=1))
             changes |= {name: given for name, given in each if not given.is_empty}
+        elif isinstance(field, kit.ListField) and (value is not None or field.name in changes):
+            changes.pop(field.name, None)
+            changes |= _entries(field, value or [])
         elif value is not None or means:
             changes[field.name] = as_given(value).but(means=means)
     view = await actions.find(
@@ -125,6 +132,20 @@ async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions
     if find.then == "cheapest":
         view = await actions.propose_cheapest(view.id)
     return _data(view)
+
+
+def _entries(field: kit.ListField[Any], values: Sequence[object]) -> dict[str, Given]:
+    """Spread a list over the fields that hold it. It replaces the whole of an earlier one."""
+    changes = {it.name: Given() for it in field.flattened()}
+    for number, value in enumerate(values, start=1):
+        entry = field.nth(number)
+        parts = [getattr(value, it.name) for it in entry.parts] if isinstance(entry, kit.RecordField) else [value]
+        changes |= {it.name: as_given(part) for it, part in zip(entry.flattened(), parts, strict=True)}
+    return changes
+
+
+async def _answer(actions: AgentActions, answer: args.Answer) -> Result:
+    return _data(await actions.answer(answer.step, answer.field, as_given(answer.value)))
 
 
 async def _propose(actions: AgentActions, propose: args.Propose) -> Result:

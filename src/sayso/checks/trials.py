@@ -31,7 +31,7 @@ from sayso.service.wiring import App, open_app, stand_ins
 # A Wednesday afternoon in New York. It is fixed, so that no result depends on which businesses are open today.
 _START = datetime(2026, 6, 10, 19, tzinfo=UTC)
 _ZONE = "America/New_York"
-_MOST_TURNS = 6
+_MOST_TURNS = 30  # an offer's own questions take one each
 _PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0.5, 2, 3, 5, 10, 30, 24 * 60, 4 * 24 * 60))
 
 

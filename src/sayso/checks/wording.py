@@ -18,6 +18,7 @@ _BY_TYPE = {
     "window": "tomorrow",
     "person": PASSPORT_EXAMPLE,  # all that the sample person lacks
 }
+_BY_KIND = {"text": "Sample", "number": "1", "phone": "+1 212 555 0100", "email": "sample@example.com"}
 
 
 def samples(adapter: Adapter[Any]) -> Iterator[dict[str, str]]:
@@ -31,6 +32,8 @@ def samples(adapter: Adapter[Any]) -> Iterator[dict[str, str]]:
 
 def an_answer(adapter: Adapter[Any], step: Step, question: Question) -> str:
     """Only for what the adapter or its offer adds, of which the domain's sample cannot know."""
+    for own in (it for offer in step.search.offers for it in offer.questions if it.field.name == question.field):
+        return question.choices[0].label if question.choices else _BY_KIND[own.kind]
     needed = {name for offer in step.search.offers for name in offer.needs}
     added = question.field in needed or any(field.name == question.field for field in adapter.extra_fields)
     if not added or question.field in adapter.domain.sample:

@@ -25,6 +25,10 @@ def person_key(name: str) -> str:
     return f"person:{name}"
 
 
+def link_key(name: str) -> str:
+    return f"link:{name}"
+
+
 def field_key(domain: str, field: str) -> str:
     return f"field:{domain}.{field}"
 
@@ -56,6 +60,8 @@ class Memory(Frozen):
         match self.value:
             case Place(address=address):
                 yield from (address, address.partition(",")[0])
+            case str(address) if self.id.startswith(link_key("")):
+                yield address
             case Person() as person:
                 if person.given_name or person.family_name:
                     yield str(person.only(("title", "given_name", "family_name")))
@@ -215,6 +221,10 @@ class Profile(Frozen):
     @property
     def people(self) -> dict[str, Person]:
         return self.all_of(person_key(""), Person)
+
+    @property
+    def links(self) -> dict[str, str]:
+        return self.all_of(link_key(""), str)
 
     @property
     def payment(self) -> Payment | None:

@@ -7,9 +7,11 @@ from sayso.kit import (
     CountField,
     Domain,
     Issue,
+    ListField,
     PaymentField,
     PersonField,
     PlaceField,
+    TextField,
     TimeField,
     Values,
 )
@@ -52,6 +54,9 @@ DROPOFF = PlaceField(
         "arrive at",
         "reach",
     ),
+)
+STOPS = ListField.of(
+    PlaceField(name="stops", label="Stop", question="Where should the car stop on the way?", detail=True), most=3
 )
 TIME = TimeField(
     name="time",
@@ -103,6 +108,14 @@ ACCESS = ChoiceField(
     choices={"wheelchair": ("accessible", "wav")},
     cues=("ramp", "chair", "powerchair", "wheelchairs", "scooter", "mobility", "disabled", "disability", "step-free"),
 )
+NOTE = TextField(
+    name="note",
+    label="Note for the driver",
+    question="What should the driver be told?",
+    required=False,
+    searched=False,
+    detail=True,
+)
 RIDER = PersonField(
     name="rider",
     label="Rider",
@@ -119,7 +132,7 @@ PAYMENT = PaymentField(
 
 def _check(values: Values) -> list[Issue]:
     pickup, dropoff = values[PICKUP], values[DROPOFF]
-    if pickup.km_to(dropoff.latitude, dropoff.longitude) < _WALKABLE_KM:
+    if pickup.km_to(dropoff.latitude, dropoff.longitude) < _WALKABLE_KM and not values[STOPS]:
         return [Issue(PICKUP.name, f"That ride would start and end at {dropoff}.")]
     return []
 
@@ -136,7 +149,7 @@ FELL_THROUGH = "the driver cancels or none is found"
 RIDE = Domain(
     name="ride",
     description="A taxi or car ride between two places, now or at a set time.",
-    fields=(PICKUP, DROPOFF, TIME, PASSENGERS, PRODUCT, ACCESS, RIDER, PAYMENT),
+    fields=(PICKUP, DROPOFF, STOPS, TIME, PASSENGERS, PRODUCT, ACCESS, NOTE, RIDER, PAYMENT),
     examples=(
         "Get me home",
         "Book me to the airport for 7am",

@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 from pydantic import PositiveInt, SecretStr
 
 from sayso.kit.call import Attempt, Call, Request, Response
-from sayso.kit.domain import Domain
+from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.fields import Field, PaymentField, PersonField
 from sayso.kit.frozen import Frozen
 from sayso.kit.oauth import UserGrant
@@ -134,5 +134,24 @@ class Adapter(Generic[A]):
     @cached_property
     def declared(self) -> tuple[Field[Any], ...]:
         """The domain's fields and its own, less those that it has no use for."""
-        fields = (it for it in self.domain.fields + self.extra_fields if it is not self.holder)
+        shared = (it for it in self.domain.fields if it.name not in self._replaced)
+        fields = (it for it in (*shared, *self.extra_fields) if it is not self.holder)
         return tuple(it for it in fields if not (self.hand_off and isinstance(it, PaymentField)))
+
+    @cached_property
+    def untaken(self) -> tuple[Field[Any], ...]:
+        """The fields whose values do not reach the provider."""
+        others = (it for it in self.declared if it not in (*self.takes, *self.extra_fields))
+        return tuple(field for one in others for field in one.flattened() if field.detail)
+
+    def issues(self, values: Values) -> list[Issue]:
+        """Run the domain's check, on the values that are the domain's."""
+        return self.domain.check(
+            Values({name: it for name, it in values.by_name.items() if name not in self._replaced})
+        )
+
+    @cached_property
+    def _replaced(self) -> set[str]:
+        """A field of its own takes the place of a detail with that name, which the domain may have gained since."""
+        details = (it for it in self.domain.fields if it.flattened()[0].detail)
+        return {it.name for it in details} & {it.name for it in self.extra_fields}

@@ -12,7 +12,7 @@ import httpx2
 from sayso.calendars.reader import CalendarReader
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
-from sayso.kit import Account, Adapter, Domain, Failure, Field, Payment, Refusal
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Offer, Payment, Refusal
 from sayso.resolve.photon import Photon
 
 _ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
@@ -75,9 +75,11 @@ class Deps:
     def linkable(self) -> list[Provider]:
         return [provider for provider in self.providers if provider.adapter.link]
 
-    def fields(self, domain: str) -> dict[str, Field[Any]]:
-        """Return the domain's own fields, and then any that its adapters add."""
-        return {field.name: field for provider in self.serving(domain) for field in provider.adapter.fields}
+    def fields(self, domain: str, *offers: Offer | None) -> dict[str, Field[Any]]:
+        """Return the domain's own fields, then any that its adapters add, and then the questions of these offers."""
+        declared = [field for provider in self.serving(domain) for field in provider.adapter.fields]
+        declared += (question.field for offer in offers if offer for question in offer.questions)
+        return {field.name: field for field in declared}
 
     def serving(self, domain: str) -> list[Provider]:
         return [provider for provider in self.providers if provider.adapter.domain.name == domain]

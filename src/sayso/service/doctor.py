@@ -75,7 +75,7 @@ async def _model(app: App, settings: Settings) -> list[Finding]:
     if (model := app.agent.model) is None:
         return [Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")]
     examples = (example for provider in app.deps.providers for example in provider.adapter.domain.examples)
-    prompt = first_prompt(instructions(), app.agent.toolbox.tools, next(examples, "What have I got booked?"))
+    prompt = first_prompt(instructions(), app.agent.toolbox.abridged, next(examples, "What have I got booked?"))
     try:
         context = await _context(model, prompt)  # first, since a prompt that was cut would explain any other fault
         thought = await model.think(prompt)

@@ -191,6 +191,7 @@ async def test_another_users_ids_are_answered_as_ids_that_never_existed(rig):
         yield "elsewhere", {"step": step, "cost": "$1"}
         yield "elsewhere", {"plan": plan, "what": "train", "starts": "2026-06-19"}
         yield "rule", {"kind": "cap", "value": "$1", "per": "day", "replaces": rule}
+        yield "answer", {"step": step, "field": "dropoff", "value": "work"}
         yield "forget", {"ids": [rule]}
         yield "remember", {"what": "field", "name": step}
         yield "resolve_place", {"text": step}

@@ -34,6 +34,8 @@ class _Basic:
         if len(prompt.message) > MAX_MESSAGE_CHARS:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         turn = Turn(tidy(prompt.message), prompt.snapshot, self.router.domains).with_yes_as_choice()
+        if thought := answers.to_a_providers_question(turn, prompt.message):
+            return thought
         if turn.text.startswith(changes.ANOTHER):
             return await requests.respond(turn, self.router)
         if thought := next(filter(None, (handle(turn) for handle in _HANDLERS)), None):
@@ -55,6 +57,6 @@ def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Re
     vocabularies = {}
     for name, domain in {adapter.domain.name: adapter.domain for adapter in adapters}.items():
         serving = [adapter for adapter in adapters if adapter.domain.name == name]
-        fields = {field.name: field for adapter in serving for field in adapter.fields}
+        fields = {field.name: field for adapter in serving for field in adapter.fields if not field.detail}
         vocabularies[name] = Vocabulary(domain, tuple(fields.values()), tuple(adapter.name for adapter in serving))
     return _Basic(Router(vocabularies, None if embedding_model == "off" else Embedder(embedding_model)))

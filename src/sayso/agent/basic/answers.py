@@ -6,7 +6,7 @@ from typing import Any
 from sayso.agent.basic import people, phrases
 from sayso.agent.basic.english import FILLERS, HELD, any_of, has, words
 from sayso.agent.basic.slot_filling import ARRIVING, LEAVING, NUMBER, Reading, read
-from sayso.agent.basic.turn import CORRECTING, Topic, Turn, ask, call
+from sayso.agent.basic.turn import CORRECTING, Topic, Turn, act, ask, call
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
 from sayso.kit import Field, PersonField, PlaceField, TimeField
@@ -15,6 +15,13 @@ from sayso.scaffold.agent_api.snapshot import StepView
 
 _MAX_NAME_CHARS = 60
 _ONE_AT_A_TIME = "I can't tell whose details are whose. Give me one person at a time, starting with the first."
+
+
+def to_a_providers_question(turn: Turn, message: str) -> Thought | None:
+    """Pass on the whole message, whatever it says. It was asked alone, and the card will show it."""
+    if (step := turn.current) and step.in_focus and [it.type for it in step.questions] == ["answer"]:
+        return act("answer", step=step.id, field=step.questions[0].field, value=message)
+    return None
 
 
 def about_people(turn: Turn) -> Thought | None:

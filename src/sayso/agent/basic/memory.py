@@ -12,6 +12,7 @@ from sayso.agent.basic.turn import Turn, act, ask, call
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.resolve import places
+from sayso.resolve.links import links_in
 
 _RULE = r"rules?|caps?|limits?|budgets?|preferences?|instructions?"
 _SHOW = r"^(what|what's|which|show|list|see|tell|remind|do (i|you)|have i|any)\b"
@@ -95,6 +96,8 @@ def _named_place_or_person(turn: Turn, fact: str) -> list[ToolCall]:
         own = re.sub(r"(?i) address$", "", fact)
         return [call("remember", what="place", name=own)] if places.is_nickname(own) and len(words(own)) < 3 else []
     called, value = given["name"].removesuffix("'s"), given["value"]
+    if links_in(value) or has("(that|this|the) link", value):
+        return [call("remember", what="link", name=called, value=value if links_in(value) else None)]
     if re.fullmatch(_THAT, value, re.IGNORECASE):
         return [call("remember", what="place", name=called)]
     if any(read(value, vocabulary).details for vocabulary in turn.domains.values()):

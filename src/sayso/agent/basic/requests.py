@@ -11,6 +11,7 @@ from sayso.agent.basic.slot_filling import Reading
 from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
+from sayso.core.profile import link_key
 from sayso.kit import ChoiceField
 from sayso.scaffold.agent_api.snapshot import StepView
 
@@ -34,11 +35,19 @@ async def respond(turn: Turn, router: Router) -> Thought:
     """Take a request. Consent given in advance is turned down, and an exception for this once changes no rule."""
     note = ALWAYS_ASKS if has(IN_ADVANCE, turn.text) else ""
     text = re.sub(rf"(?i)\b(?:{IN_ADVANCE}|{THIS_ONCE})\b", ";", _with_unclear_message(turn)).strip(" ;,.")
-    turn = replace(turn, text=text, ignores_rules=has(_IGNORING, turn.text))
+    turn = replace(turn, text=_with_saved_links(turn, text), ignores_rules=has(_IGNORING, turn.text))
     if note and not meaningful(text):
         return Thought(note)
     thought = picks.respond(turn) or _several_requests(turn, router) or await _one_request(turn, router)
     return replace(thought, text=f"{note}\n{thought.text}".strip())
+
+
+def _with_saved_links(turn: Turn, text: str) -> str:
+    """Put each saved link in place of its name."""
+    for key, address in turn.snapshot.user.remembered.items():
+        if (name := key.removeprefix(link_key(""))) != key:
+            text = address.join(re.split(rf"(?i)\b(?:my|our) {re.escape(name)}\b", text))
+    return text
 
 
 def _several_requests(turn: Turn, router: Router) -> Thought | None:

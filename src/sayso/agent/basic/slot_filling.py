@@ -11,6 +11,7 @@ from sayso.agent.basic.english import FILLERS, GAP, HELD, Sentence, any_of, has,
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.resolve import places
 from sayso.resolve.counts import read_count, read_position
+from sayso.resolve.links import links_in
 from sayso.resolve.people import split_relation
 from sayso.resolve.times import find_times
 
@@ -92,6 +93,9 @@ class Reading:
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
     """Fill a domain's fields from text. Distinctive phrases go first, so a place's name ends where one of them was."""
     it = Reading(vocabulary, Sentence(text), payments, vocabulary.known.union(familiar, ["only", "add"]), asked)
+    for link, found in zip(vocabulary.of(kit.LinkField), links_in(text), strict=False):
+        it.values[link.name] = found.address
+        it.sentence.use(*found.span)
     it.sentence.take("good (?:morning|afternoon|evening)")
     for address in it.sentence.find(phrases.ADDRESS):  # its numbers are no counts or times, and its commas no breaks
         it.sentence.use(*address.span(), HELD)

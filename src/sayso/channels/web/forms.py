@@ -48,6 +48,7 @@ class Form:
 def forms_for(deps: Deps, changing: Memory | rules.Rule | None = None) -> dict[str, Form]:
     """Return the forms, by the tool's own word for the kind. A choice within a domain is written `domain.choice`."""
     fields = {f"{domain}.{name}": it for domain in deps.domains for name, it in deps.fields(domain).items()}
+    fields = {key: it for key, it in fields.items() if it.remember or not it.position}
     memorable = _labelled({key: it for key, it in fields.items() if it.remember})
     settable = _labelled({key: it for key, it in fields.items() if it.type in ("choice", "count", "payment")})
     testable = _labelled({key: it for key, it in fields.items() if it.type in ("choice", "count", "place")})
@@ -70,6 +71,9 @@ def forms_for(deps: Deps, changing: Memory | rules.Rule | None = None) -> dict[s
         "place": _memory("Place", nickname, address),
         "details": _memory("Your details", *_person("")),
         "person": _memory("Someone you book for", relation, *_person("section-someone ")),
+        "link": _memory(
+            "Booking link", replace(nickname, hint="Such as physio."), Input("value", "Link", required=True)
+        ),
         "payment": _memory("Default payment", account),
         "zone": _memory("Time zone", zone),
         "field": _memory("Usual answer", Input("name", "For", options=memorable), answer),

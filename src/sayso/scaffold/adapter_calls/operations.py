@@ -1,4 +1,4 @@
-"""The five things that the scaffold asks of an adapter about a step, each through the pipeline and into the log."""
+"""What the scaffold asks of an adapter about a step, each through the pipeline and into the log."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from sayso import kit
 from sayso.core.entries import Writing
 from sayso.core.plans import Attempt, Step
-from sayso.core.proposal import Claim, Proposal, Venue
+from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import values_of
 from sayso.kit import Booking, Call, Failure, Lookup, Mutation, Offer, Offers, ProviderError, Refusal
 from sayso.scaffold.adapter_calls import pipeline, rate_budget
@@ -43,6 +43,17 @@ async def quote(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer:
         await rate_budget.take_for_acting(work, context.provider, asked=False)
     function = f"{proposal.operation}.quote"
     return await _invoke(context, step, function, lambda call: requote(call, offer), Offer, offer=offer)
+
+
+async def with_extras(work: UnitOfWork, step: Step, offer: Offer) -> Offer:
+    """Ask what an offer comes to with the request's priced wishes. With none, now or before, it stands as it is."""
+    context = CallContext(work, work.deps.provider_at(step.venue))
+    adapter = context.provider.adapter
+    priced = {it.name for it in adapter.fields if it.priced and it not in adapter.untaken}
+    if not offer.extras and priced.isdisjoint((*step.request.values, *offer.unmet)):
+        return offer
+    requote = mutation_at(work, step.venue, BOOK).quote
+    return await _invoke(context, step, f"{BOOK}.quote", lambda call: requote(call, offer), Offer, offer=offer)
 
 
 async def send(work: UnitOfWork, step: Step, claim: Claim) -> Booking:

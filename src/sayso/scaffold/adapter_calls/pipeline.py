@@ -124,7 +124,7 @@ def _semantic_in(invocation: Invocation[Any]) -> Iterator[str]:
         if isinstance(value, kit.Place) and value.invented and call.account.mode is not kit.Mode.SANDBOX:
             yield f"{value} is a place that the sandbox made up"
     if call.booking is None:  # what is booked must stay readable, whatever we now think of it
-        yield from (issue.message for issue in invocation.adapter.domain.check(call.values))
+        yield from (issue.message for issue in invocation.adapter.issues(call.values))
 
 
 def _cross_agent(invocation: Invocation[Any], known: Established) -> str | None:

@@ -159,6 +159,14 @@ class AgentActions:
         was, now = ((it.request.provider, it.request.ignore_rules, it.request.budget) for it in (step, wish))
         return await self._revise(wish, changes, goal, is_new=old is None, afresh=now != was, show=show)
 
+    async def answer(self, step_id: str, name: str, given: Given) -> StepView:
+        """Give one field a value, by the name that its question has. That may be an offer's own, or part of a list."""
+        step = self._open_step(step_id)
+        known = [*dict.fromkeys([*(it.field for it in step.request.questions), *step.request.values])]
+        if name not in known:
+            raise ActionError(f"{step.id} has no field {name[:60]!r}. It has: {', '.join(known) or 'none'}.")
+        return await self.find(step.domain, {name: given}, None, step_id=step.id)
+
     async def _change(self, booked: Step, changes: Changes, max_price: str | None, *, show: bool) -> StepView:
         if not (changes or booked.request.amendment):
             raise ActionError(f"{booked.id} is booked. Give the fields to change, or `query` it.")
@@ -169,7 +177,8 @@ class AgentActions:
 
     def _taken(self, domain: str, step: Step | None, changes: Changes, plan_id: str | None) -> Changes:
         """Date the changes, follow their links and shifts, and record which are the user's own."""
-        work, declared = self._work, self._work.deps.fields(domain)
+        work = self._work
+        declared = work.deps.fields(domain, *((step.picked, *step.search.offers) if step else ()))
         dated = {name: given.but(said_at=work.now) for name, given in changes.items()}
         linked = ordering.with_links(work, domain, dated, plan_id)
         traced = {

@@ -10,6 +10,7 @@ from sayso.core.profile import DETAILS, Profile
 from sayso.core.request import Given, Question, Resolved, Session, Source
 from sayso.core.state import UserState
 from sayso.kit import Field, Need, Occasion, Payment, Person, Place, Value
+from sayso.kit import Question as OffersQuestion
 from sayso.resolve import people
 from sayso.resolve.amounts import country_of
 from sayso.scaffold.render.questions import Doubt, ask
@@ -32,6 +33,8 @@ class Context:
     """A time that can no longer be kept means as soon as possible, where otherwise it gets a question."""
     needs: Mapping[str, Need] = field(default_factory=dict)
     """What the offer that was picked must know."""
+    questions: tuple[OffersQuestion, ...] = ()
+    """That offer's own."""
     itineraries: Mapping[str, tuple[Occasion, ...]] = field(default_factory=dict)
     """The itineraries of the booked steps, by id."""
     companions: Mapping[Person, Given] = field(default_factory=dict)

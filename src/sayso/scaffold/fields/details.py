@@ -34,7 +34,7 @@ def resolve_count(field: CountField, given: Given) -> Reading:
     if not given.words:
         return missing(field, given) if field.default is None else settled(given, field.default, Source.DEFAULT)
     count = read_count(given.words)
-    if count is None or not 1 <= count <= field.most:
+    if count is None or not field.least <= count <= field.most:
         return asking(field, given, Doubt.MISSING if count == 0 else Doubt.OUT_OF_RANGE)
     return settled(given, count)
 

@@ -10,7 +10,7 @@ from sayso.core.profile import field_key
 from sayso.core.request import Given, Origin, Question, Resolved, Session, Source, values_of
 from sayso.kit import Adapter, Field, Person, Place, Value, When
 from sayso.resolve.people import is_same_person, pooled
-from sayso.scaffold.fields import details, people
+from sayso.scaffold.fields import answers, details, links, people
 from sayso.scaffold.fields.context import Context, Reading
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
 from sayso.scaffold.fields.times import resolve_time
@@ -62,7 +62,8 @@ async def resolve_request(
             continue
         if isinstance(field, kit.WindowField) and any(it.field == field.after for it in questions) and name in given:
             continue  # it is counted from one that is not settled yet
-        field = replace(field, required=True) if name in context.needs and field.type != "person" else field
+        if field.type != "person" and (name in context.needs or _completes_an_entry(field, fields, given)):
+            field = replace(field, required=True)
         said = step_links.applied(field, given.get(name, Given()), context.itineraries)
         if isinstance(field, kit.PlaceField):
             context = replace(context, elsewhere=tuple(_other_places(field, fields, given, context)))
@@ -75,10 +76,25 @@ async def resolve_request(
         if reading.value is not None:
             context.resolved[name] = _resolved(reading.given, reading.value, context.session)
     if not questions:
-        issues = adapter.domain.check(values_of(context.resolved))
-        questions += (_about(fields[name], message, context.resolved.get(name)) for name, message in issues)
+        for name, message in adapter.issues(values_of(context.resolved)):
+            about = fields.get(name) or next(it for it in fields.values() if it.position and it.position.list == name)
+            questions.append(_about(about, message, context.resolved.get(name)))
+    for own in (question.field for question in context.questions):
+        if not questions:  # one at a time, so that free text can answer only one
+            reading = answers.resolve_answer(own, given.get(own.name, Given()), context)
+            given[own.name], questions = reading.given, [*reading.questions]
+            if reading.value is not None:
+                context.resolved[own.name] = _resolved(reading.given, reading.value, context.session)
     given = {name: item for name, item in given.items() if item != Given()}
     return Resolution(given, context.resolved, tuple(questions), _learn(fields, given, context, context.resolved))
+
+
+def _completes_an_entry(field: Field[Any], fields: Mapping[str, Field[Any]], given: Mapping[str, Given]) -> bool:
+    """Say whether a field is a required part of a list's entry, of which some other part has been given."""
+    if not (field.position and field.position.required):
+        return False
+    begun = (fields[name].position for name, it in given.items() if name in fields and not it.is_empty)
+    return any(it and (it.list, it.number) == (field.position.list, field.position.number) for it in begun)
 
 
 def _about(field: kit.Field[Any], issue: str, held: Resolved | None) -> Question:
@@ -110,7 +126,7 @@ def _other_places(
 
 def _standing(domain: str, field: Field[Any], given: Given, context: Context) -> Given:
     """Fill a field that the user left out from a rule or a memory. This is worked out afresh each time."""
-    if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField):
+    if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField | kit.LinkField):
         return given
     if given.words or (given.value is not None and given.source in (Source.SAID, Source.ASSUMED)):
         return given
@@ -119,7 +135,14 @@ def _standing(domain: str, field: Field[Any], given: Given, context: Context) ->
     if isinstance(field, kit.PaymentField) and context.profile.payment in context.payments:
         return Given(value=context.profile.payment, source=Source.SAVED)
     memory = context.profile.memories.get(field_key(domain, field.name)) if field.remember else None
-    return Given(value=memory.value, source=Source.SAVED) if memory else Given()
+    return Given(value=memory.value, source=Source.SAVED) if memory and _is_the_users(field, context) else Given()
+
+
+def _is_the_users(field: Field[Any], context: Context) -> bool:
+    if field.belongs_to is None:
+        return True
+    person, oneself = context.value(field.belongs_to), context.oneself
+    return isinstance(person, Person) and oneself is not None and is_same_person(oneself, person)
 
 
 async def read(field: Field[Any], given: Given, context: Context) -> Reading:
@@ -142,6 +165,8 @@ async def read(field: Field[Any], given: Given, context: Context) -> Reading:
             return details.resolve_choice(field, given)
         case kit.TextField():
             return details.resolve_text(field, given)
+        case kit.LinkField():
+            return links.resolve_link(field, given, context)
     raise TypeError(f"{type(field).__name__} is not one of the kit's field types")
 
 

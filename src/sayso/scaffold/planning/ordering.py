@@ -21,7 +21,7 @@ def with_links(work: UnitOfWork, domain: str, changes: Changes, plan_id: str | N
     """Read each "@…" among a request's words as a link to another step, which it may name by its domain."""
     types, found = {name: field.type for name, field in work.deps.fields(domain).items()}, dict(changes)
     for name, given in changes.items():
-        if not given.words.startswith("@"):
+        if not given.words.startswith("@") or types.get(name) in (None, "text"):  # there it may be a handle
             continue
         tie = step_links.read(given.words)
         if tie is None or types.get(name) not in (("place",) if step_links.is_a_place(tie) else ("time", "window")):
@@ -93,7 +93,7 @@ async def replace(work: UnitOfWork, old: Step, changes: Changes) -> str:
     adapter = work.deps.provider_at(old.venue).adapter
     step_id = await work.edit_step(_add_successor, old)
     # Whatever the user has had forgotten since is asked for again, as is what they told us of booking it themselves.
-    names, profile = work.deps.fields(old.domain), work.state.chat.profile
+    names, profile = work.deps.fields(old.domain, old.purchase.offer), work.state.chat.profile
     known = offers.as_settled(adapter, old, changes)
     kept = {name: it for name, it in known.items() if name in names and not profile.has_forgotten(it.value)}
     given = {name: it.but(shift=None) for name, it in kept.items()}

@@ -53,10 +53,16 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
         return
     if not (choice or at_once):  # it is the only one at the time that they named, though perhaps not where they meant
         step = step.with_request(choice_is_assumed=provider.adapter.domain.seller not in step.request.values)
-    if offer.needs or offer.seller or not at_once:
+    if offer.needs or offer.questions or offer.seller or not at_once:
         await _resolve(work, step if at_once else step.with_request(choice=offer.key), offer.needs, picked=offer)
         step = work.step(step.id)
-    if not step.request.questions:
+    if step.request.questions:
+        return
+    try:
+        offer = await operations.with_extras(work, step, offer)
+    except ProviderError as error:
+        await work.log_step(step, step.set_back(BOOK, error.failure, news.search_failed(work.deps, step, error)))
+    else:
         await work.edit_step(_propose_or_defer, step, provider, offer)
 
 
@@ -117,9 +123,8 @@ async def _resolve(
     provider, request = provider_for(work, step), step.request
     adapter, is_booking = provider.adapter, request.goal is not Goal.QUOTE
     wishes = {"booking": is_booking, "ignore_rules": request.ignore_rules, "late_is_now": late_is_now}
-    context = context_of(
-        work, plan_id=plan_of(step.id), payments=provider.payments(work.user), needs=needs or {}, **wishes
-    )
+    asked = {"needs": needs or {}, "questions": picked.questions if picked and needs is not None else ()}
+    context = context_of(work, plan_id=plan_of(step.id), payments=provider.payments(work.user), **asked, **wishes)
     searched = [field.name for field in adapter.fields if field.searched]
     names = searched if needs is None else [field.name for field in adapter.fields]
     found = await fields.resolve_request(adapter, request.given, context, names)

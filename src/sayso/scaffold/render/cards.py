@@ -215,7 +215,8 @@ def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]
     rows += (
         row for row in prices.rows(deps, step, proposal, offer) if row.label != prices.LOST
     )  # it is the rest's sum
-    return {"The provider": provider} | {row.label: row.text for row in rows if not row.leg}
+    extras = {extra.label: f"{extra.text}, for {extra.price}" for extra in offer.extras}
+    return {"The provider": provider} | {row.label: row.text for row in rows if not row.leg} | extras
 
 
 def _cap_label(check: CapCheck) -> str:

@@ -19,7 +19,13 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
     words = [_noun(adapter.domain, values), *([f"at {place}"] if place else ())]
     for field in adapter.fields:
         value = values[field.name].value if field.name in values else None
-        if value and isinstance(field, PlaceField) and field.role in ("destination", None) and field.searched:
+        if (
+            value
+            and isinstance(field, PlaceField)
+            and field.role in ("destination", None)
+            and field.searched
+            and not field.position
+        ):
             if field.role or not place:
                 words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
         elif isinstance(value, When) and (moment := value.arrive_by or value.at):

@@ -33,10 +33,20 @@ def rows(deps: Deps, step: Step, proposal: Proposal, offer: Offer, charged: Mone
         yield price.but(text=f"{price.text}, paid now")
     elif not (offer.refund and _is_free(offer)):
         yield price.but(section=Section.TOTAL)
+    yield from _parts_of_the_price(deps, step, offer)
     if due := offer.due_later:
         yield _line(f"Due {_later(deps, step)}", due, None if due == "unknown" else due)
     if offer.refund:
         yield _line("Refund", offer.refund, offer.refund.amount)
+
+
+def _parts_of_the_price(deps: Deps, step: Step, offer: Offer) -> Iterator[Row]:
+    """Yield a line for each extra, after one for the rest of the price, so that they add up."""
+    if offer.extras and offer.price and (extras := costs.Sum.of(it.price for it in offer.extras).money):
+        rest = offer.price.high.but(amount=offer.price.high.amount - extras.amount)
+        yield _line(deps.domains[step.domain].option.capitalize() + " alone", rest, rest)
+    for extra in offer.extras:
+        yield _line(extra.label, extra.price if extra.price.amount else "free", extra.price).but(note=extra.text)
 
 
 def of_replacing(old: Step | None) -> Iterator[Row]:

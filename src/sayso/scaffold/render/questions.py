@@ -6,14 +6,26 @@ from typing import Any
 
 from sayso.core.request import Choice, Given, Question
 from sayso.core.text import cut
-from sayso.kit import Field, PaymentField, PlaceField, TimeField, Value
+from sayso.kit import AnswerField, Field, LinkField, PaymentField, PlaceField, TimeField, Value
+from sayso.kit.questions import NO, YES
 
 ANY_PLACE = PlaceField(name="place", label="Place", question="What's its address?", description="")
 ANY_PAYMENT = PaymentField(name="payment", label="Payment", question="Which account?", description="")
+ANY_LINK = LinkField(name="link", label="Link", question="What is its web address?")
 BOOKED_FOR = TimeField(name="booked_for", label="Time", question="When is it for?", description="")
 """Asked of a user who has booked something themselves, as `COST` is."""
 COST = "cost"
 COST_UNKNOWN = "I don't know"
+
+_ANSWERS = {
+    "number": "a number",
+    "phone": "a phone number",
+    "email": "an email address",
+    "yes_no": "a yes or a no",
+    "one_of": "one of the choices",
+    "any_of": "among the choices",
+}
+_HINTS = {"number": " (a number)", "any_of": ' (one or more, such as "1, 2")'}
 
 
 class Doubt(Enum):
@@ -46,7 +58,8 @@ class Doubt(Enum):
     TOO_LATE = "It takes about {} min, so you can't be there by {}. Give me a later time, or leave now."
     NO_PAYMENTS = "You have no payment method here: ask whoever runs Sayso to grant you one."
     UNKNOWN_PAYMENT = "I don't know {} as a way to pay. {field.question}"
-    OUT_OF_RANGE = "{field.label} must be a number from 1 to {field.most}. {field.question}"
+    OUT_OF_RANGE = "{field.label} must be a number from {field.least} to {field.most}. {field.question}"
+    UNKNOWN_LINK = "{} is not a link, nor the name of one that I have saved. {field.question}"
     NOT_A_CHOICE = "{} isn't one of the choices. {field.question}"
 
 
@@ -54,6 +67,14 @@ def ask(field: Field[Any], why: Doubt, *details: object, options: Iterable[Value
     text = why.value.format(*details, field=field)
     choices = tuple(Choice(label=str(option), given=Given(value=option)) for option in options)
     return Question(field=field.name, type=field.type, text=text, choices=choices)
+
+
+def of_an_offer(field: AnswerField, unfit: str) -> Question:
+    """Put an offer's own question, in quotes since the words are not ours. `unfit` is an answer that would not do."""
+    kind, options = field.asks.kind, (YES, NO) if field.asks.kind == "yes_no" else field.asks.options
+    problem = f"{quoted(unfit)} isn't {_ANSWERS[kind]}. " if unfit else ""
+    question = ask(field, Doubt.MISSING, options=options)
+    return question.but(text=f'{problem}They ask: "{question.text}"{_HINTS.get(kind, "")}')
 
 
 def quoted(words: str) -> str:

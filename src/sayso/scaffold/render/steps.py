@@ -17,7 +17,7 @@ from sayso.core.state import UserState
 from sayso.kit import Booking, Failure, Offer, Place, When, Window, WindowField, describe_time
 from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import cards, changes, misses, options, people, profile, tracker
+from sayso.scaffold.render import cards, changes, details, misses, options, people, profile, tracker
 from sayso.scaffold.render.providers import title_of, whom
 from sayso.scaffold.render.text import about, lines, numbered, plain, web_addresses
 
@@ -79,6 +79,7 @@ def in_context(deps: Deps, state: UserState, step: Step, message: Message, warni
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
         lead = lines(*(row.line for row in changes.of_step(deps, state, step)))
+    warnings = (*warnings, *details.before_the_card(deps, step))
     cautions = filter(None, (*warnings, other_clock(step), *_replacing(state, step), *message.warnings))
     return about(step, message).but(
         body=lines(lead, message.body),

@@ -24,7 +24,7 @@ from sayso.kit import (
     describe_time,
 )
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import people
+from sayso.scaffold.render import details, people
 from sayso.scaffold.render.questions import quoted
 from sayso.scaffold.render.text import listed
 
@@ -61,7 +61,7 @@ def _basis(item: Resolved) -> str:
 
 def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
     """Yield what a card is for, and its values. What it is and when come first, and lead the card."""
-    fields, domain = deps.fields(step.domain), deps.domains.get(step.domain)
+    fields, domain = deps.fields(step.domain, step.purchase.offer, proposal.offer), deps.domains.get(step.domain)
     option = domain.option if domain else "option"
     values = {name: item for name, item in proposal.values.items() if name != option}
     is_cancelling = proposal.operation == CANCEL
@@ -80,7 +80,8 @@ def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
     for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in of_values(fields, values, now):
         if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
-            yield row.but(section=_section(row, values, is_key=row.name in what_and_when, has_legs=bool(legs)))
+            section = _section(row, values, is_key=row.name in what_and_when, has_legs=bool(legs))
+            yield details.with_what_is_left_out(deps, step, proposal, row.but(section=section))
     comes_to_them = any(isinstance(item.value, Place) for item in values.values())
     if taken and taken.where and not comes_to_them:
         yield Row(label="Address", text=str(taken.where).removeprefix(f"{taken.seller}, "))

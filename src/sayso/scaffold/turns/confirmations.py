@@ -24,6 +24,10 @@ async def confirm(work: UnitOfWork, consent: Consent) -> None:
             await rejections.reject(work, consent.card.step, consent.card.proposal, outcome)
         case gate.NotQuoted():
             await _after_no_quote(work, *outcome)
+        case gate.Outdated(step, proposal, offer) if offer.questions != proposal.offer.questions and step.unbooked:
+            await work.edit_step(_keep_the_new_terms, *outcome)
+            await revisions.revise(work, work.step(step.id), {}, choice=offer.key)
+            await present.volunteer(work, step.id, objections.why_not(Objection.TERMS_CHANGED))
         case gate.Outdated():
             await work.edit_step(_propose_afresh, *outcome)
         case gate.Answered():
@@ -49,10 +53,14 @@ def _propose_afresh(work: UnitOfWork, tx: Transaction, step: Step, proposal: Pro
         edits.propose_again(work, tx, step, proposal.edit, "it was replaced")
         present.show(work, tx, step.id, replies.RULES_CHANGED, prompted=False)
         return
-    transitions.void(tx, step.id, "its terms had changed at the provider")
-    tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(offer,), rules=step.search.shaped_by))
+    _keep_the_new_terms(work, tx, step, proposal, offer)
     transitions.propose(work, tx, step, proposal.operation, offer)
     present.show(work, tx, step.id, objections.why_not(Objection.TERMS_CHANGED), prompted=False)
+
+
+def _keep_the_new_terms(_: UnitOfWork, tx: Transaction, step: Step, proposal: Proposal, offer: Offer) -> None:
+    transitions.void(tx, step.id, "its terms had changed at the provider")
+    tx.append(facts.Offered(step=step.id, operation=proposal.operation, offers=(offer,), rules=step.search.shaped_by))
 
 
 async def _after_the_answer(work: UnitOfWork, outcome: gate.Answered) -> None:

@@ -9,6 +9,7 @@ from sayso.core.request import Given
 from sayso.core.yes_no import Reply, read_reply
 from sayso.resolve import amounts, people, places
 from sayso.resolve.counts import read_count, read_days, read_position
+from sayso.resolve.links import links_in
 from sayso.resolve.times import read_time
 
 _LONGEST = 200
@@ -63,7 +64,7 @@ def _choice(text: str, asked: Message) -> Action | None:
     choices = asked.choices
     if (position := read_position(text)) is not None:
         # Beside a question about how many, "2" may not mean the second choice.
-        unclear = any(field.type == "count" for field in asked.fields)
+        unclear = any(field.type == "count" for field in asked.fields) or _has_numbers_to_choose(asked)
         return choices[position - 1] if 1 <= position <= len(choices) and not unclear else None
     if len(choices) == 1 and [it.type for it in asked.fields] == ["place"] and read_reply(text) is Reply.ASSENT:
         return choices[0]
@@ -72,6 +73,10 @@ def _choice(text: str, asked: Message) -> Action | None:
     named = named or [action for action in choices if words and words <= _words(action.label)]
     named = named or [action for action in asked.actions if _asks_to_browse(words, action)]
     return named[0] if len(named) == 1 else None
+
+
+def _has_numbers_to_choose(asked: Message) -> bool:
+    return any(field.type == "answer" for field in asked.fields) and any(it.label.isdigit() for it in asked.choices)
 
 
 def _asks_to_browse(words: set[str], action: Action) -> bool:
@@ -104,6 +109,8 @@ def _is_plainly(field_type: str, text: str, now: datetime) -> bool:
             return people.is_plain_details(text)
         case "money":
             return amounts.is_plain_amount(text)
+        case "link":
+            return [it.span for it in links_in(text)] == [(0, len(text))]
         case "count":
             return read_count(text) is not None
         case "time" | "window":

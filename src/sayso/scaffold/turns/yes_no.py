@@ -11,6 +11,8 @@ from sayso.scaffold.render import replies
 from sayso.scaffold.turns import confirmations
 from sayso.scaffold.unit_of_work import UnitOfWork
 
+_ANSWERS = ("no", "none", "nope", "nothing")
+
 
 async def handle(work: UnitOfWork, entry: Entry, text: str, saw: int | None, seen: Message | None) -> bool:
     """Handle a typed yes or no. Returns False if the text is neither, or answers some other question."""
@@ -38,9 +40,11 @@ async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, c
 
 
 async def _to_question(work: UnitOfWork, text: str, question: Message) -> bool:
-    """Take a "no" to one of our questions as "forget it". To a model's own question, it is an answer."""
+    """Take a "no" to one of our questions as "forget it". To a model's or a provider's, it is an answer."""
     step = work.state.step(question.step) if question.step else None
     if step is None or not (step.unbooked or step.request.amendment) or read_reply(text) is not Reply.REFUSAL:
+        return False
+    if any(field.type == "answer" for field in question.fields) and text.casefold().strip(" .!") in _ANSWERS:
         return False
     if ours := bool(step.request.questions) or question.kind is not Kind.QUESTION:
         await rejections.decline(work, Decline(step=step.id))

@@ -16,10 +16,10 @@ from sayso.scaffold import fields
 from sayso.scaffold.planning import search
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.planning.profile.rules import value_of
-from sayso.scaffold.render.questions import ANY_PAYMENT, ANY_PLACE
+from sayso.scaffold.render.questions import ANY_LINK, ANY_PAYMENT, ANY_PLACE
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 
-What = Literal["details", "place", "person", "payment", "zone", "field", "session", "parts"]
+What = Literal["details", "place", "person", "link", "payment", "zone", "field", "session", "parts"]
 """Only a form gives "parts": some parts of a person, named by the id of their memory. An empty part is deleted."""
 
 
@@ -28,7 +28,7 @@ async def write(work: UnitOfWork, what: What, name: str, given: Given) -> list[M
     if what == "parts":
         return [_with_parts(work, name, given.parts)]
     chat, name, words = work.state.chat, places.nickname_key(name), given.words
-    if what in ("place", "person", "field") and not name:
+    if what in ("place", "person", "link", "field") and not name:
         raise UserError(f"What should I call that {what}?")
     match what:
         case "session":
@@ -41,6 +41,9 @@ async def write(work: UnitOfWork, what: What, name: str, given: Given) -> list[M
             return [_someone(work, profile.DETAILS, given)]
         case "person":
             return [_someone(work, profile.person_key(name), given.but(nickname=name))]
+        case "link":
+            link = await value_of(work, None, ANY_LINK, words or _link_last_given(work))
+            return [Memory(id=profile.link_key(name), label=name.capitalize(), value=link)]
         case "payment":
             payment = await value_of(work, None, ANY_PAYMENT, words)
             return [Memory(id=profile.PAYMENT, label="Default payment", value=payment)]
@@ -54,6 +57,14 @@ async def place_from(work: UnitOfWork, given: Given) -> Place:
     if not isinstance(place, Place):
         raise UserError(ANY_PLACE.question)
     return place
+
+
+def _link_last_given(work: UnitOfWork) -> str:
+    for step in sorted(work.state.open_steps(), key=lambda it: it.seq, reverse=True):
+        for name, field in work.deps.fields(step.domain).items():
+            if field.type == "link" and name in step.request.values:
+                return str(step.request.values[name].value)
+    return ""
 
 
 def _someone(work: UnitOfWork, key: str, given: Given) -> Memory:

@@ -1,0 +1,54 @@
+"""What the user asked for that will not reach the provider, or is not yet in a price. It is said before the yes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sayso.core.message_parts import Row, Section
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK, Proposal
+from sayso.core.request import Source
+from sayso.kit import Adapter, Field
+from sayso.scaffold.deps import Deps
+from sayso.scaffold.render.providers import title_of
+from sayso.scaffold.render.text import listed
+
+
+def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) -> Row:
+    """Set off a card's value that the booking will go without. One that was only remembered is small print."""
+    booked = step.purchase.offer.unmet if step.purchase.offer and proposal.operation != BOOK else {}
+    adapter = _adapter(deps, step)
+    is_untaken = adapter is not None and any(it.name == row.name for it in adapter.untaken)
+    if not (reason := _cannot_take(deps, step) if is_untaken else (booked | proposal.offer.unmet).get(row.name or "")):
+        return row
+    is_quiet = row.source is Source.SAVED or ((is_untaken or row.name in booked) and proposal.operation != BOOK)
+    section = Section.SMALL_PRINT if is_quiet else Section.CAUTION
+    return row.but(label=f"{row.label}, left out", note=reason.rstrip("."), section=section)
+
+
+def before_the_card(deps: Deps, step: Step) -> Iterator[str]:
+    """Yield the same for a list or a hand-off, which shows no values."""
+    adapter, given = _adapter(deps, step), step.request.given
+    if not (adapter and step.unbooked and step.search.offers) or step.proposal or step.request.questions:
+        return
+    said = [it for it in adapter.fields if it.name in given and given[it.name].source is not Source.SAVED]
+    if step.hand_off:
+        told = (f"{it.label}: {given[it.name].words or given[it.name].value}" for it in said if it.detail)
+        yield from (f"Pass this on yourself. {it}" for it in told)
+        return
+    if searched := [it for it in said if it.searched and it in adapter.untaken]:
+        yield f"{_cannot_take(deps, step, _names(searched))}, so these options go without."
+    if priced := [it for it in said if it.priced and it not in adapter.untaken]:
+        yield f"These prices do not include the {_names(priced)}, which the card will add."
+
+
+def _adapter(deps: Deps, step: Step) -> Adapter[Any] | None:
+    return next((it.adapter for it in deps.providers if it.venue == step.venue), None)
+
+
+def _cannot_take(deps: Deps, step: Step, what: str = "") -> str:
+    return f"I can't pass {f'the {what}' if what else 'this'} on to {title_of(deps, step.venue)}"
+
+
+def _names(fields: list[Field[Any]]) -> str:
+    first = (it for it in fields if not it.is_further)
+    return listed(list(dict.fromkeys(it.label.partition(",")[0].lower() for it in first)))
