@@ -124,18 +124,17 @@ async def test_a_restaurant_that_takes_prepayment_is_handed_off_and_never_held(r
     assert (handed.card, await rig.writes()) == (None, [])
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ('"customFieldDefinitions":[]', '"customFieldDefinitions":[{"id":"a","name":"Allergies","required":true}]'),
-        ('"reservationForm"', f'{PREPAID}"reservationForm"'),
-    ],
-)
-async def test_a_restaurant_that_starts_to_need_more_after_the_card_is_not_held(rig, ana, old, new):
+async def test_a_restaurant_that_starts_to_take_prepayment_after_the_card_is_not_held(rig, ana):
     await ana.say("table", TRATTORIA)
-    rewrite(rig, "reservation-locations", old, new)
+    rewrite(rig, "reservation-locations", '"reservationForm"', f'{PREPAID}"reservationForm"')
     await ana.say("yes")
     assert ([bool(offer.do_it_yourself) for offer in ana.step.search.offers], await rig.writes()) == ([True], [])
+
+
+async def test_a_question_that_becomes_required_after_the_card_is_asked_before_any_hold(rig, ana):
+    await ana.say("table", TRATTORIA)
+    rewrite(rig, "reservation-locations", '"required":false', '"required":true')
+    assert ("Special requests" in (await ana.say("yes")).fields[0].text, await rig.writes()) == (True, [])
 
 
 async def test_a_hand_off_does_not_hide_tables_at_a_nearby_time(ana):

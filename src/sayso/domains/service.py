@@ -42,6 +42,15 @@ BUSINESS = TextField(
     required=False,
     cues=("at", "called"),
 )
+STAFF = TextField(name="staff", label="Member of staff", question="Who would you like?", required=False, detail=True)
+NOTE = TextField(
+    name="note",
+    label="Note for them",
+    question="What should they be told?",
+    required=False,
+    searched=False,
+    detail=True,
+)
 ADDRESS = PlaceField(
     name="address",
     label="Your address",
@@ -64,7 +73,7 @@ CALLED_OFF = "the business cancels or declines"
 SERVICE = Domain(
     name="service",
     description="A local service, such as a haircut, a massage or a plumber.",
-    fields=(JOB, NEAR, WHEN, BUSINESS, ADDRESS, CUSTOMER),
+    fields=(JOB, NEAR, WHEN, BUSINESS, STAFF, NOTE, ADDRESS, CUSTOMER),
     examples=(
         "I need a haircut on Saturday",
         "Get a plumber to fix the leak",

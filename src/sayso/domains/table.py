@@ -38,6 +38,14 @@ RESTAURANT = TextField(
     required=False,
     cues=("at", "called"),
 )
+NOTE = TextField(
+    name="note",
+    label="Note for the restaurant",
+    question="What should the restaurant be told?",
+    required=False,
+    searched=False,
+    detail=True,
+)
 GUEST = PersonField(
     name="guest",
     label="In the name of",
@@ -53,7 +61,7 @@ ENDED = "the meal is over"
 TABLE = Domain(
     name="table",
     description="A table at a restaurant.",
-    fields=(NEAR, TIME, PARTY, CUISINE, RESTAURANT, GUEST),
+    fields=(NEAR, TIME, PARTY, CUISINE, RESTAURANT, NOTE, GUEST),
     examples=(
         "Table for two on Friday at 7",
         "Reserve a restaurant for dinner",

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sayso.domains.service import SERVICE
+from sayso.domains.service import NOTE, SERVICE, STAFF
 from sayso.kit import ActionClass, Adapter, Mutation
 from sayso.providers.shared.offers import afresh
 from sayso.providers.square import account, availability, booking, cancelling, probe, visits
@@ -32,6 +32,7 @@ SQUARE = Adapter(
         ),
     },
     probe=probe.probe,
+    takes=(NOTE, STAFF),
     track=visits.track,
     phases=visits.PHASES,
     webhook=visits.signal,

@@ -8,7 +8,7 @@ from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
 from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
 from sayso.providers.shared.offers import first_screen_then_more
 from sayso.providers.shared.visits import BY_HAND, booking_fact, cancelling_fact, in_utc, is_invented
-from sayso.providers.square import api, catalog, policy, visits
+from sayso.providers.square import api, catalog, policy, staff, visits
 from sayso.providers.square.account import Seller, SquareCall
 from sayso.providers.square.api import Json
 from sayso.providers.square.catalog import Service
@@ -34,9 +34,10 @@ async def search(call: SquareCall) -> Offers:
 async def quote(call: SquareCall, offer: Offer) -> Offer:
     seller = call.account.seller(offer.private["location"])
     terms, start = await _policy(call, seller), _start(offer)
+    team = await staff.wanted(call, seller)
     for service in await catalog.services(call, seller):
         if service.id == offer.private["service"]:
-            for fresh in await _diary(call, seller, terms, service, start, start):
+            for fresh in await _diary(call, seller, terms, service, team, start, start):
                 if fresh.key == offer.key:
                     return fresh
     raise Refusal(Failure.EXPIRED, "it no longer has that time free")
@@ -46,7 +47,8 @@ async def _free_at(call: SquareCall, seller: Seller) -> list[list[Offer]]:
     """The free times for each service meant."""
     window, terms = call.values[WHEN], await _policy(call, seller)
     services = catalog.meant(await catalog.services(call, seller), seller, call.values[JOB])[:_MOST_SERVICES]
-    diaries = [await _diary(call, seller, terms, it, window.start, window.end) for it in services]
+    team = await staff.wanted(call, seller)
+    diaries = [await _diary(call, seller, terms, it, team, window.start, window.end) for it in services]
     return [[offer for offer in diary if window.holds(_start(offer))] for diary in diaries]
 
 
@@ -58,18 +60,28 @@ async def _policy(call: SquareCall, seller: Seller) -> Policy:
 
 
 async def _diary(
-    call: SquareCall, seller: Seller, terms: Policy, service: Service, since: datetime, until: datetime
+    call: SquareCall,
+    seller: Seller,
+    terms: Policy,
+    service: Service,
+    team: dict[str, str],
+    since: datetime,
+    until: datetime,
 ) -> list[Offer]:
     """Earliest first. Square bounds the range, so it may run past `until` or stop short of it."""
     since = max(since, call.now)
     until = since + min(max(until - since, _SHORTEST_RANGE), _LONGEST_RANGE)
+    by_whom = {"team_member_id_filter": {"any": [*team]}} if team else {}
     wanted = {
         "start_at_range": {"start_at": in_utc(since), "end_at": in_utc(until)},
         "location_id": seller.location_id,
-        "segment_filters": [{"service_variation_id": service.id}],
+        "segment_filters": [{"service_variation_id": service.id, **by_whom}],
     }
     answer = await api.read(call, seller, "POST", "/bookings/availability/search", {"query": {"filter": wanted}})
-    offers = (_offer(call, seller, terms, service, slot) for slot in answer.get("availabilities") or ())
+    offers = (
+        _with_whom(_offer(call, seller, terms, service, slot), team, slot)
+        for slot in answer.get("availabilities") or ()
+    )
     return sorted({offer.key: offer for offer in offers}.values(), key=_start)  # one, however many staff are free
 
 
@@ -105,6 +117,14 @@ def _offer(call: SquareCall, seller: Seller, terms: Policy, service: Service, sl
             "segments": [{part: segment[part] for part in parts} for segment in slot["appointment_segments"]],
         },
     )
+
+
+def _with_whom(offer: Offer, team: dict[str, str], slot: Json) -> Offer:
+    """Name the member of staff, and so make them a term, only if the user asked for one."""
+    if not team:
+        return offer
+    member = slot["appointment_segments"][0]["team_member_id"]
+    return offer.but(key=f"{offer.key} {member}", title=f"{offer.title} with {team[member]}")
 
 
 def _shortlist(diaries: list[list[Offer]], window: Window, most: int) -> tuple[Offer, ...]:

@@ -3,7 +3,7 @@
 import hashlib
 from datetime import timedelta
 
-from sayso.domains.service import ADDRESS, CUSTOMER
+from sayso.domains.service import ADDRESS, CUSTOMER, NOTE
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, ProviderError, Refusal
 from sayso.providers.shared.visits import in_utc
 from sayso.providers.square import api, visits
@@ -25,7 +25,7 @@ async def send(call: SquareCall, offer: Offer, attempt: Attempt) -> Booking:
         "location_id": seller.location_id,
         "start_at": in_utc(offer.itinerary[0].starts_at),
         "customer_id": customer,
-        "customer_note": f"Booked through Sayso ({attempt.key})",
+        "customer_note": f"{call.values.get(NOTE) or ''}\nBooked through Sayso ({attempt.key})".lstrip(),
         "appointment_segments": offer.private["segments"],
         **place,
     }

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from sayso.domains.ride import MOVING, RIDE
+from sayso.domains.ride import MOVING, NOTE, RIDE, STOPS
 from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
 from sayso.providers.shared.offers import afresh
 from sayso.providers.uber import booking, cancelling, estimates, trips
@@ -34,6 +34,7 @@ UBER = Adapter(
             lag=timedelta(seconds=15),
         ),
     },
+    takes=(NOTE, STOPS),
     probe=probe,
     track=trips.track,
     phases=trips.PHASES,

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from sayso.domains.ride import DROPOFF, PICKUP, RIDER
+from sayso.domains.ride import DROPOFF, NOTE, PICKUP, RIDER, STOPS
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Place, ProviderError
 from sayso.providers.uber import api, trips
 from sayso.providers.uber.api import UberCall
@@ -27,6 +27,8 @@ async def send(call: UberCall, offer: Offer, attempt: Attempt) -> Booking:
         **({"fare_id": offer.private["fare_id"]} if offer.private["fare_id"] else {}),
         **scheduling(call),
     }
+    details = {"stops": [*map(_stop, call.values[STOPS])], "note_for_driver": call.values.get(NOTE)}
+    body |= {name: it for name, it in details.items() if it}
     response = await api.write(call, "POST", "/trips", body)
     return trips.as_booking(call, response.json(), _kept(offer, attempt))
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, TIME, TIME_TO_HAIL
+from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, STOPS, TIME, TIME_TO_HAIL
 from sayso.kit import Failure, Money, Offer, Offers, Place, Price, Refusal
 from sayso.providers.shared.offers import stated
 from sayso.providers.shared.rides import minutes, ride_facts
@@ -57,6 +57,7 @@ def scheduling(call: UberCall) -> dict[str, Any]:
 
 async def _estimates(call: UberCall, when: dict[str, Any]) -> Offers:
     body = {"pickup": point(call.values[PICKUP]), "dropoff": point(call.values[DROPOFF]), **when}
+    body |= {"waypoints": [*map(point, stops)]} if (stops := call.values[STOPS]) else {}
     answer = await api.read(call, "POST", "/trips/estimates", body)
     offers, unreadable = [], 0
     for estimate in answer["product_estimates"]:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sayso.domains.table import TABLE
+from sayso.domains.table import NOTE, TABLE
 from sayso.kit import ActionClass, Adapter, Mutation
 from sayso.providers.shared.offers import afresh
 from sayso.providers.wix import account, booking, cancelling, reservations, slots
@@ -31,6 +31,7 @@ WIX = Adapter(
             lag=timedelta(seconds=30),
         ),
     },
+    takes=(NOTE,),
     probe=slots.probe,
     track=reservations.track,
     phases=reservations.PHASES,

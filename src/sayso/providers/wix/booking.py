@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from sayso.domains.table import GUEST, PARTY
+from sayso.domains.table import GUEST, NOTE, PARTY
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, ProviderError, Refusal
 from sayso.providers.wix import api, reservations
 from sayso.providers.wix.account import Restaurant, WixCall
@@ -15,7 +15,13 @@ _HOLD = "hold"
 
 async def send(call: WixCall, offer: Offer, attempt: Attempt) -> Booking:
     restaurant, guest = call.account.restaurant(offer.private["location"]), call.values[GUEST]
-    details = {"firstName": guest.given_name, "lastName": guest.family_name, "phone": guest.phone, "email": guest.email}
+    details: Json = {
+        "firstName": guest.given_name,
+        "lastName": guest.family_name,
+        "phone": guest.phone,
+        "email": guest.email,
+    }
+    details["customFields"] = _own_fields(call, offer)
     held = await _hold(call, restaurant, offer)
     attempt.checkpoint(_HOLD, held["id"])
     path = api.reservation_path(held["id"])
@@ -42,6 +48,12 @@ async def look_up(call: WixCall, offer: Offer, attempt: Attempt) -> Lookup:
     if found["status"] == "HELD":
         return Lookup()
     return Lookup(found=(reservations.as_booking(call, restaurant, found, offer.itinerary[0]),))
+
+
+def _own_fields(call: WixCall, offer: Offer) -> Json:
+    answers: Json = {it.name: call.values[it.field] for it in offer.questions}
+    field, note = offer.private.get("note_field"), call.values.get(NOTE)
+    return answers | ({str(field): note} if field and note else {})
 
 
 async def _hold(call: WixCall, restaurant: Restaurant, offer: Offer) -> Json:

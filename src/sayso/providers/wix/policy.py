@@ -1,10 +1,11 @@
 """A restaurant's configuration, as it bears on one party."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from sayso.kit import Money, Part, Term, describe_time
+from sayso.kit import Money, Part, Question, Term, describe_time
 from sayso.providers.shared.offers import stated
 from sayso.providers.wix import api
 from sayso.providers.wix.account import Restaurant, WixCall
@@ -12,6 +13,7 @@ from sayso.providers.wix.api import Json
 
 _UNITS = {"MINUTES": timedelta(minutes=1), "HOURS": timedelta(hours=1), "DAYS": timedelta(days=1)}
 _PAYMENT_OPTIONS = {"PER_GUEST": "perGuestOptions", "PER_RESERVATION": "perReservationOptions"}
+_TAKES_A_NOTE = re.compile(r"(?i)request|\bnotes?\b|comment|message|anything else")
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class Policy:
     hand_off: str | None
     """Why it can, but not through Sayso."""
     parts: tuple[Part, ...]
+    questions: tuple[Question, ...]
+    note_field: str | None
+    """Wix has no field for a note, so one goes in an optional field of the restaurant's that seems meant for it."""
     least_ahead: timedelta
     most_ahead: timedelta
     late_fee: Money
@@ -57,6 +62,7 @@ async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:
     form, cancelling = (configuration.get(name) or {} for name in ("reservationForm", "cancellationPolicy"))
     fee, conditions = cancelling.get("cancellationFee") or {}, form.get("termsAndConditions") or {}
     online = configuration.get("onlineReservations") or {}
+    own_fields = form.get("customFieldDefinitions") or ()
     wanted: dict[Part, bool] = {
         "given_name": True,
         "family_name": bool(form.get("lastNameRequired")),
@@ -65,8 +71,12 @@ async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:
     }
     return Policy(
         closed=_closed(restaurant, location, party),
-        hand_off=_prepayment(restaurant, configuration.get("paymentPolicy") or {}, party) or _own_questions(form),
+        hand_off=_prepayment(restaurant, configuration.get("paymentPolicy") or {}, party),
         parts=tuple(part for part, needed in wanted.items() if needed),
+        questions=tuple(Question(name=it["id"], text=it["name"]) for it in own_fields if it.get("required")),
+        note_field=next(
+            (it["id"] for it in own_fields if not it.get("required") and _TAKES_A_NOTE.search(it["name"])), None
+        ),
         least_ahead=_length(online.get("minimumReservationNotice")) or timedelta(),
         most_ahead=_length(online.get("maximumReservationNotice")) or timedelta.max,
         late_fee=_for_party(restaurant, fee.get("amount") or 0, fee.get("unit"), party * _applies(fee, party)),
@@ -102,11 +112,6 @@ def _prepayment(restaurant: Restaurant, payment: Json, party: int) -> str | None
         return None
     amount = _for_party(restaurant, options["price"], unit, party) if options.get("price") else "payment"
     return f"they take {amount} in advance"
-
-
-def _own_questions(form: Json) -> str | None:
-    asks = any(field.get("required") for field in form.get("customFieldDefinitions") or ())
-    return "they have questions of their own" if asks else None
 
 
 def _applies(charge: Json, party: int) -> bool:

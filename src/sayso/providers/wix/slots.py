@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from sayso.domains.nearby import NEAR
-from sayso.domains.table import CUISINE, GUEST, PARTY, RESTAURANT, TIME
+from sayso.domains.table import CUISINE, GUEST, NOTE, PARTY, RESTAURANT, TIME
 from sayso.kit import Failure, Money, Need, Offer, Offers, Price, Refusal, Term, ask_each, describe_time, matching
 from sayso.providers.shared.visits import BY_HAND, SELF_BOOKED, booking_fact, cancelling_fact, is_invented, ways_to_book
 from sayso.providers.wix import api, policy
@@ -84,8 +84,16 @@ def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> 
         notes=(*_other_clock(call, restaurant), _THE_MEAL),
         facts=_facts(restaurant, terms, booking_fact(by_hand=by_hand)),
         needs={GUEST.name: Need(parts=terms.parts)},
+        questions=terms.questions,
+        unmet={} if terms.note_field else {NOTE.name: _no_notes(restaurant)},
         itinerary=(restaurant.visit(start, timedelta(minutes=slot["duration"]), invented=invented),),
-        private={"location": restaurant.location_id},
+        private={"location": restaurant.location_id, "note_field": terms.note_field},
+    )
+
+
+def _no_notes(restaurant: Restaurant) -> str:
+    return (
+        f"Their form has no place for it, so tell them yourself{f' on {restaurant.phone}' if restaurant.phone else ''}."
     )
 
 

@@ -7,7 +7,7 @@ from sayso.sandbox.documents import Json
 from sayso.sandbox.square.answers import page
 from sayso.sandbox.square.auth import enter
 from sayso.sandbox.square.sellers import CANCELLATION_WINDOW_SECONDS, CATALOG_VERSION, LEAD_SECONDS, Seller, Service
-from sayso.sandbox.square.shapes import CatalogSearch
+from sayso.sandbox.square.shapes import CatalogSearch, TeamListing
 
 
 def locations(call: Call) -> Response:
@@ -40,6 +40,15 @@ def search_catalog(call: Call) -> Response:
     wants_here = not asked.enabled_location_ids or seller.location_id in asked.enabled_location_ids
     found = [_item(seller, it) for it in seller.services if asked.text_filter.lower() in it.name.lower()]
     return page("items", found if wants_services and wants_here else [], asked)
+
+
+def team(call: Call) -> Response:
+    seller, asked = enter(call), call.query(TeamListing)
+    members = seller.team if asked.location_id in (None, seller.location_id) else {}
+    profiles: list[Json] = [
+        {"team_member_id": id, "display_name": name, "is_bookable": True} for id, name in members.items()
+    ]
+    return page("team_member_booking_profiles", profiles, asked)
 
 
 def profile(call: Call) -> Response:

@@ -16,6 +16,7 @@ ROUTES = [
     Route("/v2/catalog/search-catalog-items", read(SQUARE, business.search_catalog), methods=["POST"]),
     Route("/v2/customers", write(SQUARE, "customer", once(NewCustomer, customers.create)), methods=["POST"]),
     Route("/v2/bookings/business-booking-profile", read(SQUARE, business.profile), methods=["GET"]),
+    Route("/v2/bookings/team-member-booking-profiles", read(SQUARE, business.team), methods=["GET"]),
     Route("/v2/bookings/availability/search", read(SQUARE, availability.search), methods=["POST"]),
     Route("/v2/bookings", write(SQUARE, "create", once(Creation, bookings.create)), methods=["POST"]),
     Route("/v2/bookings", read(SQUARE, bookings.list_all), methods=["GET"]),

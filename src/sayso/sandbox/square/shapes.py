@@ -45,6 +45,11 @@ class CatalogSearch(Paged):
     text_filter: str = ""
 
 
+class TeamListing(Paged):
+    bookable_only: bool = False
+    location_id: str | None = None
+
+
 class NewCustomer(Keyed):
     given_name: str | None = Field(None, max_length=300)
     family_name: str | None = Field(None, max_length=300)

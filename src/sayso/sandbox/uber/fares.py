@@ -1,5 +1,6 @@
 """Estimates, and whether an order may have the fare it names."""
 
+from itertools import chain, pairwise, starmap
 from typing import Any
 
 from starlette.responses import JSONResponse, Response
@@ -11,7 +12,7 @@ from sayso.sandbox.quotes import Quote
 from sayso.sandbox.uber import products
 from sayso.sandbox.uber.auth import authenticate
 from sayso.sandbox.uber.products import PRODUCTS, Product
-from sayso.sandbox.uber.shapes import Journey, Order
+from sayso.sandbox.uber.shapes import Estimate, Journey, Order
 
 FARE_TTL_SECONDS = 120
 MAX_MILES = 200
@@ -22,7 +23,7 @@ SMALLEST_EPOCH_MS = 10**11  # as milliseconds this is 1973, and as seconds the y
 
 def estimate(call: Call) -> Response:
     authenticate(call)
-    journey = call.json(Journey)
+    journey = call.json(Estimate)
     miles = check_journey(call, journey)
     prices = {_terms(journey, product): product.list_price_cents(miles) for product in PRODUCTS.values()}
     fares = quotes.issue(call, prices, FARE_TTL_SECONDS)
@@ -42,7 +43,7 @@ def check_journey(call: Call, journey: Journey) -> float:
             raise invalid("scheduling.pickup_time must be in epoch milliseconds, not seconds.")
         if not MIN_AHEAD_SECONDS <= journey.scheduling.pickup_time / 1000 - call.now <= MAX_AHEAD_SECONDS:
             raise invalid("The pickup time must be between 5 minutes and 30 days from now.")
-    miles = geo.road_miles(journey.pickup.point, journey.dropoff.point)
+    miles = round(sum(starmap(geo.road_miles, pairwise(journey.route))), 2)
     if miles == 0:
         raise Refusal(422, "same_pickup_dropoff", "The pickup and the drop-off are the same place.")
     if miles > MAX_MILES:
@@ -76,7 +77,7 @@ def expired() -> Refusal:
 
 
 def _terms(journey: Journey, product: Product) -> str:
-    return repr((product.id, *journey.pickup.point, *journey.dropoff.point, journey.pickup_at))
+    return repr((product.id, *chain(*journey.route), journey.pickup_at))
 
 
 def _product_estimate(

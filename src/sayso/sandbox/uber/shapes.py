@@ -44,6 +44,18 @@ class Journey(Strict):
     def pickup_at(self) -> float | None:
         return self.scheduling.pickup_time / 1000 if self.scheduling else None
 
+    @property
+    def route(self) -> list[Point]:
+        return [self.pickup.point, self.dropoff.point]
+
+
+class Estimate(Journey):
+    waypoints: list[Coordinates] = []
+
+    @property
+    def route(self) -> list[Point]:
+        return [it.point for it in (self.pickup, *self.waypoints, self.dropoff)]
+
 
 class Order(Journey):
     pickup: Stop
@@ -54,6 +66,11 @@ class Order(Journey):
     expense_memo: str | None = Field(None, max_length=64)
     note_for_driver: str | None = None
     call_enabled: bool | None = None
+    stops: list[Stop] | None = None
+
+    @property
+    def route(self) -> list[Point]:
+        return [it.point for it in (self.pickup, *(self.stops or ()), self.dropoff)]
 
 
 class Listing(Strict):

@@ -47,6 +47,11 @@ def reserve(call: Call) -> tuple[Response, Effect]:
         for field in ("lastName", "email"):
             if not getattr(asked.reservee, field):
                 raise invalid(f"reservee.{field}: this restaurant requires it")
+    answers, defined = asked.reservee.customFields, restaurant.field_definitions
+    if answers.keys() - {it["id"] for it in defined} or any(
+        it["required"] and not answers.get(it["id"]) for it in defined
+    ):
+        raise invalid("reservee.customFields: they must be the restaurant's own, with all that it requires")
     visit = _named(call, restaurant, asked)
     _check_writable(visit, asked.revision, Stage.HELD)
 

@@ -23,6 +23,13 @@ class Restaurant:
     needs_last_name_and_email: bool = False
     fee_per_guest: Decimal | None = None
     prepayment_per_guest: Decimal | None = None
+    own_fields: tuple[tuple[str, bool], ...] = (("Special requests", False),)
+    """The name of each, and whether it is required."""
+
+    @property
+    def field_definitions(self) -> list[Json]:
+        fields = enumerate(self.own_fields, start=1)
+        return [{"id": f"dddddddd-0000-4000-8000-{n:012}", "name": name, "required": it} for n, (name, it) in fields]
 
     @property
     def instance_id(self) -> str:
@@ -41,7 +48,7 @@ RESTAURANTS = {
     restaurant.instance_id: restaurant
     for restaurant in (
         Restaurant(1, "Trattoria Finta", fee_per_guest=Decimal("15.00")),
-        Restaurant(2, "Maison Imaginaire", approves_by_hand=True, needs_last_name_and_email=True),
+        Restaurant(2, "Maison Imaginaire", approves_by_hand=True, needs_last_name_and_email=True, own_fields=()),
         Restaurant(3, "Sushi Maboroshi", prepayment_per_guest=Decimal("95.00")),
         Restaurant(4, "The Paper Pheasant", ZoneInfo("Europe/London")),
         Restaurant(5, "Tall Tale Grill", ZoneInfo("America/Chicago")),
@@ -62,7 +69,7 @@ def location(restaurant: Restaurant) -> Json:
         "reservationForm": {
             "lastNameRequired": restaurant.needs_last_name_and_email,
             "emailRequired": restaurant.needs_last_name_and_email,
-            "customFieldDefinitions": [],
+            "customFieldDefinitions": restaurant.field_definitions,
         },
     }
     if fee := restaurant.fee_per_guest:

@@ -47,7 +47,7 @@ class Reservee(Strict):
     lastName: str = ""
     email: str | None = Field(None, pattern=r"^[^@\s]+@[^@\s]+\.[^@\s]+$")
     marketingConsent: bool = False
-    customFields: dict[str, str] = Field({}, max_length=0)  # no restaurant here defines one
+    customFields: dict[str, str] = {}
 
 
 class Named(Strict):

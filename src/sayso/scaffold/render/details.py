@@ -28,7 +28,8 @@ def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) 
 def before_the_card(deps: Deps, step: Step) -> Iterator[str]:
     """Yield the same for a list or a hand-off, which shows no values."""
     adapter, given = _adapter(deps, step), step.request.given
-    if not (adapter and step.unbooked and step.search.offers) or step.proposal or step.request.questions:
+    is_on_show = (step.search.offers or step.hand_off) and not (step.proposal or step.request.questions)
+    if not (adapter and step.unbooked and is_on_show):
         return
     said = [it for it in adapter.fields if it.name in given and given[it.name].source is not Source.SAVED]
     if step.hand_off:
