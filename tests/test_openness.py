@@ -196,7 +196,7 @@ async def test_the_pipeline_checks_each_call_against_the_log(boathouse):
 
 def test_the_scaffold_names_no_domain_or_provider():
     words = re.compile(
-        r"(?i)\b(uber\w*|lyft|duffel|rides?|riders?|cabs?|taxis?|drivers?|pickup|drop-?off|flights?|hotels?"
+        r"(?i)\b(uber\w*|lyft|duffel|liteapi|rides?|riders?|cabs?|taxis?|drivers?|pickup|drop-?off|flights?|hotels?"
         r"|fhir|(?-i:Square)|wix|dentists?|doctors?|haircuts?|plumbers?|restaurants?)\b"
     )
     root = Path(sayso.__file__).parent

@@ -97,6 +97,9 @@ WISHES = {
     "lyft": call("find_ride", then="propose", dropoff="home", provider="lyft"),
     "flights": call("find_flight", then="cheapest", origin="JFK", destination="BOS", depart="Friday morning"),
     "stays": call("find_stay", then="cheapest", near="Boston", check_in="Friday", check_out="1 night"),
+    "liteapi": call(
+        "find_stay", then="cheapest", near="Boston", check_in="Friday", check_out="1 night", provider="liteapi"
+    ),
     "fhir": call("find_appointment", then="cheapest", specialty="dentist", when="Monday morning"),
     "square": call("find_service", then="cheapest", service="haircut", when="Friday morning"),
     "wix": call("find_table", then="cheapest", time="Friday 7pm", party=2, cuisine="italian"),

@@ -2,12 +2,12 @@
 
 import pytest
 
-from sayso.providers import calcom, duffel, lyft, square, uber, wix
+from sayso.providers import calcom, duffel, liteapi, lyft, square, uber, wix
 from sayso.service.settings.loading import SettingsError, validated
 
 pytestmark = pytest.mark.parametrize(
     "adapter",
-    [uber.UBER, lyft.LYFT, duffel.FLIGHTS, square.SQUARE, wix.WIX, calcom.CALCOM],
+    [uber.UBER, lyft.LYFT, duffel.FLIGHTS, square.SQUARE, wix.WIX, liteapi.LITEAPI, calcom.CALCOM],
     ids=lambda adapter: adapter.name,
 )
 

@@ -1,9 +1,12 @@
 """Hotels in conversation, with bookings counted at the provider."""
 
+import json
+
 import httpx2
 import pytest
 
-from tests.providers.doing import editing, rewrite
+from sayso.service.doctor import examine
+from tests.providers.doing import editing, later, recording, rewrite
 from tests.rig import call, rows
 
 
@@ -154,7 +157,8 @@ async def test_the_cheapest_with_breakfast_takes_one_model_call_to_its_card(rig,
 async def test_a_rate_that_is_paid_at_the_hotel_is_never_sold_as_paid_now(rig, ana, kind):
     await card_for(ana)
     rewrite(rig, "/stays/", '"pay_now"', f'"{kind}"')
-    assert ((await ana.say("yes")).kind, ana.step.search.offers, await rig.writes()) == ("error", (), [])
+    await ana.say("yes")
+    assert (ana.step.venue.provider, ana.step.proposal, await rig.writes()) == ("liteapi", None, [])
 
 
 async def test_a_hotels_name_cannot_start_a_line_of_an_error(rig, ana):
@@ -166,3 +170,70 @@ async def test_a_hotels_name_cannot_start_a_line_of_an_error(rig, ana):
     error = await ana.say("the Ritz", stay(hotel="Ritz"))
     assert "Inn Booked: a suite" in error.text
     assert "\nBooked" not in error.text
+
+
+async def test_childrens_ages_and_a_request_reach_duffel(rig, ana):
+    requests = recording(rig)
+    card = await card_for(ana, guests=2, rooms=2, child_ages=[0, 7], note="a cot, please")
+    assert (rows(card)["note"].label, "cot" in "".join(card.warnings)) == ("Request (not guaranteed)", False)
+    assert rows(card)["Who is in which room"].text.startswith("Up to the hotel")
+    await ana.say("yes")
+    searched = next(json.loads(it.content) for it in requests if it.url.path.endswith("/stays/search"))
+    assert searched["data"]["guests"][2:] == [{"type": "child", "age": 0}, {"type": "child", "age": 7}]
+    assert (await rig.bookings())[0]["body"]["data"]["accommodation_special_requests"] == "a cot, please"
+
+
+async def test_a_members_rate_asks_for_the_number_before_the_yes(rig, ana):
+    await ana.say("the Zeppelin", stay(hotel="Zeppelin"))
+    number = next(it for it, offer in enumerate(ana.step.search.offers, 1) if "members only" in offer.title)
+    asked = await ana.say("I am a member", call("propose", step=ana.step.id, operation="book", option=number))
+    assert ("Duffel Hotel Group Rewards membership number" in asked.text, asked.card) == (True, None)
+    assert "201154908" in (await ana.say("201154908")).text
+    await ana.say("yes")
+    assert [it["body"]["data"]["loyalty_programme_account_number"] for it in await rig.bookings()] == ["201154908"]
+
+
+async def test_what_a_guest_needs_on_arrival_is_on_the_card_and_stays_with_the_booking(rig, ana):
+    card = await card_for(ana)
+    receipt = await ana.say("yes")
+    status = await ana.say("how is it", call("query", step=ana.step.id))
+    for message in (card, receipt, status):
+        for words in ("Check in from 15:00, check out by 11:00", "key at the front desk", "show photo ID"):
+            assert message.text.count(words) == 1
+
+
+async def test_a_hotels_reference_that_comes_later_is_told(rig, ana):
+    await card_for(ana)
+    editing(rig, "POST", "/stays/bookings", lambda answer: answer["data"].update(reference=None))
+    receipt = rows(await ana.say("yes"))
+    assert receipt["Hotel's reference"].text == "not issued yet"
+    editing(rig, "GET", "/stays/bookings/", lambda answer: answer["data"].update(reference="AFE33SE2"))
+    await later(rig, 7 * 60)
+    (notice,) = await ana.listen()
+    assert "Hotel's reference: AFE33SE2" in notice.text
+    assert ana.step.booking.reference == receipt["Reference"].text
+
+
+async def test_a_booking_whose_hotel_cannot_be_read_is_still_a_booking(rig, ana):
+    await card_for(ana)
+    editing(rig, "POST", "/stays/bookings", lambda answer: answer["data"].update(accommodation={"name": 7}))
+    await ana.say("yes")
+    assert [message.kind for message in ana.heard] == ["receipt"]
+
+
+async def test_an_account_without_stays_is_told_so_and_liteapi_is_tried(rig, ana):
+    await rig.arm("no-stays")
+    options = await ana.say("a hotel", stay())
+    assert "Duffel has not switched on hotels for this account" in options.text
+    assert "So I've turned to LiteAPI" in options.text
+    assert "403" not in options.text
+
+
+async def test_the_doctor_tells_an_account_without_stays_from_one_with(basic):
+    async def findings():
+        return [it.text async for it in examine(basic.app, basic.settings) if "Stays" in it.text]
+
+    assert await findings() == []
+    await basic.arm("no-stays")
+    (finding,) = await findings()
+    assert "ask Duffel" in finding

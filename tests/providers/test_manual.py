@@ -17,4 +17,4 @@ def test_every_provider_with_an_api_has_an_example_that_is_valid():
             for name, table in tomllib.loads(example.replace("…", "x"))["providers"].items():
                 validated(adapters[name].account, table, within=f"providers.{name}")
                 shown.add(name)
-    assert shown == {"uber", "lyft", "duffel", "fhir", "square", "wix", "calcom"}
+    assert shown == {"uber", "lyft", "duffel", "fhir", "square", "wix", "liteapi", "calcom"}

@@ -18,6 +18,9 @@ REQUESTS = {
     "flight": call("find_flight", then="cheapest", origin="JFK", destination="ORD", depart="June 20"),
     "seat": call("find_flight", then="cheapest", origin="JFK", destination="ORD", depart="June 20", seat="window"),
     "stay": call("find_stay", then="cheapest", near="Boston", check_in="June 20", check_out="1 night"),
+    "liteapi": call(
+        "find_stay", then="cheapest", near="Boston", check_in="June 20", check_out="1 night", provider="liteapi"
+    ),
     "table": call("find_table", then="cheapest", time="Saturday at 7pm", party=2, cuisine="french"),
     "service": call("find_service", then="cheapest", service="leak repair", when="Friday", address="home"),
     "appointment": call("find_appointment", then="cheapest", specialty="dentist", when="next week"),
@@ -26,12 +29,14 @@ RIDES, DUFFEL, VISITS = ("uber", "lyft"), ("flight", "stay"), ("table", "service
 STRIKES = {
     **dict.fromkeys(("outage", "lost-answer"), tuple(REQUESTS)),
     **dict.fromkeys(("rate-limit", "lost-request"), ("uber", "appointment")),
-    **dict.fromkeys(("surge", "declined-payment", "fare-expired"), (*RIDES, "flight")),
+    **dict.fromkeys(("surge", "declined-payment", "fare-expired"), (*RIDES, "flight", "liteapi")),
     **dict.fromkeys(("no-cars", "driver-cancels", "no-driver-found", "odd-status", "dearer-ride"), RIDES),
     **dict.fromkeys(("slow", "hang", "list-lag", "late-driver", "late-receipt", "no-reservations"), ("uber",)),
     **dict.fromkeys(("seats-go", "seat-taken"), ("seat",)),
     "revoked-link": ("lyft",),
-    **dict.fromkeys(("worse-terms", "sold-out", "may-exist"), DUFFEL),
+    **dict.fromkeys(("worse-terms", "sold-out", "may-exist"), (*DUFFEL, "liteapi")),
+    "other-room": ("liteapi",),
+    "no-stays": ("stay",),
     **dict.fromkeys(("offer-vanishes", "schedule-change", "credit-refund"), ("flight",)),
     **dict.fromkeys(("slot-taken", "declined", "business-cancels"), VISITS),
 }

@@ -13,6 +13,7 @@ from sayso.sandbox.calcom import routes as calcom
 from sayso.sandbox.duffel import records as duffel_records
 from sayso.sandbox.duffel import routes as duffel
 from sayso.sandbox.fhir import routes as fhir
+from sayso.sandbox.liteapi import routes as liteapi
 from sayso.sandbox.lyft import auth as lyft_auth
 from sayso.sandbox.lyft import routes as lyft
 from sayso.sandbox.photon import routes as photon
@@ -40,6 +41,7 @@ MOUNTS = {
     "/square": square.ROUTES,
     "/wix": wix.ROUTES,
     "/calcom": calcom.ROUTES,
+    "/liteapi": liteapi.ROUTES,
     "/photon": photon.ROUTES,
     "/ecb": ecb.ROUTES,
     "/control": control.ROUTES,

@@ -17,7 +17,7 @@ from sayso.sandbox.gateway import Endpoint, Reader
 
 class Arming(Strict):
     name: str
-    provider: Literal["uber", "lyft", "duffel", "photon", "fhir", "square", "wix", "calcom"] | None = None
+    provider: Literal["uber", "lyft", "duffel", "photon", "fhir", "square", "wix", "calcom", "liteapi"] | None = None
     operation: Literal["create", "change", "cancel", "accept", "customer", "slot", "hold", "release"] | None = None
     times: int | None = Field(None, ge=1, le=1_000_000)
     seconds: float | None = Field(None, ge=0, le=366 * 86_400)

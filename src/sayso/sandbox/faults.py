@@ -46,6 +46,8 @@ class Fault(StrEnum):
     SOLD_OUT = "sold-out"
     SEATS_GO = "seats-go"
     SEAT_TAKEN = "seat-taken"
+    OTHER_ROOM = "other-room"
+    NO_STAYS = "no-stays"
     MAY_EXIST = "may-exist"
     SCHEDULE_CHANGE = "schedule-change"
     CREDIT_REFUND = "credit-refund"
@@ -106,6 +108,10 @@ PRESETS = {
     Fault.SOLD_OUT: Preset("Your next flight or room will sell out as you book it: confirm one."),
     Fault.SEATS_GO: Preset("Most seats will go while you read a flight's card: ask for a window seat, then confirm."),
     Fault.SEAT_TAKEN: Preset("Someone will take your seat as you book it: confirm a flight with a window seat."),
+    Fault.OTHER_ROOM: Preset("LiteAPI will put another room in place of the one you picked: confirm one there."),
+    Fault.NO_STAYS: Preset(
+        "The Duffel account will have no access to hotels for a while: ask for one.", times=None, seconds=300
+    ),
     Fault.MAY_EXIST: Preset("Your next flight or room will be booked, but the answer is an error: confirm one."),
     Fault.SCHEDULE_CHANGE: Preset("The airline will move your latest flight 3.5 hours later: book one and wait."),
     Fault.CREDIT_REFUND: Preset("Your next flight refund will be 40%, as airline credit: cancel a flight."),

@@ -14,6 +14,7 @@ from sayso.sandbox.duffel.flights.model import Order, Slice
 from sayso.sandbox.duffel.stays.model import StayBooking
 from sayso.sandbox.fhir.clinics import CLINICS
 from sayso.sandbox.hours import NEW_YORK
+from sayso.sandbox.liteapi import offers as liteapi
 from sayso.sandbox.lyft import products as lyft
 from sayso.sandbox.square.sellers import PLUMBER, SALON
 from sayso.sandbox.uber import products as uber
@@ -92,6 +93,23 @@ def _duffel(_: sqlite3.Connection, record: sqlite3.Row) -> tuple[str, Terms]:
     if record["kind"] == Order.__name__:
         return "flight", _flight(TypeAdapter(Order).validate_json(record["body"]))
     return "stay", _stay(TypeAdapter(StayBooking).validate_json(record["body"]))
+
+
+def _liteapi(_: sqlite3.Connection, record: sqlite3.Row) -> tuple[str, Terms]:
+    booking = json.loads(record["body"])
+    offer, holder = liteapi.with_id(booking["offer"]), booking["asked"]["holder"]
+    return "stay", {
+        "hotel": offer.hotel.design.name,
+        "city": offer.hotel.town.city_name,
+        "check_in": str(offer.stay.checkin),
+        "check_out": str(offer.stay.checkout),
+        "room": offer.plan.room,
+        "name": f"{holder['firstName']} {holder['lastName']}",
+        "guests": sum(room.adults + len(room.children) for room in offer.stay.occupancies),
+        "rooms": len(offer.stay.occupancies),
+        "refundable": offer.refundable,
+        "breakfast": offer.plan.board != "RO",
+    }
 
 
 def _flight(order: Order) -> Terms:
@@ -180,6 +198,7 @@ _READERS: dict[str, tuple[str, Callable[[sqlite3.Connection, sqlite3.Row], tuple
     "uber": ("rides", _uber),
     "lyft": ("rides", _lyft),
     "duffel": ("duffel_records", _duffel),
+    "liteapi": ("documents", _liteapi),
     "wix": ("visits", _wix),
     "fhir": ("visits", _fhir),
     "square": ("visits", _square),

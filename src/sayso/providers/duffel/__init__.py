@@ -95,6 +95,8 @@ STAYS = Adapter(
             timeout=_WRITE_TIMEOUT,
         ),
     },
+    takes=(stay.CHILDREN, stay.NOTE),
+    probe=rates.probe,
     track=bookings.track,
     phases={
         "confirmed": Phase(Disposition.NOTIFY, _STALE_AFTER, stay.CHANGED),

@@ -1,6 +1,6 @@
 """Reaching Duffel: the account, the envelope, and errors."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Generic, Self, TypeVar
 from urllib.parse import quote
@@ -25,11 +25,9 @@ from sayso.kit import (
 from sayso.providers.shared.errors import BY_STATUS, explained
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 ATTEMPT_KEY = "sayso_attempt"
 """Where our attempt's key goes in a booking's metadata."""
-UNREADABLE = (ValueError, LookupError, ArithmeticError, msgspec.MsgspecError)
 
 _MOST_PAGES = 25
 _MAY_EXIST = {
@@ -51,6 +49,8 @@ _BY_CODE = {
     "ancillary_service_not_available": Failure.EXPIRED,
     "order_not_created": Failure.UNAVAILABLE,
 }
+_NO_STAYS = "it has not switched on hotels for this account, which whoever runs Sayso can ask it to do"
+_NO_STAYS_IN_DETAIL = "it has not switched on Stays for this account, so it books no hotels: ask Duffel for access"
 _BY_STATUS = BY_STATUS | {503: Failure.OUTAGE}
 
 
@@ -111,20 +111,21 @@ def path(template: str, identifier: object) -> str:
 
 
 async def get(call: DuffelCall, path: str, shape: type[T], **query: str) -> T:
-    return data(_checked(await call.http.read(_request(call, "GET", path, query=query))), shape)
+    return data(await _read(call, _request(call, "GET", path, query=query)), shape)
 
 
 async def ask(call: DuffelCall, path: str, body: object, shape: type[T], **query: str) -> T:
     """A POST that books nothing, such as a search or a quote."""
-    return data(_checked(await call.http.read(_request(call, "POST", path, body, query))), shape)
+    return data(await _read(call, _request(call, "POST", path, body, query)), shape)
 
 
 async def probe(call: DuffelCall) -> None:
-    _checked(await call.http.read(_request(call, "GET", "/air/orders", query={"limit": "1"}, confidential=True)))
+    await _read(call, _request(call, "GET", "/air/orders", query={"limit": "1"}, confidential=True))
 
 
 async def write(call: DuffelCall, path: str, body: object = None, *, prepares: bool = False) -> Response:
-    return _checked(await call.http.write(replace(_request(call, "POST", path, body), prepares=prepares)))
+    request = replace(_request(call, "POST", path, body), prepares=prepares)
+    return _checked(await call.http.write(request), request.url)
 
 
 async def create(call: DuffelCall, path: str, body: object, shape: type[T]) -> T:
@@ -140,7 +141,7 @@ async def made_by(call: DuffelCall, key: str, path: str, shape: type[T], **query
     """The rows of a list that carry this attempt's key. The list holds every user's, so no other is read or logged."""
     query["limit"], found = "200", []
     for _ in range(_MOST_PAGES):
-        response = _checked(await call.http.read(_request(call, "GET", path, query=query, confidential=True)))
+        response = await _read(call, _request(call, "GET", path, query=query, confidential=True))
         page = _opened(response, list[msgspec.Raw])
         for row in page.data:
             # The filter may have been ignored, so only the key proves that a row is ours.
@@ -158,17 +159,6 @@ class _Tagged(msgspec.Struct):
 
 def data(response: Response, shape: type[T]) -> T:
     return _opened(response, shape).data
-
-
-def read_each(rows: Iterable[T], read: Callable[[T], R]) -> tuple[list[R], int]:
-    """What could be read, and how many could not. One bad row must not lose the rest."""
-    found, unreadable = [], 0
-    for row in rows:
-        try:
-            found.append(read(row))
-        except UNREADABLE:
-            unreadable += 1
-    return found, unreadable
 
 
 def _opened(response: Response, shape: type[T]) -> _Envelope[T]:
@@ -194,7 +184,11 @@ def _request(
     return Request(method, call.account.url + path, headers, dict(query or {}), json, confidential=confidential)
 
 
-def _checked(response: Response) -> Response:
+async def _read(call: DuffelCall, request: Request) -> Response:
+    return _checked(await call.http.read(request), request.url)
+
+
+def _checked(response: Response, url: str = "") -> Response:
     if response.ok:
         return response
     try:
@@ -203,6 +197,9 @@ def _checked(response: Response) -> Response:
         words = " ".join(str(error.get("message") or error["title"]) for error in errors)[:600]
     except (ValueError, LookupError, TypeError, AttributeError):
         codes, words = [], ""
+    is_plain_text = not codes and not response.content.lstrip().startswith(b"<")
+    if response.status == 403 and "/stays/" in url and (is_plain_text or "unavailable_feature" in codes):
+        raise Refusal(Failure.SETUP, _NO_STAYS, detail=_NO_STAYS_IN_DETAIL)
     if not codes:  # a gateway's page, which says nothing of what Duffel did
         raise explained(ProviderError, Failure.OUTAGE, response)
     if _MAY_EXIST.intersection(codes):

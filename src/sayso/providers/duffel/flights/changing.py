@@ -12,6 +12,7 @@ from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import offers, order_extras, orders, schemas, wording
 from sayso.providers.shared.offers import fitting_or_missed
+from sayso.providers.shared.rows import read_each
 
 _CHANGE = "/air/order_changes/{}"
 
@@ -39,7 +40,7 @@ async def search(call: DuffelCall) -> Offers:
     slices = {"remove": [{"slice_id": order.slices[place].id} for place in moving], "add": add}
     body = {"order_id": order.id, "slices": slices}
     answer = await api.ask(call, "/air/order_change_requests", body, schemas.ChangeRequest)
-    changes, unreadable = api.read_each(answer.order_change_offers, partial(msgspec.json.decode, type=schemas.Change))
+    changes, unreadable = read_each(answer.order_change_offers, partial(msgspec.json.decode, type=schemas.Change))
     directions = tuple(asked[place].label for place in moving)
     lost = _lost_with(order, moving)
     in_time = {asked[place].window_field: offers.leaving_within(windows[place]) for place in moving}

@@ -14,6 +14,7 @@ from sayso.kit import Miss, Money, Need, Offer, Offers, Part, Price, Refusal, Te
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import extras, party, schemas, wording
+from sayso.providers.shared.rows import read_each
 
 _SHORTLIST = 20
 _FIRST_SCREEN = 8
@@ -51,7 +52,7 @@ async def search(call: DuffelCall) -> Offers:
 
 async def _ask(call: DuffelCall, request: dict[str, Any]) -> tuple[list[_Found], int]:
     answer = await api.ask(call, "/air/offer_requests", request, schemas.OfferRequest, return_offers="true")
-    return api.read_each(answer.offers, _read)
+    return read_each(answer.offers, _read)
 
 
 def _total(found: _Found) -> Decimal:

@@ -1,23 +1,27 @@
 """Booking a room, finding it again, reading it, and cancelling it."""
 
-from datetime import UTC, timedelta
+from contextlib import suppress
+from datetime import UTC
 
 import msgspec
 
-from sayso.domains.stay import CHECK_IN, CHECK_OUT, LEAD_GUEST
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, LEAD_GUEST, NOTE
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Refund, Refusal, Stage, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.refunds import TO_THE_BALANCE, offer_to_cancel
 from sayso.providers.duffel.stays import schemas
+from sayso.providers.duffel.stays.offers import on_arrival
+from sayso.providers.shared.offers import stated
 from sayso.providers.shared.statuses import unknown_status
+from sayso.providers.shared.stays import refunds
+from sayso.providers.shared.stays.offers import numbered
 
 _BOOKINGS = "/stays/bookings"
 _STATUSES = {
     "confirmed": (Stage.BOOKED, "It's confirmed."),
     "cancelled": (Stage.CANCELLED, "The booking is cancelled."),
 }
-_MARGIN = timedelta(minutes=1)  # errs toward the smaller refund, since the request takes a moment to arrive
 
 
 async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
@@ -29,6 +33,10 @@ async def send(call: DuffelCall, offer: Offer, attempt: Attempt) -> Booking:
         "phone_number": guest.phone,
         "metadata": {api.ATTEMPT_KEY: attempt.key},
     }
+    if note := call.values.get(NOTE):
+        body["accommodation_special_requests"] = note
+    for membership in offer.questions:
+        body["loyalty_programme_account_number"] = str(call.values[membership.field])
     return _as_booking(call, await api.create(call, _BOOKINGS, body, schemas.Stay), offer)
 
 
@@ -49,13 +57,9 @@ async def search_cancellation(call: DuffelCall) -> Offers:
     if booking.stage is Stage.CANCELLED:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
     currency = Money.model_validate(booking.private["paid"]).currency
-    timeline = sorted(
-        msgspec.convert(booking.private["timeline"], list[schemas.Deadline]), key=lambda step: step.before
-    )
-    step = next((step for step in timeline if step.before > call.now + _MARGIN), None)
-    back = Money.of(step.refund_amount, step.currency) if step else Money.of(0, currency)
-    refund = Refund(amount=back, form=TO_THE_BALANCE, cash=True)
-    return Offers(items=(offer_to_cancel(currency, refund, notes=booking.details),))
+    timeline = msgspec.convert(booking.private["timeline"], list[refunds.Deadline])
+    refund = Refund(amount=refunds.if_cancelled(timeline, call.now, currency), form=TO_THE_BALANCE, cash=True)
+    return Offers(items=(offer_to_cancel(currency, refund, notes=booking.details[:1]),))
 
 
 async def cancel(call: DuffelCall, _offer: Offer, _attempt: Attempt) -> Booking:
@@ -71,18 +75,29 @@ async def look_up_cancellation(call: DuffelCall, _offer: Offer, _attempt: Attemp
 
 
 def _as_booking(call: DuffelCall, stay: schemas.Stay, known: Offer | Booking) -> Booking:
-    """Take the status from Duffel, and the rest from what was booked."""
+    """Take from Duffel the status and what the guest needs on arrival, and the rest from what was booked."""
     stage, summary = _STATUSES.get(stay.status, (None, unknown_status("Duffel", stay.status)))
+    # The hotel's own reference can come later. The first that the user was given is kept, and this goes beside it.
+    reference = call.booking.reference if call.booking else stay.reference or stay.id
+    hotels_reference = None if stay.reference == reference else stay.reference or "not issued yet"
+    details = stated({"Room": known.private["room"], "Hotel's reference": hotels_reference})
+    conditions = msgspec.convert(known.private.get("conditions", []), list[str])
     return Booking(
-        # The hotel's own reference can come later. The first that the user was given is kept.
-        reference=call.booking.reference if call.booking else stay.reference or stay.id,
+        reference=reference,
         status=stay.status,
         stage=stage,
         summary=summary,
-        details=(Term(label="Room", text=str(known.private["room"])),),
+        details=(*details, *_on_arrival(stay), *numbered(conditions)),
         itinerary=known.itinerary,
         starts_at=call.values[CHECK_IN].start.astimezone(UTC),
         over_at=call.values[CHECK_OUT].end.astimezone(UTC),
         id=stay.id,
-        private={name: known.private[name] for name in ("room", "paid", "timeline")},
+        private={name: value for name, value in known.private.items() if name not in ("rate", "quote")},
     )
+
+
+def _on_arrival(stay: schemas.Stay) -> tuple[Term, ...]:
+    with suppress(msgspec.MsgspecError):
+        hotel = msgspec.json.decode(stay.accommodation, type=schemas.Hotel)
+        return on_arrival(hotel.check_in_information, hotel.key_collection or stay.key_collection)
+    return on_arrival(None, stay.key_collection)

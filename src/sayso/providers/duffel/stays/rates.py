@@ -1,81 +1,68 @@
 """Searching for rooms, and turning a rate into the quote that fixes its price."""
 
 import asyncio
-import re
-from contextlib import suppress
-from decimal import Decimal
+from collections.abc import Mapping
+from datetime import timedelta
 from functools import partial
-from unicodedata import combining, normalize
 
 import msgspec
 
-from sayso.domains.stay import CHECK_IN, CHECK_OUT, GUESTS, HOTEL, MEALS, NEAR, REFUNDS, ROOMS
+from sayso.domains.stay import CHECK_IN, CHECK_OUT, CHILDREN, GUESTS, NEAR, REFUNDS, ROOMS
 from sayso.kit import Failure, Miss, Offer, Offers, ProviderError, Refusal
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.stays import schemas
-from sayso.providers.duffel.stays.offers import BOARDS, as_offer
-from sayso.providers.shared.offers import fitting_or_missed
+from sayso.providers.duffel.stays.offers import as_offer, as_rate
+from sayso.providers.shared.rows import UNREADABLE, read_each
+from sayso.providers.shared.stays import lists
+from sayso.providers.shared.stays.offers import tested
 
-_RADIUS_KM = 5
+_SEARCH = "/stays/search"
 _MOST_HOTELS = 6
+_OPEN_SEA = {"latitude": -24.38, "longitude": -128.32}  # where Duffel keeps its test hotels
 
 
-class _NoSuchHotel(Refusal):
-    """No hotel of the name asked for is among the results."""
+async def probe(call: DuffelCall) -> None:
+    """Search where there is next to nothing, since only a search shows whether the account has Stays."""
+    day = call.now.date() + timedelta(days=30)
+    body = {
+        "check_in_date": day.isoformat(),
+        "check_out_date": (day + timedelta(days=1)).isoformat(),
+        "rooms": 1,
+        "guests": [{"type": "adult"}],
+        "location": {"radius": 1, "geographic_coordinates": _OPEN_SEA},
+    }
+    await api.ask(call, _SEARCH, body, schemas.Search)
 
 
 async def search(call: DuffelCall) -> Offers:
-    if not call.values.get(REFUNDS):
-        return await _search(call, {})
-    with suppress(_NoSuchHotel):
-        if (found := await _search(call, {"free_cancellation_only": True})).items:
-            return found
-    return await _search(call, {})  # for the near misses, which Duffel has left out
+    filters = {"free_cancellation_only": True} if call.values.get(REFUNDS) else {}
+    return await lists.narrow_then_wide(partial(_search, call), filters)
 
 
-async def _search(call: DuffelCall, filters: dict[str, bool]) -> Offers:
-    near = call.values[NEAR]
+async def _search(call: DuffelCall, filters: Mapping[str, object]) -> Offers:
+    near, children = call.values[NEAR], [{"type": "child", "age": age} for age in call.values[CHILDREN]]
     body = {
         "check_in_date": call.values[CHECK_IN].day.isoformat(),
         "check_out_date": call.values[CHECK_OUT].day.isoformat(),
         "rooms": call.values[ROOMS],
-        "guests": [{"type": "adult"}] * call.values[GUESTS],
+        "guests": [*[{"type": "adult"}] * call.values[GUESTS], *children],
         "location": {
-            "radius": _RADIUS_KM,
+            "radius": lists.RADIUS_KM,
             "geographic_coordinates": {"latitude": near.latitude, "longitude": near.longitude},
         },
         **filters,
     }
-    answer = await api.ask(call, "/stays/search", body, schemas.Search)
-    results, unreadable = api.read_each(answer.results, partial(msgspec.json.decode, type=schemas.Result))
+    answer = await api.ask(call, _SEARCH, body, schemas.Search)
+    results, unreadable = read_each(answer.results, partial(msgspec.json.decode, type=schemas.Result))
     results.sort(key=lambda result: result.cheapest_rate_total_amount)
-    if name := call.values.get(HOTEL):
-        results = _called(name, results, str(near))
-    fetched = await asyncio.gather(*(_rates(call, result) for result in results[:_MOST_HOTELS]), return_exceptions=True)
+    wanted = lists.as_named(call.values, results, lambda result: result.accommodation.name)[:_MOST_HOTELS]
+    fetched = await asyncio.gather(*(_rates(call, result) for result in wanted), return_exceptions=True)
     hotels = [offers for offers in fetched if isinstance(offers, Offers)]
     for failure in (error for error in fetched if isinstance(error, BaseException)):
-        if not hotels or not isinstance(failure, (ProviderError, *api.UNREADABLE)):  # one hotel failing loses no other
+        if not hotels or not isinstance(failure, (ProviderError, *UNREADABLE)):  # one hotel failing loses no other
             raise failure
-    # Each hotel's cheapest comes first, so that a short list is of hotels and not of one hotel's rooms.
-    firsts = sorted((offer for offers in hotels for offer in offers.items[:1]), key=_total)
-    others = sorted((offer for offers in hotels for offer in offers.items[1:]), key=_total)
-    misses = sorted((miss for offers in hotels for miss in offers.misses if not firsts), key=_nearest_first)
-    unreadable += sum(offers.unreadable for offers in hotels)
-    return Offers(items=(*firsts, *others), unreadable=unreadable, misses=tuple(misses))
-
-
-def _nearest_first(miss: Miss) -> tuple[bool, Decimal]:
-    """A room that refunds a part is nearer to a refundable one than the cheapest is."""
-    return REFUNDS.name in miss.fields and not miss.offer.refundable, _total(miss.offer)
-
-
-def _called(name: str, results: list[schemas.Result], near: str) -> list[schemas.Result]:
-    if named := [result for result in results if _words(name) <= _words(result.accommodation.name)]:
-        return named
-    others = ", ".join(result.accommodation.name for result in results[:_MOST_HOTELS])
-    instead = f". Those with rooms include {others}" if others else ""
-    raise _NoSuchHotel(Failure.UNAVAILABLE, f'it has no room at a hotel called "{name}" near {near}{instead}')
+    return lists.merged(hotels, unreadable)
 
 
 async def quote(call: DuffelCall, offer: Offer) -> Offer:
@@ -105,33 +92,15 @@ async def _rates(call: DuffelCall, result: schemas.Result) -> Offers:
     hotel = (await api.ask(call, path, None, schemas.Result)).accommodation
 
     def read(listed: tuple[schemas.Room, msgspec.Raw]) -> Miss | None:
-        rate = msgspec.json.decode(listed[1], type=schemas.Rate)
-        refunds = (it.refund_amount for it in rate.cancellation_timeline or () if it.before > call.now)
-        meets = {
-            REFUNDS.name: not call.values.get(REFUNDS) or max(refunds, default=0) >= rate.total_amount,
-            MEALS.name: not call.values.get(MEALS) or rate.board_type in BOARDS.keys() - {"room_only"},
-        }
-        unmet = tuple(name for name, is_met in meets.items() if not is_met)
-        offer = as_offer(call, hotel, listed[0], rate, result.expires_at)
-        return Miss(fields=unmet, offer=offer) if _is_prepaid(rate) else None
+        room, rate = listed[0], msgspec.json.decode(listed[1], type=schemas.Rate)
+        offer = as_offer(call, hotel, room, rate, result.expires_at)
+        return tested(call, as_rate(room, rate), offer) if _is_prepaid(rate) else None
 
-    tested, unreadable = api.read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
-    cheapest: dict[tuple[str, ...], Miss] = {}
-    for it in sorted(filter(None, tested), key=lambda it: _total(it.offer)):
-        cheapest.setdefault((it.offer.key, *it.fields), it)
-    return fitting_or_missed(list(cheapest.values())).but(unreadable=unreadable)
-
-
-def _words(name: str) -> set[str]:
-    plain = "".join(letter for letter in normalize("NFKD", name.casefold()) if not combining(letter))
-    return set(re.findall(r"\w+", plain)) - {"the", "hotel"}
+    found, unreadable = read_each(((room, rate) for room in hotel.rooms or () for rate in room.rates), read)
+    return lists.of_one_hotel(filter(None, found), unreadable)
 
 
 def _is_prepaid(rate: schemas.Rate) -> bool:
     """In full, from the balance. The total of a deposit or guarantee rate is still owed to the hotel."""
     methods = rate.available_payment_methods
     return rate.payment_type in (None, "pay_now") and (methods is None or "balance" in methods)
-
-
-def _total(offer: Offer) -> Decimal:
-    return offer.price.high.amount if offer.price else Decimal()

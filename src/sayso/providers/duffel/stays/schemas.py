@@ -6,13 +6,9 @@ from typing import Annotated
 
 from msgspec import Meta, Raw, Struct
 
+from sayso.providers.shared.stays.refunds import Deadline
+
 Instant = Annotated[datetime, Meta(tz=True)]
-
-
-class Deadline(Struct):
-    before: Instant
-    refund_amount: Decimal
-    currency: str
 
 
 class Condition(Struct):
@@ -31,6 +27,8 @@ class Rate(Struct):
     available_payment_methods: list[str] | None = None
     cancellation_timeline: list[Deadline] | None = None
     conditions: list[Condition] | None = None
+    supported_loyalty_programme: str | None = None
+    loyalty_programme_required: bool | None = None
     expires_at: Instant | None = None
 
 
@@ -55,6 +53,15 @@ class Location(Struct):
     geographic_coordinates: Coordinates | None = None
 
 
+class Times(Struct):
+    check_in_after_time: str | None = None
+    check_out_before_time: str | None = None
+
+
+class KeyCollection(Struct):
+    instructions: str | None = None
+
+
 class Hotel(Struct):
     id: str
     name: str
@@ -63,6 +70,8 @@ class Hotel(Struct):
     phone_number: str | None = None
     location: Location | None = None
     rooms: list[Room] | None = None
+    check_in_information: Times | None = None
+    key_collection: KeyCollection | None = None
 
 
 class Result(Struct):
@@ -91,3 +100,6 @@ class Stay(Struct):
     id: str
     status: str
     reference: str | None = None
+    accommodation: Raw = Raw(b"null")
+    """Read apart, so that a fault in it cannot hide that the stay is booked."""
+    key_collection: KeyCollection | None = None

@@ -23,6 +23,9 @@ def create(call: Call) -> tuple[Response, Effect]:
         raise refuse("booking_already_confirmed", "This quote has already been booked.")
     if len(asked.guests) > len(quote.result.search.asked.guests):
         raise refuse("validation_length", "There are more guests than were searched for.", "/guests")
+    if bool(quote.rate.programme) != bool(asked.loyalty_programme_account_number):
+        code = "validation_required" if quote.rate.programme else "validation_format"
+        raise refuse(code, "Give a member's number for a members' rate only.", "/loyalty_programme_account_number")
     if call.now >= quote.result.search.expires_at:
         raise refuse("rate_unavailable", "The rate has expired. Search again.")
     if quotes.surge(call) > quote.surge:

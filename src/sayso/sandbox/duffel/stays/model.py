@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
+from sayso.sandbox import hotels
 from sayso.sandbox.duffel.records import Record
-from sayso.sandbox.duffel.stays import hotels
-from sayso.sandbox.duffel.stays.hotels import Hotel
 from sayso.sandbox.duffel.stays.shapes import NewBooking, NewSearch
+from sayso.sandbox.hotels import Hotel
 
 SEARCH_TTL_SECONDS = 30 * 60
 
@@ -53,6 +53,7 @@ class Rate:
     total_cents: int
     due_cents: int | None  # paid at the hotel, on top of the total
     refunds: tuple[Refund, ...]  # earliest deadline first
+    programme: str | None = None  # set if it is for that programme's members only
 
     def refund_cents(self, now: float) -> int:
         return next((refund.cents for refund in self.refunds if now < refund.before), 0)

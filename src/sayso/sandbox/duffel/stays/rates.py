@@ -17,6 +17,7 @@ class Plan:
     board_type: str
     price_factor: float
     refundable: bool
+    programme: str | None = None  # set if it is for that programme's members only
 
 
 PLANS = (
@@ -29,11 +30,14 @@ SUITE_PLANS = (
     Plan("Suite", "king", "breakfast", 3.2, refundable=False),
     Plan("Suite", "king", "half_board", 3.9, refundable=True),
 )
+MEMBERS_PLAN = Plan("Suite", "king", "half_board", 3.95, refundable=False, programme="duffel_hotel_group_rewards")
 
 
 def rates_of(result: Result, surge: float) -> list[Rate]:
     """Cheapest first."""
     plans = PLANS + SUITE_PLANS if result.hotel.design.stars >= SUITES_FROM_STARS else PLANS
+    if result.hotel.design.stars == 5:
+        plans += (MEMBERS_PLAN,)
     rates = [_rate(child_id("rat", result.id, index), result, plan, surge) for index, plan in enumerate(plans)]
     if result.search.asked.free_cancellation_only:
         return [rate for rate in rates if rate.refund_cents(result.search.created_at) == rate.total_cents]
@@ -45,7 +49,7 @@ def _rate(rate_id: str, result: Result, plan: Plan, surge: float) -> Rate:
     cents = round(hotel.nightly_cents * room_nights * plan.price_factor * surge)
     due_cents = None if hotel.design.due_nightly_cents is None else hotel.design.due_nightly_cents * room_nights
     refunds = _refunds(result, cents) if plan.refundable else ()
-    return Rate(rate_id, plan.room, plan.bed, plan.board_type, cents, due_cents, refunds)
+    return Rate(rate_id, plan.room, plan.bed, plan.board_type, cents, due_cents, refunds, plan.programme)
 
 
 def _refunds(result: Result, cents: int) -> tuple[Refund, ...]:

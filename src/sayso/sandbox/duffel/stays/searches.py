@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 
-from sayso.sandbox import faults, quotes
+from sayso.sandbox import faults, hotels, quotes
 from sayso.sandbox.calls import Call
 from sayso.sandbox.duffel import incoming, records, wire
 from sayso.sandbox.duffel.errors import not_found, refuse
-from sayso.sandbox.duffel.stays import hotels, views
+from sayso.sandbox.duffel.stays import views
 from sayso.sandbox.duffel.stays.model import Rate, Result, SoldOut, StayQuote, StaySearch
 from sayso.sandbox.duffel.stays.rates import rates_of
 from sayso.sandbox.duffel.stays.shapes import NewQuote, NewSearch
@@ -19,6 +19,8 @@ MAX_NIGHTS = 99
 
 
 def create(call: Call) -> Response:
+    if faults.strike(call, Fault.NO_STAYS):
+        return PlainTextResponse("Stays is not enabled for this account. Please contact sales.", 403)
     asked = incoming.body(call, NewSearch)
     _check(asked, call.now)
     search = StaySearch(wire.new_id("sse"), call.now, asked)

@@ -65,4 +65,5 @@ class NewBooking(Strict):
     email: Email
     phone_number: Phone
     accommodation_special_requests: str | None = Field(None, max_length=500)
+    loyalty_programme_account_number: str | None = Field(None, min_length=1)
     metadata: Metadata | None = None

@@ -36,7 +36,7 @@ def quote(it: StayQuote) -> Json:
         "guests": _guests(it.result),
         **_amounts(it.rate),
         **money("deposit", 0),
-        "supported_loyalty_programme": None,
+        "supported_loyalty_programme": it.rate.programme,
     }
 
 
@@ -50,8 +50,7 @@ def booking(it: StayBooking) -> Json:
         **_stay(it.result, [it.rate]),
         **it.asked.model_dump(exclude={"quote_id"}),
         "key_collection": KEY_COLLECTION,
-        "supported_loyalty_programme": None,
-        "loyalty_programme_account_number": None,
+        "supported_loyalty_programme": it.rate.programme,
     }
 
 
@@ -108,8 +107,9 @@ def _rate(of: Result, rate: Rate) -> Json:
         "conditions": _conditions(rate),
         "expires_at": instant(of.search.expires_at, 0),
         "quantity_available": of.search.asked.rooms + 2,
-        "loyalty_programme_required": False,
-        **dict.fromkeys(("supported_loyalty_programme", "code", "name", "description")),
+        "loyalty_programme_required": rate.programme is not None,
+        "supported_loyalty_programme": rate.programme,
+        **dict.fromkeys(("code", "name", "description")),
     }
 
 

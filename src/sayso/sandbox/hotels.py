@@ -1,4 +1,4 @@
-"""Six hotels that do not exist, found within a kilometre of any point."""
+"""Six hotels that do not exist, found within a kilometre of any point. Every provider of stays sells the same six."""
 
 from dataclasses import dataclass
 from functools import lru_cache
