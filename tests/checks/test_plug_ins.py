@@ -64,6 +64,13 @@ def test_the_list_says_how_each_is_in_use(pets, tmp_path, capsys):
         assert (uses["suds", "pets"], uses["uber", "sayso"], uses["lyft", "sayso"]) == (mode, "off", "sandbox")
 
 
+@pytest.mark.parametrize(("name", "domain"), [("calcom", "grooming"), ("suds", "meeting")])
+def test_a_plug_in_keeps_a_name_or_a_domain_that_was_bundled_after_the_first_release(pets, capsys, name, domain):
+    sys.modules["pets"].SUDS = replace(domain_with(name=domain), name=name)
+    uses = listed(capsys)
+    assert (uses[name, "pets"], ("calcom", "sayso") in uses) == ("sandbox", False)
+
+
 async def test_broken_ones_are_reported_at_start_and_skipped(pets, tmp_path, caplog):
     async with Rig(tmp_path / "home") as rig:
         titles = [provider.adapter.title for provider in rig.app.deps.providers]

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 import pydantic
-from pydantic import AliasChoices, BeforeValidator, StringConstraints, create_model
+from pydantic import AliasChoices, BeforeValidator, StringConstraints, WithJsonSchema, create_model
 from pydantic.json_schema import SkipJsonSchema
 
 from sayso import kit
@@ -16,6 +16,7 @@ from sayso.kit import Domain, Field
 
 _COST = kit.TextField(name="cost", label="cost", question="")
 PARTICULARS = (kit.TextField(name="booked_for", label="booked_for", question=""), _COST)
+_AnyCount: Any = Annotated[Words, WithJsonSchema({"type": "integer"})]  # other words get the user a question
 _WORDS_FOR_A_TIME = frozenset({"time", "when"})  # domains use both, so a model that mixes them up is understood
 
 
@@ -209,13 +210,13 @@ def _annotation(field: Field[Any]) -> Any:
 
 
 def _list_of(item: Field[Any], most: int) -> Any:
-    read = _as_counts if isinstance(item, kit.CountField) else _as_list
-    return Annotated[list[_annotation(item)], pydantic.Field(max_length=most), BeforeValidator(read)]  # type: ignore[misc]
+    entry, read = (_AnyCount, _as_counts) if isinstance(item, kit.CountField) else (_annotation(item), _as_list)
+    return Annotated[list[entry], pydantic.Field(max_length=most), BeforeValidator(read)]  # type: ignore[valid-type]
 
 
 def _as_counts(value: object) -> object:
     if isinstance(value, str):
-        return re.findall(r"[^\s,;&\[\]]+", value.replace(" and ", ","))
+        return [it for it in re.split(r"[,;&\[\]]| and ", value) if it.strip()]
     return [value] if isinstance(value, int) else value
 
 

@@ -58,12 +58,13 @@ GUESTS = CountField(
 CHILDREN = ListField.of(
     CountField(
         name="child_ages",
-        label="Child's age",
-        question="How old is the child, in years?",
+        label="Age of child",
+        question="How old is each child, in years?",
         required=False,
         detail=True,
         least=0,
         most=17,
+        cues=("aged", "ages", "age", "kids", "kid", "children", "child", "infant", "baby", "son", "daughter"),
     ),
     most=6,
 )

@@ -19,6 +19,8 @@ IN_PROCESS_SANDBOX = "http://sandbox.invalid"
 # Names end up in URLs, in commands, and as a model's tools and their arguments.
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _RESERVED_FIELD_NAMES = {*Find.model_fields, "provider"}
+_BUNDLED_LATER = ("calcom", "liteapi")
+"""Our entry points that the first release lacked. A plug-in may already have their name or domain, and keeps it."""
 
 logger = logging.getLogger(__name__)
 
@@ -45,9 +47,21 @@ class PlugIn:
 def plug_ins() -> list[PlugIn]:
     """Load every `sayso.adapters` entry point. Ours come first, so that in a clash the other package's is skipped."""
     found: list[PlugIn] = []
-    for point in sorted(entry_points(group="sayso.adapters"), key=lambda it: (_package(it) != "sayso", it.name)):
-        found.append(_load(point, [it for it in found if not it.faults]))
+    points = sorted(entry_points(group="sayso.adapters"), key=lambda it: (_package(it) != "sayso", it.name))
+    for point in sorted(points, key=_gives_way):
+        earlier = [it for it in found if not it.faults]
+        loaded = _load(point, earlier)
+        if not (_gives_way(point) and loaded.adapter and _is_taken(loaded.adapter, earlier)):
+            found.append(loaded)
     return found
+
+
+def _gives_way(point: EntryPoint) -> bool:
+    return _package(point) == "sayso" and point.name in _BUNDLED_LATER
+
+
+def _is_taken(adapter: Adapter[Any], earlier: Sequence[PlugIn]) -> bool:
+    return bool(_clash_faults(adapter, earlier)) or any(it.name == adapter.name for it in earlier)
 
 
 def usable(found: Sequence[PlugIn]) -> list[Adapter[Any]]:

@@ -17,7 +17,7 @@ from sayso.agent.basic.routing import Router
 from sayso.agent.basic.turn import Turn, left_out
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Prompt, Reasoner, Thought
-from sayso.kit import Adapter
+from sayso.kit import Adapter, CountField, Field, TextField
 
 MAX_MESSAGE_CHARS = 500  # this also bounds the work of every pattern
 _HANDLERS = (changes.chosen, remarks.correction, news.respond, memory.respond, rules.respond)
@@ -57,6 +57,18 @@ def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Re
     vocabularies = {}
     for name, domain in {adapter.domain.name: adapter.domain for adapter in adapters}.items():
         serving = [adapter for adapter in adapters if adapter.domain.name == name]
-        fields = {field.name: field for adapter in serving for field in adapter.fields if not field.detail}
+        fields = {field.name: _as_read(field) for adapter in serving for field in adapter.fields if _is_read(field)}
         vocabularies[name] = Vocabulary(domain, tuple(fields.values()), tuple(adapter.name for adapter in serving))
     return _Basic(Router(vocabularies, None if embedding_model == "off" else Embedder(embedding_model)))
+
+
+def _is_read(field: Field[Any]) -> bool:
+    """A detail with no cue is left to a model. Basic mode says that it has left those words out."""
+    return bool(field.cues) or not field.detail
+
+
+def _as_read(field: Field[Any]) -> Field[Any]:
+    """Take a list of counts for text that lists numbers, which its tool also accepts."""
+    if not (isinstance(field, CountField) and field.position):
+        return field
+    return TextField(name=field.name, label=field.label, question=field.question, required=False, cues=field.cues)

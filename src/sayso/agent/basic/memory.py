@@ -96,7 +96,7 @@ def _named_place_or_person(turn: Turn, fact: str) -> list[ToolCall]:
         own = re.sub(r"(?i) address$", "", fact)
         return [call("remember", what="place", name=own)] if places.is_nickname(own) and len(words(own)) < 3 else []
     called, value = given["name"].removesuffix("'s"), given["value"]
-    if links_in(value) or has("(that|this|the) link", value):
+    if links_in(value) or has("^((that|this|the) )?link$", value):
         return [call("remember", what="link", name=called, value=value if links_in(value) else None)]
     if re.fullmatch(_THAT, value, re.IGNORECASE):
         return [call("remember", what="place", name=called)]
