@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from sayso.calendars.download import Downloader
 from sayso.calendars.errors import CalendarError
-from sayso.core.busy import Busy
+from sayso.core.busy import Busy, Spans
 
 HORIZON = timedelta(days=400)
 _LOOK_BACK = timedelta(days=1)
@@ -34,12 +34,11 @@ class Reading:
     problem: str | None = None
     """Why the calendar could not be read, as a clause."""
 
-    def between(self, since: datetime, until: datetime) -> list[Busy]:
-        first, last = since.timestamp(), until.timestamp()
+    def during(self, spans: Spans) -> list[Busy]:
         return [
             Busy(starts_at=_moment(start), ends_at=_moment(end), all_day=all_day, step=step)
             for start, end, all_day, step in self.periods
-            if start <= last and end >= first
+            if spans.overlap(start, end)
         ]
 
 

@@ -1,6 +1,10 @@
-"""When the user's own calendar says that they are busy, and what runs into that. It holds times, and nothing else."""
+"""When the user's own calendar says that they are busy. It holds times, and nothing else."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from datetime import timedelta
+from itertools import accumulate
+from typing import Self
 
 from pydantic import AwareDatetime
 
@@ -17,13 +21,6 @@ class Busy(Frozen):
     step: str | None = None
     """Set if the event came from a calendar file or feed of Sayso's: the booking that it is."""
 
-    def overlaps(self, occasions: Iterable[Occasion]) -> bool:
-        """Say whether any occasion runs into this. One may begin as the other ends, but not as it begins."""
-        return any(
-            (it.starts_at < self.ends_at and self.starts_at < it.ends_at) or it.starts_at == self.starts_at
-            for it in occasions
-        )
-
 
 class CalendarCheck(Frozen):
     """What the user's calendar said of a step's offers."""
@@ -37,5 +34,24 @@ class CalendarCheck(Frozen):
     unread: int = 0
     """How many of its events could not be read."""
 
-    def clashes(self, occasions: tuple[Occasion, ...]) -> list[Busy]:
-        return [it for it in self.busy if it.overlaps(occasions)]
+
+class Spans:
+    """Stretches of Unix time, searched by bisection. One of no length lasts a second, so that it can be run into."""
+
+    def __init__(self, spans: Iterable[tuple[float, float]]) -> None:
+        in_order = sorted(spans)
+        self._starts = [start for start, _ in in_order]
+        self._latest_ends = list(accumulate((max(end, start + 1) for start, end in in_order), max))
+
+    @classmethod
+    def of(cls, times: Iterable[Busy | Occasion], margin: timedelta = timedelta()) -> Self:
+        seconds = margin.total_seconds()
+        return cls((it.starts_at.timestamp() - seconds, it.ends_at.timestamp() + seconds) for it in times)
+
+    def overlap(self, start: float, end: float) -> bool:
+        begun = bisect_left(self._starts, max(end, start + 1))
+        return begun > 0 and self._latest_ends[begun - 1] > start
+
+    def meet(self, *times: Busy | Occasion) -> bool:
+        """Say whether any of these overlaps a span. Beginning as one ends is no overlap."""
+        return any(self.overlap(it.starts_at.timestamp(), it.ends_at.timestamp()) for it in times)

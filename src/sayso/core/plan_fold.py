@@ -289,6 +289,8 @@ def _observed(step: Step, entry: Entry) -> Step:
             return step.but(booking=booking).with_purchase(charges=charges.as_booked(step.purchase.charges, booking))
         case facts.Sorted():
             return step.with_search(offers=tuple(step.search.offers[place] for place in fact.order))
+        case facts.CalendarChecked():
+            return step.with_search(calendar=fact.check)
         case facts.Reminded():
             return step.with_follow_up(reminded=True)
         case facts.Unsettled():

@@ -3,9 +3,10 @@
 from datetime import datetime, timedelta
 from typing import Any, Literal, Self
 
-from pydantic import AwareDatetime, JsonValue
+from pydantic import AwareDatetime, Field, JsonValue
 
 from sayso.core import entries as facts
+from sayso.core.busy import CalendarCheck
 from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
@@ -50,6 +51,8 @@ class Search(Frozen):
     setback: str | None = None
     failure: Failure | None = None
     misses: tuple[Miss, ...] = ()
+    calendar: CalendarCheck | None = Field(None, exclude_if=lambda check: check is None)
+    """What the user's own calendar said of the offers. Without one, the stored step is as it always was."""
 
 
 class Attempt(Frozen):

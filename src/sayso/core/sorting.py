@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
 
+from sayso.core import free_times
 from sayso.core.costs import all_in
 from sayso.core.messages import Order
 from sayso.core.plans import Step
@@ -13,9 +14,12 @@ Key = tuple[bool, str, Decimal | float]
 _UNKNOWN: Key = (True, "", 0)
 
 
-def places_in_order(step: Step, by: Order) -> tuple[int, ...]:
+def places_in_order(step: Step, by: Order, *, free_first: bool = False) -> tuple[int, ...]:
     """Return the present place of each offer, in the order asked for. Those that cannot be compared go last."""
-    keys = [_KEYS[by](step, offer) for offer in step.search.offers]
+    keys = [
+        (free_first and bool(free_times.clashes(step, step.search.operation, offer)), _KEYS[by](step, offer))
+        for offer in step.search.offers
+    ]
     return tuple(sorted(range(len(keys)), key=keys.__getitem__))
 
 

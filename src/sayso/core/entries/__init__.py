@@ -46,6 +46,7 @@ from sayso.core.entries.execution import (
 from sayso.core.entries.model import ModelAnswered, ModelFailed, ToolCalled
 from sayso.core.entries.planning import (
     Amended,
+    CalendarChecked,
     Deferred,
     Diverted,
     Followed,
@@ -86,6 +87,7 @@ __all__ = [
     "Amended",
     "Attached",
     "BookingFact",
+    "CalendarChecked",
     "Called",
     "Charged",
     "Checkpointed",

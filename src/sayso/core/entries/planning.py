@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import AwareDatetime
 
+from sayso.core.busy import CalendarCheck
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.proposal import Venue
 from sayso.core.request import Given, Goal, Question, Resolved, Tie
@@ -119,6 +120,15 @@ class Sorted(Fact):
     step: str
     order: tuple[int, ...]
     """The place that each had before."""
+
+
+class CalendarChecked(Fact):
+    """The user's own calendar was checked against a step's offers."""
+
+    kind = "step.calendar_checked"
+    step: str
+    check: CalendarCheck | None
+    """None if an earlier check no longer applies."""
 
 
 class SetBack(StepFact):

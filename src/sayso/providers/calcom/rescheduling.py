@@ -1,6 +1,7 @@
 """Moving a meeting. Cal.com cancels the booking, and makes another with a new uid."""
 
 from datetime import datetime
+from functools import partial
 
 from sayso.domains.meeting import WHEN
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Refusal, Term
@@ -16,10 +17,10 @@ _GIVEN_UP = Term(label="Your present time", text="Given up at once, even if they
 
 async def search(call: CalcomCall) -> Offers:
     meeting, page = await _movable(call)
-    starts = [it for it in await slots.shortlist(call, page, meeting["uid"]) if it != _start(meeting)]
+    starts = [it for it in await slots.free_times(call, page, meeting["uid"]) if it != _start(meeting)]
     if (named := call.values[WHEN].around) in starts:
         starts = [it for it in starts if it == named]
-    return Offers(items=tuple(_offer(call, page, start) for start in starts))
+    return slots.shortlisted(call, starts, partial(_offer, call, page))
 
 
 async def quote(call: CalcomCall, offer: Offer) -> Offer:

@@ -1,6 +1,6 @@
 """Free times, as offers. A page that cannot be booked from here is one offer, to book it oneself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import groupby
@@ -17,6 +17,7 @@ from sayso.providers.shared.offers import first_screen_then_more, stated
 from sayso.providers.shared.visits import BY_HAND, SELF_BOOKED, booking_fact, in_utc
 
 _LONGEST_RANGE = timedelta(days=62)
+_MOST_IN_RESERVE = 200
 
 
 async def search(call: CalcomCall) -> Offers:
@@ -26,7 +27,7 @@ async def search(call: CalcomCall) -> Offers:
         return _hand_off(link, "Meeting", await pages.undescribed(call, link))
     if obstacle := page.obstacle or Form(page).obstacle:
         return _hand_off(page.link, page.title, obstacle)
-    return Offers(items=tuple(_to_book(call, page, start) for start in await shortlist(call, page)))
+    return shortlisted(call, await free_times(call, page), partial(_to_book, call, page))
 
 
 async def quote(call: CalcomCall, offer: Offer) -> Offer:
@@ -36,14 +37,22 @@ async def quote(call: CalcomCall, offer: Offer) -> Offer:
     return _to_book(call, page, await still_free(call, page, offer))
 
 
-async def shortlist(call: CalcomCall, page: Page, moving: str | None = None) -> tuple[datetime, ...]:
-    """Return the times to offer, best first. `moving` is the uid of a booking that need not stand in the way."""
+async def free_times(call: CalcomCall, page: Page, moving: str | None = None) -> list[datetime]:
+    """Return the times that fit, in order. `moving` is the uid of a booking that need not stand in the way."""
     window = call.values[WHEN]
     since = max(window.start, call.now)
     free = await _free(call, page, since, min(window.end, since + _LONGEST_RANGE), moving)
     if not (fitting := list(filter(window.holds, free))):
         raise Refusal(Failure.UNAVAILABLE, "it has nothing free then")
-    return first_screen_then_more(partial(_best, fitting, window))
+    return fitting
+
+
+def shortlisted(call: CalcomCall, starts: Sequence[datetime], offer: Callable[[datetime], Offer]) -> Offers:
+    """Offer the best of these times, with a fair sample of the rest in reserve."""
+    pick = partial(_best, starts, call.values[WHEN])
+    return Offers(
+        items=tuple(map(offer, first_screen_then_more(pick))), details=tuple(map(offer, pick(_MOST_IN_RESERVE)))
+    )
 
 
 async def still_free(call: CalcomCall, page: Page, offer: Offer, moving: str | None = None) -> datetime:

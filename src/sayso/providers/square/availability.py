@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import chain
 
 from sayso.domains.nearby import NEAR
 from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
@@ -28,7 +29,8 @@ async def search(call: SquareCall) -> Offers:
     answers = await ask_each(sellers, lambda seller: _free_at(call, seller))
     if not (diaries := [diary for answer in answers.found for diary in answer if diary]):
         raise answers.none_free(f"nothing is free then at {' or '.join(it.name for it in sellers)}")
-    return Offers(items=first_screen_then_more(partial(_shortlist, diaries, window)), unreached=answers.unreached)
+    listed, every = first_screen_then_more(partial(_shortlist, diaries, window)), tuple(chain.from_iterable(diaries))
+    return Offers(items=listed, unreached=answers.unreached, details=every)
 
 
 async def quote(call: SquareCall, offer: Offer) -> Offer:

@@ -27,7 +27,7 @@ from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, ope
 from sayso.scaffold.execution import elsewhere, hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
-from sayso.scaffold.planning import budgets, ordering, revisions, search, shifts, transitions, whole_trip
+from sayso.scaffold.planning import budgets, clashes, ordering, revisions, search, shifts, transitions, whole_trip
 from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
@@ -274,7 +274,9 @@ class AgentActions:
             offers = await operations.search(self._work, step, operation)
         except ProviderError as error:
             raise UserError(blame(self._work.deps, step.venue, error.words, step.seller)) from None
-        return [terms_view(step, operation, offer) for offer in offers.items[: search.MOST_OPTIONS]]
+        shown = (await clashes.free_first(self._work, step, operation, offers))[: search.MOST_OPTIONS]
+        step = step.with_search(calendar=await clashes.check(self._work, step, operation, shown))
+        return [terms_view(step, operation, offer) for offer in shown]
 
     async def look(self, what: Literal["plans", "rules", "memory"]) -> None:
         work, chat = self._work, self._work.state.chat

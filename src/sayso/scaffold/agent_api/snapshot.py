@@ -21,7 +21,7 @@ from sayso.core.rules import Instruction
 from sayso.core.spending import Charge
 from sayso.core.text import cut
 from sayso.kit import Frozen, Offer, When, describe_time
-from sayso.scaffold.render import labels, prices, profile
+from sayso.scaffold.render import labels, own_calendar, prices, profile
 from sayso.scaffold.render.options import OPTIONS_SHOWN, in_brief, listed_as
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -47,6 +47,8 @@ class OfferView(Frozen):
     price: str
     summary: str = ""
     terms: dict[str, str] = {}
+    calendar: str | None = None
+    """Set if it clashes with the user's own calendar."""
     # For basic mode, so that it need not read the words above. No model is sent these.
     amount: Decimal | None = Field(None, exclude=True)
     starts: time | None = Field(None, exclude=True)
@@ -241,7 +243,10 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
         asks_at=describe_time(asks_at, work.state.chat.local_zone) if asks_at else None,
     )
     shown = step.search.offers if all_options else step.search.offers[:OPTIONS_SHOWN]
-    offers = [offer_view(offer).but(number=number) for number, offer in enumerate(shown, start=1)]
+    offers = [
+        _against_the_calendar(step, step.search.operation, offer).but(number=number)
+        for number, offer in enumerate(shown, start=1)
+    ]
     if not all_options:
         offers = [offer.but(terms={}) if offer.summary else offer for offer in offers]
     if proposal := step.proposal:
@@ -281,9 +286,14 @@ def offer_view(offer: Offer) -> OfferView:
     return view.but(amount=offer.price.high.amount if offer.price else None, starts=starts)
 
 
+def _against_the_calendar(step: Step, operation: str, offer: Offer) -> OfferView:
+    clash = own_calendar.clash(step, operation, offer)
+    return offer_view(offer).but(calendar=clash.text if clash else None)
+
+
 def terms_view(step: Step, operation: str, offer: Offer) -> OfferView:
     """Show an offer for one of a step's operations. One to cancel also says what would be lost."""
-    view = offer_view(offer)
+    view = _against_the_calendar(step, operation, offer)
     if operation != CANCEL:
         return view
     return view.but(terms=view.terms | {row.label: row.text for row in prices.of_cancelling(step, offer)})

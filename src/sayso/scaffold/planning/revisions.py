@@ -9,7 +9,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Proposal
 from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
-from sayso.scaffold.planning import fallback, present, search, transitions
+from sayso.scaffold.planning import clashes, fallback, present, search, transitions
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.render import elsewhere, labels, news, replies
 from sayso.scaffold.render.text import lines
@@ -79,6 +79,7 @@ async def pick(work: UnitOfWork, step: Step, operation: str, choice: str | None,
     if operation == BOOK:
         await revise(work, step, {}, Goal.PROPOSE, choice=choice)
     elif is_listed and (offer := offers.chosen(step, choice)):
+        await clashes.recheck(work, step)
         await work.edit_step(transitions.propose, step, operation, offer)
     else:
         await renew(work, step, operation, choice)

@@ -11,13 +11,13 @@ from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Goal, Question
-from sayso.core.rules import ProviderDefault
+from sayso.core.rules import ProviderDefault, Ranking
 from sayso.kit import Adapter, Failure, Need, Offer, Offers, Person, ProviderError, Refusal, TimeField, When
 from sayso.resolve.people import is_same_person
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations, reference
 from sayso.scaffold.deps import Provider
-from sayso.scaffold.planning import caps, transitions
+from sayso.scaffold.planning import caps, clashes, transitions
 from sayso.scaffold.render import labels, news
 from sayso.scaffold.render.caps import forbidden
 from sayso.scaffold.render.misses import what_emptied_it
@@ -63,6 +63,7 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
     except ProviderError as error:
         await work.log_step(step, step.set_back(BOOK, error.failure, news.search_failed(work.deps, step, error)))
     else:
+        await clashes.recheck(work, step)
         await work.edit_step(_propose_or_defer, step, provider, offer)
 
 
@@ -72,7 +73,9 @@ async def search(work: UnitOfWork, step: Step, operation: str) -> None:
         result = await _offered(work, step, operation, await operations.search(work, step, operation))
     except ProviderError as error:
         result = step.set_back(operation, error.failure, news.search_failed(work.deps, step, error))
-    await work.edit_step(transitions.void_and_log, step, "it was replaced", result)
+    offered = result.offers if isinstance(result, facts.Offered) else ()
+    checked = clashes.to_log(step, await clashes.check(work, step, operation, offered))
+    await work.edit_step(transitions.void_and_log, step, "it was replaced", result, *checked)
 
 
 def context_of(work: UnitOfWork, **details: Any) -> fields.Context:
@@ -86,7 +89,8 @@ def provider_for(work: UnitOfWork, step: Step) -> Provider:
 
 
 async def _offered(work: UnitOfWork, step: Step, operation: str, found: Offers) -> facts.StepFact:
-    old, wanted = _to_stay_at(work, step), [it for it in found.items if it.key not in step.history.spurned]
+    old, items = _to_stay_at(work, step), await clashes.free_first(work, step, operation, found)
+    wanted = [it for it in items if it.key not in step.history.spurned]
     alike = offers.like_the_booking(old, wanted) if old else []
     kept = offers.by_budget(step, [*alike, *(it for it in wanted if it not in alike)])[:MOST_OPTIONS]
     if not kept and (misses := offers.nearest(found.misses, step.wanted(operation))):
@@ -98,6 +102,8 @@ async def _offered(work: UnitOfWork, step: Step, operation: str, found: Offers) 
     kept, rules = offers.shaped(work.state.chat.profile, step, title_of(work.deps, step.venue), operation, kept)
     if not kept:
         return step.set_back(operation, Failure.INVALID, forbidden(rules[0]))
+    if any(isinstance(rule, Ranking) for rule in rules):
+        kept = await clashes.free_first(work, step, operation, Offers(items=kept), keep_order=True)
     texts = tuple(dict.fromkeys(rule.text for rule in rules))
     offered = facts.Offered(step=step.id, operation=operation, offers=offers.by_budget(step, kept), rules=texts)
     remarks = news.place_not_offered(old) if old and not alike else ()

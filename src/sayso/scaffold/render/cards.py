@@ -22,7 +22,7 @@ from sayso.kit import (
     describe_time,
 )
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import changes, labels, prices, trips, value_rows
+from sayso.scaffold.render import changes, labels, own_calendar, prices, trips, value_rows
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import lines
 
@@ -79,7 +79,7 @@ def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> 
         yield reference_row(proposal.reference).but(label="Booking", section=Section.TERMS)
     for check in proposal.caps:
         yield Row(label=_cap_label(check), text=check.text, section=Section.CAUTION if check.over else Section.TERMS)
-    small_print = [*_tie_rows(deps, state, step, proposal), *rows_of(offer.notes)]
+    small_print = [*_tie_rows(deps, state, step, proposal), *own_calendar.rows(step, proposal), *rows_of(offer.notes)]
     small_print += (Row(label="Your rule", text=rule) for rule in proposal.rules)
     small_print += [_RULES_SET_ASIDE] if step.request.ignore_rules else []
     small_print.append(Row(label="Expires", text=_expiry(proposal.expires_at, deps.clock(), state.chat.local_zone)))
@@ -189,6 +189,7 @@ def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> I
     if proposal.operation not in (BOOK, CHANGE):
         return
     yield from trips.cautions(state, step, proposal)
+    yield from own_calendar.warnings(step, proposal)
     occasions = itinerary.of_offer(proposal.offer, proposal.values, deps.clock())
     occupying = {name for name, domain in deps.domains.items() if domain.occupies}
     for other in state.open_steps():

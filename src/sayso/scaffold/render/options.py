@@ -11,7 +11,7 @@ from sayso.core.state import UserState
 from sayso.core.text import one_line
 from sayso.kit import Money, Offer, Term, describe_clock, describe_time
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import prices, value_rows
+from sayso.scaffold.render import own_calendar, prices, value_rows
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import capitalised, lines, numbered
 
@@ -33,6 +33,7 @@ def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
     )
     source = "" if offers[0].seller else f"From {title_of(deps, step.venue)}. "
     notes = [f"I couldn't reach {name}." for name in step.search.unreached]
+    notes.append(own_calendar.not_checked(step))
     notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
     notes += ["Prices are on top of what you have paid."] if step.booking else []
     notes += ["Each price is the total, for everyone."] if step.unbooked and _is_for_several(step, options) else []
@@ -83,6 +84,7 @@ def _option(deps: Deps, step: Step, offer: Offer) -> Option:
     is_slot = bool(offer.seller and offer.itinerary)
     km = sorting.distance_km(step, offer)
     distance = [] if km is None else [Term(label="Distance", text=f"{km:.1f} km away")]
+    clash = own_calendar.clash(step, step.search.operation, offer)
     cost, cost_note = prices.in_a_list(deps, step, offer)
     return Option(
         title=offer.seller if is_slot and offer.seller else offer.title,
@@ -91,7 +93,7 @@ def _option(deps: Deps, step: Step, offer: Offer) -> Option:
         cost=cost,
         cost_note=cost_note,
         over_budget=step.unbooked and is_over_budget(step, offer),
-        facts=(*distance, *_facts(offer)),
+        facts=(*([clash] if clash else ()), *distance, *_facts(offer)),
         legs=offer.itinerary,
         is_slot=is_slot,
     )

@@ -51,7 +51,7 @@ def _is_a_list(step: Step, browse: Browse) -> bool:
 
 def _browse(work: UnitOfWork, tx: Transaction, step: Step, browse: Browse) -> None:
     if browse.by:
-        tx.append(Sorted(step=step.id, order=sorting.places_in_order(step, browse.by)))
+        tx.append(Sorted(step=step.id, order=sorting.places_in_order(step, browse.by, free_first=browse.lengthens)))
     present.show(work, tx, step.id, in_full=browse.in_full)
 
 
