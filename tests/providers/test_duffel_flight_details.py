@@ -8,6 +8,7 @@ import httpx2
 import pytest
 
 from sayso.core.message_parts import Section
+from sayso.providers.duffel.flights import orders
 from tests.providers.doing import cancelling, editing, later, recording, rewrite
 from tests.rig import call, rows
 from tests.sandbox.duffel_client import HEADERS
@@ -17,6 +18,7 @@ ONWARD = [
     {"origin": "ORD", "destination": "LAX", "depart": "23 June"},
     {"origin": "SFO", "destination": "JFK", "depart": "28 June"},
 ]
+BEN = "Mr Ben Okafor, male, born 1 May 1980, ben@example.com, +12125550199"
 LEO, LIA = "Mr Leo Sample, male, born 1 May 2020", "Miss Lia Sample, female, born 2 January 2025"
 
 
@@ -92,6 +94,15 @@ async def test_a_seat_and_a_bag_are_lines_of_the_price_that_is_paid(rig, ana):
     assert rows(await cancelling(ana))["You lose"].amount.amount == fare + 65
 
 
+async def test_a_wish_that_is_changed_or_dropped_on_the_card_is_priced_afresh(rig, ana):
+    card = await card_for(ana, seat="window", checked_bags=1)
+    [[seat]] = seats_on(await ana.say("aisle", flight(step=card.step, seat="aisle")))
+    bare = await ana.say("neither", flight(step=card.step, clear=["seat", "checked_bags"]))
+    await ana.say("yes")
+    assert (seat[-1] in "CD", bare.card.price.amount) == (True, rows(card)["Fare alone"].amount.amount)
+    assert (await the_order(rig))["services"] == []
+
+
 async def test_a_flight_with_no_details_asks_for_no_seat_map(rig, ana):
     requests = recording(rig)
     await card_for(ana)
@@ -103,16 +114,44 @@ async def test_a_flight_with_no_details_asks_for_no_seat_map(rig, ana):
     ]
 
 
-async def test_the_extras_count_against_a_budget(rig, ana):
-    fare = (await card_for(ana)).card.price
-    card = await ana.say("a bag", flight(step=ana.step.id, checked_bags=1, max_price=str(fare)))
-    assert rows(card)["Over your budget"].text == "by $35.00"
+async def test_the_extras_count_against_a_budget_and_a_cap(ana):
+    plain = await card_for(ana)
+    fare = str(plain.card.price)
+    await ana.press((await ana.say("a cap", call("rule", kind="cap", value=fare, per="booking"))).actions[0])
+    card = await ana.say("a bag", flight(step=plain.step, checked_bags=1, max_price=fare))
+    assert (rows(card)["Over your budget"].text, card.card.over_cap) == ("by $35.00", True)
 
 
 @pytest.mark.parametrize(("wish", "letters"), [("aisle", "CD"), ("a middle seat", "BE"), ("Window", "AF")])
 async def test_a_position_is_read_from_the_layout(ana, wish, letters):
     [[seat]] = seats_on(await card_for(ana, seat=wish))
     assert seat[-1] in letters
+
+
+async def test_a_seat_by_itself_is_both_window_and_aisle(rig, ana):
+    only_free(rig, lambda number: number[-1] in "AK")
+    card = await card_for(ana, destination="LHR", cabin="business", seat="aisle")
+    assert re.search(r"free \(\d+[AK] \(window, aisle\)", card.text)
+
+
+async def test_an_exit_row_is_known_by_its_place_on_the_map_where_no_seat_says_so(rig, ana):
+    def unlabelled(answer):
+        for seat in seat_elements(answer):
+            del seat["name"]
+            seat["disclosures"] = []
+
+    party = {"child_ages": "6", "traveller": ["me", LEO]}
+    only_free(rig, lambda number: number.startswith("16"))
+    [numbers] = seats_on(await card_for(ana, adults=2, traveller=["me", BEN], seat="together"))
+    editing(rig, "GET", "/air/seat_maps", unlabelled)
+    card = await card_for(ana, adults=1, seat=", ".join(numbers), **party)
+    assert f"{numbers[1]} is in an exit row" in cautions(card)["seat"]
+
+
+async def test_a_party_too_large_for_one_side_sits_across_the_aisle(ana):
+    others = [BEN, BEN.replace("Ben", "Bob"), LEO]
+    [seats] = seats_on(await card_for(ana, adults=3, child_ages="6", traveller=["me", *others], seat="window"))
+    assert (len({it[:-1] for it in seats}), "".join(it[-1] for it in seats) in ("ABCD", "FEDC")) == (1, True)
 
 
 async def test_a_party_sits_side_by_side_with_the_wish_for_the_first_and_no_seat_for_a_lap(rig, ana):
@@ -259,8 +298,7 @@ async def test_a_remembered_number_is_quiet_on_another_airline_and_never_goes_to
     await ana.say("yes")
     other_airline = await card_for(ana, "Paper Kite Air Basic")
     assert (rows(other_airline)["loyalty"].section, cautions(other_airline)) == (Section.SMALL_PRINT, {})
-    ben = "Mr Ben Okafor, male, born 1 May 1980, ben@example.com, +12125550199"
-    assert "12345678" not in (await card_for(ana, traveller=[ben])).text
+    assert "12345678" not in (await card_for(ana, traveller=[BEN])).text
     await card_for(ana, traveller=["me"])
     await ana.say("yes")
     assert (await the_order(rig))["passengers"][0]["loyalty_programme_accounts"][0]["account_number"] == "12345678"
@@ -325,6 +363,41 @@ async def test_a_multi_city_ticket_is_one_order_that_is_changed_by_leg_and_cance
     assert (await the_order(rig))["cancelled_at"]
 
 
+async def test_the_last_leg_can_be_changed_once_the_others_are_flown(rig, ana):
+    await card_for(ana, legs=ONWARD)
+    await ana.say("yes")
+    assert ana.step.label.endswith("on Sat 20 Jun and onward until Sun 28 Jun")
+    rig.set_time(2026, 6, 25, 12)
+    legs = [ONWARD[0] | {"depart": "2026-06-23"}, ONWARD[1] | {"depart": "29 June"}]
+    await ana.say("home a day later", flight(step=ana.step.id, legs=legs))
+    assert (await ana.say("1")).card.operation == "change"
+    await ana.say("yes")
+    assert [it.local_start.day for it in ana.step.booking.itinerary] == [20, 23, 29]
+
+
+@pytest.mark.parametrize("legs", [ONWARD[:1], [ONWARD[0] | {"destination": "SEA"}, ONWARD[1]]])
+async def test_other_cities_or_fewer_legs_take_a_new_ticket(ana, legs):
+    await card_for(ana, legs=ONWARD)
+    await ana.say("yes")
+    assert "This is a new booking" in (await ana.say("another way", flight(step=ana.step.id, legs=legs))).text
+
+
+async def test_a_shift_moves_every_leg_on_the_one_ticket(ana):
+    await card_for(ana, legs=ONWARD)
+    await ana.say("yes")
+    await ana.say("all a day later", call("plan", plan=ana.plans[0].id, shift="+1d"))
+    await ana.press(ana.heard[-1].actions[0])
+    assert [it.local_start.day for it in ana.step.booking.itinerary] == [21, 24, 29]
+
+
+@pytest.mark.parametrize("extra", [{"checked_bags": 1}, {"seat": "aisle"}, {"loyalty": ["BA 123456"]}])
+async def test_an_extra_asked_for_too_late_does_not_put_the_ticket_up_for_replacement(ana, extra):
+    await card_for(ana)
+    await ana.say("yes")
+    told = await ana.say("one more thing", flight(step=ana.step.id, **extra), lambda it: str(it.rounds[-1]))
+    assert ("ask the company directly" in told.text, len(ana.plans[0].steps)) == (True, 1)
+
+
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
@@ -352,6 +425,15 @@ async def test_whoever_flies_it_is_named_in_full_from_the_first_list_on(ana):
     await ana.say(str(number))
     card = await ana.say("passport X1234567 US expires 1 May 2031")
     assert "flown by Doormat Regional" in rows(card)["Outbound 2"].text
+
+
+async def test_a_codeshare_that_an_earlier_release_worded_otherwise_is_no_news(ana):
+    await card_for(ana)
+    await ana.say("yes")
+    new = ana.step.booking
+    old = new.but(private={}, details=(new.details[0].but(text=f"{new.details[0].text} · flown by UK"),))
+    assert orders._is_only_reworded(old, new)
+    assert not orders._is_only_reworded(old.but(itinerary=(new.itinerary[0].but(title="Flight ZZ 1"),)), new)
 
 
 def recorded(rig, shared, name):

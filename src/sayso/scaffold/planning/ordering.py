@@ -5,13 +5,14 @@ from datetime import timedelta
 from sayso.core import offers, step_links
 from sayso.core.messages import plan_of
 from sayso.core.plans import MOST_SHOWINGS, Step
-from sayso.core.request import Given, Goal
-from sayso.kit import Window
+from sayso.core.request import Given, Goal, values_of
+from sayso.kit import ListField, Window
 from sayso.scaffold import fields
 from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
+from sayso.scaffold.render import details
 from sayso.scaffold.render.news import Remark
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
 
 _STILL_IN_MIND = timedelta(minutes=10)
@@ -82,10 +83,31 @@ def can_change(work: UnitOfWork, step: Step, changes: Changes) -> bool:
 
 async def change(work: UnitOfWork, step: Step, changes: Changes) -> str:
     """Change a booking, or add a step to replace one that cannot be changed. Returns the id of the step to show."""
-    if operation := revisions.operation_for(work, step, changes):
-        await revisions.amend(work, step, operation, changes)
+    news = await _less_what_a_list_repeats(work, step, changes)
+    if operation := revisions.operation_for(work, step, news):
+        await revisions.amend(work, step, operation, news)
         return step.id
+    extras = {it.name for it in work.deps.provider_at(step.venue).adapter.fields if it.priced}
+    if news and news.keys() <= extras:  # which are not worth losing the booking for
+        raise UserError(details.only_when_booking(work.deps, step, news))
     return await replace(work, step, changes)
+
+
+async def _less_what_a_list_repeats(work: UnitOfWork, step: Step, changes: Changes) -> Changes:
+    """A list is given whole, so changing one entry names them all. Keep only what differs from the booking."""
+    adapter, booked = work.deps.provider_at(step.venue).adapter, step.request.values
+    pending = step.request.amendment.given if step.request.amendment else {}
+    lists = [it for it in adapter.declared if isinstance(it, ListField)]
+    listed = {it.name: changes[it.name] for one in lists for it in one.flattened() if it.name in changes}
+    if not listed:
+        return changes
+    old = values_of(booked).by_name
+    past = {name for name in listed if isinstance(it := old.get(name), Window) and it.end <= work.now}
+    to_read = {name: it for name, it in listed.items() if name not in past}
+    context = search.context_of(work, resolved={name: it for name, it in booked.items() if name not in to_read})
+    new = values_of((await fields.resolve_request(adapter, to_read, context, names=to_read)).values).by_name
+    same = {name for name, it in listed.items() if (it.is_empty or name in new) and old.get(name) == new.get(name)}
+    return {name: it for name, it in changes.items() if name not in same or name in pending}
 
 
 async def replace(work: UnitOfWork, old: Step, changes: Changes) -> str:

@@ -1,6 +1,6 @@
 """What the user asked for that will not reach the provider, or is not yet in a price. It is said before the yes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sayso.core.message_parts import Row, Section
@@ -20,7 +20,8 @@ def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) 
     is_untaken = adapter is not None and any(it.name == row.name for it in adapter.untaken)
     if not (reason := _cannot_take(deps, step) if is_untaken else (booked | proposal.offer.unmet).get(row.name or "")):
         return row
-    is_quiet = row.source is Source.SAVED or ((is_untaken or row.name in booked) and proposal.operation != BOOK)
+    is_known = proposal.operation != BOOK and row.name not in proposal.offer.unmet
+    is_quiet = row.source is Source.SAVED or is_known
     section = Section.SMALL_PRINT if is_quiet else Section.CAUTION
     return row.but(label=f"{row.label}, left out", note=reason.rstrip("."), section=section)
 
@@ -40,6 +41,13 @@ def before_the_card(deps: Deps, step: Step) -> Iterator[str]:
         yield f"{_cannot_take(deps, step, _names(searched))}, so these options go without."
     if priced := [it for it in said if it.priced and it not in adapter.untaken]:
         yield f"These prices do not include the {_names(priced)}, which the card will add."
+
+
+def only_when_booking(deps: Deps, step: Step, names: Iterable[str]) -> str:
+    """Turn down a change to a booking's extras alone."""
+    fields = deps.fields(step.domain)
+    what = _names([fields[name] for name in names]) or "extras"
+    return f"I can't add or change the {what} on a booking, so ask the company directly. Your {step.label} stands."
 
 
 def _adapter(deps: Deps, step: Step) -> Adapter[Any] | None:

@@ -17,6 +17,7 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
         return of_visit(adapter.domain, values, picked.seller, When(at=visit.starts_at, zone=visit.zone))
     place = picked and (picked.seller or (picked.where and picked.where.address.partition(",")[0]))
     words = [_noun(adapter.domain, values), *([f"at {place}"] if place else ())]
+    onward = ""
     for field in adapter.fields:
         value = values[field.name].value if field.name in values else None
         if (
@@ -30,10 +31,12 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
                 words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
         elif isinstance(value, When) and (moment := value.arrive_by or value.at):
             words.append(f"{'by' if value.arrive_by else 'on'} {describe_time(moment, value.zone)}")
+        elif isinstance(value, Window) and isinstance(field, WindowField) and field.position:
+            onward = f"and onward until {describe_day(value.day)}"
         elif isinstance(value, Window) and isinstance(field, WindowField):
             link = "until" if field.after else "from" if value.end - value.start > timedelta(days=1.5) else "on"
             words.append(f"{link} {describe_day(value.day)}")
-    return " ".join(words)
+    return " ".join(filter(None, (*words, onward)))
 
 
 def of_visit(domain: Domain, values: Mapping[str, Resolved], seller: str, when: When) -> str:
