@@ -316,6 +316,15 @@ async def test_each_provider_of_stays_is_the_others_fallback(rig, ana, first, se
     assert [it["provider"] for it in await rig.writes()] == [second]
 
 
+@pytest.mark.parametrize("provider", ["duffel", "liteapi"])
+async def test_when_neither_provider_fits_a_wish_the_first_near_miss_is_still_offered(rig, ana, provider):
+    if provider == "liteapi":
+        await rig.arm("no-stays")
+    empty = await ana.say("a hotel", stay("propose", provider=None, check_in="tomorrow", refunds="refundable"))
+    assert 'LiteAPI has some, but none fits "refundable"' in empty.text
+    assert ((await ana.press(empty.choices[0])).kind, ana.step.venue.provider) == ("options", provider)
+
+
 async def test_duffel_is_tried_first(ana):
     assert (await card_for(ana, provider=None)).card.provider == "duffel"
 

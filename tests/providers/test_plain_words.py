@@ -93,6 +93,8 @@ async def test_a_providers_message_is_passed_on_only_if_it_is_plain(rig, status,
 
     async def refuse(request, forward):
         is_the_providers = not request.url.path.endswith("/token") and "photon" not in request.url.path
+        if "liteapi" in request.url.path:
+            return httpx2.Response(status, json={"error": {"code": 4000, "description": message}})
         return httpx2.Response(status, json=body) if is_the_providers else await forward(request)
 
     users = [await rig.user(name) for name in REQUESTS if name != "lyft"]

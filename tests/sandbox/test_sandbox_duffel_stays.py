@@ -85,3 +85,9 @@ async def test_cancelling_is_immediate_and_refunds_by_the_timeline(
     assert refusal(await duffel.post(f"{path}/actions/cancel")) == (422, "already_cancelled")
     (paid,), (refunded,), _ = await duffel.ledger("amount")
     assert Decimal(refunded) == pytest.approx(Decimal(paid) * share, abs=Decimal("0.01"))
+
+
+async def test_an_account_without_stays_is_refused_in_plain_text(duffel: Duffel) -> None:
+    await duffel.arm("no-stays")
+    response = await duffel.post("stays/search", STAY)
+    assert (response.status_code, response.headers["content-type"].split(";")[0]) == (403, "text/plain")

@@ -17,6 +17,7 @@ SEARCH = "/hotels/rates"
 
 _SEARCH_HOST, _BOOKING_HOST = "https://api.liteapi.travel", "https://book.liteapi.travel"
 _PAYMENT_METHODS = ("ACC_CREDIT_CARD", "WALLET", "CREDIT")
+_KEY_REFUSED = "it refused the key, which whoever runs Sayso can put right"
 _DUPLICATE = 4005
 _NO_AVAILABILITY = 2001
 _REFUSALS = {
@@ -139,14 +140,14 @@ def checked(response: Response) -> Response:
     said = (error.description or error.message or "")[:300]
     detail = f"it answered HTTP {response.status}, code {error.code}: {said}"
     if response.status in (401, 403):
-        refused = "it refused the key" if response.status == 401 else "it has suspended or restricted the account"
-        raise Refusal(Failure.SETUP, f"{refused}, which whoever runs Sayso can put right", detail=detail)
+        raise Refusal(Failure.SETUP, _KEY_REFUSED if response.status == 401 else "", detail=detail)
     if response.status >= 500:
         raise trouble(response, detail)
     if error.code == _DUPLICATE:
         raise ProviderError(Failure.INVALID, "it says that it has had this request already", detail=detail)
     if error.code not in _REFUSALS:
-        raise ProviderError(Failure.OUTAGE, f'it answered "{said}"' if said else "", detail=detail)
+        words = "it reported a problem with the payment" if "payment" in said else "it could not complete the request"
+        raise ProviderError(Failure.OUTAGE, words, detail=detail)
     if any(name in said for name in ("offerId", "prebookId")):
         raise Refusal(Failure.EXPIRED, detail=detail)
     raise explained(Refusal, _REFUSALS[error.code], response, said)

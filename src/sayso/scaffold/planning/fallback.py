@@ -22,6 +22,7 @@ async def turn_elsewhere(work: UnitOfWork, step: Step) -> bool:
     reasons = [] if failure is Failure.UNSERVED else [setback]
     # All that was asked for carries over, but for a way of paying, which belongs to one provider.
     given = {name: item for name, item in step.request.given.items() if not isinstance(item.value, Payment)}
+    nearest = step  # it is left with the first provider that had a near miss, whose ways out then still work
     for provider in providers:
         wish = work.step(step.id).with_request(provider=provider.adapter.name, given=given, choice=None)
         await search.advance(work, wish, afresh=True, late_is_now=step.pressing)
@@ -32,8 +33,11 @@ async def turn_elsewhere(work: UnitOfWork, step: Step) -> bool:
             return True
         if tried.search.failure is not Failure.UNSERVED:
             reasons.append(tried.search.setback)
+        if tried.search.misses and not nearest.search.misses:
+            nearest, failure = tried, Failure.UNAVAILABLE
     causes = " ".join(_untold(step, reasons or [setback]))
-    await work.log_step(work.step(step.id), step.as_revised(), step.set_back(BOOK, failure, causes))
+    set_back = step.set_back(BOOK, failure, causes).but(misses=nearest.search.misses)
+    await work.log_step(work.step(step.id), nearest.as_revised(), set_back)
     return False
 
 

@@ -35,7 +35,7 @@ MEMBERS_PLAN = Plan("Suite", "king", "half_board", 3.95, refundable=False, progr
 
 def rates_of(result: Result, surge: float) -> list[Rate]:
     """Cheapest first."""
-    plans = PLANS + SUITE_PLANS if result.hotel.design.stars >= SUITES_FROM_STARS else PLANS
+    plans: tuple[Plan, ...] = PLANS + SUITE_PLANS if result.hotel.design.stars >= SUITES_FROM_STARS else PLANS
     if result.hotel.design.stars == 5:
         plans += (MEMBERS_PLAN,)
     rates = [_rate(child_id("rat", result.id, index), result, plan, surge) for index, plan in enumerate(plans)]
