@@ -4,10 +4,15 @@ import asyncio
 import gzip
 import logging
 import socket
+import ssl
 from base64 import b64encode
+from datetime import datetime
 
 import httpx2
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from sayso.calendars.download import Downloader
 from sayso.calendars.errors import CalendarError
@@ -146,3 +151,37 @@ async def test_an_answer_that_trickles_for_ever_is_given_up():
 
     with pytest.raises(CalendarError, match="seconds to download"):
         await Web(streamed(trickle)).get("https://cal.example/a.ics", timeout_seconds=0.05)
+
+
+def certificate_for(host):
+    """Return a self-signed certificate and its key, as PEM."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string(f"CN={host}")
+    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, datetime(2020, 1, 1), datetime(2120, 1, 1))
+    signed = unsigned.add_extension(x509.SubjectAlternativeName([x509.DNSName(host)]), False).sign(key, hashes.SHA256())
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return signed.public_bytes(pem) + secret
+
+
+async def test_a_certificate_is_checked_against_the_name_though_the_connection_is_to_an_ip_address(tmp_path):
+    (pem := tmp_path / "pem").write_bytes(certificate_for("cal.example"))
+    serving, trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    serving.load_cert_chain(pem)
+    trusting.load_verify_locations(pem)
+
+    async def answer(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\nthe file")
+        writer.close()
+
+    async def here(_):
+        return ["127.0.0.1"]
+
+    downloader = Downloader(
+        transport=lambda: httpx2.AsyncHTTPTransport(verify=trusting), resolve=here, allow_private=True
+    )
+    async with await asyncio.start_server(answer, "127.0.0.1", 0, ssl=serving) as server:
+        port = server.sockets[0].getsockname()[1]
+        assert await downloader.get(f"webcal://cal.example:{port}/a.ics") == b"the file"
+        with pytest.raises(CalendarError, match="certificate is not trusted"):
+            await downloader.get(f"https://other.example:{port}/a.ics")

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
@@ -55,7 +55,7 @@ class Conversation(Frozen):
     profile: Profile = Profile()
     linked: tuple[str, ...] = ()
     """The provider accounts at which the user has linked an account of their own."""
-    secrets: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
     """The names of those that the user has put in their vault."""
     session: Session = Session()
     session_began: AwareDatetime | None = None

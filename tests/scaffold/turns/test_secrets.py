@@ -60,6 +60,7 @@ async def test_a_key_can_be_asked_about_replaced_and_dropped(rig):
         ("/key uber {}é", "not a key"),
         ("/kye uber {}", "Did you mean /key?"),
         ("/token uber {}", "no command /token"),
+        ("ok, here you go\n/key uber {}", "/key PROVIDER KEY"),
         ("key uber {}", "/key PROVIDER KEY"),
         ("my key is abc_live_Zq70123456789abcdef, use it", "/key PROVIDER KEY"),
         ("/link uber abc_live_Zq70123456789abcdef", "/key PROVIDER KEY"),
@@ -109,6 +110,11 @@ def test_an_address_that_is_plainly_a_calendars_is_hidden_wherever_it_is(address
 )
 def test_ordinary_words_and_links_are_left_alone(text):
     assert (withhold(text).text, withhold(text).kind) == (text, None)
+
+
+@pytest.mark.parametrize("typed", ["calendar {}", "Sure: /calendar {}", "/calender {}", "/cal {}", "/ical {}"])
+def test_any_address_is_hidden_after_what_was_meant_as_the_command(typed):
+    assert withhold(typed.format("https://example.com/s3cr3t")).text == typed.format("[hidden]")
 
 
 async def test_a_stray_address_reaches_no_model_then_or_later_and_the_command_is_told(rig):

@@ -19,6 +19,10 @@ _WITHOUT_ITS_SLASH: dict[SecretKind, re.Pattern[str]] = {
     "address": re.compile(r"(\W{0,2}cal[ae]nd[ae]r[\s:=]+)\S+://\S+", re.IGNORECASE),
     "key": re.compile(r"(\W{0,2}key\s+\S+\s+)(?=\S*\d)[!-~]{16,}", re.IGNORECASE),
 }
+_IN_A_SENTENCE: dict[SecretKind, re.Pattern[str]] = {
+    "address": re.compile(r"((?<![\w/])/calendar[\s:=]+)\S*://\S+", re.IGNORECASE),
+    "key": re.compile(r"((?<![\w/])/key\s+)(?:\S+\s+)?(?=\S*\d)\S{8,}", re.IGNORECASE),
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,6 @@ def _mistyped(name: str, rest: str) -> Withheld:
 
 
 def _strays_in(text: str) -> Withheld:
-    no_addresses = without_private_addresses(text)
-    kept = without_keys(no_addresses)
+    no_addresses = without_private_addresses(_IN_A_SENTENCE["address"].sub(rf"\1{HIDDEN}", text))
+    kept = without_keys(_IN_A_SENTENCE["key"].sub(rf"\1{HIDDEN}", no_addresses))
     return Withheld(kept, "address" if no_addresses != text else "key" if kept != text else None)

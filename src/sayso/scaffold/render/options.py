@@ -33,7 +33,7 @@ def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
     )
     source = "" if offers[0].seller else f"From {title_of(deps, step.venue)}. "
     notes = [f"I couldn't reach {name}." for name in step.search.unreached]
-    notes.append(own_calendar.not_checked(step))
+    notes.append(own_calendar.footnote(step))
     notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
     notes += ["Prices are on top of what you have paid."] if step.booking else []
     notes += ["Each price is the total, for everyone."] if step.unbooked and _is_for_several(step, options) else []

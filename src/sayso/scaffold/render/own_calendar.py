@@ -15,8 +15,8 @@ from sayso.kit import Offer, Term, describe_clock, describe_day, describe_time, 
 from sayso.scaffold.render.text import error, lines, plain
 
 NONE = plain(
-    "I don't have your calendar. Send /calendar and then its private iCalendar (.ics) address, and I'll warn you of"
-    " clashes. I read only when you are busy, and never change it."
+    "I don't have your calendar. Send /calendar ADDRESS, in one message, with its private iCalendar (.ics) address."
+    " I'll then warn you of clashes. I read only when you are busy, and never change it."
 )
 DROPPED = plain("I no longer have your calendar's address, and won't check it.")
 TOO_FAR_AHEAD = f"I read only {HORIZON.days} days ahead"
@@ -50,7 +50,7 @@ def warnings(step: Step, proposal: Proposal) -> Iterator[str]:
     if busy := [it for it in free_times.clashes(step, proposal.operation, proposal.offer) if it.step is None]:
         yield f"This clashes with your calendar: you are busy {_times(busy, check.zone, proposal.offer, dated=True)}."
     elif check.problem:
-        yield not_checked(step)
+        yield footnote(step)
 
 
 def rows(step: Step, proposal: Proposal) -> Iterator[Row]:
@@ -64,9 +64,14 @@ def rows(step: Step, proposal: Proposal) -> Iterator[Row]:
         )
 
 
-def not_checked(step: Step) -> str:
+def footnote(step: Step) -> str:
+    """Say whether a step's offers were checked, if the user has a calendar."""
     check = step.search.calendar
-    return f"Your calendar could not be checked: {check.problem}." if check and check.problem else ""
+    if check is None:
+        return ""
+    if check.problem:
+        return f"Your calendar could not be checked: {check.problem}."
+    return "Checked against your calendar" + (f", which has {_unread(check.unread)}." if check.unread else ".")
 
 
 def clash(step: Step, operation: str, offer: Offer) -> Term | None:

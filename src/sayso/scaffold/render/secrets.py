@@ -13,7 +13,7 @@ _CHAT_APPS = {"telegram": "Telegram", "whatsapp": "WhatsApp"}
 _STRAYS: dict[SecretKind, str] = {
     "address": (
         "That message had what looks like a private address in it, so I hid the address and did nothing."
-        " To have me check your calendar for clashes, send /calendar and then the address."
+        " To have me check your calendar for clashes, send /calendar ADDRESS."
     ),
     "key": (
         "That message had what looks like a key in it, so I hid the key and did nothing."
