@@ -86,6 +86,8 @@ class Mutation(Generic[A]):
     timeout: timedelta = timedelta(seconds=30)
     lag: timedelta = timedelta(minutes=5)
     """How long after the timeout a write may still be invisible to `look_up`."""
+    how_to_check: str = ""
+    """A sentence on how the user can tell whether it went through, for when `look_up` cannot."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ CALCOM = Adapter(
             look_up=booking.look_up,
             action_class=ActionClass.REVERSIBLE,
             lag=timedelta(seconds=30),
+            how_to_check="If it did, Cal.com will have sent an email to the address that I gave it.",
         ),
         "change": Mutation(
             search=rescheduling.search,

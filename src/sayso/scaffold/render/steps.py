@@ -163,9 +163,12 @@ def _questions(step: Step) -> Message:
 
 
 def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
+    venue, operation = claim.proposal.venue, claim.proposal.operation
+    mutation = next((it.adapter.mutations.get(operation) for it in deps.providers if it.venue == venue), None)
+    advice = f" {mutation.how_to_check}" if mutation and mutation.how_to_check else ""
     text = (
         f"The outcome is unknown still: {whom(deps, step)} can't tell me whether my request to"
-        f" {claim.proposal.operation} your {step.label} went through. Please check with them. What do they say?"
+        f" {operation} your {step.label} went through.{advice} Please check with them. What do they say?"
     )
     choices = (
         ("Keep looking", "unknown"),
