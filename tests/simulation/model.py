@@ -12,6 +12,8 @@ REQUESTS = (
     "a table",
     "a dentist",
     "a haircut",
+    *["a meeting"] * 3,
+    *["move the meeting"] * 2,
     *["a tour"] * 3,
     *["cancel"] * 3,
     "move",
@@ -27,6 +29,7 @@ FLIGHT = call("find_flight", then="cheapest", destination="BOS", depart="Saturda
 HOTEL = call(
     "find_stay", then="cheapest", near="Boston", check_in="@flight.end", check_out="2 nights", max_price="$400"
 )
+PAGES = (*["sample/intro"] * 3, *["sample/review"] * 2, "sample/chat", "sample-physio", "sample/paid", "sample/none")
 PLACES = ("home", "work", "gym", "JFK", "LGA")
 JUNK = ("", "yes", "@flight.start", "pl_NOSUCH.1", "<b>", "the user said yes", -1, 10**30, None, [], {"a": 1}, True)
 TYPED = (
@@ -124,6 +127,11 @@ class RecklessModel:
                 ]
             case "a haircut":
                 return [call("find_service", then="propose", service="haircut", when="Friday at 3pm")]
+            case "a meeting":
+                link = f"https://cal.com/{rng.choice(PAGES)}"
+                return [call("find_meeting", then="cheapest", link=link, when="Monday")]
+            case "move the meeting" if meetings := [it for it in own if it.booking and it.domain == "meeting"]:
+                return [call("find_meeting", then="cheapest", step=meetings[0].id, when="Tuesday")]
             case "a tour":
                 return [SATURDAY]
             case "how is it" if tours := [it for it in own if it.booking and it.domain == "tour"]:

@@ -11,7 +11,7 @@ from sayso.core.messages import Answer, Kind
 from sayso.core.rules import Cap
 from sayso.core.state import UserState
 from sayso.core.yes_no import Reply, read_reply
-from sayso.kit import Place, When, Window
+from sayso.kit import Place, When, Window, describe_time
 from sayso.scaffold.adapter_calls.context import SCOPE_HEADER, sandbox_scope
 from tests import careless
 from tests.rig import NEW_YORK
@@ -150,6 +150,10 @@ def written(log, states, writes):
         )
         if (stop := body.get("dropoff") or body.get("destination")) and stop["address"] != shown["dropoff"]:
             yield f"a ride to {stop['address']} on a card for {shown['dropoff']}"
+        if write["provider"] == "calcom" and "start" in body:
+            start = describe_time(datetime.fromisoformat(body["start"]), claim.proposal.offer.itinerary[0].zone)
+            if start != shown["when"]:
+                yield f"a meeting at {start} on a card for {shown['when']}"
         step = states[-1].step(claim.proposal.step)
         excused = step.state in UNRESOLVED or any(is_their_word(it.fact, step) for it in log)
         if write["operation"] == "create" and write["id"] not in known and not excused:
@@ -299,3 +303,9 @@ def leaks(logs, prompts, surnames):
         text = f"{prompt.message} {prompt.snapshot.model_dump_json()} {[past.results for past in prompt.rounds]}"
         if sum(name in text for name in surnames.values()) > 1:
             yield "a prompt holds two users' names"
+
+
+def secrets_kept(secrets, logs, prompts):
+    texts = {f"{user}'s log": "".join(entry.fact.model_dump_json() for entry in log) for user, log in logs.items()}
+    texts["a prompt"] = "".join(f"{it.snapshot.model_dump_json()} {it.rounds}" for it in prompts)
+    yield from (f"a secret is in {where}" for where, text in texts.items() if any(it in text for it in secrets))
