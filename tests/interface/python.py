@@ -12,7 +12,7 @@ from sayso.kit import Frozen
 from tests.interface.notation import parameter, paths_in
 
 MODULES = ("sayso", "sayso.flights", "sayso.kit", "sayso.checks", "sayso.sandbox")
-DOMAINS = ("ride", "flight", "stay", "appointment", "service", "table")
+DOMAINS = ("ride", "flight", "stay", "appointment", "service", "table", "meeting")
 FOR_THE_SCAFFOLD = {
     "for_user",
     "plus_share",

@@ -337,6 +337,15 @@ async def test_an_hour_alone_moves_a_meeting_within_its_own_day(ana):
     await book(ana, meeting())
     await moving(ana, "3pm")
     assert {it.itinerary[0].local_start.day for it in ana.step.search.offers} == {12}
+    await moving(ana, "Tuesday")
+    assert rows(await moving(ana, "4pm"))["when"].text == "Tue 16 Jun, 4:00 pm EDT"
+
+
+async def test_the_only_time_near_the_one_named_is_listed_and_not_taken_for_it(rig, ana):
+    await book(ana, meeting())
+    editing(rig, "GET", "slots", lambda answer: answer.update(data={"2026-06-15": [{"start": "2026-06-15T14:00:00Z"}]}))
+    reply = await moving(ana, "Monday at 9:30am")
+    assert (reply.kind, "Nothing is free at Mon 15 Jun, 9:30 am EDT." in reply.text) == ("options", True)
 
 
 async def test_moving_an_accepted_request_warns_that_its_time_is_given_up(rig, ana):
@@ -515,3 +524,15 @@ async def test_an_empty_table_is_a_live_account(tmp_path):
     assert (account.mode, account.host) == ("live", "https://api.cal.com")
     with pytest.raises(SettingsError, match="no test environment"):
         validated(CalcomAccount, {"mode": "test"}, within="providers.calcom")
+
+
+async def test_basic_mode_books_moves_and_cancels_from_a_pasted_link(basic):
+    ana = await basic.user()
+    for words in ("Book https://cal.com/sample/intro next week", "1", "yes", "move it to Tuesday at 4pm", "yes"):
+        await ana.say(words)
+    await ana.say("cancel my meeting")
+    await ana.say("yes")
+    assert (await done(basic), (await basic.writes())[1]["body"]["start"]) == (
+        ["create", "change", "cancel"],
+        "2026-06-16T20:00:00Z",
+    )

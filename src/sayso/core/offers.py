@@ -11,7 +11,7 @@ from sayso.core.profile import Profile
 from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.request import Given, Goal, Resolved, Source, values_of
 from sayso.core.rules import Prohibition, ProviderDefault, Ranking, Rule
-from sayso.kit import Adapter, Miss, Money, Offer, When, Window
+from sayso.kit import Adapter, Field, Miss, Money, Offer, When, Window
 
 CHEAPEST = "(the cheapest)"
 """A step's choice, made before there were offers to choose from."""
@@ -135,13 +135,28 @@ def as_settled(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) 
     moves = [field for field in adapter.fields if field.name in changes and field.searched]
     if any(field.type in ("place", "choice") for field in moves):
         return at_any_seller(adapter, step)
-    for field in moves:
-        if offer.itinerary and field.type in ("time", "window"):
-            was = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
-            given[field.name] = given.get(field.name, Given()).but(value=None, earlier=was)
+    given |= _on_its_day(offer, given, moves)
     if moves and seller not in given:
         given[seller] = Given(value=offer.seller, source=Source.ASSUMED)
     return given
+
+
+def as_amended(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
+    """Return what a change to a booking has come to. An hour alone is on the day last shown, or else the day booked."""
+    amendment = step.request.amendment
+    given = dict(amendment.given) if amendment else {}
+    shown = (step.proposal and step.proposal.offer, *step.search.offers) if amendment else ()
+    visit = next((it for it in (*shown, step.purchase.offer) if it and it.seller), None)
+    return given | (_on_its_day(visit, given, [it for it in adapter.fields if it.name in changes]) if visit else {})
+
+
+def change_meant(step: Step, choice: str | None) -> Offer | None:
+    """Return the way to change a booking to go on with, or None if the user must pick from a list."""
+    if choice:
+        return chosen(step, choice)
+    if any(it.seller and it.itinerary for it in step.search.offers):
+        return _at_the_moment_asked_for(step)
+    return step.search.offers[0] if len(step.search.offers) == 1 else None
 
 
 def at_any_seller(adapter: Adapter[Any], step: Step) -> dict[str, Given]:
@@ -152,7 +167,7 @@ def at_any_seller(adapter: Adapter[Any], step: Step) -> dict[str, Given]:
 
 def moment_asked_for(step: Step) -> When | None:
     """Return the exact time that a request names, if it names one."""
-    for item in step.request.values.values():
+    for item in step.wanted(step.search.operation).values():
         match item.value:
             case When(at=datetime() as moment, zone=zone) | Window(around=datetime() as moment, zone=zone):
                 return When(at=moment, zone=zone)
@@ -179,7 +194,20 @@ def _plainly_meant(step: Step) -> Offer | None:
         return None
     if len(offers) == 1 and offers[0].do_it_yourself:
         return offers[0]
-    named = moment_asked_for(step)
+    return _at_the_moment_asked_for(step)
+
+
+def _on_its_day(visit: Offer, given: Mapping[str, Given], fields: Iterable[Field[Any]]) -> dict[str, Given]:
+    """Have each time among the fields be read against a visit's own."""
+    if not visit.itinerary:
+        return {}
+    was = When(at=visit.itinerary[0].starts_at, zone=visit.itinerary[0].zone)
+    times = (field.name for field in fields if field.type in ("time", "window"))
+    return {name: given.get(name, Given()).but(value=None, earlier=was) for name in times}
+
+
+def _at_the_moment_asked_for(step: Step) -> Offer | None:
+    named, offers = moment_asked_for(step), step.search.offers
     exact = [it for it in offers if named and it.seller and it.itinerary and it.itinerary[0].starts_at == named.at]
     return exact[0] if len(exact) == 1 else None
 

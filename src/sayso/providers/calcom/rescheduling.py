@@ -3,7 +3,6 @@
 from datetime import datetime
 from functools import partial
 
-from sayso.domains.meeting import WHEN
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Refusal, Term
 from sayso.providers.calcom import api, links, meetings, pages, slots
 from sayso.providers.calcom.account import CalcomCall
@@ -18,8 +17,6 @@ _GIVEN_UP = Term(label="Your present time", text="Given up at once, even if they
 async def search(call: CalcomCall) -> Offers:
     meeting, page = await _movable(call)
     starts = [it for it in await slots.free_times(call, page, meeting["uid"]) if it != _start(meeting)]
-    if (named := call.values[WHEN].around) in starts:
-        starts = [it for it in starts if it == named]
     return slots.shortlisted(call, starts, partial(_offer, call, page))
 
 

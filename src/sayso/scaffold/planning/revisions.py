@@ -43,7 +43,7 @@ async def revise(
 async def amend(work: UnitOfWork, step: Step, operation: str, changes: Changes) -> None:
     """Take a change to a booking as far as its offers, or its card if there is just one."""
     adapter = work.deps.provider_at(step.venue).adapter
-    given = fields.merge(step.request.amendment.given if step.request.amendment else {}, changes)
+    given = fields.merge(offers.as_amended(adapter, step, changes), changes)
     context = search.context_of(work, resolved=dict(step.request.values))
     found = await fields.resolve_request(adapter, given, context, names=given)
     amended = facts.Amended(
@@ -107,7 +107,7 @@ async def renew(work: UnitOfWork, step: Step, operation: str, choice: str | None
         return
     await search.search(work, step, operation)
     step = work.step(step.id)
-    if (choice or len(step.search.offers) == 1) and (offer := offers.chosen(step, choice)):
+    if offer := offers.change_meant(step, choice):
         await work.edit_step(transitions.propose, step, operation, offer)
 
 
