@@ -188,7 +188,8 @@ async def test_a_members_rate_asks_for_the_number_before_the_yes(rig, ana):
     number = next(it for it, offer in enumerate(ana.step.search.offers, 1) if "members only" in offer.title)
     asked = await ana.say("I am a member", call("propose", step=ana.step.id, operation="book", option=number))
     assert ("Duffel Hotel Group Rewards membership number" in asked.text, asked.card) == (True, None)
-    assert "201154908" in (await ana.say("201154908")).text
+    answer = call("answer", step=ana.step.id, field=asked.fields[0].name, value="201154908")
+    assert "201154908" in (await ana.say("201154908", answer)).text
     await ana.say("yes")
     assert [it["body"]["data"]["loyalty_programme_account_number"] for it in await rig.bookings()] == ["201154908"]
 
@@ -237,3 +238,8 @@ async def test_the_doctor_tells_an_account_without_stays_from_one_with(basic):
     await basic.arm("no-stays")
     (finding,) = await findings()
     assert "ask Duffel" in finding
+
+
+async def test_a_request_that_is_too_long_is_asked_about_before_the_card(ana):
+    asked = await ana.say("a hotel", stay("cheapest", note="A cot. " * 80))
+    assert (asked.card, "500" in asked.text) == (None, True)

@@ -99,8 +99,8 @@ async def test_nothing_is_prebooked_before_the_yes_and_the_cards_price_is_what_i
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
-        ("other-room", ("is now Sleepy Otter Inn, Deluxe Room", "is now breakfast included", "A substitute")),
-        ("worse-terms", ("is now Non-refundable", "A substitute")),
+        ("other-room", ("is now Sleepy Otter Inn, Deluxe Room", "is now breakfast included", "a substitute")),
+        ("worse-terms", ("is now Non-refundable", "a substitute")),
         ("surge", ("Price was",)),
     ],
 )
@@ -268,6 +268,7 @@ async def test_children_are_spread_over_the_rooms_as_the_card_says(rig, ana):
         {"adults": 2, "children": [4]},
         {"adults": 1, "children": [0, 9]},
     ]
+    assert shown["Condition 1"].text == "Paid at the hotel: Facility fee $18.00"
     assert shown["In room 1"].text == "2 adults, a child aged 4"
     assert shown["In room 2"].text == "1 adult, a baby under 1, a child aged 9"
     assert shown["note"].label == "Request (not guaranteed)"
@@ -334,7 +335,7 @@ async def test_with_no_nationality_set_it_is_asked_for_and_priced(tmp_path, answ
     async with Rig(tmp_path, providers={"liteapi": ACCOUNT | {"currency": "eur"}}, keep_sandbox=["uber"]) as rig:
         ana, requests = await rig.user(), recording(rig)
         assert "nationality" in (await ana.say("a hotel", stay(hotel="Zeppelin", provider=None))).text
-        first = await ana.say(answer)
+        first = await ana.say(answer, call("answer", step=ana.step.id, field="answer.nationality", value=answer))
         second = await ana.say("yes")
         assert "A deposit" in second.text  # so at this hotel there is a second card either way
         assert len({first.card.price, second.card.price}) == prices

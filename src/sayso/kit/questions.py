@@ -22,7 +22,8 @@ class Question(Frozen):
     name: str
     """The adapter's own name for it. An answer carries over to another offer that has a question of the same name."""
     text: str
-    kind: Literal["text", "number", "phone", "email", "yes_no", "one_of", "any_of"] = "text"
+    kind: Literal["text", "number", "phone", "email", "country", "yes_no", "one_of", "any_of"] = "text"
+    """A `country` is read as its two-letter ISO 3166 code."""
     options: tuple[str, ...] = ()
     """For `one_of` and `any_of`."""
 

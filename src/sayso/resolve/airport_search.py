@@ -17,6 +17,7 @@ from typing import NamedTuple
 from sayso.kit import Place
 from sayso.resolve.airport_data import Airport, Area, Town, atlas, other_names
 from sayso.resolve.airport_places import of_town, place_of, serving
+from sayso.resolve.countries import COUNTRY_NAMES
 from sayso.resolve.spelling import fold, key, words_of
 
 _MOST_CHOICES = 6
@@ -40,16 +41,6 @@ _SHORT_NAMES = {
     "philly": "philadelphia",
     "sf": "sanfrancisco",
     "vegas": "lasvegas",
-}
-_COUNTRY_NAMES = {
-    "AE": ("uae",),
-    "CV": ("capeverde",),
-    "CZ": ("czechrepublic",),
-    "GB": ("uk", "britain", "greatbritain"),
-    "KR": ("korea",),
-    "NL": ("holland",),
-    "TR": ("turkiye",),
-    "US": ("usa", "america", "unitedstatesofamerica"),
 }
 _AIRPORT_WORDS = frozenset(words_of("airport international intl the at aeropuerto aeroporto aeroport flughafen"))
 _NAME_ENDING = re.compile(r" (city|islands?|(de|del|di|do|da|am|an|im|upon|and) .+)$| ?[(/,].*")
@@ -143,7 +134,7 @@ def cities_spelt_like(words: str) -> list[str]:
 
 def _by_written_code(words: str) -> Found | None:
     written = re.fullmatch(r"([A-Z]{3})(?i: airport)?", words) or re.search(r"\(([A-Z]{3})\)", words)
-    if written is None or key(written[1]) in {name for names in _COUNTRY_NAMES.values() for name in names}:
+    if written is None or key(written[1]) in {name for names in COUNTRY_NAMES.values() for name in names}:
         return None  # there is an airport with the code USA
     found = _check_code(written[1])
     return found if found.places else None
@@ -284,7 +275,7 @@ def _forms(name: str) -> set[str]:
 
 def _area_names(area: Area) -> set[str]:
     names = {*_area_forms(area.country), *_area_forms(area.region), *_area_forms(area.county)}
-    return names.union(_COUNTRY_NAMES.get(area.country_code, ()))
+    return names.union(COUNTRY_NAMES.get(area.country_code, ()))
 
 
 @cache

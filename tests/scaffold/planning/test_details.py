@@ -139,6 +139,8 @@ async def test_an_answer_that_a_model_made_up_is_marked(ana, line):
         ("number", "lots", "2.5", Decimal("2.5")),
         ("phone", "soon", "212 555 0100", "+12125550100"),
         ("email", "ana at home", "ana@example.com", "ana@example.com"),
+        ("country", "British", "the United Kingdom", "GB"),
+        ("country", "XX", "ca", "CA"),
         ("yes_no", "maybe", "yes", True),
         ("one_of", "Fish", "tea, hot", "Tea, hot"),
         ("any_of", "1, 9", "3 and 1", ("Tea, hot", "Cake")),

@@ -7,7 +7,6 @@ import msgspec
 from pydantic import PositiveInt, SecretStr, field_validator, model_validator
 
 from sayso.kit import Account, BaseUrl, Call, Failure, Grant, Mode, Money, ProviderError, Refusal, Request, Response
-from sayso.providers.liteapi.countries import country_code
 from sayso.providers.shared.errors import explained, trouble
 
 T = TypeVar("T")
@@ -72,9 +71,11 @@ class LiteApiAccount(Account):
     def _is_a_country(cls, nationality: str | None) -> str | None:
         if nationality is None:
             return None
-        if code := country_code(nationality):
-            return code
-        raise ValueError("must be a country's two-letter code, such as US")
+        from phonenumbers import SUPPORTED_REGIONS  # slow to import, and most commands never need it
+
+        if nationality.upper() not in SUPPORTED_REGIONS:
+            raise ValueError("must be a country's two-letter code, such as US or GB")
+        return nationality.upper()
 
 
 LiteApiCall = Call[LiteApiAccount]

@@ -2,8 +2,10 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from decimal import Decimal
 from typing import Literal
 
 from sayso.kit import Money, Offer, Question, Term
@@ -11,7 +13,7 @@ from sayso.providers.liteapi import occupancy, policy, schemas
 from sayso.providers.liteapi.api import LiteApiCall
 from sayso.providers.shared.stays import offers
 
-NATIONALITY = Question(name="nationality", text="Lead guest's nationality, as two letters such as US or GB")
+NATIONALITY = Question(name="nationality", text="Lead guest's nationality", kind="country")
 
 _GOOD_FOR = timedelta(minutes=10)  # LiteAPI does not say, and a prebook checks the rate anyway
 _WITH_BREAKFAST = ("BB", "BI", "HB", "FB", "AI")
@@ -35,9 +37,8 @@ def as_rate(call: LiteApiCall, rooms: Sequence[schemas.Rate], total: Money, smal
     """Make one rate of an offer's rooms. Raise `ValueError` unless they are for the party that was asked for."""
     _check_party(call, rooms)
     fees = [fee for room in rooms for fee in room.retail_rate.taxes_and_fees or () if not fee.included]
-    owed = ", ".join(f"{fee.description or 'a fee'} {Money.of(fee.amount, fee.currency)}" for fee in fees)
     remarks = [text for room in rooms for text in _remarks(room)]
-    conditions = (owed and f"Paid at the hotel: {owed}", *remarks, small_print)
+    conditions = (_itemised(fees), *remarks, small_print)
     return offers.Rate(
         room=_joined(map(_room_name, rooms)),
         meals=_joined((room.board_name or "unknown").lower() for room in rooms) if rooms[0].board_name else None,
@@ -94,6 +95,15 @@ def _due(rooms: Sequence[schemas.Rate], fees: Sequence[schemas.Fee], currency: s
     if len(currencies) > 1 or any(room.retail_rate.taxes_and_fees is None for room in rooms):
         return "unknown"
     return Money.of(sum(fee.amount for fee in fees), currencies.pop())
+
+
+def _itemised(fees: Sequence[schemas.Fee]) -> str:
+    """Name what is owed at the hotel, with each fee added up over the rooms."""
+    sums: defaultdict[tuple[str, str], Decimal] = defaultdict(Decimal)
+    for fee in fees:
+        sums[fee.description or "a fee", fee.currency] += fee.amount
+    owed = ", ".join(f"{name} {Money.of(amount, currency)}" for (name, currency), amount in sums.items())
+    return f"Paid at the hotel: {owed}" if owed else ""
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -14,14 +14,14 @@ from sayso.domains.stay import CHECK_IN, CHECK_OUT
 from sayso.kit import Failure, Money, Offer, Refusal, Term
 from sayso.providers.liteapi import api, offers, rates, schemas
 from sayso.providers.liteapi.api import LiteApiCall
-from sayso.providers.liteapi.countries import country_code
 from sayso.providers.shared.stays.offers import Hotel
 
-_SUBSTITUTE = Term(label="Rate", text="A substitute from LiteAPI, as the one that you picked has gone")
+_SUBSTITUTE = Term(label="Rate", text="a substitute for the one that you picked")
 
 
 async def quote(call: LiteApiCall, offer: Offer) -> Offer:
-    hotel, nationality = Hotel.model_validate(offer.private["hotel"]), _nationality(call)
+    hotel = Hotel.model_validate(offer.private["hotel"])
+    nationality = call.account.nationality or str(call.values[offers.NATIONALITY.field])
     offer_id = await _offer_id(call, offer, hotel, nationality)
     body = {"offerId": offer_id, "usePaymentSdk": False}
     response = await call.http.read(api.request(call, "POST", "/rates/prebook", body))
@@ -40,13 +40,6 @@ async def quote(call: LiteApiCall, offer: Offer) -> Offer:
     if prebook.board_changed or prebook.cancellation_changed or _SUBSTITUTE in offer.terms:
         fresh = fresh.but(terms=(_SUBSTITUTE, *fresh.terms))
     return fresh.but(private=fresh.private | {"prebook": prebook.prebook_id})
-
-
-def _nationality(call: LiteApiCall) -> str:
-    given = call.account.nationality or str(call.values.get(offers.NATIONALITY.field) or "")
-    if code := country_code(given):
-        return code
-    raise Refusal(Failure.INVALID, f'it takes a nationality as two letters, such as US or GB, and not "{given[:40]}"')
 
 
 async def _offer_id(call: LiteApiCall, offer: Offer, hotel: Hotel, nationality: str) -> str:

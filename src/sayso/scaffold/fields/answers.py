@@ -7,6 +7,7 @@ from sayso.core.yes_no import Reply, read_reply
 from sayso.kit import AnswerField
 from sayso.kit.questions import NO, SEPARATOR, YES
 from sayso.resolve import people
+from sayso.resolve.countries import country_code
 from sayso.resolve.counts import read_count, read_position
 from sayso.scaffold.fields.context import Context, Reading, settled
 from sayso.scaffold.render.questions import of_an_offer
@@ -31,6 +32,8 @@ def _read(field: AnswerField, words: str, context: Context) -> str | None:
             return words if re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,9})?", words) else str(count) if count else None
         case "phone" | "email" as part:
             return getattr(people.checked({part: words}, context.countries).person, part) or None
+        case "country":
+            return country_code(words)
         case "one_of":
             return _option(words, options)
         case "any_of":

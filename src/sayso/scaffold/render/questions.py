@@ -21,11 +21,16 @@ _ANSWERS = {
     "number": "a number",
     "phone": "a phone number",
     "email": "an email address",
+    "country": "a country that I know",
     "yes_no": "a yes or a no",
     "one_of": "one of the choices",
     "any_of": "among the choices",
 }
-_HINTS = {"number": " (a number)", "any_of": ' (one or more, such as "1, 2")'}
+_HINTS = {
+    "number": " (a number)",
+    "country": " (a country, such as Canada or CA)",
+    "any_of": ' (one or more, such as "1, 2")',
+}
 
 
 class Doubt(Enum):
