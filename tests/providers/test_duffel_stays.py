@@ -238,8 +238,3 @@ async def test_the_doctor_tells_an_account_without_stays_from_one_with(basic):
     await basic.arm("no-stays")
     (finding,) = await findings()
     assert "ask Duffel" in finding
-
-
-async def test_a_request_that_is_too_long_is_asked_about_before_the_card(ana):
-    asked = await ana.say("a hotel", stay("cheapest", note="A cot. " * 80))
-    assert (asked.card, "500" in asked.text) == (None, True)

@@ -15,7 +15,6 @@ from sayso.kit import (
 )
 
 _MOST_NIGHTS = 99
-_LONGEST_NOTE = 500
 
 NEAR = PlaceField(
     name="near",
@@ -123,8 +122,6 @@ def _check(values: Values) -> list[Issue]:
         return [Issue(CHECK_OUT.name, f"A stay lasts from 1 to {_MOST_NIGHTS} nights.")]
     if values[ROOMS] > values[GUESTS]:
         return [Issue(GUESTS.name, "Each room needs an adult.")]
-    if len(values.get(NOTE) or "") > _LONGEST_NOTE:
-        return [Issue(NOTE.name, f"A request to a hotel can be at most {_LONGEST_NOTE} characters long.")]
     return []
 
 
