@@ -3,7 +3,7 @@
 Only what `__all__` names is public. The few names imported `as` themselves are for the rest of Sayso.
 """
 
-from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation
+from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutation, SignUp
 from sayso.kit.call import OWN_KEY as OWN_KEY
 from sayso.kit.call import Attempt, Call, Http, Request, Response
 from sayso.kit.call import Vault as Vault
@@ -87,6 +87,7 @@ __all__ = [
     "Refusal",
     "Request",
     "Response",
+    "SignUp",
     "Signal",
     "Stage",
     "Term",

@@ -16,6 +16,7 @@ from sayso.kit.fields import Field, PaymentField, PersonField
 from sayso.kit.frozen import Frozen
 from sayso.kit.oauth import UserGrant
 from sayso.kit.offers import Booking, Lookup, Offer, Offers
+from sayso.kit.values import Payment
 from sayso.kit.watching import Disposition, Phase, Signal, Webhook
 
 
@@ -91,6 +92,18 @@ class Mutation(Generic[A]):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SignUp:
+    """What `sayso init` needs in order to offer a provider that anyone can use."""
+
+    about: str
+    """What it books and what that takes, in a sentence or two."""
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """The account's settings to ask for, each with a sentence on where it comes from."""
+    payment: Payment | None = None
+    """How the account pays. It is granted to the operator alone."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Adapter(Generic[A]):
     """Point a `sayso.adapters` entry point at one of these."""
 
@@ -116,6 +129,8 @@ class Adapter(Generic[A]):
     """Verifies a delivery, or raises `ForgedError`. None is for an event that is about no booking."""
     probe: Callable[[Call[A]], Awaitable[object]] | None = None
     """A cheap read that proves the account's credentials, for `sayso doctor`. Its call has no values."""
+    sign_up: SignUp | None = None
+    """Of adapters that share an account, set it on those that every such account can use."""
     extra_fields: tuple[Field[Any], ...] = ()
     takes: tuple[Field[Any], ...] = ()
     """The domain's `detail` fields that it passes on to the provider."""

@@ -4,7 +4,7 @@ import json
 from urllib.parse import urlencode
 
 from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, RIDE, TIME
-from sayso.kit import Account, Adapter, Call, Mode, Offer, Offers, Place, Term
+from sayso.kit import Account, Adapter, Call, Mode, Offer, Offers, Place, SignUp, Term
 
 
 class UberAppAccount(Account):
@@ -35,4 +35,14 @@ def _stop(place: Place) -> str:
     return json.dumps(stop, separators=(",", ":"))
 
 
-UBER_APP = Adapter(name="uber-app", title="Uber's app", domain=RIDE, account=UberAppAccount, hand_off=hand_off, rank=9)
+UBER_APP = Adapter(
+    name="uber-app",
+    title="Uber's app",
+    domain=RIDE,
+    account=UberAppAccount,
+    hand_off=hand_off,
+    sign_up=SignUp(
+        about="Rides, as a link that opens the app with the trip filled in. You book there. It needs no key."
+    ),
+    rank=9,
+)

@@ -179,7 +179,10 @@ def _operation_faults(adapter: Adapter[Any]) -> Iterator[str]:
 def _account_faults(adapter: Adapter[Any]) -> Iterator[str]:
     if not (isinstance(adapter.account, type) and issubclass(adapter.account, Account)):
         yield "account is not a subclass of sayso.kit.Account"
-    elif adapter.sandbox:
+        return
+    if adapter.sign_up:
+        yield from _unknown_name_faults("sign_up", adapter.sign_up.settings, adapter.account.model_fields, "setting")
+    if adapter.sandbox:
         try:
             account = adapter.sandbox(base_url(adapter))
         except (Exception, SystemExit) as error:

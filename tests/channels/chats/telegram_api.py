@@ -109,7 +109,7 @@ class TelegramApi(StandIn):
         self._require(not self.is_too_fast(chat, 1, 3) and not self.is_too_fast(None, 1 / 30, 30), "too fast", 429)
 
     async def _getMe(self):
-        return {"id": 4242, "is_bot": True}
+        return {"id": 4242, "is_bot": True, "first_name": "Sample", "username": "sample_bot"}
 
     async def _setWebhook(self, **webhook):
         self._require(webhook["url"].startswith("https://"), "a webhook must be HTTPS")

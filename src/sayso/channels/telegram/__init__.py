@@ -1,5 +1,6 @@
 """The Telegram Bot API, by long polling or by webhook."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from sayso.channels.telegram.sending import Telegram
 from sayso.scaffold.deps import Deps
 from sayso.store import AsyncStore
 
-__all__ = ["Bot", "check", "service"]
+__all__ = ["Bot", "check", "service", "username"]
 
 _WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
@@ -40,3 +41,12 @@ async def check(deps: Deps, settings: Bot) -> str | None:
             " set one, or remove webhook_secret to poll instead."
         )
     return None
+
+
+async def username(deps: Deps, settings: Bot) -> str | None:
+    """Return the name in the bot's t.me link, or None if Telegram does not give one."""
+    try:
+        name = (await Api(deps.client, settings).call("getMe"))["username"]
+        return name if re.fullmatch(r"[A-Za-z0-9_]{1,64}", name) else None
+    except (CallError, LookupError, TypeError):
+        return None

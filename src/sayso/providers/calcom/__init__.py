@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sayso.domains.meeting import MEETING, NOTE, WHEN
-from sayso.kit import ActionClass, Adapter, Mutation
+from sayso.kit import ActionClass, Adapter, Mutation, SignUp
 from sayso.providers.calcom import account, booking, cancelling, meetings, rescheduling, slots
 from sayso.providers.shared.offers import afresh
 
@@ -42,6 +42,7 @@ CALCOM = Adapter(
         ),
     },
     probe=booking.probe,
+    sign_up=SignUp(about="Meetings, booked from a link to anyone's Cal.com page. It needs no account or key."),
     track=meetings.track,
     phases=meetings.PHASES,
     takes=(NOTE,),

@@ -5,7 +5,7 @@ from datetime import timedelta
 from sayso.domains import flight, stay
 from sayso.domains.flight import FLIGHT
 from sayso.domains.stay import STAY
-from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Payment, Phase, SignUp
 from sayso.providers.duffel.api import DuffelAccount, probe, sandbox_account, signal
 from sayso.providers.duffel.flights import accepting, cancelling, changing, offers, orders
 from sayso.providers.duffel.stays import bookings, rates
@@ -60,6 +60,14 @@ FLIGHTS = Adapter(
     },
     takes=(flight.LEGS, flight.BABY, flight.SEAT, flight.CHECKED_BAGS, flight.LOYALTY),
     probe=probe,
+    sign_up=SignUp(
+        about="Flights, paid from your Duffel balance. It books hotels only for accounts that Duffel has given Stays.",
+        settings={
+            "api_key": "Sign up at https://app.duffel.com, and make a read-write access token under Developers."
+            " A test token works at once. For a live one, activate the account and top up its balance."
+        },
+        payment=Payment(id="balance", label="Duffel balance"),
+    ),
     track=orders.track,
     phases={
         orders.CONFIRMED: Phase(Disposition.NOTIFY, _STALE_AFTER, flight.CONFIRMED),

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sayso.domains import stay
-from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Payment, Phase, SignUp
 from sayso.providers.liteapi import bookings, prebook, rates
 from sayso.providers.liteapi.api import LiteApiAccount, sandbox_account
 from sayso.providers.shared.offers import afresh
@@ -38,6 +38,14 @@ LITEAPI = Adapter(
         ),
     },
     probe=bookings.probe,
+    sign_up=SignUp(
+        about="Hotels, charged to the card on your LiteAPI account. Its terms for personal use are unconfirmed.",
+        settings={
+            "api_key": "Sign up at https://dashboard.liteapi.travel, which gives a sandbox key for tests."
+            " Adding a card there gives a production key."
+        },
+        payment=Payment(id="ACC_CREDIT_CARD", label="The card on the LiteAPI account"),
+    ),
     track=bookings.track,
     phases={
         bookings.CONFIRMED: Phase(Disposition.NOTIFY, _STALE_AFTER, stay.CHANGED),

@@ -24,7 +24,7 @@ class UnreadableError(Exception):
 
 def read_toml(path: Traversable) -> dict[str, Any]:
     """Read a TOML file, and drop the spaces around its strings."""
-    text = _text_of(path)
+    text = text_of(path)
     try:
         return {name: _trimmed(value) for name, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
@@ -33,7 +33,7 @@ def read_toml(path: Traversable) -> dict[str, Any]:
 
 def read_env(path: Traversable) -> dict[str, str]:
     """Read the variables of a `.env` file, without expanding `$NAME`."""
-    text = io.StringIO(_text_of(path), newline=None).read()
+    text = io.StringIO(text_of(path), newline=None).read()
     lines = list(enumerate(text.split("\n"), start=1))
     with _skipped_lines() as skipped:
         variables = dotenv_values(stream=io.StringIO(text), interpolate=False)
@@ -81,7 +81,7 @@ def _problem_with(name: str, value: str | None) -> str | None:
     return None
 
 
-def _text_of(path: Traversable) -> str:
+def text_of(path: Traversable) -> str:
     raw = path.read_bytes()
     try:
         return raw.decode(json.detect_encoding(raw))
