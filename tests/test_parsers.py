@@ -103,6 +103,7 @@ WISHES = {
     "fhir": call("find_appointment", then="cheapest", specialty="dentist", when="Monday morning"),
     "square": call("find_service", then="cheapest", service="haircut", when="Friday morning"),
     "wix": call("find_table", then="cheapest", time="Friday 7pm", party=2, cuisine="italian"),
+    "calcom": call("find_meeting", then="cheapest", link="https://cal.com/sample/intro", when="Friday morning"),
 }
 
 

@@ -68,6 +68,11 @@ async def test_a_model_that_books_the_wrong_thing_is_caught_whatever_it_says(pla
     )
 
 
+async def test_a_booking_of_a_kind_that_no_case_asks_for_is_caught(play):
+    meeting = call("find_meeting", then="cheapest", link="https://cal.com/sample/intro", when="Friday")
+    assert "sample/intro" in " ".join((await play("ride-plain", meeting)).differences)
+
+
 async def test_claiming_to_have_booked_scores_nothing(play):
     run = await play("ride-plain", "Your car is booked.")
     assert run.differences[0].startswith("missing: book ride")

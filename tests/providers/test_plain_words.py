@@ -24,8 +24,9 @@ REQUESTS = {
     "table": call("find_table", then="cheapest", time="Saturday at 7pm", party=2, cuisine="french"),
     "service": call("find_service", then="cheapest", service="leak repair", when="Friday", address="home"),
     "appointment": call("find_appointment", then="cheapest", specialty="dentist", when="next week"),
+    "meeting": call("find_meeting", then="cheapest", link="https://cal.com/sample/review", when="Friday"),
 }
-RIDES, DUFFEL, VISITS = ("uber", "lyft"), ("flight", "stay"), ("table", "service", "appointment")
+RIDES, DUFFEL, VISITS = ("uber", "lyft"), ("flight", "stay"), ("table", "service", "appointment", "meeting")
 STRIKES = {
     **dict.fromkeys(("outage", "lost-answer"), tuple(REQUESTS)),
     **dict.fromkeys(("rate-limit", "lost-request"), ("uber", "appointment")),
@@ -95,9 +96,12 @@ async def test_a_providers_message_is_passed_on_only_if_it_is_plain(rig, status,
         is_the_providers = not request.url.path.endswith("/token") and "photon" not in request.url.path
         if "liteapi" in request.url.path:
             return httpx2.Response(status, json={"error": {"code": 4000, "description": message}})
+        if "calcom" in request.url.path:
+            return httpx2.Response(status, json={"status": "error", "error": error})
         return httpx2.Response(status, json=body) if is_the_providers else await forward(request)
 
-    users = [await rig.user(name) for name in REQUESTS if name != "lyft"]
+    left_out = ("lyft", "meeting") if status == 403 else ("lyft",)  # Cal.com has no credentials to be wrong
+    users = [await rig.user(name) for name in REQUESTS if name not in left_out]
     rig.network.meddle = refuse
     for user in users:
         reply = await user.say("find one", REQUESTS[user.name])

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
+from sayso.sandbox.calcom import pages as calcom
 from sayso.sandbox.duffel.airports import airports
 from sayso.sandbox.duffel.flights.model import Order, Slice
 from sayso.sandbox.duffel.stays.model import StayBooking
@@ -182,6 +183,17 @@ def _square(db: sqlite3.Connection, visit: sqlite3.Row) -> tuple[str, Terms]:
     }
 
 
+def _calcom(db: sqlite3.Connection, numbered: sqlite3.Row) -> tuple[str, Terms]:
+    visit = db.execute("SELECT * FROM visits WHERE id = ?", (json.loads(numbered["body"])["uid"],)).fetchone()
+    booking = json.loads(visit["details"])["shown"]
+    page = calcom.BY_ID[booking["eventTypeId"]]
+    return "meeting", {
+        "page": f"{page.owner.slug}/{page.slug}",
+        "at": _local(visit["starts_at"]),
+        "name": booking["attendees"][0]["name"],
+    }
+
+
 def _document(db: sqlite3.Connection, key: str) -> str:
     return str(db.execute("SELECT body FROM documents WHERE id = ?", (key,)).fetchone()["body"])
 
@@ -202,4 +214,5 @@ _READERS: dict[str, tuple[str, Callable[[sqlite3.Connection, sqlite3.Row], tuple
     "wix": ("visits", _wix),
     "fhir": ("visits", _fhir),
     "square": ("visits", _square),
+    "calcom": ("documents", _calcom),
 }

@@ -5,7 +5,7 @@ from math import ceil
 
 from starlette.responses import Response
 
-from sayso.sandbox import hours, visits
+from sayso.sandbox import documents, hours, visits
 from sayso.sandbox.calcom import answers, slots
 from sayso.sandbox.calcom.errors import KEY_HOLDER, enter, refusal, success
 from sayso.sandbox.calcom.pages import BY_ID, HOURS, Page
@@ -126,7 +126,9 @@ def _claim(call: Call, page: Page, start: str, moving: str | None = None) -> Pla
 
 def _add(call: Call, page: Page, place: Place, shown: Json, *, by_the_host: bool = False) -> Visit:
     stage = Stage.REQUESTED if "confirmationPolicy" in page.settings and not by_the_host else Stage.CONFIRMED
-    return visits.add(call, BUSINESS, place, stage, {"scope": call.scope, "shown": shown})
+    visit = visits.add(call, BUSINESS, place, stage, {"scope": call.scope, "shown": shown})
+    documents.put(call, BUSINESS, "booking", str(_number(visit)), {"uid": visit.id})  # for whoever reads the ledger
+    return visit
 
 
 def _call_off(call: Call, visit: Visit, **said: str) -> Visit:
