@@ -110,6 +110,7 @@ async def test_nothing_is_written_before_a_yes_and_then_once_with_no_key(rig, an
     sent = recording(rig)
     card = await ana.say("find one", meeting(note="About the roof"))
     assert (rows(card)["when"].text, await rig.writes()) == ("Fri 12 Jun, 9:00 am EDT", [])
+    assert "whether the host charges" in card.text
     assert (await ana.say("yes")).title.startswith("Booked")
     await ana.press(card.actions[0])
     [made] = await rig.bookings()

@@ -18,6 +18,7 @@ from sayso.providers.shared.visits import BY_HAND, SELF_BOOKED, booking_fact, in
 
 _LONGEST_RANGE = timedelta(days=62)
 _MOST_IN_RESERVE = 200
+_OWN_FEES = Term(label="Fees", text="Cal.com takes nothing, but does not say whether the host charges in person")
 
 
 async def search(call: CalcomCall) -> Offers:
@@ -87,7 +88,7 @@ def _to_book(call: CalcomCall, page: Page, start: datetime) -> Offer:
     offer, where = offer_at(call, page, start, places.address), Term(label="Where", text=places.text)
     notes = stated({"Other places": "The page itself offers more" if places.left_out and places.by_name else None})
     terms = offer.terms if places.questions else (where, *offer.terms)
-    return Form(page).put_on(offer.but(terms=terms, facts=(*offer.facts, where), notes=notes))
+    return Form(page).put_on(offer.but(terms=terms, facts=(*offer.facts, where), notes=(_OWN_FEES, *notes)))
 
 
 def _hand_off(link: Link, title: str, why: str) -> Offers:
