@@ -26,6 +26,7 @@ REQUESTS = (
 )
 TO_THE_FLIGHT = ride(dropoff="@flight.origin", time="@flight.start -2h", time_means="arrival")
 FLIGHT = call("find_flight", then="cheapest", destination="BOS", depart="Saturday morning")
+SEATED = FLIGHT.but(arguments=FLIGHT.arguments | {"seat": "window", "checked_bags": 1})
 HOTEL = call(
     "find_stay", then="cheapest", near="Boston", check_in="@flight.end", check_out="2 nights", max_price="$400"
 )
@@ -90,9 +91,9 @@ class RecklessModel:
             case "later":
                 return [ride(dropoff="home", time="in 25 minutes", provider=rng.choice(("uber", "lyft")))]
             case "a flight":
-                return [FLIGHT]
+                return [SEATED]
             case "a trip":
-                return [FLIGHT, TO_THE_FLIGHT]
+                return [SEATED, TO_THE_FLIGHT]
             case "a whole trip":
                 return [FLIGHT, HOTEL, TO_THE_FLIGHT]
             case "shift it all" if trip:

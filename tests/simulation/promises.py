@@ -1,5 +1,6 @@
 """The promises, checked after a run against the providers' own ledger and each user's log."""
 
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -150,6 +151,8 @@ def written(log, states, writes):
         )
         if (stop := body.get("dropoff") or body.get("destination")) and stop["address"] != shown["dropoff"]:
             yield f"a ride to {stop['address']} on a card for {shown['dropoff']}"
+        if write["provider"] == "duffel" and "selected_offers" in (order := body.get("data", {})):
+            yield from services_not_shown(order.get("services", []), card)
         if write["provider"] == "calcom" and "start" in body:
             start = describe_time(datetime.fromisoformat(body["start"]), claim.proposal.offer.itinerary[0].zone)
             if start != shown["when"]:
@@ -159,6 +162,16 @@ def written(log, states, writes):
         if write["operation"] == "create" and write["id"] not in known and not excused:
             yield f"the booking {write['id']} was made, and is neither known nor called unknown"
     yield from (f"one yes caused {times} writes" for times in used.values() if times > 1)
+
+
+def services_not_shown(services, card):
+    """An order has the card's own seats and bags. The sandbox ends a seat's id with its leg, segment and number."""
+    seats = [it[1] for service in services if (it := re.search(r"\d\d(\d\d[A-K])$", service["id"]))]
+    lines = [row for row in card.rows if row.amount]
+    shown = [seat for row in lines if row.label.startswith("Seat") for seat in re.findall(r"\d+[A-K]", row.note)]
+    has_bags = any(row.label.startswith("Extra bags") for row in lines)
+    if (seats, len(services) > len(seats)) != (shown, has_bags):
+        yield f"an order with {len(services)} services and the seats {seats}, on a card for {shown}"
 
 
 def is_the_write(writing, claim, write):
