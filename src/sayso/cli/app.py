@@ -65,6 +65,30 @@ def sayso(
 
 
 @app.command()
+def init(
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="provider:name, a name at --model-url, or none.")
+    ] = None,
+    model_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    telegram: Annotated[bool, typer.Option("--telegram", help="Set up a Telegram bot.")] = False,
+    provider: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Repeat it for more.")] = None,
+    geocoder: Annotated[str | None, typer.Option(metavar="URL", help="A Photon server, or public.")] = None,
+    url: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=URL", help="A proxy or stand-in for a provider, or for telegram.")
+    ] = None,
+    no_check: Annotated[bool, typer.Option("--no-check", help="Save without calling any service.")] = False,
+) -> None:
+    """Set up a model, Telegram, providers and a geocoder. It asks, unless flags say which.
+
+    No flag takes a key. Type it when asked, or set a variable, such as ANTHROPIC_API_KEY, SAYSO_MODEL_KEY,
+    TELEGRAM_TOKEN, or a provider's name followed by _API_KEY.
+    """
+    from sayso.cli import init
+
+    init.init(init.Flags(model, model_url, telegram, provider or (), geocoder, url or (), check=not no_check))
+
+
+@app.command()
 def chat(
     user: User = None,
     as_json: Annotated[bool, typer.Option("--json", help="Read and write one JSON object a line.")] = False,

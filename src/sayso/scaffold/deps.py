@@ -12,7 +12,7 @@ import httpx2
 from sayso.calendars.reader import CalendarReader
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
-from sayso.kit import Account, Adapter, Domain, Failure, Field, Offer, Payment, Refusal
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Mode, Offer, Payment, Refusal
 from sayso.resolve.photon import Photon
 
 _ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
@@ -43,6 +43,13 @@ class Provider:
         return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)
 
 
+def is_assured(provider: Provider, among: Sequence[Provider]) -> bool:
+    """Say whether having the account means having this. It does not where signing up gives only its other adapters."""
+    if provider.adapter.sign_up or provider.account.mode is Mode.SANDBOX:
+        return True
+    return not any(it.adapter.sign_up for it in among if it.adapter.name == provider.adapter.name)
+
+
 class RateSource(NamedTuple):
     url: str
     name: str
@@ -59,6 +66,8 @@ class Deps:
     """None when nothing runs against the sandbox."""
     public_url: str | None = None
     """Where providers, and users' browsers, reach the server."""
+    unserved: tuple[Adapter[Any], ...] = ()
+    """The installed adapters of the domains that have no provider."""
     default_limit: Cap | None = None
     clock: Callable[[], datetime]
     new_id: Callable[[int], str] = random_id

@@ -4,6 +4,7 @@ import asyncio
 import os
 import stat
 from collections.abc import AsyncIterator, Iterator
+from http import HTTPStatus
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,7 @@ from sayso.kit import Call, Failure, Mode, PaymentField, ProviderError, Values
 from sayso.scaffold.adapter_calls.context import ScopedVault
 from sayso.scaffold.adapter_calls.http import RecordingHttp, secrets_in
 from sayso.scaffold.deps import Deps, Provider
+from sayso.scaffold.render import gaps
 from sayso.scaffold.render.providers import blame
 from sayso.service.settings import Settings, table_as
 from sayso.service.wiring import App
@@ -29,20 +31,26 @@ class Finding(NamedTuple):
     verdict: Literal["ok", "note", "FAIL"]
     subject: str
     text: str
+    cause: str = ""
+    """The text without any advice about the settings' files, for settings that are not in them yet."""
+    domains: tuple[str, ...] = ()
+    """For a provider, those that the finding is about."""
 
 
 async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
     store = app.store.blocking  # nobody else is being served
     for finding in (*_settings(settings.home), *_database(app.deps, store, settings)):
         yield finding
-    for finding in await _model(app, settings):
+    for finding in await examine_model(app, settings):
         yield finding
     for name in dict.fromkeys(provider.adapter.name for provider in app.deps.providers):
-        provider = app.deps.named(name)[0]
-        yield await _provider(app.deps, store, provider)
-        for advice in _advice(app.deps, store, provider):
+        for finding in await examine_provider(app.deps, store, name):
+            yield finding
+        for advice in _advice(app.deps, store, app.deps.named(name)[0]):
             yield Finding("note", name, advice)
-    yield await _geocoder(app.deps)
+    if lack := gaps.no_provider(app.deps, (it.domain.name for it in app.deps.unserved), to_the_operator=True):
+        yield Finding("note", "providers", lack)
+    yield await examine_geocoder(app.deps)
     async for finding in _channels(app.deps, settings):
         yield finding
 
@@ -70,10 +78,10 @@ def _database(deps: Deps, store: Store, settings: Settings) -> Iterator[Finding]
         yield Finding("note", "database", f"{count} in recovery: see `sayso unresolved`.")
 
 
-async def _model(app: App, settings: Settings) -> list[Finding]:
+async def examine_model(app: App, settings: Settings) -> list[Finding]:
     """Send the model what a chat would: the real instructions and tools, and a request that a domain suggests."""
     if (model := app.agent.model) is None:
-        return [Finding("note", "model", "None is set, so basic mode answers. To use one, set SAYSO_MODEL.")]
+        return [Finding("note", "model", "None is set, so basic mode answers. To use one, run sayso init.")]
     examples = (example for provider in app.deps.providers for example in provider.adapter.domain.examples)
     prompt = first_prompt(instructions(), app.agent.toolbox.abridged, next(examples, "What have I got booked?"))
     try:
@@ -84,7 +92,7 @@ async def _model(app: App, settings: Settings) -> list[Finding]:
     except ReasonerError as error:
         own_server = "model, model_key, model_timeout and model_url, which for most servers ends in /v1"
         fix = own_server if settings.model_url else "model, its provider's key and account, and the network"
-        return [Finding("FAIL", "model", f"{model.name} {error.for_the_operator}. Check {fix}.")]
+        return [_failure("model", f"{model.name} {error.for_the_operator.rstrip('.')}.", fix)]
     if not thought.calls:
         text = f'{model.name} can call tools, but called none for "{prompt.message}". Try a larger model.'
         return [Finding("FAIL", "model", text), *context]
@@ -107,33 +115,70 @@ async def _context(model: Reasoner, prompt: Prompt) -> list[Finding]:
     return [Finding("ok", "model", f"Its context holds a long turn, of {tokens:,} tokens.")]
 
 
-async def _provider(deps: Deps, store: Store, provider: Provider) -> Finding:
-    adapter, account = provider.adapter, provider.account
-    pays = any(isinstance(field, PaymentField) for field in adapter.fields)
-    if pays and not account.payments:
-        return Finding("FAIL", adapter.name, f"Nobody can pay. Add a [[providers.{adapter.name}.payments]] table.")
-    if adapter.probe is None:
-        return Finding("ok", adapter.name, f"Its settings are in order ({account.mode}). It was not called.")
-    http = RecordingHttp(deps.client, secrets=set(secrets_in(account)))
+async def examine_provider(deps: Deps, store: Store, name: str) -> list[Finding]:
+    """Check each thing that an account is used for. If it has some and is refused others, those are only noted."""
+    by_probe: dict[object, list[Provider]] = {}
+    for provider in deps.named(name):
+        by_probe.setdefault(provider.adapter.probe, []).append(provider)
+    outcomes = [(group, await _probe(deps, store, group[0])) for group in by_probe.values()]
+    is_accepted = any(group[0].adapter.probe and error is None for group, error in outcomes)
+    findings: dict[str, Finding] = {}  # by text, so that a refused key is said once
+    for group, error in outcomes:
+        finding = _about(deps, group, error, is_accepted=is_accepted)
+        findings.setdefault(finding.text, finding._replace(domains=tuple(it.venue.domain for it in group)))
+    return list(findings.values())
+
+
+async def _probe(deps: Deps, store: Store, provider: Provider) -> ProviderError | None:
+    """Run the adapter's probe, if it has one, and return any error with no secret in it."""
+    if provider.adapter.probe is None or _lacks_payment(provider):
+        return None
+    http = RecordingHttp(deps.client, secrets=set(secrets_in(provider.account)))
     vault = ScopedVault(provider.key, http.secrets)
     vault.sync(store.secrets)
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            await adapter.probe(Call(account, Values(), http, vault, vault, deps.clock()))
+            await provider.adapter.probe(Call(provider.account, Values(), http, vault, vault, deps.clock()))
     except ProviderError as error:
-        fix = (
-            f"[providers.{adapter.name}] in sayso.toml"
-            if error.failure is Failure.SETUP
-            else "its address, and the network"
-        )
-        return Finding("FAIL", adapter.name, f"{blame(deps, provider.venue, http.scrub(str(error)))} Check {fix}.")
-    except (TimeoutError, ValueError, LookupError, TypeError):
-        return Finding(
-            "FAIL", adapter.name, "It gave no answer that could be read. Check its address, and the network."
-        )
+        is_refused = bool(http.exchanges) and http.exchanges[-1].status == HTTPStatus.UNAUTHORIZED
+        said = http.scrub(str(error)).removeprefix("it answered ").rstrip(".")
+        detail = f"it refused the credentials ({said})" if is_refused else http.scrub(str(error))
+        return ProviderError(error.failure, detail=detail)
+    except TimeoutError:
+        return ProviderError(Failure.OUTAGE, detail=f"it did not answer within {_PATIENCE_SECONDS} seconds")
+    except (ValueError, LookupError, TypeError):
+        return ProviderError(Failure.UNREADABLE, detail="it gave no answer that could be read")
     finally:
         vault.sync(store.secrets)
-    return Finding("ok", adapter.name, f"It accepts our credentials ({account.mode}).")
+    return None
+
+
+def _lacks_payment(provider: Provider) -> bool:
+    return any(isinstance(field, PaymentField) for field in provider.adapter.fields) and not provider.account.payments
+
+
+def _about(deps: Deps, group: list[Provider], error: ProviderError | None, *, is_accepted: bool) -> Finding:
+    adapter, account = group[0].adapter, group[0].account
+    name, domains = adapter.name, gaps.any_of([provider.venue.domain for provider in group])
+    if any(map(_lacks_payment, group)):
+        return Finding("FAIL", name, f"Nobody can pay. Add a [[providers.{name}.payments]] table.")
+    if adapter.hand_off:
+        return Finding("ok", name, f"For {domains}, it gives a link or a number, and books nothing.")
+    if adapter.probe is None:
+        return Finding("ok", name, f"For {domains}, its settings are in order ({account.mode}). It was not called.")
+    if error is None:
+        passed = "accepts our credentials" if any(secrets_in(account)) else "answers"
+        return Finding("ok", name, f"For {domains}, it {passed} ({account.mode}).")
+    cause = blame(deps, group[0].venue, str(error))
+    if error.failure is not Failure.SETUP:
+        return _failure(name, cause, "its address, and the network")
+    if is_accepted:
+        return Finding("note", name, f"This account cannot book {domains}. {cause}")
+    return _failure(name, cause, f"[providers.{name}] in sayso.toml")
+
+
+def _failure(subject: str, cause: str, to_check: str) -> Finding:
+    return Finding("FAIL", subject, f"{cause} Check {to_check}.", cause)
 
 
 def _advice(deps: Deps, store: Store, provider: Provider) -> Iterator[str]:
@@ -148,27 +193,32 @@ def _advice(deps: Deps, store: Store, provider: Provider) -> Iterator[str]:
         yield f"Its payments name users who do not exist: {', '.join(sorted(strangers))}."
 
 
-async def _geocoder(deps: Deps) -> Finding:
+async def examine_geocoder(deps: Deps) -> Finding:
     if deps.geocoder is None:
         return Finding(
-            "note", "geocoder", "None is set, so only airports, pins and saved places are known. Set geocoder_url."
+            "note", "geocoder", "None is set, so only airports, pins and saved places are known. Run sayso init."
         )
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await deps.geocoder.search(RecordingHttp(deps.client), "Main Street", None)
-    except (ProviderError, TimeoutError):
-        return Finding("FAIL", "geocoder", "It gave no answer that could be read. Check geocoder_url.")
+    except (ProviderError, TimeoutError) as error:
+        cause = str(error) or f"it did not answer within {_PATIENCE_SECONDS} seconds"
+        return _failure("geocoder", f"The geocoder failed: {cause}.", "geocoder_url")
     return Finding("ok", "geocoder", "The sandbox's makes places up." if deps.geocoder.invents else "It answers.")
 
 
 async def _channels(deps: Deps, settings: Settings) -> AsyncIterator[Finding]:
     if (table := settings.channels.get("telegram")) is not None:
-        problem = await telegram.check(deps, table_as(telegram.Bot, table, "channels.telegram"))
-        yield Finding("FAIL", "telegram", problem) if problem else Finding("ok", "telegram", _ACCEPTED)
+        yield await examine_telegram(deps, table_as(telegram.Bot, table, "channels.telegram"))
     if (table := settings.channels.get("whatsapp")) is not None:
         yield await _whatsapp(deps, table_as(whatsapp.Number, table, "channels.whatsapp"))
     if deps.public_url and not deps.public_url.startswith("https://"):
         yield Finding("note", "web", "SAYSO_PUBLIC_URL is not https, so sign-ins can be read on the way.")
+
+
+async def examine_telegram(deps: Deps, bot: telegram.Bot) -> Finding:
+    problem = await telegram.check(deps, bot)
+    return Finding("FAIL", "telegram", problem) if problem else Finding("ok", "telegram", _ACCEPTED)
 
 
 async def _whatsapp(deps: Deps, number: whatsapp.Number) -> Finding:

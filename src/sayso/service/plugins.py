@@ -10,7 +10,7 @@ from typing import Any
 from sayso.agent.arguments import Find
 from sayso.core.proposal import BOOK
 from sayso.kit import Account, ActionClass, Adapter, Mode, Mutation, WindowField
-from sayso.scaffold.deps import Provider
+from sayso.scaffold.deps import Provider, is_assured
 from sayso.service.settings import Settings, table_as
 from sayso.service.settings.validation import SettingsError, suggestion
 
@@ -91,6 +91,17 @@ def providers_for(
             raise SettingsError(
                 f"sayso.toml names the provider {name!r}, which is not installed.{suggestion(name, names)}"
             )
+    providers = list(_with_accounts(settings, adapters, sandbox_url))
+
+    def is_a_dead_end(provider: Provider) -> bool:
+        """Say whether the account may lack this, where a fallback, which never crosses modes, would miss another."""
+        modes = {it.account.mode for it in providers if it.venue.domain == provider.venue.domain}
+        return len(modes - {Mode.SANDBOX}) > 1 and not is_assured(provider, providers)
+
+    yield from sorted(providers, key=is_a_dead_end)
+
+
+def _with_accounts(settings: Settings, adapters: Sequence[Adapter[Any]], sandbox_url: str) -> Iterator[Provider]:
     for adapter in sorted(adapters, key=lambda adapter: adapter.rank):
         if adapter.name in settings.providers:
             table = settings.providers[adapter.name]

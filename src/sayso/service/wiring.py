@@ -77,7 +77,9 @@ async def open_app(
     """Put the application together. Nothing runs until a runner, or a test, calls the handlers."""
     sandbox_url = settings.sandbox_url or IN_PROCESS_SANDBOX
     found = plug_ins() if adapters is None else []
-    providers = tuple(providers_for(settings, adapters or usable(found), sandbox_url, found))
+    installed = adapters or usable(found)
+    providers = tuple(providers_for(settings, installed, sandbox_url, found))
+    served = {provider.adapter.domain.name for provider in providers}
     sandboxed = [provider.account.mode is Mode.SANDBOX for provider in providers]
     only_play = all(sandboxed) and bool(providers or not settings.providers)  # those configured may all be broken
     geocoder = Photon(f"{sandbox_url}/photon", invents=True) if only_play else None
@@ -103,6 +105,7 @@ async def open_app(
                 calendars=CalendarReader(_calendar_downloader(settings), clock),
                 sandbox_url=sandbox_url if any(sandboxed) else None,
                 public_url=settings.public_url,
+                unserved=tuple(adapter for adapter in installed if adapter.domain.name not in served),
                 default_limit=operators_limit(settings.invited_limit, "month"),
                 clock=clock,
                 new_id=new_id,

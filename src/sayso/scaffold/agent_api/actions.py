@@ -11,7 +11,7 @@ from sayso.core import entries as facts
 from sayso.core import offers, step_links
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import Asked
-from sayso.core.messages import Action, Say, plan_of
+from sayso.core.messages import Action, Kind, Message, Say, plan_of
 from sayso.core.plans import ELSEWHERE, Step
 from sayso.core.profile import Memory
 from sayso.core.proposal import CANCEL
@@ -31,7 +31,7 @@ from sayso.scaffold.planning import budgets, clashes, ordering, revisions, searc
 from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import agenda, news, overview, profile, replies, steps, trips
+from sayso.scaffold.render import agenda, gaps, news, overview, profile, replies, steps, trips
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.providers import blame
 from sayso.scaffold.render.text import about
@@ -429,6 +429,14 @@ class AgentActions:
 
     async def finish(self, prose: str = "", *, problem: str = "") -> None:
         await gathering.gather_changes(self._work, self._reply, self._whole_plan)
+        # A reasoner knows nothing of a domain that has no provider. If it did something else, the domain may have been
+        # mentioned in passing, so its own words must name it too.
+        reply = self._reply
+        only_asks = all(isinstance(it, Message) and it.kind is Kind.QUESTION and not it.step for it in reply.items)
+        did_nothing = only_asks and not (reply.told or reply.held_back or reply.answered)
+        texts = [self.message] if did_nothing else [self.message, prose]
+        if lack := gaps.named_in(self._work.deps, texts, to_the_operator=not self.user_is_invited):
+            reply.told.append(lack)
         await self._work.edit(self._reply.send, prose, problem)
 
     async def give_up(self, model_failure: str | None = None) -> None:

@@ -7,9 +7,10 @@ from sayso.core.message_parts import Row
 from sayso.core.messages import Kind, Message
 from sayso.core.plans import Plan
 from sayso.core.state import UserState
+from sayso.kit import Domain, Mode
 from sayso.reports.plans import real_plans
-from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import tracker
+from sayso.scaffold.deps import Deps, is_assured
+from sayso.scaffold.render import gaps, tracker
 from sayso.scaffold.render.text import lines, plain
 
 _PLANS_SHOWN = 10
@@ -18,8 +19,13 @@ _EXAMPLES_SHOWN = 3
 
 def greeting(deps: Deps) -> Message:
     # Where a card comes at once there is most to see in a first minute, so those domains lead.
-    domains = sorted(deps.domains.values(), key=lambda domain: not domain.propose_best)
-    examples = (e for place, domain in enumerate(domains) for e in domain.examples[: 1 if place else _EXAMPLES_SHOWN])
+    assured = {it.venue.domain: it.adapter.domain for it in deps.providers if is_assured(it, deps.providers)}
+    domains = sorted(assured.values(), key=lambda domain: not domain.propose_best)
+    examples = (
+        example
+        for place, domain in enumerate(domains)
+        for example in _examples(deps, domain)[: 1 if place else _EXAMPLES_SHOWN]
+    )
     promise, first_steps = "Tell me what you need. I book nothing until you confirm the exact terms.", []
     invitation = "Try:"
     if deps.is_all_invented:
@@ -29,9 +35,22 @@ def greeting(deps: Deps) -> Message:
     return plain(lines(promise, invitation)).but(examples=(*first_steps, *examples), footer=closing)
 
 
-def help_message(deps: Deps, commands: Mapping[str, str]) -> Message:
-    rows = tuple(Row(label=name, text=does) for name, does in commands.items())
-    footer = "Answer a card with yes or no, or say what to change. Pick from a list by its number."
+def _examples(deps: Deps, domain: Domain) -> list[str]:
+    """Leave out an example with a link, unless it is for the sandbox, where alone that page exists."""
+    is_sandboxed = any(provider.account.mode is Mode.SANDBOX for provider in deps.serving(domain.name))
+    return [example for example in domain.examples if is_sandboxed or "://" not in example]
+
+
+def help_message(deps: Deps, commands: Mapping[str, str], *, to_the_operator: bool) -> Message:
+    is_of_use = {
+        **dict.fromkeys(("/link", "/unlink"), bool(deps.linkable)),
+        "/key": any(provider.adapter.own_key for provider in deps.providers),
+        "/sample": deps.is_all_invented,
+        "/sandbox": deps.sandbox_url is not None,
+    }
+    rows = tuple(Row(label=name, text=does) for name, does in commands.items() if is_of_use.get(name, True))
+    how_to_answer = "Answer a card with yes or no, or say what to change. Pick from a list by its number."
+    footer = lines(how_to_answer, *gaps.every_gap(deps, to_the_operator=to_the_operator))
     if deps.geocoder and not deps.geocoder.invents:
         footer += "\nAddresses are © OpenStreetMap contributors."
     return greeting(deps).but(title="Commands", rows=rows, footer=footer, lists_commands=True)

@@ -75,6 +75,10 @@ async def _with_no_secret(name: str, work: UnitOfWork, words: str) -> None:
     await work.say(await _TAKING_A_SECRET[name](work, words))
 
 
+async def _help(work: UnitOfWork, _: str) -> None:
+    await work.say(overview.help_message(work.deps, commands.HELP, to_the_operator=work.state.chat.welcome is None))
+
+
 async def _plans(work: UnitOfWork, _: str) -> None:
     """List the plans, and ask again whatever only the user's word can settle, so that they can always give it."""
     await work.say(overview.plans_message(work.state, await work.store.plans(overview.latest_plans)))
@@ -97,7 +101,7 @@ def _end_session(work: UnitOfWork, tx: Transaction) -> None:
 
 
 COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
-    "/help": lambda work, _: work.say(overview.help_message(work.deps, commands.HELP)),
+    "/help": _help,
     "/agenda": lambda work, _: work.say(agenda.message(upcoming(work.state.plans.values(), work.now))),
     "/plans": _plans,
     "/rules": _rules,

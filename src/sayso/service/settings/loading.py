@@ -138,8 +138,8 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     What `.env` holds for a model's client, such as its key, is exported, because the client looks in `os.environ`.
     """
     model_environment.restore()
-    home = Path(environment.get("SAYSO_HOME", "").strip() or platformdirs.user_data_path("sayso")).expanduser()
-    toml, dotenv = _read(home / "sayso.toml", read_toml), _read(home / ".env", read_env)
+    home = data_folder(environment)
+    toml, dotenv = read_if_there(home / "sayso.toml", read_toml), read_if_there(home / ".env", read_env)
     if "home" in toml or "SAYSO_HOME" in dotenv:
         raise SettingsError("The data folder cannot be set in a file that is found by it: export SAYSO_HOME.")
     _warn_of_ignored(dotenv, in_dotenv=True)
@@ -152,6 +152,14 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     settings = Settings.model_construct(layered.model_fields_set, **dict(layered))  # so it compares and pickles as one
     settings._duffel_api_key = environment.get(_DUFFEL_KEY, "").strip() or dotenv.get(_DUFFEL_KEY, "")
     return settings
+
+
+def data_folder(environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("SAYSO_HOME", "").strip() or platformdirs.user_data_path("sayso")).expanduser()
+
+
+def variable_for(setting: str) -> str:
+    return _PREFIX + setting.upper()
 
 
 def table_as(model: type[M], table: Mapping[str, Any], within: str) -> M:
@@ -194,7 +202,7 @@ def _own_variables(variables: Mapping[str, str]) -> dict[str, str]:
     return {variable: value.strip() for variable, value in variables.items() if variable in VARIABLES and value.strip()}
 
 
-def _read(path: Path, read: Callable[[Path], dict[str, T]]) -> dict[str, T]:
+def read_if_there(path: Path, read: Callable[[Path], dict[str, T]]) -> dict[str, T]:
     """Read a settings file. A missing one counts as empty."""
     try:
         return read(path)
