@@ -84,13 +84,14 @@ def _members(kind):
 def _attributes(kind, module):
     if issubclass(kind, BaseModel):
         return paths_in(kind, apart=import_module(module).__all__)
-    return [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return [field.name for field in fields if field.name not in FOR_THE_SCAFFOLD]
 
 
 def _parameters(function):
     if inspect.isclass(function) and issubclass(function, BaseModel):
         return [parameter(name, required=field.is_required()) for name, field in function.model_fields.items()]
-    given = [it for it in inspect.signature(function).parameters.values() if it.name != "self"]
+    given = [it for it in inspect.signature(function).parameters.values() if it.name not in ("self", "position")]
     stars = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
     return [
         stars.get(it.kind)
