@@ -185,6 +185,7 @@ CHECKED_BAGS = CountField(
     priced=True,
     least=0,
     most=5,
+    units=("checked bags", "bags", "suitcases"),
 )
 LOYALTY = ListField.of(
     TextField(

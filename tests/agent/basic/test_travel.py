@@ -23,6 +23,7 @@ BOSTON = "Find me a hotel in Boston on Friday for two nights"
         ("JFK to LHR 12 March", {"origin": "JFK", "destination": "LHR", "depart": "12 Mar"}),
         ("flights to Lisbon from the 3rd to the 10th", {"depart": "3 Jul", "return_on": "10 Jul"}),
         ("a refundable flight to Rome with a bag, March 3-10", {"return_on": "10 Mar", "baggage": "checked bag"}),
+        ("a flight to Rome on Friday with two checked bags", {"checked_bags": "2"}),
         ("a room near Times Square from Friday to Sunday for two", {"check_out": "Sun 14 Jun", "guests": "2"}),
         ("Boston hotel for a week from Friday", {"near": "Boston", "check_in": "12 Jun", "check_out": "19 Jun"}),
     ],

@@ -184,7 +184,7 @@ async def test_a_question_that_is_added_after_the_card_is_asked_before_anything_
 
 async def test_an_extra_is_a_line_of_the_price(ana, line):
     options = await ana.say("A ferry on Saturday with a berth", call("find_ferry", day="Saturday", berth="berth"))
-    assert options.warnings == ("These prices do not include the berth, which the card will add.",)
+    assert options.warnings == ("These prices are without the berth. The card will show any extra cost.",)
     card = await ana.say("1")
     lines = [row.line for row in card.rows if row.amount]
     assert lines == ["Price: $120.00", "Crossing alone: $100.00", "Berth on deck 7: $20.00 (7A)"]

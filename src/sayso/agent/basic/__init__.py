@@ -63,8 +63,8 @@ def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Re
 
 
 def _is_read(field: Field[Any]) -> bool:
-    """A detail with no cue is left to a model. Basic mode says that it has left those words out."""
-    return bool(field.cues) or not field.detail
+    """A detail with no cue or unit is left to a model. Basic mode says that it has left those words out."""
+    return bool(field.cues or getattr(field, "units", ())) or not field.detail
 
 
 def _as_read(field: Field[Any]) -> Field[Any]:

@@ -40,7 +40,7 @@ def before_the_card(deps: Deps, step: Step) -> Iterator[str]:
     if searched := [it for it in said if it.searched and it in adapter.untaken]:
         yield f"{_cannot_take(deps, step, _names(searched))}, so these options go without."
     if priced := [it for it in said if it.priced and it not in adapter.untaken]:
-        yield f"These prices do not include the {_names(priced)}, which the card will add."
+        yield f"These prices are without the {_names(priced)}. The card will show any extra cost."
 
 
 def only_when_booking(deps: Deps, step: Step, names: Iterable[str]) -> str:
