@@ -30,6 +30,8 @@ from tests.agent.model_server import failure, model_server
 from tests.channels.chats.telegram_api import TOKEN, TelegramApi
 from tests.checks.grooming import example
 from tests.cli.driving import PATIENCE_SECONDS, button, only
+from tests.rig import Rig
+from tests.scaffold.booking import book
 
 DUFFEL_KEY, LITEAPI_KEY = "duffel_test_sandbox", "sand_sandbox"
 
@@ -296,6 +298,13 @@ async def test_the_owner_gets_a_link_into_the_bot_that_makes_them_no_guest(init)
         True,
         {"getMe"},
     )
+
+
+async def test_a_booking_made_in_the_sandbox_is_pointed_out_once_that_is_off(init, home):
+    async with Rig(home) as rig:
+        await book(await rig.user())
+    assert "Left over" not in (await asyncio.to_thread(init, model="none")).out
+    assert "1 earlier sandbox booking," in (await asyncio.to_thread(init, providers=["calcom"], check=False)).out
 
 
 def test_a_plug_in_joins_by_declaring_what_to_ask(init, home, monkeypatch):

@@ -1,5 +1,6 @@
 """Ends `sayso init`: makes the operator's user, and says what is set up and what to run next."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import Any
@@ -25,6 +26,7 @@ def show(session: Session, adapters: Sequence[Adapter[Any]]) -> None:
     with closing(settings.open_store()) as store:
         store.ensure_user(DEFAULT_USER, settings.new_users_zone)
         zone, next_steps = store.state(DEFAULT_USER).chat.zone, list(_next_steps(session, settings, store))
+        stranded = list(_stranded(store, providers))
     rows = [
         ("Folder", str(settings.home)),
         ("You", f"{DEFAULT_USER}, in {zone}"),
@@ -32,6 +34,7 @@ def show(session: Session, adapters: Sequence[Adapter[Any]]) -> None:
         *_bookings(session, settings, adapters, providers),
         ("Geocoder", _geocoder(settings, providers)),
         ("Chat apps", ", ".join(name.title() for name in settings.channels) or "None"),
+        *stranded,
     ]
     print("\nAs it stands")
     print(*(f"  {label:<11} {text}" for label, text in rows), "", *next_steps, sep="\n")
@@ -61,6 +64,15 @@ def _provider(session: Session, provider: Provider, providers: Sequence[Provider
     how = "you book it yourself" if adapter.hand_off else provider.account.mode
     doubt = "" if has_access or is_assured(provider, providers) else ", if your account includes it"
     return f"{adapter.title} ({how}{doubt})"
+
+
+def _stranded(store: Store, providers: Sequence[Provider]) -> Iterator[tuple[str, str]]:
+    """Count the bookings whose account is no longer in use, such as those made while trying the sandbox."""
+    in_use = [provider.venue for provider in providers]
+    booked = (step.venue for user in store.users() for step in store.state(user).open_steps() if step.booking)
+    for mode, count in Counter(venue.mode for venue in booked if venue and venue not in in_use).items():
+        what = f"{count} earlier {mode} booking{'s' if count > 1 else ''}"
+        yield "Left over", f"{what}, which cannot be followed or cancelled with these settings"
 
 
 def _geocoder(settings: Settings, providers: Sequence[Provider]) -> str:

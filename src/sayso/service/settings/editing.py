@@ -44,17 +44,24 @@ class SettingsFiles:
         """Set Sayso's own settings, each in the file that now gives it, and variables in `.env`. None removes one."""
         present = self.variables()
         in_dotenv = {name for name in settings if variable_for(name) in present}
-        self._set_variables({**variables, **{variable_for(name): settings[name] for name in in_dotenv}})
-        self.set_table((), {name: it for name, it in settings.items() if it is None or name not in in_dotenv})
+        with self._setting((), {name: it for name, it in settings.items() if it is None or name not in in_dotenv}):
+            self._set_variables({**variables, **{variable_for(name): settings[name] for name in in_dotenv}})
 
     def set_table(self, path: tuple[str, ...], values: Mapping[str, Any]) -> None:
         """Set values in a table of `sayso.toml`, which is made if need be. None removes one."""
+        with self._setting(path, values):
+            pass
+
+    @contextmanager
+    def _setting(self, path: tuple[str, ...], values: Mapping[str, Any]) -> Iterator[None]:
+        """Prepare a change to `sayso.toml`, and make it after the block, so that neither file changes if one cannot."""
         file, present = self.home / "sayso.toml", self.table(*path)
         values = {name: value for name, value in values.items() if present.get(name) != value}
         with _replacing(file) as draft:
             if (text := _edited(draft.read_text(encoding="utf-8"), path, values)) is None:
                 raise SettingsError(f"{file} is laid out in a way that cannot be added to safely: edit it by hand.")
             draft.write_text(text, encoding="utf-8")
+            yield
 
     def _set_variables(self, variables: Mapping[str, str | None]) -> None:
         present = self.variables()
