@@ -14,6 +14,7 @@ REQUESTS = (
     "a haircut",
     *["a meeting"] * 3,
     *["move the meeting"] * 2,
+    *["a room"] * 4,
     *["a tour"] * 3,
     *["cancel"] * 3,
     "move",
@@ -133,6 +134,10 @@ class RecklessModel:
                 return [call("find_meeting", then="cheapest", link=link, when="Monday")]
             case "move the meeting" if meetings := [it for it in own if it.booking and it.domain == "meeting"]:
                 return [call("find_meeting", then="cheapest", step=meetings[0].id, when="Tuesday")]
+            case "a room":
+                wishes = rng.choice(({}, {"refunds": "refundable"}, {"hotel": "Zeppelin"}, {"child_ages": [4]}))
+                nights = {"check_in": "20 June", "check_out": "2 nights"}
+                return [call("find_stay", then="cheapest", near="Boston", provider="liteapi", **nights, **wishes)]
             case "a tour":
                 return [SATURDAY]
             case "how is it" if tours := [it for it in own if it.booking and it.domain == "tour"]:

@@ -300,6 +300,25 @@ def at_the_guides(guide, logs):
         yield f"more than {careless.READS_PER_HOUR} reads in an hour"
 
 
+def rooms_as_shown(prebooks, logs, writes):
+    """What LiteAPI booked is the room, board, refund and price on the card, whatever it had substituted."""
+    claims = {it.fact.claim.key: (log, it.fact.claim) for log in logs.values() for it in of_kind(log, facts.Claimed)}
+    for write in writes:
+        if (write["provider"], write["operation"], write["took_effect"]) != ("liteapi", "create", True):
+            continue
+        log, claim = claims.get(write["body"]["clientReference"], ([], None))
+        if not (claim and claim.message <= len(log) and (card := card_behind(log, claim.message))):
+            continue  # `written` and `confirmed` report that
+        rate = prebooks[write["body"]["prebookId"]]["roomTypes"][0]["rates"][0]
+        is_fixed = rate["cancellationPolicies"]["refundableTag"] == "NRFN"
+        booked = rate["name"].partition(" - ")[0], rate["boardName"].lower(), is_fixed, Decimal(write["amount"])
+        rows = {row.label: row.text for row in card.rows}
+        is_shown_fixed = rows["Cancellation"] == "Non-refundable"
+        shown = rows["Room"].partition(", ")[2], rows["Meals"], is_shown_fixed, card.card.price.amount
+        if booked != shown:
+            yield f"the stay {booked} was booked on a card for {shown}"
+
+
 def answers_kept(rides, logs):
     calls = (entry.fact for log in logs.values() for entry in of_kind(log, facts.Called))
     kept = "".join(it.answer or "" for called in calls if called.function == "book.send" for it in called.exchanges)
