@@ -1,0 +1,61 @@
+"""Tools on other people's servers: what the operator has said of each, and how the scaffold reaches them."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Protocol
+
+from pydantic import JsonValue
+
+from sayso.kit import Frozen
+
+
+class ToolServer(Frozen):
+    """One server, as `sayso.toml` describes it. It holds no secret."""
+
+    name: str
+    identity: str
+    """Changes with its command or address, so that a card is never sent to another server of the same name."""
+    users: tuple[str, ...]
+    """User names, or "*" for everyone."""
+    read_only: tuple[str, ...] = ()
+    """Every other tool is a write, whatever it says of itself."""
+    free: tuple[str, ...] = ()
+    """The writes that cost nothing."""
+    errors_are_refusals: bool = False
+    timeout: timedelta = timedelta(seconds=60)
+
+    def is_for(self, user: str) -> bool:
+        return bool({user, "*"} & set(self.users))
+
+
+class OutsideTool(Frozen):
+    """A tool's definition, as the operator accepted it."""
+
+    name: str
+    description: str
+    parameters: dict[str, JsonValue]
+    """A JSON Schema."""
+    digest: str
+    """Of the whole definition, annotations included."""
+
+
+class Returned(Frozen):
+    """What a call gave back. It is bounded, valid Unicode, and holds none of the server's credentials."""
+
+    text: str
+    is_error: bool = False
+
+
+class ToolServers(Protocol):
+    """The connections to the servers. Errors are the kit's, and a `Refusal` means that no call left."""
+
+    servers: Mapping[str, ToolServer]
+
+    async def names(self, server: str, user: str) -> tuple[str, ...]:
+        """Name the accepted tools, or none if the server has never answered. This never waits for the server."""
+
+    async def tools(self, server: str, user: str) -> Mapping[str, OutsideTool | None]:
+        """Ask the server for its tools now. One that is new or changed since it was accepted is None: withheld."""
+
+    async def call(self, server: str, user: str, tool: str, arguments: Mapping[str, JsonValue]) -> Returned:
+        """Send one call, once. A time-out or a broken stream is a `ProviderError` that is no `Refusal`."""
