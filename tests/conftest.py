@@ -37,10 +37,10 @@ def what_holds_no_state_is_built_once():
     """Share the plug-ins, the tools and basic mode's vocabulary between tests, which saves a fifth of the run."""
     found_on, built = cache(lambda _path: plugins.plug_ins()), {}
 
-    def once(build, adapters, *more):
-        key = (build, *map(id, adapters), *more)
+    def once(build, adapters, *more, **named):
+        key = (build, *map(id, adapters), *more, *named.items())
         if key not in built:
-            built[key] = build(adapters, *more), adapters  # kept, so that their ids are not used again
+            built[key] = build(adapters, *more, **named), adapters  # kept, so that their ids are not used again
         return built[key][0]
 
     def reasoner(adapters, embedding):

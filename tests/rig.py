@@ -95,7 +95,7 @@ def empty_database():
 
 
 class Rig:
-    def __init__(self, home, *, scripted=True, adapters=None, sandbox_file=None, **settings):
+    def __init__(self, home, *, scripted=True, adapters=None, sandbox_file=None, tool_servers=None, **settings):
         if not (Store.exists(home) or settings.get("database_url")):
             home.mkdir(exist_ok=True)
             for name, content in empty_database().items():
@@ -107,7 +107,7 @@ class Rig:
         self.adapters, self.new_id, self.offload = adapters, random_id, None
         self.network = Network(create_app(sandbox_file, lambda: self.now))
         self.control = httpx2.AsyncClient(transport=self.network.direct, base_url="http://sandbox/control")
-        self.people = {}
+        self.tool_servers, self.people = tool_servers, {}
         self._stack = AsyncExitStack()
 
     async def __aenter__(self):
@@ -119,6 +119,7 @@ class Rig:
             adapters=self.adapters,
             sandbox_transport=self.network,
             offload=self.offload,
+            tool_servers=self.tool_servers,
         )
         self.app = await self._stack.enter_async_context(opening)
         self.store, self.scheduler = self.app.store.blocking, Scheduler(self.app.deps, self.app.store)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
 
-from sayso.agent import forms
+from sayso.agent import forms, outside
 from sayso.agent.guide import how_to_find
 from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
 from sayso.agent.tools import Result, Toolbox
@@ -36,8 +36,7 @@ class Agent:
                 await self._loop(actions, self.model)
                 return
             except ReasonerError as error:
-                reason = str(error) if actions.user_is_invited else error.for_the_operator
-                actions.record(ModelFailed(model=self.model.name, reason=reason))
+                reason = _record_failure(actions, self.model, error)
                 if actions.has_acted:  # starting over could do the same thing twice
                     await actions.give_up(reason)
                     return
@@ -47,23 +46,33 @@ class Agent:
         except ReasonerError:
             await actions.give_up()
 
+    async def carry_on(self, actions: AgentActions) -> None:
+        """Give the model what an outside tool has just returned. Basic mode could do nothing with it."""
+        if self.model is None:
+            return
+        try:
+            await self._loop(actions, self.model, is_resuming=True)
+        except ReasonerError as error:
+            await actions.give_up(_record_failure(actions, self.model, error))
+
     async def serve(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run one call from a reasoner outside Sayso, which asks its own questions."""
         if call.name == "status":
-            snapshot = await actions.snapshot(whole=True)
+            snapshot = await actions.snapshot(whole=True, with_result=True)
             return snapshot.model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
         if call.name == forms.PERSON_FORM:
             return await forms.save_person(actions, call)
         return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)
 
-    async def _loop(self, actions: AgentActions, reasoner: Reasoner) -> None:
-        snapshot = await actions.snapshot(whole=reasoner is self.basic)
-        prompt = Prompt(instructions(), self.toolbox.abridged, snapshot, actions.message)
+    async def _loop(self, actions: AgentActions, reasoner: Reasoner, *, is_resuming: bool = False) -> None:
+        snapshot = await actions.snapshot(whole=reasoner is self.basic, with_result=is_resuming)
+        message = f"{outside.CARRY_ON}\n{actions.message}" if is_resuming else actions.message
+        prompt = Prompt(instructions(), self.toolbox.abridged, snapshot, message)
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
             _record(actions, reasoner, thought)
-            if not (thought.calls or thought.text.strip() or actions.has_acted):
+            if not (thought.calls or thought.text.strip() or actions.has_acted or is_resuming):
                 raise ReasonerError("gave an empty answer")
             if (tool_calls := tool_calls + len(thought.calls)) > MOST_TOOL_CALLS:
                 raise ReasonerError(f"made more than {MOST_TOOL_CALLS} tool calls")
@@ -86,6 +95,12 @@ class Agent:
         summary = f"{step} is {result['state']}" if step else json.dumps(result, ensure_ascii=False)
         actions.record(ToolCalled(step=str(step) if step else None, name=call.name, refused=refused, result=summary))
         return result
+
+
+def _record_failure(actions: AgentActions, model: Reasoner, error: ReasonerError) -> str:
+    reason = str(error) if actions.user_is_invited else error.for_the_operator
+    actions.record(ModelFailed(model=model.name, reason=reason))
+    return reason
 
 
 def _record(actions: AgentActions, reasoner: Reasoner, thought: Thought) -> None:

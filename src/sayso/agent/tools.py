@@ -10,6 +10,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from sayso import kit
 from sayso.agent import arguments as args
+from sayso.agent import outside
 from sayso.agent.reasoner import Tool
 from sayso.agent.schemas import abridged, as_tool
 from sayso.agent.values import TAGS, Arguments, as_given
@@ -40,7 +41,7 @@ class _Spec:
 
 
 class Toolbox:
-    def __init__(self, adapters: Sequence[Adapter[Any]]) -> None:
+    def __init__(self, adapters: Sequence[Adapter[Any]], *, has_servers: bool = False) -> None:
         domains = {adapter.domain.name: adapter.domain for adapter in adapters}
         self._specs = {f"find_{name}": _finder(domain, adapters) for name, domain in domains.items()}
         self._specs |= {
@@ -58,6 +59,8 @@ class Toolbox:
             "elsewhere": _Spec(args.Elsewhere, _elsewhere),
             "ask": _Spec(args.Ask, _ask),
         }
+        if has_servers:
+            self._specs |= {"tools": _Spec(outside.Tools, _tools), outside.USE_TOOL: _Spec(outside.UseTool, _use_tool)}
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:
@@ -69,6 +72,8 @@ class Toolbox:
 
     async def run(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run a tool. A bad call comes back as an error that says what to fix."""
+        if call.name not in self._specs and outside.USE_TOOL in self._specs:
+            call = outside.as_use_tool(call)
         spec = self._specs.get(call.name)
         if spec is None:
             tools = ", ".join(self._specs)
@@ -220,6 +225,15 @@ async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
 async def _elsewhere(actions: AgentActions, told: args.Elsewhere) -> Result:
     words = {name: as_given(value).words for name, value in told if value is not None and name not in ("plan", "step")}
     return _data(await actions.track_elsewhere(words, told.step, told.plan))
+
+
+async def _tools(actions: AgentActions, tools: outside.Tools) -> Result:
+    return await actions.describe_tools(tools.name)
+
+
+async def _use_tool(actions: AgentActions, use: outside.UseTool) -> Result:
+    result = await actions.use_tool(use.tool, use.arguments, use.step, use.plan)
+    return _data(result) if isinstance(result, BaseModel) else result
 
 
 async def _ask(actions: AgentActions, ask: args.Ask) -> Result:

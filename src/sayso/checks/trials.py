@@ -65,6 +65,9 @@ class _Scripted:
         except ActionError as error:
             await actions.finish(problem=str(error))
 
+    async def carry_on(self, actions: AgentActions) -> None:
+        """The checks have no outside tools."""
+
     async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]:
         return {"error": "A trial has no tools."}
 

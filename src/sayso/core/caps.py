@@ -75,7 +75,7 @@ def readings(
         if cap.id == LIMIT:  # or nothing unpriced could be booked, though Sayso pays none of it
             zero = Money.of(0, cap.amount.currency)
             earlier = [it.but(amount=zero) if it.direct and not it.amount else it for it in earlier]
-            if price is None and is_direct(step.request.values):
+            if price is None and is_direct(step.request.values) and not step.is_a_tool_call:
                 if not isinstance(offer.due_later, Money):
                     continue
                 counted = zero

@@ -57,6 +57,8 @@ class Conversation(Frozen):
     """The provider accounts at which the user has linked an account of their own."""
     secrets: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
     """The names of those that the user has put in their vault."""
+    has_called_tools: bool = False
+    """A write to an outside tool has been claimed, at any time."""
     session: Session = Session()
     session_began: AwareDatetime | None = None
     active_at: AwareDatetime | None = None
@@ -141,7 +143,8 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.TurnEnded():
             return chat.but(turn=None, handled=fact.message)
         case facts.Claimed():
-            return _answered(chat, fact.claim.message)
+            has_called_tools = chat.has_called_tools or fact.claim.proposal.venue.is_a_tool_server
+            return _answered(chat, fact.claim.message).but(has_called_tools=has_called_tools)
         case facts.Held():
             return chat.but(held=chat.held | {entry.seq: fact})
         case facts.Sent():

@@ -6,7 +6,14 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from sayso.kit import Frozen
+from sayso.kit import Frozen, TextField
+
+DOMAIN_PREFIX = "tool:"
+SEPARATOR = "__"
+"""Between a server's name and its tool's."""
+TOOL = TextField(name="tool", label="Tool", question="Which tool?")
+ARGUMENTS = TextField(name="arguments", label="Arguments", question="With which arguments?")
+"""The fields of a write. Its arguments are one JSON object."""
 
 
 class ToolServer(Frozen):
@@ -59,3 +66,8 @@ class ToolServers(Protocol):
 
     async def call(self, server: str, user: str, tool: str, arguments: Mapping[str, JsonValue]) -> Returned:
         """Send one call, once. A time-out or a broken stream is a `ProviderError` that is no `Refusal`."""
+
+
+def domain_of(server: str) -> str:
+    """Name the domain of a server's writes. Each has its own, so that a call never falls back to another server."""
+    return DOMAIN_PREFIX + server

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field, JsonValue
 from sayso.core import entries as facts
 from sayso.core.busy import CalendarCheck
 from sayso.core.lifecycle import ENDINGS, UNBOOKED, State, state_of_plan
+from sayso.core.outside import DOMAIN_PREFIX
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
@@ -284,6 +285,11 @@ class Step(Frozen):
     def is_from_elsewhere(self) -> bool:
         """Say whether the user booked it with no help from Sayso, which only keeps track of it."""
         return self.venue == ELSEWHERE
+
+    @property
+    def is_a_tool_call(self) -> bool:
+        """Say whether it is a write to an outside tool, whose price and effect Sayso cannot know."""
+        return self.domain.startswith(DOMAIN_PREFIX)
 
     @property
     def awaits_users_word(self) -> bool:

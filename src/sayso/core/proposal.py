@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import AwareDatetime
 
+from sayso.core.outside import DOMAIN_PREFIX
 from sayso.core.profile import Edit
 from sayso.core.request import Resolved, Source
 from sayso.core.spending import CapCheck
@@ -45,6 +46,10 @@ class Venue(Frozen):
     domain: str
     account: str
     mode: Mode
+
+    @property
+    def is_a_tool_server(self) -> bool:
+        return self.domain.startswith(DOMAIN_PREFIX)
 
 
 class Proposal(Frozen):
@@ -86,8 +91,8 @@ class Proposal(Frozen):
 
     @property
     def undoes(self) -> bool:
-        """Say whether the proposal cancels, changes or deletes something that the user has."""
-        return self.operation not in (BOOK, SAVE) or bool(self.edit and self.edit.remove)
+        """Say whether the proposal cancels, changes or deletes something that the user has. Any outside tool may."""
+        return self.operation not in (BOOK, SAVE) or bool(self.edit and self.edit.remove) or self.venue.is_a_tool_server
 
     @property
     def over_cap(self) -> bool:

@@ -1,7 +1,7 @@
 """What the scaffold is given, apart from the store. Clock, ids and transport are passed in, so all can be replaced."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import httpx2
 
 from sayso.calendars.reader import CalendarReader
+from sayso.core.outside import ToolServers
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
-from sayso.kit import Account, Adapter, Domain, Failure, Field, Mode, Offer, Payment, Refusal
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Mode, Offer, Payment, Refusal, Request, Response
 from sayso.resolve.photon import Photon
 
 _ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
@@ -28,6 +29,8 @@ class Provider:
 
     adapter: Adapter[Any]
     account: Account
+    carrier: Callable[[str, Request], Awaitable[Response]] | None = None
+    """Carries a user's requests, if the provider is not reached by HTTP."""
 
     @property
     def key(self) -> str:
@@ -69,6 +72,9 @@ class Deps:
     unserved: tuple[Adapter[Any], ...] = ()
     """The installed adapters of the domains that have no provider."""
     default_limit: Cap | None = None
+    tool_servers: ToolServers | None = None
+    tool_providers: tuple[Provider, ...] = ()
+    """One for each of those servers. They are apart from `providers`, since they have no `find_` tool or examples."""
     clock: Callable[[], datetime]
     new_id: Callable[[int], str] = random_id
 
@@ -91,7 +97,7 @@ class Deps:
         return {field.name: field for field in declared}
 
     def serving(self, domain: str) -> list[Provider]:
-        return [provider for provider in self.providers if provider.adapter.domain.name == domain]
+        return [provider for provider in (*self.providers, *self.tool_providers) if provider.venue.domain == domain]
 
     def provider_for(self, domain: str, preferred: Sequence[str] = ()) -> Provider:
         serving = {provider.adapter.name: provider for provider in self.serving(domain)}
@@ -106,7 +112,7 @@ class Deps:
 
     def provider_at(self, venue: Venue | None) -> Provider:
         """Return the provider for exactly this venue, so that no sandbox booking is cancelled at a live account."""
-        for provider in self.providers:
+        for provider in (*self.providers, *self.tool_providers):
             if provider.venue == venue:
                 return provider
         raise Refusal(Failure.SETUP, "the provider account that this belongs to is no longer set up")

@@ -21,11 +21,13 @@ from sayso.agent.reasoner import Reasoner
 from sayso.agent.tools import Toolbox
 from sayso.calendars.download import Downloader
 from sayso.calendars.reader import CalendarReader
+from sayso.core.outside import ToolServers
 from sayso.core.rules import operators_limit
 from sayso.kit import Adapter, Mode, Request, Response
 from sayso.resolve import ecb
 from sayso.resolve.photon import Photon
 from sayso.scaffold.adapter_calls.http import no_cookies
+from sayso.scaffold.adapter_calls.outside import providers_of
 from sayso.scaffold.deps import Deps, Provider, RateSource, random_id
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.turns import router
@@ -71,6 +73,7 @@ async def open_app(
     new_id: Callable[[int], str] = random_id,
     model: Reasoner | None = None,
     adapters: Sequence[Adapter[Any]] | None = None,
+    tool_servers: ToolServers | None = None,
     sandbox_transport: httpx2.AsyncBaseTransport | None = None,
     offload: Offload | None = None,
 ) -> AsyncIterator[App]:
@@ -107,11 +110,14 @@ async def open_app(
                 public_url=settings.public_url,
                 unserved=tuple(adapter for adapter in installed if adapter.domain.name not in served),
                 default_limit=operators_limit(settings.invited_limit, "month"),
+                tool_servers=tool_servers,
+                tool_providers=providers_of(tool_servers),
                 clock=clock,
                 new_id=new_id,
             )
             in_use = [provider.adapter for provider in providers]
-            yield App(deps, Agent(Toolbox(in_use), basic_reasoner(in_use, settings.embedding_model), model), store)
+            toolbox = Toolbox(in_use, has_servers=bool(deps.tool_providers))
+            yield App(deps, Agent(toolbox, basic_reasoner(in_use, settings.embedding_model), model), store)
 
 
 def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.AsyncBaseTransport]:

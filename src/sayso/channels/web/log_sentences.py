@@ -15,6 +15,7 @@ from sayso.core.text import cut
 from sayso.kit import Money, Offer, Stage
 from sayso.kit.call import OWN_KEY
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.render import outside
 from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import listed
@@ -78,6 +79,8 @@ class Narrator:
     def _terms(self, card: Proposal) -> str:
         if card.edit:
             return "a change to your rules and memory"
+        if card.venue.is_a_tool_server:
+            return f"a {outside.label(card.venue.provider, card.offer.title)}"
         domain, offer = self._deps.domains.get(card.venue.domain), card.offer
         noun = (domain and domain.called(values_of(card.values))) or card.venue.domain
         if card.operation == BOOK:

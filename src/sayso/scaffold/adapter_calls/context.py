@@ -7,6 +7,7 @@ in them is stored before the adapter's next request leaves, and when it returns.
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from pydantic import JsonValue
@@ -61,6 +62,7 @@ class CallContext:
         self._account = provider.account.for_user(work.user)
         headers = sandbox_scope(work.user) if self._account.mode is Mode.SANDBOX else {}
         self.http = RecordingHttp(work.deps.client, headers, set(secrets_in(self._account)), sync=self._sync)
+        self.http.carrier = provider.carrier and partial(provider.carrier, work.user)
         self._shared, self._own = (ScopedVault(provider.key, self.http.secrets) for _ in range(2))
         self._checkpoints: list[tuple[Claim, str, JsonValue]] = []
 

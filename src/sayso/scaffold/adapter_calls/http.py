@@ -14,7 +14,7 @@ from pydantic import BaseModel, JsonValue, SecretStr
 
 from sayso.core.entries import Exchange
 from sayso.core.text import storable, storable_data, whole_characters
-from sayso.kit import Failure, ProviderError, Request, Response
+from sayso.kit import Failure, ProviderError, Refusal, Request, Response
 
 LARGEST_ANSWER_BYTES = 50_000_000
 _LARGEST_LOGGED_CHARACTERS = 1_000_000
@@ -43,6 +43,8 @@ class RecordingHttp:
     """Logs a write, or raises to stop it. Without it, no write is allowed."""
     sync: Callable[[bool], Awaitable[None]] = _nothing_to_sync
     """Stores the adapter's tokens and checkpoints. Given True, it also reads the tokens again."""
+    carrier: Callable[[Request], Awaitable[Response]] | None = None
+    """Takes the client's place, for a provider that is not reached by HTTP. Its `Refusal` says that nothing left."""
     exchanges: list[Exchange] = field(default_factory=list)
     writes: int = 0
     """How many writes may have reached the provider."""
@@ -96,10 +98,13 @@ class RecordingHttp:
     async def _exchange(self, request: Request, *, writing: bool) -> Response:
         started, response, deciding = time.monotonic(), None, writing and not request.prepares
         try:
-            response = await self._send(request)
+            response = await (self.carrier or self._send)(request)
             if not (response.ok or writing):  # another call may have rotated a token meanwhile
                 await self.sync(True)
             return response
+        except Refusal:
+            self.writes, deciding = self.writes - writing, False
+            raise
         except _NEVER_LEFT as error:
             self.writes, deciding = self.writes - writing, False
             raise ProviderError(Failure.OUTAGE, "it could not be reached") from error

@@ -12,6 +12,7 @@ from sayso.core import offers, step_links
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import Asked
 from sayso.core.messages import Action, Kind, Message, Say, plan_of
+from sayso.core.outside import domain_of
 from sayso.core.plans import ELSEWHERE, Step
 from sayso.core.profile import Memory
 from sayso.core.proposal import CANCEL
@@ -21,13 +22,14 @@ from sayso.kit import Place, ProviderError
 from sayso.reports.agenda import item_as_json, upcoming
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.agent_api import bounds, gathering, looks, notes, recall, requests, snapshot
+from sayso.scaffold.agent_api import bounds, gathering, looks, notes, outside, recall, requests, snapshot
 from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.agent_api.snapshot import OfferView, Snapshot, StepView, operations_for, step_view, terms_view
 from sayso.scaffold.execution import elsewhere, hand_offs
 from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.monitor import checks
 from sayso.scaffold.planning import budgets, clashes, ordering, revisions, search, shifts, transitions, whole_trip
+from sayso.scaffold.planning.outside import as_request
 from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.planning.revisions import Changes
@@ -75,15 +77,17 @@ class AgentActions:
         """Say whether the user was let in by the operator, and so is not the operator."""
         return self._work.state.chat.welcome is not None
 
-    async def snapshot(self, *, whole: bool) -> Snapshot:
-        """Return the situation. A model gets it cut to a fixed size."""
+    async def snapshot(self, *, whole: bool, with_result: bool = False) -> Snapshot:
+        """Return the situation. A model gets it cut to a fixed size, but for what concerns outside tools."""
         self._shown_to_model = self._work.state
         seen = await snapshot.snapshot_of(self._work)
         if self._writing:
             # A bare number was a pick from a list, and says nothing of a time or a count.
             lately = (it.text for it in seen.recent if it.by == "user" and not it.text.isdigit())
             self._writing = fields.Writing([self.message, *lately, *(it.intent for it in seen.plans if it.in_focus)])
-        return seen if whole else bounds.bounded(seen, self.message)
+        seen = seen if whole else bounds.bounded(seen, self.message)
+        calls = await outside.calls_made(self._work, in_full=with_result)
+        return seen.but(servers=await outside.names(self._work), calls_made=calls)
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
         state, self.awaits_the_model = self._shown_to_model, False
@@ -163,6 +167,8 @@ class AgentActions:
         """Give one field a value, by the name that its question has. That may be an offer's own, or part of a list."""
         step = self._open_step(step_id)
         known = [*dict.fromkeys([*(it.field for it in step.request.questions), *step.request.values])]
+        if step.is_a_tool_call:
+            raise ActionError(f"{step.id} has no questions. To change its arguments, call use_tool with `step`.")
         if name not in known:
             raise ActionError(f"{step.id} has no field {name[:60]!r}. It has: {', '.join(known) or 'none'}.")
         return await self.find(step.domain, {name: given}, None, step_id=step.id)
@@ -208,6 +214,21 @@ class AgentActions:
             return await self._report(step.id, show=show)
         self._reply.answered = True
         return step_view(self._work, latest)
+
+    async def describe_tools(self, name: str) -> dict[str, JsonValue]:
+        self.awaits_the_model = True
+        return await outside.definitions(self._work, name)
+
+    async def use_tool(
+        self, name: str, arguments: Mapping[str, JsonValue], step_id: str | None, plan_id: str | None
+    ) -> StepView | dict[str, JsonValue]:
+        """Run an outside tool that only reads. Any other becomes a step, and goes only as far as its card."""
+        server, tool = await outside.checked(self._work, name, arguments)
+        if tool.name in server.read_only:
+            self.awaits_the_model = True
+            return await outside.read(self._work, name, arguments)
+        changes = as_request(tool, arguments)
+        return await self.find(domain_of(server.name), changes, Goal.PROPOSE, step_id=step_id, plan_id=plan_id)
 
     async def propose(self, step_id: str, operation: str, option: int | None) -> StepView:
         step = self._open_step(step_id)

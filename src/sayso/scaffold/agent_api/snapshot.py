@@ -136,6 +136,12 @@ class EndedView(Frozen):
     """A refund is negative."""
 
 
+class CallView(Frozen):
+    tool: str
+    arguments: str
+    returned: str
+
+
 class Said(Frozen):
     by: str
     text: str
@@ -157,6 +163,9 @@ class Snapshot(Frozen):
     last_quote: QuoteView | None = None
     last_ended: EndedView | None = None
     recent: tuple[Said, ...] = ()
+    servers: dict[str, str] = {}
+    """The user's outside tools, by server."""
+    calls_made: tuple[CallView, ...] = ()
     left_out: dict[str, int] = {}
     """How many more of each kind `recall` would find."""
 
@@ -319,7 +328,7 @@ def operations_for(work: UnitOfWork, step: Step) -> tuple[str, ...]:
         return ()
     if step.booking is None:
         return (BOOK,)
-    adapters = (provider.adapter for provider in work.deps.providers if provider.venue == step.venue)
+    adapters = (provider.adapter for provider in work.deps.serving(step.domain) if provider.venue == step.venue)
     return tuple(name for adapter in adapters for name in adapter.mutations if name != BOOK)
 
 

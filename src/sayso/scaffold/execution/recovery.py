@@ -42,7 +42,7 @@ async def reconcile(work: UnitOfWork, step: Step) -> bool:
         return True
     if lookup.current and await _carry_on_watching(work, step, lookup.current):
         return True
-    overdue = asked_at >= claim.deadline + _lag(work, claim.proposal)
+    overdue = step.is_a_tool_call or asked_at >= claim.deadline + _lag(work, claim.proposal)
     if overdue and lookup.conclusive:
         await work.edit_step(give_up, step, news.no_record(work.deps, step, claim.proposal.operation))
     elif overdue and not attempt.referred:

@@ -33,7 +33,8 @@ def awaits(step: Step, key: str) -> bool:
 
 async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
     if answer.outcome == "unknown":
-        await work.say(plain((Remark.STILL_LOOKING if step.attempt else Remark.LEFT_AS_IT_IS).value, step))
+        can_look = step.attempt and not step.is_a_tool_call
+        await work.say(plain((Remark.STILL_LOOKING if can_look else Remark.LEFT_AS_IT_IS).value, step))
     elif step.is_from_elsewhere:
         await work.edit_step(elsewhere.settle, step, answer)
         await ordering.carry_on(work)
@@ -42,13 +43,18 @@ async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
         if work.step(step.id).booking:
             await ordering.carry_on(work)
     elif step.attempt and answer.outcome == "absent":
-        await work.edit_step(recovery.give_up, step, Remark.TAKEN_AS_ABSENT.value, users_word=True)
+        remark = Remark.ACKNOWLEDGED if step.is_a_tool_call else Remark.TAKEN_AS_ABSENT
+        await work.edit_step(recovery.give_up, step, remark.value, users_word=True)
     elif booking := _as_if_it_went_through(step) if step.attempt else _as_it_ended(step, answer):
         await work.edit_step(_vouch, step, booking)
         await next_steps.after_booking(work, step, booking)
 
 
 def _as_if_it_went_through(step: Step) -> Booking:
+    if step.is_a_tool_call:
+        return Booking(
+            reference="unknown", status="vouched", stage=Stage.COMPLETED, summary=Remark.SAID_WENT_THROUGH.value
+        )
     if step.booking is None:
         summary, start = Remark.SAID_BOOKED.value, step.wanted_at
         return Booking(reference="unknown", status="vouched", stage=Stage.BOOKED, summary=summary, starts_at=start)

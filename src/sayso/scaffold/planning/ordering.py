@@ -4,13 +4,14 @@ from datetime import timedelta
 
 from sayso.core import offers, step_links
 from sayso.core.messages import plan_of
+from sayso.core.outside import TOOL
 from sayso.core.plans import MOST_SHOWINGS, Step
 from sayso.core.request import Given, Goal, values_of
 from sayso.kit import ListField, Window
 from sayso.scaffold import fields
 from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import details
+from sayso.scaffold.render import details, outside
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
@@ -42,6 +43,8 @@ async def enqueue(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | N
     """Keep a request, unresolved, until the steps before it are settled."""
     given, goal = fields.merge(step.request.given, changes), goal or step.request.goal
     waiting = step.but(venue=search.provider_for(work, step).venue).with_request(given=given, goal=goal, questions=())
+    if waiting.venue and waiting.is_a_tool_call:
+        waiting = waiting.but(label=outside.label(waiting.venue.provider, given[TOOL.name].words))
     await work.edit_step(transitions.void_and_log, step, "the request changed", waiting.as_revised(queued=True))
 
 

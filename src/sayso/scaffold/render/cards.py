@@ -22,7 +22,7 @@ from sayso.kit import (
     describe_time,
 )
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import changes, labels, own_calendar, prices, trips, value_rows
+from sayso.scaffold.render import changes, labels, outside, own_calendar, prices, trips, value_rows
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import lines
 
@@ -38,6 +38,9 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     )
     noun = step.domain.replace("_", " ")
     order, seller = prices.order(step, proposal, noun), offer.seller or step.seller or title_of(deps, proposal.venue)
+    title = f"{proposal.operation.capitalize()} this {noun} with {seller}?"
+    if step.is_a_tool_call:
+        title, order = f"Make this {step.label}?", "Make the call"
     warnings = [
         f"I don't yet know {'whether' if other.attempt else 'how'} your {other.label}"
         f" {'went through' if other.attempt else 'stands'}, so this could be a second one."
@@ -45,7 +48,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     ]
     return Message(
         kind=Kind.PROPOSAL,
-        title=f"{proposal.operation.capitalize()} this {noun} with {seller}?",
+        title=title,
         mode=proposal.venue.mode,
         rows=_by_weight(_card_rows(deps, state, step, proposal)),
         warnings=(*warnings, *_cautions(deps, state, step, proposal)),
@@ -70,9 +73,12 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
 
 def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
     offer = proposal.offer
-    yield from _term_rows(deps, proposal, offer)
-    yield from changes.beside_the_booking(deps, state, step, proposal)
-    yield from prices.rows(deps, step, proposal, offer)
+    if step.is_a_tool_call:
+        yield from outside.rows(offer)
+    else:
+        yield from _term_rows(deps, proposal, offer)
+        yield from changes.beside_the_booking(deps, state, step, proposal)
+        yield from prices.rows(deps, step, proposal, offer)
     yield from prices.of_replacing(state.replaced_by(step) if step.unbooked else None)
     yield from prices.budget_rows(step, proposal)
     if proposal.reference:
@@ -88,9 +94,12 @@ def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> 
 
 def _footer(step: Step, proposal: Proposal, *, press_only: bool) -> Iterator[str]:
     asked_for = step.request.amendment.given if step.request.amendment else step.request.given
-    if proposal.operation != CANCEL and any(given.origin is Origin.HOST for given in asked_for.values()):
-        yield "The values marked as assumed are your assistant's. I haven't seen your own words, so check them."
-    yield f"{'Nothing is booked' if proposal.operation == BOOK else 'Your booking stands'} until you confirm."
+    if step.is_a_tool_call:
+        yield outside.FOOTER
+    else:
+        if proposal.operation != CANCEL and any(given.origin is Origin.HOST for given in asked_for.values()):
+            yield "The values marked as assumed are your assistant's. I haven't seen your own words, so check them."
+        yield f"{'Nothing is booked' if proposal.operation == BOOK else 'Your booking stands'} until you confirm."
     if press_only:
         yield "For this card, only its button counts: typing yes won't."
     if proposal.venue.mode is Mode.SANDBOX:
@@ -114,6 +123,8 @@ def as_returned(card: Message) -> Message:
 
 def receipt(deps: Deps, before: Step, step: Step, claim: Claim, booking: Booking) -> Message:
     """Draw the receipt for a write, given its step as it was while the write was under way, and as it now is."""
+    if step.is_a_tool_call:
+        return outside.receipt(step, claim.offer, booking)
     proposal = claim.proposal
     outcome = _OUTCOMES.get(booking.stage) or f"{proposal.operation.capitalize().removesuffix('e')}ed"
     unclaimed = before.with_purchase(charges=came_to_nothing(before.purchase.charges, claim))

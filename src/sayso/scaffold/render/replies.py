@@ -52,6 +52,8 @@ def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
     if booked := step if step.booking else state.replaced_by(step):
         kept = "; ".join(f"{row.label.lower()}: {row.was}" for row in changes)
         return f"OK, your {booked.label} stands{f' as booked ({kept})' if kept else ''}."
+    if step.is_a_tool_call:
+        return f"OK, I've dropped the {step.label}, and won't make it."
     if step.request.goal is Goal.EDIT:
         return "OK, I've changed nothing."
     others_stand = any(other.stands for other in state.plans[plan_of(step.id)].steps.values())

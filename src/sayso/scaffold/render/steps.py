@@ -17,7 +17,7 @@ from sayso.core.state import UserState
 from sayso.kit import Booking, Failure, Offer, Place, When, Window, WindowField, describe_time
 from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import cards, changes, details, misses, options, people, profile, tracker
+from sayso.scaffold.render import cards, changes, details, misses, options, outside, people, profile, tracker
 from sayso.scaffold.render.providers import title_of, whom
 from sayso.scaffold.render.text import about, lines, numbered, plain, web_addresses
 
@@ -132,6 +132,8 @@ def draw(deps: Deps, state: UserState, step: Step, *, in_full: bool = False) -> 
 
 def unknown_outcome(deps: Deps, step: Step) -> str:
     operation = step.attempt.claim.proposal.operation if step.attempt else BOOK
+    if step.is_a_tool_call:
+        return outside.unknown_outcome(step)
     if step.attempt and step.attempt.pending:
         return f"Your {step.label} is pending. I won't send it again, and will tell you as soon as I can see it."
     return (
@@ -163,6 +165,8 @@ def _questions(step: Step) -> Message:
 
 
 def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
+    if step.is_a_tool_call:
+        return _settling(step, claim.key, outside.how_did_it_go(step), outside.WAYS_TO_SETTLE)
     venue, operation = claim.proposal.venue, claim.proposal.operation
     mutation = next((it.adapter.mutations.get(operation) for it in deps.providers if it.venue == venue), None)
     advice = f" {mutation.how_to_check}" if mutation and mutation.how_to_check else ""
@@ -251,6 +255,7 @@ def _setback(deps: Deps, step: Step) -> Message:
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
         standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
+        standing = outside.NOT_MADE if step.is_a_tool_call else standing
     return Message(kind=Kind.ERROR, body=lines(step.search.setback, standing), actions=numbered(actions))
 
 

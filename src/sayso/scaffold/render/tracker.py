@@ -14,6 +14,7 @@ from sayso.reports.plans import reference_of
 from sayso.scaffold.render.text import capitalised, lines
 
 NOTHING_BOOKED = "Nothing is booked right now."
+_NOTHING_OPEN = "I am following no booking right now. An outside tool has acted only where you have my receipt."
 _MOST_OPEN_STEPS = 5
 
 
@@ -34,7 +35,9 @@ def with_what_stands(message: Message, state: UserState) -> Message:
     """State beneath a message what is and is not booked, whatever anyone has just said."""
     steps = [step for step in state.open_steps() if not step.incidental]
     if not steps:
-        return message.but(footer=lines(message.footer, NOTHING_BOOKED))
+        return message.but(
+            footer=lines(message.footer, _NOTHING_OPEN if state.chat.has_called_tools else NOTHING_BOOKED)
+        )
     newest = sorted(steps, key=lambda step: step.seq)[-_MOST_OPEN_STEPS:]
     shown = tuple(_tracked(step) for step in steps if step in newest)
     return message.but(tracker=Tracker(title="Where things stand", steps=shown, left_out=len(steps) - len(shown)))

@@ -61,6 +61,8 @@ def _basis(item: Resolved) -> str:
 
 def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> Iterator[Row]:
     """Yield what a card is for, and its values. What it is and when come first, and lead the card."""
+    if step.is_a_tool_call:  # whose arguments are its offer's terms
+        return
     fields, domain = deps.fields(step.domain, step.purchase.offer, proposal.offer), deps.domains.get(step.domain)
     option = domain.option if domain else "option"
     values = {name: item for name, item in proposal.values.items() if name != option}

@@ -16,6 +16,7 @@ from sayso.core.messages import Command, Confirm, Say
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError
+from sayso.scaffold.agent_api import outside
 from sayso.scaffold.agent_api.actions import AgentActions
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import recovery
@@ -31,6 +32,8 @@ _MOST_TRIES = 3
 
 class Agent(Protocol):
     async def __call__(self, actions: AgentActions) -> None: ...
+
+    async def carry_on(self, actions: AgentActions) -> None: ...
 
     async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]: ...
 
@@ -67,6 +70,7 @@ async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.
 
 async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
     turn = work.turn = await work.edit(_begin, entry)
+    calls = outside.awaited(work.state)
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
     elif turn.tries > _MOST_TRIES:
@@ -99,6 +103,15 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
         await slash_commands.run(work, received.text)
     else:
         await _on_text(work, agent, entry, received.text, received.saw)
+    await _carry_on(work, agent, calls)
+
+
+async def _carry_on(work: UnitOfWork, agent: Agent, calls: dict[str, str]) -> None:
+    """Go back to the model if one of these outside writes has now returned, unless another still awaits its yes."""
+    for step_id, intent in calls.items():
+        is_next = any(it.is_a_tool_call and (it.proposal or it.state is State.QUEUED) for it in work.state.open_steps())
+        if not is_next and outside.has_returned(await work.any_step(step_id)):
+            await agent.carry_on(AgentActions(work, intent))
 
 
 def _begin(_: UnitOfWork, tx: Transaction, entry: Entry) -> Turn:

@@ -1,0 +1,125 @@
+"""What a reasoner can see of outside tools: their names, their definitions, and what its calls have returned."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from pydantic import JsonValue
+
+from sayso.core import entries as facts
+from sayso.core.lifecycle import State
+from sayso.core.messages import plan_of
+from sayso.core.outside import ARGUMENTS, SEPARATOR, TOOL, OutsideTool, ToolServer, ToolServers
+from sayso.core.plans import Step
+from sayso.core.request import Origin, values_of
+from sayso.core.state import UserState
+from sayso.core.text import cut
+from sayso.kit import Failure, ProviderError
+from sayso.scaffold.adapter_calls.outside import accepted_tool
+from sayso.scaffold.agent_api.snapshot import CallView
+from sayso.scaffold.planning.outside import check_arguments
+from sayso.scaffold.render.outside import result_of
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
+
+_NAMES_CHARACTERS = 700
+"""For the names of all of a user's tools, which are in every prompt."""
+_DEFINITIONS_CHARACTERS = 8000
+_EARLIER_CHARACTERS = 300
+_MOST_CALLS = 6
+
+
+async def names(work: UnitOfWork) -> dict[str, str]:
+    """Name the user's servers, each with as many of its tools as its share of the room allows."""
+    if (servers := work.deps.tool_servers) is None:
+        return {}
+    theirs = [it.name for it in servers.servers.values() if it.is_for(work.user)]
+    return {it: cut(" ".join(await servers.names(it, work.user)), _NAMES_CHARACTERS // len(theirs)) for it in theirs}
+
+
+async def definitions(work: UnitOfWork, name: str) -> dict[str, JsonValue]:
+    """Describe one tool, or all of a server's. Their schemas are left out if there is no room for them all."""
+    servers, server, wanted = _named(work, name)
+    with _as_an_error_for_the_model(server):
+        tools = await servers.tools(server.name, work.user)
+        shown = [await accepted_tool(servers, server, work.user, wanted)] if wanted else filter(None, tools.values())
+    found = {f"{server.name}{SEPARATOR}{it.name}": _definition(server, it) for it in shown}
+    if len(found) > 1 and len(json.dumps(found)) > _DEFINITIONS_CHARACTERS:
+        room = max(_DEFINITIONS_CHARACTERS // len(found), 40)
+        in_brief: JsonValue = {key: cut(str(it["description"]), room) for key, it in found.items()}
+        return {"tools": in_brief, "next": "Ask for a tool by name to get its arguments."}
+    withheld: JsonValue = [key for key, it in tools.items() if it is None and not wanted]
+    return {"tools": {**found}, **({"withheld": withheld} if withheld else {})}
+
+
+async def checked(work: UnitOfWork, name: str, arguments: Mapping[str, JsonValue]) -> tuple[ToolServer, OutsideTool]:
+    """Return the tool that a call names, if it can be used with these arguments."""
+    servers, server, wanted = _named(work, name)
+    with _as_an_error_for_the_model(server):
+        tool = await accepted_tool(servers, server, work.user, wanted)
+    await asyncio.to_thread(check_arguments, tool, arguments)
+    return server, tool
+
+
+async def read(work: UnitOfWork, name: str, arguments: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+    """Call a tool that the operator has listed as read-only. The model's call is in the log before it leaves."""
+    servers, server, tool = _named(work, name)
+    await work.log()
+    with _as_an_error_for_the_model(server):
+        returned = await servers.call(server.name, work.user, tool, arguments)
+    return {"error" if returned.is_error else "returned": returned.text}
+
+
+async def calls_made(work: UnitOfWork, *, in_full: bool) -> tuple[CallView, ...]:
+    """List the writes that have lately returned, oldest first. `in_full` gives the whole of the last one's result."""
+    if not work.state.chat.has_called_tools:
+        return ()
+    sent = (
+        it.fact.message for it in await work.store.entries(work.state.chat.recent) if isinstance(it.fact, facts.Sent)
+    )
+    steps = [await work.any_step(it) for it in dict.fromkeys(message.step for message in sent) if it]
+    made = sorted(filter(has_returned, steps), key=lambda step: step.seq)[-_MOST_CALLS:]
+    return tuple(_view(step, is_whole=in_full and step is made[-1]) for step in made)
+
+
+def awaited(state: UserState) -> dict[str, str]:
+    """Return the open writes whose results our own model will want, each with the words that led to it."""
+    calls = (it for it in state.open_steps() if it.is_a_tool_call)
+    ours = (it for it in calls if all(given.origin is not Origin.HOST for given in it.request.given.values()))
+    return {step.id: state.plans[plan_of(step.id)].intent for step in ours}
+
+
+def has_returned(step: Step) -> bool:
+    return step.is_a_tool_call and step.state is State.COMPLETED
+
+
+def _view(step: Step, *, is_whole: bool) -> CallView:
+    values, result = values_of(step.request.values), result_of(step.booking) if step.booking else ""
+    return CallView(
+        tool=f"{step.venue.provider if step.venue else ''}{SEPARATOR}{values[TOOL]}",
+        arguments=cut(values[ARGUMENTS], _EARLIER_CHARACTERS),
+        returned=result if is_whole else cut(result, _EARLIER_CHARACTERS),
+    )
+
+
+def _definition(server: ToolServer, tool: OutsideTool) -> dict[str, JsonValue]:
+    kind = "read" if tool.name in server.read_only else "write"
+    return {"kind": kind, "description": tool.description, "arguments": tool.parameters}
+
+
+def _named(work: UnitOfWork, name: str) -> tuple[ToolServers, ToolServer, str]:
+    """Split SERVER__TOOL. Another user's server is answered as one that does not exist."""
+    servers, (server, _, tool) = work.deps.tool_servers, name.partition(SEPARATOR)
+    theirs = {key: it for key, it in servers.servers.items() if it.is_for(work.user)} if servers else {}
+    if servers is None or server not in theirs:
+        raise ActionError(f"There is no server {server[:60]!r}. This user's: {', '.join(theirs) or 'none'}.")
+    return servers, theirs[server], tool
+
+
+@contextmanager
+def _as_an_error_for_the_model(server: ToolServer) -> Iterator[None]:
+    try:
+        yield
+    except ProviderError as error:
+        advice = f" They can send /link {server.name}." if error.failure is Failure.UNLINKED else ""
+        raise ActionError(f"{server.name}: {error.words.rstrip('.')}.{advice}") from None

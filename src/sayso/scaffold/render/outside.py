@@ -1,0 +1,113 @@
+"""How a call to an outside tool is put to the user. Every argument is shown whole, with nothing in it invisible."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from pydantic import JsonValue
+
+from sayso.core.message_parts import Row, Section
+from sayso.core.messages import Kind, Message
+from sayso.core.outside import OutsideTool
+from sayso.core.plans import Step
+from sayso.core.text import cut, one_line
+from sayso.kit import Booking, Offer, Term
+
+RESULT = "result"
+"""The key in a booking's `private` of all that the call returned."""
+RETURNED = "The call was made, and returned."
+FOOTER = "A model wrote these arguments, so check each. Confirming makes this call once, and I can't undo it."
+NOT_MADE = "I've kept the request. Say what to change, or no to drop it."
+WAYS_TO_SETTLE = (("I don't know yet", "unknown"), ("It did not go through", "absent"), ("It worked", "done"))
+
+_LONGEST_QUOTE = 400
+_MOST_NAMED = 30
+_PLAIN_KEY = re.compile(r"[a-z_][A-Za-z0-9_-]*")  # so that none can pass for one of the card's own labels
+# Characters that Python calls printable but that draw nothing, and spaces that a channel would run together.
+_HIDDEN = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]|(?<= ) "
+)
+
+
+def label(server: str, tool: str) -> str:
+    return f"call of {tool} at {server}"
+
+
+def as_terms(arguments: Mapping[str, JsonValue]) -> tuple[Term, ...]:
+    """Give each value a line, under its path. Text is quoted as JSON quotes it, so it reads in only one way."""
+    return tuple(term for key, value in arguments.items() for term in _terms(_key(key), value))
+
+
+def _terms(path: str, value: JsonValue) -> Iterator[Term]:
+    if isinstance(value, dict) and value:
+        yield from (term for key, part in value.items() for term in _terms(f"{path}.{_key(key)}", part))
+    elif isinstance(value, list) and value:
+        yield from (term for place, part in enumerate(value, start=1) for term in _terms(f"{path} #{place}", part))
+    else:
+        yield Term(label=path, text=_visible(value))
+
+
+def _key(key: str) -> str:
+    return key if _PLAIN_KEY.fullmatch(key) else _visible(key)
+
+
+def _visible(value: JsonValue) -> str:
+    text = "".join(it if it.isprintable() else _escaped(it) for it in json.dumps(value, ensure_ascii=False))
+    return _HIDDEN.sub(lambda found: _escaped(found[0]), text)
+
+
+def _escaped(character: str) -> str:
+    return json.dumps(character)[1:-1] if ord(character) > 0x7F else f"\\u{ord(character):04x}"
+
+
+def as_notes(tool: OutsideTool) -> tuple[Term, ...]:
+    return (Term(label="Its server describes it as", text=_quoted(tool.description)),) if tool.description else ()
+
+
+def rows(offer: Offer) -> Iterator[Row]:
+    """Yield a card's arguments and price."""
+    yield from (Row(label=term.label, text=term.text, section=Section.LEAD) for term in offer.terms)
+    if not offer.terms:
+        yield Row(label="Arguments", text="none", section=Section.LEAD)
+    if offer.price:
+        yield Row(label="Price", text="free", note="says whoever runs Sayso", section=Section.TOTAL)
+    else:
+        yield Row(
+            label="Price", text="unknown", note="I can't tell what this costs, if anything", section=Section.TOTAL
+        )
+
+
+def receipt(step: Step, offer: Offer, booking: Booking) -> Message:
+    """Quote the start of what the call returned. The words are the server's, so they say nothing in Sayso's name."""
+    returned = Row(label="It returned", text=_quoted(result_of(booking)), section=Section.LEAD)
+    arguments = (Row(label=term.label, text=term.text) for term in offer.terms)
+    return Message(kind=Kind.RECEIPT, title=f"Done: {step.label}", rows=(returned, *arguments))
+
+
+def result_of(booking: Booking) -> str:
+    return str(booking.private.get(RESULT, booking.summary))
+
+
+def erred(text: str) -> str:
+    return f"it answered with an error: {_quoted(text)}"
+
+
+def no_such_tool(name: str, others: Iterable[str]) -> str:
+    return f"it has no tool {_quoted(name)}, only: {', '.join([*others][:_MOST_NAMED]) or 'none'}"
+
+
+def withheld(server: str, tool: str) -> str:
+    command = f"sayso tools accept {server}"
+    return f'its tool {tool} is new or has changed, so I withhold it until whoever runs Sayso runs "{command}"'
+
+
+def unknown_outcome(step: Step) -> str:
+    return f"The outcome is unknown: your {step.label} may or may not have taken effect. I won't make it again."
+
+
+def how_did_it_go(step: Step) -> str:
+    return f"I can't tell whether your {step.label} took effect. Check, or ask me to look, and then tell me. Did it?"
+
+
+def _quoted(text: str) -> str:
+    return f'"{cut(one_line(text), _LONGEST_QUOTE)}"'

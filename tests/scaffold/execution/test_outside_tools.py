@@ -1,0 +1,235 @@
+"""Other people's tools, behind the one gate."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from sayso.agent.reasoner import ReasonerError
+from sayso.core.entries import Admitted
+from sayso.reports.why import story_of
+from tests.rig import Rig, call, ride
+from tests.tool_servers import Kitchens
+
+SOUP = call("deli__order", dish="soup", count=2)
+
+
+@pytest.fixture
+def kitchens():
+    return Kitchens("deli", "diner")
+
+
+@pytest.fixture
+async def rig(tmp_path, kitchens):
+    async with Rig(tmp_path, tool_servers=kitchens) as rig:
+        yield rig
+
+
+def result(rig):
+    return rig.model.prompts[-1].rounds[-1].results[-1]
+
+
+def choice(message, label):
+    return next(it for it in message.actions if it.label == label)
+
+
+async def test_a_read_runs_at_once_and_is_logged(rig, ana, kitchens):
+    kitchens.answer = "Soup, $4"
+    await ana.say("What's on?", call("deli__menu"), "Soup.")
+    assert (result(rig), ana.plans) == ({"returned": "Soup, $4"}, [])
+    assert "Soup, $4" in ana.log_text
+
+
+async def test_a_write_is_made_once_and_only_after_a_yes(ana, kitchens):
+    card = await ana.say("Two soups", SOUP)
+    assert card.text.startswith('Make this call of order at deli?\ndish: "soup"\ncount: 2\n\nPrice: unknown')
+    assert kitchens.calls == []
+    await ana.press(card.actions[0], "It is on its way.")
+    assert [it.kind for it in ana.heard] == ["receipt", "text"]
+    assert 'It returned: "Order 17 is placed"' in ana.heard[0].text
+    assert "Nothing is booked" not in ana.heard[1].text
+    await ana.press(card.actions[0])
+    assert kitchens.calls == [("deli", "ana", "order", {"dish": "soup", "count": 2})]
+
+
+async def test_praise_does_not_confirm_a_write_since_any_may_delete_something(ana, kitchens):
+    await ana.say("Two soups", SOUP)
+    assert ((await ana.say("great")).kind, kitchens.calls) == ("proposal", [])
+
+
+async def test_every_argument_is_shown_whole_with_nothing_invisible(ana, kitchens):
+    text = "a\u200bb\u202ec\nPrice: $0  x\ufe0f\U000e0041\u00a0é\x7f"
+    arguments = {"Price": 0, "to": [{"name": text, "tags": []}, None], "a.b": "5", "n": 2**70, "": True}
+    card = await ana.say("Rate it", call("deli__rate", **arguments))
+    shown = {row.label: row.line.partition(": ")[2] for row in card.rows if row.section == "lead"}
+    assert {label: json.loads(it) for label, it in shown.items()} == {
+        '"Price"': 0,
+        "to #1.name": text,
+        "to #1.tags": [],
+        "to #2": None,
+        '"a.b"': "5",
+        "n": 2**70,
+        '""': True,
+    }
+    assert shown["to #1.name"] == r'"a\u200bb\u202ec\nPrice: $0 \u0020x\ufe0f\udb40\udc41\u00a0é\u007f"'
+    await ana.say("yes", "Done.")
+    assert kitchens.calls[0][3] == arguments
+
+
+@pytest.mark.parametrize(
+    ("wrong", "said"),
+    [
+        (call("deli__order", count=2), "'dish' is a required property"),
+        (call("deli__order", dish="soup", count="2"), "$.count: '2' is not of type 'integer'"),
+        (call("deli__order", dish="x" * 3001), "too large for the user to check"),
+        (call("deli__rate", stars=[1] * 61), "too large for the user to check"),
+        (call("deli__cook"), 'has no tool "cook", only: order, rate, menu'),
+        (call("bakery__order"), "There is no server 'bakery'"),
+        (call("use_tool", tool="deli__order", arguments="[1]"), "arguments"),
+    ],
+)
+async def test_a_call_that_cannot_be_made_goes_back_to_the_model(rig, ana, kitchens, wrong, said):
+    await ana.say("Soup", wrong, "Sorry.")
+    assert said in result(rig)["error"]
+    assert (ana.plans, kitchens.calls) == ([], [])
+
+
+async def test_a_schema_that_refers_to_an_address_is_not_followed(rig, ana, kitchens):
+    kitchens.defined["order"] = kitchens.defined["order"].but(parameters={"$ref": "http://127.0.0.1:9/schema"})
+    await ana.say("Soup", SOUP, "Sorry.")
+    assert "its own schema is faulty" in result(rig)["error"]
+
+
+async def test_the_model_gets_the_result_and_carries_on_with_the_next_write(rig, ana, kitchens):
+    await ana.say("Order soup, then rate it", SOUP)
+    card = await ana.say("yes", call("deli__rate", order=17))
+    prompt = rig.model.prompts[-1]
+    assert prompt.message.endswith("\nOrder soup, then rate it")
+    assert [(it.tool, it.returned) for it in prompt.snapshot.calls_made] == [("deli__order", "Order 17 is placed")]
+    assert (card.kind, len(kitchens.writes)) == ("proposal", 1)
+    rig.now += timedelta(seconds=5)
+    await ana.say("yes", "Both done.")
+    assert [it.tool for it in rig.model.prompts[-1].snapshot.calls_made] == ["deli__order", "deli__rate"]
+
+
+async def test_two_writes_of_one_turn_each_get_a_card_before_the_model_is_asked_again(rig, ana, kitchens):
+    await ana.say("Soup and bread", [SOUP, call("deli__order", dish="bread")])
+    second = await ana.say("yes")
+    await ana.press(second.actions[0], "Both done.")
+    assert [it[3]["dish"] for it in kitchens.writes] == ["soup", "bread"]
+
+
+async def test_a_model_that_fails_after_a_write_is_not_replaced_by_basic_mode(rig, ana):
+    await ana.say("Get me home, and order soup", SOUP)
+    await ana.say("yes", ReasonerError("is down"))
+    assert ([it.kind for it in ana.heard], len(ana.plans)) == (["receipt", "error"], 1)
+
+
+async def test_changing_a_card_voids_the_old_one(ana, kitchens):
+    old = await ana.say("Two soups", SOUP)
+    again = call("use_tool", tool="deli__order", arguments={"dish": "soup", "count": 3}, step=ana.step.id)
+    assert "count was 2, and is now 3." in (await ana.say("Three", again)).text
+    await ana.press(old.actions[0])
+    assert kitchens.calls == []
+
+
+@pytest.mark.parametrize("fault", ["broken", "error"])
+async def test_a_broken_call_or_an_error_is_unknown_until_the_user_settles_it(rig, ana, kitchens, fault):
+    await ana.say("Two soups", SOUP)
+    kitchens.fault = fault
+    asked = await ana.say("yes")
+    assert "The outcome is unknown" in ana.heard[0].text
+    assert ("HTTP 500 from the till" in ana.heard[0].text) == (fault == "error")
+    await rig.wait(hours=2)
+    await ana.say(
+        "Look, and try again", [call("deli__menu"), call("propose", step=ana.step.id, operation="book")], "Hm."
+    )
+    assert (ana.step.state, len(kitchens.writes)) == ("recovery", 1)
+    await ana.press(choice(asked, "It worked"), "Good.")
+    assert (ana.step.state, len(kitchens.writes)) == ("completed", 1)
+
+
+async def test_a_call_said_not_to_have_gone_through_takes_a_new_card(ana, kitchens):
+    await ana.say("Two soups", SOUP)
+    kitchens.fault = "broken"
+    kept = await ana.press(choice(await ana.say("yes"), "It did not go through"))
+    assert ((await ana.press(choice(kept, "Try again"))).kind, len(kitchens.writes)) == ("proposal", 1)
+
+
+async def test_another_write_beside_an_unknown_one_is_warned_of_and_needs_a_press(ana, kitchens):
+    await ana.say("Two soups", SOUP)
+    kitchens.fault = "broken"
+    await ana.say("yes")
+    assert (await ana.say("Again", SOUP)).card.press_only
+    assert not (await ana.say("At the diner", call("diner__order", dish="soup"))).card.press_only
+
+
+@pytest.mark.parametrize("fault", ["error", "never-left"])
+async def test_a_refusal_changes_nothing_and_never_falls_back_to_another_server(tmp_path, fault):
+    kitchens = Kitchens("deli", "diner", errors_are_refusals=True)
+    async with Rig(tmp_path / "own", tool_servers=kitchens) as rig:
+        ana = await rig.user()
+        await ana.say("Two soups", SOUP)
+        kitchens.fault = fault
+        assert (await ana.say("yes")).body.startswith("That didn't go through. deli ")
+        assert (ana.step.state, ana.step.venue.provider, ana.step.purchase.charges) == ("draft", "deli", ())
+
+
+@pytest.mark.parametrize("change", ["withheld", "accepted"])
+async def test_a_tool_that_changes_after_its_card_is_not_called(ana, kitchens, change):
+    await ana.say("Two soups", SOUP)
+    kitchens.defined["order"] = None if change == "withheld" else kitchens.defined["order"].but(digest="new")
+    reply = await ana.say("yes")
+    assert (kitchens.calls, "sayso tools accept deli" in reply.text) == ([], change == "withheld")
+
+
+async def test_a_server_that_is_down_is_reported_and_leaves_rides_alone(rig, ana, kitchens):
+    kitchens.fault = "down"
+    await ana.say("Two soups", SOUP, "The deli is down.")
+    assert result(rig) == {"error": "deli: it could not be reached."}
+    assert (await ana.say("Home", ride(dropoff="home"))).kind == "proposal"
+
+
+async def test_a_server_is_only_for_the_users_named(tmp_path):
+    async with Rig(tmp_path / "own", tool_servers=(kitchens := Kitchens(users=("ben",)))) as rig:
+        await (await rig.user()).say("Menu", [call("deli__menu"), call("tools", name="deli")], "No.")
+        assert {it["error"] for it in rig.model.prompts[-1].rounds[0].results} == {
+            "There is no server 'deli'. This user's: none."
+        }
+        assert (rig.model.prompts[-1].snapshot.servers, kitchens.calls) == ({}, [])
+
+
+async def test_an_unknown_price_is_over_any_cap(ana):
+    await ana.say("Cap me at $50", call("rule", kind="cap", value="$50", per="booking"))
+    await ana.say("yes")
+    assert (await ana.say("Two soups", SOUP)).card.over_cap
+
+
+async def test_under_the_operators_limit_only_a_free_write_can_be_made(tmp_path, kitchens):
+    async with Rig(tmp_path / "own", tool_servers=kitchens) as rig:
+        ana = await rig.user()
+        with rig.store.edit("ana") as tx:
+            tx.append(Admitted(welcome=True))
+        refused = await ana.say("Two soups", SOUP)
+        assert (refused.kind, "limit" in refused.text) == ("error", True)
+        assert "Price: free" in (await ana.say("Rate it", call("deli__rate"))).text
+
+
+async def test_a_write_can_be_a_step_of_a_trip_and_why_explains_it(rig, ana, kitchens):
+    order = call("use_tool", tool="deli__order", arguments={"dish": "soup"}, plan="same")
+    await ana.say("A ride home, and soup for when I'm there", [ride(dropoff="home"), order])
+    assert "Call of order at deli" in ana.heard[-1].text
+    card = await ana.say("yes")
+    await ana.press(card.actions[0], "Enjoy.")
+    assert [step.state for step in ana.plans[0].steps.values()] == ["executed", "completed"]
+    events = story_of(ana.plans[0].id, rig.store.log("ana")).events
+    assert ("Sent", "CALL deli/order") in [(it.what, it.text) for it in events]
+
+
+async def test_definitions_are_loaded_when_needed_and_never_join_the_prompts_tools(rig, ana, kitchens):
+    kitchens.defined["rate"] = None
+    await ana.say("What can the deli do?", call("tools", name="deli"), "It takes orders.")
+    first, second = rig.model.prompts
+    assert (first.tools, first.snapshot.servers["deli"]) == (second.tools, "order rate menu")
+    kinds = {name: it["kind"] for name, it in result(rig)["tools"].items()}
+    assert (kinds, result(rig)["withheld"]) == ({"deli__order": "write", "deli__menu": "read"}, ["rate"])
