@@ -30,6 +30,13 @@ class ToolServer(Frozen):
     """The writes that cost nothing."""
     errors_are_refusals: bool = False
     timeout: timedelta = timedelta(seconds=60)
+    is_linkable: bool = False
+    """Whether a user may sign in to it with an account of their own."""
+
+    @property
+    def key(self) -> str:
+        """Return the prefix that sets this server's tokens and links apart from any other's."""
+        return f"{self.name} tools {self.identity} "
 
     def is_for(self, user: str) -> bool:
         return bool({user, "*"} & set(self.users))
@@ -71,3 +78,11 @@ class ToolServers(Protocol):
 def domain_of(server: str) -> str:
     """Name the domain of a server's writes. Each has its own, so that a call never falls back to another server."""
     return DOMAIN_PREFIX + server
+    async def begin_link(self, server: str, user: str, return_url: str) -> tuple[str, str]:
+        """Return where the user signs in, and the state that their browser will bring to a page under `return_url`."""
+
+    async def finish_link(self, server: str, user: str, returned_to: str) -> None:
+        """Get the user's tokens, given the whole address that their browser came back to."""
+
+    async def unlink(self, server: str, user: str) -> None:
+        """Drop the user's tokens."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import UTC, datetime
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, func, select, text
 
 from sayso.store.database import Database, Row, Session, upsert
 from sayso.store.keys import Key
@@ -22,6 +22,11 @@ _GET = select(secrets.c.body).where(_NAMED, _LIVE)
 _TAKE = secrets.delete().where(_NAMED, _LIVE).returning(secrets.c.body)
 _DROP = secrets.delete().where(_NAMED)
 _PUT = upsert(secrets)
+_ADD = text(
+    "INSERT INTO secrets (owner, name, body, expires_at) VALUES (:user, :secret, :body, :expires_at)"
+    " ON CONFLICT DO NOTHING RETURNING name"
+)
+_DROP_UNCHANGED = secrets.delete().where(_NAMED, secrets.c.body == bindparam("old")).returning(secrets.c.name)
 _PURGE = secrets.delete().where(_OWNED, ~_LIVE)
 _PREFIXED = _OWNED & (func.substr(secrets.c.name, 1, bindparam("length")) == bindparam("prefix"))
 _UNDER = select(secrets.c.name, secrets.c.body).where(_PREFIXED, _LIVE)
@@ -55,6 +60,20 @@ class Secrets:
         with nullcontext(within) if within else self._database.writing() as session:
             session.run(_PURGE, user=self._owner, now=self._clock())
             session.run(_PUT, owner=self._owner, name=name, body=sealed, expires_at=expires_at)
+
+    def swap(self, name: str, expected: str | None, secret: str | None, expires_at: datetime) -> bool:
+        """Replace a secret only if it is still `expected`, and say whether it was. None stands for no secret."""
+        sealed = None if secret is None else self._key().seal(secret.encode(), secret_place(name))
+        held = self._database.read(_GET, user=self._owner, secret=name, now=self._clock())
+        if self._open(name, held) != expected:
+            return False
+        with self._database.writing() as session:
+            session.run(_PURGE, user=self._owner, now=self._clock())
+            if held and not session.run(_DROP_UNCHANGED, user=self._owner, secret=name, old=held[0]["body"]):
+                return False
+            return not sealed or bool(
+                session.run(_ADD, user=self._owner, secret=name, body=sealed, expires_at=expires_at)
+            )
 
     def drop(self, name: str, within: Session) -> None:
         within.run(_DROP, user=self._owner, secret=name)
