@@ -15,6 +15,8 @@ key = typer.Typer(no_args_is_help=True, help="Rotate the master key.")
 sandbox = typer.Typer(no_args_is_help=True, help="Run the stand-ins for providers.")
 people = typer.Typer(no_args_is_help=True, help="Admit, limit, export or erase users.")
 adapter = typer.Typer(no_args_is_help=True, help="List the installed adapters, or check them.")
+tools = typer.Typer(no_args_is_help=True, help="List the tools of other people's MCP servers, or accept them.")
+app.add_typer(tools, name="tools")
 app.add_typer(adapter, name="adapter")
 app.add_typer(people, name="user")
 app.add_typer(log, name="log")
@@ -286,6 +288,32 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="From `say
     from sayso.cli import backup
 
     backup.restore(file)
+
+
+AsUser = Annotated[
+    str | None,
+    typer.Option("--user", metavar="NAME", callback=_user_name, help="Ask as this user, who has signed in to it."),
+]
+
+
+@tools.command("list")
+def tools_list(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this server.")] = None,
+    full: Annotated[bool, typer.Option("--full", help="Print each description and schema whole.")] = False,
+    user: AsUser = None,
+) -> None:
+    """Show each server's tools, and whether each is a read, a write or withheld."""
+    from sayso.cli import tools
+
+    tools.show_all(name, user, in_full=full)
+
+
+@tools.command("accept")
+def tools_accept(name: Annotated[str, typer.Argument(metavar="NAME", help="The server.")], user: AsUser = None) -> None:
+    """Pin a server's tools as they are now. One that later changes is withheld."""
+    from sayso.cli import tools
+
+    tools.accept(name, user)
 
 
 @app.command()

@@ -21,6 +21,8 @@ from sayso.scaffold.render.providers import blame
 from sayso.service.settings import Settings, table_as
 from sayso.service.wiring import App
 from sayso.store import Store
+from sayso.tool_servers import review
+from sayso.tool_servers.servers import McpServers, Survey
 
 _PATIENCE_SECONDS = 20
 _ACCEPTED = "It accepts our credentials."
@@ -50,6 +52,11 @@ async def examine(app: App, settings: Settings) -> AsyncIterator[Finding]:
             yield Finding("note", name, advice)
     if lack := gaps.no_provider(app.deps, (it.domain.name for it in app.deps.unserved), to_the_operator=True):
         yield Finding("note", "providers", lack)
+    if isinstance(servers := app.deps.tool_servers, McpServers):
+        surveys = await asyncio.gather(*map(servers.try_survey, servers.servers))
+        for name, survey in zip(servers.servers, surveys, strict=True):
+            for finding in _tool_server(app, servers, name, survey):
+                yield finding
     yield await examine_geocoder(app.deps)
     async for finding in _channels(app.deps, settings):
         yield finding
@@ -191,6 +198,25 @@ def _advice(deps: Deps, store: Store, provider: Provider) -> Iterator[str]:
         yield "With no webhook_secret, changes are noticed only by polling."
     if strangers := {user for grant in account.payments for user in grant.users} - {"*", *store.users()}:
         yield f"Its payments name users who do not exist: {', '.join(sorted(strangers))}."
+
+
+def _tool_server(app: App, servers: McpServers, name: str, survey: Survey | ProviderError) -> Iterator[Finding]:
+    server = servers.servers[name]
+    if isinstance(survey, Survey):
+        usable = [tool for tool in survey.listed if survey.accepted(tool)]
+        reads = len(set(usable) & set(server.read_only))
+        yield Finding("ok", name, f"It answers. Tools that read: {reads}. Tools that write: {len(usable) - reads}.")
+        yield from (Finding("note", name, warning) for warning in review.warnings(server, survey))
+    else:
+        wants_sign_in = survey.failure is Failure.UNLINKED
+        cause = review.failure(server, survey, servers.last_stderr.get(name, ""))
+        yield Finding("note" if wants_sign_in else "FAIL", name, cause)
+        if wants_sign_in and not app.deps.public_url:
+            yield Finding("FAIL", name, "Sign-ins need SAYSO_PUBLIC_URL.")
+    if strangers := set(server.users) - {"*", *app.store.blocking.users()}:
+        yield Finding("note", name, f"It names users who do not exist yet: {', '.join(sorted(strangers))}.")
+    if app.agent.model is None:
+        yield Finding("note", name, "Basic mode cannot use its tools. Set SAYSO_MODEL.")
 
 
 async def examine_geocoder(deps: Deps) -> Finding:

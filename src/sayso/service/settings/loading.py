@@ -26,6 +26,7 @@ from sayso.resolve.amounts import read_amount
 from sayso.service.settings import model_environment
 from sayso.service.settings.files import UnreadableError, read_env, read_toml
 from sayso.service.settings.validation import SettingsError, suggestion, validated
+from sayso.tool_servers.settings import NAME, ServerSettings
 
 if TYPE_CHECKING:
     from sayso.store import Store
@@ -35,7 +36,7 @@ T = TypeVar("T")
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 CHANNELS = ("telegram", "whatsapp")
-_ONLY_IN_THE_FILE = ("providers", "keep_sandbox", "channels")
+_ONLY_IN_THE_FILE = ("providers", "keep_sandbox", "channels", "tools")
 _PREFIX = "SAYSO_"
 _DUFFEL_KEY = "DUFFEL_API_KEY"
 _API_KEYS = tuple(f"{it}_API_KEY" for it in ("ANTHROPIC", "OPENAI", "GOOGLE", "GROQ", "MISTRAL", "DUFFEL"))
@@ -85,6 +86,7 @@ class Settings(Frozen):
     database_url: SecretStr | None = None
     providers: dict[str, dict[str, Any]] = {}
     channels: dict[str, dict[str, Any]] = {}
+    tools: dict[str, ServerSettings] = {}
     keep_sandbox: tuple[str, ...] = ()
     _duffel_api_key: str = ""  # not a field, or it would be a setting in sayso.toml too
 
@@ -99,6 +101,12 @@ class Settings(Frozen):
         if unknown := [name for name in self.channels if name not in CHANNELS]:
             advice = suggestion(unknown[0], CHANNELS) or f" There are {' and '.join(CHANNELS)}."
             raise SettingsError(f"sayso.toml names the channel {unknown[0]!r}, which does not exist.{advice}")
+        for name in self.tools:
+            if not NAME.fullmatch(name):
+                raise SettingsError(
+                    f"sayso.toml names the tool server {name!r}. A name is up to 32 letters and digits, with a letter"
+                    " first, and may have a single _ or - between them."
+                )
         return self
 
     def open_store(self, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> "Store":
