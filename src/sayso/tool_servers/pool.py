@@ -31,7 +31,7 @@ class Pool:
     @asynccontextmanager
     async def borrow(self, user: str) -> AsyncIterator["Connection"]:
         """Lend the user's connection to one caller at a time. If the caller fails, the next gets a new one."""
-        place = self._places[user] = self._places.pop(user, None) or self._make_room()
+        place = self._places[user] = self._places.pop(user) if user in self._places else self._make_room()
         place.borrowers += 1
         if place.idle_timer:
             place.idle_timer.cancel()
