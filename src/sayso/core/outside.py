@@ -74,10 +74,6 @@ class ToolServers(Protocol):
     async def call(self, server: str, user: str, tool: str, arguments: Mapping[str, JsonValue]) -> Returned:
         """Send one call, once. A time-out or a broken stream is a `ProviderError` that is no `Refusal`."""
 
-
-def domain_of(server: str) -> str:
-    """Name the domain of a server's writes. Each has its own, so that a call never falls back to another server."""
-    return DOMAIN_PREFIX + server
     async def begin_link(self, server: str, user: str, return_url: str) -> tuple[str, str]:
         """Return where the user signs in, and the state that their browser will bring to a page under `return_url`."""
 
@@ -86,3 +82,8 @@ def domain_of(server: str) -> str:
 
     async def unlink(self, server: str, user: str) -> None:
         """Drop the user's tokens."""
+
+
+def domain_of(server: str) -> str:
+    """Name the domain of a server's writes. Each has its own, so that a call never falls back to another server."""
+    return DOMAIN_PREFIX + server

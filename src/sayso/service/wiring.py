@@ -33,9 +33,10 @@ from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.turns import router
 from sayso.service.models import hosted_model
 from sayso.service.plugins import IN_PROCESS_SANDBOX, base_url, plug_ins, providers_for, usable
-from sayso.service.settings import Settings
+from sayso.service.settings import Settings, SettingsError
 from sayso.store import AsyncStore, Store, UserStore
 from sayso.store.awaited import Offload
+from sayso.tool_servers.servers import McpServers
 
 Clock = Callable[[], datetime]
 
@@ -87,19 +88,24 @@ async def open_app(
     only_play = all(sandboxed) and bool(providers or not settings.providers)  # those configured may all be broken
     geocoder = Photon(f"{sandbox_url}/photon", invents=True) if only_play else None
     model = model or hosted_model(settings)
+    _check_tool_names(settings, adapters or [it.adapter for it in found if it.adapter])
 
     # The pipeline bounds each whole call, so the client bounds only connecting.
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
     mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)} | stand_ins(providers, clock)
     with closing(AsyncStore(settings.open_store(clock), offload)) as store:
-        async with httpx2.AsyncClient(
-            verify=_trusted_roots(),
-            cookies=no_cookies(),
-            mounts=mounts,
-            timeout=timeout,
-            limits=_CONNECTIONS,
-            headers={"User-Agent": "sayso"},
-        ) as client:
+        async with (
+            _tool_servers(settings, store, clock) as configured,
+            httpx2.AsyncClient(
+                verify=_trusted_roots(),
+                cookies=no_cookies(),
+                mounts=mounts,
+                timeout=timeout,
+                limits=_CONNECTIONS,
+                headers={"User-Agent": "sayso"},
+            ) as client,
+        ):
+            tool_servers = tool_servers or configured
             deps = Deps(
                 providers=providers,
                 client=client,
@@ -124,6 +130,24 @@ def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.A
     """Return the transports of plug-ins that play their own provider, by base URL."""
     sandboxed = (provider.adapter for provider in providers if provider.account.mode is Mode.SANDBOX)
     return {base_url(it): _StandIn(it.stand_in, clock) for it in sandboxed if it.stand_in}
+
+
+def _check_tool_names(settings: Settings, adapters: Sequence[Adapter[Any]]) -> None:
+    """Refuse a name that `/link`, or a user's rule, could take for a provider's or another server's."""
+    taken = {name.casefold(): "a provider" for it in adapters for name in (it.name, it.title)}
+    for name in settings.tools:
+        if owner := taken.get(name.casefold()):
+            raise SettingsError(f"[tools.{name}] in sayso.toml has the name of {owner}: choose another.")
+        taken[name.casefold()] = "another tool server"
+
+
+@asynccontextmanager
+async def _tool_servers(settings: Settings, store: AsyncStore, clock: Clock) -> AsyncIterator[ToolServers | None]:
+    servers = McpServers(settings.tools, store, clock, _trusted_roots)
+    try:
+        yield servers if settings.tools else None
+    finally:
+        await servers.close()
 
 
 @cache

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 import uvicorn
 
 from tests.channels.web.site import until
-from tests.tool_servers import odd_server
+from tests.outside import odd_server
 
 
 class Odd:

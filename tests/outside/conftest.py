@@ -4,8 +4,8 @@ import pytest
 
 from tests.calendars.conftest import radicale  # noqa: F401
 from tests.cli.conftest import sayso  # noqa: F401
+from tests.outside.serving import Odd
 from tests.rig import Rig
-from tests.tool_servers.serving import Odd
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
 
 from sayso.kit import Failure, ProviderError, Refusal
-from tests.tool_servers.serving import on_loopback
+from tests.outside.serving import on_loopback
 
 KEY = "s3cret-of-the-server"
 EVENTS = "text/event-stream"

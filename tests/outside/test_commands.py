@@ -3,9 +3,9 @@ import pytest
 from sayso.service.settings import SettingsError, load_settings
 from sayso.service.wiring import open_app
 from tests.cli.driving import complaint
+from tests.outside.odd_server import tool
+from tests.outside.serving import Odd, write_settings
 from tests.rig import Rig
-from tests.tool_servers.odd_server import tool
-from tests.tool_servers.serving import Odd, write_settings
 
 RUNS = {"command": ["server"], "users": ["ana"]}
 AT = {"url": "https://tools.example/mcp", "users": ["ana"]}

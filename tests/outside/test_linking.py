@@ -14,8 +14,8 @@ from mcp.shared.auth import OAuthToken
 
 from sayso.kit import Failure, ProviderError, Refusal
 from tests.channels.web.site import Site
+from tests.outside.serving import on_loopback
 from tests.rig import Rig
-from tests.tool_servers.serving import on_loopback
 
 
 class Gym:

@@ -8,9 +8,9 @@ import pytest
 from sayso.kit import Failure, ProviderError, Refusal
 from sayso.tool_servers import connection, limits
 from tests.channels.web.site import until
+from tests.outside.odd_server import TOOLS, tool
+from tests.outside.serving import Odd
 from tests.rig import Rig
-from tests.tool_servers.odd_server import TOOLS, tool
-from tests.tool_servers.serving import Odd
 
 pytestmark = pytest.mark.processes
 
