@@ -24,12 +24,14 @@ from tests.rig import Rig, call, ride
 
 ROUTES = {
     *("GET/", "GET/join/{code}", "GET/healthz", "GET/metrics", "POST/mcp"),
+    *("GET/.well-known/oauth-protected-resource/mcp", "GET/.well-known/oauth-authorization-server"),
     *("POST/webhooks/{provider}", "GET/link/{provider}"),
     *("POST/channels/telegram", "GET/channels/whatsapp", "POST/channels/whatsapp"),
 }
 """The rest are the web app's own."""
 MCP_KEYS = {
     *("id", "state", "card", "error", "awaiting_user", "awaiting_user.where", "awaiting_user.next"),
+    "awaiting_user.url",
     *("plans", "plans.steps", "plans.steps.id", "plans.steps.state", "plans.steps.card", "plans.steps.booking"),
     *("ended", "ended.id", "ended.state", "ended.reason", "ended.reference"),
 }
@@ -76,7 +78,11 @@ async def _chat(rig):
 
 async def _mcp(rig):
     async def host(name, **arguments):
-        return await working(rig, "ana", calls.answer(rig.app.deps, rig.app.store, tools, "ana", name, arguments))
+        return await working(
+            rig,
+            "ana",
+            calls.answer(rig.app.deps, rig.app.store, tools, "ana", name, arguments, rig.settings.public_url),
+        )
 
     tools = rig.app.agent.toolbox.tools
     results = [await host("status"), await host("no such tool")]

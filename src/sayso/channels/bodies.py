@@ -3,6 +3,7 @@
 import asyncio
 
 from starlette.requests import ClientDisconnect, Request
+from starlette.types import Message, Receive
 
 LARGEST_WEBHOOK_BYTES = 4_000_000
 _PATIENCE_SECONDS = 20
@@ -29,3 +30,13 @@ async def read_body(request: Request, limit: int = LARGEST_WEBHOOK_BYTES) -> byt
     except (TimeoutError, ClientDisconnect):
         raise BodyError(408, "The body did not arrive.") from None
     return bytes(body)
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Let another application read a body that has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay

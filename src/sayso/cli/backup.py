@@ -18,7 +18,7 @@ from sayso.core.messages import Kind, Message
 from sayso.scaffold.inbound import invitations
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.turns import account_linking
-from sayso.store import Store, StoreError
+from sayso.store import Store, StoreError, host_connections
 from sayso.store.copying import copy
 from sayso.store.database import Database
 from sayso.store.identities import FEED
@@ -63,7 +63,7 @@ def restore(path: Path) -> None:
         raise CommandError(f"Nothing was restored. {error}") from None
     print(f"Restored {users} user{'s' * (users != 1)}, and voided every open card.")
     print("Invitations, browsers' sign-ins and MCP tokens are void too: `sayso user invite` and `token` make new ones.")
-    print("So are calendar feeds, which each user can make again in the web app.")
+    print("So are calendar feeds and assistants' connections, which each user can make again.")
     if not (settings.home / "sayso.toml").exists():
         print(f"A backup holds no settings. Put your sayso.toml and .env, if any, in {settings.home} before starting.")
 
@@ -95,7 +95,8 @@ def _prepare(saved: Store) -> None:
         with saved.edit(user) as tx:
             tx.append(facts.Restored())
             transitions.void_all(tx, "the data was restored from a backup")
+            host_connections.end_all(tx, "the data was restored from a backup")
             tx.append(facts.Sent(message=Message(kind=Kind.NOTICE, body=_RESTORED)))
-    for kind in (invitations.INVITATION, sessions.CHANNEL, tokens.KIND, FEED):
+    for kind in (invitations.INVITATION, invitations.SIGN_IN, sessions.CHANNEL, tokens.KIND, FEED):
         saved.identities.revoke_everyones(kind)
     account_linking.void_unfinished(saved)

@@ -11,7 +11,7 @@ from sayso.core.entries import Admitted
 from sayso.scaffold.inbound import invitations
 from sayso.service.settings import Settings
 from sayso.service.settings.validation import validated
-from sayso.store import Store
+from sayso.store import Store, host_connections
 
 
 def add(user: str, timezone: str | None) -> None:
@@ -76,7 +76,8 @@ def _web_link(settings: Settings, code: str) -> str:
 def _row(store: Store, user: str, settings: Settings) -> tuple[str, ...]:
     chat = store.state(user).chat
     status = {None: "local", True: "invited", False: "disabled"}[chat.welcome]
-    return user, status, chat.channel or "", ", ".join(store.identities.kinds(user)), _limit_of(chat, settings)
+    holds = store.identities.kinds(user) + (["oauth"] if host_connections.listed(store.secrets_of(user)) else [])
+    return user, status, chat.channel or "", ", ".join(holds), _limit_of(chat, settings)
 
 
 def _limit_of(chat: Conversation, settings: Settings) -> str:

@@ -155,6 +155,8 @@ class Message(Frozen):
     """It only shows what is so, and leaves open whatever was asked before it."""
     is_delayed: bool = False
     """Its body says that it comes late."""
+    signs_in: bool = False
+    """A messaging app adds a sign-in link to it on the way out, so that the link is never in the log."""
 
     @property
     def badge(self) -> str:
@@ -190,6 +192,11 @@ class Message(Frozen):
     @property
     def confirm(self) -> Confirm | None:
         return next((action.command for action in self.actions if isinstance(action.command, Confirm)), None)
+
+    @property
+    def needs_the_user(self) -> bool:
+        """Say whether only the user may answer it, and no assistant on their behalf."""
+        return any(isinstance(action.command, Confirm | Settle | Link) for action in self.actions)
 
     @property
     def choices(self) -> tuple[Action, ...]:

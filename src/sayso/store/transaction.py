@@ -82,6 +82,9 @@ class Transaction:
     def operators_secret(self, name: str) -> str | None:
         return self._shared.get(name, self._session)
 
+    def secrets_under(self, prefix: str) -> dict[str, str]:
+        return self._own.under(prefix)
+
     def put_secret(self, name: str, secret: str, expires_at: datetime) -> None:
         """Put a secret in the user's vault, as part of this transaction."""
         self._own.put(name, secret, expires_at, self._session)

@@ -19,7 +19,7 @@ async def signed_in(site, browser, **options):
     page = await (await browser.new_context(viewport=PHONE, **options)).new_page()
     await page.goto(site.url + site.invitation())
     await page.get_by_role("button", name="Sign in as ana").click()
-    await page.get_by_role("button", name="/sample").click()
+    await page.get_by_role("button", name="/sample", exact=True).click()
     await until(lambda: site.store.state("ana").chat.session.person)
     return page
 

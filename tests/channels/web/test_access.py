@@ -14,7 +14,7 @@ from tests.channels.web.site import Site, Visitor, buttons, words
 from tests.cli.driving import Sayso
 from tests.rig import Rig, call, ride
 
-PUBLIC = {"/static/{name}", "/join/{code}", "/feed/{code}.ics"}
+PUBLIC = {"/static/{name}", "/join/{code}", "/feed/{code}.ics", "/sign-in"}
 
 
 def routes(site, **ids):

@@ -21,8 +21,10 @@ from sayso.core.entries import Entry
 from sayso.core.messages import Message
 from sayso.core.tracebacks import without_values
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound import invitations
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import Route
+from sayso.scaffold.render import access
 from sayso.store import AsyncStore, Store, StoreError
 
 _TICK_SECONDS = 0.25  # for what other processes write; our own commits wake us at once
@@ -70,6 +72,7 @@ class Outbox:
         self.platform = platform
         self._store = store
         self._clock = deps.clock
+        self._public_url = deps.public_url
         self._owns_the_work = owns_the_work
         self._limiter = RateLimiter(deps.clock, platform.each_user, platform.overall)
         self._lanes: dict[str, asyncio.Task[None]] = {}
@@ -193,6 +196,9 @@ class Outbox:
         if not isinstance(entry.fact, facts.Sent):
             return ()
         message = entry.fact.message
+        if message.signs_in and self._public_url:
+            code = await self._store.write(user, invitations.sign_in_code, user)
+            message = access.with_the_link(message, f"{self._public_url}/join/{code}", invitations.SIGN_IN_LIFE)
         if self._clock() - entry.at > _LATE:
             message = layout.dated(message, entry.at, (await self._store.read(Store.state, user)).chat.local_zone)
         return self.platform.wrap(user, entry.seq, message)

@@ -35,7 +35,13 @@ def offered(tools: Sequence[Tool]) -> list[Tool]:
 
 
 async def answer(
-    deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, name: str, arguments: dict[str, JsonValue]
+    deps: Deps,
+    store: AsyncStore,
+    tools: Sequence[Tool],
+    user: str,
+    name: str,
+    arguments: dict[str, JsonValue],
+    site: str | None,
 ) -> Result:
     """Whatever goes wrong comes back as an `error` that the host's model can act on."""
     if fault := _fault_in(tools, name, arguments):
@@ -45,10 +51,10 @@ async def answer(
             called = HostCalled(host=_HOST, call=ToolCall(name=name, arguments=arguments))
             result = await tool_calls.call_tool(UserStore(store, user), called)
         if name == STATUS.name and "error" not in result:
-            return result | await store.read(status.beyond_open_plans, deps, user)
+            return result | await store.read(status.beyond_open_plans, deps, user, site)
         if "awaiting_user_on" in result:
             rest = {key: value for key, value in result.items() if key != "awaiting_user_on"}
-            return rest | await store.read(status.awaiting, deps, user)
+            return rest | await store.read(status.awaiting, deps, user, site)
     except inbox.BadMessageError as error:
         return {"error": str(error)}
     except TimeoutError:

@@ -1,4 +1,4 @@
-"""The protocol, in both its generations. This is the only module that imports the SDK."""
+"""The protocol, in both its generations. It imports the SDK, and so is loaded late."""
 
 import json
 from collections.abc import AsyncIterator, Sequence
@@ -23,29 +23,29 @@ _READ_ONLY = frozenset({"status", "look", "recall", "resolve_place"})
 _NO_PROVIDER = frozenset({"status", "look", "recall", "forget"})
 
 
-async def answer_request(
-    deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, scope: Scope, receive: Receive, send: Send
-) -> None:
+async def answer_request(server: Server[Any], scope: Scope, receive: Receive, send: Send) -> None:
     """Each request has a server of its own, so nothing in the SDK is shared between users."""
-    manager = StreamableHTTPSessionManager(_server_for(deps, store, tools, user), stateless=True, json_response=True)
+    manager = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
     async with manager.run():
         await manager.handle_request(scope, receive, send)
 
 
 async def answer_stdio(deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, source: BinaryIO) -> None:
     """Until the input ends."""
-    server = _server_for(deps, store, tools, user)
+    server = server_for(deps, store, tools, user, deps.public_url)
     # The SDK only iterates over its input. Its own reader takes lines of any length, and cannot be cancelled.
     async with stdio_server(stdin=cast(Any, _lines(source))) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _server_for(deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str) -> Server[Any]:
+def server_for(deps: Deps, store: AsyncStore, tools: Sequence[Tool], user: str, site: str | None) -> Server[Any]:
+    """Make one user's server. Its results link to cards at `site`, the web app's address, if that is known."""
+
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listed(tool) for tool in calls.offered(tools)])
 
     async def call_tool(_context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await calls.answer(deps, store, tools, user, params.name, params.arguments or {})
+        result = await calls.answer(deps, store, tools, user, params.name, params.arguments or {}, site)
         text = types.TextContent(type="text", text=json.dumps(result, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
 

@@ -13,20 +13,35 @@ from sayso.scaffold.deps import Deps
 from sayso.store import Store
 
 _ENDINGS_SHOWN = 10
+_MESSAGES_READ = 50
 _ENDINGS_READ = 100  # each look and each request for a price leaves one, which is not shown
 
 
-def awaiting(store: Store, deps: Deps, user: str) -> Result:
+def awaiting(store: Store, deps: Deps, user: str, site: str | None) -> Result:
     where = _where(store, deps, user)
-    advice = f"Tell the user to answer Sayso {where}. You cannot answer for them. Read `status` to learn what they did."
-    return {"awaiting_user": {"where": where, "next": advice}}
+    step_id = _last_put_to(store, user) if site else None
+    link: Result = {"url": f"{site}/cards/{step_id}"} if step_id else {}
+    tell = "Give the user `url` to open themselves, or tell them to answer" if link else "Tell the user to answer"
+    advice = f"{tell} Sayso {where}. You cannot answer for them. Read `status` to learn what they did."
+    return {"awaiting_user": {"where": where, **link, "next": advice}}
 
 
-def beyond_open_plans(store: Store, deps: Deps, user: str) -> Result:
+def beyond_open_plans(store: Store, deps: Deps, user: str, site: str | None) -> Result:
     state, now = store.state(user), deps.clock()
     ended: list[JsonValue] = list(islice(_ended(store, user), _ENDINGS_SHOWN))
     has_a_card = any(step.proposal and step.proposal.expires_at > now for step in state.open_steps())
-    return ({"ended": ended} if ended else {}) | (awaiting(store, deps, user) if has_a_card else {})
+    return ({"ended": ended} if ended else {}) | (awaiting(store, deps, user, site) if has_a_card else {})
+
+
+def _last_put_to(store: Store, user: str) -> str | None:
+    """Return the step of the last message that still waits for the user, or else any step that has a card."""
+    steps = {step.id: step for step in store.state(user).open_steps()}
+    for entry in store.latest(user, _MESSAGES_READ, kinds=(facts.Sent.kind,)):
+        if isinstance(entry.fact, facts.Sent) and entry.fact.message.needs_the_user:
+            step = steps.get(entry.fact.message.step or "")
+            if step and (step.proposal or not entry.fact.message.confirm):
+                return step.id
+    return next((step.id for step in steps.values() if step.proposal), None)
 
 
 def _where(store: Store, deps: Deps, user: str) -> str:

@@ -1,7 +1,9 @@
-"""The bearer token that lets a host act as one user's reasoner."""
+"""The fixed token that lets a host act as one user's reasoner, and the check of any bearer token."""
 
 import secrets
+from datetime import datetime
 
+from sayso.channels.mcp.oauth import tokens as oauth
 from sayso.store import Store, StoreError
 
 KIND = "mcp"
@@ -17,7 +19,9 @@ def issue_token(store: Store, user: str) -> str:
     return token
 
 
-def bearer(store: Store, authorization: str) -> str | None:
-    """The user whose token is in this header."""
+def bearer(store: Store, authorization: str, site: str, now: datetime) -> str | None:
+    """Return the user whose token is in this header. It is a fixed one, or one that a host got by OAuth."""
     scheme, _, token = authorization.partition(" ")
-    return store.identities.owner(KIND, token.strip()) if scheme.lower() == "bearer" else None
+    if scheme.lower() != "bearer":
+        return None
+    return store.identities.owner(KIND, token.strip()) or oauth.owner(store, token.strip(), site, now)

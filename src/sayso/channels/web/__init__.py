@@ -3,7 +3,21 @@
 from functools import partial
 
 from sayso.channels.serving import Service
-from sayso.channels.web import calendar, changes, chat, joining, log, pages, plan, plans, profile, secrets
+from sayso.channels.web import (
+    calendar,
+    cards,
+    changes,
+    chat,
+    connections,
+    joining,
+    log,
+    pages,
+    plan,
+    plans,
+    profile,
+    secrets,
+)
+from sayso.channels.web.coming_back import after_signing_in
 from sayso.channels.web.events import Streams
 from sayso.channels.web.guard import guarded
 from sayso.channels.web.joining import first_run_link
@@ -20,6 +34,7 @@ def service(deps: Deps, store: AsyncStore) -> Service:
             get("/static/{name}", pages.asset, public=True),
             get("/join/{code}", joining.invitation, public=True),
             post("/join/{code}", joining.join, public=True, checks_its_token=True),
+            post("/sign-in", joining.join_by_pasting, public=True, checks_its_token=True, may_lead_away=True),
             post("/sign-out", joining.sign_out),
             get("/", chat.page),
             get("/events", Streams().open),
@@ -29,6 +44,12 @@ def service(deps: Deps, store: AsyncStore) -> Service:
             post("/locate", chat.locate),
             post("/shown", chat.shown),
             post("/move", chat.move),
+            get("/cards/{step}", after_signing_in(cards.page), public=True),
+            post("/cards/{step}", cards.press),
+            get("/connect", after_signing_in(connections.ask), public=True, may_lead_away=True),
+            post("/connect", connections.answer, may_lead_away=True),
+            get("/connections", connections.page),
+            post("/connections/revoke", connections.revoke),
             get("/plans", plans.page),
             get("/plans/{plan}", plan.page),
             post("/plans/{plan}/cancel", changes.cancel_all),

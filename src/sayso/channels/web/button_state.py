@@ -35,10 +35,18 @@ def supersedes(later: Message, earlier: Message) -> bool:
 
 
 def button_state_of(
-    store: Store, deps: Deps, user: str, state: UserState, seq: int, message: Message, superseded: bool
+    store: Store,
+    deps: Deps,
+    user: str,
+    state: UserState,
+    seq: int,
+    message: Message,
+    superseded: bool,
+    *,
+    on_any_channel: bool = False,
 ) -> ButtonState:
     step = state.step(message.step) if message.step else None
-    waiting = ButtonState.OPEN if state.chat.channel == CHANNEL else ButtonState.ELSEWHERE
+    waiting = ButtonState.OPEN if on_any_channel or state.chat.channel == CHANNEL else ButtonState.ELSEWHERE
     if message.calendar:
         return ButtonState.OPEN if step and step.booking and not (step.ending or superseded) else ButtonState.CLOSED
     if (card := message.confirm) is None:

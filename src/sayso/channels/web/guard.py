@@ -21,11 +21,12 @@ from sayso.store import AsyncStore, StoreError
 _LARGEST_FORM_BYTES = 100_000  # the longest message, at twelve bytes for each escaped character
 _MOST_FIELDS = 100  # nine travellers, with eight details each
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?", re.ASCII)
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": f"{_POLICY}; form-action 'self'",
     "X-Frame-Options": "DENY",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -33,6 +34,9 @@ _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+# Browsers hold every redirect after a form to `form-action`, even the other site's own. That site may also have opened
+# us in a pop-up, which must keep its opener.
+_LEADING_AWAY = _HEADERS | {"Content-Security-Policy": _POLICY, "Cross-Origin-Opener-Policy": "unsafe-none"}
 
 
 def guarded(
@@ -44,8 +48,12 @@ def guarded(
     *,
     public: bool = False,
     checks_its_token: bool = False,
+    may_lead_away: bool = False,
 ) -> Route:
-    """Make a route. A handler that `checks_its_token` must call `require_token` before it changes anything."""
+    """Make a route. A handler that `checks_its_token` must call `require_token` before it changes anything.
+
+    A route `may_lead_away` if it is a step in connecting an assistant, which ends at the assistant's own site.
+    """
 
     async def endpoint(request: Request) -> Response:
         visit = Visit(deps, store, request)
@@ -66,7 +74,7 @@ def guarded(
             response = pages.refusal(visit, 400, str(error))
         except StoreError:
             response = pages.refusal(visit, 503, "Sayso cannot use its database just now.")
-        response.headers.update(_HEADERS)
+        response.headers.update(_LEADING_AWAY if may_lead_away else _HEADERS)
         return response
 
     return Route(path, endpoint, methods=[method])

@@ -12,6 +12,7 @@ from sayso.store import AsyncStore, Store
 
 CHANNEL = "web"
 LIFE = timedelta(days=30)
+_COOKIE = "sayso"
 _TIME_TO_TAP_AGAIN = timedelta(minutes=10)
 
 
@@ -20,7 +21,11 @@ def new_secret() -> str:
 
 
 def secret_in(deps: Deps, request: Request) -> str:
-    return request.cookies.get(_cookie(deps), "")
+    return cookie_in(deps, request, _COOKIE)
+
+
+def cookie_in(deps: Deps, request: Request, name: str) -> str:
+    return request.cookies.get(_prefixed(deps, name), "")
 
 
 async def owner(store: AsyncStore, secret: str) -> str | None:
@@ -45,15 +50,19 @@ def end(store: Store, secret: str) -> None:
     store.identities.take(CHANNEL, secret)
 
 
-def set_cookie(deps: Deps, response: Response, secret: str) -> Response:
-    """An empty secret clears it."""
-    seconds = int(LIFE.total_seconds()) if secret else 0
-    response.set_cookie(_cookie(deps), secret, seconds, secure=_is_https(deps), httponly=True, samesite="lax")
+def set_secret(deps: Deps, response: Response, secret: str) -> Response:
+    return set_cookie(deps, response, _COOKIE, secret, LIFE)
+
+
+def set_cookie(deps: Deps, response: Response, name: str, value: str, life: timedelta = timedelta()) -> Response:
+    """An empty value clears it."""
+    seconds = int(life.total_seconds()) if value else 0
+    response.set_cookie(_prefixed(deps, name), value, seconds, secure=_is_https(deps), httponly=True, samesite="lax")
     return response
 
 
-def _cookie(deps: Deps) -> str:
-    return "__Host-sayso" if _is_https(deps) else "sayso"  # the prefix keeps a sibling domain from planting one
+def _prefixed(deps: Deps, name: str) -> str:
+    return f"__Host-{name}" if _is_https(deps) else name  # the prefix keeps a sibling domain from planting one
 
 
 def _is_https(deps: Deps) -> bool:

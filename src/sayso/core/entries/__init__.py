@@ -70,6 +70,7 @@ from sayso.core.entries.planning import (
 from sayso.core.entries.providers import Called, Exchange, FellBehind, Signalled, Writing
 from sayso.core.entries.users import (
     Admitted,
+    HostConnected,
     Joined,
     LimitSet,
     Linked,
@@ -113,6 +114,7 @@ __all__ = [
     "Held",
     "HostAnswered",
     "HostCalled",
+    "HostConnected",
     "Joined",
     "LimitSet",
     "Linked",

@@ -40,6 +40,19 @@ class Joined(Fact):
     channel: str
 
 
+class HostConnected(Fact):
+    """The user allowed a host to connect, or that connection was ended. Its tokens are never in the log."""
+
+    kind = "host.connected"
+    actor = Actor.USER
+    connection: str
+    name: str
+    """What the host calls itself."""
+    site: str
+    ended: str | None = None
+    """Why it was ended, if it was."""
+
+
 class LimitSet(Fact):
     """The operator set or removed the user's spending limit."""
 

@@ -94,6 +94,8 @@ class Route:
     address: str | None = None
     client: int | None = None
     """Set for a local client, which holds the conversation until another takes it, and has no rate limit."""
+    moves: bool = True
+    """False for a card's own page, where a press leaves the conversation and its cards where they are."""
 
     def is_in_use(self, chat: Conversation) -> bool:
         return (chat.channel, chat.address) == (self.channel, self.address)
@@ -108,7 +110,7 @@ class Route:
             raise BadMessageError(f"That message's id is over {_LONGEST_ID} characters.")
         if key and tx.has_received(key):
             return
-        self.enter(tx, moving=not received.is_late(tx.now))
+        self.enter(tx, moving=self.moves and not received.is_late(tx.now))
         arrived = len(tx.state.chat.arrivals_before(tx.now)) if self.client is None else 0
         if arrived >= MOST_A_MINUTE:
             raise FloodError(replies.TOO_MANY.body)

@@ -12,10 +12,13 @@ from sayso.scaffold.deps import Deps
 from sayso.scaffold.inbound.inbox import Route
 from sayso.scaffold.planning import transitions
 from sayso.scaffold.render import overview
-from sayso.store import Store
+from sayso.store import Store, host_connections
 
 INVITATION = "invitation"
 INVITATION_LIFE = timedelta(days=7)
+SIGN_IN = "sign-in link"
+"""The kind of a code that users ask for themselves. It signs a browser in, and can link no chat."""
+SIGN_IN_LIFE = timedelta(minutes=10)
 
 _CODE = re.compile(r"\bsayso-[0-9a-f]{32}\b")
 _STRANGERS_ARE_REMEMBERED = timedelta(days=30)
@@ -26,9 +29,18 @@ def invite(store: Store, user: str, *, local: bool = False) -> str:
     with store.edit(user) as tx:
         if not local and not tx.state.chat.welcome:
             tx.append(facts.Admitted(welcome=True))
+    return _new_code(store, user, INVITATION, INVITATION_LIFE)
+
+
+def sign_in_code(store: Store, user: str) -> str:
+    """Make a code that signs one browser in. It replaces any earlier one."""
+    return _new_code(store, user, SIGN_IN, SIGN_IN_LIFE)
+
+
+def _new_code(store: Store, user: str, kind: str, life: timedelta) -> str:
     code = f"sayso-{secrets.token_hex(16)}"
-    store.identities.revoke(user, INVITATION)
-    store.identities.bind(INVITATION, code, user, INVITATION_LIFE)
+    store.identities.revoke(user, kind)
+    store.identities.bind(kind, code, user, life)
     return code
 
 
@@ -37,6 +49,7 @@ def disable(store: Store, user: str) -> None:
     with store.edit(user) as tx:
         tx.append(facts.Admitted(welcome=False))
         transitions.void_all(tx, "the user was disabled")
+        host_connections.end_all(tx, "the user was disabled")
     store.identities.revoke(user)
 
 

@@ -16,7 +16,7 @@ from sayso.reports.agenda import upcoming
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.planning.profile import listing
 from sayso.scaffold.render import agenda, commands, overview, profile, replies, secrets
-from sayso.scaffold.turns import account_linking, own_calendar, own_keys, sandbox_commands
+from sayso.scaffold.turns import access, account_linking, own_calendar, own_keys, sandbox_commands
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
@@ -110,6 +110,9 @@ COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
     "/unlink": account_linking.unlink,
     "/calendar": partial(_with_no_secret, "/calendar"),
     "/key": partial(_with_no_secret, "/key"),
+    "/signin": access.sign_in,
+    "/connections": access.connections,
+    "/disconnect": lambda work, words: work.edit(access.disconnect, words),
     "/new": lambda work, _: work.edit(_end_session),
     "/sample": sandbox_commands.sample,
     "/sandbox": sandbox_commands.sandbox,
