@@ -44,9 +44,10 @@ class Secrets:
         read = session.run if session else self._database.read
         return self._open(name, read(_GET, user=self._owner, secret=name, now=self._clock()))
 
-    def under(self, prefix: str) -> dict[str, str]:
+    def under(self, prefix: str, session: Session | None = None) -> dict[str, str]:
         """Return every secret whose name begins with the prefix, by the rest of its name."""
-        rows = self._database.read(_UNDER, user=self._owner, length=len(prefix), prefix=prefix, now=self._clock())
+        read = session.run if session else self._database.read
+        rows = read(_UNDER, user=self._owner, length=len(prefix), prefix=prefix, now=self._clock())
         return {row["name"].removeprefix(prefix): self._open(row["name"], [row]) or "" for row in rows}
 
     def take(self, name: str) -> str | None:

@@ -83,7 +83,7 @@ class Transaction:
         return self._shared.get(name, self._session)
 
     def secrets_under(self, prefix: str) -> dict[str, str]:
-        return self._own.under(prefix)
+        return self._own.under(prefix, self._session)
 
     def put_secret(self, name: str, secret: str, expires_at: datetime) -> None:
         """Put a secret in the user's vault, as part of this transaction."""

@@ -249,6 +249,7 @@ async def test_no_token_is_kept_in_the_log_or_the_vault(site, ana, host):
     kept = str([*site.store.log("ana"), site.store.secrets_of("ana").under(""), site.store.secrets.under("ticket")])
     given = (code, host.tokens["access_token"], host.tokens["refresh_token"], host.credentials["client_secret"])
     assert ("Helper" in kept, [it for it in given if it[-20:] in kept]) == (True, [])
+    assert "You connected “Helper”" in words((await ana.open("/log")).text)
 
 
 @pytest.mark.both_databases

@@ -29,7 +29,7 @@ def is_ours(origin: str, public_url: str | None) -> bool:
 def has_oauth(site: str) -> bool:
     """Say whether a host can sign in at this address. That takes the root of a host, and HTTPS unless on loopback."""
     parts = _parts(site)
-    return parts is not None and (parts[0] == "https" or parts[1] in LOOPBACK)
+    return parts is not None and site.isascii() and (parts[0] == "https" or parts[1] in LOOPBACK)
 
 
 def resource_at(site: str) -> str:

@@ -38,8 +38,8 @@ def page(store: Store, visit: Visit) -> Response:
         channel=state.chat.channel,
         zone=state.chat.local_zone,
     )
-    if busy:
-        response.headers["Refresh"] = "1"
+    if busy:  # the address must differ from this one, or a browser only scrolls to the fragment
+        response.headers["Refresh"] = f"1; url=/cards/{step.id}?fresh={visit.deps.new_id(8)}#latest"
     return response
 
 
@@ -49,7 +49,7 @@ async def press(visit: Visit) -> Response:
     if not (visit.text("action") and visit.text("key")):
         raise RefusedError(400, "That press names no button, or has no id.")
     connection = Connection(visit.store, visit.user, Route(CHANNEL, moves=False))
-    await connection.press(visit.text("action"), f"card {visit.text('key')}")
+    await connection.press(visit.text("action"), f"card {visit.text('key')} {visit.text('action')}")
     with suppress(TimeoutError), connection.store.changes() as changed:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             while await connection.store.unhandled():

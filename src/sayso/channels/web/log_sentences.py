@@ -180,6 +180,10 @@ def _of_the_account(fact: Fact) -> Sentence | None:
             return Sentence("You were invited" if fact.welcome else "Your access was turned off")
         case facts.Joined():
             return Sentence(f"You signed in on {_CHANNELS.get(fact.channel, fact.channel)}")
+        case facts.HostConnected(ended=None):
+            return Sentence(f"You connected {_quoted(fact.name)}, at {fact.site}", "consent")
+        case facts.HostConnected():
+            return Sentence(f"{_quoted(fact.name)} was disconnected, as {fact.ended}")
         case facts.LimitSet(limit=None):
             return Sentence("Whoever runs Sayso lifted your spending limit")
         case facts.LimitSet(limit=limit) if limit:

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from sayso.core.entries import HostAnswered
 from sayso.core.message_parts import ANY_ANSWER
-from sayso.core.messages import Confirm, Kind, Link, Message, Settle
+from sayso.core.messages import Kind, Message
 from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold.agent_api import looks
@@ -64,7 +64,7 @@ class PendingReply:
         said = [*self.told, *self.doubts, *(item.text for item in self.items if isinstance(item, Message))]
         for step in filter(None, (tx.state.step(item) for item in self.items if isinstance(item, str))):
             message = None if step.ending else steps.draw(work.deps, tx.state, step)
-            if message and any(isinstance(action.command, Confirm | Settle | Link) for action in message.actions):
+            if message and message.needs_the_user:
                 present.show(work, tx, step.id, lead, prompted=False)
                 result = result | {"awaiting_user_on": tx.state.chat.channel}
             elif step.request.goal is Goal.QUOTE and step.search.offers:
