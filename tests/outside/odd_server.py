@@ -63,7 +63,7 @@ def serve(folder):
                 print(params["name"], file=calls)
             answer = called(params["name"], params["arguments"], greeting)
         else:
-            answer = {"error": {"code": -32601, "message": "Method not found"}}
+            sys.exit("As some do, I stop at a method that I do not know")
         print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}), flush=True)
 
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import signal
+import sys
 
 import pytest
 
@@ -44,6 +45,20 @@ async def test_a_process_gets_its_own_variables_and_only_path_and_home_of_ours(c
 async def test_no_sampling_roots_or_elicitation_is_declared(connect, odd):
     servers = await connect(odd=odd.table())
     assert (await servers.call("odd", "ana", "capabilities", {})).text == "{}"
+
+
+async def test_a_program_that_speaks_only_the_newest_protocol_is_reached(connect):
+    program = """
+import json, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    result = {"resultType": "complete", "ttlMs": 60_000, "cacheScope": "public", "capabilities": {"tools": {}}}
+    result |= {"supportedVersions": ["2026-07-28"], "tools": [{"name": "new", "inputSchema": {"type": "object"}}]}
+    answer = {"error": {"code": -32601, "message": "No"}} if asked["method"] == "initialize" else {"result": result}
+    print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
+"""
+    servers = await connect(new={"command": [sys.executable, "-S", "-c", program], "users": ["ana"]})
+    assert list(await servers.tools("new", "ana")) == ["new"]
 
 
 async def test_each_user_has_a_process_and_none_outlives_sayso(tmp_path, odd):

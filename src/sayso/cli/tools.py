@@ -32,7 +32,7 @@ def accept(name: str, user: str | None) -> None:
 
 
 async def _show_all(only: str | None, user: str, in_full: bool) -> None:
-    async with _opened(only) as servers:
+    async with _opened(only, user) as servers:
         if servers is None:
             print("No tool server is set up. Add a [tools.NAME] table to sayso.toml.")
             return
@@ -69,7 +69,7 @@ def _show(server: ToolServer, survey: Survey, in_full: bool) -> None:
 
 
 async def _accept(name: str, user: str) -> None:
-    async with _opened(name) as servers:
+    async with _opened(name, user) as servers:
         assert servers
         server = servers.servers[name]
         try:
@@ -90,9 +90,11 @@ async def _accept(name: str, user: str) -> None:
 
 
 @asynccontextmanager
-async def _opened(name: str | None) -> AsyncIterator[McpServers | None]:
+async def _opened(name: str | None, user: str) -> AsyncIterator[McpServers | None]:
     settings = read_settings()
     if name is not None and name not in settings.tools:
         raise CommandError(f"sayso.toml has no [tools.{name}] table.{suggestion(name, settings.tools)}")
     async with open_app(settings) as app:
+        if user != OPERATOR and user not in app.store.blocking.users():
+            raise CommandError(f"There is no user named {user!r}.")
         yield app.deps.tool_servers if isinstance(app.deps.tool_servers, McpServers) else None

@@ -3,7 +3,8 @@
 import asyncio
 import ssl
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
+from functools import partial
 from importlib.metadata import version
 
 import anyio
@@ -105,16 +106,12 @@ class Connection:
         return opened
 
     async def _hold(self) -> None:
-        """Keep the client open. It has a task of its own, as the SDK must be left by the task that entered it.
-
-        It is given no callback, so it declares no sampling, roots or elicitation.
-        """
-        client = Client(self._wire.streams(), client_info=_US, cache=None, validate_tool_results=False)
+        """Keep the client open. It has a task of its own, as the SDK must be left by the task that entered it."""
         failure: Exception = ConnectionError()
         try:
             with self._scope:
-                async with client:
-                    self._opened.set_result(client)
+                async with AsyncExitStack() as stack:
+                    self._opened.set_result(await self._open(stack))
                     await anyio.sleep_forever()
         except Exception as error:
             failure = error
@@ -122,12 +119,22 @@ class Connection:
             with suppress(asyncio.InvalidStateError):
                 self._opened.set_result(failure)
 
+    async def _open(self, stack: AsyncExitStack) -> Client:
+        """Connect. The client is given no callback, so it declares no sampling, roots or elicitation."""
+        client = partial(Client, client_info=_US, cache=None, validate_tool_results=False)
+        if isinstance(self._wire, Stdio):  # older programs exit, or fall silent, at any first word but `initialize`
+            try:
+                return await stack.enter_async_context(client(self._wire.streams(), mode="legacy"))
+            except Exception as error:
+                if type(_first(error)) is not MCPError:
+                    raise
+        return await stack.enter_async_context(client(self._wire.streams()))
+
     def _is_the_servers_own(self, error: MCPError) -> bool:
         return type(error) is MCPError and (isinstance(self._wire, Stdio) or self._wire.answered_with_an_error)
 
     def _explained(self, kind: type[ProviderError], error: BaseException, waited_seconds: float) -> ProviderError:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = _first(error)
         answer = self._wire.last_answer if isinstance(self._wire, Http) else None
         if self._allowance.is_exceeded:
             return kind(Failure.UNREADABLE, f"its answer was over {LARGEST_ANSWER_BYTES // 1_000_000} MB")
@@ -169,3 +176,7 @@ async def _every_page(client: Client) -> list[Tool]:
             return tools
         params = PaginatedRequestParams(cursor=page.next_cursor)
     raise Refusal(Failure.UNREADABLE, f"it lists more than {MOST_TOOLS} tools, or {MOST_PAGES} pages of them")
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -8,7 +8,7 @@ from sayso.core.text import cut, one_line
 from sayso.kit import Failure, ProviderError
 from sayso.tool_servers.servers import Survey
 
-_STDERR_LINES = 6
+_STDERR_LINES = 4
 _STDERR_CHARACTERS = 600
 
 
@@ -40,6 +40,7 @@ def failure(server: ToolServer, error: ProviderError, stderr: str) -> str:
     if error.failure is Failure.UNLINKED:
         return f"Each user signs in to it with /link {server.name}. `sayso tools` then takes --user, to ask as them."
     cause = str(error)
-    last_lines = one_line(" | ".join([line for line in stderr.splitlines() if line.strip()][-_STDERR_LINES:]))
+    unindented = [line for line in stderr.splitlines() if line[:1].strip()]  # which leaves out a stack trace
+    last_lines = one_line(" | ".join(unindented[-_STDERR_LINES:]))
     said = f" Its last words on stderr: {cut(last_lines, _STDERR_CHARACTERS)}" if last_lines else ""
     return f"{cause[0].upper()}{cause[1:]}. Check [tools.{server.name}] in sayso.toml.{said}"

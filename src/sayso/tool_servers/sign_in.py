@@ -73,7 +73,7 @@ class SignIn:
         except AuthorizationRequiredError:
             raise Refusal(Failure.UNLINKED, f"it needs you to sign in again, with /link {self._server.name}") from None
         except OAuthUnavailableError:
-            raise Refusal(Failure.OUTAGE, "its sign-in service could not be reached") from None
+            raise Refusal(Failure.OUTAGE, "its sign-in is not working just now") from None
         except AuthorizationFailedError:
             raise Refusal(Failure.INVALID, "it did not accept that sign-in") from None
         except PreRegistrationRequiredError:

@@ -22,6 +22,7 @@ from sayso.tool_servers.settings import ServerSettings
 
 _INHERITED = ("PATH", "HOME")
 _GRACE_SECONDS = 2
+_LAST_WORDS_SECONDS = 0.5
 _POLL_SECONDS = 0.01
 _STDERR_KEPT_BYTES = 20_000
 _CLOSED = (anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
@@ -52,39 +53,43 @@ class Stdio:
         )
         to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
         outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
-        pumps = (self._read(process, to_client), self._write(process, from_client), self._read_stderr(process))
-        tasks = [asyncio.create_task(pump) for pump in pumps]
+        self._has_hung_up = False
+        errors = asyncio.create_task(self._read_stderr(process))
+        writing = asyncio.create_task(self._write(process, from_client))
+        reading = asyncio.create_task(self._read(process, to_client, errors))
+        # As soon as it hangs up, since after a while its id could belong to another process.
+        stopping = asyncio.create_task(_stop(process, after=reading))
         try:
             with incoming, outgoing:
                 yield incoming, outgoing
         finally:
             with anyio.CancelScope(shield=True):
-                await _stop(process)
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks)
+                reading.cancel()
+                await asyncio.wait([stopping])
+                writing.cancel()
+                errors.cancel()
                 with anyio.move_on_after(_GRACE_SECONDS):
                     await process.aclose()
 
-    async def _read(self, process: Process, to_client: ObjectSendStream[SessionMessage | Exception]) -> None:
+    async def _read(
+        self, process: Process, to_client: ObjectSendStream[SessionMessage | Exception], errors: asyncio.Task[None]
+    ) -> None:
         assert process.stdout
         lines = BufferedByteReceiveStream(process.stdout)
         async with to_client:
             try:
-                while True:
+                while not self._allowance.is_exceeded:
                     line = await lines.receive_until(b"\n", LARGEST_ANSWER_BYTES)
-                    if not self._allowance.spend(max(len(line), LEAST_BYTES_PER_MESSAGE)):
-                        return
-                    with suppress(ValueError):  # many servers print a banner
-                        message = jsonrpc_message_adapter.validate_json(whole_characters(line), by_name=False)
-                        await to_client.send(SessionMessage(message))
+                    if self._allowance.spend(max(len(line), LEAST_BYTES_PER_MESSAGE)):
+                        with suppress(ValueError):  # many servers print a banner
+                            message = jsonrpc_message_adapter.validate_json(whole_characters(line), by_name=False)
+                            await to_client.send(SessionMessage(message))
                     await asyncio.sleep(0)  # lines that are already buffered would not let other tasks run
             except anyio.DelimiterNotFound:
                 self._allowance.spend(LARGEST_ANSWER_BYTES + 1)
             except _CLOSED:
-                pass
-            finally:
                 self._has_hung_up = True
+                await asyncio.wait([errors], timeout=_LAST_WORDS_SECONDS)
 
     async def _write(self, process: Process, from_client: ObjectReceiveStream[SessionMessage]) -> None:
         assert process.stdin
@@ -108,9 +113,11 @@ def _inherited() -> dict[str, str]:
     return {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
-async def _stop(process: Process) -> None:
+async def _stop(process: Process, after: asyncio.Task[None]) -> None:
     """Close the process's input, then ask it to end, and then kill it, with whatever it has started."""
     assert process.stdin
+    with suppress(asyncio.CancelledError):  # as the event loop ends, the process must still be stopped
+        await asyncio.wait([after])
     with suppress(*_CLOSED), anyio.move_on_after(_GRACE_SECONDS):
         await process.stdin.aclose()
     await _wait_for_exit(process)
