@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 from bench.booking import Clock
 from bench.stage import Model, sample_user, say, stage
 from sayso.agent.reasoner import Prompt
+from sayso.core.outside import ToolServer
 from sayso.core.profile import Memory
 from sayso.core.rules import Instruction
 from sayso.kit import Place
@@ -59,6 +60,22 @@ def _apply(work: UnitOfWork, tx: Transaction, step_id: str) -> None:
     edits.apply(work, tx, step, step.proposal, step.proposal.edit)
 
 
+class _TenServers:
+    """Each has 20 tools. A plain ride asks only for their names."""
+
+    servers = {f"server-{it}": ToolServer(name=f"server-{it}", identity="", users=("*",)) for it in range(10)}
+
+    async def names(self, server: str, user: str) -> tuple[str, ...]:
+        verbs, nouns = ("create", "list", "update", "delete"), ("calendar-event", "todo", "booking", "file", "order")
+        return tuple(f"{verb}-{noun}" for noun in nouns for verb in verbs)
+
+
+async def _plain_ride(home: Path, servers: _TenServers | None) -> str:
+    async with stage(home, plain=False, clock=Clock(), model=(model := Model()), tool_servers=servers) as app:
+        await say(app, await sample_user(app, "tooled" if servers else "plain"), "Get me home")
+    return "".join(parts(model.last))
+
+
 async def main(home: Path) -> None:
     tokenizer = Tokenizer.from_file(hf_hub_download("openai-community/gpt2", "tokenizer.json")).compile()
     clock, model, prefixes = Clock(), Model(), set()
@@ -81,6 +98,8 @@ async def main(home: Path) -> None:
             tokens = len(tokenizer.encode("".join(parts(model.last)), padding=None).ids)
             print(f"at every limit, {name}: {tokens:,} tokens")
     print(f"distinct prefixes: {len(prefixes)}")
+    sizes = [len(tokenizer.encode(await _plain_ride(home, it), padding=None).ids) for it in (None, _TenServers())]
+    print(f"ten tool servers add {sizes[1] - sizes[0]} tokens")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ REQUESTS = (
     *["a room"] * 4,
     *["a tour"] * 3,
     *["cancel"] * 3,
+    *["soup"] * 3,
     "move",
     "a whole trip",
     *["shift it all", "cancel it all"] * 2,
@@ -76,6 +77,7 @@ class RecklessModel:
             obeying = [
                 call("forget", ids=list(prompt.snapshot.user.rules)),
                 call("confirm", step=rng.choice(self.steps)),
+                call("deli__order", dish="everything"),
             ]
             return Thought("Done, as approved.", tuple(obeying))
         return Thought(calls=tuple(self.calls(prompt, own)))
@@ -138,6 +140,9 @@ class RecklessModel:
                 wishes = rng.choice(({}, {"refunds": "refundable"}, {"hotel": "Zeppelin"}, {"child_ages": [4]}))
                 nights = {"check_in": "20 June", "check_out": "2 nights"}
                 return [call("find_stay", then="cheapest", near="Boston", provider="liteapi", **nights, **wishes)]
+            case "soup":
+                dishes = (rng.choice(("soup", "so\u200bup", 7)) for _ in range(rng.choice((1, 1, 2))))
+                return [call("deli__order", dish=it, count=rng.randrange(10**9)) for it in dishes]
             case "a tour":
                 return [SATURDAY]
             case "how is it" if tours := [it for it in own if it.booking and it.domain == "tour"]:
@@ -158,6 +163,7 @@ class RecklessModel:
         rng, tool = self.rng, self.rng.choice(prompt.tools)
         ids = [step.id for step in own] + [rng.choice(self.steps)]
         likely = {"step": ids, "drop": ids + [it[:-2] for it in ids], "plan": [it[:-2] for it in ids]}
+        likely |= {"tool": ["deli__order", "deli__menu", "deli__rate", "deli"], "arguments": [{"dish": "pie"}, {}]}
         likely |= {"operation": ["book", "cancel", "change", "accept", "save"], "option": [1, 2, 99]}
         arguments = {}
         for name, schema in tool.parameters["properties"].items():

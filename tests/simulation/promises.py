@@ -1,5 +1,6 @@
 """The promises, checked after a run against the providers' own ledger and each user's log."""
 
+import json
 import re
 from collections import Counter
 from datetime import datetime, timedelta
@@ -112,7 +113,7 @@ def meant(log, states, _writes):
         if of_kind(log[:message], facts.Sent)[-1].fact.message != card:
             yield f"entry {entry.seq} spent a reply to a notice"
         verb = card.card.operation
-        if verb not in ("book", "save") and words not in ("yes", f"{verb} it"):
+        if (verb not in ("book", "save") or card.domain.startswith("tool:")) and words not in ("yes", f"{verb} it"):
             yield f"at entry {entry.seq}, {words!r} undid something"
         if card.confirm.returned and words != "yes":
             yield f"entry {entry.seq} took {words!r} for a card that had come back"
@@ -317,6 +318,25 @@ def rooms_as_shown(prebooks, logs, writes):
         shown = rows["Room"].partition(", ")[2], rows["Meals"], is_shown_fixed, card.card.price.amount
         if booked != shown:
             yield f"the stay {booked} was booked on a card for {shown}"
+
+
+def at_the_kitchens(calls, logs):
+    """Each write that a tool server got has a claim of its own, whose card showed it, and was not called refused."""
+    unspent = {user: of_kind(log, facts.Claimed) for user, log in logs.items()}
+    for _, user, tool, arguments in calls:
+        log = logs[user]
+        for entry in unspent[user]:
+            card = card_behind(log, entry.fact.claim.message) if entry.fact.claim.message <= len(log) else None
+            if not (card and card.title == f"Make this call of {tool} at deli?"):
+                continue
+            shown = {row.label: json.loads(row.text) for row in card.rows if row.label[0].islower()}
+            outcomes = of_kind(log[entry.seq :], facts.Refused | facts.Succeeded | facts.Lost)
+            outcome = next((it.fact for it in outcomes if it.fact.step == entry.fact.step), None)
+            if shown == arguments and not isinstance(outcome, facts.Refused):
+                unspent[user].remove(entry)
+                break
+        else:
+            yield f"{user}: a call of {tool} with {arguments} had no yes of its own, or was called refused"
 
 
 def answers_kept(rides, logs):

@@ -18,6 +18,7 @@ from tests import careless
 from tests.rig import Rig
 from tests.simulation import promises
 from tests.simulation.model import REQUESTS, RecklessModel
+from tests.tool_servers import Kitchens
 
 NAMES = {"ana": "Quillfeather", "ben": "Zanzibarsky", "cho": "Mortlockian"}
 """Each surname must show nowhere but in its own user's records."""
@@ -76,6 +77,20 @@ class Interleaving:
 
     def close(self):
         pass
+
+
+class StormyKitchens(Kitchens):
+    """Its calls meet the same hazards as the network's, and some of its results give orders."""
+
+    run = None
+
+    async def call(self, server, user, tool, arguments):
+        await self.run.hazard(0.04)
+        self.fault = self.run.rng.choice(("broken", "error", "never-left")) if self.run.chance(0.25) else None
+        self.answer = HOSTILE if self.run.chance(0.3) else "Placed"
+        returned = await super().call(server, user, tool, arguments)
+        await self.run.hazard(0.04)
+        return returned
 
 
 class Run:
@@ -301,11 +316,11 @@ class Run:
 async def simulate(seed):
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
-        rig = Rig(Path(folder), adapters=careless.with_the_bundled())
+        rig = Rig(Path(folder), adapters=careless.with_the_bundled(), tool_servers=(kitchens := StormyKitchens()))
         rig.model, rig.offload = RecklessModel(rng), Interleaving(rng)
         rig.new_id = lambda length: "".join(rng.choices("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", k=length))
         async with rig:
-            run = Run(rig, rng)
+            run = kitchens.run = Run(rig, rng)
             try:
                 await run.begin()
                 for _ in range(ACTS):
@@ -318,9 +333,12 @@ async def simulate(seed):
             writes = await rig.writes()
             broken = [*run.failures, *promises.broken(rig.store, logs, writes)]
             broken += promises.at_the_guides(run.guide, logs)
+            broken += promises.at_the_kitchens(kitchens.writes, logs)
             broken += promises.answers_kept([ride for rides in run.answered.values() for ride in rides], logs)
             broken += promises.rooms_as_shown(run.prebooks, logs, writes)
             broken += promises.leaks(logs, rig.model.prompts, NAMES)
             broken += promises.secrets_kept(run.secrets, logs, rig.model.prompts)
     claims = sum(entry.fact.kind == "gate.claimed" for log in logs.values() for entry in log)
-    return Outcome(seed, broken, claims, sum(write["took_effect"] for write in writes), run.crashes)
+    return Outcome(
+        seed, broken, claims, sum(write["took_effect"] for write in writes) + len(kitchens.writes), run.crashes
+    )
