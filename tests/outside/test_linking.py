@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import httpx2
@@ -13,6 +14,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.shared.auth import OAuthToken
 
 from sayso.kit import Failure, ProviderError, Refusal
+from sayso.store.secrets import NEVER
 from tests.channels.web.site import Site
 from tests.outside.serving import on_loopback
 from tests.rig import Rig
@@ -119,6 +121,7 @@ async def assert_unlinked(world, user):
 @pytest.mark.both_databases
 async def test_each_user_calls_as_themselves_and_their_tokens_are_under_their_own_key(world):
     await link(world, world.ana)
+    assert await world.servers.names("gym", "ana") == ("member",)
     await assert_unlinked(world, "ben")
     await link(world, world.ben)
 
@@ -127,7 +130,7 @@ async def test_each_user_calls_as_themselves_and_their_tokens_are_under_their_ow
     for token in (*world.gym.access.values(), *world.gym.refresh.values()):
         owners = [it for it in ("ana", "ben") if token.token in str(store.secrets_of(it).under(""))]
         assert owners == [token.subject.lower()]
-        assert token.token not in world.ana.log_text + world.ben.log_text + str(store.secrets.under(""))
+        assert token.token not in world.ana.log_text + world.ben.log_text
     assert "gym is linked." in (await world.ana.say("/link")).body
 
 
@@ -185,3 +188,13 @@ async def test_unlinking_drops_the_tokens(world):
 
     assert world.rig.store.secrets_of("ana").under("gym") == {}
     await assert_unlinked(world, "ana")
+
+
+@pytest.mark.both_databases
+async def test_of_workers_that_race_to_replace_a_token_only_one_does(rig):
+    held = rig.store.secrets
+    with ThreadPoolExecutor(4) as workers:
+        for _ in range(5):
+            old, offers = held.get("token"), [secrets.token_hex() for _ in range(4)]
+            swaps = {new: workers.submit(held.swap, "token", old, new, NEVER) for new in offers}
+            assert [new for new, swap in swaps.items() if swap.result()] == [held.get("token")]

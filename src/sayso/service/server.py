@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from urllib.parse import quote
 
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
 from starlette.applications import Starlette
@@ -60,6 +61,8 @@ def create_server(
         name, state, code = request.path_params["provider"], *map(request.query_params.get, ("state", "code"))
         if not (state and code and len(code) <= _LONGEST_CODE):
             return PlainTextResponse("The sign-in was not completed, so nothing is linked.", 400, _PRIVATE)
+        if "issuer" in request.path_params:  # a tool server's client checks the whole address, and not only the code
+            code = f"{deps.public_url}/link/{name}/{quote(request.path_params['issuer'])}?{request.url.query}"
         if (short := await store.write("the sign-ins", account_linking.come_back, deps, name, state, code)) is None:
             return PlainTextResponse("This link has expired or been used. Ask Sayso for another.", 400, _PRIVATE)
         warning = "If you did not ask Sayso for this yourself, close this page and give the code to nobody."
@@ -70,6 +73,7 @@ def create_server(
         Route("/metrics", metrics),
         Route("/webhooks/{provider}", webhook, methods=["POST"]),
         Route("/link/{provider}", signed_in),
+        Route("/link/{provider}/{issuer}", signed_in),
     ]
     routes += (route for service in services for route in service.routes)
 

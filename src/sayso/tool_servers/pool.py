@@ -50,6 +50,10 @@ class Pool:
             if not place.borrowers:
                 place.idle_timer = asyncio.get_running_loop().call_later(limits.IDLE_SECONDS, self.drop, user)
 
+    def is_open(self, user: str) -> bool:
+        place = self._places.get(user)
+        return bool(place and place.connection and not place.connection.has_ended)
+
     def drop(self, user: str) -> None:
         """Close the user's connection, unless it is in use."""
         if (place := self._places.get(user)) and not place.borrowers:

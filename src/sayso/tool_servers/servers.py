@@ -87,8 +87,9 @@ class McpServers:
 
     async def call(self, server: str, user: str, tool: str, arguments: Mapping[str, JsonValue]) -> Returned:
         self._check_access(server, user)
-        await self._load_sdk()
         with _reported(server):
+            if not self._pools[server].is_open(user):
+                await self._list(server, user)
             async with self._pools[server].borrow(user) as connection:
                 connection.sign_with(await self._token(server, user))
                 # A process that was started since the tools were last listed may be another version.
@@ -128,7 +129,8 @@ class McpServers:
         await self._load_sdk()
         await self._sign_in(server, user).finish(returned_to)
         self._pools[server].drop(user)
-        self._first_looks = {key: it for key, it in self._first_looks.items() if not it[1].done()}
+        with suppress(ProviderError):
+            await self.tools(server, user)  # so that the model knows their names at the next message
 
     async def unlink(self, server: str, user: str) -> None:
         await self._load_sdk()

@@ -5,6 +5,7 @@ from typing import Any
 
 from sayso.core.message_parts import ANY_ANSWER, Row
 from sayso.core.messages import Kind, Message
+from sayso.core.outside import ToolServer
 from sayso.core.request import Session
 from sayso.core.state import UserState
 from sayso.scaffold.deps import Deps, Provider
@@ -39,13 +40,20 @@ def unknown(name: str, nearest: str | None) -> Message:
     return error(f"There is no command {name[:40]}. /help lists them.")
 
 
-def accounts(deps: Deps, state: UserState, *, after_a_bad_code: bool = False, to_unlink: bool = False) -> Message:
+def accounts(
+    deps: Deps,
+    state: UserState,
+    servers: Iterable[ToolServer],
+    *,
+    after_a_bad_code: bool = False,
+    to_unlink: bool = False,
+) -> Message:
     """Say which of the user's accounts are linked, and how to link the rest."""
+    linkable = [(it.key, it.adapter.name, it.adapter.title) for it in deps.linkable]
+    linkable += ((it.key, it.name, it.name) for it in servers)
     each = [
-        f"{it.adapter.title} is linked."
-        if it.key in state.chat.linked
-        else f"/link {it.adapter.name} links {it.adapter.title}."
-        for it in deps.linkable
+        f"{title} is linked." if key in state.chat.linked else f"/link {name} links {title}."
+        for key, name, title in linkable
     ]
     standing = " ".join(each) or "No provider here needs an account of yours."
     if after_a_bad_code:
@@ -53,25 +61,28 @@ def accounts(deps: Deps, state: UserState, *, after_a_bad_code: bool = False, to
     return error(f"Say which, as in /unlink NAME. {standing}") if to_unlink else plain(standing)
 
 
-def sign_in(provider: Provider, url: str | None) -> Message:
-    title = provider.adapter.title
+def sign_in(title: str, url: str | None) -> Message:
     if url is None:
         return error(f"To link {title}, whoever runs Sayso must first give it a public web address.")
     text = f"Sign in to {title} within 10 minutes, then send me the code that you are shown:\n{url}"
     return plain(text).but(links=web_addresses(url))
 
 
-def linked(provider: Provider) -> str:
-    return f"Your {provider.adapter.title} account is linked."
+def linked(title: str) -> str:
+    return f"Your {title} account is linked."
 
 
 def not_linked(deps: Deps, provider: Provider, words: str) -> Message:
     return error(f"{blame(deps, provider.venue, words)} Start again with /link {provider.adapter.name}.")
 
 
-def unlinked(provider: Provider, *, has_bookings: bool) -> Message:
+def server_not_linked(server: ToolServer, words: str) -> Message:
+    return error(f"{server.name} is not linked: {words}. Start again with /link {server.name}.")
+
+
+def unlinked(title: str, *, has_bookings: bool) -> Message:
     warning = " I can't follow what is booked there without them." if has_bookings else ""
-    return plain(f"I've dropped the keys to your {provider.adapter.title} account.{warning}")
+    return plain(f"I've dropped the keys to your {title} account.{warning}")
 
 
 def sample(session: Session) -> Message:

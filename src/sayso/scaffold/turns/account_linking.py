@@ -1,4 +1,4 @@
-"""Links a user's own account at a provider.
+"""Links a user's own account at a provider, or at a tool server.
 
 The provider sends their browser back to us with a state that works once. That page only shows a short code, and the
 link is made when the code is typed into the chat that asked. So a forwarded link cannot tie up somebody else's account.
@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 import httpx2
 
 from sayso.core import entries as facts
+from sayso.core.outside import ToolServer, ToolServers
 from sayso.core.proposal import BOOK
 from sayso.kit import Failure, Mode, ProviderError, UserGrant
 from sayso.scaffold.adapter_calls import reference
@@ -35,27 +36,37 @@ async def link(work: UnitOfWork, words: str) -> None:
     """Start linking, given a provider's name, or finish, given a code."""
     if provider := _named(work.deps, words):
         await _begin(work, provider)
+    elif found := _tool_server(work, words):
+        await _begin_at_server(work, *found)
     elif re.fullmatch(r"\w{8}", words) and (
         held := await work.store.write_secrets(lambda _, own: own.take(_hidden(words)))
     ):
         name, *sign_in = json.loads(held)
-        await _finish(work, _named(work.deps, name), *sign_in)
+        if found := _tool_server(work, name):
+            await _finish_at_server(work, *found, returned_to=sign_in[0])
+        else:
+            await _finish(work, _named(work.deps, name), *sign_in)
     else:
-        await work.say(commands.accounts(work.deps, work.state, after_a_bad_code=bool(words)))
+        await work.say(commands.accounts(work.deps, work.state, _linkable_servers(work), after_a_bad_code=bool(words)))
 
 
 async def unlink(work: UnitOfWork, words: str) -> None:
     if provider := _named(work.deps, words):
         await work.store.write_secrets(lambda _, own: own.clear(provider.key))
         await work.edit(_log_unlinked, provider)
+    elif found := _tool_server(work, words):
+        servers, server = found
+        await servers.unlink(server.name, work.user)
+        await work.log(facts.Linked(account=server.key, linked=False))
+        await work.say(commands.unlinked(server.name, has_bookings=False))
     else:
-        await work.say(commands.accounts(work.deps, work.state, to_unlink=True))
+        await work.say(commands.accounts(work.deps, work.state, _linkable_servers(work), to_unlink=True))
 
 
 def _log_unlinked(work: UnitOfWork, tx: Transaction, provider: Provider) -> None:
     tx.append(facts.Linked(account=provider.key, linked=False))
     has_bookings = any(step.booking and step.venue == provider.venue for step in tx.state.open_steps())
-    work.send(tx, commands.unlinked(provider, has_bookings=has_bookings))
+    work.send(tx, commands.unlinked(provider.adapter.title, has_bookings=has_bookings))
 
 
 def come_back(store: Store, deps: Deps, name: str, state: str, code: str) -> str | None:
@@ -93,11 +104,11 @@ async def _begin(work: UnitOfWork, provider: Provider) -> None:
         whose = json.dumps([work.user, provider.adapter.name, verifier])
         await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
         invitation = _grant(provider).invitation(state, _return_url(work.deps, provider), verifier)
-        await work.say(commands.sign_in(provider, invitation))
+        await work.say(commands.sign_in(provider.adapter.title, invitation))
     elif provider.account.mode is Mode.SANDBOX:
         await _finish(work, provider, None)
     else:
-        await work.say(commands.sign_in(provider, None))
+        await work.say(commands.sign_in(provider.adapter.title, None))
 
 
 async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None, verifier: str = "") -> None:
@@ -113,14 +124,50 @@ async def _finish(work: UnitOfWork, provider: Provider | None, code: str | None,
     )
     if held_up := [step for step in set_back if step.search.failure is Failure.UNLINKED]:
         await revisions.renew(work, held_up[-1], BOOK)
-        await present.volunteer(work, held_up[-1].id, commands.linked(provider))
+        await present.volunteer(work, held_up[-1].id, commands.linked(provider.adapter.title))
     else:
-        await work.say(plain(commands.linked(provider)))
+        await work.say(plain(commands.linked(provider.adapter.title)))
 
 
 async def _redeem(work: UnitOfWork, provider: Provider, code: str, verifier: str) -> None:
     await reference.redeem(work, provider, _grant(provider), code, _return_url(work.deps, provider), verifier)
     await work.log(facts.Linked(account=provider.key))
+
+
+async def _begin_at_server(work: UnitOfWork, servers: ToolServers, server: ToolServer) -> None:
+    if not work.deps.public_url:
+        await work.say(commands.sign_in(server.name, None))
+        return
+    try:
+        invitation, state = await servers.begin_link(
+            server.name, work.user, f"{work.deps.public_url}/link/{server.name}"
+        )
+    except ProviderError as error:
+        await work.say(commands.server_not_linked(server, error.words))
+        return
+    whose = json.dumps([work.user, server.name])
+    await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
+    await work.say(commands.sign_in(server.name, invitation))
+
+
+async def _finish_at_server(work: UnitOfWork, servers: ToolServers, server: ToolServer, returned_to: str) -> None:
+    try:
+        await servers.finish_link(server.name, work.user, returned_to)
+    except ProviderError as error:
+        await work.say(commands.server_not_linked(server, error.words))
+        return
+    await work.log(facts.Linked(account=server.key))
+    await work.say(plain(commands.linked(server.name)))
+
+
+def _linkable_servers(work: UnitOfWork) -> list[ToolServer]:
+    servers = work.deps.tool_servers.servers.values() if work.deps.tool_servers else ()
+    return [server for server in servers if server.is_linkable and server.is_for(work.user)]
+
+
+def _tool_server(work: UnitOfWork, name: str) -> tuple[ToolServers, ToolServer] | None:
+    server = next((it for it in _linkable_servers(work) if it.name.casefold() == name.casefold()), None)
+    return (work.deps.tool_servers, server) if work.deps.tool_servers and server else None
 
 
 def _named(deps: Deps, name: str) -> Provider | None:
