@@ -114,7 +114,7 @@ async def member(world, user):
 
 async def assert_unlinked(world, user):
     with pytest.raises(Refusal, match="/link gym") as raised:
-        await member(world, user)
+        await world.servers.tools("gym", user)
     assert raised.value.failure is Failure.UNLINKED
 
 
