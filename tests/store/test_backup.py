@@ -96,7 +96,7 @@ async def test_a_restore_mends_projections_and_revives_no_way_in_but_a_linked_ch
         deps = rig.app.deps
         assert invitations.join(rig.store, deps, invitation, "web", None) is None
         assert await sessions.owner(rig.app.store, cookie) is None
-        assert tokens.bearer(rig.store, f"Bearer {token}") is None
+        assert tokens.bearer(rig.store, f"Bearer {token}", "http://localhost", rig.now) is None
         assert account_linking.come_back(rig.store, deps, "lyft", state, "a-code") is None
         assert (rig.store.identities.kinds("ana"), len(ana.plans), faults(rig)) == (["telegram"], 1, [])
 
