@@ -17,7 +17,7 @@ from sayso.kit import Failure, ProviderError, Refusal
 from sayso.store.secrets import NEVER
 from tests.channels.web.site import Site
 from tests.outside.serving import on_loopback
-from tests.rig import Rig
+from tests.rig import Rig, call
 
 
 class Gym:
@@ -198,3 +198,16 @@ async def test_of_workers_that_race_to_replace_a_token_only_one_does(rig):
             old, offers = held.get("token"), [secrets.token_hex() for _ in range(4)]
             swaps = {new: workers.submit(held.swap, "token", old, new, NEVER) for new in offers}
             assert [new for new, swap in swaps.items() if swap.result()] == [held.get("token")]
+
+
+async def test_a_write_waits_for_a_link_and_is_then_made_once_after_a_yes(world):
+    await world.ana.say("Sign me up", call("gym__member"), "Link it first.")
+    assert "/link gym" in world.rig.model.prompts[-1].rounds[-1].results[-1]["error"]
+    await link(world, world.ana)
+
+    card = await world.ana.say("Sign me up", call("gym__member"))
+    assert world.gym.calls == 0
+    world.gym.access.clear()  # it is renewed as the gate lists the tools
+    await world.ana.press(card.actions[0], "Done.")
+
+    assert ('It returned: "Ana [secret]"' in world.ana.heard[0].text, world.gym.calls) == (True, 1)

@@ -96,8 +96,9 @@ async def test_a_process_that_died_between_calls_is_started_again(connect, odd):
     [
         ("hang", {}, "did not answer within"),
         ("die", {}, "stopped before it had answered"),
-        ("flood", {"with": "x"}, "over 10 MB"),
-        ("flood", {"with": "\n"}, "over 10 MB"),
+        ("flood", {"with": "x"}, "too large"),
+        ("flood", {"with": "\n"}, "too large"),
+        ("answer", {"content": [{"type": "text", "text": ""}] * 40_000}, "too large"),
         ("answer", {"content": "not a list"}, "could not be read"),
     ],
 )

@@ -36,7 +36,6 @@ from sayso.service.plugins import IN_PROCESS_SANDBOX, base_url, plug_ins, provid
 from sayso.service.settings import Settings, SettingsError
 from sayso.store import AsyncStore, Store, UserStore
 from sayso.store.awaited import Offload
-from sayso.tool_servers.servers import McpServers
 
 Clock = Callable[[], datetime]
 
@@ -143,9 +142,14 @@ def _check_tool_names(settings: Settings, adapters: Sequence[Adapter[Any]]) -> N
 
 @asynccontextmanager
 async def _tool_servers(settings: Settings, store: AsyncStore, clock: Clock) -> AsyncIterator[ToolServers | None]:
+    if not settings.tools:
+        yield None
+        return
+    from sayso.tool_servers.servers import McpServers
+
     servers = McpServers(settings.tools, store, clock, _trusted_roots)
     try:
-        yield servers if settings.tools else None
+        yield servers
     finally:
         await servers.close()
 

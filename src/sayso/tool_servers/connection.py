@@ -21,7 +21,7 @@ from sayso.kit import Failure, ProviderError, Refusal
 from sayso.tool_servers import reading
 from sayso.tool_servers.credentials import credentials_in, scrub
 from sayso.tool_servers.http import Http
-from sayso.tool_servers.limits import LARGEST_ANSWER_BYTES, LISTING_SECONDS, MOST_PAGES, MOST_TOOLS, Allowance
+from sayso.tool_servers.limits import LISTING_SECONDS, MOST_PAGES, MOST_TOOLS, Allowance
 from sayso.tool_servers.settings import ServerSettings
 from sayso.tool_servers.stdio import Stdio
 
@@ -137,7 +137,7 @@ class Connection:
         error = _first(error)
         answer = self._wire.last_answer if isinstance(self._wire, Http) else None
         if self._allowance.is_exceeded:
-            return kind(Failure.UNREADABLE, f"its answer was over {LARGEST_ANSWER_BYTES // 1_000_000} MB")
+            return kind(Failure.UNREADABLE, "its answer was too large to read")
         if isinstance(error, TimeoutError):
             return kind(Failure.OUTAGE, f"it did not answer within {waited_seconds:g} seconds")
         if self.challenge and self._settings.is_linkable:

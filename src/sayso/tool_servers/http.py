@@ -15,7 +15,7 @@ from mcp.client.oauth import Challenge
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import JSONRPCError
 
-from sayso.tool_servers.limits import LEAST_BYTES_PER_MESSAGE, Allowance
+from sayso.tool_servers.limits import LEAST_BYTES_PER_MESSAGE, Allowance, weight
 from sayso.tool_servers.settings import ServerSettings
 
 _TIMEOUT = httpx2.Timeout(None, connect=10)  # the caller bounds each whole request
@@ -105,7 +105,7 @@ class _Counted(httpx2.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self._stream:
-            if not self._allowance.spend(len(chunk)):
+            if not self._allowance.spend(weight(chunk)):
                 raise httpx2.ReadError("The answer is too large.")
             self._end += chunk
             del self._end[:-_LONGEST_ERROR_BYTES]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pydantic import JsonValue
 
 from sayso.core.errors import StoreError
-from sayso.core.outside import OutsideTool, Returned
+from sayso.core.outside import OutsideTool, Returned, ToolServer
 from sayso.kit import Failure, ProviderError, Refusal
 from sayso.store import AsyncStore, UserStore
 from sayso.store.secrets import OPERATOR
@@ -53,7 +53,7 @@ class McpServers:
         clock: Callable[[], datetime],
         roots: Callable[[], ssl.SSLContext],
     ) -> None:
-        self.servers = {name: it.described(name) for name, it in settings.items()}
+        self.servers: Mapping[str, ToolServer] = {name: it.described(name) for name, it in settings.items()}
         self.last_stderr: dict[str, str] = {}
         """What each server's process had written there when it last failed to list its tools, for the operator."""
         self._settings = settings

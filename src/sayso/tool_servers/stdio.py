@@ -17,7 +17,7 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
 from sayso.core.text import whole_characters
-from sayso.tool_servers.limits import LARGEST_ANSWER_BYTES, LEAST_BYTES_PER_MESSAGE, Allowance
+from sayso.tool_servers.limits import LARGEST_ANSWER_BYTES, LEAST_BYTES_PER_MESSAGE, Allowance, weight
 from sayso.tool_servers.settings import ServerSettings
 
 _INHERITED = ("PATH", "HOME")
@@ -80,10 +80,9 @@ class Stdio:
             try:
                 while not self._allowance.is_exceeded:
                     line = await lines.receive_until(b"\n", LARGEST_ANSWER_BYTES)
-                    if self._allowance.spend(max(len(line), LEAST_BYTES_PER_MESSAGE)):
+                    if self._allowance.spend(max(weight(line), LEAST_BYTES_PER_MESSAGE)):
                         with suppress(ValueError):  # many servers print a banner
-                            message = jsonrpc_message_adapter.validate_json(whole_characters(line), by_name=False)
-                            await to_client.send(SessionMessage(message))
+                            await to_client.send(await _parsed(line))
                     await asyncio.sleep(0)  # lines that are already buffered would not let other tasks run
             except anyio.DelimiterNotFound:
                 self._allowance.spend(LARGEST_ANSWER_BYTES + 1)
@@ -105,6 +104,17 @@ class Stdio:
             async for chunk in process.stderr:
                 self.stderr = (self.stderr + chunk)[-_STDERR_KEPT_BYTES:]
                 await asyncio.sleep(_POLL_SECONDS)  # a process that floods it is slowed, and we are not
+
+
+async def _parsed(line: bytes) -> SessionMessage:
+    """Parse a line, mending any half of a character. JavaScript leaves one wherever it cuts text through an emoji."""
+    try:
+        return SessionMessage(jsonrpc_message_adapter.validate_json(line, by_name=False))
+    except ValueError:
+        if not line.startswith(b"{"):
+            raise
+    mended = await asyncio.to_thread(whole_characters, line)
+    return SessionMessage(jsonrpc_message_adapter.validate_json(mended, by_name=False))
 
 
 def _inherited() -> dict[str, str]:
