@@ -17,6 +17,7 @@ from sayso.sandbox.faults import PRESETS
 from sayso.scaffold.turns.slash_commands import COMMANDS
 from sayso.service.plugins import installed_adapters
 from sayso.service.settings.loading import VARIABLES, Settings
+from sayso.tool_servers.settings import ServerSettings
 from tests.interface.notation import models_in, parameter, paths_in
 
 
@@ -27,6 +28,7 @@ def names():
     yield "settings", [name for name in Settings.model_fields if name != "home"]
     yield from _tables("settings channels.telegram", telegram.Bot)
     yield from _tables("settings channels.whatsapp", whatsapp.Number)
+    yield from _tables("settings tools", ServerSettings)
     for adapter in installed_adapters():
         if adapter.account.__module__.startswith("sayso."):
             yield from _tables(f"settings providers.{adapter.name}", adapter.account)
