@@ -122,7 +122,7 @@ async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions
             changes |= _entries(field, value or [])
         elif value is not None or means:
             changes[field.name] = as_given(value).but(means=means)
-    view = await actions.find(
+    view = await actions.requests.find(
         domain,
         changes,
         _GOALS.get(find.then or ""),
@@ -135,7 +135,7 @@ async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions
         show=find.then != "inspect",
     )
     if find.then == "cheapest":
-        view = await actions.propose_cheapest(view.id)
+        view = await actions.steps.propose_cheapest(view.id)
     return _data(view)
 
 
@@ -150,17 +150,17 @@ def _entries(field: kit.ListField[Any], values: Sequence[object]) -> dict[str, G
 
 
 async def _answer(actions: AgentActions, answer: args.Answer) -> Result:
-    return _data(await actions.answer(answer.step, answer.field, as_given(answer.value)))
+    return _data(await actions.requests.answer(answer.step, answer.field, as_given(answer.value)))
 
 
 async def _propose(actions: AgentActions, propose: args.Propose) -> Result:
-    return _data(await actions.propose(propose.step, propose.operation, propose.option))
+    return _data(await actions.steps.propose(propose.step, propose.operation, propose.option))
 
 
 async def _query(actions: AgentActions, query: args.Query) -> Result:
     if query.operation:
-        return {"offers": [_data(offer) for offer in await actions.preview(query.step, query.operation)]}
-    return _data(await actions.status(query.step))
+        return {"offers": [_data(offer) for offer in await actions.steps.preview(query.step, query.operation)]}
+    return _data(await actions.steps.status(query.step))
 
 
 async def _look(actions: AgentActions, look: args.Look) -> Result:
@@ -213,18 +213,18 @@ async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
     if (plan.drop and plan.shift) or not (plan.drop or (plan.plan and (plan.shift or plan.notes is not None))):
         raise ActionError("Give `drop`, or else `plan` with `shift` or `notes`.")
     if plan.plan and plan.shift:
-        await actions.shift_plan(plan.plan, plan.shift)
+        await actions.plans.shift_plan(plan.plan, plan.shift)
     if plan.plan and plan.notes is not None:
-        await actions.write_notes(plan.plan, plan.notes)
+        await actions.plans.write_notes(plan.plan, plan.notes)
     if not plan.drop:
         return _AWAITING_THE_USER if plan.shift else {"noted": True}
-    await actions.drop(plan.drop)
+    await actions.plans.drop(plan.drop)
     return {"dropped": True}
 
 
 async def _elsewhere(actions: AgentActions, told: args.Elsewhere) -> Result:
     words = {name: as_given(value).words for name, value in told if value is not None and name not in ("plan", "step")}
-    return _data(await actions.track_elsewhere(words, told.step, told.plan))
+    return _data(await actions.plans.track_elsewhere(words, told.step, told.plan))
 
 
 async def _tools(actions: AgentActions, tools: outside.Tools) -> Result:
@@ -232,7 +232,7 @@ async def _tools(actions: AgentActions, tools: outside.Tools) -> Result:
 
 
 async def _use_tool(actions: AgentActions, use: outside.UseTool) -> Result:
-    result = await actions.use_tool(use.tool, use.arguments, use.step, use.plan)
+    result = await actions.requests.use_tool(use.tool, use.arguments, use.step, use.plan)
     return _data(result) if isinstance(result, BaseModel) else result
 
 

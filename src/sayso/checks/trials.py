@@ -202,10 +202,12 @@ class Trial:
 
     async def _find(self, words: Mapping[str, str], step_id: str | None) -> None:
         domain, given = self.bench.adapter.domain.name, {name: Given(words=it) for name, it in words.items()}
-        await self.say("The sample request", lambda actions: actions.find(domain, given, Goal.PROPOSE, step_id=step_id))
+        await self.say(
+            "The sample request", lambda actions: actions.requests.find(domain, given, Goal.PROPOSE, step_id=step_id)
+        )
 
     async def _propose(self, verb: str, option: int | None) -> None:
-        await self.say("The sample choice", lambda actions: actions.propose(self.step.id, verb, option))
+        await self.say("The sample choice", lambda actions: actions.steps.propose(self.step.id, verb, option))
 
     async def _take_turn(self, act: Callable[[AgentActions], Awaitable[object]] | None) -> None:
         await router.handle_inbox(self.bench.app.deps, _Scripted(act), self.connection.store)

@@ -87,3 +87,7 @@ class ToolServers(Protocol):
 def domain_of(server: str) -> str:
     """Name the domain of a server's writes. Each has its own, so that a call never falls back to another server."""
     return DOMAIN_PREFIX + server
+
+
+def servers_for(servers: ToolServers | None, user: str) -> dict[str, ToolServer]:
+    return {name: it for name, it in servers.servers.items() if it.is_for(user)} if servers else {}

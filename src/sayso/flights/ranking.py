@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
 from sayso.domains import flight
-from sayso.domains.flight import Fare
+from sayso.domains.fares import Fare
 from sayso.flights.query import Query
 from sayso.flights.results import Itinerary, Price, SearchOffer, SearchOutput, Segment, SourceStatus
 from sayso.flights.sources import Answer

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from sayso.core.entries import Called
 from sayso.core.text import storable
-from sayso.domains.flight import Fare
+from sayso.domains.fares import Fare
 from sayso.kit import Call, Offers, ProviderError, Values
 from sayso.providers.duffel import FLIGHTS
 from sayso.providers.duffel.api import DuffelAccount

@@ -5,12 +5,14 @@ from starlette.responses import RedirectResponse, Response
 from sayso.channels.mcp.oauth import consent, tokens
 from sayso.channels.web import pages
 from sayso.channels.web.visit import RefusedError, Visit, reading
+from sayso.core.outside import servers_for
 from sayso.store import Store, host_connections
 
 
 @reading
 def ask(store: Store, visit: Visit) -> Response:
-    return pages.page(visit, "consent.html", request=_asking(store, visit).request, ticket=visit.text("request"))
+    request, servers = _asking(store, visit).request, servers_for(visit.deps.tool_servers, visit.user)
+    return pages.page(visit, "consent.html", request=request, ticket=visit.text("request"), servers=servers)
 
 
 async def answer(visit: Visit) -> Response:

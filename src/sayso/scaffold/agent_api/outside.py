@@ -10,12 +10,12 @@ from pydantic import JsonValue
 from sayso.core import entries as facts
 from sayso.core.lifecycle import State
 from sayso.core.messages import plan_of
-from sayso.core.outside import ARGUMENTS, SEPARATOR, TOOL, OutsideTool, ToolServer, ToolServers
+from sayso.core.outside import ARGUMENTS, SEPARATOR, TOOL, OutsideTool, ToolServer, ToolServers, servers_for
 from sayso.core.plans import Step
 from sayso.core.request import Origin, values_of
 from sayso.core.state import UserState
 from sayso.core.text import cut
-from sayso.kit import Failure, ProviderError
+from sayso.kit import ProviderError
 from sayso.scaffold.adapter_calls.outside import accepted_tool
 from sayso.scaffold.agent_api.snapshot import CallView
 from sayso.scaffold.planning.outside import check_arguments
@@ -33,7 +33,7 @@ async def names(work: UnitOfWork) -> dict[str, str]:
     """Name the user's servers, each with as many of its tools as its share of the room allows."""
     if (servers := work.deps.tool_servers) is None:
         return {}
-    theirs = [it.name for it in servers.servers.values() if it.is_for(work.user)]
+    theirs = servers_for(servers, work.user)
     return {it: cut(" ".join(await servers.names(it, work.user)), _NAMES_CHARACTERS // len(theirs)) for it in theirs}
 
 
@@ -47,7 +47,7 @@ async def definitions(work: UnitOfWork, name: str) -> dict[str, JsonValue]:
     if len(found) > 1 and len(json.dumps(found)) > _DEFINITIONS_CHARACTERS:
         room = max(_DEFINITIONS_CHARACTERS // len(found), 40)
         in_brief: JsonValue = {key: cut(str(it["description"]), room) for key, it in found.items()}
-        return {"tools": in_brief, "next": "Ask for a tool by name to get its arguments."}
+        return {"tools": in_brief, "arguments": "given for one tool at a time"}
     withheld: JsonValue = [key for key, it in tools.items() if it is None and not wanted]
     return {"tools": {**found}, **({"withheld": withheld} if withheld else {})}
 
@@ -110,7 +110,7 @@ def _definition(server: ToolServer, tool: OutsideTool) -> dict[str, JsonValue]:
 def _named(work: UnitOfWork, name: str) -> tuple[ToolServers, ToolServer, str]:
     """Split SERVER__TOOL. Another user's server is answered as one that does not exist."""
     servers, (server, _, tool) = work.deps.tool_servers, name.partition(SEPARATOR)
-    theirs = {key: it for key, it in servers.servers.items() if it.is_for(work.user)} if servers else {}
+    theirs = servers_for(servers, work.user)
     if servers is None or server not in theirs:
         raise ActionError(f"There is no server {server[:60]!r}. This user's: {', '.join(theirs) or 'none'}.")
     return servers, theirs[server], tool
@@ -121,5 +121,4 @@ def _as_an_error_for_the_model(server: ToolServer) -> Iterator[None]:
     try:
         yield
     except ProviderError as error:
-        advice = f" They can send /link {server.name}." if error.failure is Failure.UNLINKED else ""
-        raise ActionError(f"{server.name}: {error.words.rstrip('.')}.{advice}") from None
+        raise ActionError(f"{server.name}: {error.words.rstrip('.')}.") from None

@@ -6,7 +6,8 @@ from typing import cast
 
 import msgspec
 
-from sayso.domains.flight import CABIN, CHECKED_BAGS, SEAT, flights_of, routes
+from sayso.domains.fares import flights_of
+from sayso.domains.flight import CABIN, CHECKED_BAGS, SEAT, routes
 from sayso.kit import Attempt, Booking, Failure, Lookup, Miss, Money, Offer, Offers, Price, Refusal, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall

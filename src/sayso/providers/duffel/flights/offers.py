@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sayso.domains import flight
-from sayso.domains.flight import ADULTS, BABY, CABIN, CHECKED_BAGS, IN_A_SEAT, LAP_AGE, STOPS, TRAVELLERS, Fare
+from sayso.domains.fares import Fare
+from sayso.domains.flight import ADULTS, BABY, CABIN, CHECKED_BAGS, IN_A_SEAT, LAP_AGE, STOPS, TRAVELLERS
 from sayso.kit import Miss, Money, Need, Offer, Offers, Part, Price, Refusal, Term, Values, Window
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import zip_longest
 
-from sayso.domains.flight import Leg, Segment, routes
+from sayso.domains.fares import Leg, Segment
+from sayso.domains.flight import routes
 from sayso.kit import Money, Refund, Term, Values, describe_clock, describe_day, describe_zone
 from sayso.providers.duffel.flights import schemas
 from sayso.providers.duffel.flights.party import Member
