@@ -106,3 +106,53 @@ async def test_a_restaurants_required_question_is_asked_and_its_answer_sent(ana,
 async def test_a_hand_off_leaves_the_note_to_the_user(ana):
     told = await at_a_card(ana, "Sushi Maboroshi, no eel", table("Sushi Maboroshi", note="no eel"))
     assert told.warnings == ("Pass this on yourself. Note for the restaurant: no eel",)
+
+
+def flight(**fields):
+    return call("find_flight", **{"origin": "JFK", "destination": "ORD", "depart": "19 June"} | fields)
+
+
+async def test_a_note_is_never_a_reason_to_book_all_over_again(rig, ana):
+    await ana.say("Home", ride(dropoff="home"))
+    await ana.say("yes")
+    await ana.say("Tell him side door", ride(step=ana.step.id, note="side door"), "Sorry.")
+    assert "can't add or change the note for the driver" in rig.model.prompts[-1].rounds[0].results[0]["error"]
+    assert [len(plan.steps) for plan in ana.plans] == [1]
+
+
+async def test_a_change_of_day_goes_ahead_without_a_detail_that_it_cannot_take(ana):
+    await ana.say("Chicago", flight(then="cheapest", refunds="refundable", seat="window"))
+    await ana.say("yes")
+    card = await ana.say("The 21st, aisle", call("find_flight", step=ana.step.id, depart="21 June", seat="aisle"))
+    assert "can't add or change the seat" in ana.heard[0].text
+    card = card if card.card else await ana.say("1")
+    assert card.card.operation == "change"
+    await ana.say("yes")
+    cancelling = await ana.say("Cancel it", call("propose", step=ana.step.id, operation="cancel"))
+    assert rows(cancelling)["seat"].label == "Seat, left out"
+
+
+async def test_the_cheapest_fare_is_the_cheapest_with_the_bags(ana):
+    totals = []
+    for number in range(1, 9):
+        await ana.say("Chicago with a bag", flight(then="list", checked_bags=1))
+        totals.append((await ana.say(str(number))).card.price.amount)
+        await ana.say("no")
+    card = await ana.say("The cheapest, with a bag", flight(then="cheapest", checked_bags=1))
+    assert card.card.price.amount == min(totals) < totals[0]
+
+
+async def test_hours_given_for_a_single_day_narrow_its_flights(ana):
+    options = await ana.say(
+        "In the morning", flight(then="list", depart={"value": "2026-06-19/2026-06-19 06:00-12:00"})
+    )
+    assert {it.legs[0].local_start.hour < 12 for it in options.options} == {True}
+
+
+async def test_each_onward_leg_is_counted_from_the_one_before(ana):
+    legs = [
+        {"origin": "ORD", "destination": "MIA", "depart": {"value": "2026-08-27", "words": "the 27th"}},
+        {"origin": "MIA", "destination": "JFK", "depart": {"value": "2026-09-02", "words": "the 2nd"}},
+    ]
+    options = await ana.say("20 August, on the 27th, home the 2nd", flight(depart="20 August", legs=legs))
+    assert [it.local_start.day for it in options.options[0].legs] == [20, 27, 2]

@@ -45,7 +45,7 @@ class Propose(Arguments):
 
 
 class Answer(Arguments):
-    """Answer a step's question whose field find_* lacks."""
+    """Give or correct a step's field that find_* lacks."""
 
     step: str
     field: str
@@ -195,6 +195,8 @@ def _annotation(field: Field[Any]) -> Any:
             return _list_of(field.nth(2), field.most)
         case kit.PersonField():
             return AnyPerson
+        case kit.PlaceField(role="area"):
+            return Annotated[AnyPlace, WithJsonSchema({"type": "string"})]
         case kit.PlaceField():
             return or_words(values.Airport) if field.airport else AnyPlace
         case kit.TimeField() | kit.WindowField():

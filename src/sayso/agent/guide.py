@@ -58,7 +58,7 @@ BY_ARGUMENT = {
     "provider": "only if they name one.",
     "ignore_rules": "only if they set their preferences aside this once.",
     "from_quote": "to book what was last only priced.",
-    "note": "a request or message that they want passed on, in their words.",
+    "note": "a request or message to pass on, in the provider's language.",
     "booked_for": "with `cost`, for a `step` left to them to book.",
 }
 

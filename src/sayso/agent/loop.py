@@ -60,6 +60,8 @@ class Agent:
         if call.name == "status":
             snapshot = await actions.snapshot(whole=True, with_result=True)
             return snapshot.model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
+        if call.name == forms.BOOKING_FORM:
+            return await forms.change_booking(actions, call)
         if call.name == forms.PERSON_FORM:
             return await forms.save_person(actions, call)
         return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)

@@ -17,7 +17,7 @@ from sayso.core.outside import SEPARATOR
 USE_TOOL = "use_tool"
 CARRY_ON = (
     "[No new message. They confirmed, and the last of `calls_made` has just returned. Do what is left of their request,"
-    " or else tell them the result. Their request was:]"
+    " as `recent` amends it, or else tell them the result. It began as:]"
 )
 
 

@@ -60,7 +60,8 @@ class Row(Frozen):
 
     @property
     def line(self) -> str:
-        return one_line(f"{self.label}: {self.text} {self.note and f'({self.note})'} {self.mark}")
+        label = self.label if self.label.endswith("?") else f"{self.label}:"
+        return one_line(f"{label} {self.text} {self.note and f'({self.note})'} {self.mark}")
 
 
 class Card(Frozen):

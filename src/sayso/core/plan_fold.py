@@ -182,7 +182,8 @@ def _went_through(step: Step, claim: Claim, fact: facts.BookingFact) -> Step:
     step = step.but(attempt=None).with_purchase(charges=charges.succeeded(step.purchase.charges, claim))
     change, operation = step.request.amendment, claim.proposal.operation
     if change and change.operation == operation:
-        return _as_amended(step).with_purchase(offer=_still_true(step))
+        kept = _still_true(step)
+        return _as_amended(step).with_purchase(offer=kept and kept.but(unmet=kept.unmet | claim.offer.unmet))
     if operation == BOOK:
         return step.with_purchase(offer=claim.offer, users_word=isinstance(fact, facts.Vouched))
     return step.with_purchase(cancellation=claim.offer) if operation == CANCEL else step

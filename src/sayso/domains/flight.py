@@ -66,7 +66,9 @@ RETURN = WindowField(
 )
 LEG_ORIGIN = PlaceField(name="origin", label="From", question="Where from?", airport=True)
 LEG_DESTINATION = PlaceField(name="destination", label="To", question="Where to?", airport=True)
-LEG_DEPART = WindowField(name="depart", label="Leaving", question="Which day?", span="day", zone_of=LEG_ORIGIN.name)
+LEG_DEPART = WindowField(
+    name="depart", label="Leaving", question="Which day?", span="day", after=DEPART.name, zone_of=LEG_ORIGIN.name
+)
 LEGS = ListField.of(
     RecordField(
         name="legs",
@@ -155,7 +157,7 @@ TRAVELLERS = PersonField(
     name="traveller",
     label="Traveller",
     question="Who is flying?",
-    description='One a person, adults first: "me" is the user, and "" leaves one unchanged.',
+    description="One a person, adults first: {} leaves one unchanged.",
     searched=False,
     most=MOST_TRAVELLERS,
     on_a_ticket=True,
@@ -172,9 +174,9 @@ SEAT = TextField(
 )
 CHECKED_BAGS = CountField(
     name="checked_bags",
-    label="Checked bags per person",
+    label="Checked bags, per person",
     question="How many bags is each traveller checking?",
-    description="Each, in all.",
+    description="Per traveller, in all.",
     required=False,
     searched=False,
     detail=True,

@@ -4,7 +4,9 @@ from datetime import time
 
 from sayso.kit import Domain, LinkField, PersonField, TextField, WindowField
 
-LINK = LinkField(name="link", label="Page", question="What is the link to their booking page?")
+LINK = LinkField(
+    name="link", label="Page", question="What is the link to their booking page?", description="Or its saved name."
+)
 WHEN = WindowField(name="when", label="When", question="When would suit you?", usual=(time(8), time(19, 59)))
 NOTE = TextField(
     name="note",

@@ -4,8 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
-from sayso.domains import flight
-from sayso.domains.fares import Fare
+from sayso.domains.fares import Fare, Segment
 from sayso.flights.query import Query
 from sayso.flights.results import Itinerary, Price, SearchOffer, SearchOutput, Segment, SourceStatus
 from sayso.flights.sources import Answer
@@ -87,7 +86,7 @@ def _offer(fare: Fare, source: str) -> SearchOffer:
     )
 
 
-def _segment(segment: flight.Segment, leg: int) -> Segment:
+def _segment(segment: Segment, leg: int) -> Segment:
     return Segment(
         leg=leg,
         carrier=segment.carrier,

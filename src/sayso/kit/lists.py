@@ -29,10 +29,18 @@ class RecordField(Field[Values]):
     def _name_of(self, part: str) -> str:
         return f"{self.name}_{part}"
 
+    def _counted_from(self, part: WindowField) -> str | None:
+        """Follow another part or, in the first entry, a field before the list. Any later one follows the last."""
+        if part.after is None or any(it.name == part.after and it is not part for it in self.parts):
+            return part.after and self._name_of(part.after)
+        if self.position is None or self.position.number == 1:
+            return part.after
+        before = self.position.number - 1
+        return f"{self.position.list}{f'_{before}' if before > 1 else ''}_{part.name}"
+
     def _part(self, part: Field[Any]) -> Field[Any]:
         if isinstance(part, WindowField):
-            after, zone_of = (it and self._name_of(it) for it in (part.after, part.zone_of))
-            part = replace(part, after=after, zone_of=zone_of)
+            part = replace(part, after=self._counted_from(part), zone_of=part.zone_of and self._name_of(part.zone_of))
         return replace(
             part,
             name=self._name_of(part.name),

@@ -178,3 +178,14 @@ async def test_a_failure_gives_its_cause_and_not_the_no_that_followed(site, ana)
     cause = "refused it: No drivers are available"
     assert (ended.state, cause in ended.reason, cause in page, "said no" in page) == ("failed", True, True, False)
     assert cause in (await shelves(ana))["Cancelled or failed"][0]
+
+
+async def test_changing_one_entry_of_a_list_keeps_the_others(ana):
+    stay = call(
+        "find_stay", then="propose", near="Boston", check_in="July 3", check_out="2 nights", child_ages=[4, 7, 9]
+    )
+    plan = await book(ana, "Boston", stay)
+    await ana.open(path := f"/steps/{plan.id}.1/change")
+    await ana.post(path, **prefilled(ana) | {"child_ages": "5", "child_ages_3": "10"})
+    values = ana.plans[0].steps[f"{plan.id}.2"].request.values
+    assert [it.value for name, it in values.items() if name.startswith("child_ages")] == [5, 7, 10]

@@ -120,8 +120,8 @@ async def test_an_offers_questions_are_asked_one_at_a_time_and_shown_on_its_card
     asked = await ana.say("@ana's wedding", answer(ana, "answer.why", "@ana's wedding"))
     assert [it.label for it in asked.choices] == ["Yes", "No"]
     card = await ana.say("no")
-    assert "Why are you travelling?: @ana's wedding\n" in card.text
-    assert "Bringing a car?: No\n" in card.text
+    assert "Why are you travelling? @ana's wedding\n" in card.text
+    assert "Bringing a car? No\n" in card.text
     await ana.say("yes")
     assert [line.values[it.field] for it in line.questions] == ["@ana's wedding", False]
 
@@ -273,3 +273,10 @@ async def test_a_plug_ins_own_field_keeps_a_name_that_its_domain_has_since_gaine
     async with Rig(tmp_path, adapters=[replace(UBER, extra_fields=(own,), takes=())]) as rig:
         card = await (await rig.user()).say("Home, note 3", call("find_ride", dropoff="home", note=3))
     assert rows(card)["note"].line == "Tone: 3"
+
+
+async def test_a_choice_may_be_named_by_words_that_only_it_holds(ana, line):
+    line.questions = (kit.Question(name="q", text="Where?", kind="one_of", options=("On deck, aft", "Below deck")),)
+    await pick(ana)
+    assert (await ana.say("Erm", answer(ana, "answer.q", "deck"))).kind == "question"
+    assert rows(await ana.say("Outside", answer(ana, "answer.q", "on deck")))["answer.q"].text == "On deck, aft"

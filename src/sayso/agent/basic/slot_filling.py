@@ -192,7 +192,13 @@ def _numbers(it: Reading) -> None:
         found = [match for match in it.sentence.find(pattern) if match["count"] or match["listed"]]
         for match in found:
             numbers = _as_digits(match["listed"] or "")
-            is_whole = numbers and len(found) == 1 and len(words(numbers)) >= (read_count(match["count"] or "") or 1)
+            is_in_years = not has("months?", it.sentence.rest)
+            is_whole = (
+                numbers
+                and is_in_years
+                and len(found) == 1
+                and len(words(numbers)) >= (read_count(match["count"] or "") or 1)
+            )
             it.values[text.name] = numbers if is_whole else match["cue"]
             it.sentence.use(*match.span())
 

@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from pydantic import JsonValue
-
 from sayso import kit
+from sayso.agent.forms import BOOKING_FORM, BookingForm
 from sayso.core import itinerary
 from sayso.core.entries import ToolCall
 from sayso.core.plans import Step
@@ -60,15 +59,14 @@ def problem_with(inputs: list[Input], answers: Mapping[str, str]) -> str:
 def as_call(step: Step, inputs: list[Input], answers: Mapping[str, str], *, is_replaced: bool) -> ToolCall:
     """Ask for whatever differs from what is booked."""
     changed = {it.field.name for it in inputs if answers[it.field.name] != it.booked}
-    arguments: dict[str, JsonValue] = {"step": step.id}
-    for field in (it.field for it in inputs):
-        # A new booking would count "two nights" from its new first day, though the form showed the old last one.
-        would_slide = is_replaced and isinstance(field, kit.WindowField) and field.after in changed
-        if field.name in changed or would_slide:
-            arguments[field.name] = answers[field.name]
-            if isinstance(field, kit.TimeField) and field.arrival_buffer:
-                arguments[f"{field.name}_means"] = "departure"
-    return ToolCall(name=f"find_{step.domain}", arguments=arguments)
+    # A new booking would count "two nights" from its new first day, though the form showed the old last one.
+    would_slide = {it.field.name for it in inputs if is_replaced and getattr(it.field, "after", None) in changed}
+    words = {it.field.name: answers[it.field.name] for it in inputs if it.field.name in changed | would_slide}
+    departures = tuple(
+        it.field.name for it in inputs if it.field.name in words and getattr(it.field, "arrival_buffer", None)
+    )
+    form = BookingForm(step=step.id, words=words, departures=departures)
+    return ToolCall(name=BOOKING_FORM, arguments=form.model_dump(mode="json"))
 
 
 def _fits(answer: str, form: str) -> bool:

@@ -82,11 +82,11 @@ async def calls_made(work: UnitOfWork, *, in_full: bool) -> tuple[CallView, ...]
     return tuple(_view(step, is_whole=in_full and step is made[-1]) for step in made)
 
 
-def awaited(state: UserState) -> dict[str, str]:
-    """Return the open writes whose results our own model will want, each with the words that led to it."""
-    calls = (it for it in state.open_steps() if it.is_a_tool_call)
-    ours = (it for it in calls if all(given.origin is not Origin.HOST for given in it.request.given.values()))
-    return {step.id: state.plans[plan_of(step.id)].intent for step in ours}
+def awaited(state: UserState) -> dict[str, str | None]:
+    """Return the open writes, each with the user's words that led to it. Another assistant's has none."""
+    calls = [it for it in state.open_steps() if it.is_a_tool_call]
+    hosted = [it for it in calls if any(given.origin is Origin.HOST for given in it.request.given.values())]
+    return {it.id: None if it in hosted else state.plans[plan_of(it.id)].intent for it in calls}
 
 
 def has_returned(step: Step) -> bool:

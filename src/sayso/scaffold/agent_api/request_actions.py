@@ -10,6 +10,7 @@ from sayso.core.messages import plan_of
 from sayso.core.outside import domain_of
 from sayso.core.plans import Step
 from sayso.core.request import Given, Goal
+from sayso.kit import ListField
 from sayso.scaffold import fields
 from sayso.scaffold.agent_api import looks, outside, requests
 from sayso.scaffold.agent_api.snapshot import StepView, step_view
@@ -19,8 +20,9 @@ from sayso.scaffold.execution import hand_offs
 from sayso.scaffold.planning import budgets, ordering, revisions, shifts
 from sayso.scaffold.planning.outside import as_request
 from sayso.scaffold.planning.revisions import Changes
+from sayso.scaffold.render import details
 from sayso.scaffold.render.news import Remark
-from sayso.scaffold.unit_of_work import ActionError
+from sayso.scaffold.unit_of_work import ActionError, UserError
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,13 @@ class RequestActions:
             raise ActionError(f"{step.id} has no questions. To change its arguments, call use_tool with `step`.")
         if name not in known:
             raise ActionError(f"{step.id} has no field {name[:60]!r}. It has: {', '.join(known) or 'none'}.")
-        return await self.find(step.domain, {name: given}, None, step_id=step.id)
+        lists = (it for one in self._turn.work.deps.serving(step.domain) for it in one.adapter.declared)
+        if any(isinstance(it, ListField) and it.name == name for it in lists):
+            raise ActionError(f"Give all of {name} to find_{step.domain}, with this step.")
+        return await self.change_fields(step.id, {name: given})
+
+    async def change_fields(self, step_id: str, changes: Changes) -> StepView:
+        return await self.find(self._turn.open_step(step_id).domain, changes, None, step_id=step_id)
 
     async def use_tool(
         self, name: str, arguments: Mapping[str, JsonValue], step_id: str | None, plan_id: str | None
@@ -102,9 +110,13 @@ class RequestActions:
     async def _change(self, booked: Step, changes: Changes, max_price: str | None, *, show: bool) -> StepView:
         if not (changes or booked.request.amendment):
             raise ActionError(f"{booked.id} is booked. Give the fields to change, or `query` it.")
-        step_id = await ordering.change(
-            self._turn.work, budgets.with_budget(self._turn.work, booked, max_price), changes
-        )
+        work = self._turn.work
+        if late := await ordering.too_late_to_add(work, booked, changes):
+            said = details.only_when_booking(work.deps, booked, late)
+            if not (changes := {name: it for name, it in changes.items() if name not in late}):
+                raise UserError(said)
+            self._turn.reply.told.append(said)
+        step_id = await ordering.change(work, budgets.with_budget(work, booked, max_price), changes)
         if max_price and step_id == booked.id:
             self._turn.reply.told.append(Remark.NO_BUDGET_FOR_A_CHANGE.value)
         return await self._turn.report(step_id, show=show)

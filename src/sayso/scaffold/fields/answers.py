@@ -42,10 +42,13 @@ def _read(field: AnswerField, words: str, context: Context) -> str | None:
 
 
 def _option(words: str, options: tuple[str, ...]) -> str | None:
-    """Find an option by its text, or else by its number in the list."""
+    """Find an option by its text, by its number in the list, or by words that only it holds."""
     named = [it for it in options if it.casefold() == words.strip().casefold()]
     position = read_position(words) or 0
-    return named[0] if named else options[position - 1] if 1 <= position <= len(options) else None
+    if named or 1 <= position <= len(options):
+        return named[0] if named else options[position - 1]
+    holding = [it for it in options if re.search(rf"(?i)(?<!\w){re.escape(words.strip())}(?!\w)", it)]
+    return holding[0] if len(holding) == 1 else None
 
 
 def _several(words: str, options: tuple[str, ...]) -> str | None:

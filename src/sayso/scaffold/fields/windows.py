@@ -92,7 +92,7 @@ def _windows(field: WindowField, option: Now | Instant | Period, zone: str, said
     if window.end > day.end + _DAY / 2:
         days = (Window.whole(window.day + number * _DAY, zone) for number in range(_MOST_DAYS_OFFERED))
         return [day for day in days if day.start < window.end]
-    rest_of_today = window.start <= said_at and window.end == day.end
+    rest_of_today = window.start <= said_at and window.end == day.end and not window.hours
     return [day if field.span == "date" or rest_of_today else window]
 
 

@@ -11,9 +11,9 @@ from sayso.kit import ListField, Window
 from sayso.scaffold import fields
 from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import details, outside
+from sayso.scaffold.render import outside
 from sayso.scaffold.render.news import Remark
-from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
+from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
 
 _STILL_IN_MIND = timedelta(minutes=10)
@@ -90,10 +90,24 @@ async def change(work: UnitOfWork, step: Step, changes: Changes) -> str:
     if operation := revisions.operation_for(work, step, news):
         await revisions.amend(work, step, operation, news)
         return step.id
-    extras = {it.name for it in work.deps.provider_at(step.venue).adapter.fields if it.priced}
-    if news and news.keys() <= extras:  # which are not worth losing the booking for
-        raise UserError(details.only_when_booking(work.deps, step, news))
     return await replace(work, step, changes)
+
+
+async def too_late_to_add(work: UnitOfWork, step: Step, changes: Changes) -> list[str]:
+    """Name the details among some changes, such as a note or a seat, that are not worth booking all over again for.
+
+    There are none if the provider can change them, or if the other changes take a new booking anyway.
+    """
+    declared, news = (
+        work.deps.fields(step.domain, step.purchase.offer),
+        await _less_what_a_list_repeats(work, step, changes),
+    )
+    minor = {
+        name for name, it in declared.items() if (it.detail or it.priced or it.type == "answer") and not it.searched
+    }
+    late, rest = [name for name in news if name in minor], {name: it for name, it in news.items() if name not in minor}
+    is_whole = revisions.operation_for(work, step, news) or (rest and not revisions.operation_for(work, step, rest))
+    return [] if is_whole else late
 
 
 async def _less_what_a_list_repeats(work: UnitOfWork, step: Step, changes: Changes) -> Changes:

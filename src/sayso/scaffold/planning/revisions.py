@@ -9,7 +9,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Proposal
 from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
-from sayso.scaffold.planning import clashes, fallback, present, search, transitions
+from sayso.scaffold.planning import clashes, extras, fallback, present, search, transitions
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.render import elsewhere, labels, news, replies
 from sayso.scaffold.render.text import lines
@@ -91,7 +91,8 @@ async def pick_cheapest(work: UnitOfWork, step: Step) -> None:
         return
     is_held_up = step.unbooked and (step.state is State.QUEUED or step.request.questions)
     if not step.request.questions and (offer := offers.cheapest(step)):
-        await pick(work, step, step.search.operation, offer.key, by_user=False)
+        choice = offers.CHEAPEST if step.unbooked and extras.are_wanted(work, step) else offer.key
+        await pick(work, step, step.search.operation, choice, by_user=False)
     elif is_held_up and not work.deps.domains[step.domain].propose_best:
         await work.log_step(
             step, step.with_request(choice=offers.CHEAPEST, choice_is_assumed=True).as_revised(same_search=True)

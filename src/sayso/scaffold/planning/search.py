@@ -17,7 +17,7 @@ from sayso.resolve.people import is_same_person
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations, reference
 from sayso.scaffold.deps import Provider
-from sayso.scaffold.planning import caps, clashes, transitions
+from sayso.scaffold.planning import caps, clashes, extras, transitions
 from sayso.scaffold.render import labels, news
 from sayso.scaffold.render.caps import forbidden
 from sayso.scaffold.render.misses import what_emptied_it
@@ -54,12 +54,13 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
     if not (choice or at_once):  # it is the only one at the time that they named, though perhaps not where they meant
         step = step.with_request(choice_is_assumed=provider.adapter.domain.seller not in step.request.values)
     if offer.needs or offer.questions or offer.seller or not at_once:
-        await _resolve(work, step if at_once else step.with_request(choice=offer.key), offer.needs, picked=offer)
+        is_open = at_once or (choice == offers.CHEAPEST and extras.are_wanted(work, step))
+        await _resolve(work, step if is_open else step.with_request(choice=offer.key), offer.needs, picked=offer)
         step = work.step(step.id)
     if step.request.questions:
         return
     try:
-        offer = await operations.with_extras(work, step, offer)
+        offer = await extras.priced(work, step, offer)
     except ProviderError as error:
         await work.log_step(step, step.set_back(BOOK, error.failure, news.search_failed(work.deps, step, error)))
     else:

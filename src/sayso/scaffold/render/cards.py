@@ -179,6 +179,7 @@ def _in_words(occasions: tuple[Occasion, ...]) -> str:
 
 def _change(label: str, old: str | None, new: str | None) -> str:
     was = f" was {old.removesuffix('.')}, and" if old else ""
+    label = f'The answer to "{label}"' if label.endswith("?") else label
     return f"{label}{was} is now {(new or 'not stated').removesuffix('.')}."
 
 

@@ -1,5 +1,6 @@
 """What the user asked for that will not reach the provider, or is not yet in a price. It is said before the yes."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -44,8 +45,8 @@ def before_the_card(deps: Deps, step: Step) -> Iterator[str]:
 
 
 def only_when_booking(deps: Deps, step: Step, names: Iterable[str]) -> str:
-    """Turn down a change to a booking's extras alone."""
-    fields = deps.fields(step.domain)
+    """Turn down a change to a booking's details."""
+    fields = deps.fields(step.domain, step.purchase.offer)
     what = _names([fields[name] for name in names]) or "extras"
     return f"I can't add or change the {what} on a booking, so ask the company directly. Your {step.label} stands."
 
@@ -60,4 +61,4 @@ def _cannot_take(deps: Deps, step: Step, what: str = "") -> str:
 
 def _names(fields: list[Field[Any]]) -> str:
     first = (it for it in fields if not it.is_further)
-    return listed(list(dict.fromkeys(it.label.partition(",")[0].lower() for it in first)))
+    return listed(list(dict.fromkeys(re.split(r",| \(", it.label)[0].lower() for it in first)))

@@ -20,7 +20,7 @@ from sayso.scaffold.agent_api import outside
 from sayso.scaffold.agent_api.actions import AgentActions
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import recovery
-from sayso.scaffold.planning import dependents, revisions
+from sayso.scaffold.planning import dependents, ordering, revisions
 from sayso.scaffold.render import replies, secrets
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.turns import buttons, confirmations, shared_location, short_answers, slash_commands, yes_no
@@ -106,12 +106,19 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
     await _carry_on(work, agent, calls)
 
 
-async def _carry_on(work: UnitOfWork, agent: Agent, calls: dict[str, str]) -> None:
-    """Go back to the model if one of these outside writes has now returned, unless another still awaits its yes."""
+async def _carry_on(work: UnitOfWork, agent: Agent, calls: dict[str, str | None]) -> None:
+    """Once one of these outside writes has returned, go back to the model, and then to whatever waited behind it."""
     for step_id, intent in calls.items():
+        if not outside.has_returned(await work.any_step(step_id)):
+            continue
+        before = work.state.chat.focus
         is_next = any(it.is_a_tool_call and (it.proposal or it.state is State.QUEUED) for it in work.state.open_steps())
-        if not is_next and outside.has_returned(await work.any_step(step_id)):
+        if intent is not None and not is_next:
             await agent.carry_on(AgentActions(work, intent))
+        focus = work.state.chat.focus
+        latest = await work.store.sent(focus.seq) if focus and focus != before else None
+        if not (latest and latest.asks):
+            await ordering.carry_on(work)
 
 
 def _begin(_: UnitOfWork, tx: Transaction, entry: Entry) -> Turn:

@@ -81,9 +81,7 @@ def _as_booking(call: DuffelCall, stay: schemas.Stay, known: Offer | Booking) ->
     reference = call.booking.reference if call.booking else stay.reference or stay.id
     hotels_reference = None if stay.reference == reference else stay.reference or "not issued yet"
     details = stated({"Room": known.private["room"], "Hotel's reference": hotels_reference})
-    if (
-        "conditions" in known.private
-    ):  # to a booking from the first release, gaining these would be false news
+    if "conditions" in known.private:  # to a booking from the first release, gaining these would be false news
         details += (*_on_arrival(stay), *numbered(msgspec.convert(known.private["conditions"], list[str])))
     return Booking(
         reference=reference,
