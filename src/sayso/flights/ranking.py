@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
-from sayso.domains.fares import Fare, Segment
+from sayso.domains import fares
+from sayso.domains.fares import Fare
 from sayso.flights.query import Query
 from sayso.flights.results import Itinerary, Price, SearchOffer, SearchOutput, Segment, SourceStatus
 from sayso.flights.sources import Answer
@@ -86,7 +87,7 @@ def _offer(fare: Fare, source: str) -> SearchOffer:
     )
 
 
-def _segment(segment: Segment, leg: int) -> Segment:
+def _segment(segment: fares.Segment, leg: int) -> Segment:
     return Segment(
         leg=leg,
         carrier=segment.carrier,

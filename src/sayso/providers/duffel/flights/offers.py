@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sayso.domains import flight
-from sayso.domains.fares import Fare, Leg, flights_of
+from sayso.domains import fares, flight
+from sayso.domains.fares import Fare
 from sayso.domains.flight import ADULTS, BABY, CABIN, CHECKED_BAGS, IN_A_SEAT, LAP_AGE, STOPS, TRAVELLERS
 from sayso.kit import Miss, Money, Need, Offer, Offers, Part, Price, Refusal, Term, Values, Window
 from sayso.providers.duffel import api
@@ -66,7 +66,7 @@ async def quote(call: DuffelCall, offer: Offer) -> Offer:
     return await extras.added_to(call, _as_offer(_Found(fresh, schemas.fare(fresh)), call.values), fresh, offer)
 
 
-def leaving_within(window: Window) -> Callable[[Leg], bool]:
+def leaving_within(window: Window) -> Callable[[fares.Leg], bool]:
     # A city's airports may be in two zones, so a whole day is a date and not a span.
     day = window.day if window.is_whole_day else None
     return lambda leg: leg.departs.date() == day if day else window.holds(leg.departs)
@@ -117,7 +117,7 @@ def _shortlist(cheapest_first: list[_Found]) -> list[_Found]:
     by_key: dict[str, _Found] = {}
     by_flights: dict[str, _Found] = {}
     for found in cheapest_first:
-        flights = flights_of(found.fare.legs)
+        flights = fares.flights_of(found.fare.legs)
         by_flights.setdefault(flights, found)
         by_key.setdefault(_key(flights, found.wire), found)
     distinct = list(by_flights.values())
@@ -145,7 +145,7 @@ def _as_offer(found: _Found, values: Values) -> Offer:
     total = Money.of(fare.total, fare.currency)
     title = " ".join(filter(None, (offer.owner.name, _brands(offer))))
     return Offer(
-        key=_key(flights_of(fare.legs), offer),
+        key=_key(fares.flights_of(fare.legs), offer),
         title=wording.with_operators(title, fare.legs, offer.owner.name),
         price=Price.exactly(total),
         cancellation=refunds,

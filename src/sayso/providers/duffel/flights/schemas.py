@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Raw, Struct
 
-from sayso.domains.fares import Fare, Leg, Segment
+from sayso.domains import fares
 from sayso.kit import Money
 
 WallClock = Annotated[datetime, Meta(tz=False)]
@@ -238,10 +238,10 @@ class ChangeRequest(Schema):
     order_change_offers: list[Raw]
 
 
-def fare(offer: Offer) -> Fare:
+def fare(offer: Offer) -> fares.Fare:
     if Money.of(offer.total_amount, offer.total_currency).amount < 0:
         raise ValueError("not a price")
-    return Fare(
+    return fares.Fare(
         offer.id,
         legs(offer.slices),
         offer.total_amount,
@@ -252,20 +252,20 @@ def fare(offer: Offer) -> Fare:
     )
 
 
-def legs(slices: list[Slice]) -> tuple[Leg, ...]:
+def legs(slices: list[Slice]) -> tuple[fares.Leg, ...]:
     return tuple(map(_leg, slices))
 
 
-def _leg(part: Slice) -> Leg:
+def _leg(part: Slice) -> fares.Leg:
     segments = tuple(map(_segment, part.segments))
-    return Leg(segments, part.duration or between(segments[0].departs, segments[-1].arrives))
+    return fares.Leg(segments, part.duration or between(segments[0].departs, segments[-1].arrives))
 
 
-def _segment(segment: Segment) -> Segment:
+def _segment(segment: Segment) -> fares.Segment:
     departs = segment.departing_at.replace(tzinfo=ZoneInfo(segment.origin.time_zone))
     arrives = segment.arriving_at.replace(tzinfo=ZoneInfo(segment.destination.time_zone))
     seat, operator = segment.seat, segment.operating_carrier
-    return Segment(
+    return fares.Segment(
         segment.marketing_carrier.iata_code or segment.marketing_carrier.name or "",
         segment.marketing_carrier_flight_number,
         operator.iata_code if operator else None,
