@@ -330,19 +330,23 @@ async def test_duffel_is_tried_first(ana):
     assert (await card_for(ana, provider=None)).card.provider == "duffel"
 
 
-@pytest.mark.parametrize(("answer", "code", "prices"), [("us", "US", 1), ("UK", "GB", 2)])
-async def test_with_no_nationality_set_it_is_asked_for_and_priced(tmp_path, answer, code, prices):
+@pytest.mark.parametrize(("answer", "code"), [("us", "US"), ("UK", "GB")])
+async def test_with_no_nationality_set_it_is_asked_for_and_priced_before_the_card(tmp_path, answer, code):
     async with Rig(tmp_path, providers={"liteapi": ACCOUNT | {"currency": "eur"}}, keep_sandbox=["uber"]) as rig:
         ana, requests = await rig.user(), recording(rig)
         assert "nationality" in (await ana.say("a hotel", stay(hotel="Zeppelin", provider=None))).text
         first = await ana.say(answer, call("answer", step=ana.step.id, field="answer.nationality", value=answer))
+        assert (first.card.price == ana.step.search.offers[0].price.high) == (code == "US")
+        assert not bodies(requests, "/rates/prebook")
         second = await ana.say("yes")
         assert "A deposit" in second.text  # so at this hotel there is a second card either way
-        assert len({first.card.price, second.card.price}) == prices
+        assert first.card.price == second.card.price
         await ana.press(second.actions[0])
         assert {it["currency"] for it in bodies(requests, "/hotels/rates")} == {"EUR"}
         assert bodies(requests, "/hotels/rates")[-1]["guestNationality"] == code
         assert [it["amount"] for it in await rig.bookings()] == [str(second.card.price.amount)]
+        longer = await ana.say("one more night", call("find_stay", step=ana.step.id, check_out="3 nights"))
+        assert longer.card.price == (await ana.press(longer.actions[0])).card.price
 
 
 async def test_a_refused_key_is_one_sentence_in_the_chat_and_fails_the_doctor(tmp_path):

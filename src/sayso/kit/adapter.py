@@ -69,7 +69,7 @@ class ActionClass(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Mutation(Generic[A]):
-    """An operation that changes something at the provider. Of its four functions only `send` may write."""
+    """An operation that changes something at the provider. Of its functions only `send` may write."""
 
     search: Callable[[Call[A]], Awaitable[Offers]]
     """The ways to do it, with their terms."""
@@ -89,6 +89,8 @@ class Mutation(Generic[A]):
     """How long after the timeout a write may still be invisible to `look_up`."""
     how_to_check: str = ""
     """A sentence on how the user can tell whether it went through, for when `look_up` cannot."""
+    reprice: Callable[[Call[A], Offer], Awaitable[Offer]] | None = None
+    """For booking, where an answer may change the terms: the offer once its questions are answered, for the card."""
 
 
 @dataclass(frozen=True, kw_only=True)

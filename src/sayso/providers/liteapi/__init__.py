@@ -20,6 +20,7 @@ LITEAPI = Adapter(
     mutations={
         "book": Mutation(
             search=rates.search,
+            reprice=rates.reprice,
             quote=prebook.quote,
             send=bookings.send,
             look_up=bookings.look_up,

@@ -21,8 +21,8 @@ _SUBSTITUTE = Term(label="Rate", text="a substitute for the one that you picked"
 
 async def quote(call: LiteApiCall, offer: Offer) -> Offer:
     hotel = Hotel.model_validate(offer.private["hotel"])
-    nationality = call.account.nationality or str(call.values[offers.NATIONALITY.field])
-    offer_id = await _offer_id(call, offer, hotel, nationality)
+    priced = (await rates.reprice(call, offer)).private
+    offer_id, nationality = str(priced["offer"]), str(priced["nationality"])
     body = {"offerId": offer_id, "usePaymentSdk": False}
     response = await call.http.read(api.request(call, "POST", "/rates/prebook", body))
     if api.has_nothing(response):
@@ -40,13 +40,3 @@ async def quote(call: LiteApiCall, offer: Offer) -> Offer:
     if prebook.board_changed or prebook.cancellation_changed or _SUBSTITUTE in offer.terms:
         fresh = fresh.but(terms=(_SUBSTITUTE, *fresh.terms))
     return fresh.but(private=fresh.private | {"prebook": prebook.prebook_id})
-
-
-async def _offer_id(call: LiteApiCall, offer: Offer, hotel: Hotel, nationality: str) -> str:
-    """An offer holds the nationality that it was searched with, so for another it must be found again."""
-    if offer.private["nationality"] == nationality:
-        return str(offer.private["offer"])
-    for again in (await rates.find(call, nationality, {"hotelIds": [hotel.id]})).items:
-        if again.key == offer.key:
-            return str(again.private["offer"])
-    raise Refusal(Failure.UNAVAILABLE, f"it does not offer that rate to guests of {nationality} nationality")

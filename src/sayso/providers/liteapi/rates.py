@@ -7,7 +7,7 @@ from functools import partial
 import msgspec
 
 from sayso.domains.stay import CHECK_IN, CHECK_OUT, HOTEL, MEALS, NEAR, REFUNDS
-from sayso.kit import Miss, Money, Offers
+from sayso.kit import Failure, Miss, Money, Offer, Offers, Refusal
 from sayso.providers.liteapi import api, occupancy, offers, schemas
 from sayso.providers.liteapi.api import LiteApiCall
 from sayso.providers.shared.rows import read_each
@@ -19,7 +19,7 @@ _SEARCH_SECONDS = 8
 
 
 async def search(call: LiteApiCall) -> Offers:
-    """With no nationality set, list what a local would pay. It is asked for, and priced, before anything is booked."""
+    """With no nationality set, list what a local would pay. It is asked for, and priced, before the card."""
     near, values = call.values[NEAR], call.values
     nationality = call.account.nationality or near.country or "US"
     area = {"latitude": near.latitude, "longitude": near.longitude, "radius": lists.RADIUS_KM * 1000}
@@ -31,6 +31,18 @@ async def search(call: LiteApiCall) -> Offers:
     }
     filters = {name: wish for name, wish in wishes.items() if wish}
     return await lists.narrow_then_wide(lambda filters: find(call, nationality, {**where, **filters}), filters)
+
+
+async def reprice(call: LiteApiCall, offer: Offer) -> Offer:
+    """An offer holds the nationality that it was searched with, so for another it must be found again."""
+    nationality = call.account.nationality or str(call.values[offers.NATIONALITY.field])
+    if offer.private["nationality"] == nationality:
+        return offer
+    hotel = Hotel.model_validate(offer.private["hotel"])
+    for again in (await find(call, nationality, {"hotelIds": [hotel.id]})).items:
+        if again.key == offer.key:
+            return again
+    raise Refusal(Failure.UNAVAILABLE, f"it does not offer that rate to guests of {nationality} nationality")
 
 
 async def find(call: LiteApiCall, nationality: str, which: Mapping[str, object]) -> Offers:

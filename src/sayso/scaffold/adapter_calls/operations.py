@@ -46,13 +46,17 @@ async def quote(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer:
 
 
 async def with_extras(work: UnitOfWork, step: Step, offer: Offer) -> Offer:
-    """Ask what an offer comes to with the request's priced wishes. With none, now or before, it stands as it is."""
+    """Ask what an offer comes to with the request's priced wishes and answers. With neither, it stands as it is."""
     context = CallContext(work, work.deps.provider_at(step.venue))
     adapter = context.provider.adapter
     priced = {it.name for it in adapter.fields if it.priced and it not in adapter.untaken}
-    if not offer.extras and priced.isdisjoint((*step.request.values, *offer.unmet)):
+    mutation = mutation_at(work, step.venue, BOOK)
+    if offer.extras or not priced.isdisjoint((*step.request.values, *offer.unmet)):
+        requote = mutation.quote
+    elif offer.questions and mutation.reprice:
+        requote = mutation.reprice
+    else:
         return offer
-    requote = mutation_at(work, step.venue, BOOK).quote
     return await _invoke(context, step, f"{BOOK}.quote", lambda call: requote(call, offer), Offer, offer=offer)
 
 
