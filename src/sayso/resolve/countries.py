@@ -11,15 +11,18 @@ COUNTRY_NAMES = {
     "KR": ("korea",),
     "NL": ("holland",),
     "TR": ("turkiye",),
-    "US": ("usa", "america", "unitedstatesofamerica"),
+    "US": ("us", "usa", "america", "unitedstatesofamerica"),
 }
 """What people call a country, besides its name in the airport data."""
 
 
 def country_code(words: str) -> str | None:
-    """Return the ISO 3166 code for a country's English name or its code, or None if the words are neither."""
+    """Return the ISO 3166 code for a country's English name or its code, or None if the words are neither.
+
+    A code must be in capitals, since "no", "me" and "n/a" do not mean Norway, Montenegro and Namibia.
+    """
     wanted = key(words)
     for name, code in {(town.area.country, town.area.country_code) for town in atlas().towns}:
-        if wanted in (key(name), code.casefold(), *COUNTRY_NAMES.get(code, ())):
+        if words == code or wanted in (key(name), *COUNTRY_NAMES.get(code, ())):
             return code
     return None

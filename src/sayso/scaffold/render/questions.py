@@ -21,14 +21,14 @@ _ANSWERS = {
     "number": "a number",
     "phone": "a phone number",
     "email": "an email address",
-    "country": "a country that I know",
+    "country": "the name of a country that I know",
     "yes_no": "a yes or a no",
     "one_of": "one of the choices",
     "any_of": "among the choices",
 }
 _HINTS = {
     "number": " (a number)",
-    "country": " (a country, such as Canada or CA)",
+    "country": " (the country's name, such as Canada)",
     "any_of": ' (one or more, such as "1, 2")',
 }
 
