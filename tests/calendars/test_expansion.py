@@ -49,6 +49,40 @@ CASES = {
         ],
         nine_on("11-03"),
     ),
+    **{
+        f"a series from {start} keeps its last day with an end of {until}": (
+            [*zone, event(f"DTSTART{start}", "DURATION:PT1H", f"RRULE:FREQ=WEEKLY;UNTIL={until}")],
+            nine_on("10-20", "10-27"),
+        )
+        for until in ("20261027", "20261027T090000", "20261027T130000Z")
+        for start, *zone in (
+            (";TZID=America/New_York:20261020T090000",),
+            (":20261020T090000",),
+            (":20261020T130000Z", "X-WR-TIMEZONE:America/New_York"),
+            (":20261020T080000", "X-WR-TIMEZONE:America/Chicago"),
+        )
+    },
+    "an end that stands for none": (
+        [local("20261110T0900", "20261110T1000", "RRULE:FREQ=WEEKLY;UNTIL=99991231")],
+        nine_on("11-10"),
+    ),
+    "distinct events that share a UID": (
+        [
+            local("20261022T0900", "20261022T1000", uid="weekly"),
+            local("20261023T0900", "20261023T1000", "SEQUENCE:2", uid="weekly"),
+            TUESDAYS,
+            instead_of("20261027", "STATUS:CANCELLED"),
+        ],
+        nine_on("10-20", "10-22", "10-23", "11-03", "11-10"),
+    ),
+    "a later version of an event, and a change to a series that is not in the file": (
+        [
+            local("20261022T0900", "20261022T1000", "SEQUENCE:1", "STATUS:CANCELLED", uid="a"),
+            local("20261022T0900", "20261022T1000", uid="a"),
+            instead_of("20261020", "DTSTART:20261021T130000Z", "DURATION:PT1H"),
+        ],
+        nine_on("10-21"),
+    ),
     "moved, cancelled and freed occurrences": (
         [
             TUESDAYS,

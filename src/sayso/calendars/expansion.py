@@ -51,10 +51,7 @@ def busy_times(file: bytes, zone: ZoneInfo, since: datetime, until: datetime) ->
     periods: list[Period] = []
     unread = 0
     for calendar in _parsed(_only_its_timing(file, since)):
-        series = defaultdict(list)
-        for event in calendar.walk("VEVENT"):
-            series[str(event.get("UID", id(event)))].append(event)
-        for events in [*series.values(), *([it] for it in calendar.walk("VFREEBUSY"))]:
+        for events in [*_series(calendar), *([it] for it in calendar.walk("VFREEBUSY"))]:
             try:
                 periods += _occurrences(calendar, events, zone, since, until)
             except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
@@ -91,6 +88,25 @@ def _parsed(text: str) -> list[Any]:
     raise UnreadableError("it is not valid iCalendar")
 
 
+def _series(calendar: Any) -> Iterator[list[Any]]:
+    """Yield each event with the changes to its occurrences. Some apps give distinct events the same UID."""
+    events, changes = defaultdict(list), defaultdict(list)
+    for event in calendar.walk("VEVENT"):
+        uid = str(event.get("UID", id(event)))
+        if "RECURRENCE-ID" in event:
+            changes[uid].append(event)
+        else:
+            events[uid, repr(event.get("DTSTART"))].append(event)
+    for (uid, _), versions in events.items():
+        latest = max(map(_sequence, versions))
+        yield from ([it, *changes.get(uid, ())] for it in versions if _sequence(it) == latest)
+    yield from (changes[uid] for uid in changes.keys() - {uid for uid, _ in events})
+
+
+def _sequence(event: Any) -> int:
+    return number if isinstance(number := event.get("SEQUENCE"), int) else 0
+
+
 def _occurrences(calendar: Any, events: list[Any], zone: ZoneInfo, since: datetime, until: datetime) -> list[Period]:
     """Expand one event, with the changes to its occurrences."""
     if events[0].name == "VFREEBUSY":
@@ -100,6 +116,7 @@ def _occurrences(calendar: Any, events: list[Any], zone: ZoneInfo, since: dateti
     alone = calendar.copy()  # which has its properties, and no components
     for event in events:
         _check(event)
+        _settle_ends(event, calendar.get("X-WR-TIMEZONE"), zone)
         alone.add_component(event)
     ours = _OUR_UID.fullmatch(str(events[0].get("UID")))
     found = recurring_ical_events.of(alone).between(since.astimezone(zone), until.astimezone(zone))
@@ -120,6 +137,20 @@ def _check(event: Any) -> None:
             raise ValueError
         if rule.get("FREQ") in (["SECONDLY"], ["MINUTELY"]) and not {"COUNT", "UNTIL", "INTERVAL"} & set(rule):
             raise UnreadableError(_TOO_MANY)
+
+
+def _settle_ends(event: Any, files_zone: str | None, zone: ZoneInfo) -> None:
+    """Put each rule's UNTIL on the event's own clock. The library would read a date as midnight, and a time as UTC."""
+    start = event["DTSTART"].dt
+    if not isinstance(start, datetime):
+        return
+    own_zone = ZoneInfo(files_zone) if files_zone and "TZID" not in event["DTSTART"].params else start.tzinfo
+    for rule in event.rrules:
+        for until in rule.get("UNTIL", ()):
+            last = until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
+            last = last.replace(tzinfo=last.tzinfo or own_zone or zone)
+            with suppress(OverflowError):  # the year 9999 stands for no end
+                rule["UNTIL"] = [last.astimezone(UTC) if own_zone else last.astimezone(zone).replace(tzinfo=None)]
 
 
 def _published(free_busy: Any, zone: ZoneInfo) -> Iterator[Period]:
