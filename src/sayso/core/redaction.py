@@ -1,6 +1,7 @@
-"""Redacts card numbers, private addresses and keys, so that the log never holds one, even if it is typed unasked."""
+"""Redacts card numbers, private addresses, links to bookings and keys, so that the log never holds one."""
 
 import re
+from urllib.parse import unquote
 
 HIDDEN = "[hidden]"
 
@@ -16,16 +17,35 @@ _PRIVATE_ADDRESS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_KEY_LIKE = re.compile(r"(?<![\w/=-])[a-z]{2,10}_(?:(?:live|test)_[\w-]{16,}|[A-Za-z0-9]{32,})", re.ASCII | re.I)
+_UUID = r"[A-Za-z0-9]{8,12}(?:-[A-Za-z0-9]{4}){3}-[A-Za-z0-9]{12}"
+_BOOKING_LINK = re.compile(
+    rf"""
+    (?i: /(?:bookings?|booking-successful|reschedule|cancel|video|payment)/ | [?&](?:booking|reschedule)?_?uid= )
+    (?: {_UUID} | (?![a-z]+\b|[0-9]+\b)[A-Za-z0-9]{{20,}} )  # a token, and not a word or a number
+    """,
+    re.VERBOSE,
+)
+_KEY_LIKE = re.compile(
+    rf"""
+    (?<![\w/=-])[a-z]{{2,10}}_(?:(?:live|test)_[\w-]{{16,}}|[A-Za-z0-9]{{32,}})
+    | (?<![a-z0-9])(?:sand|sandbox|prod|live|test)_{_UUID}  # after any other prefix, a UUID is likely an id
+    """,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
 
 
 def without_secrets(text: str) -> str:
-    return without_card_numbers(without_keys(without_private_addresses(text)))
+    return without_card_numbers(without_keys(without_booking_links(without_private_addresses(text))))
 
 
 def without_private_addresses(text: str) -> str:
     """Hide each address that is plainly a calendar's, or has a password in it."""
     return re.sub(r"\S+", lambda word: HIDDEN if "/" in word[0] and _PRIVATE_ADDRESS.search(word[0]) else word[0], text)
+
+
+def without_booking_links(text: str) -> str:
+    """Hide each link that has a booking's token in it, since whoever holds that can move or cancel the booking."""
+    return re.sub(r"\S+", lambda word: HIDDEN if _BOOKING_LINK.search(unquote(word[0])) else word[0], text)
 
 
 def without_keys(text: str) -> str:

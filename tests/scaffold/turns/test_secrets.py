@@ -12,6 +12,7 @@ from sayso.scaffold.inbound.withholding import withhold
 from tests.rig import Rig
 
 KEY = "Zq7_MixedCase-4111111111111111"
+UUID = "5ec2e700-bcd2-4e5f-8a7b-123456789abc"
 WHERE = "Make one under Settings."
 
 
@@ -103,6 +104,9 @@ def test_an_address_that_is_plainly_a_calendars_is_hidden_wherever_it_is(address
         "Put it in my calendar at 10:30, and mail ana@example.com",
         "Can I have a booking.ics for ord_0000AZk3jd8Hs72KdlsQ1x?",
         "https://example.com:8443/physics/olympics",
+        "Book cal.com/booking-desk/IntroductoryCall30Minutes or cal.com/ana/video?month=2026-06",
+        "https://example.com/booking/internationalconference https://example.com/video/72345678901234567890",
+        f"Close {UUID}, task_{UUID} and https://example.com/tasks/{UUID}?uuid={UUID}",
         "key is under the mat",
         "/sandbox lost_reply",
         "/sandbx surge",
@@ -124,6 +128,38 @@ async def test_a_stray_address_reaches_no_model_then_or_later_and_the_command_is
     assert "/calendar" in (await ana.handled()).text
     await ana.say("hello", "Hello.")
     assert "s3cr3t" not in ana.log_text + repr(rig.model.prompts)
+
+
+@pytest.mark.parametrize("token", ["mK3vQ8wZr5TnB2xYcD7fHj", "mKxvQawZrbTnBcxYcDefHj", UUID])
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://cal.com/booking/{}?cancel=true",
+        "(cal.com/reschedule/{})",
+        "https://app.cal.com/video/{}",
+        "https://cal.com/sample/intro?month=2026-06&rescheduleUid={}",
+        "https://safelinks.example.com/?url=https%3A%2F%2Fcal.com%2Fbooking%2F{}",
+    ],
+)
+def test_a_link_with_a_bookings_token_is_hidden(link, token):
+    assert withhold(f"move {link.format(token)} please").text == "move [hidden] please"
+
+
+@pytest.mark.parametrize(
+    ("typed", "told"),
+    [
+        ("cancel https://cal.com/booking/{}", "without the link"),
+        ("my key is sand_{}", "Sayso's settings"),
+        ("API_KEY=prod_{}", "Sayso's settings"),
+    ],
+)
+async def test_a_pasted_credential_reaches_neither_the_log_nor_a_model(rig, typed, told):
+    ana = await rig.user()
+    assert told in (await ana.say(typed.format(UUID))).text
+    await ana.connection.receive(inbox.filled_form(1, {"note": {"words": typed.format(UUID)}}))
+    await ana.handled()
+    await ana.say("hello", "Hello.")
+    assert UUID not in ana.log_text + repr(rig.model.prompts)
 
 
 async def test_a_forwarded_command_is_neither_obeyed_nor_logged(rig):

@@ -10,7 +10,7 @@ from sayso.core.messages import Message
 from sayso.core.request import Session
 from sayso.kit import Frozen
 
-SecretKind = Literal["address", "key"]
+SecretKind = Literal["address", "key", "booking link"]
 
 
 class Attached(Fact):

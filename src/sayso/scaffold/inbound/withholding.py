@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from sayso.core.entries import SecretKind
-from sayso.core.redaction import HIDDEN, without_keys, without_private_addresses
+from sayso.core.redaction import HIDDEN, without_booking_links, without_keys, without_private_addresses
 from sayso.scaffold.render.commands import HELP
 
 _TAKES_A_SECRET: dict[str, SecretKind] = {"/calendar": "address", "/key": "key"}
@@ -63,5 +63,7 @@ def _mistyped(name: str, rest: str) -> Withheld:
 
 def _strays_in(text: str) -> Withheld:
     no_addresses = without_private_addresses(_IN_A_SENTENCE["address"].sub(rf"\1{HIDDEN}", text))
-    kept = without_keys(_IN_A_SENTENCE["key"].sub(rf"\1{HIDDEN}", no_addresses))
-    return Withheld(kept, "address" if no_addresses != text else "key" if kept != text else None)
+    no_links = without_booking_links(no_addresses)
+    kept = without_keys(_IN_A_SENTENCE["key"].sub(rf"\1{HIDDEN}", no_links))
+    stages: dict[SecretKind, str] = {"address": no_addresses, "booking link": no_links, "key": kept}
+    return Withheld(kept, next((kind for kind, left in stages.items() if left != text), None))

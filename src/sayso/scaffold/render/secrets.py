@@ -18,6 +18,11 @@ _STRAYS: dict[SecretKind, str] = {
     "key": (
         "That message had what looks like a key in it, so I hid the key and did nothing."
         " To give me your own key for a provider, send /key PROVIDER KEY."
+        " A key that sets up a provider goes in Sayso's settings, and never in the chat."
+    ),
+    "booking link": (
+        "That message had what looks like a private link to a booking, so I hid the link and did nothing."
+        " If I made that booking, tell me what you want without the link. If not, open the link yourself."
     ),
 }
 
