@@ -51,9 +51,12 @@ class Remark(Enum):
     STILL_NO_NEWS = "I've just looked again, and there is no news of it."
     # On the user's word
     ACKNOWLEDGED = "OK."
-    STILL_LOOKING = "OK, I'll keep looking, and won't send it again."
+    STILL_LOOKING = "OK, I won't send it again. I'll keep looking, but may never find out, so tell me when you know."
     LEFT_AS_IT_IS = "OK, I've left it as it is."
-    TAKEN_AS_ABSENT = "OK, I'll take it that it did not go through, and will tell you if it turns up after all."
+    TAKEN_AS_ABSENT = (
+        "OK, I'll take it that it did not go through."
+        " If it did after all, I may never find out, so watch for word from the provider."
+    )
     SAID_BOOKED = "I have your word that it is booked. With no reference, I can't follow or cancel it."
     SAID_WENT_THROUGH = "You said that it went through."
     SAID_TOOK_PLACE = "You said that it took place."
