@@ -43,8 +43,10 @@ def what_holds_no_state_is_built_once():
             built[key] = build(adapters, *more, **named), adapters  # kept, so that their ids are not used again
         return built[key][0]
 
-    def reasoner(adapters, embedding):
-        return once(basic_reasoner, adapters, "off") if embedding == "off" else basic_reasoner(adapters, embedding)
+    def reasoner(adapters, embedding, unserved):
+        if embedding == "off" and not unserved:
+            return once(basic_reasoner, adapters, "off")
+        return basic_reasoner(adapters, embedding, unserved)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(wiring, "plug_ins", lambda: found_on(tuple(sys.path)))

@@ -429,6 +429,15 @@ async def test_with_no_key_a_lost_answer_ends_in_an_honest_question(rig, ana, fa
     assert (len(await rig.writes()), len(await rig.bookings()), ana.step.booking) == (1, made, None)
 
 
+@pytest.mark.parametrize("choice", [0, 1])
+async def test_with_no_key_no_news_of_a_lost_answer_is_promised(rig, ana, choice):
+    await rig.arm("lost-answer")
+    await book(ana, meeting())
+    await rig.wait(minutes=2)
+    told = (await ana.press((await ana.listen())[-1].actions[choice])).text
+    assert ("may never find out" in told, "will tell you" in told) == (True, False)
+
+
 async def test_a_meeting_booked_on_the_users_word_is_changed_only_through_their_email(rig, ana):
     await rig.arm("lost-answer")
     await book(ana, meeting())
@@ -537,3 +546,12 @@ async def test_basic_mode_books_moves_and_cancels_from_a_pasted_link(basic):
         ["create", "change", "cancel"],
         "2026-06-16T20:00:00Z",
     )
+
+
+async def test_in_basic_mode_a_new_link_is_a_new_request_while_a_hand_offs_cost_is_asked(basic):
+    ana = await basic.user()
+    for words in ("Book https://cal.com/sample/paid on Friday", "I booked it", "Friday at 10am"):
+        asked = await ana.say(words)
+    assert "What will it cost?" in asked.text
+    assert "sample/intro" in (await ana.say("Book https://cal.com/sample/intro next week")).text
+    assert [step.state for step in ana.plans[1].steps.values()] == ["reported"]

@@ -96,3 +96,39 @@ async def test_the_part_of_a_request_that_was_left_out_for_want_of_a_provider_is
 async def test_what_an_account_may_lack_does_not_go_before_a_provider_that_it_cannot_fall_back_on(tmp_path, key, first):
     async with Rig(tmp_path, providers=DUFFEL | {"liteapi": {"api_key": key, "url": f"{SANDBOX}/liteapi"}}) as rig:
         assert rig.app.deps.provider_for("stay").adapter.name == first
+
+
+@pytest.mark.parametrize(
+    ("request_", "lack"),
+    [
+        ("Take me from JFK to Newark airport", "a ride"),
+        ("a table for two tonight", "a table"),
+        ("I land at 6pm, so I need a taxi", "a ride"),
+        ("I need a haircut and a cab, tomorrow", "a service or a ride"),
+    ],
+)
+async def test_in_basic_mode_a_request_with_no_provider_gets_one_sentence_and_changes_nothing(tmp_path, request_, lack):
+    async with Rig(tmp_path, scripted=False, providers=DUFFEL) as rig:
+        ana = await rig.user(sample=False)
+        await ana.say("A flight from JFK to Chicago on 26 June")
+        before = ana.step.request
+        await ana.say(request_)
+        [told] = ana.heard
+        assert told.text.startswith(f"No provider is set up for {lack}.") and "\n" not in told.text
+        assert (len(ana.plans), ana.step.request) == (1, before)
+
+
+async def test_in_basic_mode_the_part_with_no_provider_fills_no_field_of_the_rest(tmp_path):
+    async with Rig(tmp_path, scripted=False, providers=DUFFEL) as rig:
+        ana = await rig.user(sample=False)
+        await ana.say("I need a table for 4 tonight and a flight from JFK to Chicago")
+        assert "No provider is set up for a table" in ana.heard[-2].text
+        assert [it.field for it in ana.step.request.questions] == ["depart"]
+        assert "4" not in [it.words for it in ana.step.request.given.values()]
+
+
+async def test_words_that_are_left_out_of_one_of_several_requests_keep_their_spaces(tmp_path):
+    async with Rig(tmp_path, scripted=False, providers=DUFFEL) as rig:
+        ana = await rig.user(sample=False)
+        await ana.say("I need a flight to Boston and a hotel and balloons")
+        assert 'I left out "balloons"' in ana.heard[-2].text

@@ -74,6 +74,7 @@ class Agent:
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
             _record(actions, reasoner, thought)
+            actions.say_unserved(thought.unserved)
             if not (thought.calls or thought.text.strip() or actions.has_acted or is_resuming):
                 raise ReasonerError("gave an empty answer")
             if (tool_calls := tool_calls + len(thought.calls)) > MOST_TOOL_CALLS:

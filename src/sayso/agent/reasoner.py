@@ -30,6 +30,8 @@ class Thought:
     output_tokens: int = 0
     native: object = None
     """The answer in the model's own form, which some providers need back unchanged."""
+    unserved: tuple[str, ...] = ()
+    """The domains that were asked for and have no provider. The scaffold says so."""
 
 
 @dataclass(frozen=True)

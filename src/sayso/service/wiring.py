@@ -122,7 +122,8 @@ async def open_app(
             )
             in_use = [provider.adapter for provider in providers]
             toolbox = Toolbox(in_use, has_servers=bool(deps.tool_providers))
-            yield App(deps, Agent(toolbox, basic_reasoner(in_use, settings.embedding_model), model), store)
+            basic = basic_reasoner(in_use, settings.embedding_model, deps.unserved)
+            yield App(deps, Agent(toolbox, basic, model), store)
 
 
 def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.AsyncBaseTransport]:

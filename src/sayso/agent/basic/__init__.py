@@ -26,6 +26,8 @@ _HANDLERS = (changes.chosen, remarks.correction, news.respond, memory.respond, r
 @dataclass
 class _Basic:
     router: Router
+    installed: Router | None
+    """Knows the domains with no provider too, if there are any."""
     name: str = "basic"
 
     async def think(self, prompt: Prompt) -> Thought:
@@ -40,6 +42,13 @@ class _Basic:
             return await requests.respond(turn, self.router)
         if thought := next(filter(None, (handle(turn) for handle in _HANDLERS)), None):
             return thought
+        if self.installed is None:
+            return await self._respond(turn)
+        text, unserved = multi_request.without_unserved(turn, self.router, self.installed)
+        thought = Thought() if unserved and not text else await self._respond(replace(turn, text=text))
+        return replace(thought, unserved=unserved)
+
+    async def _respond(self, turn: Turn) -> Thought:
         text, errands = multi_request.without_errands(turn.text, self.router)
         turn = replace(turn, text=text)
         thought = (
@@ -52,14 +61,21 @@ class _Basic:
         return replace(thought, text=f"{thought.text}\n{left_out(errands)}".strip())
 
 
-def basic_reasoner(adapters: Sequence[Adapter[Any]], embedding_model: str) -> Reasoner:
+def basic_reasoner(
+    adapters: Sequence[Adapter[Any]], embedding_model: str, unserved: Sequence[Adapter[Any]] = ()
+) -> Reasoner:
     """Build the reasoner. `embedding_model` is a Hugging Face name, a folder or "off", and loads only when needed."""
+    router = Router(_vocabularies(adapters), None if embedding_model == "off" else Embedder(embedding_model))
+    return _Basic(router, Router(_vocabularies([*adapters, *unserved]), None) if unserved else None)
+
+
+def _vocabularies(adapters: Sequence[Adapter[Any]]) -> dict[str, Vocabulary]:
     vocabularies = {}
     for name, domain in {adapter.domain.name: adapter.domain for adapter in adapters}.items():
         serving = [adapter for adapter in adapters if adapter.domain.name == name]
         fields = {field.name: _as_read(field) for adapter in serving for field in adapter.fields if _is_read(field)}
         vocabularies[name] = Vocabulary(domain, tuple(fields.values()), tuple(adapter.name for adapter in serving))
-    return _Basic(Router(vocabularies, None if embedding_model == "off" else Embedder(embedding_model)))
+    return vocabularies
 
 
 def _is_read(field: Field[Any]) -> bool:

@@ -8,11 +8,12 @@ from sayso.agent.basic.english import clauses, has, meaningful
 from sayso.agent.basic.phrases import names_a_day
 from sayso.agent.basic.routing import Router, moves_the_user
 from sayso.agent.basic.slot_filling import NUMBER, Reading
-from sayso.agent.basic.turn import CHANGING, Turn, ask
+from sayso.agent.basic.turn import CHANGING, CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
 from sayso.kit import CountField, Field
 from sayso.resolve import places
+from sayso.resolve.links import links_in
 
 _NEW_SUBJECT = r"(?i)[.!?]|also"
 # The words before a noun that is asked for. They do not match a mere mention: "I have a <noun> at 7".
@@ -61,11 +62,31 @@ def without_errands(text: str, router: Router) -> tuple[str, list[str]]:
     return text, errands
 
 
+def without_unserved(turn: Turn, router: Router, installed: Router) -> tuple[str, tuple[str, ...]]:
+    """Split off requests in domains with no provider, and name those. The rest is kept if it asks for something."""
+    kept, unserved, is_served = "", [], True
+    for joint, clause in clauses(turn.text):
+        asked = asked_for(replace(turn, text=clause.strip()), installed)
+        may_correct = asked and turn.current and installed.named_at(asked) is None and has(CORRECTING, turn.text)
+        if asked and not may_correct:
+            is_served = asked.vocabulary.name in router.domains
+            unserved += [] if is_served else [asked.vocabulary.name]
+        elif links_in(clause):
+            is_served = True
+        if is_served:
+            kept += joint + clause if kept else clause
+    if not unserved:
+        return turn.text, ()
+    rest = replace(turn, text=kept.strip())
+    is_a_request = router.by_words([router.read(rest.text, name) for name in router.domains], turn.snapshot.zone)
+    return rest.text if is_a_request or rest.says(_AN_ORDER) else "", tuple(unserved)
+
+
 def ask_which_first(turn: Turn, router: Router) -> Thought | None:
     """Offer each half of a message that cancels or changes one thing and also asks for, or orders, another."""
     pieces = [(joint, replace(turn, text=clause.strip())) for joint, clause in clauses(turn.text)]
     orders = [at for at, (_, it) in enumerate(pieces) if it.says(_AN_ORDER)]
-    wants = [at for at, (_, it) in enumerate(pieces) if orders and _asked_for(it, router)]
+    wants = [at for at, (_, it) in enumerate(pieces) if orders and asked_for(it, router)]
     is_a_correction = any(pieces[at][1].says(r"^(?!cancel)\w+ (it|that)") for at in orders)
     if len(starts := sorted({*orders, *wants})) < 2 or is_a_correction:
         return None
@@ -115,9 +136,9 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     opening, sentence, last = "", 0, None
     for joint, clause in pieces if len(pieces) > 1 else ():
         sentence += bool(re.search(_NEW_SUBJECT, joint))
-        asked = _asked_for(replace(turn, text=clause.strip()), router)
+        asked = asked_for(replace(turn, text=clause.strip()), router)
         if asked and (last is None or _are_separate_requests(last, asked, joint)):
-            parts.append(_Part(asked.vocabulary.name, f"{opening}; {clause}".strip("; "), sentence))
+            parts.append(_Part(asked.vocabulary.name, f"{opening}; {clause}".lstrip("; "), sentence))
             opening, last = "", asked
         elif parts:
             parts[-1].text += joint + clause
@@ -126,7 +147,8 @@ def _parts(turn: Turn, text: str, router: Router) -> list[_Part]:
     return parts
 
 
-def _asked_for(turn: Turn, router: Router) -> Reading | None:
+def asked_for(turn: Turn, router: Router) -> Reading | None:
+    """Return the reading of a clause that plainly asks for something."""
     clause = turn.text
     if not meaningful(clause) or has("(don't|do not|no longer) (need|want)", clause):
         return None

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from sayso.agent.arguments import PARTICULARS
 from sayso.agent.basic import answers, changes, days, multi_request, picks, unread_words
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.routing import Router
@@ -12,7 +13,7 @@ from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, le
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.profile import link_key
-from sayso.kit import ChoiceField
+from sayso.kit import ChoiceField, LinkField
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _OPTIONS = r"options|choices|alternatives|(what|something) else|(other|which|what) booking|the list|too expensive"
@@ -116,6 +117,10 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
         return False  # the name of a place may hold another domain's noun
     if turn.says(changes.ONE_MORE) if routed is reading else router.named_at(routed) is not None:
         return True
+    has_a_link = any(link.name in routed.values for link in routed.vocabulary.of(LinkField))
+    is_self_booked = any(field.name in turn.asked_of(step) for field in PARTICULARS)
+    if is_self_booked and (has_a_link or multi_request.asked_for(turn, router)):
+        return True  # that step can take only its time and cost
     if has(CORRECTING, turn.text):
         return False
     if routed is not reading and reading.left and not routed.left and len(routed.values) > 1:

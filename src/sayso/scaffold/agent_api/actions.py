@@ -182,9 +182,13 @@ class AgentActions:
             await self._turn.work.edit(transitions.void_and_log, step, "the user asked for a change")
         self._turn.reply.items.append(message)
 
+    def say_unserved(self, domains: Sequence[str]) -> None:
+        if lack := gaps.no_provider(self._turn.work.deps, domains, to_the_operator=not self.user_is_invited):
+            self._turn.reply.told.append(lack)
+
     async def finish(self, prose: str = "", *, problem: str = "") -> None:
         await gathering.gather_changes(self._turn.work, self._turn.reply, self._turn.whole_plan)
-        # A reasoner knows nothing of a domain that has no provider. If it did something else, the domain may have been
+        # A model knows nothing of a domain that has no provider. If it did something else, the domain may have been
         # mentioned in passing, so its own words must name it too.
         reply = self._turn.reply
         only_asks = all(isinstance(it, Message) and it.kind is Kind.QUESTION and not it.step for it in reply.items)
