@@ -58,7 +58,7 @@ class Agent:
     async def serve(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run one call from a reasoner outside Sayso, which asks its own questions."""
         if call.name == "status":
-            snapshot = await actions.snapshot(whole=True, with_result=True)
+            snapshot = await actions.snapshot(whole=True)
             return snapshot.model_dump(mode="json", exclude_defaults=True, exclude={"recent"})
         if call.name == forms.BOOKING_FORM:
             return await forms.change_booking(actions, call)
@@ -67,7 +67,7 @@ class Agent:
         return {"error": "Ask the user yourself."} if call.name == "ask" else await self._run(actions, call)
 
     async def _loop(self, actions: AgentActions, reasoner: Reasoner, *, is_resuming: bool = False) -> None:
-        snapshot = await actions.snapshot(whole=reasoner is self.basic, with_result=is_resuming)
+        snapshot = await actions.snapshot(whole=reasoner is self.basic)
         message = f"{outside.CARRY_ON}\n{actions.message}" if is_resuming else actions.message
         prompt = Prompt(instructions(), self.toolbox.abridged, snapshot, message)
         tool_calls, remark, described = 0, "", set[str]()

@@ -12,11 +12,10 @@ from pydantic import BeforeValidator, JsonValue, WithJsonSchema
 
 from sayso.agent.values import Arguments, Words
 from sayso.core.entries import ToolCall
-from sayso.core.outside import SEPARATOR
+from sayso.core.outside import SEPARATOR, USE_TOOL
 
-USE_TOOL = "use_tool"
 CARRY_ON = (
-    "[No new message. They confirmed, and the last of `calls_made` has just returned. Do what is left of their request,"
+    "[No new message. `calls_made` has new results. Do what is left of their request,"
     " as `recent` amends it, or else tell them the result. It began as:]"
 )
 

@@ -15,6 +15,7 @@ from sayso.agent.reasoner import Tool
 from sayso.agent.schemas import abridged, as_tool
 from sayso.agent.values import TAGS, Arguments, as_given
 from sayso.core.entries import ToolCall
+from sayso.core.outside import USE_TOOL
 from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Domain, Field
 from sayso.scaffold.agent_api.actions import ActionError, AgentActions, Heard, UserError
@@ -60,7 +61,7 @@ class Toolbox:
             "ask": _Spec(args.Ask, _ask),
         }
         if has_servers:
-            self._specs |= {"tools": _Spec(outside.Tools, _tools), outside.USE_TOOL: _Spec(outside.UseTool, _use_tool)}
+            self._specs |= {"tools": _Spec(outside.Tools, _tools), USE_TOOL: _Spec(outside.UseTool, _use_tool)}
 
     @cached_property
     def tools(self) -> tuple[Tool, ...]:
@@ -72,7 +73,7 @@ class Toolbox:
 
     async def run(self, actions: AgentActions, call: ToolCall) -> Result:
         """Run a tool. A bad call comes back as an error that says what to fix."""
-        if call.name not in self._specs and outside.USE_TOOL in self._specs:
+        if call.name not in self._specs and USE_TOOL in self._specs:
             call = outside.as_use_tool(call)
         spec = self._specs.get(call.name)
         if spec is None:

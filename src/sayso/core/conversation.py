@@ -15,6 +15,7 @@ from sayso.kit import Frozen, Person
 IDLE_LIMIT = timedelta(minutes=30)
 MOST_A_MINUTE = 30
 _RECENT_MESSAGES = 12
+_MOST_CALLS = 8
 
 
 class Focus(Frozen):
@@ -59,6 +60,8 @@ class Conversation(Frozen):
     """The names of those that the user has put in their vault."""
     has_called_tools: bool = False
     """A write to an outside tool has been claimed, at any time."""
+    calls: dict[str, bool] = {}
+    """The steps of the latest such writes, each with whether the model has been shown its result."""
     session: Session = Session()
     session_began: AwareDatetime | None = None
     active_at: AwareDatetime | None = None
@@ -142,9 +145,13 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
             return _recalling(chat, fact.message).but(turn=Turn(message=fact.message), active_at=entry.at)
         case facts.TurnEnded():
             return chat.but(turn=None, handled=fact.message)
+        case facts.Claimed() if fact.claim.proposal.venue.is_a_tool_server:
+            calls = dict([*chat.calls.items(), (fact.step, False)][-_MOST_CALLS:])
+            return _answered(chat, fact.claim.message).but(has_called_tools=True, calls=calls)
         case facts.Claimed():
-            has_called_tools = chat.has_called_tools or fact.claim.proposal.venue.is_a_tool_server
-            return _answered(chat, fact.claim.message).but(has_called_tools=has_called_tools)
+            return _answered(chat, fact.claim.message)
+        case facts.ResultsShown():
+            return chat.but(calls={step: seen or step in fact.steps for step, seen in chat.calls.items()})
         case facts.Held():
             return chat.but(held=chat.held | {entry.seq: fact})
         case facts.Sent():
@@ -156,7 +163,8 @@ def fold(chat: Conversation, entry: Entry) -> Conversation:
         case facts.SessionEnded():
             # Forgetting something is no way to start a session's cap afresh.
             began = chat.session_began if fact.reason == "forgetting" else entry.at
-            return chat.but(session=Session(), recent=(), session_began=began)
+            unseen = {step: seen for step, seen in chat.calls.items() if not seen and fact.reason == "idle"}
+            return chat.but(session=Session(), recent=(), session_began=began, calls=unseen)
     return chat
 
 

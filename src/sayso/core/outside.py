@@ -11,8 +11,13 @@ from sayso.kit import Frozen, TextField
 DOMAIN_PREFIX = "tool:"
 SEPARATOR = "__"
 """Between a server's name and its tool's."""
-TOOL = TextField(name="tool", label="Tool", question="Which tool?")
-ARGUMENTS = TextField(name="arguments", label="Arguments", question="With which arguments?")
+USE_TOOL = "use_tool"
+CALL = "CALL"
+"""What the log has in place of an HTTP method."""
+RESULT = "result"
+"""The key in a booking's `private` of all that its call returned."""
+TOOL = TextField(name="tool", label="Tool", question="")
+ARGUMENTS = TextField(name="arguments", label="Arguments", question="")
 """The fields of a write. Its arguments are one JSON object."""
 
 
@@ -21,7 +26,7 @@ class ToolServer(Frozen):
 
     name: str
     identity: str
-    """Changes with its command or address, so that a card is never sent to another server of the same name."""
+    """Changes with its command, address or plain settings, so that a card never goes to another of the same name."""
     users: tuple[str, ...]
     """User names, or "*" for everyone."""
     read_only: tuple[str, ...] = ()

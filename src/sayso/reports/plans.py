@@ -40,7 +40,7 @@ def describe_step(step: Step) -> str:
 
 def reference_of(step: Step) -> str | None:
     """Return the provider's reference. A booking on the user's word has only one that they gave."""
-    is_known = not step.purchase.users_word or "reference" in step.request.values
+    is_known = (not step.purchase.users_word or "reference" in step.request.values) and not step.is_a_tool_call
     return step.booking.reference if step.booking and is_known else None
 
 

@@ -10,6 +10,7 @@ from sayso.core import entries as facts
 from sayso.core import plan_fold, plans
 from sayso.core.entries import Entry, Fact
 from sayso.core.messages import Kind, Message
+from sayso.core.outside import CALL, RESULT
 from sayso.core.request import Resolved, Source
 from sayso.kit import Booking, Offer
 from sayso.reports.threads import thread_of
@@ -95,6 +96,8 @@ class _Narrator:
                 return Event(entry.at, "Sent", fact.request)
             case facts.Called():
                 return self._called(entry, fact)
+            case facts.Succeeded() if self._plan.steps[fact.step].is_a_tool_call:
+                return Event(entry.at, "Returned", _quoted(str(fact.booking.private.get(RESULT))))
             case facts.BookingFact(booking=booking):
                 before, self._bookings[fact.step] = self._bookings.get(fact.step), booking
                 if isinstance(fact, facts.Tracked) and before and _in_short(before) == _in_short(booking):
@@ -129,11 +132,16 @@ class _Narrator:
         wrote, self._writing = self._writing, False
         last = fact.exchanges[-1] if fact.exchanges else None
         status = f"HTTP {last.status}" if last and last.status else "no answer"
+        is_http = last is not None and not last.request.startswith(f"{CALL} ")
         if fact.error:
-            code = f" ({status})" if last and status not in fact.error else ""
+            code = f" ({status})" if is_http and status not in fact.error else ""
             return Event(entry.at, "Call failed", f"{fact.provider} {fact.function}: {fact.error}{code}", trouble=True)
         if wrote and last:
-            return Event(entry.at, "Answered", f"{status} from {fact.provider}, in {last.milliseconds} ms")
+            return Event(
+                entry.at,
+                "Answered",
+                f"{status if is_http else 'a result'} from {fact.provider}, in {last.milliseconds} ms",
+            )
         if fact.check and entry.seq not in self._brought_news:
             return Event(entry.at, "Checked", _NOTHING_NEW)
         return None

@@ -1,5 +1,6 @@
 """Strikes a server's credentials out of what it says, in case it repeats them."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,13 @@ def credentials_in(settings: ServerSettings) -> set[str]:
     named = (settings.env | settings.headers).items()
     found = {secret for name, value in named for secret in _in_value(name, value.get_secret_value())}
     return found | set(_in_url(settings.address))
+
+
+def identity_of(settings: ServerSettings) -> str:
+    """Hash what says where a call acts, such as a folder or an account's name. It is logged, so no secret goes in."""
+    given = {name: value.get_secret_value() for name, value in (settings.env | settings.headers).items()}
+    described = json.dumps([settings.command or settings.address, given], sort_keys=True)
+    return hashlib.sha256(scrub(described, credentials_in(settings)).encode()).hexdigest()[:12]
 
 
 def scrub(text: str, secrets: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from sayso.kit import Failure, ProviderError, Refusal
 from sayso.store import AsyncStore, UserStore
 from sayso.store.secrets import OPERATOR
 from sayso.tool_servers import pins
-from sayso.tool_servers.credentials import credentials_in
+from sayso.tool_servers.credentials import credentials_in, identity_of
 from sayso.tool_servers.pool import Pool
 from sayso.tool_servers.reading import Listed
 from sayso.tool_servers.settings import ServerSettings
@@ -53,7 +53,9 @@ class McpServers:
         clock: Callable[[], datetime],
         roots: Callable[[], ssl.SSLContext],
     ) -> None:
-        self.servers: Mapping[str, ToolServer] = {name: it.described(name) for name, it in settings.items()}
+        self.servers: Mapping[str, ToolServer] = {
+            name: it.described(name, identity_of(it)) for name, it in settings.items()
+        }
         self.last_stderr: dict[str, str] = {}
         """What each server's process had written there when it last failed to list its tools, for the operator."""
         self._settings = settings

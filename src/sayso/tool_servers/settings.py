@@ -1,7 +1,5 @@
 """A `[tools.NAME]` table of `sayso.toml`."""
 
-import hashlib
-import json
 import re
 from datetime import timedelta
 from typing import Self
@@ -93,10 +91,10 @@ class ServerSettings(Frozen):
         parts = urlsplit(self.address)
         return bool(self.url) and not (self.headers or parts.query or parts.username)
 
-    def described(self, name: str) -> ToolServer:
+    def described(self, name: str, identity: str) -> ToolServer:
         return ToolServer(
             name=name,
-            identity=hashlib.sha256(json.dumps(self.command or self.address).encode()).hexdigest()[:12],
+            identity=identity,
             users=self.users,
             read_only=self.read_only,
             free=self.free,

@@ -91,6 +91,11 @@ async def test_a_flood_of_strangers_stores_nothing_and_shuts_nobody_out(site, an
     assert [await host.gets_in(), await (await waiting.connect(ana)).gets_in()] == [True, True]
 
 
+async def test_a_redirect_with_no_path_matches_itself(host):
+    await host.register(redirect_uris=["https://assistant.example"])
+    assert (await host.authorize(redirect_uri="https://assistant.example")).status_code == 302
+
+
 async def test_a_bad_request_for_consent_goes_back_only_to_a_registered_redirect(site, host):
     for changes in (
         {"client_id": "nobody"},

@@ -79,6 +79,7 @@ async def test_every_form_saves_its_kind_and_starts_from_what_was_saved(site, an
         "place": {"name": "Studio", "value": "350 Fifth Avenue"},
         "details": ANA | PASSPORT | {"title": "dr", "gender": "female", "born_on": "1990-04-03"},
         "person": {"name": "mum", "given_name": "Rosa Maria", "family_name": "da Silva"},
+        "link": {"name": "physio", "value": "https://cal.com/sample/intro"},
         "payment": {"value": "Personal account"},
         "zone": {"value": "Lisbon"},
         "field": {"name": "flight.cabin", "value": "business"},

@@ -112,7 +112,7 @@ async def test_a_change_starts_from_what_is_booked_and_sends_only_what_differs(s
     assert ((await ana.post(path, **booked)).status_code, ana.facts("form.sent")) == (422, [])
 
     await ana.post(path, **booked | {"return_on": "2026-06-21"})
-    assert ana.facts("form.sent")[0].call.arguments == {"step": flight, "return_on": "2026-06-21"}
+    assert ana.facts("form.sent")[0].call.arguments["words"] == {"return_on": "2026-06-21"}
     assert (last_sent(site).kind, len(await site.rig.writes())) == ("options", 1)
     assert "A list is waiting" in await above_the_trace(ana, ana.plans[0])
     await confirm(ana)

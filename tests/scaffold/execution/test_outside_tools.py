@@ -1,13 +1,17 @@
 """Other people's tools, behind the one gate."""
 
+import asyncio
 import json
 from datetime import timedelta
 
 import pytest
 
 from sayso.agent.reasoner import ReasonerError
-from sayso.core.entries import Admitted
+from sayso.channels.whatsapp.drawing import draw
+from sayso.core.entries import Admitted, HostCalled
 from sayso.reports.why import story_of
+from sayso.scaffold.inbound.inbox import BadMessageError
+from sayso.scaffold.inbound.tool_calls import call_tool
 from tests.rig import Rig, call, ride
 from tests.tool_servers import Kitchens
 
@@ -241,3 +245,63 @@ async def test_a_card_that_waited_behind_a_write_comes_after_the_models_words(ri
     assert [it.kind for it in ana.heard] == ["receipt", "text", "proposal"]
     rig.now += timedelta(seconds=5)
     assert (await ana.say("yes")).kind == "receipt"
+
+
+async def test_a_card_that_was_ignored_does_not_stop_a_later_request_from_carrying_on(rig, ana):
+    await ana.say("Rate it", call("deli__rate"))
+    await ana.say("Two soups", SOUP)
+    await ana.say("yes", "Ordered.")
+    assert rig.model.prompts[-1].message.endswith("\nTwo soups")
+
+
+async def test_a_no_to_the_last_write_still_gives_the_model_the_earlier_results_whole_and_once(rig, ana, kitchens):
+    kitchens.answer = "x" * 2000
+    await ana.say("Soup, bread and tea", [SOUP, call("deli__order", dish="bread"), call("deli__order", dish="tea")])
+    for _ in range(2):
+        await ana.press(ana.heard[-1].actions[0])
+    await ana.say("no", "Two of the three.")
+    await ana.say("Thanks, what else?", "Nothing.")
+    sizes = [[len(it.returned) for it in prompt.snapshot.calls_made] for prompt in rig.model.prompts[-2:]]
+    assert sizes == [[2000, 2000], [300, 300]]
+
+
+async def test_a_crash_while_the_model_reads_a_result_does_not_end_the_task(rig, ana, kitchens):
+    def die(_):
+        raise asyncio.CancelledError
+
+    await ana.say("Order soup, then rate it", SOUP)
+    with pytest.raises(asyncio.CancelledError):
+        await ana.say("yes", die)
+    await rig.restart()
+    assert ((await ana.handled(call("deli__rate"))).kind, len(kitchens.writes)) == ("proposal", 1)
+
+
+async def test_after_a_look_the_user_is_asked_again_and_can_type_the_answer(ana, kitchens):
+    await ana.say("Two soups", SOUP)
+    kitchens.fault = "broken"
+    await ana.say("Make the call")
+    await ana.say("Can you check?", call("deli__menu"), "I see the order.")
+    await ana.say("It worked", "Good.")
+    assert ana.step.state == "completed"
+
+
+async def test_whatsapp_shows_an_argument_as_it_is_sent(ana):
+    dish = "_private/~ana/*.txt https://example.com/~a/%7Ea"
+    drawn = draw(await ana.say("That", call("deli__order", dish=dish)))
+    line = next(it for it in drawn[0]["interactive"]["body"]["text"].splitlines() if it.startswith("dish"))
+    assert json.loads(line.removeprefix("dish: ")) == dish
+
+
+async def test_another_assistants_arguments_are_never_altered(rig, ana, kitchens):
+    async def use(path):
+        called = HostCalled(host="it", call=call("use_tool", tool="deli__menu", arguments={"path": path}))
+        async with asyncio.TaskGroup() as group:
+            answer = group.create_task(call_tool(ana.connection.store, called))
+            while not (ana.busy or answer.done()):
+                await asyncio.sleep(0.01)
+            await ana.handled()
+
+    await use("/remote.php/dav/calendars/ana/trip.ics")
+    with pytest.RaisesGroup(pytest.RaisesExc(BadMessageError, match="card number")):
+        await use("4242 4242 4242 4242")
+    assert [it[3] for it in kitchens.calls] == [{"path": "/remote.php/dav/calendars/ana/trip.ics"}]

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from sayso.channels.chats import layout
+from sayso.core.message_parts import Row, Section
 from sayso.core.message_text import Line
 from sayso.core.messages import Action, Message
+from sayso.core.outside import DOMAIN_PREFIX
 from sayso.core.text import one_line, printable
 
 _LONGEST_TEXT = 4096
@@ -24,6 +26,8 @@ _LINE_MARK = re.compile(r"(?m)^( *(?:[->]|[0-9]+\.)) ")
 
 
 def draw(message: Message) -> list[dict[str, Any]]:
+    if message.card and (message.domain or "").startswith(DOMAIN_PREFIX):
+        message = message.but(rows=tuple(map(_exactly, message.rows)))
     text, actions = "\n".join(map(_marked_up, message.lines())).strip() or "…", message.actions
     if not actions:
         return [as_text(part) for part in _parts(text)]
@@ -81,6 +85,12 @@ def _interactive(kind: str, text: str, action: dict[str, Any]) -> dict[str, Any]
 
 def _parts(text: str, last_limit: int | None = None) -> list[str]:
     return layout.split(text, _LONGEST_TEXT, last_limit)
+
+
+def _exactly(row: Row) -> Row:
+    """Escape the marks in an argument as JSON would, since a lookalike would show another value than is sent."""
+    is_quoted = row.section is Section.LEAD and row.text.startswith('"')
+    return row.but(text=_MARK.sub(lambda mark: f"\\u{ord(mark[0]):04x}", row.text)) if is_quoted else row
 
 
 def _marked_up(line: Line) -> str:

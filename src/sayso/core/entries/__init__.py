@@ -43,7 +43,7 @@ from sayso.core.entries.execution import (
     Vouched,
     WentSilent,
 )
-from sayso.core.entries.model import ModelAnswered, ModelFailed, ToolCalled
+from sayso.core.entries.model import ModelAnswered, ModelFailed, ResultsShown, ToolCalled
 from sayso.core.entries.planning import (
     Amended,
     CalendarChecked,
@@ -136,6 +136,7 @@ __all__ = [
     "Reminded",
     "Reported",
     "Restored",
+    "ResultsShown",
     "Revised",
     "SecretKind",
     "SecretSet",

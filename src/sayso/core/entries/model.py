@@ -31,3 +31,10 @@ class ToolCalled(Fact):
     name: str
     refused: bool
     result: str
+
+
+class ResultsShown(Fact):
+    """The model has been given what these writes to outside tools returned."""
+
+    kind = "model.results_shown"
+    steps: tuple[str, ...]

@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Self
 
 from sayso import kit
-from sayso.core.outside import ARGUMENTS, TOOL, OutsideTool, ToolServer, ToolServers, domain_of
+from sayso.core.outside import ARGUMENTS, CALL, RESULT, TOOL, OutsideTool, ToolServer, ToolServers, domain_of
 from sayso.core.proposal import BOOK
 from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, ProviderError, Refusal, Request, Response
 from sayso.scaffold.deps import Provider
@@ -86,7 +86,7 @@ class _Calls:
         return (await self.search(call)).items[0]
 
     async def send(self, call: kit.Call[_Account], offer: Offer, attempt: Attempt) -> Booking:
-        request = Request("CALL", f"{self.server.name}/{offer.title}", json=json.loads(call.values[ARGUMENTS]))
+        request = Request(CALL, f"{self.server.name}/{offer.title}", json=json.loads(call.values[ARGUMENTS]))
         response = await call.http.write(request)
         text = response.content.decode()
         if not response.ok:
@@ -97,7 +97,7 @@ class _Calls:
             status="returned",
             stage=kit.Stage.COMPLETED,
             summary=wording.RETURNED,
-            private={wording.RESULT: text},
+            private={RESULT: text},
         )
 
     async def look_up(self, call: kit.Call[_Account], offer: Offer, attempt: Attempt) -> Lookup:

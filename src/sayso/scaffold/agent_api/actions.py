@@ -66,7 +66,7 @@ class AgentActions:
         """Say whether the user was let in by the operator, and so is not the operator."""
         return self._turn.work.state.chat.welcome is not None
 
-    async def snapshot(self, *, whole: bool, with_result: bool = False) -> Snapshot:
+    async def snapshot(self, *, whole: bool) -> Snapshot:
         """Return the situation. A model gets it cut to a fixed size, but for what concerns outside tools."""
         self._shown_to_model = self._turn.work.state
         seen = await snapshot.snapshot_of(self._turn.work)
@@ -77,8 +77,9 @@ class AgentActions:
                 [self._turn.message, *lately, *(it.intent for it in seen.plans if it.in_focus)]
             )
         seen = seen if whole else bounds.bounded(seen, self._turn.message)
-        calls = await outside.calls_made(self._turn.work, in_full=with_result)
-        return seen.but(servers=await outside.names(self._turn.work), calls_made=calls)
+        calls = await outside.calls_made(self._turn.work, whole=whole)
+        seen = seen.but(servers=await outside.names(self._turn.work), calls_made=calls)
+        return snapshot.without_forgotten(self._turn.work, seen) if calls else seen
 
     def record_answer(self, model: str, text: str, calls: tuple[facts.ToolCall, ...], tokens: tuple[int, int]) -> None:
         state, self._turn.awaits_the_model = self._shown_to_model, False

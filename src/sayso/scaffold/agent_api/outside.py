@@ -8,12 +8,9 @@ from contextlib import contextmanager
 from pydantic import JsonValue
 
 from sayso.core import entries as facts
-from sayso.core.lifecycle import State
-from sayso.core.messages import plan_of
 from sayso.core.outside import ARGUMENTS, SEPARATOR, TOOL, OutsideTool, ToolServer, ToolServers, servers_for
 from sayso.core.plans import Step
-from sayso.core.request import Origin, values_of
-from sayso.core.state import UserState
+from sayso.core.request import values_of
 from sayso.core.text import cut
 from sayso.kit import ProviderError
 from sayso.scaffold.adapter_calls.outside import accepted_tool
@@ -26,7 +23,6 @@ _NAMES_CHARACTERS = 700
 """For the names of all of a user's tools, which are in every prompt."""
 _DEFINITIONS_CHARACTERS = 8000
 _EARLIER_CHARACTERS = 300
-_MOST_CALLS = 6
 
 
 async def names(work: UnitOfWork) -> dict[str, str]:
@@ -70,27 +66,17 @@ async def read(work: UnitOfWork, name: str, arguments: Mapping[str, JsonValue]) 
     return {"error" if returned.is_error else "returned": returned.text}
 
 
-async def calls_made(work: UnitOfWork, *, in_full: bool) -> tuple[CallView, ...]:
-    """List the writes that have lately returned, oldest first. `in_full` gives the whole of the last one's result."""
-    if not work.state.chat.has_called_tools:
-        return ()
-    sent = (
-        it.fact.message for it in await work.store.entries(work.state.chat.recent) if isinstance(it.fact, facts.Sent)
-    )
-    steps = [await work.any_step(it) for it in dict.fromkeys(message.step for message in sent) if it]
-    made = sorted(filter(has_returned, steps), key=lambda step: step.seq)[-_MOST_CALLS:]
-    return tuple(_view(step, is_whole=in_full and step is made[-1]) for step in made)
+async def returned_calls(work: UnitOfWork) -> list[Step]:
+    """List the writes that have lately returned, oldest first."""
+    return [step for it in work.state.chat.calls if (step := await work.any_step(it)).stands]
 
 
-def awaited(state: UserState) -> dict[str, str | None]:
-    """Return the open writes, each with the user's words that led to it. Another assistant's has none."""
-    calls = [it for it in state.open_steps() if it.is_a_tool_call]
-    hosted = [it for it in calls if any(given.origin is Origin.HOST for given in it.request.given.values())]
-    return {it.id: None if it in hosted else state.plans[plan_of(it.id)].intent for it in calls}
-
-
-def has_returned(step: Step) -> bool:
-    return step.is_a_tool_call and step.state is State.COMPLETED
+async def calls_made(work: UnitOfWork, *, whole: bool) -> tuple[CallView, ...]:
+    """Show those writes. Our own model gets each result in full once, and after that only its start."""
+    made, seen = await returned_calls(work), work.state.chat.calls
+    if unseen := tuple(step.id for step in made if not (whole or seen.get(step.id))):
+        work.note(facts.ResultsShown(steps=unseen))
+    return tuple(_view(step, is_whole=whole or step.id in unseen) for step in made)
 
 
 def _view(step: Step, *, is_whole: bool) -> CallView:

@@ -103,6 +103,9 @@ class RequestActions:
         server, tool = await outside.checked(self._turn.work, name, arguments)
         if tool.name in server.read_only:
             self._turn.awaits_the_model = True
+            for unknown in self._turn.work.state.open_steps():  # the read may be to find out, so it is asked again
+                if unknown.attempt and unknown.domain == domain_of(server.name):
+                    await self._turn.report(unknown.id)
             return await outside.read(self._turn.work, name, arguments)
         changes = as_request(tool, arguments)
         return await self.find(domain_of(server.name), changes, Goal.PROPOSE, step_id=step_id, plan_id=plan_id)
@@ -113,7 +116,10 @@ class RequestActions:
         work = self._turn.work
         if late := await ordering.too_late_to_add(work, booked, changes):
             said = details.only_when_booking(work.deps, booked, late)
-            if not (changes := {name: it for name, it in changes.items() if name not in late}):
+            others = {name: it for name, it in changes.items() if name not in late}
+            if not (
+                changes := {name: it for name, it in others.items() if name in booked.request.given or not it.is_empty}
+            ):
                 raise UserError(said)
             self._turn.reply.told.append(said)
         step_id = await ordering.change(work, budgets.with_budget(work, booked, max_price), changes)

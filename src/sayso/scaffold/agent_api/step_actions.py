@@ -73,7 +73,7 @@ class StepActions:
         elif step.booking and not (step.attempt or step.is_untracked):
             self._turn.reply.items.append(steps.status(step, step.booking))
         else:
-            if looked and step.attempt and not step.tracking.failures:
+            if looked and step.attempt and not (step.tracking.failures or step.is_a_tool_call):
                 self._turn.reply.told.append(Remark.STILL_NO_NEWS.value)
             self._turn.reply.items.append(step_id)
         return step_view(self._turn.work, step)

@@ -44,7 +44,9 @@ async def turn_elsewhere(work: UnitOfWork, step: Step) -> bool:
 def _others(work: UnitOfWork, step: Step) -> list[Provider]:
     """List the providers to try: none in another mode, and none while anything of its kind may or may not be booked."""
     venue = step.venue
-    if venue is None or not step.unbooked or step.request.goal is Goal.QUOTE or work.state.unresolved_beside(step):
+    if venue is None or venue.is_a_tool_server:
+        return []
+    if not step.unbooked or step.request.goal is Goal.QUOTE or work.state.unresolved_beside(step):
         return []
     return [it for it in work.deps.serving(step.domain) if it.venue != venue and it.venue.mode is venue.mode]
 

@@ -8,13 +8,11 @@ from pydantic import JsonValue
 
 from sayso.core.message_parts import Row, Section
 from sayso.core.messages import Kind, Message
-from sayso.core.outside import OutsideTool
+from sayso.core.outside import RESULT, OutsideTool
 from sayso.core.plans import Step
 from sayso.core.text import cut, one_line
 from sayso.kit import Booking, Offer, Term
 
-RESULT = "result"
-"""The key in a booking's `private` of all that the call returned."""
 RETURNED = "The call was made, and returned."
 FOOTER = "A model wrote these arguments, so check each. Confirming makes this call once, and I can't undo it."
 NOT_MADE = "I've kept the request. Say what to change, or no to drop it."
@@ -106,7 +104,7 @@ def unknown_outcome(step: Step) -> str:
 
 
 def how_did_it_go(step: Step) -> str:
-    return f"I can't tell whether your {step.label} took effect. Check, or ask me to look, and then tell me. Did it?"
+    return f"I can't tell whether your {step.label} took effect. Check, or ask me to look, and then choose."
 
 
 def _quoted(text: str) -> str:

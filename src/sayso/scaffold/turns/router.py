@@ -16,14 +16,21 @@ from sayso.core.messages import Command, Confirm, Say
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError
-from sayso.scaffold.agent_api import outside
 from sayso.scaffold.agent_api.actions import AgentActions
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import recovery
-from sayso.scaffold.planning import dependents, ordering, revisions
+from sayso.scaffold.planning import dependents, revisions
 from sayso.scaffold.render import replies, secrets
 from sayso.scaffold.render.news import Remark
-from sayso.scaffold.turns import buttons, confirmations, shared_location, short_answers, slash_commands, yes_no
+from sayso.scaffold.turns import (
+    buttons,
+    confirmations,
+    shared_location,
+    short_answers,
+    slash_commands,
+    tool_results,
+    yes_no,
+)
 from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, UnitOfWork
 from sayso.store import StoreError, Transaction, UserStore
 
@@ -70,7 +77,7 @@ async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.
 
 async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
     turn = work.turn = await work.edit(_begin, entry)
-    calls = outside.awaited(work.state)
+    calls = tool_results.open_calls(work)
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
     elif turn.tries > _MOST_TRIES:
@@ -103,22 +110,9 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
         await slash_commands.run(work, received.text)
     else:
         await _on_text(work, agent, entry, received.text, received.saw)
-    await _carry_on(work, agent, calls)
-
-
-async def _carry_on(work: UnitOfWork, agent: Agent, calls: dict[str, str | None]) -> None:
-    """Once one of these outside writes has returned, go back to the model, and then to whatever waited behind it."""
-    for step_id, intent in calls.items():
-        if not outside.has_returned(await work.any_step(step_id)):
-            continue
-        before = work.state.chat.focus
-        is_next = any(it.is_a_tool_call and (it.proposal or it.state is State.QUEUED) for it in work.state.open_steps())
-        if intent is not None and not is_next:
-            await agent.carry_on(AgentActions(work, intent))
-        focus = work.state.chat.focus
-        latest = await work.store.sent(focus.seq) if focus and focus != before else None
-        if not (latest and latest.asks):
-            await ordering.carry_on(work)
+    ended = [await work.any_step(it) for it in calls - tool_results.open_calls(work)]
+    if ended or (turn.answered and turn.tries <= _MOST_TRIES and work.state.chat.calls):
+        await tool_results.pass_on(work, agent.carry_on, has_returned=any(it.stands for it in ended))
 
 
 def _begin(_: UnitOfWork, tx: Transaction, entry: Entry) -> Turn:

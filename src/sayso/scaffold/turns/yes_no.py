@@ -26,7 +26,8 @@ async def handle(work: UnitOfWork, entry: Entry, text: str, saw: int | None, see
 async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, card: Confirm) -> bool:
     step = work.state.step(card.step)
     domain = work.deps.domains.get(step.domain) if step else None
-    if assent := assent_in(text, card.operation, (domain.name, *domain.nouns[:1]) if domain else ()):
+    nouns = (domain.name, *domain.nouns[:1]) if domain else ("call",) if step and step.is_a_tool_call else ()
+    if assent := assent_in(text, card.operation, nouns):
         if not await _answered_as_a_pleasantry(work, entry, assent):
             consent = Consent(work.user, card, entry.seq, entry.at, pressed=False, saw=saw, assent=assent)
             await confirmations.confirm(work, consent)

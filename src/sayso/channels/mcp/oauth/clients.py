@@ -28,6 +28,8 @@ class Client(OAuthClientInformationFull):
         on_loopback = [_without_port(it) for it in self.redirect_uris or () if _is_loopback(it)]
         if redirect_uri and _without_port(redirect_uri) in on_loopback and not _fault_in(redirect_uri):
             return redirect_uri
+        if redirect_uri and AnyUrl(str(redirect_uri)) in (AnyUrl(str(it)) for it in self.redirect_uris or ()):
+            return redirect_uri  # the SDK adds a slash to a bare host on one side only
         return super().validate_redirect_uri(redirect_uri)
 
 

@@ -1,0 +1,46 @@
+"""After a write to an outside tool, the model gets its result and goes on with the request, with nothing retyped."""
+
+from collections.abc import Awaitable, Callable
+
+from sayso.core.lifecycle import State
+from sayso.core.messages import plan_of
+from sayso.core.plans import Step
+from sayso.core.request import Origin
+from sayso.scaffold.agent_api import outside
+from sayso.scaffold.agent_api.actions import AgentActions
+from sayso.scaffold.planning import ordering
+from sayso.scaffold.unit_of_work import UnitOfWork
+
+
+def open_calls(work: UnitOfWork) -> set[str]:
+    return {step.id for step in work.state.open_steps() if step.is_a_tool_call}
+
+
+async def pass_on(work: UnitOfWork, resume: Callable[[AgentActions], Awaitable[None]], *, has_returned: bool) -> None:
+    """Give the model the results that it has yet to see. If one has just come, then bring up what waited behind it."""
+    before = work.state.chat.focus
+    if (intent := await _request_to_resume(work)) is not None:
+        await resume(AgentActions(work, intent))
+    focus = work.state.chat.focus
+    latest = await work.store.sent(focus.seq) if focus and focus != before else None
+    if has_returned and not (latest and latest.asks):
+        await ordering.carry_on(work)
+
+
+async def _request_to_resume(work: UnitOfWork) -> str | None:
+    """Return the words behind our own model's last unseen result, unless another of their writes awaits its yes."""
+    unseen = [it for it in await outside.returned_calls(work) if not (work.state.chat.calls[it.id] or _is_a_hosts(it))]
+    plan = await work.store.plan(plan_of(unseen[-1].id)) if unseen else None
+    if plan is None:
+        return None
+    siblings = (it for it in work.state.open_steps() if work.state.plans[plan_of(it.id)].intent == plan.intent)
+    return None if any(_awaits_its_yes(work, it) for it in siblings) else plan.intent
+
+
+def _is_a_hosts(step: Step) -> bool:
+    return any(given.origin is Origin.HOST for given in step.request.given.values())
+
+
+def _awaits_its_yes(work: UnitOfWork, step: Step) -> bool:
+    has_a_live_card = step.proposal is not None and step.proposal.expires_at > work.now
+    return step.is_a_tool_call and (has_a_live_card or step.state is State.QUEUED)
