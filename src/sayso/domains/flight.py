@@ -150,6 +150,7 @@ BAGGAGE = ChoiceField(
     name="baggage",
     label="Wanted with",
     question="Must it include a checked bag?",
+    description="Only fares that include one.",
     required=False,
     choices={"checked bag": ("checked bags", "bag", "bags", "baggage", "luggage", "suitcase")},
 )

@@ -239,10 +239,13 @@ async def test_definitions_are_loaded_when_needed_and_never_join_the_prompts_too
     assert (kinds, result(rig)["withheld"]) == ({"deli__order": "write", "deli__menu": "read"}, ["rate"])
 
 
-async def test_a_card_that_waited_behind_a_write_comes_after_the_models_words(rig, ana):
-    await ana.say("Soup, and a ride home", [SOUP, ride(dropoff="home")])
-    await ana.say("yes", "The soup is ordered.")
-    assert [it.kind for it in ana.heard] == ["receipt", "text", "proposal"]
+@pytest.mark.parametrize("answer", ["yes", "no"])
+async def test_a_card_that_waited_behind_a_write_comes_after_the_models_words(rig, ana, answer):
+    await ana.say("Soup, and a ride home", [SOUP, call("deli__rate"), ride(dropoff="home")])
+    await ana.say("yes")
+    rig.now += timedelta(seconds=5)
+    await ana.say(answer, "The soup is ordered.")
+    assert [it.kind for it in ana.heard[1:]] == ["text", "proposal"]
     rig.now += timedelta(seconds=5)
     assert (await ana.say("yes")).kind == "receipt"
 

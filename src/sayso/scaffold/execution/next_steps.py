@@ -15,7 +15,7 @@ async def after_booking(work: UnitOfWork, step: Step, booking: Booking) -> None:
     """Offer another if the booking has failed, and otherwise bring up whatever was waiting behind it."""
     if booking.stage is Stage.FAILED:
         await offer_another(work, work.step(step.id))
-    elif not step.is_a_tool_call:  # whose result goes back to the model first
+    else:
         await ordering.carry_on(work, after=step)
 
 

@@ -52,6 +52,8 @@ async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_chang
     """Once one thing is settled, bring up what was waiting right behind it, but not over and over."""
     if work.message is None or work.unsettled:  # a step of the same plan comes first
         return
+    if after and after.is_a_tool_call:  # the model may have a word first, so `turns/tool_results.py` does this
+        return
     was_a_change = after and (after.booking or after.request.replaces)
     if after and was_a_change and (change := next_change(work, plan_of(after.id))):
         await revisions.bring_back(work, change, Remark.NEXT.about(change), anew=True)

@@ -48,7 +48,7 @@ def only_when_booking(deps: Deps, step: Step, names: Iterable[str]) -> str:
     """Turn down a change to a booking's details."""
     fields = deps.fields(step.domain, step.purchase.offer)
     what = _names([fields[name] for name in names]) or "extras"
-    return f"I can't add or change the {what} on a booking, so ask the company directly. Your {step.label} stands."
+    return f"I can't add or change the {what} of your {step.label}, so ask the company directly."
 
 
 def _adapter(deps: Deps, step: Step) -> Adapter[Any] | None:

@@ -76,7 +76,7 @@ def in_brief(offer: Offer) -> str:
     """Put on one line what a list shows of an offer, but for its name and price."""
     legs = () if offer.seller else (listing.leg_in_words(leg) for leg in offer.itinerary if leg.is_a_journey)
     later = f"plus {offer.due_later} later" if isinstance(offer.due_later, Money) and offer.due_later.amount else ""
-    parts = ("; back ".join(legs), later, *(fact.text for fact in offer.facts))
+    parts = ("; then ".join(legs), later, *(fact.text for fact in offer.facts))
     return one_line(" · ".join(filter(None, parts))) if offer.facts else offer.summary
 
 

@@ -110,9 +110,9 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
         await slash_commands.run(work, received.text)
     else:
         await _on_text(work, agent, entry, received.text, received.saw)
-    ended = [await work.any_step(it) for it in calls - tool_results.open_calls(work)]
-    if ended or (turn.answered and turn.tries <= _MOST_TRIES and work.state.chat.calls):
-        await tool_results.pass_on(work, agent.carry_on, has_returned=any(it.stands for it in ended))
+    may_have_been_cut_short = turn.answered and turn.tries <= _MOST_TRIES and work.state.chat.calls
+    if calls - tool_results.open_calls(work) or may_have_been_cut_short:
+        await tool_results.pass_on(work, agent.carry_on, entry.seq)
 
 
 def _begin(_: UnitOfWork, tx: Transaction, entry: Entry) -> Turn:

@@ -16,14 +16,13 @@ def open_calls(work: UnitOfWork) -> set[str]:
     return {step.id for step in work.state.open_steps() if step.is_a_tool_call}
 
 
-async def pass_on(work: UnitOfWork, resume: Callable[[AgentActions], Awaitable[None]], *, has_returned: bool) -> None:
-    """Give the model the results that it has yet to see. If one has just come, then bring up what waited behind it."""
-    before = work.state.chat.focus
+async def pass_on(work: UnitOfWork, resume: Callable[[AgentActions], Awaitable[None]], message: int) -> None:
+    """Give the model the results that it has yet to see. Then, if nothing was asked, bring up what waited."""
     if (intent := await _request_to_resume(work)) is not None:
         await resume(AgentActions(work, intent))
     focus = work.state.chat.focus
-    latest = await work.store.sent(focus.seq) if focus and focus != before else None
-    if has_returned and not (latest and latest.asks):
+    latest = await work.store.sent(focus.seq) if focus and focus.seq > message else None
+    if not (latest and latest.asks):
         await ordering.carry_on(work)
 
 
