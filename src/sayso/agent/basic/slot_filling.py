@@ -193,12 +193,8 @@ def _numbers(it: Reading) -> None:
         for match in found:
             numbers = _as_digits(match["listed"] or "")
             is_in_years = not has("months?", it.sentence.rest)
-            is_whole = (
-                numbers
-                and is_in_years
-                and len(found) == 1
-                and len(words(numbers)) >= (read_count(match["count"] or "") or 1)
-            )
+            wanted = read_count(match["count"] or "") or 1
+            is_whole = is_in_years and len(found) == 1 and len(words(numbers)) >= wanted
             it.values[text.name] = numbers if is_whole else match["cue"]
             it.sentence.use(*match.span())
 

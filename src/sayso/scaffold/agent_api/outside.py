@@ -37,14 +37,17 @@ async def definitions(work: UnitOfWork, name: str) -> dict[str, JsonValue]:
     """Describe one tool, or all of a server's. Their schemas are left out if there is no room for them all."""
     servers, server, wanted = _named(work, name)
     with _as_an_error_for_the_model(server):
-        tools = await servers.tools(server.name, work.user)
-        shown = [await accepted_tool(servers, server, work.user, wanted)] if wanted else filter(None, tools.values())
-    found = {f"{server.name}{SEPARATOR}{it.name}": _definition(server, it) for it in shown}
+        tools: Mapping[str, OutsideTool | None] = (
+            {wanted: await accepted_tool(servers, server, work.user, wanted)}
+            if wanted
+            else await servers.tools(server.name, work.user)
+        )
+    found = {f"{server.name}{SEPARATOR}{it.name}": _definition(server, it) for it in tools.values() if it}
     if len(found) > 1 and len(json.dumps(found)) > _DEFINITIONS_CHARACTERS:
         room = max(_DEFINITIONS_CHARACTERS // len(found), 40)
         in_brief: JsonValue = {key: cut(str(it["description"]), room) for key, it in found.items()}
         return {"tools": in_brief, "arguments": "given for one tool at a time"}
-    withheld: JsonValue = [key for key, it in tools.items() if it is None and not wanted]
+    withheld: JsonValue = [key for key, it in tools.items() if it is None]
     return {"tools": {**found}, **({"withheld": withheld} if withheld else {})}
 
 

@@ -55,9 +55,8 @@ class RequestActions:
         if goal is Goal.LOOK and (plan_id or (named and not looks.is_unseen(named))):
             goal = Goal.LIST  # it is the user's own already
         old = named or requests.asked_before(work, domain, changes, goal or Goal.PROPOSE)
-        if old is None or (
-            not step_id and old.id in self._turn.reply.items
-        ):  # asked twice in a turn, it is wanted twice
+        # What is asked for twice in one turn is wanted twice.
+        if old is None or (not step_id and old.id in self._turn.reply.items):
             plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
             given, old = await requests.take_quote(work, domain) if from_quote else {}, None
             step = await requests.create(work, domain, self._turn.message, None if goal is Goal.QUOTE else plan_id)
@@ -117,9 +116,8 @@ class RequestActions:
         if late := await ordering.too_late_to_add(work, booked, changes):
             said = details.only_when_booking(work.deps, booked, late)
             others = {name: it for name, it in changes.items() if name not in late}
-            if not (
-                changes := {name: it for name, it in others.items() if name in booked.request.given or not it.is_empty}
-            ):
+            changes = {name: it for name, it in others.items() if name in booked.request.given or not it.is_empty}
+            if not changes:
                 raise UserError(said)
             self._turn.reply.told.append(said)
         step_id = await ordering.change(work, budgets.with_budget(work, booked, max_price), changes)
@@ -151,11 +149,9 @@ class RequestActions:
             await revisions.revise(self._turn.work, step, changes, goal, afresh=afresh)
             return await self._turn.report(step.id, show=show)
         await ordering.enqueue(self._turn.work, step, changes, goal)
-        return (
-            step_view(self._turn.work, self._turn.work.step(step.id))
-            if self._turn.reply.items
-            else await self._turn.report(step.id)
-        )
+        if self._turn.reply.items:
+            return step_view(self._turn.work, self._turn.work.step(step.id))
+        return await self._turn.report(step.id)
 
     async def _take_particulars(self, step: Step, changes: Changes, *, show: bool) -> StepView:
         if step.hand_off and step.state is not State.REPORTED:

@@ -100,10 +100,8 @@ async def too_late_to_add(work: UnitOfWork, step: Step, changes: Changes) -> lis
 
     There are none if the provider can change them, or if the other changes take a new booking anyway.
     """
-    declared, news = (
-        work.deps.fields(step.domain, step.purchase.offer),
-        await _less_what_a_list_repeats(work, step, changes),
-    )
+    declared = work.deps.fields(step.domain, step.purchase.offer)
+    news = await _less_what_a_list_repeats(work, step, changes)
     minor = {
         name for name, it in declared.items() if (it.detail or it.priced or it.type == "answer") and not it.searched
     }
