@@ -279,6 +279,19 @@ async def test_a_crash_while_the_model_reads_a_result_does_not_end_the_task(rig,
     assert ((await ana.handled(call("deli__rate"))).kind, len(kitchens.writes)) == ("proposal", 1)
 
 
+async def test_a_crash_just_after_a_call_is_planned_does_not_lose_it(rig, ana, kitchens, monkeypatch):
+    async def die(*_, **__):
+        raise asyncio.CancelledError
+
+    await ana.say("Order soup, then rate it", SOUP)
+    with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+        patch.setattr("sayso.scaffold.planning.search.advance", die)
+        await ana.say("yes", call("deli__rate"))
+    await rig.restart()
+    assert "Make this call of rate at deli?" in (await ana.handled()).text
+    assert (len(ana.plans), len(kitchens.writes)) == (2, 1)
+
+
 async def test_after_a_look_the_user_is_asked_again_and_can_type_the_answer(ana, kitchens):
     await ana.say("Two soups", SOUP)
     kitchens.fault = "broken"

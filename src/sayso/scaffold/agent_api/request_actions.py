@@ -59,7 +59,8 @@ class RequestActions:
         if old is None or (not step_id and old.id in self._turn.reply.items):
             plan_id = plan_id or next((plan_of(it.tie.step) for it in changes.values() if it.tie), None)
             given, old = await requests.take_quote(work, domain) if from_quote else {}, None
-            step = await requests.create(work, domain, self._turn.message, None if goal is Goal.QUOTE else plan_id)
+            plan_id = None if goal is Goal.QUOTE else plan_id
+            step = await requests.create(work, domain, self._turn.message, plan_id, changes)
         elif goal is Goal.QUOTE and old.request.goal is not Goal.QUOTE:  # a question must not disturb a plan
             given, step = old.request.given, await requests.create(work, domain, self._turn.message, None)
         elif old.state is State.REPORTED or (old.hand_off and changes.keys() & hand_offs.PARTICULARS):

@@ -8,9 +8,10 @@ from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.request import Goal, Source
 from sayso.scaffold import fields
-from sayso.scaffold.planning import transitions
+from sayso.scaffold.planning import ordering, transitions
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
+from sayso.store import Transaction
 
 MOST_OPEN_PLANS = 50
 
@@ -32,13 +33,23 @@ def _as_asked(given: Changes) -> dict[str, object]:
     return {name: (it.words.casefold(), it.unit, it.parts) for name, it in given.items() if it.words or it.parts}
 
 
-async def create(work: UnitOfWork, domain: str, intent: str, plan_id: str | None) -> Step:
-    """Add an empty step to an open plan, or to a new one."""
+async def create(work: UnitOfWork, domain: str, intent: str, plan_id: str | None, asked: Changes | None = None) -> Step:
+    """Add a step to an open plan, or to a new one.
+
+    A booking starts empty. A tool call starts with what was asked, since after a crash no question could fill it in.
+    """
+
+    def add(_: UnitOfWork, tx: Transaction) -> str:
+        step_id = transitions.add(work, tx, domain, intent, plan_id)
+        if asked and (step := tx.state.step(step_id)) and step.is_a_tool_call:
+            tx.append(ordering.unresolved(work, step, asked, Goal.PROPOSE).as_revised())
+        return step_id
+
     if plan_id:
         check_plan(work, plan_id)
     if sum(1 for _ in work.state.open_steps()) >= MOST_OPEN_PLANS:
         raise UserError(f"You have {MOST_OPEN_PLANS} open plans, which is the limit: drop one, or use /new.")
-    return work.step(await work.edit(transitions.add, domain, intent, plan_id))
+    return work.step(await work.edit(add))
 
 
 async def take_quote(work: UnitOfWork, domain: str) -> Changes:

@@ -41,11 +41,16 @@ def with_links(work: UnitOfWork, domain: str, changes: Changes, plan_id: str | N
 
 async def enqueue(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | None) -> None:
     """Keep a request, unresolved, until the steps before it are settled."""
-    given, goal = fields.merge(step.request.given, changes), goal or step.request.goal
-    waiting = step.but(venue=search.provider_for(work, step).venue).with_request(given=given, goal=goal, questions=())
-    if waiting.venue and waiting.is_a_tool_call:
-        waiting = waiting.but(label=outside.label(waiting.venue.provider, given[TOOL.name].words))
+    waiting = unresolved(work, step, changes, goal)
     await work.edit_step(transitions.void_and_log, step, "the request changed", waiting.as_revised(queued=True))
+
+
+def unresolved(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | None) -> Step:
+    """Return a step with these changes to its request, as they were given."""
+    given, goal = fields.merge(step.request.given, changes), goal or step.request.goal
+    venue = search.provider_for(work, step).venue
+    step = step.but(venue=venue).with_request(given=given, goal=goal, questions=())
+    return step.but(label=outside.label(venue.provider, given[TOOL.name].words)) if step.is_a_tool_call else step
 
 
 async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_changed: bool = False) -> None:
