@@ -7,6 +7,7 @@ import tempfile
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx2
 
@@ -77,6 +78,11 @@ class Interleaving:
 
     def close(self):
         pass
+
+
+async def without_a_thread(job, *arguments):
+    """Stands in for `asyncio.to_thread`, whose timing goes by the machine's load and not by the seed."""
+    return job(*arguments)
 
 
 class StormyKitchens(Kitchens):
@@ -315,7 +321,7 @@ class Run:
 
 async def simulate(seed):
     rng = random.Random(seed)
-    with tempfile.TemporaryDirectory(dir=MEMORY) as folder:
+    with tempfile.TemporaryDirectory(dir=MEMORY) as folder, patch("asyncio.to_thread", without_a_thread):
         rig = Rig(Path(folder), adapters=careless.with_the_bundled(), tool_servers=(kitchens := StormyKitchens()))
         rig.model, rig.offload = RecklessModel(rng), Interleaving(rng)
         rig.new_id = lambda length: "".join(rng.choices("ABCDEFGHJKLMNPQRSTUVWXYZ23456789", k=length))
