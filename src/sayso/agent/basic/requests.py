@@ -13,7 +13,7 @@ from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, le
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.profile import link_key
-from sayso.kit import ChoiceField, LinkField
+from sayso.kit import ChoiceField
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _OPTIONS = r"options|choices|alternatives|(what|something) else|(other|which|what) booking|the list|too expensive"
@@ -117,9 +117,8 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
         return False  # the name of a place may hold another domain's noun
     if turn.says(changes.ONE_MORE) if routed is reading else router.named_at(routed) is not None:
         return True
-    has_a_link = any(link.name in routed.values for link in routed.vocabulary.of(LinkField))
     is_self_booked = any(field.name in turn.asked_of(step) for field in PARTICULARS)
-    if is_self_booked and (has_a_link or multi_request.asked_for(turn, router)):
+    if is_self_booked and (routed.has_a_link or multi_request.asked_for(turn, router)):
         return True  # that step can take only its time and cost
     if has(CORRECTING, turn.text):
         return False

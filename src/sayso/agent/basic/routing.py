@@ -12,7 +12,7 @@ from sayso.agent.basic.english import GAP, any_of, has, meaningful
 from sayso.agent.basic.phrases import PEOPLE, airport_of, is_surely_a_place
 from sayso.agent.basic.slot_filling import Reading, read
 from sayso.agent.basic.vocabulary import Vocabulary
-from sayso.kit import ChoiceField, LinkField, PlaceField
+from sayso.kit import ChoiceField, PlaceField
 
 # These four are cosine similarities. If no domain reaches the minimums, the user is asked.
 _MIN_EXAMPLE_SIMILARITY = 0.45
@@ -43,7 +43,7 @@ class Router:
 
     def by_words(self, readings: Sequence[Reading], zone: str) -> Reading | None:
         """Pick the domain that is asked for first, or else the one that best accounts for the whole message."""
-        if linked := [it for it in readings if any(link.name in it.values for link in it.vocabulary.of(LinkField))]:
+        if linked := [it for it in readings if it.has_a_link]:
             return linked[0]
         if named := {at: it for it in readings if (at := self.named_at(it)) is not None}:
             return named[min(named)]

@@ -89,6 +89,10 @@ class Reading:
         if len(needed) == len(names) == 1:
             self.fill(needed[0], names[0])
 
+    @property
+    def has_a_link(self) -> bool:
+        return any(link.name in self.values for link in self.vocabulary.of(kit.LinkField))
+
 
 def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Words = (), asked: Words = ()) -> Reading:
     """Fill a domain's fields from text. Distinctive phrases go first, so a place's name ends where one of them was."""

@@ -98,11 +98,16 @@ async def link_in_the_sandbox(work: UnitOfWork, provider: Provider) -> None:
     await _redeem(work, provider, code, verifier)
 
 
+async def _expect_back(work: UnitOfWork, state: str, name: str, *verifier: str) -> None:
+    """Store whose sign-in a state is, for `come_back` to read."""
+    whose = json.dumps([work.user, name, *verifier])
+    await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
+
+
 async def _begin(work: UnitOfWork, provider: Provider) -> None:
     if work.deps.public_url:
         state, verifier = work.deps.new_id(_STATE_LENGTH), work.deps.new_id(_VERIFIER_LENGTH)
-        whose = json.dumps([work.user, provider.adapter.name, verifier])
-        await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
+        await _expect_back(work, state, provider.adapter.name, verifier)
         invitation = _grant(provider).invitation(state, _return_url(work.deps, provider), verifier)
         await work.say(commands.sign_in(provider.adapter.title, invitation))
     elif provider.account.mode is Mode.SANDBOX:
@@ -145,8 +150,7 @@ async def _begin_at_server(work: UnitOfWork, servers: ToolServers, server: ToolS
     except ProviderError as error:
         await work.say(commands.server_not_linked(server, error.words))
         return
-    whose = json.dumps([work.user, server.name])
-    await work.store.write_secrets(lambda shared, _: shared.put(_hidden(state), whose, work.now + _LIFE))
+    await _expect_back(work, state, server.name)
     await work.say(commands.sign_in(server.name, invitation))
 
 
