@@ -48,7 +48,7 @@ def arm_fault(call: Call) -> Response:
         times=None if preset.times is None else asked.times or preset.times,
         seconds=preset.seconds if asked.seconds is None else asked.seconds,
         factor=asked.factor or preset.factor,
-        started_at=call.now,
+        started_at=call.now + (quotes.SALE_DELAY_SECONDS if name is Fault.FARE_SALE else 0),
         operation=asked.operation or faults.UNAIMED,
     )
     faults.arm(call, quotes.timed_to_be_seen(call, fault) if name is Fault.SURGE else fault)

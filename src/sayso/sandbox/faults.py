@@ -52,6 +52,8 @@ class Fault(StrEnum):
     SCHEDULE_CHANGE = "schedule-change"
     CREDIT_REFUND = "credit-refund"
     SLOT_TAKEN = "slot-taken"
+    FULLY_BOOKED = "fully-booked"
+    FARE_SALE = "fare-sale"
     DECLINED = "declined"
     BUSINESS_CANCELS = "business-cancels"
 
@@ -116,6 +118,14 @@ PRESETS = {
     Fault.SCHEDULE_CHANGE: Preset("The airline will move your latest flight 3.5 hours later: book one and wait."),
     Fault.CREDIT_REFUND: Preset("Your next flight refund will be 40%, as airline credit: cancel a flight."),
     Fault.SLOT_TAKEN: Preset("Someone will take your table or appointment as you book it: confirm one."),
+    Fault.FULLY_BOOKED: Preset(
+        "Nothing will be free in the coming week, for ten minutes: ask for a table, and watch for one.",
+        times=None,
+        seconds=600,
+    ),
+    Fault.FARE_SALE: Preset(
+        "Flights will get cheaper in ten minutes, for a day: watch for a fare.", times=None, seconds=86_400, factor=0.4
+    ),
     Fault.DECLINED: Preset("The next business that must accept your booking will decline it: book one and wait."),
     Fault.BUSINESS_CANCELS: Preset("The business will cancel your latest table or appointment: book one and wait."),
 }

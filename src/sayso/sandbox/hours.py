@@ -1,4 +1,4 @@
-"""When a business takes bookings, and which of those times other people have. Both follow from the date alone."""
+"""When a business takes bookings, and which of those times other people have. Both follow from the date."""
 
 import hashlib
 import re
@@ -10,12 +10,17 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator
 
+from sayso.sandbox import faults
+from sayso.sandbox.calls import Call
+from sayso.sandbox.faults import Fault
+
 NEW_YORK = ZoneInfo("America/New_York")
 MINUTE = 60
 HOUR = 3600
 DAY = 86_400
 RFC_3339 = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 TAKEN_ONE_IN = 4
+FULLY_BOOKED_SECONDS = 7 * DAY
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,9 @@ class Hours:
         return datetime.fromtimestamp(at, self.zone)
 
 
-def taken_by_others(resource: str, start: float) -> bool:
+def taken_by_others(call: Call, resource: str, start: float) -> bool:
+    if start < call.now + FULLY_BOOKED_SECONDS and faults.find(call, Fault.FULLY_BOOKED):
+        return True
     return hashlib.sha256(f"{resource} {start:.0f}".encode()).digest()[0] % TAKEN_ONE_IN == 0
 
 

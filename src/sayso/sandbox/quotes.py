@@ -17,6 +17,7 @@ CREATE INDEX IF NOT EXISTS quotes_undecided ON quotes (scope) WHERE undecided;
 """
 
 KEEP_EXPIRED_SECONDS = 3600  # so that a late booking hears "expired" rather than "unknown"
+SALE_DELAY_SECONDS = 600
 MAX_SURGE = 100
 
 
@@ -66,6 +67,12 @@ def mark_decided(call: Call) -> None:
 def surge(call: Call) -> float:
     fault = faults.find(call, Fault.SURGE)
     return fault.factor if fault and fault.started_at is not None else 1.0
+
+
+def fare_factor(call: Call) -> float:
+    """The surge, times any sale that has begun."""
+    sale = faults.find(call, Fault.FARE_SALE)
+    return surge(call) * (sale.factor if sale and (sale.started_at or 0) <= call.now else 1.0)
 
 
 def timed_to_be_seen(call: Call, fault: Armed) -> Armed:

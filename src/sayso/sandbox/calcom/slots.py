@@ -46,7 +46,7 @@ def is_free(call: Call, wanted: Place, moving: str | None = None) -> bool:
         is_open
         and steps[0] == wanted.starts_at
         and NOTICE_MINUTES * MINUTE <= wanted.starts_at - call.now <= BOOKABLE_AHEAD_SECONDS
-        and not any(hours.taken_by_others(wanted.resource, step) for step in steps)
+        and not any(hours.taken_by_others(call, wanted.resource, step) for step in steps)
         and all(visit.id == moving for visit in visits.occupying(call, wanted))
     )
 

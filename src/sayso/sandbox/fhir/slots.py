@@ -41,7 +41,7 @@ def view(call: Call, clinic: Clinic, diary: Diary, start: float) -> Json:
         "meta": {"versionId": "2" if is_booked else "1"},
         "schedule": {"reference": f"Schedule/{diary.id}"},
         "serviceType": diary.service_type,
-        "status": "busy" if is_booked or hours.taken_by_others(diary.id, start) else "free",
+        "status": "busy" if is_booked or hours.taken_by_others(call, diary.id, start) else "free",
         "start": HOURS.local(start).isoformat(),
         "end": HOURS.local(where.ends_at).isoformat(),
     }

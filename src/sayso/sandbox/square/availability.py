@@ -53,7 +53,7 @@ def is_free(call: Call, seller: Seller, wanted: Place) -> bool:
     return (
         is_open
         and steps[0] == wanted.starts_at >= call.now + LEAD_SECONDS
-        and not any(hours.taken_by_others(wanted.resource, step) for step in steps)
+        and not any(hours.taken_by_others(call, wanted.resource, step) for step in steps)
         and not visits.occupying(call, wanted)
     )
 

@@ -55,7 +55,11 @@ def status(call: Call, restaurant: Restaurant, start: float, party_size: int) ->
     if not restaurant.hours.has_start(start):
         return "NON_WORKING_HOURS"
     stages = [visit.stage for visit in visits.occupying(call, place(restaurant, start))]
-    full = len(stages) >= TABLES_PER_SLOT or Stage.SNATCHED in stages or hours.taken_by_others(restaurant.name, start)
+    full = (
+        len(stages) >= TABLES_PER_SLOT
+        or Stage.SNATCHED in stages
+        or hours.taken_by_others(call, restaurant.name, start)
+    )
     too_soon = start < call.now + NOTICE_MINUTES * MINUTE
     return "UNAVAILABLE" if full or too_soon or party_size > LARGEST_PARTY else "AVAILABLE"
 

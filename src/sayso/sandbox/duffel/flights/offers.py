@@ -41,7 +41,7 @@ def offers_of(search: Search) -> list[Offer]:
 def current_search(call: Call, search_id: str) -> Search:
     """The search at current prices. It keeps a surge that has ended, so that a price once read can still be paid."""
     search = records.get(call, Search, search_id)
-    surge = quotes.surge(call)
+    surge = quotes.fare_factor(call)
     return records.save(call, replace(search, surge=surge)) if surge not in (1, search.surge) else search
 
 

@@ -29,7 +29,7 @@ def create(call: Call) -> Response:
     if types.count(INFANT) > types.count("adult"):
         raise refuse("validation_format", "Each infant needs an adult of their own.", "/passengers")
 
-    search = Search(wire.new_id("orq"), call.now, asked, passengers, quotes.surge(call))
+    search = Search(wire.new_id("orq"), call.now, asked, passengers, quotes.fare_factor(call))
     if search.route == scripted.SEARCH_TIMES_OUT:
         raise refuse("gateway_timeout_error", "The airlines took too long to answer.")
     records.add(call, search, expires_at=search.expires_at)
