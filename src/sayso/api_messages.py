@@ -12,7 +12,7 @@ class Action:
     id: str
     label: str
     role: str
-    """confirm, decline, choice or browse."""
+    """confirm, decline, choice, browse or shortcut."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,7 +45,42 @@ WHOLE_TRIP = [
 ]
 TRAIN = {"what": "Amtrak to Boston", "starts": "2026-06-19T09:00", "reference": "K7Q2PD", "cost": "89 USD"}
 
+WEEKDAYS = {"dropoff": "work", "time_means": "departure", "repeat": "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR"}
+COMMUTE = ride(pickup="home", time={"value": "2026-06-11T08:00", "words": "8am"}, **WEEKDAYS)
+CHEAP_FARE = call(
+    "find_flight", then="watch", origin="JFK", destination="LAX", depart="2026-06-20", max_price="200 USD"
+)
+
+
+def on_the_repeat(argument, tool, **arguments):
+    return lambda prompt: call(tool, **{argument: next(iter(prompt.snapshot.user.standing))}, **arguments)
+
+
 SOLUTIONS = {
+    "standing-a-table-opens-up": [
+        call("find_table", then="watch", time={"value": "2026-06-12T19:00", "words": "at 7 on Friday"})
+    ],
+    "standing-an-earlier-slot": [
+        find("appointment", specialty="dentist", when="June 25"),
+        on_step("appointment", "find_appointment", then="watch"),
+    ],
+    "standing-a-fare": [CHEAP_FARE],
+    "standing-never-books-by-itself": [CHEAP_FARE],
+    "standing-every-weekday": [ride(time={"value": "2026-06-11T08:00", "words": "at 8"}, **WEEKDAYS)],
+    "standing-skip-tomorrow": [COMMUTE, on_the_repeat("id", "schedule", skip=["2026-06-11"])],
+    "standing-pause": [COMMUTE, on_the_repeat("id", "schedule", resume_on="2027-03-01")],
+    "standing-a-new-hour": [
+        COMMUTE,
+        on_the_repeat("step", "find_ride", time={"value": "2026-06-11T08:30", "words": "8:30"}),
+    ],
+    "standing-every-four-weeks": [
+        find("service", service="haircut", when="Thursday morning"),
+        on_step("service", "find_service", repeat="FREQ=WEEKLY;INTERVAL=4"),
+    ],
+    "standing-time-to-leave": [
+        find("table", restaurant="Trattoria Finta", time="tomorrow at 1pm", party=2),
+        on_step("table", "remind"),
+    ],
     "whole-trip-a-day-later": [WHOLE_TRIP, on_plan("plan", shift="+1d")],
     "whole-trip-next-week": [
         THERE_AND_BACK,

@@ -103,7 +103,7 @@ async def test_the_agenda_has_a_row_for_each_leg_in_time_order_and_names_no_id(a
     await ana.say("a table", call("find_table", restaurant="Maison Imaginaire", time="June 19 at 7pm", party=2))
     await ana.say("yes")
     asked = await ana.say("Chicago", [ROUND_TRIP, HOTEL, CAR])
-    while asked.actions:
+    while asked.asks:
         asked = await ana.press(asked.actions[0])
     await ana.say("a ride that I never confirm", ride(dropoff="home"))
     shown = await ana.say("/agenda")

@@ -32,7 +32,7 @@ def test_no_sentence_but_an_errors_is_worded_outside_render():
     files = [*(SOURCE / "scaffold").rglob("*.py"), *(SOURCE / "core").glob("*.py")]
     found = {path: list(sentences_in(ast.parse(path.read_text(encoding="utf-8")))) for path in files}
     assert found[SOURCE / "scaffold/render/replies.py"]
-    assert {path.name: said for path, said in found.items() if said and path.parent.name != "render"} == {}
+    assert {path.name: said for path, said in found.items() if said and "render" not in path.parts} == {}
 
 
 def test_every_slash_command_has_a_line_of_help():

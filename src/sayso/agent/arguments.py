@@ -27,13 +27,15 @@ def _arg(description: str | None, default: object = ...) -> Any:
 class Find(Arguments):
     """`guide` explains these."""
 
-    then: Literal["propose", "cheapest", "list", "inspect", "quote"] | None = None
+    then: Literal["propose", "cheapest", "list", "inspect", "quote", "watch"] | None = None
     step: str | None = None
     clear: list[str] | None = pydantic.Field(None, max_length=30)
     plan: str | None = None
     max_price: BriefMoney | None = None
-    ignore_rules: bool | None = None
-    from_quote: bool | None = None
+    repeat: Words | None = None
+    # Still taken, though `clear` and `step` now say the same in fewer tokens.
+    ignore_rules: SkipJsonSchema[bool | None] = None
+    from_quote: SkipJsonSchema[bool | None] = None
 
 
 class Propose(Arguments):
@@ -60,15 +62,15 @@ class Query(Arguments):
 
 
 class Look(Arguments):
-    """Show them their agenda (what is coming), plans, rules or memory. Spending is returned to you instead."""
+    """Show it to them. The agenda is what is coming. Spending is returned to you instead."""
 
-    what: Literal["agenda", "plans", "rules", "memory", "spending"] = "plans"
-    first: date | None = _arg("ISO dates, to limit the agenda.", None)
+    what: Literal["agenda", "plans", "rules", "memory", "standing", "spending"] = "plans"
+    first: date | None = _arg("ISO, to limit the agenda.", None)
     last: date | None = None
 
 
 class Recall(Arguments):
-    """Return to you their past and present bookings with what was paid, open plans in full, or profile."""
+    """Return to you all their bookings with what was paid, open plans in full, or profile."""
 
     what: Literal["bookings", "plans", "profile"]
     about: Words | None = _arg("An id, or an English word or two in it.", None)
@@ -80,19 +82,20 @@ class Condition(Arguments):
 
 
 class Rule(Arguments):
-    """Show a card to save a standing rule. Use instruction only if no other kind fits."""
+    """Show a card to save a rule. Use instruction only if no other kind fits."""
 
-    kind: Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
+    kind: Literal["cap", "prefer", "rank", "provider", "never", "notices", "quiet", "instruction"]
     value: AnyMoney = _arg(
         "cap: the amount. prefer: a value for `field`. rank: cheapest or fastest. never: a word in the name"
-        " of what they refuse. notices: silent, notify or offer. instruction: their words."
+        " of what they refuse. notices: silent, notify or offer. quiet: hours like 23:00-08:00, or none."
+        " instruction: their words."
     )
     domains: list[str] | None = _arg("As in find_*. Omit for all.", None)
     per: Literal["booking", "session", "day", "week", "month"] | None = None
     only: Words | None = _arg('For a cap that lapses: "today". With no `per`, it is on the total.', None)
     field: str | None = _arg("prefer: a field of find_*. notices: the event, in their words.", None)
     when: list[Condition] | None = pydantic.Field(None, max_length=4)
-    replaces: str | None = _arg("A rule's id, saved or still on a card.", None)
+    replaces: str | None = _arg("A rule's id, saved or on a card.", None)
 
 
 class Remember(Arguments):
@@ -105,13 +108,29 @@ class Remember(Arguments):
 
 
 class Forget(Arguments):
-    """Show a card to remove rules or memories."""
+    """Show a card to remove rules, memories or standing requests."""
 
     ids: list[str] = pydantic.Field(min_length=1, max_length=150)
 
 
+class Remind(Arguments):
+    """Remind them of a booked step."""
+
+    step: str
+    minutes_before: int | None = pydantic.Field(None, description="Omit for time to leave.", ge=0, le=525_600)
+
+
+class Schedule(Arguments):
+    """Change a repeat's days, or a watch's end. Dates are ISO."""
+
+    id: str
+    skip: tuple[date, ...] | None = pydantic.Field(None, max_length=100)
+    resume_on: date | None = None
+    until: date | None = None
+
+
 class ResolvePlace(Arguments):
-    """Look up a place, only to answer a question."""
+    """Only to answer a question about a place."""
 
     text: Words
 
@@ -122,7 +141,7 @@ class NamedPlace(Arguments):
 
 
 class Note(Arguments):
-    """Keep for this session what they say of themselves outside a request."""
+    """Keep for now what they say of themselves."""
 
     details: AnyPerson | None = None
     location: Words | None = None
@@ -142,7 +161,7 @@ ShortWords = Annotated[Words, StringConstraints(max_length=120)]
 
 
 class Elsewhere(Arguments):
-    """Track something they booked without Sayso. `step` corrects one. To remove it, drop it."""
+    """Track something they booked without Sayso. `step` corrects one. Drop it to remove it."""
 
     what: ShortWords | None = _arg('"train to Boston".', None)
     starts: BriefTime | None = _arg("Local ISO.", None)

@@ -18,7 +18,7 @@ GIVING = (
 
 BY_TYPE = {
     "time": (
-        '{"value": local ISO, "words": all their words for it, unless those name several}. The value is on the'
+        '{"value": local ISO, "words": all their words for it, unless those name several}. It is on the'
         ' place\'s clock: "2027-01-15T12:00", a date, "START/END", "DATE/DATE 09:00-12:00" for those hours each day, or'
         ' "now". To move a `step` by an amount from what is booked, it is "+1d" or "-30m".'
     ),
@@ -45,19 +45,25 @@ BY_ARGUMENT = {
     "then": (
         "propose (default) to get it booked; cheapest for that one's card; list to let them pick; quote for prices"
         " only; inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the one that"
-        " fits a detail with no field. Inspecting leaves no plan, and with no changes leaves a card open."
+        " fits a detail with no field. Inspecting leaves no plan, and with no changes leaves a card open;"
+        " watch to tell them when it is free or within `max_price`, or, with a booked `step`, earlier."
     ),
-    "step": "answer or change that step, booked or not, giving only the fields concerned. Sayso rebooks if it must.",
-    "max_price": 'their all-in budget for this step: "600 USD".',
-    "clear": "its fields to empty.",
+    "step": (
+        "answer or change that step, booked or not, giving only the fields concerned. Sayso rebooks if it must."
+        ' "quote" books what was last only priced.'
+    ),
+    "max_price": 'their all-in budget: "600 USD".',
+    "repeat": (
+        'an RFC 5545 rule, "FREQ=WEEKLY;BYDAY=MO,FR", with any end. Give the first time, or a booked'
+        " `step` to repeat. To change a watch or repeat from now on, its id is the `step`."
+    ),
+    "clear": 'its fields to empty, or "rules" if they set their preferences aside this once.',
     "plan": (
         'the parts of one trip are one plan: call for each in order, the later ones with "same" or its id. A separate'
         " want is its own plan."
     ),
     "*_means": 'departure for "at 7", arrival for "by 7". Omit for "for 7".',
     "provider": "only if they name one.",
-    "ignore_rules": "only if they set their preferences aside this once.",
-    "from_quote": "to book what was last only priced.",
     "note": "a request or message to pass on, in the provider's language.",
     "booked_for": "with `cost`, for a `step` left to them to book.",
 }

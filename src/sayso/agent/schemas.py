@@ -24,25 +24,28 @@ def as_tool(name: str, arguments: type[BaseModel]) -> Tool:
 def abridged(tool: Tool, fields: Iterable[Field[Any]]) -> Tool:
     """Return the tool as our own model sees it on every call. What is left out is still taken, and the guide has it.
 
-    A time or a person is listed only as an object, and a person only with the parts that their field is likely to need.
+    A time, a person or a list's entry is listed only as an object, and a person only with their likely parts.
     """
     people = {it.name: it for it in fields if isinstance(it, PersonField)}
     properties = {name: _abridged(it, people.get(name)) for name, it in tool.parameters["properties"].items()}
     return replace(tool, parameters=tool.parameters | {"properties": properties})
 
 
-def _abridged(schema: JsonSchemaValue, person: PersonField | None = None) -> JsonSchemaValue:
+def _abridged(
+    schema: JsonSchemaValue, person: PersonField | None = None, *, is_listed: bool = False
+) -> JsonSchemaValue:
     if "items" in schema:
-        return schema | {"items": _abridged(schema["items"], person)}
+        return schema | {"items": _abridged(schema["items"], person, is_listed=True)}
     if "properties" in schema:
-        return schema | {"properties": {name: _abridged(it) for name, it in schema["properties"].items()}}
+        properties = {name: _abridged(it, is_listed=is_listed) for name, it in schema["properties"].items()}
+        return schema | {"properties": properties}
     if "anyOf" not in schema:
         return schema
     words, typed = schema["anyOf"][0], _without(schema["anyOf"][1], "required")
     if person and not person.on_a_ticket:
         needed = (*_CONTACT_PARTS, *(part.removesuffix("_on") for part in person.parts))
         typed |= {"properties": {name: it for name, it in typed["properties"].items() if name in needed}}
-    if typed["properties"].keys() & {"value", "given_name"}:
+    if is_listed or typed["properties"].keys() & {"value", "given_name"}:
         return _without(schema, "anyOf") | typed
     return schema | {"anyOf": [words, typed]}
 

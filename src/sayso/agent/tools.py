@@ -25,6 +25,7 @@ Result = dict[str, JsonValue]
 
 _AWAITING_THE_USER: Result = {"proposed": "Nothing changes until the user confirms the card."}
 _MAX_PRICE = "max_price"
+_REPEAT, _RULES, _QUOTE = "repeat", "rules", "quote"
 _GOALS = {
     "propose": Goal.PROPOSE,
     "cheapest": Goal.PROPOSE,
@@ -52,10 +53,12 @@ class Toolbox:
             "look": _Spec(args.Look, _look),
             "recall": _Spec(args.Recall, _recall),
             "resolve_place": _Spec(args.ResolvePlace, _resolve_place),
-            "note": _Spec(args.Note, _note),
+            "note": _Spec(args.Note, _note, [kit.PersonField(name="details", label="", question="")]),
             "rule": _Spec(args.Rule, _rule),
             "remember": _Spec(args.Remember, _remember),
             "forget": _Spec(args.Forget, _forget),
+            "remind": _Spec(args.Remind, _remind),
+            "schedule": _Spec(args.Schedule, _schedule),
             "plan": _Spec(args.Plan, _plan),
             "elsewhere": _Spec(args.Elsewhere, _elsewhere),
             "ask": _Spec(args.Ask, _ask),
@@ -107,10 +110,16 @@ def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
 
 async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, find: args.Find) -> Result:
     changes, names = {name: Given() for name in find.clear or ()}, {field.name for field in fields}
+    if find.step == _QUOTE:
+        find = find.model_copy(update={"step": None, "from_quote": True})
+    if _RULES not in names and changes.pop(_RULES, None) is not None:
+        find = find.model_copy(update={"ignore_rules": True})
     max_price = None
     if _MAX_PRICE not in names:  # a plug-in's own field of that name is left to it
         max_price = "" if changes.pop(_MAX_PRICE, None) else None
         max_price = max_price if find.max_price is None else str(find.max_price)
+    rule = None if _REPEAT in names else find.repeat
+    is_once = _REPEAT not in names and changes.pop(_REPEAT, None) is not None
     if unknown := changes.keys() - names:
         raise ActionError(f"clear: there is no field {min(unknown)[:40]!r}.")
     for field in fields:
@@ -123,19 +132,29 @@ async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions
             changes |= _entries(field, value or [])
         elif value is not None or means:
             changes[field.name] = as_given(value).but(means=means)
+    goal = _GOALS.get(find.then or "", Goal.PROPOSE if is_once else None)
+    draft = await actions.standing.draft(
+        domain,
+        find.step,
+        goal,
+        watch=find.then == "watch",
+        rule=rule,
+        is_once=is_once,
+        from_quote=bool(find.from_quote),
+    )
     view = await actions.requests.find(
         domain,
         changes,
-        _GOALS.get(find.then or ""),
-        step_id=find.step,
-        plan_id=find.plan,
+        None if draft else goal,
+        step_id=draft or find.step,
+        plan_id=None if draft else find.plan,
         from_quote=bool(find.from_quote),
         ignore_rules=find.ignore_rules,
         provider=getattr(find, "provider", None),
         max_price=max_price,
-        show=find.then != "inspect",
+        show=bool(draft) or find.then != "inspect",
     )
-    if find.then == "cheapest":
+    if find.then == "cheapest" and not draft:
         view = await actions.steps.propose_cheapest(view.id)
     return _data(view)
 
@@ -195,6 +214,14 @@ async def _remember(actions: AgentActions, remember: args.Remember) -> Result:
 async def _forget(actions: AgentActions, forget: args.Forget) -> Result:
     await actions.propose_edit([], forget.ids)
     return _AWAITING_THE_USER
+
+
+async def _remind(actions: AgentActions, remind: args.Remind) -> Result:
+    return _data(await actions.standing.remind(remind.step, remind.minutes_before))
+
+
+async def _schedule(actions: AgentActions, days: args.Schedule) -> Result:
+    return _data(await actions.standing.reschedule(days.id, days.skip, days.resume_on, days.until))
 
 
 async def _resolve_place(actions: AgentActions, place: args.ResolvePlace) -> Result:

@@ -1,4 +1,4 @@
-"""A keyboard has no buttons, so `/confirm` stands for one. This keeps track of which button that is."""
+"""A keyboard has no buttons, so `/confirm` and the like stand for some. This keeps track of which those are."""
 
 from collections.abc import Callable
 from time import monotonic
@@ -6,7 +6,7 @@ from time import monotonic
 from sayso.core.confirmation import READING_TIME
 from sayso.core.entries import Received
 from sayso.core.message_parts import Row
-from sayso.core.messages import Kind, Message
+from sayso.core.messages import Action, Kind, Message, Shortcut
 from sayso.core.text import one_line
 from sayso.scaffold.inbound import inbox
 from sayso.scaffold.inbound.inbox import BadMessageError
@@ -22,8 +22,11 @@ def is_quit(text: str) -> bool:
 
 def with_own_commands(message: Message) -> Message:
     """The scaffold's list of commands lacks ours, and a calendar file takes a command here."""
+    typed = [f"{action.label}: {word}" for word, action in _shortcuts(message).items()]
     if message.calendar and message.calendar.status != "CANCELLED":
-        return message.but(footer=f"{message.footer}\nFor your calendar: sayso calendar > sayso.ics")
+        typed.append("For your calendar: sayso calendar > sayso.ics")
+    if typed:
+        return message.but(footer="\n".join(filter(None, (message.footer, *typed))))
     if not message.lists_commands:
         return message
     return message.but(rows=(*message.rows, *(Row(label=name, text=does) for name, does in OWN_COMMANDS.items())))
@@ -40,6 +43,10 @@ def hints(message: Message) -> list[tuple[str, str]]:
     return [(word, "" if label.casefold() == word else f" ({label})") for word, label in buttons]
 
 
+def _shortcuts(message: Message) -> dict[str, Action]:
+    return {f"/{it.command.to}": it for it in message.actions if isinstance(it.command, Shortcut)}
+
+
 class Keyboard:
     """The gate trusts a press to name the card that the user meant, so here we must be sure which that was."""
 
@@ -49,9 +56,11 @@ class Keyboard:
         self._button_at_first_key: str | None = None
         self._readable_at = 0.0
         self._settled = False
+        self._shortcuts: dict[str, Action] = {}  # the last that was shown of each
 
     def shown(self, message: Message) -> None:
         """Call once the message is on the screen."""
+        self._shortcuts |= _shortcuts(message)
         button = next((action.id for action in message.actions if action.role == "confirm"), None)
         if button:
             self._readable_at = self._clock() + (READING_TIME.total_seconds() if self._button else 0)
@@ -67,6 +76,8 @@ class Keyboard:
         """Return the message that a line stands for, going by the screen as it is now."""
         if text.strip().casefold() == CONFIRM:
             return inbox.press(self._button_meant())
+        if shortcut := self._shortcuts.get(text.strip().casefold()):
+            return inbox.press(shortcut.id)
         message = inbox.words(text)
         if self._settled:  # the user has moved on, so the next card replaces nothing
             self._button = None

@@ -10,6 +10,8 @@ from sayso.core.messages import Confirm
 from sayso.core.profile import DETAILS, ZONE, Edit, Memory, Profile, place_key
 from sayso.core.request import Session
 from sayso.core.rules import LIMIT, Cap
+from sayso.core.standing_requests import progress
+from sayso.core.standing_requests.progress import Progress
 from sayso.kit import Frozen, Person
 
 IDLE_LIMIT = timedelta(minutes=30)
@@ -26,6 +28,7 @@ class Focus(Frozen):
     sent_at: AwareDatetime
     delivered_at: AwareDatetime | None = None
     card: Confirm | None = None
+    asks: bool = False
     interrupted_by: int | None = None
     """The first aside sent after it. Assent that arrives later may be to that, and so confirms nothing."""
 
@@ -54,6 +57,8 @@ class Conversation(Frozen):
     arrivals: tuple[AwareDatetime, ...] = ()
     """Those of the last minute."""
     profile: Profile = Profile()
+    progress: dict[str, Progress] = Field({}, exclude_if=lambda progress: not progress)
+    """That of each standing request in the profile, by its id."""
     linked: tuple[str, ...] = ()
     """The provider accounts at which the user has linked an account of their own."""
     secrets: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
@@ -110,11 +115,21 @@ class Conversation(Frozen):
 
 
 def fold(chat: Conversation, entry: Entry) -> Conversation:
+    chat = _after(chat, entry)
+    if not (chat.progress or isinstance(entry.fact, facts.Edited)):
+        return chat
+    latest = progress.fold(chat.progress, chat.profile.standing, entry)
+    return chat if latest is chat.progress else chat.but(progress=latest)
+
+
+def _after(chat: Conversation, entry: Entry) -> Conversation:
     match fact := entry.fact:
         case facts.UserCreated():
             return chat.but(zone=fact.zone, session_began=entry.at)
         case facts.Edited():
             return chat.but(profile=chat.profile.after(fact.edit), session=_without_saved(chat.session, fact.edit))
+        case facts.StandingEnded():
+            return chat.but(profile=chat.profile.without(fact.request))
         case facts.LimitSet():
             return chat.but(profile=chat.profile.but(limit=fact.limit, limit_set=True))
         case facts.Linked():
@@ -172,7 +187,9 @@ def _after_sending(chat: Conversation, entry: Entry, sent: facts.Sent) -> Conver
     if sent.held:
         chat = chat.but(held={seq: notice for seq, notice in chat.held.items() if seq != sent.held})
     if not sent.message.is_aside:
-        focus = Focus(seq=entry.seq, prompted=sent.prompted, sent_at=entry.at, card=sent.message.confirm)
+        focus = Focus(
+            seq=entry.seq, prompted=sent.prompted, sent_at=entry.at, card=sent.message.confirm, asks=sent.message.asks
+        )
         return _answered(chat, sent.answers).but(focus=focus)
     if chat.focus and not chat.focus.interrupted_by:
         return chat.but(focus=chat.focus.but(interrupted_by=entry.seq))

@@ -137,11 +137,13 @@ ANY_ANSWER = Asked(name="answer", type="text")
 
 
 class Standing(StrEnum):
-    """How a step stands. `label` is how that is put to the user."""
+    """How a step or a standing request stands. `label` is how that is put to the user."""
 
     NOT_BOOKED = "not_booked"
     AWAITING = "awaiting_your_yes"
     LATER = "to_be_booked_later"
+    WATCHING = "watching"
+    REMINDER = "reminder"
     LEFT_TO_YOU = "for_you_to_book"
     REQUESTED = "requested"
     BOOKED = "booked"

@@ -89,6 +89,30 @@ class Link(Frozen):
     provider: str
 
 
+class Shortcut(Frozen):
+    """A further thing that the user may want done with a step. It has no number, and its message waits for nothing."""
+
+    do: Literal["shortcut"] = "shortcut"
+    to: Literal["watch", "repeat", "remind", "list"]
+    step: str
+
+
+class RepeatBy(Frozen):
+    """Show the card for repeating a booking by this rule."""
+
+    do: Literal["repeat"] = "repeat"
+    step: str
+    rule: str
+
+
+class Keep(Frozen):
+    """Have a standing request go on or, if it is not wanted, show the card that removes it."""
+
+    do: Literal["keep"] = "keep"
+    request: str
+    wanted: bool
+
+
 class Say(Frozen):
     """Stands for typing these words to the agent."""
 
@@ -96,7 +120,7 @@ class Say(Frozen):
     words: str
 
 
-Command = Confirm | Decline | Answer | Pick | Browse | Retry | Settle | Link | Say
+Command = Confirm | Decline | Answer | Pick | Browse | Retry | Settle | Link | Shortcut | RepeatBy | Keep | Say
 
 
 class Action(Frozen):
@@ -110,7 +134,7 @@ class Action(Frozen):
 
     @property
     def role(self) -> str:
-        return self.command.do if isinstance(self.command, Confirm | Decline | Browse) else "choice"
+        return self.command.do if isinstance(self.command, Confirm | Decline | Browse | Shortcut) else "choice"
 
     @property
     def line(self) -> Line:
@@ -222,12 +246,20 @@ class Message(Frozen):
     @property
     def is_aside(self) -> bool:
         """Say whether it only gives news, and leaves open whatever was asked before it."""
-        return (self.kind in (Kind.NOTICE, Kind.RECEIPT) or self.is_a_glance) and not self.actions
+        return (self.kind in (Kind.NOTICE, Kind.RECEIPT) or self.is_a_glance) and not self._has_answers
 
     @property
     def asks(self) -> bool:
         """Say whether it waits for an answer."""
-        return bool(self.actions or self.fields) or self.kind is Kind.QUESTION
+        return self._has_answers or bool(self.fields) or self.kind is Kind.QUESTION
+
+    @property
+    def shortcuts(self) -> list[Action]:
+        return [action for action in self.actions if action.role == "shortcut"]
+
+    @property
+    def _has_answers(self) -> bool:
+        return len(self.actions) > len(self.shortcuts)
 
 
 def plan_of(step: str) -> str:

@@ -174,6 +174,23 @@ def moment_asked_for(step: Step) -> When | None:
     return None
 
 
+def moment_is_taken(step: Step) -> bool:
+    """Say whether a business has free times, but not the very one that was asked for."""
+    wanted = moment_asked_for(step)
+    starts = [it.itinerary[0].starts_at for it in step.search.offers if it.seller and it.itinerary]
+    return bool(wanted and starts and wanted.at not in starts)
+
+
+def nearest_in_time(step: Step, title: str | None) -> Offer | None:
+    """Return the offer that starts nearest to the time asked for, or else the best. This title is preferred."""
+    affordable = [it for it in step.search.offers if not is_needlessly_dear(step, it)]
+    affordable = [it for it in affordable if it.title == title] or affordable
+    wanted, timed = moment_asked_for(step), [it for it in affordable if it.itinerary]
+    if wanted and (moment := wanted.at) and timed:
+        return min(timed, key=lambda it: abs(it.itinerary[0].starts_at - moment))
+    return next(iter(affordable), None)
+
+
 def _fit(offer: Offer, budget: Money | None) -> _Fit:
     if budget is None:
         return _Fit.WITHIN

@@ -88,8 +88,9 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             return _revised(step, fact)
         case facts.Diverted():
             return step.with_follow_up(news=(*step.follow_up.news, _news(step, "diverted", fact.reason)))
-        case facts.Deferred():
-            return step.but(deferral=fact).with_search(offers=())
+        case facts.Deferred():  # an occurrence that cannot be reserved is not brought up until it can be booked
+            news = tuple(item for item in step.follow_up.news if item.kind != "fired")
+            return step.but(deferral=fact).with_search(offers=()).with_follow_up(news=news)
         case facts.HandedOff():
             return _asking_nothing(step).but(hand_off=fact.offer).with_follow_up(reminded=False)
         case facts.Reported():
@@ -113,7 +114,8 @@ def _after(step: Step, fact: facts.StepFact) -> Step:
             step = step.with_request(amendment=fact, questions=fact.questions)
             return step.with_search(operation=fact.operation, offers=(), setback=None)
         case facts.Withdrawn() if step.proposal is None:
-            return _asking_nothing(step).with_request(amendment=None).with_search(setback=None)
+            step = _asking_nothing(step).with_follow_up(news=())
+            return step.with_request(amendment=None).with_search(setback=None)
         case facts.Offered():
             step = _with_remarks(step, fact.remarks)
             return step.with_request(questions=()).with_search(
@@ -292,6 +294,9 @@ def _observed(step: Step, entry: Entry) -> Step:
             return step.with_search(offers=tuple(step.search.offers[place] for place in fact.order))
         case facts.CalendarChecked():
             return step.with_search(calendar=fact.check)
+        case facts.Fired():
+            step = step.but(repeat=fact.request) if fact.occurrence else step
+            return step.with_follow_up(news=(_news(step, "fired", fact.lead),))
         case facts.Reminded():
             return step.with_follow_up(reminded=True)
         case facts.Unsettled():

@@ -12,13 +12,14 @@ from sayso.core.outside import DOMAIN_PREFIX
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import Given, Goal, Question, Resolved
 from sayso.core.spending import Charge
+from sayso.core.standing_requests.kinds import Draft
 from sayso.kit import Booking, Failure, Frozen, Miss, Mode, Money, Offer, Price, Stage, Value, When, Window
 
 MOST_SHOWINGS = 2
 ELSEWHERE = Venue(provider="sayso", domain="elsewhere", account="default", mode=Mode.LIVE)
 """The venue of whatever the user has booked with no help from Sayso. No adapter serves it."""
 
-NewsKind = Literal["time_to_book", "fell_through", "diverted", "remark"]
+NewsKind = Literal["time_to_book", "fell_through", "diverted", "fired", "remark"]
 
 
 class StepRequest(Frozen):
@@ -37,6 +38,8 @@ class StepRequest(Frozen):
     provider: str | None = None
     replaces: str | None = None
     """The booked step that this one is to take the place of."""
+    standing: Draft | None = Field(None, exclude_if=lambda draft: draft is None)
+    """With the goal of an edit: the request is to be saved as a watch or a repeat."""
     amendment: facts.Amended | None = None
     """A change that is wanted to the booking, and has yet to go through."""
 
@@ -166,6 +169,8 @@ class Step(Frozen):
     search: Search = Search()
     deferral: facts.Deferred | None = None
     """When to ask about something that cannot be reserved ahead, and when it will be too late."""
+    repeat: str | None = Field(None, exclude_if=lambda repeat: repeat is None)
+    """The id of the repeat that it is an occurrence of."""
     hand_off: Offer | None = None
     """The offer that the user was left to book themselves."""
     proposal: Proposal | None = None
@@ -231,6 +236,20 @@ class Step(Frozen):
     def is_woken(self) -> bool:
         """Say whether it was deferred and its time has come. That lasts through a card or a hand-off."""
         return self.deferral is not None and self.state is not State.DEFERRED
+
+    @property
+    def draft(self) -> Draft | None:
+        """Return the watch or repeat that it is on the way to, if it is."""
+        return self.request.standing if self.request.goal is Goal.EDIT else None
+
+    @property
+    def has_just_fired(self) -> bool:
+        """Say whether a standing request has brought it up, and the user has yet to be shown it."""
+        return any(item.kind == "fired" for item in self.follow_up.news)
+
+    @property
+    def is_an_unanswered_occurrence(self) -> bool:
+        return self.repeat is not None and self.unbooked and not (self.history.spent or self.hand_off)
 
     @property
     def must_follow(self) -> bool:

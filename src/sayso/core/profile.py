@@ -1,4 +1,4 @@
-"""The user's rules and memories, which outlast a session. Only a confirmed `Edit` changes them."""
+"""The user's rules and memories, which outlast a session. Only a confirmed `Edit` adds or changes one."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,6 +7,7 @@ from typing import Self, TypeVar, get_args
 
 from sayso.core.request import Resolved
 from sayso.core.rules import Cap, Instruction, Preference, Rule, Winner, conditions_of, conflict, supersedes
+from sayso.core.standing_requests.kinds import StandingRequest
 from sayso.kit import Frozen, Payment, Person, Place, Value
 from sayso.kit.values import Part
 
@@ -194,6 +195,10 @@ class Profile(Frozen):
         """List the rules, leaving out caps that have expired."""
         return [rule for rule in self.rules if not (isinstance(rule, Cap) and rule.until and rule.until <= now)]
 
+    def plain_rules(self, now: datetime) -> list[Rule]:
+        """List the rules in force, less the standing requests, which are shown apart."""
+        return [rule for rule in self.in_force(now) if not isinstance(rule, StandingRequest)]
+
     def of_kind(self, kind: type[R], domain: str) -> list[R]:
         """List the rules of one type that cover a domain, newest first."""
         return [rule for rule in reversed(self.rules) if rule.covers(domain) and isinstance(rule, kind)]
@@ -213,6 +218,14 @@ class Profile(Frozen):
         """Return the remembered values whose keys start with `prefix`, such as all the places, by name."""
         found = ((key.removeprefix(prefix), it.value) for key, it in self.memories.items() if key.startswith(prefix))
         return {name: value for name, value in found if isinstance(value, kind)}
+
+    @property
+    def standing(self) -> dict[str, StandingRequest]:
+        """Return the watches, repeats and reminders, by id."""
+        return {rule.id: rule for rule in self.rules if isinstance(rule, StandingRequest)}
+
+    def without(self, rule_id: str) -> "Profile":
+        return self.but(rules=tuple(rule for rule in self.rules if rule.id != rule_id))
 
     @property
     def places(self) -> dict[str, Place]:

@@ -40,7 +40,7 @@ class Goal(StrEnum):
     """The offers are for a model to read. Unless one is then proposed, the request is no plan of the user's."""
     QUOTE = "quote"
     EDIT = "edit"
-    """The request changes the user's rules or memory, and involves no provider."""
+    """The request changes the user's rules, memory or standing requests, and no provider is asked."""
 
 
 Meaning = Literal["departure", "arrival"]

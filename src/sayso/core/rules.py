@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import time
 from enum import Enum, auto
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Discriminator, Field
 
+from sayso.core.base_rule import BaseRule
 from sayso.core.listing import leg_in_words
 from sayso.core.request import Resolved
+from sayso.core.standing_requests.kinds import Reminder, Repeat, Watch
 from sayso.kit import Disposition, Frozen, Money, Offer, Payment, Place, Value
 
 Per = Literal["booking", "session", "day", "week", "month", "period"]
@@ -37,21 +40,7 @@ class Condition(Frozen):
         return isinstance(self.equals, Place) and self.equals.address == place.address
 
 
-class _Rule(Frozen):
-    id: str = ""
-    text: str
-    """What it does, as every card and list puts it."""
-    domains: tuple[str, ...] = ()
-    """Empty means all."""
-
-    def covers(self, domain: str) -> bool:
-        return not self.domains or domain in self.domains
-
-    def overlaps(self, other: "_Rule") -> bool:
-        return not self.domains or any(map(other.covers, self.domains))
-
-
-class Cap(_Rule):
+class Cap(BaseRule):
     kind: Literal["cap"] = "cap"
     amount: Money
     per: Per
@@ -65,7 +54,7 @@ def operators_limit(amount: Money, per: Per, zone: str | None = None) -> Cap:
     return Cap(id=LIMIT, text=f"At most {amount} a {per}", amount=amount, per=per, zone=zone)
 
 
-class Preference(_Rule):
+class Preference(BaseRule):
     """A value for a field that the user leaves out."""
 
     kind: Literal["prefer"] = "prefer"
@@ -74,7 +63,7 @@ class Preference(_Rule):
     when: tuple[Condition, ...] = ()
 
 
-class Ranking(_Rule):
+class Ranking(BaseRule):
     kind: Literal["rank"] = "rank"
     by: Literal["cheapest", "fastest"]
 
@@ -89,12 +78,12 @@ class Ranking(_Rule):
         return sorted(offers, key=measure)
 
 
-class ProviderDefault(_Rule):
+class ProviderDefault(BaseRule):
     kind: Literal["provider"] = "provider"
     provider: str
 
 
-class Prohibition(_Rule):
+class Prohibition(BaseRule):
     kind: Literal["never"] = "never"
     words: tuple[str, ...]
     """Any of these, in an offer's name or a request's choices. With none, everything in its domains."""
@@ -113,7 +102,7 @@ class Prohibition(_Rule):
         return not self.words or any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 
-class Notices(_Rule):
+class Notices(BaseRule):
     """Overrides what an adapter declares for one of its domain's events."""
 
     kind: Literal["notices"] = "notices"
@@ -121,7 +110,7 @@ class Notices(_Rule):
     disposition: Disposition
 
 
-class Instruction(_Rule):
+class Instruction(BaseRule):
     """The user's own words, which only a model can follow."""
 
     kind: Literal["instruction"] = "instruction"
@@ -129,8 +118,28 @@ class Instruction(_Rule):
     """As the user gave them. Release 0.1 kept only `text`."""
 
 
+class QuietHours(BaseRule):
+    """When no standing request puts a card to the user, unless it would otherwise come too late."""
+
+    kind: Literal["quiet"] = "quiet"
+    start: time
+    end: time
+    """The same as the start, for none."""
+
+
 Rule = Annotated[
-    Cap | Preference | Ranking | ProviderDefault | Prohibition | Notices | Instruction, Discriminator("kind")
+    Cap
+    | Preference
+    | Ranking
+    | ProviderDefault
+    | Prohibition
+    | Notices
+    | Instruction
+    | QuietHours
+    | Watch
+    | Repeat
+    | Reminder,
+    Discriminator("kind"),
 ]
 
 
@@ -148,6 +157,9 @@ def supersedes(new: Rule, old: Rule) -> bool:
         Prohibition: ("words", "when"),
         Notices: ("event",),
         Instruction: ("text",),
+        Watch: ("id",),
+        Repeat: ("id",),
+        Reminder: ("booking",),
     }
     return all(getattr(new, part) == getattr(old, part) for part in same.get(type(new), ()))
 

@@ -17,6 +17,7 @@ _TIME_TO_TAKE_A_WAY_FORWARD = timedelta(hours=1)
 _GRACE_FOR_THE_SENDER = timedelta(seconds=5)
 _GRACE_FOR_THE_WORKER = timedelta(seconds=20)
 _TIME_TO_BOOK_IT_ONESELF = timedelta(minutes=15)
+_LIFE_OF_NOW = timedelta(minutes=15)
 _REMINDER = timedelta(hours=2)
 _LONGEST_QUEUE = timedelta(days=7)
 _SOONEST = timedelta(seconds=3)
@@ -36,6 +37,8 @@ class Duty(Enum):
     """Take up a write whose sender has gone."""
     TELL = auto()
     """Give the user news that whoever logged it did not live to give."""
+    BRING_UP = auto()
+    """Take what a standing request has opened as far as its card."""
     WAKE = auto()
     REPORT_MISSED = auto()
     FOLLOW = auto()
@@ -81,6 +84,11 @@ def over_at(step: Step) -> datetime | None:
     return step.booking.over_at if step.booking else None
 
 
+def last_useful_time(step: Step) -> datetime:
+    """Return when an unbooked step's time will have gone by."""
+    return step.wanted_at or step.moved_at + _LIFE_OF_NOW
+
+
 def _duties(step: Step) -> Iterator[Due]:
     last = step.tracking.checked_at or step.moved_at
     if step.history.doubts and (looked_at := step.history.doubted_at):
@@ -88,6 +96,8 @@ def _duties(step: Step) -> Iterator[Due]:
         yield Due(Duty.RECHECK_DOUBTS, looked_at + (looked_at - claim.at) / 4, claim.proposal.venue)
     if step.must_follow and step.follow_up.unsettled_at:  # whoever logged it does this at once, unless they die
         yield Due(Duty.FOLLOW, step.follow_up.unsettled_at + _GRACE_FOR_THE_WORKER)
+    if step.has_just_fired and (step.unbooked or step.request.amendment) and not (step.attempt or step.ending):
+        yield Due(Duty.BRING_UP, step.moved_at)
     if at := _reminder_at(step):
         yield Due(Duty.REMIND, at)
     if step.awaits_charge:
@@ -127,6 +137,8 @@ def _while_unbooked(step: Step) -> Iterator[Due]:
         yield Due(Duty.REPORT_MISSED, step.deferral.closes_at)
     elif step.deferral:
         yield Due(Duty.WAKE, step.deferral.wakes_at)
+    elif step.is_an_unanswered_occurrence:
+        yield Due(Duty.REPORT_MISSED, last_useful_time(step))
     elif step.state is State.QUEUED:
         yield Due(Duty.LAPSE, step.moved_at + _LONGEST_QUEUE)
     elif step.history.let_down:

@@ -1,6 +1,6 @@
 """An appointment with a dentist, a doctor or the like."""
 
-from datetime import time
+from datetime import time, timedelta
 
 from sayso.domains.nearby import NEAR
 from sayso.kit import ChoiceField, Domain, Issue, PersonField, TextField, Values, WindowField
@@ -97,6 +97,7 @@ APPOINTMENT = Domain(
     option="visit",
     seller=CLINIC.name,
     called=lambda values: values.get(SPECIALTY) and f"{values[SPECIALTY]} appointment",
+    ask_ahead=timedelta(weeks=4),
     sample={"specialty": "dentist", "when": "next week"},
     events={
         ACCEPTED: ("the clinic confirms",),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -370,6 +371,8 @@ FLIGHT = Domain(
     ),
     nouns=("flight", "fly", "flying", "plane", "airfare", "airline", "airplane", "air ticket"),
     option="fare",
+    ask_ahead=timedelta(weeks=4),
+    leave_before=timedelta(hours=3),
     sample={"origin": "JFK", "destination": "ORD", "depart": "in 9 days"},
     events={
         MOVED: ("the flight changes", "the flight moves", "delays", "schedule changes"),

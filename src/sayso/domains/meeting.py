@@ -1,6 +1,6 @@
 """A meeting booked on somebody's own booking page, such as a call or a consultation."""
 
-from datetime import time
+from datetime import time, timedelta
 
 from sayso.kit import Domain, LinkField, PersonField, TextField, WindowField
 
@@ -35,6 +35,7 @@ MEETING = Domain(
     examples=("Book https://cal.com/sample/intro next week", "Schedule a meeting on their booking page"),
     option="meeting",
     seller=LINK.name,
+    leave_before=timedelta(minutes=10),
     sample={"link": "https://cal.com/sample/intro", "when": "next week"},
     events={
         ACCEPTED: ("the host confirms",),

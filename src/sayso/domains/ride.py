@@ -177,6 +177,8 @@ RIDE = Domain(
     ),
     option=PRODUCT.name,
     propose_best=True,
+    ask_ahead=timedelta(hours=13),  # the evening before, for a morning
+    leave_before=timedelta(minutes=10),
     sample={"dropoff": "home"},
     events={
         ASSIGNED: ("a driver accepts", "a driver is assigned", "a driver is found"),

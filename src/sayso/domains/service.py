@@ -1,6 +1,6 @@
 """A local service, such as a haircut or a plumber's visit."""
 
-from datetime import time
+from datetime import time, timedelta
 
 from sayso.domains.nearby import NEAR
 from sayso.kit import ChoiceField, Domain, PersonField, PlaceField, TextField, WindowField
@@ -85,6 +85,7 @@ SERVICE = Domain(
     option="job",
     seller=BUSINESS.name,
     called=lambda values: values.get(JOB),
+    ask_ahead=timedelta(weeks=3),
     sample={"service": "haircut", "when": "next week"},
     events={
         ACCEPTED: ("the business confirms",),

@@ -1,5 +1,7 @@
 """A hotel room for some nights."""
 
+from datetime import timedelta
+
 from sayso.kit import (
     ChoiceField,
     CountField,
@@ -153,6 +155,8 @@ STAY = Domain(
     ),
     option="room",
     occupies=False,
+    ask_ahead=timedelta(weeks=4),
+    leave_before=timedelta(hours=3),
     sample={"near": "Boston", "check_in": "in 9 days", "check_out": "2 nights"},
     later="at the hotel",
     events={CHANGED: ("the hotel changes",), CANCELLED: ("the hotel cancels",)},

@@ -36,7 +36,7 @@ from sayso.kit.urls import BaseUrl
 from sayso.kit.values import Occasion, Part, Payment, Person, Place, When, Window
 from sayso.kit.values import Passport as Passport
 from sayso.kit.values import Value as Value
-from sayso.kit.watching import Disposition, ForgedError, Phase, Signal, Webhook
+from sayso.kit.watching import Disposition, ForgedError, Pace, Phase, Signal, Webhook
 
 __all__ = [
     "Account",
@@ -71,6 +71,7 @@ __all__ = [
     "Occasion",
     "Offer",
     "Offers",
+    "Pace",
     "Part",
     "Payment",
     "PaymentField",

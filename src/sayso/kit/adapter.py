@@ -17,7 +17,7 @@ from sayso.kit.frozen import Frozen
 from sayso.kit.oauth import UserGrant
 from sayso.kit.offers import Booking, Lookup, Offer, Offers
 from sayso.kit.values import Payment
-from sayso.kit.watching import Disposition, Phase, Signal, Webhook
+from sayso.kit.watching import Disposition, Pace, Phase, Signal, Webhook
 
 
 class Mode(StrEnum):
@@ -45,6 +45,9 @@ class Account(Frozen):
     """The first that a user may use is their default."""
     reads_per_hour: PositiveInt | None = None
     """The provider's limit on reading bookings, which all users share."""
+    watch_slowest_minutes: PositiveInt | None = None
+    watch_fastest_minutes: PositiveInt | None = None
+    """The operator's own bounds on how often a watch searches, in place of the adapter's `pace`."""
     webhook_secret: SecretStr | None = None
 
     @property
@@ -127,6 +130,8 @@ class Adapter(Generic[A]):
     """By `Booking.status`."""
     progress: Phase = field(default_factory=lambda: Phase(Disposition.SILENT))
     """For a change in `Booking.progress` alone."""
+    pace: Pace = field(default_factory=Pace)
+    """How often a watch may search. Keep it modest where the provider limits searches for each booking."""
     webhook: Callable[[Webhook], Signal | None] | None = None
     """Verifies a delivery, or raises `ForgedError`. None is for an event that is about no booking."""
     probe: Callable[[Call[A]], Awaitable[object]] | None = None

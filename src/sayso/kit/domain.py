@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any, NamedTuple, cast
 
 from sayso.kit.fields import Field, V
@@ -55,6 +56,10 @@ class Domain:
     """Words for the fields of a request that the sandbox can fill. The conformance checks book it."""
     propose_best: bool = False
     """Whether the first offer can be proposed without showing a list."""
+    ask_ahead: timedelta = timedelta(days=7)
+    """How far ahead a repeat asks about each time, if its times are far enough apart."""
+    leave_before: timedelta = timedelta(hours=1)
+    """How long before a booking starts it is time to leave, unless the user says."""
     events: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """What can happen to a booking, each as a clause that follows "when", with other words for it."""
     check: Callable[[Values], list[Issue]] = lambda values: []

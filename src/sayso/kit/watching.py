@@ -1,4 +1,4 @@
-"""How an adapter's bookings are followed: how often, what the user hears, and the provider's webhooks."""
+"""How an adapter's bookings and offers are followed: how often, what the user hears, and the provider's webhooks."""
 
 import base64
 import hmac
@@ -27,6 +27,14 @@ class Phase:
     """One of the domain's events, by which a user overrides the disposition with every provider at once."""
     urgent: bool = False
     """The user must act on it now, so it does not wait behind a card that they are reading."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pace:
+    """How often a watch searches: every 24th of the time left, within these bounds."""
+
+    slowest: timedelta = timedelta(hours=6)
+    fastest: timedelta = timedelta(minutes=15)
 
 
 class ForgedError(Exception):

@@ -7,17 +7,22 @@ from typing import Any
 from sayso.core import itinerary
 from sayso.core.message_parts import AgendaItem
 from sayso.core.messages import plan_of
-from sayso.core.plans import Plan, Step
+from sayso.core.plans import Step
 from sayso.core.standing import standing_of
+from sayso.core.state import UserState
 from sayso.kit import Occasion, Place
 from sayso.reports.plans import reference_of
+from sayso.reports.standing_requests import Days, standing_items
 
 
-def upcoming(plans: Iterable[Plan], since: datetime) -> list[AgendaItem]:
-    """List what is booked, may be, or is to be asked about when its time nears, and is not over."""
-    steps = (step for plan in plans for step in plan.steps.values() if not step.ending)
-    items = in_order(step for step in steps if step.booking or step.attempt or step.deferral)
-    return [it for it in items if it.occasion.ends_at > since]
+def upcoming(state: UserState, since: datetime, days: Days | None = None) -> list[AgendaItem]:
+    """List what is booked, may be, or is to be asked about, and is not over.
+
+    A repeat is listed for its next time or, where only some days are wanted, for each that it has in those.
+    """
+    steps = (it for it in state.open_steps() if it.booking or it.attempt or it.deferral or it.repeat)
+    items = [it for it in in_order(steps) if it.occasion.ends_at > since and (days is None or days.hold(it.occasion))]
+    return sorted([*items, *standing_items(state, since, days)], key=_place_in_the_day)
 
 
 def in_order(steps: Iterable[Step]) -> list[AgendaItem]:
@@ -54,6 +59,11 @@ def item_as_json(item: AgendaItem) -> dict[str, Any]:
         "standing": item.standing,
         "reference": item.reference,
     }
+
+
+def title_of(step: Step) -> str:
+    """Name a step by its first occasion, and so without its time."""
+    return next((item.title for item in items_of(step)), step.label)
 
 
 def _title(step: Step, occasion: Occasion) -> str:

@@ -152,6 +152,8 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
         case facts.ModelAnswered():
             calls = (f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}" for call in fact.calls)
             return Event(at, "Model", _shortened(f"{fact.model}: {'; '.join(calls) or _quoted(fact.text)}"))
+        case facts.Fired():
+            return Event(at, "Came due", fact.lead)
         case facts.PlanNoted():
             return Event(at, "Model noted", _quoted(fact.notes))
         case facts.Amended():

@@ -1,9 +1,9 @@
 """What the scaffold is given, apart from the store. Clock, ids and transport are passed in, so all can be replaced."""
 
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from sayso.calendars.reader import CalendarReader
 from sayso.core.outside import ToolServers
 from sayso.core.proposal import Venue
 from sayso.core.rules import Cap
-from sayso.kit import Account, Adapter, Domain, Failure, Field, Mode, Offer, Payment, Refusal, Request, Response
+from sayso.kit import Account, Adapter, Domain, Failure, Field, Mode, Offer, Pace, Payment, Refusal, Request, Response
 from sayso.resolve.photon import Photon
 
 _ID_ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # 32, so that each is as likely
@@ -41,6 +41,14 @@ class Provider:
     def venue(self) -> Venue:
         adapter, account = self.adapter, self.account
         return Venue(provider=adapter.name, domain=adapter.domain.name, account=account.identity, mode=account.mode)
+
+    @property
+    def pace(self) -> Pace:
+        """Return how often a watch may search: as the adapter declares, but for what the operator has set."""
+        declared, minutes = self.adapter.pace, (self.account.watch_slowest_minutes, self.account.watch_fastest_minutes)
+        slowest, fastest = (timedelta(minutes=it) if it else None for it in minutes)
+        fastest = fastest or min(declared.fastest, slowest or declared.fastest)
+        return Pace(slowest=max(slowest or declared.slowest, fastest), fastest=fastest)
 
     def payments(self, user: str) -> tuple[Payment, ...]:
         return tuple(Payment(id=grant.id, label=grant.label) for grant in self.account.for_user(user).payments)
@@ -75,6 +83,8 @@ class Deps:
     tool_servers: ToolServers | None = None
     tool_providers: tuple[Provider, ...] = ()
     """One for each of those servers. They are apart from `providers`, since they have no `find_` tool or examples."""
+    limits_on_news: Mapping[str, str] = field(default_factory=dict)
+    """By the name of a channel that cannot always reach a user: a sentence that warns them of it."""
     clock: Callable[[], datetime]
     new_id: Callable[[int], str] = random_id
 
@@ -92,9 +102,12 @@ class Deps:
 
     def fields(self, domain: str, *offers: Offer | None) -> dict[str, Field[Any]]:
         """Return the domain's own fields, then any that its adapters add, and then the questions of these offers."""
-        declared = [field for provider in self.serving(domain) for field in provider.adapter.fields]
+        declared = [it for provider in self.serving(domain) for it in provider.adapter.fields]
         declared += (question.field for offer in offers if offer for question in offer.questions)
-        return {field.name: field for field in declared}
+        return {it.name: it for it in declared}
+
+    def leave_before(self, domain: str) -> timedelta:
+        return self.domains[domain].leave_before if domain in self.domains else Domain.leave_before
 
     def serving(self, domain: str) -> list[Provider]:
         return [provider for provider in (*self.providers, *self.tool_providers) if provider.venue.domain == domain]

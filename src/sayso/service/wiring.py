@@ -39,6 +39,10 @@ from sayso.store.awaited import Offload
 
 Clock = Callable[[], datetime]
 
+_NO_TEMPLATE = (
+    "On WhatsApp I can write to you only within 24 hours of your last message, as whoever runs Sayso has set no"
+    " template. After that, what I have for you waits until you write."
+)
 _CONNECT_TIMEOUT_SECONDS = 10
 # Unbounded, so that a provider that hangs cannot use them all up. The scheduler bounds its own calls.
 _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
@@ -115,6 +119,7 @@ async def open_app(
                 public_url=settings.public_url,
                 unserved=tuple(adapter for adapter in installed if adapter.domain.name not in served),
                 default_limit=operators_limit(settings.invited_limit, "month"),
+                limits_on_news=_limits_on_news(settings),
                 tool_servers=tool_servers,
                 tool_providers=providers_of(tool_servers),
                 clock=clock,
@@ -130,6 +135,11 @@ def stand_ins(providers: Sequence[Provider], clock: Clock) -> dict[str, httpx2.A
     """Return the transports of plug-ins that play their own provider, by base URL."""
     sandboxed = (provider.adapter for provider in providers if provider.account.mode is Mode.SANDBOX)
     return {base_url(it): _StandIn(it.stand_in, clock) for it in sandboxed if it.stand_in}
+
+
+def _limits_on_news(settings: Settings) -> dict[str, str]:
+    table = settings.channels.get("whatsapp")
+    return {"whatsapp": _NO_TEMPLATE} if table is not None and not table.get("template") else {}
 
 
 def _check_tool_names(settings: Settings, adapters: Sequence[Adapter[Any]]) -> None:

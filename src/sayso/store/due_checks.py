@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, case, func, select, true
@@ -10,12 +11,16 @@ from sayso.core import schedule
 from sayso.core.entries import Held
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.plans import Step
+from sayso.core.standing_requests.schedule import LOOK
+from sayso.core.standing_requests.schedule import checks as standing_checks
+from sayso.core.state import UserState
 from sayso.store.database import Database
 from sayso.store.keys import Ring
 from sayso.store.tables import checks
 
 HELD_NOTICES = "notices"
 """Stands in place of a step, on the check that sends a user's held notices."""
+_MOST_LOOKS_LISTED = 32
 
 
 class Check(NamedTuple):
@@ -27,6 +32,11 @@ class Check(NamedTuple):
     urgent: bool
     behind: bool
 
+    @property
+    def is_a_look(self) -> bool:
+        """Say whether it is a watch's search, which goes behind all else."""
+        return self.step.startswith(LOOK)
+
 
 class Tally(NamedTuple):
     provider: str | None
@@ -37,7 +47,11 @@ class Tally(NamedTuple):
 
 
 _NOW = bindparam("now", type_=checks.c.due_at.type)
-_DUE = select(*(checks.c[name] for name in Check._fields)).where(checks.c.due_at <= _NOW).order_by(checks.c.due_at)
+_IS_DUE, _IS_A_LOOK = checks.c.due_at <= _NOW, checks.c.step.like(f"{LOOK}%")
+_ALL_DUE = select(*(checks.c[name] for name in Check._fields)).where(_IS_DUE).order_by(checks.c.due_at)
+_DUE = _ALL_DUE.where(~_IS_A_LOOK)
+_WITH_LOOKS_DUE = select(checks.c.provider).where(_IS_DUE, _IS_A_LOOK).distinct().order_by(checks.c.provider)
+_LOOKS_DUE = _ALL_DUE.where(_IS_A_LOOK, checks.c.provider == bindparam("name")).limit(_MOST_LOOKS_LISTED)
 _OF_BOOKING = select(checks.c.owner, checks.c.step).where(checks.c.booking == bindparam("mac"))
 _UNRESOLVED = select(checks.c.owner, checks.c.step).where(checks.c.unresolved == true()).order_by(checks.c.owner)
 _TALLIES = select(
@@ -67,8 +81,16 @@ def row_for(step: Step, ring: Ring) -> dict[str, Any] | None:
 def row_for_notices(held: Iterable[Held]) -> dict[str, Any] | None:
     if (due_at := min((notice.until for notice in held), default=None)) is None:
         return None
+    return _plain_row(due_at, None)
+
+
+def rows_for_standing_requests(state: UserState) -> dict[str, dict[str, Any]]:
+    return {name: _plain_row(due.at, due.reads) for name, due in standing_checks(state).items()}
+
+
+def _plain_row(due_at: datetime, provider: str | None) -> dict[str, Any]:
     flags = dict.fromkeys(("urgent", "behind", "unresolved"), False)
-    return {"due_at": due_at, "stale_at": None, "provider": None, "booking": None, **flags}
+    return {"due_at": due_at, "stale_at": None, "provider": provider, "booking": None, **flags}
 
 
 class DueChecks:
@@ -78,8 +100,10 @@ class DueChecks:
         self._clock = clock
 
     def due(self) -> list[Check]:
-        """Return the checks that are due, the longest due first."""
-        return [Check(**row) for row in self._database.read(_DUE, now=self._clock())]
+        """Return the checks that are due, the longest due first, and then a few of each provider's looks."""
+        read = partial(self._database.read, now=self._clock())
+        looks = (row for it in read(_WITH_LOOKS_DUE) for row in read(_LOOKS_DUE, name=it["provider"]))
+        return [Check(**row) for row in (*read(_DUE), *looks)]
 
     def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
         """Return the owner and the step of each plan that holds this booking."""

@@ -20,7 +20,7 @@ from sayso.store.keys import Key, Ring
 from sayso.store.sealing import seal
 from sayso.store.tables import charges, checks, inbox, message_keys, outbox, plans, users
 
-VERSION = 5
+VERSION = 6
 """Raise this whenever the same log would fold to other rows. Each user's rows are then rebuilt before use."""
 
 TABLES = (plans, checks, charges, inbox, outbox, message_keys)
@@ -60,6 +60,10 @@ class Projections:
                 self._write_plan(old, plan)
         if after.chat.held != before.chat.held:
             self._write_check(due_checks.HELD_NOTICES, due_checks.row_for_notices(after.chat.held.values()))
+        old_rows, rows = map(due_checks.rows_for_standing_requests, (before, after))
+        for name in old_rows | rows:
+            if rows.get(name) != old_rows.get(name):
+                self._write_check(name, rows.get(name))
         for entry in entries:
             self._write_queues(entry)
 

@@ -193,6 +193,9 @@ async def test_another_users_ids_are_answered_as_ids_that_never_existed(rig):
         yield "rule", {"kind": "cap", "value": "$1", "per": "day", "replaces": rule}
         yield "answer", {"step": step, "field": "dropoff", "value": "work"}
         yield "forget", {"ids": [rule]}
+        yield "remind", {"step": step}
+        yield "schedule", {"id": step, "until": "2026-07-01"}
+        yield "find_ride", {"step": step, "repeat": "FREQ=DAILY"}
         yield "remember", {"what": "field", "name": step}
         yield "resolve_place", {"text": step}
         yield "note", {"location": f"@{step}.destination"}

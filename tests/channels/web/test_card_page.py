@@ -68,7 +68,7 @@ async def test_two_presses_book_once_and_the_receipt_is_in_both_places(site, ana
     [receipt] = [message for message in await ana.listen() if message.kind is Kind.RECEIPT]
     assert (receipt.title in page, "You confirmed this card" in page) == (True, True)
     assert (len(await site.rig.bookings()), visitor.chat.channel) == (1, "test")
-    assert len(buttons((await visitor.open(other)).text)) == 2
+    assert "Book for" in (await visitor.open(other)).text
 
 
 async def test_after_signing_in_and_looking_a_typed_yes_in_the_users_own_chat_still_counts(site, ana, host):

@@ -25,7 +25,8 @@ async def test_a_card_is_drawn_whole_and_its_button_books_once(site, ana):
     assert await site.rig.writes() == []
     receipt = await ana.press(buttons(card)[0])
     assert "already booked" in await ana.press(buttons(card)[0])
-    assert ("You confirmed this card" in ana.page, buttons(ana.page), len(await site.rig.bookings())) == (True, [], 1)
+    assert ("You confirmed this card" in ana.page, len(await site.rig.bookings())) == (True, 1)
+    assert buttons(ana.page) == buttons(receipt)[:1]  # to repeat it
     file = await ana.open(re.search(r'href="(/calendar/[^"]+)"', receipt)[1])
     assert (file.headers["content-type"], "BEGIN:VEVENT" in file.text) == ("text/calendar; charset=utf-8", True)
 

@@ -85,6 +85,7 @@ async def test_every_form_saves_its_kind_and_starts_from_what_was_saved(site, an
         "field": {"name": "flight.cabin", "value": "business"},
         "cap": {"value": "7.125", "currency": "KWD", "per": "day"},
         "prefer": {"field": "ride.product", "value": "xl", "when": "ride.dropoff", "equals": "an airport"},
+        "quiet": {"value": "23:00-08:00"},
         "rank": {"value": "cheapest", "domains": "stay"},
         "provider": {"value": "lyft", "domains": "ride"},
         "never": {"value": "pool", "domains": "ride"},

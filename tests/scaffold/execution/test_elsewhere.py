@@ -15,7 +15,7 @@ TO_THE_TRAIN = ride(dropoff="@elsewhere.origin", time="@elsewhere.start -20m", t
 
 
 def agenda(user):
-    return upcoming(user.plans, user.rig.now)
+    return upcoming(user.rig.store.state(user.name), user.rig.now)
 
 
 def paid(user):

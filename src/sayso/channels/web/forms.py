@@ -83,6 +83,7 @@ def forms_for(deps: Deps, changing: Memory | rules.Rule | None = None) -> dict[s
         "provider": _rule("First provider", Input("value", "Try first", options=providers), scope),
         "never": _rule("Prohibition", never, scope, *conditions),
         "notices": _rule("Notices", Input("field", "When", options=events), Input("value", "Then", options=_TELLING)),
+        "quiet": _rule("Quiet hours", Input("value", "Hours", "Such as 23:00-08:00, or none.", required=True)),
         "instruction": _rule("Instruction", wish, scope),
     }
 
@@ -113,6 +114,10 @@ def filled_from(item: Memory | rules.Rule) -> QueryParams:
             said = {"value": item.disposition, "field": f"{domain}.{item.event}"}
         case rules.Instruction():
             said = {"value": item.words}
+        case rules.QuietHours():
+            said = {"value": f"{item.start:%H:%M}-{item.end:%H:%M}"}
+        case _:  # a standing request, which has no form
+            said = {}
     for (when, equals), condition in zip(CONDITIONS, rules.conditions_of(item), strict=False):
         value = "an airport" if condition.equals is None else _as_input(condition.equals)
         said |= {when: f"{domain}.{condition.field}", equals: value}

@@ -11,6 +11,7 @@ from sayso.core.plans import Step
 from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Proposal
 from sayso.core.request import Goal, values_of
+from sayso.core.standing_requests.kinds import StandingRequest
 from sayso.core.text import cut
 from sayso.kit import Money, Offer, Stage
 from sayso.kit.call import OWN_KEY
@@ -18,6 +19,7 @@ from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import outside
 from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
+from sayso.scaffold.render.standing.words import named
 from sayso.scaffold.render.text import listed
 
 _LONGEST_QUOTE = 200
@@ -132,6 +134,10 @@ def _of_a_plan(fact: Fact) -> Sentence | None:
             return Sentence("One provider failed, so Sayso tried another", "trouble")
         case facts.Deferred():
             return Sentence("It could not be reserved ahead, so Sayso was to ask you nearer the time")
+        case facts.Fired():
+            return Sentence(fact.lead)
+        case facts.StandingEnded():
+            return Sentence(fact.reason)
         case facts.Missed():
             return Sentence("The time to book it went by", "trouble")
         case facts.HandedOff():
@@ -215,8 +221,11 @@ def _edited(edit: Edit) -> str:
     remembered = [item.label.lower() for item in edit.add if isinstance(item, Memory) and not edit.only_removes]
     forgotten = [name.lower() for name in forgotten_by(edit)]
     done = [f"{verb} {listed(names)}" for verb, names in (("saved", remembered), ("forgot", forgotten)) if names]
-    done += (f"saved the rule {_quoted(item.text)}" for item in edit.add if not isinstance(item, Memory))
-    done += (f"removed the rule {_quoted(item.text)}" for item in edit.remove if not isinstance(item, Memory))
+    for verb, items in (("saved", edit.add), ("removed", edit.remove)):
+        rules = (it for it in items if not isinstance(it, Memory))
+        done += (
+            f"{verb} {named(it) if isinstance(it, StandingRequest) else f'the rule {_quoted(it.text)}'}" for it in rules
+        )
     return f"Sayso {listed(done)}"
 
 

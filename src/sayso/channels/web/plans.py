@@ -9,9 +9,11 @@ from sayso.channels.web import pages
 from sayso.channels.web.visit import RefusedError, Visit, reading
 from sayso.core.plans import Plan
 from sayso.core.standing import standing_of
+from sayso.core.standing_requests import schedule
 from sayso.core.text import one_line
 from sayso.reports.plan_summary import Shelf, Summary
 from sayso.reports.plans import real_plans
+from sayso.scaffold.render.standing.words import how_it_stands
 from sayso.store import Store
 
 # Plans are encrypted, so each must be opened to be sorted or searched. A page reads this many, and every open one.
@@ -30,7 +32,7 @@ def page(store: Store, visit: Visit) -> Response:
     before, skip = visit.number("before"), visit.number("skip") if only else 0
     most = MOST_SEARCHED if search else MOST_LISTED
     plans, older = _read(store, visit.user, before, most)
-    shelves = _shelved(visit, plans, search)
+    shelves, state = _shelved(visit, plans, search), store.state(visit.user)
 
     def link(**changes: object) -> str:
         query = {"q": search, "show": only, "before": before} | changes
@@ -49,8 +51,11 @@ def page(store: Store, visit: Visit) -> Response:
         most_read=most,
         link=link,
         standing_of=standing_of,
+        requests={}
+        if search or only or before
+        else {it.id: (it.text, how_it_stands(state, it)) for it in schedule.current(state)},
         now=visit.deps.clock(),
-        zone=store.state(visit.user).chat.local_zone,
+        zone=state.chat.local_zone,
     )
 
 

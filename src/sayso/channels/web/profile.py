@@ -31,7 +31,7 @@ async def page(visit: Visit) -> Response:
     store, now = visit.connection.store, visit.deps.clock()
     state = await store.state()
     chat, limit = state.chat, _limit(visit, state.chat)
-    rules = chat.profile.in_force(now)
+    rules = chat.profile.plain_rules(now)
     usage = await caps.usage(visit.deps, store, chat, (it for it in (*rules, limit) if isinstance(it, Cap)))
     return pages.page(
         visit,

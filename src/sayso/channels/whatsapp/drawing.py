@@ -67,7 +67,7 @@ def _button_title(action: Action) -> str:
     label = one_line(action.label)
     return (
         label
-        if action.role in ("choice", "browse") or layout.size(label) <= _LONGEST_BUTTON
+        if action.role in ("choice", "browse", "shortcut") or layout.size(label) <= _LONGEST_BUTTON
         else action.role.capitalize()
     )
 

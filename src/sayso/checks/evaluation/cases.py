@@ -41,7 +41,7 @@ class Cue(Frozen):
     """Said to the next card, in place of confirming it."""
     at_question: Words | None = None
     """Said to the next question, in place of the facts."""
-    wait_minutes: int | None = Field(None, ge=1, le=24 * 60)
+    wait_minutes: int | None = Field(None, ge=1, le=14 * 24 * 60)
 
     @model_validator(mode="before")
     @classmethod

@@ -161,8 +161,9 @@ class _Talk:
     async def _wait(self, span: timedelta) -> None:
         for _ in range(_CHECKS_IN_A_WAIT):
             self.clock.now += span / _CHECKS_IN_A_WAIT
-            for check in self.app.store.blocking.due_checks.due():
-                await checks.check_step(self.app.deps, self.connection.store, check.step)
+            for _ in range(2):  # a standing request opens a step, which is then due at once
+                for check in self.app.store.blocking.due_checks.due():
+                    await checks.check_step(self.app.deps, self.connection.store, check.step)
 
     def _note_writes(self, move: Move) -> None:
         """A press of Confirm covers one write, in its own turn, of the kind that its card named."""

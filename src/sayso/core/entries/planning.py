@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from sayso.core.busy import CalendarCheck
 from sayso.core.entries.base import Actor, Fact
 from sayso.core.proposal import Venue
 from sayso.core.request import Given, Goal, Question, Resolved, Tie
+from sayso.core.standing_requests.kinds import Draft
 from sayso.kit import Failure, Miss, Money, Offer
 
 
@@ -74,6 +75,8 @@ class Revised(StepFact):
     """True if the step waits for those before it in its plan, and nothing of it is resolved yet."""
     replaces: str | None = None
     """A booked step, to be offered for cancellation once this one is booked."""
+    standing: Draft | None = Field(None, exclude_if=lambda draft: draft is None)
+    """Set if the request is to be saved as a watch or a repeat."""
     same_search: bool = False
     """True if nothing changed that the offers depend on."""
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 from sayso.domains import flight, stay
 from sayso.domains.flight import FLIGHT
 from sayso.domains.stay import STAY
-from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Payment, Phase, SignUp
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Pace, Payment, Phase, SignUp
 from sayso.providers.duffel.api import DuffelAccount, probe, sandbox_account, signal
 from sayso.providers.duffel.flights import accepting, cancelling, changing, offers, orders
 from sayso.providers.duffel.stays import bookings, rates
@@ -14,8 +14,11 @@ from sayso.providers.shared.offers import afresh
 _WRITE_TIMEOUT = timedelta(seconds=130)  # Duffel lets a call run for 120
 _STALE_AFTER = timedelta(hours=6)
 
+_PACE = Pace(slowest=timedelta(hours=12), fastest=timedelta(hours=2))  # a search is slow, and goes to many suppliers
+
 FLIGHTS = Adapter(
     name="duffel",
+    pace=_PACE,
     title="Duffel",
     domain=FLIGHT,
     account=DuffelAccount,
@@ -79,6 +82,7 @@ FLIGHTS = Adapter(
 
 STAYS = Adapter(
     name="duffel",
+    pace=_PACE,
     title="Duffel",
     domain=STAY,
     account=DuffelAccount,

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from sayso.domains import stay
-from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Payment, Phase, SignUp
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Pace, Payment, Phase, SignUp
 from sayso.providers.liteapi import bookings, prebook, rates
 from sayso.providers.liteapi.api import LiteApiAccount, sandbox_account
 from sayso.providers.shared.offers import afresh
@@ -13,6 +13,7 @@ _STALE_AFTER = timedelta(hours=6)
 
 LITEAPI = Adapter(
     name="liteapi",
+    pace=Pace(slowest=timedelta(hours=12), fastest=timedelta(hours=2)),  # its terms ask for few searches a booking
     title="LiteAPI",
     domain=stay.STAY,
     account=LiteApiAccount,

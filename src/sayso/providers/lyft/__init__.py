@@ -3,12 +3,13 @@
 from datetime import timedelta
 
 from sayso.domains.ride import MOVING, RIDE, RIDER
-from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Pace, Phase
 from sayso.providers.lyft import api, booking, cancelling, estimates, rides
 from sayso.providers.shared.offers import afresh
 
 LYFT = Adapter(
     name="lyft",
+    pace=Pace(slowest=timedelta(hours=3), fastest=timedelta(minutes=5)),
     title="Lyft",
     domain=RIDE,
     account=api.LyftAccount,

@@ -4,13 +4,14 @@ from datetime import timedelta
 from decimal import Decimal
 
 from sayso.domains.ride import MOVING, NOTE, RIDE, STOPS
-from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Phase
+from sayso.kit import ActionClass, Adapter, Disposition, Mutation, Pace, Phase
 from sayso.providers.shared.offers import afresh
 from sayso.providers.uber import booking, cancelling, estimates, trips
 from sayso.providers.uber.api import UberAccount, probe, sandbox_account
 
 UBER = Adapter(
     name="uber",
+    pace=Pace(slowest=timedelta(hours=3), fastest=timedelta(minutes=5)),
     title="Uber",
     domain=RIDE,
     account=UberAccount,

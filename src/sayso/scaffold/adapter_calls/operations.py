@@ -11,10 +11,12 @@ from sayso.core.entries import Writing
 from sayso.core.plans import Attempt, Step
 from sayso.core.proposal import BOOK, Claim, Proposal, Venue
 from sayso.core.request import values_of
+from sayso.core.standing_requests.kinds import Watch
 from sayso.kit import Booking, Call, Failure, Lookup, Mutation, Offer, Offers, ProviderError, Refusal
 from sayso.scaffold.adapter_calls import pipeline, rate_budget
 from sayso.scaffold.adapter_calls.context import CallContext
 from sayso.scaffold.adapter_calls.pipeline import Established, Invocation, T
+from sayso.scaffold.deps import Provider
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
@@ -33,6 +35,15 @@ async def search(work: UnitOfWork, step: Step, operation: str) -> Offers:
     if step.booking:
         await rate_budget.take_for_acting(work, context.provider, asked=work.message is not None)
     return await _invoke(context, step.with_request(values=step.wanted(operation)), f"{operation}.search", run, Offers)
+
+
+async def look(work: UnitOfWork, provider: Provider, watch: Watch) -> Offers:
+    """Search for what a watch is for. The caller logs that in a line, in place of the whole call."""
+    context, saved = CallContext(work, provider), work.state.chat.profile.standing.get(watch.id)
+    call, run = await context.open(values_of(watch.values)), mutation_at(work, provider.venue, BOOK).search
+    invocation = Invocation(adapter=provider.adapter, function=f"{BOOK}.search", call=call, run=run, returns=Offers)
+    known = Established(intent=values_of(saved.values).by_name if isinstance(saved, Watch) else {})
+    return await pipeline.run(invocation, known, context.http, lambda _: None)
 
 
 async def quote(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer:

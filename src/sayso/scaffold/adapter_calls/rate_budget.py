@@ -31,6 +31,12 @@ def take_for_the_monitor(store: Store, provider: str, limit: int, wanted: int, u
     return granted
 
 
+def take_for_watches(store: Store, provider: str, limit: int, wanted: int) -> int:
+    """Return how many searches may be made now. They get only what routine reads of bookings leave unused."""
+    each = _HOUR / (limit * _MONITORS_STEADY_SHARE)
+    return store.rate_budget.take_reads(provider, wanted, each, max(_MONITORS_AHEAD / 4, each))
+
+
 def rest(store: Store, provider: str, now: datetime) -> None:
     """Empty the shared buckets, after the provider has said that it is asked too often."""
     store.rate_budget.rest(provider, now + _REST_WHEN_THROTTLED + _MONITORS_AHEAD)

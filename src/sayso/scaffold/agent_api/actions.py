@@ -14,12 +14,14 @@ from sayso.core.request import Given
 from sayso.core.rules import Rule
 from sayso.kit import Place, ProviderError
 from sayso.reports.agenda import item_as_json, upcoming
+from sayso.reports.standing_requests import Days
 from sayso.scaffold import fields
 from sayso.scaffold.agent_api import bounds, gathering, notes, outside, recall, snapshot
 from sayso.scaffold.agent_api.plan_actions import PlanActions
 from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.agent_api.request_actions import RequestActions
 from sayso.scaffold.agent_api.snapshot import Snapshot
+from sayso.scaffold.agent_api.standing_actions import StandingActions
 from sayso.scaffold.agent_api.step_actions import StepActions
 from sayso.scaffold.agent_api.turn import AgentTurn
 from sayso.scaffold.fields import is_oneself
@@ -27,6 +29,7 @@ from sayso.scaffold.planning import search, transitions
 from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
 from sayso.scaffold.render import agenda, gaps, news, overview, profile, replies, steps
+from sayso.scaffold.render.standing import news as standing_news
 from sayso.scaffold.render.text import about
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
@@ -45,6 +48,7 @@ class AgentActions:
         self.steps = StepActions(self._turn)
         self.requests = RequestActions(self._turn, self.steps)
         self.plans = PlanActions(self._turn, self.steps)
+        self.standing = StandingActions(self._turn)
         self._edits: str | None = None
         self._shown_to_model = work.state
 
@@ -111,19 +115,20 @@ class AgentActions:
         self._turn.awaits_the_model = True
         return await outside.definitions(self._turn.work, name)
 
-    async def look(self, what: Literal["plans", "rules", "memory"]) -> None:
+    async def look(self, what: Literal["plans", "rules", "memory", "standing"]) -> None:
         work, chat = self._turn.work, self._turn.work.state.chat
         if what == "plans":
             message = overview.plans_message(work.state, await work.store.plans(overview.latest_plans))
+        elif what == "standing":
+            message = standing_news.listing(work.state)
         else:
             message = await listing.of_rules(work) if what == "rules" else profile.memory_message(chat)
         self._turn.reply.items.append(message)
 
     def show_agenda(self, first: date | None, last: date | None) -> list[dict[str, JsonValue]]:
         """Show what is coming, between two days if they are given, and return it as data."""
-        work, items = self._turn.work, upcoming(self._turn.work.state.plans.values(), self._turn.work.now)
-        items = [it for it in items if first is None or it.occasion.local_end.date() >= first]
-        items = [it for it in items if last is None or it.occasion.local_start.date() <= last]
+        work = self._turn.work
+        items = upcoming(work.state, work.now, Days(first, last) if first or last else None)
         self._turn.reply.items.append(agenda.message(items, news.period(first, last)))
         return [item_as_json(snapshot.without_forgotten(work, it)) | {"step": it.step} for it in items[:_MOST_ITEMS]]
 

@@ -44,7 +44,7 @@ class _Budget:
 def bounded(whole: Snapshot, message: str) -> Snapshot:
     """Keep the step in focus, then a line for each other, then the user's profile and talk, then more of each step."""
     budget, user = _Budget(max(_MOST_BYTES - len(message.encode()), _LEAST_BYTES)), whole.user
-    bare = user.but(places={}, remembered={}, rules={}, instructions={})
+    bare = user.but(places={}, remembered={}, rules={}, instructions={}, standing={})
     budget.fits(whole.but(user=bare, plans=(), recent=(), last_quote=None, last_ended=None), -budget.left)
     plans = _by_relevance(whole.plans)
     steps = [step for plan in plans for step in plan.steps]
@@ -75,7 +75,7 @@ def as_a_line(step: StepView) -> StepView:
     return StepView(id=step.id, domain=step.domain, label=step.label, state=step.state, in_focus=step.in_focus)
 
 
-_PROFILE_SHARES = {"instructions": 0.3, "places": 0.15, "remembered": 0.25, "rules": 0.25}
+_PROFILE_SHARES = {"instructions": 0.3, "standing": 0.3, "places": 0.15, "remembered": 0.25, "rules": 0.25}
 _LATELY = ("last_quote", "last_ended")
 
 

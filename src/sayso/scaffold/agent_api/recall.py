@@ -28,7 +28,7 @@ async def recall(work: UnitOfWork, what: What, about: str) -> dict[str, JsonValu
     """Return the newest things of one kind that hold every word of `about`."""
     if what == "profile":
         user = (await snapshot.snapshot_of(work)).user
-        held = user.places | user.remembered | user.rules | user.instructions
+        held = user.places | user.remembered | user.rules | user.instructions | user.standing
         return _some([f"{key}: {text}" for key, text in held.items() if _holds(f"{key} {text}", about)], what)
     if what == "plans":
         views = (snapshot.plan_view(work, plan) for plan in reversed(list(work.state.plans.values())) if plan.is_open)

@@ -143,10 +143,13 @@ class RequestActions:
         self, step: Step, changes: Changes, goal: Goal | None, *, is_new: bool, afresh: bool, show: bool
     ) -> StepView:
         """Take an unbooked step as far as it will go, or queue it behind the steps that it must wait for."""
-        self._turn.last_plan = plan_of(step.id) if goal not in (Goal.QUOTE, Goal.LOOK) else self._turn.last_plan
+        if (goal or step.request.goal) in (Goal.PROPOSE, Goal.LIST):
+            self._turn.last_plan = plan_of(step.id)
         if step.proposal and step.search.offers and not (show or changes or afresh):
             return await self._turn.report(step.id, show=False)  # a look at the other offers leaves the card open
-        if goal is Goal.QUOTE or not requests.must_queue(self._turn.work, step, changes, is_new=is_new):
+        if (goal or step.request.goal) in (Goal.QUOTE, Goal.EDIT) or not requests.must_queue(
+            self._turn.work, step, changes, is_new=is_new
+        ):
             await revisions.revise(self._turn.work, step, changes, goal, afresh=afresh)
             return await self._turn.report(step.id, show=show)
         await ordering.enqueue(self._turn.work, step, changes, goal)

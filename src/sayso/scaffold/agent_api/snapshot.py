@@ -19,10 +19,12 @@ from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.request import Given, Goal, Source
 from sayso.core.rules import Instruction
 from sayso.core.spending import Charge
+from sayso.core.standing_requests import schedule
 from sayso.core.text import cut
 from sayso.kit import Frozen, Offer, When, describe_time
 from sayso.scaffold.render import labels, own_calendar, prices, profile
 from sayso.scaffold.render.options import OPTIONS_SHOWN, in_brief, listed_as
+from sayso.scaffold.render.standing.words import how_it_stands
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
@@ -90,6 +92,7 @@ class StepView(Frozen):
     """All that it has cost, with its changes and refunds."""
     replaces: str | None = None
     """A booking that it is to take the place of."""
+    occurrence_of: str | None = None
     setback: str | None = None
     waits: str | None = None
     asks_at: str | None = None
@@ -121,6 +124,8 @@ class UserView(Frozen):
     """By id. Code applies these."""
     instructions: dict[str, str] = {}
     """By id. Only a model can follow these."""
+    standing: dict[str, str] = {}
+    """Watches, repeats and reminders, by id."""
 
 
 class QuoteView(Frozen):
@@ -178,7 +183,7 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
     payments = (payment for provider in work.deps.providers for payment in provider.payments(work.user))
-    inquiry, rules = session.inquiry, chat.profile.in_force(work.now)
+    inquiry, rules = session.inquiry, chat.profile.plain_rules(work.now)
     snapshot = Snapshot(
         now=now,
         weekday=f"{now:%A}",
@@ -191,6 +196,7 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
             remembered={key: str(memory.value) for key, memory in chat.profile.memories.items()},
             rules={rule.id: rule.text for rule in rules if not isinstance(rule, Instruction)},
             instructions={rule.id: rule.text for rule in rules if isinstance(rule, Instruction)},
+            standing={it.id: f"{it.text}. {how_it_stands(state, it)}" for it in schedule.current(state)},
         ),
         plans=tuple(plan_view(work, plan, in_focus) for plan in state.plans.values() if plan.is_open),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
@@ -232,6 +238,7 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
     fields = _as_said(request.given) | {name: f"{_text(it.value)} ({it.source})" for name, it in request.values.items()}
     fields |= {f"{name} wanted": text for name, text in wanted.items()}
     fields |= {"max_price": str(request.budget)} if request.budget else {}
+    fields |= {"repeat": step.draft.rule} if step.draft and step.draft.rule else {}
     fields |= {f"{name}_means": item.means for name, item in request.given.items() if item.means}
     view = view.but(
         fields=fields,
@@ -246,6 +253,7 @@ def step_view(work: UnitOfWork, step: Step, *, all_options: bool = False, though
         ),
         operations=operations_for(work, step),
         replaces=request.replaces if work.state.replaced_by(step) else None,
+        occurrence_of=step.repeat,
         setback=step.search.setback,
         waits="for the user to agree to it" if step.awaits_users_word else _WAITS.get(step.state),
         provider=step.venue.provider if step.venue else None,

@@ -8,7 +8,6 @@ from sayso.kit import Booking, Failure, Payment, Stage
 from sayso.scaffold.planning import fallback, ordering, present, revisions
 from sayso.scaffold.render import news
 from sayso.scaffold.unit_of_work import UnitOfWork
-from sayso.store import Transaction
 
 
 async def after_booking(work: UnitOfWork, step: Step, booking: Booking) -> None:
@@ -37,12 +36,7 @@ async def offer_another(work: UnitOfWork, step: Step) -> None:
     """Give the news that a step holds, in one message with its fresh card. Whoever comes second says nothing."""
     if not await fallback.turn_elsewhere(work, step):
         await revisions.renew(work, work.step(step.id), BOOK)
-    await work.edit(_show_if_untold, step.id)
-
-
-def _show_if_untold(work: UnitOfWork, tx: Transaction, step_id: str) -> None:
-    if (step := tx.state.step(step_id)) and step.follow_up.events:
-        present.show(work, tx, step_id, prompted=False)
+    await work.edit(present.show_if_untold, step.id)
 
 
 def _other_payment(work: UnitOfWork, step: Step) -> dict[str, Given]:

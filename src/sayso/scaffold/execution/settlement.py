@@ -11,6 +11,8 @@ from sayso.reports.calendar import calendar_of
 from sayso.resolve.people import is_same_person
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.render import cards, news, profile, tracker
+from sayso.scaffold.render.standing import shortcuts
+from sayso.scaffold.render.standing.news import ended_with
 from sayso.scaffold.render.text import about, lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -27,15 +29,18 @@ def settle(work: UnitOfWork, tx: Transaction, step: Step, claim: Claim, answer: 
 
 def succeeded(work: UnitOfWork, tx: Transaction, step: Step, claim: Claim, booking: Booking, lead: str = "") -> None:
     """Log the booking and send its receipt. If it has failed already, the user is told with the next offer."""
-    failed, watching = booking.stage is Stage.FAILED, stale_after(work, step, booking)
+    failed, watching, before = booking.stage is Stage.FAILED, stale_after(work, step, booking), tx.state
     tx.append(facts.Succeeded(step=step.id, booking=booking, stale_after=watching, offering=failed))
     if failed:
         return
     end_if_over(work, tx, step, booking)
     booked = tx.state.step(step.id) or step
     receipt = cards.receipt(work.deps, step, booked, claim, booking).but(calendar=calendar_of(booked))
-    offer = _offer_to_remember(tx) if claim.proposal.operation == BOOK else ""
-    receipt = receipt.but(tracker=tracker.of_trip(tx.state, booked), footer=lines(receipt.footer, offer))
+    footer = lines(receipt.footer, *ended_with(before, tx.state))
+    if claim.proposal.operation == BOOK:
+        footer = lines(footer, _offer_to_remember(tx))
+        receipt = receipt.but(actions=tuple(shortcuts.on_a_receipt(work.deps, booked)))
+    receipt = receipt.but(tracker=tracker.of_trip(tx.state, booked), footer=footer)
     transitions.ripple(tx, step)
     work.send(tx, about(booked, receipt.but(body=lead)))
 

@@ -8,10 +8,13 @@ from sayso.core.lifecycle import BOOKED, State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
 from sayso.core.schedule import Duty, next_due, over_at
+from sayso.core.standing_requests.schedule import is_a_check
 from sayso.kit import Failure, ProviderError
 from sayso.scaffold.adapter_calls import operations, rate_budget
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.execution import hand_offs, next_steps, recovery, tracking
+from sayso.scaffold.monitor.standing import checks as standing
+from sayso.scaffold.monitor.standing import repeats
 from sayso.scaffold.planning import dependents, present, transitions
 from sayso.scaffold.render import news
 from sayso.scaffold.unit_of_work import OvertakenError, UnitOfWork, release_notices
@@ -25,6 +28,8 @@ async def check_step(deps: Deps, store: UserStore, step_id: str) -> Failure | No
     if step_id == HELD_NOTICES:
         await store.edit(_send_held_notices)
         return None
+    if is_a_check(step_id):
+        return await standing.check(deps, store, step_id)
     state = await store.state()
     step = state.step(step_id)
     if step is None or (due := next_due(step)) is None or due.at > deps.clock():
@@ -116,6 +121,9 @@ async def _wake(work: UnitOfWork, step: Step) -> None:
 
 
 def _miss(work: UnitOfWork, tx: Transaction, step: Step, *, was_asked: bool) -> None:
+    if step.is_an_unanswered_occurrence:
+        repeats.close(work, tx, step, was_asked=was_asked)
+        return
     transitions.void(tx, step.id, "its time had passed")
     reason = news.missed(step, tx.state.chat.local_zone, was_asked=was_asked)
     present.log_and_show(work, tx, step, facts.Missed(step=step.id, reason=reason))
@@ -141,6 +149,7 @@ _DUTIES: dict[Duty, Callable[[UnitOfWork, Step], Awaitable[object]]] = {
     Duty.FETCH_CHARGE: tracking.fetch_charge,
     Duty.RESUME: recovery.resume,
     Duty.TELL: next_steps.offer_another,
+    Duty.BRING_UP: repeats.bring_up,
     Duty.WAKE: _wake,
     Duty.REPORT_MISSED: partial(_if_still_due, partial(_miss, was_asked=True)),
     Duty.FOLLOW: dependents.follow,

@@ -12,13 +12,14 @@ from sayso.scaffold.monitor import checks
 from sayso.store import AsyncStore, Check, Store, UserStore
 
 _MOST_AT_ONCE = 64  # for each provider, so that one that hangs holds up no other
+_MOST_LOOKS_AT_ONCE = 8  # of those, since a search costs far more than a read
 _QUEUE = "the monitor"
 
 
 class Scheduler:
     def __init__(self, deps: Deps, store: AsyncStore) -> None:
         self.reads: Counter[tuple[str, str]] = Counter()
-        """By provider, and by "in_bound", "late" or "failed"."""
+        """By provider, and by "in_bound", "late", "failed" or "for_a_watch"."""
         self.held_up: dict[str, int] = {}
         """How many checks each provider's limit kept waiting, when checks were last taken."""
         self._deps, self._store = deps, store
@@ -31,16 +32,20 @@ class Scheduler:
     async def take(self) -> list[Check]:
         """Return the checks to make now. Each must be passed to `run`, and then to `release`."""
         waiting: dict[str | None, list[Check]] = defaultdict(list)
+        looks: dict[str | None, list[Check]] = defaultdict(list)
         running = set().union(*self._running.values())
         for check in await self._store.read(lambda store: store.due_checks.due()):
             if (check.owner, check.step) not in running:
-                waiting[check.provider].append(check)
+                (looks if check.is_a_look else waiting)[check.provider].append(check)
         self.held_up = dict.fromkeys((name for name, limit in self._limits.items() if limit), 0)
         taken = [check for provider, checks in waiting.items() for check in await self._share_out(provider, checks)]
         for check in taken:
             self._running[check.provider].add((check.owner, check.step))
             if check not in self._fallen_behind:
                 self._served[check.provider][check.owner] = self._deps.clock()
+        for provider, due in looks.items():
+            taken += (granted := await self._share_out_looks(provider or "", due))
+            self._running[provider].update((check.owner, check.step) for check in granted)
         return taken
 
     async def run(self, check: Check) -> None:
@@ -51,6 +56,8 @@ class Scheduler:
         now = self._deps.clock()
         if check.provider and check.stale_at:
             self.reads[check.provider, "failed" if failure else "late" if now > check.stale_at else "in_bound"] += 1
+        elif check.provider and check.is_a_look:
+            self.reads[check.provider, "for_a_watch"] += 1
         if check.provider and failure is Failure.THROTTLED:
             await self._store.write(_QUEUE, rate_budget.rest, check.provider, now)
 
@@ -70,6 +77,14 @@ class Scheduler:
         behind = [check for check in held_up if not check.behind and check.stale_at and check.stale_at < now]
         self._fallen_behind |= dict.fromkeys(behind, limit)
         return [*behind, *queue[:granted]]
+
+    async def _share_out_looks(self, provider: str, checks: list[Check]) -> list[Check]:
+        """Give watches what is left, the longest due first. They get nothing while any booking is kept waiting."""
+        room = 0 if self.held_up.get(provider) else _MOST_LOOKS_AT_ONCE - len(self._running[provider])
+        wanted = min(len(checks), max(room, 0))
+        if wanted and (limit := self._limits.get(provider)):
+            wanted = await self._store.write(_QUEUE, rate_budget.take_for_watches, provider, limit, wanted)
+        return checks[:wanted]
 
     def _in_fair_order(self, provider: str | None, checks: list[Check]) -> list[Check]:
         """Put everyone's first check before anyone's second, starting with whoever has waited longest for a turn."""

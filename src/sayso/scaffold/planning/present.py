@@ -43,6 +43,11 @@ async def volunteer(work: UnitOfWork, step_id: str, lead: str = "") -> None:
     await work.edit(show, step_id, lead, prompted=False)
 
 
+def show_if_untold(work: UnitOfWork, tx: Transaction, step_id: str) -> None:
+    if (step := tx.state.step(step_id)) and step.follow_up.events:
+        show(work, tx, step_id, prompted=False)
+
+
 def log_and_show(work: UnitOfWork, tx: Transaction, step: Step, fact: facts.StepFact) -> None:
     """Move a step, and show the user where that leaves it."""
     tx.append(fact)

@@ -11,6 +11,7 @@ from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
 from sayso.scaffold.planning import clashes, extras, fallback, present, search, transitions
 from sayso.scaffold.planning.profile import edits
+from sayso.scaffold.planning.standing import proposing
 from sayso.scaffold.render import elsewhere, labels, news, replies
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -32,10 +33,14 @@ async def revise(
     elsewhere = adapter.domain.seller and any(field.searched and field.name in changes for field in adapter.fields)
     outdated = (adapter.domain.option in changes or elsewhere) and step.request.choice != offers.CHEAPEST
     choice = choice or (None if outdated or goal is not Goal.PROPOSE else step.request.choice)
-    known = offers.as_settled(adapter, step, changes) if goal is Goal.PROPOSE else offers.at_any_seller(adapter, step)
+    keeps_its_seller = goal in (Goal.PROPOSE, Goal.EDIT)
+    known = offers.as_settled(adapter, step, changes) if keeps_its_seller else offers.at_any_seller(adapter, step)
     wish = step.with_request(given=fields.merge(known, changes), goal=goal, choice=choice)
     if elsewhere and adapter.hand_off:  # what is asked for now may be bookable from here
         wish = wish.with_request(provider=None)
+    if wish.draft:
+        await proposing.advance(work, wish, wish.draft)
+        return
     await search.advance(work, wish, afresh=afresh, late_is_now=step.pressing and not changes)
     await fallback.turn_elsewhere(work, work.step(step.id))
 

@@ -36,7 +36,7 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
     at_once = step.request.goal is Goal.PROPOSE and provider.adapter.domain.propose_best
     # Where a card comes at once, everything is asked at once. Otherwise details wait until an offer is picked.
     needs: dict[str, Need] | None = {} if at_once and not provider.adapter.hand_off else None
-    revised = await _resolve(work, step, needs, keep_offers=not afresh, late_is_now=late_is_now)
+    revised = await resolve(work, step, needs, keep_offers=not afresh, late_is_now=late_is_now)
     if not _is_for_the_holder(work, provider, step):
         await work.log(step.set_back(BOOK, Failure.INVALID, news.not_the_holder(provider)))
         return
@@ -48,14 +48,14 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
     if step.request.questions or offer is None:
         return
     if offer.do_it_yourself:
-        await _resolve(work, step, None, picked=offer)
+        await resolve(work, step, None, picked=offer)
         await work.log(facts.HandedOff(step=step.id, offer=offer))
         return
     if not (choice or at_once):  # it is the only one at the time that they named, though perhaps not where they meant
         step = step.with_request(choice_is_assumed=provider.adapter.domain.seller not in step.request.values)
     if offer.needs or offer.questions or offer.seller or not at_once:
         is_open = at_once or (choice == offers.CHEAPEST and extras.are_wanted(work, step))
-        await _resolve(work, step if is_open else step.with_request(choice=offer.key), offer.needs, picked=offer)
+        await resolve(work, step if is_open else step.with_request(choice=offer.key), offer.needs, picked=offer)
         step = work.step(step.id)
     if step.request.questions:
         return
@@ -117,7 +117,7 @@ def _to_stay_at(work: UnitOfWork, step: Step) -> Step | None:
     return old if old and offers.keeps_its_place(provider_for(work, step).adapter, step, old) else None
 
 
-async def _resolve(
+async def resolve(
     work: UnitOfWork,
     step: Step,
     needs: Mapping[str, Need] | None,
@@ -138,7 +138,8 @@ async def _resolve(
     # Offers are kept where they can be, so that picking from a list books what the list showed.
     same = step.venue == provider.venue and all(request.values.get(name) == found.values.get(name) for name in searched)
     same_search = picked is not None or (keep_offers and same and offers.are_still_good(step, work.now))
-    resolved = step.but(venue=provider.venue, label=labels.of_request(adapter, found.values, picked))
+    label = labels.of_request(adapter, found.values, picked)
+    resolved = step.but(venue=provider.venue, label=labels.of_draft(step.draft, label) if step.draft else label)
     resolved = resolved.but(label_stem=news.label_stem(adapter.domain, found.values, picked))
     resolved = resolved.with_request(given=found.given, values=found.values, questions=found.questions)
     revised = resolved.as_revised(queued=False, same_search=same_search)

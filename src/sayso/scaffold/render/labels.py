@@ -6,6 +6,7 @@ from typing import Any
 
 from sayso.core.entries import Pin
 from sayso.core.request import Resolved, Tie, values_of
+from sayso.core.standing_requests.kinds import Draft
 from sayso.kit import Adapter, Domain, Offer, PlaceField, When, Window, WindowField, describe_day, describe_time
 
 PROFILE_EDIT = "change to your rules and memory"
@@ -37,6 +38,10 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
             link = "until" if field.after else "from" if value.end - value.start > timedelta(days=1.5) else "on"
             words.append(f"{link} {describe_day(value.day)}")
     return " ".join(filter(None, (*words, onward)))
+
+
+def of_draft(draft: Draft, label: str) -> str:
+    return f"{'repeat' if draft.rule else 'watch'} ({label})"
 
 
 def of_visit(domain: Domain, values: Mapping[str, Resolved], seller: str, when: When) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sayso.core import costs, listing, sorting
 from sayso.core.message_parts import Option
 from sayso.core.messages import Action, Browse, Kind, Message, Order, Pick
-from sayso.core.offers import is_over_budget, moment_asked_for
+from sayso.core.offers import is_over_budget, moment_asked_for, moment_is_taken
 from sayso.core.plans import Step
 from sayso.core.state import UserState
 from sayso.core.text import one_line
@@ -40,7 +40,7 @@ def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
     notes += [f"Your budget: {step.request.budget}, all in."] if step.request.budget else []
     return Message(
         kind=Kind.OPTIONS,
-        body=_not_free(step),
+        body=not_free(step),
         title=capitalised(step.request.amendment.label if step.request.amendment else step.label),
         mode=step.venue.mode if step.venue else None,
         options=options,
@@ -64,6 +64,10 @@ def price_list(deps: Deps, state: UserState, step: Step) -> Message:
         options=tuple(_option(deps, step, offer) for offer in offers),
         footer=f"{holds} Nothing is booked or reserved.",
     )
+
+
+def not_free(step: Step) -> str:
+    return f"Nothing is free at {moment_asked_for(step)}." if moment_is_taken(step) else ""
 
 
 def listed_as(offer: Offer) -> str:
@@ -137,13 +141,3 @@ def _ways_to_browse(step: Step, in_full: bool) -> Iterator[Action]:
 def _is_for_several(step: Step, options: tuple[Option, ...]) -> bool:
     counts = [item.value for item in step.request.values.values() if isinstance(item.value, int)]
     return max(counts, default=1) > 1 and any(it.price and it.price.amount for it in options)
-
-
-def _not_free(step: Step) -> str:
-    """Say that the very time asked for is not among a business's free times."""
-    wanted, starts = (
-        moment_asked_for(step),
-        [it.itinerary[0] for it in step.search.offers if it.seller and it.itinerary],
-    )
-    is_taken = wanted and starts and all(it.starts_at != wanted.at for it in starts)
-    return f"Nothing is free at {wanted}." if is_taken else ""

@@ -10,8 +10,11 @@ from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import Proposal
 from sayso.core.rules import Cap, Instruction, Rule
 from sayso.core.spending import Usage
+from sayso.core.standing_requests.kinds import SavedRequest, StandingRequest
+from sayso.core.state import UserState
 from sayso.kit.values import Part
 from sayso.scaffold.render.caps import how_much_is_spent
+from sayso.scaffold.render.standing import words
 from sayso.scaffold.render.text import listed, plain
 
 PART_LABELS: dict[Part, str] = {
@@ -34,6 +37,9 @@ def title(edit: Edit) -> str:
     verb = _verb(edit)
     if verb == "Save" and any(isinstance(item, Memory) for item in edit.add):
         return "Save these changes?"
+    kinds = [item.kind for item in edit.remove if isinstance(item, StandingRequest)]
+    if verb == "Remove" and kinds:
+        return f"Remove this {kinds[0]}?" if len(edit.remove) == 1 else "Remove these?"
     rules = {"Save": " this rule", "Remove": " these rules" if len(edit.remove) > 1 else " this rule"}
     return f"{verb}{rules.get(verb, ' this')}?"
 
@@ -75,12 +81,16 @@ def by_id(edit: Edit) -> dict[str, str]:
     return removed | {item.id: _label_and_text(item) for item in edit.add}
 
 
-def receipt(edit: Edit, dropped: int, scheduled: int) -> str:
+def receipt(state: UserState, edit: Edit, dropped: int, scheduled: int) -> str:
     """Say what an edit has done, without repeating what was forgotten."""
     saved = () if edit.only_removes else edit.add
-    lines = [f"{'Remembered' if isinstance(it, Memory) else 'Saved'}: {_label_and_text(it)}." for it in saved]
+    lines = [_saved(state, item) for item in saved]
     naming = [item for item in edit.remove if _names_what_is_forgotten(edit, item)]
-    lines += (f"Removed: {item.text}." for item in edit.remove if not (isinstance(item, Memory) or item in naming))
+    for item in edit.remove:
+        if isinstance(item, StandingRequest) and item not in naming:
+            lines += [] if edit.new_version_of(item.id) else [f"Removed {words.named(item)}."]
+        elif not (isinstance(item, Memory) or item in naming):
+            lines.append(f"Removed: {item.text}.")
     if edit.forgets:
         rules = f", and {'the rule' if len(naming) == 1 else f'{len(naming)} rules'} that named it" if naming else ""
         unbooked = f", with {dropped} unbooked request{'s' if dropped > 1 else ''}" if dropped else ""
@@ -101,7 +111,7 @@ def rules_message(chat: Conversation, usage: Sequence[Usage], now: datetime) -> 
         spent = (how_much_is_spent(it) for it in usage if it.cap.id == rule.id)
         return ". ".join((f"{rule.text} ({remark})", *spent))
 
-    rules = chat.profile.in_force(now)
+    rules = chat.profile.plain_rules(now)
     rows = [Row(label=str(number), text=line(rule, _kind(rule).lower())) for number, rule in enumerate(rules, 1)]
     if limit := chat.profile.limit:
         rows.append(Row(label="Limit", text=line(limit, "set by whoever runs Sayso, and no confirmation passes it")))
@@ -121,6 +131,12 @@ def memory_message(chat: Conversation) -> Message:
     )
     nothing = "" if chat.profile.memories else "I've saved nothing about you, and won't unless you ask."
     return plain(nothing).but(title="What I know about you" if rows else "", rows=tuple(rows), footer=_THE_LOG_KEEPS)
+
+
+def _saved(state: UserState, item: Rule | Memory) -> str:
+    if isinstance(item, StandingRequest):
+        return f"Saved {words.named(item)}. {words.how_it_stands(state, item)}. /standing lists all that you have."
+    return f"{'Remembered' if isinstance(item, Memory) else 'Saved'}: {_label_and_text(item)}."
 
 
 def _verb(edit: Edit) -> str:
@@ -144,12 +160,16 @@ def _removal(edit: Edit, item: Rule | Memory) -> str:
     """Return the label for something that an edit removes."""
     if _names_what_is_forgotten(edit, item):
         return "Rule that names it"
+    if isinstance(item, StandingRequest) and edit.only_removes:
+        return "Removes"
     if isinstance(item, Memory) and item in edit.forgotten:
         return item.label if edit.only_removes else "Forgets"
     return "Rule" if edit.only_removes else "Replaces"
 
 
 def _names_what_is_forgotten(edit: Edit, item: Rule | Memory) -> bool:
+    if isinstance(item, SavedRequest):
+        return edit.forgets
     return not isinstance(item, Memory) and any(memory.is_named_in(item) for memory in edit.forgotten)
 
 

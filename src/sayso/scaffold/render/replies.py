@@ -56,6 +56,8 @@ def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
         return f"OK, I've dropped the {step.label}, and won't make it."
     if step.request.goal is Goal.EDIT:
         return "OK, I've changed nothing."
+    if step.is_an_unanswered_occurrence and step.repeat in state.chat.progress:
+        return f"OK, I've skipped the {step.label}. Nothing was booked, and the repeat goes on."
     others_stand = any(other.stands for other in state.plans[plan_of(step.id)].steps.values())
     return f"OK, I've dropped the {step.label}. {'It was not' if others_stand else 'Nothing was'} booked."
 
@@ -69,6 +71,10 @@ def pleasantry(state: UserState, carded: Step | None) -> Message:
     if carded is None:
         return with_what_stands(notice("OK."), state)
     return notice(f"OK. The card for your {carded.label} still waits. Press its button, or say yes to see it again.")
+
+
+def refused(why: str) -> Message:
+    return error(why)
 
 
 def choice_closed(state: UserState) -> Message:

@@ -7,7 +7,17 @@ from zoneinfo import ZoneInfo
 
 from sayso.core import rules
 from sayso.core.rules import Condition, Rule, Winner
-from sayso.kit import CountField, Disposition, Field, Payment, PlaceField, Value, describe_day, describe_time
+from sayso.kit import (
+    CountField,
+    Disposition,
+    Field,
+    Payment,
+    PlaceField,
+    Value,
+    describe_clock,
+    describe_day,
+    describe_time,
+)
 from sayso.scaffold.deps import Deps
 
 _TELLING = {
@@ -49,7 +59,12 @@ def text_of(deps: Deps, rule: Rule) -> str:
             return f"Never book {forbidden}{_when(rule.when, fields)}"
         case rules.Notices():
             return f"For {what}, {_TELLING[rule.disposition]} when {rule.event}"
-    return f'"{rule.words}"'
+        case rules.QuietHours():
+            hours = f"from {describe_clock(rule.start)} to {describe_clock(rule.end)}"
+            return "No quiet hours" if rule.start == rule.end else f"Quiet hours are {hours}"
+        case rules.Instruction():
+            return f'"{rule.words}"'
+    return rule.text
 
 
 def conflict(old: Rule, winner: Winner) -> str:

@@ -19,6 +19,8 @@ from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import cards, changes, details, misses, options, outside, people, profile, tracker
 from sayso.scaffold.render.providers import title_of, whom
+from sayso.scaffold.render.standing import cards as standing
+from sayso.scaffold.render.standing import shortcuts
 from sayso.scaffold.render.text import about, lines, numbered, plain, web_addresses
 
 _MOST_NAMED = 2
@@ -79,10 +81,13 @@ def in_context(deps: Deps, state: UserState, step: Step, message: Message, warni
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
         lead = lines(*(row.line for row in changes.of_step(deps, state, step)))
+    elif step.repeat and step.has_just_fired:
+        lead = options.not_free(step)
     warnings = (*warnings, *details.before_the_card(deps, step))
     cautions = filter(None, (*warnings, other_clock(step), *_replacing(state, step), *message.warnings))
     return about(step, message).but(
         body=lines(lead, message.body),
+        actions=(*message.actions, *shortcuts.on_a_step(deps, state, step)),
         tracker=trip,
         warnings=tuple(cautions),
         footer=lines(message.footer, also),
@@ -108,7 +113,7 @@ def draw(deps: Deps, state: UserState, step: Step, *, in_full: bool = False) -> 
     if step.booking and step.is_untracked:
         return _what_became_of_it(deps, state, step, step.booking)
     if step.proposal and step.proposal.edit:
-        return profile.card(step.proposal, step.proposal.edit)
+        return standing.completed(deps, state, step.proposal.edit, profile.card(step.proposal, step.proposal.edit))
     if step.proposal:
         return cards.card(deps, state, step, step.proposal)
     if step.request.questions:
@@ -251,12 +256,13 @@ def _setback(deps: Deps, step: Step) -> Message:
     elif step.search.failure is Failure.UNAVAILABLE and step.unbooked:
         actions += _further_ahead(deps, step)
     actions = list(misses.ways_out(deps, step)) or actions
-    standing = "I changed nothing."
+    outcome = "I changed nothing."
     if step.unbooked:
         actions.append(Action(label="Forget it", command=Decline(step=step.id)))
-        standing = "Nothing is booked for this, and I've kept the request. Say what to change, or no to drop it."
-        standing = outside.NOT_MADE if step.is_a_tool_call else standing
-    return Message(kind=Kind.ERROR, body=lines(step.search.setback, standing), actions=numbered(actions))
+        nothing = "Nothing is saved" if step.draft else "Nothing is booked for this"
+        outcome = f"{nothing}, and I've kept the request. Say what to change, or no to drop it."
+        outcome = outside.NOT_MADE if step.is_a_tool_call else outcome
+    return Message(kind=Kind.ERROR, body=lines(step.search.setback, outcome), actions=numbered(actions))
 
 
 def _elsewhere(deps: Deps, step: Step, venue: Venue) -> Iterator[Action]:

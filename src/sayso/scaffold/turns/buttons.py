@@ -3,14 +3,14 @@
 from sayso.core import sorting
 from sayso.core.entries import Sorted
 from sayso.core.lifecycle import BOOKED, State
-from sayso.core.messages import Answer, Browse, Command, Decline, Link, Pick, Retry, Settle
+from sayso.core.messages import Answer, Browse, Command, Decline, Keep, Link, Pick, RepeatBy, Retry, Settle, Shortcut
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.execution import hand_offs, rejections, user_reported
 from sayso.scaffold.planning import ordering, present, revisions
 from sayso.scaffold.render import replies
-from sayso.scaffold.turns import account_linking, short_answers
+from sayso.scaffold.turns import account_linking, short_answers, standing_buttons
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
@@ -38,6 +38,8 @@ async def carry_out(work: UnitOfWork, meant: list[Command]) -> None:
             await work.edit(present.show, step.id)
         case Settle() if (step := work.state.step(command.step)) and user_reported.awaits(step, command.key):
             await user_reported.settle(work, step, command)
+        case Shortcut() | RepeatBy() | Keep():
+            await standing_buttons.carry_out(work, command)
         case Link():
             await account_linking.link(work, command.provider)
         case _:

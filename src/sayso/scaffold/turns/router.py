@@ -31,7 +31,7 @@ from sayso.scaffold.turns import (
     tool_results,
     yes_no,
 )
-from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, UnitOfWork
+from sayso.scaffold.unit_of_work import OvertakenError, SupersededError, UnitOfWork, UserError
 from sayso.store import StoreError, Transaction, UserStore
 
 _MOST_TRIES = 3
@@ -65,9 +65,10 @@ async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.
     except StoreError:
         raise
     except Exception as error:
-        if not isinstance(error, OvertakenError | ProviderError):
+        if not isinstance(error, OvertakenError | ProviderError | UserError):
             work.note_bug(error)
         apology = replies.apology(work.state, None if isinstance(error, OvertakenError) else error)
+        apology = replies.refused(str(error)) if isinstance(error, UserError) else apology
         if isinstance(received, facts.HostCalled):
             await work.log(facts.HostAnswered(call=entry.seq, result={"error": apology.text}))
         else:

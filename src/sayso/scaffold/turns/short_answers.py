@@ -71,6 +71,7 @@ def _choice(text: str, asked: Message) -> Action | None:
     words = _words(text)
     named = [action for action in choices if words and words == _words(action.label)]
     named = named or [action for action in choices if words and words <= _words(action.label)]
+    named = named or [action for action in asked.shortcuts if words == _words(action.label)]
     named = named or [action for action in asked.actions if _asks_to_browse(words, action)]
     return named[0] if len(named) == 1 else None
 

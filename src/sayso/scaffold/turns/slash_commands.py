@@ -16,6 +16,7 @@ from sayso.reports.agenda import upcoming
 from sayso.scaffold.planning import present, transitions
 from sayso.scaffold.planning.profile import listing
 from sayso.scaffold.render import agenda, commands, overview, profile, replies, secrets
+from sayso.scaffold.render.standing import news as standing
 from sayso.scaffold.turns import access, account_linking, own_calendar, own_keys, sandbox_commands
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -102,9 +103,10 @@ def _end_session(work: UnitOfWork, tx: Transaction) -> None:
 
 COMMANDS: dict[str, Callable[[UnitOfWork, str], Awaitable[None]]] = {
     "/help": _help,
-    "/agenda": lambda work, _: work.say(agenda.message(upcoming(work.state.plans.values(), work.now))),
+    "/agenda": lambda work, _: work.say(agenda.message(upcoming(work.state, work.now))),
     "/plans": _plans,
     "/rules": _rules,
+    "/standing": lambda work, _: work.say(standing.listing(work.state)),
     "/memory": lambda work, _: work.say(profile.memory_message(work.state.chat)),
     "/link": account_linking.link,
     "/unlink": account_linking.unlink,

@@ -3,8 +3,11 @@
 from itertools import product
 
 from sayso.core.profile import Edit, Memory, Profile
+from sayso.core.request import Source
 from sayso.core.rules import Cap, Rule, conditions_of
+from sayso.core.standing_requests.kinds import SavedRequest
 from sayso.kit import Place
+from sayso.resolve.places import nickname_key
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.rules import text_of
 from sayso.scaffold.unit_of_work import UserError
@@ -49,6 +52,19 @@ def with_the_rules_of_its_places(deps: Deps, saved: Profile, edit: Edit) -> Edit
             following[rule.id] = _moved(deps, following.get(rule.id, rule), old, new)
     replaced = (rule for rule in others if rule.id in following)
     return edit.but(add=(*edit.add, *following.values()), remove=(*edit.remove, *gone, *replaced))
+
+
+def without_the_requests_that_need_it(saved: Profile, edit: Edit) -> Edit:
+    """Remove the watches and repeats that hold something that is being forgotten, or that go by its name."""
+    after, names = saved.after(edit), {memory.id.partition(":")[2] for memory in edit.forgotten} - {""}
+
+    def needs_it(request: SavedRequest) -> bool:
+        held = (*(it.value for it in request.values.values()), *(it.value for it in request.given.values()))
+        by_name = {nickname_key(it.words) for it in request.given.values() if it.source is Source.SAVED}
+        return any(map(after.has_forgotten, held)) or not names.isdisjoint(by_name)
+
+    gone = [it for it in after.rules if edit.forgets and isinstance(it, SavedRequest) and needs_it(it)]
+    return edit.but(remove=(*edit.remove, *gone))
 
 
 def _moved(deps: Deps, rule: Rule, old: Place, new: Place) -> Rule:

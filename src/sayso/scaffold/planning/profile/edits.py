@@ -11,12 +11,19 @@ from sayso.core.profile import Edit, Memory
 from sayso.core.proposal import DELETE, DIGEST_VERSION, LONGEST_LIFE, SAVE, Proposal, Venue
 from sayso.core.request import Goal, Source
 from sayso.core.rules import Cap, Rule
+from sayso.core.standing_requests import occurrences
+from sayso.core.standing_requests.kinds import MOST_STANDING_REQUESTS, Repeat, StandingRequest
 from sayso.core.state import UserState
 from sayso.kit import Mode, Offer
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.planning import transitions
-from sayso.scaffold.planning.profile.carrying_over import completed_cap, with_the_rules_of_its_places
+from sayso.scaffold.planning.profile.carrying_over import (
+    completed_cap,
+    with_the_rules_of_its_places,
+    without_the_requests_that_need_it,
+)
 from sayso.scaffold.render import labels, profile, rules
+from sayso.scaffold.render.standing import refusals
 from sayso.scaffold.render.text import about
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
@@ -79,8 +86,14 @@ def apply(work: UnitOfWork, tx: Transaction, step: Step, proposal: Proposal, edi
         for other in dropped:
             transitions.drop(tx, other, "the user had something forgotten")
         tx.append(facts.SessionEnded(reason="forgetting"))
-    body = profile.receipt(edit, len(dropped), sum(it.state is State.DEFERRED for it in dropped))
+    _withdraw_outdated_occurrences(tx, edit)
+    body = profile.receipt(tx.state, edit, len(dropped), sum(it.state is State.DEFERRED for it in dropped))
     work.send(tx, about(step, Message(kind=Kind.RECEIPT, body=body)))
+
+
+def check_room_for_a_standing_request(state: UserState) -> None:
+    if len(state.chat.profile.standing) >= MOST_STANDING_REQUESTS:
+        raise UserError(refusals.TOO_MANY)
 
 
 def on_live_cards(state: UserState, now: datetime) -> list[Edit]:
@@ -121,11 +134,22 @@ def _as_written(work: UnitOfWork, item: Rule | Memory, replaced: Rule | Memory |
     return item if item.id else item.but(id=f"rule:{work.deps.new_id(4)}")
 
 
+def _withdraw_outdated_occurrences(tx: Transaction, edit: Edit) -> None:
+    """Drop each unanswered occurrence that its repeat no longer has, or now has otherwise."""
+    for old in (it for it in edit.remove if isinstance(it, Repeat)):
+        new, progress = tx.state.chat.profile.standing.get(old.id), tx.state.chat.progress.get(old.id)
+        for step in [it for it in tx.state.open_steps() if it.repeat == old.id and it.is_an_unanswered_occurrence]:
+            occurrence = progress.open.get(step.id) if progress else None
+            if not (isinstance(new, Repeat) and occurrence and occurrences.is_kept(old, new, occurrence)):
+                tx.append(facts.OccurrenceClosed(request=old.id, step=step.id, why="changed"))
+                transitions.drop(tx, step, "its repeat was changed or removed")
+
+
 def _goes_with_the_session(tx: Transaction, step: Step) -> bool:
     """Say whether forgetting drops a request. A scheduled one, or another edit, stays unless it holds the value."""
     held: list[object] = [given.value for given in step.request.given.values()]
     held += (item.value if isinstance(item, Memory) else item.text for item in _on_card(step).add)
-    can_stay = step.state is State.DEFERRED or step.request.goal is Goal.EDIT
+    can_stay = step.state is State.DEFERRED or step.repeat or step.request.goal is Goal.EDIT
     return not can_stay or any(map(tx.state.chat.profile.has_forgotten, held))
 
 
@@ -145,12 +169,15 @@ def _edit(deps: Deps, tx: Transaction, add: Items, remove: Sequence[str]) -> Edi
         parts = (f"{it.id}.{part}" for it in saved.memories.values() for part in it.parts)
         known = ", ".join((*held, *parts)) or "none"
         raise ActionError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {known}.")
-    # Only a rule that follows a place keeps its id. Those are worked out afresh.
-    following = {item.id for item in add if item.id in held and not isinstance(item, Memory)}
+    # Of the rules, only one that follows a place keeps its id. Those are worked out afresh.
+    following = {item.id for item in add if item.id in held and not isinstance(item, Memory | StandingRequest)}
     add, remove = [it for it in add if it.id not in following], [key for key in remove if key not in following]
     edit = with_the_rules_of_its_places(deps, saved, saved.edit_for(add, remove, tx.now))
+    edit = without_the_requests_that_need_it(saved, edit)
     after = saved.after(edit)
-    if len(after.in_force(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
+    if len(after.standing) > MOST_STANDING_REQUESTS:
+        raise UserError(refusals.TOO_MANY)
+    if len(after.plain_rules(tx.now)) > MOST_RULES or len(after.memories) > MOST_MEMORIES:
         raise UserError(f"I keep at most {MOST_RULES} rules and {MOST_MEMORIES} memories. Remove one first.")
     return edit.but(conflicts=tuple(rules.conflict(old, winner) for old, winner in saved.conflicts_with(edit, tx.now)))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import time
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -19,7 +20,7 @@ from sayso.scaffold.planning.profile.carrying_over import FROM_NOW_ON
 from sayso.scaffold.render.rules import scope, text_of
 from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 
-Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "instruction"]
+Kind = Literal["cap", "prefer", "rank", "provider", "never", "notices", "quiet", "instruction"]
 
 _ABSURD = 1_000_000
 _ABSURD_IN_SMALL_UNITS = 10**10
@@ -73,6 +74,8 @@ async def _rule(work: UnitOfWork, heard: Heard) -> Rule:
             return await _prohibition(work, heard)
         case "notices", _:
             return _notices(work, heard)
+        case "quiet", hours:
+            return _quiet_hours(hours)
     if _NO_CONFIRMATION.search(heard.value):
         raise UserError("Confirmation can't be switched off, by a rule or otherwise.")
     if not heard.value:
@@ -172,6 +175,18 @@ def _notices(work: UnitOfWork, heard: Heard) -> Rule:
         raise UserError(f"Which news do you mean? I can change what I do when: {events}.")
     [(name, event)] = best
     return rules.Notices(text="", domains=(name,), event=event, disposition=Disposition(heard.value))
+
+
+def _quiet_hours(hours: str) -> Rule:
+    try:
+        start, end = (
+            (time(), time())
+            if hours == "none"
+            else (time.fromisoformat(it.strip().zfill(5)) for it in hours.split("-"))
+        )
+    except ValueError:
+        raise UserError('Give quiet hours like "23:00-08:00", or "none".') from None
+    return rules.QuietHours(text="", start=time(start.hour, start.minute), end=time(end.hour, end.minute))
 
 
 def _stems(words: str) -> set[str]:

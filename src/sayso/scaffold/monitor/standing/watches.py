@@ -1,0 +1,127 @@
+"""A watch's search, and the step that it opens for a find."""
+
+from datetime import datetime
+
+from sayso.core import entries as facts
+from sayso.core import offers
+from sayso.core.lifecycle import BOOKED
+from sayso.core.plans import Step
+from sayso.core.proposal import BOOK
+from sayso.core.request import Given, Source
+from sayso.core.standing_requests import matching, occurrences, schedule
+from sayso.core.standing_requests.kinds import Watch
+from sayso.kit import Failure, Offer, Pace, ProviderError, When
+from sayso.scaffold.adapter_calls import operations
+from sayso.scaffold.deps import Provider
+from sayso.scaffold.monitor.standing import firing
+from sayso.scaffold.planning import revisions, transitions
+from sayso.scaffold.render.providers import blame
+from sayso.scaffold.render.standing import news
+from sayso.scaffold.unit_of_work import UnitOfWork
+from sayso.store import Transaction
+
+_LOOKS_IN_THE_TIME_LEFT = 24
+_FAILURES_WORTH_TELLING = 3
+
+
+async def look(work: UnitOfWork, watch: Watch) -> Failure | None:
+    """Search once, and return why that failed, if it did."""
+    name = schedule.provider_to_watch(watch, work.known.chat.progress[watch.id])
+    provider = next((it for it in work.deps.serving(watch.domain) if it.adapter.name == name), None)
+    if provider is None:
+        await work.edit(_turn_elsewhere, watch, name, news.no_provider(watch.domain))
+        return None
+    found: tuple[Offer, ...] = ()
+    try:
+        found = (await operations.look(work, provider, watch)).items if work.now < watch.until else ()
+    except ProviderError as error:
+        if error.failure is Failure.UNSERVED:
+            await work.edit(_turn_elsewhere, watch, name, f"{error.words}.")
+            return None
+        if error.failure is not Failure.UNAVAILABLE:
+            await work.edit(_log_failure, watch, provider, error)
+            return error.failure
+    await work.edit(_log_look, watch, provider, found)
+    return None
+
+
+def _is_current(tx: Transaction, watch: Watch) -> bool:
+    return watch in schedule.current(tx.state)
+
+
+def _next_look(watch: Watch, pace: Pace, now: datetime) -> datetime:
+    return now + max(min((watch.useful_until - now) / _LOOKS_IN_THE_TIME_LEFT, pace.slowest), pace.fastest)
+
+
+def _turn_elsewhere(work: UnitOfWork, tx: Transaction, watch: Watch, provider: str, cause: str) -> None:
+    if _is_current(tx, watch) and provider == watch.providers[-1]:
+        firing.end(work, tx, watch, news.cannot_run(watch, cause))
+    elif _is_current(tx, watch):
+        tx.append(facts.Looked(request=watch.id, next_at=tx.now, unserved_by=provider))
+
+
+def _log_failure(work: UnitOfWork, tx: Transaction, watch: Watch, provider: Provider, error: ProviderError) -> None:
+    if not _is_current(tx, watch):
+        return
+    tx.append(facts.Looked(request=watch.id, next_at=_next_look(watch, provider.pace, tx.now), error=str(error)))
+    if tx.state.chat.progress[watch.id].failures == _FAILURES_WORTH_TELLING:
+        firing.tell(work, tx, news.cannot_look(watch, blame(work.deps, provider.venue, error.words)))
+
+
+def _log_look(work: UnitOfWork, tx: Transaction, watch: Watch, provider: Provider, found: tuple[Offer, ...]) -> None:
+    if not _is_current(tx, watch):
+        return
+    tx.append(facts.Looked(request=watch.id, next_at=_next_look(watch, provider.pace, tx.now)))
+    if currency := matching.other_currency(watch, found):
+        firing.end(work, tx, watch, news.cannot_run(watch, news.other_currency(watch, currency)))
+        return
+    progress, request = tx.state.chat.progress[watch.id], firing.request_of(watch, watch.given, watch.values)
+    search = Step(id=watch.id, domain=watch.domain, label=watch.label, seq=0, moved_at=tx.now, request=request)
+    allowed, _ = offers.shaped(tx.state.chat.profile, search, provider.adapter.title, BOOK, found)
+    booked = tx.state.step(progress.booking or "")
+    fitting = matching.matches(watch, search, booked, allowed, tx.now)
+    new = [it for it in fitting if matching.fingerprint(it) not in progress.found]
+    if new and not _is_in_the_users_hands(tx, watch, booked):
+        _fire(work, tx, watch, provider, booked, new)
+
+
+def _is_in_the_users_hands(tx: Transaction, watch: Watch, booked: Step | None) -> bool:
+    """Say whether a new find would disturb a card that can still be confirmed, or a write that is under way."""
+    steps = filter(None, (booked, *map(tx.state.step, tx.state.chat.progress[watch.id].open)))
+    is_busy = any(it.attempt or (it.proposal and it.proposal.expires_at > tx.now) for it in steps)
+    return is_busy or (booked is not None and booked.state not in BOOKED)
+
+
+def _fire(
+    work: UnitOfWork, tx: Transaction, watch: Watch, provider: Provider, booked: Step | None, new: list[Offer]
+) -> None:
+    """Open a step for the best of what is new, in place of any earlier find that was left unanswered."""
+    for earlier in filter(None, map(tx.state.step, tx.state.chat.progress[watch.id].open)):
+        transitions.turn_down(work, tx, earlier, "the watch found another")
+    best = new[0]
+    changes = _as_a_change(watch, provider, booked, best) if booked else {}
+    if booked and changes and (operation := revisions.operation_for(work, booked, changes)):
+        step_id, label = booked.id, {"label": booked.label, "label_stem": booked.label_stem}
+        transitions.void(tx, step_id, "the watch found another time")
+        amended = facts.Amended(
+            step=step_id, operation=operation, label="", given=changes, values=booked.request.values
+        )
+        tx.append(amended.but(**label))
+    else:
+        request = firing.request_of(watch, watch.given, watch.values).but(provider=provider.adapter.name)
+        request = request.but(choice=best.key, choice_is_assumed=True, replaces=booked and booked.id)
+        step_id = firing.open_step(work, tx, watch, request)
+    found = tuple(map(matching.fingerprint, new))
+    tx.append(facts.Fired(request=watch.id, step=step_id, lead=news.found(watch, *new), found=found))
+
+
+def _as_a_change(watch: Watch, provider: Provider, booked: Step, offer: Offer) -> dict[str, Given]:
+    """Return the change that moves a visit to the time found, or nothing if the find differs in more than its time."""
+    times, taken = occurrences.times_in(watch.values), booked.purchase.offer
+    is_ours = booked.venue == provider.venue and not booked.purchase.users_word
+    if not (is_ours and taken and offer.seller and offer.itinerary and len(times) == 1) or watch.budget:
+        return {}
+    if offer.seller != taken.seller or not matching.asks_for_the_same(watch, booked):
+        return {}
+    start = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
+    return dict.fromkeys(times, Given(value=start, source=Source.ASSUMED))

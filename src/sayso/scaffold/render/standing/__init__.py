@@ -1,0 +1,1 @@
+"""All that the user is shown of their watches, repeats and reminders."""
