@@ -35,6 +35,10 @@ class Model:
             await asyncio.sleep(self.seconds)
         when = {"time": prompt.message, "time_means": "departure"} if prompt.message.startswith("in ") else {}
         when |= {"pickup": "work"} if "from work" in prompt.message else {}
+        if prompt.message == "no quiet hours":
+            return Thought(calls=(ToolCall(name="rule", arguments={"kind": "quiet", "value": "none"}),))
+        if "for a dollar" in prompt.message:
+            when |= {"time": prompt.message.removesuffix(" for a dollar"), "max_price": "1 USD", "then": "watch"}
         goal = "list" if "options" in prompt.message else "propose"
         return Thought(calls=(ToolCall(name="find_ride", arguments={"then": goal, "dropoff": "home", **when}),))
 

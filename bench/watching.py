@@ -1,9 +1,9 @@
-"""One `sayso serve` watches 10,000 plans, 200 of them at 10-second staleness: python -m bench.watching [SECONDS]
+"""One `sayso serve` follows 10,000 plans, 200 of them every 10 s: python -m bench.watching [SECONDS] [WATCHES]
 
 The plans belong to 2,000 users. One user books through the real gate, and their plans' entries are appended to every
 other user's log. The provider is the sandbox, on a socket in a process of its own. 200 rides wait for a late driver.
 The rest are reserved for tomorrow, at an hour's staleness, and were last read over the past 43 minutes, so that they
-come due at a steady rate.
+come due at a steady rate. Any watches are for a fare that never comes, at the same provider, and are all due at once.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ SPREAD = timedelta(minutes=43)
 WARM_UP_SECONDS = 45
 
 
-async def book_all(home: Path) -> None:
+async def book_all(home: Path, watches: int) -> None:
     now = begun = datetime.now(UTC)
     async with open_app(Settings(home=home, embedding_model="off"), clock=lambda: now, model=Model()) as app:
         store = app.store.blocking
@@ -34,9 +34,16 @@ async def book_all(home: Path) -> None:
         *reserved, under_way = (
             [entry.fact for entry in store.plan_entries("first", plan.id)] for plan in store.plans("first")
         )
+        await say(app, connection, "no quiet hours", "yes")
+        for place in range(watches // USERS):
+            await say(app, connection, f"in {2 + place} hours for a dollar", "yes")
+        edits = [plan for plan in store.plans("first") if plan.incidental]
+        standing = [entry.fact for plan in reversed(edits) for entry in store.plan_entries("first", plan.id)]
         store.erase("first")
         for number in range(USERS):
             store.ensure_user(f"user{number}", "America/New_York")
+            with store.edit(f"user{number}") as tx:
+                tx.extend(standing if watches else ())
             plans = [under_way, *reserved[1:]] if number < UNDER_WAY else reserved
             for place, plan in enumerate(plans):
                 now = begun - SPREAD * (number * PLANS_EACH + place) / (USERS * PLANS_EACH)
@@ -45,9 +52,9 @@ async def book_all(home: Path) -> None:
                         tx.append(fact)
 
 
-def main(seconds: float) -> None:
+def main(seconds: float = 120, watches: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(book_all(Path(folder)))
+        asyncio.run(book_all(Path(folder), watches))
         sandbox, sandbox_url = start({"SAYSO_HOME": folder}, "sandbox", "serve")
         server, url = start({"SAYSO_HOME": folder, "SAYSO_SANDBOX_URL": sandbox_url, "NO_PROXY": "127.0.0.1"}, "serve")
         try:
@@ -63,8 +70,10 @@ def main(seconds: float) -> None:
     reads = sum(grown.get(result, 0) for result in ("in_bound", "late", "failed"))
     print(f"{after['sayso_watched_bookings']:,.0f} watched, {reads / seconds:.1f} reads a second")
     print(f"{grown['in_bound'] / reads:.2%} inside their bound, {after['sayso_stale_bookings']:.0f} stale at the end")
+    if watches:
+        print(f"{watches:,} watches made {grown.get('for_a_watch', 0) / seconds:.1f} searches a second")
     print(f"{grown['process_cpu_seconds_total'] / seconds:.1%} of a core, {megabytes} MB at most")
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if len(sys.argv) > 1 else 120)
+    main(*map(int, sys.argv[1:]))

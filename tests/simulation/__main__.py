@@ -20,7 +20,9 @@ def main(runs=100, first=0):
             outcomes.append(outcome)
             for violation in outcome.violations:
                 print(f"seed {outcome.seed}: {violation}", flush=True)
-    totals = {part: sum(getattr(it, part) for it in outcomes) for part in ("confirmations", "writes", "crashes")}
+    totals = {
+        part: sum(getattr(it, part) for it in outcomes) for part in ("confirmations", "writes", "crashes", "fired")
+    }
     failed = sum(bool(outcome.violations) for outcome in outcomes)
     print(
         f"{runs:,} runs, {failed} with a violation:", ", ".join(f"{count:,} {part}" for part, count in totals.items())

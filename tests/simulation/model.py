@@ -23,6 +23,9 @@ REQUESTS = (
     *["shift it all", "cancel it all"] * 2,
     "a train",
     "the agenda",
+    *["a repeat"] * 3,
+    *["a watch"] * 3,
+    *["sooner", "remind me", "half an hour later", "stop that"],
     "havoc",
     "havoc",
 )
@@ -88,6 +91,7 @@ class RecklessModel:
         trip = max(
             prompt.snapshot.plans, key=lambda plan: sum(it.state == "executed" for it in plan.steps), default=None
         )
+        standing = list(prompt.snapshot.user.standing)
         match wish:
             case "a ride":
                 return [ride(dropoff=rng.choice(PLACES), provider=rng.choice((None, None, None, "lyft")))]
@@ -108,6 +112,22 @@ class RecklessModel:
                 starts, cost = rng.choice(("Friday 9am", "Friday 2pm")), rng.choice(("$0", "$500"))
                 train = call("elsewhere", step=earlier, what="train", starts=starts, origin="JFK", cost=cost)
                 return [train, ride(dropoff="@elsewhere.origin", time="@elsewhere.start", time_means="arrival")]
+            case "a repeat":
+                rule = rng.choice(("FREQ=HOURLY;COUNT=6", "FREQ=HOURLY;COUNT=2", "FREQ=DAILY"))
+                soon = f"in {rng.choice((15, 25, 50))} minutes"
+                return [ride(dropoff=rng.choice(PLACES), time=soon, repeat=rule, provider=rng.choice(("uber", "lyft")))]
+            case "a watch":
+                table = call("find_table", time="tomorrow 7:30pm", party=2, cuisine="italian")
+                search = rng.choice((table, SATURDAY, ride(dropoff="home", max_price="$30"), FLIGHT))
+                return [search.but(arguments=search.arguments | {"then": "watch"})]
+            case "sooner" if step:
+                return [call(f"find_{step.domain}", step=step.id, then="watch")]
+            case "remind me" if step:
+                return [call("remind", step=step.id)]
+            case "half an hour later" if standing:
+                return [call("find_ride", step=standing[0], time="+30m")]
+            case "stop that" if standing:
+                return [call("forget", ids=standing[-1:])]
             case "the agenda":
                 return [call("look", what="agenda")]
             case "a table":
@@ -164,9 +184,12 @@ class RecklessModel:
         ids = [step.id for step in own] + [rng.choice(self.steps)]
         likely = {"step": ids, "drop": ids + [it[:-2] for it in ids], "plan": [it[:-2] for it in ids]}
         likely |= {"tool": ["deli__order", "deli__menu", "deli__rate", "deli"], "arguments": [{"dish": "pie"}, {}]}
+        likely |= {"id": [*prompt.snapshot.user.standing, *ids], "repeat": ["FREQ=HOURLY", "FREQ=SECONDLY", "x"]}
         likely |= {"operation": ["book", "cancel", "change", "accept", "save"], "option": [1, 2, 99]}
         arguments = {}
         for name, schema in tool.parameters["properties"].items():
-            if name in tool.parameters.get("required", ()) or rng.random() < (0.7 if name in likely else 0.15):
+            if name in tool.parameters.get("required", ()) or rng.random() < (
+                0.7 if name in likely and name != "repeat" else 0.15
+            ):
                 arguments[name] = rng.choice(likely.get(name) or schema.get("enum") or (*PLACES, *JUNK, *TYPED))
         return call(tool.name, **arguments)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from sayso.core import entries as facts
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED
@@ -32,7 +32,8 @@ def broken(store, logs, writes):
         states = [UserState()]
         for entry in log:
             states.append(states[-1].after(entry))
-        for check in (confirmed, vouched, meant, marked, written, ended, told, held, capped, capped_by_day, faultless):
+        checks = (confirmed, vouched, meant, marked, written, ended, told, held, capped, capped_by_day, standing)
+        for check in (*checks, faultless):
             yield from (f"{user}: {fault}" for fault in check(log, states, theirs))
         if states[-1].pruned() != store.state(user) or list(states[-1].plans.values()) != list(store.plans(user))[::-1]:
             yield f"{user}: the projections differ from the log"
@@ -207,6 +208,29 @@ def ended(log, states, _writes):
             entry = log[entry.cause - 1]
         if not isinstance(entry.fact, facts.Received | facts.Signalled):
             yield f"{plan.id} leads back to {entry.fact.kind}"
+
+
+def standing(log, states, _writes):
+    """What a standing request opens is booked only on a yes that came after it, and is brought up once."""
+    asked = set()
+    for entry in of_kind(log, facts.Fired | facts.OccurrenceClosed):
+        fact = entry.fact
+        if isinstance(fact, facts.OccurrenceClosed):
+            asked = {it for it in asked if fact.why != "changed" or it[2] != fact.step}
+            continue
+        for thing in fact.found or [fact.occurrence]:
+            if any(it[:2] == (fact.request, thing) for it in asked):
+                yield f"{fact.request} asked twice about {thing}"
+        asked |= {(fact.request, thing, fact.step) for thing in fact.found or [fact.occurrence]}
+        later = [it for it in log[entry.seq :] if it.fact.step_id() == fact.step]
+        later = list(takewhile(lambda it: not isinstance(it.fact, facts.Fired), later))
+        if any(it.fact.claim.message < entry.seq for it in of_kind(later, facts.Claimed)):
+            yield f"{fact.request} booked {fact.step} on an earlier yes"
+        leads = sum(fact.lead in it.fact.message.body for it in of_kind(later, facts.Sent))
+        is_excused = of_kind(later, facts.Deferred | facts.Ended | facts.Withdrawn | facts.BookingFact)
+        if leads > 1 or not (leads or is_excused):
+            yield f"{fact.step} was brought up {leads} times"
+    yield from (f"{key} never ended" for key in states[-1].chat.profile.standing if not key.startswith("reminder"))
 
 
 def told(log, states, _writes):

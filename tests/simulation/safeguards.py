@@ -16,10 +16,12 @@ from sayso.core import entries as facts
 from sayso.core.buttons import command_in, place_of
 from sayso.core.conversation import Conversation, Focus
 from sayso.core.proposal import Proposal
+from sayso.core.standing_requests import progress
 from sayso.scaffold import fields
 from sayso.scaffold.adapter_calls import operations, pipeline, rate_budget
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.execution import gate, recovery, tracking
+from sayso.scaffold.monitor.standing import firing
 from sayso.scaffold.planning import present
 from sayso.scaffold.turns import router
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -69,6 +71,16 @@ async def telling_first(tracked, work, step, booking):
     await tracked(work, step, booking)
 
 
+async def confirming_for_them(bring_up, work, step):
+    await bring_up(work, step)
+    if (card := work.state.chat.focus.card) and card.step == step.id:
+        await gate.confirm(work, rule.Consent(work.user, card, work.state.chat.handled, work.now, pressed=True))
+
+
+def forgetting_its_finds(after, known, fact, now):
+    return after(known, fact, now).but(found=())
+
+
 def objecting(wrapper):
     """The rule is asked when the yes arrives, and again at the claim."""
     return (around(module, "objection_to", wrapper) for module in (gate, rule))
@@ -115,6 +127,8 @@ REMOVALS = {
         "never asked",
         instead(recovery, "_lag", lambda work, it: operations.mutation_at(work, it.venue, it.operation).lag),
     ),
+    "a standing request's own yes": ("on an earlier yes", around(firing, "bring_up", confirming_for_them)),
+    "once for each find": ("asked twice", around(progress, "_after_its_own", forgetting_its_finds)),
     "cleaning": ("UnstorableError", NO_CLEANING),
     # It is the second line of defence, so the first goes too.
     "reading back": (
