@@ -12,7 +12,7 @@ from sayso.core.errors import StoreError, UnreadableError
 from sayso.core.versions import NewerFormatError, read_fact
 from sayso.store.database import Session
 from sayso.store.keys import Key, Ring
-from sayso.store.sealing import seal
+from sayso.store.sealing import seal, unseal
 from sayso.store.tables import log, microseconds
 
 Row = Mapping[Any, Any]
@@ -46,7 +46,7 @@ def to_row(user: str, entry: Entry, key: Key) -> dict[str, Any]:
 def from_row(row: Row, key: Key) -> Entry:
     place = f"entry {row['seq']} of {row['owner']}"
     try:
-        fact = read_fact(row["kind"], row["version"], key.open(row["body"], place))
+        fact = read_fact(row["kind"], row["version"], unseal(row["body"], key, place))
     except NewerFormatError:
         raise StoreError(f"Cannot read {place}: it was written by a newer Sayso.") from None
     except ValueError:  # not chained, as its message quotes the entry

@@ -17,7 +17,7 @@ from sayso.kit import Frozen
 from sayso.store import due_checks
 from sayso.store.database import Row, Session, upsert
 from sayso.store.keys import Key, Ring
-from sayso.store.sealing import seal
+from sayso.store.sealing import seal, unseal
 from sayso.store.tables import charges, checks, inbox, message_keys, outbox, plans, users
 
 VERSION = 6
@@ -99,14 +99,14 @@ class Projections:
 
     def _conversation(self) -> Iterator[Row]:
         for row in self.session.run(_CONVERSATION, user=self.user):
-            yield row | {"conversation": self.key.open(row["conversation"], f"the conversation of {self.user}")}
+            yield row | {"conversation": self._unsealed(row["conversation"], "the conversation")}
 
     def _rows(self, table: Table) -> Iterator[Row]:
         """Yield the user's rows decrypted, so that they can be compared: no value seals to the same bytes twice."""
         for page in self.session.pages(table, owner=self.user):
             for row in page:
                 if "body" in row:
-                    row["body"] = self.key.open(row["body"], f"{row.get('id') or row['key']} of {self.user}")
+                    row["body"] = self._unsealed(row["body"], row.get("id") or row["key"])
                 yield row
 
     def _write_plan(self, before: Plan | None, plan: Plan) -> None:
@@ -164,6 +164,9 @@ class Projections:
 
     def _sealed(self, projection: Frozen, name: str) -> bytes:
         return seal(projection, self.key, f"{name} of {self.user}")
+
+    def _unsealed(self, sealed: bytes, name: str) -> bytes:
+        return unseal(sealed, self.key, f"{name} of {self.user}")
 
 
 def _charges_of(plan: Plan | None) -> list[Charge]:
