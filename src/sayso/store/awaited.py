@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
-from weakref import WeakValueDictionary
+from queue import SimpleQueue
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 from sayso.core.entries import Entry
 from sayso.core.errors import StoreError
@@ -36,61 +38,113 @@ class Offload(Protocol):
     def close(self) -> None: ...
 
 
+@dataclass(eq=False)
+class _Job:
+    call: Callable[[], object]
+    queue: str | None
+    loop: asyncio.AbstractEventLoop
+    outcome: Future[Any] = field(default_factory=Future)
+    over: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once it has ended, or has missed its deadline."""
+
+    def run(self) -> None:
+        if self.outcome.set_running_or_notify_cancel():
+            try:
+                self.outcome.set_result(self.call())
+            except BaseException as error:
+                self.outcome.set_exception(error)
+
+    def give_up(self) -> None:
+        """Stop waiting for it. If it has begun it may still commit, which is as safe as a crash just after a commit."""
+        self.outcome.cancel()
+        self.over.set()
+
+
 class Threads:
     """Runs one job at a time, and starts the next beside it only if it is slow, as when it waits for a lock.
 
     Jobs that run side by side fight over the interpreter's lock at every statement, which costs more than it saves.
+    Only where each waits for a server are several begun `at_once`. The threads are plain ones, since an executor goes
+    on working after it has woken the other side, and that fight cost a tenth of a booking's CPU.
     """
 
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(_MOST_THREADS, "sayso-store")
-        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._turn = asyncio.Lock()
+    def __init__(self, at_once: int = 1) -> None:
+        self._at_once, self._threads, self._running = at_once, 0, 0
+        self._queues: dict[str, deque[_Job]] = {}
+        self._ready: deque[_Job] = deque()
+        """The jobs that have none ahead of them in their queue, and have yet to begin."""
+        self._prompt: dict[_Job, asyncio.TimerHandle] = {}
+        """The jobs that have begun, each until its timer finds it slow."""
+        self._for_a_thread: SimpleQueue[_Job | None] = SimpleQueue()
 
     async def run(self, job: Callable[[], T], queue: str | None) -> T:
         """A caller that is cancelled still waits for its job, so that what it does next cannot overtake it."""
-        deadline = time.monotonic() + DEADLINE_SECONDS
-        running = asyncio.create_task(self._in_turn(partial(_unless_overdue, job, deadline), queue))
+        asked = _Job(job, queue, asyncio.get_running_loop())
+        deadline = asked.loop.call_later(DEADLINE_SECONDS, asked.give_up)
+        self._enqueue(asked)
         try:
-            await asyncio.wait([running], timeout=DEADLINE_SECONDS)
+            await asked.over.wait()
         except asyncio.CancelledError:
-            running.add_done_callback(_log_unheard_error)
-            await asyncio.wait([running], timeout=deadline - time.monotonic())
+            asked.outcome.add_done_callback(_log_unheard_error)
+            await asked.over.wait()
             raise
-        if not running.done():  # a job that has begun may still commit, which is as safe as a crash just after a commit
-            running.add_done_callback(_log_unheard_error)
-            raise _overdue()
-        return running.result().result()
-
-    async def _in_turn(self, job: Callable[[], T], queue: str | None) -> asyncio.Future[T]:
-        """Run the job when its turn comes, and return its finished future."""
-        async with nullcontext() if queue is None else self._queues.setdefault(queue, asyncio.Lock()):
-            async with self._turn:
-                outcome = asyncio.get_running_loop().run_in_executor(self._pool, job)
-                _, slow = await asyncio.wait([outcome], timeout=_SLOW_SECONDS)
-            if slow:
-                await asyncio.wait(slow)
-        return outcome
+        finally:
+            deadline.cancel()
+        if asked.outcome.cancelled() or not asked.outcome.done():
+            asked.outcome.add_done_callback(_log_unheard_error)
+            raise StoreError(f"The database did not answer within {DEADLINE_SECONDS} seconds.")
+        return cast(T, asked.outcome.result())
 
     def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        for _ in range(self._threads):
+            self._for_a_thread.put(None)
+        self._threads = 0
+
+    def _enqueue(self, job: _Job) -> None:
+        if job.queue is not None:
+            self._queues.setdefault(job.queue, deque()).append(job)
+        if job.queue is None or self._queues[job.queue][0] is job:
+            self._ready.append(job)
+            self._begin_the_ready()
+
+    def _begin_the_ready(self) -> None:
+        while self._ready and len(self._prompt) < self._at_once:
+            job = self._ready.popleft()
+            self._prompt[job] = job.loop.call_later(_SLOW_SECONDS, self._make_way, job)
+            self._running += 1
+            if self._threads < min(self._running, _MOST_THREADS):
+                threading.Thread(target=self._work, name="sayso-store", daemon=True).start()
+                self._threads += 1
+            self._for_a_thread.put(job)
+
+    def _work(self) -> None:
+        """Run jobs until closed. This alone is not on the event loop."""
+        while job := self._for_a_thread.get():
+            job.run()
+            with suppress(RuntimeError):  # the loop has closed
+                job.loop.call_soon_threadsafe(self._end, job)
+
+    def _end(self, job: _Job) -> None:
+        self._running -= 1
+        job.over.set()
+        if job.queue is not None:
+            (queue := self._queues[job.queue]).popleft()
+            if queue:
+                self._ready.append(queue[0])
+            else:
+                del self._queues[job.queue]
+        self._make_way(job)
+
+    def _make_way(self, job: _Job) -> None:
+        if timer := self._prompt.pop(job, None):
+            timer.cancel()
+        self._begin_the_ready()
 
 
-def _unless_overdue(job: Callable[[], T], deadline: float) -> T:
-    if time.monotonic() > deadline:
-        raise _overdue()
-    return job()
-
-
-def _overdue() -> StoreError:
-    return StoreError(f"The database did not answer within {DEADLINE_SECONDS} seconds.")
-
-
-def _log_unheard_error(running: asyncio.Task[asyncio.Future[T]]) -> None:
+def _log_unheard_error(outcome: Future[Any]) -> None:
     """Log the database's error in a job whose caller has gone."""
-    with suppress(asyncio.CancelledError):
-        if isinstance(error := running.exception() or running.result().exception(), StoreError):
-            logger.error("%s", error)
+    if not outcome.cancelled() and isinstance(error := outcome.exception(), StoreError):
+        logger.error("%s", error)
 
 
 class AsyncStore:
