@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
-from itertools import takewhile
+from itertools import groupby, takewhile
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Resolved, Source, values_of
 from sayso.core.standing_requests import recurrence
 from sayso.core.standing_requests.kinds import Repeat
-from sayso.kit import Value, When, Window
+from sayso.kit import When, Window
 
 
 def by_the_rule(repeat: Repeat) -> Iterator[datetime]:
-    """Yield every moment that the rule names, whatever the repeat's end, skips and pause."""
+    """Yield every moment that the rule names, whatever the repeat's end, skips and pause.
+
+    A time that the clocks skip falls an hour later, and counts once if the rule names that too.
+    """
     zone = ZoneInfo(repeat.zone)
-    return (it.replace(tzinfo=zone).astimezone(UTC) for it in recurrence.moments(repeat.rule, repeat.start))
+    each = (it.replace(tzinfo=zone).astimezone(UTC) for it in recurrence.moments(repeat.rule, repeat.start))
+    return (moment for moment, _ in groupby(each))
 
 
 def after(repeat: Repeat, moment: datetime) -> Iterator[datetime]:
@@ -48,7 +52,9 @@ def values_for(repeat: Repeat, occurrence: datetime) -> dict[str, Resolved]:
 
 
 def moved(values: Mapping[str, Resolved], by: timedelta) -> dict[str, Resolved]:
-    return {name: it.but(value=_moved(it.value, by)) for name, it in values.items()}
+    """Move a request's times. They are then the rule's, and no longer what the user said."""
+    times = times_in(values) if by else {}
+    return {**values, **{name: Resolved(value=_moved(it, by), source=Source.RULE) for name, it in times.items()}}
 
 
 def given_for(repeat: Repeat, occurrence: datetime) -> dict[str, Given]:
@@ -69,9 +75,7 @@ def stretch_of(value: When | Window) -> tuple[datetime, datetime] | None:
     return (moment, moment) if moment else None
 
 
-def _moved(value: Value, by: timedelta) -> Value:
+def _moved(value: When | Window, by: timedelta) -> When | Window:
     """Move a time on its own clock, so that 8 in the morning stays that when the clocks change."""
-    if not isinstance(value, When | Window):
-        return value
     moments = {name: it.astimezone(ZoneInfo(value.zone)) for name, it in value if isinstance(it, datetime)}
     return value.but(**{name: (it + by).astimezone(UTC) for name, it in moments.items()})

@@ -55,12 +55,19 @@ def read(text: str) -> Recurrence:
     if 0 in (int(parts.get("INTERVAL", 1)), int(parts.get("COUNT", 1))):
         raise RuleError("That rule never fires.")
     until, count = parts.pop("UNTIL", None), parts.pop("COUNT", None)
-    rule = ";".join(f"{name}={value}" for name, value in parts.items())
-    return Recurrence(rule, _end(until) if until else None, int(count) if count else None)
+    return Recurrence(_joined(parts), _end(until) if until else None, int(count) if count else None)
 
 
 def parts_of(rule: str) -> dict[str, str]:
     return dict(part.partition("=")[::2] for part in rule.split(";") if part)
+
+
+def without_its_hour(rule: str) -> str:
+    """Take the time of day out of a rule that names just one. Any other rule is returned as it is."""
+    parts = parts_of(rule)
+    if parts["FREQ"] == "HOURLY" or not parts.get("BYHOUR", "").isdigit():
+        return rule
+    return _joined({name: it for name, it in parts.items() if name not in ("BYHOUR", "BYMINUTE", "BYSECOND")})
 
 
 def moments(rule: str, start: datetime) -> Iterator[datetime]:
@@ -75,6 +82,10 @@ def moments(rule: str, start: datetime) -> Iterator[datetime]:
         yield from (start + (moment - twin) for moment in found)
     except ValueError:  # its parts rule each other out, or it has run into the end of time
         return
+
+
+def _joined(parts: dict[str, str]) -> str:
+    return ";".join(f"{name}={value}" for name, value in parts.items())
 
 
 def _last_year_like(year: int) -> int:

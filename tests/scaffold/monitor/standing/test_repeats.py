@@ -260,3 +260,57 @@ async def test_a_place_that_only_a_repeat_named_is_not_taken_for_the_users_own_w
     await ana.say("/sample")
     await ana.say("yes")  # which brings its card back into focus
     assert rows(await ana.say("and one now", ride(pickup="home", dropoff="JFK")))["dropoff"].source == "assumed"
+
+
+@pytest.mark.parametrize("clock", ["BYHOUR=8", "BYHOUR=8;BYMINUTE=0;BYSECOND=0"])
+async def test_a_new_time_holds_even_where_the_rule_named_the_old_one(ana, clock):
+    key = await save(ana, commute(f"FREQ=DAILY;{clock}"))
+    await save(ana, call("find_ride", step=key, time="9:30am"))
+    assert pickups(await run_until(ana, 2026, 6, 10, 21, 0)) == ["Thu 11 Jun, 9:30 am EDT"]
+    await save(ana, call("find_ride", step=key, repeat="FREQ=DAILY;BYHOUR=7;BYMINUTE=15"))
+    assert pickups(await run_until(ana, 2026, 6, 10, 21, 30)) == ["Thu 11 Jun, 7:15 am EDT"]
+
+
+async def test_a_rule_gives_its_hour_to_a_request_for_a_day(ana):
+    haircut = call("find_service", service="haircut", when="2026-06-13", repeat="FREQ=WEEKLY;BYHOUR=10")
+    assert rows(await ana.say("Saturdays at 10", haircut))["when"].text == "around Sat 13 Jun, 10:00 am EDT"
+    await ana.say("yes")
+    assert (await ana.say("/agenda")).agenda[0].occasion.local_start.hour == 10
+
+
+async def test_a_rules_own_hour_is_on_the_clock_of_the_place(ana):
+    card = await ana.say("daily at 8", ride(pickup="LAX", dropoff="BUR", repeat="FREQ=DAILY;BYHOUR=8"))
+    assert rows(card)["time"].text == "Thu 11 Jun, 8:00 am PDT"
+
+
+async def test_a_time_that_the_clocks_skip_is_an_hour_later_on_that_day_alone(rig):
+    rig.set_time(2027, 3, 12, 12, 0)
+    ana = await rig.user()
+    key = await save(ana, commute("FREQ=DAILY", time="2027-03-13T02:30"))
+    await run_until(ana, 2027, 3, 13, 12, 0)
+    await save(ana, call("schedule", id=key, skip=["2027-03-20"]))
+    assert pickups(await run_until(ana, 2027, 3, 14, 20, 0)) == ["Sun 14 Mar, 3:30 am EDT", "Mon 15 Mar, 2:30 am EDT"]
+
+
+async def test_an_hourly_repeat_has_no_time_twice_when_the_clocks_go_forward(ana):
+    card = await ana.say("every hour", commute("FREQ=HOURLY;COUNT=5", time="2027-03-14T01:30"))
+    assert rows(card)["Next"].text.count("3:30 am") == 1
+
+
+async def test_a_change_of_days_leaves_alone_a_card_whose_time_is_close(rig, ana):
+    key = await save(ana, commute())
+    [card] = await run_until(ana, 2026, 6, 11, 7, 55)
+    await save(ana, call("schedule", id=key, skip=["2026-06-15"]))
+    assert not rig.store.state("ana").step(card.step).ending
+
+
+async def test_a_time_that_the_rule_has_moved_is_not_shown_as_the_users_own(ana):
+    saturday = {"value": "2026-06-13T08:00", "words": "Saturday at 8am"}
+    shown = rows(await ana.say("weekdays, from Saturday at 8am", commute(time=saturday)))["time"]
+    assert (shown.text, shown.source) == ("Mon 15 Jun, 8:00 am EDT", "rule")
+
+    await ana.say("Saturday at 8am, just once", commute(None, time=saturday))
+    await ana.say("yes")
+    await ana.press(shortcut(ana.heard[0], "Repeat this"))
+    shown = rows(await ana.say("every week"))["time"]
+    assert (shown.text, shown.source) == ("Sat 20 Jun, 8:00 am EDT", "rule")

@@ -11,7 +11,7 @@ from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Source, values_of
 from sayso.core.standing_requests import occurrences, recurrence
 from sayso.core.standing_requests.kinds import Draft, Repeat, Watch
-from sayso.kit import Failure, Field, PersonField, When
+from sayso.kit import Failure, Field, PersonField, When, WindowField
 from sayso.scaffold import fields
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.planning import search
@@ -38,8 +38,15 @@ async def advance(work: UnitOfWork, step: Step, draft: Draft) -> None:
     # A repeat asks for details once, now. A watch may find nothing, so it leaves them as any search would.
     asks_all = (draft.rule or provider.adapter.domain.propose_best) and not provider.adapter.hand_off
     revised = await search.resolve(work, step, {} if asks_all else None, keep_offers=False)
-    if not revised.questions:
-        await work.edit_step(_propose, work.step(step.id), draft, provider, timing)
+    if revised.questions:
+        return
+    step = work.step(step.id)
+    if draft.rule and timing and (days := recurrence.without_its_hour(draft.rule)) != draft.rule:
+        # The request takes the hour over, or the rule would undo every later change of time.
+        step, draft = _at_the_rules_hour(work, step, draft.rule, timing), draft.but(rule=days)
+        await advance(work, step.with_request(standing=draft), draft)
+    else:
+        await work.edit_step(_propose, step, draft, provider, timing)
 
 
 def _with_the_rules_own_hour(work: UnitOfWork, step: Step, rule: str, timing: Field[Any]) -> Step:
@@ -48,9 +55,26 @@ def _with_the_rules_own_hour(work: UnitOfWork, step: Step, rule: str, timing: Fi
         return step
     zone = work.state.chat.local_zone
     next_hour = occurrences.on_the_clock(work.now, zone).replace(minute=0, second=0, microsecond=0) + timedelta(hours=1)
-    first = next(recurrence.moments(rule, next_hour), next_hour).replace(tzinfo=ZoneInfo(zone))
+    return _starting_at(step, timing, next(recurrence.moments(rule, next_hour), next_hour), zone)
+
+
+def _at_the_rules_hour(work: UnitOfWork, step: Step, rule: str, timing: Field[Any]) -> Step:
+    """Move a request to the time of day that its rule names, on the clock of its place."""
+    asked = occurrences.times_in(step.request.values).get(timing.name)
+    if asked is None or (isinstance(timing, WindowField) and timing.span == "date"):
+        return step
+    now = occurrences.on_the_clock(work.now, asked.zone).replace(minute=0, second=0, microsecond=0)
+    stretch = occurrences.stretch_of(asked)
+    start = occurrences.on_the_clock(stretch[0], asked.zone) if stretch else now
+    coming = (it for it in recurrence.moments(rule, start.replace(hour=0)) if it >= now + timedelta(hours=1))
+    first = next(coming, start)
+    return step if first.time() == start.time() else _starting_at(step, timing, first, asked.zone)
+
+
+def _starting_at(step: Step, timing: Field[Any], start: datetime, zone: str) -> Step:
     means = step.request.given.get(timing.name, Given()).means or "departure"
-    given = Given(value=When(at=first, zone=zone), means=means, source=Source.ASSUMED)
+    when = When(at=start.replace(tzinfo=ZoneInfo(zone)), zone=zone)
+    given = Given(value=when, means=means, source=Source.ASSUMED)
     return step.with_request(given=step.request.given | {timing.name: given})
 
 
@@ -138,9 +162,25 @@ def _repeat(
         skipped=draft.skipped,
         paused_until=draft.paused_until,
     )
+    saved = tx.state.chat.profile.standing.get(draft.id)
+    if isinstance(saved, Repeat) and not draft.count:
+        repeat = _counted_as_before(saved, repeat)
     if not list(islice(occurrences.after(repeat, tx.now - repeat.span), 1)):
         raise UserError(refusals.none_left(repeat))
     return repeat
+
+
+def _counted_as_before(old: Repeat, new: Repeat) -> Repeat:
+    """Give a changed repeat its old start, if the change has left its times alone.
+
+    A change is drafted from a time to come. To count from that would lose any sooner one, and would keep the wrong
+    hour if the clocks skip it.
+    """
+    is_untouched = new.values[next(iter(occurrences.times_in(new.values)))].source is Source.RULE
+    reaches_its_end = occurrences.on_its_clock(new, new.until) <= old.start + recurrence.LONGEST
+    if not (is_untouched and reaches_its_end and (old.rule, old.zone) == (new.rule, new.zone)):
+        return new
+    return new.but(start=old.start, values=occurrences.moved(new.values, old.start - new.start))
 
 
 def _watch(
