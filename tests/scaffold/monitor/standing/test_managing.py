@@ -150,3 +150,20 @@ async def test_the_twenty_first_is_refused_even_if_its_card_came_in_time(rig, an
     assert "which is the limit" in (await ana.press(early.actions[0])).body
     await save(ana, call("find_ride", step=key, time="10am"))
     assert len(saved(ana)) == 20
+
+
+async def test_a_watch_whose_time_passed_while_its_card_waited_is_not_saved(rig, ana):
+    card = await ana.say("watch it", finta(then="watch", time="2026-06-10T19:30"))
+    rig.set_time(2026, 6, 10, 21, 0)
+    assert "too late to save your watch" in (await ana.press(card.actions[0])).body
+    assert not saved(ana)
+
+
+async def test_a_reminder_whose_booking_was_cancelled_while_its_card_waited_is_not_saved(ana):
+    receipt = await book(ana, finta())
+    card = await ana.say("remind me", call("remind", step=receipt.step))
+    await ana.press(
+        (await ana.say("cancel the table", call("propose", step=receipt.step, operation="cancel"))).actions[0]
+    )
+    assert "only of something that is booked" in (await ana.press(card.actions[0])).body
+    assert len(ana.facts("profile.edited")) == 0

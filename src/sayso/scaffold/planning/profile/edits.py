@@ -22,6 +22,7 @@ from sayso.scaffold.planning.profile.carrying_over import (
     with_the_rules_of_its_places,
     without_the_requests_that_need_it,
 )
+from sayso.scaffold.planning.standing.validation import check_that_it_can_run
 from sayso.scaffold.render import labels, profile, rules
 from sayso.scaffold.render.standing import refusals
 from sayso.scaffold.render.text import about
@@ -169,6 +170,8 @@ def _edit(deps: Deps, tx: Transaction, add: Items, remove: Sequence[str]) -> Edi
         parts = (f"{it.id}.{part}" for it in saved.memories.values() for part in it.parts)
         known = ", ".join((*held, *parts)) or "none"
         raise ActionError(f"There is no rule or memory {unknown[0][:40]!r}. There are: {known}.")
+    for request in (it for it in add if isinstance(it, StandingRequest)):
+        check_that_it_can_run(tx.state, request, tx.now)
     # Of the rules, only one that follows a place keeps its id. Those are worked out afresh.
     following = {item.id for item in add if item.id in held and not isinstance(item, Memory | StandingRequest)}
     add, remove = [it for it in add if it.id not in following], [key for key in remove if key not in following]

@@ -1,7 +1,7 @@
 """Takes the draft of a watch or a repeat as far as its card, or to a question, or to why it cannot be had."""
 
 from datetime import MAXYEAR, UTC, datetime, timedelta
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -163,11 +163,7 @@ def _repeat(
         paused_until=draft.paused_until,
     )
     saved = tx.state.chat.profile.standing.get(draft.id)
-    if isinstance(saved, Repeat) and not draft.count:
-        repeat = _counted_as_before(saved, repeat)
-    if not list(islice(occurrences.after(repeat, tx.now - repeat.span), 1)):
-        raise UserError(refusals.none_left(repeat))
-    return repeat
+    return _counted_as_before(saved, repeat) if isinstance(saved, Repeat) and not draft.count else repeat
 
 
 def _counted_as_before(old: Repeat, new: Repeat) -> Repeat:

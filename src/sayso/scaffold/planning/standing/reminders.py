@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from sayso.core.standing_requests import schedule
 from sayso.core.standing_requests.kinds import Reminder
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.render.standing import refusals, words
@@ -16,8 +15,6 @@ def propose(work: UnitOfWork, tx: Transaction, intent: str, step_id: str, before
     if step is None or step.ending or step.booking is None:
         raise UserError(refusals.NOTHING_TO_REMIND_OF)
     lead = work.deps.leave_before(step.domain) if before is None else before
-    if not any(at > tx.now for at, _ in schedule.reminders_for(step, lead, tx.now)):
-        raise UserError(refusals.too_late_to_remind(step, lead))
     earlier = (key for key, it in tx.state.chat.progress.items() if it.booking == step.id)
     key = next((it for it in earlier if isinstance(tx.state.chat.profile.standing[it], Reminder)), None)
     reminder = Reminder(

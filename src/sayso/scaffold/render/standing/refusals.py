@@ -2,9 +2,10 @@
 
 from datetime import date, datetime, timedelta
 
+from sayso.core import itinerary
 from sayso.core.plans import Step
 from sayso.core.standing_requests import occurrences
-from sayso.core.standing_requests.kinds import MOST_STANDING_REQUESTS, Repeat
+from sayso.core.standing_requests.kinds import MOST_STANDING_REQUESTS, Repeat, Watch
 from sayso.kit import describe_day
 from sayso.scaffold.render.standing import words
 
@@ -44,5 +45,11 @@ def not_an_occurrence(repeat: Repeat, day: date) -> str:
     return f"There is nothing to skip on {describe_day(day)}: {words.named(repeat)} does not fall on it."
 
 
+def too_late_to_watch(watch: Watch) -> str:
+    return f"It's too late to save {words.named(watch)}: its end has passed."
+
+
 def too_late_to_remind(step: Step, before: timedelta) -> str:
+    if not itinerary.of_step(step):
+        return f"Your {step.label} is not booked for a time, so I can't remind you of it."
     return f"It's too late to remind you {words.length(before)} before your {step.label}."
