@@ -43,6 +43,8 @@ class Watch(SavedRequest):
     """The booked step that a find would take the place of."""
     earlier: bool = False
     """Only something that starts before that booking will do."""
+    step: str | None = None
+    """The step of a trip that it was made from. A find is put to the user as that, so that the trip goes on."""
 
 
 class Repeat(SavedRequest):
@@ -84,6 +86,7 @@ class Draft(Frozen):
     """With no zone, it is on the clock of the place."""
     count: int | None = None
     booking: str | None = None
+    step: str | None = None
     like: str | None = None
     skipped: tuple[date, ...] = ()
     paused_until: date | None = None

@@ -22,7 +22,7 @@ class Progress(Frozen):
     """When it was last saved, or went on."""
     not_before: AwareDatetime | None = None
     open: dict[str, AwareDatetime] = {}
-    """The steps that it has opened and the user has yet to settle, each with its occurrence or when it was found."""
+    """The steps that it has opened or watches, until the user settles them. A repeat's each have their occurrence."""
     booking: str | None = None
     """The booked step that it is about, or the one that has since replaced that."""
 
@@ -68,7 +68,8 @@ def _after(progress: Progress, request: StandingRequest, entry: Entry) -> Progre
     match fact := entry.fact:
         case facts.Edited() if any(item.id == request.id for item in fact.edit.add):
             booking = request.booking if isinstance(request, Watch | Reminder) else None
-            kept = {"open": progress.open, "through": progress.through, "found": progress.found}
+            watched = {request.step: entry.at} if isinstance(request, Watch) and request.step else {}
+            kept = {"open": watched | progress.open, "through": progress.through, "found": progress.found}
             return Progress(saved_in=entry.seq, since=entry.at, booking=booking).but(**kept)
         case facts.Edited() if progress.not_before:  # the quiet hours may have changed
             return progress.but(not_before=None)

@@ -81,8 +81,8 @@ def in_context(deps: Deps, state: UserState, step: Step, message: Message, warni
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
         lead = lines(*(row.line for row in changes.of_step(deps, state, step)))
-    elif step.repeat and step.has_just_fired:
-        lead = options.not_free(step)
+    elif step.has_just_fired:  # this is no change to whatever card it had before
+        lead = options.not_free(step) if step.repeat else ""
     warnings = (*warnings, *details.before_the_card(deps, step))
     cautions = filter(None, (*warnings, other_clock(step), *_replacing(state, step), *message.warnings))
     return about(step, message).but(

@@ -314,3 +314,10 @@ async def test_a_time_that_the_rule_has_moved_is_not_shown_as_the_users_own(ana)
     await ana.press(shortcut(ana.heard[0], "Repeat this"))
     shown = rows(await ana.say("every week"))["time"]
     assert (shown.text, shown.source) == ("Sat 20 Jun, 8:00 am EDT", "rule")
+
+
+async def test_a_repeat_can_be_moved_by_an_amount(ana):
+    key = await save(ana, commute())
+    await run_until(ana, 2026, 6, 11, 12, 0)
+    await save(ana, call("find_ride", step=key, time={"value": "+30m", "words": "half an hour later"}))
+    assert pickups(await run_until(ana, 2026, 6, 11, 21, 0)) == ["Fri 12 Jun, 8:30 am EDT"]

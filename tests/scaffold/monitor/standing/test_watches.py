@@ -18,6 +18,7 @@ from tests.scaffold.monitor.standing.standing import (
     shortcut,
     to_los_angeles,
 )
+from tests.scaffold.planning.trips import HOTEL
 
 A_MONTH = 30 * 86_400
 TELL_ME = "Tell me if that changes"
@@ -227,3 +228,70 @@ async def test_a_watch_can_be_given_another_limit_and_an_earlier_end(ana):
     [notice] = await run_until(ana, 2026, 6, 13, 12, 0)
     assert "for at most $110.00) has ended" in notice.body
     assert sent_at(ana, notice) == "Sat 13 07:00"
+
+
+async def watching_a_trips_flight(ana):
+    too_dear = await ana.say("a trip", [to_los_angeles(max_price="90 USD", return_on="2026-06-22"), HOTEL])
+    await ana.press(shortcut(too_dear, TELL_ME))
+    await ana.say("yes")
+    assert await run_until(ana, 2026, 6, 10, 16, 0) == []
+    return too_dear.step
+
+
+async def test_a_find_for_a_step_of_a_trip_is_that_step_so_the_trip_goes_on(rig, ana):
+    flight = await watching_a_trips_flight(ana)
+    await rig.arm("fare-sale", seconds=A_MONTH, factor=0.1)
+    [card] = await run_until(ana, 2026, 6, 11, 12, 0)
+    assert (card.step, card.card.total.amount <= 90) == (flight, True)
+    assert (await confirm(ana, card)).domain == "stay"
+    assert "That ends your watch" in ana.heard[0].footer
+
+
+async def test_booking_a_trips_step_some_other_way_ends_its_watch(rig, ana):
+    flight = await watching_a_trips_flight(ana)
+    await ana.say("/sample")
+    receipt = await book(ana, call("find_flight", step=flight, max_price="900 USD", then="cheapest"))
+    assert "That ends your watch" in receipt.footer
+
+
+async def test_a_watch_outlives_the_trip_that_it_was_made_from(rig, ana):
+    flight = await watching_a_trips_flight(ana)
+    await ana.say("/new")
+    await rig.arm("fare-sale", seconds=A_MONTH, factor=0.1)
+    [card] = await run_until(ana, 2026, 6, 11, 12, 0)
+    assert card.confirm and card.step != flight
+
+
+A_STAY = call("find_stay", near="Chicago", check_in="2026-06-22", check_out="2026-06-24")
+
+
+async def test_a_watch_on_the_price_of_a_booking_finds_only_what_costs_less_than_that(rig, ana):
+    old = await book(ana, to_los_angeles(then="cheapest"))
+    await save(ana, call("find_flight", step=old.step, then="watch", max_price="900 USD"))
+    assert await run_until(ana, 2026, 6, 10, 16, 0) == []
+    await rig.arm("fare-sale", seconds=A_MONTH)
+    [card] = await run_until(ana, 2026, 6, 11, 12, 0)
+    assert card.card.price.amount < 200
+
+
+async def test_a_watch_for_an_earlier_time_is_refused_where_the_booking_is_for_whole_days(ana):
+    old = await book(ana, A_STAY)
+    assert (
+        "Tell me the time or the price" in (await ana.say("watch", call("find_stay", step=old.step, then="watch"))).body
+    )
+
+
+async def test_a_watch_for_something_else_at_the_booked_time_is_not_for_an_earlier_one(ana):
+    old = await book(ana, finta())
+    await save(ana, call("find_table", step=old.step, then="watch", party=4))
+    [card] = await run_until(ana, 2026, 6, 10, 15, 1)
+    assert "earlier" not in card.body
+    assert (rows(card)["time"].text, rows(card)["party"].text[0]) == ("Fri 12 Jun, 7:30 pm EDT", "4")
+
+
+async def test_a_later_find_is_not_told_as_a_change_to_the_one_before(rig, ana):
+    old = await book(ana, meeting(when="2026-06-18"))
+    await rig.arm("fully-booked", seconds=3600)
+    await save(ana, meeting(step=old.step, then="watch"))
+    _, second = await run_until(ana, 2026, 6, 10, 21, 0)
+    assert "and is now" not in second.body

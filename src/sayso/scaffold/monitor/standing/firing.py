@@ -1,25 +1,17 @@
 """What watches and repeats share: opening a step, bringing it up, and telling the user without waking them."""
 
-from collections.abc import Mapping
-
 from sayso.core import entries as facts
 from sayso.core import notices, offers
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step, StepRequest
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given, Resolved
-from sayso.core.standing_requests.kinds import Repeat, SavedRequest, Watch
+from sayso.core.standing_requests.kinds import Repeat, Watch
 from sayso.scaffold.planning import present, revisions, search, transitions
 from sayso.scaffold.render import labels
 from sayso.scaffold.render.standing import words
 from sayso.scaffold.render.text import notice
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
-
-
-def request_of(saved: SavedRequest, given: Mapping[str, Given], values: Mapping[str, Resolved]) -> StepRequest:
-    wishes = {"budget": saved.budget, "provider": saved.provider, "ignore_rules": saved.ignore_rules}
-    return StepRequest(given=dict(given), values=dict(values)).but(**wishes)
 
 
 def open_step(work: UnitOfWork, tx: Transaction, saved: Watch | Repeat, request: StepRequest) -> str:

@@ -10,6 +10,7 @@ from sayso.core.standing_requests.kinds import Repeat
 from sayso.core.standing_requests.progress import asked_through
 from sayso.scaffold.monitor.standing import firing
 from sayso.scaffold.planning import transitions
+from sayso.scaffold.planning.standing.drafts import request_of
 from sayso.scaffold.render.standing import news
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
@@ -26,7 +27,7 @@ def ask(work: UnitOfWork, tx: Transaction, repeat: Repeat) -> None:
         firing.tell(work, tx, news.missed(repeat, gone))
     elif occurrence := progress.next:
         given, values = occurrences.given_for(repeat, occurrence), occurrences.values_for(repeat, occurrence)
-        step_id = firing.open_step(work, tx, repeat, firing.request_of(repeat, given, values))
+        step_id = firing.open_step(work, tx, repeat, request_of(repeat, given, values))
         tx.append(facts.Fired(request=repeat.id, step=step_id, lead=news.due(repeat), occurrence=occurrence))
 
 

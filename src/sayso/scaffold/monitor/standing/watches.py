@@ -15,6 +15,7 @@ from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.monitor.standing import firing
 from sayso.scaffold.planning import revisions, transitions
+from sayso.scaffold.planning.standing.drafts import request_of
 from sayso.scaffold.render.providers import blame
 from sayso.scaffold.render.standing import news
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -75,7 +76,7 @@ def _log_look(work: UnitOfWork, tx: Transaction, watch: Watch, provider: Provide
     if currency := matching.other_currency(watch, found):
         firing.end(work, tx, watch, news.cannot_run(watch, news.other_currency(watch, currency)))
         return
-    progress, request = tx.state.chat.progress[watch.id], firing.request_of(watch, watch.given, watch.values)
+    progress, request = tx.state.chat.progress[watch.id], request_of(watch, watch.given, watch.values)
     search = Step(id=watch.id, domain=watch.domain, label=watch.label, seq=0, moved_at=tx.now, request=request)
     allowed, _ = offers.shaped(tx.state.chat.profile, search, provider.adapter.title, BOOK, found)
     booked = tx.state.step(progress.booking or "")
@@ -95,10 +96,15 @@ def _is_in_the_users_hands(tx: Transaction, watch: Watch, booked: Step | None) -
 def _fire(
     work: UnitOfWork, tx: Transaction, watch: Watch, provider: Provider, booked: Step | None, new: list[Offer]
 ) -> None:
-    """Open a step for the best of what is new, in place of any earlier find that was left unanswered."""
-    for earlier in filter(None, map(tx.state.step, tx.state.chat.progress[watch.id].open)):
+    """Bring up the best of what is new, in place of any earlier find that was left unanswered.
+
+    It is a change to the booking if it can be, or else the step of the trip that is watched, or else a new step.
+    """
+    for earlier in filter(None, map(tx.state.step, tx.state.chat.progress[watch.id].open.keys() - {watch.step})):
         transitions.turn_down(work, tx, earlier, "the watch found another")
-    best = new[0]
+    best, in_a_trip = new[0], tx.state.step(watch.step or "")
+    request = request_of(watch, watch.given, watch.values)
+    request = request.but(provider=provider.adapter.name, choice=best.key, choice_is_assumed=True)
     changes = _as_a_change(watch, provider, booked, best) if booked else {}
     if booked and changes and (operation := revisions.operation_for(work, booked, changes)):
         step_id, label = booked.id, {"label": booked.label, "label_stem": booked.label_stem}
@@ -107,10 +113,13 @@ def _fire(
             step=step_id, operation=operation, label="", given=changes, values=booked.request.values
         )
         tx.append(amended.but(**label))
+    elif in_a_trip and in_a_trip.unbooked and not matching.differences(watch.values, in_a_trip):
+        step_id, own = in_a_trip.id, in_a_trip.request
+        links = {name: it for name, it in own.given.items() if it.tie and name in own.values}
+        wish = in_a_trip.but(request=request.but(given=request.given | links, replaces=own.replaces))
+        transitions.void_and_log(work, tx, in_a_trip, "the watch found another", wish.as_revised(queued=False))
     else:
-        request = firing.request_of(watch, watch.given, watch.values).but(provider=provider.adapter.name)
-        request = request.but(choice=best.key, choice_is_assumed=True, replaces=booked and booked.id)
-        step_id = firing.open_step(work, tx, watch, request)
+        step_id = firing.open_step(work, tx, watch, request.but(replaces=booked and booked.id))
     found = tuple(map(matching.fingerprint, new))
     tx.append(facts.Fired(request=watch.id, step=step_id, lead=news.found(watch, *new), found=found))
 
@@ -121,7 +130,7 @@ def _as_a_change(watch: Watch, provider: Provider, booked: Step, offer: Offer) -
     is_ours = booked.venue == provider.venue and not booked.purchase.users_word
     if not (is_ours and taken and offer.seller and offer.itinerary and len(times) == 1) or watch.budget:
         return {}
-    if offer.seller != taken.seller or not matching.asks_for_the_same(watch, booked):
+    if offer.seller != taken.seller or not matching.asks_for_the_same(watch.values, booked):
         return {}
     start = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
     return dict.fromkeys(times, Given(value=start, source=Source.ASSUMED))

@@ -42,11 +42,14 @@ def open_new(
         return _open(work, tx, domain, intent, StepRequest(standing=draft, given=dict(source)))
     if source.booking and not rule and source.ending:
         raise UserError(refusals.nothing_to_better(source))
+    latest, plan = tx.state.step(source.id), tx.state.plans.get(plan_of(source.id))
+    is_open, is_in_a_trip = bool(latest and latest.unbooked), bool(plan and len(plan.steps) > 1)
+    if is_open and is_in_a_trip and not rule:
+        draft = draft.but(step=source.id)
     request = _from_a_booking(work, source, draft) if source.booking else _from_a_request(source, draft)
     kept = {name: it for name, it in request.given.items() if not tx.state.chat.profile.has_forgotten(it.value)}
     step_id = _open(work, tx, domain, intent, request.but(given=kept))
-    latest, plan = tx.state.step(source.id), tx.state.plans.get(plan_of(source.id))
-    if latest and latest.unbooked and plan and len(plan.steps) == 1:
+    if latest and is_open and not is_in_a_trip:
         transitions.drop(tx, latest, "it became a standing request")
     return step_id
 
@@ -85,6 +88,11 @@ def reschedule(
         draft = draft.but(until=None)
     _redraft(tx, step, draft.but(paused_until=paused_until or draft.paused_until))
     return step.id
+
+
+def request_of(saved: SavedRequest, given: Mapping[str, Given], values: Mapping[str, Resolved]) -> StepRequest:
+    wishes = {"budget": saved.budget, "provider": saved.provider, "ignore_rules": saved.ignore_rules}
+    return StepRequest(given=dict(given), values=dict(values)).but(**wishes)
 
 
 def frozen(given: Mapping[str, Given], values: Mapping[str, Resolved]) -> dict[str, Given]:
@@ -181,16 +189,14 @@ def _a_turn_later(rule: str, values: dict[str, Resolved], now: datetime) -> dict
 
 
 def _from_a_saved_one(tx: Transaction, saved: SavedRequest) -> StepRequest:
-    draft, given = Draft(id=saved.id, until=saved.until), saved.given
+    draft, given, values = Draft(id=saved.id, until=saved.until), saved.given, saved.values
     if isinstance(saved, Repeat):
         soon = tx.now + _TOO_SOON_TO_CHANGE - saved.span
         if following := next((it for it in occurrences.by_the_rule(saved) if it > soon), None):
-            given = occurrences.given_for(saved, following)
+            given, values = occurrences.given_for(saved, following), occurrences.values_for(saved, following)
         skipped = tuple(day for day in saved.skipped if day >= occurrences.on_its_clock(saved, tx.now).date())
         draft = draft.but(rule=saved.rule, like=saved.like, skipped=skipped, paused_until=saved.paused_until)
     elif isinstance(saved, Watch):  # whose end follows its time, unless the user set it
         booking = tx.state.chat.progress[saved.id].booking
-        draft = draft.but(booking=booking, until=None if saved.end_is_assumed else saved.until)
-    return StepRequest(
-        standing=draft, given=given, budget=saved.budget, provider=saved.provider, ignore_rules=saved.ignore_rules
-    )
+        draft = draft.but(booking=booking, step=saved.step, until=None if saved.end_is_assumed else saved.until)
+    return request_of(saved, given, values).but(standing=draft)

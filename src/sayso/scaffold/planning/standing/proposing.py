@@ -9,7 +9,7 @@ from sayso.core import itinerary
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Source, values_of
-from sayso.core.standing_requests import occurrences, recurrence
+from sayso.core.standing_requests import matching, occurrences, recurrence
 from sayso.core.standing_requests.kinds import Draft, Repeat, Watch
 from sayso.kit import Failure, Field, PersonField, When, WindowField
 from sayso.scaffold import fields
@@ -194,8 +194,9 @@ def _watch(
     legs = itinerary.of_step(booked) if booked and not booked.ending else ()
     if draft.booking and not (legs and tx.now < legs[0].starts_at):
         raise UserError(refusals.BOOKING_HAS_BEGUN)
-    earlier = bool(legs and stretch and stretch[0] <= legs[0].starts_at and step.request.budget is None)
-    if earlier and stretch and stretch[0] == stretch[1] == legs[0].starts_at and not (booked and booked.seller):
+    is_for_a_time = booked and step.request.budget is None and matching.asks_for_the_same(step.request.values, booked)
+    earlier = bool(is_for_a_time and stretch and stretch[0] <= legs[0].starts_at)
+    if earlier and stretch and stretch[0] == legs[0].starts_at and not (booked and booked.seller):
         raise UserError(refusals.NOTHING_TO_WATCH_FOR)
     has_times = bool(occurrences.times_in(step.request.values))
     useful_until = stretch[1] if stretch else tx.now + (_WATCHING_FOR_NOW if has_times else recurrence.LONGEST)
@@ -210,6 +211,7 @@ def _watch(
         pace=providers[0].pace,
         booking=draft.booking,
         earlier=earlier,
+        step=draft.step,
     )
 
 
