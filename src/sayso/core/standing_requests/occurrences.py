@@ -36,7 +36,7 @@ def is_kept(old: Repeat, new: Repeat, occurrence: datetime) -> bool:
 
 
 def last(repeat: Repeat) -> datetime:
-    return max(takewhile(lambda it: it <= repeat.until, by_the_rule(repeat)), default=repeat.until)
+    return max(after(repeat, datetime.min.replace(tzinfo=UTC)), default=repeat.until)
 
 
 def on_its_clock(repeat: Repeat, moment: datetime) -> datetime:

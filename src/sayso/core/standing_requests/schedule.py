@@ -81,9 +81,9 @@ def provider_to_watch(watch: Watch, progress: Progress) -> str:
 
 
 def reminders_for(step: Step | None, before: timedelta, since: datetime) -> list[tuple[datetime, Occasion]]:
-    """List when to remind of each leg of a booking that starts after `since`."""
+    """List when to remind of each leg of a booking that starts after `since`. None is sooner than that."""
     legs = itinerary.of_step(step) if step else ()
-    return [(start_of(leg) - before, leg) for leg in legs if start_of(leg) > since]
+    return [(max(start_of(leg) - before, since), leg) for leg in legs if start_of(leg) > since]
 
 
 def reminders_left(state: UserState, reminder: Reminder) -> list[tuple[datetime, Occasion]]:

@@ -15,7 +15,7 @@ from sayso.core.state import UserState
 from sayso.kit.values import Part
 from sayso.scaffold.render.caps import how_much_is_spent
 from sayso.scaffold.render.standing import words
-from sayso.scaffold.render.text import listed, plain
+from sayso.scaffold.render.text import capitalised, listed, plain
 
 PART_LABELS: dict[Part, str] = {
     "title": "Title",
@@ -37,6 +37,8 @@ def title(edit: Edit) -> str:
     verb = _verb(edit)
     if verb == "Save" and any(isinstance(item, Memory) for item in edit.add):
         return "Save these changes?"
+    if len(edit.add) == 1 and isinstance(edit.add[0], StandingRequest):
+        return f"{'Change' if any(it.id == edit.add[0].id for it in edit.remove) else 'Save'} this {edit.add[0].kind}?"
     kinds = [item.kind for item in edit.remove if isinstance(item, StandingRequest)]
     if verb == "Remove" and kinds:
         return f"Remove this {kinds[0]}?" if len(edit.remove) == 1 else "Remove these?"
@@ -178,6 +180,8 @@ def _each_part(memory: Memory) -> list[str]:
 
 
 def _text(item: Rule | Memory) -> str:
+    if isinstance(item, StandingRequest):
+        return capitalised(words.named(item))
     return str(item.value) if isinstance(item, Memory) else item.text
 
 

@@ -96,3 +96,9 @@ async def test_a_reminder_that_downtime_has_overtaken_is_not_given_as_if_in_time
     await save(ana, call("remind", step=train.step))
     rig.set_time(2026, 6, 11, 9, 20)
     assert "was not running when it was time to remind you" in (await run_until(ana, 2026, 6, 11, 9, 21))[-1].body
+
+
+async def test_a_reminder_that_is_late_for_the_first_leg_is_not_promised_for_the_past(ana):
+    receipt = await book(ana, to_los_angeles(depart="2026-06-12", return_on="2026-06-30"))
+    card = await ana.say("a week before", call("remind", step=receipt.step, minutes_before=7 * 24 * 60))
+    assert rows(card)["When"].text.startswith("Wed 10 Jun, 3:00 pm EDT; Tue 23 Jun")

@@ -6,6 +6,7 @@ from tests.scaffold.monitor.standing.standing import (
     cards,
     commute,
     confirm,
+    finta,
     run_until,
     save,
     saved,
@@ -59,7 +60,9 @@ async def test_a_repeat_goes_by_the_clock_of_its_place(ana):
 async def test_a_haircut_is_asked_about_weeks_ahead_with_the_same_barber(rig, ana):
     receipt = await book(ana, call("find_service", service="haircut", when="2026-06-13"))
     await ana.press(shortcut(receipt, "Repeat this"))
-    await ana.press((await ana.say("every four weeks")).actions[0])
+    saving = await ana.say("every four weeks")
+    assert rows(saving)["First choice"].text == rows(receipt)["job"].text
+    await ana.press(saving.actions[0])
     [card] = cards(await run_until(ana, 2026, 6, 22, 12, 0))
     first, again = rows(receipt), rows(card)
     assert sent_at(ana, card).startswith("Sat 20")
@@ -241,7 +244,7 @@ async def test_a_repeat_follows_a_saved_place_and_goes_when_that_is_forgotten(an
     assert rows(card)["dropoff"].text.startswith("11 Madison")
 
     card = await ana.say("forget work", call("forget", ids=["place:work"]))
-    assert "Repeat: ride to work" in card.text
+    assert "Your repeat (ride to work" in card.text
     await ana.say("yes")
     assert not saved(ana)
 
@@ -321,3 +324,23 @@ async def test_a_repeat_can_be_moved_by_an_amount(ana):
     await run_until(ana, 2026, 6, 11, 12, 0)
     await save(ana, call("find_ride", step=key, time={"value": "+30m", "words": "half an hour later"}))
     assert pickups(await run_until(ana, 2026, 6, 11, 21, 0)) == ["Fri 12 Jun, 8:30 am EDT"]
+
+
+@pytest.mark.parametrize(("rule", "is_warned"), [("FREQ=MONTHLY", True), ("FREQ=MONTHLY;BYMONTHDAY=-1", False)])
+async def test_a_repeat_on_a_day_that_some_months_lack_says_that_it_misses_those(ana, rule, is_warned):
+    card = await ana.say("monthly", commute(rule, time="2026-08-31T08:00"))
+    assert ("no such day" in rows(card)["How often"].note) is is_warned
+
+
+async def test_a_repeat_with_no_time_left_does_not_ask_whether_to_go_on(ana):
+    await save(ana, commute("FREQ=HOURLY;COUNT=4", time="2026-06-11T00:30"))
+    heard = await run_until(ana, 2026, 6, 11, 12, 0)
+    assert "question" not in [it.kind for it in heard]
+    assert "has come to its end" in heard[-1].body
+
+
+async def test_an_occurrence_for_which_nothing_was_free_is_not_blamed_on_the_user(rig, ana):
+    await rig.arm("fully-booked", seconds=3600)
+    await save(ana, finta(repeat="FREQ=WEEKLY"))
+    _, missed = await run_until(ana, 2026, 6, 12, 21, 0)
+    assert missed.body.endswith("I had nothing to offer you for it.")

@@ -32,6 +32,10 @@ def ask(work: UnitOfWork, tx: Transaction, repeat: Repeat) -> None:
 
 
 def ask_to_go_on(work: UnitOfWork, tx: Transaction, repeat: Repeat) -> None:
+    """Pause a repeat that goes unanswered, and ask about it, unless it has no time left to go on with."""
+    if next(occurrences.after(repeat, tx.now - repeat.span), None) is None:
+        firing.end(work, tx, repeat, news.ended(tx.state, repeat))
+        return
     tx.append(facts.AskedToGoOn(request=repeat.id))
     work.send(tx, news.go_on(repeat), prompted=False)
 

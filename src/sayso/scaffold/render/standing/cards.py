@@ -17,7 +17,7 @@ from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import value_rows
 from sayso.scaffold.render.rules import end_of
 from sayso.scaffold.render.standing import words
-from sayso.scaffold.render.standing.recurrence import in_words
+from sayso.scaffold.render.standing.recurrence import in_words, misses_short_months
 from sayso.scaffold.render.text import capitalised, lines, listed
 
 _TIMES_SHOWN = 3
@@ -38,7 +38,6 @@ def completed(deps: Deps, state: UserState, edit: Edit, card: Message) -> Messag
         rows, promise = [*rows, *_of_the_request(deps, state, request)], _NEVER_BOOKS
     rows += [Row(label="Replaces", text=old.text.partition(": ")[2])] if old and old.text != request.text else []
     return card.but(
-        title=f"{'Change' if old else 'Save'} this {request.kind}?",
         rows=tuple(sorted(rows, key=lambda row: list(Section).index(row.section))),
         warnings=(*card.warnings, *filter(None, [deps.limits_on_news.get(state.chat.channel or "")])),
         footer=lines(promise, "Nothing changes until you confirm. Sayso must be running to act on it."),
@@ -63,7 +62,10 @@ def _of_a_watch(state: UserState, watch: Watch) -> Iterator[Row]:
 def _of_a_repeat(deps: Deps, state: UserState, repeat: Repeat) -> Iterator[Row]:
     coming = _coming(deps, state, repeat)
     yield Row(label="Repeat", text=capitalised(repeat.label), section=Section.LEAD)
-    yield Row(label="How often", text=capitalised(in_words(repeat)), section=Section.LEAD)
+    note = "but not in a month that has no such day" if misses_short_months(repeat) else ""
+    yield Row(label="How often", text=capitalised(in_words(repeat)), note=note, section=Section.LEAD)
+    if repeat.like:
+        yield Row(label="First choice", text=repeat.like, note="as you booked before")
     if not coming:  # all that are left have been asked about
         return
     times = "; ".join(words.occasion(repeat, it) for it in coming[:_TIMES_SHOWN])

@@ -48,11 +48,13 @@ def found(watch: Watch, best: Offer, *others: Offer) -> str:
 
 
 def due(repeat: Repeat) -> str:
-    return f"This is the next of {words.named(repeat)}."
+    return f"This is for {words.named(repeat)}."
 
 
 def unanswered(step: Step, *, was_asked: bool) -> str:
     cause = "it was not confirmed in time" if was_asked else "Sayso was not running when it was time to ask you"
+    if was_asked and step.search.setback:
+        cause = "I had nothing to offer you for it"
     return f"Nothing was booked for your {step.label}: {cause}."
 
 
@@ -63,7 +65,7 @@ def missed(repeat: Repeat, occurrences: Sequence[datetime]) -> str:
 
 
 def go_on(repeat: Repeat) -> Message:
-    text = f"The last {MOST_UNANSWERED} of {words.named(repeat)} went unanswered, so I've paused it. Shall I go on?"
+    text = f"I've paused {words.named(repeat)}, as the last {MOST_UNANSWERED} times went unanswered. Shall I go on?"
     answers = (("Yes, go on", True), ("No, remove it", False))
     actions = numbered(Action(label=label, command=Keep(request=repeat.id, wanted=it)) for label, it in answers)
     asked = Asked(name="go_on", type="choice", text=text, choices=(1, 2))

@@ -12,6 +12,7 @@ _UNITS = {"HOURLY": "hour", "DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"
 _DAYS = dict(zip(("MO", "TU", "WE", "TH", "FR", "SA", "SU"), calendar.day_name, strict=True))
 _WEEKDAYS = set(list(_DAYS)[:5])
 _HOURS_IN_A_DAY = 24
+_DAYS_IN_EVERY_MONTH = 28
 
 
 def in_words(repeat: Repeat) -> str:
@@ -27,6 +28,13 @@ def in_words(repeat: Repeat) -> str:
     months = months or ([calendar.month_name[repeat.start.month]] if unit == "year" and "BYDAY" not in parts else [])
     said = (every, days and f"on {days}", months and f"in {listed(months)}", _hours(repeat, parts, unit))
     return " ".join(part for part in said if part)
+
+
+def misses_short_months(repeat: Repeat) -> bool:
+    parts = recurrence.parts_of(repeat.rule)
+    dates = _items(parts, "BYMONTHDAY") or [str(repeat.start.day)]
+    is_by_date = parts["FREQ"] == "MONTHLY" and not parts.keys() & {"BYDAY", "BYSETPOS"}
+    return is_by_date and max(map(int, dates)) > _DAYS_IN_EVERY_MONTH
 
 
 def _days(repeat: Repeat, parts: dict[str, str], unit: str) -> str:

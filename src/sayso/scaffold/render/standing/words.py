@@ -57,14 +57,15 @@ def how_it_stands(state: UserState, request: StandingRequest) -> str:
     progress = state.chat.progress[request.id]
     if isinstance(request, Reminder):
         left = schedule.reminders_left(state, request)
-        return f"Next on {describe_time(left[0][0], left[0][1].zone)}" if left else "Nothing is due"
+        return f"It comes on {describe_time(left[0][0], left[0][1].zone)}" if left else "Nothing is due"
     if isinstance(request, Watch):
-        return f"Until {end_of(request.until, request.zone)}"
-    until = f"until {describe_day(occurrences.on_its_clock(request, occurrences.last(request)))}"
+        return f"It runs until {end_of(request.until, request.zone)}"
     if progress.unanswered >= MOST_UNANSWERED:
-        return f"Waiting for your word to go on, {until}"
-    upcoming = min(progress.open.values(), default=progress.next)
-    return f"Next for {occasion(request, upcoming)}, and {until}" if upcoming else "None is left to ask about"
+        return "It is paused until you say to go on"
+    if (upcoming := min(progress.open.values(), default=progress.next)) is None:
+        return "None is left to ask about"
+    last = occurrences.on_its_clock(request, occurrences.last(request))
+    return f"The next is on {occasion(request, upcoming)}, and the last on {describe_day(last)} {last.year}"
 
 
 def occasion(repeat: Repeat, occurrence: datetime) -> str:
