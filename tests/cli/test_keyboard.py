@@ -67,3 +67,12 @@ async def test_the_hint_offers_yes_only_where_it_counts(ana):
     card = await ana.say("Get me home", ride(dropoff="home"))
     assert [word for word, _ in hints(card)] == ["yes", "no"]
     assert [word for word, _ in hints(card.but(card=card.card.but(press_only=True)))] == ["/confirm", "no"]
+
+
+async def test_a_shortcut_is_typed_as_a_command_once_a_message_has_offered_it(keyboard, ana):
+    with pytest.raises(BadMessageError, match="only after a message that offers it"):
+        keyboard.enter("/repeat")
+    await enter(keyboard, ana, "Get me home", ride(dropoff="home"))
+    await enter(keyboard, ana, "yes")
+    await enter(keyboard, ana, "/repeat")
+    assert "How often" in ana.heard[-1].text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from time import monotonic
+from typing import get_args
 
 from sayso.core.confirmation import READING_TIME
 from sayso.core.entries import Received
@@ -14,6 +15,8 @@ from sayso.scaffold.inbound.inbox import BadMessageError
 CONFIRM = "/confirm"
 QUIT = "/quit"
 OWN_COMMANDS = {CONFIRM: "Press the Confirm button of the last card", QUIT: "Leave. Bookings and plans are kept"}
+
+_SHORTCUT_WORDS = {f"/{to}" for to in get_args(Shortcut.model_fields["to"].annotation)}
 
 
 def is_quit(text: str) -> bool:
@@ -78,6 +81,8 @@ class Keyboard:
             return inbox.press(self._button_meant())
         if shortcut := self._shortcuts.get(text.strip().casefold()):
             return inbox.press(shortcut.id)
+        if text.strip().casefold() in _SHORTCUT_WORDS:
+            raise BadMessageError(f"{text.strip()} works only after a message that offers it.")
         message = inbox.words(text)
         if self._settled:  # the user has moved on, so the next card replaces nothing
             self._button = None

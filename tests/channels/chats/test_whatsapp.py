@@ -8,6 +8,7 @@ from sayso.scaffold.render import replies
 from sayso.service.doctor import examine
 from tests.channels.chats.chatting import ANA, BEN, HOME, STRANGER, chatting, until
 from tests.channels.chats.whatsapp_api import APP, BUSINESS_ACCOUNT, VERIFY_TOKEN, refusal
+from tests.scaffold.monitor.standing.standing import to_los_angeles
 
 KNOCK = (ANA, "news_waiting", "en_US")
 
@@ -209,3 +210,9 @@ async def test_the_doctor_finds_whether_our_app_is_subscribed_to_the_business_ac
         chat.rig.model.answers.append("Hello")
     [finding] = [it async for it in examine(chat.rig.app, settings) if it.subject == "whatsapp"]
     assert (finding.verdict, words in finding.text, set(chat.api.calls[before:])) == (verdict, True, {"GET"})
+
+
+async def test_a_full_list_leaves_out_a_way_to_browse_before_the_offer_of_a_watch(chat):
+    too_dear = await chat.say(ANA, "A flight", to_los_angeles(max_price="5 USD"))
+    place = list(too_dear.buttons.values()).index("Tell me if that changes")
+    assert "Save this watch?" in (await chat.tap(ANA, too_dear, place)).text

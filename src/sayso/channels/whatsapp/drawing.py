@@ -38,7 +38,8 @@ def draw(message: Message) -> list[dict[str, Any]]:
     *leading, last = _parts(text)
     # A way to browse can be typed, so none is worth a further list.
     needed = sum(action.role != "browse" for action in actions)
-    rows = [_row(message, action) for action in actions[: math.ceil(needed / _MOST_ROWS) * _MOST_ROWS]]
+    in_order = sorted(actions, key=lambda action: action.role == "browse")
+    rows = [_row(message, action) for action in in_order[: math.ceil(needed / _MOST_ROWS) * _MOST_ROWS]]
     lists = [
         _interactive(
             "list",
