@@ -38,6 +38,8 @@ class Progress(Frozen):
     """The latest occurrence that is settled."""
     next: AwareDatetime | None = None
     unanswered: int = 0
+    handed_off: str | None = None
+    """The latest occurrence that was left to the user to book. It counts as unanswered until they say how it went."""
     is_asked_to_go_on: bool = False
 
     # A reminder
@@ -79,6 +81,10 @@ def _after(progress: Progress, request: StandingRequest, entry: Entry) -> Progre
             return _after_its_own(progress, fact, entry.at)
         case facts.StepFact() if fact.step in progress.open:
             return _after_its_step(progress, request, fact)
+        case facts.Ended() if progress.through and progress.through < entry.at:  # it may only have lapsed
+            return progress
+        case facts.Reported() | facts.Vouched() | facts.SetBack() | facts.Ended() if fact.step == progress.handed_off:
+            return progress.but(unanswered=0, is_asked_to_go_on=False)
     return progress
 
 
@@ -109,8 +115,10 @@ def _after_its_own(progress: Progress, fact: facts.StandingFact, now: datetime) 
 
 
 def _after_its_step(progress: Progress, request: StandingRequest, fact: facts.StepFact) -> Progress:
+    if isinstance(request, Repeat) and isinstance(fact, facts.HandedOff):
+        return _settled(progress, fact.step).but(unanswered=progress.unanswered + 1, handed_off=fact.step)
     if isinstance(request, Repeat):
-        is_answered = isinstance(fact, facts.Claimed | facts.HandedOff | facts.Ended)
+        is_answered = isinstance(fact, facts.Claimed | facts.Ended)
         return _settled(progress, fact.step).but(unanswered=0, is_asked_to_go_on=False) if is_answered else progress
     if isinstance(fact, facts.Succeeded | facts.Vouched) and fact.booking.stage not in (Stage.FAILED, Stage.CANCELLED):
         return progress.but(is_met=True)

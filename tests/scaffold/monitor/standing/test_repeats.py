@@ -344,3 +344,16 @@ async def test_an_occurrence_for_which_nothing_was_free_is_not_blamed_on_the_use
     await save(ana, finta(repeat="FREQ=WEEKLY"))
     _, missed = await run_until(ana, 2026, 6, 12, 21, 0)
     assert missed.body.endswith("I had nothing to offer you for it.")
+
+
+@pytest.mark.parametrize(("answer", "is_paused"), [(None, True), (0, False), (1, False)])
+async def test_a_hand_off_is_unanswered_until_the_user_says_how_it_went(rig, ana, answer, is_paused):
+    rig.adapters = [it.adapter for it in rig.app.deps.providers if it.adapter.name != "wix"]
+    await rig.restart()
+    await save(ana, call("find_table", party=2, time="2026-06-12T19:00", repeat="FREQ=WEEKLY"))
+    third = (await run_until(ana, 2026, 6, 22, 12, 0))[-1]
+    if answer is not None:
+        await ana.press(third.actions[answer])
+    heard = await run_until(ana, 2026, 6, 29, 12, 0)
+    assert any("Shall I go on?" in it.text for it in heard) is is_paused
+    assert any("Fri 3 Jul" in it.text for it in heard) is not is_paused

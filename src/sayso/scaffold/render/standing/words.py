@@ -7,7 +7,6 @@ from sayso.core.plans import Step, StepRequest
 from sayso.core.request import Source
 from sayso.core.standing_requests import occurrences, schedule
 from sayso.core.standing_requests.kinds import Reminder, Repeat, StandingRequest, Watch
-from sayso.core.standing_requests.progress import MOST_UNANSWERED
 from sayso.core.state import UserState
 from sayso.kit import Adapter, Offer, Place, describe_day, describe_time
 from sayso.reports.agenda import title_of
@@ -60,7 +59,7 @@ def how_it_stands(state: UserState, request: StandingRequest) -> str:
         return f"It comes on {describe_time(left[0][0], left[0][1].zone)}" if left else "Nothing is due"
     if isinstance(request, Watch):
         return f"It runs until {end_of(request.until, request.zone)}"
-    if progress.unanswered >= MOST_UNANSWERED:
+    if progress.is_asked_to_go_on:
         return "It is paused until you say to go on"
     if (upcoming := min(progress.open.values(), default=progress.next)) is None:
         return "None is left to ask about"
