@@ -5,13 +5,17 @@ import re
 from collections.abc import Iterable
 
 from sayso.core.entries import Entry, Sent
-from sayso.core.messages import Action, Command
+from sayso.core.messages import Action, Command, Message
 
 
 def place_of(action_id: str) -> int:
     """Return the sequence number of the entry that would hold this button, or 0 if the id is malformed."""
     place = re.match(r"[0-9]{1,15}(?=-)", action_id)
     return int(place[0]) if place else 0
+
+
+def message_in(entries: Iterable[Entry]) -> Message | None:
+    return next((it.fact.message for it in entries if isinstance(it.fact, Sent)), None)
 
 
 def action_in(entries: Iterable[Entry], action_id: str) -> Action | None:

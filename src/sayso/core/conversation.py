@@ -75,8 +75,15 @@ class Conversation(Frozen):
     held: dict[int, facts.Held] = {}
     """The notices that wait behind a card, by their entries."""
     turn: Turn | None = None
+    received: int = 0
+    """The last message to join the inbox."""
     handled: int = 0
     """The last message whose turn has ended."""
+
+    @property
+    def is_busy(self) -> bool:
+        """Say whether anything is in the inbox. Its messages are handled in order."""
+        return self.handled < self.received
 
     def is_in_focus(self, seq: int | None) -> bool:
         return self.focus is not None and self.focus.seq == seq
@@ -144,9 +151,9 @@ def _after(chat: Conversation, entry: Entry) -> Conversation:
         case facts.Admitted():
             return chat.but(welcome=fact.welcome)
         case facts.Received(text=str(text)) if chat.profile.forgotten:
-            return _arrived(chat, entry.at).but(profile=chat.profile.told_again(text))
+            return _arrived(chat, entry).but(profile=chat.profile.told_again(text))
         case facts.Received() | facts.HostCalled():
-            return _arrived(chat, entry.at)
+            return _arrived(chat, entry)
         case facts.Attached():
             return chat.but(client=entry.seq, channel=fact.channel, address=fact.address)
         case facts.HostAnswered():
@@ -203,8 +210,8 @@ def _without_saved(session: Session, edit: Edit) -> Session:
     return session.but(places=places, person=None if DETAILS in saved else session.person)
 
 
-def _arrived(chat: Conversation, at: datetime) -> Conversation:
-    return chat.but(arrivals=(*chat.arrivals_before(at), at)[-MOST_A_MINUTE - 1 :])
+def _arrived(chat: Conversation, entry: Entry) -> Conversation:
+    return chat.but(received=entry.seq, arrivals=(*chat.arrivals_before(entry.at), entry.at)[-MOST_A_MINUTE - 1 :])
 
 
 def _recalling(chat: Conversation, seq: int) -> Conversation:

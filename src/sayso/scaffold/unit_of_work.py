@@ -12,7 +12,7 @@ from datetime import datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sayso.core.conversation import Turn
-from sayso.core.entries import Fact, Faulted, ModelAnswered, Sent, StepFact, Unsettled
+from sayso.core.entries import Fact, Faulted, ModelAnswered, Sent, StepFact, TurnEnded, Unsettled
 from sayso.core.errors import UnstorableError
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Step
@@ -59,12 +59,15 @@ class UnitOfWork:
     """The state as this work last read or left it."""
     turn: Turn | None = None
     """The turn as this worker began it. It fences every transaction."""
+    may_end_with_its_reply: bool = False
+    """The router has nothing to do after the agent's reply, so the turn's end can share its commit."""
     messages_sent: int = 0
     unsettled: list[str] = field(default_factory=list)
     """The steps that depend on something that this work has changed."""
     reasoner: str | None = None
     """The name of the reasoner that last answered in this turn."""
     _notes: list[Fact] = field(default_factory=list)
+    _has_ended: bool = False
 
     @property
     def user(self) -> str:
@@ -144,6 +147,22 @@ class UnitOfWork:
         """As `log`, with the check that `edit_step` makes."""
         await self.edit_step(lambda _, tx, __: tx.extend(facts), step)
 
+    async def reply(self, send: Callable[["UnitOfWork", Transaction], None]) -> None:
+        """As `edit`, for the agent's reply. Unless a step must be followed up, the turn ends in the same commit."""
+
+        def send_and_end(_: UnitOfWork, tx: Transaction) -> None:
+            send(self, tx)
+            _call_up_the_queued(tx)
+            if self.message and self.may_end_with_its_reply and not (self.unsettled or _unsettled_by(tx)):
+                tx.append(TurnEnded(message=self.message))
+
+        await self.edit(send_and_end)
+
+    async def end_turn(self) -> None:
+        """Take the message that was being answered out of the inbox, unless `reply` has."""
+        if self.message and not self._has_ended:
+            await self.log(TurnEnded(message=self.message))
+
     @contextmanager
     def fenced_by_the_claim(self) -> Iterator[None]:
         """Go on even if another worker takes the turn over. A write's answer must be logged by whoever gets it."""
@@ -167,7 +186,8 @@ class UnitOfWork:
 
     def _committed(self, tx: Transaction, notes: int) -> None:
         self.known, self.cause = tx.state.pruned(), tx.cause
-        self.unsettled += (entry.fact.step for entry in tx.entries if isinstance(entry.fact, Unsettled))
+        self.unsettled += _unsettled_by(tx)
+        self._has_ended |= any(isinstance(entry.fact, TurnEnded) for entry in tx.entries)
         del self._notes[:notes]
 
 
@@ -181,6 +201,10 @@ def _call_up_the_queued(tx: Transaction) -> None:
     for plan_id in dict.fromkeys(it.fact.about() for it in tx.entries if isinstance(it.fact, StepFact)):
         if plan_id and (step := tx.state.next_in(plan_id)) and not step.follow_up.unsettled:
             tx.append(Unsettled(step=step.id, reason=news.ITS_TURN))
+
+
+def _unsettled_by(tx: Transaction) -> list[str]:
+    return [entry.fact.step for entry in tx.entries if isinstance(entry.fact, Unsettled)]
 
 
 def _unchanged(tx: Transaction, step: Step) -> Step:

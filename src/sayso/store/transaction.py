@@ -6,10 +6,10 @@ from datetime import datetime
 
 from sqlalchemy import String, bindparam, select
 
-from sayso.core.buttons import command_in, place_of
+from sayso.core.buttons import command_in, message_in, place_of
 from sayso.core.entries import Entry, Fact
 from sayso.core.errors import UnreadableError
-from sayso.core.messages import Command
+from sayso.core.messages import Command, Message
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.store import chain
@@ -68,12 +68,18 @@ class Transaction:
         """Return the inbox, in order. Nothing can join it while this transaction holds the lock."""
         return [chain.from_row(row, self._key) for row in self._run(UNHANDLED, user=self.user)]
 
+    def sent(self, seq: int) -> Message | None:
+        """Return the message that was sent to the user at this place in their log."""
+        return message_in(self._entries_at(seq))
+
     def pressed(self, action_id: str) -> Command | None:
         """Return what the button with this id does, if it was ever sent to this user."""
-        rows = self._run(_ENTRY, user=self.user, seq=place_of(action_id))
+        return command_in(self._entries_at(place_of(action_id)), action_id)
+
+    def _entries_at(self, seq: int) -> list[Entry]:
         with suppress(UnreadableError):  # it is from before the user was erased
-            return command_in([chain.from_row(row, self._key) for row in rows], action_id)
-        return None
+            return [chain.from_row(row, self._key) for row in self._run(_ENTRY, user=self.user, seq=seq)]
+        return []
 
     def charges(self, since: datetime) -> list[Charge]:
         """Return the charges committed before this transaction. It holds the lock, so no other can be on its way."""

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import TypeVar
 
-from sayso.core.buttons import command_in, place_of
-from sayso.core.entries import Entry, Sent
+from sayso.core.buttons import command_in, message_in, place_of
+from sayso.core.entries import Entry
 from sayso.core.messages import Command, Message
 from sayso.core.plans import Plan
 from sayso.core.spending import Charge
@@ -60,8 +60,7 @@ class UserStore:
 
     async def sent(self, seq: int | None) -> Message | None:
         """Return the message that was sent to the user at this place in their log."""
-        entries = await self.entries([seq]) if seq else []
-        return next((entry.fact.message for entry in entries if isinstance(entry.fact, Sent)), None)
+        return message_in(await self.entries([seq])) if seq else None
 
     async def pressed(self, action_id: str) -> Command | None:
         """Return what the button with this id does, if it was ever sent to this user."""
@@ -73,10 +72,10 @@ class UserStore:
     async def unhandled(self) -> list[Entry]:
         return await self._store.read(Store.unhandled, self.user)
 
-    async def mailbox(self) -> tuple[UserState, list[Entry], list[Entry]]:
-        """Return the state, the inbox and the outbox. If the inbox is empty, the outbox has every reply."""
-        user = self.user  # the inbox is read first, since a turn's messages commit no later than its end
-        return await self._store.read(lambda store: (store.state(user), store.unhandled(user), store.undelivered(user)))
+    async def mailbox(self) -> tuple[UserState, list[Entry]]:
+        """Return the state and the outbox. Unless the conversation is busy, the outbox has every reply."""
+        user = self.user  # the state is read first, since a turn's messages commit no later than its end
+        return await self._store.read(lambda store: (store.state(user), store.undelivered(user)))
 
     async def charges(self, since: datetime) -> list[Charge]:
         return await self._store.read(Store.charges, self.user, since)

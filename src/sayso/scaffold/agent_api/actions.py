@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from pydantic import JsonValue
@@ -202,7 +203,7 @@ class AgentActions:
         texts = [self._turn.message] if did_nothing else [self._turn.message, prose]
         if lack := gaps.named_in(self._turn.work.deps, texts, to_the_operator=not self.user_is_invited):
             reply.told.append(lack)
-        await self._turn.work.edit(self._turn.reply.send, prose, problem)
+        await self._turn.work.reply(partial(reply.send, prose=prose, problem=problem))
 
     async def give_up(self, model_failure: str | None = None) -> None:
         await self.finish(problem=replies.gave_up(model_failure))

@@ -109,6 +109,8 @@ def _objection(work: UnitOfWork, tx: Transaction, consent: Consent, step: Step, 
 
 def _sent_since(tx: Transaction, consent: Consent) -> Iterator[str | Command]:
     """Yield what the user has typed or pressed that is waiting in the inbox behind the yes."""
+    if tx.state.chat.received == consent.message:
+        return
     for entry in tx.unhandled():
         if entry.seq > consent.message and isinstance(said := entry.fact, facts.Received):
             yield from filter(None, (said.text, said.press and tx.pressed(said.press)))

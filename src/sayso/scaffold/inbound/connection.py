@@ -19,9 +19,9 @@ class Connection:
     @classmethod
     async def held(cls, store: AsyncStore, user: str, channel: str) -> Self:
         """Take the conversation over for a local client."""
-        client, waiting = await UserStore(store, user).edit(lambda tx: (Route(channel).attach(tx), tx.unhandled()))
+        client, chat = await UserStore(store, user).edit(lambda tx: (Route(channel).attach(tx), tx.state.chat))
         connection = cls(store, user, Route(channel, client=client))
-        connection.busy = bool(waiting)
+        connection.busy = chat.is_busy
         return connection
 
     async def send(self, text: str, key: str | None = None) -> None:
@@ -42,14 +42,14 @@ class Connection:
         """Yield the messages for the user, in order. Each counts as delivered once the next is asked for."""
         with self.store.changes() as changed:
             while True:
-                state, unhandled, undelivered = await self.store.mailbox()
-                self.busy = bool(unhandled)
+                state, undelivered = await self.store.mailbox()
+                self.busy = state.chat.is_busy
                 if not self.route.is_current(state.chat):
                     raise TakenOverError
                 for entry in undelivered:
                     if isinstance(entry.fact, facts.Sent):
                         yield entry.fact.message
                     await self.delivered(entry.seq)
-                if until_idle and not unhandled:
+                if until_idle and not state.chat.is_busy:
                     return
                 await changed()

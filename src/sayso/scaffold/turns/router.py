@@ -1,7 +1,7 @@
 """One message, start to finish. Answers to cards and plain answers are handled here; the rest goes to the agent."""
 
 from contextlib import suppress
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from zoneinfo import ZoneInfo
 
 from pydantic import JsonValue
@@ -12,7 +12,7 @@ from sayso.core.confirmation import Consent
 from sayso.core.conversation import IDLE_LIMIT, Turn
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import State
-from sayso.core.messages import Command, Confirm, Say
+from sayso.core.messages import Command, Confirm, Message, Say
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
 from sayso.kit import ProviderError
@@ -45,23 +45,51 @@ class Agent(Protocol):
     async def serve(self, actions: AgentActions, call: facts.ToolCall) -> dict[str, JsonValue]: ...
 
 
+class _Incoming(NamedTuple):
+    entry: Entry
+    received: facts.Received | facts.HostCalled
+    seen: Message | None
+    """The message that was in focus as this arrived. A press names its own, and has none here."""
+    turn: Turn
+
+
 async def handle_inbox(deps: Deps, agent: Agent, store: UserStore) -> None:
     """Handle each waiting message in order. Run one of these at a time for a user; it is safe to run again."""
-    while waiting := await store.unhandled():
-        entry = waiting[0]
-        if not isinstance(entry.fact, facts.Received | facts.HostCalled):
-            raise StoreError(f"The inbox of {store.user} points at entry {entry.seq}, which is not a message.")
-        try:
-            await _answer(UnitOfWork(deps, store, cause=entry.seq, message=entry.seq), agent, entry, entry.fact)
-        except SupersededError:
-            return
+    with suppress(SupersededError):
+        while await _answer_the_next(UnitOfWork(deps, store), agent):
+            pass
 
 
-async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
+async def _answer_the_next(work: UnitOfWork, agent: Agent) -> bool:
+    """Handle the first message in the inbox, if there is one, and say whether another is waiting."""
+    if incoming := await work.edit(_begin):
+        work.message, work.turn = incoming.entry.seq, incoming.turn
+        await _answer(work, agent, incoming)
+    return incoming is not None and work.state.chat.is_busy
+
+
+def _begin(_: UnitOfWork, tx: Transaction) -> _Incoming | None:
+    if not (waiting := tx.unhandled()):
+        return None
+    entry = waiting[0]
+    if not isinstance(received := entry.fact, facts.Received | facts.HostCalled):
+        raise StoreError(f"The inbox of {tx.user} points at entry {entry.seq}, which is not a message.")
+    if entry.seq <= tx.state.chat.handled:
+        raise SupersededError
+    tx.cause, last = entry.seq, tx.state.chat.active_at
+    if last and entry.at - last > IDLE_LIMIT:
+        tx.append(facts.SessionEnded(reason="idle"))
+    tx.append(facts.TurnBegan(message=entry.seq))
+    saw = received.saw if isinstance(received, facts.Received) and not received.press else None
+    return _Incoming(entry, received, tx.sent(saw) if saw else None, tx.state.chat.turn or Turn(message=entry.seq))
+
+
+async def _answer(work: UnitOfWork, agent: Agent, incoming: _Incoming) -> None:
+    entry, received = incoming.entry, incoming.received
     try:
-        await _take_turn(work, agent, entry, received)
+        await _take_turn(work, agent, incoming)
         await dependents.follow_up(work)
-        await work.log(facts.TurnEnded(message=entry.seq))
+        await work.end_turn()
     except StoreError:
         raise
     except Exception as error:
@@ -73,12 +101,13 @@ async def _answer(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.
             await work.log(facts.HostAnswered(call=entry.seq, result={"error": apology.text}))
         else:
             await work.say(apology)
-        await work.log(facts.TurnEnded(message=entry.seq))
+        await work.end_turn()
 
 
-async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: facts.Received | facts.HostCalled) -> None:
-    turn = work.turn = await work.edit(_begin, entry)
+async def _take_turn(work: UnitOfWork, agent: Agent, incoming: _Incoming) -> None:
+    entry, received, seen, turn = incoming
     calls = tool_results.open_calls(work)
+    work.may_end_with_its_reply = not (calls or turn.answered)  # or else a tool's result may follow, as below
     if turn.answered:  # by a process that then died
         await _finish_interrupted(work, turn)
     elif turn.tries > _MOST_TRIES:
@@ -98,7 +127,7 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
     elif received.unreadable:
         await work.say(replies.unreadable(received.unreadable))
     elif received.pin:
-        asked = await work.store.sent(received.saw) if work.state.chat.is_in_focus(received.saw) else None
+        asked = seen if work.state.chat.is_in_focus(received.saw) else None
         if answer := await work.edit(shared_location.take, received.pin, asked):
             await _obey(work, agent, [answer])
     elif received.form:
@@ -110,20 +139,10 @@ async def _take_turn(work: UnitOfWork, agent: Agent, entry: Entry, received: fac
     elif received.direct and slash_commands.is_command(received.text):
         await slash_commands.run(work, received.text)
     else:
-        await _on_text(work, agent, entry, received.text, received.saw)
+        await _on_text(work, agent, entry, received.text, received.saw, seen)
     may_have_been_cut_short = turn.answered and turn.tries <= _MOST_TRIES and work.state.chat.calls
     if calls - tool_results.open_calls(work) or may_have_been_cut_short:
         await tool_results.pass_on(work, agent.carry_on, entry.seq)
-
-
-def _begin(_: UnitOfWork, tx: Transaction, entry: Entry) -> Turn:
-    if entry.seq <= tx.state.chat.handled:
-        raise SupersededError
-    last = tx.state.chat.active_at
-    if last and entry.at - last > IDLE_LIMIT:
-        tx.append(facts.SessionEnded(reason="idle"))
-    tx.append(facts.TurnBegan(message=entry.seq))
-    return tx.state.chat.turn or Turn(message=entry.seq)
 
 
 async def _warn_of_an_emergency(work: UnitOfWork, text: str) -> None:
@@ -150,8 +169,9 @@ def _was_never_shown(work: UnitOfWork, step: Step) -> bool:
     return step.unbooked and not can_wait and step.seq > (focus.seq if focus else 0)
 
 
-async def _on_text(work: UnitOfWork, agent: Agent, entry: Entry, text: str, saw: int | None) -> None:
-    seen = await work.store.sent(saw)
+async def _on_text(
+    work: UnitOfWork, agent: Agent, entry: Entry, text: str, saw: int | None, seen: Message | None
+) -> None:
     if await yes_no.handle(work, entry, text, saw, seen):
         return
     await _warn_of_an_emergency(work, text)
