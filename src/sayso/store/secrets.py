@@ -28,9 +28,11 @@ _ADD = text(
 )
 _DROP_UNCHANGED = secrets.delete().where(_NAMED, secrets.c.body == bindparam("old")).returning(secrets.c.name)
 _PURGE = secrets.delete().where(_OWNED, ~_LIVE)
-_PREFIXED = _OWNED & (func.substr(secrets.c.name, 1, bindparam("length")) == bindparam("prefix"))
-_UNDER = select(secrets.c.name, secrets.c.body).where(_PREFIXED, _LIVE)
-_CLEAR = secrets.delete().where(_PREFIXED)
+_PREFIXED = func.substr(secrets.c.name, 1, bindparam("length")) == bindparam("prefix")
+_UNDER = select(secrets.c.owner, secrets.c.name, secrets.c.body).where(_PREFIXED, _LIVE)
+_OWN_UNDER = _UNDER.where(_OWNED)
+_BOTH_UNDER = _UNDER.where(secrets.c.owner.in_([bindparam("user"), bindparam("other")]))
+_CLEAR = secrets.delete().where(_OWNED, _PREFIXED)
 
 
 class Secrets:
@@ -47,8 +49,14 @@ class Secrets:
     def under(self, prefix: str, session: Session | None = None) -> dict[str, str]:
         """Return every secret whose name begins with the prefix, by the rest of its name."""
         read = session.run if session else self._database.read
-        rows = read(_UNDER, user=self._owner, length=len(prefix), prefix=prefix, now=self._clock())
-        return {row["name"].removeprefix(prefix): self._open(row["name"], [row]) or "" for row in rows}
+        rows = read(_OWN_UNDER, user=self._owner, length=len(prefix), prefix=prefix, now=self._clock())
+        return self._open_own(rows, prefix)
+
+    def both_under(self, other: "Secrets", prefix: str) -> tuple[dict[str, str], dict[str, str]]:
+        """As `under`, for this owner and another in one round trip."""
+        owners = {"user": self._owner, "other": other._owner}
+        rows = self._database.read(_BOTH_UNDER, length=len(prefix), prefix=prefix, now=self._clock(), **owners)
+        return self._open_own(rows, prefix), other._open_own(rows, prefix)
 
     def take(self, name: str) -> str | None:
         """Return a secret and delete it, so that only one caller gets it."""
@@ -85,6 +93,13 @@ class Secrets:
 
     def _open(self, name: str, rows: list[Row]) -> str | None:
         return self._key().open(rows[0]["body"], secret_place(name)).decode() if rows else None
+
+    def _open_own(self, rows: list[Row], prefix: str) -> dict[str, str]:
+        sealed = {row["name"]: row["body"] for row in rows if row["owner"] == self._owner}
+        if not sealed:  # finding a user's key takes a query
+            return {}
+        key = self._key()
+        return {name.removeprefix(prefix): key.open(body, secret_place(name)).decode() for name, body in sealed.items()}
 
 
 def secret_place(name: str) -> str:

@@ -42,6 +42,7 @@ _ADD_USER = text("INSERT INTO users (name, first_seq, seq, head) VALUES (:user, 
 _WHOLE_USER = select(users).where(users.c.name == _USER)
 _LOCKED_USER = _WHOLE_USER.with_for_update()
 _HEAD = select(users.c.head, users.c.wrapped_key, users.c.rebuilds).where(users.c.name == _USER)
+_STAMP = _HEAD.selected_columns.keys()
 _LOCKED_HEAD = _HEAD.with_for_update()
 _CHANGE_USER = users.update().where(users.c.name == _USER)
 _PLANS = select(plans.c.id, plans.c.seq, plans.c.body).where(plans.c.owner == _USER)
@@ -186,8 +187,8 @@ class Store:
 
     def last_known(self, user: str) -> UserState | None:
         """Return the state as this process last saw it, with no I/O. Another process may have moved it on."""
-        with self._cache_lock:
-            return self._cache[user].state if user in self._cache else None
+        loaded = self._cached(user)
+        return loaded.state if loaded else None
 
     def secrets_of(self, user: str) -> Secrets:
         return Secrets(self.database, user, lambda: self._load(user).key, self._clock)
@@ -276,9 +277,11 @@ class Store:
             seq = rows[-1]["seq"]
 
     def _entries(self, user: str, query: Select[Any], **values: object) -> list[Entry]:
-        if not (rows := self.database.read(query, user=user, **values)):
+        if not (rows := self.database.read(_stamped(query), user=user, **values)):
             return []
-        loaded = self._load(user)
+        loaded = self._cached(user)
+        if loaded is None or loaded.stamp != _stamp_of(rows[0]):
+            loaded = self._load(user)
         return [chain.from_row(row, loaded.key) for row in rows if row["seq"] >= loaded.first_seq]
 
     def _locked(self, session: Session, user: str) -> Row:
@@ -306,8 +309,7 @@ class Store:
     def _fetch(self, user: str, locking: Session | None = None) -> _Loaded:
         """Return the user's state from the cache if the database shows it to be current, and otherwise read it."""
         rows = locking.run(_LOCKED_HEAD, user=user) if locking else self.database.read(_HEAD, user=user)
-        with self._cache_lock:
-            loaded = self._cache.get(user)
+        loaded = self._cached(user)
         if loaded and loaded.stamp == _living(user, rows):
             return loaded
         with nullcontext(locking) if locking else self.database.snapshot() as session:
@@ -318,8 +320,11 @@ class Store:
         key = self._ring.newest.unwrap(user, row["wrapped_key"])
         chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
         state = UserState(row["seq"], chat, {plan["id"]: _plan_from(plan, user, key) for plan in plan_rows})
-        stamp = {column.name: row[column.name] for column in _HEAD.selected_columns}
-        return self._remember(user, _Loaded(stamp, key, state, row["first_seq"]), loaded)
+        return self._remember(user, _Loaded(_stamp_of(row), key, state, row["first_seq"]), loaded)
+
+    def _cached(self, user: str) -> _Loaded | None:
+        with self._cache_lock:
+            return self._cache.get(user)
 
     def _remember(self, user: str, loaded: _Loaded, replacing: _Loaded | None) -> _Loaded:
         """Cache the state, unless another thread has cached a later one since `replacing` was found there."""
@@ -344,6 +349,16 @@ def _living(user: str, rows: list[Row]) -> Row:
     if rows[0]["wrapped_key"] is None:
         raise StoreError(f"The user {user} has been erased.")
     return rows[0]
+
+
+def _stamp_of(row: Row) -> Row:
+    return {name: row[name] for name in _STAMP}
+
+
+@cache
+def _stamped(entries: Select[Any]) -> Select[Any]:
+    """Add the user's stamp to a query of their log, so that the cached key is checked in the same round trip."""
+    return entries.add_columns(*_HEAD.selected_columns).join(users, users.c.name == log.c.owner)
 
 
 @cache

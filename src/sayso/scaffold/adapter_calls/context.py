@@ -36,11 +36,11 @@ class ScopedVault:
     prefix: str
     seen: set[str]
     unsaved: list[tuple[str, str, datetime]] = field(default_factory=list)
-    _stored: dict[str, str] = field(default_factory=dict)
+    stored: dict[str, str] = field(default_factory=dict)
 
     def get(self, name: str) -> str | None:
         put = [secret for key, secret, _ in self.unsaved if key == name]
-        if secret := put[-1] if put else self._stored.get(name):
+        if secret := put[-1] if put else self.stored.get(name):
             self.seen.add(secret)
         return secret
 
@@ -52,7 +52,7 @@ class ScopedVault:
         """Store what has been put, and read what is stored. This blocks, so it runs in one of the store's jobs."""
         for name, secret, expires_at in (saving := list(self.unsaved)):
             secrets.put(self.prefix + name, secret, expires_at)
-        self._stored = secrets.under(self.prefix)
+        self.stored = secrets.under(self.prefix)
         del self.unsaved[: len(saving)]
 
 
@@ -67,7 +67,8 @@ class CallContext:
         self._checkpoints: list[tuple[Claim, str, JsonValue]] = []
 
     async def open(self, values: Values, booking: Booking | None = None) -> Call[Any]:
-        await self.work.store.read_secrets(self._sync_vaults)
+        stored = await self.work.store.read_secrets(lambda shared, own: shared.both_under(own, self.provider.key))
+        self._shared.stored, self._own.stored = stored
         return Call(self._account, values, self.http, self._shared, self._own, self.work.now, booking)
 
     def checkpoint(self, claim: Claim, name: str, value: JsonValue) -> None:

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from sayso.core import entries as facts
+from sayso.core.buttons import message_in
 from sayso.core.costs import Sum
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import LEFT_TO_THE_USER, State
@@ -178,8 +179,9 @@ class Snapshot(Frozen):
 async def snapshot_of(work: UnitOfWork) -> Snapshot:
     state = work.state
     chat, session = state.chat, state.chat.session
-    entries = {entry.seq: entry for entry in await work.store.entries(chat.recent)}
-    focus = await work.store.sent(chat.focus.seq) if chat.focus else None
+    wanted = (*chat.recent, chat.focus.seq) if chat.focus else chat.recent
+    entries = {entry.seq: entry for entry in await work.store.entries(wanted)}
+    focus = message_in(entry for entry in entries.values() if chat.is_in_focus(entry.seq))
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
     payments = (payment for provider in work.deps.providers for payment in provider.payments(work.user))
