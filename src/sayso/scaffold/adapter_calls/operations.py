@@ -56,13 +56,17 @@ async def quote(work: UnitOfWork, step: Step, proposal: Proposal) -> Offer:
     return await _invoke(context, step, function, lambda call: requote(call, offer), Offer, offer=offer)
 
 
+def has_extras(provider: Provider, step: Step, offer: Offer) -> bool:
+    """Say whether an offer or its request has anything that is priced apart."""
+    priced = {it.name for it in provider.adapter.fields if it.priced and it not in provider.adapter.untaken}
+    return bool(offer.extras) or not priced.isdisjoint((*step.request.values, *offer.unmet))
+
+
 async def with_extras(work: UnitOfWork, step: Step, offer: Offer) -> Offer:
     """Ask what an offer comes to with the request's priced wishes and answers. With neither, it stands as it is."""
     context = CallContext(work, work.deps.provider_at(step.venue))
-    adapter = context.provider.adapter
-    priced = {it.name for it in adapter.fields if it.priced and it not in adapter.untaken}
     mutation = mutation_at(work, step.venue, BOOK)
-    if offer.extras or not priced.isdisjoint((*step.request.values, *offer.unmet)):
+    if has_extras(context.provider, step, offer):
         requote = mutation.quote
     elif offer.questions and mutation.reprice:
         requote = mutation.reprice

@@ -41,7 +41,10 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
         await work.log(step.set_back(BOOK, Failure.INVALID, news.not_the_holder(provider)))
         return
     if not (revised.questions or revised.same_search):
-        await search(work, work.step(step.id), BOOK)
+        step = work.step(step.id)
+        found = await _ask(work, step, BOOK)
+        if await work.edit_step(_log_and_propose_if_ready, step, provider, found, at_once=at_once):
+            return
         await _work_back_from_arrival(work, work.step(step.id), provider.adapter, late_is_now)
     step = work.step(step.id)
     offer = offers.meant(step, choice, or_the_best=at_once, like=_to_stay_at(work, step))
@@ -70,13 +73,16 @@ async def advance(work: UnitOfWork, step: Step, *, afresh: bool = False, late_is
 
 async def search(work: UnitOfWork, step: Step, operation: str) -> None:
     """Ask the provider, and log its offers as the user's rules leave them, or else a setback."""
+    await work.edit_step(transitions.void_and_log, step, "it was replaced", *await _ask(work, step, operation))
+
+
+async def _ask(work: UnitOfWork, step: Step, operation: str) -> list[facts.Fact]:
     try:
         result = await _offered(work, step, operation, await operations.search(work, step, operation))
     except ProviderError as error:
         result = step.set_back(operation, error.failure, news.search_failed(work.deps, step, error))
     offered = result.offers if isinstance(result, facts.Offered) else ()
-    checked = clashes.to_log(step, await clashes.check(work, step, operation, offered))
-    await work.edit_step(transitions.void_and_log, step, "it was replaced", result, *checked)
+    return [result, *clashes.to_log(step, await clashes.check(work, step, operation, offered))]
 
 
 def context_of(work: UnitOfWork, **details: Any) -> fields.Context:
@@ -160,6 +166,27 @@ def _is_for_the_holder(work: UnitOfWork, provider: Provider, step: Step) -> bool
     if given is None or fields.is_oneself(given):
         return True
     return bool(oneself and isinstance(given.value, Person) and is_same_person(given.value, oneself))
+
+
+def _log_and_propose_if_ready(
+    work: UnitOfWork, tx: Transaction, step: Step, provider: Provider, found: list[facts.Fact], *, at_once: bool
+) -> bool:
+    """Log a search. If its best offer is wanted as it stands, propose that in the same commit, and say so."""
+    transitions.void_and_log(work, tx, step, "it was replaced", *found)
+    step = tx.state.step(step.id) or step
+    offer = offers.chosen(step, None) if at_once and not step.request.choice else None
+    if offer is None or _takes_more_asking(provider, step, offer):
+        return False
+    _propose_or_defer(work, tx, step, provider, offer)
+    return True
+
+
+def _takes_more_asking(provider: Provider, step: Step, offer: Offer) -> bool:
+    """Say whether `advance` has more to ask of the user or the provider before this offer can be a card."""
+    timing = _timing(provider.adapter, step)
+    is_an_arrive_by = timing is not None and timing[1].arrive_by is not None
+    has_details = bool(offer.needs or offer.questions or offer.seller or offer.do_it_yourself)
+    return is_an_arrive_by or has_details or operations.has_extras(provider, step, offer)
 
 
 def _propose_or_defer(work: UnitOfWork, tx: Transaction, step: Step, provider: Provider, offer: Offer) -> None:
