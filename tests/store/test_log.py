@@ -137,6 +137,17 @@ async def test_erasing_leaves_only_the_chain(rig, ana):
     assert next(rig.store.verify())[2] is None
 
 
+async def test_a_process_that_has_a_users_key_cached_reads_no_entry_once_another_has_erased_them(
+    rig, ana, database_url
+):
+    other = Store.open(rig.settings.home, lambda: rig.now, database_url)
+    assert other.entries("ana", [1])
+    rig.store.erase("ana")
+    with pytest.raises(StoreError, match="has been erased"):
+        other.entries("ana", [1])
+    other.close()
+
+
 async def test_the_chain_verifies_without_the_users_key(rig, ana):
     sql(rig, "UPDATE users SET wrapped_key = NULL")
     assert [problem for *_, problem in rig.store.verify()] == [None]
