@@ -71,6 +71,8 @@ class StandIn(BaseHTTPRequestHandler):
         answer = ANSWERS[self.path.partition("?")[0]](
             arguments | ({"bogus": 1} if fault == "bad call" else {}), fault == "token limit"
         )
+        if fault == "huge":
+            answer["padding"] = "x" * 1_000_000
         if isinstance(fault, Words):
             answer["choices"][0] |= {"message": {"role": "assistant", "content": fault}, "finish_reason": "stop"}
         if isinstance(fault, int):
@@ -154,6 +156,12 @@ async def test_retries_are_bounded_and_basic_mode_takes_over(ana, server, faults
 
 
 @pytest.mark.parametrize("ana", ["compatible"], indirect=True)
+async def test_an_answer_far_longer_than_was_asked_for_is_not_read(ana, server):
+    server.faults.extend(["huge"] * 3)
+    assert (await ana.say("get me home")).kind == "proposal"
+    assert ana.facts("model.failed")
+
+
 async def test_a_call_is_tried_three_times_and_no_retry_is_logged(ana, server, caplog):
     server.faults.extend([500] * 4)
     await ana.say("Get me home")

@@ -27,6 +27,7 @@ from sayso.core.text import one_line, storable
 _MAX_OUTPUT_TOKENS = 4096
 _MIN_OUTPUT_TOKENS = 16  # OpenAI refuses a lower cap
 _MAX_ARGUMENT_CHARACTERS = 20_000
+_LARGEST_ANSWER_BYTES = 1_000_000
 _BE_BRIEF = "\nYour last answer ran too long and was lost. Do not deliberate: make the calls, or answer in a sentence."
 _SELF_HOSTED = ("compatible", "ollama", "vllm")
 
@@ -155,8 +156,15 @@ def connect(name: str, url: str | None, key: str | None, timeout_seconds: float)
         client.max_retries = 0  # stamina's are enough, and are bounded alike for every provider
     if http := getattr(model.provider, "_own_http_client", None):  # all users share it, so it must keep no cookies
         http.cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=()))
+        http.event_hooks["response"].append(_refuse_if_huge)
     password = urlsplit(url or "").password or ""
     return HostedModel(name, model, timeout_seconds, secrets=(key or "", password, unquote(password)))
+
+
+async def _refuse_if_huge(response: Any) -> None:
+    """Refuse an answer far longer than the tokens asked for, since the SDK would parse it on the event loop."""
+    if len(await response.aread()) > _LARGEST_ANSWER_BYTES:
+        raise ValueError("The model's answer is too large.")
 
 
 def _openai_compatible_model(name: str, url: str, key: str | None) -> Model:
