@@ -17,6 +17,16 @@ A = TypeVar("A")
 OWN_KEY = "own key"
 """The name in a user's vault of the key that they gave for a provider."""
 
+LARGE_BYTES = 250_000
+"""From this size, what comes from outside is read in a thread."""
+
+
+def read_json(text: bytes) -> Any:
+    """Parse JSON. If it is large, the parser calls back into Python as it goes, which lets other threads run."""
+    if len(text) < LARGE_BYTES:
+        return json.loads(text)
+    return json.loads(text, object_hook=lambda it: it, parse_int=lambda it: int(it), parse_float=lambda it: float(it))
+
 
 @dataclass(frozen=True)
 class Request:
@@ -50,7 +60,7 @@ class Response:
         return 200 <= self.status < 300
 
     def json(self) -> Any:
-        return json.loads(self.content)
+        return read_json(self.content)
 
 
 class Http(Protocol):

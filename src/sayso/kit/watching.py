@@ -2,12 +2,13 @@
 
 import base64
 import hmac
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 from typing import Any, Literal
+
+from sayso.kit.call import read_json
 
 
 class Disposition(StrEnum):
@@ -57,7 +58,7 @@ class Webhook:
         expected = mac.hex().encode() if encoding == "hex" else base64.b64encode(mac)
         if not hmac.compare_digest(expected, signature.encode()):
             raise ForgedError
-        return json.loads(self.body)
+        return read_json(self.body)
 
 
 @dataclass(frozen=True)

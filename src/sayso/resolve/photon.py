@@ -6,6 +6,7 @@ from typing import Any
 from sayso.kit import Failure, Http, Place, ProviderError, Request
 from sayso.resolve.places import zone_at
 
+_PLACES_ASKED_FOR, _MOST_PLACES = 5, 50
 _AREAS = frozenset({"street", "locality", "district", "city", "county", "state", "country"})
 _AREA_KEYS = frozenset({"place", "highway", "boundary"})
 
@@ -18,7 +19,7 @@ class Photon:
 
     async def search(self, http: Http, words: str, near: Place | None) -> list[Place]:
         """Best first."""
-        query = {"q": words, "limit": "5"}
+        query = {"q": words, "limit": str(_PLACES_ASKED_FOR)}
         if near:
             # A kilometre is close enough for a bias, and tells the geocoder less.
             query |= {"lat": f"{near.latitude:.2f}", "lon": f"{near.longitude:.2f}"}
@@ -28,7 +29,7 @@ class Photon:
         if not response.ok:
             raise ProviderError(Failure.OUTAGE, detail=f"it answered HTTP {response.status}")
         try:
-            places = [self._place(feature) for feature in response.json()["features"]]
+            places = [self._place(feature) for feature in response.json()["features"][:_MOST_PLACES]]
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ProviderError(Failure.UNREADABLE, "its answer could not be read") from error
         return [place for place in places if place.address]  # nobody can check a blank on a card

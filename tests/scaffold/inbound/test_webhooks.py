@@ -1,7 +1,10 @@
 """A webhook can bring a read forward, and do nothing else."""
 
+import threading
+
 import pytest
 
+from sayso.kit import Webhook
 from tests.rig import call
 from tests.scaffold.booking import book, browser, configured, reads, signed, uber_event
 
@@ -59,6 +62,16 @@ async def test_a_forged_oversized_or_stray_one_changes_nothing(rig, ana, reserve
     for request, status in refused:
         assert (await browser(rig).post(**request)).status_code == status
     assert rig.store.state("ana").seq == before
+
+
+async def test_a_large_one_is_read_off_the_event_loop(rig, ana, reserved, monkeypatch):
+    threads, verified = [], Webhook.verified
+    monkeypatch.setattr(Webhook, "verified", lambda *it: threads.append(threading.current_thread()) or verified(*it))
+    event = uber_event(ana) | {"padding": "x" * 3_000_000}
+    assert (await browser(rig).post(**signed("uber", event, "another key"))).status_code == 401
+    assert (await browser(rig).post(**signed("uber", event))).status_code == 200
+    assert len(ana.facts("provider.signalled")) == 1
+    assert threading.main_thread() not in threads
 
 
 async def test_without_a_secret_none_is_taken(basic):

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urlencode
@@ -15,9 +16,11 @@ from pydantic import BaseModel, JsonValue, SecretStr
 from sayso.core.entries import Exchange
 from sayso.core.text import storable, storable_data, whole_characters
 from sayso.kit import Failure, ProviderError, Refusal, Request, Response
+from sayso.kit.call import LARGE_BYTES
+from sayso.scaffold.adapter_calls import offloading
 
 LARGEST_ANSWER_BYTES = 50_000_000
-_LARGEST_LOGGED_CHARACTERS = 1_000_000
+_LARGEST_LOGGED_BYTES = 1_000_000
 _STOPPED = "it was about to be sent a change that you had not confirmed, so I stopped"
 _STRUCK = "[secret]"
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.UnsupportedProtocol)
@@ -48,6 +51,7 @@ class RecordingHttp:
     exchanges: list[Exchange] = field(default_factory=list)
     writes: int = 0
     """How many writes may have reached the provider."""
+    received_bytes: int = 0
     _deciding: list[int] = field(default_factory=list)
     """The places in `exchanges` of the writes that do more than prepare."""
 
@@ -68,7 +72,7 @@ class RecordingHttp:
 
     def scrub(self, text: str) -> str:
         """Return the text as it can be logged: with no secret, and no half of a character."""
-        for secret in filter(None, self.secrets):
+        for secret in filter(None, tuple(self.secrets)):  # an adapter in a thread may be adding to them
             text = text.replace(secret, _STRUCK)
         return storable(text)
 
@@ -83,10 +87,16 @@ class RecordingHttp:
         await self.sync(False)
 
     async def read(self, request: Request) -> Response:
+        return await offloading.run_request(self._read(request))
+
+    async def write(self, request: Request) -> Response:
+        return await offloading.run_request(self._write(request))
+
+    async def _read(self, request: Request) -> Response:
         await self.sync(False)
         return await self._exchange(request, writing=False)
 
-    async def write(self, request: Request) -> Response:
+    async def _write(self, request: Request) -> Response:
         if self.before_write is None:
             raise ProviderError(Failure.INVALID, _STOPPED, detail="its adapter tried to write without a confirmation")
         body = self.scrub(json.dumps(storable_data(request.json or request.form), ensure_ascii=False))
@@ -99,6 +109,7 @@ class RecordingHttp:
         started, response, deciding = time.monotonic(), None, writing and not request.prepares
         try:
             response = await (self.carrier or self._send)(request)
+            self.received_bytes += len(response.content)
             if not (response.ok or writing):  # another call may have rotated a token meanwhile
                 await self.sync(True)
             return response
@@ -113,7 +124,7 @@ class RecordingHttp:
         finally:
             answer = None
             if response and not request.confidential and (writing or not response.ok):
-                answer = response.content.decode(errors="replace")[:_LARGEST_LOGGED_CHARACTERS]
+                answer = response.content[:_LARGEST_LOGGED_BYTES].decode(errors="replace")
             status, took = response.status if response else None, round((time.monotonic() - started) * 1000)
             if deciding:
                 self._deciding.append(len(self.exchanges))
@@ -137,16 +148,31 @@ class RecordingHttp:
                     raise ProviderError(
                         Failure.UNREADABLE, "its answer was too large to read", detail="its answer was over 50 MB"
                     )
-        if not request.confidential:  # here, so that an adapter cannot quote half a secret that was echoed
-            for secret in filter(None, self.secrets):
-                content = content.replace(secret.encode(), _STRUCK.encode())
-        is_json = "json" in response.headers.get("content-type", "")
-        body = whole_characters(bytes(content)) if is_json else bytes(content)
+        secrets = () if request.confidential else tuple(self.secrets)
+        clean = partial(_cleaned, content, secrets, is_json="json" in response.headers.get("content-type", ""))
+        body = clean() if len(content) < LARGE_BYTES else await offloading.in_thread(clean)
         return Response(response.status_code, response.headers, body)
 
     def _line(self, request: Request) -> str:
         query = f"?{urlencode(request.query)}" if request.query else ""
         return self.scrub(f"{request.method} {request.logged_as or request.url + query}")
+
+
+def _cleaned(content: bytearray, secrets: tuple[str, ...], *, is_json: bool) -> bytes:
+    """Strike out secrets before an adapter sees the answer, so that it cannot quote half of one that was echoed."""
+    body = bytes(content)
+    for secret in filter(None, secrets):
+        body = body.replace(secret.encode(), _STRUCK.encode())
+    return b"".join(map(whole_characters, _pieces(body))) if is_json else body
+
+
+def _pieces(json_text: bytes) -> Iterator[bytes]:
+    """Split large JSON so that no one call takes long. A comma is in no escape, and in no other character."""
+    start = 0
+    while (end := json_text.find(b",", start + LARGE_BYTES)) != -1:
+        yield json_text[start:end]
+        start = end
+    yield json_text[start:]
 
 
 def secrets_in(value: object) -> Iterator[str]:

@@ -12,16 +12,20 @@ from typing import Any, Generic, TypeVar
 from sayso import kit
 from sayso.core.entries import Called
 from sayso.core.errors import StoreError
-from sayso.core.text import storable_data
+from sayso.core.text import cut, storable_data
 from sayso.core.tracebacks import without_values
 from sayso.kit import ActionClass, Adapter, Call, Failure, Frozen, Offer, Offers, ProviderError, Refusal, Value
+from sayso.kit.call import LARGE_BYTES
+from sayso.scaffold.adapter_calls import offloading
 from sayso.scaffold.adapter_calls.http import RecordingHttp
+from sayso.scaffold.adapter_calls.trimming import trimmed
 
 T = TypeVar("T", bound=Frozen)
 
 LEAST_CONFIDENCE = 0.5
 READ_TIMEOUT = timedelta(seconds=40)
 
+_LONGEST_ERROR_CHARACTERS = 10_000
 _FAILED_A_CHECK = "it was not asked, because the request failed one of my own checks"
 _HTTP_STATUS = re.compile(r"\bHTTP \d{3}\b")
 
@@ -69,6 +73,9 @@ async def run(
         if objection:
             raise ProviderError(failure, objection)
 
+    def loggable(text: str) -> str:
+        return cut(http.scrub(text), _LONGEST_ERROR_CHARACTERS)
+
     try:
         check("intent_lock", _intent_lock(invocation, known))
         check("schema_in", next(_schema_in(invocation), None))
@@ -78,20 +85,23 @@ async def run(
             check("action_class", _claimed(invocation, known))
         gates["execute"] = False
         async with http.synced():
-            answer = await _execute(invocation)
+            holder = await _execute(invocation)
         gates["execute"] = True
         gates["schema_out"] = False
-        answer = _schema_out(invocation, answer)
+        if http.received_bytes < LARGE_BYTES:
+            answer = _schema_out(invocation, holder[0])
+            confidence = _confidence(answer)
+        else:
+            answer, confidence = await offloading.in_thread(lambda: _schema_out_of_large(invocation, holder))
         gates["schema_out"] = True
-        confidence = _confidence(answer)
         doubt = "most of its answer could not be read" if confidence < LEAST_CONFIDENCE else None
         check_and_tell("confidence", doubt, Failure.UNREADABLE)
         gates.setdefault("action_class", True)  # a query's HTTP client refuses writes
         return answer
     except ProviderError as failed:
-        error, failure = http.scrub(str(failed)), failed.failure
+        error, failure = loggable(str(failed)), failed.failure
         certain = not http.writes or (isinstance(failed, Refusal) and http.can_be_refused)
-        words, detail = map(http.scrub, _words_and_detail(failed))
+        words, detail = map(loggable, _words_and_detail(failed))
         raise (Refusal if certain else ProviderError)(failure, words, detail=detail) from None
     finally:
         exchanges = tuple(http.exchanges)
@@ -140,10 +150,15 @@ def _claimed(invocation: Invocation[Any], known: Established) -> str | None:
     return None if held else "there is no confirmation to spend on it"
 
 
-async def _execute(invocation: Invocation[T]) -> T:
+async def _execute(invocation: Invocation[T]) -> list[T]:
+    """Return the answer in a list, from which `trimmed` can take the only reference to it."""
+
+    async def run_it() -> list[T]:
+        return [await invocation.run(invocation.call)]
+
     try:
         async with asyncio.timeout(invocation.timeout.total_seconds()):
-            return await invocation.run(invocation.call)
+            return await offloading.run_adapter(run_it)
     except TimeoutError:
         raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
     except (ProviderError, StoreError):
@@ -162,6 +177,15 @@ def _schema_out(invocation: Invocation[T], answer: object) -> T:
             valid = invocation.returns.model_validate(storable_data(answer.model_dump(warnings=False)))
             return valid.but(details=answer.details) if isinstance(answer, Offers) else valid
     raise ProviderError(Failure.UNREADABLE, detail=f"its adapter gave no valid {invocation.returns.__name__}")
+
+
+def _schema_out_of_large(invocation: Invocation[T], holder: list[T]) -> tuple[T, float]:
+    """Return the part of a large answer that is kept, and the share of the whole that the adapter could read."""
+    try:
+        confidence, kept = _confidence(holder[0]), trimmed(holder)
+    except TypeError:  # it has not been validated yet
+        confidence, kept = 0, None
+    return _schema_out(invocation, kept), confidence
 
 
 def _confidence(answer: object) -> float:

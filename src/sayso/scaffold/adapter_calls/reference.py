@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from sayso.core.entries import Called
 from sayso.kit import OWN_KEY, Failure, Http, Place, ProviderError, UserGrant, Values
+from sayso.scaffold.adapter_calls import offloading
 from sayso.scaffold.adapter_calls.context import CallContext, ScopedVault, sandbox_scope
 from sayso.scaffold.adapter_calls.http import RecordingHttp
 from sayso.scaffold.deps import Provider
@@ -29,7 +30,7 @@ async def consult(work: UnitOfWork, source: str, ask: Callable[[Http], Awaitable
     http = RecordingHttp(work.deps.client, headers=sandbox_scope(work.user) if sandboxed else {})
     try:
         async with asyncio.timeout(_TIMEOUT_SECONDS):
-            return await ask(http)
+            return await offloading.run_adapter(lambda: ask(http))
     except TimeoutError:
         raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
     finally:
@@ -45,7 +46,7 @@ async def redeem(
     http.secrets.update(filter(None, (code, verifier)))
     try:
         async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
-            await grant.redeem(call, code, redirect_uri, verifier)
+            await offloading.run_adapter(lambda: grant.redeem(call, code, redirect_uri, verifier))
     except (TimeoutError, ValueError, LookupError, TypeError):
         raise ProviderError(Failure.OUTAGE, "its sign-in service gave no usable answer") from None
     finally:
@@ -62,7 +63,7 @@ async def try_own_key(work: UnitOfWork, provider: Provider, key: str) -> Failure
     unstored.put(OWN_KEY, key, work.now)
     try:
         async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
-            await probe(replace(call, users_vault=unstored))
+            await offloading.run_adapter(lambda: probe(replace(call, users_vault=unstored)))
     except ProviderError as error:
         return error.failure
     except (TimeoutError, ValueError, LookupError, TypeError):

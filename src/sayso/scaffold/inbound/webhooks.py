@@ -1,9 +1,12 @@
 """Providers' webhooks. A verified one brings a read forward, and nothing in it is believed."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from sayso.core import entries as facts
 from sayso.kit import Signal, Webhook
+from sayso.kit.call import LARGE_BYTES
+from sayso.scaffold.adapter_calls import offloading
 from sayso.scaffold.deps import Deps
 from sayso.store import AsyncStore, Store
 
@@ -20,8 +23,9 @@ async def receive(store: AsyncStore, deps: Deps, name: str, headers: Mapping[str
     secret = provider.account.webhook_secret.get_secret_value() if provider and provider.account.webhook_secret else ""
     if not (provider and provider.adapter.webhook and secret):
         raise NoWebhookError
+    verify = partial(provider.adapter.webhook, Webhook(f"{deps.public_url}/webhooks/{name}", headers, body, secret))
     try:
-        signal = provider.adapter.webhook(Webhook(f"{deps.public_url}/webhooks/{name}", headers, body, secret))
+        signal = verify() if len(body) < LARGE_BYTES else await offloading.in_thread(verify)
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(type(error).__name__) from error
     if signal:
