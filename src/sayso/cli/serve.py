@@ -1,6 +1,7 @@
 """`sayso serve` and `sayso sandbox serve`."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -56,6 +57,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
             ):
                 lines.append(f"To sign in as {DEFAULT_USER}, open this link, which works once: {link}")
             print("\n".join(lines), flush=True)
+            gc.freeze()  # a full collection stops every user, and need not walk what was loaded at start
             await server.serve([listener])
 
 
