@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from sayso import kit
@@ -85,15 +86,13 @@ async def run(
             check("action_class", _claimed(invocation, known))
         gates["execute"] = False
         async with http.synced():
-            holder = await _execute(invocation)
+            answer, share_read = await _execute(invocation, http)
         gates["execute"] = True
         gates["schema_out"] = False
-        if http.received_bytes < LARGE_BYTES:
-            answer = _schema_out(invocation, holder[0])
-            confidence = _confidence(answer)
-        else:
-            answer, confidence = await offloading.in_thread(lambda: _schema_out_of_large(invocation, holder))
+        validate = partial(_schema_out, invocation, answer)
+        answer = validate() if http.received_bytes < LARGE_BYTES else await offloading.in_thread(validate)
         gates["schema_out"] = True
+        confidence = share_read
         doubt = "most of its answer could not be read" if confidence < LEAST_CONFIDENCE else None
         check_and_tell("confidence", doubt, Failure.UNREADABLE)
         gates.setdefault("action_class", True)  # a query's HTTP client refuses writes
@@ -150,11 +149,13 @@ def _claimed(invocation: Invocation[Any], known: Established) -> str | None:
     return None if held else "there is no confirmation to spend on it"
 
 
-async def _execute(invocation: Invocation[T]) -> list[T]:
-    """Return the answer in a list, from which `trimmed` can take the only reference to it."""
+async def _execute(invocation: Invocation[T], http: RecordingHttp) -> tuple[T, float]:
+    """Return as much of the adapter's answer as is kept, and the share of the whole that it could read."""
 
-    async def run_it() -> list[T]:
-        return [await invocation.run(invocation.call)]
+    async def run_it() -> tuple[T, float]:
+        holder = [await invocation.run(invocation.call)]
+        share_read = _confidence(holder[0])
+        return holder[0] if http.received_bytes < LARGE_BYTES else trimmed(holder), share_read
 
     try:
         async with asyncio.timeout(invocation.timeout.total_seconds()):
@@ -177,15 +178,6 @@ def _schema_out(invocation: Invocation[T], answer: object) -> T:
             valid = invocation.returns.model_validate(storable_data(answer.model_dump(warnings=False)))
             return valid.but(details=answer.details) if isinstance(answer, Offers) else valid
     raise ProviderError(Failure.UNREADABLE, detail=f"its adapter gave no valid {invocation.returns.__name__}")
-
-
-def _schema_out_of_large(invocation: Invocation[T], holder: list[T]) -> tuple[T, float]:
-    """Return the part of a large answer that is kept, and the share of the whole that the adapter could read."""
-    try:
-        confidence, kept = _confidence(holder[0]), trimmed(holder)
-    except TypeError:  # it has not been validated yet
-        confidence, kept = 0, None
-    return _schema_out(invocation, kept), confidence
 
 
 def _confidence(answer: object) -> float:
