@@ -12,6 +12,7 @@ import pytest
 
 from sayso import kit
 from sayso.kit.call import LARGE_BYTES, read_json
+from sayso.resolve import airports
 from sayso.scaffold.adapter_calls import offloading
 from sayso.scaffold.adapter_calls.trimming import MOST_OFFERS
 from tests.rig import Rig, call
@@ -267,3 +268,19 @@ def test_large_json_is_read_as_small_json_is():
     text = json.dumps([{"n": 1, "x": 2.5e-3, "big": 10**30, "é": [None, True, float("inf")]}] * 10_000).encode()
     assert len(text) > LARGE_BYTES
     assert read_json(text) == json.loads(text)
+
+
+async def test_basic_mode_has_its_reference_data_loaded_before_it_reads_a_message(basic, monkeypatch):
+    begun, let_go = asyncio.Event(), asyncio.Event()
+
+    async def load(**_):
+        begun.set()
+        await let_go.wait()
+
+    monkeypatch.setattr(airports, "load", load)
+    ana = await basic.user("ana")
+    held = asyncio.create_task(ana.say("Hello"))
+    await asyncio.wait_for(begun.wait(), 30)
+    assert (await basic.user("ben")).heard
+    let_go.set()
+    assert await held

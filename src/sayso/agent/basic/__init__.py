@@ -35,6 +35,7 @@ class _Basic:
             return results.conclude(prompt.rounds[-1], prompt.snapshot)
         if len(prompt.message) > MAX_MESSAGE_CHARS:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
+        await self.router.prepare()
         turn = Turn(tidy(prompt.message), prompt.snapshot, self.router.domains).with_yes_as_choice()
         if thought := answers.to_a_providers_question(turn, prompt.message):
             return thought

@@ -13,6 +13,7 @@ from sayso.agent.basic.phrases import PEOPLE, airport_of, is_surely_a_place
 from sayso.agent.basic.slot_filling import Reading, read
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.kit import ChoiceField, PlaceField
+from sayso.resolve import airports
 
 # These four are cosine similarities. If no domain reaches the minimums, the user is asked.
 _MIN_EXAMPLE_SIMILARITY = 0.45
@@ -36,6 +37,12 @@ _FAR_KM = 120
 class Router:
     domains: Mapping[str, Vocabulary]
     embedder: Embedder | None
+
+    async def prepare(self) -> None:
+        """Load the airports and compile the patterns in another thread, since the first message would take a second."""
+        await airports.load()
+        if "_example_words" not in vars(self):
+            await asyncio.to_thread(lambda: self._example_words)
 
     def read(self, text: str, domain: str, payments: Sequence[str] = (), asked: Sequence[str] = ()) -> Reading:
         """Read the text as a request in one domain. Words that the domain's examples use do not count as left over."""
