@@ -48,6 +48,7 @@ async def write(work: UnitOfWork, what: What, name: str, given: Given) -> list[M
             payment = await value_of(work, None, ANY_PAYMENT, words)
             return [Memory(id=profile.PAYMENT, label="Default payment", value=payment)]
         case "zone":
+            await airports.load()
             return [Memory(id=profile.ZONE, label="Time zone", value=_zone(words))]
     return [await _field(work, name, words)]
 
