@@ -18,7 +18,8 @@ from statistics import median, quantiles
 from bench.processes import peak_megabytes
 from bench.stage import Model, sample_user, stage
 from sayso.scaffold.inbound.connection import Connection
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
+from sayso.service.settings import Settings
 from tests.postgres import cluster
 
 USERS, SECONDS, MODEL_SECONDS, BOUND_MS = 500, 20, 1, 100
@@ -51,7 +52,7 @@ class Crowd:
 async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float]) -> None:
     async with stage(home, url=url, model=Model(MODEL_SECONDS)) as app:
         crowd = Crowd([await sample_user(app, f"user{number}") for number in range(USERS)])
-        async with Runner(app, home).running():
+        async with runner_for(app, Settings(home=home, turns_at_once=1000)).running():
             await crowd.arrive(20)  # until a fair share of the turns are bookings
             for rate in rates:
                 began = time.process_time()

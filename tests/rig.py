@@ -162,7 +162,6 @@ class Rig:
             self.now = min(self.now + tick, until)
             for check in await self.scheduler.take():
                 await self.scheduler.run(check)
-                self.scheduler.release(check)
 
     async def arm(self, fault, **details):
         (await self.control.post("/faults", json={"name": fault, **details})).raise_for_status()

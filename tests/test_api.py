@@ -13,7 +13,6 @@ import pytest
 
 import sayso
 from sayso.channels.pipe.json_lines import message_as_json
-from sayso.service.wiring import utc_now
 from sayso.store import Store
 
 DOC = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
@@ -44,9 +43,10 @@ def as_json(part):
 @pytest.mark.processes
 def test_the_example_in_the_doc_books_a_ride(home):
     (example,) = re.findall(r"```python\n(.*?)```", DOC, re.DOTALL)
-    run = subprocess.run([sys.executable, "-c", example], input="y\n", capture_output=True, text=True, timeout=60)
+    typed = "y\n" + "n\n" * 3  # the receipt has buttons too
+    run = subprocess.run([sys.executable, "-c", example], input=typed, capture_output=True, text=True, timeout=60)
     assert (run.returncode, run.stderr) == (0, "")
-    with closing(Store.open(home, utc_now)) as store:
+    with closing(Store.open(home)) as store:
         (step,) = store.state("ana").open_steps()
     assert step.booking.reference in run.stdout
 
@@ -79,7 +79,7 @@ async def test_messages_are_frozen_and_hold_what_the_chats_json_does(home):
         heard += await answers(chat)
     assert [message.kind for message in heard].count("receipt") == 1
     assert {"question", "proposal"} <= {message.kind for message in heard}
-    with closing(Store.open(home, utc_now)) as store:
+    with closing(Store.open(home)) as store:
         sent = [message_as_json(it.fact.message) for it in store.log("ana") if it.fact.kind == "message.sent"]
     for message, expected in zip(heard, sent, strict=False):
         assert {name: value for name, value in as_json(message).items() if value} == expected

@@ -20,7 +20,6 @@ from sayso.channels.pipe import Transcript
 from sayso.checks.evaluation.cases import load_cases
 from sayso.cli.app import app
 from sayso.service.channels import services_for
-from sayso.service.runner import Runner
 from sayso.service.settings.loading import VARIABLES, load_settings
 from sayso.service.wiring import open_app
 from tests.checks.grooming import EXAMPLE, example
@@ -70,7 +69,7 @@ async def test_settings_load_once_their_blanks_are_filled(block, rig, home):
     settings = load_settings({"SAYSO_HOME": str(home), "SAYSO_PUBLIC_URL": "https://sayso.example"})
     # Nothing is started, so nothing is called.
     async with open_app(settings.but(home=rig.settings.home), model=rig.model) as opened:
-        services_for(opened, settings, Runner(opened, home))
+        services_for(opened, settings)
         assert settings.providers.keys() <= {provider.adapter.name for provider in opened.deps.providers}
 
 

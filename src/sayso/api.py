@@ -21,7 +21,7 @@ from sayso.channels.racing import first_of
 from sayso.core import messages as internal
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import BadMessageError, TakenOverError
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.service.settings import SettingsError, load_settings
 from sayso.service.wiring import App, open_app
 from sayso.store import Store, StoreError
@@ -70,7 +70,7 @@ class Sayso:
             settings = load_settings({**os.environ, **self._overrides})
             async with AsyncExitStack() as stack:
                 app = await stack.enter_async_context(open_app(settings))
-                await stack.enter_async_context(Runner(app, settings.home).running())
+                await stack.enter_async_context(runner_for(app, settings).running())
                 self._opened = _Opened(app, settings.new_users_zone)
                 self._stack = stack.pop_all()
         return self

@@ -63,7 +63,7 @@ def test_a_user_added_with_a_zone_goes_into_the_configured_database(postgres, tm
 )
 async def test_a_channel_that_is_half_set_up_stops_the_server(rig, table, cause):
     with pytest.raises(SettingsError, match=cause):
-        services_for(rig.app, rig.settings.but(channels={"telegram": table}), None)
+        services_for(rig.app, rig.settings.but(channels={"telegram": table}))
 
 
 def test_a_search_does_not_fall_back_to_the_sandbox_over_a_misspelt_provider(home):

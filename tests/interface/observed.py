@@ -14,7 +14,7 @@ from sayso.checks.evaluation import report
 from sayso.cli import records, users
 from sayso.service import logs
 from sayso.service.channels import services_for
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.service.server import create_server
 from tests.channels.chats.telegram_api import TelegramApi
 from tests.channels.chats.whatsapp_api import WhatsAppApi
@@ -56,8 +56,8 @@ def _server(rig):
     for api in platforms:
         api.url = "http://sandbox.invalid"
     settings = rig.settings.but(channels={api.channel: api.settings for api in platforms})
-    runner = Runner(rig.app, settings.home)
-    return create_server(rig.app, runner, services_for(rig.app, settings, runner))
+    runner = runner_for(rig.app, settings)
+    return create_server(rig.app, runner, services_for(rig.app, settings))
 
 
 async def _chat(rig):

@@ -38,8 +38,8 @@ STRIKES = {
     **dict.fromkeys(("worse-terms", "sold-out", "may-exist"), (*DUFFEL, "liteapi")),
     "other-room": ("liteapi",),
     "no-stays": ("stay",),
-    **dict.fromkeys(("offer-vanishes", "schedule-change", "credit-refund"), ("flight",)),
-    **dict.fromkeys(("slot-taken", "declined", "business-cancels"), VISITS),
+    **dict.fromkeys(("offer-vanishes", "schedule-change", "credit-refund", "fare-sale"), ("flight",)),
+    **dict.fromkeys(("slot-taken", "declined", "business-cancels", "fully-booked"), VISITS),
 }
 
 

@@ -172,7 +172,7 @@ async def test_a_change_in_what_the_log_folds_to_raises_the_projections_version(
         chats = [store.state(user).chat.model_dump_json() for user in store.users()]
         plans = [plan.model_dump_json() for user in store.users() for plan in store.plans(user)]
         folded = json.dumps([chats, plans, sorted(map(str, store.due_checks.due()))])
-    assert (projections.VERSION, hashlib.sha256(folded.encode()).hexdigest()[:12]) == (7, "56956572d803")
+    assert (projections.VERSION, hashlib.sha256(folded.encode()).hexdigest()[:12]) == (8, "ea107ecff764")
 
 
 async def test_a_booking_that_has_not_changed_is_no_news_to_a_later_version(rig):

@@ -6,7 +6,7 @@ import json
 
 import httpx2
 
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.service.server import create_server
 from tests.rig import Rig, ride
 
@@ -28,7 +28,7 @@ def configured(home, *, public_url=None, **uber):
 
 
 def browser(rig):
-    server = create_server(rig.app, runner := Runner(rig.app, rig.settings.home))
+    server = create_server(rig.app, runner := runner_for(rig.app, rig.settings))
     runner.scheduler = rig.scheduler
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="https://sayso.example")
 

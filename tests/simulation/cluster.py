@@ -16,12 +16,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sayso.store.leases import LIFE_SECONDS
+
 from sayso.core import entries as facts
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import BadMessageError, Route
 from sayso.store import AsyncStore, Store, StoreError
-from sayso.store.leases import LIFE_SECONDS
 from tests.cli.driving import Sandbox, Sayso
 from tests.postgres import cluster
 from tests.simulation import promises

@@ -8,7 +8,7 @@ from sayso.cli import backup, key
 from sayso.cli.process import CommandError
 from sayso.core import entries as facts
 from sayso.scaffold.inbound import invitations
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.store import Store, StoreError, chain, rotation
 from sayso.store.keys import add_key, read_ring
 from sayso.store.tables import log
@@ -121,7 +121,7 @@ async def test_a_rotation_that_dies_half_way_is_finished_at_the_next_start(rig, 
 
 async def test_the_key_is_not_rotated_while_a_worker_runs(rig, ana, key_file):
     before = key_file.read_text()
-    async with Runner(rig.app, rig.settings.home).running():
+    async with runner_for(rig.app, rig.settings).running():
         with pytest.raises(CommandError, match="stop every server"):
             key.rotate()
     assert key_file.read_text() == before

@@ -173,7 +173,8 @@ async def test_the_migrations_build_the_schema_that_the_code_uses(rig):
     config.set_main_option("script_location", "sayso.store:migrations")
     assert ScriptDirectory.from_config(config).get_current_head() == database.SCHEMA
     with rig.store.database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        ours = {"include_name": lambda name, kind, _: kind != "table" or not name.startswith("procrastinate_")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=ours), tables.metadata) == []
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """`sayso agenda`."""
 
 import json
-from datetime import UTC, datetime
 
 from sayso.cli.records import records_of
 from sayso.core import message_text
@@ -10,7 +9,7 @@ from sayso.reports.agenda import item_as_json, upcoming
 
 def show(named: str | None, *, as_json: bool) -> None:
     with records_of(named) as (store, user):
-        items = upcoming(store.state(user), datetime.now(UTC)) if store else []
+        items = upcoming(store.state(user), store.clock()) if store else []
     if as_json:
         print(json.dumps([item_as_json(item) for item in items]))
     elif items:

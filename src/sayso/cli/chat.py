@@ -2,17 +2,14 @@
 
 import asyncio
 import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import BinaryIO
 
 from sayso.channels import pipe
 from sayso.channels.racing import first_of
 from sayso.cli.environment import read_settings
-from sayso.cli.process import CommandError
+from sayso.cli.process import CommandError, watching_for_sigterm
 from sayso.core.messages import Kind, Message
 from sayso.reports.typed import lately_typed
 from sayso.scaffold.inbound.connection import Connection
@@ -35,10 +32,10 @@ async def _chat(settings: Settings, user: str, as_json: bool) -> None:
     async with open_app(settings) as app:
         connection = await app.hold(user, settings.new_users_zone, "terminal")
         stuck: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        with _watching_for_sigterm() as terminated:
-            async with runner.Runner(app, settings.home, partial(_on_failure, connection, stuck)).running():
+        with watching_for_sigterm() as terminated:
+            async with runner.runner_for(app, settings, partial(_on_failure, connection, stuck)).running():
                 try:
-                    await first_of(_converse(app, connection, as_json), _wait(terminated), _wait(stuck))
+                    await first_of(_converse(app, connection, as_json), terminated.wait(), _wait(stuck))
                 except (StoreError, TakenOverError) as error:
                     if as_json:  # a script may not be reading stderr
                         pipe.JsonLines(connection, sys.stdout).show(Message(kind=Kind.ERROR, body=str(error)))
@@ -71,23 +68,6 @@ def _standard_input() -> BinaryIO:
 
 async def _wait(ending: asyncio.Future[None]) -> None:
     await ending
-
-
-@contextmanager
-def _watching_for_sigterm() -> Iterator[asyncio.Future[None]]:
-    """Lets a write that is under way finish, where exiting at once would leave its outcome unknown."""
-    loop = asyncio.get_running_loop()
-    terminated: asyncio.Future[None] = loop.create_future()
-
-    def end() -> None:
-        if not terminated.done():
-            terminated.set_result(None)
-
-    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(end))
-    try:
-        yield terminated
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def _on_failure(connection: Connection, stuck: asyncio.Future[None], user: str | None, error: Exception) -> None:

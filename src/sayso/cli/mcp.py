@@ -2,14 +2,13 @@
 
 import asyncio
 import os
-import signal
 import sys
 
 from sayso.channels.mcp.server import answer_stdio
 from sayso.channels.racing import first_of
 from sayso.cli.environment import read_settings
-from sayso.cli.process import CommandError
-from sayso.service.runner import Runner
+from sayso.cli.process import CommandError, watching_for_sigterm
+from sayso.service.runner import runner_for
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
 from sayso.store import Store
@@ -27,15 +26,10 @@ def serve_stdio(user: str) -> None:
 async def _serve(settings: Settings, user: str) -> None:
     # A buffer of our own: Python aborts at exit if a thread is still waiting on that of sys.stdin.
     source = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
-    loop, terminated = asyncio.get_running_loop(), asyncio.Event()
-    # Hosts stop their servers with this, and a write that is under way should finish first.
-    before = signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(terminated.set))
-    try:
+    with watching_for_sigterm() as terminated:  # hosts stop their servers with it
         async with open_app(settings) as app:
             await app.store.write(user, Store.ensure_user, user, settings.new_users_zone)
-            async with Runner(app, settings.home).running():
+            async with runner_for(app, settings).running():
                 await first_of(
                     answer_stdio(app.deps, app.store, app.agent.toolbox.tools, user, source), terminated.wait()
                 )
-    finally:
-        signal.signal(signal.SIGTERM, before)

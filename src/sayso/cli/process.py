@@ -4,18 +4,23 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from sayso.core.text import one_line
 from sayso.core.tracebacks import frames_of
+
+if TYPE_CHECKING:
+    import asyncio
 
 DEFAULT_USER = "local"
 DEFAULT_PORT = 8800
 
 _FAILED = 1
+_STOPPING_SECONDS = 9  # Docker kills after ten
 _INTERRUPTED = 128 + signal.SIGINT
 _LONG_RUNNING_COMMANDS = {"chat", "mcp", "sandbox", "serve"}
 
@@ -26,6 +31,13 @@ class CommandError(Exception):
 
 def warn(sentence: str) -> None:
     print(f"sayso: {one_line(sentence)}", file=sys.stderr, flush=True)
+
+
+def stop_in_any_case() -> None:
+    """Exit soon, whatever a graceful stop is waiting for. That is as safe as a crash."""
+    timer = threading.Timer(_STOPPING_SECONDS, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 @contextmanager
@@ -59,6 +71,24 @@ def well_behaved() -> Iterator[None]:
         sys.exit(_FAILED)
 
 
+@contextmanager
+def watching_for_sigterm() -> Iterator["asyncio.Event"]:
+    """Let a write that is under way finish, where exiting at once would leave its outcome unknown."""
+    import asyncio
+
+    loop, terminated = asyncio.get_running_loop(), asyncio.Event()
+
+    def on_signal(*_: object) -> None:
+        stop_in_any_case()
+        loop.call_soon_threadsafe(terminated.set)
+
+    before = signal.signal(signal.SIGTERM, on_signal)
+    try:
+        yield terminated
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def _stop_safely_on_sigterm() -> None:
     """Handle SIGTERM until the command sets a handler of its own.
 
@@ -67,6 +97,7 @@ def _stop_safely_on_sigterm() -> None:
     import asyncio  # slow to import, and `sayso --help` does not need it
 
     def on_signal(*_: object) -> None:
+        stop_in_any_case()
         try:
             asyncio.get_running_loop().call_soon_threadsafe(between_tasks)
         except RuntimeError:  # there is no event loop, so no work is under way

@@ -7,17 +7,18 @@ import signal
 import socket
 import sqlite3
 from pathlib import Path
+from types import FrameType
 
 import uvicorn
 from starlette.applications import Starlette
 
 from sayso import sandbox
 from sayso.cli.environment import address_file, read_settings
-from sayso.cli.process import DEFAULT_USER, CommandError
+from sayso.cli.process import DEFAULT_USER, CommandError, stop_in_any_case
 from sayso.service import logs
 from sayso.service.channels import services_for
 from sayso.service.first_run import first_run_link
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.service.server import create_server
 from sayso.service.settings import Settings
 from sayso.service.wiring import open_app
@@ -26,6 +27,12 @@ from sayso.store import using_folder
 _LOOPBACK = "127.0.0.1"  # the control routes have no authentication
 _ANSWERING_SECONDS = 5
 _SHUTDOWN_SECONDS = 1  # an answer held by a fault is not worth waiting for
+
+
+class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        stop_in_any_case()
+        super().handle_exit(sig, frame)
 
 
 def serve(host: str, port: int) -> None:
@@ -37,18 +44,18 @@ def serve(host: str, port: int) -> None:
 
 async def _serve(settings: Settings, listener: socket.socket) -> None:
     async with open_app(settings) as app:
-        runner = Runner(app, settings.home, serving=True)
+        runner, services = runner_for(app, settings), services_for(app, settings)
         config = uvicorn.Config(
-            create_server(app, runner, services_for(app, settings, runner), lambda: server.should_exit),
+            create_server(app, runner, services, lambda: server.should_exit),
             log_config=None,
             access_log=False,  # an invitation or a calendar feed has its secret in its path
             timeout_graceful_shutdown=_ANSWERING_SECONDS,
         )
-        server: uvicorn.Server = uvicorn.Server(config)
+        server: _Server = _Server(config)
         # uvicorn raises the signal again once it has stopped, which must not cut the runner's shutdown short.
         for ending in (signal.SIGTERM, signal.SIGINT):
             signal.signal(ending, server.handle_exit)
-        async with runner.running():
+        async with runner.running([service.courier for service in services if service.courier]):
             url = _url_of(listener)
             address_file(settings).write_text(settings.public_url or _for_a_browser(url), encoding="utf-8")
             lines = [f"Sayso is at {url} until you press Ctrl-C."]

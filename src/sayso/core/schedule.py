@@ -12,6 +12,8 @@ from sayso.core.proposal import Venue
 
 DOUBT_LIFE = timedelta(days=1)
 LAPSE = timedelta(days=1)
+CLOCK_JITTER = timedelta(seconds=2)
+"""How far ahead of now a recent time may lie, before the clock is taken to have stepped back."""
 
 _TIME_TO_TAKE_A_WAY_FORWARD = timedelta(hours=1)
 _GRACE_FOR_THE_SENDER = timedelta(seconds=5)
@@ -60,6 +62,15 @@ def next_due(step: Step) -> Due | None:
     if due and watch.failures and watch.checked_at:  # whatever failed, it is not tried again at once
         return due._replace(at=max(due.at, watch.checked_at + _backoff(step)))
     return due
+
+
+def last_read_at(step: Step, due: Due) -> datetime | None:
+    return step.tracking.checked_at if due.duty in (Duty.TRACK, Duty.RECONCILE) else None
+
+
+def is_due(step: Step, due: Due, now: datetime) -> bool:
+    """Say whether a duty's time has come. A read is made at once if the clock has stepped back since the last."""
+    return due.at <= now or (last_read_at(step, due) or now) > now + CLOCK_JITTER
 
 
 def staleness_bound(step: Step) -> timedelta | None:

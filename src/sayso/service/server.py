@@ -19,9 +19,11 @@ from sayso.service import logs
 from sayso.service.metrics import Metrics
 from sayso.service.runner import Runner
 from sayso.service.wiring import App
-from sayso.store import Store, StoreError
+from sayso.store import StoreError
 
 _LONGEST_CODE = 2048
+_HEALTH_SECONDS = 3
+_UNAVAILABLE = {"status": "the database cannot be used"}
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
@@ -36,7 +38,8 @@ def create_server(
     ProcessCollector(registry=registry)
 
     async def health(_: Request) -> Response:
-        await store.read(Store.waiting_users)
+        if not await store.answers_within(_HEALTH_SECONDS):
+            return JSONResponse(_UNAVAILABLE, 503)
         if runner.is_stalled or store.is_locked_out:
             return JSONResponse({"status": "stalled"}, 503)
         return JSONResponse({"status": "ok", "owns_the_work": runner.owns_the_work})
@@ -92,7 +95,7 @@ def create_server(
 
 
 async def _unavailable(_: Request, _error: Exception) -> Response:
-    return JSONResponse({"status": "the database cannot be used"}, 503)
+    return JSONResponse(_UNAVAILABLE, 503)
 
 
 async def _refused(_: Request, error: Exception) -> Response:

@@ -50,10 +50,6 @@ _CONNECTIONS = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
 logger = logging.getLogger(__name__)
 
 
-def utc_now() -> datetime:
-    return datetime.now(UTC)
-
-
 @dataclass(frozen=True)
 class App:
     deps: Deps
@@ -73,7 +69,7 @@ class App:
 async def open_app(
     settings: Settings,
     *,
-    clock: Clock = utc_now,
+    clock: Clock | None = None,
     new_id: Callable[[int], str] = random_id,
     model: Reasoner | None = None,
     adapters: Sequence[Adapter[Any]] | None = None,
@@ -95,8 +91,11 @@ async def open_app(
 
     # The pipeline bounds each whole call, so the client bounds only connecting.
     timeout = httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_SECONDS)
-    mounts = {IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)} | stand_ins(providers, clock)
     with closing(AsyncStore(settings.open_store(clock), offload)) as store:
+        clock = store.blocking.clock
+        mounts = stand_ins(providers, clock) | {
+            IN_PROCESS_SANDBOX: sandbox_transport or _InProcessSandbox(settings, clock)
+        }
         async with (
             _tool_servers(settings, store, clock) as configured,
             httpx2.AsyncClient(

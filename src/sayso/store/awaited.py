@@ -15,6 +15,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
 from sayso.core.entries import Entry
 from sayso.core.errors import StoreError
+from sayso.store.changes import Changes
 from sayso.store.store import Store
 
 P = ParamSpec("P")
@@ -24,6 +25,7 @@ DEADLINE_SECONDS = 20
 """Longer than either database waits for a lock, so that its own error, which names the cause, comes first."""
 _LOCKED_OUT_SECONDS = 5
 _MOST_THREADS = 32
+_AT_ONCE_ON_A_SERVER = 8
 _SLOW_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
@@ -153,10 +155,13 @@ class AsyncStore:
     def __init__(self, store: Store, offload: Offload | None = None) -> None:
         self.blocking = store
         """For code that is already off the event loop."""
-        self._offload = offload or Threads()
+        self._offload = offload or Threads(_AT_ONCE_ON_A_SERVER if store.database.is_shared else 1)
+        self.changes = Changes(store, self.read)
         self._writes_asked_at: deque[float] = deque()
+        self._probe: asyncio.Task[bool] | None = None
 
     def close(self) -> None:
+        self.changes.close()
         self._offload.close()
         self.blocking.close()
 
@@ -177,6 +182,19 @@ class AsyncStore:
             return await self._offload.run(partial(job, self.blocking, *args, **named), shared_queue)
         finally:
             self._writes_asked_at.remove(asked_at)
+
+    async def answers_within(self, seconds: float) -> bool:
+        """Say whether a read works in time. Callers share one, so that a silent database gathers no more."""
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(self._try_a_read())
+        await asyncio.wait([probe := self._probe], timeout=seconds)
+        return probe.done() and probe.result()
+
+    async def _try_a_read(self) -> bool:
+        with suppress(StoreError):
+            await self.read(Store.waiting_users)
+            return True
+        return False
 
     @property
     def is_locked_out(self) -> bool:

@@ -8,13 +8,11 @@ from sayso.store.database import Database
 
 
 def copy(source: Database, target: Database) -> None:
-    """Copy a snapshot of `source`, less its leases, in one transaction. The target must hold no user."""
+    """Copy a snapshot of `source` in one transaction. The target must hold no user."""
     with source.snapshot() as reading, target.writing() as writing:
         if writing.run(select(tables.users.c.name).limit(1)):
             raise StoreError(f"Cannot copy into {target.name}, which already holds users: use a new one.")
         for table in tables.metadata.sorted_tables:
-            if table is tables.leases:
-                continue
             if table is not tables.log:
                 writing.run(table.delete())
             insert, flags = table.insert(), [column.name for column in table.c if column.type.python_type is bool]

@@ -1,15 +1,16 @@
-"""The database, SQLite or PostgreSQL, at the current schema. All that differs between them is here or in a migration.
+"""The database, SQLite or PostgreSQL, at the current schema. `sessions` and `postgres` hold how each is spoken to.
 
 Statements are written in SQLAlchemy Core, compiled once, and run straight on the DB-API, which is several times faster.
 """
 
+import re
 import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from datetime import datetime
-from functools import cache
+from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
@@ -24,6 +25,7 @@ from sqlalchemy import (
     bindparam,
     create_engine,
     event,
+    func,
     make_url,
     select,
     text,
@@ -32,16 +34,15 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from sayso.core.errors import StoreError
-from sayso.store.connections import Pool, SqlitePool, postgres_pool
+from sayso.store.sessions import Pool, Sender, SqlitePool, SqliteSender
 from sayso.store.tables import Instant, from_microseconds, metadata, microseconds
 
-SCHEMA = "0002"
+SCHEMA = "0003"
 
 _BUSY_TIMEOUT_SECONDS = 10
 _ROWS_A_PAGE = 500
 _ALONE_ON_POSTGRES = f"BEGIN; SELECT pg_advisory_xact_lock({0x5A150})"
-# A worker that is paused inside a transaction must not keep its user's row locked.
-_POSTGRES_OPTIONS = "-c idle_in_transaction_session_timeout=10s -c lock_timeout=15s -c synchronous_commit=on"
+_HAS_NO_ANSWER = re.compile(r"(?:INSERT|UPDATE|DELETE)(?!.*RETURNING)", re.DOTALL)
 _VERSION = text("SELECT version_num FROM alembic_version")
 
 Row = dict[str, Any]
@@ -72,20 +73,25 @@ class _Compiled(NamedTuple):
     constants: Mapping[str, object]
     instants: tuple[str, ...]
     """The columns of its result that hold times."""
+    is_a_query: bool
 
 
 _COMPILED: dict[str, WeakKeyDictionary[Any, dict[tuple[str, ...], _Compiled]]] = {}
 
 
 class Database:
-    def __init__(self, engine: Engine, pool: Pool) -> None:
+    def __init__(
+        self, engine: Engine, pool: Pool, sender: Callable[[Any], Sender], clock: Callable[[], datetime]
+    ) -> None:
+        self.clock = clock
+        """The time that every process on this database goes by."""
         self.engine = engine
         """Compiles statements and runs migrations. All else goes through the pool."""
         self.is_shared = engine.dialect.name == "postgresql"
         self.name = f"the database {engine.url.database}" if self.is_shared else str(engine.url.database)
         self._errors: tuple[type[Exception], ...] = (engine.dialect.loaded_dbapi.Error, DBAPIError)
         self._begin_alone = _ALONE_ON_POSTGRES if self.is_shared else "BEGIN IMMEDIATE"
-        self._pool = pool
+        self._pool, self._sender = pool, sender
         self._compiled = _COMPILED.setdefault(engine.dialect.name, WeakKeyDictionary())
 
     @classmethod
@@ -108,23 +114,33 @@ class Database:
         url = URL.create("sqlite", database=str(path))
         engine = create_engine(url, connect_args=options, poolclass=NullPool, paramstyle="named")
         event.listen(engine, "connect", _configure_sqlite)
-        return cls(engine, SqlitePool(engine))
+        return cls(engine, SqlitePool(engine), SqliteSender, partial(datetime.now, UTC))
 
     @classmethod
     def on_server(cls, url: str, guard: Guard | None = None) -> Self:
-        options = {"options": _POSTGRES_OPTIONS, "connect_timeout": 5, "tcp_user_timeout": 15_000, "autocommit": True}
         try:
+            from sayso.store import postgres
+
             address = make_url(url).set(drivername="postgresql+psycopg")
-            engine = create_engine(address, connect_args=options, poolclass=NullPool)
-            engine.connect().close()  # a pool would only say that it had timed out, and not why
-            database = cls(engine, postgres_pool(engine, options))
+            engine = create_engine(address, connect_args=postgres.OPTIONS | {"autocommit": True}, poolclass=NullPool)
+            clock = postgres.ServerClock()
+            with engine.connect() as connection:  # a pool would only say that it had timed out, and not why
+                asked_at = time.monotonic()
+                clock.set(connection.execute(select(func.clock_timestamp())).scalar_one(), asked_at=asked_at)
+            pool = postgres.pool(engine.dialect.create_connect_args(engine.url)[1])
+            database = cls(engine, pool, partial(postgres.Batch, clock=clock), clock)
         except ImportError:
-            raise StoreError("PostgreSQL needs psycopg: pip install 'sayso[postgres]'") from None
+            raise StoreError("PostgreSQL needs more packages: pip install 'sayso[postgres]'") from None
         except (ArgumentError, ValueError):
             raise StoreError("SAYSO_DATABASE_URL is not like postgresql://user:password@host/name.") from None
         except DBAPIError as error:
             raise _cannot("open", f"the database {address.database}", error) from error
         return database._migrated(guard)
+
+    @property
+    def address(self) -> Mapping[str, Any]:
+        """Return what psycopg needs in order to connect."""
+        return self.engine.dialect.create_connect_args(self.engine.url)[1]
 
     def close(self) -> None:
         self._pool.close()
@@ -166,7 +182,7 @@ class Database:
             compiled = statement.compile(dialect=self.engine.dialect, column_keys=list(names))
             columns = getattr(statement, "exported_columns", ())
             instants = tuple(column.key for column in columns if isinstance(column.type, Instant))
-            forms[names] = _Compiled(str(compiled), compiled.params, instants)
+            forms[names] = _Compiled(str(compiled), compiled.params, instants, not _HAS_NO_ANSWER.match(str(compiled)))
         return forms[names]
 
     @contextmanager
@@ -174,11 +190,12 @@ class Database:
         try:
             connection = self._pool.getconn()
             try:
+                sender = self._sender(connection)
                 if begin:
-                    connection.cursor().execute(begin)
-                yield Session(self, connection)
+                    sender.begin(begin)
+                yield Session(self, sender)
                 if begin:
-                    connection.commit()
+                    sender.commit()
             except BaseException:
                 with suppress(*self._errors):
                     connection.rollback()
@@ -222,14 +239,17 @@ class Database:
 
 
 class Session:
-    def __init__(self, database: Database, connection: Any) -> None:
+    def __init__(self, database: Database, sender: Sender) -> None:
         self.database = database
-        self._cursor = connection.cursor()
+        self.sender = sender
 
     def run(self, statement: Any, /, **values: object) -> list[Row]:
         compiled = self.database.compile(statement, tuple(values))
-        self._cursor.execute(compiled.sql, _bound(compiled, values))
-        if (columns := self._cursor.description) is None or not (found := self._cursor.fetchall()):
+        if not compiled.is_a_query:
+            self.sender.execute(compiled.sql, _bound(compiled, values))
+            return []
+        cursor = self.sender.query(compiled.sql, _bound(compiled, values))
+        if (columns := cursor.description) is None or not (found := cursor.fetchall()):
             return []
         names = [column[0] for column in columns]
         rows = [dict(zip(names, row, strict=True)) for row in found]
@@ -239,9 +259,8 @@ class Session:
         return rows
 
     def run_for_each(self, statement: Any, rows: Iterable[Row]) -> None:
-        if rows := list(rows):
-            compiled = self.database.compile(statement, tuple(rows[0]))
-            self._cursor.executemany(compiled.sql, [_bound(compiled, row) for row in rows])
+        for row in rows:
+            self.run(statement, **row)
 
     def pages(self, table: Table, owner: str | None = None) -> Iterator[list[Row]]:
         """Yield a table's rows in pages. One owner's come in the same order from both databases."""

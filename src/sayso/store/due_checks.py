@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from functools import partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, case, func, select, true
+from sqlalchemy import bindparam, case, func, or_, select, true
 
 from sayso.core import schedule
 from sayso.core.entries import Held
@@ -20,7 +19,7 @@ from sayso.store.tables import checks
 
 HELD_NOTICES = "notices"
 """Stands in place of a step, on the check that sends a user's held notices."""
-_MOST_LOOKS_LISTED = 32
+_MOST_LISTED, _MOST_LOOKS_LISTED = 1000, 32
 
 
 class Check(NamedTuple):
@@ -31,6 +30,8 @@ class Check(NamedTuple):
     provider: str | None
     urgent: bool
     behind: bool
+    held_up_by: int | None = None
+    """The rate limit that has kept it past its bound. Running it then only logs that."""
 
     @property
     def is_a_look(self) -> bool:
@@ -47,11 +48,17 @@ class Tally(NamedTuple):
 
 
 _NOW = bindparam("now", type_=checks.c.due_at.type)
-_IS_DUE, _IS_A_LOOK = checks.c.due_at <= _NOW, checks.c.step.like(f"{LOOK}%")
-_ALL_DUE = select(*(checks.c[name] for name in Check._fields)).where(_IS_DUE).order_by(checks.c.due_at)
-_DUE = _ALL_DUE.where(~_IS_A_LOOK)
-_WITH_LOOKS_DUE = select(checks.c.provider).where(_IS_DUE, _IS_A_LOOK).distinct().order_by(checks.c.provider)
-_LOOKS_DUE = _ALL_DUE.where(_IS_A_LOOK, checks.c.provider == bindparam("name")).limit(_MOST_LOOKS_LISTED)
+_IS_DUE = or_(checks.c.due_at <= _NOW, checks.c.read_at > bindparam("ahead", type_=checks.c.read_at.type))
+_IS_A_LOOK = checks.c.step.like(f"{LOOK}%").label("is_a_look")
+_PLACE = func.row_number().over(
+    partition_by=(checks.c.provider, _IS_A_LOOK), order_by=(checks.c.urgent.desc(), checks.c.due_at)
+)
+_RANKED = select(checks, _IS_A_LOOK, _PLACE.label("place")).where(_IS_DUE).subquery()
+_DUE = (
+    select(*(_RANKED.c[name] for name in Check._fields if name in checks.c))
+    .where(_RANKED.c.place <= case((_RANKED.c.is_a_look, _MOST_LOOKS_LISTED), else_=_MOST_LISTED))
+    .order_by(_RANKED.c.due_at)
+)
 _OF_BOOKING = select(checks.c.owner, checks.c.step).where(checks.c.booking == bindparam("mac"))
 _UNRESOLVED = select(checks.c.owner, checks.c.step).where(checks.c.unresolved == true()).order_by(checks.c.owner)
 _TALLIES = select(
@@ -69,6 +76,7 @@ def row_for(step: Step, ring: Ring) -> dict[str, Any] | None:
     booking, venue = step.booking, step.venue
     return {
         "due_at": due.at,
+        "read_at": schedule.last_read_at(step, due),
         "stale_at": schedule.stale_at(step),
         "provider": due.reads.provider if due.reads else None,
         "urgent": bool(step.tracking.signal or step.attempt),
@@ -90,7 +98,7 @@ def rows_for_standing_requests(state: UserState) -> dict[str, dict[str, Any]]:
 
 def _plain_row(due_at: datetime, provider: str | None) -> dict[str, Any]:
     flags = dict.fromkeys(("urgent", "behind", "unresolved"), False)
-    return {"due_at": due_at, "stale_at": None, "provider": provider, "booking": None, **flags}
+    return {"due_at": due_at, "read_at": None, "stale_at": None, "provider": provider, "booking": None, **flags}
 
 
 class DueChecks:
@@ -100,10 +108,9 @@ class DueChecks:
         self._clock = clock
 
     def due(self) -> list[Check]:
-        """Return the checks that are due, the longest due first, and then a few of each provider's looks."""
-        read = partial(self._database.read, now=self._clock())
-        looks = (row for it in read(_WITH_LOOKS_DUE) for row in read(_LOOKS_DUE, name=it["provider"]))
-        return [Check(**row) for row in (*read(_DUE), *looks)]
+        """Return the checks that are due, the longest due first, up to a limit for each provider."""
+        now = self._clock()
+        return [Check(**row) for row in self._database.read(_DUE, now=now, ahead=now + schedule.CLOCK_JITTER)]
 
     def watching(self, provider: str, booking: str) -> list[tuple[str, str]]:
         """Return the owner and the step of each plan that holds this booking."""

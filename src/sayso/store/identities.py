@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, select
 
+from sayso.store import jobs
 from sayso.store.database import Database, upsert
 from sayso.store.keys import Ring
 from sayso.store.tables import identities
@@ -32,6 +33,8 @@ class Identities:
         self._database = database
         self._ring = ring
         self._clock = clock
+        self.on_revoking: Callable[[str], None] = lambda _: None
+        """Hears, after the commit, of each user who has lost an identity. Their open tabs must then end."""
 
     def bind(self, kind: str, secret: str, user: str, life: timedelta | None = None) -> None:
         """Record that `secret` identifies `user`, for `life` or for good. Expired identities are purged first."""
@@ -50,8 +53,12 @@ class Identities:
     def take(self, kind: str, secret: str) -> str | None:
         """Return the user that `secret` identifies, and delete the identity, so that it works only once."""
         with self._database.writing() as session:
-            rows = session.run(_TAKE, mac=self._mac(kind, secret), now=self._clock())
-        return rows[0]["owner"] if rows else None
+            if not (rows := session.run(_TAKE, mac=self._mac(kind, secret), now=self._clock())):
+                return None
+            user: str = rows[0]["owner"]
+            jobs.announce(session, user)
+        self.on_revoking(user)
+        return user
 
     def exchange(self, kind: str, secret: str, new_kind: str, new_secret: str, life: timedelta) -> str | None:
         """Take one identity and bind another to its user. It is one transaction, so there is always one of the two."""
@@ -78,6 +85,8 @@ class Identities:
         """Delete a user's identities of one kind, or all of them if no kind is given."""
         with self._database.writing() as session:
             session.run(_REVOKE_KIND if kind else _REVOKE, user=user, which=kind)
+            jobs.announce(session, user)
+        self.on_revoking(user)
 
     def revoke_everyones(self, kind: str) -> None:
         with self._database.writing() as session:

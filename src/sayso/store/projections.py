@@ -20,7 +20,7 @@ from sayso.store.keys import Key, Ring
 from sayso.store.sealing import seal, unseal
 from sayso.store.tables import charges, checks, inbox, message_keys, outbox, plans, users
 
-VERSION = 7
+VERSION = 8
 """Raise this whenever the same log would fold to other rows. Each user's rows are then rebuilt before use."""
 
 TABLES = (plans, checks, charges, inbox, outbox, message_keys)

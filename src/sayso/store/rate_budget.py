@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam, select
 
+from sayso.core.schedule import CLOCK_JITTER
 from sayso.store.database import Database, upsert
 from sayso.store.tables import allowances
 
-_SPENT_UNTIL = select(allowances.c.spent_until).where(allowances.c.provider == bindparam("name")).with_for_update()
+_SPENT_UNTIL = select(allowances).where(allowances.c.provider == bindparam("name")).with_for_update()
 _SPEND = upsert(allowances)
 
 
@@ -24,12 +25,15 @@ class RateBudget:
         """
         now = self._clock()
         with self._database.writing() as session:
-            start: datetime = max([now, *(row["spent_until"] for row in session.run(_SPENT_UNTIL, name=provider))])
-            if granted := max(min(wanted, (now + ahead - start) // each), 0):
-                session.run(_SPEND, provider=provider, spent_until=start + granted * each)
+            start, has_stepped_back = now, False
+            for row in session.run(_SPENT_UNTIL, name=provider):  # a clock that steps back takes the budget with it
+                step = max((row["written_at"] or now) - now - CLOCK_JITTER, timedelta())
+                start, has_stepped_back = max(now, row["spent_until"] - step), bool(step)
+            if (granted := max(min(wanted, (now + ahead - start) // each), 0)) or has_stepped_back:
+                session.run(_SPEND, provider=provider, spent_until=start + granted * each, written_at=now)
         return granted
 
     def rest(self, provider: str, until: datetime) -> None:
         """Mark a provider's budget as spent up to `until`."""
         with self._database.writing() as session:
-            session.run(_SPEND, provider=provider, spent_until=until)
+            session.run(_SPEND, provider=provider, spent_until=until, written_at=self._clock())

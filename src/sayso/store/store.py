@@ -17,7 +17,7 @@ from sayso.core.errors import StoreError, UnreadableError
 from sayso.core.plans import Plan
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
-from sayso.store import audit, chain, projections, tables, verification
+from sayso.store import audit, chain, jobs, projections, tables, verification
 from sayso.store.database import Database, Row, Session, using_folder
 from sayso.store.due_checks import DueChecks
 from sayso.store.identities import Identities
@@ -81,7 +81,7 @@ class Store:
         except StoreError:
             database.close()
             raise
-        self.database = database
+        self.database, self.clock = database, clock
         self.secrets = Secrets(database, OPERATOR, lambda: ring.newest, clock)
         self.due_checks = DueChecks(database, ring, clock)
         self.rate_budget = RateBudget(database, clock)
@@ -89,12 +89,11 @@ class Store:
         self.listeners: list[Callable[[str, list[Entry]], None]] = []
         """Each is called after every commit by this process, in the thread that made it."""
         self._ring = ring
-        self._clock = clock
         self._cache: OrderedDict[str, _Loaded] = OrderedDict()
         self._cache_lock = threading.Lock()
 
     @classmethod
-    def open(cls, home: Path, clock: Callable[[], datetime], url: str | None = None) -> Self:
+    def open(cls, home: Path, clock: Callable[[], datetime] | None = None, url: str | None = None) -> Self:
         """Open the data folder, creating it if need be. With a URL the data is in PostgreSQL, and only the key here."""
         key = home / KEY_FILE
         with using_folder(home):
@@ -104,7 +103,7 @@ class Store:
             ring = read_ring(key)
             guard = partial(check_ring, ring=ring)
             database = Database.on_server(url, guard) if url else Database.in_file(home / _DATABASE, guard)
-        store = cls(database, ring, clock)
+        store = cls(database, ring, clock or database.clock)
         # Now, since the monitor reads the due checks of all users without loading any.
         for row in database.read(_OUTDATED):
             with suppress(UnreadableError):  # it is raised again when that user is read, and shuts nobody else out
@@ -155,6 +154,7 @@ class Store:
             for table in tables.metadata.sorted_tables:
                 if "owner" in table.c and table is not log:
                     session.run(table.delete().where(table.c.owner == _USER), user=user)
+            jobs.announce(session, user)
         with self._cache_lock:
             self._cache.pop(user, None)
         self.database.leave_no_copies()
@@ -172,9 +172,11 @@ class Store:
     def edit(self, user: str) -> Iterator[Transaction]:
         """Lock the user for one transaction, and commit whatever is appended to it."""
         with self._locking(user) as (session, loaded):
-            tx = Transaction(session, user, loaded.key, loaded.state, self._clock, self.secrets)
+            tx = Transaction(session, user, loaded.key, loaded.state, self.clock, self.secrets)
             yield tx
             head = tx.write(loaded.stamp["head"], self._ring) if tx.entries else None
+            if self.database.is_shared:
+                jobs.follow_from(session, tx)
         for callback in tx.callbacks:
             callback()
         if head:
@@ -191,7 +193,7 @@ class Store:
         return loaded.state if loaded else None
 
     def secrets_of(self, user: str) -> Secrets:
-        return Secrets(self.database, user, lambda: self._load(user).key, self._clock)
+        return Secrets(self.database, user, lambda: self._load(user).key, self.clock)
 
     def users(self) -> list[str]:
         return [row["name"] for row in self.database.read(_NAMES)]
@@ -264,7 +266,7 @@ class Store:
     def _append_alone(self, session: Session, user: Row, fact: UserCreated | UserErased) -> None:
         """Append the first or the last entry under a user's key, which needs none of their state."""
         key = self._ring.newest.unwrap(user["name"], user["wrapped_key"])
-        tx = Transaction(session, user["name"], key, UserState(user["seq"]), self._clock, self.secrets)
+        tx = Transaction(session, user["name"], key, UserState(user["seq"]), self.clock, self.secrets)
         tx.append(fact)
         tx.write(user["head"], self._ring)
 

@@ -105,16 +105,10 @@ checks = Table(
     Column("behind", Boolean, nullable=False),
     Column("unresolved", Boolean, nullable=False),
     Column("booking", LargeBinary),  # a keyed hash, by which a webhook finds this check
+    Column("read_at", Instant),  # its last read, which lies ahead if the clock has stepped back
     Index("checks_due", "due_at"),
+    Index("checks_read", "read_at"),
     Index("checks_by_booking", "booking"),
-)
-
-leases = Table(
-    "leases",
-    metadata,
-    Column("name", String, primary_key=True),
-    Column("worker", String, nullable=False),
-    Column("expires_at", Instant, nullable=False),
 )
 
 allowances = Table(
@@ -122,6 +116,7 @@ allowances = Table(
     metadata,
     Column("provider", String, primary_key=True),
     Column("spent_until", Instant, nullable=False),
+    Column("written_at", Instant),
 )
 
 charges = Table(

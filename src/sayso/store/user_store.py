@@ -1,8 +1,7 @@
 """The awaited store, narrowed to one user. It is all that a turn or a check is given, which keeps users apart."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ from sayso.core.plans import Plan
 from sayso.core.spending import Charge
 from sayso.core.state import UserState
 from sayso.store.awaited import AsyncStore
+from sayso.store.changes import Watcher
 from sayso.store.rate_budget import RateBudget
 from sayso.store.secrets import Secrets
 from sayso.store.store import Store
@@ -22,8 +22,6 @@ T = TypeVar("T")
 
 SecretsJob = Callable[[Secrets, Secrets], T]
 """Is given the operator's secrets, and then the user's."""
-
-_POLL_SECONDS = 0.2  # for what other processes write; our own commits wake us at once
 
 
 class UserStore:
@@ -89,16 +87,5 @@ class UserStore:
     async def draw_on_rate_budget(self, job: Callable[[RateBudget], T]) -> T:
         return await self._store.write(self.user, lambda store: job(store.rate_budget))
 
-    @contextmanager
-    def changes(self, poll_seconds: float = _POLL_SECONDS) -> Iterator[Callable[[], Awaitable[None]]]:
-        """Give a function that waits until the user's log may have grown since it last returned."""
-        grown = asyncio.Event()
-
-        async def changed() -> None:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(poll_seconds):
-                    await grown.wait()
-            grown.clear()
-
-        with self._store.listening(lambda *_: grown.set(), self.user):
-            yield changed
+    def changes(self) -> AbstractContextManager[Watcher]:
+        return self._store.changes.watching(self.user)

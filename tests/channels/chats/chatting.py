@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import httpx2
@@ -13,7 +12,8 @@ from sayso.core import entries as facts
 from sayso.core.messages import Kind, Message
 from sayso.scaffold.inbound import invitations
 from sayso.service.channels import services_for
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
+from sayso.service.runner.deliveries import Deliveries
 from sayso.service.server import create_server
 from tests.channels.chats.telegram_api import TelegramApi
 from tests.channels.chats.whatsapp_api import WhatsAppApi
@@ -28,6 +28,11 @@ async def until(holds):
     async with asyncio.timeout(60):
         while not holds():
             await asyncio.sleep(0.003)
+
+
+async def cancel(task):
+    task.cancel()
+    await asyncio.wait([task])
 
 
 @asynccontextmanager
@@ -52,22 +57,23 @@ class Chat:
     def __init__(self, rig, api, settings):
         self.rig, self.api, self.store = rig, api, rig.store
         self.table = api.settings | settings
-        self.owner = SimpleNamespace(speaks_on_platforms=lambda: self.owner.owns_the_work, owns_the_work=True)
         self._stack = AsyncExitStack()
         self._paused_until = {}
 
     async def start(self):
         settings = self.rig.settings.but(channels={self.api.channel: self.table})
-        service = services_for(self.rig.app, settings, self.owner)[0]
-        server = create_server(self.rig.app, Runner(self.rig.app, settings.home), [service])
+        service = self.service = services_for(self.rig.app, settings)[0]
+        server = create_server(self.rig.app, runner_for(self.rig.app, settings), [service])
         self.http = httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url="https://sayso.example")
         for module in (outbox, rate_limit):
             self._stack.enter_context(patch.object(module, "pause", self._pause))
         self._stack.enter_context(patch.object(rate_limit, "_LONGEST_NAP_SECONDS", 0.003))
         tasks = asyncio.all_tasks()
         await self._stack.enter_async_context(service.running())
+        self._outbox, self._deliveries = service.running.__self__, Deliveries(self.rig.app.store, service.courier)
+        self._stack.push_async_callback(cancel, asyncio.create_task(self._deliveries.run()))
+        await asyncio.sleep(0)
         self.loops = asyncio.all_tasks() - tasks
-        self._outbox = getattr(service.running, "func", service.running).__self__
 
     async def _pause(self, clock, seconds, pause=rate_limit.pause):
         """The real pause, with a note of which task waits for what time."""
@@ -79,11 +85,11 @@ class Chat:
 
     async def at_rest(self):
         """Wait until all that can be sent has been, so that only the clock or a new message could bring more."""
-        box = self._outbox
+        box = self._deliveries
         for _ in range(2):  # the second round begins only once the first has ended
-            box.wake("nobody")
+            box._wake("nobody")
             await until(lambda: not box._woken.is_set())
-        await until(lambda: all(map(self._needs_time_to_pass, [*box._lanes.values(), *box._errands])))
+        await until(lambda: all(map(self._needs_time_to_pass, [*box._lanes.values(), *self._outbox._errands])))
 
     async def stop(self):
         await self._stack.aclose()
@@ -117,7 +123,7 @@ class Chat:
 
     async def delivered(self, person):
         """Time passes only for a rate limit or a back-off, so a slow machine sees the same times as a quick one."""
-        name, box = NAMES[person], self._outbox
+        name, box = NAMES[person], self._deliveries
         async with asyncio.timeout(60):
             while self.store.undelivered(name):
                 await asyncio.sleep(0.002)

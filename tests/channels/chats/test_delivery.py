@@ -1,5 +1,6 @@
 """The outbox reaches each user whole and in order, or the log says that it did not."""
 
+import asyncio
 import re
 
 import pytest
@@ -8,6 +9,8 @@ from sayso.channels.chats import layout
 from sayso.core.message_parts import Row
 from sayso.core.messages import Action, Confirm, Decline, Kind, Message, Say
 from sayso.scaffold.inbound.connection import Connection
+from sayso.service.runner import runner_for
+from sayso.service.runner.embedded import owners_lock
 from sayso.store import StoreError
 from tests.channels.chats.chatting import ANA, BEN, HOME, until
 from tests.channels.chats.loopback import HANG, HANG_UP
@@ -122,28 +125,30 @@ async def test_a_backlog_goes_in_order_and_within_the_rate_limit(chat_with_ana):
     assert chat.rig.now > began
 
 
-async def test_only_the_process_that_owns_the_work_calls_the_platform(chat_with_ana):
-    chat = chat_with_ana
+async def test_only_the_process_with_the_platforms_lock_calls_the_platform(chat_with_ana):
+    chat, rig = chat_with_ana, chat_with_ana.rig
     await chat.at_rest()
     await until(lambda: chat.api.by_webhook or chat.api.holds_a_poll)  # or a call could still be on its way
     await chat.stop()
-    chat.owner.owns_the_work = False
     chat.api.calls.clear()
-    begun = []
-
-    async def note(request):
-        begun.append(request)
-
-    chat.rig.app.deps.client.event_hooks["request"].append(note)
-    await chat.start()
-    chat.tell(ANA, "News")
-    await chat.at_rest()
-    assert chat.api.calls == begun == []
-    chat.tick(minutes=10)
-    chat.owner.owns_the_work = True
-    await until(lambda: chat.texts(ANA))
+    (anothers := owners_lock(rig.settings.home, "platforms")).acquire()
+    async with runner_for(rig.app, rig.settings).running([chat.service.courier]):
+        chat.tell(ANA, "News")
+        await asyncio.sleep(0.3)
+        assert chat.api.calls == []
+        chat.tick(minutes=10)
+        anothers.release()
+        await until(lambda: chat.texts(ANA))
     assert chat.texts(ANA) == ["Delayed, from Wed 10 Jun, 3:00 pm EDT:\nNews"]
-    assert begun
+
+
+async def test_a_clock_that_steps_back_holds_up_no_message(chat_with_ana):
+    chat = chat_with_ana
+    await chat.shown(ANA, "Before")
+    chat.tick(minutes=-5)
+    chat.api.is_too_fast, stepped_to = lambda *_: False, chat.rig.now
+    assert [shown.text for shown in await chat.shown(ANA, "After")] == ["After"]
+    assert (chat.rig.now - stepped_to).total_seconds() < 10
 
 
 async def test_what_waits_is_left_for_the_channel_that_the_user_moves_to(chat_with_ana, caplog):

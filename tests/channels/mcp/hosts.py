@@ -9,7 +9,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from sayso.channels import mcp
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.service.server import create_server
 
 GENERATIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
@@ -18,7 +18,7 @@ LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 def http(rig, token=None, url="http://127.0.0.1:8800"):
     service = mcp.service(rig.app.deps, rig.app.store, rig.app.agent.toolbox.tools)
-    server = create_server(rig.app, Runner(rig.app, rig.settings.home), [service])
+    server = create_server(rig.app, runner_for(rig.app, rig.settings), [service])
     headers = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
     return httpx2.AsyncClient(transport=httpx2.ASGITransport(server), base_url=url, headers=headers)

@@ -59,8 +59,8 @@ from sayso.service import channels, runner, server, settings, wiring
 async def main():
     chosen = settings.Settings(home=pathlib.Path(sys.argv[1]), embedding_model="off")
     async with wiring.open_app(chosen) as app:
-        work = runner.Runner(app, chosen.home)
-        served = server.create_server(app, work, channels.services_for(app, chosen, work))
+        work = runner.runner_for(app, chosen)
+        served = server.create_server(app, work, channels.services_for(app, chosen))
         web = httpx2.AsyncClient(transport=httpx2.ASGITransport(served), headers={"Authorization": "Bearer wrong"})
         assert (await web.post("http://localhost/mcp")).status_code == 401
 

@@ -13,7 +13,7 @@ import uvicorn
 
 from sayso.channels import web
 from sayso.scaffold.inbound import invitations
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from sayso.service.server import create_server
 from tests.rig import NEW_YORK
 
@@ -27,7 +27,7 @@ async def until(condition):
 class Site:
     def __init__(self, rig):
         self.rig, self.store = rig, rig.store
-        self.runner = Runner(rig.app, rig.settings.home)
+        self.runner = runner_for(rig.app, rig.settings)
         self.runner.scheduler = rig.scheduler
         self.service = web.service(rig.app.deps, rig.app.store)
         self.server = create_server(rig.app, self.runner, [self.service])

@@ -4,7 +4,7 @@ import asyncio
 from datetime import timedelta
 from itertools import pairwise
 
-from sayso.service.runner import Runner
+from sayso.service.runner import runner_for
 from tests.rig import call
 from tests.scaffold.booking import book, browser, configured, reads, signed, uber_event
 
@@ -79,7 +79,7 @@ async def test_a_provider_that_hangs_delays_no_other_plan_even_of_the_same_user(
             await released.wait()
         return await forward(request)
 
-    runner = Runner(rig.app, rig.settings.home)
+    runner = runner_for(rig.app, rig.settings)
     async with runner.running(), asyncio.timeout(20):
         rig.network.meddle = uber_hangs
         rig.now += timedelta(minutes=5)

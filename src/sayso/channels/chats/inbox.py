@@ -88,15 +88,8 @@ class Inbox:
 
     async def take(self, address: str, job: Callable[[], None]) -> None:
         """Store all that one sender has just sent, in one job, so that no turn comes between a yes and a stop."""
-
-        def store_it(_: object) -> str | None:
-            job()
-            return self.user_at(address)
-
         async with self._outbox.receiving(address):
-            user = await self._awaited.write(f"{self._channel} {address}", store_it)
-        if user:
-            self._outbox.wake(user)
+            await self._awaited.write(f"{self._channel} {address}", lambda _: job())
         if address in self._strangers:
             self._strangers.remove(address)
             self._outbox.tell_stranger(address, replies.PRIVATE)

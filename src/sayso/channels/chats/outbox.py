@@ -1,4 +1,4 @@
-"""Takes each user's outbox to a platform, in order. Every user has a lane of their own, so none waits for another.
+"""Takes a user's outbox to a platform, in order.
 
 No platform takes an idempotency key, so a message whose answer is lost may show twice. Both copies have the same
 buttons, and the gate lets only one press count.
@@ -6,10 +6,10 @@ buttons, and the gate lets only one press count.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
@@ -27,8 +27,6 @@ from sayso.scaffold.inbound.inbox import Route
 from sayso.scaffold.render import access
 from sayso.store import AsyncStore, Store, StoreError
 
-_TICK_SECONDS = 0.25  # for what other processes write; our own commits wake us at once
-_REST = timedelta(seconds=15)
 _LATE = timedelta(minutes=5)
 _RETRIED_FOR = timedelta(days=1)
 _HELD_FOR = timedelta(days=7)
@@ -68,39 +66,26 @@ class Platform(Protocol):
 
 
 class Outbox:
-    def __init__(self, deps: Deps, store: AsyncStore, platform: Platform, owns_the_work: Callable[[], bool]) -> None:
+    def __init__(self, deps: Deps, store: AsyncStore, platform: Platform) -> None:
         self.platform = platform
         self._store = store
         self._clock = deps.clock
         self._public_url = deps.public_url
-        self._owns_the_work = owns_the_work
         self._limiter = RateLimiter(deps.clock, platform.each_user, platform.overall)
-        self._lanes: dict[str, asyncio.Task[None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
-        self._resting: dict[str, datetime] = {}
-        self._news_for: set[str] = set()
-        """Users who were woken after their lane last read the outbox, and so must not be left to rest."""
         self._unlogged: dict[str, int] = {}
         """Sent, but not yet logged as delivered. A full disk must not become a stream of repeats."""
         self._receiving: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._woken = asyncio.Event()
 
     @asynccontextmanager
-    async def running(self, *beside: Callable[[], Coroutine[Any, Any, None]]) -> AsyncIterator[None]:
-        loops = [asyncio.create_task(job()) for job in (self._run, *beside)]
+    async def running(self) -> AsyncIterator[None]:
+        """Drop the errands that are left at the end."""
         try:
-            with self._store.listening(self.wake):
-                yield
+            yield
         finally:
-            for task in (tasks := [*loops, *self._lanes.values(), *self._errands]):
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-
-    def wake(self, user: str, _entries: object = None) -> None:
-        self._resting.pop(user, None)
-        if user in self._lanes:
-            self._news_for.add(user)
-        self._woken.set()
+            for errand in (errands := list(self._errands)):
+                errand.cancel()
+            await asyncio.gather(*errands, return_exceptions=True)
 
     def receiving(self, address: str) -> asyncio.Lock:
         """Return a lock to hold while storing what came from an address. No reply to it is sent meanwhile."""
@@ -108,7 +93,7 @@ class Outbox:
 
     @property
     def takes_errands(self) -> bool:
-        return self._owns_the_work() and len(self._errands) < _MOST_ERRANDS
+        return len(self._errands) < _MOST_ERRANDS
 
     def errand(self, call: Callable[[], Awaitable[object]]) -> None:
         """A courtesy that nothing waits for. It is tried once, or not at all."""
@@ -128,45 +113,18 @@ class Outbox:
 
         self.errand(tell)
 
-    async def _run(self) -> None:
-        while True:
-            self._woken.clear()
-            try:
-                await self._dispatch()
-            except StoreError as error:
-                logger.error("%s", error)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_TICK_SECONDS):
-                    await self._woken.wait()
-
-    async def _dispatch(self) -> None:
-        if not self._owns_the_work():
-            return
-        waiting, now = await self._store.read(Store.awaiting_news, self.platform.name), self._clock()
-        self._limiter.forget_the_idle()
-        self._resting = {user: until for user, until in self._resting.items() if until > now}
-        for user in waiting:
-            if user not in self._lanes and user not in self._resting:
-                self._lanes[user] = asyncio.create_task(self._in_lane(user))
-
-    async def _in_lane(self, user: str) -> None:
+    async def deliver(self, user: str) -> bool:
+        """Send what waits for this user, and say whether that was all."""
         try:
             while True:
-                self._news_for.discard(user)
                 address, waiting = await self._store.read(self._waiting_for, user)
                 if not (address and waiting):
-                    break
+                    return True
                 await self._deliver(user, address, waiting[0])
         except Exception as error:
             if not isinstance(error, HeldError):
                 logger.error("Cannot send on %s: %s", self.platform.name, explained(error), exc_info=if_a_bug(error))
-            if user not in self._news_for:
-                self._resting[user] = self._clock() + _REST
-        finally:
-            del self._lanes[user]
-            if user in self._news_for:
-                self._news_for.remove(user)
-                self._woken.set()
+            return False
 
     async def _deliver(self, user: str, address: str, entry: Entry) -> None:
         connection = Connection(self._store, user, Route(self.platform.name, address))
@@ -240,7 +198,7 @@ class Outbox:
 
     def _address_of(self, store: Store, user: str) -> str | None:
         chat = store.state(user).chat
-        return chat.address if chat.channel == self.platform.name and self._owns_the_work() else None
+        return chat.address if chat.channel == self.platform.name else None
 
 
 def explained(error: Exception) -> str:

@@ -22,18 +22,17 @@ class RateLimiter:
         self._each = each
         self._overall = overall
         self._spent_until: dict[str | None, datetime] = {}
+        self._last = clock()
 
     async def turn(self, address: str) -> None:
         # One after the other, so that an address that must wait holds no place in the common queue.
         await pause(self._clock, self._reserve(address, self._each))
         await pause(self._clock, self._reserve(None, self._overall))
 
-    def forget_the_idle(self) -> None:
-        now = self._clock()
-        self._spent_until = {key: until for key, until in self._spent_until.items() if until > now}
-
     def _reserve(self, key: str | None, rate: Rate) -> float:
         now = self._clock()
+        step_back, self._last = min(now - self._last, timedelta()), now
+        self._spent_until = {it: then + step_back for it, then in self._spent_until.items() if then + step_back > now}
         until = self._spent_until[key] = max(self._spent_until.get(key, now), now) + timedelta(0, rate.every_seconds)
         return (until - now).total_seconds() - rate.every_seconds * rate.burst
 
@@ -44,9 +43,9 @@ def back_off_seconds(failures: int) -> int:
 
 
 async def pause(clock: Callable[[], datetime], seconds: float) -> None:
-    """In short naps, since the clock may jump while the event loop's does not."""
-    until = clock() + timedelta(seconds=seconds)
-    while True:
-        if (left := (until - clock()).total_seconds()) <= 0:
-            return
-        await asyncio.sleep(min(left, _LONGEST_NAP_SECONDS))
+    """In short naps, since the clock may jump while the event loop's does not. A step back makes it no longer."""
+    left, last = timedelta(seconds=seconds), clock()
+    while left > timedelta():
+        await asyncio.sleep(min(left.total_seconds(), _LONGEST_NAP_SECONDS))
+        now = clock()
+        left, last = left - max(now - last, timedelta()), now

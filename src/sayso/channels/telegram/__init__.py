@@ -1,13 +1,11 @@
 """The Telegram Bot API, by long polling or by webhook."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 from urllib.parse import urlsplit
 
 from sayso.channels.chats.http import CallError
 from sayso.channels.chats.outbox import Outbox
-from sayso.channels.serving import Service
+from sayso.channels.serving import Courier, Service
 from sayso.channels.telegram.api import Api, Bot
 from sayso.channels.telegram.intake import Intake
 from sayso.channels.telegram.sending import Telegram
@@ -19,11 +17,11 @@ __all__ = ["Bot", "check", "service", "username"]
 _WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
-def service(deps: Deps, store: AsyncStore, settings: Bot, owns_the_work: Callable[[], bool]) -> Service:
+def service(deps: Deps, store: AsyncStore, settings: Bot) -> Service:
     api = Api(deps.client, settings)
-    outbox = Outbox(deps, store, Telegram(api), owns_the_work)
-    intake = Intake(deps, store, api, outbox, owns_the_work)
-    return Service(intake.routes, partial(outbox.running, intake.run))
+    outbox = Outbox(deps, store, Telegram(api))
+    intake = Intake(deps, store, api, outbox)
+    return Service(intake.routes, outbox.running, Courier(outbox.platform.name, outbox.deliver, intake.run))
 
 
 async def check(deps: Deps, settings: Bot) -> str | None:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from starlette.requests import Request
@@ -29,24 +29,18 @@ logger = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(
-        self, deps: Deps, store: AsyncStore, api: Api, outbox: Outbox, owns_the_work: Callable[[], bool]
-    ) -> None:
+    def __init__(self, deps: Deps, store: AsyncStore, api: Api, outbox: Outbox) -> None:
         self.routes = [Route(PATH, self._webhook, methods=["POST"])] if api.bot.webhook_secret else []
         self._deps = deps
         self._api = api
         self._outbox = outbox
         self._inbox = Inbox(deps, store, outbox)
-        self._owns_the_work = owns_the_work
         self._announced = False
         self._offset: int | None = None
 
     async def run(self) -> None:
-        failures = 0
+        failures, self._offset = 0, None  # another process may have polled since this one did
         while not (self._announced and self.routes):
-            if not self._owns_the_work():
-                await asyncio.sleep(_IDLE_SECONDS)
-                continue
             try:
                 await (self._poll() if self._announced else self._announce())
                 failures = 0

@@ -14,7 +14,7 @@ from sayso.channels.web.visit import RefusedError, Visit
 from sayso.store import Store, StoreError
 
 MOST_STREAMS = 16
-_POLL_SECONDS = 0.5
+_TICK_SECONDS = 0.5
 _HEARTBEAT_SECONDS = 15  # proxies close a silent connection
 
 
@@ -46,9 +46,17 @@ async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
         busy = bool(store.unhandled(visit.user))  # read first: a turn's messages commit no later than its end
         return busy, [item for item in transcript.news() if item.seq > after or item.standing]
 
-    with visit.connection.store.changes(_POLL_SECONDS) as changed:
-        while await _is_wanted(visit):
-            busy, news = await visit.store.read(look)
+    def has_a_card_expired() -> bool:
+        return bool(transcript.holds_until and transcript.holds_until <= visit.deps.clock())
+
+    with visit.connection.store.changes() as changed:
+        is_news, busy = True, False
+        while not (visit.request.app.state.is_stopping() or await visit.request.is_disconnected()):
+            news: list[Item] = []
+            if is_news or has_a_card_expired():  # otherwise the database is left alone
+                if not await sessions.owner(visit.store, visit.secret):
+                    return
+                busy, news = await visit.store.read(look)
             status = {
                 "busy": busy,
                 "elsewhere": transcript.elsewhere,
@@ -59,9 +67,4 @@ async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
                 items = [pages.fragment(visit, "item.html", item=it, zone=transcript.zone, shown=it.seq) for it in news]
                 yield f"data: {json.dumps(status | {'items': items})}\n\n"
                 told, spoke_at = status, time.monotonic()
-            await changed()
-
-
-async def _is_wanted(visit: Visit) -> bool:
-    is_over = visit.request.app.state.is_stopping() or await visit.request.is_disconnected()
-    return not is_over and bool(await sessions.owner(visit.store, visit.secret))
+            is_news = await changed(_TICK_SECONDS)

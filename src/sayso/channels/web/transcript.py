@@ -33,7 +33,7 @@ class Transcript:
     def __init__(self, store: Store, deps: Deps, user: str, before: int = 0) -> None:
         self._store, self._deps, self._user, self._past = store, deps, user, bool(before)
         self._state = store.state(user)
-        self._read = self._state.seq
+        self._read, self._looked_at = self._state.seq, deps.clock()
         self._unread, self.has_earlier = self._first_page(before or self._read + 1)
         self._unsettled: dict[int, tuple[Message, Item]] = {}
         self._superseded: set[int] = set()
@@ -48,8 +48,15 @@ class Transcript:
     def zone(self) -> str:
         return self._state.chat.local_zone
 
+    @property
+    def holds_until(self) -> datetime | None:
+        """When the next card expires, which changes the page and not the log."""
+        ends = (step.proposal.expires_at for step in self._state.open_steps() if step.proposal)
+        return min((end for end in ends if end > self._looked_at), default=None)
+
     def news(self) -> list[Item]:
         """What is new since the last call, and whatever now stands differently. Oldest first."""
+        self._looked_at = self._deps.clock()
         self._state = state = self._store.state(self._user)
         entries, self._unread = self._unread, []
         if state.seq > self._read and not self._past:

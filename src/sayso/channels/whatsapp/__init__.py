@@ -1,10 +1,8 @@
 """The WhatsApp Cloud API."""
 
-from collections.abc import Callable
-
 from sayso.channels.chats.http import CallError
 from sayso.channels.chats.outbox import Outbox
-from sayso.channels.serving import Service
+from sayso.channels.serving import Courier, Service
 from sayso.channels.whatsapp.api import BAD_TOKEN, NO_PERMISSION, Api, Number, Subscription
 from sayso.channels.whatsapp.intake import Intake
 from sayso.channels.whatsapp.sending import WhatsApp
@@ -15,9 +13,10 @@ from sayso.store import AsyncStore
 __all__ = ["Number", "check", "service", "subscription"]
 
 
-def service(deps: Deps, store: AsyncStore, settings: Number, owns_the_work: Callable[[], bool]) -> Service:
-    outbox = Outbox(deps, store, WhatsApp(deps, store, Api(deps.client, settings)), owns_the_work)
-    return Service([route(settings, Intake(deps, store, settings, outbox))], outbox.running)
+def service(deps: Deps, store: AsyncStore, settings: Number) -> Service:
+    outbox = Outbox(deps, store, WhatsApp(deps, store, Api(deps.client, settings)))
+    webhook = route(settings, Intake(deps, store, settings, outbox))
+    return Service([webhook], outbox.running, Courier(outbox.platform.name, outbox.deliver))
 
 
 async def check(deps: Deps, settings: Number) -> str | None:

@@ -7,7 +7,7 @@ from sayso.core import entries as facts
 from sayso.core.lifecycle import BOOKED, State
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
-from sayso.core.schedule import Duty, next_due, over_at
+from sayso.core.schedule import Duty, is_due, next_due, over_at
 from sayso.core.standing_requests.schedule import is_a_check
 from sayso.kit import Failure, ProviderError
 from sayso.scaffold.adapter_calls import operations, rate_budget
@@ -32,7 +32,7 @@ async def check_step(deps: Deps, store: UserStore, step_id: str) -> Failure | No
         return await standing.check(deps, store, step_id)
     state = await store.state()
     step = state.step(step_id)
-    if step is None or (due := next_due(step)) is None or due.at > deps.clock():
+    if step is None or (due := next_due(step)) is None or not is_due(step, due, deps.clock()):
         return None
     work, failure = UnitOfWork(deps, store, cause=step.tracking.signal or step.seq, known=state), None
     try:

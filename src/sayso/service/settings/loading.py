@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
@@ -84,6 +84,8 @@ class Settings(Frozen):
     allow_private_calendars: bool = False
     """Whether a user's calendar may be on a private network, or on this machine."""
     database_url: SecretStr | None = None
+    turns_at_once: int = Field(100, ge=1)
+    """On PostgreSQL: how many users' turns one worker takes at a time."""
     providers: dict[str, dict[str, Any]] = {}
     channels: dict[str, dict[str, Any]] = {}
     tools: dict[str, ServerSettings] = {}
@@ -109,7 +111,7 @@ class Settings(Frozen):
                 )
         return self
 
-    def open_store(self, clock: Callable[[], datetime] = lambda: datetime.now(UTC)) -> "Store":
+    def open_store(self, clock: Callable[[], datetime] | None = None) -> "Store":
         from sayso.store import Store  # slow to import, and a search for flights needs none
 
         return Store.open(self.home, clock, self.database_url.get_secret_value() if self.database_url else None)

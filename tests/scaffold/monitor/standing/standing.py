@@ -61,7 +61,6 @@ async def run_until(user, *moment):
         while checks := await rig.scheduler.take():
             for check in checks:
                 await rig.scheduler.run(check)
-                rig.scheduler.release(check)
         if rig.now >= end:
             return await user.listen()
         now, rig.now = rig.now, end

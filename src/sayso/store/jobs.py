@@ -1,0 +1,86 @@
+"""On PostgreSQL, what a commit asks of the other workers: the jobs that it makes necessary, and a notification.
+
+The inbox, the outbox and the due checks are the truth, and a job only says where to look. So one that is lost is
+deferred again by the runner, and one that runs twice finds nothing to do. Arguments are stored in clear, and hold only
+ids and times.
+"""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import text
+
+from sayso.core import entries as facts
+from sayso.store.database import Database, Session
+from sayso.store.transaction import Transaction
+
+if TYPE_CHECKING:
+    import procrastinate
+
+TURNS = "turns"
+CHECKS = "checks"
+DELIVER = "deliver"
+ROLE = "role"
+CHANGES = "sayso_changes"
+"""The channel on which a user's name is announced, when there is something new for them to see."""
+SILENT_WORKER_SECONDS = 8
+"""A worker that has had no heartbeat for this long is taken for dead."""
+
+_ARRIVALS = (facts.Received, facts.HostCalled)
+_VISIBLE = (*_ARRIVALS, facts.Sent, facts.HostAnswered, facts.TurnEnded, facts.Attached, facts.Admitted)
+_NOTIFY = f"SELECT pg_notify('{CHANGES}', %(change)s)"
+_LIVE_WORKERS = text(
+    f"SELECT id FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{SILENT_WORKER_SECONDS} seconds'"
+)
+
+
+class Job(NamedTuple):
+    task: str
+    queue: str
+    lock: str | None
+    arguments: dict[str, Any]
+
+    def deferrer(self, app: "procrastinate.App", **options: Any) -> "procrastinate.jobs.JobDeferrer":
+        return app.configure_task(self.task, queue=self.queue, lock=self.lock, task_kwargs=self.arguments, **options)
+
+
+def turns_of(user: str) -> Job:
+    return Job(TURNS, TURNS, f"turns of {user}", {"user": user})
+
+
+def delivery_to(user: str, channel: str) -> Job:
+    return Job(DELIVER, channel, f"outbox of {user} on {channel}", {"user": user})
+
+
+def role_in(queue: str) -> Job:
+    return Job(ROLE, queue, f"role in {queue}", {})
+
+
+def follow_from(session: Session, tx: Transaction) -> None:
+    """Defer and announce what a transaction's entries call for, so that all of it commits or none does."""
+    kinds, chat = {type(entry.fact) for entry in tx.entries}, tx.state.chat
+    has_arrived = any(issubclass(kind, _ARRIVALS) for kind in kinds)
+    due = [turns_of(tx.user)] if has_arrived else []
+    if chat.channel and chat.address and not kinds.isdisjoint((facts.Sent, facts.Attached)):  # only platforms have one
+        due.append(delivery_to(tx.user, chat.channel))
+    for job in due:
+        job.deferrer(_deferring_app(), connection=session.sender.connection()).defer()
+    if any(issubclass(kind, _VISIBLE) for kind in kinds):
+        announce(session, tx.user, tx.state.seq)
+
+
+def announce(session: Session, user: str, seq: int = 0) -> None:
+    """Wake whoever watches this user, once the transaction commits. With no `seq`, it is not their log that changed."""
+    if session.database.is_shared:
+        session.sender.execute(_NOTIFY, {"change": f"{seq} {user}"})
+
+
+def has_workers(database: Database) -> bool:
+    return bool(database.read(_LIVE_WORKERS))
+
+
+@cache
+def _deferring_app() -> "procrastinate.App":
+    import procrastinate  # an optional dependency
+
+    return procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
