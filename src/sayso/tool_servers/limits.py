@@ -15,12 +15,13 @@ MOST_CONNECTIONS_PER_SERVER = 16
 
 LEAST_BYTES_PER_MESSAGE = 1_000
 """What a message counts for, however short, so that a flood of empty ones ends too."""
-_BYTES_PER_OBJECT = 300  # the SDK validates each on the event loop, so many small ones are slower than one large one
+# The SDK validates each value on the event loop, so many small ones are slower than one large one.
+_BYTES_PER_MARK = {b"{": 300, b"[": 50, b",": 10}
 
 
 def weight(json_text: bytes) -> int:
     """Return how many bytes this counts for."""
-    return len(json_text) + _BYTES_PER_OBJECT * json_text.count(b"{")
+    return len(json_text) + sum(size * json_text.count(mark) for mark, size in _BYTES_PER_MARK.items())
 
 
 @dataclass

@@ -131,7 +131,7 @@ async def write(call: DuffelCall, path: str, body: object = None, *, prepares: b
 async def create(call: DuffelCall, path: str, body: object, shape: type[T]) -> T:
     """An order or a stay. Duffel may take one and have nothing to show for it yet."""
     response = await write(call, path, body)
-    if "id" not in data(response, dict):
+    if "id" not in data(response, dict[str, msgspec.Raw]):
         waiting = "it is waiting for the supplier" if response.status == 202 else "it says that the supplier confirmed"
         raise ProviderError(Failure.PENDING, f"{waiting}, and has no reference for it yet")
     return data(response, shape)
