@@ -11,10 +11,8 @@ class Link:
     def __init__(self, url):
         self.delay_seconds = 0
         """Added to each round trip."""
-        self.asked = []
-        """Set it to None where nothing reads it."""
-        self.is_cut = False
-        """While it is, new connections are silent too."""
+        self.asked = None
+        """Set it to a list, to gather what Sayso sends."""
         self._far, self._era = make_url(url), 0
 
     def silence(self):
@@ -39,7 +37,7 @@ class Link:
         with suppress(OSError, asyncio.CancelledError):
             from_database, to_database = await asyncio.open_connection(self._far.host, self._far.port)
             writers.append(to_database)
-            era = -1 if self.is_cut else self._era
+            era = self._era
             await asyncio.gather(
                 self._pump(from_sayso, to_database, era, asks=True), self._pump(from_database, to_sayso, era)
             )

@@ -5,7 +5,9 @@ import pytest
 from sayso.tool_servers.limits import Allowance, weight
 
 
-@pytest.mark.parametrize("values", [[1] * 1_000_000, [[]] * 200_000, [{}] * 40_000], ids=["numbers", "lists", "objects"])
+@pytest.mark.parametrize(
+    "values", [[1] * 1_000_000, [[]] * 200_000, [{}] * 40_000], ids=["numbers", "lists", "objects"]
+)
 def test_an_answer_of_very_many_small_values_is_too_large(values):
     assert not Allowance().spend(weight(json.dumps(values).encode()))
 

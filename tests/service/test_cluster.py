@@ -266,6 +266,7 @@ async def test_silent_connections_are_replaced_and_the_yes_books_once(postgres, 
 async def test_an_idle_tab_asks_nothing_and_hears_of_another_workers_commit(postgres, tmp_path):
     url = postgres.new_database()
     with link_to(url) as link:
+        link.asked = []
         async with (
             Rig(tmp_path, database_url=url) as other,
             Rig(tmp_path, database_url=link.url) as rig,
