@@ -11,4 +11,5 @@ def skewed_by(minutes):
     library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
     if library is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs libfaketime")
-    return {"LD_PRELOAD": str(library), "FAKETIME": f"{minutes:+}m", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    only_the_date = {"FAKETIME_DONT_FAKE_MONOTONIC": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    return {"LD_PRELOAD": str(library), "FAKETIME": f"{minutes:+}m", **only_the_date}
