@@ -28,7 +28,7 @@ simulate: $(INSTALLED)
 
 # Slow, and needs an idle machine. See docs/performance.md.
 bench: $(INSTALLED)
-	@for name in booking prompt starting load watching history stalls understanding; do $(BIN)/python -m bench.$$name || exit; done
+	@for name in booking prompt starting load scaling watching history stalls understanding; do $(BIN)/python -m bench.$$name || exit; done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

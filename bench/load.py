@@ -2,7 +2,8 @@
 
 Each user asks for a ride, which takes the model one second, and at their next turn says yes. The added wait runs from
 when a message was due to be sent until its reply is delivered, less the model's second. The rate rises until the p95
-passes 100 ms. The users run in the same process, so their work counts against Sayso.
+passes 100 ms. The users run in the same process, so their work counts against Sayso. The last run is at 20 turns a
+second, with 5 ms added to each round trip to PostgreSQL.
 """
 
 import asyncio
@@ -17,9 +18,11 @@ from statistics import median, quantiles
 
 from bench.processes import peak_megabytes
 from bench.stage import Model, sample_user, stage
+from sayso.cli.process import collect_garbage_seldom
 from sayso.scaffold.inbound.connection import Connection
 from sayso.service.runner import runner_for
 from sayso.service.settings import Settings
+from tests.link import Link, link_to
 from tests.postgres import cluster
 
 USERS, SECONDS, MODEL_SECONDS, BOUND_MS = 500, 20, 1, 100
@@ -49,10 +52,13 @@ class Crowd:
         self._idle.append(connection)
 
 
-async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float]) -> None:
+async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float], link: Link | None = None) -> None:
     async with stage(home, url=url, model=Model(MODEL_SECONDS)) as app:
         crowd = Crowd([await sample_user(app, f"user{number}") for number in range(USERS)])
+        if link:
+            link.delay_seconds = 0.005
         async with runner_for(app, Settings(home=home, turns_at_once=1000)).running():
+            collect_garbage_seldom()
             await crowd.arrive(20)  # until a fair share of the turns are bookings
             for rate in rates:
                 began = time.process_time()
@@ -69,8 +75,10 @@ async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float]) -
 
 
 if __name__ == "__main__":
-    rates = [*map(float, sys.argv[1:])] or [20, 30, 40, 50, 60, 80, 100]
+    rates = [*map(float, sys.argv[1:])] or [10, 20, 30, 40, 50, 60, 80, 100]
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(ramp("SQLite", Path(folder, "sqlite"), None, rates))
         with cluster(durable=True) as postgres:
             asyncio.run(ramp("PostgreSQL", Path(folder, "postgres"), postgres.new_database(), rates))
+            with link_to(postgres.new_database()) as link:
+                asyncio.run(ramp("PostgreSQL 5 ms away", Path(folder, "far"), link.url, [20], link))

@@ -1,5 +1,6 @@
 """How the process behaves, whatever the command: what it says when it cannot go on, and how it stops."""
 
+import gc
 import logging
 import os
 import signal
@@ -31,6 +32,12 @@ class CommandError(Exception):
 
 def warn(sentence: str) -> None:
     print(f"sayso: {one_line(sentence)}", file=sys.stderr, flush=True)
+
+
+def collect_garbage_seldom() -> None:
+    """A full collection stops every user, and need not walk what was loaded at start."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
 
 
 def stop_in_any_case() -> None:

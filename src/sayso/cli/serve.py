@@ -1,7 +1,6 @@
 """`sayso serve` and `sayso sandbox serve`."""
 
 import asyncio
-import gc
 import os
 import signal
 import socket
@@ -14,7 +13,7 @@ from starlette.applications import Starlette
 
 from sayso import sandbox
 from sayso.cli.environment import address_file, read_settings
-from sayso.cli.process import DEFAULT_USER, CommandError, stop_in_any_case
+from sayso.cli.process import DEFAULT_USER, CommandError, collect_garbage_seldom, stop_in_any_case
 from sayso.service import logs
 from sayso.service.channels import services_for
 from sayso.service.first_run import first_run_link
@@ -64,7 +63,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
             ):
                 lines.append(f"To sign in as {DEFAULT_USER}, open this link, which works once: {link}")
             print("\n".join(lines), flush=True)
-            gc.freeze()  # a full collection stops every user, and need not walk what was loaded at start
+            collect_garbage_seldom()
             await server.serve([listener])
 
 

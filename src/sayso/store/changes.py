@@ -14,7 +14,7 @@ from sqlalchemy import text
 from sayso.core.entries import Entry
 from sayso.core.errors import StoreError
 from sayso.store.database import Row
-from sayso.store.jobs import CHANGES
+from sayso.store.jobs import CHANGES, is_news
 from sayso.store.store import Store
 
 _POLL_SECONDS = 0.2
@@ -39,9 +39,9 @@ class Watcher:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._woken.wait()
-        is_news = self._woken.is_set()
+        was_woken = self._woken.is_set()
         self._woken.clear()
-        return is_news
+        return was_woken
 
     def wake(self, seq: int = 0) -> None:
         if not 0 < seq <= self.seen:
@@ -74,7 +74,8 @@ class Changes:
             self._hearing.cancel()
 
     def _on_commit(self, user: str, entries: list[Entry]) -> None:
-        self._wake_from_a_thread(user, entries[-1].seq)
+        if is_news(entries):
+            self._wake_from_a_thread(user, entries[-1].seq)
 
     def _wake_from_a_thread(self, user: str, seq: int = 0) -> None:
         if self._loop and user in self._watchers:

@@ -5,6 +5,7 @@ deferred again by the runner, and one that runs twice finds nothing to do. Argum
 ids and times.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -65,8 +66,13 @@ def follow_from(session: Session, tx: Transaction) -> None:
         due.append(delivery_to(tx.user, chat.channel))
     for job in due:
         job.deferrer(_deferring_app(), connection=session.sender.connection()).defer()
-    if any(issubclass(kind, _VISIBLE) for kind in kinds):
+    if is_news(tx.entries):
         announce(session, tx.user, tx.state.seq)
+
+
+def is_news(entries: Iterable[facts.Entry]) -> bool:
+    """Say whether whoever is watching the user has anything to look at."""
+    return any(isinstance(entry.fact, _VISIBLE) for entry in entries)
 
 
 def announce(session: Session, user: str, seq: int = 0) -> None:
