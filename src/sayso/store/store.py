@@ -1,7 +1,6 @@
 """The store: `edit` decides and appends, and the rest reads. It blocks, so the event loop uses `AsyncStore`."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext, suppress
 from datetime import datetime
@@ -9,6 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from cachetools import LRUCache
 from sqlalchemy import Select, String, bindparam, func, or_, select, text, true
 
 from sayso.core.conversation import Conversation
@@ -31,7 +31,7 @@ from sayso.store.tables import inbox, log, outbox, plans, users
 from sayso.store.transaction import UNHANDLED, Transaction, charges_since
 
 _DATABASE = "sayso.db"
-_USERS_CACHED = 512
+_USERS_AND_PLANS_CACHED = 1000  # a booked plan takes about 100 kB
 _PAGE = 500
 _FOR_EVER = 2**62
 
@@ -89,7 +89,7 @@ class Store:
         self.listeners: list[Callable[[str, list[Entry]], None]] = []
         """Each is called after every commit by this process, in the thread that made it."""
         self._ring = ring
-        self._cache: OrderedDict[str, _Loaded] = OrderedDict()
+        self._cache: LRUCache[str, _Loaded] = LRUCache(_USERS_AND_PLANS_CACHED, _weight_of)
         self._cache_lock = threading.Lock()
 
     @classmethod
@@ -334,10 +334,11 @@ class Store:
             cached = self._cache.get(user)
             if cached is None or cached is replacing or cached.state.seq <= loaded.state.seq:
                 self._cache[user] = loaded
-            self._cache.move_to_end(user)
-            if len(self._cache) > _USERS_CACHED:
-                self._cache.popitem(last=False)
         return loaded
+
+
+def _weight_of(loaded: _Loaded) -> int:
+    return min(1 + len(loaded.state.plans), _USERS_AND_PLANS_CACHED)
 
 
 def _has_users(url: str) -> bool:
