@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 from types import SimpleNamespace
 
@@ -31,6 +31,11 @@ WORDED = {
 @pytest.mark.parametrize(("rule", "words"), WORDED.items())
 def test_a_rule_is_put_in_words(rule, words):
     assert in_words(SimpleNamespace(rule=rule, start=THURSDAY, span=None, given={})) == words
+
+
+def test_a_weekly_stretch_of_days_is_not_called_by_its_first():
+    repeat = SimpleNamespace(rule="FREQ=WEEKLY", start=datetime(2026, 6, 15), span=timedelta(days=5), given={})
+    assert in_words(repeat) == "every week on any day from Monday to Friday"
 
 
 @given(

@@ -137,7 +137,8 @@ def memory_message(chat: Conversation) -> Message:
 
 def _saved(state: UserState, item: Rule | Memory) -> str:
     if isinstance(item, StandingRequest):
-        return f"Saved {words.named(item)}. {words.how_it_stands(state, item)}. /standing lists all that you have."
+        promise = " Each booking will still need your yes." * isinstance(item, SavedRequest)
+        return f"Saved {words.named(item)}. {words.how_it_stands(state, item)}.{promise} /standing lists them all."
     return f"{'Remembered' if isinstance(item, Memory) else 'Saved'}: {_label_and_text(item)}."
 
 

@@ -1,6 +1,7 @@
 """A repeat's rule in words. Its card also lists the next few times, so nothing rests on these alone."""
 
 import calendar
+from datetime import timedelta
 from itertools import islice
 
 from sayso.core.standing_requests import recurrence
@@ -12,6 +13,7 @@ _UNITS = {"HOURLY": "hour", "DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"
 _DAYS = dict(zip(("MO", "TU", "WE", "TH", "FR", "SA", "SU"), calendar.day_name, strict=True))
 _WEEKDAYS = set(list(_DAYS)[:5])
 _HOURS_IN_A_DAY = 24
+_LONGEST_DAY = timedelta(hours=25)
 _DAYS_IN_EVERY_MONTH = 28
 
 
@@ -22,7 +24,10 @@ def in_words(repeat: Repeat) -> str:
         return f"by the rule {repeat.rule}"
     unit, interval = _UNITS[parts["FREQ"]], int(parts.get("INTERVAL", 1))
     every, days = f"every {unit}" if interval == 1 else f"every {interval} {unit}s", _days(repeat, parts, unit)
-    if interval == 1 and unit in ("day", "week") and days and not parts.keys() & {"BYMONTHDAY", "BYSETPOS"}:
+    if unit == "week" and "BYDAY" not in parts and repeat.span and _LONGEST_DAY < repeat.span <= timedelta(weeks=1):
+        last = repeat.start + repeat.span - timedelta(minutes=1)
+        days = f"any day from {calendar.day_name[repeat.start.weekday()]} to {calendar.day_name[last.weekday()]}"
+    elif interval == 1 and unit in ("day", "week") and days and not parts.keys() & {"BYMONTHDAY", "BYSETPOS"}:
         every, days = f"every {days}", ""
     months = [calendar.month_name[int(it)] for it in _items(parts, "BYMONTH")]
     months = months or ([calendar.month_name[repeat.start.month]] if unit == "year" and "BYDAY" not in parts else [])
