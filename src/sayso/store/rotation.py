@@ -33,13 +33,12 @@ def check_ring(session: Session, ring: Ring) -> Ring | None:
     before even a migration.
     """
     stages = [Ring(ring.keys[:count]) for count in range(len(ring.keys), 0, -1)]
-    checked, oldest = session.run(_READ_CHECK), session.run(_OLDEST_USER)
-    if checked:
-        fitting = [stage for stage in stages if _passes_key_check(stage, checked[0]["body"])]
-    else:
-        fitting = [stage for stage in stages[-1:] if oldest and _wrote_first_entry(stage.newest, oldest[0])]
-    if fitting:
+    checked = session.run(_READ_CHECK)
+    if fitting := [stage for stage in stages if checked and _passes_key_check(stage, checked[0]["body"])]:
         return fitting[0]
+    oldest = session.run(_OLDEST_USER)  # only now, since it reads every user's first entry
+    if oldest and not checked and _wrote_first_entry(stages[-1].newest, oldest[0]):
+        return stages[-1]
     # A local file with no users has nothing to lose. In a shared database, other machines may be about to add a user.
     if oldest or (checked and session.database.is_shared):
         raise StoreError(
