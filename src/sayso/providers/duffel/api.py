@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, TypeVar
 from urllib.parse import quote
 
 import msgspec
-from pydantic import PositiveInt, SecretStr, model_validator
+from pydantic import PositiveInt, SecretStr, field_validator
 
 from sayso.kit import (
-    Account,
     BaseUrl,
     Call,
     Failure,
@@ -23,6 +22,7 @@ from sayso.kit import (
     Webhook,
 )
 from sayso.providers.shared.errors import BY_STATUS, explained
+from sayso.providers.shared.keys import KeyedAccount
 
 T = TypeVar("T")
 
@@ -54,27 +54,20 @@ _NO_STAYS_IN_DETAIL = "it has not switched on Stays for this account, so it book
 _BY_STATUS = BY_STATUS | {503: Failure.OUTAGE}
 
 
-class DuffelAccount(Account):
+class DuffelAccount(KeyedAccount):
     """Bookings are paid from the account's balance, so a payment's id is only a name for that."""
 
-    api_key: SecretStr
+    _test_prefix = "duffel_test_"
     url: BaseUrl = "https://api.duffel.com"
     reads_per_hour: PositiveInt | None = 3600
 
-    @model_validator(mode="before")
+    @field_validator("api_key")
     @classmethod
-    def _in_its_keys_mode(cls, table: Any) -> Any:
-        key = table.get("api_key") if isinstance(table, dict) else None
-        return {"mode": _mode_of(key), **table} if isinstance(key, str) else table
-
-    @model_validator(mode="after")
-    def _says_so(self) -> Self:
-        key = self.api_key.get_secret_value()
+    def _is_well_formed(cls, secret: SecretStr) -> SecretStr:
+        key = secret.get_secret_value()
         if not (key.isascii() and key.isprintable() and key.startswith(("duffel_test_", "duffel_live_"))):
             raise ValueError("a Duffel key starts with duffel_test_ or duffel_live_, and is plain text on one line")
-        if (self.mode is Mode.LIVE) != (_mode_of(key) is Mode.LIVE):
-            raise ValueError(f"mode is {self.mode}, but the key is a {_mode_of(key)} one")
-        return self
+        return secret
 
 
 DuffelCall = Call[DuffelAccount]
@@ -163,10 +156,6 @@ def data(response: Response, shape: type[T]) -> T:
 
 def _opened(response: Response, shape: type[T]) -> _Envelope[T]:
     return msgspec.json.decode(response.content, type=_Envelope[shape])  # type: ignore[valid-type]
-
-
-def _mode_of(key: str) -> Mode:
-    return Mode.TEST if key.startswith("duffel_test_") else Mode.LIVE
 
 
 def _request(

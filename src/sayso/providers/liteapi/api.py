@@ -1,13 +1,14 @@
 """Reaching LiteAPI: the account, its two hosts, and what each error says of a booking."""
 
 from collections.abc import Mapping
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
-from pydantic import PositiveInt, SecretStr, field_validator, model_validator
+from pydantic import PositiveInt, SecretStr, field_validator
 
-from sayso.kit import Account, BaseUrl, Call, Failure, Grant, Mode, Money, ProviderError, Refusal, Request, Response
+from sayso.kit import BaseUrl, Call, Failure, Grant, Mode, Money, ProviderError, Refusal, Request, Response
 from sayso.providers.shared.errors import explained, trouble
+from sayso.providers.shared.keys import KeyedAccount
 
 T = TypeVar("T")
 
@@ -27,10 +28,10 @@ _REFUSALS = {
 """The codes that say that nothing was done. After any other, even under HTTP 400, a booking or a charge may exist."""
 
 
-class LiteApiAccount(Account):
+class LiteApiAccount(KeyedAccount):
     """A payment's id is one of LiteAPI's methods, each of which draws on the account's own money."""
 
-    api_key: SecretStr
+    _test_prefix = "sand_"
     url: BaseUrl | None = None
     """In place of both of LiteAPI's hosts."""
     currency: str = "USD"
@@ -39,20 +40,13 @@ class LiteApiAccount(Account):
     """That of every guest, on which a rate may depend. Without it, each booking asks."""
     reads_per_hour: PositiveInt | None = 3600
 
-    @model_validator(mode="before")
+    @field_validator("api_key")
     @classmethod
-    def _in_its_keys_mode(cls, table: Any) -> Any:
-        key = table.get("api_key") if isinstance(table, dict) else None
-        return {"mode": _mode_of(key), **table} if isinstance(key, str) else table
-
-    @model_validator(mode="after")
-    def _says_so(self) -> Self:
-        key = self.api_key.get_secret_value()
+    def _is_well_formed(cls, secret: SecretStr) -> SecretStr:
+        key = secret.get_secret_value()
         if not (key and key.isascii() and key.isprintable() and " " not in key):
             raise ValueError("a LiteAPI key is plain text on one line, with no spaces")
-        if (self.mode is Mode.LIVE) != (_mode_of(key) is Mode.LIVE):
-            raise ValueError(f"mode is {self.mode}, but the key is a {_mode_of(key)} one: a test key starts with sand_")
-        return self
+        return secret
 
     @field_validator("payments")
     @classmethod
@@ -159,8 +153,3 @@ def _error_in(response: Response) -> _Error | None:
         return msgspec.json.decode(response.content, type=_Failed).error
     except msgspec.MsgspecError:
         return None
-
-
-def _mode_of(key: str) -> Mode:
-    """Take a key of any unknown form for a live one, since the other mistake would spend real money as a test."""
-    return Mode.TEST if key.startswith("sand_") else Mode.LIVE
