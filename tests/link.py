@@ -13,7 +13,7 @@ class Link:
         """Added to each round trip."""
         self.asked = None
         """Set it to a list, to gather what Sayso sends."""
-        self._far, self._era = make_url(url), 0
+        self._far, self._era, self._connections = make_url(url), 0, set()
 
     def silence(self):
         """Swallow all that is sent on the connections that are open, as a hung pooler does. Neither end is told."""
@@ -34,6 +34,7 @@ class Link:
 
     async def _connect(self, from_sayso, to_sayso):
         writers = [to_sayso]
+        self._connections.add(asyncio.current_task())  # or a silent one is collected as garbage
         with suppress(OSError, asyncio.CancelledError):
             from_database, to_database = await asyncio.open_connection(self._far.host, self._far.port)
             writers.append(to_database)

@@ -555,3 +555,10 @@ async def test_in_basic_mode_a_new_link_is_a_new_request_while_a_hand_offs_cost_
     assert "What will it cost?" in asked.text
     assert "sample/intro" in (await ana.say("Book https://cal.com/sample/intro next week")).text
     assert [step.state for step in ana.plans[1].steps.values()] == ["reported"]
+
+
+async def test_a_number_is_not_taken_for_a_choices_place_where_the_choices_are_amounts(ana):
+    asked = await answer(ana, "sample/consultation", ANSWERS[0])
+    assert "How big is your team?" in asked.text
+    again = await ana.say("3", "Three people, or the third choice?")
+    assert "Three people" in again.text and "answer.102-size" not in ana.step.request.values

@@ -47,4 +47,10 @@ def has_moved(before: Step, after: Step) -> bool:
 
 
 def overlap(some: Iterable[Occasion], others: tuple[Occasion, ...]) -> bool:
-    return any(one.starts_at < other.ends_at and other.starts_at < one.ends_at for one in some for other in others)
+    return any(_share_any_time(one, other) for one in some for other in others)
+
+
+def _share_any_time(one: Occasion, other: Occasion) -> bool:
+    if one.is_whole_days and other.is_whole_days:  # by their dates, since midnight differs from zone to zone
+        return one.local_start.date() < other.local_end.date() and other.local_start.date() < one.local_end.date()
+    return one.starts_at < other.ends_at and other.starts_at < one.ends_at

@@ -135,7 +135,7 @@ def as_settled(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) 
     moves = [field for field in adapter.fields if field.name in changes and field.searched]
     if any(field.type in ("place", "choice") for field in moves):
         return at_any_seller(adapter, step)
-    given |= _on_its_day(offer, given, moves)
+    given |= _on_its_day(offer, given, moves) | (_at_its_time(adapter, step, offer, changes) if moves else {})
     if moves and seller not in given:
         given[seller] = Given(value=offer.seller, source=Source.ASSUMED)
     return given
@@ -147,7 +147,10 @@ def as_amended(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) 
     given = dict(amendment.given) if amendment else {}
     shown = (step.proposal and step.proposal.offer, *step.search.offers) if amendment else ()
     visit = next((it for it in (*shown, step.purchase.offer) if it and it.seller), None)
-    return given | (_on_its_day(visit, given, [it for it in adapter.fields if it.name in changes]) if visit else {})
+    if visit is None:
+        return given
+    kept = _at_its_time(adapter, step, visit, changes)
+    return kept | given | _on_its_day(visit, given, [it for it in adapter.fields if it.name in changes])
 
 
 def change_meant(step: Step, choice: str | None) -> Offer | None:
@@ -221,6 +224,16 @@ def _on_its_day(visit: Offer, given: Mapping[str, Given], fields: Iterable[Field
     was = When(at=visit.itinerary[0].starts_at, zone=visit.itinerary[0].zone)
     times = (field.name for field in fields if field.type in ("time", "window"))
     return {name: given.get(name, Given()).but(value=None, earlier=was) for name in times}
+
+
+def _at_its_time(adapter: Adapter[Any], step: Step, visit: Offer, changes: Mapping[str, Given]) -> dict[str, Given]:
+    """Keep a visit's own time through a change of something else, where another time was first asked for."""
+    if not visit.itinerary:
+        return {}
+    own, asked = When(at=visit.itinerary[0].starts_at, zone=visit.itinerary[0].zone), values_of(step.request.values)
+    times = (it.name for it in adapter.fields if it.type == "time" and it.name not in changes)
+    others = (name for name in times if isinstance(when := asked.by_name.get(name), When) and when.at != own.at)
+    return dict.fromkeys(others, Given(value=own, source=Source.ASSUMED))
 
 
 def _at_the_moment_asked_for(step: Step) -> Offer | None:

@@ -150,3 +150,28 @@ async def test_the_split_of_the_users_own_name_is_asked_for_once(rig):
     for rider in (None, "Ben Ali Ode"):
         card = await ben.say("another", ride(pickup="JFK", dropoff="EWR", rider=rider))
         assert rows(card)["rider"].text == "Ben Ali Ode, +12125550188"
+
+
+@pytest.mark.parametrize("is_known_by_name", [True, False])
+async def test_ones_own_details_add_up_over_several_messages(rig, is_known_by_name):
+    ines = await rig.user("ines", sample=False)
+    first, second, last = (
+        {"who": "me"} | {part: INES[part] for part in parts}
+        for parts in (("given_name", "family_name", "phone"), ("title", "born", "email"), ("gender",))
+    )
+    if is_known_by_name:
+        await ines.say(TOLD, ride(pickup="JFK", dropoff="LGA", rider=first))
+        await ines.say("no")
+    await ines.say(TOLD, flight(traveller=[{"who": "me"} if is_known_by_name else first]))
+    for parts in (second, last):
+        card = await ines.say(TOLD, call("find_flight", step=ines.step.id, traveller=[parts]))
+    assert card.confirm and INES["email"] in card.text
+
+
+async def test_somebody_elses_details_do_not_become_ones_own(rig):
+    ana = await rig.user(sample=False)
+    await ana.say(TOLD, flight(traveller=[{part: INES[part] for part in INES.keys() - {"gender"}}]))
+    asked = await ana.say(
+        "for me, female", call("find_flight", step=ana.step.id, traveller=[{"who": "me", "gender": "female"}])
+    )
+    assert not asked.confirm and "Soto" not in asked.text

@@ -78,3 +78,14 @@ async def test_a_shift_of_an_appointment_searches_around_the_new_time_whatever_i
     await ana.say("an hour later", call("find_appointment", step=step, when={"value": "+1h", "words": "an hour later"}))
     _, new = ana.plans[0].steps.values()
     assert new.request.values["when"].value.around == start + timedelta(hours=1)
+
+
+@pytest.mark.parametrize("is_booked", [True, False])
+async def test_a_bigger_party_keeps_the_time_that_was_picked_and_not_the_one_first_asked_for(ana, is_booked):
+    listed = await ana.say("Friday at 7:30pm", TABLE.but(arguments=TABLE.arguments | {"then": "list"}))
+    card = await ana.press(next(it for it in listed.choices if "7:30" not in it.label))
+    picked = rows(card)["time"].text
+    if is_booked:
+        await ana.say("yes")
+    changed = await ana.say("make it 5", call("find_table", step=ana.step.id, party=5))
+    assert (bool(changed.confirm), rows(changed)["time"].text, rows(changed)["party"].text) == (True, picked, "5")

@@ -238,3 +238,13 @@ async def test_the_agenda_is_limited_to_the_days_asked_for(ana):
     await book(ana)
     shown = await ana.say("And on Saturday?", call("look", what="agenda", first="2026-06-20", last="2026-06-20"))
     assert [(item.domain, item.occasion.local_end.day) for item in shown.agenda] == [("stay", 20), ("flight", 20)]
+
+
+async def test_a_stay_that_is_about_to_move_is_no_duplicate_of_the_one_that_moves_onto_it(ana):
+    first = call("find_stay", near="Chicago", check_in="2026-06-17", check_out="2026-06-19")
+    second = call("find_stay", plan="same", near="Boston", check_in="2026-06-19", check_out="2026-06-21")
+    listed = await ana.say("Chicago, then Boston", [first, second])
+    await confirm(ana, await pick(ana, await confirm(ana, await pick(ana, listed, "Marzipan")), "Marzipan"))
+    await ana.say("a day later", shift(ana))
+    assert len(await confirm_each(ana)) == 4
+    assert "duplicate" not in "".join(fact.message.text for fact in ana.facts("message.sent"))

@@ -51,6 +51,8 @@ class StandingActions:
         source = plan.steps.get(key or "") if plan else None
         if key and source is None:
             raise ActionError(f"There is no step or standing request {key[:40]!r}.")
+        if source and source.reason == drafts.BECAME_A_REQUEST:  # which may have been changed since
+            raise ActionError(f"{source.id} became a watch or a repeat. Give that one's id as the `step`.")
         if source and (source.domain != domain or source.attempt):
             raise ActionError(f"{source.id} is no {domain} step that is settled.")
         given = await requests.take_quote(work, domain) if from_quote and not source else {}

@@ -40,6 +40,8 @@ def identify(given: Given, context: Context, *, may_be_oneself: bool = True) -> 
     if isinstance(given.value, Person):
         return given, people.Details(given.value, {})
     oneself = (context.oneself if may_be_oneself else None) or Person()
+    if is_oneself(given) and isinstance(given.earlier, Person) and _is_more_of(oneself, given.earlier):
+        oneself = given.earlier  # the session keeps a person only once nothing is lacking
     if is_oneself(given) and not given.parts:
         is_saved = may_be_oneself and context.session.person is None and context.oneself is not None
         return given.but(source=Source.SAVED if is_saved else Source.DEFAULT), people.Details(oneself, {})
@@ -56,6 +58,10 @@ def identify(given: Given, context: Context, *, may_be_oneself: bool = True) -> 
 def is_oneself(given: Given) -> bool:
     """Say whether the user is meant: by a word such as "me", or for want of anyone else."""
     return given.words.casefold() in _ONESELF or given.is_empty
+
+
+def _is_more_of(oneself: Person, earlier: Person) -> bool:
+    return not str(oneself) or (whole_name(earlier) == whole_name(oneself) and people.is_same_person(oneself, earlier))
 
 
 def parts_in(given: Given) -> dict[str, str]:

@@ -40,6 +40,7 @@ def merge(known: Mapping[str, Given], changes: Mapping[str, Given]) -> dict[str,
         is_the_same = (old.value is None or isinstance(old.value, Person)) and not people.is_oneself(new)
         awaited = old.nickname if is_the_same else None
         is_another = bool(new.nickname and old.nickname and new.nickname != old.nickname)
+        is_another |= isinstance(old.value, Person) and people.is_oneself(new) and not people.is_oneself(old)
         merged[name] = new.but(
             means=new.means or old.means,
             earlier=None if is_another else old.value or old.earlier,

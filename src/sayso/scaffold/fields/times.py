@@ -132,7 +132,8 @@ def _read(field: TimeField, given: Given, zone: str, context: Context) -> Readin
     readings = on_the_same_day(given, said_at, zone) or read_time(given.words, said_at, ZoneInfo(zone))
     readings = in_usual_hours(readings, field.usual)
     moments = [option.at for option in readings.options if isinstance(option, Instant)]
-    if len(readings.options) < 2 or readings.problem or (meant := _nearest_to_earlier(moments, given)) is None:
+    are_all_moments = 2 <= len(moments) == len(readings.options)  # "5 to 7" may be a range
+    if not are_all_moments or readings.problem or (meant := _nearest_to_earlier(moments, given)) is None:
         return readings
     is_the_same = isinstance(given.earlier, When) and given.earlier.at == meant.astimezone(UTC)
     return Readings((Instant(meant),), assumed=readings.assumed or not is_the_same)

@@ -24,11 +24,18 @@ def checked(typed: Readings, ours: Readings, on_its_day: Readings | None, now: d
         return Checked(replace(typed, assumed=True))
     if typed.problem or len(typed.options) != 1:
         return Checked(ours)
+    ours, on_its_day = _of_its_kind(typed, ours), on_its_day and _of_its_kind(typed, on_its_day)
     if agreed := _agreed(typed, ours, now):
         return Checked(agreed)
     if on_its_day and (agreed := _agreed(typed, on_its_day, now)):
         return Checked(replace(agreed, assumed=True))
     return Checked(Readings(tuple(dict.fromkeys(typed.options + (on_its_day or ours).options))), is_in_doubt=True)
+
+
+def _of_its_kind(typed: Readings, ours: Readings) -> Readings:
+    """Let the model say whether words such as "5 to 7" are a range or a moment."""
+    alike = tuple(it for it in ours.options if isinstance(it, Period) == isinstance(typed.options[0], Period))
+    return replace(ours, options=alike, assumed=True) if 0 < len(alike) < len(ours.options) else ours
 
 
 def _agreed(typed: Readings, ours: Readings, now: datetime) -> Readings | None:

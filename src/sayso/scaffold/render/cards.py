@@ -6,7 +6,7 @@ from datetime import datetime
 from sayso.core import costs, itinerary, step_links
 from sayso.core.charges import came_to_nothing, is_direct
 from sayso.core.message_parts import MONEY, Card, Row, Section
-from sayso.core.messages import Action, Confirm, Decline, Kind, Message
+from sayso.core.messages import Action, Confirm, Decline, Kind, Message, plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, CHANGE, Claim, Proposal
 from sayso.core.request import Origin, Source
@@ -204,8 +204,10 @@ def _cautions(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> I
     yield from own_calendar.warnings(step, proposal)
     occasions = itinerary.of_offer(proposal.offer, proposal.values, deps.clock())
     occupying = {name for name, domain in deps.domains.items() if domain.occupies}
+    trip = (it for it in state.open_steps() if it.unbooked and plan_of(it.id) == plan_of(step.id))
+    moving = {step.id, step.request.replaces, *(it.request.replaces for it in trip)}
     for other in state.open_steps():
-        if other.id not in (step.id, step.request.replaces) and itinerary.overlap(itinerary.of_step(other), occasions):
+        if other.id not in moving and itinerary.overlap(itinerary.of_step(other), occasions):
             if other.domain == step.domain:
                 yield f"Is this a duplicate? You already have your {other.label} at that time."
             elif {other.domain, step.domain} <= occupying:

@@ -77,7 +77,9 @@ def _choice(text: str, asked: Message) -> Action | None:
 
 
 def _has_numbers_to_choose(asked: Message) -> bool:
-    return any(field.type == "answer" for field in asked.fields) and any(it.label.isdigit() for it in asked.choices)
+    """Say whether a provider's own question has choices such as "2 to 10", beside which "3" may be an amount."""
+    has_numbers = any(re.search(r"\d", it.label) for it in asked.choices)
+    return has_numbers and any(field.type == "answer" for field in asked.fields)
 
 
 def _asks_to_browse(words: set[str], action: Action) -> bool:

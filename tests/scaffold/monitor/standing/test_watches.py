@@ -295,3 +295,23 @@ async def test_a_later_find_is_not_told_as_a_change_to_the_one_before(rig, ana):
     await save(ana, meeting(step=old.step, then="watch"))
     _, second = await run_until(ana, 2026, 6, 10, 21, 0)
     assert "and is now" not in second.body
+
+
+async def test_a_request_that_became_a_watch_cannot_start_a_second_from_its_old_values(rig, ana):
+    await rig.arm("fully-booked")
+    await ana.say("a table", finta())
+    old = ana.step.id
+    await ana.say("tell me, for four", call("find_table", step=old, then="watch", party=4))
+    await ana.say("at 8", call("find_table", step=old, then="watch", time="2026-06-12T20:00"), "Sorry.")
+    assert "became a watch" in str(rig.model.prompts[-1])
+    assert len([step for step in rig.store.state("ana").open_steps() if step.draft]) == 1
+
+
+@pytest.mark.parametrize("earlier", [None, "2026-06-12T18:00"])
+async def test_a_range_of_hours_is_not_misread_as_minutes_to_the_hour(ana, earlier):
+    hours = {"value": "2026-06-12T17:00/2026-06-12T19:00", "words": "anytime 5 to 7"}
+    if earlier:
+        await ana.say("a table at 6pm", finta(time=earlier))
+    answer = await ana.say("anytime 5 to 7 works", finta(then="watch", time=hours, step=earlier and ana.step.id))
+    assert "6:55" not in answer.text
+    assert ("Fri 12 Jun, 6:00 pm" if earlier else "5:00 pm and 7:00 pm") in answer.text

@@ -17,6 +17,7 @@ from sayso.scaffold.render.standing import refusals
 from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 from sayso.store import Transaction
 
+BECAME_A_REQUEST = "it became a standing request"
 _TOO_SOON_TO_CHANGE = timedelta(minutes=10)
 
 
@@ -50,7 +51,7 @@ def open_new(
     kept = {name: it for name, it in request.given.items() if not tx.state.chat.profile.has_forgotten(it.value)}
     step_id = _open(work, tx, domain, intent, request.but(given=kept))
     if latest and is_open and not is_in_a_trip:
-        transitions.drop(tx, latest, "it became a standing request")
+        transitions.drop(tx, latest, BECAME_A_REQUEST)
     return step_id
 
 
