@@ -71,11 +71,16 @@ def find_parts(words: str) -> dict[str, str]:
         if found := pattern.search(words):
             parts[part] = (found.groupdict().get("it") or found[0]).strip(" .'")
             words = f"{words[: found.start()]},{words[found.end() :]}"
-    pieces = re.split(r"[,;:]", _SMALL_WORDS.sub("", _LABELS.sub(",", _AGE.sub(",", words))))
-    runs = ([word.strip('.!?"()') for word in piece.split()] for piece in pieces)
-    if name := ", ".join(filter(None, (" ".join(filter(names.is_a_word, run)) for run in runs))):
+    pieces = re.split(r"[,;:]", _LABELS.sub(",", _AGE.sub(",", words)))
+    runs = [[*filter(None, map(_name_words, _SMALL_WORDS.split(piece)))] for piece in pieces]
+    unbroken = [it for it in runs if len(it) == 1]  # any other is likelier a clause, as "It is for my boss" is
+    if name := ", ".join(" ".join(it) for it in unbroken or runs if it):
         parts.setdefault("given_name" if "family_name" in parts else NAME, name)
     return parts
+
+
+def _name_words(text: str) -> str:
+    return " ".join(filter(names.is_a_word, (word.strip('.!?"()') for word in text.split())))
 
 
 def checked(parts: Mapping[str, str], countries: Sequence[str]) -> Details:

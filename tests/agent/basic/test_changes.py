@@ -133,3 +133,12 @@ async def test_dropping_out_offers_to_cancel():
 async def test_changing_what_is_not_there_starts_nothing():
     thought = await first_thought(REASONER, "move my haircut to 9", PLANS)
     assert (thought.calls, "nothing like that" in thought.text) == ((), True)
+
+
+async def test_another_page_is_booked_as_well_and_not_instead_while_a_change_is_open(basic):
+    ana = await basic.user()
+    for words in ("Book https://cal.com/sample/intro on Monday", "1", "yes", "move my meeting to Tuesday"):
+        await ana.say(words)
+    await ana.say("can i also do https://cal.com/sample/review on Friday")
+    card = await ana.say("1")
+    assert ("sample/review" in card.title, ana.step.request.replaces, len(ana.plans)) == (True, None, 2)

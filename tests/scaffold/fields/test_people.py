@@ -175,3 +175,8 @@ async def test_somebody_elses_details_do_not_become_ones_own(rig):
         "for me, female", call("find_flight", step=ana.step.id, traveller=[{"who": "me", "gender": "female"}])
     )
     assert not asked.confirm and "Soto" not in asked.text
+
+
+async def test_a_clause_before_a_name_is_no_part_of_it(rig, ana):
+    await ana.say("a flight", flight(traveller=f"It is for my boss, Dr Tess Rowe, {REST}"))
+    assert await ticketed(rig, ana) == ("Tess", "Rowe")

@@ -10,6 +10,7 @@ from sayso.agent.basic.slot_filling import Reading, read
 from sayso.agent.basic.turn import CHANGING, PRICE, Topic, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField, TextField
+from sayso.resolve.links import links_in
 from sayso.resolve.times import find_times
 from sayso.scaffold.agent_api.snapshot import StepView
 
@@ -51,7 +52,8 @@ def go_on(turn: Turn) -> Thought | None:
     was_asked = turn.last.topic in (Topic.WHAT_TO_CHANGE, Topic.WHICH_FIELD) and turn.latest(turn.steps) in turn.booked
     step = turn.latest(turn.booked) if was_asked else turn.changing
     is_something_else = turn.says(rf"booking|(me|us) (to|home)|{PRICE}|{CHEAPEST}|the .* one|the \d+[:.]\d+")
-    return change(turn, step) if step and not is_something_else else None
+    is_one_more = turn.says(ONE_MORE) and not turn.says(ORDER) and (turn.holds_a_request or links_in(turn.text))
+    return change(turn, step) if step and not (is_something_else or is_one_more) else None
 
 
 def shift(turn: Turn) -> Thought | None:
