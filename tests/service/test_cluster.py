@@ -99,6 +99,15 @@ async def test_a_job_commits_with_its_message_or_not_at_all_and_holds_only_the_u
     assert sql(rig, "SELECT args FROM procrastinate_jobs") == [{"args": {"user": "ana"}}]
 
 
+async def test_a_message_whose_job_cannot_be_deferred_is_refused_with_the_cause(pair):
+    rig, _ = pair
+    ana = await rig.user(sample=False)
+    sql(rig, "ALTER TABLE procrastinate_jobs ADD CONSTRAINT full_up CHECK (false)")
+    with pytest.raises(StoreError, match=r"Cannot write to the database .*full_up"):
+        await ana.connection.send("hello")
+    assert not ana.busy
+
+
 async def test_a_worker_takes_no_more_turns_than_its_limit_and_another_takes_the_rest(pair):
     one, other = pair
     users, thinking, may_answer = [await one.user(f"user{n}", sample=False) for n in range(5)], [], asyncio.Event()

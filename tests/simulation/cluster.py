@@ -78,7 +78,7 @@ class Trial:
 
     async def strike(self, kills):
         while self.kills < kills:
-            await asyncio.sleep(self.rng.uniform(1, 4))
+            await asyncio.sleep(self.rng.uniform(0.5, 3))
             for place in [place for place, until in self.paused.items() if until < time.monotonic()]:
                 self.workers[place].send_signal(signal.SIGCONT)
                 del self.paused[place]

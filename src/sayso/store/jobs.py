@@ -65,7 +65,7 @@ def follow_from(session: Session, tx: Transaction) -> None:
     if chat.channel and chat.address and not kinds.isdisjoint((facts.Sent, facts.Attached)):  # only platforms have one
         due.append(delivery_to(tx.user, chat.channel))
     for job in due:
-        job.deferrer(_deferring_app(), connection=session.sender.connection()).defer()
+        _defer(session, job)
     if is_news(tx.entries):
         announce(session, tx.user, tx.state.seq)
 
@@ -83,6 +83,15 @@ def announce(session: Session, user: str, seq: int = 0) -> None:
 
 def has_workers(database: Database) -> bool:
     return bool(database.read(_LIVE_WORKERS))
+
+
+def _defer(session: Session, job: Job) -> None:
+    from procrastinate.exceptions import ConnectorException
+
+    try:
+        job.deferrer(_deferring_app(), connection=session.sender.connection()).defer()
+    except ConnectorException as error:  # the session knows what to do with the driver's own error
+        raise (error.__cause__ or error) from None
 
 
 @cache
