@@ -87,7 +87,10 @@ class Inbox:
         self._channel = outbox.platform.name
 
     async def take(self, address: str, job: Callable[[], None]) -> None:
-        """Store all that one sender has just sent, in one job, so that no turn comes between a yes and a stop."""
+        """Store all that one sender has just sent, in one job, so that a stop is there before a yes is claimed.
+
+        On SQLite that is certain. On PostgreSQL the yes's turn may begin meanwhile, but must first ask the provider.
+        """
         async with self._outbox.receiving(address):
             await self._awaited.write(f"{self._channel} {address}", lambda _: job())
         if address in self._strangers:
