@@ -20,7 +20,7 @@ def start(environment: dict[str, str], *command: str) -> tuple[subprocess.Popen[
         url = re.search(r"http://[\d.:]+", process.stdout.readline() if process.stdout else "")
         if url is None:
             log.seek(0)
-            raise SystemExit(f"{command} did not start: {log.read()}")
+            raise SystemExit(f"{command} did not start: {log.read()[-2000:]}")
     return process, url[0]
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from sayso.store import jobs
 from sayso.store.database import Database, upsert
 from sayso.store.keys import Ring
-from sayso.store.tables import identities
+from sayso.store.tables import identities, users
 
 FEED = "calendar feed"
 """The kind of a calendar feed's address. It shows its user's bookings, and lets nobody in."""
@@ -26,6 +26,7 @@ _REVOKE_EVERYONES = identities.delete().where(_OF_KIND)
 _OWNER = select(identities.c.owner).where(_MATCHES_FINGERPRINT, _LIVE)
 _TAKE = identities.delete().where(_MATCHES_FINGERPRINT, _LIVE).returning(identities.c.owner)
 _KINDS = select(identities.c.kind).where(_OWNED, _LIVE).distinct().order_by(identities.c.kind)
+_KINDS_IN_USE = select(identities.c.kind).join(users, users.c.name == identities.c.owner).where(_LIVE).distinct()
 
 
 class Identities:
@@ -77,6 +78,10 @@ class Identities:
     def kinds(self, user: str) -> list[str]:
         """List the kinds of identity that let this user in."""
         return [kind for kind in self._held_by(user) if kind != FEED]
+
+    def kinds_in_use(self) -> set[str]:
+        """Return the kinds of identity that let any user in."""
+        return {row["kind"] for row in self._database.read(_KINDS_IN_USE, now=self._clock())} - {FEED}
 
     def has_feed(self, user: str) -> bool:
         return FEED in self._held_by(user)

@@ -20,7 +20,7 @@ _SPENT = "This link has expired or been used. Send /signin in Telegram or WhatsA
 
 def first_run_link(store: Store, deps: Deps, user: str, zone: str, listening_at: str) -> str | None:
     """A way in for the operator, for as long as nobody has one."""
-    if any(kind != invitations.INVITATION for name in store.users() for kind in store.identities.kinds(name)):
+    if store.identities.kinds_in_use() - {invitations.INVITATION}:
         return None
     store.ensure_user(user, zone)
     if store.state(user).chat.welcome is False:
