@@ -90,7 +90,7 @@ def _defer(session: Session, job: Job) -> None:
 
     try:
         job.deferrer(_deferring_app(), connection=session.sender.connection()).defer()
-    except ConnectorException as error:  # the session knows what to do with the driver's own error
+    except ConnectorException as error:  # the session knows what to do with psycopg's own error
         raise (error.__cause__ or error) from None
 
 
