@@ -248,3 +248,35 @@ async def test_a_stay_that_is_about_to_move_is_no_duplicate_of_the_one_that_move
     await ana.say("a day later", shift(ana))
     assert len(await confirm_each(ana)) == 4
     assert "duplicate" not in "".join(fact.message.text for fact in ana.facts("message.sent"))
+
+
+async def test_a_seat_that_a_move_loses_is_named_in_its_summary_and_is_gone_afterwards(rig, ana):
+    await book(ana, seat="aisle")
+    flight = standing(ana, "flight")
+    seat = next(it.text for it in flight.booking.details if it.label.startswith("Seat"))
+    await ana.say("Push everything back one day", shift(ana))
+    assert f"Your flight would go without the seat. You lose {seat}" in ana.heard[0].text
+    await confirm_each(ana)
+    card = await ana.say("Cancel the flight", call("propose", step=flight.id, operation="cancel"))
+    assert (rows(card)["seat"].note, seat in card.text) == ("the booking is without it", False)
+    await ana.say("Which seat is it?", call("query", step=flight.id))
+    [seen] = [it for plan in rig.model.prompts[-1].snapshot.plans for it in plan.steps if it.id == flight.id]
+    assert seen.fields["seat"].endswith("left out of the booking")
+    assert seat not in seen.model_dump_json()
+
+
+async def test_a_running_total_says_when_it_counts_a_booking_and_its_replacement(ana):
+    await book(ana)
+    new = await confirm(ana, await ana.say("Push everything back one day", shift(ana)))
+    assert ["before any refund" in it.text for it in new.tracker.totals] == [False, True]
+    old = await confirm(ana, new)
+    so_far, after = old.tracker.totals
+    await confirm(ana, old)
+    assert ("before any refund" in so_far.text, after.text) == (True, str(cost(ana).total))
+
+
+async def test_a_trips_summaries_say_where_each_stay_is(ana):
+    await book(ana)
+    card = await ana.say("Push everything back one day", shift(ana))
+    assert "until Sun 21 Jun, near Chicago" in rows(ana.heard[0])["Stay"].note
+    assert [it.title.endswith("near Chicago") for it in card.tracker.steps] == [False, True, False]

@@ -22,6 +22,8 @@ def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) 
     if not (reason := _cannot_take(deps, step) if is_untaken else (booked | proposal.offer.unmet).get(row.name or "")):
         return row
     is_known = proposal.operation != BOOK and row.name not in proposal.offer.unmet
+    if is_known and not is_untaken:  # the reason was for the card on which it was left out
+        reason = "the booking is without it"
     is_quiet = row.source is Source.SAVED or is_known
     section = Section.SMALL_PRINT if is_quiet else Section.CAUTION
     return row.but(label=f"{row.label}, left out", note=reason.rstrip("."), section=section)

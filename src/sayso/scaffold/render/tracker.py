@@ -1,6 +1,6 @@
 """What is and is not booked, as a tracker: for one trip, for all that is open, or for the latest plans."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from sayso.core import costs
 from sayso.core.message_parts import TrackedStep, Tracker
@@ -9,12 +9,13 @@ from sayso.core.plans import Plan, Step
 from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.standing import standing_of
 from sayso.core.state import UserState
-from sayso.kit import Term
+from sayso.kit import Place, Term
 from sayso.reports.plans import reference_of
 from sayso.scaffold.render.text import capitalised, lines
 
 NOTHING_BOOKED = "Nothing is booked right now."
 _NOTHING_OPEN = "I am following no booking right now. An outside tool has acted only where you have my receipt."
+_BEFORE_A_REFUND = ", before any refund on the booking that is replaced"
 _MOST_OPEN_STEPS = 5
 
 
@@ -26,8 +27,9 @@ def of_trip(state: UserState, step: Step) -> Tracker | None:
     if sum(it.request.replaces is None for it in steps if it.booking or not it.ending) < 2:
         return None
     # A replacement is a note on its booking, until its own turn comes.
-    waiting = {it.id: it.request.replaces for it in parts if it.unbooked and it.request.replaces and it.id != step.id}
-    shown = (_tracked(it).but(note=_to_come(it, it.id in waiting.values())) for it in parts if it.id not in waiting)
+    waiting = {it.id for it in parts if it.unbooked and it.request.replaces and it.id != step.id}
+    to_replace = {it.request.replaces for it in parts if it.unbooked}
+    shown = (_tracked(it).but(note=_to_come(it, it.id in to_replace)) for it in parts if it.id not in waiting)
     return Tracker(title="Your trip", steps=tuple(shown), totals=tuple(_totals(steps, step)))
 
 
@@ -48,13 +50,23 @@ def of_plans(plans: Iterable[Plan]) -> Tracker:
     return Tracker(title="Your latest plans", steps=tuple(steps))
 
 
+def placed(step: Step) -> str:
+    """Return a step's label, with the area of a place to stay at, since its name alone may be that of several."""
+    offer = step.picked or next(iter(step.search.offers), None)
+    area = next((it.value for it in step.request.values.values() if isinstance(it.value, Place)), None)
+    if not (area and offer and offer.where) or offer.seller:
+        return step.label
+    name = str(area).partition(",")[0]
+    return step.label if f"near {name}" in step.label else f"{step.label}, near {name}"
+
+
 def _tracked(step: Step) -> TrackedStep:
     spent = costs.of_steps([step])
     cost = str(spent.total) if spent.total.amounts and spent.total else ""
     if step.ending and not step.stands:
         sums = {"lost": spent.lost, "in credit": spent.credit}
         cost = ", ".join(f"{amount} {what}" for what, amount in sums.items() if amount)
-    title = capitalised(step.label)
+    title = capitalised(placed(step))
     if step.purchase.users_word and not step.is_from_elsewhere:  # whose label says so
         title += ", on your word"
     return TrackedStep(title=title, standing=standing_of(step), cost=cost)
@@ -67,9 +79,24 @@ def _to_come(step: Step, is_being_replaced: bool) -> str:
     return "to be changed if you confirm" if is_being_replaced or is_changing else ""
 
 
-def _totals(steps: Iterable[Step], step: Step) -> Iterator[Term]:
+def _totals(steps: Collection[Step], step: Step) -> Iterator[Term]:
+    """Yield what the trip has cost, and what it will have if this step's card is confirmed.
+
+    What comes back from a booking that is replaced is known only on the card that cancels it, so it is counted then.
+    """
     if not (so_far := costs.of_steps(steps).total):
         return
-    yield Term(label="Total so far", text=str(so_far))
-    if (card := step.proposal) and card.operation == BOOK:
-        yield Term(label="With this one", text=str(so_far.plus(costs.all_in(card.offer))))
+    replaced = {it.request.replaces for it in steps if it.stands}
+    is_paid_twice = any(it.id in replaced and it.stands for it in steps)
+    yield Term(label="Total so far", text=f"{so_far}{_BEFORE_A_REFUND if is_paid_twice else ''}")
+    if (card := step.proposal) is None:
+        return
+    if card.operation == BOOK:
+        is_paid_twice |= any(it.id == step.request.replaces and it.stands for it in steps)
+        total = so_far.plus(costs.all_in(card.offer))
+        yield Term(label="With this one", text=f"{total}{_BEFORE_A_REFUND if is_paid_twice else ''}")
+    elif card.operation == CANCEL:
+        others = costs.of_steps(it for it in steps if it.id != step.id).total
+        total = others.plus(costs.if_cancelled([(step, card.offer)]).total)
+        if not total.has_unknown:
+            yield Term(label="Once this is cancelled", text=str(total))

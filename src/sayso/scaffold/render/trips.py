@@ -1,6 +1,6 @@
 """A trip as a whole: what changing or cancelling all of it will cost, and where it stands after a no."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sayso.core import costs, offers, stays
@@ -52,13 +52,20 @@ def cost_of_changing(parts: Sequence[Part], lead: str = "") -> Message:
         title=f"What {'cancelling' if only_cancels else 'changing'} your trip will cost",
         mode=None if Mode.LIVE in modes else next(iter(modes), None),
         rows=(*map(_row, parts), total),
+        warnings=tuple(warning for part in parts for warning in _gone_without(part)),
         footer="Nothing happens until you confirm it. I'll show one card at a time, each with its exact terms.",
     )
 
 
+def _gone_without(part: Part) -> Iterator[str]:
+    """Say what a change would lose that no price shows."""
+    for name, reason in part.offer.unmet.items() if part.offer else ():
+        yield f"Your {part.booking.domain} would go without the {name}.".replace("_", " ") + f" {reason}"
+
+
 def _row(part: Part) -> Row:
     booking, change, offer = part.booking, part.change, part.offer
-    row = Row(label=capitalised(booking.domain.replace("_", " ")), text="Stays as it is", note=booking.label)
+    row = Row(label=capitalised(booking.domain.replace("_", " ")), text="Stays as it is", note=tracker.placed(booking))
     if booking.purchase.users_word:
         label = "Booked elsewhere" if booking.is_from_elsewhere else row.label
         return row.but(label=label, text="Left to you, and not in the total")
@@ -70,7 +77,7 @@ def _row(part: Part) -> Row:
         return row.but(text=setback.rstrip("."))
     if part.is_cancelled and part.cancellation:
         return row.but(text=_refund_and_loss(costs.if_cancelled([(booking, part.cancellation)])))
-    wanted = change.request.amendment.label if change.request.amendment else change.label
+    wanted = change.request.amendment.label if change.request.amendment else tracker.placed(change)
     if offer is None:
         return row.but(text="I can't price it yet", note=wanted)
     notes = [wanted, *([] if change.proposal else ["the cheapest of those you can pick from"])]
