@@ -3,7 +3,7 @@
 import calendar
 import re
 from collections.abc import Iterator
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ _PARTS = {
     "WKST": _DAY,
     "UNTIL": "[0-9]{8}(T[0-9]{6}Z?)?",
 }
+_EXCLUDED = re.compile(r"\bEXDATE(?:;VALUE=DATE)?[:=]([0-9]{8}(?:, ?[0-9]{8})*)(?=[;\s]|$)")
+_NEW_LINE = re.compile(r"\s+(?=[A-Z]+(?::|;(?:TZID|VALUE)=))")
 
 
 class RuleError(ValueError):
@@ -40,13 +42,18 @@ class Recurrence(NamedTuple):
     """Without its end."""
     until: datetime | None
     times: int | None
+    skipped: tuple[date, ...] = ()
 
 
 def read(text: str) -> Recurrence:
     """Check a rule, and part it from its end. Raises `RuleError`."""
     if len(text) > _MOST_CHARACTERS:
         raise RuleError(f"A repeat's rule may be {_MOST_CHARACTERS} characters long.")
-    parts = parts_of("".join(text.upper().split()).removeprefix("RRULE:"))
+    excluded = [day.strip() for days in _EXCLUDED.findall(text.upper()) for day in days.split(",")]
+    rest = _EXCLUDED.sub("", text.upper())
+    if "EXDATE" in rest:
+        raise RuleError('I can\'t follow the EXDATE of that rule. It takes whole days, like "EXDATE:20270215".')
+    parts = parts_of("".join(_NEW_LINE.sub(";", rest).split()).replace("RRULE:", "").replace(":", "="))
     for name, value in ({"FREQ": ""} | parts).items():
         if name not in _PARTS or not re.fullmatch(_PARTS[name], value):
             raise RuleError(f'I can\'t follow the {name[:20]} of that rule. A rule is like "FREQ=WEEKLY;BYDAY=MO,FR".')
@@ -55,7 +62,8 @@ def read(text: str) -> Recurrence:
     if 0 in (int(parts.get("INTERVAL", 1)), int(parts.get("COUNT", 1))):
         raise RuleError("That rule never fires.")
     until, count = parts.pop("UNTIL", None), parts.pop("COUNT", None)
-    return Recurrence(_joined(parts), _end(until) if until else None, int(count) if count else None)
+    skipped = tuple(_moment(day, "skips").date() for day in excluded)
+    return Recurrence(_joined(parts), _end(until) if until else None, int(count) if count else None, skipped)
 
 
 def parts_of(rule: str) -> dict[str, str]:
@@ -96,8 +104,12 @@ def _last_year_like(year: int) -> int:
 
 
 def _end(until: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(until)
-    except ValueError:
-        raise RuleError(f"The rule ends on {until}, which is no date.") from None
+    moment = _moment(until, "ends on")
     return moment if "T" in until else datetime.combine(moment, time.max)
+
+
+def _moment(text: str, verb: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise RuleError(f"The rule {verb} {text}, which is no date.") from None

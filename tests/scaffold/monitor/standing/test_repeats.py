@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 
 from tests.rig import call, ride, rows
@@ -7,6 +9,8 @@ from tests.scaffold.monitor.standing.standing import (
     commute,
     confirm,
     finta,
+    local,
+    meeting,
     run_until,
     save,
     saved,
@@ -357,3 +361,32 @@ async def test_a_hand_off_is_unanswered_until_the_user_says_how_it_went(rig, ana
     heard = await run_until(ana, 2026, 6, 29, 12, 0)
     assert any("Shall I go on?" in it.text for it in heard) is is_paused
     assert any("Fri 3 Jul" in it.text for it in heard) is not is_paused
+
+
+@pytest.mark.parametrize("is_asked_first", [False, True])
+@pytest.mark.parametrize(("words", "first_hour"), [("today", 0), ("2026-06-10", 0), ("today from 9am to 5pm", 9)])
+async def test_a_repeat_begun_on_a_day_under_way_keeps_all_its_hours_on_later_days(
+    ana, words, first_hour, is_asked_first
+):
+    asked = {"step": (await ana.say("a call", meeting(when=words))).step} if is_asked_first else {"when": words}
+    asked |= {"attendee": {"email": "ana@example.com"}}
+    repeat = await save(ana, meeting(repeat="FREQ=DAILY", **asked))
+    assert saved(ana)[repeat].start == datetime(2026, 6, 10, first_hour)
+    await run_until(ana, 2026, 6, 11, 7, 0)
+    offered = [leg.starts_at for it in ana.facts("step.offered") for offer in it.offers for leg in offer.itinerary]
+    assert min(offered) > local(2026, 6, 10, 15, 0)
+    assert any(local(2026, 6, 11, 0, 0) < it < local(2026, 6, 11, 15, 0) for it in offered)
+
+
+@pytest.mark.parametrize("joint", ["\nEXDATE:", "\r\nEXDATE;VALUE=DATE:", ";EXDATE="])
+async def test_the_dates_that_a_rule_excludes_are_skipped(ana, joint):
+    card = await ana.say("To work", commute(f"RRULE:FREQ=DAILY;UNTIL=20260620{joint}20260612,20260613"))
+    assert (rows(card)["Skips"].text, rows(card)["Until"].note) == ("Fri 12 Jun and Sat 13 Jun", "8 times")
+
+
+@pytest.mark.parametrize(
+    ("line", "blamed"), [("EXDATE:20260612T120000Z", "EXDATE"), ("EXDATE:20260631", "20260631"), ("RDATE:1", "RDATE")]
+)
+async def test_a_line_of_a_rule_that_cannot_be_followed_is_the_one_blamed(rig, ana, line, blamed):
+    await ana.say("To work", commute(f"FREQ=DAILY;UNTIL=20260620\n{line}"), "Sorry.")
+    assert blamed in rig.model.prompts[-1].rounds[0].results[0]["error"]

@@ -114,6 +114,12 @@ def frozen(given: Mapping[str, Given], values: Mapping[str, Resolved]) -> dict[s
     return kept
 
 
+def under_way(given: Given, resolved: Resolved | None) -> Window | None:
+    """Return the stretch that some words were read as, if it had begun when they were said, and so starts then."""
+    window = resolved.value if resolved and given.words and given.value is None else None
+    return window if isinstance(window, Window) and given.said_at and window.start <= given.said_at else None
+
+
 def _meaning(value: object) -> str | None:
     return ("arrival" if value.arrive_by else "departure") if isinstance(value, When) else None
 
@@ -143,9 +149,10 @@ def _redraft(tx: Transaction, step: Step, draft: Draft) -> None:
 
 
 def _with_rule(draft: Draft, rule: Recurrence | None) -> Draft:
-    if rule and (rule.until or rule.times):
-        return draft.but(rule=rule.rule, until=rule.until, count=rule.times)
-    return draft.but(rule=rule.rule) if rule else draft
+    if rule is None:
+        return draft
+    draft = draft.but(rule=rule.rule, skipped=tuple(sorted({*draft.skipped, *rule.skipped})))
+    return draft.but(until=rule.until, count=rule.times) if rule.until or rule.times else draft
 
 
 def _from_a_request(step: Step, draft: Draft) -> StepRequest:
@@ -153,6 +160,8 @@ def _from_a_request(step: Step, draft: Draft) -> StepRequest:
     # The provider that a failed search was last passed on to is no choice of the user's.
     provider = None if step.hand_off else request.provider
     given, rules = frozen(request.given, request.values), request.ignore_rules
+    if draft.rule:  # which needs the whole stretch, and only the words hold that
+        given |= {name: it for name, it in request.given.items() if under_way(it, request.values.get(name))}
     return StepRequest(standing=draft, given=given, budget=request.budget, provider=provider, ignore_rules=rules)
 
 

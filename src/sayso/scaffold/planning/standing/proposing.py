@@ -11,12 +11,12 @@ from sayso.core.proposal import BOOK
 from sayso.core.request import Given, Source, values_of
 from sayso.core.standing_requests import matching, occurrences, recurrence
 from sayso.core.standing_requests.kinds import Draft, Repeat, Watch
-from sayso.kit import Failure, Field, PersonField, When, WindowField
+from sayso.kit import Failure, Field, PersonField, When, Window, WindowField
 from sayso.scaffold import fields
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.planning import search
 from sayso.scaffold.planning.profile import edits
-from sayso.scaffold.planning.standing.drafts import frozen
+from sayso.scaffold.planning.standing.drafts import frozen, under_way
 from sayso.scaffold.render.questions import Doubt, ask
 from sayso.scaffold.render.standing import refusals, words
 from sayso.scaffold.unit_of_work import UnitOfWork, UserError
@@ -45,8 +45,25 @@ async def advance(work: UnitOfWork, step: Step, draft: Draft) -> None:
         # The request takes the hour over, or the rule would undo every later change of time.
         step, draft = _at_the_rules_hour(work, step, draft.rule, timing), draft.but(rule=days)
         await advance(work, step.with_request(standing=draft), draft)
+    elif draft.rule and timing and (whole := await _with_the_hours_gone_by(work, step, timing)):
+        await advance(work, whole, draft)
     else:
         await work.edit_step(_propose, step, draft, provider, timing)
+
+
+async def _with_the_hours_gone_by(work: UnitOfWork, step: Step, timing: Field[Any]) -> Step | None:
+    """Give a stretch that was under way its own start back, or every later day would lose the same hours.
+
+    Its words are read again as if they had been said when that day began. Returns None if that adds nothing.
+    """
+    given, values = step.request.given.get(timing.name, Given()), step.request.values
+    if (asked := under_way(given, values.get(timing.name))) is None:
+        return None
+    early = given.but(said_at=Window.whole(asked.day, asked.zone).start)
+    whole = (await fields.read(timing, early, search.context_of(work, resolved=dict(values)))).value
+    if not (isinstance(whole, Window) and whole.start < asked.start and whole.end == asked.end):
+        return None
+    return step.with_request(given=step.request.given | {timing.name: given.but(value=whole)})
 
 
 def _with_the_rules_own_hour(work: UnitOfWork, step: Step, rule: str, timing: Field[Any]) -> Step:
