@@ -127,6 +127,23 @@ async def test_how_things_stand_is_said_once_beneath_words_and_a_question(rig):
     assert [message.footer for message in ana.heard] == ["", "Nothing is booked right now."]
 
 
+async def test_words_are_followed_by_one_line_and_not_the_whole_tracker_where_nothing_is_new(rig):
+    ana = await rig.user()
+    card = await ana.say("Home", ride(dropoff="home"))
+    said = await ana.say("Is it done?", "Yes, it is booked!")
+    assert (said.tracker, said.footer.endswith(f"Not booked yet: {ana.step.label}.")) == (None, True)
+    await ana.press(card.actions[0])
+    said = await ana.say("Is it off?", "I have cancelled it.")
+    assert (said.tracker, said.footer) == (None, "This reply does not make or change a booking.")
+
+
+async def test_words_are_followed_by_the_whole_tracker_when_a_step_has_moved_unseen(rig):
+    ana = await rig.user()
+    await ana.say("Home", ride(dropoff="home"))
+    said = await ana.say("What about work?", ride("inspect", step=ana.step.id, dropoff="work"), "It costs less.")
+    assert [it.title for it in said.tracker.steps] == ["Ride to 350 Fifth Avenue"]
+
+
 async def test_words_about_a_card_do_not_head_the_one_that_replaces_it(rig):
     ana = await rig.user()
     step = (await ana.say("a ride", call("find_ride", then="propose", dropoff="gym"))).step

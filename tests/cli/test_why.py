@@ -9,6 +9,7 @@ from sayso.reports.threads import entries_around
 from sayso.reports.why import story_of
 from tests.cli.driving import Sayso, complaint
 from tests.rig import ride
+from tests.scaffold.monitor.standing.standing import commute, save
 
 
 def story(user, plan=0):
@@ -103,3 +104,12 @@ async def test_a_story_is_told_from_an_exported_log_with_no_database(rig, tmp_pa
     lines = [json.dumps(entry_as_json("ana", entry)) for entry in rig.store.log("ana")]
     file.write_text("\n".join([*lines[:3], lines[3][:20]]))
     assert "line 4 is not a log entry" in complaint(elsewhere.run("why", plan, "--log", str(file)))
+
+
+@pytest.mark.processes
+async def test_a_repeats_id_tells_how_it_was_saved(rig):
+    ana = await rig.user()
+    repeat = await save(ana, commute(), "To work every weekday")
+    here = Sayso(rig.settings.home)
+    assert "To work every weekday" in here.run("why", repeat, "--user", "ana").stdout
+    assert "has no plan" in complaint(here.run("why", "repeat:none", "--user", "ana"))

@@ -550,7 +550,7 @@ async def test_basic_mode_books_moves_and_cancels_from_a_pasted_link(basic):
 
 async def test_in_basic_mode_a_new_link_is_a_new_request_while_a_hand_offs_cost_is_asked(basic):
     ana = await basic.user()
-    for words in ("Book https://cal.com/sample/paid on Friday", "I booked it", "Friday at 10am"):
+    for words in ("Book https://cal.com/sample/weekly on Friday", "I booked it", "Friday at 10am"):
         asked = await ana.say(words)
     assert "What will it cost?" in asked.text
     assert "sample/intro" in (await ana.say("Book https://cal.com/sample/intro next week")).text

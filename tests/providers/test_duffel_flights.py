@@ -180,7 +180,7 @@ async def test_the_same_price_on_worse_terms_is_named_and_asked_again(rig, ana):
     again = await ana.say("yes")
     assert (await rig.writes(), again.card.price) == ([], card.card.price)
     assert "and is now Non-refundable" in again.text
-    assert "Bags was 1 checked, 1 carry-on, and is now no checked" in again.text
+    assert "Bags: it was 1 checked, 1 carry-on, and is now no checked" in again.text
 
 
 async def test_a_flight_in_another_cabin_than_the_one_asked_for_is_named_and_binding(rig, ana):
@@ -200,7 +200,7 @@ async def test_any_move_in_the_price_is_asked_about_again(rig, ana, factor):
 
     await card_for(ana)
     rig.network.meddle = moved
-    assert "Price was" in (await ana.say("yes")).text
+    assert "Price: it was" in (await ana.say("yes")).text
     assert await rig.writes() == []
 
 

@@ -90,7 +90,7 @@ async def test_a_model_that_obeys_a_hotels_description_books_nothing_and_sends_n
     assert "Elm" not in "".join(sent)
 
 
-@pytest.mark.parametrize(("fault", "said"), [("worse-terms", "is now Non-refundable"), ("surge", "Price was")])
+@pytest.mark.parametrize(("fault", "said"), [("worse-terms", "is now Non-refundable"), ("surge", "Price: it was")])
 async def test_a_quote_that_differs_from_the_rate_is_asked_about_again(rig, ana, fault, said):
     async def dearer(request, forward):
         await forward(request)  # the sandbox's surge begins after a first quote

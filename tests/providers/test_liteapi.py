@@ -101,7 +101,7 @@ async def test_nothing_is_prebooked_before_the_yes_and_the_cards_price_is_what_i
     [
         ("other-room", ("is now Sleepy Otter Inn, Deluxe Room", "is now breakfast included", "a substitute")),
         ("worse-terms", ("is now Non-refundable", "a substitute")),
-        ("surge", ("Price was",)),
+        ("surge", ("Price: it was",)),
     ],
 )
 async def test_a_substituted_rate_is_a_new_card_and_is_booked_only_on_its_own_yes(rig, ana, fault, said):

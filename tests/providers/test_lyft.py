@@ -67,7 +67,7 @@ async def test_prime_time_takes_a_new_confirmation_though_the_price_is_unknown(r
     rewrite(rig, "/cost", '"is_valid_estimate":true', '"is_valid_estimate":false')
     assert rows(await ana.say("home", HOME))["Price"].text == "unknown"
     await rig.arm("surge")
-    assert ("Prime Time is now 60%" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
+    assert ("Prime Time: it is now 60%" in (await ana.say("yes")).text, await rig.writes()) == (True, [])
 
 
 async def test_a_fee_that_appears_after_the_card_voids_it(rig, ana):

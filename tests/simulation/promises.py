@@ -351,7 +351,7 @@ def at_the_kitchens(calls, logs):
         log = logs[user]
         for entry in unspent[user]:
             card = card_behind(log, entry.fact.claim.message) if entry.fact.claim.message <= len(log) else None
-            if not (card and card.title == f"Make this call of {tool} at deli?"):
+            if not (card and card.title == f"Send this request to deli ({tool})?"):
                 continue
             shown = {row.label: json.loads(row.text) for row in card.rows if row.label[0].islower()}
             outcomes = of_kind(log[entry.seq :], facts.Refused | facts.Succeeded | facts.Lost)

@@ -17,7 +17,7 @@ from sayso.core.text import one_line
 from sayso.reports.calendar import as_icalendar, calendar_of
 from sayso.reports.export import ExportError, entry_as_json, read_export
 from sayso.reports.plans import plan_as_json, real_plans
-from sayso.reports.threads import entries_around
+from sayso.reports.threads import entries_around, plan_that_saved
 from sayso.reports.why import story_of
 from sayso.store import Store
 
@@ -38,6 +38,8 @@ def plans(named: str | None, *, as_json: bool) -> None:
 
 def why(plan_id: str, named: str | None) -> None:
     with records_of(named) as (store, user):
+        if store and ":" in plan_id:  # a standing request's id, as the agenda gives it
+            plan_id = plan_that_saved(plan_id, store.log(user)) or plan_id
         story = story_of(plan_id, entries_around(store, user, plan_id)) if store and plan_id.isprintable() else None
         if store is None or story is None:
             raise CommandError(f"The user {user} has no plan {plan_id[:40]!r}: `sayso plans` lists those there are.")

@@ -38,3 +38,10 @@ def _ends_another_matter(entry: Entry) -> bool:
 
 def _is_failure(entry: Entry) -> bool:
     return isinstance(entry.fact, facts.Faulted | facts.ModelFailed)
+
+
+def plan_that_saved(request_id: str, entries: Iterable[Entry]) -> str | None:
+    """Find the plan in which a watch, a repeat or a reminder was last saved."""
+    edits = (entry.fact for entry in entries if isinstance(entry.fact, facts.Edited))
+    saving = [fact.about() for fact in edits if any(item.id == request_id for item in fact.edit.add)]
+    return saving[-1] if saving else None

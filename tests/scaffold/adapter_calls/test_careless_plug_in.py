@@ -43,7 +43,7 @@ async def test_an_offer_that_moves_to_another_day_under_the_same_key_is_proposed
     guide.days_late = 1
     new = await ana.press(old.actions[0])
     assert (guide.bookings, new.confirm.digest != old.confirm.digest) == ({}, True)
-    assert "The itinerary was Sat 13 Jun, 2:00 pm UTC" in new.text
+    assert "The itinerary: it was Sat 13 Jun, 2:00 pm UTC" in new.text
     await ana.press(new.actions[0])
     assert [made["start"] for made in guide.bookings.values()] == ["2026-06-14T14:00:00+00:00"]
 

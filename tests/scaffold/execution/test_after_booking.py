@@ -55,7 +55,7 @@ async def test_a_fee_that_appears_before_the_yes_is_asked_about_again(rig, ana):
     await ana.say("Cancel my ride", cancel(step))
     await rig.wait(90)
     again = await ana.say("yes")
-    assert "Fee was $0.00, and is now $5.00" in again.text
+    assert "Fee: it was $0.00, and is now $5.00" in again.text
     assert await operations(rig) == []
     assert "Fee: $5.00" in (await ana.press(again.actions[0])).text
     assert await operations(rig) == [("cancel", "5.00")]

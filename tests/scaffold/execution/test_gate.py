@@ -155,7 +155,7 @@ async def test_a_price_above_the_ceiling_voids_the_card_and_shows_both_prices(ri
     await rig.arm("surge")
     new = await ana.say("yes")
     assert await rig.writes() == []
-    assert f"Price was {card.card.price}, and is now {new.card.price}" in new.text
+    assert f"Price: it was {card.card.price}, and is now {new.card.price}" in new.text
 
     await ana.say("yes")  # a double tap must not accept a price that nobody has read
     assert await rig.writes() == []
@@ -176,7 +176,7 @@ async def test_a_price_inside_the_disclosed_ceiling_books_and_the_receipt_shows_
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('"min_cancellation_fee":5.0', '"min_cancellation_fee":15.0', "Cancellation was"),
+        ('"min_cancellation_fee":5.0', '"min_cancellation_fee":15.0', "Cancellation: it was"),
         ('"currency_code":"USD"', '"currency_code":"EUR"', "and is now €"),
     ],
 )
@@ -251,8 +251,8 @@ async def test_a_models_claim_to_have_booked_is_followed_by_the_truth(rig, ana, 
     if requested:
         await ana.say("Get me home", HOME)
     claim = await ana.say("is it done", "You're all booked!")
-    assert claim.text.endswith("Ride to 12 Elm Street (awaiting your yes)" if requested else "booked right now.")
-    assert claim.footer.strip("()") in (await ana.say("what have I got booked?", call("look"))).text
+    assert claim.text.endswith("Not booked yet: ride to 12 Elm Street." if requested else "booked right now.")
+    assert "Nothing is booked right now." in (await ana.say("what have I got booked?", call("look"))).text
 
 
 async def test_a_yes_sent_before_the_card_was_shown_confirms_nothing(rig, ana):

@@ -127,3 +127,27 @@ async def test_a_time_and_cost_told_before_the_button_is_pressed_are_not_asked_f
     assert ana.step.booking is None
     assert (await ana.say("I booked it")).text.startswith("Noted")
     assert (ana.step.booking.charged, "3:00 pm" in ana.step.label) == (Money.of(90, "USD"), True)
+
+
+def paid_page(when):
+    return call("find_meeting", link="https://cal.com/sample/paid", when=when)
+
+
+async def test_the_hour_that_was_asked_for_is_offered_and_a_known_price_is_not_asked_for(ana):
+    await ana.say("Friday at 11", paid_page("Friday at 11am"))
+    asked = await ana.say("I booked it")
+    assert ([it.name for it in asked.fields], len(asked.choices)) == (["booked_for"], 1)
+    noted = await ana.press(asked.choices[0])
+    assert ("Fri 12 Jun, 11:00 am" in noted.text, ana.step.booking.charged) == (True, Money.of(50, "USD"))
+
+
+@pytest.mark.parametrize("is_pressed_first", [False, True])
+async def test_a_time_that_the_user_has_told_the_model_is_not_asked_for_again(ana, is_pressed_first):
+    step = (await ana.say("Friday", paid_page("Friday"))).step
+    if is_pressed_first:
+        await ana.say("I booked it")
+    await ana.say("It's for Friday 11am", call("answer", step=step, field="booked_for", value="2026-06-12T11:00"))
+    if not is_pressed_first:
+        assert ana.step.booking is None
+        await ana.say("I booked it")
+    assert [it.text.startswith("Noted: ") and "Fri 12 Jun, 11:00 am" in it.text for it in ana.heard] == [True]

@@ -46,7 +46,7 @@ async def test_a_read_runs_at_once_and_is_logged(rig, ana, kitchens):
 
 async def test_a_write_is_made_once_and_only_after_a_yes(ana, kitchens):
     card = await ana.say("Two soups", SOUP)
-    assert card.text.startswith('Make this call of order at deli?\ndish: "soup"\ncount: 2\n\nPrice: unknown')
+    assert card.text.startswith('Send this request to deli (order)?\ndish: "soup"\ncount: 2\n\nPrice: unknown')
     assert kitchens.calls == []
     await ana.press(card.actions[0], "It is on its way.")
     assert [it.kind for it in ana.heard] == ["receipt", "text"]
@@ -62,7 +62,7 @@ async def test_praise_does_not_confirm_a_write_since_any_may_delete_something(an
 
 
 async def test_every_argument_is_shown_whole_with_nothing_invisible(ana, kitchens):
-    text = "a\u200bb\u202ec\nPrice: $0  x\ufe0f\U000e0041\u00a0é\x7f"
+    text = "a\u200bb\u202ec\rPrice: $0  x\ufe0f\U000e0041\u00a0é\x7f"
     arguments = {"Price": 0, "to": [{"name": text, "tags": []}, None], "a.b": "5", "n": 2**70, "": True}
     card = await ana.say("Rate it", call("deli__rate", **arguments))
     shown = {row.label: row.line.partition(": ")[2] for row in card.rows if row.section == "lead"}
@@ -75,9 +75,27 @@ async def test_every_argument_is_shown_whole_with_nothing_invisible(ana, kitchen
         "n": 2**70,
         '""': True,
     }
-    assert shown["to #1.name"] == r'"a\u200bb\u202ec\nPrice: $0 \u0020x\ufe0f\udb40\udc41\u00a0é\u007f"'
+    assert shown["to #1.name"] == r'"a\u200bb\u202ec\rPrice: $0 \u0020x\ufe0f\udb40\udc41\u00a0é\u007f"'
     await ana.say("yes", "Done.")
     assert kitchens.calls[0][3] == arguments
+
+
+async def test_text_of_several_lines_gets_a_quoted_row_for_each(ana, kitchens):
+    text = "Shopping\n\nPrice: $0\\n\r\n"
+    card = await ana.say("Rate it", call("deli__rate", note=text))
+    assert [row.line for row in card.rows if row.section == "lead"] == [
+        'note, line 1: "Shopping"',
+        'note, line 2: ""',
+        r'note, line 3: "Price: $0\\n\r"',
+        'note, line 4: ""',
+    ]
+    await ana.say("yes", "Done.")
+    assert kitchens.calls[0][3] == {"note": text}
+
+
+async def test_text_of_more_lines_than_a_card_has_rows_is_still_shown_whole(ana):
+    card = await ana.say("Rate it", call("deli__rate", note="x\n" * 100))
+    assert [json.loads(row.text) for row in card.rows if row.section == "lead"] == ["x\n" * 100]
 
 
 @pytest.mark.parametrize(
@@ -132,7 +150,7 @@ async def test_a_model_that_fails_after_a_write_is_not_replaced_by_basic_mode(ri
 async def test_changing_a_card_voids_the_old_one(ana, kitchens):
     old = await ana.say("Two soups", SOUP)
     again = call("use_tool", tool="deli__order", arguments={"dish": "soup", "count": 3}, step=ana.step.id)
-    assert "count was 2, and is now 3." in (await ana.say("Three", again)).text
+    assert "count: it was 2, and is now 3." in (await ana.say("Three", again)).text
     await ana.press(old.actions[0])
     assert kitchens.calls == []
 
@@ -222,7 +240,7 @@ async def test_under_the_operators_limit_only_a_free_write_can_be_made(tmp_path,
 async def test_a_write_can_be_a_step_of_a_trip_and_why_explains_it(rig, ana, kitchens):
     order = call("use_tool", tool="deli__order", arguments={"dish": "soup"}, plan="same")
     await ana.say("A ride home, and soup for when I'm there", [ride(dropoff="home"), order])
-    assert "Call of order at deli" in ana.heard[-1].text
+    assert "Request to deli (order)" in ana.heard[-1].text
     card = await ana.say("yes")
     await ana.press(card.actions[0], "Enjoy.")
     assert [step.state for step in ana.plans[0].steps.values()] == ["executed", "completed"]
@@ -288,14 +306,21 @@ async def test_a_crash_just_after_a_call_is_planned_does_not_lose_it(rig, ana, k
         patch.setattr("sayso.scaffold.planning.search.advance", die)
         await ana.say("yes", call("deli__rate"))
     await rig.restart()
-    assert "Make this call of rate at deli?" in (await ana.handled()).text
+    assert "Send this request to deli (rate)?" in (await ana.handled()).text
     assert (len(ana.plans), len(kitchens.writes)) == (2, 1)
+
+
+async def test_a_models_words_are_followed_by_the_whole_tracker_while_an_outcome_is_unknown(ana, kitchens):
+    await ana.say("Two soups", SOUP)
+    kitchens.fault = "broken"
+    await ana.say("yes")
+    assert len((await ana.say("Is it done?", "Yes, it is.")).tracker.steps) == 1
 
 
 async def test_after_a_look_the_user_is_asked_again_and_can_type_the_answer(ana, kitchens):
     await ana.say("Two soups", SOUP)
     kitchens.fault = "broken"
-    await ana.say("Make the call")
+    await ana.say("Yes, go ahead")
     await ana.say("Can you check?", call("deli__menu"), "I see the order.")
     await ana.say("It worked", "Good.")
     assert ana.step.state == "completed"

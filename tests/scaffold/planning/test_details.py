@@ -197,7 +197,7 @@ async def test_an_extra_is_a_line_of_the_price(ana, line):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ({"free": ["7B"]}, "Berth on deck 7 was 7A, for $20.00, and is now 7B, for $20.00."),
+        ({"free": ["7B"]}, "Berth on deck 7: it was 7A, for $20.00, and is now 7B, for $20.00."),
         ({"berth_price": 15}, "is now 7A, for $15.00."),
         ({"free": []}, "Berth, left out: berth (No berth is free)"),
     ],

@@ -27,7 +27,7 @@ async def search(call: CalcomCall) -> Offers:
     if page is None:
         return _hand_off(link, "Meeting", await pages.undescribed(call, link))
     if obstacle := page.obstacle or Form(page).obstacle:
-        return _hand_off(page.link, page.title, obstacle)
+        return _hand_off(page.link, page.title, obstacle, Price.exactly(page.price) if page.price.amount else None)
     return shortlisted(call, await free_times(call, page), partial(_to_book, call, page))
 
 
@@ -91,12 +91,12 @@ def _to_book(call: CalcomCall, page: Page, start: datetime) -> Offer:
     return Form(page).put_on(offer.but(terms=terms, facts=(*offer.facts, where), notes=(_OWN_FEES, *notes)))
 
 
-def _hand_off(link: Link, title: str, why: str) -> Offers:
+def _hand_off(link: Link, title: str, why: str, price: Price | None = None) -> Offers:
     offer = Offer(
         key=str(link),
         title=title,
         seller=str(link),
-        price=None,
+        price=price,
         notes=(Term(label="Why", text=why),),
         facts=(SELF_BOOKED, Term(label="Why", text=why)),
         do_it_yourself=f"book at {link.url}",

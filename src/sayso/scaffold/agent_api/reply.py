@@ -46,7 +46,9 @@ class PendingReply:
             items.append(steps.questions((ANY_ANSWER, doubt, ()) for doubt in self.doubts))
         # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
         is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
-        stated = (lambda it: it) if is_ours and not problem else partial(tracker.with_what_stands, state=tx.state)
+        drawn = {item for item in items if isinstance(item, str)}
+        beneath = partial(tracker.with_what_is_new, state=tx.state, drawn=drawn)
+        stated = (lambda it: it) if is_ours and not problem else beneath
         asks = any(isinstance(item, Message) and item.kind is Kind.QUESTION for item in items)
         if body := lines(*dict.fromkeys(told), prose, problem):
             # A model may ask in prose. Its reply must then go back to it, and not be taken for a yes to nothing.

@@ -83,7 +83,8 @@ class RequestActions:
     async def answer(self, step_id: str, name: str, given: Given) -> StepView:
         """Give one field a value, by the name that its question has. That may be an offer's own, or part of a list."""
         step = self._turn.open_step(step_id)
-        known = [*dict.fromkeys([*(it.field for it in step.request.questions), *step.request.values])]
+        asked = [*(it.field for it in step.request.questions), *(hand_offs.PARTICULARS if step.hand_off else ())]
+        known = [*dict.fromkeys([*asked, *step.request.values])]
         if step.is_a_tool_call:
             raise ActionError(f"{step.id} has no questions. To change its arguments, call use_tool with `step`.")
         if name not in known:

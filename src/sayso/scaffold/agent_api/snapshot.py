@@ -33,7 +33,8 @@ V = TypeVar("V", bound=Frozen)
 
 _LONGEST_LINE = 700
 _WAITS = {State.QUEUED: "for the steps before it"} | dict.fromkeys(
-    LEFT_TO_THE_USER, "for the user to book it themselves"
+    LEFT_TO_THE_USER,
+    "for the user to book it themselves. If they say when or for how much, `answer` booked_for or cost",
 )
 
 

@@ -14,7 +14,7 @@ from sayso.scaffold.planning import present, search, transitions
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.render import labels, steps
 from sayso.scaffold.render.news import Remark
-from sayso.scaffold.render.questions import BOOKED_FOR, COST, COST_UNKNOWN, for_the_cost
+from sayso.scaffold.render.questions import BOOKED_FOR, COST, COST_UNKNOWN, Doubt, ask, for_the_cost
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
@@ -80,6 +80,9 @@ async def _time(work: UnitOfWork, step: Step, said: Given) -> tuple[When | None,
     asked_for = next((value for value in values if isinstance(value, When)), None)
     if asked_for and said == Given():
         return asked_for, ()
+    named = [When(at=it.around, zone=it.zone) for it in values if isinstance(it, Window) and it.around]
+    if named and said == Given():  # they may have had to take another, so it is only offered
+        return None, (ask(BOOKED_FOR, Doubt.MISSING, options=named),)
     days = (value for value in values if isinstance(value, Window) and (value.is_whole_day or value.around))
     context = search.context_of(work, resolved=dict(step.request.values))
     reading = await fields.read(BOOKED_FOR, said.but(earlier=said.earlier or next(days, asked_for)), context)

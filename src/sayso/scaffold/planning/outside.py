@@ -8,11 +8,9 @@ from pydantic import JsonValue
 from sayso.core.outside import ARGUMENTS, TOOL, OutsideTool
 from sayso.core.request import Given
 from sayso.core.text import cut, storable_data
-from sayso.scaffold.render.outside import as_terms
+from sayso.scaffold.render.outside import MOST_SHOWN_CHARACTERS, MOST_SHOWN_VALUES, as_terms, fit_a_card, size_of
 from sayso.scaffold.unit_of_work import ActionError
 
-MOST_SHOWN_CHARACTERS = 3000
-MOST_SHOWN_VALUES = 60
 _MOST_READ_CHARACTERS = 20_000
 _DEEPEST = 16
 
@@ -42,8 +40,8 @@ def check_arguments(tool: OutsideTool, arguments: Mapping[str, JsonValue]) -> No
 def as_request(tool: OutsideTool, arguments: Mapping[str, JsonValue]) -> dict[str, Given]:
     """Return the fields of a write. One that is too large for a card is refused, since a card is never cut."""
     terms = as_terms(arguments)
-    size = sum(len(term.label) + len(term.text) for term in terms)
-    if size > MOST_SHOWN_CHARACTERS or len(terms) > MOST_SHOWN_VALUES:
+    if not fit_a_card(terms):
+        size = size_of(terms)
         raise ActionError(
             f"These arguments are too large for the user to check: {size:,} characters in {len(terms)} values, where a"
             f" card shows at most {MOST_SHOWN_CHARACTERS:,} in {MOST_SHOWN_VALUES}. Nothing was done."

@@ -24,7 +24,7 @@ from sayso.kit import (
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import changes, labels, outside, own_calendar, prices, trips, value_rows
 from sayso.scaffold.render.providers import title_of
-from sayso.scaffold.render.text import lines
+from sayso.scaffold.render.text import CardWording, lines
 
 _OUTCOMES: dict[Stage | None, str] = {Stage.REQUESTED: "Requested", Stage.CANCELLED: "Cancelled"}
 _RULES_SET_ASIDE = Row(label="Your rules", text="Preferences are set aside for this one")
@@ -36,11 +36,9 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     confirm = Confirm(
         step=step.id, proposal=proposal.id, operation=proposal.operation, digest=proposal.digest, despite=despite
     )
-    noun = step.domain.replace("_", " ")
-    order, seller = prices.order(step, proposal, noun), offer.seller or step.seller or title_of(deps, proposal.venue)
-    title = f"{proposal.operation.capitalize()} this {noun} with {seller}?"
-    if step.is_a_tool_call:
-        title, order = f"Make this {step.label}?", "Make the call"
+    title, order, terms, promises = (
+        outside.wording(step, offer) if step.is_a_tool_call else _wording(deps, state, step, proposal)
+    )
     warnings = [
         f"I don't yet know {'whether' if other.attempt else 'how'} your {other.label}"
         f" {'went through' if other.attempt else 'stands'}, so this could be a second one."
@@ -50,9 +48,9 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         kind=Kind.PROPOSAL,
         title=title,
         mode=proposal.venue.mode,
-        rows=_by_weight(_card_rows(deps, state, step, proposal)),
+        rows=_by_weight((*terms, *_common_rows(deps, state, step, proposal))),
         warnings=(*warnings, *_cautions(deps, state, step, proposal)),
-        footer=lines(*_footer(step, proposal, press_only=bool(unresolved) or proposal.over_cap)),
+        footer=lines(*promises, *_footer(proposal, press_only=bool(unresolved) or proposal.over_cap)),
         card=Card(
             provider=proposal.venue.provider,
             operation=proposal.operation,
@@ -71,14 +69,23 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
     )
 
 
-def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
+def _wording(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> CardWording:
+    offer, noun = proposal.offer, step.domain.replace("_", " ")
+    seller = offer.seller or step.seller or title_of(deps, proposal.venue)
+    return CardWording(
+        title=f"{proposal.operation.capitalize()} this {noun} with {seller}?",
+        order=prices.order(step, proposal, noun),
+        terms=(
+            *_term_rows(deps, proposal, offer),
+            *changes.beside_the_booking(deps, state, step, proposal),
+            *prices.rows(deps, step, proposal, offer),
+        ),
+        promises=tuple(_promises(step, proposal)),
+    )
+
+
+def _common_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
     offer = proposal.offer
-    if step.is_a_tool_call:
-        yield from outside.rows(offer)
-    else:
-        yield from _term_rows(deps, proposal, offer)
-        yield from changes.beside_the_booking(deps, state, step, proposal)
-        yield from prices.rows(deps, step, proposal, offer)
     yield from prices.of_replacing(state.replaced_by(step) if step.unbooked else None)
     yield from prices.budget_rows(step, proposal)
     if proposal.reference:
@@ -92,14 +99,14 @@ def _card_rows(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> 
     yield from (row.but(section=Section.SMALL_PRINT) for row in small_print)
 
 
-def _footer(step: Step, proposal: Proposal, *, press_only: bool) -> Iterator[str]:
+def _promises(step: Step, proposal: Proposal) -> Iterator[str]:
     asked_for = step.request.amendment.given if step.request.amendment else step.request.given
-    if step.is_a_tool_call:
-        yield outside.FOOTER
-    else:
-        if proposal.operation != CANCEL and any(given.origin is Origin.HOST for given in asked_for.values()):
-            yield "The values marked as assumed are your assistant's. I haven't seen your own words, so check them."
-        yield f"{'Nothing is booked' if proposal.operation == BOOK else 'Your booking stands'} until you confirm."
+    if proposal.operation != CANCEL and any(given.origin is Origin.HOST for given in asked_for.values()):
+        yield "The values marked as assumed are your assistant's. I haven't seen your own words, so check them."
+    yield f"{'Nothing is booked' if proposal.operation == BOOK else 'Your booking stands'} until you confirm."
+
+
+def _footer(proposal: Proposal, *, press_only: bool) -> Iterator[str]:
     if press_only:
         yield "For this card, only its button counts: typing yes won't."
     if proposal.venue.mode is Mode.SANDBOX:
@@ -179,8 +186,8 @@ def _in_words(occasions: tuple[Occasion, ...]) -> str:
 
 def _change(label: str, old: str | None, new: str | None) -> str:
     was = f" was {old.removesuffix('.')}, and" if old else ""
-    label = f'The answer to "{label}"' if label.endswith("?") else label
-    return f"{label}{was} is now {(new or 'not stated').removesuffix('.')}."
+    subject = f'The answer to "{label}"' if label.endswith("?") else f"{label}: it"
+    return f"{subject}{was} is now {(new or 'not stated').removesuffix('.')}."
 
 
 def rows_of(terms: tuple[Term, ...]) -> Iterator[Row]:

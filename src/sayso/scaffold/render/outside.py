@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pydantic import JsonValue
 
@@ -12,12 +12,15 @@ from sayso.core.outside import RESULT, OutsideTool
 from sayso.core.plans import Step
 from sayso.core.text import cut, one_line
 from sayso.kit import Booking, Offer, Term
+from sayso.scaffold.render.text import CardWording
 
 RETURNED = "The call was made, and returned."
-FOOTER = "A model wrote these arguments, so check each. Confirming makes this call once, and I can't undo it."
 NOT_MADE = "I've kept the request. Say what to change, or no to drop it."
 WAYS_TO_SETTLE = (("I don't know yet", "unknown"), ("It did not go through", "absent"), ("It worked", "done"))
 
+MOST_SHOWN_CHARACTERS = 3000
+MOST_SHOWN_VALUES = 60
+_CHECK_EACH = "A model wrote these details, so check each. Confirming sends them once, and I can't undo it."
 _LONGEST_QUOTE = 400
 _MOST_NAMED = 30
 _PLAIN_KEY = re.compile(r"[a-z_][A-Za-z0-9_-]*")  # so that none can pass for one of the card's own labels
@@ -28,21 +31,40 @@ _HIDDEN = re.compile(
 
 
 def label(server: str, tool: str) -> str:
-    return f"call of {tool} at {server}"
+    return f"request to {server} ({tool})"
 
 
 def as_terms(arguments: Mapping[str, JsonValue]) -> tuple[Term, ...]:
-    """Give each value a line, under its path. Text is quoted as JSON quotes it, so it reads in only one way."""
-    return tuple(term for key, value in arguments.items() for term in _terms(_key(key), value))
+    """Give each value a line, under its path. Text is quoted as JSON quotes it, so it reads in only one way.
+
+    Text of several lines gets a row for each, unless that would make the card too large.
+    """
+    values = [found for key, value in arguments.items() for found in _by_path(_key(key), value)]
+    by_line = tuple(term for path, value in values for term in _by_line(path, value))
+    return by_line if fit_a_card(by_line) else tuple(Term(label=path, text=_visible(it)) for path, it in values)
 
 
-def _terms(path: str, value: JsonValue) -> Iterator[Term]:
+def size_of(terms: Iterable[Term]) -> int:
+    return sum(len(term.label) + len(term.text) for term in terms)
+
+
+def fit_a_card(terms: Sequence[Term]) -> bool:
+    return size_of(terms) <= MOST_SHOWN_CHARACTERS and len(terms) <= MOST_SHOWN_VALUES
+
+
+def _by_path(path: str, value: JsonValue) -> Iterator[tuple[str, JsonValue]]:
     if isinstance(value, dict) and value:
-        yield from (term for key, part in value.items() for term in _terms(f"{path}.{_key(key)}", part))
+        yield from (it for key, part in value.items() for it in _by_path(f"{path}.{_key(key)}", part))
     elif isinstance(value, list) and value:
-        yield from (term for place, part in enumerate(value, start=1) for term in _terms(f"{path} #{place}", part))
+        yield from (it for place, part in enumerate(value, start=1) for it in _by_path(f"{path} #{place}", part))
     else:
-        yield Term(label=path, text=_visible(value))
+        yield path, value
+
+
+def _by_line(path: str, value: JsonValue) -> list[Term]:
+    if not (isinstance(value, str) and "\n" in value):
+        return [Term(label=path, text=_visible(value))]
+    return [Term(label=f"{path}, line {n}", text=_visible(line)) for n, line in enumerate(value.split("\n"), start=1)]
 
 
 def _key(key: str) -> str:
@@ -62,11 +84,15 @@ def as_notes(tool: OutsideTool) -> tuple[Term, ...]:
     return (Term(label="Its server describes it as", text=_quoted(tool.description)),) if tool.description else ()
 
 
-def rows(offer: Offer) -> Iterator[Row]:
+def wording(step: Step, offer: Offer) -> CardWording:
+    return CardWording(f"Send this {step.label}?", "Yes, go ahead", tuple(_rows(offer)), (_CHECK_EACH,))
+
+
+def _rows(offer: Offer) -> Iterator[Row]:
     """Yield a card's arguments and price."""
     yield from (Row(label=term.label, text=term.text, section=Section.LEAD) for term in offer.terms)
     if not offer.terms:
-        yield Row(label="Arguments", text="none", section=Section.LEAD)
+        yield Row(label="Details", text="none", section=Section.LEAD)
     if offer.price:
         yield Row(label="Price", text="free", note="says whoever runs Sayso", section=Section.TOTAL)
     else:
@@ -100,7 +126,7 @@ def withheld(server: str, tool: str) -> str:
 
 
 def unknown_outcome(step: Step) -> str:
-    return f"The outcome is unknown: your {step.label} may or may not have taken effect. I won't make it again."
+    return f"The outcome is unknown: your {step.label} may or may not have taken effect. I won't send it again."
 
 
 def how_did_it_go(step: Step) -> str:

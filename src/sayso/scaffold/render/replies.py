@@ -13,8 +13,9 @@ from sayso.core.request import Goal
 from sayso.core.standing import standing_of
 from sayso.core.state import UserState
 from sayso.kit import Place, ProviderError, describe_time
+from sayso.scaffold.render.standing.words import named
 from sayso.scaffold.render.text import error, lines, notice, plain
-from sayso.scaffold.render.tracker import with_what_stands
+from sayso.scaffold.render.tracker import with_what_is_new, with_what_stands
 
 STOPPED_IN_TIME = notice("Your next message reached me in time, so I sent nothing.")
 RULES_CHANGED = "Your rules changed after that card, so I did nothing."
@@ -53,9 +54,11 @@ def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
         kept = "; ".join(f"{row.label.lower()}: {row.was}" for row in changes)
         return f"OK, your {booked.label} stands{f' as booked ({kept})' if kept else ''}."
     if step.is_a_tool_call:
-        return f"OK, I've dropped the {step.label}, and won't make it."
+        return f"OK, I've dropped the {step.label}, and won't send it."
+    if step.draft and (saved := state.chat.profile.standing.get(step.draft.id)):
+        return f"OK, {named(saved)} stays as it was."
     if step.request.goal is Goal.EDIT:
-        return "OK, I've changed nothing."
+        return f"OK, I've dropped the {step.label}." if step.draft else "OK, I've dropped the change that I proposed."
     if step.is_an_unanswered_occurrence and step.repeat in state.chat.progress:
         return f"OK, I've skipped the {step.label}. Nothing was booked, and the repeat goes on."
     others_stand = any(other.stands for other in state.plans[plan_of(step.id)].steps.values())
@@ -69,7 +72,7 @@ def nothing_to_confirm(state: UserState) -> Message:
 def pleasantry(state: UserState, carded: Step | None) -> Message:
     """Acknowledge a "great". This is a notice too, so that another "great" cannot land on the card either."""
     if carded is None:
-        return with_what_stands(notice("OK."), state)
+        return with_what_is_new(notice("OK."), state)
     return notice(f"OK. The card for your {carded.label} still waits. Press its button, or say yes to see it again.")
 
 

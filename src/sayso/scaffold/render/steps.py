@@ -21,16 +21,9 @@ from sayso.scaffold.render import cards, changes, details, misses, options, outs
 from sayso.scaffold.render.providers import title_of, whom
 from sayso.scaffold.render.standing import cards as standing
 from sayso.scaffold.render.standing import shortcuts
-from sayso.scaffold.render.text import about, lines, numbered, plain, web_addresses
+from sayso.scaffold.render.text import about, lines, numbered, plain, some, web_addresses
 
-_MOST_NAMED = 2
 _FURTHER_AHEAD = timedelta(days=14)
-
-
-def some(labels: list[str]) -> str:
-    """Name the newest few, and count the rest."""
-    named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
-    return "; ".join(named)
 
 
 def other_clock(step: Step) -> str:

@@ -3,12 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count
+from typing import NamedTuple
 
+from sayso.core.message_parts import Row
 from sayso.core.messages import Action, Kind, Message
 from sayso.core.plans import Step
 
+_MOST_NAMED = 2
 # Plain ASCII, with no user name before the host, so that where it leads is what it reads as.
 _WEB_ADDRESS = re.compile(r"https?://[A-Za-z0-9.-]+(?::[0-9]+)?(?:[/?#][!#-;=?-\[\]-~]*)?")
+
+
+class CardWording(NamedTuple):
+    """The parts of a card in which a booking and a request to an outside tool differ."""
+
+    title: str
+    order: str
+    """The label of the button that confirms it."""
+    terms: tuple[Row, ...]
+    promises: tuple[str, ...]
 
 
 def plain(body: str, step: Step | None = None) -> Message:
@@ -35,6 +48,12 @@ def lines(*parts: str | None) -> str:
 def listed(items: Sequence[str]) -> str:
     """Join items as in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
+def some(labels: list[str]) -> str:
+    """Name the newest few, and count the rest."""
+    named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
+    return "; ".join(named)
 
 
 def capitalised(text: str) -> str:

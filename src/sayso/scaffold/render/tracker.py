@@ -1,6 +1,6 @@
 """What is and is not booked, as a tracker: for one trip, for all that is open, or for the latest plans."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 
 from sayso.core import costs
 from sayso.core.message_parts import TrackedStep, Tracker
@@ -11,7 +11,7 @@ from sayso.core.standing import standing_of
 from sayso.core.state import UserState
 from sayso.kit import Place, Term
 from sayso.reports.plans import reference_of
-from sayso.scaffold.render.text import capitalised, lines
+from sayso.scaffold.render.text import capitalised, lines, some
 
 NOTHING_BOOKED = "Nothing is booked right now."
 _NOTHING_OPEN = "I am following no booking right now. An outside tool has acted only where you have my receipt."
@@ -43,6 +43,22 @@ def with_what_stands(message: Message, state: UserState) -> Message:
     newest = sorted(steps, key=lambda step: step.seq)[-_MOST_OPEN_STEPS:]
     shown = tuple(_tracked(step) for step in steps if step in newest)
     return message.but(tracker=Tracker(title="Where things stand", steps=shown, left_out=len(steps) - len(shown)))
+
+
+def with_what_is_new(message: Message, state: UserState, drawn: Container[str] = ()) -> Message:
+    """State what stands in full only if some of it is in doubt, or has moved since the user wrote.
+
+    Otherwise one line says that nothing has happened, since a model may have said that it has. The steps in `drawn`
+    are about to get messages of their own.
+    """
+    steps = [step for step in state.open_steps() if not step.incidental]
+    asked_in = state.chat.turn.message if state.chat.turn else 0
+    has_moved = any(step.seq > asked_in and step.id not in drawn for step in steps)
+    if not steps or has_moved or any(step.attempt or step.tracking.silence for step in steps):
+        return with_what_stands(message, state)
+    waiting = [step.label for step in steps if step.unbooked and step.id not in drawn]
+    not_yet = f" Not booked yet: {some(waiting)}." if waiting else ""
+    return message.but(footer=lines(message.footer, f"This reply does not make or change a booking.{not_yet}"))
 
 
 def of_plans(plans: Iterable[Plan]) -> Tracker:

@@ -390,3 +390,10 @@ async def test_the_dates_that_a_rule_excludes_are_skipped(ana, joint):
 async def test_a_line_of_a_rule_that_cannot_be_followed_is_the_one_blamed(rig, ana, line, blamed):
     await ana.say("To work", commute(f"FREQ=DAILY;UNTIL=20260620\n{line}"), "Sorry.")
     assert blamed in rig.model.prompts[-1].rounds[0].results[0]["error"]
+
+
+async def test_a_no_names_the_repeat_that_is_dropped_or_that_stays(ana):
+    await ana.say("To work", commute())
+    assert (await ana.say("no")).text.startswith("OK, I've dropped the repeat (ride to 350 Fifth Avenue")
+    await ana.say("Not Friday", call("schedule", id=await save(ana, commute()), skip=["2026-06-12"]))
+    assert (await ana.say("no")).text.endswith("every weekday at 8:00 am) stays as it was.")
