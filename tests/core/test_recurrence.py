@@ -48,7 +48,7 @@ def test_running_a_rule_in_a_later_year_gives_the_moments_of_its_own(rule, start
 
 
 def test_a_rule_is_read_in_any_case_and_with_its_property_name():
-    assert recurrence.read(" rrule:freq=weekly; byday=mo;count=3; ") == ("FREQ=WEEKLY;BYDAY=MO", None, 3)
+    assert recurrence.read(" rrule:freq=weekly; byday=mo;count=3; ") == ("FREQ=WEEKLY;BYDAY=MO", None, 3, ())
 
 
 @pytest.mark.parametrize(
