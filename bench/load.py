@@ -3,16 +3,19 @@
 Each user asks for a ride, which takes the model one second, and at their next turn says yes. The added wait runs from
 when a message was due to be sent until its reply is delivered, less the model's second. The rate rises until the p95
 passes 100 ms. The users run in the same process, so their work counts against Sayso. The last run is at 20 turns a
-second, with 5 ms added to each round trip to PostgreSQL.
+second, with 5 ms added to each round trip to PostgreSQL by a proxy in another process.
 """
 
 import asyncio
+import multiprocessing
 import os
 import random
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -22,7 +25,7 @@ from sayso.cli.process import collect_garbage_seldom
 from sayso.scaffold.inbound.connection import Connection
 from sayso.service.runner import runner_for
 from sayso.service.settings import Settings
-from tests.link import Link, link_to
+from tests.link import link_to
 from tests.postgres import cluster
 
 USERS, SECONDS, MODEL_SECONDS, BOUND_MS = 500, 20, 1, 100
@@ -52,11 +55,9 @@ class Crowd:
         self._idle.append(connection)
 
 
-async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float], link: Link | None = None) -> None:
+async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float]) -> None:
     async with stage(home, url=url, model=Model(MODEL_SECONDS)) as app:
         crowd = Crowd([await sample_user(app, f"user{number}") for number in range(USERS)])
-        if link:
-            link.delay_seconds = 0.005
         async with runner_for(app, Settings(home=home, turns_at_once=1000)).running():
             collect_garbage_seldom()
             await crowd.arrive(20)  # until a fair share of the turns are bookings
@@ -74,11 +75,30 @@ async def ramp(name: str, home: Path, url: str | None, rates: Iterable[float], l
                     return
 
 
+def relay_slowly(url: str, addresses: "SimpleQueue[str]") -> None:
+    with link_to(url) as link:
+        link.delay_seconds = 0.005
+        addresses.put(link.url)
+        time.sleep(3600)
+
+
+@contextmanager
+def far_away(url: str) -> Iterator[str]:
+    """Yield the database's address by way of a slow link, whose own work is not Sayso's."""
+    processes = multiprocessing.get_context("spawn")
+    addresses = processes.SimpleQueue()
+    (relay := processes.Process(target=relay_slowly, args=(url, addresses))).start()
+    try:
+        yield addresses.get()
+    finally:
+        relay.kill()
+
+
 if __name__ == "__main__":
     rates = [*map(float, sys.argv[1:])] or [10, 20, 30, 40, 50, 60, 80, 100]
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(ramp("SQLite", Path(folder, "sqlite"), None, rates))
         with cluster(durable=True) as postgres:
             asyncio.run(ramp("PostgreSQL", Path(folder, "postgres"), postgres.new_database(), rates))
-            with link_to(postgres.new_database()) as link:
-                asyncio.run(ramp("PostgreSQL 5 ms away", Path(folder, "far"), link.url, [20], link))
+            with far_away(postgres.new_database()) as url:
+                asyncio.run(ramp("PostgreSQL 5 ms away", Path(folder, "far"), url, [20]))

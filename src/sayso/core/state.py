@@ -41,6 +41,11 @@ class UserState:
             ):
                 yield step
 
+    def has_anything_to_bring_up(self, now: datetime) -> bool:
+        """Say whether any step may be put to the user next, once another has been settled."""
+        is_waiting = any(step.is_changing or step.awaits_users_word for step in self.open_steps())
+        return is_waiting or any(self.awaiting_answers(now))
+
     def linkable_steps(self) -> Iterator[Step]:
         """Yield the steps that another may take a value from. Of a booking and its replacement, that is only one."""
         for step in self.open_steps():

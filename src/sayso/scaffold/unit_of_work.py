@@ -60,7 +60,7 @@ class UnitOfWork:
     turn: Turn | None = None
     """The turn as this worker began it. It fences every transaction."""
     may_end_with_its_reply: bool = False
-    """The router has nothing to do after the agent's reply, so the turn's end can share its commit."""
+    """The router has nothing to do after the reply, so the turn's end can share its commit."""
     messages_sent: int = 0
     unsettled: list[str] = field(default_factory=list)
     """The steps that depend on something that this work has changed."""
@@ -68,6 +68,7 @@ class UnitOfWork:
     """The name of the reasoner that last answered in this turn."""
     _notes: list[Fact] = field(default_factory=list)
     _has_ended: bool = False
+    _is_fenced_by_the_turn: bool = True
 
     @property
     def user(self) -> str:
@@ -116,7 +117,7 @@ class UnitOfWork:
         """Run `decide` in one transaction, after any notes, and return what it returns."""
 
         def run(tx: Transaction) -> T:
-            if self.turn and not self.turn.is_same_try(tx.state.chat.turn):
+            if self._is_fenced_by_the_turn and self._is_superseded(tx):
                 raise SupersededError
             tx.cause, notes = self.cause, len(self._notes)
             tx.extend(self._notes[:notes])
@@ -148,29 +149,34 @@ class UnitOfWork:
         await self.edit_step(lambda _, tx, __: tx.extend(facts), step)
 
     async def reply(self, send: Callable[["UnitOfWork", Transaction], None]) -> None:
-        """As `edit`, for the agent's reply. Unless a step must be followed up, the turn ends in the same commit."""
+        """As `edit`, for the agent's reply, which is the last thing that it does."""
 
         def send_and_end(_: UnitOfWork, tx: Transaction) -> None:
             send(self, tx)
-            _call_up_the_queued(tx)
-            if self.message and self.may_end_with_its_reply and not (self.unsettled or _unsettled_by(tx)):
-                tx.append(TurnEnded(message=self.message))
+            self.end_turn_in(tx)
 
         await self.edit(send_and_end)
 
+    def end_turn_in(self, tx: Transaction) -> None:
+        """End the turn in the commit of its last reply, unless a step must still be followed up."""
+        _call_up_the_queued(tx)
+        has_more_to_do = self.unsettled or _unsettled_by(tx) or not self.may_end_with_its_reply
+        if self.message and not has_more_to_do and not self._is_superseded(tx):
+            tx.append(TurnEnded(message=self.message))
+
     async def end_turn(self) -> None:
-        """Take the message that was being answered out of the inbox, unless `reply` has."""
+        """Take the message that was being answered out of the inbox, unless `end_turn_in` has."""
         if self.message and not self._has_ended:
             await self.log(TurnEnded(message=self.message))
 
     @contextmanager
     def fenced_by_the_claim(self) -> Iterator[None]:
         """Go on even if another worker takes the turn over. A write's answer must be logged by whoever gets it."""
-        turn, self.turn = self.turn, None
+        before, self._is_fenced_by_the_turn = self._is_fenced_by_the_turn, False
         try:
             yield
         finally:
-            self.turn = turn
+            self._is_fenced_by_the_turn = before
 
     def send(self, tx: Transaction, message: Message, *, prompted: bool = True) -> None:
         """Put a message in the outbox, after any notices that were held. It is `prompted` if the user asked for it."""
@@ -183,6 +189,9 @@ class UnitOfWork:
 
     async def say(self, message: Message) -> None:
         await self.edit(UnitOfWork.send, message)
+
+    def _is_superseded(self, tx: Transaction) -> bool:
+        return self.turn is not None and not self.turn.is_same_try(tx.state.chat.turn)
 
     def _committed(self, tx: Transaction, notes: int) -> None:
         self.known, self.cause = tx.state.pruned(), tx.cause

@@ -26,22 +26,30 @@ _HEADS = text(
 )
 
 
+class Wakeup(asyncio.Event):
+    """An event that is cleared by waiting for it, so that wake-ups which come together count as one."""
+
+    async def within(self, seconds: float | None) -> bool:
+        """Wait for it, and say whether it came in time."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.wait()
+        was_woken = self.is_set()
+        self.clear()
+        return was_woken
+
+
 class Watcher:
     """Call it to wait until there may be something new since it last returned. It says whether that came in time."""
 
     def __init__(self, on_waiting: Callable[[], None]) -> None:
         self.seen = 0
-        self._woken, self._on_waiting = asyncio.Event(), on_waiting
+        self._woken, self._on_waiting = Wakeup(), on_waiting
 
     async def __call__(self, seconds: float | None = None) -> bool:
         if not self._woken.is_set():
             self._on_waiting()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._woken.wait()
-        was_woken = self._woken.is_set()
-        self._woken.clear()
-        return was_woken
+        return await self._woken.within(seconds)
 
     def wake(self, seq: int = 0) -> None:
         if not 0 < seq <= self.seen:

@@ -127,20 +127,20 @@ class Database:
             with engine.connect() as connection:  # a pool would only say that it had timed out, and not why
                 asked_at = time.monotonic()
                 clock.set(connection.execute(select(func.clock_timestamp())).scalar_one(), asked_at=asked_at)
-            pool = postgres.pool(engine.dialect.create_connect_args(engine.url)[1])
+            pool = postgres.pool(_address_of(engine))
             database = cls(engine, pool, partial(postgres.Batch, clock=clock), clock)
         except ImportError:
             raise StoreError("PostgreSQL needs more packages: pip install 'sayso[postgres]'") from None
         except (ArgumentError, ValueError):
             raise StoreError("SAYSO_DATABASE_URL is not like postgresql://user:password@host/name.") from None
         except DBAPIError as error:
-            raise _cannot("open", f"the database {address.database}", error) from error
+            raise cannot("open", f"the database {address.database}", error) from error
         return database._migrated(guard)
 
     @property
     def address(self) -> Mapping[str, Any]:
         """Return what psycopg needs in order to connect."""
-        return self.engine.dialect.create_connect_args(self.engine.url)[1]
+        return _address_of(self.engine)
 
     def close(self) -> None:
         self._pool.close()
@@ -204,7 +204,7 @@ class Database:
                 self._pool.putconn(connection)
         except self._errors as error:
             self._pool.drain()  # whatever broke one connection may have broken them all
-            raise _cannot(verb, self.name, error) from error
+            raise cannot(verb, self.name, error) from error
 
     def _migrated(self, guard: Guard | None) -> Self:
         try:
@@ -235,7 +235,7 @@ class Database:
         except util.CommandError as error:
             raise StoreError(f"{self.name} was written by a newer Sayso: upgrade to open it.") from error
         except DBAPIError as error:
-            raise _cannot("open", self.name, error) from error
+            raise cannot("open", self.name, error) from error
 
 
 class Session:
@@ -284,9 +284,14 @@ def _paging(table: Table, *, one_owner: bool, is_shared: bool) -> tuple[Select[A
     return first, first.where(tuple_(*order) > tuple_(*(bindparam(column.name) for column in key)))
 
 
-def _cannot(verb: str, database: str, error: Exception) -> StoreError:
+def cannot(verb: str, database: str, error: BaseException) -> StoreError:
+    """Word a library's error, of which only the first line is of use to an operator."""
     cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(".")
     return StoreError(f"Cannot {verb} {database}: {cause}.")
+
+
+def _address_of(engine: Engine) -> Mapping[str, Any]:
+    return engine.dialect.create_connect_args(engine.url)[1]
 
 
 def _bound(compiled: _Compiled, values: Mapping[str, object]) -> dict[str, object]:

@@ -5,8 +5,8 @@ deferred again by the runner, and one that runs twice finds nothing to do. Argum
 ids and times.
 """
 
+import json
 from collections.abc import Iterable
-from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import text
@@ -30,6 +30,11 @@ SILENT_WORKER_SECONDS = 8
 _ARRIVALS = (facts.Received, facts.HostCalled)
 _VISIBLE = (*_ARRIVALS, facts.Sent, facts.HostAnswered, facts.TurnEnded, facts.Attached, facts.Admitted)
 _NOTIFY = f"SELECT pg_notify('{CHANGES}', %(change)s)"
+_DEFER = (
+    "SELECT procrastinate_defer_jobs_v1("
+    "ARRAY[(%(queue)s, %(task)s, 0, %(lock)s, NULL, %(arguments)s, NULL)::procrastinate_job_to_defer_v1])"
+)
+"""The function that Procrastinate's own `defer` calls. Called so, it shares the commit's round trip."""
 _LIVE_WORKERS = text(
     f"SELECT id FROM procrastinate_workers WHERE last_heartbeat > now() - interval '{SILENT_WORKER_SECONDS} seconds'"
 )
@@ -60,14 +65,18 @@ def role_in(queue: str) -> Job:
 def follow_from(session: Session, tx: Transaction) -> None:
     """Defer and announce what a transaction's entries call for, so that all of it commits or none does."""
     kinds, chat = {type(entry.fact) for entry in tx.entries}, tx.state.chat
-    has_arrived = any(issubclass(kind, _ARRIVALS) for kind in kinds)
-    due = [turns_of(tx.user)] if has_arrived else []
+    due = [turns_of(tx.user)] if has_an_arrival(tx.entries) else []
     if chat.channel and chat.address and not kinds.isdisjoint((facts.Sent, facts.Attached)):  # only platforms have one
         due.append(delivery_to(tx.user, chat.channel))
     for job in due:
-        _defer(session, job)
+        session.sender.execute(_DEFER, job._asdict() | {"arguments": json.dumps(job.arguments)})
     if is_news(tx.entries):
         announce(session, tx.user, tx.state.seq)
+
+
+def has_an_arrival(entries: Iterable[facts.Entry]) -> bool:
+    """Say whether anything has joined the inbox, and so calls for a turn."""
+    return any(isinstance(entry.fact, _ARRIVALS) for entry in entries)
 
 
 def is_news(entries: Iterable[facts.Entry]) -> bool:
@@ -83,19 +92,3 @@ def announce(session: Session, user: str, seq: int = 0) -> None:
 
 def has_workers(database: Database) -> bool:
     return bool(database.read(_LIVE_WORKERS))
-
-
-def _defer(session: Session, job: Job) -> None:
-    from procrastinate.exceptions import ConnectorException
-
-    try:
-        job.deferrer(_deferring_app(), connection=session.sender.connection()).defer()
-    except ConnectorException as error:  # the session knows what to do with psycopg's own error
-        raise (error.__cause__ or error) from None
-
-
-@cache
-def _deferring_app() -> "procrastinate.App":
-    import procrastinate  # an optional dependency
-
-    return procrastinate.App(connector=procrastinate.SyncPsycopgConnector())

@@ -116,11 +116,6 @@ class Batch:
         self._held_back.append(self._cursor.mogrify(sql, values))
         return self._send()
 
-    def connection(self) -> Connection:
-        if self._held_back:
-            self._send()
-        return self._connection
-
     def commit(self) -> None:
         self._cursor.execute("; ".join((*self._held_back, "COMMIT")))
 

@@ -29,9 +29,6 @@ class Sender(Protocol):
     def query(self, sql: str, values: Mapping[str, object]) -> Any:
         """Return a cursor at the statement's result."""
 
-    def connection(self) -> Any:
-        """Return the connection, for a library that is to take part in the transaction."""
-
     def commit(self) -> None: ...
 
 
@@ -47,9 +44,6 @@ class SqliteSender:
 
     def query(self, sql: str, values: Mapping[str, object]) -> Any:
         return self._cursor.execute(sql, values)
-
-    def connection(self) -> Any:
-        return self._connection
 
     def commit(self) -> None:
         self._connection.commit()

@@ -21,6 +21,8 @@ from sayso.store import Transaction
 def settle(work: UnitOfWork, tx: Transaction, step: Step, claim: Claim, answer: Booking | ProviderError) -> None:
     if isinstance(answer, Booking):
         succeeded(work, tx, step, claim, answer)
+        if answer.stage is not Stage.FAILED and not tx.state.has_anything_to_bring_up(tx.now):
+            work.end_turn_in(tx)
     elif isinstance(answer, Refusal):
         tx.append(facts.Refused(step=step.id, failure=answer.failure, words=answer.words))
     else:

@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
+from datetime import timedelta
 
 from sayso.channels.serving import Courier
 from sayso.core.tracebacks import without_values
@@ -18,6 +19,8 @@ CATCH_UP_SECONDS = 5
 SHUTDOWN_SECONDS = 3
 """Whatever is cut short after this is safe to run again, as after a crash."""
 STALLED_SECONDS = 20
+DELIVERY_REST = timedelta(seconds=15)
+"""How long an outbox that could not be emptied is left alone, unless there is news for its user."""
 _PAUSE_AFTER_FAILURE_SECONDS = 2
 
 OnFailure = Callable[[str | None, Exception], None]

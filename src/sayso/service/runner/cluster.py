@@ -8,7 +8,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from typing import Any
 
 import procrastinate
@@ -19,7 +18,7 @@ from sayso.channels.racing import first_of
 from sayso.channels.serving import Courier
 from sayso.scaffold.monitor.scheduler import Scheduler
 from sayso.service.runner.base import CATCH_UP_SECONDS, TICK_SECONDS, OnFailure, Runner
-from sayso.service.runner.upkeep import Upkeep
+from sayso.service.runner.upkeep import Redelivery, Upkeep
 from sayso.service.runner.workers import Queue, Tasks, Worker, queue_errors
 from sayso.service.settings import Settings
 from sayso.service.wiring import App
@@ -106,7 +105,9 @@ class Cluster(Runner):
         courier = self._couriers[context.job.queue]
 
         async def work() -> None:
-            mending = self._on_the_queue(partial(self._upkeep.mend_deliveries, courier.channel), _UPKEEP_SECONDS)
+            mending = self._on_the_queue(
+                Redelivery(self._app.store, self._queue, courier.channel).mend, _UPKEEP_SECONDS
+            )
             await asyncio.gather(mending, *([courier.listen()] if courier.listen else []))
 
         await self._until_ousted(context, work())

@@ -1,14 +1,12 @@
 """Does all of a chat platform's work in one process. Every user has a lane of their own, so none waits for another."""
 
 import asyncio
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sayso.channels.serving import Courier
-from sayso.service.runner.base import TICK_SECONDS, logger
+from sayso.service.runner.base import DELIVERY_REST, TICK_SECONDS, logger
 from sayso.store import AsyncStore, Store, StoreError
-
-_REST = timedelta(seconds=15)
+from sayso.store.changes import Wakeup
 
 
 class Deliveries:
@@ -19,18 +17,15 @@ class Deliveries:
         """The users who could not be written to, and since when."""
         self._news_for: set[str] = set()
         """Users who were woken after their lane began, and so must not be left to rest."""
-        self._woken = asyncio.Event()
+        self._woken = Wakeup()
 
     async def run(self) -> None:
         listening = [asyncio.create_task(self._courier.listen())] if self._courier.listen else []
         try:
             with self._store.listening(self._wake):
                 while True:
-                    self._woken.clear()
                     await self._dispatch()
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout(TICK_SECONDS):  # for what other processes write
-                            await self._woken.wait()
+                    await self._woken.within(TICK_SECONDS)  # what other processes write wakes nobody
         finally:
             for task in (tasks := [*listening, *self._lanes.values()]):
                 task.cancel()
@@ -48,7 +43,7 @@ class Deliveries:
         except StoreError as error:
             logger.error("%s", error)
             return
-        self._resting = {user: since for user, since in self._resting.items() if abs(now - since) < _REST}
+        self._resting = {user: since for user, since in self._resting.items() if abs(now - since) < DELIVERY_REST}
         for user in waiting:
             if user not in self._lanes and user not in self._resting:
                 self._lanes[user] = asyncio.create_task(self._in_lane(user))

@@ -13,13 +13,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sayso.channels.serving import Courier
-from sayso.core.entries import Entry, HostCalled, Received
+from sayso.core.entries import Entry
 from sayso.scaffold.monitor.scheduler import Scheduler
 from sayso.service.runner.base import CATCH_UP_SECONDS, SHUTDOWN_SECONDS, TICK_SECONDS, OnFailure, Runner
 from sayso.service.runner.deliveries import Deliveries
 from sayso.service.settings import Settings
 from sayso.service.wiring import App
-from sayso.store import Check, Store
+from sayso.store import Check, Store, jobs
 
 
 def owners_lock(home: Path, name: str = "sayso") -> FileLock:
@@ -46,23 +46,24 @@ class Embedded(Runner):
         self._checks: set[Check] = set()
         self._written_in: set[str] = set()
         """The users from whom a message has come since their lane began."""
-        self._woken = asyncio.Event()
+        self._is_running = False
 
     @asynccontextmanager
     async def running(self, couriers: Sequence[Courier] = ()) -> AsyncIterator[None]:
         """This enters once whatever was left waiting is done, unless a provider is slow."""
-        loops = []
+        loops, self._is_running = [], True
         try:
             with self._app.store.listening(self._wake):
                 await self._start_turns()
                 await self._start_checks()
                 # Two loops, since the monitor's may have to wait to write.
-                loops.append(asyncio.create_task(self._keep_starting_turns()))
-                loops.append(asyncio.create_task(self._repeat(self._start_checks, TICK_SECONDS)))
+                for start in (self._start_turns, self._start_checks):
+                    loops.append(asyncio.create_task(self._repeat(start, TICK_SECONDS)))
                 await self._lanes_done(CATCH_UP_SECONDS)
                 loops += (asyncio.create_task(self._speak_on(courier)) for courier in couriers)
                 yield
         finally:
+            self._is_running = False
             for loop in loops:
                 loop.cancel()
             await self._lanes_done(SHUTDOWN_SECONDS)
@@ -76,15 +77,8 @@ class Embedded(Runner):
     def owns_the_work(self) -> bool:
         return self._lock.is_locked
 
-    async def _keep_starting_turns(self) -> None:
-        while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(TICK_SECONDS):
-                    await self._woken.wait()
-            self._woken.clear()
-            await self._attempt(None, self._start_turns())
-
     async def _start_turns(self) -> None:
+        """Start on the messages that no wake-up told of, such as another process's."""
         if is_taken_by_us(self._lock):
             for user in await self._app.store.read(Store.waiting_users):
                 self._start("turns", user, partial(self._take_turns, user))
@@ -106,11 +100,11 @@ class Embedded(Runner):
                 lane.add_done_callback(partial(self._forget, check))
 
     async def _take_turns(self, user: str) -> None:
-        async with self._turns_at_once:
-            self._written_in.discard(user)
-            await self._app.handle_inbox(user)
-        if user in self._written_in:  # perhaps just after the inbox was last read
-            self._woken.set()
+        self._written_in.add(user)
+        while user in self._written_in and self._is_running:  # one may come just after the inbox was last read
+            async with self._turns_at_once:
+                self._written_in.discard(user)
+                await self._app.handle_inbox(user)
 
     async def _speak_on(self, courier: Courier) -> None:
         while not is_taken_by_us(self._platforms_lock):  # noqa: ASYNC110 - a file lock wakes nobody
@@ -137,6 +131,6 @@ class Embedded(Runner):
             await asyncio.wait(self._lanes.values(), timeout=seconds)
 
     def _wake(self, user: str, entries: list[Entry]) -> None:
-        if any(isinstance(entry.fact, Received | HostCalled) for entry in entries):
+        if self._is_running and self.owns_the_work and jobs.has_an_arrival(entries):
             self._written_in.add(user)
-            self._woken.set()
+            self._start("turns", user, partial(self._take_turns, user))

@@ -9,11 +9,11 @@ from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Job as Queued
 from procrastinate.jobs import Status
 
+from sayso.service.runner.base import DELIVERY_REST
 from sayso.store import AsyncStore, Store, jobs
 
 _MOST_DEFERRED = 100
 _UNSERVED_SECONDS = 60
-_REST_SECONDS = 30
 
 
 class Upkeep:
@@ -22,7 +22,6 @@ class Upkeep:
         self._manager = queue.job_manager
         self._free_since: dict[int | None, float] = {}
         """For each job that waits for a worker and for no lock, when it was first seen to."""
-        self._delivery_asked_at: dict[str, dict[str | None, float]] = {}
 
     async def mend(self, roles: Iterable[jobs.Job]) -> list[Queued]:
         """Drop dead workers' jobs, and defer whatever has none. Return the jobs that there were."""
@@ -32,7 +31,7 @@ class Upkeep:
         waiting = await self._store.read(Store.waiting_users)
         queued = list(await self._manager.list_jobs_async())
         locks = {job.lock for job in queued}
-        await self._defer([job for job in map(jobs.turns_of, waiting) if job.lock not in locks])
+        await _defer_some(self._queue, [job for job in map(jobs.turns_of, waiting) if job.lock not in locks])
         for role in roles:  # one job does the work, and the next waits for its lock
             if not any(job.lock == role.lock and job.status == Status.TODO.value for job in queued):
                 with suppress(AlreadyEnqueued):
@@ -45,22 +44,6 @@ class Upkeep:
         now = time.monotonic()
         return min((self._free_since.get(job.id, now) for job in queued if job.queue in queues), default=now)
 
-    async def mend_deliveries(self, channel: str) -> None:
-        """Defer the deliveries that were lost or held back, those that were tried longest ago first."""
-        waiting = [jobs.delivery_to(user, channel) for user in await self._store.read(Store.awaiting_news, channel)]
-        locks, now = {job.lock for job in await self._manager.list_jobs_async(queue=channel)}, time.monotonic()
-        asked_at = self._delivery_asked_at[channel] = {
-            job.lock: self._delivery_asked_at.get(channel, {}).get(job.lock, now - _REST_SECONDS) for job in waiting
-        }
-        rested = (job for job in waiting if job.lock not in locks and now - asked_at[job.lock] >= _REST_SECONDS)
-        for job in await self._defer(sorted(rested, key=lambda job: asked_at[job.lock])):
-            asked_at[job.lock] = now
-
-    async def _defer(self, due: list[jobs.Job]) -> list[jobs.Job]:
-        for job in (batch := due[:_MOST_DEFERRED]):
-            await job.deferrer(self._queue).defer_async()
-        return batch
-
     async def _note_the_free(self, queued: list[Queued]) -> None:
         """Deliveries pile up while no server runs their platform. They are dropped, and deferred once one does."""
         now, held = time.monotonic(), {job.lock for job in queued if job.lock and job.status == Status.DOING.value}
@@ -69,3 +52,28 @@ class Upkeep:
         for job in free:
             if job.id and job.queue not in self._served and now - self._free_since[job.id] > _UNSERVED_SECONDS:
                 await self._manager.cancel_job_by_id_async(job.id, delete_job=True)
+
+
+class Redelivery:
+    """Defers a platform's deliveries that were lost or held back. The worker that listens to that platform does it."""
+
+    def __init__(self, store: AsyncStore, queue: procrastinate.App, channel: str) -> None:
+        self._store, self._queue, self._channel = store, queue, channel
+        self._rests_until: dict[str | None, float] = {}
+
+    async def mend(self) -> None:
+        """Defer those that have rested and have no job, the longest rested first."""
+        users = await self._store.read(Store.awaiting_news, self._channel)
+        waiting = [jobs.delivery_to(user, self._channel) for user in users]
+        locks = {job.lock for job in await self._queue.job_manager.list_jobs_async(queue=self._channel)}
+        now = time.monotonic()
+        until = self._rests_until = {job.lock: self._rests_until.get(job.lock, now) for job in waiting}
+        rested = (job for job in waiting if job.lock not in locks and until[job.lock] <= now)
+        for job in await _defer_some(self._queue, sorted(rested, key=lambda job: until[job.lock])):
+            until[job.lock] = now + DELIVERY_REST.total_seconds()
+
+
+async def _defer_some(queue: procrastinate.App, due: list[jobs.Job]) -> list[jobs.Job]:
+    for job in (batch := due[:_MOST_DEFERRED]):
+        await job.deferrer(queue).defer_async()
+    return batch

@@ -16,7 +16,7 @@ from psycopg_pool import AsyncConnectionPool
 
 from sayso.channels.racing import first_of
 from sayso.service.runner.base import SHUTDOWN_SECONDS, TICK_SECONDS
-from sayso.store import StoreError
+from sayso.store.database import cannot
 
 _HEARTBEAT_SECONDS = 2
 
@@ -40,8 +40,7 @@ async def queue_errors(pool: AsyncConnectionPool[Any]) -> AsyncIterator[None]:
         yield
     except ConnectorException as error:
         await pool.drain()  # whatever broke one connection may have broken them all
-        cause = str(error.__cause__ or error).strip().splitlines()[0].rstrip(".")
-        raise StoreError(f"Cannot use the database's queue of jobs: {cause}.") from error
+        raise cannot("use", "the database's queue of jobs", error.__cause__ or error) from error
 
 
 class Worker:

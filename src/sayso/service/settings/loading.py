@@ -85,7 +85,7 @@ class Settings(Frozen):
     """Whether a user's calendar may be on a private network, or on this machine."""
     database_url: SecretStr | None = None
     turns_at_once: int = Field(100, ge=1)
-    """On PostgreSQL: how many users' turns one worker takes at a time."""
+    """How many users' turns one process takes at a time."""
     providers: dict[str, dict[str, Any]] = {}
     channels: dict[str, dict[str, Any]] = {}
     tools: dict[str, ServerSettings] = {}
