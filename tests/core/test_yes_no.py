@@ -363,3 +363,32 @@ def test_harmless_words_that_together_ask_or_change_something_are_not_assent(tex
 def test_a_card_that_books_can_be_confirmed_by_the_name_of_what_it_books(text, assent):
     assert assent_in(text, "book", ["table"]) is assent
     assert assent_in("cancel the table", "cancel", ["table"]) is None
+
+
+@each("vale|de acuerdo|combinado|d'accord|einverstanden|d'accordo|akkoord")
+def test_ok_in_another_language_is_only_approval(text):
+    assert {assent_in(it, verb) for it in spellings(text) for verb in VERBS} == {Assent.APPROVAL}
+
+
+@pytest.mark.parametrize(
+    ("text", "verb", "assent"),
+    [
+        ("sí, cancélalo", "cancel", Assent.YES),
+        ("cancélala por favor", "cancel", Assent.ORDER),
+        ("oui, annulez-le", "cancel", Assent.YES),
+        ("vale, resérvala", "book", Assent.ORDER),
+        ("ja, buch es bitte", "book", Assent.YES),
+    ],
+)
+def test_an_order_in_another_language_counts_only_on_a_card_with_its_verb(text, verb, assent):
+    assert {assent_in(it, verb) for it in spellings(text)} == {assent}
+    assert {assent_in(text, other) for other in VERBS if other != verb} == {None}
+
+
+@each("vale, gracias|¿vale?|vale 20|no vale|vale, pero a las 8|no, cancélalo|cancela|cancélalo mañana|si lo cancelas")
+def test_a_doubtful_ok_or_order_in_another_language_is_neither_yes_nor_no(text):
+    assert readings(text) == {Reply.OTHER}
+
+
+def test_an_order_to_cancel_in_another_language_takes_back_only_a_yes_to_book():
+    assert (is_stop("cancélalo"), is_stop("cancélalo", "cancel")) == (True, False)

@@ -10,9 +10,9 @@ from typing import Any
 from sayso.agent.reasoner import Tool
 from sayso.resolve.people import PASSPORT_EXAMPLE
 
-FINDING = "It asks for what is missing, searches, and shows a card or list. It books nothing."
+FINDING = "It asks for what is missing, shows a card or list, and books nothing."
 GIVING = (
-    "Give only what they said or plainly meant: defaults, memory and rules fill the rest."
+    "Give only what they said or plainly meant: defaults and memory fill the rest."
     " `words` is always an exact quote of theirs, in their language."
 )
 
@@ -23,33 +23,33 @@ BY_TYPE = {
         ' "now". To move a `step` by an amount from what is booked, it is "+1d" or "-30m".'
     ),
     "place": (
-        'their name for it ("home", "the airport") or its address, as given. For a flat, a note, or a place you'
-        ' worked out: {"address", "unit": "Apt 4B", "words"}. To name an address: "home: 12 Elm Street".'
+        'their name for it ("home", "the airport"), its address as given, or IATA code. For a flat, a note, or a'
+        ' place you worked out: {"address", "unit": "Apt 4B", "words"}. To name an address: "home: 12 Elm Street".'
     ),
     "airport": '{"code": IATA, of an airport or city, "words"}. If in doubt, only their words.',
     "person": (
         "the parts they gave, the name split by you, in their spelling. Never guess a title or gender"
-        ' from a name. `who` is "me", or what they call someone: "mum". Parts add to what is known, so for'
-        f" someone known, `who` or the name is enough. A sole name is both parts."
+        ' from a name. `who` is "me", or what they call someone: "mum". Parts add to what is known:'
+        f" `who` or a known name is enough. A sole name is both parts."
         f' `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
     ),
 }
 _TYPE_BY_KEY = {"value": "time", "address": "place", "code": "airport", "given_name": "person"}
 LINKS = (
     'A time or place can follow another step, named by id or domain: "@STEP.start", .end, .origin or .destination (a'
-    ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it, with a sensible'
-    " margin, for whatever depends on that booking, such as check-in on arrival. They then move together."
+    ' one-place step\'s place), or .return_start and so on, adding "-2h", "+2d" or "at 8pm". Use it, with a'
+    " margin, for what depends on that booking, like check-in on arrival. They then move together."
 )
 
 BY_ARGUMENT = {
     "then": (
         "propose (default) to get it booked; cheapest for that one's card; list to let them pick; quote for prices"
-        " only; inspect to get up to 20 options yourself, to compare days, answer a question or `propose` the one that"
+        " only; inspect to read the options yourself, to compare days, answer a question or `propose` the one that"
         " fits a detail with no field. Inspecting leaves no plan, and with no changes leaves a card open;"
         " watch to tell them when it is free or within `max_price`, or, with a booked `step`, earlier."
     ),
     "step": (
-        "answer or change that step, booked or not, giving only the fields concerned. Sayso rebooks if it must."
+        "answer or change that step, booked or not, giving only those fields. Sayso rebooks if it must."
         ' "quote" books what was last only priced.'
     ),
     "max_price": 'their all-in budget: "600 USD".',
@@ -59,12 +59,12 @@ BY_ARGUMENT = {
     ),
     "clear": 'its fields to empty, or "rules" if they set their preferences aside this once.',
     "plan": (
-        'the parts of one trip are one plan: call for each in order, the later ones with "same" or its id. A separate'
+        'one trip is one plan: call for each part in order, the later ones with "same" or its id. A separate'
         " want is its own plan."
     ),
     "*_means": 'departure for "at 7", arrival for "by 7". Omit for "for 7".',
     "provider": "only if they name one.",
-    "note": "a request or message to pass on, in the provider's language.",
+    "note": "a request to pass on, in the provider's language.",
     "booked_for": "with `cost`, for a `step` left to them to book.",
 }
 

@@ -3,7 +3,7 @@
 from datetime import time, timedelta
 
 from sayso.domains.nearby import NEAR
-from sayso.kit import ChoiceField, Domain, Issue, PersonField, TextField, Values, WindowField
+from sayso.kit import ChoiceField, Domain, Issue, Person, PersonField, TextField, Values, WindowField
 
 _ADULT_AGE = 18
 
@@ -11,7 +11,7 @@ SPECIALTY = ChoiceField(
     name="specialty",
     label="Kind",
     question="Who do you need to see?",
-    description='Such as "dentist", "doctor" or "optometrist".',
+    description='Such as "dentist" or "doctor".',
     open=True,
     choices={
         "dentist": ("dental", "teeth", "tooth", "toothache", "hygienist", "orthodontist"),
@@ -69,14 +69,26 @@ def is_for_a_child(values: Values) -> bool:
     return born_on is not None and (day.year - _ADULT_AGE, day.month, day.day) < born_on.timetuple()[:3]
 
 
+def _called(values: Values) -> str:
+    """Name the patient if somebody else books for them, so that a family's visits can be told apart."""
+    noun = f"{values.get(SPECIALTY) or ''} appointment".strip()
+    patient, contact = values.get(PATIENT), values.get(CONTACT)
+    if patient and patient.given_name and not (contact and _have_one_name(patient, contact)):
+        return f"{noun} for {patient.given_name}"
+    return noun
+
+
+def _have_one_name(one: Person, other: Person) -> bool:
+    return (one.given_name, one.family_name) == (other.given_name, other.family_name)
+
+
 def _check(values: Values) -> list[Issue]:
     patient, contact = values.get(PATIENT), values.get(CONTACT)
     if not (patient and patient.born_on and contact):
         return []
     if patient.born_on > values[WHEN].end.date():
         return [Issue(PATIENT.name, f"{patient.born_on} is in the future.")]
-    same_name = (contact.given_name, contact.family_name) == (patient.given_name, patient.family_name)
-    if same_name and is_for_a_child(values):
+    if _have_one_name(patient, contact) and is_for_a_child(values):
         return [Issue(CONTACT.name, "A child needs a parent or guardian as the contact.")]
     return []
 
@@ -96,7 +108,7 @@ APPOINTMENT = Domain(
     nouns=("clinic", "check-up", "checkup", "medical specialist"),
     option="visit",
     seller=CLINIC.name,
-    called=lambda values: values.get(SPECIALTY) and f"{values[SPECIALTY]} appointment",
+    called=_called,
     ask_ahead=timedelta(weeks=4),
     sample={"specialty": "dentist", "when": "next week"},
     events={

@@ -108,7 +108,7 @@ CHILDREN = TextField(
     name="child_ages",
     label="Children's ages",
     question="How old will each child be on the last flight?",
-    description='Of each child and infant, as in "6, 1".',
+    description='On the last flight, infants too: "6, 1".',
     required=False,
     cues=("aged", "ages", "age", "kids", "kid", "children", "child", "infant", "baby", "son", "daughter"),
 )

@@ -49,7 +49,7 @@ CHECK_OUT = WindowField(
 )
 GUESTS = CountField(
     name="guests",
-    label="Guests",
+    label="Adults",
     question="How many adults are staying?",
     description="Adults, in all.",
     default=1,

@@ -9,6 +9,7 @@ TIME = TimeField(
     name="time",
     label="When",
     question="For which day and time?",
+    description="Not a range.",
     usual=(time(11), time(22, 59)),
 )
 PARTY = CountField(

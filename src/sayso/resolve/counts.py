@@ -5,6 +5,19 @@ import re
 _MOST_DAYS = 400
 _CARDINALS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+# Spanish, Portuguese, French, German, Italian and Dutch, without accents. The words for one are also articles, and
+# "due" and "sept" are also English, so those are left out.
+_IN_OTHER_LANGUAGES = {
+    2: "dos dois duas deux zwei twee",
+    3: "tres trois drei tre drie",
+    4: "cuatro quatro quatre vier quattro",
+    5: "cinco cinq funf cinque vijf",
+    6: "seis sechs zes",
+    7: "siete sete sieben sette zeven",
+    8: "ocho oito huit acht otto",
+    9: "nueve nove neuf neun negen",
+    10: "diez dez dix zehn dieci tien",
+}
 
 
 def read_count(word: str) -> int | None:
@@ -12,6 +25,11 @@ def read_count(word: str) -> int | None:
     if re.fullmatch(r"-?[0-9]{1,9}", word):
         return int(word)
     return _CARDINALS.index(word) + 1 if word in _CARDINALS else None
+
+
+def read_count_in_any_language(word: str) -> int | None:
+    """Read a folded word as a number. This only bears out a model's reading, and never gives a field its value."""
+    return next((count for count, words in _IN_OTHER_LANGUAGES.items() if word in words.split()), read_count(word))
 
 
 def read_position(words: str) -> int | None:

@@ -134,7 +134,7 @@ async def test_a_new_first_day_keeps_the_last_day_that_the_form_showed_and_a_bad
         ana, "Boston", call("find_stay", then="propose", near="Boston", check_in="July 3", check_out="2 nights")
     )
     await ana.open(path := f"/steps/{plan.id}.1/change")
-    for name, answer, named in [("guests", "lots", "Guests must"), ("check_in", "2026-02-30", "Check-in must")]:
+    for name, answer, named in [("guests", "lots", "Adults must"), ("check_in", "2026-02-30", "Check-in must")]:
         response = await ana.post(path, **prefilled(ana) | {name: answer})
         assert (response.status_code, named in response.text, f'value="{answer}"' in response.text) == (422, True, True)
     await ana.post(path, **prefilled(ana) | {"check_in": "2026-07-02"})

@@ -98,3 +98,9 @@ async def test_a_line_that_is_cut_short_is_marked(rig):
     await ana.say("a long story " * 100, "I see.")
     told, answered = (await seen_by_the_model(rig, ana)).recent[-2:]
     assert (told.text[-1], "…" in answered.text) == ("…", False)
+
+
+async def test_a_model_is_told_what_each_way_to_pay_is_for(rig, ana):
+    await ana.say("hello", "Hello.")
+    ways = rig.model.prompts[-1].snapshot.user.pays_with
+    assert "Work account" in ways["ride"] and "Work account" not in ways["flight"] and "table" not in ways

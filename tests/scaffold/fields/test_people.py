@@ -180,3 +180,66 @@ async def test_somebody_elses_details_do_not_become_ones_own(rig):
 async def test_a_clause_before_a_name_is_no_part_of_it(rig, ana):
     await ana.say("a flight", flight(traveller=f"It is for my boss, Dr Tess Rowe, {REST}"))
     assert await ticketed(rig, ana) == ("Tess", "Rowe")
+
+
+PIA = {"given_name": "Pia", "family_name": "Soto", "gender": "female", "born": "2019-03-04"}
+
+
+def with_a_child(child):
+    return flight(child_ages="7", traveller=[INES, child])
+
+
+def dentist(patient, **fields):
+    return call("find_appointment", specialty="dentist", when="next week", patient=patient, **fields)
+
+
+async def test_a_childs_title_follows_their_gender_and_is_marked(ana):
+    asked = await ana.say(f"{TOLD} and Pia", with_a_child({"given_name": "Pia"}))
+    assert [it.name for it in asked.fields[0].inputs] == ["family_name", "gender", "born_on"]
+    card = await ana.say("Soto, a girl, 4 March 2019", call("find_flight", step=ana.step.id, traveller=[{}, PIA]))
+    row = rows(card)["traveller_2"]
+    assert (row.text.startswith("Miss Pia Soto"), row.mark) == (True, "(assumed: title)")
+    card = await ana.say("no, male", call("find_flight", step=ana.step.id, traveller=[{}, {"gender": "male"}]))
+    assert rows(card)["traveller_2"].text.startswith("Mr Pia Soto")
+    card = await ana.say("Ms", call("find_flight", step=ana.step.id, traveller=[{}, {"title": "ms"}]))
+    assert (rows(card)["traveller_2"].text[:6], rows(card)["traveller_2"].mark) == ("Ms Pia", "")
+
+
+async def test_an_adult_is_asked_for_their_title(ana):
+    asked = await ana.say(TOLD, flight(traveller=[{part: INES[part] for part in INES.keys() - {"title"}}]))
+    assert [it.name for it in asked.fields[0].inputs] == ["title"]
+
+
+@pytest.mark.parametrize(
+    ("patient", "mark"),
+    [({"given_name": "Pia"}, ""), ("Pia", ""), (PIA, ""), (PIA | {"born": "2019-04-03"}, "(assumed: date of birth)")],
+)
+async def test_someone_described_earlier_is_known_by_first_name_and_stays_the_users_own(ana, patient, mark):
+    await ana.say(f"{TOLD} and Pia Soto, female, 4 March 2019", with_a_child(PIA))
+    await ana.say("yes")
+    for _ in range(12):
+        await ana.say("tell me more", "There is no more.")
+    await ana.say("a dentist for Pia", dentist(patient))
+    row = rows(await ana.say("1"))["patient"]
+    assert (row.text.startswith("Pia Soto, born"), row.mark) == (True, mark)
+
+
+async def test_a_first_name_that_two_people_have_is_asked_about(ana):
+    other = PIA | {"family_name": "Vega"}
+    await ana.say("a flight", flight(child_ages="7, 7", traveller=[INES, PIA, other]))
+    await ana.say("a dentist for Pia", dentist({"given_name": "Pia"}))
+    assert "last name" in (await ana.say("1")).text
+
+
+async def test_a_visit_for_somebody_else_is_known_by_their_name(ana):
+    listed = await ana.say("a dentist for Pia and Teo", [dentist(PIA), dentist({"given_name": "Teo"}, plan="same")])
+    assert "Dentist appointment for Pia" in listed.title and "ppointment for Teo" in listed.text
+    await ana.say("1")
+    assert ana.step.label.startswith("dentist appointment for Pia at ")
+
+
+@pytest.mark.parametrize("patient", [None, "me", "Alex Sample"])
+async def test_ones_own_visit_names_nobody(ana, patient):
+    assert " for " not in (await ana.say("a dentist", dentist(patient))).title
+    await ana.say("1")
+    assert " for " not in ana.step.label

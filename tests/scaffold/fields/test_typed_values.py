@@ -186,3 +186,64 @@ async def test_a_flat_is_the_users_own_only_if_they_gave_it(ana):
     assert rows(await ana.say("to 77 Mercer Street", flat))["dropoff"].source == "assumed"
     row = rows(await ana.say("to apt 9c at 77 Mercer Street", flat))["dropoff"]
     assert (row.text.startswith("77 Mercer Street, Apt 9C"), row.source) == (True, "said")
+
+
+def hotel(check_in, check_out="2 nights", **fields):
+    return call("find_stay", then="cheapest", near="Chicago", check_in=check_in, check_out=check_out, **fields)
+
+
+@pytest.mark.parametrize("words", ["the 20th", "on the 20th", "Thursday the 20th"])
+async def test_a_bare_day_of_the_month_may_be_in_a_later_month_and_is_marked(ana, words):
+    row = rows(await ana.say(f"a hotel {words}", hotel(at("2026-08-20", words))))["check_in"]
+    assert (row.text, row.mark) == ("Thu 20 Aug 2026", f'(assumed from "{words}")')
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [("2026-08-21", "the 20th"), ("2026-08-20", "June 20th"), ("2026-08-20", "Thursday"), ("2026-08-20", "tomorrow")],
+)
+async def test_a_later_day_that_the_words_do_not_allow_is_asked_about(ana, value, words):
+    assert "not sure what you meant" in (await ana.say(f"a hotel {words}", hotel(at(value, words)))).text
+
+
+@pytest.mark.parametrize(
+    ("value", "words", "kind"),
+    [
+        ("2026-06-26T12:00", "Friday at noon", "proposal"),
+        ("2026-06-26T13:00", "Friday at noon", "question"),
+        ("2026-06-26T12:00", "this Friday at noon", "question"),
+        ("2026-06-27T12:00", "Friday at noon", "question"),
+    ],
+)
+async def test_a_bare_weekday_may_be_one_around_the_users_other_plans(ana, value, words, kind):
+    await ana.say("fly on June 24", fares("June 24"))
+    await ana.say("yes")
+    assert (await ana.say(f"a car {words}", leaving(at(value, words)))).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "source"), [("somos dos", 2, "said"), ("somos dos", 3, "assumed"), ("un taxi", 1, "default")]
+)
+async def test_a_count_is_marked_as_assumed_only_if_the_model_chose_it(ana, text, count, source):
+    assert rows(await ana.say(text, ride(dropoff="home", passengers=count)))["passengers"].source == source
+
+
+async def test_a_business_that_the_user_picks_from_a_list_is_their_own(ana):
+    await ana.say("that Italian place", table(at("2026-06-12T19:10", "Friday")))
+    assert rows(await ana.say("1"))["restaurant"].source == "said"
+
+
+async def test_an_airports_code_among_words_that_name_no_place_is_offered(ana):
+    asked = await ana.say("al aeropuerto JFK", ride(dropoff="aeropuerto JFK"))
+    assert "(JFK)" in rows(await ana.press(asked.choices[0]))["dropoff"].text
+    assert not (await ana.say("a car", ride(dropoff="9 Nowhere Street, USA"))).choices
+
+
+async def test_a_way_to_pay_that_the_provider_lacks_is_asked_about_once_in_a_plan(rig, ana):
+    flight = call("find_flight", **fares("June 19").arguments, payment="Work account")
+    asked = await ana.say("a trip on the work account", [flight, hotel("June 19", plan="same", payment="work")])
+    await ana.press(asked.choices[0])
+    row = rows(await ana.say("yes"))["payment"]
+    assert (row.text, row.mark) == ("Duffel balance", '(assumed from "work")')
+    asked = await ana.say("another, on the work account", hotel("July 3", payment="work"))
+    assert "as a way to pay" in asked.text

@@ -93,7 +93,7 @@ def _clauses_in(text: str, verb: str) -> set[Clause]:
 
     The set is empty if the message cannot be divided.
     """
-    if answer := foreign_answer(text):
+    if answer := foreign_answer(text, verb):
         return {answer}
     words = plain_words(text)
     best: dict[int, list[Clause]] = {0: []}  # by the number of words covered
@@ -139,7 +139,8 @@ _STOP = r"""(?:no(?!\ (?:problems?|probs?|rush|hurry|worries)\ )|not(?!\ (?:bad|
     |(?:make|change)\ (?:it|that)
     |i\ (?:do\ not\ want|did\ not\ mean|meant|made\ a\ mistake|(?:have\ )?changed\ my\ mind|take\ (?:it|that)\ back)
     |non|nao|nein|neen?|nicht|niet|par[ae]r?|alto|detente|esper[ae]|cancel[ae]r?|arrete[rz]?|attend(?:s|ez)|annule[rz]?
-    |warte|abbrechen|basta|ferma(?:ti)?|aspetta|annulla|wacht|annuleer|annuleren)"""
+    |warte|abbrechen|basta|ferma(?:ti)?|aspetta|annulla|wacht|annuleer|annuleren
+    |(?:cancel|anul|annull|cancell)al[oa]|pode\ cancelar|storniere?)"""
 _OPENS_WITH_STOP = re.compile(f"{_LEAD_IN}(?x:{_STOP}) ")
 _OPENS_WITH_CANCEL = re.compile(f"{_LEAD_IN}cancel ")
 _IS_BARE_CANCEL = re.compile(f"{_LEAD_IN}cancel (?:that |this |the cancellation )?(?:please )?")

@@ -119,7 +119,8 @@ class UserView(Frozen):
     details: str | None = None
     location: str | None = None
     places: dict[str, str] = {}
-    payment_methods: tuple[str, ...] = ()
+    pays_with: dict[str, tuple[str, ...]] = {}
+    """The payment methods, by the domain that takes them."""
     remembered: dict[str, str] = {}
     """By id."""
     rules: dict[str, str] = {}
@@ -128,6 +129,10 @@ class UserView(Frozen):
     """By id. Only a model can follow these."""
     standing: dict[str, str] = {}
     """Watches, repeats and reminders, by id."""
+
+    @property
+    def payment_methods(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(label for labels in self.pays_with.values() for label in labels))
 
 
 class QuoteView(Frozen):
@@ -185,7 +190,10 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
     focus = message_in(entry for entry in entries.values() if chat.is_in_focus(entry.seq))
     in_focus = focus.step if focus else None
     now = work.now.astimezone(ZoneInfo(chat.local_zone)).replace(microsecond=0)
-    payments = (payment for provider in work.deps.providers for payment in provider.payments(work.user))
+    payments = {
+        domain: tuple(dict.fromkeys(it.label for one in work.deps.serving(domain) for it in one.payments(work.user)))
+        for domain in work.deps.domains
+    }
     inquiry, rules = session.inquiry, chat.profile.plain_rules(work.now)
     snapshot = Snapshot(
         now=now,
@@ -195,7 +203,7 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
             details=str(session.person) if session.person else None,
             location=str(session.location) if session.location else None,
             places={name: str(place) for name, place in session.places.items()},
-            payment_methods=tuple(dict.fromkeys(payment.label for payment in payments)),
+            pays_with={domain: labels for domain, labels in payments.items() if labels},
             remembered={key: str(memory.value) for key, memory in chat.profile.memories.items()},
             rules={rule.id: rule.text for rule in rules if not isinstance(rule, Instruction)},
             instructions={rule.id: rule.text for rule in rules if isinstance(rule, Instruction)},

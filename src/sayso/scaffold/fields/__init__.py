@@ -2,7 +2,7 @@
 
 from sayso.scaffold.fields.context import Context
 from sayso.scaffold.fields.origins import Writing, traced
-from sayso.scaffold.fields.people import identify, is_oneself, parts_in
+from sayso.scaffold.fields.people import identify, is_oneself, others_named, parts_in
 from sayso.scaffold.fields.places import find_places
 from sayso.scaffold.fields.resolve import merge, read, resolve_request
 from sayso.scaffold.fields.times import in_time_to_arrive, leaving_now
@@ -16,6 +16,7 @@ __all__ = [
     "is_oneself",
     "leaving_now",
     "merge",
+    "others_named",
     "parts_in",
     "read",
     "resolve_request",

@@ -2,14 +2,15 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 from sayso.core import itinerary
 from sayso.core.profile import DETAILS, Profile
 from sayso.core.request import Given, Question, Resolved, Session, Source
 from sayso.core.state import UserState
-from sayso.kit import Field, Need, Occasion, Payment, Person, Place, Value
+from sayso.kit import Field, Need, Occasion, Payment, Person, Place, Value, When, Window
 from sayso.kit import Question as OffersQuestion
 from sayso.resolve import people
 from sayso.resolve.amounts import country_of
@@ -27,6 +28,8 @@ class Context:
     ignore_rules: bool = False
     geocode: Callable[[str, Place | None], Awaitable[list[Place] | None]]
     payments: tuple[Payment, ...] = ()
+    paid_instead: Mapping[str, Payment] = field(default_factory=dict)
+    """What the user chose elsewhere in this plan, by the name of the way to pay that could not be used."""
     booking: bool = True
     """False when only a price is wanted, for which a rough place will do."""
     late_is_now: bool = False
@@ -39,6 +42,8 @@ class Context:
     """The itineraries of the booked steps, by id."""
     companions: Mapping[Person, Given] = field(default_factory=dict)
     """The people in the user's requests, and how each was given."""
+    days: frozenset[date] = frozenset()
+    """The days that the user's open steps are for."""
     elsewhere: tuple[Place | str, ...] = ()
     """What the request's other place fields hold, as places or words. An address is looked for near those."""
     resolved: dict[str, Resolved] = field(default_factory=dict)
@@ -48,8 +53,9 @@ class Context:
     def of(cls, state: UserState, now: datetime, plan_id: str | None = None, **details: Any) -> Self:
         chat, details["itineraries"] = state.chat, itinerary.of_all(state.plans.values())
         details |= {"zone": chat.local_zone, "own_zone": chat.own_zone, "session": chat.session}
+        details |= {"paid_instead": dict(_paid_instead(state, plan_id)), "days": frozenset(_days(state))}
         context = cls(now=now, profile=chat.profile, **details)
-        return replace(context, companions=dict(_companions(state, plan_id, context.countries)))
+        return replace(context, companions=_each_once(_companions(state, plan_id, context.countries)))
 
     @property
     def place(self) -> Place | None:
@@ -88,6 +94,29 @@ def _companions(state: UserState, plan_id: str | None, countries: list[str]) -> 
         person = people.checked(given.parts, countries).person if given.parts and not given.value else given.value
         if isinstance(person, Person) and given.source is Source.SAID and not state.chat.profile.has_forgotten(person):
             yield person, given
+
+
+def _each_once(companions: Iterable[tuple[Person, Given]]) -> dict[Person, Given]:
+    """Keep the last of identical accounts. A part that the user gave in any of them is theirs."""
+    kept: dict[Person, Given] = {}
+    for person, given in companions:
+        kept[person] = given.but(unsaid=tuple(it for it in given.unsaid if it in kept.get(person, given).unsaid))
+    return kept
+
+
+def _paid_instead(state: UserState, plan_id: str | None) -> Iterator[tuple[str, Payment]]:
+    steps = state.plans[plan_id].steps.values() if plan_id and plan_id in state.plans else ()
+    for given in (it for step in steps for it in step.request.given.values()):
+        if given.nickname and isinstance(given.value, Payment):
+            yield given.nickname, given.value
+
+
+def _days(state: UserState) -> Iterator[date]:
+    for value in (it.value for step in state.open_steps() for it in step.request.values.values()):
+        if isinstance(value, Window):
+            yield value.day
+        elif isinstance(value, When) and value.at:
+            yield value.at.astimezone(ZoneInfo(value.zone)).date()
 
 
 @dataclass(frozen=True)

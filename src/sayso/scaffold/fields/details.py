@@ -25,6 +25,11 @@ def resolve_payment(field: PaymentField, given: Given, context: Context) -> Read
         matches = [payment for payment in context.payments if payment != given.earlier]
     if len(matches) == 1:
         return settled(given, matches[0])
+    name = " ".join(sorted(wanted)) or None
+    if name and (chosen := context.paid_instead.get(name)) and chosen in context.payments:
+        return settled(given.but(heard=given.words), chosen, Source.ASSUMED)
+    # The answer keeps the name, so that the plan's other steps need not ask.
+    given = given.but(nickname=name)
     return asking(field, given, Doubt.UNKNOWN_PAYMENT, quoted(given.words), options=context.payments)
 
 

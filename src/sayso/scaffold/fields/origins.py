@@ -10,12 +10,13 @@ from sayso import kit
 from sayso.core.request import Given, Origin
 from sayso.core.text import folded
 from sayso.resolve import people, places
-from sayso.resolve.counts import read_count
+from sayso.resolve.counts import read_count, read_count_in_any_language
 from sayso.resolve.times import find_times
 from sayso.scaffold.fields.people import parts_in
 
-_LINKING_WORDS = frozenset({"a", "at", "by", "for", "from", "in", "my", "on", "the", "to"})
+_LINKING_WORDS = frozenset({"a", "at", "by", "for", "from", "in", "my", "on", "please", "the", "to"})
 _NATIONAL_DIGITS = 7
+_GENDER_WORDS = {"female": ("girl", "woman"), "male": ("boy",)}
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def _is_said(field: kit.Field[Any], words: str, writing: Writing) -> bool:
         case kit.TimeField() | kit.WindowField():
             return writing.holds_a_time(words)
         case kit.CountField():
-            return read_count(words) in map(read_count, writing.tokens)
+            return read_count(words) in map(read_count_in_any_language, writing.tokens)
         case kit.ChoiceField():
             return any(map(writing.holds, (words, *field.choices.get(words, ()))))
         case kit.PlaceField() if places.is_nickname(words):
@@ -84,6 +85,8 @@ def _unsaid_parts(given: Given, writing: Writing) -> Iterator[str]:
             is_said = writing.holds(text) or bool(
                 {*people.dates_in(text)} & {*people.dates_in("; ".join(writing.messages))}
             )
+        elif part == "gender":
+            is_said = any(map(writing.holds, (text, *_GENDER_WORDS.get(text, ()))))
         else:
             is_said = writing.holds_each(text)
         if not is_said:

@@ -1,8 +1,12 @@
 """People: who is meant, what is known of them, and what must still be asked."""
 
-from sayso.core.request import Given, Source
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal
+
+from sayso.core.profile import DETAILS
+from sayso.core.request import Given, Resolved, Source
 from sayso.core.text import folded
-from sayso.kit import Person, PersonField
+from sayso.kit import Field, Need, Person, PersonField
 from sayso.resolve import names, people
 from sayso.resolve.people import name_of, whole_name
 from sayso.resolve.places import nickname_key
@@ -11,6 +15,8 @@ from sayso.scaffold.render import people as questions
 
 _ONESELF = frozenset({"me", "myself", "user", "the user"})
 _NAME_PARTS = frozenset({people.NAME, "given_name", "family_name"})
+_ADULT_YEARS = 18
+_CHILDS_TITLES: dict[str, Literal["miss", "mr"]] = {"female": "miss", "male": "mr"}
 
 
 def resolve_person(field: PersonField, given: Given, context: Context) -> Reading:
@@ -23,6 +29,11 @@ def resolve_person(field: PersonField, given: Given, context: Context) -> Readin
         return Reading(Given(), questions=tuple(it.but(parts=field.parts) for it in missing(field, Given()).questions))
     parts, kept = need.parts if need else field.parts, given.but(value=person if str(person) else None)
     lacking = [part for part in parts if getattr(person, part) is None]
+    if {"title", "gender"} <= set(parts) and person.title is None and _may_be_a_child(person, need, context):
+        lacking.remove("title")
+        if person.gender:  # it is not kept, so that it follows a corrected gender
+            person = person.but(title=_CHILDS_TITLES[person.gender])
+            kept = kept.but(unsaid=tuple(dict.fromkeys(("title", *kept.unsaid))))
     causes = [problem for part, problem in problems.items() if part in parts or part == people.NAME]
     if field.on_a_ticket and not names.is_latin(name_of(person)):
         question = questions.for_a_latin_spelling(field, person)
@@ -33,6 +44,26 @@ def resolve_person(field: PersonField, given: Given, context: Context) -> Readin
     else:
         return Reading(kept, person.only(parts))
     return Reading(kept, questions=(question,))
+
+
+def is_a_child(person: Person, context: Context) -> bool:
+    born, today = person.born_on, context.now
+    return born is not None and (today.year - _ADULT_YEARS, today.month, today.day) < (born.year, born.month, born.day)
+
+
+def _may_be_a_child(person: Person, need: Need | None, context: Context) -> bool:
+    """Say whether they are a child, or the offer has singled them out, as by age, and their birth date will tell."""
+    is_yet_to_tell = bool(need and need.who and "born_on" in need.parts and person.born_on is None)
+    return is_yet_to_tell or is_a_child(person, context)
+
+
+def others_named(fields: Iterable[Field[Any]], given: Mapping[str, Given], context: Context) -> dict[str, Resolved]:
+    """Return who a request is for, other than the user, as far as is known before their details are asked for."""
+    held = {it.name: given[it.name] for it in fields if isinstance(it, PersonField) and it.name in given}
+    found = {name: identify(it, context)[1].person for name, it in held.items() if not is_oneself(it)}
+    oneself = whole_name(context.oneself or Person())
+    others = {name: person for name, person in found.items() if whole_name(person) != oneself}
+    return {name: Resolved(value=person, source=Source.ASSUMED) for name, person in others.items()}
 
 
 def identify(given: Given, context: Context, *, may_be_oneself: bool = True) -> tuple[Given, people.Details]:
@@ -88,7 +119,8 @@ def _known(given: Given, said: Person, oneself: Person, context: Context) -> Per
         everyone = (*context.profile.people.values(), *context.companions, oneself)
         fitting += (it for it in everyone if name in (whole_name(it), folded(it.given_name or "")))
         fitting = [it for it in fitting if people.is_same_person(it, said)]
-    if len({whole_name(it) for it in fitting}) != 1:
+    first_names = {folded(it.given_name or "") for it in fitting if it.family_name}  # which alone are nobody further
+    if len({whole_name(it) for it in fitting if it.family_name or whole_name(it) not in first_names}) != 1:
         return Person()
     return people.pooled(fitting)
 
@@ -134,8 +166,20 @@ def _with_its_origins(given: Given, known: Person, person: Person, context: Cont
     parts = parts_in(given)
     same = (it for other, it in context.companions.items() if whole_name(other) == whole_name(known))
     assumed = [part for it in same for part in it.unsaid if part not in parts]
-    given = given.but(unsaid=tuple(dict.fromkeys((*given.unsaid, *assumed))))
+    unsaid = [part for part in given.unsaid if part not in set(_given_before(person, context))]
+    given = given.but(unsaid=tuple(dict.fromkeys((*unsaid, *assumed))))
     if given.nickname and isinstance(given.earlier, Person) and given.earlier.given_name and not str(known):
         given = given.but(nickname=people.split_relation(given.words)[0] or whole_name(person))  # somebody else now
     is_saved = known in context.profile.people.values() and parts.keys() <= _NAME_PARTS
     return given.but(source=Source.SAVED) if is_saved else given
+
+
+def _given_before(person: Person, context: Context) -> Iterator[str]:
+    """Yield the parts that the user has already given or saved for this person. A model may repeat those."""
+    saved = (*context.profile.people.values(), context.profile.recall(DETAILS, Person))
+    accounts = [*((it, ()) for it in saved if it), *((it, given.unsaid) for it, given in context.companions.items())]
+    for other, unsaid in accounts:
+        if name_of(other) and people.is_same_person(other, person):
+            yield from (
+                part for part, value in other if value and part not in unsaid and value == getattr(person, part)
+            )

@@ -120,7 +120,7 @@ async def _look_up(field: PlaceField, given: Given, words: str, context: Context
     except ProviderError as error:
         return asking(field, given, Doubt.GEOCODER_FAILED, quoted(words), error.words)
     if not found:
-        return await _not_found(field, given, words, has_geocoder=found is not None)
+        return await _not_found(field, given, words, near, has_geocoder=found is not None)
     as_asked = addresses.is_as_asked(words, found[0])
     options = [addresses.with_unit(addresses.with_unit(place, given.unit), flat) for place in found]
     if not as_asked:
@@ -149,12 +149,16 @@ def _may_name_a_town(words: str) -> bool:
     return not places.is_nickname(words) and ("," in words or not places.is_plain_address(words))
 
 
-async def _not_found(field: PlaceField, given: Given, words: str, *, has_geocoder: bool) -> Reading:
+async def _not_found(field: PlaceField, given: Given, words: str, near: Place | None, *, has_geocoder: bool) -> Reading:
     may_be_a_town = field.role in (None, "area")
     if may_be_a_town:
         await airports.load(names=True)
         if (found := airports.find(words)).sure:
             return settled(given, found.places[0], Source.ASSUMED)  # its airport is the only point we know there
+    if (codes := re.findall(r"\b[A-Z]{3}\b", words)) and not addresses.has_house_number(words):
+        await airports.load()
+        if coded := places.likeliest([it for it in map(airports.by_code, codes) if it and it.exact], near):
+            return asking(field, given, Doubt.OTHER_ADDRESS, quoted(words), coded[0], options=coded)
     if not has_geocoder:
         return asking(field, given, Doubt.NO_GEOCODER, quoted(words))
     if may_be_a_town and field.searched and (names := airports.cities_spelt_like(words)):

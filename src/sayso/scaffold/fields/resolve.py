@@ -18,8 +18,6 @@ from sayso.scaffold.fields.windows import resolve_window
 from sayso.scaffold.render.people import to_correct
 from sayso.scaffold.render.questions import Doubt, ask
 
-_ADULT_YEARS = 18
-
 
 @dataclass(frozen=True)
 class Resolution:
@@ -75,7 +73,9 @@ async def resolve_request(
         given[name] = reading.given
         questions += reading.questions
         if reading.value is not None:
-            context.resolved[name] = _resolved(reading.given, reading.value, context.session)
+            is_usual = _repeats_the_default(adapter.domain.name, field, reading, context)
+            shown = reading.given.but(source=Source.DEFAULT) if is_usual else reading.given
+            context.resolved[name] = _resolved(shown, reading.value, context.session)
     if not questions:
         for name, message in adapter.issues(values_of(context.resolved)):
             about = fields.get(name) or next(it for it in fields.values() if it.position and it.position.list == name)
@@ -96,6 +96,14 @@ def _completes_an_entry(field: Field[Any], fields: Mapping[str, Field[Any]], giv
         return False
     begun = (fields[name].position for name, it in given.items() if name in fields and not it.is_empty)
     return any(it and (it.list, it.number) == (field.position.list, field.position.number) for it in begun)
+
+
+def _repeats_the_default(domain: str, field: Field[Any], reading: Reading, context: Context) -> bool:
+    """Say whether a model has only spelt out the count that the field would have had anyway."""
+    is_the_default = isinstance(field, kit.CountField) and reading.value == field.default
+    if not is_the_default or reading.given.origin is not Origin.MODEL or reading.given.earlier is not None:
+        return False
+    return _standing(domain, field, Given(), context).is_empty
 
 
 def _about(field: kit.Field[Any], issue: str, held: Resolved | None) -> Question:
@@ -183,7 +191,7 @@ def _learn(
             continue
         if isinstance(field, kit.PersonField) and isinstance(value, Person) and not field.is_further:
             oneself = replace(context, session=session).oneself or Person()
-            is_a_child = value.born_on is not None and context.now.year - value.born_on.year < _ADULT_YEARS
+            is_a_child = people.is_a_child(value, context)
             is_made_up = "given_name" in item.unsaid and item.origin is not Origin.HOST
             if is_same_person(oneself, value) and not (item.nickname or is_a_child or is_made_up):
                 # Gaps are filled, but a detail for one booking replaces nothing.

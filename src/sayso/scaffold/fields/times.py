@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
@@ -20,6 +20,9 @@ _A_SMALL_CHANGE = timedelta(hours=3)
 _PART_OF_A_DAY = timedelta(hours=6)
 _JUST_NOW = timedelta(minutes=2)
 _LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
+_WEEK = timedelta(weeks=1)
+_WEEKDAY, _DAY_OF_A_MONTH = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*", r"(?:the )?\d\d?(?:st|nd|rd|th)"
+_BARE_DAY = re.compile(rf"(?i)\b(?:on )?(?:(?:the )?{_WEEKDAY}(?:,? {_DAY_OF_A_MONTH})?|{_DAY_OF_A_MONTH})\b")
 
 
 def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
@@ -69,14 +72,35 @@ def read_given(given: Given, read: Callable[[Given], Readings], zone: str, conte
     typed = read(given)
     if not given.heard or given.tie:
         return Checked(typed)
-    theirs, on_its_day = given.but(words=given.heard), None
-    start = next(
-        (it.at if isinstance(it, Instant) else it.start for it in typed.options if not isinstance(it, Now)), None
-    )
-    if start and is_time_of_day(given.heard, context.now):
-        hour = _LEAD_IN.sub("", given.heard)
-        on_its_day = read(theirs.but(words=f"{start.astimezone(ZoneInfo(zone)).date()} at {hour}"))
-    return checked(typed, read(theirs), on_its_day, context.now)
+    theirs = given.but(words=given.heard)
+    ours, days = read(theirs), _days_of(typed, zone)
+    dated = _with_its_date(given.heard, days[0], _days_of(ours, zone), context) if days else None
+    return checked(typed, ours, read(theirs.but(words=dated)) if dated else None, context.now)
+
+
+def _days_of(readings: Readings, zone: str) -> list[date]:
+    starts = (it.at if isinstance(it, Instant) else it.start for it in readings.options if not isinstance(it, Now))
+    return [start.astimezone(ZoneInfo(zone)).date() for start in starts]
+
+
+def _with_its_date(words: str, day: date, ours: list[date], context: Context) -> str | None:
+    """Put the typed day into words that leave it open: an hour alone, or a bare day of the month or of the week."""
+    if is_time_of_day(words, context.now):
+        return f"{day} at {_LEAD_IN.sub('', words)}"
+    bare = _BARE_DAY.search(words)
+    if bare is None or not ours or day in ours:
+        return None
+    hour = words.replace(bare[0], "", 1).strip(" ,")
+    if hour and not is_time_of_day(hour, context.now):
+        return None
+    eve = datetime.combine(day - timedelta(days=1), time(12), UTC)
+    if day not in _days_of(read_time(bare[0], eve), "UTC"):
+        return None
+    # A weekday alone is the next one, unless the user has plans around a later one.
+    has_plans_then = any(it > ours[0] and abs(it - day) < _WEEK for it in context.days)
+    if not (has_plans_then or re.search(r"\d", bare[0])):
+        return None
+    return f"{day} at {_LEAD_IN.sub('', hour)}" if hour else str(day)
 
 
 def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:

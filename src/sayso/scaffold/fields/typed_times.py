@@ -18,7 +18,7 @@ class Checked(NamedTuple):
 def checked(typed: Readings, ours: Readings, on_its_day: Readings | None, now: datetime) -> Checked:
     """Settle on one reading where the two agree, and otherwise offer both.
 
-    `on_its_day` reads words that name only an hour on the typed day, which the model may have had from elsewhere.
+    `on_its_day` reads words that leave the date open on the typed day, which the model may have had from elsewhere.
     """
     if ours.problem or not ours.options:  # words that we cannot read are no reason to ask
         return Checked(replace(typed, assumed=True))

@@ -11,7 +11,7 @@ from sayso.kit import ListField, Window
 from sayso.scaffold import fields
 from sayso.scaffold.planning import revisions, search, transitions
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import outside
+from sayso.scaffold.render import labels, outside
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
@@ -50,7 +50,11 @@ def unresolved(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | None
     given, goal = fields.merge(step.request.given, changes), goal or step.request.goal
     venue = search.provider_for(work, step).venue
     step = step.but(venue=venue).with_request(given=given, goal=goal, questions=())
-    return step.but(label=outside.label(venue.provider, given[TOOL.name].words)) if step.is_a_tool_call else step
+    if step.is_a_tool_call:
+        return step.but(label=outside.label(venue.provider, given[TOOL.name].words))
+    adapter = search.provider_for(work, step).adapter
+    named = fields.others_named(adapter.fields, given, search.context_of(work, plan_id=plan_of(step.id)))
+    return step.but(label=labels.of_request(adapter, named)) if named and not step.request.values else step
 
 
 async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_changed: bool = False) -> None:

@@ -144,9 +144,10 @@ async def resolve(
     # Offers are kept where they can be, so that picking from a list books what the list showed.
     same = step.venue == provider.venue and all(request.values.get(name) == found.values.get(name) for name in searched)
     same_search = picked is not None or (keep_offers and same and offers.are_still_good(step, work.now))
-    label = labels.of_request(adapter, found.values, picked)
+    named = fields.others_named(adapter.fields, found.given, context) | found.values
+    label = labels.of_request(adapter, named, picked)
     resolved = step.but(venue=provider.venue, label=labels.of_draft(step.draft, label) if step.draft else label)
-    resolved = resolved.but(label_stem=news.label_stem(adapter.domain, found.values, picked))
+    resolved = resolved.but(label_stem=news.label_stem(adapter.domain, named, picked))
     resolved = resolved.with_request(given=found.given, values=found.values, questions=found.questions)
     revised = resolved.as_revised(queued=False, same_search=same_search)
 

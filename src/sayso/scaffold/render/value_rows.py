@@ -114,6 +114,8 @@ def as_visited(
 ) -> dict[str, Resolved]:
     """Put the business and the time that the offer settles in place of the search that found it."""
     source = values[seller].source if seller in values else picked
+    if source is Source.ASSUMED and picked is Source.SAID:  # they chose it from a list
+        source = picked
     shown = {seller: Resolved(value=offer.seller or "", source=source)}
     for name, item in values.items():
         if isinstance(item.value, When | Window) and offer.itinerary:
