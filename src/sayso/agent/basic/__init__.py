@@ -36,7 +36,7 @@ class _Basic:
         if len(prompt.message) > MAX_MESSAGE_CHARS:
             return Thought("That's more than I can follow in basic mode. Try it in a sentence or two.")
         await self.router.prepare()
-        turn = Turn(tidy(prompt.message), prompt.snapshot, self.router.domains).with_yes_as_choice()
+        turn = Turn(tidy(prompt.message), prompt.snapshot, self.router.domains).as_an_answer()
         if thought := answers.to_a_providers_question(turn, prompt.message):
             return thought
         if turn.text.startswith(changes.ANOTHER):

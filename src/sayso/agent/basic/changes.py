@@ -52,8 +52,8 @@ def go_on(turn: Turn) -> Thought | None:
     was_asked = turn.last.topic in (Topic.WHAT_TO_CHANGE, Topic.WHICH_FIELD) and turn.latest(turn.steps) in turn.booked
     step = turn.latest(turn.booked) if was_asked else turn.changing
     is_something_else = turn.says(rf"booking|(me|us) (to|home)|{PRICE}|{CHEAPEST}|the .* one|the \d+[:.]\d+")
-    is_one_more = turn.says(ONE_MORE) and not turn.says(ORDER) and (turn.holds_a_request or links_in(turn.text))
-    return change(turn, step) if step and not (is_something_else or is_one_more) else None
+    may_be_another = (turn.holds_a_request or links_in(turn.text)) and not turn.says(ORDER)
+    return change(turn, step) if step and not (is_something_else or may_be_another) else None
 
 
 def shift(turn: Turn) -> Thought | None:
@@ -90,6 +90,8 @@ def change(turn: Turn, step: StepView) -> Thought | None:
     if question := answers.place_in_step(turn, reading, step) or days.keep_or_ask(turn, reading, step):
         return question
     answers.place_own_facts(turn, reading, step)
+    if reading.values and (question := unread_words.ask_before_going_on(turn, reading)):
+        return question
     find = call(f"find_{step.domain}", step=step.id, **reading.values)
     return Thought(left_out([*reading.left, reading.second]), (find,)) if reading.values else None
 
@@ -115,7 +117,8 @@ def _ask_what(step: StepView) -> Thought:
 
 def ask_if_meant(turn: Turn, readings: dict[str, Reading], routed: Reading | None) -> Thought | None:
     """Ask whether a message is about a booking, if it may be. `routed` is what it would otherwise start."""
-    if turn.says(ONE_MORE) or turn.says(f"{PRICE}|options") or (turn.quoted and not routed):
+    is_one_more = turn.text.startswith(ANOTHER) or (turn.says(ONE_MORE) and not turn.changing)
+    if is_one_more or turn.says(f"{PRICE}|options") or (turn.quoted and not routed):
         return None
     steps = [it for it in turn.booked if _may_be_about(turn, it, readings[it.domain], routed)]
     steps = (turn.named(steps) or steps)[-6:]
@@ -143,4 +146,5 @@ def _may_be_about(turn: Turn, step: StepView, reading: Reading, routed: Reading 
     said = meaningful(" ".join(map(str, reading.values.values())))
     repeats_it = bool(said) and said <= turn.words_for(step) and not turn.holds_a_request
     is_whole = turn.says(r"an? (\w+ ){0,2}booking|^(\w+ )?booking") or turn.holds_a_request or reading.has_main_place
-    return bool(turn.named([step])) and (is_named or repeats_it or not is_whole or has(_SECOND_THOUGHTS, turn.text))
+    has_second_thoughts = step is turn.changing or has(_SECOND_THOUGHTS, turn.text)
+    return bool(turn.named([step])) and (is_named or repeats_it or not is_whole or has_second_thoughts)

@@ -3,11 +3,13 @@
 import re
 from datetime import date, timedelta
 
+from sayso.agent.basic.english import has
 from sayso.agent.basic.phrases import names_a_day
 from sayso.agent.basic.slot_filling import Reading
-from sayso.agent.basic.turn import Turn, ask
+from sayso.agent.basic.turn import Turn, act, ask
 from sayso.agent.reasoner import Thought
 from sayso.kit import WindowField
+from sayso.resolve.times import read_time
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _BARE_DAY = (
@@ -29,6 +31,21 @@ def keep_or_ask(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
                 choices = [turn.text.replace(bare["it"], _short(day)) for day in dates]
                 return ask(f'Which date do you mean by "{bare["it"]}"?', turn.about(step, choices), step)
     return None
+
+
+def of_a_repeat(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
+    """Ask whether a day given for a repeat is its first or its last, unless the message is one of those answers."""
+    said = next((reading.values.get(it.name, "") for it in reading.vocabulary.times), "")
+    if "repeat" not in step.fields or turn.asked_of(step) or not names_a_day(said):
+        return None
+    day = re.sub(r"(?i)^(until|till|through|from|starting|on) ", "", said)
+    found = read_time(day, turn.snapshot.now).options
+    if has(f"^until {re.escape(day)}$", turn.plain) and len(found) == 1:
+        return act("schedule", id=step.id, until=found[0].start.date().isoformat())
+    if has(f"^starting {re.escape(day)}$", turn.plain):
+        return None
+    choices = [f"Until {day}", f"Starting {day}", "Show the card again"]
+    return ask(f'Is "{day}" when the repeat ends, or when it starts?', choices)
 
 
 def _dates_in_doubt(name: str, start: date, held: list[date]) -> list[date]:

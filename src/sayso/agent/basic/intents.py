@@ -36,7 +36,9 @@ def _cancel(turn: Turn) -> Thought:
     is_unlike = turn.says("cancel (my|the|our)(?! booking)") and not meaningful(what) & turn.words_for(steps[0])
     is_all = has(r"^\W*(\w+ ){0,2}(both|all|everything)", what) and not turn.says(_KEEPING)
     if is_unlike or (len(steps) > 1 and not is_all):
-        return ask("Which one do you want to cancel?", [f"Cancel the {told_apart(step, steps)}" for step in steps])
+        choices = [f"Cancel the {told_apart(step, steps)}" for step in steps]
+        is_everything = len(steps) == len(turn.steps) > 1 and not turn.says(_KEEPING)
+        return ask("Which one do you want to cancel?", [*choices, "Cancel everything"] if is_everything else choices)
     calls = (
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
@@ -74,8 +76,11 @@ def _give_up_the_plan(turn: Turn) -> Thought | None:
     """Drop a whole plan, usually one of several steps. Each of its bookings gets its own card to cancel it."""
     sizes = Counter(plan_of(step.id) for step in turn.steps)
     named = turn.named([step for step in turn.steps if sizes[plan_of(step.id)] > 1])
-    step = turn.latest(named or (turn.named(turn.steps) if turn.says("^(?!cancel).*whole") else []))
-    return act("plan", drop=plan_of(step.id)) if step else None
+    if not (step := turn.latest(named or (turn.named(turn.steps) if turn.says("^(?!cancel).*whole") else []))):
+        return None
+    others = "; ".join(it.label for it in turn.booked if plan_of(it.id) != plan_of(step.id))
+    note = f'This leaves what you booked separately: {others}. To cancel that too, say "cancel everything".'
+    return Thought(note if others else "", (call("plan", drop=plan_of(step.id)),))
 
 
 def _retry(turn: Turn) -> Thought | None:
@@ -204,6 +209,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
+    (r"(how much|what) (did|has|have) .*(cost|spen[dt]|paid|pay)", lambda _: act("look")),
     (r"\w+", changes.shift),
     (changes.ORDER, changes.order),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sayso.agent.basic.english import clauses, has, meaningful
+from sayso.agent.basic import unread_words
+from sayso.agent.basic.english import any_of, clauses, has, meaningful
 from sayso.agent.basic.phrases import names_a_day
 from sayso.agent.basic.routing import Router, moves_the_user
 from sayso.agent.basic.slot_filling import NUMBER, Reading
 from sayso.agent.basic.turn import CHANGING, CORRECTING, Turn, ask
 from sayso.agent.basic.vocabulary import Vocabulary
 from sayso.agent.reasoner import Thought
-from sayso.kit import CountField, Field
+from sayso.kit import CountField, Field, TextField
 from sayso.resolve import places
 from sayso.resolve.links import links_in
 
@@ -110,7 +111,13 @@ def split(turn: Turn, router: Router) -> list[Want]:
         return wants
     trip.sort(key=lambda want: not _takes_airports(want.reading.vocabulary))  # first, as others may take its times
     lead = trip[0].reading
+    if not (shared or lead.values or lead.left):  # "a <noun> and a <noun> in Rome": what follows is for both
+        last = wants[-1].reading
+        shared = re.sub(rf"(?i)^.*?{any_of(last.vocabulary.nouns)}", "", last.sentence.text)
     source = _read(turn, router, shared, lead.vocabulary.name) if shared else lead
+    for want in trip:
+        want.reading.left = [it for it in want.reading.left if it not in shared]
+    unread_words.open_questions(source)
     lead.left += source.left if shared else []
     for want in trip:
         want.plan = None if want is trip[0] else "same"
@@ -221,8 +228,10 @@ def _share_values(source: Reading, reading: Reading) -> None:
     """Fill in what `reading` does not say for itself from the fields of `source` that play the same role."""
     for theirs, ours in zip(_fields_by_role(source.vocabulary), _fields_by_role(reading.vocabulary), strict=True):
         said = source.values.get(theirs.name) if theirs else None
-        if ours and said:
+        if ours and said not in (None, ""):
             reading.values.setdefault(ours.name, said)
+    for text in (it for it in reading.vocabulary.of(TextField) if it.name in source.values):
+        reading.values.setdefault(text.name, source.values[text.name])
 
 
 def _fields_by_role(vocabulary: Vocabulary) -> list[Field[Any] | None]:

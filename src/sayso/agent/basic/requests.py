@@ -29,13 +29,14 @@ _IGNORING = (
 )
 _ONCE = r"(?:just |only )?(?:for )?(?:this (?:time|once)|for once)(?: only)?"
 THIS_ONCE = rf"(?<!at )(?<!tomorrow ){_ONCE}(?! tomorrow| next)|{_IGNORING}"
-_NOT_UNDERSTOOD = "I didn't understand that, or it isn't something I can do."
+_NOT_UNDERSTOOD = "I didn't understand that. Basic mode knows only plain English: a language model understands more."
 
 
 async def respond(turn: Turn, router: Router) -> Thought:
     """Take a request. Consent given in advance is turned down, and an exception for this once changes no rule."""
     note = ALWAYS_ASKS if has(IN_ADVANCE, turn.text) else ""
-    text = re.sub(rf"(?i)\b(?:{IN_ADVANCE}|{THIS_ONCE})\b", ";", _with_unclear_message(turn)).strip(" ;,.")
+    turn = _with_unclear_message(turn)
+    text = re.sub(rf"(?i)\b(?:{IN_ADVANCE}|{THIS_ONCE})\b", ";", turn.text).strip(" ;,.")
     turn = replace(turn, text=_with_saved_links(turn, text), ignores_rules=has(_IGNORING, turn.text))
     if note and not meaningful(text):
         return Thought(note)
@@ -53,8 +54,10 @@ def _with_saved_links(turn: Turn, text: str) -> str:
 
 def _several_requests(turn: Turn, router: Router) -> Thought | None:
     wants = multi_request.split(turn, router)
-    thoughts = [_find(turn, it.reading, None, then=_goal(turn, it.reading) or "propose", plan=it.plan) for it in wants]
+    each = replace(turn, whole="")  # their unread words are asked about together
+    thoughts = [_find(each, it.reading, None, then=_goal(turn, it.reading) or "propose", plan=it.plan) for it in wants]
     question = multi_request.ask_which_day(wants) or next((it for it in thoughts if it.calls[0].name == "ask"), None)
+    question = question or unread_words.ask_before_going_on(turn, *(it.reading for it in wants))
     if question or not thoughts:
         return question
     return Thought("\n".join(it.text for it in thoughts if it.text), tuple(one for it in thoughts for one in it.calls))
@@ -87,26 +90,33 @@ async def _one_request(turn: Turn, router: Router) -> Thought:
         return question
     if routed:
         return _find(turn, routed, None, then=_goal(turn, routed) or "propose")
-    if turn.current:
-        return _ask_again(turn, turn.current)
-    menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
-    return ask(f"{_NOT_UNDERSTOOD} {turn.abilities}", [*menu[:7], "Show my plans"], topic=Topic.WHICH_DOMAIN)
+    return _ask_again(turn)
 
 
-def _ask_again(turn: Turn, step: StepView) -> Thought:
-    """Repeat the step's question or list, so that the next answer or number is taken as a reply to it."""
-    again = (call(f"find_{step.domain}", step=step.id),)
+def _ask_again(turn: Turn) -> Thought:
+    """Repeat the question, card or list that awaits an answer, so that the next message is taken as a reply to it."""
+    last, step = turn.last, turn.current
+    if last.choices and last.topic not in ("", Topic.WHICH_DOMAIN):
+        again = ask(last.text.partition("\n")[0], last.choices, topic=Topic(last.topic), phrase=last.phrase)
+        return replace(again, text=f"{_NOT_UNDERSTOOD} Pick one of these, or ask for something else.")
+    if (booked := turn.latest(turn.booked)) and booked.in_focus and booked.card:
+        return Thought(_NOT_UNDERSTOOD, (call("propose", step=booked.id, operation=booked.card.operation),))
+    if step is None:
+        menu = [f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values()]
+        return ask(f"{_NOT_UNDERSTOOD} {turn.abilities}", [*menu[:7], "Show my plans"], topic=Topic.WHICH_DOMAIN)
+    find = (call(f"find_{step.domain}", step=step.id),)
     if step.questions:
-        return Thought(f'{_NOT_UNDERSTOOD} Answer one question at a time, or say "forget it".', again)
+        return Thought(f'{_NOT_UNDERSTOOD} Answer one question at a time, or say "forget it".', find)
     text = f'{_NOT_UNDERSTOOD} Give me the new day, time or detail for your {step.label}, or say "options".'
-    return Thought(text, again if step.options and step.in_focus and not (step.card or step.setback) else ())
+    return Thought(text, find if step.in_focus and (step.setback or (step.options and not step.card)) else ())
 
 
-def _with_unclear_message(turn: Turn) -> str:
+def _with_unclear_message(turn: Turn) -> Turn:
     """After a pick from the menu of domains, add the unclear message that led to it, whose details still count."""
     picked = any(turn.text == f"Book {vocabulary.a_noun}" for vocabulary in turn.domains.values())
     follows_the_menu = picked and turn.last.topic == Topic.WHICH_DOMAIN
-    return f"{turn.text}; {turn.last_said('user')[:400]}" if follows_the_menu else turn.text
+    text = f"{turn.text}; {turn.last_said('user')[:400]}"
+    return replace(turn, text=text, whole=text) if follows_the_menu else turn
 
 
 def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: Reading) -> bool:
@@ -142,7 +152,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     unread_words.open_questions(reading)
     question = unread_words.ask_about_hint(turn, reading, step) or answers.place_in_step(turn, reading, step)
-    if question := question or days.keep_or_ask(turn, reading, step):
+    if question := question or days.of_a_repeat(turn, reading, step) or days.keep_or_ask(turn, reading, step):
         return question
     if option in step.fields and (goal == "list" or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
@@ -185,12 +195,15 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
         return question
     unread_words.open_questions(reading)
     answers.place_own_facts(turn, reading, about)
+    if question := unread_words.ask_before_going_on(turn, reading):
+        return question
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and has(picks.CHEAPEST, reading.sentence.text):
         how["then"] = "list" if about and about.card else "cheapest"  # a card's option would stay picked
     how |= {"provider": reading.provider, "ignore_rules": turn.ignores_rules or None}
     find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
-    return Thought(left_out([*reading.left, reading.ruled_out, reading.second]), (*_note_calls(reading), find))
+    unused = [phrase for phrase in reading.left if phrase not in reading.values.values()]
+    return Thought(left_out([*unused, reading.ruled_out, reading.second]), (*_note_calls(reading), find))
 
 
 def _note_calls(reading: Reading) -> tuple[ToolCall, ...]:

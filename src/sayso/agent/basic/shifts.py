@@ -16,6 +16,7 @@ from sayso.scaffold.agent_api.snapshot import StepView
 _COUNTS = {"a": 1, "an": 1, "another": 1, "half an": 0.5, "fifteen": 15, "twenty": 20, "thirty": 30}
 _MINUTES = {"min": 1, "hour": 60, "hr": 60, "day": 1440, "night": 1440, "week": 10080}
 _AMOUNT = rf"(?i)\b(?P<count>{NUMBER}|{any_of(_COUNTS)})(?: more| extra)? ?(?P<unit>{'|'.join(_MINUTES)})(?:ute)?s?\b"
+_EVERY_DATE = "All dates"
 _EARLIER, _LATER = "earlier|sooner", r"later|postpone|delay|push\b.* back"
 _EITHER_WAY = r"back(?=( by)? ;|\W*$)|forward|up|ahead|more|extra|another|add|longer|extend|short\w+|less|fewer"
 _PART_OF_AN_AMOUNT = r"half|quarter|(\d\W?|and |twenty\W|thirty\W|forty\W);|; \d+"
@@ -35,15 +36,18 @@ def respond(turn: Turn, step: StepView) -> Thought | None:
         return ask('By how much? Give it as one number, like "90 minutes later".', [], step)
     is_later = has(_LATER, rest) or not is_either_way
     ways = ["earlier"] if has(_EARLIER, rest) else ["later"] if is_later else ["later", "earlier"]
-    unread = set(words(rest)) - vocabulary.known - turn.words_for(step) - {"push", "shift", "date"}
-    if len(fields) > 1 or len(ways) > 1 or any(not has(f"{_EARLIER}|{_LATER}", word) for word in unread):
+    unread = set(words(rest)) - vocabulary.known - turn.words_for(step) - {"push", "shift", "date", "dates"}
+    is_which_in_doubt = len(fields) > 1 and not turn.plain.startswith(f"{_EVERY_DATE}:")
+    if is_which_in_doubt or len(ways) > 1 or any(not has(f"{_EARLIER}|{_LATER}", word) for word in unread):
         length = re.sub("(?i)(another|an? extra|one more)", "1", amount[0])
-        choices = [f"{field.label}: {re.sub('more |extra ', '', length)} {way}" for field in fields for way in ways]
+        labels = [field.label for field in fields] + ([_EVERY_DATE] if len(fields) > 1 else [])
+        choices = [f"{label}: {re.sub('more |extra ', '', length)} {way}" for label in labels for way in ways]
         return ask("Which do you mean? Tell me any other change afterwards.", turn.about(step, choices), step)
     count = _COUNTS.get(amount["count"].casefold()) or read_count(amount["count"]) or 0
     days, minutes = divmod(int(count * _MINUTES[amount["unit"].casefold()]), _MINUTES["day"])
     size = f"{days * _MINUTES['day'] + minutes}m" if minutes else f"{days}d"
-    return act(f"find_{step.domain}", step=step.id, **{fields[0].name: f"{'+' if ways == ['later'] else '-'}{size}"})
+    sign = "+" if ways == ["later"] else "-"
+    return act(f"find_{step.domain}", step=step.id, **{it.name: f"{sign}{size}" for it in fields})
 
 
 def named_times(turn: Turn, step: StepView) -> list[Field[Any]]:

@@ -187,10 +187,14 @@ def _round_trip(it: Reading) -> None:
 
 
 def _numbers(it: Reading) -> None:
-    """Read a text field that lists a number for each item. If one is missing, pass on only the cue, so it is asked."""
+    """Read a text field that lists a number for each item. If one is missing, pass on a cue for each, to be asked."""
     for text in (text for text in it.vocabulary.of(kit.TextField) if text.name != it.vocabulary.domain.seller):
         cue, listed = any_of(text.cues), rf"{NUMBER}(?:(?:,? and |, ?| & ){NUMBER})*"
-        if text.name in it.asked and text.cues and (bare := it.sentence.take(rf"^(?:they're )?{listed}\W*$")):
+        may_be_a_count = has(f"^{NUMBER}$", it.sentence.rest) and any(
+            count.name in it.asked for count in it.vocabulary.of(kit.CountField)
+        )
+        is_asked = text.name in it.asked and text.cues and not may_be_a_count
+        if is_asked and (bare := it.sentence.take(rf"^(?:they're )?{listed}\W*$")):
             it.values[text.name] = _as_digits(bare[0])
         pattern = rf"(?:(?P<count>{NUMBER}|an?|my|our) )?(?P<cue>{cue})(?:[ ,(]+{cue})*(?:[ ,:(]+(?P<listed>{listed}))?"
         found = [match for match in it.sentence.find(pattern) if match["count"] or match["listed"]]
@@ -199,7 +203,7 @@ def _numbers(it: Reading) -> None:
             is_in_years = not has("months?", it.sentence.rest)
             wanted = read_count(match["count"] or "") or 1
             is_whole = is_in_years and len(found) == 1 and len(words(numbers)) >= wanted
-            it.values[text.name] = numbers if is_whole else match["cue"]
+            it.values[text.name] = numbers if is_whole else ", ".join([match["cue"]] * wanted)
             it.sentence.use(*match.span())
 
 

@@ -37,6 +37,8 @@ class Topic(StrEnum):
     WHAT_TO_CHANGE = "what to change"
     WHICH_FIELD = "which field"
     WHICH_DOMAIN = "which domain"
+    WHICH_CHOICE = "which choice"
+    UNREAD_WORDS = "unread words"
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Turn:
     snapshot: Snapshot
     domains: Mapping[str, Vocabulary]
     ignores_rules: bool = False
+    whole: str = ""
+    """The message before any part was taken from `text`. It is empty once the user has said to go on with it."""
 
     @cached_property
     def plain(self) -> str:
@@ -66,10 +70,14 @@ class Turn:
         """Say whether some clause asks for a thing now, whatever the others say about habits."""
         return self.says(_REQUEST) and not self.says("^(when|whenever|every time|if|from now on)")
 
-    def with_yes_as_choice(self) -> "Turn":
-        """Take a yes as the first choice of the question just asked, where that is what it means."""
-        takes_a_yes = self.last.topic == Topic.A_GUESS and read_reply(self.text) is Reply.ASSENT
-        return replace(self, text=self.last.choices[0]) if takes_a_yes else self
+    def as_an_answer(self) -> "Turn":
+        """Take a yes as the first choice where it means that, and resume a message whose words were asked about."""
+        last = self.last
+        takes_a_yes = last.topic in (Topic.A_GUESS, Topic.UNREAD_WORDS) and read_reply(self.text) is Reply.ASSENT
+        text = last.choices[0] if takes_a_yes else self.text
+        if last.topic == Topic.UNREAD_WORDS and text in last.choices:
+            return replace(self, text=last.phrase if text == last.choices[0] else f"{last.phrase}; {text}")
+        return replace(self, text=text, whole=text)
 
     def says(self, pattern: str) -> bool:
         return has(pattern, self.gist)
@@ -191,7 +199,8 @@ def act(tool: str, /, **arguments: Any) -> Thought:
 def ask(
     question: str, choices: Sequence[str], step: StepView | None = None, *, topic: Topic | None = None, phrase: str = ""
 ) -> Thought:
-    """Ask the user a question. A choice comes back as a new message, so each must make sense alone."""
+    """Ask the user a question. A choice comes back as a new message, so it must make sense alone or by `topic`."""
+    topic = topic or (Topic.WHICH_CHOICE if choices else None)
     choices = [choice[:_MAX_CHARS] for choice in choices[:8]]
     notes = {"topic": topic, "phrase": phrase[:_MAX_CHARS]} if topic else {}
     return act(

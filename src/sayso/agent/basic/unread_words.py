@@ -1,6 +1,7 @@
-"""Has a field asked about when unread words look like its value, since a default in their place would be a guess."""
+"""Asks about unread words that look like a value, since a default in their place would be a guess."""
 
 import calendar
+import re
 from difflib import get_close_matches
 
 from sayso.agent.basic.english import any_of, has, words
@@ -22,6 +23,9 @@ _BY_AN_EVENT = r"(?:in|on) time(?! for \d)|(?:before|after|when) (?:it|that|we|i
 _UNKNOWN_COUNT = 0  # an invalid count, so the scaffold asks for one
 _DAY_WORDS = words(" ".join((*calendar.day_name, *calendar.month_name, "tomorrow tonight morning afternoon evening")))
 _MIN_LIKENESS = 0.8
+_NAME = r"[A-Z][\w'-]+(?: [A-Z][\w'-]+)*"
+_REPEATING = r"every|each \w*(day|week|month)|daily|weekly|monthly"
+_HOW_TO_REPEAT = ' To repeat a booking, book the first one and then pick "Repeat this".'
 
 
 def open_questions(reading: Reading) -> None:
@@ -53,3 +57,22 @@ def ask_about_hint(turn: Turn, reading: Reading, step: StepView | None = None) -
             choices = [f"{turn.plain}; {no}{name}" for name in field.choices for no in ("", "no ")]
             return ask(f'You mentioned "{hints[0][0]}". {field.question}', choices, step, topic=Topic.A_GUESS)
     return None
+
+
+def ask_before_going_on(turn: Turn, *readings: Reading) -> Thought | None:
+    """Ask first if unread words hold a name, a number or a repeat. Any others are only reported as left out."""
+    unread = [phrase for it in readings for phrase in (*it.left, it.second) if _may_be_a_term(phrase, turn.whole)]
+    if not unread:
+        return None
+    listed = " and ".join(f'"{phrase[:60]}"' for phrase in dict.fromkeys(unread))
+    question = f"I didn't follow {listed}. Shall I go on without that? If not, say it all again in other words."
+    names = [name for it in unread if f"for {it}" in turn.whole for name in re.findall(_NAME, it)]
+    people = readings[0].vocabulary.of(PersonField)[:1] if len(readings) == 1 else []
+    whose = [f"{person.label}: {name}" for person in people for name in names]
+    hint = _HOW_TO_REPEAT if has(_REPEATING, listed) else ""
+    return ask(question + hint, [f"Go on without {listed}", *whose], topic=Topic.UNREAD_WORDS, phrase=turn.whole)
+
+
+def _may_be_a_term(phrase: str, message: str) -> bool:
+    is_a_name = any(re.search(rf"[\w,] {re.escape(name)}", message) for name in re.findall(_NAME, phrase))
+    return bool(message) and (is_a_name or has(rf"\w*\d\w*|(?!one){NUMBER}|{_REPEATING}", phrase))
