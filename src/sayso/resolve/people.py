@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from sayso.core.text import cut, folded
@@ -18,6 +19,7 @@ NAME = "name"
 """The key of a name that has not been split. The other keys are `Person`'s own."""
 PASSPORT_EXAMPLE = "passport X1234567 US expires 1 May 2031"
 
+_MIN_NAME_LIKENESS = 0.88
 _EMAIL = re.compile(r"[^\s@]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _DATE = (
     r"(?i:\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
@@ -114,6 +116,15 @@ def is_same_person(one: Person, other: Person) -> bool:
     """Say whether their names agree, as far as both go."""
     pairs = ((one.given_name, other.given_name), (one.family_name, other.family_name))
     return all(folded(a) == folded(b) for a, b in pairs if a and b) or whole_name(one) == whole_name(other)
+
+
+def is_renamed(before: Person, after: Person) -> bool:
+    """Say whether only the spelling of a name has changed. Relatives may share a phone, so the names must be close."""
+    pairs = [(getattr(before, part), getattr(after, part)) for part in ("gender", "born_on", "phone", "email")]
+    known = [one == other for one, other in pairs if one and other]
+    names = whole_name(before), whole_name(after)
+    is_close = SequenceMatcher(None, *names).ratio() >= _MIN_NAME_LIKENESS or names[0].endswith(f" {names[1]}")
+    return bool(after.family_name and known) and all(known) and is_close
 
 
 def pooled(accounts: Iterable[Person]) -> Person:

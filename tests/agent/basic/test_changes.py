@@ -139,6 +139,7 @@ async def test_another_page_is_booked_as_well_and_not_instead_while_a_change_is_
     ana = await basic.user()
     for words in ("Book https://cal.com/sample/intro on Monday", "1", "yes", "move my meeting to Tuesday"):
         await ana.say(words)
-    await ana.say("can i also do https://cal.com/sample/review on Friday")
+    asked = await ana.say("can i also do https://cal.com/sample/review on Friday")
+    await ana.press(next(it for it in asked.actions if it.label.startswith("Another one")))
     card = await ana.say("1")
     assert ("sample/review" in card.title, ana.step.request.replaces, len(ana.plans)) == (True, None, 2)

@@ -9,7 +9,7 @@ from sayso.agent.basic.slot_filling import Reading
 from sayso.agent.basic.turn import Turn, act, ask
 from sayso.agent.reasoner import Thought
 from sayso.kit import WindowField
-from sayso.resolve.times import read_time
+from sayso.resolve.times import Period, read_time
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _BARE_DAY = (
@@ -39,9 +39,11 @@ def of_a_repeat(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     if "repeat" not in step.fields or turn.asked_of(step) or not names_a_day(said):
         return None
     day = re.sub(r"(?i)^(until|till|through|from|starting|on) ", "", said)
-    found = read_time(day, turn.snapshot.now).options
-    if has(f"^until {re.escape(day)}$", turn.plain) and len(found) == 1:
-        return act("schedule", id=step.id, until=found[0].start.date().isoformat())
+    if has(f"^until {re.escape(day)}$", turn.plain):
+        match read_time(day, turn.snapshot.now).options:
+            case [Period(end=end)]:
+                return act("schedule", id=step.id, until=(end - timedelta(seconds=1)).date().isoformat())
+        return ask('Which is its last day? Give me one date, like "until 25 June".', [])
     if has(f"^starting {re.escape(day)}$", turn.plain):
         return None
     choices = [f"Until {day}", f"Starting {day}", "Show the card again"]

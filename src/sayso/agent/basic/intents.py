@@ -167,7 +167,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"^(tell|message|text|warn|ask) (the|my|our) booking", lambda _: Thought(_NO_MESSAGES)),
     (rf"(?=.*\b({_KEEPING})).*({_CANCEL}).*", lambda turn: _cancel(turn) if len(turn.steps) > 1 else None),
-    (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|(the|my) booking)|^leave it as it is", _keep),
+    (r"(don't|do not|not|never) (want to )?cancel|^(no\W+)?keep (it|both|(the|my) booking)|^leave it as it is", _keep),
     (rf"({PRICE}|fees?|charged?|if i).*cancel\w*|cancel\w* (.* )?(free|fees?|costs?|policy|terms)", _cancelling_cost),
     (
         r"^(forget|scrap|drop|cancel|call off|never mind) (about )?"

@@ -12,6 +12,8 @@ from sayso.resolve.counts import read_position
 _PHONE = r"(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ().\u2010-\u2015\u2212-]{0,2}\d){6,14}(?!:)"
 _EMAIL = r"[^\s,;:]+@[^\s,;]*\w"
 _CONTACT = rf"(?:(?:my |her |his )?(?:phone|mobile|cell|e-?mail|number)(?: number)?(?: is|:)? )?(?:{_PHONE}|{_EMAIL})"
+_OF_A_PHONE = "my|our|her|his|their|the|and|with|new|(?:tele)?phone|mobile|cell|contact|passport"
+_SOME_OTHER_NUMBER = rf"(?!(?:{_OF_A_PHONE}) )(?-i:[a-z]+) number(?: is|:)?(?: \w\w)? (?:{_PHONE})"
 _TITLE = r"(?:mrs|mr|ms|mx|miss|dr)\b\.?"
 _BIRTH = rf"(?:(?:born|dob|date of birth|birthday)(?: on| is|:)? )?(?:{phrases.WITH_YEAR})"
 _PASSPORT = rf"passport[^;]{{5,40}}?(?:{phrases.WITH_YEAR})"
@@ -33,6 +35,8 @@ def take_details(sentence: Sentence, known: frozenset[str], *, is_asked: bool) -
     # Unless the text is about a person, a date is the booking's.
     patterns = (*(_PARTICULARS if is_asked or has(_SIGNS, sentence.rest) else ()), _CONTACT)
     spans = []
+    for other in sentence.find(_SOME_OTHER_NUMBER):
+        sentence.use(*other.span(), HELD)
     for pattern in patterns:
         while detail := sentence.take(pattern):
             spans.append(detail.span())

@@ -12,6 +12,7 @@ from sayso.agent.basic.slot_filling import Reading
 from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
+from sayso.core.messages import plan_of
 from sayso.core.profile import link_key
 from sayso.kit import ChoiceField
 from sayso.scaffold.agent_api.snapshot import StepView
@@ -108,7 +109,9 @@ def _ask_again(turn: Turn) -> Thought:
     if step.questions:
         return Thought(f'{_NOT_UNDERSTOOD} Answer one question at a time, or say "forget it".', find)
     text = f'{_NOT_UNDERSTOOD} Give me the new day, time or detail for your {step.label}, or say "options".'
-    return Thought(text, find if step.in_focus and (step.setback or (step.options and not step.card)) else ())
+    if step.in_focus and step.options and not (step.card or step.setback):
+        return Thought(f"{_NOT_UNDERSTOOD} Pick by number, or give me the new day, time or detail.", find)
+    return Thought(text, find if step.in_focus and step.setback else ())
 
 
 def _with_unclear_message(turn: Turn) -> Turn:
@@ -152,7 +155,8 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     unread_words.open_questions(reading)
     question = unread_words.ask_about_hint(turn, reading, step) or answers.place_in_step(turn, reading, step)
-    if question := question or days.of_a_repeat(turn, reading, step) or days.keep_or_ask(turn, reading, step):
+    question = question or unread_words.ask_for_every_number(reading, step) or days.of_a_repeat(turn, reading, step)
+    if question := question or days.keep_or_ask(turn, reading, step):
         return question
     if option in step.fields and (goal == "list" or turn.says(picks.CHEAPEST)):
         reading.values.setdefault(option, "")
@@ -171,7 +175,20 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         return None
     reading.ruled_out = ""  # the new value replaces it, so it is not reported as left out
     chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
-    return _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
+    found = _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
+    return replace(found, calls=(*found.calls, *_for_the_whole_plan(turn, reading, step)))
+
+
+def _for_the_whole_plan(turn: Turn, reading: Reading, step: StepView) -> list[ToolCall]:
+    """Give an answer to the plan's other steps that would ask the same, so that it is asked once."""
+    names = [it.name for it in unread_words.listing_fields(reading) if it.name in reading.values]
+    others = [it for it in turn.waiting if it is not step and plan_of(it.id) == plan_of(step.id)]
+    return [
+        call(f"find_{other.domain}", step=other.id, **{name: reading.values[name]})
+        for other in others
+        for name in names
+        if name in other.fields and name in turn.asked_of(step)
+    ]
 
 
 def _from_quote(turn: Turn, reading: Reading) -> Thought | None:

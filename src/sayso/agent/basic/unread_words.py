@@ -4,12 +4,13 @@ import calendar
 import re
 from difflib import get_close_matches
 
-from sayso.agent.basic.english import any_of, has, words
+from sayso.agent.basic.english import FILLERS, GAP, any_of, has, words
 from sayso.agent.basic.phrases import PEOPLE
 from sayso.agent.basic.slot_filling import NUMBER, Reading
 from sayso.agent.basic.turn import Topic, Turn, ask
 from sayso.agent.reasoner import Thought
-from sayso.kit import ChoiceField, CountField, PersonField
+from sayso.kit import ChoiceField, CountField, PersonField, TextField
+from sayso.resolve.people import split_relation
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _SOMEONE = rf"(?:{PEOPLE}|people|persons?|others|group|team)\b(?!'|(?: \w+)? seat)"
@@ -24,13 +25,15 @@ _UNKNOWN_COUNT = 0  # an invalid count, so the scaffold asks for one
 _DAY_WORDS = words(" ".join((*calendar.day_name, *calendar.month_name, "tomorrow tonight morning afternoon evening")))
 _MIN_LIKENESS = 0.8
 _NAME = r"[A-Z][\w'-]+(?: [A-Z][\w'-]+)*"
-_REPEATING = r"every|each \w*(day|week|month)|daily|weekly|monthly"
+_REPEATING = r"every|each \w*(day|week|month)|weekdays|daily|weekly|monthly"
 _HOW_TO_REPEAT = ' To repeat a booking, book the first one and then pick "Repeat this".'
 
 
 def open_questions(reading: Reading) -> None:
     """Give a count or a time that unread words put in doubt a value that the scaffold must ask about."""
     rest, values = reading.sentence.rest, reading.values
+    if any(it.name in values for it in listing_fields(reading)):  # "me and my two kids", who are listed apart
+        rest = re.sub(rf"(?i)\b(me|myself) and (my |our |the )?(?={GAP})", "", rest)
     says_who = any(person.name in reading.asked for person in reading.vocabulary.of(PersonField))
     for count in (it for it in reading.vocabulary.of(CountField) if "people" in it.units and not says_who):
         if has(_MORE_PEOPLE, rest) or (count.name not in values and has(_COMPANY, rest)):
@@ -43,6 +46,21 @@ def open_questions(reading: Reading) -> None:
         for phrase in [phrase for phrase in reading.left if _is_a_misspelt_day(phrase)]:
             values[time.name] = f"{phrase} {values.get(time.name, '')}".strip()
             reading.left.remove(phrase)
+
+
+def listing_fields(reading: Reading) -> list[TextField]:
+    """List the text fields that hold a number for each item, such as an age for each child."""
+    return [it for it in reading.vocabulary.of(TextField) if it.cues and it.name != reading.vocabulary.domain.seller]
+
+
+def ask_for_every_number(reading: Reading, step: StepView) -> Thought | None:
+    """Ask again if an answer has fewer numbers than the items that the user spoke of."""
+    for field in (it for it in listing_fields(reading) if it.name in reading.values):
+        held = " ".join(text for name, text in step.fields.items() if name.startswith(field.name))
+        wanted = len(re.findall(any_of(field.cues), held.casefold()))
+        if 0 < len(re.findall(r"\d+", reading.values[field.name])) < wanted:
+            return ask(f"{field.question} Give me {wanted} numbers, in one message.", [], step)
+    return None
 
 
 def _is_a_misspelt_day(phrase: str) -> bool:
@@ -60,19 +78,23 @@ def ask_about_hint(turn: Turn, reading: Reading, step: StepView | None = None) -
 
 
 def ask_before_going_on(turn: Turn, *readings: Reading) -> Thought | None:
-    """Ask first if unread words hold a name, a number or a repeat. Any others are only reported as left out."""
-    unread = [phrase for it in readings for phrase in (*it.left, it.second) if _may_be_a_term(phrase, turn.whole)]
-    if not unread:
+    """Ask first if unread words may say who, where, how many or how often. Any others are reported as left out."""
+    unread = [it for one in readings for it in (*one.left, one.second) if it and _may_be_a_term(it, one, turn.whole)]
+    if not (unread and turn.whole):
         return None
     listed = " and ".join(f'"{phrase[:60]}"' for phrase in dict.fromkeys(unread))
     question = f"I didn't follow {listed}. Shall I go on without that? If not, say it all again in other words."
-    names = [name for it in unread if f"for {it}" in turn.whole for name in re.findall(_NAME, it)]
+    whom = [it for it in unread if f"for {it}" in turn.whole]
+    names = [name for it in whom for name in re.findall(_NAME, it) or ([] if FILLERS & {*words(it)} else [it])]
     people = readings[0].vocabulary.of(PersonField)[:1] if len(readings) == 1 else []
     whose = [f"{person.label}: {name}" for person in people for name in names]
     hint = _HOW_TO_REPEAT if has(_REPEATING, listed) else ""
     return ask(question + hint, [f"Go on without {listed}", *whose], topic=Topic.UNREAD_WORDS, phrase=turn.whole)
 
 
-def _may_be_a_term(phrase: str, message: str) -> bool:
+def _may_be_a_term(phrase: str, reading: Reading, message: str) -> bool:
     is_a_name = any(re.search(rf"[\w,] {re.escape(name)}", message) for name in re.findall(_NAME, phrase))
-    return bool(message) and (is_a_name or has(rf"\w*\d\w*|(?!one){NUMBER}|{_REPEATING}", phrase))
+    is_for_someone = f"for {phrase}" in message and not has("^(an?|my|our|the)", phrase)
+    is_a_person = has(_SOMEONE, phrase) or split_relation(phrase)[0]
+    is_a_number = has(rf"\w*\d\w*|(?!one){NUMBER}|{_REPEATING}", phrase)
+    return bool(is_a_name or is_for_someone or is_a_person or is_a_number or reading.is_a_place(phrase))

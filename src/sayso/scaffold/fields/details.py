@@ -39,9 +39,10 @@ def resolve_count(field: CountField, given: Given) -> Reading:
     if not given.words:
         return missing(field, given) if field.default is None else settled(given, field.default, Source.DEFAULT)
     count = read_count(given.words)
+    if count is None and field.position:  # an entry that was spoken of, with no number yet
+        return asking(field, given, Doubt.MISSING if field.position.number == 1 else Doubt.FURTHER_ENTRY)
     if count is None or not field.least <= count <= field.most:
-        is_unanswered = count == 0 or given.words.strip().casefold() in field.cues
-        return asking(field, given, Doubt.MISSING if is_unanswered else Doubt.OUT_OF_RANGE)
+        return asking(field, given, Doubt.MISSING if count == 0 else Doubt.OUT_OF_RANGE)
     return settled(given, count)
 
 

@@ -9,7 +9,7 @@ from sayso.core import step_links
 from sayso.core.profile import field_key
 from sayso.core.request import Given, Origin, Question, Resolved, Session, Source, values_of
 from sayso.kit import Adapter, Field, Person, Place, Value, When
-from sayso.resolve.people import is_same_person, pooled
+from sayso.resolve.people import is_renamed, is_same_person, pooled
 from sayso.scaffold.fields import answers, details, links, people
 from sayso.scaffold.fields.context import Context, Reading
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
@@ -193,8 +193,10 @@ def _learn(
             oneself = replace(context, session=session).oneself or Person()
             is_a_child = people.is_a_child(value, context)
             is_made_up = "given_name" in item.unsaid and item.origin is not Origin.HOST
+            if isinstance(item.earlier, Person) and session.person and is_renamed(session.person, value):
+                oneself = oneself.but(given_name=value.given_name, family_name=value.family_name)
             if is_same_person(oneself, value) and not (item.nickname or is_a_child or is_made_up):
-                # Gaps are filled, but a detail for one booking replaces nothing.
+                # Gaps are filled and a name is corrected, but a detail for one booking replaces nothing.
                 session = session.but(person=pooled([value, oneself]))
         if isinstance(field, kit.PlaceField) and isinstance(value, Place) and not field.airport:
             before = session

@@ -63,6 +63,7 @@ class Doubt(Enum):
     TOO_LATE = "It takes about {} min, so you can't be there by {}. Give me a later time, or leave now."
     NO_PAYMENTS = "You have no payment method here: ask whoever runs Sayso to grant you one."
     UNKNOWN_PAYMENT = "I don't know {} as a way to pay for this. {field.question}"
+    FURTHER_ENTRY = "{field.label}?"
     OUT_OF_RANGE = "{field.label} must be a number from {field.least} to {field.most}. {field.question}"
     UNKNOWN_LINK = "{} is not a link, nor the name of one that I have saved. {field.question}"
     NOT_A_CHOICE = "{} isn't one of the choices. {field.question}"
