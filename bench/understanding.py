@@ -18,11 +18,11 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # for the helpers in tests
 
 from sayso.agent.basic import embedding
-from sayso.agent.reasoner import Prompt, Reasoner
+from sayso.agent.reasoner import Reasoner
 from sayso.resolve.times import Instant, Period, read_time
 from sayso.scaffold.agent_api.snapshot import Snapshot, UserView
 from sayso.service.settings.loading import DEFAULT_EMBEDDING_MODEL
-from tests.agent.basic.talk import BUILT_IN, reasoner_for
+from tests.agent.basic.talk import BUILT_IN, going_on, reasoner_for
 from tests.resolve.test_times_cases import own_rows, verdict
 
 Row = dict[str, Any]
@@ -100,7 +100,7 @@ async def score_requests(title: str, rows: list[Row], reasoner: Reasoner, show: 
     routes: Counter[str] = Counter()
     picked: dict[str, list[bool]] = {kind: [] for kind, _, _ in SLOTS}
     for row in rows:
-        thought = await reasoner.think(Prompt("", (), snapshot, row["text"]))
+        thought = await going_on(reasoner, row["text"], snapshot)
         made = [call for call in thought.calls if call.name not in ("note", "ask")]
         is_right = [call.name for call in made] == [f"find_{DOMAINS.get(row['domain'], row['domain'])}"]
         routes["right" if is_right else "wrong" if made else "asked"] += 1

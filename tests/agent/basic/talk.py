@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from sayso.agent.basic import basic_reasoner
+from sayso.agent.basic.turn import Topic
 from sayso.agent.reasoner import Prompt
 from sayso.core.messages import Kind
 from sayso.domains.appointment import APPOINTMENT
@@ -12,7 +13,7 @@ from sayso.domains.service import SERVICE
 from sayso.domains.stay import STAY
 from sayso.domains.table import TABLE
 from sayso.kit import Account, Adapter, ChoiceField, CountField, Domain, PlaceField, TextField, WindowField
-from sayso.scaffold.agent_api.snapshot import Snapshot, UserView
+from sayso.scaffold.agent_api.snapshot import Said, Snapshot, UserView
 from tests.rig import rows
 
 HOME, WORK, GYM, JFK = "12 Elm Street", "350 Fifth Avenue", "60 West 82nd Street", "(JFK)"
@@ -69,6 +70,16 @@ def snapshot_with(plans=()):
 
 async def first_thought(reasoner, text, plans=()):
     return await reasoner.think(Prompt("", (), snapshot_with(plans), text))
+
+
+async def going_on(reasoner, text, snapshot=None):
+    """The thought about a request, after a yes if it asks whether to go on without some of the words."""
+    snapshot = snapshot or snapshot_with()
+    thought = await reasoner.think(Prompt("", (), snapshot, text))
+    for asked in (it.arguments["questions"][0] for it in thought.calls if it.name == "ask"):
+        if asked.get("topic") == Topic.UNREAD_WORDS:
+            return await reasoner.think(Prompt("", (), snapshot.but(recent=(Said(by="sayso", **asked),)), "yes"))
+    return thought
 
 
 def choices_in(thought):

@@ -57,9 +57,9 @@ async def test_a_plain_change_goes_to_the_booking_and_field_that_it_names(text, 
 @pytest.mark.parametrize(
     ("text", "count", "change"),
     [
-        ("push my flight back a day", 2, {"step": "flight.1", "return_on": "+1d"}),
+        ("push my flight back a day", 3, {"step": "flight.1", "return_on": "+1d"}),
         ("move the return forward by a day", 2, {"step": "flight.1", "return_on": "-1d"}),
-        ("stay an extra night", 4, {"step": "stay.1", "check_out": "-1d"}),
+        ("stay an extra night", 6, {"step": "stay.1", "check_out": "-1d"}),
         ("make the table 5", 2, {"step": "table.1", "party": 5}),
         ("move the return to Friday", 2, {"step": "flight.1", "return_on": "22 Jan"}),
     ],

@@ -13,7 +13,7 @@ import pytest
 from sayso.agent.basic import embedding
 from sayso.domains.ride import RIDE
 from sayso.service.settings.loading import DEFAULT_EMBEDDING_MODEL
-from tests.agent.basic.talk import BUILT_IN, GROOMING, first_call, first_thought, reasoner_for
+from tests.agent.basic.talk import BUILT_IN, GROOMING, first_call, going_on, reasoner_for
 
 _UNCLEAR = "my poodle could use a wash"
 _ASK_AND_EXIT = """
@@ -67,7 +67,7 @@ async def test_requests_that_people_wrote_reach_their_domains(shared, folder, pa
     ours = dict(restaurant="table", hotel="stay", salon="service", dentist="appointment", doctor="appointment")  # noqa: C408
     reasoner, outcomes = reasoner_for(*BUILT_IN, embedding_model=folder), Counter()
     for row in map(json.loads, cases.read_text(encoding="utf-8").splitlines()):
-        calls = (await first_thought(reasoner, row["text"])).calls
+        calls = (await going_on(reasoner, row["text"])).calls
         made = [call.name for call in calls if call.name not in ("note", "ask")]
         is_right = made == [f"find_{ours.get(row['domain'], row['domain'])}"]
         outcomes["right" if is_right else "wrong" if made else "asked"] += 1

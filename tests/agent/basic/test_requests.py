@@ -143,7 +143,8 @@ async def test_talk_that_is_not_a_request_opens_nothing(ana, text, expected):
 
 
 async def test_a_return_leg_is_not_mixed_into_the_first(ana):
-    assert_card(await ana.say("cab to JFK and then one back home at 9pm"), pickup="45th", dropoff=JFK, time="Now")
+    assert "back home at 9pm" in (await ana.say("cab to JFK and then one back home at 9pm")).text
+    assert_card(await ana.say("yes"), pickup="45th", dropoff=JFK, time="Now")
     assert "back home at 9pm" in heard(ana)
 
 

@@ -106,7 +106,8 @@ async def test_a_missing_period_is_asked_for_and_the_answer_completes_the_cap(an
     ],
 )
 async def test_a_plain_request_never_becomes_a_rule(ana, text):
-    await ana.say(text)
+    if "Go on without" in (await ana.say(text)).text:
+        await ana.say("yes")
     assert ana.step.domain != "profile"
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sayso.core.messages import Kind
-from tests.agent.basic.talk import BUILT_IN, HOME, assert_card, first_call, heard, reasoner_for, say_all
+from tests.agent.basic.talk import BUILT_IN, HOME, assert_card, first_call, going_on, heard, reasoner_for, say_all
 
 REASONER = reasoner_for(*BUILT_IN)
 
@@ -283,7 +283,7 @@ async def test_after_work_is_a_time_and_not_a_place(ana):
     ],
 )
 async def test_a_place_ends_where_its_time_begins(text, field, value):
-    assert (await first_call(REASONER, text)).arguments[field] == value
+    assert (await going_on(REASONER, text)).calls[0].arguments[field] == value
 
 
 async def test_a_citys_everyday_short_name_is_known(ana):

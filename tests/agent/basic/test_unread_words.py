@@ -92,7 +92,7 @@ async def test_a_relative_with_the_same_phone_does_not_become_the_user(newcomer)
 
 async def test_a_stay_moves_whole_and_cancelling_its_trip_says_what_is_left(ana):
     await say_all(ana, *STAY, "flight to Boston July 3", "1", "yes")
-    card = await say_all(ana, "move the hotel one day later", "3")
+    card = await say_all(ana, "move the hotel one day later", "1")
     assert_card(card, check_in="Sat 4 Jul", check_out="Mon 6 Jul")
     costs = (await say_all(ana, "how much did it all cost?")).text
     assert costs.count("booked, $") == 2

@@ -71,5 +71,6 @@ async def test_moving_a_booking_offers_a_new_one_on_the_same_day(basic, ana):
 
 async def test_with_two_bookings_it_asks_which_is_meant(ana):
     await say_all(ana, "Get me home on Friday at 6pm", "yes", "cab to JFK on Friday at 9pm", "yes")
-    assert len((await ana.say("Cancel Friday")).choices) == 2
+    *each, everything = (await ana.say("Cancel Friday")).choices
+    assert (len(each), everything.label) == (2, "Cancel everything")
     assert_card(await say_all(ana, "move my ride to 8pm", "2"), dropoff="JFK", time="Fri 12 Jun, 8:00 pm")

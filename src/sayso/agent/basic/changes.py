@@ -3,9 +3,8 @@
 import re
 from dataclasses import replace
 
-from sayso.agent.basic import answers, days, shifts, unread_words
+from sayso.agent.basic import answers, days, picks, shifts, unread_words
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.picks import CHEAPEST
 from sayso.agent.basic.slot_filling import Reading, read
 from sayso.agent.basic.turn import CHANGING, PRICE, Topic, Turn, ask, call, left_out
 from sayso.agent.reasoner import Thought
@@ -51,9 +50,11 @@ def go_on(turn: Turn) -> Thought | None:
     """Take more words about the booking that is being changed, unless they ask for something else or pick an option."""
     was_asked = turn.last.topic in (Topic.WHAT_TO_CHANGE, Topic.WHICH_FIELD) and turn.latest(turn.steps) in turn.booked
     step = turn.latest(turn.booked) if was_asked else turn.changing
-    is_something_else = turn.says(rf"booking|(me|us) (to|home)|{PRICE}|{CHEAPEST}|the .* one|the \d+[:.]\d+")
+    is_something_else = turn.says(rf"booking|(me|us) (to|home)|{PRICE}|{picks.CHEAPEST}|the .* one|the \d+[:.]\d+")
     may_be_another = (turn.holds_a_request or links_in(turn.text)) and not turn.says(ORDER)
-    return change(turn, step) if step and not (is_something_else or may_be_another) else None
+    if step is None or is_something_else or may_be_another:
+        return None
+    return picks.ask_about_a_number(turn, step) or change(turn, step)
 
 
 def shift(turn: Turn) -> Thought | None:
@@ -90,7 +91,7 @@ def change(turn: Turn, step: StepView) -> Thought | None:
     if question := answers.place_in_step(turn, reading, step) or days.keep_or_ask(turn, reading, step):
         return question
     answers.place_own_facts(turn, reading, step)
-    if reading.values and (question := unread_words.ask_before_going_on(turn, reading)):
+    if reading.values and (question := unread_words.ask_before_going_on(turn, step, reading)):
         return question
     find = call(f"find_{step.domain}", step=step.id, **reading.values)
     return Thought(left_out([*reading.left, reading.second]), (find,)) if reading.values else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sayso.agent.basic import changes, terms
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.turn import PRICE, Turn, act, ask, call, told_apart
+from sayso.agent.basic.turn import PRICE, Topic, Turn, act, ask, call, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.messages import plan_of
@@ -135,6 +135,8 @@ def _about_the_booking(turn: Turn) -> Thought | None:
 def _yes_or_no(turn: Turn) -> Thought | None:
     """Handle a plain yes or no that the scaffold passed on because no card was in front of the user."""
     reply, step = read_reply(turn.text), turn.current
+    if reply is Reply.REFUSAL and turn.last.topic == Topic.UNREAD_WORDS:
+        return Thought("OK. Say it all again in other words, one thing at a time.")
     if reply is Reply.REFUSAL:
         return Thought("OK.") if turn.last.choices else _give_up(turn)
     if reply is not Reply.ASSENT or turn.quoted:

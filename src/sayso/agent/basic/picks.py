@@ -16,9 +16,8 @@ _CLOCK = r"the (\d\d?:\d\d) ?([ap]m)?(?= one| option|\W*$)"
 
 def respond(turn: Turn) -> Thought | None:
     step = turn.changing or (None if turn.quoted else turn.current)
-    if step and _may_be_of_another_list(turn, step):
-        again = call(f"find_{step.domain}", step=step.id, then="list")
-        return Thought(f'I can\'t tell what "{turn.text}" answers. If it is one of these, pick it again.', (again,))
+    if step and (question := ask_about_a_number(turn, step)):
+        return question
     if step is None or turn.says(r"not|\w+n't") or not (found := _matching_options(turn, step)):
         return None
     if len(found) > 1 and not turn.says(CHEAPEST):
@@ -27,10 +26,13 @@ def respond(turn: Turn) -> Thought | None:
     return act("propose", step=step.id, operation=CHANGE if step.booking else BOOK, option=_cheapest(found).number)
 
 
-def _may_be_of_another_list(turn: Turn, step: StepView) -> bool:
-    """The scaffold takes a number that answers the list in front of the user, so this one was sent without it."""
+def ask_about_a_number(turn: Turn, step: StepView) -> Thought | None:
+    """Show the list again for a bare number. The scaffold takes one that answers a list which the user has seen."""
     is_listed = not (step.questions or (step.card and turn.domains[step.domain].domain.propose_best))
-    return is_listed and any(turn.text == str(offer.number) for offer in step.options)
+    if not (is_listed and any(turn.text == str(offer.number) for offer in step.options)):
+        return None
+    again = call(f"find_{step.domain}", step=step.id, then="list")
+    return Thought(f'I can\'t tell what "{turn.text}" answers. If it is one of these, pick it again.', (again,))
 
 
 def _matching_options(turn: Turn, step: StepView) -> list[OfferView]:

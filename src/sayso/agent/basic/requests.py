@@ -58,7 +58,7 @@ def _several_requests(turn: Turn, router: Router) -> Thought | None:
     each = replace(turn, whole="")  # their unread words are asked about together
     thoughts = [_find(each, it.reading, None, then=_goal(turn, it.reading) or "propose", plan=it.plan) for it in wants]
     question = multi_request.ask_which_day(wants) or next((it for it in thoughts if it.calls[0].name == "ask"), None)
-    question = question or unread_words.ask_before_going_on(turn, *(it.reading for it in wants))
+    question = question or unread_words.ask_before_going_on(turn, None, *(it.reading for it in wants))
     if question or not thoughts:
         return question
     return Thought("\n".join(it.text for it in thoughts if it.text), tuple(one for it in thoughts for one in it.calls))
@@ -110,7 +110,7 @@ def _ask_again(turn: Turn) -> Thought:
         return Thought(f'{_NOT_UNDERSTOOD} Answer one question at a time, or say "forget it".', find)
     text = f'{_NOT_UNDERSTOOD} Give me the new day, time or detail for your {step.label}, or say "options".'
     if step.in_focus and step.options and not (step.card or step.setback):
-        return Thought(f"{_NOT_UNDERSTOOD} Pick by number, or give me the new day, time or detail.", find)
+        return Thought(f"{_NOT_UNDERSTOOD} Give me the new day, time or detail, or pick by number.", find)
     return Thought(text, find if step.in_focus and step.setback else ())
 
 
@@ -212,7 +212,7 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
         return question
     unread_words.open_questions(reading)
     answers.place_own_facts(turn, reading, about)
-    if question := unread_words.ask_before_going_on(turn, reading):
+    if question := unread_words.ask_before_going_on(turn, about, reading):
         return question
     is_listed = not reading.vocabulary.domain.propose_best
     if is_listed and how["then"] in (None, "propose") and has(picks.CHEAPEST, reading.sentence.text):

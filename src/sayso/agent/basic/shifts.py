@@ -40,7 +40,7 @@ def respond(turn: Turn, step: StepView) -> Thought | None:
     is_which_in_doubt = len(fields) > 1 and not turn.plain.startswith(f"{_EVERY_DATE}:")
     if is_which_in_doubt or len(ways) > 1 or any(not has(f"{_EARLIER}|{_LATER}", word) for word in unread):
         length = re.sub("(?i)(another|an? extra|one more)", "1", amount[0])
-        labels = [field.label for field in fields] + ([_EVERY_DATE] if len(fields) > 1 else [])
+        labels = ([_EVERY_DATE] if len(fields) > 1 else []) + [field.label for field in fields]
         choices = [f"{label}: {re.sub('more |extra ', '', length)} {way}" for label in labels for way in ways]
         return ask("Which do you mean? Tell me any other change afterwards.", turn.about(step, choices), step)
     count = _COUNTS.get(amount["count"].casefold()) or read_count(amount["count"]) or 0

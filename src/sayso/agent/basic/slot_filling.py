@@ -79,7 +79,10 @@ class Reading:
     def place_leftovers(self) -> None:
         """Fill a new request's empty fields with sure places, and its one needed text with its one name."""
         main, origin = self.vocabulary.main_place, self.vocabulary.place("origin")
+        is_a_visit = not (origin or self.vocabulary.last_day)  # which is "for" a person, and never for a place
         for phrase in [phrase for phrase in self.left if self.is_a_place(phrase)]:
+            if is_a_visit and f"for {phrase}" in self.sentence.text:
+                continue
             if main and main.name not in self.values:
                 self.fill(main, phrase)
             elif origin and origin.name not in self.values and f"{phrase} to " in self.sentence.text:

@@ -77,7 +77,7 @@ def ask_about_hint(turn: Turn, reading: Reading, step: StepView | None = None) -
     return None
 
 
-def ask_before_going_on(turn: Turn, *readings: Reading) -> Thought | None:
+def ask_before_going_on(turn: Turn, step: StepView | None, *readings: Reading) -> Thought | None:
     """Ask first if unread words may say who, where, how many or how often. Any others are reported as left out."""
     unread = [it for one in readings for it in (*one.left, one.second) if it and _may_be_a_term(it, one, turn.whole)]
     if not (unread and turn.whole):
@@ -89,12 +89,14 @@ def ask_before_going_on(turn: Turn, *readings: Reading) -> Thought | None:
     people = readings[0].vocabulary.of(PersonField)[:1] if len(readings) == 1 else []
     whose = [f"{person.label}: {name}" for person in people for name in names]
     hint = _HOW_TO_REPEAT if has(_REPEATING, listed) else ""
-    return ask(question + hint, [f"Go on without {listed}", *whose], topic=Topic.UNREAD_WORDS, phrase=turn.whole)
+    choices = [f"Go on without {listed}", *whose]
+    return ask(question + hint, choices, step, topic=Topic.UNREAD_WORDS, phrase=turn.whole)
 
 
 def _may_be_a_term(phrase: str, reading: Reading, message: str) -> bool:
     is_a_name = any(re.search(rf"[\w,] {re.escape(name)}", message) for name in re.findall(_NAME, phrase))
     is_for_someone = f"for {phrase}" in message and not has("^(an?|my|our|the)", phrase)
-    is_a_person = has(_SOMEONE, phrase) or split_relation(phrase)[0]
+    is_counted = any("people" in it.units and it.name in reading.values for it in reading.vocabulary.of(CountField))
+    is_a_person = (has(_SOMEONE, phrase) or split_relation(phrase)[0]) and not is_counted
     is_a_number = has(rf"\w*\d\w*|(?!one){NUMBER}|{_REPEATING}", phrase)
     return bool(is_a_name or is_for_someone or is_a_person or is_a_number or reading.is_a_place(phrase))
