@@ -105,3 +105,7 @@ async def test_an_unread_answer_to_a_card_that_cancels_brings_it_back(ana):
     assert (await say_all(ana, "mejor déjalo así")).title.startswith("Cancel this stay")
     await say_all(ana, "no! keep both")
     assert (ana.step.proposal, ana.step.ending) == (None, None)
+
+
+async def test_a_name_in_a_change_is_not_taken_for_a_town(ana):
+    assert 'follow "Bob"' in (await say_all(ana, *STAY, "make it until July 6 for Bob")).text

@@ -127,7 +127,8 @@ def _fitting_fields(turn: Turn, reading: Reading, step: StepView, phrase: str) -
     if (spots or others) and len(phrase) <= _MAX_NAME_CHARS:
         return spots + others
     is_correcting = has(f"{CORRECTING}|about|not", turn.text)
-    if phrases.is_surely_a_place(phrase) or (is_correcting and (is_a_place or phrase.istitle())):
+    may_be_a_place = (is_a_place or phrase.istitle()) and f"for {phrase}" not in turn.text
+    if phrases.is_surely_a_place(phrase) or (is_correcting and may_be_a_place):
         return spots or _places_to_correct(reading, step, phrase, is_correcting=is_correcting)
     return []
 
