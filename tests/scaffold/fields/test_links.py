@@ -59,4 +59,4 @@ async def test_basic_mode_takes_the_ages_of_children_at_a_hotel_or_asks(basic, w
     await basic.say(f"A hotel in Boston on Friday for 2 nights for 2 adults with {words}")
     request = basic.step.request
     assert [it.value for name, it in request.values.items() if name.startswith("child_ages")] == ages
-    assert [it.field for it in request.questions] == ([] if ages else ["child_ages"])
+    assert [it.field for it in request.questions] == ([] if ages else ["child_ages", "child_ages_2"])
