@@ -118,6 +118,53 @@ CASES = {
         ],
         nine_on("10-22", "10-23"),
     ),
+    "a file's zone by its name on Windows": (
+        ["X-WR-TIMEZONE:Central Standard Time", event("DTSTART:20261022T080000", "DURATION:PT1H")],
+        nine_on("10-22"),
+    ),
+    "a file's zone that is unknown spoils only the times that need it": (
+        [
+            "X-WR-TIMEZONE:Mars/Olympus",
+            event("DTSTART:20261022T130000Z", "DURATION:PT1H"),
+            event("DTSTART:20261023T090000", "DURATION:PT1H"),
+        ],
+        [*nine_on("10-22"), "unread"],
+    ),
+    "a broken definition of a zone spoils only the times that need it": (
+        [
+            WINDOWS_ZONE.replace("Customized Time Zone", "Europe/Berlin").replace("FROM:+0530", "FROM:+5328"),
+            "BEGIN:VTIMEZONE\r\nTZID:Blank\r\nEND:VTIMEZONE",
+            event("DTSTART;TZID=Europe/Berlin:20261022T150000", "DURATION:PT1H"),
+            event("DTSTART;TZID=Blank:20261023T090000", "DURATION:PT1H"),
+        ],
+        [*nine_on("10-22"), "unread"],
+    ),
+    "a zone moves neither a date nor a time in UTC": (
+        [
+            event("DTSTART;TZID=Asia/Tokyo:20261022T130000Z", "DURATION:PT1H"),
+            event("DTSTART;TZID=Asia/Tokyo;VALUE=DATE:20261024", "DTEND;VALUE=DATE;TZID=Asia/Tokyo:20261025"),
+        ],
+        [*nine_on("10-22"), "10-24 00:00 10-25 00:00"],
+    ),
+    "Outlook's whole days from midnight to midnight are the user's": (
+        [event("DTSTART;TZID=Tokyo Standard Time:20261024T000000", "DURATION:P1D", "X-MICROSOFT-CDO-ALLDAYEVENT:TRUE")],
+        ["10-24 00:00 10-25 00:00"],
+    ),
+    **{
+        f"a series of whole days keeps its last, and no more, with an end of {until}": (
+            [event("DTSTART;VALUE=DATE:20261022", f"RRULE:FREQ=DAILY;UNTIL={until}")],
+            ["10-22 00:00 10-23 00:00", "10-23 00:00 10-24 00:00"],
+        )
+        for until in ("20261023", "20261022T110000Z", "20261022T220000Z", "20261023T100000Z", "20261023T235959Z")
+    },
+    "empty lines, a last comma and spaces in a rule": (
+        [
+            "X-WR-TIMEZONE:",
+            local("20261020T0900", "20261020T1000", "EXDATE:", "SEQUENCE:"),
+            local("20261022T0900", "20261022T1000", "RRULE:FREQ=DAILY;BYDAY=TH, FR;COUNT=3", "EXDATE:20261023T130000Z,"),
+        ],
+        nine_on("10-20", "10-22", "10-29"),
+    ),
     "free, cancelled and to do": (
         [
             local("20261022T0900", "20261022T1000", "STATUS:TENTATIVE"),
@@ -147,10 +194,11 @@ CASES = {
             event("DTSTART:next Tuesday"),
             event("LOCATION:Nowhere"),
             event("DTSTART;TZID=Mars/Olympus:20261023T090000"),
+            event("DTSTART:20261023T130000Z", "DTEND;TZID=Mars/Olympus:20261023T150000"),
             local("20261024T0900", "20261024T1000", "RRULE:FREQ=SOMETIMES"),
             local("20261025T0900", "20261025T1000", "RRULE:FREQ=DAILY;INTERVAL=0"),
         ],
-        [*nine_on("10-22"), *["unread"] * 5],
+        [*nine_on("10-22"), *["unread"] * 6],
     ),
     "an empty calendar": ([], []),
 }
@@ -166,7 +214,6 @@ SAVED = {
     "old mac": lambda text: text.replace("\r\n", "\r").encode(),
     "converted twice": lambda text: text.replace("\r\n", "\r\r\n").encode(),
     "byte order mark": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
     "windows-1252": lambda text: text.replace("lawyer", "café").encode("cp1252"),
     "folded": lambda text: text.replace("New_", "New\r\n _").encode(),
     "blank lines and trailing spaces": lambda text: ("\r\n" + text.replace("\r\n", " \r\n\r\n")).encode(),
@@ -180,12 +227,20 @@ def test_a_file_reads_the_same_however_it_was_saved(save):
     assert read(save(calendar(TUESDAYS))) == nine_on("10-20", "10-27", "11-03", "11-10")
 
 
+def test_a_line_may_be_folded_in_the_middle_of_a_character():
+    zone = WINDOWS_ZONE.replace("Customized Time Zone", "Indië")
+    file = calendar(zone, event("DTSTART;TZID=Indië:20261023T183000", "DURATION:PT1H")).encode()
+    assert read(file.replace(b"\xc3\xab", b"\xc3\r\n \xab", 1)) == nine_on("10-23")
+
+
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
         (b"", "not an iCalendar"),
         (b"PK\x03\x04\xff\x00", "not an iCalendar"),
+        (calendar(TUESDAYS).encode("utf-16"), "in UTF-8"),
         (b"<!DOCTYPE html><title>Sign in</title>", "a web page"),
+        (f"<!-- {'Licence. ' * 200} --><html>", "a web page"),
         (calendar(TUESDAYS)[:-30], "cut short"),
         (calendar(event("DTSTART:soon")), "times of its events are not valid"),
         (calendar(local("20200107T0900", "20200107T1000", "RRULE:FREQ=SECONDLY")), "repeats every minute"),

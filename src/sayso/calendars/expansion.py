@@ -11,24 +11,29 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import icalendar
 import recurring_ical_events
+from icalendar.timezone import tzp
 
 MOST_BUSY_TIMES = 50_000
 _MOST_MEMORY_BYTES = 1_000_000_000
 _MOST_CPU_SECONDS = 60  # in case our parent, which stops us sooner, has died
+_FURTHEST_AHEAD_OF_UTC = timedelta(hours=13)
 
 _TIMING = re.compile(
     r"(?:BEGIN|END):[A-Z-]+\s*$"
     r"|(?:UID|SEQUENCE|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|STATUS|TRANSP|FREEBUSY|CALSCALE"
-    r"|TZID|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE|X-MICROSOFT-CDO-BUSYSTATUS)[;:]",
+    r"|TZID|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE|X-MICROSOFT-CDO-(?:BUSYSTATUS|ALLDAYEVENT))[;:]",
     re.IGNORECASE,
 )
 _EVENT = re.compile(r"^BEGIN:VEVENT\n(?:(?!BEGIN:VEVENT).*\n)*?END:VEVENT\n", re.IGNORECASE | re.MULTILINE)
+_ZONE = re.compile(r"^BEGIN:VTIMEZONE\n(?:(?!BEGIN:V).*\n)*?END:VTIMEZONE\n", re.IGNORECASE | re.MULTILINE)
+_NEEDLESS_ZONE = re.compile(r';TZID=(?:"[^"]*"|[^";:]*)(?=(?:;[^:]*)?:\d{8}(?:T\d{6}Z)?(?:,|$))')
+"""A zone on a date, or on a time in UTC. The library would move either into that zone."""
 _LAST_DAY = re.compile(r"^DTEND.*:(\d{8})(?:T\d{6}Z?)?$", re.MULTILINE)
 _RECURS = re.compile(r"^(?:RRULE|RDATE|RECURRENCE-ID)", re.IGNORECASE | re.MULTILINE)
 _OUR_UID = re.compile(r"(pl_\w{1,20}\.\d{1,4})\.\d+@sayso", re.ASCII)
@@ -59,17 +64,19 @@ def busy_times(file: bytes, zone: ZoneInfo, since: datetime, until: datetime) ->
             if len(periods) > MOST_BUSY_TIMES:
                 raise UnreadableError(_TOO_MANY)
     if unread and not periods:
-        raise UnreadableError("the times of its events are not valid")
+        raise UnreadableError("the times of its events are not valid, or are in an unknown time zone")
     return sorted(set(periods), key=lambda period: period[:3]), unread
 
 
 def _only_its_timing(file: bytes, since: datetime) -> str:
     """Drop titles, notes, guests and single events that are over. They are most of a file, and slow to parse."""
-    text = re.sub(r"\r*\n|\r", "\n", file.decode(json.detect_encoding(file), errors="replace")).strip()
+    unfolded = re.sub(rb"\n[ \t]", b"", re.sub(rb"\r*\n|\r", b"\n", file.strip()))  # a fold may split a character
+    text = unfolded.decode("utf-8-sig", errors="replace")
     if not re.search(r"^BEGIN:VCALENDAR", text[:1000], re.IGNORECASE | re.MULTILINE):
-        what = "a web page, not" if re.search(r"<(!doctype )?html", text[:1000], re.IGNORECASE) else "not"
-        raise UnreadableError(f"it is {what} an iCalendar (.ics) file")
-    lines = [line.rstrip() for line in re.sub(r"\n[ \t]", "", text).split("\n") if _TIMING.match(line)]
+        if re.search(r"<(!doctype )?html", text[:10_000], re.IGNORECASE):
+            raise UnreadableError("it is a web page, not an iCalendar (.ics) file")
+        raise UnreadableError("it is not an iCalendar (.ics) file in UTF-8")
+    lines = [_tidied(line) for line in text.split("\n") if _TIMING.match(line) and not line.rstrip().endswith(":")]
     if not lines or lines[-1].upper() != "END:VCALENDAR":
         raise UnreadableError("the file is cut short")
     long_ago = f"{since - timedelta(days=2):%Y%m%d}"
@@ -78,7 +85,22 @@ def _only_its_timing(file: bytes, since: datetime) -> str:
         last_day = _LAST_DAY.search(event[0])
         return "" if last_day and last_day[1] < long_ago and not _RECURS.search(event[0]) else event[0]
 
-    return _EVENT.sub(unless_over, "\n".join(lines))
+    return _ZONE.sub(_if_readable, _EVENT.sub(unless_over, "\n".join(lines)))
+
+
+def _tidied(line: str) -> str:
+    """Mend the slips that calendar programs make in a line, and that leave no doubt of its meaning."""
+    line = line.rstrip().rstrip(",")
+    return line.replace(" ", "") if line.startswith("RRULE") else _NEEDLESS_ZONE.sub("", line)
+
+
+def _if_readable(definition: re.Match[str]) -> str:
+    """Drop a zone's definition if it is broken, as some of iCloud's are. A zone with a standard name needs none."""
+    try:
+        icalendar.Timezone.from_ical(definition[0].encode())
+    except (ValueError, TypeError, KeyError, AttributeError, IndexError):
+        return ""
+    return definition[0]
 
 
 def _parsed(text: str) -> list[Any]:
@@ -114,24 +136,38 @@ def _occurrences(calendar: Any, events: list[Any], zone: ZoneInfo, since: dateti
     if all(map(_is_free, events)):
         return []
     alone = calendar.copy()  # which has its properties, and no components
+    named = str(alone.pop("X-WR-TIMEZONE", ""))
+    if files_zone := tzp.timezone(named) if named else None:  # which may go by its name on Windows
+        alone["X-WR-TIMEZONE"] = str(files_zone)
     for event in events:
-        _check(event)
-        _settle_ends(event, calendar.get("X-WR-TIMEZONE"), zone)
+        _check(event, knows_files_zone=bool(files_zone or not named))
+        _settle_ends(event, files_zone, zone)
         alone.add_component(event)
     ours = _OUR_UID.fullmatch(str(events[0].get("UID")))
     found = recurring_ical_events.of(alone).between(since.astimezone(zone), until.astimezone(zone))
-    spans = ((it["DTSTART"].dt, it["DTEND"].dt) for it in found if not _is_free(it))
+    spans = (_start_and_end(it) for it in found if not _is_free(it))
     return [(*_span(start, end, zone), ours[1] if ours else None) for start, end in spans]
 
 
-def _check(event: Any) -> None:
+def _start_and_end(occurrence: Any) -> tuple[date, date]:
+    """Outlook may write whole days as from midnight to midnight, in the zone where they were entered."""
+    start, end = occurrence["DTSTART"].dt, occurrence["DTEND"].dt
+    is_marked_all_day = str(occurrence.get("X-MICROSOFT-CDO-ALLDAYEVENT")).upper() == "TRUE"
+    if is_marked_all_day and all(isinstance(it, datetime) and it.time() == time() for it in (start, end)):
+        return start.date(), end.date()
+    return start, end
+
+
+def _check(event: Any, *, knows_files_zone: bool) -> None:
     """Raise for an event whose times would be misread, or would take too long to list."""
     if "DTSTART" not in event and _is_free(event):  # a cancelled occurrence need only say which it is
         event["DTSTART"] = event["RECURRENCE-ID"]
-    start = event["DTSTART"]
-    has_an_unknown_zone = "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None
-    if event.errors or has_an_unknown_zone:
+    if event.errors:
         raise ValueError
+    for moment in (event["DTSTART"], event.get("DTEND", event["DTSTART"])):
+        has_no_zone = isinstance(moment.dt, datetime) and moment.dt.tzinfo is None
+        if has_no_zone and ("TZID" in moment.params or not knows_files_zone):
+            raise ValueError
     for rule in event.rrules:
         if min(rule.get("INTERVAL", [1])) < 1:
             raise ValueError
@@ -139,18 +175,28 @@ def _check(event: Any) -> None:
             raise UnreadableError(_TOO_MANY)
 
 
-def _settle_ends(event: Any, files_zone: str | None, zone: ZoneInfo) -> None:
+def _settle_ends(event: Any, files_zone: tzinfo | None, zone: ZoneInfo) -> None:
     """Put each rule's UNTIL on the event's own clock. The library would read a date as midnight, and a time as UTC."""
     start = event["DTSTART"].dt
     if not isinstance(start, datetime):
+        _settle_last_days(event)
         return
-    own_zone = ZoneInfo(files_zone) if files_zone and "TZID" not in event["DTSTART"].params else start.tzinfo
+    own_zone = files_zone if files_zone and "TZID" not in event["DTSTART"].params else start.tzinfo
     for rule in event.rrules:
         for until in rule.get("UNTIL", ()):
             last = until if isinstance(until, datetime) else datetime.combine(until, time(23, 59, 59))
             last = last.replace(tzinfo=last.tzinfo or own_zone or zone)
             with suppress(OverflowError):  # the year 9999 stands for no end
                 rule["UNTIL"] = [last.astimezone(UTC) if own_zone else last.astimezone(zone).replace(tzinfo=None)]
+
+
+def _settle_last_days(event: Any) -> None:
+    """Exchange ends a series of whole days at its owner's midnight, in UTC. East of London that is the day before."""
+    for rule in event.rrules:
+        for until in rule.get("UNTIL", ()):
+            if isinstance(until, datetime) and until.tzinfo and until.second == 0:
+                with suppress(OverflowError):
+                    rule["UNTIL"] = [(until + _FURTHEST_AHEAD_OF_UTC).date()]
 
 
 def _published(free_busy: Any, zone: ZoneInfo) -> Iterator[Period]:
