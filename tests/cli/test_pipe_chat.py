@@ -19,6 +19,7 @@ BAD_LINES = [
     (b'{"text": "yes", "id": "' + b"x" * 300 + b'"}', "id is over"),
     (b'{"text": "yes", "id": ' + b"1" * 9000 + b"}", "number too long"),
     (b'{"text": "yes\xff"}', "UTF-8"),
+    ('{"text": "yes"}'.encode("utf-16-be"), "UTF-16 does: send UTF-8"),
     (b"[" * 100_000, "nested too deeply"),
     (b'{"text": "' + b"y" * 20_000_000 + b'"}', "too long"),
     (b'{"text": "  "}', "empty"),

@@ -5,6 +5,7 @@ import os
 import pytest
 from dotenv import dotenv_values
 
+from sayso.kit import Business, matching
 from sayso.service.settings import Settings, SettingsError, load_settings
 from sayso.service.wiring import open_app
 
@@ -32,6 +33,7 @@ async def start(home, toml="", **environment):
         ({"TIMEZONE": "../etc"}, "SAYSO_TIMEZONE is wrong"),
         ({"MODEL_TIMEOUT": "soon"}, "SAYSO_MODEL_TIMEOUT is wrong"),
         ({"MODEL_TIMEOUT": "-1"}, "SAYSO_MODEL_TIMEOUT is wrong"),
+        ({"INVITED_LIMIT": "plenty"}, r"SAYSO_INVITED_LIMIT is wrong: .* as an amount.*\w\.$"),
         ({"MODEL": "gpt"}, "write provider:name"),
         ({"MODEL": "nobody:thing"}, "SAYSO_MODEL is 'nobody:thing', which cannot be used"),
         ({"MODEL": "anthropic:claude-sonnet-5-5"}, "ANTHROPIC_API_KEY"),
@@ -69,8 +71,8 @@ async def test_a_wrong_variable_is_named_in_one_line(tmp_path, environment, caus
         ("[providers.duffel]", "providers.duffel.api_key in sayso.toml is missing"),
         ("[providers.uber-app]\ngeocoder_url = 'http://127.0.0.1:1'", "move it above the first"),
         ("[providers.uber-app.payments]\nid = 'hunter2'", "double brackets"),
-        ("[[providers.uber-app.payments]]\nlable = 'hunter2'", "payments.0.lable .* Did you mean label?"),
-        (BUSINESS + "lattitude = 40.7", "businesses.0.lattitude .* Did you mean latitude?"),
+        ("[[providers.uber-app.payments]]\nlable = 'hunter2'", "payments #1.lable .* Did you mean label?"),
+        (BUSINESS + "lattitude = 40.7", "businesses #1.lattitude .* Did you mean latitude?"),
         ("model_key = \u201chunter2\u201d", "line 1.* There is a left double quotation mark there"),
         ("model_key = 'hunter2 é'".encode("cp1252"), "save it as UTF-8"),
     ],
@@ -152,6 +154,20 @@ def test_nothing_else_is_exported_and_what_goes_unused_is_named(tmp_path, caplog
     assert caplog.messages == [
         "PGPASSWORD in .env is ignored: it is neither Sayso's nor a model's, so set it in the environment."
     ]
+
+
+@pytest.mark.parametrize("name", ["sayso.toml", ".env"])
+def test_a_file_that_notepad_misnamed_is_not_ignored_in_silence(tmp_path, caplog, name):
+    (tmp_path / f"{name}.txt").touch()
+    load_settings({"SAYSO_HOME": str(tmp_path)})
+    assert caplog.messages == [f"{tmp_path / name}.txt is ignored: rename it to {name}."]
+
+
+@pytest.mark.parametrize("saved", ["Caf\u00e9 Cr\u00e8me", "Cafe\u0301\u00a0Cre\u0300me", "Cafe Creme"])
+@pytest.mark.parametrize("asked", ["caf\u00e9 cr\u00e8me", "cafe creme"])
+def test_a_listed_business_is_found_however_its_accents_were_saved(saved, asked):
+    listed = Business(name=saved, address="1 Main Street", latitude=40.7, longitude=-74, timezone="UTC")
+    assert matching([listed.but(name="Cafe Noir"), listed], name=asked, kind=None, near=None, zone="UTC") == [listed]
 
 
 def test_duffels_key_is_the_environments_else_the_env_files(tmp_path):

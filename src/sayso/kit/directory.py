@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import unicodedata
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -123,4 +124,6 @@ def _alike(one: str, other: str) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold())) - _SMALL_WORDS
+    """Split a name into words without accents, which people leave off and programs save in two ways."""
+    plain = "".join(it for it in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(it))
+    return set(re.findall(r"\w+", plain)) - _SMALL_WORDS

@@ -97,7 +97,7 @@ def _read_secrets(path: Path) -> list[bytes]:
     except ValueError:
         held = b""
     if not held or len(held) % _KEY_BYTES:
-        raise StoreError(f"{path} is damaged: each line should hold {_KEY_BYTES * 2} hexadecimal digits.")
+        raise StoreError(f"{path} is damaged: each line should hold {_KEY_BYTES * 2} hexadecimal digits, in UTF-8.")
     return [held[start : start + _KEY_BYTES] for start in range(0, len(held), _KEY_BYTES)]
 
 

@@ -29,6 +29,8 @@ async def next_line(source: BinaryIO) -> bytes:
 def decoded(line: bytes) -> str:
     if len(line) > LONGEST_LINE_BYTES:
         raise BadMessageError(f"That line is too long: the limit for a message is {LONGEST_MESSAGE:,} characters.")
+    if b"\0" in line:  # UTF-16 has one beside each plain letter, and would pass for UTF-8 after its first line
+        raise BadMessageError("That line has a NUL in it, as UTF-16 does: send UTF-8.")
     try:
         return line.decode("utf-8-sig").strip()
     except UnicodeDecodeError:

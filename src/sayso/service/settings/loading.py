@@ -217,6 +217,8 @@ def read_if_there(path: Path, read: Callable[[Path], dict[str, T]]) -> dict[str,
     try:
         return read(path)
     except (FileNotFoundError, NotADirectoryError):
+        if (misnamed := path.with_name(f"{path.name}.txt")).exists():  # as Notepad saves it, and Windows hides that
+            logger.warning("%s is ignored: rename it to %s.", misnamed, path.name)
         return {}
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None

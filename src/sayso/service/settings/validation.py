@@ -38,7 +38,8 @@ def _explain(
     """Describe the one fault that most likely caused the others."""
     # A misspelt name also makes the real one missing, and a missing key the mode that follows from it.
     fault = min(error.errors(), key=lambda it: (it["type"] != "extra_forbidden", it["loc"] == ("mode",)))
-    path, problem = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    path = "".join(f" #{it + 1}" if isinstance(it, int) else f".{it}" for it in fault["loc"]).removeprefix(".")
+    problem = fault["msg"].removeprefix("Value error, ")
     if not path and not within:
         return f"{problem}."
     name = called.get(path) or f"{'.'.join(filter(None, (within, path)))} in sayso.toml"
@@ -48,7 +49,7 @@ def _explain(
         return f"{name} is missing."
     if fault["type"] == "tuple_type":
         problem = "it takes a list, written [...], or with [[double brackets]] if it is of tables"
-    return f"{name} is wrong: {problem}."
+    return f"{name} is wrong: {problem.removesuffix('.')}."
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
