@@ -161,7 +161,9 @@ CASES = {
         [
             "X-WR-TIMEZONE:",
             local("20261020T0900", "20261020T1000", "EXDATE:", "SEQUENCE:"),
-            local("20261022T0900", "20261022T1000", "RRULE:FREQ=DAILY;BYDAY=TH, FR;COUNT=3", "EXDATE:20261023T130000Z,"),
+            local(
+                "20261022T0900", "20261022T1000", "RRULE:FREQ=DAILY;BYDAY=TH, FR;COUNT=3", "EXDATE:20261023T130000Z,"
+            ),
         ],
         nine_on("10-20", "10-22", "10-29"),
     ),

@@ -23,31 +23,13 @@ from sayso.scaffold.inbound import invitations
 from sayso.store import Store, projections
 from tests.channels.web.site import Site
 from tests.cli.driving import Sayso
-from tests.rig import Rig, ride, rows
-
-
-@pytest.fixture(params=sorted(path.parent for path in Path(__file__).parent.glob("*/home")), ids=lambda it: it.name)
-def release(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "release")
-
-
-@pytest.fixture
-def expected(release):
-    return json.loads((release / "expected.json").read_text())
+from tests.rig import ride, rows
 
 
 @pytest.fixture
 def exported(release):
     (path := release / "log.jsonl").write_bytes(gzip.decompress((release / "log.jsonl.gz").read_bytes()))
     return path
-
-
-@pytest.fixture
-async def rig(release, expected):
-    rig = Rig(release / "home", sandbox_file=release / "home/sandbox.db")
-    rig.now = datetime.fromisoformat(expected["now"])
-    async with rig:
-        yield rig
 
 
 def as_far_as(then, now):
@@ -97,7 +79,8 @@ async def test_each_plans_story_is_told_from_the_log_and_from_its_export(rig, ex
 def test_its_chains_settings_spending_and_searches_are_whole(release, expected):
     sayso = Sayso(release / "home")
     verified = sayso.run("log", "verify", "--against", release / "heads.json")
-    assert (verified.returncode, verified.stdout.count(": intact"), verified.stderr) == (0, 5, "")
+    chains = len(expected["plans"]) + 1  # the last is an erased user's
+    assert (verified.returncode, verified.stdout.count(": intact"), verified.stderr) == (0, chains, "")
     assert sayso.run("spend", "--csv").stdout.splitlines() == expected["spend"]
     searches = FileEventStore.open(release / "home/events.jsonl")
     traces = {name: json.loads(get_run_trace(searches, name).to_json()) for name in expected["trace"]}
