@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Literal
 
+from sayso.core import costs
 from sayso.core.charges import is_direct
 from sayso.core.conversation import Conversation
 from sayso.core.plans import ELSEWHERE, Step
@@ -49,10 +50,15 @@ class CapReading:
 def applying(chat: Conversation, step: Step, default_limit: Cap | None, now: datetime) -> list[Cap]:
     """List the user's caps that cover this step now, and then the operator's limit."""
     is_live = step.venue is not None and step.venue.mode is Mode.LIVE
-    by_default = default_limit if is_live and chat.welcome and not chat.profile.limit_set else None
-    caps = [*chat.profile.of_kind(Cap, step.domain), *filter(None, [chat.profile.limit or by_default])]
+    limit = limit_for(chat, default_limit if is_live else None)
+    caps = [*chat.profile.of_kind(Cap, step.domain), *filter(None, [limit])]
     begun = (cap for cap in caps if cap.covers(step.domain) and (cap.starts or now) <= now)
     return [cap for cap in begun if not (cap.until and cap.until <= now)]
+
+
+def limit_for(chat: Conversation, default: Cap | None) -> Cap | None:
+    """Return the operator's limit. An invited user has the default one, until the operator sets or lifts theirs."""
+    return default if chat.welcome and not chat.profile.limit_set else chat.profile.limit
 
 
 def counted_from(caps: Iterable[Cap], chat: Conversation, now: datetime) -> datetime | None:
@@ -65,20 +71,18 @@ def readings(
     budget: Budget, chat: Conversation, step: Step, operation: str, offer: Offer, now: datetime
 ) -> list[CapReading]:
     """Check an offer against each cap. None holds up cancelling, or anything that is wholly free."""
-    price = offer.price.high if offer.price else None
+    price = costs.highest_price(offer)
     costs_nothing_now = price is not None and not price.amount
     if operation == CANCEL or (costs_nothing_now and not offer.due_later):
         return []
     found = []
     for cap in budget.caps:
         earlier, counted = _counted_so_far(cap, budget, chat, step, now), price
-        if cap.id == LIMIT:  # or nothing unpriced could be booked, though Sayso pays none of it
-            zero = Money.of(0, cap.amount.currency)
-            earlier = [it.but(amount=zero) if it.direct and not it.amount else it for it in earlier]
-            if price is None and is_direct(step.request.values) and not step.is_a_tool_call:
-                if not isinstance(offer.due_later, Money):
-                    continue
-                counted = zero
+        # Sayso pays nothing of what the user pays directly, so the limit lets that go unpriced.
+        if cap.id == LIMIT and price is None and is_direct(step.request.values) and not step.is_a_tool_call:
+            if not isinstance(offer.due_later, Money):
+                continue
+            counted = Money.of(0, cap.amount.currency)
         reading = check(cap, counted, offer.due_later, earlier, budget.rates)
         adds_only_an_unknown_sum = costs_nothing_now and offer.due_later == "unknown"  # which bars nothing
         found.append(replace(reading, over=False) if adds_only_an_unknown_sum else reading)
@@ -118,9 +122,15 @@ def unacknowledged(shown: Iterable[CapCheck], now: Iterable[CapReading]) -> bool
     return any(reading.over and not was_shown(reading) for reading in now)
 
 
-def counts(charge: Charge, cap: Cap) -> bool:
-    """Say whether a cap covers a charge. None covers what was booked elsewhere, so no word on its cost can move one."""
-    return cap.covers(charge.domain) and charge.domain != ELSEWHERE.domain
+def toward(cap: Cap, charges: Iterable[Charge]) -> list[Charge]:
+    """List the charges that a cap covers, as it counts them.
+
+    None covers what was booked elsewhere, so no word on its cost can move one. The operator's limit takes an unknown
+    sum that the user pays directly as nothing, or that one sum would bar every later booking.
+    """
+    covered = [it for it in charges if cap.covers(it.domain) and it.domain != ELSEWHERE.domain]
+    zero = Money.of(0, cap.amount.currency)
+    return [it.but(amount=zero) if cap.id == LIMIT and it.direct and not it.amount else it for it in covered]
 
 
 def _counted_so_far(cap: Cap, budget: Budget, chat: Conversation, step: Step, now: datetime) -> list[Charge]:
@@ -130,7 +140,7 @@ def _counted_so_far(cap: Cap, budget: Budget, chat: Conversation, step: Step, no
     else:
         charges = [charge for charge in step.purchase.charges if not charge.final]
     is_real = step.venue is None or step.venue.mode is Mode.LIVE
-    return [charge for charge in charges if counts(charge, cap) and (charge.mode is Mode.LIVE) == is_real]
+    return [charge for charge in toward(cap, charges) if (charge.mode is Mode.LIVE) == is_real]
 
 
 def _sum(amounts: Sequence[Money | None], factors: dict[str, Decimal | None], currency: str) -> Money | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from sayso.core import costs
 from sayso.core.proposal import CANCEL, Claim
 from sayso.core.request import Resolved
 from sayso.core.spending import Charge
@@ -12,8 +13,7 @@ Charges = tuple[Charge, ...]
 
 def claimed(charges: Charges, claim: Claim) -> Charges:
     """Add the charge for a claim. A price range counts at its upper end."""
-    venue, price = claim.proposal.venue, claim.offer.price
-    amount = price.high if price else None
+    venue, amount = claim.proposal.venue, costs.highest_price(claim.offer)
     charge = Charge(key=claim.key, at=claim.at, domain=venue.domain, mode=venue.mode, amount=amount)
     due_later = claim.offer.due_later if isinstance(claim.offer.due_later, Money) else None
     return (*charges, charge.but(due_later=due_later, direct=is_direct(claim.proposal.values)))

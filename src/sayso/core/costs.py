@@ -31,6 +31,9 @@ class Sum(NamedTuple):
     def plus(self, other: "Sum") -> "Sum":
         return Sum.of((*self.amounts, *other.amounts))._replace(has_unknown=self.has_unknown or other.has_unknown)
 
+    def minus(self, other: "Sum") -> "Sum":
+        return self.plus(other._replace(amounts=tuple(it.but(amount=-it.amount) for it in other.amounts)))
+
     def __bool__(self) -> bool:
         return self.has_unknown or any(it.amount for it in self.amounts)
 
@@ -60,10 +63,14 @@ class _Amounts(NamedTuple):
     is_off: bool
 
 
+def highest_price(offer: Offer) -> Money | None:
+    return offer.price.high if offer.price else None
+
+
 def all_in(offer: Offer) -> Sum:
     """Return an offer's highest price, with all that is due later."""
     later = [] if offer.due_later is None else [offer.due_later if isinstance(offer.due_later, Money) else None]
-    return Sum.of([offer.price.high if offer.price else None, *later])
+    return Sum.of([highest_price(offer), *later])
 
 
 def of_steps(steps: Iterable[Step]) -> Cost:
@@ -96,7 +103,7 @@ def _so_far(step: Step) -> _Amounts:
 
 
 def _after_cancelling(step: Step, offer: Offer) -> _Amounts:
-    fee, before = offer.price.high if offer.price else None, _so_far(step)
+    fee, before = highest_price(offer), _so_far(step)
     if offer.refund is None:  # nothing was paid ahead
         return _Amounts([fee], [], [], [], is_off=True)
     (before.refunded if offer.refund.cash else before.credit).append(offer.refund.amount)
@@ -105,17 +112,15 @@ def _after_cancelling(step: Step, offer: Offer) -> _Amounts:
 
 def _added(each: list[_Amounts]) -> Cost:
     paid, due = [amount for it in each for amount in it.paid], [amount for it in each for amount in it.due]
-    refunded, credit = (
-        [amount for it in each for amount in it.refunded],
-        [amount for it in each for amount in it.credit],
-    )
+    refunded = [amount for it in each for amount in it.refunded]
+    credit = [amount for it in each for amount in it.credit]
     lost = (amount for it in each if it.is_off for amount in (*it.paid, *map(_negative, (*it.refunded, *it.credit))))
     total = (*paid, *due, *map(_negative, refunded))
     return Cost(Sum.of(paid), Sum.of(refunded), Sum.of(credit), _as_a_loss(Sum.of(lost)), Sum.of(due), Sum.of(total))
 
 
 def _as_a_loss(net: Sum) -> Sum:
-    """A loss cannot be told where some of what comes back is unknown, or is in another currency."""
+    """Return a net sum as a loss. That is unknown if any of what comes back is, or is in another currency."""
     is_unclear = net.has_unknown or any(it.amount < 0 for it in net.amounts)
     return Sum(has_unknown=True) if is_unclear else net
 

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sayso.core import itinerary
 from sayso.core.busy import Busy, Spans
+from sayso.core.itinerary import is_a_slot
 from sayso.core.offers import moment_asked_for
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CHANGE
@@ -28,10 +29,6 @@ def clashes(step: Step, operation: str, offer: Offer) -> list[Busy]:
         return []
     occasions = Spans.of(occasions_of(step, operation, offer, step.moved_at))
     return [it for it in check.busy if occasions.meet(it)]
-
-
-def is_a_slot(offer: Offer) -> bool:
-    return bool(offer.seller and offer.itinerary)
 
 
 def free_first(step: Step, offers: Sequence[Offer], busy: Spans) -> list[Offer]:

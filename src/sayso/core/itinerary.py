@@ -4,21 +4,21 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from sayso.core.plans import Plan, Step
-from sayso.core.request import Resolved
-from sayso.kit import Occasion, Offer, Place, When, Window
+from sayso.core.request import Resolved, places_in
+from sayso.kit import Occasion, Offer, When, Window
 
-_USUAL_LENGTH = timedelta(hours=1)
+USUAL_LENGTH = timedelta(hours=1)
 
 
 def of_offer(offer: Offer | None, values: Mapping[str, Resolved], now: datetime) -> tuple[Occasion, ...]:
     if offer and offer.itinerary:
         return offer.itinerary
     held = [item.value for item in values.values()]
-    places = [offer.where] if offer and offer.where else [value for value in held if isinstance(value, Place)]
+    places = [offer.where] if offer and offer.where else places_in(values)
     where = {"origin": places[0], "destination": places[-1]} if places else {}
     if when := next((value for value in held if isinstance(value, When)), None):
         start = when.at or now + ((offer and offer.wait) or timedelta())
-        end = start + ((offer and offer.journey) or _USUAL_LENGTH)
+        end = start + ((offer and offer.journey) or USUAL_LENGTH)
         return (Occasion(starts_at=start, ends_at=end, zone=when.zone).but(**where),)
     if windows := [value for value in held if isinstance(value, Window)]:
         first, last = windows[0], windows[-1]
@@ -54,3 +54,13 @@ def _share_any_time(one: Occasion, other: Occasion) -> bool:
     if one.is_whole_days and other.is_whole_days:  # by their dates, since midnight differs from zone to zone
         return one.local_start.date() < other.local_end.date() and other.local_start.date() < one.local_end.date()
     return one.starts_at < other.ends_at and other.starts_at < one.ends_at
+
+
+def is_a_slot(offer: Offer) -> bool:
+    """Say whether an offer is a time at a business."""
+    return bool(offer.seller and offer.itinerary)
+
+
+def start_time(occasion: Occasion) -> When:
+    """Return an occasion's start as the value of a field."""
+    return When(at=occasion.starts_at, zone=occasion.zone)

@@ -9,9 +9,9 @@ from sayso.core import costs, itinerary
 from sayso.core.plans import Step
 from sayso.core.profile import Profile
 from sayso.core.proposal import BOOK, CANCEL
-from sayso.core.request import Given, Goal, Resolved, Source, values_of
+from sayso.core.request import Goal, Resolved, values_of
 from sayso.core.rules import Prohibition, ProviderDefault, Ranking, Rule
-from sayso.kit import Adapter, Field, Miss, Money, Offer, When, Window
+from sayso.kit import Adapter, Miss, Money, Offer, When, Window
 
 CHEAPEST = "(the cheapest)"
 """A step's choice, made before there were offers to choose from."""
@@ -91,7 +91,7 @@ def like_the_booking(old: Step, offers: Iterable[Offer]) -> list[Offer]:
 
 
 def keeps_its_place(adapter: Adapter[Any], step: Step, old: Step) -> bool:
-    """Say whether a replacement is to be where the old booking is. A visit keeps its place by `as_settled`."""
+    """Say whether a replacement is to be where the old booking is. A visit keeps its place by `visits`."""
     if adapter.domain.seller or adapter.domain.propose_best or step.request.goal is not Goal.PROPOSE:
         return False
     naming = [it.name for it in adapter.fields if it.searched and it.type in ("place", "text")]
@@ -127,45 +127,13 @@ def meant(step: Step, choice: str | None, *, or_the_best: bool, like: Step | Non
     return next(fitting, cheapest(step) if choice == CHEAPEST else None)
 
 
-def as_settled(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
-    """Add to a request what its offer has settled, so that "make it 8" means at the same place, on the same day."""
-    given, offer, seller = dict(step.request.given), step.picked, adapter.domain.seller
-    if not (seller and offer and offer.seller and changes):
-        return given
-    moves = [field for field in adapter.fields if field.name in changes and field.searched]
-    if any(field.type in ("place", "choice") for field in moves):
-        return at_any_seller(adapter, step)
-    given |= _on_its_day(offer, given, moves) | (_at_its_time(adapter, step, offer, changes) if moves else {})
-    if moves and seller not in given:
-        given[seller] = Given(value=offer.seller, source=Source.ASSUMED)
-    return given
-
-
-def as_amended(adapter: Adapter[Any], step: Step, changes: Mapping[str, Given]) -> dict[str, Given]:
-    """Return what a change to a booking has come to. An hour alone is on the day last shown, or else the day booked."""
-    amendment = step.request.amendment
-    given = dict(amendment.given) if amendment else {}
-    shown = (step.proposal and step.proposal.offer, *step.search.offers) if amendment else ()
-    visit = next((it for it in (*shown, step.purchase.offer) if it and it.seller), None)
-    if visit is None:
-        return given
-    kept = _at_its_time(adapter, step, visit, changes)
-    return kept | given | _on_its_day(visit, given, [it for it in adapter.fields if it.name in changes])
-
-
 def change_meant(step: Step, choice: str | None) -> Offer | None:
     """Return the way to change a booking to go on with, or None if the user must pick from a list."""
     if choice:
         return chosen(step, choice)
-    if any(it.seller and it.itinerary for it in step.search.offers):
+    if any(map(itinerary.is_a_slot, step.search.offers)):
         return _at_the_moment_asked_for(step)
     return step.search.offers[0] if len(step.search.offers) == 1 else None
-
-
-def at_any_seller(adapter: Adapter[Any], step: Step) -> dict[str, Given]:
-    """Return the request without a business that was only assumed from an earlier offer."""
-    given = step.request.given.items()
-    return {name: it for name, it in given if name != adapter.domain.seller or it.source is not Source.ASSUMED}
 
 
 def moment_asked_for(step: Step) -> When | None:
@@ -180,7 +148,7 @@ def moment_asked_for(step: Step) -> When | None:
 def moment_is_taken(step: Step) -> bool:
     """Say whether a business has free times, but not the very one that was asked for."""
     wanted = moment_asked_for(step)
-    starts = [it.itinerary[0].starts_at for it in step.search.offers if it.seller and it.itinerary]
+    starts = [it.itinerary[0].starts_at for it in step.search.offers if itinerary.is_a_slot(it)]
     return bool(wanted and starts and wanted.at not in starts)
 
 
@@ -217,31 +185,12 @@ def _plainly_meant(step: Step) -> Offer | None:
     return _at_the_moment_asked_for(step)
 
 
-def _on_its_day(visit: Offer, given: Mapping[str, Given], fields: Iterable[Field[Any]]) -> dict[str, Given]:
-    """Have each time among the fields be read against a visit's own."""
-    if not visit.itinerary:
-        return {}
-    was = When(at=visit.itinerary[0].starts_at, zone=visit.itinerary[0].zone)
-    times = (field.name for field in fields if field.type in ("time", "window"))
-    return {name: given.get(name, Given()).but(value=None, earlier=was) for name in times}
-
-
-def _at_its_time(adapter: Adapter[Any], step: Step, visit: Offer, changes: Mapping[str, Given]) -> dict[str, Given]:
-    """Keep a visit's own time through a change of something else, where another time was first asked for."""
-    if not visit.itinerary:
-        return {}
-    own, asked = When(at=visit.itinerary[0].starts_at, zone=visit.itinerary[0].zone), values_of(step.request.values)
-    times = (it.name for it in adapter.fields if it.type == "time" and it.name not in changes)
-    others = (name for name in times if isinstance(when := asked.by_name.get(name), When) and when.at != own.at)
-    return dict.fromkeys(others, Given(value=own, source=Source.ASSUMED))
-
-
 def _at_the_moment_asked_for(step: Step) -> Offer | None:
     named, offers = moment_asked_for(step), step.search.offers
-    exact = [it for it in offers if named and it.seller and it.itinerary and it.itinerary[0].starts_at == named.at]
+    exact = [it for it in offers if named and itinerary.is_a_slot(it) and it.itinerary[0].starts_at == named.at]
     return exact[0] if len(exact) == 1 else None
 
 
 def _good_until(step: Step, offer: Offer) -> datetime:
-    """A slot at a business has no expiry. It is read again before it is booked, so a recent list will do."""
+    """Return when an offer goes stale. A slot has no expiry and is read again when booked, so a recent one will do."""
     return offer.expires_at or step.moved_at + (_LIFE_OF_A_LIST if offer.seller else timedelta())

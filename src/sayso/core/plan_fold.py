@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sayso.core import charges
 from sayso.core import entries as facts
 from sayso.core.entries import Entry
+from sayso.core.itinerary import is_a_slot
 from sayso.core.lifecycle import ENDINGS, LEFT_TO_THE_USER, MOVES, IllegalMoveError, State
 from sayso.core.plans import MOST_SHOWINGS, Attempt, News, NewsKind, Plan, Step, StepRequest, Tracking
 from sayso.core.proposal import BOOK, CANCEL, Claim, Venue
@@ -227,7 +228,7 @@ def _with_booking(step: Step, fact: facts.BookingFact) -> Step:
         return _fell_through(step, fact)
     if booking.stage is None and step.booking:
         booking = booking.but(stage=step.booking.stage)
-    if taken and taken.seller and taken.itinerary and booking.itinerary:  # a visit is known by its time
+    if taken and is_a_slot(taken) and booking.itinerary:  # a visit is known by its time
         visit = booking.itinerary[0]
         label = step.label_stem + describe_time(visit.starts_at, visit.zone) if step.label_stem else step.label
         step = step.but(label=label).with_purchase(offer=taken.but(itinerary=booking.itinerary))

@@ -223,6 +223,11 @@ class Step(Frozen):
         return self.state if self.state in ENDINGS else None
 
     @property
+    def noun(self) -> str:
+        """Return its domain's name as it is written in a sentence."""
+        return self.domain.replace("_", " ")
+
+    @property
     def incidental(self) -> bool:
         """Say whether it only looks, asks for a price or edits the profile, which to the user is not a plan."""
         return self.request.goal in (Goal.LOOK, Goal.QUOTE, Goal.EDIT)
@@ -336,6 +341,10 @@ class Step(Frozen):
     def has_card(self, proposal_id: str | None) -> bool:
         """Say whether this proposal is the one that awaits an answer."""
         return self.proposal is not None and self.proposal.id == proposal_id
+
+    def live_card(self, now: datetime) -> Proposal | None:
+        """Return the proposal that awaits an answer, unless it has expired."""
+        return self.proposal if self.proposal and self.proposal.expires_at > now else None
 
     def wanted(self, operation: str) -> dict[str, Resolved]:
         """Return the values that an operation is to be carried out with."""

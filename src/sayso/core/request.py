@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from sayso.kit import Frozen, Person, Place, Value, Values
+from sayso.kit import Frozen, Person, Place, Value, Values, When, Window
 
 
 class Source(StrEnum):
@@ -107,6 +107,14 @@ class Resolved(Frozen):
 
 def values_of(resolved: Mapping[str, Resolved]) -> Values:
     return Values({name: item.value for name, item in resolved.items()})
+
+
+def times_in(values: Mapping[str, Resolved]) -> dict[str, When | Window]:
+    return {name: it.value for name, it in values.items() if isinstance(it.value, When | Window)}
+
+
+def places_in(values: Mapping[str, Resolved]) -> list[Place]:
+    return [it.value for it in values.values() if isinstance(it.value, Place)]
 
 
 class Choice(Frozen):

@@ -58,9 +58,9 @@ class Due(NamedTuple):
 
 def next_due(step: Step) -> Due | None:
     due = min(_duties(step), key=lambda due: due.at, default=None)
-    watch = step.tracking
-    if due and watch.failures and watch.checked_at:  # whatever failed, it is not tried again at once
-        return due._replace(at=max(due.at, watch.checked_at + _backoff(step)))
+    tracking = step.tracking
+    if due and tracking.failures and tracking.checked_at:  # whatever failed, it is not tried again at once
+        return due._replace(at=max(due.at, tracking.checked_at + _backoff(step)))
     return due
 
 

@@ -8,7 +8,8 @@ from sayso.core import free_times
 from sayso.core.costs import all_in
 from sayso.core.messages import Order
 from sayso.core.plans import Step
-from sayso.kit import Offer, Place
+from sayso.core.request import places_in
+from sayso.kit import Offer
 
 Key = tuple[bool, str, Decimal | float]
 _UNKNOWN: Key = (True, "", 0)
@@ -31,7 +32,7 @@ def worthwhile(step: Step) -> list[Order]:
 
 def distance_km(step: Step, offer: Offer) -> float | None:
     """Return how far an offer is from the one place that the request names."""
-    places = [item.value for item in step.request.values.values() if isinstance(item.value, Place)]
+    places = places_in(step.request.values)
     return places[0].km_to(offer.where.latitude, offer.where.longitude) if offer.where and len(places) == 1 else None
 
 

@@ -68,8 +68,11 @@ class Clock(NamedTuple):
 
 def since(cap: Cap, clock: Clock) -> datetime | None:
     """Return when the period that the cap now covers began, or None for a cap on each booking."""
-    today = clock.now.astimezone(ZoneInfo(clock.zone)).date()
-    first = {"day": today, "week": today - timedelta(today.weekday()), "month": today.replace(day=1)}
-    if cap.per in first:
-        return Window.whole(first[cap.per], clock.zone).start
-    return {"session": clock.session_began, "period": cap.starts}.get(cap.per)
+    return {**period_starts(clock.now, clock.zone), "session": clock.session_began, "period": cap.starts}.get(cap.per)
+
+
+def period_starts(now: datetime, zone: str) -> dict[str, datetime]:
+    """Return when the present "day", "week" and "month" began in a zone."""
+    today = now.astimezone(ZoneInfo(zone)).date()
+    firsts = {"day": today, "week": today - timedelta(today.weekday()), "month": today.replace(day=1)}
+    return {period: Window.whole(first, zone).start for period, first in firsts.items()}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sayso.core import itinerary
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
-from sayso.core.request import Resolved, Tie
+from sayso.core.request import Resolved, Tie, places_in
 from sayso.core.state import UserState
 from sayso.core.text import folded
 from sayso.kit import Occasion, Offer, Place, Window
@@ -94,7 +94,7 @@ def _wasteful(stays: Iterable[Stay], legs: Iterable[Leg]) -> list[Crossing]:
 
 
 def _crossings(stays: Iterable[Stay], legs: Iterable[Leg]) -> Iterator[Crossing]:
-    """A round trip counts only at its far end, since a night by the airport at home is no part of being away."""
+    """Yield each leg to or from a stay's town. A round trip counts only at its far end, and not at home."""
     legs = list(legs)
     for stay in stays:
         for leg in legs:
@@ -123,21 +123,17 @@ def _booked_legs(state: UserState) -> Iterator[Leg]:
 
 def _stays(step: Step, values: Mapping[str, Resolved]) -> list[Stay]:
     """Return the step as a stay, or nothing if it is not one."""
-    places = _places(values)
+    places = places_in(values)
     days = {name: it.value.day for name, it in values.items() if isinstance(it.value, Window) and it.value.is_whole_day}
     return [Stay(step, places[0], days)] if len(places) == 1 and len(days) == 2 else []
 
 
 def _legs(step: Step, occasions: tuple[Occasion, ...]) -> Iterator[Leg]:
-    """An itinerary may name its places only by a code, so the request's own are used where it has them."""
+    """Yield a journey's way out and back. An itinerary may give only codes, so the request's places come first."""
     if not (occasions and occasions[0].is_a_journey):
         return
-    out, places, has_a_return = occasions[0], _places(step.request.values), len(occasions) > 1
+    out, places, has_a_return = occasions[0], places_in(step.request.values), len(occasions) > 1
     origin, destination = places if len(places) == 2 else (out.origin, out.destination)
     yield Leg(step, out, origin, destination, is_the_return=False, has_a_return=has_a_return)
     if has_a_return:
         yield Leg(step, occasions[-1], destination, origin, is_the_return=True, has_a_return=True)
-
-
-def _places(values: Mapping[str, Resolved]) -> list[Place]:
-    return [item.value for item in values.values() if isinstance(item.value, Place)]

@@ -29,6 +29,12 @@ def folded(text: str) -> str:
     return "".join(it for it in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(it))
 
 
+def has_every_word(text: str, words: str) -> bool:
+    """Say whether text holds each of these words, whatever their case and accents."""
+    text = folded(text)
+    return all(word in text for word in folded(words).split())
+
+
 def cut(text: str, longest: int) -> str:
     """Shorten text to `longest` characters. An ellipsis marks the cut, so half a price is not taken for the whole."""
     return text if len(text) <= longest else f"{text[: longest - 1]}…"

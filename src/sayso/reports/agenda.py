@@ -68,7 +68,7 @@ def title_of(step: Step) -> str:
 
 def _title(step: Step, occasion: Occasion) -> str:
     """Name an occasion that its adapter gave no title. Unlike a step's label, this leaves out the time."""
-    offer, noun = step.picked or step.hand_off, step.domain.replace("_", " ").capitalize()
+    offer, noun = step.picked or step.hand_off, step.noun.capitalize()
     if offer and offer.seller:
         return offer.seller if offer.title == offer.seller else f"{offer.title} at {offer.seller}"
     if occasion.is_a_journey:

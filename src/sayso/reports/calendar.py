@@ -20,7 +20,7 @@ _REFRESH = timedelta(hours=1)
 
 
 def calendar_of(step: Step) -> Calendar | None:
-    """Each version of a booking has the same id, so that a calendar replaces the last."""
+    """Return a booking's calendar entry. Each version has the same id, so that a calendar replaces the last."""
     if step.booking is None or not (items := list(items_of(step))):
         return None
     status = _STATUSES.get(step.booking.stage, "CONFIRMED")

@@ -10,9 +10,10 @@ from sayso.core import costs
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import AgendaItem, Standing
 from sayso.core.plans import Plan, Step
+from sayso.core.request import places_in
 from sayso.core.schedule import over_at
 from sayso.core.standing import standing_of
-from sayso.core.text import folded
+from sayso.core.text import has_every_word
 from sayso.kit import Occasion, Place
 from sayso.reports import agenda
 from sayso.reports.plans import reference_of
@@ -108,9 +109,7 @@ class Summary:
         return Shelf.DROPPED if self.standing is Standing.DROPPED else Shelf.CANCELLED
 
     def matches(self, search: str) -> bool:
-        """Say whether it holds each of these words, whatever their case and accents."""
-        text = folded(" ".join(self._words()))
-        return all(word in text for word in folded(search).split())
+        return has_every_word(" ".join(self._words()), search)
 
     @cached_property
     def _occasions(self) -> list[Occasion]:
@@ -140,7 +139,7 @@ class Summary:
         """Find the place that the plan goes far to reach, or stays overnight at."""
         overnight = {item.step for item in self.items if item.occasion.is_whole_days}
         for step in (*self.steps, *self.called_off):
-            places = [it.value for it in step.request.values.values() if isinstance(it.value, Place)]
+            places = places_in(step.request.values)
             is_far = bool(places) and places[0].km_to(places[-1].latitude, places[-1].longitude) > _FAR_KM
             if is_far or (places and step.picked and step.id in overnight):
                 return places[-1]

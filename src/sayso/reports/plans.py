@@ -9,7 +9,7 @@ from sayso.kit import Term
 
 
 def real_plans(plans: Iterable[Plan]) -> Iterator[Plan]:
-    """Without those that only asked for a price, or edited the profile."""
+    """Leave out the plans that only looked, asked for a price or edited the profile."""
     return (plan for plan in plans if not plan.incidental)
 
 

@@ -36,5 +36,5 @@ def write_csv(rows: Iterable[Total], out: TextIO) -> None:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet would run a name like "@ana" as a formula."""
+    """Quote a cell such as "@ana", which a spreadsheet would run as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sayso.core import itinerary
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import AgendaItem, Standing
-from sayso.core.request import Resolved
+from sayso.core.request import Resolved, times_in
 from sayso.core.standing_requests import occurrences, schedule
 from sayso.core.standing_requests.kinds import Reminder, Repeat, SavedRequest, StandingRequest
 from sayso.core.standing_requests.progress import asked_through
@@ -61,6 +61,6 @@ def _occasions(state: UserState, request: StandingRequest, now: datetime) -> Ite
 def _as_wanted(request: SavedRequest, values: Mapping[str, Resolved], now: datetime) -> Occasion:
     """Return when a request is for. Its length is not known, unless it is in days, and one under way is from now."""
     wanted = next(iter(itinerary.of_offer(None, values, now)), Occasion(starts_at=now, ends_at=now, zone=request.zone))
-    named = (it.around for it in occurrences.times_in(values).values() if isinstance(it, Window))
+    named = (it.around for it in times_in(values).values() if isinstance(it, Window))
     start = max(next(named, None) or wanted.starts_at, now)
     return wanted if wanted.is_whole_days and start == wanted.starts_at else wanted.but(starts_at=start, ends_at=start)

@@ -8,7 +8,7 @@ from sayso.store import Store
 
 
 def thread_of(plan_id: str, entries: Iterable[Entry]) -> list[Entry]:
-    """From a whole log, or any part of it that holds the thread."""
+    """Return a plan's thread, from a whole log or any part of one that holds it."""
     log = {entry.seq: entry for entry in entries}
     own = {seq for seq, entry in log.items() if entry.fact.about() == plan_id}
     reached = set(own)
@@ -22,7 +22,7 @@ def thread_of(plan_id: str, entries: Iterable[Entry]) -> list[Entry]:
 
 
 def entries_around(store: Store, user: str, plan_id: str) -> list[Entry]:
-    """Enough for `thread_of`, without reading the whole log."""
+    """Read enough for `thread_of`, without reading the whole log."""
     found = {entry.seq: entry for entry in store.plan_entries(user, plan_id)}
     wanted = {seq + 1 for seq in found} | {entry.cause for entry in found.values() if entry.cause}
     while fresh := store.entries(user, wanted - found.keys()):
@@ -32,7 +32,7 @@ def entries_around(store: Store, user: str, plan_id: str) -> list[Entry]:
 
 
 def _ends_another_matter(entry: Entry) -> bool:
-    """A waiting card comes up after another plan's receipt, but the yes behind that receipt was not about it."""
+    """Say whether an entry is another plan's message. A card may follow a receipt whose yes was not about it."""
     return isinstance(entry.fact, facts.Sent) and entry.fact.about() is not None
 
 

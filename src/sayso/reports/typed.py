@@ -7,7 +7,7 @@ _ENTRIES_READ = 1000  # bounds the cost at start-up, however long the log
 
 
 def lately_typed(store: Store, user: str) -> list[str]:
-    """Oldest first, and each text once, where it was last typed."""
+    """List the texts oldest first, each once, at the place where it was last typed."""
     last = store.state(user).seq
     entries = store.entries(user, range(max(last - _ENTRIES_READ, 0) + 1, last + 1))
     texts = [entry.fact.text for entry in entries if isinstance(entry.fact, Received) and entry.fact.text]

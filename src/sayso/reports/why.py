@@ -40,7 +40,7 @@ class Story:
 
 
 def story_of(plan_id: str, entries: Iterable[Entry]) -> Story | None:
-    """None if the entries hold no such plan."""
+    """Tell a plan's story, or return None if the entries hold no such plan."""
     thread = thread_of(plan_id, entries)
     start: plans.Plan | None = None
     plan = reduce(plan_fold.fold, (entry for entry in thread if entry.fact.about()), start)

@@ -123,6 +123,14 @@ class Deps:
         """Return the providers with this name or title. There is one for each domain that it serves."""
         return [it for it in self.providers if name.casefold() in (it.adapter.name, it.adapter.title.casefold())]
 
+    def alternatives_to(self, venue: Venue) -> list[Provider]:
+        """List the other providers of a venue's domain. They are in its mode, so play money never becomes real."""
+        return [it for it in self.serving(venue.domain) if it.venue != venue and it.venue.mode is venue.mode]
+
+    def adapter_at(self, venue: Venue | None) -> Adapter[Any] | None:
+        """Return the adapter for this venue, unless that account is no longer set up."""
+        return next((it.adapter for it in self.providers if it.venue == venue), None)
+
     def provider_at(self, venue: Venue | None) -> Provider:
         """Return the provider for exactly this venue, so that no sandbox booking is cancelled at a live account."""
         for provider in (*self.providers, *self.tool_providers):

@@ -27,7 +27,7 @@ class ButtonState(StrEnum):
 
 
 def supersedes(later: Message, earlier: Message) -> bool:
-    """The same card shown twice is still one card, so both copies stand or fall together."""
+    """Say whether a later message closes an earlier one's buttons. A card's go by its proposal, and never by this."""
     if earlier.calendar:
         return later.calendar is not None and later.step == earlier.step
     moves_on = later.asks or later.calendar is not None or later.kind is Kind.RECEIPT

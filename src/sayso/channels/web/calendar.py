@@ -18,7 +18,7 @@ NEWEST_IN_A_FEED = 100
 
 @reading
 def file(store: Store, visit: Visit) -> Response:
-    """As the booking stands now, so that an old receipt cannot put a cancelled one in a diary."""
+    """Give the booking as it stands now, so that an old receipt cannot put a cancelled one in a diary."""
     if (booked := calendar_of(own_step(store, visit))) is None:
         raise not_found()
     saved_as = {"Content-Disposition": 'attachment; filename="booking.ics"'}
@@ -27,7 +27,7 @@ def file(store: Store, visit: Visit) -> Response:
 
 @reading
 def feed(store: Store, visit: Visit) -> Response:
-    """The address alone says whose it is. A cookie is neither needed nor heeded."""
+    """Give the feed of whoever the address belongs to. A cookie is neither needed nor heeded."""
     user = store.identities.owner(FEED, visit.request.path_params["code"])
     if user is None or (state := store.state(user)).chat.welcome is False:
         raise RefusedError(404, "There is no calendar at this address. It may have been replaced or revoked.")
@@ -49,8 +49,7 @@ async def make_feed(visit: Visit) -> Response:
         store.identities.bind(FEED, code, visit.user)
 
     await visit.store.write(visit.user, replace)
-    root = visit.deps.public_url or str(visit.request.base_url)
-    return _page(visit, has_feed=True, address=f"{root.rstrip('/')}/feed/{code}.ics")
+    return _page(visit, has_feed=True, address=f"{visit.site}/feed/{code}.ics")
 
 
 async def revoke_feed(visit: Visit) -> Response:

@@ -12,6 +12,7 @@ from sayso.core import itinerary
 from sayso.core.entries import ToolCall
 from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
+from sayso.core.request import times_in
 
 _LONGEST_ANSWER = 500
 _FORMATS = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT%H:%M"}
@@ -78,7 +79,7 @@ def _fits(answer: str, form: str) -> bool:
 
 
 def _leaves_it_the_same_thing(field: kit.Field[Any]) -> bool:
-    """Its times, numbers and route do. Another business or kind of thing is a new request, which the chat takes."""
+    """Say whether a field is a time, a count or an end of a route. Changing any other makes a new request."""
     if isinstance(field, kit.PlaceField):
         return field.role in ("origin", "destination")
     return isinstance(field, kit.TimeField | kit.WindowField | kit.CountField)
@@ -95,8 +96,8 @@ def _input(field: kit.Field[Any], step: Step) -> Input:
 
 
 def _booked_start(step: Step, name: str, asked: kit.When | kit.Window) -> datetime:
-    """The provider may have given another time than was asked for, so the itinerary comes before the request."""
-    times = [key for key, it in step.request.values.items() if isinstance(it.value, kit.When | kit.Window)]
+    """Return a field's time as it is booked. The provider may have given another than was asked for."""
+    times = list(times_in(step.request.values))
     occasions = itinerary.of_step(step)
     if len(occasions) == len(times):
         return occasions[times.index(name)].local_start

@@ -1,22 +1,19 @@
 """Change and Cancel on a plan's page. They change nothing themselves: each is a tool call, which ends in a card."""
 
-import asyncio
-
 from pydantic import JsonValue
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from sayso.channels.web import change_form, pages
 from sayso.channels.web.plan import StepView, own_plan, own_step
 from sayso.channels.web.sessions import CHANNEL
-from sayso.channels.web.visit import RefusedError, Visit
-from sayso.core.entries import FormSent, ToolCall
+from sayso.channels.web.visit import RefusedError, Visit, to_the_latest_message
+from sayso.core.entries import ToolCall
 from sayso.core.messages import plan_of
 from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.redaction import without_card_numbers
 from sayso.reports.plan_summary import Summary
-from sayso.scaffold.inbound.tool_calls import bring_up, call_tool
+from sayso.scaffold.inbound.tool_calls import bring_up
 
-_HOST = "the web app"
 _PATIENCE_SECONDS = 60
 
 _Result = dict[str, JsonValue]
@@ -75,15 +72,12 @@ async def _propose(visit: Visit, view: StepView, operation: str) -> Response:
 
 
 async def _send(visit: Visit, call: ToolCall) -> _Result:
-    try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            return await call_tool(visit.connection.store, FormSent(host=_HOST, call=call))
-    except TimeoutError:
-        raise RefusedError(504, "I'm still working on that. Nothing changes until you confirm a card.") from None
+    if_slow = "I'm still working on that. Nothing changes until you confirm a card."
+    return await visit.call_tool(call, seconds=_PATIENCE_SECONDS, if_slow=if_slow)
 
 
 def _problem_in(result: _Result) -> str:
-    """An error that is worded for a model names ids and tools."""
+    """Return the error in a result, if any. One that is worded for a model names ids and tools, so it is replaced."""
     if "error" not in result:
         return ""
     if result.get("worded_for_the_user"):
@@ -101,7 +95,7 @@ async def _answered(visit: Visit, subject: str, result: _Result) -> Response:
             raise RefusedError(409, str(result.get("says") or "No card came of that. The plan's page shows why."))
         await bring_up(visit.deps, store, str(result["id"]))
     if (channel := (await store.state()).chat.channel) == CHANNEL:
-        return RedirectResponse("/#latest", 303)
+        return to_the_latest_message()
     return pages.page(visit, "sent_elsewhere.html", plan_id=plan_of(subject), channel=channel)
 
 

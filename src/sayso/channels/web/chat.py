@@ -101,7 +101,7 @@ async def move(visit: Visit) -> Response:
 
 
 async def _note_shown(visit: Visit) -> int:
-    """Every form says how far its page has shown, which is all that a browser without scripts can tell us."""
+    """Log and return how far the page has shown. Every form says so, since a browser may run no scripts."""
     seen = visit.number("shown")
     undelivered = await visit.store.read(Store.undelivered, visit.user)
     if waiting := [entry.seq for entry in undelivered if entry.seq <= seen]:

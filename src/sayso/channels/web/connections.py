@@ -48,7 +48,7 @@ def _listing(store: Store, visit: Visit, problem: str = "") -> Response:
         409 if problem else 200,
         connections=host_connections.listed(store.secrets_of(visit.user)),
         problem=problem,
-        address=f"{visit.deps.public_url or str(visit.request.base_url).rstrip('/')}/mcp",
+        address=f"{visit.site}/mcp",
         unused_days=tokens.UNUSED_LIFE.days,
         zone=store.state(visit.user).chat.local_zone,
     )

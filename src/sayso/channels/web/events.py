@@ -39,7 +39,7 @@ class Streams:
 
 
 async def _events(visit: Visit, after: int) -> AsyncIterator[str]:
-    """The page has the messages up to `after`, but their buttons may have changed while it was away."""
+    """Yield each update. The page has the messages up to `after`, so those are sent only for their buttons."""
     transcript, told, spoke_at = await visit.store.read(Transcript, visit.deps, visit.user), None, time.monotonic()
 
     def look(store: Store) -> tuple[bool, list[Item]]:

@@ -95,7 +95,7 @@ async def _identified(visit: Visit) -> Visit:
 
 
 def _is_our_host(deps: Deps, host: str) -> bool:
-    """DNS rebinding needs a name that a stranger controls, so any bare address will do."""
+    """Say whether we answer to this host. Any bare address will do, since DNS rebinding needs a name."""
     if not (parts := _HOST.fullmatch(host.lower())):
         return False
     name = parts[1] or parts[2]

@@ -19,7 +19,7 @@ _SPENT = "This link has expired or been used. Send /signin in Telegram or WhatsA
 
 
 def first_run_link(store: Store, deps: Deps, user: str, zone: str, listening_at: str) -> str | None:
-    """A way in for the operator, for as long as nobody has one."""
+    """Make a link that signs the operator in, for as long as nobody has any way in."""
     if store.identities.kinds_in_use() - {invitations.INVITATION}:
         return None
     store.ensure_user(user, zone)
@@ -30,7 +30,7 @@ def first_run_link(store: Store, deps: Deps, user: str, zone: str, listening_at:
 
 @reading
 def invitation(store: Store, visit: Visit) -> Response:
-    """Link previews fetch this, so it spends nothing."""
+    """Show the page that a link leads to. Link previews fetch it, so it spends nothing."""
     code, back = visit.request.path_params["code"], coming_back.wanted(visit)
     invited = store.identities.owner(invitations.INVITATION, code)
     whose = invited or store.identities.owner(invitations.SIGN_IN, code)
@@ -90,7 +90,7 @@ def _sign_in(store: Store, visit: Visit, code: str, back: str) -> str | None:
 
 
 def _moves_the_conversation(store: Store, invited: str, back: str) -> bool:
-    """An invitation does, unless it is spent to reach a card or the consent page by someone who has a conversation."""
+    """Say whether an invitation brings the chat here. An existing one stays, if the user only came for a page."""
     return not back or store.state(invited).chat.channel is None
 
 

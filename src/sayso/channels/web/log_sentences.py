@@ -20,7 +20,7 @@ from sayso.scaffold.render import outside
 from sayso.scaffold.render.profile import forgotten_by
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.standing.words import named
-from sayso.scaffold.render.text import listed
+from sayso.scaffold.render.text import listed, with_article
 
 _LONGEST_QUOTE = 200
 _CHANNELS = {"web": "the web app", "telegram": "Telegram", "whatsapp": "WhatsApp"}
@@ -87,7 +87,7 @@ class Narrator:
         noun = (domain and domain.called(values_of(card.values))) or card.venue.domain
         if card.operation == BOOK:
             which = f"at {offer.seller}" if offer.seller else f"({offer.title})"
-            return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun} {which}{_price(offer)}"
+            return f"{with_article(noun)} {which}{_price(offer)}"
         doing = _DOING.get(card.operation, f"{_quoted(offer.title)} for")
         return f"{doing} your {noun}{_cost(offer)}"
 

@@ -15,7 +15,7 @@ from sayso.core import listing
 from sayso.core.messages import plan_of
 from sayso.core.text import one_line, printable
 from sayso.kit import describe_clock, describe_day, describe_zone
-from sayso.scaffold.render.text import capitalised
+from sayso.scaffold.render.text import capitalised, with_year
 from sayso.scaffold.turns.slash_commands import COMMANDS
 
 _MEDIA_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -70,9 +70,9 @@ def _templates() -> Environment:
 
 def _day(moment: datetime, zone: str, year: bool = True) -> str:
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{describe_day(local)} {local.year}" if year else describe_day(local)
+    return with_year(local) if year else describe_day(local)
 
 
 def _clock(moment: datetime, zone: str, seconds: bool = False) -> str:
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{local.hour % 12 or 12}:{local:%M}{f':{local:%S}' * seconds} {'am' if local.hour < 12 else 'pm'}"
+    return f"{local.hour % 12 or 12}:{local:%M}{f':{local:%S}' if seconds else ''} {'am' if local.hour < 12 else 'pm'}"

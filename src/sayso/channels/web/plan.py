@@ -38,8 +38,7 @@ class StepView:
 
     @property
     def adapter(self) -> Adapter[Any] | None:
-        """Return its adapter, unless that account is no longer set up."""
-        return next((it.adapter for it in self.deps.providers if it.venue == self.step.venue), None)
+        return self.deps.adapter_at(self.step.venue)
 
     @property
     def provider(self) -> str:

@@ -33,6 +33,7 @@ def page(store: Store, visit: Visit) -> Response:
     most = MOST_SEARCHED if search else MOST_LISTED
     plans, older = _read(store, visit.user, before, most)
     shelves, state = _shelved(visit, plans, search), store.state(visit.user)
+    requests = [] if search or only or before else schedule.current(state)
 
     def link(**changes: object) -> str:
         query = {"q": search, "show": only, "before": before} | changes
@@ -51,9 +52,7 @@ def page(store: Store, visit: Visit) -> Response:
         most_read=most,
         link=link,
         standing_of=standing_of,
-        requests={}
-        if search or only or before
-        else {it.id: (it.text, how_it_stands(state, it)) for it in schedule.current(state)},
+        requests={it.id: (it.text, how_it_stands(state, it)) for it in requests},
         now=visit.deps.clock(),
         zone=state.chat.local_zone,
     )

@@ -1,28 +1,22 @@
 """The memory and rules page. It changes nothing itself: an edit is a tool call, which ends in a card."""
 
-import asyncio
-
 from starlette.datastructures import QueryParams
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from sayso.channels.web import forms, pages
 from sayso.channels.web.form_calls import AnswerError, as_call
-from sayso.channels.web.visit import RefusedError, Visit, not_found
-from sayso.core.conversation import Conversation
-from sayso.core.entries import FormSent, ToolCall
+from sayso.channels.web.visit import RefusedError, Visit, not_found, to_the_latest_message
+from sayso.core.entries import ToolCall
 from sayso.core.profile import Memory
 from sayso.core.redaction import without_card_numbers
 from sayso.core.rules import Cap, Rule
 from sayso.core.state import UserState
-from sayso.kit import Mode
 from sayso.resolve.amounts import currency_in
-from sayso.scaffold.inbound.tool_calls import call_tool
 from sayso.scaffold.planning import caps
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.render.caps import how_much_is_spent
 from sayso.scaffold.render.profile import PART_LABELS
 
-_HOST = "the web app"
 _PATIENCE_SECONDS = 30
 _LONGEST_ANSWER = 500
 
@@ -30,7 +24,7 @@ _LONGEST_ANSWER = 500
 async def page(visit: Visit) -> Response:
     store, now = visit.connection.store, visit.deps.clock()
     state = await store.state()
-    chat, limit = state.chat, _limit(visit, state.chat)
+    chat, limit = state.chat, caps.limit_to_show(visit.deps, state.chat)
     rules = chat.profile.plain_rules(now)
     usage = await caps.usage(visit.deps, store, chat, (it for it in (*rules, limit) if isinstance(it, Cap)))
     return pages.page(
@@ -72,35 +66,21 @@ async def save(visit: Visit) -> Response:
         problem = await _propose(visit, call)
     except AnswerError as error:
         problem = str(error)
-    return _form_page(visit, kind, given, changing, problem) if problem else _to_the_card()
+    return _form_page(visit, kind, given, changing, problem) if problem else to_the_latest_message()
 
 
 async def remove(visit: Visit) -> Response:
     item = _named(visit, await visit.connection.store.state())
     if problem := await _propose(visit, ToolCall(name="forget", arguments={"ids": [item.id]})):
         raise RefusedError(409, problem)
-    return _to_the_card()
+    return to_the_latest_message()
 
 
 async def _propose(visit: Visit, call: ToolCall) -> str:
     """Make the call, and return what was wrong with it, if anything."""
-    try:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            result = await call_tool(visit.connection.store, FormSent(host=_HOST, call=call))
-    except TimeoutError:
-        raise RefusedError(504, "I'm still busy with an earlier message. This will be dealt with after it.") from None
+    if_slow = "I'm still busy with an earlier message. This will be dealt with after it."
+    result = await visit.call_tool(call, seconds=_PATIENCE_SECONDS, if_slow=if_slow)
     return str(result.get("error", ""))
-
-
-def _to_the_card() -> Response:
-    return RedirectResponse("/#latest", 303)
-
-
-def _limit(visit: Visit, chat: Conversation) -> Cap | None:
-    """Return the operator's limit for this user. The default one holds only for live bookings."""
-    is_live = any(provider.account.mode is Mode.LIVE for provider in visit.deps.providers)
-    has_the_default = is_live and chat.welcome and not chat.profile.limit_set
-    return visit.deps.default_limit if has_the_default else chat.profile.limit
 
 
 def _named(visit: Visit, state: UserState) -> Memory | Rule:

@@ -55,7 +55,7 @@ def set_secret(deps: Deps, response: Response, secret: str) -> Response:
 
 
 def set_cookie(deps: Deps, response: Response, name: str, value: str, life: timedelta = timedelta()) -> Response:
-    """An empty value clears it."""
+    """Set a cookie or, with an empty value, clear it."""
     seconds = int(life.total_seconds()) if value else 0
     response.set_cookie(_prefixed(deps, name), value, seconds, secure=_is_https(deps), httponly=True, samesite="lax")
     return response

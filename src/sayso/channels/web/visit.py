@@ -1,15 +1,19 @@
 """One request that has passed the guard."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
+from pydantic import JsonValue
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from sayso.channels.web.sessions import CHANNEL
+from sayso.core.entries import FormSent, ToolCall
 from sayso.resolve.times.zones import known_zones
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.inbound import tool_calls
 from sayso.scaffold.inbound.connection import Connection
 from sayso.scaffold.inbound.inbox import Route
 from sayso.store import AsyncStore, Store
@@ -26,8 +30,12 @@ class RefusedError(Exception):
 
 
 def not_found() -> RefusedError:
-    """It names nothing, so that another user's id reads like one that never existed."""
+    """Make a 404 that names nothing, so that another user's id reads like one that never existed."""
     return RefusedError(404, "There is nothing of yours at this address.")
+
+
+def to_the_latest_message() -> Response:
+    return RedirectResponse("/#latest", 303)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Visit:
 
     @property
     def wants_a_page(self) -> bool:
-        """Our script does not."""
+        """Say whether the browser expects a page in answer. A request from our script does not."""
         return "text/html" in self.request.headers.get("accept", "")
 
     @property
@@ -55,6 +63,11 @@ class Visit:
         """Return the time zone that our script has reported, in which a page says when things happened."""
         zone = self.request.cookies.get("sayso-zone")
         return zone if zone and zone in known_zones() else None
+
+    @property
+    def site(self) -> str:
+        """Return the address at which this server is reached, with no slash at its end."""
+        return (self.deps.public_url or str(self.request.base_url)).rstrip("/")
 
     def text(self, name: str) -> str:
         return self.given.get(name, "").replace("\r\n", "\n")
@@ -65,8 +78,16 @@ class Visit:
             raise RefusedError(400, f'"{name}" must be a whole number.')
         return int(digits)
 
+    async def call_tool(self, call: ToolCall, *, seconds: int, if_slow: str) -> dict[str, JsonValue]:
+        """Make the tool call that a form stands for, and wait this long for its result."""
+        try:
+            async with asyncio.timeout(seconds):
+                return await tool_calls.call_tool(self.connection.store, FormSent(host="the web app", call=call))
+        except TimeoutError:
+            raise RefusedError(504, if_slow) from None
+
     def back_to_the_chat(self) -> Response:
-        return RedirectResponse("/#latest", 303) if self.wants_a_page else Response(status_code=204)
+        return to_the_latest_message() if self.wants_a_page else Response(status_code=204)
 
 
 Handler = Callable[[Visit], Awaitable[Response]]

@@ -6,8 +6,7 @@ from datetime import datetime
 
 from sayso.core import costs, itinerary, offers
 from sayso.core.plans import Step
-from sayso.core.request import Resolved
-from sayso.core.standing_requests import occurrences
+from sayso.core.request import Resolved, times_in
 from sayso.core.standing_requests.kinds import Watch
 from sayso.kit import Offer
 
@@ -43,7 +42,7 @@ def differences(wanted: Mapping[str, Resolved], step: Step) -> set[str]:
 
 def asks_for_the_same(wanted: Mapping[str, Resolved], booked: Step) -> bool:
     """Say whether a watch differs from a booking in nothing but its times."""
-    return differences(wanted, booked) <= occurrences.times_in(wanted).keys()
+    return differences(wanted, booked) <= times_in(wanted).keys()
 
 
 def other_currency(watch: Watch, found: Iterable[Offer]) -> str | None:
@@ -64,7 +63,7 @@ def _is_cheaper(offer: Offer, taken: Offer) -> bool:
 
 
 def _is_cheap_enough(watch: Watch, offer: Offer) -> bool:
-    """A later sum that is unknown bars nothing, and the card flags it."""
+    """Say whether an offer is within the watch's budget. An unknown later sum bars nothing, and the card flags it."""
     if watch.budget is None:
         return True
     return offer.price is not None and all(it.within(watch.budget) for it in costs.all_in(offer).amounts)

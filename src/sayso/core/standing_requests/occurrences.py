@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import groupby, takewhile
 from zoneinfo import ZoneInfo
 
-from sayso.core.request import Given, Resolved, Source, values_of
+from sayso.core.request import Given, Resolved, Source, times_in, values_of
 from sayso.core.standing_requests import recurrence
 from sayso.core.standing_requests.kinds import Repeat
 from sayso.kit import When, Window
@@ -61,10 +61,6 @@ def given_for(repeat: Repeat, occurrence: datetime) -> dict[str, Given]:
     """Return the request for an occurrence. Its times are marked as the rule's, since the user named only one."""
     times = times_in(values_for(repeat, occurrence)).items()
     return repeat.given | {name: repeat.given[name].but(value=value, source=Source.RULE) for name, value in times}
-
-
-def times_in(values: Mapping[str, Resolved]) -> dict[str, When | Window]:
-    return {name: it.value for name, it in values.items() if isinstance(it.value, When | Window)}
 
 
 def stretch_of(value: When | Window) -> tuple[datetime, datetime] | None:

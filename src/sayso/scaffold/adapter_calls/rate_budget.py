@@ -24,7 +24,7 @@ _USED_UP = "it limits how often a booking can be read, so ask again in a few min
 
 def take_for_the_monitor(store: Store, provider: str, limit: int, wanted: int, urgent: int) -> int:
     """Return how many of the reads wanted may be made now. Routine ones leave half of the bucket for urgent ones."""
-    each, take = _HOUR / (limit * _MONITORS_STEADY_SHARE), partial(store.rate_budget.take_reads, provider)
+    each, take = _monitors_interval(limit), partial(store.rate_budget.take_reads, provider)
     granted = take(urgent, each, max(_MONITORS_AHEAD, each)) if urgent else 0
     if urgent == granted < wanted:
         granted += take(wanted - urgent, each, max(_MONITORS_AHEAD / 2, each))
@@ -33,7 +33,7 @@ def take_for_the_monitor(store: Store, provider: str, limit: int, wanted: int, u
 
 def take_for_watches(store: Store, provider: str, limit: int, wanted: int) -> int:
     """Return how many searches may be made now. They get only what routine reads of bookings leave unused."""
-    each = _HOUR / (limit * _MONITORS_STEADY_SHARE)
+    each = _monitors_interval(limit)
     return store.rate_budget.take_reads(provider, wanted, each, max(_MONITORS_AHEAD / 4, each))
 
 
@@ -62,10 +62,14 @@ async def take_for_acting(work: UnitOfWork, provider: Provider, *, asked: bool) 
         if asked and not _take_one(budget, name, limit, user=work.user, reserve=_RESERVE_FOR_ACTING):
             raise Refusal(Failure.THROTTLED, _USED_UP)
         if not _take_one(budget, name, limit):
-            budget.take_reads(name, 1, _HOUR / (limit * _MONITORS_STEADY_SHARE), _WITHOUT_BOUND)
+            budget.take_reads(name, 1, _monitors_interval(limit), _WITHOUT_BOUND)
 
     if limit:
         await work.store.draw_on_rate_budget(take)
+
+
+def _monitors_interval(limit: int) -> timedelta:
+    return _HOUR / (limit * _MONITORS_STEADY_SHARE)
 
 
 def _take_one(budget: RateBudget, provider: str, limit: int, *, user: str | None = None, reserve: int = 0) -> bool:

@@ -29,12 +29,9 @@ async def consult(work: UnitOfWork, source: str, ask: Callable[[Http], Awaitable
     """Read reference data, such as exchange rates."""
     http = RecordingHttp(work.deps.client, headers=sandbox_scope(work.user) if sandboxed else {})
     try:
-        async with asyncio.timeout(_TIMEOUT_SECONDS):
-            return await offloading.run_adapter(lambda: ask(http))
+        return await _run(work, source, "search", http, lambda: ask(http))
     except TimeoutError:
         raise ProviderError(Failure.OUTAGE, "it did not answer in time") from None
-    finally:
-        work.note(Called(provider=source, function="search", exchanges=tuple(http.exchanges)))
 
 
 async def redeem(
@@ -45,12 +42,9 @@ async def redeem(
     call, http = await context.open(Values()), context.http
     http.secrets.update(filter(None, (code, verifier)))
     try:
-        async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
-            await offloading.run_adapter(lambda: grant.redeem(call, code, redirect_uri, verifier))
+        await _run(work, provider.adapter.name, "link", http, lambda: grant.redeem(call, code, redirect_uri, verifier))
     except (TimeoutError, ValueError, LookupError, TypeError):
         raise ProviderError(Failure.OUTAGE, "its sign-in service gave no usable answer") from None
-    finally:
-        work.note(Called(provider=provider.adapter.name, function="link", exchanges=tuple(http.exchanges)))
 
 
 async def try_own_key(work: UnitOfWork, provider: Provider, key: str) -> Failure | None:
@@ -62,12 +56,18 @@ async def try_own_key(work: UnitOfWork, provider: Provider, key: str) -> Failure
     unstored = ScopedVault(provider.key, http.secrets)
     unstored.put(OWN_KEY, key, work.now)
     try:
-        async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
-            await offloading.run_adapter(lambda: probe(replace(call, users_vault=unstored)))
+        await _run(work, provider.adapter.name, "probe", http, lambda: probe(replace(call, users_vault=unstored)))
     except ProviderError as error:
         return error.failure
     except (TimeoutError, ValueError, LookupError, TypeError):
         return Failure.UNREADABLE
-    finally:
-        work.note(Called(provider=provider.adapter.name, function="probe", exchanges=tuple(http.exchanges)))
     return None
+
+
+async def _run(work: UnitOfWork, source: str, function: str, http: RecordingHttp, run: Callable[[], Awaitable[T]]) -> T:
+    """Run a function within the time allowed, and log its exchanges however it ends."""
+    try:
+        async with http.synced(), asyncio.timeout(_TIMEOUT_SECONDS):
+            return await offloading.run_adapter(run)
+    finally:
+        work.note(Called(provider=source, function=function, exchanges=tuple(http.exchanges)))

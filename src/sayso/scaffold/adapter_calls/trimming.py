@@ -58,7 +58,7 @@ def _is_too_large(value: object) -> bool:
 
 def _cut_short(value: Any, levels: int = MAX_NESTING_LEVELS) -> Any:
     if isinstance(value, str):
-        return cut(value, _LONGEST_TEXT) if len(value) > _LONGEST_TEXT else value
+        return cut(value, _LONGEST_TEXT)
     if levels and isinstance(value, BaseModel):
         return value.model_copy(update=_cut_short(vars(value), levels))
     if levels and isinstance(value, dict):

@@ -29,9 +29,9 @@ from sayso.scaffold.fields import is_oneself
 from sayso.scaffold.planning import search, transitions
 from sayso.scaffold.planning.profile import edits, listing, memories, rules
 from sayso.scaffold.planning.profile.rules import Heard
-from sayso.scaffold.render import agenda, gaps, news, overview, profile, replies, steps
+from sayso.scaffold.render import agenda, gaps, news, overview, profile, replies
 from sayso.scaffold.render.standing import news as standing_news
-from sayso.scaffold.render.text import about
+from sayso.scaffold.render.text import about, questions
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 from sayso.store import Transaction
 
@@ -170,20 +170,15 @@ class AgentActions:
         return noted.problems
 
     async def ask(
-        self, questions: Sequence[tuple[str, Sequence[str]]], step_id: str | None, *, topic: str = "", phrase: str = ""
+        self, to_ask: Sequence[tuple[str, Sequence[str]]], step_id: str | None, *, topic: str = "", phrase: str = ""
     ) -> None:
         """Ask the user. A question about a step means that its card is not what they want, so that is withdrawn."""
         asked = []
-        for question, choices in questions:
+        for question, choices in to_ask:
             actions = [Action(label=label, command=Say(words=label)) for label in choices]
-            asked.append(
-                (
-                    Asked(name="answer", type="choice" if choices else "text", topic=topic, phrase=phrase),
-                    question,
-                    actions,
-                )
-            )
-        message = steps.questions(asked)
+            field = Asked(name="answer", type="choice" if choices else "text", topic=topic, phrase=phrase)
+            asked.append((field, question, actions))
+        message = questions(asked)
         if step_id:
             message = about(step := self._turn.open_step(step_id), message)
             await self._turn.work.edit(transitions.void_and_log, step, "the user asked for a change")
@@ -211,5 +206,5 @@ class AgentActions:
     async def answer_host(self, host: str, result: dict[str, JsonValue]) -> None:
         costs = await gathering.gather_changes(self._turn.work, self._turn.reply, self._turn.whole_plan)
         lead = "" if self._turn.writing else replies.sent_by(host)  # a form is the user's own doing
-        result = result | await gathering.send_past_the_host(self._turn.work, self._turn.reply, lead, costs)
+        result = result | await self._turn.reply.send_past_the_host(self._turn.work, lead, costs)
         await self._turn.work.edit(self._turn.reply.answer_host, lead, result)

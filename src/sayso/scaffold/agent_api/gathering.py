@@ -1,10 +1,6 @@
-"""The last things done to a reply before it is sent: a trip's changes are priced together, and a host is bypassed."""
+"""Before a reply is sent, its several changes to one trip are gathered under their whole cost."""
 
-from collections.abc import Container
-
-from pydantic import JsonValue
-
-from sayso.core.messages import Message, Settle, plan_of
+from sayso.core.messages import Message, plan_of
 from sayso.scaffold.agent_api.reply import PendingReply
 from sayso.scaffold.planning import whole_trip
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -25,18 +21,3 @@ async def gather_changes(work: UnitOfWork, reply: PendingReply, whole_plan: str 
             items[place:] = [cost, asked[0], *(item for item in items[place:] if item not in gathered)]
             costs.append(cost)
     return costs
-
-
-async def send_past_the_host(
-    work: UnitOfWork, reply: PendingReply, lead: str, costs: Container[Message]
-) -> dict[str, JsonValue]:
-    """Send the user these costs, and whatever only their word can settle. Returns what to add to the host's result."""
-    result: dict[str, JsonValue] = {}
-    for message in [item for item in reply.items if isinstance(item, Message)]:
-        needs_their_word = any(isinstance(action.command, Settle) for action in message.actions)
-        if needs_their_word or message in costs:
-            await work.edit(UnitOfWork.send, message.but(body=lead), prompted=False)
-        if needs_their_word:
-            reply.items.remove(message)
-            result["awaiting_user_on"] = work.state.chat.channel
-    return result

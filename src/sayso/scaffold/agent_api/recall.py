@@ -1,20 +1,19 @@
 """What a model can fetch that its snapshot leaves out: open plans in full, past bookings, the profile and spending."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 from itertools import islice
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from pydantic import JsonValue
 
 from sayso.core.plans import Plan
-from sayso.core.text import folded
-from sayso.kit import Window
+from sayso.core.spending import period_starts
+from sayso.core.text import has_every_word
 from sayso.reports.spending import totals
 from sayso.scaffold.agent_api import snapshot
 from sayso.scaffold.agent_api.bounds import as_a_line
 from sayso.scaffold.agent_api.snapshot import PlanView
+from sayso.scaffold.render.caps import SO_FAR
 from sayso.scaffold.unit_of_work import UnitOfWork
 
 What = Literal["bookings", "plans", "profile"]
@@ -29,40 +28,34 @@ async def recall(work: UnitOfWork, what: What, about: str) -> dict[str, JsonValu
     if what == "profile":
         user = (await snapshot.snapshot_of(work)).user
         held = user.places | user.remembered | user.rules | user.instructions | user.standing
-        return _some([f"{key}: {text}" for key, text in held.items() if _holds(f"{key} {text}", about)], what)
+        return _some([f"{key}: {text}" for key, text in held.items() if has_every_word(f"{key} {text}", about)], what)
     if what == "plans":
         views = (snapshot.plan_view(work, plan) for plan in reversed(list(work.state.plans.values())) if plan.is_open)
-        return _plans([view for view in views if _holds(view.model_dump_json(), about)], what)
+        return _plans([view for view in views if has_every_word(view.model_dump_json(), about)], what)
 
     def fitting(plans: Iterator[Plan]) -> Iterator[Plan]:
         booked = (it for it in islice(plans, _MOST_PLANS_READ) if any(step.booking for step in it.steps.values()))
-        return islice((it for it in booked if _holds(_as_booked(work, it).model_dump_json(), about)), _MOST_LISTED + 1)
+        return islice(
+            (it for it in booked if has_every_word(_as_booked(work, it).model_dump_json(), about)), _MOST_LISTED + 1
+        )
 
     return _plans([_as_booked(work, plan) for plan in await work.store.plans(fitting)], what)
 
 
 async def spending_of(work: UnitOfWork) -> dict[str, list[str]]:
     """Total the user's spending by domain, over the periods that caps count."""
-    zone = work.state.chat.local_zone
-    today = work.now.astimezone(ZoneInfo(zone)).date()
-    firsts = {"today": today, "this week": today - timedelta(today.weekday()), "this month": today.replace(day=1)}
     return {
-        stretch: [
+        SO_FAR[period]: [
             f"{it.domain} ({it.mode}): {f'{it.total} {it.currency}' if it.currency else 'an unknown amount'}"
-            for it in totals(work.user, await work.store.charges(Window.whole(first, zone).start))
+            for it in totals(work.user, await work.store.charges(start))
         ]
-        for stretch, first in firsts.items()
+        for period, start in period_starts(work.now, work.state.chat.local_zone).items()
     }
 
 
 def _as_booked(work: UnitOfWork, plan: Plan) -> PlanView:
     steps = tuple(snapshot.step_view(work, step, though_ended=True) for step in plan.steps.values() if step.booking)
     return snapshot.without_forgotten(work, snapshot.plan_view(work, plan).but(steps=steps))
-
-
-def _holds(text: str, words: str) -> bool:
-    text = folded(text)
-    return all(word in text for word in folded(words).split())
 
 
 def _plans(views: list[PlanView], name: str) -> dict[str, JsonValue]:

@@ -1,5 +1,6 @@
 """The reply to an agent's turn. It is held until the turn ends, so that prose comes before any card."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -7,13 +8,13 @@ from pydantic import JsonValue
 
 from sayso.core.entries import HostAnswered
 from sayso.core.message_parts import ANY_ANSWER
-from sayso.core.messages import Kind, Message
+from sayso.core.messages import Kind, Message, Settle
 from sayso.core.request import Goal
 from sayso.core.state import UserState
 from sayso.scaffold.agent_api import looks
 from sayso.scaffold.planning import present
 from sayso.scaffold.render import steps, tracker
-from sayso.scaffold.render.text import lines
+from sayso.scaffold.render.text import lines, questions
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
@@ -43,7 +44,7 @@ class PendingReply:
         if self.doubts and any(_needs_reply(tx.state, item) for item in items):
             told = [*told, *self.doubts]
         elif self.doubts:
-            items.append(steps.questions((ANY_ANSWER, doubt, ()) for doubt in self.doubts))
+            items.append(questions((ANY_ANSWER, doubt, ()) for doubt in self.doubts))
         # A model may say anything, so what is so is stated beneath it. Basic mode's words are our own.
         is_ours = work.reasoner == "basic" and tx.state.chat.session.knows_basic_mode
         drawn = {item for item in items if isinstance(item, str)}
@@ -60,6 +61,18 @@ class PendingReply:
                 work.send(tx, stated(item) if item.kind is Kind.QUESTION and not item.rows else item)
             else:
                 present.show(work, tx, item)
+
+    async def send_past_the_host(self, work: UnitOfWork, lead: str, costs: Container[Message]) -> dict[str, JsonValue]:
+        """Send the user these costs, and whatever only their word can settle. Returns more for the host's result."""
+        result: dict[str, JsonValue] = {}
+        for message in [item for item in self.items if isinstance(item, Message)]:
+            needs_their_word = any(isinstance(action.command, Settle) for action in message.actions)
+            if needs_their_word or message in costs:
+                await work.edit(UnitOfWork.send, message.but(body=lead), prompted=False)
+            if needs_their_word:
+                self.items.remove(message)
+                result["awaiting_user_on"] = work.state.chat.channel
+        return result
 
     def answer_host(self, work: UnitOfWork, tx: Transaction, lead: str, result: dict[str, JsonValue]) -> None:
         """Send what only the user may answer to their own channel. The rest is for the host to put to them."""

@@ -17,7 +17,7 @@ from sayso.scaffold.agent_api.snapshot import StepView, step_view
 from sayso.scaffold.agent_api.step_actions import StepActions
 from sayso.scaffold.agent_api.turn import AgentTurn
 from sayso.scaffold.execution import hand_offs
-from sayso.scaffold.planning import budgets, ordering, revisions, shifts
+from sayso.scaffold.planning import booking_changes, budgets, ordering, revisions, shifts
 from sayso.scaffold.planning.outside import as_request
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.render import details
@@ -115,14 +115,14 @@ class RequestActions:
         if not (changes or booked.request.amendment):
             raise ActionError(f"{booked.id} is booked. Give the fields to change, or `query` it.")
         work = self._turn.work
-        if late := await ordering.too_late_to_add(work, booked, changes):
+        if late := await booking_changes.too_late_to_add(work, booked, changes):
             said = details.only_when_booking(work.deps, booked, late)
             others = {name: it for name, it in changes.items() if name not in late}
             changes = {name: it for name, it in others.items() if name in booked.request.given or not it.is_empty}
             if not changes:
                 raise UserError(said)
             self._turn.reply.told.append(said)
-        step_id = await ordering.change(work, budgets.with_budget(work, booked, max_price), changes)
+        step_id = await booking_changes.change(work, budgets.with_budget(work, booked, max_price), changes)
         if max_price and step_id == booked.id:
             self._turn.reply.told.append(Remark.NO_BUDGET_FOR_A_CHANGE.value)
         return await self._turn.report(step_id, show=show)

@@ -349,8 +349,8 @@ def operations_for(work: UnitOfWork, step: Step) -> tuple[str, ...]:
         return ()
     if step.booking is None:
         return (BOOK,)
-    adapters = (provider.adapter for provider in work.deps.serving(step.domain) if provider.venue == step.venue)
-    return tuple(name for adapter in adapters for name in adapter.mutations if name != BOOK)
+    adapter = work.deps.adapter_at(step.venue)
+    return tuple(name for name in adapter.mutations if name != BOOK) if adapter else ()
 
 
 def _text(value: object) -> str:

@@ -48,7 +48,7 @@ class StepActions:
             raise ActionError(f"All in, option {option} is over max_price, and others are not. Clear that to pick it.")
         choice, card = listed[option - 1].key if option else None, step.proposal
         is_the_same = card and card.operation == operation and choice in (None, card.offer.key)
-        if not (is_the_same and card and card.expires_at > self._turn.work.now):
+        if not (is_the_same and step.live_card(self._turn.work.now)):
             saw_the_list = step.follow_up.shown > 0 and card is None
             await revisions.pick(self._turn.work, step, operation, choice, by_user=saw_the_list)
         return await self._turn.report(step.id)

@@ -20,12 +20,12 @@ from sayso.resolve import amounts
 from sayso.resolve.times import Instant, Period, read_time
 from sayso.resolve.times.zones import known_zones
 from sayso.scaffold import fields
+from sayso.scaffold.execution import settlement
 from sayso.scaffold.planning import budgets, transitions
 from sayso.scaffold.render import elsewhere, steps
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 from sayso.store import Transaction
 
-_NO_REFERENCE = "unknown"
 _TIMES = ("starts", "ends")
 _LONGEST_WAIT_YEARS = 5
 
@@ -96,10 +96,7 @@ def settle(work: UnitOfWork, tx: Transaction, step: Step, answer: Settle) -> Non
 def _keep(work: UnitOfWork, tx: Transaction, step: Step) -> None:
     if step.unbooked:
         tx.append(step.but(label=elsewhere.as_their_own(step.label)).as_revised())
-    booking = _booking(step)
-    tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
-    transitions.ripple(tx, step)
-    work.send(tx, steps.self_booked(tx.state, tx.state.step(step.id) or step, booking))
+    settlement.self_booked(work, tx, step, _booking(step))
 
 
 def _remove(work: UnitOfWork, tx: Transaction, step: Step, booking: Booking) -> None:
@@ -114,11 +111,9 @@ def _remove(work: UnitOfWork, tx: Transaction, step: Step, booking: Booking) -> 
 def _booking(step: Step) -> Booking:
     values, given = step.wanted(CHANGE), step.request.amendment.given if step.request.amendment else step.request.given
     occasion = _occasion(values)
-    return Booking(
-        reference=str(values["reference"].value) if "reference" in values else _NO_REFERENCE,
-        status="vouched",
-        stage=Stage.BOOKED,
-        summary=elsewhere.ON_YOUR_WORD,
+    booking = settlement.on_their_word(Stage.BOOKED, elsewhere.ON_YOUR_WORD)
+    return booking.but(
+        reference=str(values["reference"].value) if "reference" in values else booking.reference,
         itinerary=(occasion,),
         starts_at=occasion.starts_at,
         over_at=occasion.ends_at if "ends" in values else None,
@@ -127,7 +122,7 @@ def _booking(step: Step) -> Booking:
 
 
 def _occasion(values: Mapping[str, Resolved]) -> Occasion:
-    """With no end given, a moment has no length, and a day lasts the day."""
+    """Return when and where it is. With no end given, a moment has no length, and a day lasts the day."""
     starts, ends = _moment(values["starts"]), _moment(values.get("ends", values["starts"]))
     first, last = (it.start if isinstance(it, Window) else it.at for it in (starts, ends))
     if isinstance(ends, Window) and first and ends.start <= first:

@@ -1,6 +1,6 @@
 """A hand-off: the user books it themselves, tells us how it went, and we keep their word for it."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sayso.core import entries as facts
 from sayso.core import itinerary
@@ -10,16 +10,16 @@ from sayso.core.request import Given, Question
 from sayso.kit import Booking, Failure, Money, Occasion, Offer, Stage, When, Window
 from sayso.resolve import amounts
 from sayso.scaffold import fields
-from sayso.scaffold.planning import present, search, transitions
+from sayso.scaffold.execution import settlement
+from sayso.scaffold.planning import present, search
 from sayso.scaffold.planning.revisions import Changes
-from sayso.scaffold.render import labels, steps
+from sayso.scaffold.render import labels
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.questions import BOOKED_FOR, COST, COST_UNKNOWN, Doubt, ask, for_the_cost
 from sayso.scaffold.unit_of_work import UnitOfWork
 from sayso.store import Transaction
 
 PARTICULARS = (BOOKED_FOR.name, COST)
-_USUAL_LENGTH = timedelta(hours=1)
 
 
 async def report(work: UnitOfWork, step: Step, *, booked: bool) -> None:
@@ -66,9 +66,7 @@ def _log_particulars(
 ) -> None:
     tx.append(revised)
     if booking:
-        tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
-        transitions.ripple(tx, step)
-        work.send(tx, steps.self_booked(tx.state, tx.state.step(step.id) or step, booking))
+        settlement.self_booked(work, tx, step, booking)
 
 
 def _with_particulars(step: Step, changes: Changes) -> dict[str, Given]:
@@ -106,8 +104,8 @@ def _booking(step: Step, offer: Offer, when: When, cost: Money | None, now: date
     start = when.at or now
     planned = itinerary.of_offer(offer, step.request.values, now)
     occasion = planned[0] if planned else Occasion(starts_at=start, ends_at=start, zone=when.zone)
-    occasion = occasion.but(starts_at=start, ends_at=start + (offer.journey or _USUAL_LENGTH))
+    occasion = occasion.but(starts_at=start, ends_at=start + (offer.journey or itinerary.USUAL_LENGTH))
     if offer.where:
         occasion = occasion.but(origin=offer.where, destination=offer.where)
-    booking = Booking(reference="unknown", status="vouched", stage=Stage.BOOKED, summary=Remark.SELF_BOOKED.value)
+    booking = settlement.on_their_word(Stage.BOOKED, Remark.SELF_BOOKED.value)
     return booking.but(itinerary=(occasion,), starts_at=start, over_at=occasion.ends_at, charged=cost)

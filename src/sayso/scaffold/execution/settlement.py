@@ -1,4 +1,4 @@
-"""Logs a provider's answer to a write, and tells the user in the same transaction. Nothing here waits for anything."""
+"""Logs what became of a write or a booking, and tells the user in the same transaction. Nothing here waits."""
 
 from datetime import timedelta
 
@@ -10,7 +10,7 @@ from sayso.kit import Booking, Failure, Person, Phase, Place, PlaceField, Provid
 from sayso.reports.calendar import calendar_of
 from sayso.resolve.people import is_same_person
 from sayso.scaffold.planning import present, transitions
-from sayso.scaffold.render import cards, news, profile, tracker
+from sayso.scaffold.render import cards, news, profile, steps, tracker
 from sayso.scaffold.render.standing import shortcuts
 from sayso.scaffold.render.standing.news import ended_with
 from sayso.scaffold.render.text import about, lines
@@ -57,6 +57,18 @@ def lost(work: UnitOfWork, tx: Transaction, step: Step, error: ProviderError | N
         return
     tx.append(facts.Lost(step=step.id, reason=error.words, pending=error.failure is Failure.PENDING))
     present.notify(work, tx, step, news.answer_lost(work.deps, tx.state.step(step.id) or step, error), urgent=True)
+
+
+def on_their_word(stage: Stage, summary: str) -> Booking:
+    """Make a booking that no provider has told us of."""
+    return Booking(reference="unknown", status="vouched", stage=stage, summary=summary)
+
+
+def self_booked(work: UnitOfWork, tx: Transaction, step: Step, booking: Booking) -> None:
+    """Log a booking that the user made themselves, and acknowledge it."""
+    tx.append(facts.Vouched(step=step.id, booking=booking, stale_after=None))
+    transitions.ripple(tx, step)
+    work.send(tx, steps.self_booked(tx.state, tx.state.step(step.id) or step, booking))
 
 
 def stale_after(work: UnitOfWork, step: Step, booking: Booking) -> timedelta | None:

@@ -52,12 +52,9 @@ async def settle(work: UnitOfWork, step: Step, answer: Settle) -> None:
 
 def _as_if_it_went_through(step: Step) -> Booking:
     if step.is_a_tool_call:
-        return Booking(
-            reference="unknown", status="vouched", stage=Stage.COMPLETED, summary=Remark.SAID_WENT_THROUGH.value
-        )
+        return settlement.on_their_word(Stage.COMPLETED, Remark.SAID_WENT_THROUGH.value)
     if step.booking is None:
-        summary, start = Remark.SAID_BOOKED.value, step.wanted_at
-        return Booking(reference="unknown", status="vouched", stage=Stage.BOOKED, summary=summary, starts_at=start)
+        return settlement.on_their_word(Stage.BOOKED, Remark.SAID_BOOKED.value).but(starts_at=step.wanted_at)
     cancelled = step.attempt and step.attempt.claim.proposal.operation == CANCEL
     stage = Stage.CANCELLED if cancelled else step.booking.stage
     return step.booking.but(stage=stage, summary=Remark.SAID_WENT_THROUGH.value)

@@ -93,7 +93,7 @@ class Scheduler:
 
 
 def _identity(check: Check) -> tuple[str, str, datetime | None]:
-    """A read is done once its check has a new time, though its batch may not be. Other work may outlast a new time."""
+    """Return what tells a check from those under way. A read with a new due time is another, but other work is not."""
     return check.owner, check.step, check.due_at if check.provider else None
 
 

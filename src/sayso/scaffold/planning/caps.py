@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from sayso.core import caps
 from sayso.core.conversation import IDLE_LIMIT, Conversation
 from sayso.core.plans import Step
-from sayso.core.rules import LIMIT, Cap
+from sayso.core.rules import Cap
 from sayso.core.spending import RATES_LIFE, CapCheck, Rates, Usage
 from sayso.kit import Mode, Money, Offer, ProviderError
 from sayso.resolve import ecb
@@ -29,6 +29,12 @@ def budget(work: UnitOfWork, tx: Transaction, step: Step) -> caps.Budget:
     return caps.Budget(applying, tx.charges(start) if start else (), rates)
 
 
+def limit_to_show(deps: Deps, chat: Conversation) -> Cap | None:
+    """Return the operator's limit for a list of the user's rules. The default one holds only for live bookings."""
+    is_live = any(provider.account.mode is Mode.LIVE for provider in deps.providers)
+    return caps.limit_for(chat, deps.default_limit if is_live else None)
+
+
 async def usage(deps: Deps, store: UserStore, chat: Conversation, shown: Iterable[Cap]) -> list[Usage]:
     """Work out what already counts toward each cap that is running. A cap on each booking has nothing to count."""
     now, found = deps.clock(), []
@@ -39,10 +45,7 @@ async def usage(deps: Deps, store: UserStore, chat: Conversation, shown: Iterabl
         start = caps.counted_from([cap], chat, now)
         if start is None or (cap.starts or now) > now:
             continue
-        zero = Money.of(0, cap.amount.currency)
-        charges = [it for it in await store.charges(start) if caps.counts(it, cap)]
-        if cap.id == LIMIT:
-            charges = [it.but(amount=zero) if it.direct and not it.amount else it for it in charges]
+        zero, charges = Money.of(0, cap.amount.currency), caps.toward(cap, await store.charges(start))
         modes = [it.mode for it in charges] + [it.account.mode for it in deps.providers if cap.covers(it.venue.domain)]
         for is_real in sorted({mode is Mode.LIVE for mode in modes}, reverse=True):
             counted = [it for it in charges if (it.mode is Mode.LIVE) == is_real]

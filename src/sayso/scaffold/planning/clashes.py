@@ -33,7 +33,7 @@ async def free_first(
     work: UnitOfWork, step: Step, operation: str, found: Offers, *, keep_order: bool = False
 ) -> tuple[Offer, ...]:
     """Return a provider's offers with the free times first, drawing on all that it had if those that it chose clash."""
-    if not (any(map(free_times.is_a_slot, found.items)) and (reading := await _reading_for(work, step, operation))):
+    if not (any(map(itinerary.is_a_slot, found.items)) and (reading := await _reading_for(work, step, operation))):
         return found.items
     others = [it for it in found.details if isinstance(it, Offer) and it.key not in step.history.spurned]
     busy = Spans.of(await _busy(work, step, reading, [leg for it in (*found.items, *others) for leg in it.itinerary]))

@@ -11,7 +11,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.core.request import Given
 from sayso.kit import Failure, ProviderError
-from sayso.scaffold.planning import ordering, present, revisions, transitions, whole_trip
+from sayso.scaffold.planning import booking_changes, ordering, present, revisions, transitions, whole_trip
 from sayso.scaffold.render import news, trips
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.text import lines
@@ -97,10 +97,10 @@ async def _match_a_booking(work: UnitOfWork, step: Step) -> Leads:
         remark = Remark.ASK_TO_MOVE
     elif step.purchase.users_word:
         remark = Remark.MOVE_IT_YOURSELF
-    elif not ordering.can_change(work, step, moved):
+    elif not booking_changes.can_change(work, step, moved):
         remark = Remark.HAS_BEGUN
     else:
-        return {await ordering.change(work, step, moved): Remark.STAYS_AS_BOOKED.after_the_change(step)}
+        return {await booking_changes.change(work, step, moved): Remark.STAYS_AS_BOOKED.after_the_change(step)}
     misfits = stays.misfits(work.state, step)
     if moved or misfits:
         await work.edit(present.notify, step, lines(remark.after_the_change(step), *map(trips.misfit, misfits)))
@@ -108,11 +108,11 @@ async def _match_a_booking(work: UnitOfWork, step: Step) -> Leads:
 
 
 async def _cancel(work: UnitOfWork, step: Step, lead: str) -> Leads:
-    card = step.proposal
+    card = step.live_card(work.now)
     if not (step.purchase.users_word or CANCEL in work.deps.provider_at(step.venue).adapter.mutations):
         await work.edit(present.notify, step, lines(lead, Remark.CANCEL_IT_YOURSELF.about(step)))
         return {}
-    if not (step.purchase.users_word or (card and card.operation == CANCEL and card.expires_at > work.now)):
+    if not (step.purchase.users_word or (card and card.operation == CANCEL)):
         await revisions.renew(work, step, CANCEL)
     return {step.id: lead}
 

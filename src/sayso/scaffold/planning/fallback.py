@@ -48,7 +48,7 @@ def _others(work: UnitOfWork, step: Step) -> list[Provider]:
         return []
     if not step.unbooked or step.request.goal is Goal.QUOTE or work.state.unresolved_beside(step):
         return []
-    return [it for it in work.deps.serving(step.domain) if it.venue != venue and it.venue.mode is venue.mode]
+    return work.deps.alternatives_to(venue)
 
 
 def _untold(step: Step, reasons: list[str]) -> list[str]:

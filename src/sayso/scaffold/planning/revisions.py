@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from sayso.core import entries as facts
-from sayso.core import offers
+from sayso.core import offers, visits
 from sayso.core.lifecycle import State
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Proposal
@@ -34,7 +34,7 @@ async def revise(
     outdated = (adapter.domain.option in changes or elsewhere) and step.request.choice != offers.CHEAPEST
     choice = choice or (None if outdated or goal is not Goal.PROPOSE else step.request.choice)
     keeps_its_seller = goal in (Goal.PROPOSE, Goal.EDIT)
-    known = offers.as_settled(adapter, step, changes) if keeps_its_seller else offers.at_any_seller(adapter, step)
+    known = visits.as_settled(adapter, step, changes) if keeps_its_seller else visits.at_any_seller(adapter, step)
     wish = step.with_request(given=fields.merge(known, changes), goal=goal, choice=choice)
     if elsewhere and adapter.hand_off:  # what is asked for now may be bookable from here
         wish = wish.with_request(provider=None)
@@ -48,7 +48,7 @@ async def revise(
 async def amend(work: UnitOfWork, step: Step, operation: str, changes: Changes) -> None:
     """Take a change to a booking as far as its offers, or its card if there is just one."""
     adapter = work.deps.provider_at(step.venue).adapter
-    given = fields.merge(offers.as_amended(adapter, step, changes), changes)
+    given = fields.merge(visits.as_amended(adapter, step, changes), changes)
     context = search.context_of(work, resolved=dict(step.request.values))
     found = await fields.resolve_request(adapter, given, context, names=given)
     amended = facts.Amended(

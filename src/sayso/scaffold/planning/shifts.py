@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from sayso.core import itinerary, step_links
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
-from sayso.core.request import Given, Source
+from sayso.core.request import Given, Source, times_in
 from sayso.kit import When, Window, WindowField
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork
 
@@ -38,7 +38,7 @@ def of_all_times(work: UnitOfWork, step: Step, by: timedelta) -> dict[str, Given
 
 
 def _shifted(work: UnitOfWork, step: Step, name: str, held: When | Window, by: timedelta) -> Given:
-    """A link is kept if the step that it names is being shifted as far, and is otherwise given up."""
+    """Shift one field. Its link is kept only if the step that it names is being shifted as far."""
     old = step.request.given.get(name, Given())
     means = (old.means or "departure") if work.deps.fields(step.domain)[name].type == "time" else None
     tie = old.tie.but(is_ahead=True) if old.tie and by in _shifts_asked_of(work, old.tie.step) else None
@@ -55,7 +55,7 @@ def _shifts_asked_of(work: UnitOfWork, step_id: str) -> Iterator[timedelta | Non
 
 def _held(work: UnitOfWork, step: Step, name: str, by: timedelta) -> When | Window | None:
     """Return the time to count from. A provider may have moved a booking, so its itinerary comes before the request."""
-    times = {key: it.value for key, it in step.request.values.items() if isinstance(it.value, When | Window)}
+    times = times_in(step.request.values)
     offer = step.picked
     legs = itinerary.of_step(step) or (offer.itinerary if offer and step.proposal else ())
     if (value := times.get(name)) is None:
@@ -65,7 +65,7 @@ def _held(work: UnitOfWork, step: Step, name: str, by: timedelta) -> When | Wind
     if len(legs) != len(times):  # such as a stay, whose two days make one occasion
         return value
     leg = legs[list(times).index(name)]
-    start = When(at=leg.starts_at, zone=leg.zone)
+    start = itinerary.start_time(leg)
     if isinstance(value, When) or by % _DAY or (offer and offer.seller):
         return start
     return _moved(value, leg.starts_at.astimezone(ZoneInfo(leg.zone)).date() - value.day)

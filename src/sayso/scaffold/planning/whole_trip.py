@@ -15,7 +15,7 @@ from sayso.core.proposal import CANCEL
 from sayso.core.state import UserState
 from sayso.kit import Offer, ProviderError
 from sayso.scaffold.adapter_calls import operations
-from sayso.scaffold.planning import ordering, revisions, shifts, transitions
+from sayso.scaffold.planning import booking_changes, revisions, shifts, transitions
 from sayso.scaffold.render import trips
 from sayso.scaffold.render.text import plain
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -29,9 +29,9 @@ async def shift(work: UnitOfWork, step: Step, by: timedelta) -> str | None:
     if step.unbooked:
         await revisions.revise(work, step, changes)
         return step.id
-    if not ordering.can_change(work, step, changes):
+    if not booking_changes.can_change(work, step, changes):
         return None
-    changed = work.step(await ordering.change(work, step, changes))
+    changed = work.step(await booking_changes.change(work, step, changes))
     if changed.booking and not changed.proposal and (offer := offers.at_the_same_hours(changed)):
         await work.edit_step(transitions.propose, changed, changed.search.operation, offer)
     return changed.id

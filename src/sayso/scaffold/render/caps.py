@@ -7,9 +7,10 @@ from sayso.core.caps import CapReading
 from sayso.core.conversation import Conversation
 from sayso.core.rules import Rule
 from sayso.core.spending import CapCheck, Usage
-from sayso.kit import Money, Offer, describe_day
+from sayso.kit import Money, Offer
+from sayso.scaffold.render.text import with_year
 
-_SO_FAR = {"day": "today", "week": "this week", "month": "this month", "session": "this session"}
+SO_FAR = {"day": "today", "week": "this week", "month": "this month", "session": "this session"}
 
 
 def as_shown(reading: CapReading, chat: Conversation, now: datetime) -> CapCheck:
@@ -25,7 +26,7 @@ def as_shown(reading: CapReading, chat: Conversation, now: datetime) -> CapCheck
 def how_much_is_spent(usage: Usage) -> str:
     """Say how much of a cap has been used, and how much of it is left."""
     cap, spent = usage.cap, usage.spent
-    period = _SO_FAR.get(cap.per, "so far") + ("" if usage.is_real else " in sandbox and test bookings")
+    period = SO_FAR.get(cap.per, "so far") + ("" if usage.is_real else " in sandbox and test bookings")
     if spent is None:
         return f"What is spent {period} can't be worked out, as a charge or an exchange rate is unknown"
     gap = spent.but(amount=abs(cap.amount.amount - spent.amount))
@@ -51,7 +52,7 @@ def _sums(reading: CapReading) -> str:
     text = f"this makes {reading.total} against {most}{', which is over' if is_over else ''}"
     if reading.factors and rates:
         used = ", ".join(f"1 {old} = {factor:.5g} {most.currency}" for old, factor in reading.factors.items())
-        text += f" (at {used}, {rates.source} for {describe_day(rates.day)} {rates.day.year})"
+        text += f" (at {used}, {rates.source} for {with_year(rates.day)})"
     if isinstance(reading.due_later, Money):
         return f"{text}. That counts the {reading.due_later} due later"
     return f"{text}. A further sum is due later, which is unknown and so not counted" if reading.due_later else text

@@ -32,7 +32,7 @@ _RULES_SET_ASIDE = Row(label="Your rules", text="Preferences are set aside for t
 
 def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Message:
     offer, unresolved = proposal.offer, state.unresolved_beside(step)
-    despite = tuple(other.id for other in unresolved)
+    despite, press_only = tuple(other.id for other in unresolved), bool(unresolved) or proposal.over_cap
     confirm = Confirm(
         step=step.id, proposal=proposal.id, operation=proposal.operation, digest=proposal.digest, despite=despite
     )
@@ -50,14 +50,14 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         mode=proposal.venue.mode,
         rows=_by_weight((*terms, *_common_rows(deps, state, step, proposal))),
         warnings=(*warnings, *_cautions(deps, state, step, proposal)),
-        footer=lines(*promises, *_footer(proposal, press_only=bool(unresolved) or proposal.over_cap)),
+        footer=lines(*promises, *_footer(proposal, press_only=press_only)),
         card=Card(
             provider=proposal.venue.provider,
             operation=proposal.operation,
-            price=offer.price.high if offer.price else None,
+            price=costs.highest_price(offer),
             ceiling=proposal.ceiling,
             total=costs.all_in(offer).money,
-            press_only=bool(unresolved) or proposal.over_cap,
+            press_only=press_only,
             over_cap=proposal.over_cap,
         ),
         actions=(
@@ -70,11 +70,11 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
 
 
 def _wording(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> CardWording:
-    offer, noun = proposal.offer, step.domain.replace("_", " ")
+    offer = proposal.offer
     seller = offer.seller or step.seller or title_of(deps, proposal.venue)
     return CardWording(
-        title=f"{proposal.operation.capitalize()} this {noun} with {seller}?",
-        order=prices.order(step, proposal, noun),
+        title=f"{proposal.operation.capitalize()} this {step.noun} with {seller}?",
+        order=prices.order(step, proposal),
         terms=(
             *_term_rows(deps, proposal, offer),
             *changes.beside_the_booking(deps, state, step, proposal),
@@ -168,9 +168,8 @@ def what_changed(deps: Deps, step: Step, old: Proposal, new: Proposal) -> str:
     before, after = (_binding_terms(deps, step, proposal) for proposal in (old, new))
     changed = [label for label in before | after if before.get(label) != after.get(label)]
     said = [_change(label, before.get(label), after.get(label)) for label in changed]
-    if set(changed) <= {prices.PRICE, "Total"} and not old.has_itinerary(
-        new.offer.itinerary
-    ):  # or a row has said what moved
+    may_say_what_moved = not set(changed) <= {prices.PRICE, "Total"}
+    if not (may_say_what_moved or old.has_itinerary(new.offer.itinerary)):
         said.append(_change("The itinerary", *(_in_words(it.offer.itinerary) for it in (old, new))))
     return "\n".join(said) or "The terms are the same as before."
 
@@ -234,9 +233,8 @@ def _term_rows(deps: Deps, proposal: Proposal, offer: Offer) -> Iterator[Row]:
 def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]:
     offer, provider = proposal.offer, f"{title_of(deps, proposal.venue)} ({proposal.venue.mode})"
     rows = [*value_rows.of_proposal(deps, step, proposal, proposal.expires_at), *_term_rows(deps, proposal, offer)]
-    rows += (
-        row for row in prices.rows(deps, step, proposal, offer) if row.label != prices.LOST
-    )  # it is the rest's sum
+    # What is lost follows from the other price lines, so it is no further change.
+    rows += (row for row in prices.rows(deps, step, proposal, offer) if row.label != prices.LOST)
     extras = {extra.label: f"{extra.text}, for {extra.price}" for extra in offer.extras}
     return {"The provider": provider} | {row.label: row.text for row in rows if not row.leg} | extras
 

@@ -34,7 +34,7 @@ def of_step(deps: Deps, state: UserState, step: Step) -> list[Row]:
 
 
 def _differs(new: Resolved, old: Resolved | None, booked: Step) -> bool:
-    """A time is compared with the visit that was booked, and not with the search that found it."""
+    """Say whether a value alters a booking. A time is compared with the visit itself, and not with its search."""
     if isinstance(new.value, When) and booked.seller and (visits := itinerary.of_step(booked)):
         return new.value.at != visits[0].starts_at
     return old is not None and new.value != old.value
@@ -57,7 +57,7 @@ def _as_departing(step: Step, values: Mapping[str, Resolved]) -> dict[str, Resol
     legs = [leg for leg in itinerary.of_step(step) if leg.is_a_journey]
     pairs = zip(windows.items(), legs, strict=True) if len(windows) == len(legs) else ()
     return {
-        name: values[name].but(value=When(at=leg.starts_at, zone=leg.zone))
+        name: values[name].but(value=itinerary.start_time(leg))
         for (name, window), leg in pairs
         if not window.is_whole_day
     }

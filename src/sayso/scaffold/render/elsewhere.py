@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
-from sayso.core.message_parts import Asked, Row, Section
+from sayso.core.message_parts import Row, Section
 from sayso.core.messages import Action, Message, Settle
 from sayso.core.plans import Step
 from sayso.core.request import Resolved
 from sayso.kit import When, Window, describe_day
-from sayso.scaffold.render import steps
-from sayso.scaffold.render.text import about, capitalised, plain
+from sayso.scaffold.render.text import about, capitalised, choice, plain
 
 ON_YOUR_WORD = "I have only your word for it, so I can't follow, change or cancel it."
 REMOVED = "I've stopped keeping track of it. That cancels nothing with whoever you booked it with."
@@ -25,7 +24,7 @@ _LABELS = {
 
 
 def as_their_own(name: str) -> str:
-    """Whatever a model calls it, the name says who booked it, wherever it is shown."""
+    """Add to a name that the user booked it, so that no name from a model can pass for a booking of ours."""
     return f"{name} (booked by you)"
 
 
@@ -45,7 +44,7 @@ def to_agree_to(step: Step) -> Message:
         Action(label=yes, command=Settle(step=step.id, key=key, outcome="done")),
         Action(label="No", command=Settle(step=step.id, key=key, outcome="absent")),
     ]
-    question = steps.questions([(Asked(name="outcome", type="choice"), "Have I got that right?", choices)])
+    question = choice("outcome", "Have I got that right?", choices)
     footer = "Sayso books and pays nothing for this, and it does not count toward your caps."
     return about(step, question).but(title="Booked by you, elsewhere", rows=_rows(values, before), footer=footer)
 
@@ -59,7 +58,7 @@ def to_remove(step: Step, key: str) -> Message:
         Action(label="Yes, remove it", command=Settle(step=step.id, key=key, outcome="cancelled")),
         Action(label="No, keep it", command=Settle(step=step.id, key=key, outcome="unknown")),
     ]
-    return about(step, steps.questions([(Asked(name="outcome", type="choice"), text, choices)]))
+    return about(step, choice("outcome", text, choices))
 
 
 def details(step: Step) -> Message:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sayso.kit import ChoiceField, Domain, PlaceField
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.render.text import listed, with_article
 
 
 def named_in(deps: Deps, texts: Sequence[str], *, to_the_operator: bool) -> str:
@@ -56,5 +57,4 @@ def _is_named(words: set[str], message: str) -> bool:
 
 
 def any_of(domains: list[str]) -> str:
-    *others, last = (f"{'an' if name[0] in 'aeiou' else 'a'} {name.replace('_', ' ')}" for name in domains)
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed([with_article(name.replace("_", " ")) for name in domains], "or")

@@ -6,6 +6,7 @@ from enum import Enum
 
 from sayso.core import costs
 from sayso.core.charges import is_unexpected
+from sayso.core.itinerary import is_a_slot
 from sayso.core.plans import News, Step
 from sayso.core.proposal import Claim
 from sayso.core.request import Resolved, values_of
@@ -84,7 +85,7 @@ def untold(item: News) -> str:
 
 
 def search_failed(deps: Deps, step: Step, error: ProviderError) -> str:
-    return f"{error.words}." if error.failure is Failure.UNSERVED else blame(deps, step.venue, error.words, step.seller)
+    return f"{error.words}." if error.failure is Failure.UNSERVED else _cause(deps, step, error)
 
 
 def period(first: date | None, last: date | None) -> str:
@@ -95,7 +96,7 @@ def period(first: date | None, last: date | None) -> str:
 
 def label_stem(domain: Domain, values: Mapping[str, Resolved], offer: Offer | None) -> str:
     """Return what comes before the time in a visit's label. Nothing else has a stem."""
-    if not (offer and offer.seller and offer.itinerary):
+    if not (offer and is_a_slot(offer)):
         return ""
     return f"{domain.called(values_of(values)) or domain.name} at {offer.seller} on "
 
@@ -147,7 +148,7 @@ def uncharged(cause: str) -> str:
 
 def answer_lost(deps: Deps, step: Step, error: ProviderError | None) -> str:
     """With no error, it was Sayso that stopped."""
-    cause = blame(deps, step.venue, error.words, step.seller) if error else "I was interrupted."
+    cause = _cause(deps, step, error) if error else "I was interrupted."
     return f"{cause} {steps.unknown_outcome(deps, step)}"
 
 
@@ -166,7 +167,7 @@ def stray_from(step: Step) -> str:
 
 
 def silent(deps: Deps, step: Step, error: ProviderError | None) -> str:
-    return blame(deps, step.venue, error.words, step.seller) if error else "Something went wrong on my side."
+    return _cause(deps, step, error) if error else "Something went wrong on my side."
 
 
 def cannot(operation: str) -> str:
@@ -174,8 +175,7 @@ def cannot(operation: str) -> str:
 
 
 def stale(deps: Deps, step: Step, error: ProviderError) -> str:
-    cause = blame(deps, step.venue, error.words, step.seller)
-    return f"I couldn't get a fresh status. {cause} This is the last that I knew."
+    return f"I couldn't get a fresh status. {_cause(deps, step, error)} This is the last that I knew."
 
 
 def tracked(deps: Deps, step: Step, booking: Booking, *, was_silent: bool) -> str:
@@ -185,6 +185,10 @@ def tracked(deps: Deps, step: Step, booking: Booking, *, was_silent: bool) -> st
 
 def charged(step: Step, booking: Booking) -> str:
     return f"Your {step.label}. {_charge(step, booking)}"
+
+
+def _cause(deps: Deps, step: Step, error: ProviderError) -> str:
+    return blame(deps, step.venue, error.words, step.seller)
 
 
 def _charge(step: Step, booking: Booking) -> str:

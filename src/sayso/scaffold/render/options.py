@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sayso.core import costs, listing, sorting
+from sayso.core.itinerary import is_a_slot
 from sayso.core.message_parts import Option
 from sayso.core.messages import Action, Browse, Kind, Message, Order, Pick
 from sayso.core.offers import is_over_budget, moment_asked_for, moment_is_taken
@@ -71,7 +72,7 @@ def not_free(step: Step) -> str:
 
 
 def listed_as(offer: Offer) -> str:
-    if offer.seller and offer.itinerary:
+    if is_a_slot(offer):
         return f"{describe_time(offer.itinerary[0].starts_at, offer.itinerary[0].zone)}, {offer.seller}"
     return offer.title
 
@@ -85,14 +86,14 @@ def in_brief(offer: Offer) -> str:
 
 
 def _option(deps: Deps, step: Step, offer: Offer) -> Option:
-    is_slot = bool(offer.seller and offer.itinerary)
+    is_slot = is_a_slot(offer)
     km = sorting.distance_km(step, offer)
     distance = [] if km is None else [Term(label="Distance", text=f"{km:.1f} km away")]
     clash = own_calendar.clash(step, step.search.operation, offer)
     cost, cost_note = prices.in_a_list(deps, step, offer)
     return Option(
         title=offer.seller if is_slot and offer.seller else offer.title,
-        price=offer.price.high if offer.price else None,
+        price=costs.highest_price(offer),
         total=costs.all_in(offer).money,
         cost=cost,
         cost_note=cost_note,
@@ -104,7 +105,7 @@ def _option(deps: Deps, step: Step, offer: Offer) -> Option:
 
 
 def _facts(offer: Offer) -> tuple[Term, ...]:
-    """An adapter that gives no facts is listed by its summary, or else by its terms."""
+    """Return what a list shows of an offer: its facts, or else its summary, or else its terms."""
     if offer.facts:
         return offer.facts
     if offer.summary:
@@ -128,7 +129,7 @@ def _labels(offers: tuple[Offer, ...], options: tuple[Option, ...]) -> Iterator[
 
 def _ways_to_browse(step: Step, in_full: bool) -> Iterator[Action]:
     browse = Browse(step=step.id, operation=step.search.operation, in_full=in_full)
-    are_slots = all(offer.seller and offer.itinerary for offer in step.search.offers)  # which are read by day
+    are_slots = all(map(is_a_slot, step.search.offers))  # which are read by day
     if not in_full and (more := len(step.search.offers[OPTIONS_SHOWN:])):
         yield Action(
             label=f"Show {more} more",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sayso.core import costs
+from sayso.core.itinerary import is_a_slot
 from sayso.core.message_parts import Row, Section
 from sayso.core.offers import is_over_budget
 from sayso.core.plans import Step
@@ -23,8 +24,8 @@ def rows(deps: Deps, step: Step, proposal: Proposal, offer: Offer, charged: Mone
     if proposal.operation == CANCEL:
         yield from of_cancelling(step, offer)
         return
-    price = _line(PRICE, charged or price_of(offer), charged or _most(offer))
-    if step.proposal and proposal.ceiling != _most(offer):
+    price = _line(PRICE, charged or price_of(offer), charged or costs.highest_price(offer))
+    if step.proposal and proposal.ceiling != costs.highest_price(offer):
         price = price.but(note=f"at most {proposal.ceiling} if it moves as you confirm")
     elif proposal.operation != BOOK and not _is_free(offer):
         price = price.but(note="on top of what you have paid")
@@ -78,7 +79,7 @@ def in_a_list(deps: Deps, step: Step, offer: Offer) -> tuple[str, str]:
     if offer.price is None:
         return "price unknown", ""
     if isinstance(offer.due_later, Money) and _has_more_due(offer):
-        return _all_in(offer), f"with {offer.due_later} due {_later(deps, step)}"
+        return str(costs.all_in(offer)), f"with {offer.due_later} due {_later(deps, step)}"
     if offer.due_later == "unknown":
         return str(offer.price), f"plus an unknown sum {_later(deps, step)}"
     if _is_free(offer):
@@ -88,17 +89,19 @@ def in_a_list(deps: Deps, step: Step, offer: Offer) -> tuple[str, str]:
     return f"+{offer.price}" if step.booking else str(offer.price), ""
 
 
-def order(step: Step, proposal: Proposal, noun: str) -> str:
+def order(step: Step, proposal: Proposal) -> str:
     """Word the button that confirms a card. One that cancels names what is lost."""
     offer, verb = proposal.offer, proposal.operation.capitalize()
     if proposal.operation == CANCEL:
         lost = costs.if_cancelled([(step, offer)]).lost
-        return f"Cancel the {noun} and lose {lost}" if lost else f"Cancel the {noun}"
+        return f"Cancel the {step.noun} and lose {lost}" if lost else f"Cancel the {step.noun}"
     if _has_more_due(offer) and offer.price:
         return (
-            f"{verb} for {offer.price} now" if offer.due_later == "unknown" else f"{verb} for {_all_in(offer)} in all"
+            f"{verb} for {offer.price} now"
+            if offer.due_later == "unknown"
+            else f"{verb} for {costs.all_in(offer)} in all"
         )
-    if _is_free(offer) and (offer.refund or (offer.seller and offer.itinerary)):
+    if _is_free(offer) and (offer.refund or is_a_slot(offer)):
         return f"{verb} it"  # "free" would hide the refund, or what is paid there
     if offer.price is None:
         return f"{verb} at an unknown price"
@@ -113,7 +116,7 @@ def of_cancelling(step: Step, offer: Offer) -> Iterator[Row]:
         yield _line("You paid", paid, paid.money)
         yield _line("Refund", offer.refund, offer.refund.amount)
     if not (offer.refund and _is_free(offer)):
-        yield _line("Fee", price_of(offer), _most(offer))
+        yield _line("Fee", price_of(offer), costs.highest_price(offer))
 
 
 def _line(label: str, shown: object, amount: Money | None) -> Row:
@@ -122,14 +125,6 @@ def _line(label: str, shown: object, amount: Money | None) -> Row:
 
 def _total(label: str, total: costs.Sum) -> Row:
     return _line(label, total, total.money).but(section=Section.TOTAL)
-
-
-def _most(offer: Offer) -> Money | None:
-    return offer.price.high if offer.price else None
-
-
-def _all_in(offer: Offer) -> str:
-    return str(costs.all_in(offer))
 
 
 def _has_more_due(offer: Offer) -> bool:

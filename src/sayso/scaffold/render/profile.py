@@ -137,7 +137,7 @@ def memory_message(chat: Conversation) -> Message:
 
 def _saved(state: UserState, item: Rule | Memory) -> str:
     if isinstance(item, StandingRequest):
-        promise = " Each booking will still need your yes." * isinstance(item, SavedRequest)
+        promise = " Each booking will still need your yes." if isinstance(item, SavedRequest) else ""
         return f"Saved {words.named(item)}. {words.how_it_stands(state, item)}.{promise} /standing lists them all."
     return f"{'Remembered' if isinstance(item, Memory) else 'Saved'}: {_label_and_text(item)}."
 

@@ -48,7 +48,7 @@ def card_closed(*, used: bool) -> str:
 def turned_down(state: UserState, step: Step, changes: Iterable[Row]) -> str:
     """Answer a no. Where it was to a change, say that the booking stands, and with what."""
     if step.booking and step.proposal and step.proposal.operation == CANCEL:
-        noun = step.domain.replace("_", " ")
+        noun = step.noun
         return f'OK, I\'ve cancelled nothing: your {step.label} stands. To cancel it after all, say "cancel my {noun}".'
     if booked := step if step.booking else state.replaced_by(step):
         kept = "; ".join(f"{row.label.lower()}: {row.was}" for row in changes)

@@ -19,6 +19,7 @@ from sayso.kit import (
     describe_time,
 )
 from sayso.scaffold.deps import Deps
+from sayso.scaffold.render.text import listed
 
 _TELLING = {
     Disposition.SILENT: "say nothing",
@@ -53,8 +54,7 @@ def text_of(deps: Deps, rule: Rule) -> str:
         case rules.ProviderDefault():
             return f"Use {deps.named(rule.provider)[0].adapter.title} first{only_for}"
         case rules.Prohibition():
-            quoted = [f'"{word}"' for word in rule.words]
-            named = " or ".join(filter(None, (", ".join(quoted[:-1]), *quoted[-1:])))
+            named = listed([f'"{word}"' for word in rule.words], "or")
             forbidden = f"{what if rule.domains else 'anything'} described as {named}" if named else what
             return f"Never book {forbidden}{_when(rule.when, fields)}"
         case rules.Notices():

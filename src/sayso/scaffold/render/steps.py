@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sayso.core.entries import Deferred
+from sayso.core.itinerary import is_a_slot
 from sayso.core.lifecycle import State
 from sayso.core.message_parts import Asked
 from sayso.core.messages import Action, Answer, Decline, Kind, Link, Message, Retry, Settle, plan_of
@@ -21,7 +22,7 @@ from sayso.scaffold.render import cards, changes, details, misses, options, outs
 from sayso.scaffold.render.providers import title_of, whom
 from sayso.scaffold.render.standing import cards as standing
 from sayso.scaffold.render.standing import shortcuts
-from sayso.scaffold.render.text import about, lines, numbered, plain, some, web_addresses
+from sayso.scaffold.render.text import about, choice, lines, numbered, plain, questions, some, web_addresses
 
 _FURTHER_AHEAD = timedelta(days=14)
 
@@ -32,7 +33,7 @@ def other_clock(step: Step) -> str:
     values = [item.value for item in step.request.values.values()]
     times = (it for it in values if isinstance(it, When) or (isinstance(it, Window) and not it.is_whole_day))
     wanted = next(times, None)
-    if not (wanted and step.unbooked and offer and offer.seller and offer.itinerary):
+    if not (wanted and step.unbooked and offer and is_a_slot(offer)):
         return ""
     visit = offer.itinerary[0]
     ours, theirs = (visit.starts_at.astimezone(ZoneInfo(zone)) for zone in (wanted.zone, visit.zone))
@@ -140,17 +141,6 @@ def unknown_outcome(deps: Deps, step: Step) -> str:
     )
 
 
-def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
-    """Put several questions in one message."""
-    fields = []
-    actions: list[Action] = []
-    for field, question, choices in asked:
-        first = len(actions) + 1
-        actions += choices
-        fields.append(field.but(text=question, choices=tuple(range(first, len(actions) + 1))))
-    return Message(kind=Kind.QUESTION, fields=tuple(fields), actions=numbered(actions))
-
-
 def _questions(step: Step) -> Message:
     def asked(question: Question) -> tuple[Asked, str, list[Action]]:
         field = Asked(
@@ -165,8 +155,8 @@ def _questions(step: Step) -> Message:
 def _referral(deps: Deps, step: Step, claim: Claim) -> Message:
     if step.is_a_tool_call:
         return _settling(step, claim.key, outside.how_did_it_go(step), outside.WAYS_TO_SETTLE)
-    venue, operation = claim.proposal.venue, claim.proposal.operation
-    mutation = next((it.adapter.mutations.get(operation) for it in deps.providers if it.venue == venue), None)
+    adapter, operation = deps.adapter_at(claim.proposal.venue), claim.proposal.operation
+    mutation = adapter.mutations.get(operation) if adapter else None
     advice = f" {mutation.how_to_check}" if mutation and mutation.how_to_check else ""
     text = (
         f"The outcome is unknown still: {whom(deps, step)} can't tell me whether my request to"
@@ -200,7 +190,7 @@ def _what_became_of_it(deps: Deps, state: UserState, step: Step, booking: Bookin
 
 def _settling(step: Step, key: str, text: str, choices: Iterable[tuple[str, Any]]) -> Message:
     actions = (Action(label=label, command=Settle(step=step.id, key=key, outcome=it)) for label, it in choices)
-    return questions([(Asked(name="outcome", type="choice"), text, actions)])
+    return choice("outcome", text, actions)
 
 
 def next_steps(deps: Deps, step: Step, booking: Booking, news: str) -> Message:
@@ -259,8 +249,8 @@ def _setback(deps: Deps, step: Step) -> Message:
 
 
 def _elsewhere(deps: Deps, step: Step, venue: Venue) -> Iterator[Action]:
-    for it in deps.serving(step.domain):
-        if it.venue != venue and it.venue.mode is venue.mode and not it.adapter.hand_off:
+    for it in deps.alternatives_to(venue):
+        if not it.adapter.hand_off:
             again = Retry(step=step.id, operation=BOOK, provider=it.adapter.name)
             yield Action(label=f"Try {it.adapter.title} again", command=again)
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date
 from itertools import count
 from typing import NamedTuple
 
-from sayso.core.message_parts import Row
+from sayso.core.message_parts import Asked, Row
 from sayso.core.messages import Action, Kind, Message
 from sayso.core.plans import Step
+from sayso.kit import describe_day
 
 _MOST_NAMED = 2
 # Plain ASCII, with no user name before the host, so that where it leads is what it reads as.
@@ -37,6 +39,22 @@ def error(body: str) -> Message:
     return Message(kind=Kind.ERROR, body=body)
 
 
+def questions(asked: Iterable[tuple[Asked, str, Iterable[Action]]]) -> Message:
+    """Put several questions in one message."""
+    fields = []
+    actions: list[Action] = []
+    for field, question, choices in asked:
+        first = len(actions) + 1
+        actions += choices
+        fields.append(field.but(text=question, choices=tuple(range(first, len(actions) + 1))))
+    return Message(kind=Kind.QUESTION, fields=tuple(fields), actions=numbered(actions))
+
+
+def choice(name: str, question: str, answers: Iterable[Action]) -> Message:
+    """Put one question, which is answered by picking one of these."""
+    return questions([(Asked(name=name, type="choice"), question, answers)])
+
+
 def about(step: Step, message: Message) -> Message:
     return message.but(step=step.id, domain=step.domain)
 
@@ -45,9 +63,17 @@ def lines(*parts: str | None) -> str:
     return "\n".join(filter(None, parts))
 
 
-def listed(items: Sequence[str]) -> str:
+def listed(items: Sequence[str], conjunction: str = "and") -> str:
     """Join items as in "a, b and c"."""
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+    return f" {conjunction} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def with_year(day: date) -> str:
+    return f"{describe_day(day)} {day.year}"
 
 
 def some(labels: list[str]) -> str:

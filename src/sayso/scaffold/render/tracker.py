@@ -7,9 +7,10 @@ from sayso.core.message_parts import TrackedStep, Tracker
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Plan, Step
 from sayso.core.proposal import BOOK, CANCEL
+from sayso.core.request import places_in
 from sayso.core.standing import standing_of
 from sayso.core.state import UserState
-from sayso.kit import Place, Term
+from sayso.kit import Term
 from sayso.reports.plans import reference_of
 from sayso.scaffold.render.text import capitalised, lines, some
 
@@ -69,7 +70,7 @@ def of_plans(plans: Iterable[Plan]) -> Tracker:
 def placed(step: Step) -> str:
     """Return a step's label, with the area of a place to stay at, since its name alone may be that of several."""
     offer = step.picked or next(iter(step.search.offers), None)
-    area = next((it.value for it in step.request.values.values() if isinstance(it.value, Place)), None)
+    area = next(iter(places_in(step.request.values)), None)
     if not (area and offer and offer.where) or offer.seller:
         return step.label
     name = str(area).partition(",")[0]

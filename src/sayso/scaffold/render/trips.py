@@ -60,12 +60,12 @@ def cost_of_changing(parts: Sequence[Part], lead: str = "") -> Message:
 def _gone_without(part: Part) -> Iterator[str]:
     """Say what a change would lose that no price shows."""
     for name, reason in part.offer.unmet.items() if part.offer else ():
-        yield f"Your {part.booking.domain} would go without the {name}.".replace("_", " ") + f" {reason}"
+        yield f"Your {part.booking.noun} would go without the {name.replace('_', ' ')}. {reason}"
 
 
 def _row(part: Part) -> Row:
     booking, change, offer = part.booking, part.change, part.offer
-    row = Row(label=capitalised(booking.domain.replace("_", " ")), text="Stays as it is", note=tracker.placed(booking))
+    row = Row(label=capitalised(booking.noun), text="Stays as it is", note=tracker.placed(booking))
     if booking.purchase.users_word:
         label = "Booked elsewhere" if booking.is_from_elsewhere else row.label
         return row.but(label=label, text="Left to you, and not in the total")
@@ -112,16 +112,12 @@ def _difference(part: Part) -> Sum:
         return _UNKNOWN
     if part.change == booking and not part.is_cancelled:
         refunds = [offer.refund.amount] if offer.refund and offer.refund.cash else []
-        return costs.all_in(offer).plus(_negative(Sum.of(refunds)))
+        return costs.all_in(offer).minus(Sum.of(refunds))
     added = Sum() if part.is_cancelled else costs.all_in(offer)
     if part.cancellation is None:
         return added.plus(_UNKNOWN)
     after = costs.if_cancelled([(booking, part.cancellation)]).total
-    return added.plus(after).plus(_negative(costs.of_steps([booking]).total))
-
-
-def _negative(total: Sum) -> Sum:
-    return total._replace(amounts=tuple(it.but(amount=-it.amount) for it in total.amounts))
+    return added.plus(after).minus(costs.of_steps([booking]).total)
 
 
 def _more_or_less(difference: Sum) -> str:
@@ -188,10 +184,9 @@ def _not_as_booked(old: Step, offer: Offer) -> tuple[str, ...]:
 
 def misfit(crossing: stays.Crossing) -> str:
     stay, leg, day = crossing.stay.step, crossing.leg.occasion, describe_day(crossing.stay.days[crossing.field])
-    noun = stay.domain.replace("_", " ")
     if crossing.arrives:
-        return f"Your {noun} starts on {day}, but you don't arrive until {describe_time(leg.local_end)}."
-    return f"Your {noun} runs until {day}, but you leave on {describe_time(leg.local_start)}."
+        return f"Your {stay.noun} starts on {day}, but you don't arrive until {describe_time(leg.local_end)}."
+    return f"Your {stay.noun} runs until {day}, but you leave on {describe_time(leg.local_start)}."
 
 
 def not_shifted(step: Step) -> str:

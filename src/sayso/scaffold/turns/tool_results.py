@@ -41,5 +41,4 @@ def _is_a_hosts(step: Step) -> bool:
 
 
 def _awaits_its_yes(work: UnitOfWork, step: Step) -> bool:
-    has_a_live_card = step.proposal is not None and step.proposal.expires_at > work.now
-    return step.is_a_tool_call and (has_a_live_card or step.state is State.QUEUED)
+    return step.is_a_tool_call and bool(step.live_card(work.now) or step.state is State.QUEUED)

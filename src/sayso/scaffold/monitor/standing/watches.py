@@ -3,14 +3,14 @@
 from datetime import datetime
 
 from sayso.core import entries as facts
-from sayso.core import offers
+from sayso.core import itinerary, offers
 from sayso.core.lifecycle import BOOKED
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given, Source
-from sayso.core.standing_requests import matching, occurrences, schedule
+from sayso.core.request import Given, Source, times_in
+from sayso.core.standing_requests import matching, schedule
 from sayso.core.standing_requests.kinds import Watch
-from sayso.kit import Failure, Offer, Pace, ProviderError, When
+from sayso.kit import Failure, Offer, Pace, ProviderError
 from sayso.scaffold.adapter_calls import operations
 from sayso.scaffold.deps import Provider
 from sayso.scaffold.monitor.standing import firing
@@ -89,7 +89,7 @@ def _log_look(work: UnitOfWork, tx: Transaction, watch: Watch, provider: Provide
 def _is_in_the_users_hands(tx: Transaction, watch: Watch, booked: Step | None) -> bool:
     """Say whether a new find would disturb a card that can still be confirmed, or a write that is under way."""
     steps = filter(None, (booked, *map(tx.state.step, tx.state.chat.progress[watch.id].open)))
-    is_busy = any(it.attempt or (it.proposal and it.proposal.expires_at > tx.now) for it in steps)
+    is_busy = any(it.attempt or it.live_card(tx.now) for it in steps)
     return is_busy or (booked is not None and booked.state not in BOOKED)
 
 
@@ -107,12 +107,12 @@ def _fire(
     request = request.but(provider=provider.adapter.name, choice=best.key, choice_is_assumed=True)
     changes = _as_a_change(watch, provider, booked, best) if booked else {}
     if booked and changes and (operation := revisions.operation_for(work, booked, changes)):
-        step_id, label = booked.id, {"label": booked.label, "label_stem": booked.label_stem}
+        step_id = booked.id
         transitions.void(tx, step_id, "the watch found another time")
         amended = facts.Amended(
-            step=step_id, operation=operation, label="", given=changes, values=booked.request.values
+            step=step_id, operation=operation, label=booked.label, given=changes, values=booked.request.values
         )
-        tx.append(amended.but(**label))
+        tx.append(amended.but(label_stem=booked.label_stem))
     elif in_a_trip and in_a_trip.unbooked and not matching.differences(watch.values, in_a_trip):
         step_id, own = in_a_trip.id, in_a_trip.request
         links = {name: it for name, it in own.given.items() if it.tie and name in own.values}
@@ -126,11 +126,11 @@ def _fire(
 
 def _as_a_change(watch: Watch, provider: Provider, booked: Step, offer: Offer) -> dict[str, Given]:
     """Return the change that moves a visit to the time found, or nothing if the find differs in more than its time."""
-    times, taken = occurrences.times_in(watch.values), booked.purchase.offer
+    times, taken = times_in(watch.values), booked.purchase.offer
     is_ours = booked.venue == provider.venue and not booked.purchase.users_word
-    if not (is_ours and taken and offer.seller and offer.itinerary and len(times) == 1) or watch.budget:
+    if not (is_ours and taken and itinerary.is_a_slot(offer) and len(times) == 1) or watch.budget:
         return {}
     if offer.seller != taken.seller or not matching.asks_for_the_same(watch.values, booked):
         return {}
-    start = When(at=offer.itinerary[0].starts_at, zone=offer.itinerary[0].zone)
+    start = itinerary.start_time(offer.itinerary[0])
     return dict.fromkeys(times, Given(value=start, source=Source.ASSUMED))

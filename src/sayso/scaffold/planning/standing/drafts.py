@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from sayso.core import itinerary
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step, StepRequest
-from sayso.core.request import Given, Goal, Resolved, Source
+from sayso.core.request import Given, Goal, Resolved, Source, times_in
 from sayso.core.standing_requests import occurrences, recurrence
 from sayso.core.standing_requests.kinds import Draft, Repeat, SavedRequest, Watch
 from sayso.core.standing_requests.recurrence import Recurrence
@@ -168,7 +168,7 @@ def _from_a_request(step: Step, draft: Draft) -> StepRequest:
 def _from_a_booking(work: UnitOfWork, step: Step, draft: Draft) -> StepRequest:
     """Ask for the same again: for a repeat from its next time on, and for a watch at any time before this one."""
     adapter, legs = search.provider_for(work, step).adapter, itinerary.of_step(step)
-    values, times = dict(step.request.values), occurrences.times_in(step.request.values)
+    values, times = dict(step.request.values), times_in(step.request.values)
     if legs and times:
         name, asked = next(iter(times.items()))
         start = When(at=legs[0].starts_at.replace(second=0, microsecond=0), zone=legs[0].zone)
@@ -190,7 +190,7 @@ def _from_a_booking(work: UnitOfWork, step: Step, draft: Draft) -> StepRequest:
 
 def _a_turn_later(rule: str, values: dict[str, Resolved], now: datetime) -> dict[str, Resolved]:
     """Move a booking's times on to the next that a rule names, counting from the booking."""
-    first = next(iter(occurrences.times_in(values).values()), None)
+    first = next(iter(times_in(values).values()), None)
     if first is None or (stretch := occurrences.stretch_of(first)) is None:
         return values
     start, passed = (occurrences.on_the_clock(it, first.zone) for it in (stretch[0], max(stretch[0], now)))

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from sayso.core import itinerary
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK
-from sayso.core.request import Given, Source, values_of
+from sayso.core.request import Given, Source, times_in, values_of
 from sayso.core.standing_requests import matching, occurrences, recurrence
 from sayso.core.standing_requests.kinds import Draft, Repeat, Watch
 from sayso.kit import Failure, Field, PersonField, When, Window, WindowField
@@ -30,7 +30,7 @@ _MOST_OF_A_GAP = 0.75  # so that one occurrence is over before the next is asked
 
 async def advance(work: UnitOfWork, step: Step, draft: Draft) -> None:
     provider = search.provider_for(work, step)
-    if draft.rule is None and provider.adapter.hand_off and (others := _watchable(work, step, provider)):
+    if draft.rule is None and provider.adapter.hand_off and (others := _watchable(work, provider)):
         step, provider = step.with_request(provider=others[0].adapter.name), others[0]
     timing = next((it for it in provider.adapter.fields if it.type in ("time", "window")), None)
     if draft.rule and timing:
@@ -77,7 +77,7 @@ def _with_the_rules_own_hour(work: UnitOfWork, step: Step, rule: str, timing: Fi
 
 def _at_the_rules_hour(work: UnitOfWork, step: Step, rule: str, timing: Field[Any]) -> Step:
     """Move a request to the time of day that its rule names, on the clock of its place."""
-    asked = occurrences.times_in(step.request.values).get(timing.name)
+    asked = times_in(step.request.values).get(timing.name)
     if asked is None or (isinstance(timing, WindowField) and timing.span == "date"):
         return step
     now = occurrences.on_the_clock(work.now, asked.zone).replace(minute=0, second=0, microsecond=0)
@@ -98,7 +98,7 @@ def _starting_at(step: Step, timing: Field[Any], start: datetime, zone: str) -> 
 def _propose(
     work: UnitOfWork, tx: Transaction, step: Step, draft: Draft, provider: Provider, timing: Field[Any] | None
 ) -> None:
-    first = next(iter(occurrences.times_in(step.request.values).values()), None)
+    first = next(iter(times_in(step.request.values).values()), None)
     stretch = occurrences.stretch_of(first) if first else None
     if draft.rule and timing and not stretch:
         tx.append(step.with_request(questions=(ask(timing, Doubt.NO_HOUR),)).as_revised())
@@ -189,7 +189,7 @@ def _counted_as_before(old: Repeat, new: Repeat) -> Repeat:
     A change is drafted from a time to come. To count from that would lose any sooner one, and would keep the wrong
     hour if the clocks skip it.
     """
-    is_untouched = new.values[next(iter(occurrences.times_in(new.values)))].source is Source.RULE
+    is_untouched = new.values[next(iter(times_in(new.values)))].source is Source.RULE
     reaches_its_end = occurrences.on_its_clock(new, new.until) <= old.start + recurrence.LONGEST
     if not (is_untouched and reaches_its_end and (old.rule, old.zone) == (new.rule, new.zone)):
         return new
@@ -205,7 +205,7 @@ def _watch(
     common: dict[str, Any],
     stretch: tuple[datetime, datetime] | None,
 ) -> Watch:
-    if not (providers := _watchable(work, step, provider)):
+    if not (providers := _watchable(work, provider)):
         raise UserError(refusals.cannot_be_watched(step.domain))
     booked = tx.state.step(draft.booking or "")
     legs = itinerary.of_step(booked) if booked and not booked.ending else ()
@@ -215,7 +215,7 @@ def _watch(
     earlier = bool(is_for_a_time and stretch and stretch[0] <= legs[0].starts_at)
     if earlier and stretch and stretch[0] == legs[0].starts_at and not (booked and booked.seller):
         raise UserError(refusals.NOTHING_TO_WATCH_FOR)
-    has_times = bool(occurrences.times_in(step.request.values))
+    has_times = bool(times_in(step.request.values))
     useful_until = stretch[1] if stretch else tx.now + (_WATCHING_FOR_NOW if has_times else recurrence.LONGEST)
     useful_until = min(useful_until, legs[0].starts_at) if legs else useful_until
     until = _end_given(tx, draft, ZoneInfo(common["zone"])) or tx.now + _USUAL_LENGTH
@@ -232,10 +232,9 @@ def _watch(
     )
 
 
-def _watchable(work: UnitOfWork, step: Step, first: Provider) -> list[Provider]:
+def _watchable(work: UnitOfWork, first: Provider) -> list[Provider]:
     """List the providers that can say what they have, in the order that a search would try them."""
-    others = (it for it in work.deps.serving(step.domain) if it is not first and it.venue.mode is first.venue.mode)
-    return [it for it in (first, *others) if not it.adapter.hand_off]
+    return [it for it in (first, *work.deps.alternatives_to(first.venue)) if not it.adapter.hand_off]
 
 
 def _end_given(tx: Transaction, draft: Draft, zone: ZoneInfo) -> datetime | None:

@@ -18,7 +18,7 @@ from sayso.scaffold.render import value_rows
 from sayso.scaffold.render.rules import end_of
 from sayso.scaffold.render.standing import words
 from sayso.scaffold.render.standing.recurrence import in_words, misses_short_months
-from sayso.scaffold.render.text import capitalised, lines, listed
+from sayso.scaffold.render.text import capitalised, lines, listed, with_year
 
 _TIMES_SHOWN = 3
 _NEVER_BOOKS = "It never books by itself: each booking will still need your yes, on a card of its own."
@@ -36,7 +36,7 @@ def completed(deps: Deps, state: UserState, edit: Edit, card: Message) -> Messag
     else:
         rows = [*(_of_a_watch(state, request) if isinstance(request, Watch) else _of_a_repeat(deps, state, request))]
         rows, promise = [*rows, *_of_the_request(deps, state, request)], _NEVER_BOOKS
-    rows += [Row(label="Replaces", text=old.text.partition(": ")[2])] if old and old.text != request.text else []
+    rows += [Row(label="Replaces", text=words.subject_of(old))] if old and old.text != request.text else []
     return card.but(
         rows=tuple(sorted(rows, key=lambda row: list(Section).index(row.section))),
         warnings=(*card.warnings, *filter(None, [deps.limits_on_news.get(state.chat.channel or "")])),
@@ -73,11 +73,10 @@ def _of_a_repeat(deps: Deps, state: UserState, repeat: Repeat) -> Iterator[Row]:
     if repeat.skipped:
         yield Row(label="Skips", text=listed([describe_day(day) for day in repeat.skipped]), section=Section.LEAD)
     if repeat.paused_until and repeat.paused_until > occurrences.on_its_clock(repeat, deps.clock()).date():
-        text = f"{describe_day(repeat.paused_until)} {repeat.paused_until.year}"
-        yield Row(label="Paused until", text=text, section=Section.LEAD)
+        yield Row(label="Paused until", text=with_year(repeat.paused_until), section=Section.LEAD)
     last = occurrences.on_its_clock(repeat, coming[-1])
     count = f"{len(coming)} time{'s' if len(coming) > 1 else ''}"
-    yield _until(f"{describe_day(last)} {last.year}", is_assumed=repeat.end_is_assumed).but(note=count)
+    yield _until(with_year(last), is_assumed=repeat.end_is_assumed).but(note=count)
     text = f"About {words.length(repeat.lead, roughly=True)} ahead, or shortly before if it can't be reserved"
     yield Row(label="I'll ask", text=text)
 

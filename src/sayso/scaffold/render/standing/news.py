@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from sayso.core import costs
-from sayso.core.message_parts import Asked, Row
+from sayso.core.message_parts import Row
 from sayso.core.messages import Action, Keep, Kind, Message
 from sayso.core.plans import Step
 from sayso.core.standing_requests import schedule
@@ -15,7 +15,7 @@ from sayso.kit import Occasion, Offer, describe_day, describe_time
 from sayso.reports.agenda import title_of
 from sayso.scaffold.render.options import listed_as
 from sayso.scaffold.render.standing import words
-from sayso.scaffold.render.text import capitalised, numbered, plain
+from sayso.scaffold.render.text import capitalised, choice, numbered, plain
 
 
 def listing(state: UserState) -> Message:
@@ -23,7 +23,7 @@ def listing(state: UserState) -> Message:
         return plain("You have no watches, repeats or reminders.")
     rows, actions = [], []
     for request in requests:
-        kind, _, what = request.text.partition(": ")
+        kind, what = request.kind.capitalize(), words.subject_of(request)
         rows.append(Row(label=kind, text=f"{capitalised(what)}. {words.how_it_stands(state, request)}"))
         actions.append(Action(label=f"Remove {words.named(request)}", command=Keep(request=request.id, wanted=False)))
         if state.chat.progress[request.id].is_asked_to_go_on:
@@ -67,9 +67,8 @@ def missed(repeat: Repeat, occurrences: Sequence[datetime]) -> str:
 def go_on(repeat: Repeat) -> Message:
     text = f"I've paused {words.named(repeat)}, as the last {MOST_UNANSWERED} times went unanswered. Shall I go on?"
     answers = (("Yes, go on", True), ("No, remove it", False))
-    actions = numbered(Action(label=label, command=Keep(request=repeat.id, wanted=it)) for label, it in answers)
-    asked = Asked(name="go_on", type="choice", text=text, choices=(1, 2))
-    return Message(kind=Kind.QUESTION, fields=(asked,), actions=actions)
+    actions = (Action(label=label, command=Keep(request=repeat.id, wanted=it)) for label, it in answers)
+    return choice("go_on", text, actions)
 
 
 def going_on(state: UserState, request: StandingRequest) -> Message:

@@ -8,6 +8,7 @@ from sayso.core.standing_requests import occurrences
 from sayso.core.standing_requests.kinds import MOST_STANDING_REQUESTS, Repeat, Watch
 from sayso.kit import describe_day
 from sayso.scaffold.render.standing import words
+from sayso.scaffold.render.text import with_year
 
 TOO_MANY = (
     f"You have {MOST_STANDING_REQUESTS} watches, repeats and reminders, which is the limit. Remove one with /standing."
@@ -33,12 +34,12 @@ def cannot_be_watched(domain: str) -> str:
 
 def ended_already(until: datetime, zone: str) -> str:
     day = occurrences.on_the_clock(until, zone)
-    return f"That would end on {describe_day(day)} {day.year}, which has passed. Give it a later end."
+    return f"That would end on {with_year(day)}, which has passed. Give it a later end."
 
 
 def none_left(repeat: Repeat) -> str:
     end = occurrences.on_its_clock(repeat, repeat.until)
-    return f"That would never fire before its end on {describe_day(end)} {end.year}. Give it a later end."
+    return f"That would never fire before its end on {with_year(end)}. Give it a later end."
 
 
 def not_an_occurrence(repeat: Repeat, day: date) -> str:

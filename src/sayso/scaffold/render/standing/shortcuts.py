@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 from sayso.core import offers
-from sayso.core.message_parts import Asked
-from sayso.core.messages import Action, Kind, Message, RepeatBy, Shortcut
+from sayso.core.messages import Action, Message, RepeatBy, Shortcut
 from sayso.core.plans import Step
-from sayso.core.request import Goal
-from sayso.core.standing_requests import occurrences, schedule
+from sayso.core.request import Goal, times_in
+from sayso.core.standing_requests import schedule
 from sayso.core.state import UserState
 from sayso.kit import Failure
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render.text import numbered
+from sayso.scaffold.render.text import choice
 
 _RULES = {
     "Every day": "FREQ=DAILY",
@@ -37,7 +36,7 @@ def on_a_step(deps: Deps, state: UserState, step: Step) -> Iterator[Action]:
 def on_a_receipt(deps: Deps, step: Step) -> Iterator[Action]:
     if step.ending or step.domain not in deps.domains:
         return
-    if occurrences.times_in(step.request.values) and not step.repeat:
+    if times_in(step.request.values) and not step.repeat:
         yield Action(label="Repeat this", command=Shortcut(to="repeat", step=step.id))
     now = deps.clock()
     if any(at > now for at, _ in schedule.reminders_for(step, deps.leave_before(step.domain), now)):
@@ -45,10 +44,8 @@ def on_a_receipt(deps: Deps, step: Step) -> Iterator[Action]:
 
 
 def how_often(step: Step) -> Message:
-    actions = numbered(Action(label=label, command=RepeatBy(step=step.id, rule=rule)) for label, rule in _RULES.items())
-    text = f"How often should I repeat your {step.label}?"
-    asked = Asked(name="repeat", type="choice", text=text, choices=tuple(it.number for it in actions))
-    return Message(kind=Kind.QUESTION, fields=(asked,), actions=actions)
+    actions = (Action(label=label, command=RepeatBy(step=step.id, rule=rule)) for label, rule in _RULES.items())
+    return choice("repeat", f"How often should I repeat your {step.label}?", actions)
 
 
 def _is_lacking(step: Step) -> bool:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from sayso.core.plans import Step, StepRequest
-from sayso.core.request import Source
+from sayso.core.request import Source, times_in
 from sayso.core.standing_requests import occurrences, schedule
 from sayso.core.standing_requests.kinds import Reminder, Repeat, StandingRequest, Watch
 from sayso.core.state import UserState
@@ -13,13 +13,14 @@ from sayso.reports.agenda import title_of
 from sayso.scaffold.render import labels
 from sayso.scaffold.render.rules import end_of
 from sayso.scaffold.render.standing.recurrence import in_words
+from sayso.scaffold.render.text import with_year
 
 _UNITS = (("week", timedelta(weeks=1)), ("day", timedelta(days=1)), ("hour", timedelta(hours=1)))
 
 
 def label_of(adapter: Adapter[Any], request: StepRequest, *, with_times: bool) -> str:
     """Name what is wanted. A saved place goes by the user's name for it, since its address may change."""
-    times = occurrences.times_in(request.values)
+    times = times_in(request.values)
     values = {name: it for name, it in request.values.items() if with_times or name not in times}
     for name, item in values.items():
         if isinstance(item.value, Place) and item.source is Source.SAVED and (said := request.given[name].words):
@@ -49,7 +50,12 @@ def intent_of(request: Watch | Repeat) -> str:
 
 def named(request: StandingRequest) -> str:
     """Name a request inside a sentence: its kind, and then the rest in brackets."""
-    return f"your {request.kind} ({request.text.partition(': ')[2]})"
+    return f"your {request.kind} ({subject_of(request)})"
+
+
+def subject_of(request: StandingRequest) -> str:
+    """Return a request's saved text without the kind that it starts with."""
+    return request.text.removeprefix(f"{request.kind.capitalize()}: ")
 
 
 def how_it_stands(state: UserState, request: StandingRequest) -> str:
@@ -64,7 +70,7 @@ def how_it_stands(state: UserState, request: StandingRequest) -> str:
     if (upcoming := min(progress.open.values(), default=progress.next)) is None:
         return "None is left to ask about"
     last = occurrences.on_its_clock(request, occurrences.last(request))
-    return f"The next is on {occasion(request, upcoming)}, and the last on {describe_day(last)} {last.year}"
+    return f"The next is on {occasion(request, upcoming)}, and the last on {with_year(last)}"
 
 
 def occasion(repeat: Repeat, occurrence: datetime) -> str:
