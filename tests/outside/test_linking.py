@@ -18,6 +18,7 @@ from sayso.store.secrets import NEVER
 from tests.channels.web.site import Site
 from tests.outside.serving import on_loopback
 from tests.rig import Rig, call
+from tests.scaffold.inbound.test_access import LIVE
 
 
 class Gym:
@@ -211,3 +212,12 @@ async def test_a_write_waits_for_a_link_and_is_then_made_once_after_a_yes(world)
     await world.ana.press(card.actions[0], "Done.")
 
     assert ('It returned: "Ana [secret]"' in world.ana.heard[0].text, world.gym.calls) == (True, 1)
+
+
+async def test_help_lists_linking_only_for_those_who_have_a_server_to_link(tmp_path):
+    async with on_loopback(Gym().app_at) as url:
+        tools = {"gym": {"url": f"{url}/mcp", "users": ["ana"]}}
+        async with Rig(tmp_path / "home", tools=tools, providers={"uber": LIVE}) as rig:
+            ana, eve = [await rig.user(name, sample=False) for name in ("ana", "eve")]
+            hers, others = [{row.label for row in (await user.say("/help")).rows} for user in (ana, eve)]
+            assert hers - others == {"/link", "/unlink"}

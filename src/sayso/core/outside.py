@@ -94,5 +94,10 @@ def domain_of(server: str) -> str:
     return DOMAIN_PREFIX + server
 
 
+def linkable_for(servers: ToolServers | None, user: str) -> list[ToolServer]:
+    """List the servers at which a user may sign in with an account of their own."""
+    return [server for server in servers_for(servers, user).values() if server.is_linkable]
+
+
 def servers_for(servers: ToolServers | None, user: str) -> dict[str, ToolServer]:
     return {name: it for name, it in servers.servers.items() if it.is_for(user)} if servers else {}

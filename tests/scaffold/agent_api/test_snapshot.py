@@ -1,5 +1,6 @@
 """A model is shown what it needs to answer the user's next question."""
 
+from sayso.scaffold.inbound import inbox
 from tests.rig import call, ride
 from tests.scaffold.planning.trips import CAR, FLIGHT
 
@@ -104,3 +105,10 @@ async def test_a_model_is_told_what_each_way_to_pay_is_for(rig, ana):
     await ana.say("hello", "Hello.")
     ways = rig.model.prompts[-1].snapshot.user.pays_with
     assert "Work account" in ways["ride"] and "Work account" not in ways["flight"] and "table" not in ways
+
+
+async def test_a_model_is_told_of_a_message_that_could_not_be_read(rig, ana):
+    await ana.connection.receive(inbox.unreadable("a voice note"))
+    await ana.handled()
+    sent, _ = (await seen_by_the_model(rig, ana)).recent[-2:]
+    assert (sent.by, sent.text) == ("user", "[sent a voice note]")

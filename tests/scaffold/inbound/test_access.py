@@ -91,6 +91,18 @@ async def test_with_a_live_provider_an_invited_user_starts_with_a_hard_limit(tmp
         assert (await ana.say("go", trip)).kind == "proposal"
 
 
+async def test_an_invited_user_sees_the_limit_that_they_start_with_among_their_rules(tmp_path, monkeypatch):
+    monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
+    async with Rig(tmp_path, providers={"uber": LIVE}, invited_limit="20 USD") as rig:
+        invite.add("ana", None)
+        ana, operator = await rig.user(sample=False), await rig.user("local", sample=False)
+        listed = (await ana.say("/rules")).text
+        assert "At most $20.00 a month" in listed and "$20.00 left" in listed
+        assert (await operator.say("/rules")).text == "You have no rules."
+        users.limit("ana", "none", "month")
+        assert (await ana.say("/rules")).text == "You have no rules."
+
+
 def test_the_operator_adds_invites_lists_and_disables(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SAYSO_HOME", str(tmp_path))
     monkeypatch.setenv("SAYSO_PUBLIC_URL", "https://sayso.example")

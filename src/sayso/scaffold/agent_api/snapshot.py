@@ -384,4 +384,6 @@ def _said(entry: Entry) -> Said:
             return Said(by="another assistant", text=f"[called {call.name[:60]}]")
         case facts.Received(pin=facts.Pin()):
             return Said(by="user", text="[shared a location]")
+        case facts.Received(unreadable=str(what)):
+            return Said(by="user", text=f"[sent {what}]")
     return Said(by="user", text="[pressed a button]")

@@ -5,6 +5,7 @@ from itertools import islice
 
 from sayso.core.message_parts import Row
 from sayso.core.messages import Kind, Message
+from sayso.core.outside import linkable_for
 from sayso.core.plans import Plan
 from sayso.core.state import UserState
 from sayso.kit import Domain, Mode
@@ -41,9 +42,9 @@ def _examples(deps: Deps, domain: Domain) -> list[str]:
     return [example for example in domain.examples if is_sandboxed or "://" not in example]
 
 
-def help_message(deps: Deps, commands: Mapping[str, str], *, to_the_operator: bool) -> Message:
+def help_message(deps: Deps, user: str, commands: Mapping[str, str], *, to_the_operator: bool) -> Message:
     is_of_use = {
-        **dict.fromkeys(("/link", "/unlink"), bool(deps.linkable)),
+        **dict.fromkeys(("/link", "/unlink"), bool(deps.linkable or linkable_for(deps.tool_servers, user))),
         "/key": any(provider.adapter.own_key for provider in deps.providers),
         "/sample": deps.is_all_invented,
         "/sandbox": deps.sandbox_url is not None,

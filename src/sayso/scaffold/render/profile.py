@@ -108,14 +108,14 @@ def forgotten_by(edit: Edit) -> list[str]:
     return [*(memory.label for memory in edit.forgotten), *parts]
 
 
-def rules_message(chat: Conversation, usage: Sequence[Usage], now: datetime) -> Message:
+def rules_message(chat: Conversation, limit: Cap | None, usage: Sequence[Usage], now: datetime) -> Message:
     def line(rule: Rule, remark: str) -> str:
         spent = (how_much_is_spent(it) for it in usage if it.cap.id == rule.id)
         return ". ".join((f"{rule.text} ({remark})", *spent))
 
     rules = chat.profile.plain_rules(now)
     rows = [Row(label=str(number), text=line(rule, _kind(rule).lower())) for number, rule in enumerate(rules, 1)]
-    if limit := chat.profile.limit:
+    if limit:
         rows.append(Row(label="Limit", text=line(limit, "set by whoever runs Sayso, and no confirmation passes it")))
     return Message(kind=Kind.TEXT, title="Your rules", rows=tuple(rows)) if rows else plain("You have no rules.")
 

@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 import httpx2
 
 from sayso.core import entries as facts
-from sayso.core.outside import ToolServer, ToolServers, servers_for
+from sayso.core.outside import ToolServer, ToolServers, linkable_for
 from sayso.core.proposal import BOOK
 from sayso.kit import Failure, Mode, ProviderError, UserGrant
 from sayso.scaffold.adapter_calls import reference
@@ -165,7 +165,7 @@ async def _finish_at_server(work: UnitOfWork, servers: ToolServers, server: Tool
 
 
 def _linkable_servers(work: UnitOfWork) -> list[ToolServer]:
-    return [server for server in servers_for(work.deps.tool_servers, work.user).values() if server.is_linkable]
+    return linkable_for(work.deps.tool_servers, work.user)
 
 
 def _tool_server(work: UnitOfWork, name: str) -> tuple[ToolServers, ToolServer] | None:

@@ -77,7 +77,8 @@ async def _with_no_secret(name: str, work: UnitOfWork, words: str) -> None:
 
 
 async def _help(work: UnitOfWork, _: str) -> None:
-    await work.say(overview.help_message(work.deps, commands.HELP, to_the_operator=work.state.chat.welcome is None))
+    is_the_operator = work.state.chat.welcome is None
+    await work.say(overview.help_message(work.deps, work.user, commands.HELP, to_the_operator=is_the_operator))
 
 
 async def _plans(work: UnitOfWork, _: str) -> None:

@@ -9,5 +9,6 @@ from sayso.scaffold.unit_of_work import UnitOfWork
 
 async def of_rules(work: UnitOfWork) -> Message:
     chat = work.state.chat
-    held = (it for it in (*chat.profile.in_force(work.now), chat.profile.limit) if isinstance(it, Cap))
-    return profile.rules_message(chat, await caps.usage(work.deps, work.store, chat, held), work.now)
+    limit = caps.limit_to_show(work.deps, chat)
+    held = (it for it in (*chat.profile.in_force(work.now), limit) if isinstance(it, Cap))
+    return profile.rules_message(chat, limit, await caps.usage(work.deps, work.store, chat, held), work.now)
