@@ -53,6 +53,10 @@ _LOG = select(log).where(log.c.owner == _USER)
 _LATER_ENTRIES = _LOG.where(log.c.seq > bindparam("seq")).order_by(log.c.seq).limit(_PAGE)
 _PLAN_ENTRIES = _LATER_ENTRIES.where(log.c.plan == bindparam("plan"))
 _UNDELIVERED = _LOG.where(log.c.seq.in_(select(outbox.c.seq).where(outbox.c.owner == _USER))).order_by(log.c.seq)
+_WITH_ANY_NEWS = users.outerjoin(outbox, outbox.c.owner == users.c.name).outerjoin(
+    log, (log.c.owner == outbox.c.owner) & (log.c.seq == outbox.c.seq)
+)
+_MAILBOX = _HEAD.add_columns(*log.c).select_from(_WITH_ANY_NEWS).order_by(log.c.seq)
 _WAITING_USERS = select(inbox.c.owner).distinct()
 _WITH_NEWS = users.join(outbox, outbox.c.owner == users.c.name)
 _AWAITING_NEWS = select(users.c.name).select_from(_WITH_NEWS).where(users.c.channel == bindparam("via")).distinct()
@@ -239,6 +243,13 @@ class Store:
     def undelivered(self, user: str) -> list[Entry]:
         """Return the outbox, in order."""
         return self._entries(user, _UNDELIVERED)
+
+    def mailbox(self, user: str) -> tuple[UserState, list[Entry]]:
+        """Return the state and the outbox. That takes one query, unless another process has moved the state on."""
+        loaded, rows = self._cached(user), self.database.read(_MAILBOX, user=user)
+        if loaded and rows and loaded.stamp == _stamp_of(rows[0]):
+            return loaded.state, [chain.from_row(row, loaded.key) for row in rows if row["seq"]]
+        return self.state(user), self.undelivered(user)  # in this order, as a turn's messages commit by its end
 
     def charges(self, user: str, since: datetime) -> list[Charge]:
         return charges_since(self.database.read, user, self._load(user).key, since)

@@ -72,8 +72,7 @@ class UserStore:
 
     async def mailbox(self) -> tuple[UserState, list[Entry]]:
         """Return the state and the outbox. Unless the conversation is busy, the outbox has every reply."""
-        user = self.user  # the state is read first, since a turn's messages commit no later than its end
-        return await self._store.read(lambda store: (store.state(user), store.undelivered(user)))
+        return await self._store.read(Store.mailbox, self.user)
 
     async def charges(self, since: datetime) -> list[Charge]:
         return await self._store.read(Store.charges, self.user, since)
