@@ -1,10 +1,15 @@
 """Projections can be checked against the log, and dropped and rebuilt from it."""
 
+from datetime import timedelta
+
 import pytest
 
 from sayso.cli import log
 from sayso.cli.process import CommandError
-from sayso.store import Store, StoreError, projections
+from sayso.core.messages import plan_of
+from sayso.scaffold.monitor import checks
+from sayso.store import Store, StoreError, UserStore, projections
+from tests.rig import ride
 from tests.store.damage import faults, sql, tamper
 
 pytestmark = pytest.mark.both_databases
@@ -46,6 +51,20 @@ async def test_a_running_worker_sees_a_rebuild_and_the_open_card_still_works(rig
     log.rebuild()
     assert (await ana.press(card.actions[0])).kind == "receipt"
     assert [write["operation"] for write in await rig.writes()] == ["create", "create", "cancel"]
+
+
+async def test_watching_a_booking_parses_none_of_its_users_other_plans(rig):
+    ben = await rig.user("ben")
+    await ben.say("Get me home", ride(dropoff="home"))
+    booked = (await ben.say("yes")).step
+    other = plan_of((await ben.say("And later to work", ride(dropoff="work", pickup="home", time="in 9 hours"))).step)
+    sql(rig, f"UPDATE plans SET body = (SELECT head FROM users WHERE name = 'ben') WHERE id = '{other}'")
+    await rig.restart()
+    rig.now += timedelta(seconds=30)
+    await checks.check_step(rig.app.deps, UserStore(rig.app.store, "ben"), booked)
+    assert rig.store.plan("ben", plan_of(booked)).steps[booked].tracking.heard_at == rig.now
+    with pytest.raises(StoreError, match=f"Cannot read {other} of ben: `sayso log rebuild`"):
+        rig.store.state("ben")
 
 
 async def test_a_broken_log_is_not_rebuilt_from_and_holds_up_no_other_user(rig, ana, operate, database_url):

@@ -1,16 +1,17 @@
 """Everything that a decision about one user may depend on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import takewhile
 
 from sayso.core import conversation, plan_fold
+from sayso.core.active_plans import ActivePlans
 from sayso.core.conversation import IDLE_LIMIT, Conversation
 from sayso.core.entries import Entry
 from sayso.core.lifecycle import ENDINGS, UNRESOLVED, State
 from sayso.core.messages import plan_of
-from sayso.core.plans import Plan, Step
+from sayso.core.plans import Step
 from sayso.core.request import Goal
 from sayso.kit import Booking
 
@@ -19,7 +20,7 @@ from sayso.kit import Booking
 class UserState:
     seq: int = 0
     chat: Conversation = field(default_factory=Conversation)
-    plans: Mapping[str, Plan] = field(default_factory=dict)
+    plans: ActivePlans = field(default_factory=ActivePlans)
     """The active ones, oldest first, so that a turn's cost does not grow with history."""
 
     def step(self, step_id: str) -> Step | None:
@@ -93,8 +94,8 @@ class UserState:
     def after(self, entry: Entry) -> "UserState":
         plans, plan_id = self.plans, entry.fact.about()
         if plan_id and (plan := plan_fold.fold(plans.get(plan_id), entry)):
-            plans = {**plans, plan_id: plan}
+            plans = plans.with_plan(plan)
         return UserState(entry.seq, conversation.fold(self.chat, entry), plans)
 
     def pruned(self) -> "UserState":
-        return UserState(self.seq, self.chat, {plan.id: plan for plan in self.plans.values() if plan.active})
+        return UserState(self.seq, self.chat, self.plans.pruned())

@@ -55,8 +55,8 @@ class Projections:
 
     def write(self, before: UserState, after: UserState, entries: Sequence[Entry]) -> None:
         """Write what these entries changed, except the conversation, which shares a row with the chain's head."""
-        for plan in after.plans.values():
-            if plan is not (old := before.plans.get(plan.id)):
+        for plan_id in dict.fromkeys(filter(None, (entry.fact.about() for entry in entries))):
+            if (plan := after.plans.get(plan_id)) and plan is not (old := before.plans.get(plan_id)):
                 self._write_plan(old, plan)
         if after.chat.held != before.chat.held:
             self._write_check(due_checks.HELD_NOTICES, due_checks.row_for_notices(after.chat.held.values()))

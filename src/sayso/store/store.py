@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 from cachetools import LRUCache
 from sqlalchemy import Select, String, bindparam, func, or_, select, text, true
 
+from sayso.core.active_plans import ActivePlans
 from sayso.core.conversation import Conversation
 from sayso.core.entries import Entry, UserCreated, UserErased
 from sayso.core.errors import StoreError, UnreadableError
@@ -188,8 +189,11 @@ class Store:
             for listener in tuple(self.listeners):
                 listener(user, tx.entries)
 
-    def state(self, user: str) -> UserState:
-        return self._load(user).state
+    def state(self, user: str, about: str | None = None) -> UserState:
+        """Return the user's state. If it is wanted `about` one plan, the others are parsed only if they are used."""
+        state = self._load(user).state
+        state.plans.parse(only=about)
+        return state
 
     def last_known(self, user: str) -> UserState | None:
         """Return the state as this process last saw it, with no I/O. Another process may have moved it on."""
@@ -332,7 +336,8 @@ class Store:
             raise _OutdatedError
         key = self._ring.newest.unwrap(user, row["wrapped_key"])
         chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
-        state = UserState(row["seq"], chat, {plan["id"]: _plan_from(plan, user, key) for plan in plan_rows})
+        unparsed = {plan["id"]: cache(partial(_plan_from, plan, user, key)) for plan in plan_rows}
+        state = UserState(row["seq"], chat, ActivePlans(unparsed))
         return self._remember(user, _Loaded(_stamp_of(row), key, state, row["first_seq"]), loaded)
 
     def _cached(self, user: str) -> _Loaded | None:

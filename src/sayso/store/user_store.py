@@ -43,8 +43,8 @@ class UserStore:
     def last_known(self) -> UserState | None:
         return self._store.blocking.last_known(self.user)
 
-    async def state(self) -> UserState:
-        return await self._store.read(Store.state, self.user)
+    async def state(self, about: str | None = None) -> UserState:
+        return await self._store.read(Store.state, self.user, about)
 
     async def plan(self, plan_id: str) -> Plan | None:
         return await self._store.read(Store.plan, self.user, plan_id)

@@ -30,7 +30,7 @@ async def check_step(deps: Deps, store: UserStore, step_id: str) -> Failure | No
         return None
     if is_a_check(step_id):
         return await standing.check(deps, store, step_id)
-    state = await store.state()
+    state = await store.state(about=plan_of(step_id))
     step = state.step(step_id)
     if step is None or (due := next_due(step)) is None or not is_due(step, due, deps.clock()):
         return None

@@ -76,6 +76,7 @@ def _begin(_: UnitOfWork, tx: Transaction) -> _Incoming | None:
         raise StoreError(f"The inbox of {tx.user} points at entry {entry.seq}, which is not a message.")
     if entry.seq <= tx.state.chat.handled:
         raise SupersededError
+    tx.state.plans.parse()
     tx.cause, last = entry.seq, tx.state.chat.active_at
     if last and entry.at - last > IDLE_LIMIT:
         tx.append(facts.SessionEnded(reason="idle"))
