@@ -25,6 +25,10 @@ FOR_THE_SCAFFOLD = {
     "declared",
     "untaken",
     "issues",
+    "is_a_journey",
+    "is_whole_days",
+    "local_start",
+    "local_end",
 }
 ONLY_RECEIVED = {
     "sayso": {"Action", "Conversation", "Message", "Price", "Proposal", "Question", "Value"},

@@ -57,7 +57,10 @@ async def test_watching_a_booking_parses_none_of_its_users_other_plans(rig):
     ben = await rig.user("ben")
     await ben.say("Get me home", ride(dropoff="home"))
     booked = (await ben.say("yes")).step
-    other = plan_of((await ben.say("And later to work", ride(dropoff="work", pickup="home", time="in 9 hours"))).step)
+    await ben.say(
+        "And to work in 9 hours", ride(dropoff="work", pickup="home", time="in 9 hours", time_means="departure")
+    )
+    other = plan_of((await ben.say("yes")).step)
     sql(rig, f"UPDATE plans SET body = (SELECT head FROM users WHERE name = 'ben') WHERE id = '{other}'")
     await rig.restart()
     rig.now += timedelta(seconds=30)

@@ -7,9 +7,7 @@ from sayso.kit.adapter import Account, ActionClass, Adapter, Grant, Mode, Mutati
 from sayso.kit.call import OWN_KEY as OWN_KEY
 from sayso.kit.call import Attempt, Call, Http, Request, Response
 from sayso.kit.call import Vault as Vault
-from sayso.kit.clock import describe_clock, describe_time
-from sayso.kit.clock import describe_day as describe_day
-from sayso.kit.clock import describe_zone as describe_zone
+from sayso.kit.clock import describe_clock, describe_day, describe_time, describe_zone
 from sayso.kit.directory import Business, ask_each, matching
 from sayso.kit.domain import Domain, Issue, Values
 from sayso.kit.errors import Failure, ProviderError, Refusal
@@ -102,6 +100,8 @@ __all__ = [
     "WindowField",
     "ask_each",
     "describe_clock",
+    "describe_day",
     "describe_time",
+    "describe_zone",
     "matching",
 ]
