@@ -1,4 +1,4 @@
-"""A car with a driver, now or at a set time. To a flight, arrive 2h before unless told."""
+"""A car with a driver, now or at a set time."""
 
 from datetime import timedelta
 

@@ -9,7 +9,7 @@ from sayso.providers.calcom import api
 from sayso.providers.calcom.account import CalcomCall
 from sayso.providers.calcom.api import Json
 from sayso.providers.shared.offers import stated
-from sayso.providers.shared.statuses import unknown_status
+from sayso.providers.shared.statuses import stage_and_summary
 from sayso.providers.shared.visits import in_utc
 
 OUR_REASON = "Cancelled by the attendee, through Sayso"
@@ -23,12 +23,12 @@ _MOVED, _WITHDRAWN = "accepted at another time", "cancelled by the attendee"
 _STATUSES = {
     "pending": (
         Stage.REQUESTED,
-        "{who} has yet to accept it, so it is not booked.",
+        "{host} has yet to accept it, so it is not booked.",
         Phase(stale_after=timedelta(minutes=5)),
     ),
-    "accepted": (Stage.BOOKED, "It is in {who}'s calendar.", Phase(stale_after=_SELDOM, event=domain.ACCEPTED)),
+    "accepted": (Stage.BOOKED, "It is in {host}'s calendar.", Phase(stale_after=_SELDOM, event=domain.ACCEPTED)),
     _MOVED: (Stage.BOOKED, "It has been moved to {when}.", Phase(Disposition.OFFER, _SELDOM, domain.MOVED)),
-    "rejected": (Stage.FAILED, "{who} declined it.", _CALLED_OFF),
+    "rejected": (Stage.FAILED, "{host} declined it.", _CALLED_OFF),
     "cancelled": (Stage.FAILED, "It has been cancelled at Cal.com.", _CALLED_OFF),
     _WITHDRAWN: (Stage.CANCELLED, "It is cancelled.", Phase()),
 }
@@ -102,10 +102,8 @@ async def standing(call: CalcomCall, verb: str) -> Json:
 def as_booking(record: Record, meeting: Json) -> Booking:
     start, end = (datetime.fromisoformat(meeting[part]) for part in ("start", "end"))
     status = _status(record, meeting, start)
-    who = next((str(it["name"]) for it in meeting["hosts"] if it.get("name")), "The host")
-    stage, sentence, _ = _STATUSES.get(status, (None, "{unknown}", None))
-    unknown = unknown_status("Cal.com", status)
-    summary = sentence.format(who=who, when=describe_time(start, record.zone), unknown=unknown)
+    host = next((str(it["name"]) for it in meeting["hosts"] if it.get("name")), "The host")
+    stage, summary = stage_and_summary(_STATUSES, status, "Cal.com", host=host, when=describe_time(start, record.zone))
     if stage is Stage.FAILED and (reason := meeting.get("cancellationReason")):
         summary += f' The reason given: "{api.without_uids(str(reason))[:300]}"'
     where = _where(meeting) if stage is Stage.BOOKED else None
@@ -116,7 +114,7 @@ def as_booking(record: Record, meeting: Json) -> Booking:
         status=status,
         stage=stage,
         summary=summary,
-        details=stated({"Host": who, "Where": where}),
+        details=stated({"Host": host, "Where": where}),
         itinerary=(during.but(origin=address, destination=address),),
         starts_at=start,
         over_at=end,  # Cal.com has no status for a meeting that took place

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from sayso.kit import Money, describe_time
 from sayso.providers.calcom import api, links
 from sayso.providers.calcom.account import CalcomCall
 from sayso.providers.calcom.api import Json
 from sayso.providers.calcom.links import Link
+from sayso.providers.shared.offers import in_minor_units
 
 _MOST_NAMED = 12
 
@@ -35,9 +35,7 @@ class Page:
 
     @property
     def price(self) -> Money:
-        """Cal.com counts in minor units, of which a yen has none."""
-        zero = Money.of(0, str(self.described.get("currency") or "usd").upper())
-        return zero.but(amount=Decimal(self.described["price"]).scaleb(int(zero.amount.as_tuple().exponent)))
+        return in_minor_units(self.described["price"], str(self.described.get("currency") or "usd").upper())
 
     @property
     def obstacle(self) -> str | None:

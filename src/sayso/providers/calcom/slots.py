@@ -13,7 +13,7 @@ from sayso.providers.calcom.account import CalcomCall
 from sayso.providers.calcom.forms import Form
 from sayso.providers.calcom.links import Link
 from sayso.providers.calcom.pages import Page
-from sayso.providers.shared.offers import first_screen_then_more, stated
+from sayso.providers.shared.offers import first_screen_then_more, spread, stated
 from sayso.providers.shared.visits import BY_HAND, SELF_BOOKED, booking_fact, in_utc
 
 _LONGEST_RANGE = timedelta(days=62)
@@ -121,17 +121,11 @@ def _best(starts: Sequence[datetime], window: Window, most: int) -> list[datetim
         return list(starts)
     zone = ZoneInfo(window.zone)
     days = [list(day) for _, day in groupby(starts, key=lambda start: start.astimezone(zone).date())]
-    days = [days[place] for place in _spread(len(days), most)]
+    days = spread(days, most)
     share, extra = divmod(most, len(days))
     picked = []
     for number, day in enumerate(days):
         count = share + (number < extra)
         # Days that get one each take turns at morning, midday and afternoon.
-        places = _spread(len(day), count) if count > 1 else [(len(day) - 1) * (number % 3) // 2]
-        picked += [day[place] for place in places]
+        picked += spread(day, count) if count > 1 else [day[(len(day) - 1) * (number % 3) // 2]]
     return picked
-
-
-def _spread(length: int, most: int) -> list[int]:
-    count = min(most, length)
-    return [number * (length - 1) // max(count - 1, 1) for number in range(count)]

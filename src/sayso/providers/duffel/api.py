@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 ATTEMPT_KEY = "sayso_attempt"
 """Where our attempt's key goes in a booking's metadata."""
+TO_THE_BALANCE = "in cash, to the Duffel balance that paid"
 
 _MOST_PAGES = 25
 _MAY_EXIST = {

@@ -10,7 +10,7 @@ from sayso.providers.fhir import api
 from sayso.providers.fhir.api import Resource, Server
 from sayso.providers.fhir.clinics import FhirCall
 from sayso.providers.shared.offers import stated
-from sayso.providers.shared.statuses import unknown_status
+from sayso.providers.shared.statuses import stage_and_summary
 from sayso.providers.shared.visits import is_invented
 
 BY_THE_PATIENT = {"system": "http://terminology.hl7.org/CodeSystem/appointment-cancellation-reason", "code": "pat"}
@@ -18,25 +18,24 @@ BY_THE_PATIENT = {"system": "http://terminology.hl7.org/CodeSystem/appointment-c
 _HOUR = timedelta(hours=1)
 _TIME_TO_WRITE_IT_UP = _HOUR
 _MOVED, _WITHDRAWN, _UNANSWERED = "moved", "cancelled by the patient", "never accepted"
-_ASKED = (Stage.REQUESTED, "{clinic} has yet to accept it, so the time is not yours yet.", Phase(stale_after=_HOUR))
-_THERE = (Stage.UNDERWAY, "{clinic} has checked the patient in.", Phase(Disposition.SILENT, 2 * _HOUR))
+_ASKED = (Stage.REQUESTED, "{who} has yet to accept it, so the time is not yours yet.", Phase(stale_after=_HOUR))
+_THERE = (Stage.UNDERWAY, "{who} has checked the patient in.", Phase(Disposition.SILENT, 2 * _HOUR))
 _OFF = Phase(Disposition.OFFER, event=CALLED_OFF)
 _STATUSES = {
     "proposed": _ASKED,
     "pending": _ASKED,
-    "waitlist": (Stage.REQUESTED, "{clinic} has put it on a waiting list.", Phase(stale_after=_HOUR)),
-    "booked": (Stage.BOOKED, "{clinic} has it booked for {time}.", Phase(stale_after=4 * _HOUR, event=ACCEPTED)),
-    _MOVED: (Stage.BOOKED, "{clinic} has moved it to {time}.", Phase(Disposition.OFFER, 4 * _HOUR, MOVED)),
+    "waitlist": (Stage.REQUESTED, "{who} has put it on a waiting list.", Phase(stale_after=_HOUR)),
+    "booked": (Stage.BOOKED, "{who} has it booked for {when}.", Phase(stale_after=4 * _HOUR, event=ACCEPTED)),
+    _MOVED: (Stage.BOOKED, "{who} has moved it to {when}.", Phase(Disposition.OFFER, 4 * _HOUR, MOVED)),
     "arrived": _THERE,
     "checked-in": _THERE,
     "fulfilled": (Stage.COMPLETED, "The appointment is over.", Phase(Disposition.SILENT, event=ENDED)),
-    "noshow": (Stage.CANCELLED, "{clinic} has marked it as missed.", Phase()),
+    "noshow": (Stage.CANCELLED, "{who} has marked it as missed.", Phase()),
     _WITHDRAWN: (Stage.CANCELLED, "The appointment is cancelled.", Phase()),
-    "cancelled": (Stage.FAILED, "{clinic} has cancelled it.", _OFF),
-    "entered-in-error": (Stage.FAILED, "{clinic} has struck it out as a mistake.", _OFF),
-    _UNANSWERED: (Stage.FAILED, "{clinic} did not accept it in time.", _OFF),
+    "cancelled": (Stage.FAILED, "{who} has cancelled it.", _OFF),
+    "entered-in-error": (Stage.FAILED, "{who} has struck it out as a mistake.", _OFF),
+    _UNANSWERED: (Stage.FAILED, "{who} did not accept it in time.", _OFF),
 }
-_UNKNOWN = (None, "{unknown}", None)
 PHASES = {status: phase for status, (_, _, phase) in _STATUSES.items()}
 
 
@@ -77,13 +76,11 @@ def is_in_slot(appointment: Resource, ours: Ours) -> bool:
 
 def as_booking(call: FhirCall, ours: Ours, appointment: Resource) -> Booking:
     clinic, status = call.account.clinic(ours.clinic), _status(call, ours, appointment)
-    stage, sentence, _ = _STATUSES.get(status, _UNKNOWN)
     # One that is proposed, waitlisted or cancelled need have no times.
     start = api.instant(appointment["start"]) if "start" in appointment else ours.start
     end = api.instant(appointment["end"]) if "end" in appointment else None
     visit = end and clinic.visit(start, end - start, invented=is_invented(call))
-    unknown = unknown_status(clinic.name, status)
-    summary = sentence.format(clinic=clinic.name, time=describe_time(start, clinic.timezone), unknown=unknown)
+    stage, summary = stage_and_summary(_STATUSES, status, clinic.name, when=describe_time(start, clinic.timezone))
     if stage is Stage.FAILED and (reason := api.words_of(appointment.get("cancelationReason", {}))):
         summary += f' It says: "{reason}"'
     details = {
@@ -122,7 +119,7 @@ def _status(call: FhirCall, ours: Ours, appointment: Resource) -> str:
         return _WITHDRAWN
     if status == "booked" and (start != ours.start or (call.booking and call.booking.status == _MOVED)):
         return _MOVED
-    if _STATUSES.get(status, _UNKNOWN)[0] is Stage.REQUESTED and start <= call.now:
+    if status in _STATUSES and _STATUSES[status][0] is Stage.REQUESTED and start <= call.now:
         return _UNANSWERED  # or the clock would close it as kept
     return status
 

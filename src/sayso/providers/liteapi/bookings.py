@@ -14,7 +14,6 @@ from sayso.kit import (
     Money,
     Offer,
     Offers,
-    Price,
     ProviderError,
     Refund,
     Refusal,
@@ -23,7 +22,7 @@ from sayso.kit import (
 from sayso.providers.liteapi import api, policy, schemas
 from sayso.providers.liteapi.api import LiteApiCall
 from sayso.providers.liteapi.offers import plain
-from sayso.providers.shared.offers import stated
+from sayso.providers.shared.offers import offer_to_cancel, stated
 from sayso.providers.shared.statuses import unknown_status
 from sayso.providers.shared.stays import refunds
 
@@ -72,12 +71,10 @@ async def search_cancellation(call: LiteApiCall) -> Offers:
     stay = await _read(call)
     if stay.status in CANCELLED:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
-    paid = None if stay.price is None else Money.of(stay.price, stay.currency)
-    timeline = policy.timeline(call.values, paid, [stay.cancellation_policies]) if paid else None
+    timeline = policy.timeline(call.values, stay.paid, [stay.cancellation_policies]) if stay.paid else None
     back = None if timeline is None else refunds.if_cancelled(timeline, call.now, stay.currency)
     refund = Refund(amount=back, form="to the LiteAPI account that paid", cash=True)
-    nothing_more = Price.exactly(Money.of(0, stay.currency))
-    return Offers(items=(Offer(key="cancel", title="Cancel", price=nothing_more, refund=refund),))
+    return Offers(items=(offer_to_cancel(stay.currency, refund),))
 
 
 async def cancel(call: LiteApiCall, offer: Offer, _attempt: Attempt) -> Booking:
@@ -121,8 +118,7 @@ def _path(call: LiteApiCall) -> str:
 
 def _as_new(call: LiteApiCall, stay: schemas.Stay, offer: Offer) -> Booking:
     """No amount is sent with a booking, so if LiteAPI charged another than the card's, the receipt says so."""
-    booking = _as_booking(call, stay, offer)
-    paid = None if stay.price is None else Money.of(stay.price, stay.currency)
+    booking, paid = _as_booking(call, stay, offer), stay.paid
     if paid is None or offer.price is None or paid == offer.price.high:
         return booking
     return booking.but(charged=paid, summary=f"{booking.summary} LiteAPI charged {paid}, not the {offer.price} agreed.")

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from msgspec import Raw, Struct
 
+from sayso.kit import Money
+
 
 class _Camel(Struct, rename="camel"):
     pass
@@ -116,6 +118,10 @@ class Stay(_Camel):
     hotel_confirmation_code: str | None = None
     cancellation_policies: Policy | None = None
     checkin_instructions: Instructions | None = None
+
+    @property
+    def paid(self) -> Money | None:
+        return None if self.price is None else Money.of(self.price, self.currency)
 
 
 class Cancellation(Struct):

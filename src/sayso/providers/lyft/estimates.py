@@ -8,7 +8,8 @@ from sayso.kit import Failure, Offer, Offers, Price, Refusal, Term
 from sayso.providers.lyft import api
 from sayso.providers.lyft.api import LyftCall
 from sayso.providers.shared.offers import stated
-from sayso.providers.shared.rides import minutes, ride_facts
+from sayso.providers.shared.rides import ride_facts, ride_notes, same_product
+from sayso.providers.shared.rows import read_each
 
 # A shared ride, lyft_line, is left out: nobody asked to share.
 _KINDS = {
@@ -38,10 +39,7 @@ async def search(call: LyftCall) -> Offers:
 
 async def quote(call: LyftCall, offer: Offer) -> Offer:
     """Asked as the rider, which proves their token before the write needs it."""
-    fresh = next((it for it in (await _estimates(call, public=False)).items if it.key == offer.key), None)
-    if fresh is None:
-        raise Refusal(Failure.UNAVAILABLE, f"it no longer has {offer.title} for this trip")
-    return fresh
+    return same_product(await _estimates(call, public=False), offer)
 
 
 async def _estimates(call: LyftCall, *, public: bool) -> Offers:
@@ -53,16 +51,14 @@ async def _estimates(call: LyftCall, *, public: bool) -> Offers:
         "end_lng": end.longitude,
     }
     here = {"lat": start.latitude, "lng": start.longitude}
-    costs = (await api.read(call, "/cost", trip, public=public))["cost_estimates"]
+    costs = _by_type((await api.read(call, "/cost", trip, public=public))["cost_estimates"])
     types = _by_type((await api.read(call, "/ridetypes", here, public=public))["ride_types"])
     waits = _by_type((await api.read(call, "/eta", here, public=public))["eta_estimates"])
-    offers, unreadable = [], 0
-    for name, cost in _by_type(costs).items():
-        try:
-            if name in _KINDS:
-                offers.append(_offer(call, cost, types[name], waits.get(name, {}).get("eta_seconds")))
-        except (ValueError, LookupError, TypeError, ArithmeticError):
-            unreadable += 1
+
+    def read(name: str) -> Offer:
+        return _offer(call, costs[name], types[name], waits.get(name, {}).get("eta_seconds"))
+
+    offers, unreadable = read_each([name for name in costs if name in _KINDS], read)
     return Offers(items=tuple(offers), unreadable=unreadable)
 
 
@@ -84,12 +80,7 @@ def _offer(call: LyftCall, cost: dict[str, Any], ride_type: dict[str, Any], wait
         terms.append(Term(label="Prime Time", text=f"{prime_time} on top of the usual fare"))
     journey, wait = (timedelta(seconds=it) if it else None for it in (seconds, wait_seconds))
     fare = "Estimated fare" if prime_time == "0%" else f"Estimate with {prime_time} Prime Time"
-    notes = {
-        "Car is": wait and f"about {minutes(wait)} away",
-        "Journey": journey and f"about {minutes(journey)}",
-        "Seats": ride_type["seats"],
-        "Prime Time": prime_time != "0%" and price and f"{prime_time}, which the price includes",
-    }
+    surge = stated({"Prime Time": prime_time != "0%" and price and f"{prime_time}, which the price includes"})
     return Offer(
         key=cost["ride_type"],
         title=cost["display_name"],
@@ -98,7 +89,7 @@ def _offer(call: LyftCall, cost: dict[str, Any], ride_type: dict[str, Any], wait
         cancellation=fee and f"Free at first, then {fee}. You'd see the fee before cancelling",
         refundable=True if fee else None,
         terms=tuple(terms),
-        notes=stated(notes),
+        notes=(*ride_notes(wait=wait, journey=journey, seats=ride_type["seats"]), *surge),
         facts=(
             *ride_facts(call.values, wait=wait, journey=journey, seats=ride_type["seats"]),
             Term(label="Fare", text=fare),

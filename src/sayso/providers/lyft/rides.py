@@ -9,7 +9,7 @@ from sayso.kit import Booking, Disposition, Failure, Phase, Signal, Stage, Term,
 from sayso.providers.lyft import api
 from sayso.providers.lyft.api import LyftCall
 from sayso.providers.shared.offers import stated
-from sayso.providers.shared.statuses import unknown_status
+from sayso.providers.shared.statuses import stage_and_summary
 
 _OFTEN = timedelta(seconds=10)
 _FELL_THROUGH = Phase(Disposition.OFFER, event=domain.FELL_THROUGH)
@@ -49,7 +49,7 @@ def as_booking(ride: dict[str, Any]) -> Booking:
     status = str(ride["status"])
     if (by_whom := f"{status} by {ride.get('canceled_by')}") in _STATUSES:
         status = by_whom
-    stage, summary, _ = _STATUSES.get(status, (None, unknown_status("Lyft", status), None))
+    stage, summary = stage_and_summary(_STATUSES, status, "Lyft")
     price, eta = ride.get("price"), (ride.get("origin") or {}).get("eta_seconds")
     ended = stage in (Stage.COMPLETED, Stage.CANCELLED, Stage.FAILED)
     return Booking(

@@ -8,7 +8,7 @@ import msgspec
 T = TypeVar("T")
 R = TypeVar("R")
 
-UNREADABLE = (ValueError, LookupError, ArithmeticError, msgspec.MsgspecError)
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, msgspec.MsgspecError)
 
 
 def read_each(rows: Iterable[T], read: Callable[[T], R]) -> tuple[list[R], int]:

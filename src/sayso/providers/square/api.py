@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 from sayso.kit import Failure, Money, ProviderError, Refusal, Request, Response
 from sayso.providers.shared.errors import BY_STATUS, explained, is_a_no, trouble
+from sayso.providers.shared.offers import in_minor_units
 from sayso.providers.square import tokens
 from sayso.providers.square.account import Seller, SquareCall
 
@@ -52,9 +52,7 @@ async def permissions(call: SquareCall, seller: Seller) -> list[str]:
 
 
 def money(given: Mapping[str, Any]) -> Money:
-    """From minor units, of which a yen has none."""
-    zero = Money.of(0, given["currency"])
-    return zero.but(amount=Decimal(int(given["amount"])).scaleb(int(zero.amount.as_tuple().exponent)))
+    return in_minor_units(int(given["amount"]), given["currency"])
 
 
 def _request(call: SquareCall, token: str, method: str, path: str, asked: Json | None) -> Request:

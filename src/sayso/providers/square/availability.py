@@ -7,7 +7,7 @@ from itertools import chain
 from sayso.domains.nearby import NEAR
 from sayso.domains.service import ADDRESS, BUSINESS, JOB, WHEN
 from sayso.kit import Failure, Need, Offer, Offers, Refusal, Term, Window, ask_each, matching
-from sayso.providers.shared.offers import first_screen_then_more
+from sayso.providers.shared.offers import first_screen_then_more, spread
 from sayso.providers.shared.visits import BY_HAND, booking_fact, cancelling_fact, in_utc, is_invented
 from sayso.providers.square import api, catalog, policy, staff, visits
 from sayso.providers.square.account import Seller, SquareCall
@@ -102,8 +102,8 @@ def _offer(call: SquareCall, seller: Seller, terms: Policy, service: Service, sl
         refundable=terms.is_refundable(service.price, visit.starts_at, call.now),
         terms=(
             Term(label="Length", text=length),
-            *[_HOME_VISIT] * terms.comes_to_you,
-            *[BY_HAND] * terms.accepts_by_hand,
+            *([_HOME_VISIT] if terms.comes_to_you else []),
+            *([BY_HAND] if terms.accepts_by_hand else []),
             *terms.terms,
         ),
         facts=(
@@ -136,13 +136,8 @@ def _shortlist(diaries: list[list[Offer]], window: Window, most: int) -> tuple[O
     def order(offer: Offer) -> timedelta:
         return abs(_start(offer) - (around or window.start))
 
-    shares = (sorted(diary, key=order)[:share] if around else _spread(diary, share) for diary in diaries)
+    shares = (sorted(diary, key=order)[:share] if around else spread(diary, share) for diary in diaries)
     return tuple(sorted((offer for offers in shares for offer in offers), key=order))
-
-
-def _spread(diary: list[Offer], count: int) -> list[Offer]:
-    count = min(count, len(diary))
-    return [diary[number * (len(diary) - 1) // max(count - 1, 1)] for number in range(count)]
 
 
 def _start(offer: Offer) -> datetime:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from sayso.domains import service as domain
 from sayso.kit import Booking, Disposition, Occasion, Phase, Signal, Stage, Webhook, describe_time
-from sayso.providers.shared.statuses import unknown_status
+from sayso.providers.shared.statuses import stage_and_summary
 from sayso.providers.shared.visits import in_utc, is_invented
 from sayso.providers.square import api, catalog
 from sayso.providers.square.account import Seller, SquareCall
@@ -23,7 +23,6 @@ _STATUSES = {
     "CANCELLED_BY_CUSTOMER": (Stage.CANCELLED, "It is cancelled.", Phase()),
     "NO_SHOW": (Stage.COMPLETED, "{who} has marked it as missed, and may charge for that.", Phase()),
 }
-_UNKNOWN = (None, "{unknown}", None)
 PHASES = {status: phase for status, (_, _, phase) in _STATUSES.items()}
 
 
@@ -57,9 +56,9 @@ def as_it_stands(call: SquareCall, visit: Json) -> Booking:
 def as_booking(call: SquareCall, seller: Seller, visit: Json, agreed: datetime) -> Booking:
     during = occasion(call, seller, visit, at_home=visit.get("location_type") == "CUSTOMER_LOCATION")
     status = _MOVED if visit["status"] == "ACCEPTED" and during.starts_at != agreed else str(visit["status"])
-    stage, sentence, _ = _STATUSES.get(status, _UNKNOWN)
-    unknown = unknown_status(seller.name, status)
-    summary = sentence.format(who=seller.name, when=describe_time(during.starts_at, during.zone), unknown=unknown)
+    stage, summary = stage_and_summary(
+        _STATUSES, status, seller.name, when=describe_time(during.starts_at, during.zone)
+    )
     if stage is Stage.FAILED:  # its only free text is `seller_note`, which Square says customers must not see
         ask = f"call them on {seller.phone}" if seller.phone else "ask them"
         summary += f" Square passes on no reason, so {ask} if you want one."

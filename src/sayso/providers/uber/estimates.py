@@ -8,7 +8,8 @@ from typing import Any
 from sayso.domains.ride import ACCESS, DROPOFF, PASSENGERS, PICKUP, PRODUCT, STOPS, TIME, TIME_TO_HAIL
 from sayso.kit import Failure, Money, Offer, Offers, Place, Price, Refusal
 from sayso.providers.shared.offers import stated
-from sayso.providers.shared.rides import minutes, ride_facts
+from sayso.providers.shared.rides import ride_facts, ride_notes, same_product
+from sayso.providers.shared.rows import read_each
 from sayso.providers.uber import api
 from sayso.providers.uber.api import UberCall
 from sayso.providers.uber.policy import Policy
@@ -40,10 +41,7 @@ async def search(call: UberCall) -> Offers:
 
 
 async def quote(call: UberCall, offer: Offer) -> Offer:
-    fresh = next((fresh for fresh in (await _estimates(call, scheduling(call))).items if fresh.key == offer.key), None)
-    if fresh is None:
-        raise Refusal(Failure.UNAVAILABLE, f"it no longer has {offer.title} for this trip")
-    return fresh
+    return same_product(await _estimates(call, scheduling(call)), offer)
 
 
 def point(place: Place) -> dict[str, Any]:
@@ -59,14 +57,12 @@ async def _estimates(call: UberCall, when: dict[str, Any]) -> Offers:
     body = {"pickup": point(call.values[PICKUP]), "dropoff": point(call.values[DROPOFF]), **when}
     body |= {"waypoints": [*map(point, stops)]} if (stops := call.values[STOPS]) else {}
     answer = await api.read(call, "POST", "/trips/estimates", body)
-    offers, unreadable = [], 0
-    for estimate in answer["product_estimates"]:
-        try:
-            if _can_be_had(estimate, scheduled="scheduling" in body):
-                offers.append(_offer(call, estimate, scheduled="scheduling" in body))
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-            unreadable += 1
-    return Offers(items=tuple(offers), unreadable=unreadable)
+
+    def read(estimate: dict[str, Any]) -> Offer | None:
+        return _offer(call, estimate, scheduled=bool(when)) if _can_be_had(estimate, scheduled=bool(when)) else None
+
+    offers, unreadable = read_each(answer["product_estimates"], read)
+    return Offers(items=tuple(filter(None, offers)), unreadable=unreadable)
 
 
 def _can_be_had(estimate: dict[str, Any], *, scheduled: bool) -> bool:
@@ -87,12 +83,7 @@ def _offer(call: UberCall, estimate: dict[str, Any], *, scheduled: bool) -> Offe
     seconds = (info.get("trip") or {}).get("duration_estimate")
     journey = timedelta(seconds=seconds) if seconds else None
     wait = timedelta(minutes=info["pickup_estimate"]) if info.get("pickup_estimate") and not scheduled else None
-    notes = {
-        "Car is": wait and f"about {minutes(wait)} away",
-        "Journey": journey and f"about {minutes(journey)}",
-        "Seats": product.get("capacity"),
-        "Note": info.get("pricing_explanation"),
-    }
+    seats, explanation = product.get("capacity"), stated({"Note": info.get("pricing_explanation")})
     return Offer(
         key=product["product_id"],
         title=product["display_name"],
@@ -100,14 +91,14 @@ def _offer(call: UberCall, estimate: dict[str, Any], *, scheduled: bool) -> Offe
         charged_after=True,
         cancellation=policy.describe() if policy else None,
         refundable=True if policy else None,
-        notes=stated(notes),
-        facts=ride_facts(call.values, wait=wait, journey=journey, seats=product.get("capacity")),
+        notes=(*ride_notes(wait=wait, journey=journey, seats=seats), *explanation),
+        facts=ride_facts(call.values, wait=wait, journey=journey, seats=seats),
         journey=journey,
         wait=wait,
         expires_at=datetime.fromtimestamp(fare["expires_at"], UTC) if fare.get("expires_at") else None,
         private={
             "fare_id": fare_id,
-            "seats": product.get("capacity"),
+            "seats": seats,
             "policy": policy and policy.model_dump(mode="json"),
         },
     )

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sayso.domains import table as domain
 from sayso.kit import Booking, Disposition, Occasion, Phase, Stage, describe_time
-from sayso.providers.shared.statuses import unknown_status
+from sayso.providers.shared.statuses import stage_and_summary
 from sayso.providers.shared.visits import is_invented
 from sayso.providers.wix import api
 from sayso.providers.wix.account import Restaurant, WixCall
@@ -26,7 +26,6 @@ _STATUSES = {
     _GIVEN_UP: (Stage.CANCELLED, "It is cancelled.", Phase()),
     **dict.fromkeys(("PAYMENT_INFORMATION_PENDING", "PAYMENT_PENDING"), _UNPAID),
 }
-_UNKNOWN = (None, "{unknown}", None)
 PHASES = {status: phase for status, (_, _, phase) in _STATUSES.items()}
 
 
@@ -57,9 +56,8 @@ def as_booking(call: WixCall, restaurant: Restaurant, reservation: Json, agreed:
     start, end = datetime.fromisoformat(details["startDate"]), details.get("endDate")
     length = datetime.fromisoformat(end) - start if end else agreed.ends_at - agreed.starts_at
     status = _MOVED if status == "RESERVED" and start != agreed.starts_at else status
-    stage, sentence, _ = _STATUSES.get(status, _UNKNOWN)
-    unknown = unknown_status(restaurant.name, status)
-    summary = sentence.format(who=restaurant.name, when=describe_time(start, restaurant.timezone), unknown=unknown)
+    when = describe_time(start, restaurant.timezone)
+    stage, summary = stage_and_summary(_STATUSES, status, restaurant.name, when=when)
     if stage is Stage.FAILED and reservation.get("declineReason"):
         summary += f' They say: "{reservation["declineReason"][:500]}"'
     return Booking(

@@ -80,7 +80,7 @@ def _offer(call: WixCall, restaurant: Restaurant, terms: Policy, slot: Json) -> 
         phone=restaurant.phone,
         price=Price.exactly(Money.of(0, restaurant.currency)),
         cancellation=terms.cancellation(start, call.now, restaurant.timezone),
-        terms=(*[BY_HAND] * by_hand, *terms.terms),
+        terms=(BY_HAND, *terms.terms) if by_hand else terms.terms,
         notes=(*_other_clock(call, restaurant), _THE_MEAL),
         facts=_facts(restaurant, terms, booking_fact(by_hand=by_hand)),
         needs={GUEST.name: Need(parts=terms.parts)},

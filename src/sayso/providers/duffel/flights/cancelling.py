@@ -4,7 +4,7 @@ from sayso.kit import Attempt, Booking, Failure, Lookup, Offer, Offers, Refund, 
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import orders, schemas, wording
-from sayso.providers.duffel.refunds import offer_to_cancel
+from sayso.providers.shared.offers import offer_to_cancel
 
 _QUOTE = "/air/order_cancellations/{}"
 

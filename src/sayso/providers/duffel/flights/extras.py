@@ -13,28 +13,28 @@ from sayso.providers.duffel.api import DuffelCall
 from sayso.providers.duffel.flights import bags, party, schemas, seating, wording
 from sayso.providers.duffel.flights.party import Member
 
-_FRAGILE = Term(label="Seats and extra bags", text="Lost if you change their flight, and may not be refunded")
+_LOST_ON_A_CHANGE = Term(label="Seats and extra bags", text="Lost if you change their flight, and may not be refunded")
 
 
-async def added_to(call: DuffelCall, offer: Offer, wire: schemas.Offer, shown: Offer) -> Offer:
+async def added_to(call: DuffelCall, offer: Offer, listed: schemas.Offer, shown: Offer) -> Offer:
     """Return the bare `offer` with its extras. `shown` is the same offer as it was last quoted."""
-    members = party.of(wire, call.values)
+    members = party.of(listed, call.values)
     seated = [it for it in members if not it.is_on_a_lap]
     if any(wish.kind or wish.numbers for wish in flight.seat_wishes(call.values)):
         held = cast(dict[str, list[str]], shown.private.get("seats", {}))
-        offer = _with_seats(offer, wire, await _seat_maps(call, wire), call.values, seated, held)
+        offer = _with_seats(offer, listed, await _seat_maps(call, listed), call.values, seated, held)
     if wanted := call.values.get(CHECKED_BAGS):
-        offer = _with_bags(offer, wire, wanted, seated)
-    offer = _with_loyalty(offer, wire, call.values, members)
+        offer = _with_bags(offer, listed, wanted, seated)
+    offer = _with_loyalty(offer, listed, call.values, members)
     if not offer.extras:
         return offer
-    total = Money.of(wire.total_amount + sum(it.price.amount for it in offer.extras), wire.total_currency)
-    return offer.but(price=Price.exactly(total), notes=(*offer.notes, _FRAGILE))
+    total = Money.of(listed.total_amount + sum(it.price.amount for it in offer.extras), listed.total_currency)
+    return offer.but(price=Price.exactly(total), notes=(*offer.notes, _LOST_ON_A_CHANGE))
 
 
-async def _seat_maps(call: DuffelCall, wire: schemas.Offer) -> dict[str | None, schemas.SeatMap]:
+async def _seat_maps(call: DuffelCall, listed: schemas.Offer) -> dict[str | None, schemas.SeatMap]:
     try:
-        maps = await api.get(call, "/air/seat_maps", list[schemas.SeatMap], offer_id=wire.id)
+        maps = await api.get(call, "/air/seat_maps", list[schemas.SeatMap], offer_id=listed.id)
     except Refusal as refusal:
         if refusal.failure is not Failure.INVALID:
             raise
@@ -44,15 +44,15 @@ async def _seat_maps(call: DuffelCall, wire: schemas.Offer) -> dict[str | None, 
 
 def _with_seats(
     offer: Offer,
-    wire: schemas.Offer,
+    listed: schemas.Offer,
     maps: dict[str | None, schemas.SeatMap],
     values: Values,
     seated: list[Member],
     held: dict[str, list[str]],
 ) -> Offer:
-    wishes = [wish for part, wish in zip(wire.slices, flight.seat_wishes(values), strict=True) for _ in part.segments]
+    wishes = [wish for part, wish in zip(listed.slices, flight.seat_wishes(values), strict=True) for _ in part.segments]
     chosen, unmet = {}, defaultdict(list)
-    for (name, segment), wish in zip(wording.flights_by_name(wire.slices).items(), wishes, strict=True):
+    for (name, segment), wish in zip(wording.flights_by_name(listed.slices).items(), wishes, strict=True):
         if not (wish.kind or wish.numbers):
             continue
         if segment.id not in maps:
@@ -61,13 +61,13 @@ def _with_seats(
         key = f"{name} {wish.kind}"  # so that seats are not held on to once the wish has changed
         try:
             seats = seating.choose(
-                seating.rows_of(maps[segment.id], wire.total_currency), wish, seated, held.get(key, ())
+                seating.rows_of(maps[segment.id], listed.total_currency), wish, seated, held.get(key, ())
             )
         except seating.NoSeatError as reason:
             unmet[str(reason)].append(name)
             continue
         chosen[key] = [it.number for it in seats]
-        offer = _with_one_flights_seats(offer, name, seats, seated, wire.total_currency)
+        offer = _with_one_flights_seats(offer, name, seats, seated, listed.total_currency)
     reasons = [f"From {' and '.join(names)}, {reason}." for reason, names in unmet.items()]
     return _going_without(offer, SEAT.name, reasons).but(private=offer.private | {"seats": chosen})
 
@@ -87,21 +87,21 @@ def _with_one_flights_seats(
     return _buying(offer, extra, services).but(terms=offer.terms + terms)
 
 
-def _with_bags(offer: Offer, wire: schemas.Offer, wanted: int, seated: list[Member]) -> Offer:
+def _with_bags(offer: Offer, listed: schemas.Offer, wanted: int, seated: list[Member]) -> Offer:
     by_legs: dict[tuple[int, ...], list[tuple[Member, bags.Purchase]]] = defaultdict(list)
-    fewest = [wanted] * len(wire.slices)
+    fewest = [wanted] * len(listed.slices)
     for member in seated:
-        purchases, has = bags.to_buy(wire, member.id, wanted)
+        purchases, has = bags.to_buy(listed, member.id, wanted)
         fewest = [min(pair) for pair in zip(fewest, has, strict=True)]
         for purchase in purchases:
             by_legs[purchase.legs].append((member, purchase))
-    names = wording.leg_names(wire.slices)
+    names = wording.leg_names(listed.slices)
     for legs, bought in sorted(by_legs.items()):
         extra = Extra(
             label=wording.bags_label(legs, names),
             text=wording.bags_bought([(who.name, it.service, it.quantity) for who, it in bought], len(seated)),
             price=Money.of(
-                sum((it.service.total_amount * it.quantity for _, it in bought), Decimal()), wire.total_currency
+                sum((it.service.total_amount * it.quantity for _, it in bought), Decimal()), listed.total_currency
             ),
         )
         offer = _buying(offer, extra, ((it.service.id, it.quantity) for _, it in bought))
@@ -112,14 +112,14 @@ def _with_bags(offer: Offer, wire: schemas.Offer, wanted: int, seated: list[Memb
     ]
     if by_legs or not reasons:
         rest = "plus the extra bags in the price" if by_legs else "so no extra bag is bought"
-        row = Term(label="Bags", text=f"{wording.bags(wire.slices)} in the fare, {rest}")
+        row = Term(label="Bags", text=f"{wording.bags(listed.slices)} in the fare, {rest}")
         offer = offer.but(terms=tuple(row if it.label == row.label else it for it in offer.terms))
     return _going_without(offer, CHECKED_BAGS.name, reasons)
 
 
-def _with_loyalty(offer: Offer, wire: schemas.Offer, values: Values, members: list[Member]) -> Offer:
+def _with_loyalty(offer: Offer, listed: schemas.Offer, values: Values, members: list[Member]) -> Offer:
     """Duffel drops any other programme without a word, so the card says which."""
-    supported = wire.supported_loyalty_programmes or []
+    supported = listed.supported_loyalty_programmes or []
     for member in members:
         field, accounts = LOYALTY.nth(member.number), flight.loyalty_accounts(values, member.number)
         if others := " or ".join(dict.fromkeys(it.airline for it in accounts if it.airline not in supported)):

@@ -25,7 +25,7 @@ _DECODER = msgspec.json.Decoder(schemas.Offer)
 
 
 class _Found(NamedTuple):
-    wire: schemas.Offer
+    listed: schemas.Offer
     fare: Fare
 
 
@@ -99,7 +99,7 @@ def _unmet_by(values: Values) -> Callable[[_Found], tuple[str, ...]]:
     most_stops, in_time = flight.MOST_STOPS.get(values.get(STOPS) or ""), [leaving_within(it.window) for it in asked]
 
     def unmet(found: _Found) -> tuple[str, ...]:
-        offer, legs = found.wire, found.fare.legs
+        offer, legs = found.listed, found.fare.legs
         refund = offer.conditions.refund_before_departure if offer.conditions else None
         fails = {it.window_field: not test(leg) for it, test, leg in zip(asked, in_time, legs, strict=False)}
         fails[STOPS.name] = most_stops is not None and any(leg.stops > most_stops for leg in legs)
@@ -119,7 +119,7 @@ def _shortlist(cheapest_first: list[_Found]) -> list[_Found]:
     for found in cheapest_first:
         flights = fares.flights_of(found.fare.legs)
         by_flights.setdefault(flights, found)
-        by_key.setdefault(_key(flights, found.wire), found)
+        by_key.setdefault(_key(flights, found.listed), found)
     distinct = list(by_flights.values())
     non_stop = [found for found in distinct if not any(leg.stops for leg in found.fare.legs)][:1]
     fastest = sorted(distinct, key=lambda found: sum(leg.duration.total_seconds() for leg in found.fare.legs))[:1]

@@ -8,9 +8,9 @@ from itertools import zip_longest
 from sayso.domains.fares import Leg, Segment
 from sayso.domains.flight import routes
 from sayso.kit import Money, Refund, Term, Values, describe_clock, describe_day, describe_zone
+from sayso.providers.duffel.api import TO_THE_BALANCE
 from sayso.providers.duffel.flights import schemas
 from sayso.providers.duffel.flights.party import Member
-from sayso.providers.duffel.refunds import TO_THE_BALANCE
 
 _REFUND_FORMS = {
     "balance": TO_THE_BALANCE,

@@ -9,10 +9,9 @@ from sayso.domains.stay import CHECK_IN, CHECK_OUT, LEAD_GUEST, NOTE
 from sayso.kit import Attempt, Booking, Failure, Lookup, Money, Offer, Offers, Refund, Refusal, Stage, Term
 from sayso.providers.duffel import api
 from sayso.providers.duffel.api import DuffelCall
-from sayso.providers.duffel.refunds import TO_THE_BALANCE, offer_to_cancel
 from sayso.providers.duffel.stays import schemas
 from sayso.providers.duffel.stays.offers import on_arrival
-from sayso.providers.shared.offers import stated
+from sayso.providers.shared.offers import offer_to_cancel, stated
 from sayso.providers.shared.statuses import unknown_status
 from sayso.providers.shared.stays import refunds
 from sayso.providers.shared.stays.offers import numbered
@@ -58,7 +57,7 @@ async def search_cancellation(call: DuffelCall) -> Offers:
         raise Refusal(Failure.INVALID, "This booking is already cancelled")
     currency = Money.model_validate(booking.private["paid"]).currency
     timeline = msgspec.convert(booking.private["timeline"], list[refunds.Deadline])
-    refund = Refund(amount=refunds.if_cancelled(timeline, call.now, currency), form=TO_THE_BALANCE, cash=True)
+    refund = Refund(amount=refunds.if_cancelled(timeline, call.now, currency), form=api.TO_THE_BALANCE, cash=True)
     return Offers(items=(offer_to_cancel(currency, refund, notes=booking.details[:1]),))
 
 
