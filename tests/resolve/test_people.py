@@ -98,3 +98,9 @@ def test_three_digits_after_a_point_are_decimals_where_the_currency_has_three(wo
 def test_three_digits_after_a_comma_are_asked_about_where_the_currency_has_three():
     with pytest.raises(ValueError, match=r"2\.250 or 2250 JOD"):
         read_amount("2,250 JOD", None)
+
+
+@pytest.mark.parametrize(("part", "text"), [("title", "Prof"), ("gender", "F"), ("gender", "")])
+def test_a_title_or_gender_that_is_none_of_the_choices_is_never_taken_for_one(part, text):
+    person, problems = people.checked({"given_name": "Ana", part: text}, [])
+    assert (str(person), list(problems)) == ("Ana", [part])

@@ -20,6 +20,8 @@ NAME = "name"
 PASSPORT_EXAMPLE = "passport X1234567 US expires 1 May 2031"
 
 _MIN_NAME_LIKENESS = 0.88
+_TITLES = ("mrs", "mr", "ms", "miss", "dr")
+_GENDERS = dict.fromkeys(("female", "woman", "girl"), "female") | dict.fromkeys(("male", "man", "boy"), "male")
 _EMAIL = re.compile(r"[^\s@]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _DATE = (
     r"(?i:\b(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
@@ -35,7 +37,7 @@ _PATTERNS = {
     "passport": re.compile(rf"{_PASSPORT.pattern}|(?i:passport)[^,;]*"),
     "born_on": re.compile(_DATE),
     "phone": re.compile(r"\+?\(?\d[\d ().-]{3,24}\d"),
-    "title": re.compile(r"(?i)(?<![\w'-])(?:mrs|mr|ms|miss|dr)\b\.?"),
+    "title": re.compile(rf"(?i)(?<![\w'-])(?:{'|'.join(_TITLES)})\b\.?"),
     "gender": re.compile(r"\b(?:(?i:female|male)|woman|girl|man|boy)\b(?=\s*(?:[,;.]|$|born|and|\d))"),
     "given_name": re.compile(r"(?i:\b(?:first|given) names?(?: is)?):? (?P<it>[^,;]+?)(?=[,;]| and |$| (?i:last|sur))"),
     "family_name": re.compile(r"(?i:\b(?:(?:last|family) name|surname)(?: is)?):? (?P<it>[^,;]+?)(?=[,;]| and |$)"),
@@ -122,8 +124,8 @@ def is_renamed(before: Person, after: Person) -> bool:
     """Say whether only the spelling of a name has changed. Relatives may share a phone, so the names must be close."""
     pairs = [(getattr(before, part), getattr(after, part)) for part in ("gender", "born_on", "phone", "email")]
     known = [one == other for one, other in pairs if one and other]
-    names = whole_name(before), whole_name(after)
-    is_close = SequenceMatcher(None, *names).ratio() >= _MIN_NAME_LIKENESS or names[0].endswith(f" {names[1]}")
+    old, new = whole_name(before), whole_name(after)
+    is_close = SequenceMatcher(None, old, new).ratio() >= _MIN_NAME_LIKENESS or old.endswith(f" {new}")
     return bool(after.family_name and known) and all(known) and is_close
 
 
@@ -162,10 +164,14 @@ def _plain(text: str) -> str:
 
 def _value(part: str, text: str, countries: Sequence[str]) -> object:
     match part:
-        case "title":
+        case "title" if text.casefold() in _TITLES:
             return text.casefold()
+        case "title":
+            raise ValueError("A title is one of Mr, Ms, Mrs, Miss and Dr.")
+        case "gender" if text.casefold() in _GENDERS:
+            return _GENDERS[text.casefold()]
         case "gender":
-            return "female" if text.casefold() in ("female", "woman", "girl") else "male"
+            raise ValueError("I need the gender as on their ID: female or male.")
         case "born_on":
             return _date(text)
         case "phone":
