@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from sayso.sandbox.wix.restaurants import RESTAURANTS
+from tests.providers.doing import rewrite
 from tests.rig import call, ride, rows
 
 
@@ -69,6 +70,13 @@ async def test_someone_who_does_not_work_there_is_never_swapped_for_another(ana)
     told = await ana.say("A haircut with Jo", call("find_service", service="haircut", when="Friday", staff="Jo"))
     assert 'nobody called "Jo" can be booked at Fable & Fringe, which lists Robin Sample, Kit Example' in told.text
     assert told.card is None
+
+
+async def test_a_name_is_found_whether_or_not_its_accents_are_typed(rig, ana):
+    rewrite(rig, "team-member-booking-profiles", "Kit Example", "Zoë Example")
+    wish = call("find_service", service="haircut", when="Friday", business="Fablé", staff="Zoe")
+    await ana.say("A haircut with Zoe at Fablé on Friday", wish)
+    assert rows(await ana.say("1"))["job"].text == "Haircut with Zoë Example"
 
 
 def table(name, **fields):

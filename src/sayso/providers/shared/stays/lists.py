@@ -1,14 +1,13 @@
 """From many hotels' rates to one list: the hotel that was named, the wishes, and the order."""
 
-import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import TypeVar
-from unicodedata import combining, normalize
 
 from sayso.domains.stay import HOTEL, NEAR, REFUNDS
 from sayso.kit import Failure, Miss, Offer, Offers, Refusal, Values
+from sayso.providers.shared.names import words_in
 from sayso.providers.shared.offers import fitting_or_missed
 
 T = TypeVar("T")
@@ -36,7 +35,8 @@ def as_named(values: Values, hotels: Sequence[T], name_of: Callable[[T], str]) -
     """Keep only the hotel that the user named, if they named one."""
     if not (name := values.get(HOTEL)):
         return hotels
-    if named := [hotel for hotel in hotels if _words(name) <= _words(name_of(hotel))]:
+    wanted = words_in(name) - {"the", "hotel"}
+    if named := [hotel for hotel in hotels if wanted <= words_in(name_of(hotel))]:
         return named
     others = ", ".join(map(name_of, hotels[:_MOST_NAMED]))
     instead = f". Those with rooms include {others}" if others else ""
@@ -63,11 +63,6 @@ def merged(hotels: Sequence[Offers], unreadable: int) -> Offers:
 def _nearest_first(miss: Miss) -> tuple[bool, Decimal]:
     """A room that refunds a part is nearer to a refundable one than the cheapest is."""
     return REFUNDS.name in miss.fields and not miss.offer.refundable, _total(miss.offer)
-
-
-def _words(name: str) -> set[str]:
-    plain = "".join(letter for letter in normalize("NFKD", name.casefold()) if not combining(letter))
-    return set(re.findall(r"\w+", plain)) - {"the", "hotel"}
 
 
 def _total(offer: Offer) -> Decimal:
