@@ -195,7 +195,7 @@ def for_domain(domain: Domain, fields: Sequence[Field[Any]], providers: Sequence
     parameters: dict[str, Any] = {}
     spare = _WORDS_FOR_A_TIME - {field.name for field in fields}
     for field in fields:
-        description = (field.description + " Memorable." * field.remember).strip()
+        description = (f"{field.description} Memorable." if field.remember else field.description).strip()
         names = AliasChoices(field.name, *(spare if field.name in _WORDS_FOR_A_TIME else ()))
         parameter = pydantic.Field(None, description=description or None, validation_alias=names)
         parameters[field.name] = (_annotation(field) | None, parameter)
@@ -242,8 +242,9 @@ def _as_counts(value: object) -> object:
 
 
 def _as_text(value: object) -> object:
-    is_a_list = isinstance(value, list) and all(isinstance(it, str | int) for it in value)
-    return ", ".join(map(str, value)) if isinstance(value, list) and is_a_list else value
+    if isinstance(value, list) and all(isinstance(it, str | int) for it in value):
+        return ", ".join(map(str, value))
+    return value
 
 
 def _as_list(value: object) -> object:

@@ -1,6 +1,6 @@
 """The calls that only a form can make. They are no tools, so no model is offered them or can run them."""
 
-from sayso.agent.tools import Result
+from sayso.agent.tools import Result, as_result
 from sayso.core.entries import ToolCall
 from sayso.core.request import Given
 from sayso.kit import Frozen
@@ -35,7 +35,7 @@ async def change_booking(actions: AgentActions, call: ToolCall) -> Result:
         view = await actions.requests.change_fields(form.step, changes)
     except ActionError as error:
         return {"error": str(error), "worded_for_the_user": isinstance(error, UserError)}
-    return view.model_dump(mode="json", exclude_defaults=True)
+    return as_result(view)
 
 
 async def save_person(actions: AgentActions, call: ToolCall) -> Result:

@@ -30,7 +30,7 @@ BY_TYPE = {
     "person": (
         "the parts they gave, the name split by you, in their spelling. Never guess a title or gender"
         ' from a name. `who` is "me", or what they call someone: "mum". Parts add to what is known:'
-        f" `who` or a known name is enough. A sole name is both parts."
+        " `who` or a known name is enough. A sole name is both parts."
         f' `born` is ISO. `passport`: "{PASSPORT_EXAMPLE}".'
     ),
 }

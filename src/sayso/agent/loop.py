@@ -7,7 +7,7 @@ from importlib import resources
 
 from sayso.agent import forms, outside
 from sayso.agent.guide import how_to_find
-from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round, Thought
+from sayso.agent.reasoner import Prompt, Reasoner, ReasonerError, Round
 from sayso.agent.tools import Result, Toolbox
 from sayso.core.entries import ModelFailed, ToolCall, ToolCalled
 from sayso.scaffold.agent_api.actions import AgentActions
@@ -73,7 +73,8 @@ class Agent:
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):
             thought = await reasoner.think(prompt)
-            _record(actions, reasoner, thought)
+            tokens = thought.input_tokens, thought.output_tokens
+            actions.record_answer(reasoner.name, thought.text, thought.calls, tokens)
             actions.say_unserved(thought.unserved)
             if not (thought.calls or thought.text.strip() or actions.has_acted or is_resuming):
                 raise ReasonerError("gave an empty answer")
@@ -104,7 +105,3 @@ def _record_failure(actions: AgentActions, model: Reasoner, error: ReasonerError
     reason = str(error) if actions.user_is_invited else error.for_the_operator
     actions.record(ModelFailed(model=model.name, reason=reason))
     return reason
-
-
-def _record(actions: AgentActions, reasoner: Reasoner, thought: Thought) -> None:
-    actions.record_answer(reasoner.name, thought.text, thought.calls, (thought.input_tokens, thought.output_tokens))

@@ -10,13 +10,12 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from sayso import kit
 from sayso.agent import arguments as args
-from sayso.agent import outside
+from sayso.agent import finding, outside
 from sayso.agent.reasoner import Tool
 from sayso.agent.schemas import abridged, as_tool
 from sayso.agent.values import TAGS, Arguments, as_given
 from sayso.core.entries import ToolCall
 from sayso.core.outside import USE_TOOL
-from sayso.core.request import Given, Goal
 from sayso.kit import Adapter, Domain, Field
 from sayso.scaffold.agent_api.actions import ActionError, AgentActions, Heard, UserError
 
@@ -24,15 +23,6 @@ Result = dict[str, JsonValue]
 
 
 _AWAITING_THE_USER: Result = {"proposed": "Nothing changes until the user confirms the card."}
-_MAX_PRICE = "max_price"
-_REPEAT, _RULES, _QUOTE = "repeat", "rules", "quote"
-_GOALS = {
-    "propose": Goal.PROPOSE,
-    "cheapest": Goal.PROPOSE,
-    "list": Goal.LIST,
-    "inspect": Goal.LOOK,
-    "quote": Goal.QUOTE,
-}
 
 
 @dataclass(frozen=True)
@@ -109,78 +99,21 @@ def _finder(domain: Domain, adapters: Sequence[Adapter[Any]]) -> _Spec:
 
 
 async def _find(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, find: args.Find) -> Result:
-    changes, names = {name: Given() for name in find.clear or ()}, {field.name for field in fields}
-    if find.step == _QUOTE:
-        find = find.model_copy(update={"step": None, "from_quote": True})
-    if _RULES not in names and changes.pop(_RULES, None) is not None:
-        find = find.model_copy(update={"ignore_rules": True})
-    max_price = None
-    if _MAX_PRICE not in names:  # a plug-in's own field of that name is left to it
-        max_price = "" if changes.pop(_MAX_PRICE, None) else None
-        max_price = max_price if find.max_price is None else str(find.max_price)
-    rule = None if _REPEAT in names else find.repeat
-    is_once = _REPEAT not in names and changes.pop(_REPEAT, None) is not None
-    if unknown := changes.keys() - names:
-        raise ActionError(f"clear: there is no field {min(unknown)[:40]!r}.")
-    for field in fields:
-        value, means = getattr(find, field.name), getattr(find, f"{field.name}_means", None)
-        if isinstance(field, kit.PersonField) and isinstance(value, list):
-            each = ((field.nth(number).name, as_given(one)) for number, one in enumerate(value, start=1))
-            changes |= {name: given for name, given in each if not given.is_empty}
-        elif isinstance(field, kit.ListField) and (value is not None or field.name in changes):
-            changes.pop(field.name, None)
-            changes |= _entries(field, value or [])
-        elif value is not None or means:
-            changes[field.name] = as_given(value).but(means=means)
-    goal = _GOALS.get(find.then or "", Goal.PROPOSE if is_once else None)
-    draft = await actions.standing.draft(
-        domain,
-        find.step,
-        goal,
-        watch=find.then == "watch",
-        rule=rule,
-        is_once=is_once,
-        from_quote=bool(find.from_quote),
-    )
-    view = await actions.requests.find(
-        domain,
-        changes,
-        None if draft else goal,
-        step_id=draft or find.step,
-        plan_id=None if draft else find.plan,
-        from_quote=bool(find.from_quote),
-        ignore_rules=find.ignore_rules,
-        provider=getattr(find, "provider", None),
-        max_price=max_price,
-        show=bool(draft) or find.then != "inspect",
-    )
-    if find.then == "cheapest" and not draft:
-        view = await actions.steps.propose_cheapest(view.id)
-    return _data(view)
-
-
-def _entries(field: kit.ListField[Any], values: Sequence[object]) -> dict[str, Given]:
-    """Spread a list over the fields that hold it. It replaces the whole of an earlier one."""
-    changes = {it.name: Given() for it in field.flattened()}
-    for number, value in enumerate(values, start=1):
-        entry = field.nth(number)
-        parts = [getattr(value, it.name) for it in entry.parts] if isinstance(entry, kit.RecordField) else [value]
-        changes |= {it.name: as_given(part) for it, part in zip(entry.flattened(), parts, strict=True)}
-    return changes
+    return as_result(await finding.run(domain, fields, actions, find))
 
 
 async def _answer(actions: AgentActions, answer: args.Answer) -> Result:
-    return _data(await actions.requests.answer(answer.step, answer.field, as_given(answer.value)))
+    return as_result(await actions.requests.answer(answer.step, answer.field, as_given(answer.value)))
 
 
 async def _propose(actions: AgentActions, propose: args.Propose) -> Result:
-    return _data(await actions.steps.propose(propose.step, propose.operation, propose.option))
+    return as_result(await actions.steps.propose(propose.step, propose.operation, propose.option))
 
 
 async def _query(actions: AgentActions, query: args.Query) -> Result:
     if query.operation:
-        return {"offers": [_data(offer) for offer in await actions.steps.preview(query.step, query.operation)]}
-    return _data(await actions.steps.status(query.step))
+        return {"offers": [as_result(offer) for offer in await actions.steps.preview(query.step, query.operation)]}
+    return as_result(await actions.steps.status(query.step))
 
 
 async def _look(actions: AgentActions, look: args.Look) -> Result:
@@ -217,11 +150,11 @@ async def _forget(actions: AgentActions, forget: args.Forget) -> Result:
 
 
 async def _remind(actions: AgentActions, remind: args.Remind) -> Result:
-    return _data(await actions.standing.remind(remind.step, remind.minutes_before))
+    return as_result(await actions.standing.remind(remind.step, remind.minutes_before))
 
 
 async def _schedule(actions: AgentActions, days: args.Schedule) -> Result:
-    return _data(await actions.standing.reschedule(days.id, days.skip, days.resume_on, days.until))
+    return as_result(await actions.standing.reschedule(days.id, days.skip, days.resume_on, days.until))
 
 
 async def _resolve_place(actions: AgentActions, place: args.ResolvePlace) -> Result:
@@ -252,7 +185,7 @@ async def _plan(actions: AgentActions, plan: args.Plan) -> Result:
 
 async def _elsewhere(actions: AgentActions, told: args.Elsewhere) -> Result:
     words = {name: as_given(value).words for name, value in told if value is not None and name not in ("plan", "step")}
-    return _data(await actions.plans.track_elsewhere(words, told.step, told.plan))
+    return as_result(await actions.plans.track_elsewhere(words, told.step, told.plan))
 
 
 async def _tools(actions: AgentActions, tools: outside.Tools) -> Result:
@@ -261,7 +194,7 @@ async def _tools(actions: AgentActions, tools: outside.Tools) -> Result:
 
 async def _use_tool(actions: AgentActions, use: outside.UseTool) -> Result:
     result = await actions.requests.use_tool(use.tool, use.arguments, use.step, use.plan)
-    return _data(result) if isinstance(result, BaseModel) else result
+    return as_result(result) if isinstance(result, BaseModel) else result
 
 
 async def _ask(actions: AgentActions, ask: args.Ask) -> Result:
@@ -270,5 +203,5 @@ async def _ask(actions: AgentActions, ask: args.Ask) -> Result:
     return {"asked": True}
 
 
-def _data(view: BaseModel) -> Result:
+def as_result(view: BaseModel) -> Result:
     return view.model_dump(mode="json", exclude_defaults=True)

@@ -26,7 +26,11 @@ def one_line(text: str) -> str:
 
 def folded(text: str) -> str:
     """Return text without its case and accents, for comparing."""
-    return "".join(it for it in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(it))
+    return unaccented(text.casefold())
+
+
+def unaccented(text: str) -> str:
+    return "".join(it for it in unicodedata.normalize("NFKD", text) if not unicodedata.combining(it))
 
 
 def has_every_word(text: str, words: str) -> bool:

@@ -2,10 +2,9 @@
 
 import re
 from decimal import Decimal
-from functools import cache
-from importlib import resources
 
 from sayso.kit import Money
+from sayso.resolve.countries import country_of
 
 _NAMES = {
     "USD": "$ us$ dollar dollars buck bucks",
@@ -77,10 +76,6 @@ def currency_in(zone: str) -> str | None:
     return _BY_COUNTRY.get(country_of(zone) or "")
 
 
-def country_of(zone: str) -> str | None:
-    return _countries().get(zone)
-
-
 def _contradicts(before: str | None, after: str | None) -> bool:
     """As "€50 dollars" does, and "$50 CAD" does not."""
     if not (before and after):
@@ -95,10 +90,3 @@ def _figure(text: str) -> Decimal | None:
         return Decimal(_WORDS[text])
     match = _GROUPED.fullmatch(text)
     return Decimal(f"{re.sub('[^0-9]', '', match['whole'])}.{match['cents'] or 0}") if match else None
-
-
-@cache
-def _countries() -> dict[str, str]:
-    table = resources.files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    return {row[2]: row[0] for row in rows}

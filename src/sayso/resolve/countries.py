@@ -1,4 +1,7 @@
-"""Countries, by name or code."""
+"""Countries, by name, code or time zone."""
+
+from functools import cache
+from importlib import resources
 
 from sayso.resolve.airport_data import atlas
 from sayso.resolve.spelling import key
@@ -26,3 +29,14 @@ def country_code(words: str) -> str | None:
         if words == code or wanted in (key(name), *COUNTRY_NAMES.get(code, ())):
             return code
     return None
+
+
+def country_of(zone: str) -> str | None:
+    return _by_zone().get(zone)
+
+
+@cache
+def _by_zone() -> dict[str, str]:
+    table = resources.files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    return {row[2]: row[0] for row in rows}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from sayso.core.text import folded
+from sayso.core.text import folded, unaccented
 
 _LONGEST_WORDS = 8
 _MOST_FAMILY_WORDS = 4
@@ -59,5 +59,4 @@ def is_latin(name: str) -> bool:
 
 
 def without_accents(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.translate(_LIGATURES))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented(name.translate(_LIGATURES))

@@ -38,7 +38,7 @@ class Connection:
         self._settings = settings
         self._secrets = credentials_in(settings)
         self._allowance = Allowance()
-        self._wire = Http(settings, self._allowance, roots()) if settings.url else Stdio(settings, self._allowance)
+        self._transport = Http(settings, self._allowance, roots()) if settings.url else Stdio(settings, self._allowance)
         self._opened: asyncio.Future[Client | Exception] = asyncio.get_running_loop().create_future()
         self._holder: asyncio.Task[None] | None = None
         self._scope = anyio.CancelScope()
@@ -47,20 +47,22 @@ class Connection:
     def has_ended(self) -> bool:
         if self._allowance.is_exceeded or (self._holder and self._holder.done()):
             return True
-        return isinstance(self._wire, Stdio) and self._wire.has_ended
+        return isinstance(self._transport, Stdio) and self._transport.has_ended
 
     @property
     def challenge(self) -> Challenge | None:
-        return self._wire.challenge if isinstance(self._wire, Http) else None
+        return self._transport.challenge if isinstance(self._transport, Http) else None
 
     @property
     def stderr(self) -> str:
         """Return the end of what its process wrote there. It is for the operator alone."""
-        return self._scrub(self._wire.stderr.decode(errors="replace")) if isinstance(self._wire, Stdio) else ""
+        return (
+            self._scrub(self._transport.stderr.decode(errors="replace")) if isinstance(self._transport, Stdio) else ""
+        )
 
     def sign_with(self, token: str | None) -> None:
-        if isinstance(self._wire, Http):
-            self._wire.token = token
+        if isinstance(self._transport, Http):
+            self._transport.token = token
             self._secrets.update(filter(None, [token]))
 
     async def list_tools(self) -> dict[str, reading.Listed]:
@@ -122,20 +124,24 @@ class Connection:
     async def _open(self, stack: AsyncExitStack) -> Client:
         """Connect. The client is given no callback, so it declares no sampling, roots or elicitation."""
         client = partial(Client, client_info=_US, cache=None, validate_tool_results=False)
-        if isinstance(self._wire, Stdio):  # older programs exit, or fall silent, at any first word but `initialize`
+        if isinstance(
+            self._transport, Stdio
+        ):  # older programs exit, or fall silent, at any first word but `initialize`
             try:
-                return await stack.enter_async_context(client(self._wire.streams(), mode="legacy"))
+                return await stack.enter_async_context(client(self._transport.streams(), mode="legacy"))
             except Exception as error:
                 if type(_first(error)) is not MCPError:
                     raise
-        return await stack.enter_async_context(client(self._wire.streams()))
+        return await stack.enter_async_context(client(self._transport.streams()))
 
     def _is_the_servers_own(self, error: MCPError) -> bool:
-        return type(error) is MCPError and (isinstance(self._wire, Stdio) or self._wire.answered_with_an_error)
+        return type(error) is MCPError and (
+            isinstance(self._transport, Stdio) or self._transport.answered_with_an_error
+        )
 
     def _explained(self, kind: type[ProviderError], error: BaseException, waited_seconds: float) -> ProviderError:
         error = _first(error)
-        answer = self._wire.last_answer if isinstance(self._wire, Http) else None
+        answer = self._transport.last_answer if isinstance(self._transport, Http) else None
         if self._allowance.is_exceeded:
             return kind(Failure.UNREADABLE, "its answer was too large to read")
         if isinstance(error, TimeoutError):

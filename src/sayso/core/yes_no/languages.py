@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from sayso.core.yes_no.clauses import Clause
-from sayso.core.yes_no.spelling import folded
+from sayso.core.yes_no.spelling import lowered
 
 
 class _Language(NamedTuple):
@@ -94,5 +94,5 @@ def _answers(verb: str) -> tuple[tuple[Clause, re.Pattern[str]], ...]:
 
 def foreign_answer(text: str, verb: str) -> Clause | None:
     """Return what the whole of `text` says to a card that would `verb` something, if it is one of those answers."""
-    text = folded(text)
+    text = lowered(text)
     return next((clause for clause, pattern in _answers(verb) if pattern.fullmatch(text)), None)

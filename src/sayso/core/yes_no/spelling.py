@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache
 from string import ascii_lowercase
 
+from sayso.core.text import unaccented
+
 MAX_MESSAGE_CHARS = 240  # nothing longer is plain, and the cap bounds the parser's work
 
 # Not NFKC, which would also turn the Greek question mark into a harmless semicolon.
@@ -69,7 +71,7 @@ def plain_words(text: str) -> list[str]:
     return ["^", *" ".join(map(_respell, spoken.split())).split()]
 
 
-def folded(text: str) -> str:
+def lowered(text: str) -> str:
     """Return the message in lower case, with composed accents and single spaces, or "" if it is too long."""
     if len(text) > MAX_MESSAGE_CHARS:
         return ""
@@ -80,7 +82,7 @@ def folded(text: str) -> str:
 def opening_phrases(text: str) -> list[str]:
     """Return the phrases at the start of any message, in the grammar's spelling, without accents or other marks."""
     text = re.sub(_STOP_EMOJI, ", stop, ", text.lstrip()[:MAX_MESSAGE_CHARS].translate(_TO_ASCII))
-    text = "".join(char for char in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(char))
+    text = unaccented(text.lower())
     phrases = (re.findall(r"[^\W_]+(?:'[a-z]+)?", phrase) for phrase in re.split(r"[.,;:!?\n]| but ", text))
     return [" ".join(map(_respell, words)) for words in phrases if words]
 

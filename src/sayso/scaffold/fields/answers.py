@@ -9,7 +9,8 @@ from sayso.kit.questions import NO, SEPARATOR, YES
 from sayso.resolve import people
 from sayso.resolve.countries import country_code
 from sayso.resolve.counts import read_count, read_position
-from sayso.scaffold.fields.context import Context, Reading, settled
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, settled
 from sayso.scaffold.render.questions import of_an_offer
 
 _YES_OR_NO: dict[Reply | None, str] = {Reply.ASSENT: YES, Reply.REFUSAL: NO}

@@ -1,4 +1,4 @@
-"""What a field is resolved against, and what comes of it."""
+"""What a field is resolved against."""
 
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,13 +8,12 @@ from zoneinfo import ZoneInfo
 
 from sayso.core import itinerary
 from sayso.core.profile import DETAILS, Profile
-from sayso.core.request import Given, Question, Resolved, Session, Source
+from sayso.core.request import Given, Resolved, Session, Source
 from sayso.core.state import UserState
-from sayso.kit import Field, Need, Occasion, Payment, Person, Place, Value, When, Window
+from sayso.kit import Need, Occasion, Payment, Person, Place, Value, When, Window
 from sayso.kit import Question as OffersQuestion
 from sayso.resolve import people
-from sayso.resolve.amounts import country_of
-from sayso.scaffold.render.questions import Doubt, ask
+from sayso.resolve.countries import country_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +50,17 @@ class Context:
 
     @classmethod
     def of(cls, state: UserState, now: datetime, plan_id: str | None = None, **details: Any) -> Self:
-        chat, details["itineraries"] = state.chat, itinerary.of_all(state.plans.values())
-        details |= {"zone": chat.local_zone, "own_zone": chat.own_zone, "session": chat.session}
-        details |= {"paid_instead": dict(_paid_instead(state, plan_id)), "days": frozenset(_days(state))}
-        context = cls(now=now, profile=chat.profile, **details)
+        context = cls(
+            now=now,
+            zone=state.chat.local_zone,
+            own_zone=state.chat.own_zone,
+            session=state.chat.session,
+            profile=state.chat.profile,
+            paid_instead=dict(_paid_instead(state, plan_id)),
+            itineraries=itinerary.of_all(state.plans.values()),
+            days=frozenset(_days(state)),
+            **details,
+        )
         return replace(context, companions=_each_once(_companions(state, plan_id, context.countries)))
 
     @property
@@ -117,24 +123,3 @@ def _days(state: UserState) -> Iterator[date]:
             yield value.day
         elif isinstance(value, When) and value.at:
             yield value.at.astimezone(ZoneInfo(value.zone)).date()
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A value, or questions, or neither for an optional field left out. `given` is what to keep for next time."""
-
-    given: Given
-    value: Value | None = None
-    questions: tuple[Question, ...] = ()
-
-
-def settled(given: Given, value: Value, source: Source | None = None) -> Reading:
-    return Reading(given.but(value=value, source=source or given.source), value)
-
-
-def asking(field: Field[Any], given: Given, why: Doubt, *details: object, options: Iterable[Value] = ()) -> Reading:
-    return Reading(given, questions=(ask(field, why, *details, options=options),))
-
-
-def missing(field: Field[Any], given: Given, options: Iterable[Value] = ()) -> Reading:
-    return asking(field, given, Doubt.MISSING, options=options) if field.required else Reading(given)

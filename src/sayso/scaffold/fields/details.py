@@ -5,7 +5,8 @@ import re
 from sayso.core.request import Given, Source
 from sayso.kit import ChoiceField, CountField, PaymentField, TextField
 from sayso.resolve.counts import read_count
-from sayso.scaffold.fields.context import Context, Reading, asking, missing, settled
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, asking, missing, settled
 from sayso.scaffold.render.questions import Doubt, quoted
 
 _SOME_OTHER = frozenset({"other", "another", "a", "different"})

@@ -4,7 +4,8 @@ from sayso.core.request import Given, Source
 from sayso.kit import LinkField
 from sayso.resolve.links import links_in
 from sayso.resolve.places import nickname_key
-from sayso.scaffold.fields.context import Context, Reading, asking, missing, settled
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, asking, missing, settled
 from sayso.scaffold.render.questions import Doubt, quoted
 
 

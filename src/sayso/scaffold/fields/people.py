@@ -10,7 +10,8 @@ from sayso.kit import Field, Need, Person, PersonField
 from sayso.resolve import names, people
 from sayso.resolve.people import name_of, whole_name
 from sayso.resolve.places import nickname_key
-from sayso.scaffold.fields.context import Context, Reading, missing
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, missing
 from sayso.scaffold.render import people as questions
 
 _ONESELF = frozenset({"me", "myself", "user", "the user"})

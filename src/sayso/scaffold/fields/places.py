@@ -5,7 +5,8 @@ import re
 from sayso.core.request import Choice, Given, Origin, Source
 from sayso.kit import Place, PlaceField, ProviderError
 from sayso.resolve import addresses, airports, places, spelling
-from sayso.scaffold.fields.context import Context, Reading, asking, missing, settled
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, asking, missing, settled
 from sayso.scaffold.render.questions import Doubt, ask, quoted
 
 _LONGEST_ADDRESS = 300

@@ -11,8 +11,9 @@ from sayso.core.request import Given, Origin, Question, Resolved, Session, Sourc
 from sayso.kit import Adapter, Field, Person, Place, Value, When
 from sayso.resolve.people import is_renamed, is_same_person, pooled
 from sayso.scaffold.fields import answers, details, links, people
-from sayso.scaffold.fields.context import Context, Reading
+from sayso.scaffold.fields.context import Context
 from sayso.scaffold.fields.places import resolve_airport, resolve_place
+from sayso.scaffold.fields.reading import Reading
 from sayso.scaffold.fields.times import resolve_time
 from sayso.scaffold.fields.windows import resolve_window
 from sayso.scaffold.render.people import to_correct
@@ -66,7 +67,7 @@ async def resolve_request(
         said = step_links.applied(field, given.get(name, Given()), context.itineraries)
         if isinstance(field, kit.PlaceField):
             context = replace(context, elsewhere=tuple(_other_places(field, fields, given, context)))
-        reading = await read(field, _standing(adapter.domain.name, field, said, context), context)
+        reading = await read(field, _with_what_is_saved(adapter.domain.name, field, said, context), context)
         if isinstance(reading.given.value, Person):  # so that a later field can default to someone just named
             session = _learn({name: field}, {name: reading.given}, context, {name} if reading.value else ())
             context = replace(context, session=session)
@@ -103,7 +104,7 @@ def _repeats_the_default(domain: str, field: Field[Any], reading: Reading, conte
     is_the_default = isinstance(field, kit.CountField) and reading.value == field.default
     if not is_the_default or reading.given.origin is not Origin.MODEL or reading.given.earlier is not None:
         return False
-    return _standing(domain, field, Given(), context).is_empty
+    return _with_what_is_saved(domain, field, Given(), context).is_empty
 
 
 def _about(field: kit.Field[Any], issue: str, held: Resolved | None) -> Question:
@@ -133,7 +134,7 @@ def _other_places(
                 yield place
 
 
-def _standing(domain: str, field: Field[Any], given: Given, context: Context) -> Given:
+def _with_what_is_saved(domain: str, field: Field[Any], given: Given, context: Context) -> Given:
     """Fill a field that the user left out from a rule or a memory. This is worked out afresh each time."""
     if isinstance(field, kit.PlaceField | kit.PersonField | kit.TimeField | kit.WindowField | kit.LinkField):
         return given

@@ -1,28 +1,21 @@
 """Times: one reading, or a question. The day counts from where the user is; the hour is that of the place concerned."""
 
-import math
-import re
-from collections.abc import Callable
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from sayso.core.request import Given, Meaning, Question, Source
-from sayso.kit import Offer, TimeField, When, Window, describe_time
+from sayso.kit import TimeField, When, Window, describe_time
 from sayso.kit.clock import describe_clock
 from sayso.resolve.times import Instant, Now, Period, Readings, is_time_of_day, read_time
-from sayso.scaffold.fields.context import Context, Reading, asking, missing
-from sayso.scaffold.fields.typed_times import Checked, checked
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, asking, missing
+from sayso.scaffold.fields.typed_times import on_day, read_given
 from sayso.scaffold.render.questions import Doubt, ask, leave_or_arrive, quoted
 
-_MINUTE = timedelta(minutes=1)
 _A_SMALL_CHANGE = timedelta(hours=3)
 _PART_OF_A_DAY = timedelta(hours=6)
 _JUST_NOW = timedelta(minutes=2)
-_LEAD_IN = re.compile(r"(?i)^(?:at|by|for|to|around|about) ")
-_WEEK = timedelta(weeks=1)
-_WEEKDAY, _DAY_OF_A_MONTH = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*", r"(?:the )?\d\d?(?:st|nd|rd|th)"
-_BARE_DAY = re.compile(rf"(?i)\b(?:on )?(?:(?:the )?{_WEEKDAY}(?:,? {_DAY_OF_A_MONTH})?|{_DAY_OF_A_MONTH})\b")
 
 
 def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
@@ -67,71 +60,9 @@ def resolve_time(field: TimeField, given: Given, context: Context) -> Reading:
     return Reading(given, questions=(which, *_departure_or_arrival(field, given, None)))
 
 
-def read_given(given: Given, read: Callable[[Given], Readings], zone: str, context: Context) -> Checked:
-    """Read a time. One that a model has typed is checked against our own reading of the user's words."""
-    typed = read(given)
-    if not given.heard or given.tie:
-        return Checked(typed)
-    theirs = given.but(words=given.heard)
-    ours, days = read(theirs), _days_of(typed, zone)
-    dated = _with_its_date(given.heard, days[0], _days_of(ours, zone), context) if days else None
-    return checked(typed, ours, read(theirs.but(words=dated)) if dated else None, context.now)
-
-
-def _days_of(readings: Readings, zone: str) -> list[date]:
-    starts = (it.at if isinstance(it, Instant) else it.start for it in readings.options if not isinstance(it, Now))
-    return [start.astimezone(ZoneInfo(zone)).date() for start in starts]
-
-
-def _with_its_date(words: str, day: date, ours: list[date], context: Context) -> str | None:
-    """Put the typed day into words that leave it open: an hour alone, or a bare day of the month or of the week."""
-    if is_time_of_day(words, context.now):
-        return f"{day} at {_LEAD_IN.sub('', words)}"
-    bare = _BARE_DAY.search(words)
-    if bare is None or not ours or day in ours:
-        return None
-    hour = words.replace(bare[0], "", 1).strip(" ,")
-    if hour and not is_time_of_day(hour, context.now):
-        return None
-    eve = datetime.combine(day - timedelta(days=1), time(12), UTC)
-    if day not in _days_of(read_time(bare[0], eve), "UTC"):
-        return None
-    # A weekday alone is the next one, unless the user has plans around a later one.
-    has_plans_then = any(it > ours[0] and abs(it - day) < _WEEK for it in context.days)
-    if not (has_plans_then or re.search(r"\d", bare[0])):
-        return None
-    return f"{day} at {_LEAD_IN.sub('', hour)}" if hour else str(day)
-
-
 def on_the_clock_of(zone: str, moment: datetime, shown_in: str) -> datetime:
     """Return the same hour in another zone, as an hour that was picked before the place was known would be if typed."""
     return moment.astimezone(ZoneInfo(shown_in)).replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
-
-
-def in_time_to_arrive(
-    field: TimeField, when: When, journey: timedelta | None, now: datetime, *, late_is_now: bool
-) -> When | Question | None:
-    """Work out when to leave for an arrive-by, or ask if no time will do. Returns None for any other time."""
-    if when.arrive_by is None:
-        return None
-    leave_now = [When(at=None, zone=when.zone)]
-    if journey is None:
-        return ask(field, Doubt.UNKNOWN_JOURNEY, options=leave_now)
-    minutes = math.ceil(journey / _MINUTE)
-    start = when.arrive_by - minutes * _MINUTE - (field.arrival_buffer or timedelta())
-    soon = start < now + (field.now_within or timedelta())
-    spare = (when.arrive_by - (now if soon else start)) // _MINUTE - minutes
-    if spare < 0 and not late_is_now:
-        return ask(field, Doubt.TOO_LATE, minutes, describe_time(when.arrive_by, when.zone), options=leave_now)
-    return when.but(at=None if soon else start, journey_minutes=minutes, buffer_minutes=spare)
-
-
-def leaving_now(when: When, offer: Offer, now: datetime) -> When:
-    """Make a time "now". For an arrive-by, the time to spare then counts the wait, and may be negative."""
-    if when.arrive_by is None or when.journey_minutes is None:
-        return when.but(at=None)
-    spare = (when.arrive_by - now - (offer.wait or timedelta())) // _MINUTE - when.journey_minutes
-    return when.but(at=None, buffer_minutes=spare)
 
 
 def in_usual_hours(readings: Readings, usual: tuple[time, time] | None) -> Readings:
@@ -168,7 +99,7 @@ def on_the_same_day(given: Given, said_at: datetime, zone: str) -> Readings | No
     if earlier and is_time_of_day(given.words, said_at):
         # "Make it 8" keeps the day that was already settled, unless that would put it in the past.
         day = earlier.astimezone(ZoneInfo(zone))
-        same_day = read_time(f"{day.date()} at {_LEAD_IN.sub('', given.words)}", said_at, ZoneInfo(zone))
+        same_day = read_time(on_day(day.date(), given.words), said_at, ZoneInfo(zone))
         if same_day.options:
             return same_day
     return None

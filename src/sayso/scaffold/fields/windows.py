@@ -10,8 +10,10 @@ from sayso.core.request import Given, Source
 from sayso.kit import Place, When, Window, WindowField
 from sayso.resolve.counts import read_days
 from sayso.resolve.times import Instant, Now, Period, Readings, read_time
-from sayso.scaffold.fields.context import Context, Reading, asking, missing
-from sayso.scaffold.fields.times import in_usual_hours, on_the_clock_of, on_the_same_day, read_given
+from sayso.scaffold.fields.context import Context
+from sayso.scaffold.fields.reading import Reading, asking, missing
+from sayso.scaffold.fields.times import in_usual_hours, on_the_clock_of, on_the_same_day
+from sayso.scaffold.fields.typed_times import read_given
 from sayso.scaffold.render.questions import Doubt, quoted
 
 _DAY = timedelta(days=1)

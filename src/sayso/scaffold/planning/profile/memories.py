@@ -15,7 +15,7 @@ from sayso.resolve.times.zones import known_zones
 from sayso.scaffold import fields
 from sayso.scaffold.planning import search
 from sayso.scaffold.planning.profile import edits
-from sayso.scaffold.planning.profile.rules import value_of
+from sayso.scaffold.planning.profile.values import value_of
 from sayso.scaffold.render.questions import ANY_LINK, ANY_PAYMENT, ANY_PLACE
 from sayso.scaffold.unit_of_work import ActionError, UnitOfWork, UserError
 

@@ -8,15 +8,12 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from sayso.core import rules, spending
-from sayso.core.profile import Memory
-from sayso.core.request import Given
 from sayso.core.rules import Cap, Condition, Per, Rule
-from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, Place, PlaceField, Value, Window
+from sayso.kit import ChoiceField, CountField, Disposition, Field, Money, PlaceField, Window
 from sayso.resolve import amounts, places
 from sayso.resolve.times import Period, read_time
-from sayso.scaffold import fields
-from sayso.scaffold.planning import search
 from sayso.scaffold.planning.profile.carrying_over import FROM_NOW_ON
+from sayso.scaffold.planning.profile.values import value_of
 from sayso.scaffold.render.rules import scope, text_of
 from sayso.scaffold.unit_of_work import UnitOfWork, UserError
 
@@ -127,10 +124,11 @@ def _for_a_time(made: Cap, only: str, clock: spending.Clock) -> Cap:
 
 async def _preference(work: UnitOfWork, heard: Heard) -> Rule:
     fields = _fields(work, heard)
-    field = fields.get(heard.field or "")
-    if field is None or field.type not in ("choice", "payment", "count"):
-        eligible = ", ".join(name for name, it in fields.items() if it.type in ("choice", "payment", "count"))
-        raise UserError(f"A preference sets one of: {eligible}. Anything else can be kept as an instruction.")
+    eligible = {name: it for name, it in fields.items() if it.type in ("choice", "payment", "count")}
+    if (field := eligible.get(heard.field or "")) is None:
+        raise UserError(
+            f"A preference sets one of: {', '.join(eligible)}. Anything else can be kept as an instruction."
+        )
     earlier = dict(list(fields.items())[: list(fields).index(field.name)])
     value = await value_of(work, heard.domains[0], field, heard.value)
     when = await _conditions(work, heard, earlier)
@@ -179,11 +177,8 @@ def _notices(work: UnitOfWork, heard: Heard) -> Rule:
 
 def _quiet_hours(hours: str) -> Rule:
     try:
-        start, end = (
-            (time(), time())
-            if hours == "none"
-            else (time.fromisoformat(it.strip().zfill(5)) for it in hours.split("-"))
-        )
+        edges = ("00:00", "00:00") if hours == "none" else hours.split("-")
+        start, end = (time.fromisoformat(it.strip().zfill(5)) for it in edges)
     except ValueError:
         raise UserError('Give quiet hours like "23:00-08:00", or "none".') from None
     return rules.QuietHours(text="", start=time(start.hour, start.minute), end=time(end.hour, end.minute))
@@ -194,12 +189,13 @@ def _stems(words: str) -> set[str]:
 
 
 async def _conditions(work: UnitOfWork, heard: Heard, fields: dict[str, Field[Any]]) -> tuple[Condition, ...]:
+    usable = {name: it for name, it in fields.items() if isinstance(it, PlaceField | ChoiceField | CountField)}
     conditions = []
     for name, words in heard.when:
-        field = fields.get(name)
-        if not isinstance(field, PlaceField | ChoiceField | CountField):
-            usable = ", ".join(n for n, it in fields.items() if isinstance(it, PlaceField | ChoiceField | CountField))
-            raise UserError(f"That rule can depend on: {usable}. Anything else can be kept as an instruction.")
+        if (field := usable.get(name)) is None:
+            raise UserError(
+                f"That rule can depend on: {', '.join(usable)}. Anything else can be kept as an instruction."
+            )
         any_airport = isinstance(field, PlaceField) and places.is_any_airport(words)
         value = None if any_airport else await value_of(work, heard.domains[0], field, words)
         conditions.append(Condition(field=name, equals=value))
@@ -210,28 +206,3 @@ def _fields(work: UnitOfWork, heard: Heard) -> dict[str, Field[Any]]:
     if len(heard.domains) != 1:
         raise UserError(f"Which is that rule for: {', '.join(work.deps.domains)}?")
     return work.deps.fields(heard.domains[0])
-
-
-async def value_of(work: UnitOfWork, domain: str | None, field: Field[Any], words: str, unit: str = "") -> Value:
-    """Resolve words as a request would, but raise `UserError` in place of asking a question."""
-    if isinstance(field, PlaceField) and not unit and (held := _places_held(work).get(words)):
-        return held
-    providers = [it for it in work.deps.providers if domain in (None, it.adapter.domain.name)]
-    payments = tuple(dict.fromkeys(payment for provider in providers for payment in provider.payments(work.user)))
-    reading = await fields.read(
-        field, Given(words=words, unit=unit, said_at=work.now), search.context_of(work, payments=payments)
-    )
-    if reading.value is None or not words.strip():
-        asked = (" ".join((it.text, "; ".join(choice.label for choice in it.choices))) for it in reading.questions)
-        raise UserError(" ".join(asked).strip() or field.question)
-    return reading.value
-
-
-def _places_held(work: UnitOfWork) -> dict[str, Place]:
-    """Return the places in the user's memories and rules, by address. To look one up again could move it."""
-    profile = work.state.chat.profile
-    cards = (step.proposal.edit for step in work.state.open_steps() if step.proposal and step.proposal.edit)
-    values: list[Value | None] = []
-    for item in (*profile.held(work.now).values(), *(it for edit in cards for it in edit.add)):
-        values += [item.value] if isinstance(item, Memory) else [it.equals for it in rules.conditions_of(item)]
-    return {value.address: value for value in values if isinstance(value, Place)}
