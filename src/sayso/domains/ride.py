@@ -148,7 +148,7 @@ FELL_THROUGH = "the driver cancels or none is found"
 
 RIDE = Domain(
     name="ride",
-    description="A taxi or car ride between two places, now or at a set time.",
+    description="A taxi or car ride, now or at a set time. To a flight, arrive 2h before unless told.",
     fields=(PICKUP, DROPOFF, STOPS, TIME, PASSENGERS, PRODUCT, ACCESS, NOTE, RIDER, PAYMENT),
     examples=(
         "Get me home",

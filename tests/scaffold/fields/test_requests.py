@@ -291,8 +291,8 @@ async def test_a_request_taken_up_again_just_as_it_would_lapse_goes_on(rig):
     rig.now += timedelta(hours=25)
     store = UserStore(rig.app.store, "ana")
 
-    async def overtaken_by_a_turn():
-        state = await UserStore.state(store)
+    async def overtaken_by_a_turn(about):
+        state = await UserStore.state(store, about)
         await ana.say("again", call("propose", step=ana.step.id, operation="book"))
         return state
 
