@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
@@ -47,7 +47,8 @@ _STAMP = _HEAD.selected_columns.keys()
 _LOCKED_HEAD = _HEAD.with_for_update()
 _CHANGE_USER = users.update().where(users.c.name == _USER)
 _PLANS = select(plans.c.id, plans.c.seq, plans.c.body).where(plans.c.owner == _USER)
-_ACTIVE_PLANS = _PLANS.where(plans.c.active == true()).order_by(plans.c.seq)
+_WITH_ANY_PLANS = users.outerjoin(plans, (plans.c.owner == users.c.name) & (plans.c.active == true()))
+_STATE = _WHOLE_USER.add_columns(plans.c.id, plans.c.body).select_from(_WITH_ANY_PLANS).order_by(plans.c.seq)
 _EARLIER_PLANS = _PLANS.where(plans.c.seq < bindparam("seq")).order_by(plans.c.seq.desc()).limit(_PAGE)
 _ONE_PLAN = _PLANS.where(plans.c.id == bindparam("plan"))
 _LOG = select(log).where(log.c.owner == _USER)
@@ -325,18 +326,17 @@ class Store:
 
     def _fetch(self, user: str, locking: Session | None = None) -> _Loaded:
         """Return the user's state from the cache if the database shows it to be current, and otherwise read it."""
-        rows = locking.run(_LOCKED_HEAD, user=user) if locking else self.database.read(_HEAD, user=user)
-        loaded = self._cached(user)
-        if loaded and loaded.stamp == _living(user, rows):
-            return loaded
-        with nullcontext(locking) if locking else self.database.snapshot() as session:
-            row = _living(user, session.run(_WHOLE_USER, user=user))
-            plan_rows = session.run(_ACTIVE_PLANS, user=user)
+        read, loaded = locking.run if locking else self.database.read, self._cached(user)
+        if locking or loaded:
+            stamp = _living(user, read(_LOCKED_HEAD if locking else _HEAD, user=user))
+            if loaded and loaded.stamp == stamp:
+                return loaded
+        row = _living(user, rows := read(_STATE, user=user))
         if row["projection_version"] != projections.VERSION:
             raise _OutdatedError
         key = self._ring.newest.unwrap(user, row["wrapped_key"])
         chat = open_projection(Conversation, row["conversation"], key, f"the conversation of {user}")
-        unparsed = {plan["id"]: cache(partial(_plan_from, plan, user, key)) for plan in plan_rows}
+        unparsed = {plan["id"]: cache(partial(_plan_from, plan, user, key)) for plan in rows if plan["id"]}
         state = UserState(row["seq"], chat, ActivePlans(unparsed))
         return self._remember(user, _Loaded(_stamp_of(row), key, state, row["first_seq"]), loaded)
 
