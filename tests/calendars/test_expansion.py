@@ -202,6 +202,34 @@ CASES = {
         ],
         [*nine_on("10-22"), *["unread"] * 6],
     ),
+    "a moved occurrence is busy although its first time is excluded": (
+        [
+            TUESDAYS.replace("RRULE", "EXDATE;TZID=America/New_York:20261020T090000,20261027T090000\r\nRRULE"),
+            instead_of("20261027", "DTSTART;TZID=America/New_York:20261028T090000", "DURATION:PT1H"),
+        ],
+        nine_on("10-28", "11-03", "11-10"),
+    ),
+    **{
+        f"a move that names its occurrence by {what} frees the old time": (
+            [TUESDAYS, local("20261028T0900", "20261028T1000", f"RECURRENCE-ID;{original}", uid="weekly")],
+            nine_on("10-20", "10-28", "11-03", "11-10"),
+        )
+        for what, original in {
+            "date": "VALUE=DATE:20261027",
+            "midnight": "TZID=America/New_York:20261027T000000",
+        }.items()
+    },
+    "a zone that the file calls EST has the daylight saving that the file gives it": (
+        [
+            "BEGIN:VTIMEZONE\r\nTZID:EST",
+            "BEGIN:STANDARD\r\nDTSTART:20071104T020000\r\nRRULE:FREQ=YEARLY;BYMONTH=11;BYDAY=1SU",
+            "TZOFFSETFROM:-0400\r\nTZOFFSETTO:-0500\r\nEND:STANDARD",
+            "BEGIN:DAYLIGHT\r\nDTSTART:20070311T020000\r\nRRULE:FREQ=YEARLY;BYMONTH=3;BYDAY=2SU",
+            "TZOFFSETFROM:-0500\r\nTZOFFSETTO:-0400\r\nEND:DAYLIGHT\r\nEND:VTIMEZONE",
+            event("DTSTART;TZID=EST:20261027T090000", "DURATION:PT1H", "RRULE:FREQ=WEEKLY;COUNT=2"),
+        ],
+        nine_on("10-27", "11-03"),
+    ),
     "an empty calendar": ([], []),
 }
 

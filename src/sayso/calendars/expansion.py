@@ -34,6 +34,8 @@ _EVENT = re.compile(r"^BEGIN:VEVENT\n(?:(?!BEGIN:VEVENT).*\n)*?END:VEVENT\n", re
 _ZONE = re.compile(r"^BEGIN:VTIMEZONE\n(?:(?!BEGIN:V).*\n)*?END:VTIMEZONE\n", re.IGNORECASE | re.MULTILINE)
 _NEEDLESS_ZONE = re.compile(r';TZID=(?:"[^"]*"|[^";:]*)(?=(?:;[^:]*)?:\d{8}(?:T\d{6}Z)?(?:,|$))')
 """A zone on a date, or on a time in UTC. The library would move either into that zone."""
+_FIXED_ZONE = re.compile(r"^TZID:(EST|MST|HST|GMT)$", re.MULTILINE)
+"""A name that the library takes for a fixed offset, whatever the file says of it."""
 _LAST_DAY = re.compile(r"^DTEND.*:(\d{8})(?:T\d{6}Z?)?$", re.MULTILINE)
 _RECURS = re.compile(r"^(?:RRULE|RDATE|RECURRENCE-ID)", re.IGNORECASE | re.MULTILINE)
 _OUR_UID = re.compile(r"(pl_\w{1,20}\.\d{1,4})\.\d+@sayso", re.ASCII)
@@ -85,7 +87,15 @@ def _only_its_timing(file: bytes, since: datetime) -> str:
         last_day = _LAST_DAY.search(event[0])
         return "" if last_day and last_day[1] < long_ago and not _RECURS.search(event[0]) else event[0]
 
-    return _ZONE.sub(_if_readable, _EVENT.sub(unless_over, "\n".join(lines)))
+    return _with_own_zones(_ZONE.sub(_if_readable, _EVENT.sub(unless_over, "\n".join(lines))))
+
+
+def _with_own_zones(text: str) -> str:
+    """Rename a zone such as EST if the file gives it daylight saving, so that the file's definition is used."""
+    for definition in _ZONE.findall(text):
+        if "BEGIN:DAYLIGHT" in definition and (name := _FIXED_ZONE.search(definition)):
+            text = re.sub(rf'(TZID[:=]"?{name[1]})(?=["\n:;])', r"\1 with daylight saving", text)
+    return text
 
 
 def _tidied(line: str) -> str:
@@ -143,6 +153,8 @@ def _occurrences(calendar: Any, events: list[Any], zone: ZoneInfo, since: dateti
         _check(event, knows_files_zone=bool(files_zone or not named))
         _settle_ends(event, files_zone, zone)
         alone.add_component(event)
+    if "RECURRENCE-ID" not in events[0]:
+        _match_changes(events[0], events[1:])
     ours = _OUR_UID.fullmatch(str(events[0].get("UID")))
     found = recurring_ical_events.of(alone).between(since.astimezone(zone), until.astimezone(zone))
     spans = (_start_and_end(it) for it in found if not _is_free(it))
@@ -197,6 +209,23 @@ def _settle_last_days(event: Any) -> None:
             if isinstance(until, datetime) and until.tzinfo and until.second == 0:
                 with suppress(OverflowError):
                     rule["UNTIL"] = [(until + _FURTHEST_AHEAD_OF_UTC).date()]
+
+
+def _match_changes(series: Any, changes: list[Any]) -> None:
+    """Tie each change to its occurrence, where it names only the day, or where the series also excludes that one."""
+    start = series["DTSTART"].dt
+    is_one_a_day = "RDATE" not in series and not re.search("HOUR|MINUTE|SECOND", str(series.rrules))
+    if isinstance(start, datetime) and "TZID" in series["DTSTART"].params and is_one_a_day:
+        for original in (it["RECURRENCE-ID"] for it in changes):
+            day = original.dt if isinstance(original.dt, datetime) else datetime.combine(original.dt, time())
+            day = day.astimezone(start.tzinfo) if day.tzinfo else day
+            if day.time() == time():
+                original.dt = datetime.combine(day, start.timetz())
+    if changed := [it["RECURRENCE-ID"].dt for it in changes]:
+        excluded = [it for it in series.exdates if it not in changed]
+        series.pop("EXDATE", None)
+        for moment in excluded:
+            series.add("EXDATE", moment)
 
 
 def _published(free_busy: Any, zone: ZoneInfo) -> Iterator[Period]:
