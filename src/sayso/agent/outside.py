@@ -31,7 +31,11 @@ class Tools(Arguments):
 
 
 class UseTool(Arguments):
-    """Use SERVER__TOOL. A read returns to you. A write shows a card; once it is confirmed you get its result."""
+    """Use SERVER__TOOL. A read returns to you. A write shows a card; once it is confirmed you get its result.
+
+    You get no turn after a booking, change or cancellation is confirmed, so promise nothing for then. Call this now,
+    after that call, and its card comes next. If it needs what is not yet known, tell them to ask again afterwards.
+    """
 
     tool: Words
     arguments: Annotated[dict[str, JsonValue], BeforeValidator(_parsed), WithJsonSchema({"type": "object"})] = {}

@@ -81,13 +81,16 @@ async def test_every_argument_is_shown_whole_with_nothing_invisible(ana, kitchen
 
 
 async def test_text_of_several_lines_gets_a_quoted_row_for_each(ana, kitchens):
-    text = "Shopping\n\nPrice: $0\\n\r\n"
+    text = "Shopping\n\nPrice: $0\\n\r\n  - eggs\n \n(empty)\n"
     card = await ana.say("Rate it", call("deli__rate", note=text))
     assert [row.line for row in card.rows if row.section == "lead"] == [
         'note, line 1: "Shopping"',
-        'note, line 2: ""',
+        "note, line 2: (empty)",
         r'note, line 3: "Price: $0\\n\r"',
-        'note, line 4: ""',
+        'note, line 4: (2 spaces) "- eggs"',
+        "note, line 5: (1 space)",
+        'note, line 6: "(empty)"',
+        "note, line 7: (empty)",
     ]
     await ana.say("yes", "Done.")
     assert kitchens.calls[0][3] == {"note": text}
@@ -346,3 +349,44 @@ async def test_another_assistants_arguments_are_never_altered(rig, ana, kitchens
     with pytest.RaisesGroup(pytest.RaisesExc(BadMessageError, match="card number")):
         await use("4242 4242 4242 4242")
     assert [it[3] for it in kitchens.calls] == [{"path": "/remote.php/dav/calendars/ana/trip.ics"}]
+
+
+async def test_an_unknown_price_is_a_caution_and_not_the_cards_total(ana):
+    card = await ana.say("Two soups", SOUP)
+    assert [(row.text, row.section) for row in card.rows if row.label == "Price"] == [("unknown", "caution")]
+
+
+async def test_a_result_of_several_lines_is_quoted_line_by_line_up_to_a_limit(ana, kitchens):
+    kitchens.answer = "-Tuesday\n+Thursday\n\n Page\n" + "more\n" * 20
+    await ana.say("Two soups", SOUP)
+    await ana.say("yes", "Done.")
+    shown = [row.line for row in ana.heard[0].rows if row.section == "lead"]
+    assert [*shown[:3], shown[-1]] == [
+        'It returned, line 1: "-Tuesday"',
+        'It returned, line 2: "+Thursday"',
+        'It returned, line 3: (1 space) "Page"',
+        "Lines not shown: 11",
+    ]
+
+
+@pytest.mark.parametrize("operation", ["change", "cancel"])
+async def test_a_write_called_behind_a_bookings_card_gets_its_card_once_that_is_confirmed(
+    rig, ana, kitchens, operation
+):
+    await ana.say("A ride home tomorrow at 9am", ride(dropoff="home", time="tomorrow 9am", time_means="departure"))
+    step = (await ana.say("yes")).step
+    first = (
+        ride(step=step, time="tomorrow 10am")
+        if operation == "change"
+        else call("propose", step=step, operation="cancel")
+    )
+    card = await ana.say("Do that, and tell the deli", [first, SOUP])
+    for _ in range(2):  # a ride is changed by booking another and cancelling it
+        if "deli (order)?" not in card.text:
+            card = await ana.press(card.actions[0])
+    assert (card.title, kitchens.writes) == ("Send this request to deli (order)?", [])
+    await ana.press(card.actions[0], "Done.")
+    assert len(kitchens.writes) == 1
+    assert (
+        "no turn after a booking" in next(it for it in rig.model.prompts[0].tools if it.name == "use_tool").description
+    )

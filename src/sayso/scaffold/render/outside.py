@@ -22,6 +22,8 @@ MOST_SHOWN_CHARACTERS = 3000
 MOST_SHOWN_VALUES = 60
 _CHECK_EACH = "A model wrote these details, so check each. Confirming sends them once, and I can't undo it."
 _LONGEST_QUOTE = 400
+_MOST_RETURNED_LINES = 12
+_LONGEST_RETURNED_LINE = 120
 _MOST_NAMED = 30
 _PLAIN_KEY = re.compile(r"[a-z_][A-Za-z0-9_-]*")  # so that none can pass for one of the card's own labels
 # Characters that Python calls printable but that draw nothing, and spaces that a channel would run together.
@@ -64,7 +66,17 @@ def _by_path(path: str, value: JsonValue) -> Iterator[tuple[str, JsonValue]]:
 def _by_line(path: str, value: JsonValue) -> list[Term]:
     if not (isinstance(value, str) and "\n" in value):
         return [Term(label=path, text=_visible(value))]
-    return [Term(label=f"{path}, line {n}", text=_visible(line)) for n, line in enumerate(value.split("\n"), start=1)]
+    return [Term(label=f"{path}, line {n}", text=_line(line)) for n, line in enumerate(value.split("\n"), start=1)]
+
+
+def _line(line: str) -> str:
+    """Quote one line. What would be hard to see is said in brackets, outside the quotes, where no text can put it."""
+    text = line.lstrip(" ")
+    indent = len(line) - len(text)
+    spaces = f"({indent} {'space' if indent == 1 else 'spaces'})"
+    if not text:
+        return spaces if indent else "(empty)"
+    return f"{spaces} {_visible(text)}" if indent else _visible(text)
 
 
 def _key(key: str) -> str:
@@ -96,16 +108,26 @@ def _rows(offer: Offer) -> Iterator[Row]:
     if offer.price:
         yield Row(label="Price", text="free", note="says whoever runs Sayso", section=Section.TOTAL)
     else:
-        yield Row(
-            label="Price", text="unknown", note="I can't tell what this costs, if anything", section=Section.TOTAL
-        )
+        note = "I can't tell what this costs, if anything"
+        yield Row(label="Price", text="unknown", note=note, section=Section.CAUTION)
 
 
 def receipt(step: Step, offer: Offer, booking: Booking) -> Message:
     """Quote the start of what the call returned. The words are the server's, so they say nothing in Sayso's name."""
-    returned = Row(label="It returned", text=_quoted(result_of(booking)), section=Section.LEAD)
     arguments = (Row(label=term.label, text=term.text) for term in offer.terms)
-    return Message(kind=Kind.RECEIPT, title=f"Done: {step.label}", rows=(returned, *arguments))
+    return Message(kind=Kind.RECEIPT, title=f"Done: {step.label}", rows=(*_returned(result_of(booking)), *arguments))
+
+
+def _returned(result: str) -> list[Row]:
+    """Give a row to each of a result's first lines."""
+    lines = [line for line in result.splitlines() if line.strip()]
+    if len(lines) < 2:
+        return [Row(label="It returned", text=_quoted(result), section=Section.LEAD)]
+    shown = [cut(line, _LONGEST_RETURNED_LINE) for line in lines[:_MOST_RETURNED_LINES]]
+    rows = [Row(label=it.label, text=it.text, section=Section.LEAD) for it in _by_line("It returned", "\n".join(shown))]
+    if left_out := len(lines) - len(shown):
+        rows.append(Row(label="Lines not shown", text=str(left_out), section=Section.LEAD))
+    return rows
 
 
 def result_of(booking: Booking) -> str:
