@@ -151,3 +151,21 @@ async def test_a_time_that_the_user_has_told_the_model_is_not_asked_for_again(an
         assert ana.step.booking is None
         await ana.say("I booked it")
     assert [it.text.startswith("Noted: ") and "Fri 12 Jun, 11:00 am" in it.text for it in ana.heard] == [True]
+
+
+async def test_a_time_told_before_the_button_is_pressed_is_shown_as_kept_with_what_is_left_to_do(ana):
+    await ana.say("Friday at 11", paid_page("Friday at 11am"))
+    told = call("answer", step=ana.step.id, field="booked_for", value="11:30")
+    asked = await ana.say("ok I booked it, but for 11:30", told)
+    assert ('kept the time "11:30"' in asked.text, 'choose "I booked it"' in asked.text) == (True, True)
+    assert "nothing is booked yet" not in asked.text
+    await ana.press(asked.choices[0])
+    assert "11:30 am" in ana.step.label
+
+
+async def test_words_that_do_not_record_a_booking_are_answered_with_what_does(basic):
+    ana = await basic.user()
+    await ana.say("Book https://cal.com/sample/paid on Friday at 11am")
+    asked = await ana.say("ok I booked it, but for 11:30")
+    assert 'choose "I booked it"' in asked.text
+    assert [it.name for it in (await ana.press(asked.choices[0])).fields] == ["booked_for"]

@@ -20,6 +20,7 @@ from sayso.reports.calendar import calendar_of
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import cards, changes, details, misses, options, outside, people, profile, tracker
 from sayso.scaffold.render.providers import title_of, whom
+from sayso.scaffold.render.questions import BOOKED_FOR, COST
 from sayso.scaffold.render.standing import cards as standing
 from sayso.scaffold.render.standing import shortcuts
 from sayso.scaffold.render.text import about, choice, lines, numbered, plain, questions, some, web_addresses
@@ -215,9 +216,19 @@ def _hand_off(deps: Deps, step: Step, offer: Offer) -> Message:
         *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes),
     )
     choices = (("I booked it", "done"), ("It didn't work out", "absent"), ("Not yet", "unknown"))
-    return _settling(step, offer.key, "How did it go?", choices).but(
+    question = 'How did it go? To record a booking, choose "I booked it". I\'ll then ask for any details that I lack.'
+    if kept := _particulars_kept(step):
+        text = f"For your {step.label}, I've kept {kept}.\nIf you have yet to book it: {offer.do_it_yourself}"
+        question = 'Only you can mark it as booked. To do so, choose "I booked it".'
+    return _settling(step, offer.key, question, choices).but(
         body=text, mode=step.venue.mode if step.venue else None, links=web_addresses(offer.do_it_yourself or "")
     )
+
+
+def _particulars_kept(step: Step) -> str:
+    """Quote the time and cost that the user has given for what they book themselves."""
+    given = {"time": step.request.given.get(BOOKED_FOR.name), "cost": step.request.given.get(COST)}
+    return " and ".join(f'the {what} "{it.heard or it.words}"' for what, it in given.items() if it and it.words)
 
 
 def _deferral(deps: Deps, state: UserState, step: Step, deferral: Deferred) -> Message:
