@@ -392,3 +392,33 @@ def test_a_doubtful_ok_or_order_in_another_language_is_neither_yes_nor_no(text):
 
 def test_an_order_to_cancel_in_another_language_takes_back_only_a_yes_to_book():
     assert (is_stop("cancélalo"), is_stop("cancélalo", "cancel")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "english"),
+    [
+        ("dale, perfecto", "go ahead, perfect"),
+        ("que sí, confirmo", "yes, I confirm"),
+        ("sí, adelante", "yes, go ahead"),
+        ("sí sí, claro que sí, gracias", "yes yes, of course, thanks"),
+        ("ok dale", "ok go ahead"),
+        ("sí, perfecto", "yes, perfect"),
+        ("está bien", "it's fine"),
+        ("sim, pode confirmar", "yes, confirm"),
+        ("oui, c'est parfait, merci", "yes, that's perfect, thanks"),
+        ("d'accord, allez-y", "ok, go ahead"),
+        ("ja perfekt, mach das", "yes perfect, do it"),
+        ("sì, va bene, procedi", "yes, sounds good, proceed"),
+        ("ja, doe maar", "yes, do it"),
+    ],
+)
+def test_phrases_of_another_language_count_together_as_they_do_in_english(text, english):
+    for verb in VERBS:
+        assert {assent_in(it, verb) for it in spellings(text)} == {assent_in(english, verb)}, verb
+
+
+@each(
+    "si confirmo|si está bien|si me parece bien|claro que no|no, perfecto|dale, oui|sí, más adelante|prima|ja ja, klar"
+)
+def test_phrases_of_another_language_that_may_not_agree_are_neither_yes_nor_no(text):
+    assert readings(text) == {Reply.OTHER}

@@ -1,5 +1,7 @@
 """Typed words confirm a card only where they can mean nothing else."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.rig import call, ride
@@ -158,3 +160,21 @@ async def test_a_stop_holds_up_a_change_of_rules_too(rig, ana):
     await ana.connection.send("yes")
     await ana.say("no")
     assert rig.store.state("ana").chat.profile.rules == ()
+
+
+async def test_a_card_follows_the_models_words_about_a_yes_that_was_not_plain(rig, ana):
+    await ana.say("a ride home", ride(dropoff="home"))
+    await ana.say("sí, ese mismo me viene de perlas", "Aún no está reservado.")
+    assert ([it.kind for it in ana.heard], await rig.writes()) == (["text", "proposal"], [])
+    rig.now += timedelta(seconds=5)
+    assert (await ana.say("sí")).kind == "receipt"
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [("ok, is it refundable?", "It is."), ("ok, let me think", "Of course."), ("yes, a big one", "Shall I look?")],
+)
+async def test_no_card_follows_a_question_or_words_about_something_else(rig, ana, text, answer):
+    await ana.say("a ride home", ride(dropoff="home"))
+    await ana.say(text, answer)
+    assert [it.kind for it in ana.heard] == ["text"]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from sayso.core.yes_no.clauses import Clause, grammar_for
-from sayso.core.yes_no.languages import foreign_answer
+from sayso.core.yes_no.languages import foreign_clauses
 from sayso.core.yes_no.phrases import is_agreeable, is_full_praise
 from sayso.core.yes_no.spelling import opening_phrases, plain_words
 
@@ -69,6 +69,12 @@ def assent_in(text: str, verb: str = "book", nouns: Sequence[str] = ()) -> Assen
     return _assent_of(_clauses_in(text, verb), verb)
 
 
+def opens_with_assent(text: str, verb: str) -> bool:
+    """Say whether a message asks nothing, and opens with a yes or an order. It may have been meant as a plain yes."""
+    first = next(iter(opening_phrases(text)), "")
+    return "?" not in text and assent_in(first, verb) not in (None, Assent.APPROVAL)
+
+
 def _assent_of(said: set[Clause], verb: str) -> Assent | None:
     """Return the strongest assent that these clauses give to a card that would `verb` something, or None."""
     if not said or said & {Clause.NO, Clause.FAREWELL}:
@@ -93,8 +99,8 @@ def _clauses_in(text: str, verb: str) -> set[Clause]:
 
     The set is empty if the message cannot be divided.
     """
-    if answer := foreign_answer(text, verb):
-        return {answer}
+    if said := foreign_clauses(text, verb):
+        return said
     words = plain_words(text)
     best: dict[int, list[Clause]] = {0: []}  # by the number of words covered
     for start in range(len(words)):

@@ -20,6 +20,7 @@ from sayso.scaffold.render.tracker import with_what_is_new, with_what_stands
 STOPPED_IN_TIME = notice("Your next message reached me in time, so I sent nothing.")
 RULES_CHANGED = "Your rules changed after that card, so I did nothing."
 CARD_EXPIRED = "The last card expired, so here is a fresh one."
+NOT_CONFIRMED = "That did not confirm this card. To confirm it, say just: yes"
 NO_CARD_YET = "There is no card to say yes to yet."
 UNKNOWN_BUTTON = error("I don't recognise that button, so I did nothing.")
 INTERRUPTED_EACH_TIME = error("I was interrupted each time I tried your last message, so I've left it.")

@@ -179,7 +179,11 @@ async def _on_text(
     chat = work.state.chat
     now = entry.at.astimezone(ZoneInfo(chat.local_zone))
     meant = short_answers.plain_answer(text, seen, now) if seen and chat.is_in_focus(saw) else []
+    if card := yes_no.card_perhaps_agreed_to(text, seen):
+        work.may_end_with_its_reply = False
     await _obey(work, agent, meant or [Say(words=text)])
+    if card:
+        await yes_no.bring_back_after_words(work, card)
 
 
 async def _on_press(work: UnitOfWork, agent: Agent, entry: Entry, action_id: str) -> None:

@@ -4,9 +4,9 @@ from sayso.core import entries as facts
 from sayso.core.confirmation import Consent, Objection
 from sayso.core.entries import Entry
 from sayso.core.messages import Confirm, Decline, Kind, Message
-from sayso.core.yes_no import Assent, Reply, assent_in, read_reply
+from sayso.core.yes_no import Assent, Reply, assent_in, opens_with_assent, read_reply
 from sayso.scaffold.execution import rejections
-from sayso.scaffold.planning import present
+from sayso.scaffold.planning import present, revisions
 from sayso.scaffold.render import replies
 from sayso.scaffold.turns import confirmations
 from sayso.scaffold.unit_of_work import UnitOfWork
@@ -21,6 +21,19 @@ async def handle(work: UnitOfWork, entry: Entry, text: str, saw: int | None, see
     if seen and seen.asks:
         return work.state.chat.is_in_focus(saw) and await _to_question(work, text, seen)
     return await _to_nothing(work, entry, text, seen)
+
+
+def card_perhaps_agreed_to(text: str, seen: Message | None) -> Confirm | None:
+    """Return the card that the user saw, if their message begins as a yes to it would."""
+    card = seen.confirm if seen else None
+    return card if card and opens_with_assent(text, card.operation) else None
+
+
+async def bring_back_after_words(work: UnitOfWork, card: Confirm) -> None:
+    """Put a card last again if the agent left it open and asked nothing, or else the next yes would not count."""
+    step, focus = work.state.step(card.step), work.state.chat.focus
+    if step and step.has_card(card.proposal) and focus and not (focus.card or focus.asks):
+        await revisions.bring_back(work, step, replies.NOT_CONFIRMED)
 
 
 async def _to_card(work: UnitOfWork, entry: Entry, text: str, saw: int | None, card: Confirm) -> bool:
