@@ -36,6 +36,8 @@ class Find(Arguments):
     # Still taken, though `clear` and `step` now say the same in fewer tokens.
     ignore_rules: SkipJsonSchema[bool | None] = None
     from_quote: SkipJsonSchema[bool | None] = None
+    # The words that basic mode could not act on. No model is told of this.
+    left_out: SkipJsonSchema[list[Words] | None] = None
 
 
 class Propose(Arguments):

@@ -61,6 +61,8 @@ async def run(domain: str, fields: Sequence[Field[Any]], actions: AgentActions, 
         max_price=max_price,
         show=bool(draft) or find.then != "inspect",
     )
+    if find.left_out:
+        await actions.plans.keep_left_out(view.id, find.left_out)
     if find.then == "cheapest" and not draft:
         view = await actions.steps.propose_cheapest(view.id)
     return view

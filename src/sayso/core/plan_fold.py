@@ -20,7 +20,7 @@ def fold(plan: Plan | None, entry: Entry) -> Plan | None:
         case facts.PlanOpened() if plan is None:
             return Plan(id=fact.plan, seq=entry.seq, opened_at=entry.at, intent=fact.intent)
         case facts.PlanNoted() if plan:
-            return plan.but(notes=fact.notes)
+            return plan.but(notes=fact.notes, left_out=plan.left_out | fact.left_out)
         case facts.StepAdded() if plan and plan.state not in ENDINGS and fact.step not in plan.steps:
             step = Step(id=fact.step, domain=fact.domain, label=fact.domain, seq=entry.seq, moved_at=entry.at)
         case facts.StepFact() if plan and fact.step in plan.steps:

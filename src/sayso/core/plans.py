@@ -233,6 +233,11 @@ class Step(Frozen):
         return self.request.goal in (Goal.LOOK, Goal.QUOTE, Goal.EDIT)
 
     @property
+    def request_key(self) -> str:
+        """Name what is being asked for now: the booking itself, or its next change."""
+        return f"{self.id}/{len(self.history.spent)}" if self.booking else self.id
+
+    @property
     def unbooked(self) -> bool:
         """Say whether it is open, with nothing booked and nothing that might be."""
         return self.state in UNBOOKED
@@ -368,6 +373,8 @@ class Plan(Frozen):
     opened_at: AwareDatetime
     intent: str
     notes: str = ""
+    left_out: dict[str, tuple[str, ...]] = Field({}, exclude_if=lambda words: not words)
+    """Words of a request that basic mode did not act on, by `Step.request_key`."""
     steps: dict[str, Step] = {}
 
     @property

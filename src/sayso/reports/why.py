@@ -154,6 +154,8 @@ def _progress(at: datetime, fact: Fact) -> Event | None:
             return Event(at, "Model", _shortened(f"{fact.model}: {'; '.join(calls) or _quoted(fact.text)}"))
         case facts.Fired():
             return Event(at, "Came due", fact.lead)
+        case facts.PlanNoted() if fact.left_out:
+            return Event(at, "Left out", ", ".join(_quoted(it) for words in fact.left_out.values() for it in words))
         case facts.PlanNoted():
             return Event(at, "Model noted", _quoted(fact.notes))
         case facts.Amended():

@@ -17,7 +17,9 @@ REASONER = reasoner_for(*BUILT_IN)
     ],
 )
 async def test_other_words_for_the_same_thing_do_the_same(text, meant):
-    assert await first_call(REASONER, text) == await first_call(REASONER, meant)
+    made, wanted = await first_call(REASONER, text), await first_call(REASONER, meant)
+    values = {name: it for name, it in made.arguments.items() if name != "left_out"}
+    assert (made.name, values) == (wanted.name, wanted.arguments)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """What may change the terms, and was not read, is asked about before any card."""
 
+import re
+from decimal import Decimal
+
 import pytest
 
 from sayso.core.messages import Kind
@@ -95,7 +98,8 @@ async def test_a_stay_moves_whole_and_cancelling_its_trip_says_what_is_left(ana)
     card = await say_all(ana, "move the hotel one day later", "1")
     assert_card(card, check_in="Sat 4 Jul", check_out="Mon 6 Jul")
     costs = (await say_all(ana, "how much did it all cost?")).text
-    assert costs.count("booked, $") == 2
+    first, second, total = (Decimal(it) for it in re.findall(r"(?m): \$([\d.]+\d)", costs))
+    assert first + second == total
     await say_all(ana, "cancel the whole trip")
     assert "This leaves what you booked separately: flight" in heard(ana)
 

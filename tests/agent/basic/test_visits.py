@@ -16,7 +16,7 @@ DENTIST = "Find me a dentist appointment next week, mornings only"
         (
             "Book my daughter a check-up with her doctor on Monday; she's six",
             "appointment",
-            {"specialty": "doctor", "when": "on Monday", "patient": "my daughter"},
+            {"specialty": "doctor", "when": "on Monday", "patient": "my daughter", "left_out": ["check-up"]},
         ),
         ("an eye doctor in Soho", "appointment", {"specialty": "optometrist", "near": "Soho"}),
         ("an appointment at the barber", "service", {"service": "haircut"}),

@@ -66,22 +66,29 @@ def basic_reasoner(
     adapters: Sequence[Adapter[Any]], embedding_model: str, unserved: Sequence[Adapter[Any]] = ()
 ) -> Reasoner:
     """Build the reasoner. `embedding_model` is a Hugging Face name, a folder or "off", and loads only when needed."""
-    router = Router(_vocabularies(adapters), None if embedding_model == "off" else Embedder(embedding_model))
-    return _Basic(router, Router(_vocabularies([*adapters, *unserved]), None) if unserved else None)
+    names = frozenset(adapter.domain.name for adapter in (*adapters, *unserved))
+    router = Router(_vocabularies(adapters, names), None if embedding_model == "off" else Embedder(embedding_model))
+    return _Basic(router, Router(_vocabularies([*adapters, *unserved], names), None) if unserved else None)
 
 
-def _vocabularies(adapters: Sequence[Adapter[Any]]) -> dict[str, Vocabulary]:
+def _vocabularies(adapters: Sequence[Adapter[Any]], names: frozenset[str]) -> dict[str, Vocabulary]:
     vocabularies = {}
     for name, domain in {adapter.domain.name: adapter.domain for adapter in adapters}.items():
         serving = [adapter for adapter in adapters if adapter.domain.name == name]
         fields = {field.name: _as_read(field) for adapter in serving for field in adapter.fields if _is_read(field)}
-        vocabularies[name] = Vocabulary(domain, tuple(fields.values()), tuple(adapter.name for adapter in serving))
+        details = {it.name: it for adapter in serving for it in adapter.fields if _is_read_by_label(it)}
+        providers = tuple(adapter.name for adapter in serving)
+        vocabularies[name] = Vocabulary(domain, tuple(fields.values()), providers, tuple(details.values()), names)
     return vocabularies
 
 
 def _is_read(field: Field[Any]) -> bool:
-    """A detail with no cue or unit is left to a model. Basic mode says that it has left those words out."""
+    """A detail with no cue or unit is never picked out of a sentence."""
     return bool(field.cues or getattr(field, "units", ())) or not field.detail
+
+
+def _is_read_by_label(field: Field[Any]) -> bool:
+    return field.type == "text" and not (_is_read(field) or field.is_further)
 
 
 def _as_read(field: Field[Any]) -> Field[Any]:

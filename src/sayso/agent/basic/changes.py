@@ -6,7 +6,7 @@ from dataclasses import replace
 from sayso.agent.basic import answers, days, picks, shifts, unread_words
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.slot_filling import Reading, read
-from sayso.agent.basic.turn import CHANGING, PRICE, Topic, Turn, ask, call, left_out
+from sayso.agent.basic.turn import CHANGING, PRICE, Topic, Turn, ask, find_without
 from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField, TextField
 from sayso.resolve.links import links_in
@@ -19,12 +19,15 @@ ONE_MORE = r"also|as well|(another|a second|a new|one more) (\w+ )?(booking|one)
 _THE_BOOKING = r"(the|my|our|that|this) (\S+ ){0,2}booking"
 _IN_PASSING = rf"(to|from|at|near|for|after|before|catch) {_THE_BOOKING}"
 _SECOND_THOUGHTS = rf"{CHANGING}|^no|instead|actually|rather|later|earlier|meant?|wrong|add|extra|after all|should be"
+_ALL = "All of them: "
 _LEAVE_IT = "Leave it as it is"
 _WORDS_OF_CHANGE = {"reschedule", "modify", "push", "rebook", "date", "day"}
 
 
 def chosen(turn: Turn) -> Thought | None:
     """Act on a choice that names its step, as those of `Turn.about` do."""
+    if turn.text.startswith(_ALL):
+        return shifts.of_everything(replace(turn, text=turn.text.removeprefix(_ALL)))
     for step in turn.steps:
         if turn.text.startswith(opening := turn.about(step, [""], always=True)[0]):
             return change(replace(turn, text=turn.text.removeprefix(opening)), step) or _ask_what(step)
@@ -41,7 +44,9 @@ def order(turn: Turn) -> Thought | None:
     if not steps or turn.quoted or turn.holds_a_request or may_mean_unbooked:
         return None
     if len(steps) > 1 and turn.changing not in steps and not has("it|that", which):
-        return ask("Which one do you want to change?", [turn.about(it, [turn.plain])[0] for it in steps])
+        choices = [turn.about(it, [turn.plain])[0] for it in steps[:7]]
+        everything = [f"{_ALL}{turn.plain}"] if shifts.of_everything(turn) else []
+        return ask("Which one do you want to change?", [*choices, *everything])
     step = turn.latest(steps) or steps[0]
     return change(turn, step) or _ask_what(step)
 
@@ -93,8 +98,8 @@ def change(turn: Turn, step: StepView) -> Thought | None:
     answers.place_own_facts(turn, reading, step)
     if reading.values and (question := unread_words.ask_before_going_on(turn, step, reading)):
         return question
-    find = call(f"find_{step.domain}", step=step.id, **reading.values)
-    return Thought(left_out([*reading.left, reading.second]), (find,)) if reading.values else None
+    unused = [*reading.left, reading.second]
+    return find_without(step.domain, unused, step=step.id, **reading.values) if reading.values else None
 
 
 def _without_old_time(text: str, held: set[str]) -> str:

@@ -8,8 +8,8 @@ from sayso.agent.basic.phrases import names_a_day
 from sayso.agent.basic.slot_filling import Reading
 from sayso.agent.basic.turn import Turn, act, ask
 from sayso.agent.reasoner import Thought
-from sayso.kit import WindowField
-from sayso.resolve.times import Period, read_time
+from sayso.kit import WindowField, describe_clock
+from sayso.resolve.times import Period, find_times, is_time_of_day, read_time
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _BARE_DAY = (
@@ -24,13 +24,30 @@ def keep_or_ask(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         said, after = reading.values[field.name], getattr(field, "after", None)
         held = _dates_in(step.label if is_picked else step.fields.get(field.name, ""), today)
         if held and isinstance(field, WindowField) and not names_a_day(said) and not said.isdigit():
+            if step is turn.changing:  # the days on show come before the one that is booked
+                offers = [step.card.offer] if step.card else step.options
+                shown = _dates_in(" ".join(f"{it.title} {it.summary}" for it in offers), today) if is_picked else []
+                held = sorted({*shown[:1], *shown[-1:]}) or held
             reading.values[field.name] = f"{' to '.join(map(_short, held))} {said}"
         elif held and after not in reading.values and (bare := re.fullmatch(_BARE_DAY, said)):
             start = min(_dates_in(step.fields.get(after or "", ""), today), default=today)
             if dates := _dates_in_doubt(bare["name"].title(), start, held):
                 choices = [turn.text.replace(bare["it"], _short(day)) for day in dates]
                 return ask(f'Which date do you mean by "{bare["it"]}"?', turn.about(step, choices), step)
+    offer = step.booking.offer if step.booking else step.card and step.card.offer
+    for field in vocabulary.times[:1] if turn.says("same time") else ():
+        if field.name in reading.values and getattr(field, "span", "date") != "date" and offer and offer.starts:
+            reading.values[field.name] += f" at {describe_clock(offer.starts)}"
     return None
+
+
+def ask_which_day(turn: Turn, step: StepView) -> Thought | None:
+    """Ask for the day when only hours answer a question about when. They would otherwise be taken for today's."""
+    asked = [it for it in step.questions if it.type == "window" and it.field not in step.fields]
+    if not asked or turn.plain.isdigit() or not is_time_of_day(turn.plain, turn.snapshot.now):
+        return None
+    days = [f"{day} {turn.plain}" for day in ("Today", "Tomorrow", "Next week")]
+    return ask("On which day? Pick one, or give the day and the time together.", days, step)
 
 
 def of_a_repeat(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
@@ -48,6 +65,22 @@ def of_a_repeat(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         return None
     choices = [f"Until {day}", f"Starting {day}", "Show the card again"]
     return ask(f'Is "{day}" when the repeat ends, or when it starts?', choices)
+
+
+def skip(turn: Turn) -> Thought | None:
+    """Propose that a repeat skips the one day that the message names."""
+    repeats = {key: text for key, text in turn.snapshot.user.standing.items() if key.startswith("repeat:")}
+    said, _, which = turn.text.partition(": ")
+    if not (repeats and (spans := find_times(said))):
+        return None
+    day, names = said[spans[0][0] : spans[-1][1]], {key: text.partition(". ")[0] for key, text in repeats.items()}
+    keys = [key for key, name in names.items() if name == which] or [*names]
+    if len(keys) > 1:
+        return ask("Which repeat?", [f"Skip {day}: {name}" for name in names.values()])
+    match read_time(day, turn.snapshot.now).options:
+        case [Period(start=start, end=end)] if (end - start).days <= 1:
+            return act("schedule", id=keys[0], skip=[start.date().isoformat()])
+    return ask('Which day should it skip? Give me one date, like "skip 25 June".', [])
 
 
 def _dates_in_doubt(name: str, start: date, held: list[date]) -> list[date]:

@@ -15,7 +15,7 @@ def words(text: str) -> list[str]:
 
 VERBS = frozenset(
     words(
-        "arrange arrive be book bring call change come confirm do find get give go have head help hire know leave "
+        "arrange arrive be book bring call came change come confirm do find get give go have head help hire know leave "
         "locate look make move need order pay request reserve schedule search see send set show switch take tell "
         "travel try use want"
     )
@@ -44,6 +44,7 @@ _SHORTHAND = {
     "nites": "nights",
     "ppl": "people",
     "thx": "thanks",
+    "u": "you",
     "wanna": "want to",
     "whats": "what's",
     "wheres": "where's",

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from sayso.agent.basic import changes, terms
+from sayso.agent.basic import changes, days, terms
 from sayso.agent.basic.english import has, meaningful
 from sayso.agent.basic.turn import PRICE, Topic, Turn, act, ask, call, told_apart
 from sayso.agent.reasoner import Thought
@@ -69,7 +69,15 @@ def _give_up(turn: Turn) -> Thought | None:
     step = turn.latest(turn.named([step for step in turn.steps if step.card or step in (*turn.waiting, turn.changing)]))
     if step:
         return act("plan", drop=step.id)
-    return Thought('OK. To cancel a booking, say "cancel it".' if turn.booked else "OK. Nothing is waiting.")
+    how = ' To cancel a booking, say "cancel it".' if turn.booked else ""
+    return Thought(f"Nothing is waiting, so I have changed nothing.{how}")
+
+
+def _cost_so_far(turn: Turn) -> Thought:
+    if not turn.snapshot.user.paid:
+        return act("look")
+    costs = [f"Your {step.label}: {step.paid}" for step in turn.booked if step.paid]
+    return Thought("\n".join((*costs, f"In all, for what is booked now: {turn.snapshot.user.paid}.")))
 
 
 def _give_up_the_plan(turn: Turn) -> Thought | None:
@@ -183,6 +191,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
     ),
     (r"^(can|could) i cancel|^how (do|can) i cancel", lambda turn: None if turn.booked else _cancelling_cost(turn)),
     (_CANCEL, _cancel),
+    ("^skip", days.skip),
     (
         r"never mind|(forget|scrap|scratch|skip|drop|leave) (about )?(it|that|(the|my) (\w+ )?(booking|one))"
         r"|i'll walk|changed my mind$|don't (bother(?! (?!booking)(\w+ing|to)\b)|book)|^stop$|start over",
@@ -211,7 +220,7 @@ _INTENTS: tuple[tuple[str, Callable[[Turn], Thought | None]], ...] = (
         r"|when (will|does|is) (it|he|she|(my|the) booking)|who('s| is) (my|the) booking",
         _status,
     ),
-    (r"(how much|what) (did|has|have) .*(cost|spen[dt]|paid|pay)", lambda _: act("look")),
+    (r"(how much|what) (did|has|have) .*(cost|spen[dt]|paid|pay)", _cost_so_far),
     (r"\w+", changes.shift),
     (changes.ORDER, changes.order),
     (r"^((yes|no)\W+)?(book |show (me )?)?the .*(one|booking)(?! to)|back to the .* one|^the booking to", _go_back),

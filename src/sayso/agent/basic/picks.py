@@ -1,7 +1,10 @@
 """Works out which of a step's options a message means: by its place in the list, its name, its time or its price."""
 
-from sayso.agent.basic.english import Sentence, meaningful, words
-from sayso.agent.basic.turn import CHANGE, Turn, act, call
+from dataclasses import replace
+
+from sayso.agent.basic.english import Sentence, has, meaningful, words
+from sayso.agent.basic.slot_filling import read
+from sayso.agent.basic.turn import CHANGE, Turn, call, find_without
 from sayso.agent.reasoner import Thought
 from sayso.core.proposal import BOOK
 from sayso.kit import describe_clock
@@ -18,12 +21,18 @@ def respond(turn: Turn) -> Thought | None:
     step = turn.changing or (None if turn.quoted else turn.current)
     if step and (question := ask_about_a_number(turn, step)):
         return question
-    if step is None or turn.says(r"not|\w+n't") or not (found := _matching_options(turn, step)):
+    if step is None or turn.says(r"not|\w+n't"):
         return None
+    pick, _, more = turn.text.partition(", ")
+    aside = read(more, turn.domains[step.domain])
+    is_an_aside = aside.left and not (aside.values or aside.details) and has(_CLOCK, pick)
+    if not (found := _matching_options(replace(turn, text=pick) if is_an_aside else turn, step)):
+        return None
+    again = find_without(step.domain, aside.left if is_an_aside else [], step=step.id, then="list")
     if len(found) > 1 and not turn.says(CHEAPEST):
-        again = call(f"find_{step.domain}", step=step.id, then="list")
-        return Thought(f"{len(found)} options fit that. Pick one by its number.", (again,))
-    return act("propose", step=step.id, operation=CHANGE if step.booking else BOOK, option=_cheapest(found).number)
+        return replace(again, text=f"{again.text}\n{len(found)} options fit that. Pick one by its number.".strip())
+    chosen = call("propose", step=step.id, operation=CHANGE if step.booking else BOOK, option=_cheapest(found).number)
+    return Thought(again.text, (*again.calls, chosen) if is_an_aside else (chosen,))
 
 
 def ask_about_a_number(turn: Turn, step: StepView) -> Thought | None:

@@ -6,10 +6,10 @@ from typing import Any
 
 from sayso.agent.arguments import PARTICULARS
 from sayso.agent.basic import answers, changes, days, multi_request, picks, unread_words
-from sayso.agent.basic.english import has, meaningful
+from sayso.agent.basic.english import any_of, has, meaningful
 from sayso.agent.basic.routing import Router
 from sayso.agent.basic.slot_filling import Reading
-from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, left_out
+from sayso.agent.basic.turn import CORRECTING, PRICE, Topic, Turn, ask, call, find_without, left_out
 from sayso.agent.reasoner import Thought
 from sayso.core.entries import ToolCall
 from sayso.core.messages import plan_of
@@ -109,9 +109,11 @@ def _ask_again(turn: Turn) -> Thought:
     if step.questions:
         return Thought(f'{_NOT_UNDERSTOOD} Answer one question at a time, or say "forget it".', find)
     text = f'{_NOT_UNDERSTOOD} Give me the new day, time or detail for your {step.label}, or say "options".'
+    labels = " or ".join(f'"{it.name}: ..."' for it in turn.domains[step.domain].details)
+    hint = f" You can also say {labels}." if labels else ""
     if step.in_focus and step.options and not (step.card or step.setback):
-        return Thought(f"{_NOT_UNDERSTOOD} Give me the new day, time or detail, or pick by number.", find)
-    return Thought(text, find if step.in_focus and step.setback else ())
+        return Thought(f"{_NOT_UNDERSTOOD} Give me the new day, time or detail, or pick by number.{hint}", find)
+    return Thought(text + hint, find if step.in_focus and step.setback else ())
 
 
 def _with_unclear_message(turn: Turn) -> Turn:
@@ -154,7 +156,8 @@ def _starts_afresh(turn: Turn, router: Router, routed: Reading | None, reading: 
 def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
     option, goal = reading.vocabulary.domain.option, _goal(turn, reading)
     unread_words.open_questions(reading)
-    question = unread_words.ask_about_hint(turn, reading, step) or answers.place_in_step(turn, reading, step)
+    question = days.ask_which_day(turn, step) or unread_words.ask_about_hint(turn, reading, step)
+    question = question or answers.place_in_step(turn, reading, step)
     question = question or unread_words.ask_for_every_number(reading, step) or days.of_a_repeat(turn, reading, step)
     if question := question or days.keep_or_ask(turn, reading, step):
         return question
@@ -172,7 +175,7 @@ def _amend(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         return Thought(left_out(reading.left), notes)
     changes_something = reading.values or reading.provider or turn.ignores_rules
     if not changes_something and (reading.left or reading.ruled_out or goal is None):
-        return None
+        return unread_words.ask_who(turn, reading, step)
     reading.ruled_out = ""  # the new value replaces it, so it is not reported as left out
     chose = (option in reading.values and step.options) or turn.says("^book|(get|take) (me|us)")
     found = _find(turn, reading, step, step=step.id, then=goal or ("propose" if chose else None))
@@ -218,9 +221,12 @@ def _find(turn: Turn, reading: Reading, about: StepView | None, /, **how: Any) -
     if is_listed and how["then"] in (None, "propose") and has(picks.CHEAPEST, reading.sentence.text):
         how["then"] = "list" if about and about.card else "cheapest"  # a card's option would stay picked
     how |= {"provider": reading.provider, "ignore_rules": turn.ignores_rules or None}
-    find = call(f"find_{reading.vocabulary.name}", **how, **reading.values)
     unused = [phrase for phrase in reading.left if phrase not in reading.values.values()]
-    return Thought(left_out([*unused, reading.ruled_out, reading.second]), (*_note_calls(reading), find))
+    unused += [reading.ruled_out, reading.second]
+    # The offer that is picked may well be what such a noun describes, so only its card can tell.
+    nouns = [it[0] for it in reading.sentence.find(any_of(reading.vocabulary.describing_nouns))]
+    found = find_without(reading.vocabulary.name, [*unused, *nouns], **how, **reading.values)
+    return Thought(left_out(unused), (*_note_calls(reading), *found.calls))
 
 
 def _note_calls(reading: Reading) -> tuple[ToolCall, ...]:

@@ -3,11 +3,12 @@
 import re
 from typing import Any
 
-from sayso.agent.basic.english import any_of, has, words
+from sayso.agent.basic.english import Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.slot_filling import NUMBER
-from sayso.agent.basic.turn import Turn, act, ask
+from sayso.agent.basic.turn import Turn, ask, call, find_without
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
+from sayso.core.messages import plan_of
 from sayso.kit import Field
 from sayso.resolve.counts import read_count
 from sayso.resolve.times import find_times
@@ -19,6 +20,7 @@ _AMOUNT = rf"(?i)\b(?P<count>{NUMBER}|{any_of(_COUNTS)})(?: more| extra)? ?(?P<u
 _EVERY_DATE = "All dates"
 _EARLIER, _LATER = "earlier|sooner", r"later|postpone|delay|push\b.* back"
 _EITHER_WAY = r"back(?=( by)? ;|\W*$)|forward|up|ahead|more|extra|another|add|longer|extend|short\w+|less|fewer"
+_WORDS_OF_A_SHIFT = frozenset(words("push shift date dates whole everything earlier sooner later postpone delay"))
 _PART_OF_AN_AMOUNT = r"half|quarter|(\d\W?|and |twenty\W|thirty\W|forty\W);|; \d+"
 
 
@@ -36,18 +38,32 @@ def respond(turn: Turn, step: StepView) -> Thought | None:
         return ask('By how much? Give it as one number, like "90 minutes later".', [], step)
     is_later = has(_LATER, rest) or not is_either_way
     ways = ["earlier"] if has(_EARLIER, rest) else ["later"] if is_later else ["later", "earlier"]
-    unread = set(words(rest)) - vocabulary.known - turn.words_for(step) - {"push", "shift", "date", "dates"}
-    is_which_in_doubt = len(fields) > 1 and not turn.plain.startswith(f"{_EVERY_DATE}:")
-    if is_which_in_doubt or len(ways) > 1 or any(not has(f"{_EARLIER}|{_LATER}", word) for word in unread):
+    if len(ways) > 1 or (len(fields) > 1 and not turn.plain.startswith(f"{_EVERY_DATE}:")):
         length = re.sub("(?i)(another|an? extra|one more)", "1", amount[0])
         labels = ([_EVERY_DATE] if len(fields) > 1 else []) + [field.label for field in fields]
         choices = [f"{label}: {re.sub('more |extra ', '', length)} {way}" for label in labels for way in ways]
         return ask("Which do you mean? Tell me any other change afterwards.", turn.about(step, choices), step)
+    unread = Sentence(rest).remains(vocabulary.known.union(turn.words_for(step), _WORDS_OF_A_SHIFT))
+    by = _offset(amount, is_later=ways == ["later"])
+    return find_without(step.domain, unread, step=step.id, **{it.name: by for it in fields})
+
+
+def of_everything(turn: Turn) -> Thought | None:
+    """Shift every plan with a booking, if the words plainly say how far and which way. Each gets its own card."""
+    amount, is_later = re.search(_AMOUNT, turn.text), has(_LATER, turn.text)
+    if not amount or is_later == has(_EARLIER, turn.text):
+        return None
+    if meaningful(turn.text.replace(amount[0], "", 1)) - _WORDS_OF_A_SHIFT:
+        return None
+    plans = dict.fromkeys(plan_of(step.id) for step in turn.booked[:8])
+    return Thought(calls=tuple(call("plan", plan=plan, shift=_offset(amount, is_later=is_later)) for plan in plans))
+
+
+def _offset(amount: re.Match[str], *, is_later: bool) -> str:
     count = _COUNTS.get(amount["count"].casefold()) or read_count(amount["count"]) or 0
-    days, minutes = divmod(int(count * _MINUTES[amount["unit"].casefold()]), _MINUTES["day"])
-    size = f"{days * _MINUTES['day'] + minutes}m" if minutes else f"{days}d"
-    sign = "+" if ways == ["later"] else "-"
-    return act(f"find_{step.domain}", step=step.id, **{it.name: f"{sign}{size}" for it in fields})
+    minutes = int(count * _MINUTES[amount["unit"].casefold()])
+    days, odd = divmod(minutes, _MINUTES["day"])
+    return ("+" if is_later else "-") + (f"{minutes}m" if odd else f"{days}d")
 
 
 def named_times(turn: Turn, step: StepView) -> list[Field[Any]]:

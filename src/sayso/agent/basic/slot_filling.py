@@ -24,7 +24,7 @@ LEAVING = r"leav\w+|depart\w*"
 _NOT_A_RATE = r"(?<!\d )(?<!dollars )(?<!bucks )(?<!euros )(?<!pounds )"
 _LENGTH = rf"(?P<count>{NUMBER}|{_NOT_A_RATE}a)[ -](?P<unit>night|day|week)s?"
 _WHENEVER = r"whenever|any ?(?:other )?(?:time|day)|(?:another|other) days?|(?:next|first) (?:free|available)"
-_RULED_OUT = r"(?:not|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
+_RULED_OUT = r"(?:not(?! before| after)|instead of|rather than|don't (?:want|need)) (?:(?! but | to | from )[^,.;!?])+"
 _WITHOUT = r"no|non|zero|0|without|remove|drop|skip|lose|take (?:off|out)|get rid of"
 _OTHER_EVENT = r"\w+'s|is|starts|begins|leaves|departs|takes off|boards|catch|(have|got) an?|for (my|our)"
 _ROLE_CUES = {"origin": ("from",), "destination": ("to",), None: ("in", "near", "around")}
@@ -103,6 +103,9 @@ def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Word
     for link, found in zip(vocabulary.of(kit.LinkField), links_in(text), strict=False):
         it.values[link.name] = found.address
         it.sentence.use(*found.span)
+    for detail in vocabulary.details:
+        if labelled := it.sentence.take(rf"{any_of((detail.name, detail.label))}: (?P<it>[^;{GAP}]+)"):
+            it.values[detail.name] = labelled["it"]
     it.sentence.take("good (?:morning|afternoon|evening)")
     for address in it.sentence.find(phrases.ADDRESS):  # its numbers are no counts or times, and its commas no breaks
         it.sentence.use(*address.span(), HELD)
@@ -237,8 +240,10 @@ def _times(it: Reading) -> None:
     if target:
         it.sentence.take("(?:at )?(?:the )?same time")  # another day keeps its hour, and a new request is asked for one
     for window in (one for one in it.vocabulary.of(kit.WindowField) if one.span == "any"):
-        if it.sentence.take(_WHENEVER):
-            it.values.setdefault(window.name, "asap")
+        if window.name not in it.values and it.sentence.take(_WHENEVER):
+            it.values[window.name] = "asap"
+    if target and (whenever := it.sentence.take(_WHENEVER)) and has("(an)?other", whenever[0]):
+        it.second = it.second or whenever[0]
     takes_parts = any(window.span != "date" for window in it.vocabulary.of(kit.WindowField))
     if takes_parts and (part := it.sentence.take("(?:morning|afternoon|evening)s?(?: only)?")):
         day = _cued_for(fields, part.string[: part.start()], part[0]) or fields[0]

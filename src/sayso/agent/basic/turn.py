@@ -21,6 +21,7 @@ CHANGING = r"(change|move|reschedule|modify|push|switch|rebook|update|shift|post
 PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|what (would|will)(?! you)"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops|sorry)|actually|instead|rather|change|switch|make (it|that)|i meant?"
 _MAX_CHARS = 500
+_MAX_QUOTED_CHARS = 120
 _OPENING = r"(?i)^((ok|okay|and|so|oh|um|well|actually|please|just|sorry|hey|hi|hello|(can|could|will|would) you)\W+)*"
 _REQUEST = (
     r"(?:^|(?<=[,;.!?] )|(?<= so )|(?<= and )|(?<= - ))(?:(?:so|and|but|now|just|please|can you) )*"
@@ -186,6 +187,12 @@ def told_apart(step: StepView, steps: Sequence[StepView]) -> str:
 def left_out(phrases: list[str]) -> str:
     listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
     return f"I left out {listed}, which I didn't understand or can't do." if listed else ""
+
+
+def find_without(domain: str, phrases: Sequence[str], /, **arguments: Any) -> Thought:
+    """Pass on a request, and say what was left out of it. Its card will say so again."""
+    unused = [phrase[:_MAX_QUOTED_CHARS] for phrase in phrases if phrase]
+    return Thought(left_out(unused), (call(f"find_{domain}", left_out=unused or None, **arguments),))
 
 
 def call(tool: str, /, **arguments: Any) -> ToolCall:

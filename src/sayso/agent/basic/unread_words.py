@@ -14,6 +14,7 @@ from sayso.resolve.people import split_relation
 from sayso.scaffold.agent_api.snapshot import StepView
 
 _SOMEONE = rf"(?:{PEOPLE}|people|persons?|others|group|team)\b(?!'|(?: \w+)? seat)"
+_SOMEONE_KNOWN = "he|she|him|her|his"
 _MORE_PEOPLE = rf"(?:{NUMBER}|couple|few|several|another|extra) (?:\w+ ){{0,2}}{_SOMEONE}|plus {NUMBER}|{NUMBER} more$"
 _COMPANY = (
     rf"(?:with|and|plus|me,|bringing|taking|whole|add) (?:\w+ ){{0,2}}{_SOMEONE}|(?:me|myself) and|of us"
@@ -80,17 +81,38 @@ def ask_about_hint(turn: Turn, reading: Reading, step: StepView | None = None) -
 def ask_before_going_on(turn: Turn, step: StepView | None, *readings: Reading) -> Thought | None:
     """Ask first if unread words may say who, where, how many or how often. Any others are reported as left out."""
     unread = [it for one in readings for it in (*one.left, one.second) if it and _may_be_a_term(it, one, turn.whole)]
+    persons = readings[0].vocabulary.of(PersonField)[:1] if len(readings) == 1 else []
+    if persons and persons[0].name not in readings[0].values and turn.snapshot.user.others and step is None:
+        unread += [it[0] for it in readings[0].sentence.find(_SOMEONE_KNOWN)[:1]]
     if not (unread and turn.whole):
         return None
     listed = " and ".join(f'"{phrase[:60]}"' for phrase in dict.fromkeys(unread))
     question = f"I didn't follow {listed}. Shall I go on without that? If not, say it all again in other words."
-    whom = [it for it in unread if f"for {it}" in turn.whole]
-    names = [name for it in whom for name in re.findall(_NAME, it) or ([] if FILLERS & {*words(it)} else [it])]
-    people = readings[0].vocabulary.of(PersonField)[:1] if len(readings) == 1 else []
-    whose = [f"{person.label}: {name}" for person in people for name in names]
-    hint = _HOW_TO_REPEAT if has(_REPEATING, listed) else ""
-    choices = [f"Go on without {listed}", *whose]
-    return ask(question + hint, choices, step, topic=Topic.UNREAD_WORDS, phrase=turn.whole)
+    if has(_REPEATING, listed):
+        question += _HOW_TO_REPEAT
+    elif any(one.is_a_place(it) for one in readings for it in re.findall(_NAME, listed)):
+        question += f" For several places, ask for one {readings[0].vocabulary.name} at a time."
+    whose = [f"{person.label}: {name}" for person in persons for name in _people_meant(turn, unread)]
+    return ask(question, [f"Go on without {listed}", *whose], step, topic=Topic.UNREAD_WORDS, phrase=turn.whole)
+
+
+def ask_who(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
+    """Ask who a step is for, if unread words may name someone."""
+    persons, names = reading.vocabulary.of(PersonField), _people_meant(turn, reading.left)
+    if not (persons and names):
+        return None
+    choices = turn.about(step, [f"{persons[0].label}: {name}" for name in names[:7]], always=True)
+    return ask(f'Who is it for? For anyone else, say "{persons[0].label}:" and their name.', choices, step)
+
+
+def _people_meant(turn: Turn, unread: list[str]) -> list[str]:
+    """List whom unread words may mean: those they name, or else everyone known if they point to someone."""
+    known, whom = turn.snapshot.user.others, [it for it in unread if f"for {it}" in turn.text]
+    said = [name for it in whom for name in re.findall(_NAME, it) or ([] if FILLERS & {*words(it)} else [it])]
+    named = [name for name in known if any(has(re.escape(name.split()[0]), it) for it in unread)]
+    strangers = [it for it in said if not any({*words(it)} <= {*words(name)} for name in named)]
+    is_vague = any(has(f"{_SOMEONE_KNOWN}|^my", it) for it in unread)
+    return [*named, *strangers] or [*(known if is_vague else ())]
 
 
 def _may_be_a_term(phrase: str, reading: Reading, message: str) -> bool:

@@ -17,6 +17,9 @@ class Vocabulary:
     domain: Domain
     fields: tuple[Field[Any], ...]
     providers: tuple[str, ...] = ()
+    details: tuple[Field[Any], ...] = ()
+    """The fields that are read only as "<label>: <value>"."""
+    domain_names: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
@@ -42,6 +45,12 @@ class Vocabulary:
     def nouns(self) -> frozenset[str]:
         providers = [name for name in self.providers if len(self.providers) > 1 and not is_surely_a_place(name)]
         return _with_plurals((self.name.replace("_", " "), *self.domain.nouns, *providers)).union(self.kinds)
+
+    @cached_property
+    def describing_nouns(self) -> frozenset[str]:
+        """In a domain of many kinds, list the nouns that name no domain or field. They may say which offer is meant."""
+        nouns = set(self.domain.nouns if self.kind else ())
+        return _with_plurals(nouns.difference(self.domain_names, *map(names_of, self.fields)))
 
     @cached_property
     def choices(self) -> frozenset[str]:

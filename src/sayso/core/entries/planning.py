@@ -33,6 +33,8 @@ class PlanNoted(Fact):
     actor = Actor.MODEL
     plan: str
     notes: str
+    left_out: dict[str, tuple[str, ...]] = Field({}, exclude_if=lambda words: not words)
+    """Words of a request that basic mode did not act on, by `Step.request_key`."""
 
     def about(self) -> str:
         return self.plan

@@ -1,6 +1,6 @@
 """What the agent can do with a plan: add what was booked elsewhere, move it all, or drop some or all of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sequence
 from dataclasses import dataclass
 
 from sayso.core import entries as facts
@@ -18,6 +18,7 @@ from sayso.scaffold.render import trips
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.unit_of_work import ActionError
 
+_MOST_LEFT_OUT = 8
 _NOT_WANTED = "the user no longer wanted it"
 
 
@@ -29,6 +30,13 @@ class PlanActions:
     async def write_notes(self, plan_id: str, notes: str) -> None:
         requests.check_plan(self._turn.work, plan_id)
         await self._turn.work.log(facts.PlanNoted(plan=plan_id, notes=notes))
+
+    async def keep_left_out(self, step_id: str, phrases: Sequence[str]) -> None:
+        """Keep words that were not acted on, so that the step's card says so however much later it comes."""
+        work = self._turn.work
+        if (step := work.state.step(step_id)) and (plan := work.state.plans.get(plan_of(step_id))):
+            kept = tuple(dict.fromkeys((*plan.left_out.get(step.request_key, ()), *phrases)))[-_MOST_LEFT_OUT:]
+            await work.log(facts.PlanNoted(plan=plan.id, notes=plan.notes, left_out={step.request_key: kept}))
 
     async def track_elsewhere(self, words: Mapping[str, str], step_id: str | None, plan_id: str | None) -> StepView:
         """Put to the user the details of something that they booked themselves, or a correction of those."""

@@ -16,13 +16,15 @@ from sayso.core.lifecycle import LEFT_TO_THE_USER, State
 from sayso.core.message_parts import ANY_ANSWER
 from sayso.core.messages import Kind
 from sayso.core.plans import Plan, Step
+from sayso.core.profile import DETAILS
 from sayso.core.proposal import BOOK, CANCEL
 from sayso.core.request import Given, Goal, Source
 from sayso.core.rules import Instruction
 from sayso.core.spending import Charge
 from sayso.core.standing_requests import schedule
 from sayso.core.text import cut
-from sayso.kit import Frozen, Offer, When, describe_time
+from sayso.kit import Frozen, Offer, Person, When, describe_time
+from sayso.resolve.people import name_of
 from sayso.scaffold.render import labels, own_calendar, prices, profile
 from sayso.scaffold.render.options import OPTIONS_SHOWN, in_brief, listed_as
 from sayso.scaffold.render.standing.words import how_it_stands
@@ -129,6 +131,11 @@ class UserView(Frozen):
     """By id. Only a model can follow these."""
     standing: dict[str, str] = {}
     """Watches, repeats and reminders, by id."""
+    # For basic mode, as with an offer.
+    others: tuple[str, ...] = Field((), exclude=True)
+    """The names of the other people who are saved, or are in an open plan."""
+    paid: str | None = Field(None, exclude=True)
+    """What the open plans have cost together."""
 
     @property
     def payment_methods(self) -> tuple[str, ...]:
@@ -208,6 +215,8 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
             rules={rule.id: rule.text for rule in rules if not isinstance(rule, Instruction)},
             instructions={rule.id: rule.text for rule in rules if isinstance(rule, Instruction)},
             standing={it.id: f"{it.text}. {how_it_stands(state, it)}" for it in schedule.current(state)},
+            others=_others(work),
+            paid=_paid([it for step in state.open_steps() for it in step.purchase.charges]),
         ),
         plans=tuple(plan_view(work, plan, in_focus) for plan in state.plans.values() if plan.is_open),
         last_quote=QuoteView(domain=inquiry.domain, fields=_as_said(inquiry.given)) if inquiry else None,
@@ -215,6 +224,15 @@ async def snapshot_of(work: UnitOfWork) -> Snapshot:
         recent=tuple(_said(entries[seq]) for seq in chat.recent if seq != work.message),
     )
     return without_forgotten(work, snapshot)
+
+
+def _others(work: UnitOfWork) -> tuple[str, ...]:
+    chat = work.state.chat
+    held = (it.value for step in work.state.open_steps() for it in step.request.values.values())
+    people = (it for it in (*held, *chat.profile.people.values()) if isinstance(it, Person))
+    own = name_of(chat.session.person or chat.profile.recall(DETAILS, Person) or Person())
+    names = dict.fromkeys(name_of(it) for it in people if not chat.profile.has_forgotten(it))
+    return tuple(name for name in names if name and name != own)
 
 
 def without_forgotten(work: UnitOfWork, view: V) -> V:

@@ -55,6 +55,7 @@ def _shifts_asked_of(work: UnitOfWork, step_id: str) -> Iterator[timedelta | Non
 
 def _held(work: UnitOfWork, step: Step, name: str, by: timedelta) -> When | Window | None:
     """Return the time to count from. A provider may have moved a booking, so its itinerary comes before the request."""
+    step = (work.state.replaced_by(step) if step.unbooked else None) or step
     times = times_in(step.request.values)
     offer = step.picked
     legs = itinerary.of_step(step) or (offer.itinerary if offer and step.proposal else ())

@@ -22,7 +22,7 @@ from sayso.kit import (
     describe_time,
 )
 from sayso.scaffold.deps import Deps
-from sayso.scaffold.render import changes, labels, outside, own_calendar, prices, trips, value_rows
+from sayso.scaffold.render import changes, details, labels, outside, own_calendar, prices, trips, value_rows
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import CardWording, lines
 
@@ -44,6 +44,7 @@ def card(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Messag
         f" {'went through' if other.attempt else 'stands'}, so this could be a second one."
         for other in unresolved
     ]
+    warnings += details.of_words_left_out(state, step, proposal, terms)
     return Message(
         kind=Kind.PROPOSAL,
         title=title,

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sayso.core.message_parts import Row, Section
+from sayso.core.messages import plan_of
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, Proposal
+from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.core.request import Source
+from sayso.core.state import UserState
 from sayso.kit import Adapter, Field
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.providers import title_of
@@ -27,6 +29,20 @@ def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) 
     is_quiet = row.source is Source.SAVED or is_known
     section = Section.SMALL_PRINT if is_quiet else Section.CAUTION
     return row.but(label=f"{row.label}, left out", note=reason.rstrip("."), section=section)
+
+
+def of_words_left_out(state: UserState, step: Step, proposal: Proposal, rows: Iterable[Row]) -> Iterator[str]:
+    """Warn of the words that basic mode did not act on, unless the card has come to show them anyway."""
+    plan = state.plans.get(plan_of(step.id))
+    phrases = plan.left_out.get(step.request_key, ()) if plan and proposal.operation != CANCEL else ()
+    shown = [_words(f"{row.label} {row.text}") for row in rows]
+    if lacking := [f'"{phrase}"' for phrase in phrases if not any(_words(phrase) <= row for row in shown)]:
+        warning = f"I left out {listed(lacking)}, so check that this is what you want."
+        yield state.chat.profile.without_forgotten(warning)
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in re.findall(r"\w+", text.casefold().replace("-", ""))}
 
 
 def before_the_card(deps: Deps, step: Step) -> Iterator[str]:

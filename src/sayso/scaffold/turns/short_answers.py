@@ -7,13 +7,15 @@ from sayso.core.entries import FilledForm
 from sayso.core.messages import Action, Answer, Browse, Command, Message
 from sayso.core.request import Given
 from sayso.core.yes_no import Reply, read_reply
+from sayso.kit import describe_clock
 from sayso.resolve import amounts, people, places
 from sayso.resolve.counts import read_count, read_days, read_position
 from sayso.resolve.links import links_in
-from sayso.resolve.times import read_time
+from sayso.resolve.times import is_time_of_day, read_time
 
 _LONGEST = 200
 _RANGE = re.compile(r"(?i)\b(to|until|till|through|and|weekend)\b|\d ?[-\u2013] ?\d\d?(?![-\d])(?<!-\d\d-\d\d)")
+_CLOCK = re.compile(r"(?i)(?:the |at )?(?P<hour>\d\d?)(?::(?P<minute>\d\d)|(?= ?[ap]m)) ?(?P<half>[ap]m)?(?: one)?")
 _AROUND_MORE = frozenset({"any", "me", "see", "options", "results", "times"})
 _FILLERS = frozenset({"the", "please", "one", "time"})
 
@@ -68,12 +70,23 @@ def _choice(text: str, asked: Message) -> Action | None:
         return choices[position - 1] if 1 <= position <= len(choices) and not unclear else None
     if len(choices) == 1 and [it.type for it in asked.fields] == ["place"] and read_reply(text) is Reply.ASSENT:
         return choices[0]
+    if asked.options and (clock := _CLOCK.fullmatch(text)):
+        return _starting_at(clock, asked)
     words = _words(text)
     named = [action for action in choices if words and words == _words(action.label)]
     named = named or [action for action in choices if words and words <= _words(action.label)]
     named = named or [action for action in asked.shortcuts if words == _words(action.label)]
     named = named or [action for action in asked.actions if _asks_to_browse(words, action)]
     return named[0] if len(named) == 1 else None
+
+
+def _starting_at(clock: re.Match[str], asked: Message) -> Action | None:
+    """Return the one option of a list that starts at this time of day."""
+    time = f"{int(clock['hour'])}:{clock['minute'] or '00'} {(clock['half'] or '').lower()}"
+    numbers = [
+        it.number for it in asked.options if it.legs and describe_clock(it.legs[0].local_start.time()).startswith(time)
+    ]
+    return next((it for it in asked.choices if [it.number] == numbers), None)
 
 
 def _has_numbers_to_choose(asked: Message) -> bool:
@@ -116,6 +129,8 @@ def _is_plainly(field_type: str, text: str, now: datetime) -> bool:
             return [it.span for it in links_in(text)] == [(0, len(text))]
         case "count":
             return read_count(text) is not None
+        case "window" if is_time_of_day(text, now) and not text.isdigit():
+            return False  # it does not say which day
         case "time" | "window":
             return read_time(text, now).problem is None or (field_type == "window" and read_days(text) is not None)
     return False
