@@ -4,6 +4,7 @@ import pytest
 
 from sayso.core.messages import Kind
 from tests.agent.basic.talk import assert_card, heard, say_all
+from tests.rig import call
 
 STAY = ("hotel in Boston July 3 to 5", "1", "yes")
 FLIGHT = ("flight to Chicago on July 8", "1")
@@ -117,3 +118,9 @@ async def test_several_places_are_to_be_asked_for_one_at_a_time(ana):
 async def test_another_time_beside_a_day_is_said_to_be_left_out(ana):
     await say_all(ana, "table for 2 on saturday at 6pm", "what about sunday, or any other time?")
     assert 'I left out "any other time"' in heard(ana)
+
+
+async def test_a_model_cannot_put_words_on_a_card_as_left_out(rig):
+    card = await (await rig.user()).say("Get me home", call("find_ride", dropoff="home", left_out=["all the fees"]))
+    assert card.kind is Kind.PROPOSAL
+    assert "all the fees" not in card.text

@@ -1,6 +1,6 @@
 """What the agent can do with a plan: add what was booked elsewhere, move it all, or drop some or all of it."""
 
-from collections.abc import Mapping, Sequence, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sayso.core import entries as facts
@@ -34,6 +34,8 @@ class PlanActions:
     async def keep_left_out(self, step_id: str, phrases: Sequence[str]) -> None:
         """Keep words that were not acted on, so that the step's card says so however much later it comes."""
         work = self._turn.work
+        if work.reasoner != "basic":  # no model may write on a card
+            return
         if (step := work.state.step(step_id)) and (plan := work.state.plans.get(plan_of(step_id))):
             kept = tuple(dict.fromkeys((*plan.left_out.get(step.request_key, ()), *phrases)))[-_MOST_LEFT_OUT:]
             await work.log(facts.PlanNoted(plan=plan.id, notes=plan.notes, left_out={step.request_key: kept}))
