@@ -8,6 +8,7 @@ import pytest
 
 from sayso.providers.calcom import links
 from sayso.providers.calcom.account import CalcomAccount
+from sayso.reports import agenda
 from sayso.scaffold.execution import settlement
 from sayso.service.settings.loading import SettingsError, validated
 from tests import calcom_spec
@@ -562,3 +563,19 @@ async def test_a_number_is_not_taken_for_a_choices_place_where_the_choices_are_a
     assert "How big is your team?" in asked.text
     again = await ana.say("3", "Three people, or the third choice?")
     assert "Three people" in again.text and "answer.102-size" not in ana.step.request.values
+
+
+@pytest.mark.parametrize(
+    ("when", "said", "hour"), [("Friday at 11am", "Fri 12 Jun, 11:00 am", 11), ("Friday afternoon", "12:00 pm", 0)]
+)
+async def test_a_hand_off_keeps_the_time_asked_for_and_is_listed_at_no_other(ana, when, said, hour):
+    assert said in (await ana.say("a paid one", meeting("sample/paid", when))).text
+    [item] = agenda.items_of(ana.step)
+    assert (item.occasion.local_start.hour, item.occasion.is_whole_days) == (hour, not hour)
+
+
+async def test_a_move_leads_with_its_new_time(ana):
+    await booked(ana, "sample/intro")
+    card = await moving(ana)
+    receipt = await ana.say("yes")
+    assert (card.rows[0].label, receipt.rows[1].label) == ("When", "When")

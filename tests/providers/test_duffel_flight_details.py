@@ -94,6 +94,17 @@ async def test_a_seat_and_a_bag_are_lines_of_the_price_that_is_paid(rig, ana):
     assert rows(await cancelling(ana))["You lose"].amount.amount == fare + 65
 
 
+async def test_a_change_says_what_its_lost_seats_cost_and_a_cancellation_what_the_change_did(ana):
+    await card_for(ana, seat="window")
+    await ana.say("yes")
+    await ana.say("a day later", flight(step=ana.step.id, depart="+1d"))
+    card = await ana.say("1")
+    assert "for which you paid $15.00" in card.text
+    await ana.say("yes")
+    paid = rows(await cancelling(ana))["You paid"]
+    assert paid.note == f"with {card.card.price} for changes"
+
+
 async def test_a_wish_that_is_changed_or_dropped_on_the_card_is_priced_afresh(rig, ana):
     card = await card_for(ana, seat="window", checked_bags=1)
     [[seat]] = seats_on(await ana.say("aisle", flight(step=card.step, seat="aisle")))

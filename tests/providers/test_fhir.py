@@ -474,3 +474,56 @@ def test_an_unsafe_list_of_clinics_is_refused(urls, complaint):
     table = {"mode": "live", "clinics": [LISTING | {"url": url} for url in urls]}
     with pytest.raises(SettingsError, match=complaint):
         validated(FhirAccount, table, within="providers.fhir")
+
+
+async def check_up_to_move(user):
+    """Book a check-up, and return its step with the next day's free times, by kind."""
+    await user.say("a dentist", find(when="Tuesday"))
+    kinds = {it.title: [] for it in user.step.search.offers}
+    for offer in user.step.search.offers:
+        kinds[offer.title].append(offer)
+    await user.say("no")
+    options = await user.say("a dentist", find())
+    assert "Dental check-up" in options.text and "Cleaning" in options.text
+    await user.press(next(it for it in options.choices if picks(user, it).title == "Dental check-up"))
+    await user.say("yes")
+    return user.step, kinds
+
+
+def picks(user, action):
+    return next(it for it in user.step.search.offers if it.key == action.command.key)
+
+
+async def test_a_moved_visit_never_becomes_another_kind_unless_the_user_picks_it(rig, ana):
+    old, free = await check_up_to_move(ana)
+    taken = free["Dental check-up"][0]
+    await clinic_edits(rig, f"dental/Slot/{taken.private['slot']}", status="busy")
+    wanted = taken.itinerary[0].local_start
+    options = await ana.say("move it", call("find_appointment", step=old.id, when=f"Tuesday at {wanted:%I:%M%p}"))
+    assert options.kind == "options" and 'no "Dental check-up" free then' in options.text
+    assert picks(ana, options.choices[0]).title == "Dental check-up"
+    assert "ask me to" not in options.text
+    card = rows(await ana.press(next(it for it in options.choices if picks(ana, it).title == "Cleaning")))
+    assert (card["visit"].was, card["With"].was, card["Length"].was) == ("Dental check-up", "Dr. Mona Mockley", "")
+
+
+async def test_a_visit_is_moved_at_once_to_the_same_kind_at_the_time_named(ana):
+    old, free = await check_up_to_move(ana)
+    when = f"Tuesday at {free['Dental check-up'][0].itinerary[0].local_start:%I:%M%p}"
+    card = await ana.say("move it", call("find_appointment", step=old.id, when=when))
+    assert rows(card)["visit"].text == "Dental check-up"
+    assert [row.label for row in card.rows if row.was] == ["When"]
+
+
+async def test_the_next_free_times_keep_to_the_part_of_the_day_asked_for(ana):
+    setback = await ana.say("a dentist", find(when="Sunday afternoon"))
+    await ana.press(next(it for it in setback.actions if it.label == "Show the next free times"))
+    assert min(it.itinerary[0].local_start.hour for it in ana.step.search.offers) >= 12
+
+
+async def test_cancelling_speaks_of_no_loss_where_no_charge_is_known(ana):
+    await book(ana)
+    card = await cancelling(ana)
+    receipt = await ana.press(card.actions[0])
+    assert card.actions[0].label == "Cancel the appointment (fee unknown)"
+    assert rows(receipt)["Fee"].text == "unknown" and "You los" not in card.text + receipt.text

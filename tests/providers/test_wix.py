@@ -52,8 +52,18 @@ async def test_one_restaurant_that_fails_does_not_lose_the_others(rig, ana):
     assert [it.seller for it in ana.step.search.offers] == ["Maison Imaginaire", "Sushi Maboroshi"]
 
 
-async def test_a_party_too_large_is_told_the_limit(ana):
-    assert "at most 8" in (await ana.say("table", table(time="Saturday at 7", party=12, cuisine="italian"))).text
+async def test_a_party_too_large_is_told_the_limit_and_whom_to_ring(ana):
+    reply = await ana.say("table", table(time="Saturday at 7", party=12, cuisine="italian"))
+    assert "at most 8" in reply.text and f"call {ana.step.hand_off.phone}" in reply.text
+    assert [it.label for it in reply.actions] == ["I booked it", "It didn't work out", "Not yet"]
+
+
+async def test_with_no_table_near_the_time_other_times_are_a_press_away(ana):
+    full = await ana.say("table", table(time="Saturday at 2am", party=2, restaurant="Trattoria Finta"))
+    tries = [it for it in full.actions if it.label.startswith("Try around")]
+    assert [it.label.split(", ")[1] for it in tries] == ["11:00 pm EDT", "5:00 am EDT", "2:00 am EDT"]
+    await ana.press(tries[2])
+    assert str(ana.step.request.values["time"].value) == "Sun 14 Jun, 2:00 am EDT"
 
 
 @pytest.mark.parametrize(("limit", "days"), [("minimumReservationNotice", 5), ("maximumReservationNotice", 1)])

@@ -70,7 +70,8 @@ async def test_slots_come_under_their_days_with_what_they_share_said_once(ana):
 async def test_a_card_leads_with_what_when_and_the_total_and_sets_off_what_is_final(ana):
     await ana.say("Chicago", ROUND_TRIP)
     card = await ana.say("1")
-    fare, out, back, total, final, *rest = card.rows
+    fare, out, back, who, total, final, *rest = card.rows
+    assert (who.name, who.section) == ("traveller", Section.LEAD)
     assert (fare.name, out.leg.origin, back.leg.origin, total.section) == ("fare", "JFK", "ORD", Section.TOTAL)
     assert (final.text, final.section) == ("Non-refundable", Section.CAUTION)
     assert {term.text for term in ana.step.proposal.offer.terms} <= {row.text for row in rest}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import sayso
 from sayso.scaffold.render.commands import HELP
+from sayso.scaffold.render.text import some
 from sayso.scaffold.turns.slash_commands import COMMANDS
 
 SOURCE = Path(sayso.__file__).parent
@@ -37,3 +38,8 @@ def test_no_sentence_but_an_errors_is_worded_outside_render():
 
 def test_every_slash_command_has_a_line_of_help():
     assert list(HELP) == list(COMMANDS)
+
+
+def test_waiting_steps_with_one_name_are_counted_and_not_repeated():
+    assert some(["ride", "rule", "rule", "rule", "rule"]) == "ride; rule (4 of them)"
+    assert some(["rule", "rule", "ride", "stay", "table"]) == "stay; table; 3 more"

@@ -22,6 +22,9 @@ def of_offer(offer: Offer | None, values: Mapping[str, Resolved], now: datetime)
         return (Occasion(starts_at=start, ends_at=end, zone=when.zone).but(**where),)
     if windows := [value for value in held if isinstance(value, Window)]:
         first, last = windows[0], windows[-1]
+        if last is first and first.around:
+            end = first.around + USUAL_LENGTH
+            return (Occasion(starts_at=first.around, ends_at=end, zone=first.zone).but(**where),)
         end = first.end if last is first else last.start
         return (Occasion(starts_at=first.start, ends_at=end, zone=first.zone).but(**where),)
     return ()

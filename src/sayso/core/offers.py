@@ -83,19 +83,31 @@ def is_needlessly_dear(step: Step, offer: Offer) -> bool:
 
 
 def like_the_booking(old: Step, offers: Iterable[Offer]) -> list[Offer]:
-    """List the offers that are the very thing booked, or else at the same place, with the most alike first."""
+    """List the offers that are the very thing booked, or else at the same place, with the most alike first.
+
+    Among a business's free times, those are the ones for the same kind of visit.
+    """
     if (booked := old.purchase.offer) is None:
         return []
+    if booked.seller:
+        same_kind = (it for it in offers if (it.seller, it.title) == (booked.seller, booked.title))
+        return sorted(same_kind, key=lambda it: -sum(term in it.terms for term in booked.terms))
     alike = [it for it in offers if it.key == booked.key or (booked.where and str(it.where) == str(booked.where))]
     return sorted(alike, key=lambda it: (it.key != booked.key, -sum(term in it.terms for term in booked.terms)))
 
 
 def keeps_its_place(adapter: Adapter[Any], step: Step, old: Step) -> bool:
-    """Say whether a replacement is to be where the old booking is. A visit keeps its place by `visits`."""
-    if adapter.domain.seller or adapter.domain.propose_best or step.request.goal is not Goal.PROPOSE:
+    """Say whether a replacement is to be where the old booking is and, if that is a visit, of the same kind."""
+    if adapter.domain.propose_best or step.request.goal is not Goal.PROPOSE:
         return False
-    naming = [it.name for it in adapter.fields if it.searched and it.type in ("place", "text")]
     new, booked = values_of(step.request.values).by_name, values_of(old.request.values).by_name
+    searched = [it for it in adapter.fields if it.searched]
+    if seller := adapter.domain.seller:
+        naming = [it.name for it in searched if it.type not in ("time", "window") and it.name != seller]
+        if new.get(seller) not in (booked.get(seller), old.seller):
+            return False
+    else:
+        naming = [it.name for it in searched if it.type in ("place", "text")]
     return all(new.get(name) == booked.get(name) for name in (*naming, adapter.domain.option))
 
 
@@ -123,6 +135,9 @@ def meant(step: Step, choice: str | None, *, or_the_best: bool, like: Step | Non
         if picked or not (like and step.request.choice_is_assumed):
             return picked
     alike = like_the_booking(like, step.search.offers) if like else []
+    if like and like.seller and not any(it.do_it_yourself for it in step.search.offers):
+        on_time = (it for it in _starting_as_asked(step, alike) if not is_needlessly_dear(step, it))
+        return next(on_time, cheapest(step) if choice == CHEAPEST else None)
     fitting = (it for it in (_plainly_meant(step), *alike) if it and not is_needlessly_dear(step, it))
     return next(fitting, cheapest(step) if choice == CHEAPEST else None)
 
@@ -150,6 +165,12 @@ def moment_is_taken(step: Step) -> bool:
     wanted = moment_asked_for(step)
     starts = [it.itinerary[0].starts_at for it in step.search.offers if itinerary.is_a_slot(it)]
     return bool(wanted and starts and wanted.at not in starts)
+
+
+def only_another_kind_is_on_time(step: Step, old: Step, offers: Iterable[Offer]) -> bool:
+    """Say whether the time asked for is free, but not for the kind of visit that is being moved."""
+    on_time = _starting_as_asked(step, offers)
+    return bool(on_time) and not like_the_booking(old, on_time)
 
 
 def nearest_in_time(step: Step, title: str | None) -> Offer | None:
@@ -186,9 +207,13 @@ def _plainly_meant(step: Step) -> Offer | None:
 
 
 def _at_the_moment_asked_for(step: Step) -> Offer | None:
-    named, offers = moment_asked_for(step), step.search.offers
-    exact = [it for it in offers if named and itinerary.is_a_slot(it) and it.itinerary[0].starts_at == named.at]
+    exact = _starting_as_asked(step, step.search.offers)
     return exact[0] if len(exact) == 1 else None
+
+
+def _starting_as_asked(step: Step, offers: Iterable[Offer]) -> list[Offer]:
+    named = moment_asked_for(step)
+    return [it for it in offers if named and itinerary.is_a_slot(it) and it.itinerary[0].starts_at == named.at]
 
 
 def _good_until(step: Step, offer: Offer) -> datetime:

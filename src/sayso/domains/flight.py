@@ -334,7 +334,8 @@ def _check_birth_dates(values: Values) -> Iterator[Issue]:
             priced = "an adult" if expected is None else f"age {expected}"
             would_be = f"would be {age}" if age >= 0 else "would not be born yet"
             cause = f"Born on {born.day} {born:%b %Y}, {person.given_name} {would_be}, but this fare is for {priced}."
-            yield Issue(field.name, f"{cause} Correct the birth date, or the ages.")
+            remedy = "Correct the birth date or, if it is right, send me a message with the children's ages."
+            yield Issue(field.name, f"{cause} {remedy}")
 
 
 MOVED = "the airline changes it"

@@ -1,16 +1,18 @@
 """What is coming, in time order, and the itinerary of one plan."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sayso.core import itinerary
 from sayso.core.message_parts import AgendaItem
 from sayso.core.messages import plan_of
 from sayso.core.plans import Step
+from sayso.core.request import Resolved
 from sayso.core.standing import standing_of
 from sayso.core.state import UserState
-from sayso.kit import Occasion, Place
+from sayso.kit import Occasion, Place, Window
 from sayso.reports.plans import reference_of
 from sayso.reports.standing_requests import Days, standing_items
 
@@ -33,7 +35,8 @@ def in_order(steps: Iterable[Step]) -> list[AgendaItem]:
 def items_of(step: Step) -> Iterator[AgendaItem]:
     """Yield a step's occasions: as booked, or else as last asked for."""
     offer = step.picked or step.hand_off
-    for occasion in itinerary.of_step(step) or itinerary.of_offer(offer, step.request.values, step.moved_at):
+    values = {name: _as_days(it) if step.hand_off else it for name, it in step.request.values.items()}
+    for occasion in itinerary.of_step(step) or itinerary.of_offer(offer, values, step.moved_at):
         yield AgendaItem(
             step=step.id,
             domain=step.domain,
@@ -64,6 +67,14 @@ def item_as_json(item: AgendaItem) -> dict[str, Any]:
 def title_of(step: Step) -> str:
     """Name a step by its first occasion, and so without its time."""
     return next((item.title for item in items_of(step)), step.label)
+
+
+def _as_days(item: Resolved) -> Resolved:
+    """Widen a stretch of time to its days, since its first minute is no time that anybody named."""
+    if not isinstance(window := item.value, Window) or window.around:
+        return item
+    last = (window.end - timedelta(seconds=1)).astimezone(ZoneInfo(window.zone)).date()
+    return item.but(value=Window.whole(window.day, window.zone).but(end=Window.whole(last, window.zone).end))
 
 
 def _title(step: Step, occasion: Occasion) -> str:

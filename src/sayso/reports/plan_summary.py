@@ -40,7 +40,9 @@ class Summary:
         """Return the steps that the plan now consists of or, if all are off, those that it came to."""
         steps = list(self.plan.steps.values())
         live = [step for step in steps if step.ending in (None, State.COMPLETED) and not self._is_only_mooted(step)]
-        return live or [step for step in steps if standing_of(step) is not Standing.DROPPED] or steps
+        replaced = {step.request.replaces for step in steps if step.booking}
+        last = [step for step in steps if standing_of(step) is not Standing.DROPPED and step.id not in replaced]
+        return live or last or steps
 
     @property
     def called_off(self) -> list[Step]:

@@ -4,7 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from sayso.core import costs
+from sayso.core import costs, itinerary
+from sayso.reports.plan_summary import Summary
 from tests import careless
 from tests.rig import Rig, call, rows
 from tests.scaffold.planning.trips import CAR, confirm, said, steps
@@ -280,3 +281,27 @@ async def test_a_trips_summaries_say_where_each_stay_is(ana):
     card = await ana.say("Push everything back one day", shift(ana))
     assert "until Sun 21 Jun, near Chicago" in rows(ana.heard[0])["Stay"].note
     assert [it.title.endswith("near Chicago") for it in card.tracker.steps] == [False, True, False]
+
+
+async def test_a_cancelled_trip_is_dated_by_its_last_bookings_and_not_those_they_replaced(ana):
+    await book(ana, refunds="refundable")
+    await ana.say("Push everything back one day", shift(ana))
+    await confirm_each(ana)
+    await ana.say("Cancel the whole trip", call("plan", drop=ana.plans[0].id))
+    await confirm_each(ana)
+    assert Summary(ana.plans[0]).starts_at.day == 18
+
+
+async def test_visits_alone_are_not_called_a_trip(ana):
+    table = {"restaurant": "Trattoria Finta", "party": 2}
+    first = call("find_table", time="Friday at 7:30pm", **table)
+    card = await ana.say("Two dinners", [first, call("find_table", plan="same", time="Saturday at 7pm", **table)])
+    assert card.tracker.title == "Your plan"
+
+
+async def test_a_card_about_a_booked_flight_gives_its_time_and_not_the_hours_searched(ana):
+    await book(ana, depart="2026-06-17 morning")
+    flight = standing(ana, "flight")
+    await ana.say("Come back a day later", call("find_flight", step=flight.id, return_on="2026-06-21"))
+    card = await ana.say("1")
+    assert rows(card)["depart"].text == str(itinerary.start_time(itinerary.of_step(flight)[0]))

@@ -120,7 +120,10 @@ def _offer(call: FhirCall, clinic: Clinic, slot: Resource, schedule: Resource) -
         phone=clinic.phone,
         price=None,
         terms=stated(terms),
-        facts=(Term(label="With", text=f"With {names}" if names else "Practitioner not named"),),
+        facts=(
+            Term(label="Visit", text=title),
+            Term(label="With", text=f"With {names}" if names else "Practitioner not named"),
+        ),
         itinerary=(clinic.visit(start, length, invented=invented),),
         private={"slot": slot["id"], "practitioners": [*practitioners]},
     )

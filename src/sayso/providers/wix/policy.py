@@ -19,7 +19,9 @@ _TAKES_A_NOTE = re.compile(r"(?i)request|\bnotes?\b|comment|message|anything els
 @dataclass(frozen=True)
 class Policy:
     closed: str | None
-    """Why this party cannot reserve online at all."""
+    """Why nobody can reserve online."""
+    wrong_size: str | None
+    """Why a party of this size cannot, and must ask the restaurant."""
     hand_off: str | None
     """Why it can, but not through Sayso."""
     parts: tuple[Part, ...]
@@ -70,7 +72,8 @@ async def of(call: WixCall, restaurant: Restaurant, party: int) -> Policy:
         "email": bool(form.get("emailRequired")),
     }
     return Policy(
-        closed=_closed(restaurant, location, party),
+        closed=_closed(restaurant, location),
+        wrong_size=_wrong_size(restaurant, online, party),
         hand_off=_prepayment(restaurant, configuration.get("paymentPolicy") or {}, party),
         parts=tuple(part for part, needed in wanted.items() if needed),
         questions=tuple(Question(name=it["id"], text=it["name"]) for it in own_fields if it.get("required")),
@@ -93,10 +96,14 @@ def _length(span: Json | None) -> timedelta | None:
     return (span.get("number") or 0) * _UNITS[span["unit"]] if span and span.get("unit") in _UNITS else None
 
 
-def _closed(restaurant: Restaurant, location: Json, party: int) -> str | None:
+def _closed(restaurant: Restaurant, location: Json) -> str | None:
     online = location["configuration"].get("onlineReservations") or {}
     if location.get("archived") or not online.get("onlineReservationsEnabled"):
         return f"tables cannot be reserved online at {restaurant.name}"
+    return None
+
+
+def _wrong_size(restaurant: Restaurant, online: Json, party: int) -> str | None:
     sizes = online.get("partySize") or {}
     least, most = sizes.get("min") or 1, sizes.get("max") or party
     if not least <= party <= most:

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from sayso.domains.nearby import NEAR
 from sayso.domains.table import CUISINE, GUEST, NOTE, PARTY, RESTAURANT, TIME
 from sayso.kit import Failure, Money, Need, Offer, Offers, Price, Refusal, Term, ask_each, describe_time, matching
+from sayso.providers.shared.offers import stated
 from sayso.providers.shared.visits import BY_HAND, SELF_BOOKED, booking_fact, cancelling_fact, is_invented, ways_to_book
 from sayso.providers.wix import api, policy
 from sayso.providers.wix.account import Restaurant, WixCall
@@ -54,6 +55,9 @@ async def _offers(call: WixCall, restaurant: Restaurant, wanted: datetime, *, ea
     terms = await policy.of(call, restaurant, call.values[PARTY])
     if terms.closed:
         raise Refusal(Failure.UNAVAILABLE, terms.closed)
+    if terms.wrong_size:
+        ask_them = f"call {restaurant.phone}" if restaurant.phone else "contact them"
+        return [_hand_off(call, restaurant, terms, terms.wrong_size, None).but(do_it_yourself=ask_them)]
     asked = {
         "reservationLocationId": restaurant.location_id,
         "date": api.instant(wanted),
@@ -97,7 +101,7 @@ def _no_notes(restaurant: Restaurant) -> str:
     )
 
 
-def _hand_off(call: WixCall, restaurant: Restaurant, terms: Policy, why: str, nearest: datetime) -> Offer:
+def _hand_off(call: WixCall, restaurant: Restaurant, terms: Policy, why: str, nearest: datetime | None) -> Offer:
     """It has no itinerary, since the user settles the time with the restaurant."""
     return Offer(
         key=restaurant.location_id,
@@ -106,10 +110,7 @@ def _hand_off(call: WixCall, restaurant: Restaurant, terms: Policy, why: str, ne
         where=restaurant.place(invented=is_invented(call)),
         phone=restaurant.phone,
         price=None,
-        notes=(
-            Term(label="Why", text=why),
-            Term(label="Nearest free time", text=describe_time(nearest, restaurant.timezone)),
-        ),
+        notes=stated({"Why": why, "Nearest free time": describe_time(nearest, restaurant.timezone) if nearest else ""}),
         facts=_facts(restaurant, terms, SELF_BOOKED),
         do_it_yourself=ways_to_book(restaurant),
     )

@@ -12,7 +12,7 @@ from sayso.scaffold import fields
 from sayso.scaffold.planning import clashes, extras, fallback, present, search, transitions
 from sayso.scaffold.planning.profile import edits
 from sayso.scaffold.planning.standing import proposing
-from sayso.scaffold.render import elsewhere, labels, news, replies
+from sayso.scaffold.render import elsewhere, labels, replies
 from sayso.scaffold.render.text import lines
 from sayso.scaffold.unit_of_work import UnitOfWork
 
@@ -54,8 +54,8 @@ async def amend(work: UnitOfWork, step: Step, operation: str, changes: Changes) 
     amended = facts.Amended(
         step=step.id,
         operation=operation,
-        label=labels.of_request(adapter, found.values),
-        label_stem=news.label_stem(adapter.domain, found.values, step.purchase.offer),
+        label=labels.of_request(adapter, found.values, None if step.seller else step.purchase.offer),
+        label_stem=labels.stem(adapter.domain, found.values, step.purchase.offer),
         given=found.given,
         values=found.values,
         questions=found.questions,

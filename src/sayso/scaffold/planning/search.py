@@ -113,12 +113,14 @@ async def _offered(work: UnitOfWork, step: Step, operation: str, found: Offers) 
         kept = await clashes.free_first(work, step, operation, Offers(items=kept), keep_order=True)
     texts = tuple(dict.fromkeys(rule.text for rule in rules))
     offered = facts.Offered(step=step.id, operation=operation, offers=offers.by_budget(step, kept), rules=texts)
-    remarks = news.place_not_offered(old) if old and not alike else ()
+    is_lacking = old and (not alike or offers.only_another_kind_is_on_time(step, old, kept))
+    has_times = not all(it.do_it_yourself for it in kept)
+    remarks = news.not_offered_again(old) if old and is_lacking and has_times else ()
     return offered.but(unreached=found.unreached, remarks=remarks)
 
 
 def _to_stay_at(work: UnitOfWork, step: Step) -> Step | None:
-    """Return the booking that a step replaces, if the new one is to be at the same place."""
+    """Return the booking that a step replaces, if the new one is to be like it and at the same place."""
     old = work.state.replaced_by(step) if step.unbooked else None
     return old if old and offers.keeps_its_place(provider_for(work, step).adapter, step, old) else None
 
@@ -147,7 +149,7 @@ async def resolve(
     named = fields.others_named(adapter.fields, found.given, context) | found.values
     label = labels.of_request(adapter, named, picked)
     resolved = step.but(venue=provider.venue, label=labels.of_draft(step.draft, label) if step.draft else label)
-    resolved = resolved.but(label_stem=news.label_stem(adapter.domain, named, picked))
+    resolved = resolved.but(label_stem=labels.stem(adapter.domain, named, picked))
     resolved = resolved.with_request(given=found.given, values=found.values, questions=found.questions)
     revised = resolved.as_revised(queued=False, same_search=same_search)
 

@@ -77,7 +77,7 @@ def _wording(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Ca
         title=f"{proposal.operation.capitalize()} this {step.noun} with {seller}?",
         order=prices.order(step, proposal),
         terms=(
-            *_term_rows(deps, proposal, offer),
+            *changes.terms_beside_the_booking(state, step, _term_rows(deps, proposal, offer)),
             *changes.beside_the_booking(deps, state, step, proposal),
             *prices.rows(deps, step, proposal, offer),
         ),

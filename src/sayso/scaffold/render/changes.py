@@ -1,6 +1,6 @@
 """What a change would alter, beside what is booked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from sayso.core import itinerary
 from sayso.core.message_parts import Row, Section
@@ -8,10 +8,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.core.request import Resolved, Source
 from sayso.core.state import UserState
-from sayso.kit import (
-    When,
-    Window,
-)
+from sayso.kit import When
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render import value_rows
 
@@ -48,19 +45,7 @@ def _booked_rows(deps: Deps, step: Step) -> Iterator[Row]:
     fields, values, domain = deps.fields(step.domain), step.request.values, deps.domains.get(step.domain)
     if domain and domain.seller and (visit := step.purchase.offer) and visit.seller:
         values = value_rows.as_visited(fields, values, domain.seller, visit, Source.SAID)
-    return value_rows.of_values(fields, values | _as_departing(step, values), deps.clock())
-
-
-def _as_departing(step: Step, values: Mapping[str, Resolved]) -> dict[str, Resolved]:
-    """Put the time of each booked journey in place of the hours within which it was searched for."""
-    windows = {name: item.value for name, item in values.items() if isinstance(item.value, Window)}
-    legs = [leg for leg in itinerary.of_step(step) if leg.is_a_journey]
-    pairs = zip(windows.items(), legs, strict=True) if len(windows) == len(legs) else ()
-    return {
-        name: values[name].but(value=itinerary.start_time(leg))
-        for (name, window), leg in pairs
-        if not window.is_whole_day
-    }
+    return value_rows.of_values(fields, values | value_rows.as_departing(step, values), deps.clock())
 
 
 def beside_the_booking(deps: Deps, state: UserState, step: Step, proposal: Proposal) -> Iterator[Row]:
@@ -71,8 +56,22 @@ def beside_the_booking(deps: Deps, state: UserState, step: Step, proposal: Propo
         for name, item in proposal.values.items():
             if not _differs(item, old.request.values.get(name), old):
                 booked.pop(name, None)
+    if old and old.purchase.offer and proposal.operation == BOOK and step.domain in deps.domains:
+        booked[deps.domains[step.domain].option] = old.purchase.offer.title
     for row in value_rows.of_proposal(deps, step, proposal, deps.clock()):
         if row.name and booked.get(row.name, row.text) != row.text:
             yield row.but(was=booked[row.name], section=Section.LEAD)
         else:
             yield row if proposal.operation == BOOK else value_rows.unmarked(row)
+
+
+def terms_beside_the_booking(state: UserState, step: Step, terms: Iterable[Row]) -> list[Row]:
+    """Mark each of a replacement's terms that differs from the booking's, and add those that it goes without."""
+    old = state.replaced_by(step) if step.unbooked else None
+    if old is None or (offer := old.purchase.offer) is None:
+        return list(terms)
+    booked = {term.label: term.text for term in offer.terms}
+    booked |= {"Cancellation": offer.cancellation} if offer.cancellation else {}
+    rows = [row if booked.get(row.label, row.text) == row.text else row.but(was=booked[row.label]) for row in terms]
+    stated = {row.label for row in rows}
+    return [*rows, *(Row(label=label, text="not stated", was=booked[label]) for label in booked if label not in stated)]

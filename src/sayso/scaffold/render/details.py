@@ -10,7 +10,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, CANCEL, Proposal
 from sayso.core.request import Source
 from sayso.core.state import UserState
-from sayso.kit import Adapter, Field
+from sayso.kit import Field
 from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import listed
@@ -19,7 +19,7 @@ from sayso.scaffold.render.text import listed
 def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) -> Row:
     """Set off a card's value that the booking will go without. One that was only remembered is small print."""
     booked = step.purchase.offer.unmet if step.purchase.offer and proposal.operation != BOOK else {}
-    adapter = _adapter(deps, step)
+    adapter = deps.adapter_at(step.venue)
     is_untaken = adapter is not None and any(it.name == row.name for it in adapter.untaken)
     if not (reason := _cannot_take(deps, step) if is_untaken else (booked | proposal.offer.unmet).get(row.name or "")):
         return row
@@ -47,7 +47,7 @@ def _words(text: str) -> set[str]:
 
 def before_the_card(deps: Deps, step: Step) -> Iterator[str]:
     """Yield the same for a list or a hand-off, which shows no values."""
-    adapter, given = _adapter(deps, step), step.request.given
+    adapter, given = deps.adapter_at(step.venue), step.request.given
     is_on_show = (step.search.offers or step.hand_off) and not (step.proposal or step.request.questions)
     if not (adapter and step.unbooked and is_on_show):
         return
@@ -67,10 +67,6 @@ def only_when_booking(deps: Deps, step: Step, names: Iterable[str]) -> str:
     fields = deps.fields(step.domain, step.purchase.offer)
     what = _names([fields[name] for name in names]) or "extras"
     return f"I can't add or change the {what} of your {step.label}, so ask the company directly."
-
-
-def _adapter(deps: Deps, step: Step) -> Adapter[Any] | None:
-    return next((it.adapter for it in deps.providers if it.venue == step.venue), None)
 
 
 def _cannot_take(deps: Deps, step: Step, what: str = "") -> str:

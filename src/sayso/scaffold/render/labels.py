@@ -32,6 +32,8 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
                 words.append(f"{'to' if field.role else 'near'} {str(value).partition(',')[0]}")
         elif isinstance(value, When) and (moment := value.arrive_by or value.at):
             words.append(f"{'by' if value.arrive_by else 'on'} {describe_time(moment, value.zone)}")
+        elif isinstance(value, Window) and value.around and picked and picked.do_it_yourself:
+            words.append(f"on {describe_time(value.around, value.zone)}")
         elif isinstance(value, Window) and isinstance(field, WindowField) and field.position:
             onward = f"and onward until {describe_day(value.day)}"
         elif isinstance(value, Window) and isinstance(field, WindowField):
@@ -45,7 +47,12 @@ def of_draft(draft: Draft, label: str) -> str:
 
 
 def of_visit(domain: Domain, values: Mapping[str, Resolved], seller: str, when: When) -> str:
-    return f"{_noun(domain, values)} at {seller} on {when}"
+    return f"{_before_the_time(domain, values, seller)}{when}"
+
+
+def stem(domain: Domain, values: Mapping[str, Resolved], offer: Offer | None) -> str:
+    """Return what comes before the time in a visit's label. Nothing else has a stem."""
+    return _before_the_time(domain, values, offer.seller) if offer and offer.seller and offer.itinerary else ""
 
 
 def of_pin(pin: Pin) -> str:
@@ -59,6 +66,10 @@ def of_link(tie: Tie, label: str) -> str:
     gap = " ".join(f"{number} {unit}" for unit, number in lengths.items() if number)
     relation = f"{gap} {'before' if tie.offset < timedelta() else 'after'} " if gap else ""
     return f"{'the day of ' if tie.clock else ''}{relation}the {tie.point.replace('_', ' ')} of your {label}"
+
+
+def _before_the_time(domain: Domain, values: Mapping[str, Resolved], seller: str) -> str:
+    return f"{_noun(domain, values)} at {seller} on "
 
 
 def _noun(domain: Domain, values: Mapping[str, Resolved]) -> str:

@@ -1,17 +1,15 @@
 """Sentences about what has become of a step. They make up notices, or lead the message that draws it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date
 from enum import Enum
 
 from sayso.core import costs
 from sayso.core.charges import is_unexpected
-from sayso.core.itinerary import is_a_slot
 from sayso.core.plans import News, Step
 from sayso.core.proposal import Claim
-from sayso.core.request import Resolved, values_of
 from sayso.core.text import one_line
-from sayso.kit import Booking, Domain, Failure, Money, Offer, Price, ProviderError, Stage, describe_day, describe_time
+from sayso.kit import Booking, Failure, Money, Offer, Price, ProviderError, Stage, describe_day, describe_time
 from sayso.scaffold.deps import Deps, Provider
 from sayso.scaffold.render import prices, steps
 from sayso.scaffold.render.providers import blame, whom
@@ -94,15 +92,10 @@ def period(first: date | None, last: date | None) -> str:
     return " ".join(f"{word} {describe_day(day)}" for word, day in (("from", first), ("until", last)) if day)
 
 
-def label_stem(domain: Domain, values: Mapping[str, Resolved], offer: Offer | None) -> str:
-    """Return what comes before the time in a visit's label. Nothing else has a stem."""
-    if not (offer and is_a_slot(offer)):
-        return ""
-    return f"{domain.called(values_of(values)) or domain.name} at {offer.seller} on "
-
-
-def place_not_offered(old: Step) -> tuple[str, ...]:
+def not_offered_again(old: Step) -> tuple[str, ...]:
     booked = old.purchase.offer
+    if booked and booked.seller:
+        return (f'{booked.seller} has no "{booked.title}" free then, which is what you have booked.',)
     return (f"I found nothing for this at {booked.title}, where you are booked.",) if booked and booked.where else ()
 
 

@@ -93,6 +93,8 @@ def order(step: Step, proposal: Proposal) -> str:
     """Word the button that confirms a card. One that cancels names what is lost."""
     offer, verb = proposal.offer, proposal.operation.capitalize()
     if proposal.operation == CANCEL:
+        if _may_be_free_to_cancel(offer):
+            return f"Cancel the {step.noun} (fee unknown)"
         lost = costs.if_cancelled([(step, offer)]).lost
         return f"Cancel the {step.noun} and lose {lost}" if lost else f"Cancel the {step.noun}"
     if _has_more_due(offer) and offer.price:
@@ -110,13 +112,24 @@ def order(step: Step, proposal: Proposal) -> str:
 
 def of_cancelling(step: Step, offer: Offer) -> Iterator[Row]:
     """Count from all that was paid, changes too, so that paid, refunded and lost add up."""
-    yield _total(LOST, costs.if_cancelled([(step, offer)]).lost)
+    if _may_be_free_to_cancel(offer):
+        yield _line("Fee", "unknown", None).but(note="they don't say whether there is one")
+        return
+    lost = _total(LOST, costs.if_cancelled([(step, offer)]).lost)
+    for_changes = costs.Sum.of(it.amount for it in step.purchase.charges[1:] if it.amount and it.amount.amount > 0)
+    has_paid_fees = offer.refund and for_changes and lost.amount and lost.amount.amount
+    yield lost.but(note="counting any fee already paid for a change") if has_paid_fees else lost
     if offer.refund:
         paid = costs.Sum.of(charge.amount for charge in step.purchase.charges)
-        yield _line("You paid", paid, paid.money)
+        yield _line("You paid", paid, paid.money).but(note=f"with {for_changes} for changes" if for_changes else "")
         yield _line("Refund", offer.refund, offer.refund.amount)
     if not (offer.refund and _is_free(offer)):
         yield _line("Fee", price_of(offer), costs.highest_price(offer))
+
+
+def _may_be_free_to_cancel(offer: Offer) -> bool:
+    """Say whether nothing was paid ahead and no fee is known, so that there is no loss to speak of."""
+    return offer.refund is None and offer.price is None
 
 
 def _line(label: str, shown: object, amount: Money | None) -> Row:

@@ -1,7 +1,7 @@
 """Every message about a step but its card and receipt, drawn from its state alone and alike in every domain."""
 
 from collections.abc import Iterable, Iterator
-from datetime import timedelta
+from datetime import time, timedelta
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,7 +13,7 @@ from sayso.core.message_parts import Asked
 from sayso.core.messages import Action, Answer, Decline, Kind, Link, Message, Retry, Settle, plan_of
 from sayso.core.plans import Step
 from sayso.core.proposal import BOOK, Claim, Venue
-from sayso.core.request import Given, Goal, Question
+from sayso.core.request import Given, Goal, Question, times_in
 from sayso.core.state import UserState
 from sayso.kit import Booking, Failure, Offer, Place, When, Window, WindowField, describe_time
 from sayso.reports.calendar import calendar_of
@@ -26,6 +26,7 @@ from sayso.scaffold.render.standing import shortcuts
 from sayso.scaffold.render.text import about, choice, lines, numbered, plain, questions, some, web_addresses
 
 _FURTHER_AHEAD = timedelta(days=14)
+_OTHER_TIMES = (timedelta(hours=-3), timedelta(hours=3), timedelta(days=1))
 
 
 def other_clock(step: Step) -> str:
@@ -93,8 +94,10 @@ def _replacing(state: UserState, step: Step) -> list[str]:
     if step.booking or (old := state.replaced_by(step)) is None:
         return []
     stands = f"This is a new booking. Your {old.label} stands until you cancel it,"
-    if step.proposal is None:
+    if step.hand_off:
         return [f"{stands} so ask me to if you no longer want it."]
+    if step.proposal is None:
+        return [f"{stands} which I'll offer once this is booked."]
     terms = (old.purchase.offer and old.purchase.offer.cancellation) or "unknown"
     return [f"{stands} which I'll offer once this is booked.", f"Cancelling that one: {terms.rstrip('.')}."]
 
@@ -212,6 +215,7 @@ def _hand_off(deps: Deps, step: Step, offer: Offer) -> Message:
     text = lines(
         f"I can't book {offer.seller or title_of(deps, step.venue)} for you, so nothing is booked yet.",
         f"For your {step.label}: {offer.do_it_yourself}",
+        *(f"When: {it}" for it in times_in(step.request.values).values() if _is_some_hours(it)),
         f"Address: {offer.where}" if offer.where else None,
         *(f"{term.label}: {term.text}" for term in offer.terms + offer.notes),
     )
@@ -229,6 +233,11 @@ def _particulars_kept(step: Step) -> str:
     """Quote the time and cost that the user has given for what they book themselves."""
     given = {"time": step.request.given.get(BOOKED_FOR.name), "cost": step.request.given.get(COST)}
     return " and ".join(f'the {what} "{it.heard or it.words}"' for what, it in given.items() if it and it.words)
+
+
+def _is_some_hours(wanted: When | Window) -> bool:
+    """Say whether this is a part of a day, which a step's label leaves out."""
+    return isinstance(wanted, Window) and not wanted.around and _hours_of(wanted) is not None
 
 
 def _deferral(deps: Deps, state: UserState, step: Step, deferral: Deferred) -> Message:
@@ -267,12 +276,29 @@ def _elsewhere(deps: Deps, step: Step, venue: Venue) -> Iterator[Action]:
 
 
 def _further_ahead(deps: Deps, step: Step) -> Iterator[Action]:
-    """Offer a wider search where one can span days, so that the user need not guess at them one by one."""
+    """Offer a wider search where one can span days, or else other times for a visit, to save guessing at them."""
+    is_a_visit = step.domain in deps.domains and deps.domains[step.domain].seller
     for name, field in deps.fields(step.domain).items():
         held = step.request.values[name].value if name in step.request.values else None
+        tries: dict[str, When | Window] = {}
         if isinstance(field, WindowField) and field.span == "any" and isinstance(held, Window):
             start = max(Window.whole(held.day, held.zone).start, deps.clock())
             wider = Window(start=start, end=Window.whole(held.day + _FURTHER_AHEAD, held.zone).start, zone=held.zone)
             if wider.end > held.end:
-                answer = Answer(step=step.id, field=name, given=Given(value=wider))
-                yield Action(label="Show the next free times", command=answer)
+                tries["Show the next free times"] = wider.but(hours=_hours_of(held))
+            elif held.hours:
+                tries["Show other times of day"] = held.but(hours=None)
+        elif is_a_visit and isinstance(held, When) and held.at:
+            asked = held.at.astimezone(ZoneInfo(held.zone))
+            others = (When(at=asked + by, zone=held.zone) for by in _OTHER_TIMES if asked + by > deps.clock())
+            tries = {f"Try around {it}": it for it in others}
+        for label, value in tries.items():
+            yield Action(label=label, command=Answer(step=step.id, field=name, given=Given(value=value)))
+
+
+def _hours_of(window: Window) -> tuple[time, time] | None:
+    """Return the part of each day that a window asks for, unless any will do."""
+    if window.hours or window.is_whole_day or window.end - window.start >= timedelta(days=1):
+        return window.hours
+    start, end = (it.astimezone(ZoneInfo(window.zone)).time() for it in (window.start, window.end))
+    return start, end

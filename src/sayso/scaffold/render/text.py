@@ -1,6 +1,7 @@
 """Small pieces that every message is put together from."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import count
@@ -77,8 +78,11 @@ def with_year(day: date) -> str:
 
 
 def some(labels: list[str]) -> str:
-    """Name the newest few, and count the rest."""
-    named = labels if len(labels) <= _MOST_NAMED + 1 else [*labels[-_MOST_NAMED:], f"{len(labels) - _MOST_NAMED} more"]
+    """Name the newest few, each once, and count the rest."""
+    counts = Counter(labels)
+    named = [label if number == 1 else f"{label} ({number} of them)" for label, number in counts.items()]
+    if len(named) > _MOST_NAMED + 1:
+        named = [*named[-_MOST_NAMED:], f"{sum(list(counts.values())[:-_MOST_NAMED])} more"]
     return "; ".join(named)
 
 

@@ -31,7 +31,13 @@ def of_trip(state: UserState, step: Step) -> Tracker | None:
     waiting = {it.id for it in parts if it.unbooked and it.request.replaces and it.id != step.id}
     to_replace = {it.request.replaces for it in parts if it.unbooked}
     shown = (_tracked(it).but(note=_to_come(it, it.id in to_replace)) for it in parts if it.id not in waiting)
-    return Tracker(title="Your trip", steps=tuple(shown), totals=tuple(_totals(steps, step)))
+    return Tracker(title=f"Your {trip_or_plan(steps)}", steps=tuple(shown), totals=tuple(_totals(steps, step)))
+
+
+def trip_or_plan(steps: Collection[Step]) -> str:
+    """Say what to call some steps together. Visits to businesses alone make no trip."""
+    visits = {it.domain for it in steps if it.seller or any(offer.seller for offer in it.search.offers)}
+    return "plan" if all(it.domain in visits for it in steps) else "trip"
 
 
 def with_what_stands(message: Message, state: UserState) -> Message:
@@ -69,12 +75,11 @@ def of_plans(plans: Iterable[Plan]) -> Tracker:
 
 def placed(step: Step) -> str:
     """Return a step's label, with the area of a place to stay at, since its name alone may be that of several."""
-    offer = step.picked or next(iter(step.search.offers), None)
-    area = next(iter(places_in(step.request.values)), None)
-    if not (area and offer and offer.where) or offer.seller:
-        return step.label
-    name = str(area).partition(",")[0]
-    return step.label if f"near {name}" in step.label else f"{step.label}, near {name}"
+    offer, area = step.picked, next(iter(places_in(step.request.values)), None)
+    is_picked = step.booking or step.attempt or step.proposal
+    if not (is_picked and area and offer and offer.where) or offer.seller:
+        return step.label  # which names the area itself until a place is picked
+    return f"{step.label}, near {str(area).partition(',')[0]}"
 
 
 def _tracked(step: Step) -> TrackedStep:
@@ -83,6 +88,8 @@ def _tracked(step: Step) -> TrackedStep:
     if step.ending and not step.stands:
         sums = {"lost": spent.lost, "in credit": spent.credit}
         cost = ", ".join(f"{amount} {what}" for what, amount in sums.items() if amount)
+        if spent.lost.has_unknown and not any(it.amount for it in spent.paid.amounts):
+            cost = "any fee is unknown"
     title = capitalised(placed(step))
     if step.purchase.users_word and not step.is_from_elsewhere:  # whose label says so
         title += ", on your word"
@@ -93,7 +100,9 @@ def _to_come(step: Step, is_being_replaced: bool) -> str:
     if step.proposal and step.proposal.operation == CANCEL:
         return "to be cancelled if you confirm"
     is_changing = step.booking and step.is_changing and not step.attempt
-    return "to be changed if you confirm" if is_being_replaced or is_changing else ""
+    if is_being_replaced:
+        return "to be replaced if you confirm"
+    return "to be changed if you confirm" if is_changing else ""
 
 
 def _totals(steps: Collection[Step], step: Step) -> Iterator[Term]:

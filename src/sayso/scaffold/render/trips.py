@@ -46,10 +46,11 @@ def cost_of_changing(parts: Sequence[Part], lead: str = "") -> Message:
     only_cancels = all(part.change.search.operation == CANCEL for part in parts if part.change)
     total = _cancellation_total(changing) if only_cancels else _change_total(changing)
     modes = {part.booking.venue.mode for part in changing if part.booking.venue}
+    whole = tracker.trip_or_plan([part.booking for part in parts])
     return Message(
         kind=Kind.TEXT,
         body=lead,
-        title=f"What {'cancelling' if only_cancels else 'changing'} your trip will cost",
+        title=f"What {'cancelling' if only_cancels else 'changing'} your {whole} will cost",
         mode=None if Mode.LIVE in modes else next(iter(modes), None),
         rows=(*map(_row, parts), total),
         warnings=tuple(warning for part in parts for warning in _gone_without(part)),

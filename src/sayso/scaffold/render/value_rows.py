@@ -70,19 +70,30 @@ def of_proposal(deps: Deps, step: Step, proposal: Proposal, now: datetime) -> It
     taken = step.purchase.offer if is_cancelling else proposal.offer
     if domain and domain.seller and taken and taken.seller:
         values = as_visited(fields, values, domain.seller, taken, proposal.offer_source)
+    if proposal.operation != BOOK:
+        booked = step.request.values
+        kept = {name for name, item in values.items() if name in booked and item.value == booked[name].value}
+        values |= {name: item for name, item in as_departing(step, booked).items() if name in kept}
+    moves_a_visit = proposal.operation == CHANGE and itinerary.is_a_slot(proposal.offer)  # so its new time leads
     if taken:
         source = None if is_cancelling else proposal.offer_source
-        label = "Change to" if proposal.operation == CHANGE else option.capitalize()
-        yield Row(label=label, text=taken.title, name=option, source=source, section=Section.LEAD)
+        label = "Change to" if proposal.operation == CHANGE and not moves_a_visit else option.capitalize()
+        section = Section.TERMS if moves_a_visit else Section.LEAD
+        yield Row(label=label, text=taken.title, name=option, source=source, section=section)
     occasions = itinerary.of_step(step) if is_cancelling else proposal.offer.itinerary
     legs = [] if taken and taken.seller else [leg for leg in occasions if leg.is_a_journey and not _has(values, leg)]
     for leg in legs:
         yield Row(label=describe_day(leg.local_start), text=leg_in_words(leg), leg=leg, section=Section.LEAD)
-    what_and_when = _what_and_when(fields, values, domain.seller if domain else None)
+    what_and_when = _what_and_when(fields, values, domain.seller if domain and not moves_a_visit else None)
+    if legs:
+        what_and_when |= {name for name, item in values.items() if isinstance(item.value, Place)}
+    ticketed = {name for name, it in fields.items() if isinstance(it, PersonField) and it.on_a_ticket}
     for_now = {name for name, item in values.items() if isinstance(item.value, When) and item.value.at is None}
     for row in of_values(fields, values, now):
         if proposal.operation == BOOK or row.name not in for_now:  # on a booking, "now" is history
             section = _section(row, values, is_key=row.name in what_and_when, has_legs=bool(legs))
+            if proposal.operation == BOOK and row.name in ticketed:  # a wrong name is as bad as a wrong day
+                section = Section.LEAD
             yield details.with_what_is_left_out(deps, step, proposal, row.but(section=section))
     comes_to_them = any(isinstance(item.value, Place) for item in values.values())
     if taken and taken.where and not comes_to_them:
@@ -125,6 +136,18 @@ def as_visited(
         elif name != seller and getattr(fields.get(name), "role", None) != "area":
             shown[name] = item
     return shown
+
+
+def as_departing(step: Step, values: Mapping[str, Resolved]) -> dict[str, Resolved]:
+    """Put the time of each booked journey in place of the hours within which it was searched for."""
+    windows = {name: item.value for name, item in values.items() if isinstance(item.value, Window)}
+    legs = [leg for leg in itinerary.of_step(step) if leg.is_a_journey]
+    pairs = zip(windows.items(), legs, strict=True) if len(windows) == len(legs) else ()
+    return {
+        name: values[name].but(value=itinerary.start_time(leg))
+        for (name, window), leg in pairs
+        if not window.is_whole_day
+    }
 
 
 def _iso(moment: datetime, zone: str) -> str:

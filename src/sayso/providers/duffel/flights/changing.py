@@ -84,6 +84,8 @@ def _lost_with(order: schemas.Order, moving: list[int]) -> dict[str, str]:
     lost = {
         name: "; ".join(f"{it.text}, {it.label.partition(', ')[2]}" for it in terms) for name, terms in held.items()
     }
+    if lost[SEAT.name] and (paid := order_extras.paid_for_seats(order, moving)):
+        lost[SEAT.name] += f", for which you paid {paid}"
     return {name: f"You lose {text}. Ask the airline about the new flights." for name, text in lost.items() if text}
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from sayso.domains.flight import LOYALTY
-from sayso.kit import Term
+from sayso.kit import Money, Term
 from sayso.providers.duffel.flights import party, schemas, wording
 
 
@@ -54,6 +54,14 @@ def bags(order: schemas.Order, legs: Collection[int]) -> Iterator[Term]:
         if covered_legs:
             label = wording.bags_label(covered_legs, wording.leg_names(order.slices))
             yield Term(label=label, text=wording.bags_bought(bought, _seated(order)))
+
+
+def paid_for_seats(order: schemas.Order, legs: Collection[int]) -> Money | None:
+    """Add up what the seats on these legs cost, unless they were free."""
+    flights = {segment.id for leg in legs for segment in order.slices[leg].segments}
+    bought = [it for it in order.services or () if it.type == "seat" and flights.intersection(it.segment_ids)]
+    total = sum(it.total_amount for it in bought)
+    return Money.of(total, bought[0].total_currency) if total else None
 
 
 def _name(order: schemas.Order, passenger: str) -> str:
