@@ -31,7 +31,7 @@ async def offers_for(user, domain, **fields):
         ("table", {"time": "Saturday at 7pm", "party": 2}, ["Cuisine", "Address", "Booking", "Cancelling"]),
         ("service", {"service": "haircut", "when": "Friday"}, ["Where", "Booking", "Cancelling"]),
         ("service", {"service": "massage", "when": "Friday"}, ["Address", "Booking"]),
-        ("appointment", {"specialty": "dentist", "when": "next week"}, ["With"]),
+        ("appointment", {"specialty": "dentist", "when": "next week"}, ["Visit", "With"]),
     ],
 )
 async def test_the_offers_of_a_list_have_the_same_few_facts(ana, domain, fields, labels):
