@@ -504,7 +504,6 @@ async def test_a_moved_visit_never_becomes_another_kind_unless_the_user_picks_it
     assert options.kind == "options" and 'no "Dental check-up" free then' in options.text
     assert picks(ana, options.choices[0]).title == "Dental check-up"
     assert "ask me to" not in options.text
-    options = await ana.press(next(it for it in options.actions if it.label.endswith(" more")))
     card = rows(await ana.press(next(it for it in options.choices if picks(ana, it).title == "Cleaning")))
     assert (card["visit"].was, card["With"].was, card["Length"].was) == ("Dental check-up", "Dr. Mona Mockley", "")
 
