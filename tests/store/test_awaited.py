@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from contextlib import contextmanager
 
 import pytest
 
@@ -116,16 +115,15 @@ async def test_a_database_error_is_logged_if_its_caller_was_cancelled(rig, caplo
 
 async def test_a_read_that_a_write_overtakes_does_not_set_the_known_state_back(rig, monkeypatch):
     await rig.user()
-    store, snapshot = rig.store, rig.store.database.snapshot
+    store, read = rig.store, rig.store.database.read
     store._cache.clear()
 
-    @contextmanager
-    def overtaken():
-        with snapshot() as session:
-            yield session
+    def overtaken(statement, **values):
+        rows = read(statement, **values)
         rig.move("ana", "web")
+        return rows
 
-    monkeypatch.setattr(store.database, "snapshot", overtaken)
+    monkeypatch.setattr(store.database, "read", overtaken)
     assert (store.state("ana").chat.channel, store.last_known("ana").chat.channel) == ("test", "web")
 
 
