@@ -12,7 +12,7 @@ from sayso.core.plans import Step
 from sayso.core.request import Resolved
 from sayso.core.standing import standing_of
 from sayso.core.state import UserState
-from sayso.kit import Occasion, Place, Window
+from sayso.kit import Occasion, Person, Place, Window
 from sayso.reports.plans import reference_of
 from sayso.reports.standing_requests import Days, standing_items
 
@@ -40,7 +40,7 @@ def items_of(step: Step) -> Iterator[AgendaItem]:
         yield AgendaItem(
             step=step.id,
             domain=step.domain,
-            title=occasion.title or _title(step, occasion),
+            title=(occasion.title or _title(step, occasion)) + _for_whom(step),
             occasion=occasion,
             place=str(occasion.origin or ""),
             state=step.state.public,
@@ -86,6 +86,15 @@ def _title(step: Step, occasion: Occasion) -> str:
         end = occasion.destination
         return f"{noun} to {end.address.partition(',')[0] if isinstance(end, Place) else end}"
     return f"{noun}: {offer.title}" if offer else noun
+
+
+def _for_whom(step: Step) -> str:
+    """Name the person whose visit it is, if another has booked it for them. A domain lists that person first."""
+    people = [it.value for it in step.request.values.values() if isinstance(it.value, Person) and it.value.given_name]
+    is_for_another = len({(it.given_name, it.family_name) for it in people}) > 1
+    return (
+        f", for {people[0].given_name}" if is_for_another and step.picked and itinerary.is_a_slot(step.picked) else ""
+    )
 
 
 def _place_in_the_day(item: AgendaItem) -> datetime:

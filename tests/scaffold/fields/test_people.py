@@ -238,6 +238,15 @@ async def test_a_visit_for_somebody_else_is_known_by_their_name(ana):
     assert ana.step.label.startswith("dentist appointment for Pia at ")
 
 
+async def test_the_agenda_says_whose_visit_each_is(ana):
+    for patient in (PIA, "me"):
+        await ana.say("a dentist", dentist(patient))
+        await ana.say("1")
+        assert (await ana.say("yes")).kind == "receipt"
+    titles = [item.title for item in (await ana.say("/agenda")).agenda]
+    assert [title.partition(", for ")[2] for title in titles] == ["Pia", ""]
+
+
 @pytest.mark.parametrize("patient", [None, "me", "Alex Sample"])
 async def test_ones_own_visit_names_nobody(ana, patient):
     assert " for " not in (await ana.say("a dentist", dentist(patient))).title

@@ -98,7 +98,7 @@ def _replacing(state: UserState, step: Step) -> list[str]:
         return [f"{stands} so ask me to if you no longer want it."]
     if step.proposal is None:
         return [f"{stands} which I'll offer once this is booked."]
-    terms = (old.purchase.offer and old.purchase.offer.cancellation) or "unknown"
+    terms = (old.purchase.offer and old.purchase.offer.cancellation) or "I don't know if there is a fee"
     return [f"{stands} which I'll offer once this is booked.", f"Cancelling that one: {terms.rstrip('.')}."]
 
 

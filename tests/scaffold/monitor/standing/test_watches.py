@@ -289,6 +289,15 @@ async def test_a_watch_for_something_else_at_the_booked_time_is_not_for_an_earli
     assert (rows(card)["time"].text, rows(card)["party"].text[0]) == ("Fri 12 Jun, 7:30 pm EDT", "4")
 
 
+async def test_a_watch_shows_and_keeps_a_detail_that_only_the_booking_takes(rig, ana):
+    await rig.arm("fully-booked", seconds=3600)
+    card = await ana.say("if one opens, we need a high chair", finta(then="watch", note="a high chair"))
+    assert "Note for the restaurant: a high chair" in card.text
+    await ana.say("yes")
+    [found] = await run_until(ana, 2026, 6, 11, 9, 0)
+    assert rows(found)["note"].text == "a high chair"
+
+
 async def test_a_later_find_is_not_told_as_a_change_to_the_one_before(rig, ana):
     old = await book(ana, meeting(when="2026-06-18"))
     await rig.arm("fully-booked", seconds=3600)

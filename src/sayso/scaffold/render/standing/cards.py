@@ -7,7 +7,7 @@ from sayso.core import notices
 from sayso.core.message_parts import Row, Section
 from sayso.core.messages import Message
 from sayso.core.profile import Edit
-from sayso.core.request import Source
+from sayso.core.request import Given, Source
 from sayso.core.standing_requests import occurrences, schedule
 from sayso.core.standing_requests.kinds import Reminder, Repeat, SavedRequest, StandingRequest, Watch
 from sayso.core.standing_requests.progress import asked_through
@@ -100,10 +100,18 @@ def _of_the_request(deps: Deps, state: UserState, request: SavedRequest) -> Iter
             arrives = row.name in request.given and request.given[row.name or ""].means == "arrival"
             row = row.but(label="Arrive by") if arrives else row
             yield row.but(section=Section.SMALL_PRINT) if row.source is Source.DEFAULT else row
+    for name, field in deps.fields(request.domain).items():  # a watch resolves only what its search takes
+        if name not in values and (given := request.given.get(name)) and (said := _as_given(given)):
+            yield Row(label=field.label, text=said, source=given.source, note="for the booking")
     start, end = notices.quiet_hours(state.chat)
     if start != end:
         text = f"{describe_clock(start)} to {describe_clock(end)}, unless it would be too late"
         yield Row(label="Quiet hours", text=text, section=Section.SMALL_PRINT)
+
+
+def _as_given(given: Given) -> str:
+    names = (given.parts.get(part) for part in ("given_name", "family_name"))
+    return " ".join(filter(None, names)) or given.nickname or given.words
 
 
 def _of_a_reminder(deps: Deps, state: UserState, reminder: Reminder) -> Iterator[Row]:
