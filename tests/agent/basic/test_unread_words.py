@@ -113,3 +113,37 @@ async def test_an_unread_answer_to_a_card_that_cancels_brings_it_back(ana):
 
 async def test_a_name_in_a_change_is_not_taken_for_a_town(ana):
     assert 'follow "Bob"' in (await say_all(ana, *STAY, "make it until July 6 for Bob")).text
+
+
+@pytest.mark.parametrize("answer", ["1", "yes"])
+async def test_a_known_person_is_offered_first_and_is_not_said_to_be_left_out(ana, answer):
+    await say_all(ana, "flight to Chicago on July 8 for Margaret Okafor", "2", "1", f"Dr Margaret Okafor, {DETAILS}")
+    asked = await say_all(ana, "yes", "Book Margaret a hotel in Chicago from July 8 to July 10")
+    assert "Is it for Margaret Okafor?" in asked.text
+    assert_card(await say_all(ana, answer, "1"), lead_guest="Margaret Okafor")
+    assert "left out" not in heard(ana)
+
+
+async def test_a_town_after_a_name_is_not_offered_as_the_person(ana):
+    asked = await say_all(ana, "Book flights for my boss Priya Raman: New York to Chicago on July 8")
+    assert [it.label for it in asked.choices[1:]] == ["Traveller: Priya Raman"]
+
+
+async def test_a_stray_yes_keeps_the_list_of_new_times_in_front(ana):
+    await say_all(ana, "book https://cal.com/sample/intro on Tuesday at 9am", "yes")
+    listed = await say_all(ana, "move it to June 18 in the afternoon")
+    again = await say_all(ana, "sí")
+    assert listed.options
+    assert again.options == listed.options
+    assert (await say_all(ana, "2")).kind is Kind.PROPOSAL
+
+
+async def test_what_was_lost_by_cancelling_counts_as_spent(ana):
+    await say_all(ana, "flight to Boston July 3", "Duffel Airways Standard cheapest", "yes", "cancel it", "yes")
+    assert "flight (sandbox): 75.00 USD" in (await say_all(ana, "What did I spend?")).text
+
+
+@pytest.mark.parametrize("order", [("cancel everything",), ("move everything one day later", "all of them")])
+async def test_an_order_about_several_bookings_says_how_many_follow(ana, order):
+    await say_all(ana, *STAY, "flight to Boston July 3", "1", "yes", *order)
+    assert "these 2 one at a time" in heard(ana)

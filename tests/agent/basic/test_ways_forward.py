@@ -95,7 +95,7 @@ async def test_a_shift_with_one_reading_is_not_asked_about(ana):
 )
 async def test_someone_already_known_is_offered(ana, text):
     assert "Traveller: Marcus Oyelaran" in labels(await say_all(ana, *MARCUS, f"{text} on July 10"))
-    assert_card(await say_all(ana, "2", "1"), traveller="marcus@example.com")
+    assert_card(await say_all(ana, "1", "1"), traveller="marcus@example.com")
 
 
 @pytest.mark.parametrize("text", ["no, it's for Marcus", "the guest is Marcus Oyelaran", "book it for Marcus Oyelaran"])
@@ -112,7 +112,7 @@ async def test_a_day_of_a_repeat_can_be_skipped(ana):
 
 
 async def test_several_places_are_to_be_asked_for_one_at_a_time(ana):
-    assert "one flight at a time" in (await say_all(ana, "Fly to Chicago on July 8, then to Denver on July 10")).text
+    assert "one booking at a time" in (await say_all(ana, "Fly to Chicago on July 8, then to Denver on July 10")).text
 
 
 async def test_another_time_beside_a_day_is_said_to_be_left_out(ana):

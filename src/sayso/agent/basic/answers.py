@@ -174,6 +174,8 @@ def place_own_facts(turn: Turn, reading: Reading, step: StepView | None) -> None
         else:
             values |= people.as_arguments({name: f"{values.get(name, '')}, {reading.details}".strip(", ")}, persons)
         reading.details = ""
+    who = set(words(" ".join(str(values.get(it.name, "")) for it in vocabulary.of(PersonField))))
+    reading.left = [it for it in reading.left if not (who and {*words(it.removesuffix("'s"))} <= who)]
     origin = vocabulary.place("origin")
     if reading.location and origin and origin.name not in values:
         values[origin.name] = reading.location

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sayso.agent.basic import changes, days, terms
 from sayso.agent.basic.english import has, meaningful
-from sayso.agent.basic.turn import PRICE, Topic, Turn, act, ask, call, told_apart
+from sayso.agent.basic.turn import PRICE, Topic, Turn, act, ask, call, one_at_a_time, told_apart
 from sayso.agent.reasoner import Thought
 from sayso.core.lifecycle import UNRESOLVED
 from sayso.core.messages import plan_of
@@ -43,7 +43,7 @@ def _cancel(turn: Turn) -> Thought:
         call("propose", step=step.id, operation=CANCEL) if step in turn.booked else call("plan", drop=step.id)
         for step in steps[:8]
     )
-    return Thought(calls=tuple(calls))
+    return Thought(one_at_a_time(sum(step in turn.booked for step in steps[:8])), tuple(calls))
 
 
 def _keep(turn: Turn) -> Thought | None:
@@ -74,10 +74,9 @@ def _give_up(turn: Turn) -> Thought | None:
 
 
 def _cost_so_far(turn: Turn) -> Thought:
-    if not turn.snapshot.user.paid:
-        return act("look")
     costs = [f"Your {step.label}: {step.paid}" for step in turn.booked if step.paid]
-    return Thought("\n".join((*costs, f"In all, for what is booked now: {turn.snapshot.user.paid}.")))
+    total = [f"In all, for what is booked now: {turn.snapshot.user.paid}."] if len(costs) > 1 else []
+    return Thought("\n".join((*costs, *total)), (call("look", what="spending"),))
 
 
 def _give_up_the_plan(turn: Turn) -> Thought | None:
@@ -151,6 +150,8 @@ def _yes_or_no(turn: Turn) -> Thought | None:
         return None
     if any(step.setback or step.state in UNRESOLVED for step in turn.steps):
         return _retry(turn)
+    if changing := turn.changing:
+        return Thought("There is nothing to say yes to yet.", (call(f"find_{changing.domain}", step=changing.id),))
     if step and not step.questions:
         domain = turn.domains[step.domain].domain
         is_a_list = len(step.options) > 1 and not (step.card or domain.propose_best or domain.option in step.fields)

@@ -17,6 +17,8 @@ def conclude(done: Round, snapshot: Snapshot) -> Thought:
             lines.append(str(result["error"]) if result.get("worded_for_the_user") else _COULD_NOT)
         elif "offers" in result and step:
             lines.append(_cost_of_cancelling(result, step))
+        elif made.arguments == {"what": "spending"}:
+            lines.append(_spent(result))
     return Thought("\n".join(dict.fromkeys(filter(None, lines))))
 
 
@@ -25,3 +27,9 @@ def _cost_of_cancelling(result: dict[str, Any], step: StepView) -> str:
     known = step.booking.details if step.booking else {}
     terms = [f"{label}: {text}" for offer in offers for label, text in offer.terms.items() if known.get(label) != text]
     return "\n".join((f"If you cancel your {step.label} now:", *terms, 'To go ahead, say "cancel it".'))
+
+
+def _spent(result: dict[str, Any]) -> str:
+    """Of the stretches of time that have the same totals, name only the last."""
+    stretches = {"; ".join(totals) or "nothing": stretch for stretch, totals in result.items()}
+    return "\n".join(f"Spent {stretch}, with any fees for cancelling: {it}." for it, stretch in stretches.items())

@@ -5,7 +5,7 @@ from typing import Any
 
 from sayso.agent.basic.english import Sentence, any_of, has, meaningful, words
 from sayso.agent.basic.slot_filling import NUMBER
-from sayso.agent.basic.turn import Turn, ask, call, find_without
+from sayso.agent.basic.turn import Turn, ask, call, find_without, one_at_a_time
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
 from sayso.core.messages import plan_of
@@ -56,7 +56,8 @@ def of_everything(turn: Turn) -> Thought | None:
     if meaningful(turn.text.replace(amount[0], "", 1)) - _WORDS_OF_A_SHIFT:
         return None
     plans = dict.fromkeys(plan_of(step.id) for step in turn.booked[:8])
-    return Thought(calls=tuple(call("plan", plan=plan, shift=_offset(amount, is_later=is_later)) for plan in plans))
+    calls = tuple(call("plan", plan=plan, shift=_offset(amount, is_later=is_later)) for plan in plans)
+    return Thought(one_at_a_time(len(calls)), calls)
 
 
 def _offset(amount: re.Match[str], *, is_later: bool) -> str:

@@ -17,6 +17,7 @@ from sayso.core.yes_no import Reply, read_reply
 from sayso.scaffold.agent_api.snapshot import Said, Snapshot, StepView
 
 CHANGE = "change"
+GO_ON = "Go on without"
 CHANGING = r"(change|move|reschedule|modify|push|switch|rebook|update|shift|postpone|extend)"
 PRICE = r"how (much|expensive)|prices?|costs?|fares?|quote|estimate|what (would|will)(?! you)"
 CORRECTING = r"^(no|nope|wait|yes|yeah|oops|sorry)|actually|instead|rather|change|switch|make (it|that)|i meant?"
@@ -77,7 +78,7 @@ class Turn:
         takes_a_yes = last.topic in (Topic.A_GUESS, Topic.UNREAD_WORDS) and read_reply(self.text) is Reply.ASSENT
         text = last.choices[0] if takes_a_yes else self.text
         if last.topic == Topic.UNREAD_WORDS and text in last.choices:
-            return replace(self, text=last.phrase if text == last.choices[0] else f"{last.phrase}; {text}")
+            return replace(self, text=last.phrase if text.startswith(GO_ON) else f"{last.phrase}; {text}")
         return replace(self, text=text, whole=text)
 
     def says(self, pattern: str) -> bool:
@@ -187,6 +188,10 @@ def told_apart(step: StepView, steps: Sequence[StepView]) -> str:
 def left_out(phrases: list[str]) -> str:
     listed = " and ".join(f'"{phrase}"' for phrase in phrases if phrase)
     return f"I left out {listed}, which I didn't understand or can't do." if listed else ""
+
+
+def one_at_a_time(count: int) -> str:
+    return f"I'll take these {count} one at a time: each has its own cost, and needs its own yes." if count > 1 else ""
 
 
 def find_without(domain: str, phrases: Sequence[str], /, **arguments: Any) -> Thought:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from sayso.agent.basic.english import FILLERS, GAP, any_of, has, words
 from sayso.agent.basic.phrases import PEOPLE
 from sayso.agent.basic.slot_filling import NUMBER, Reading
-from sayso.agent.basic.turn import Topic, Turn, ask
+from sayso.agent.basic.turn import GO_ON, Topic, Turn, ask
 from sayso.agent.reasoner import Thought
 from sayso.kit import ChoiceField, CountField, PersonField, TextField
 from sayso.resolve.people import split_relation
@@ -87,13 +87,17 @@ def ask_before_going_on(turn: Turn, step: StepView | None, *readings: Reading) -
     if not (unread and turn.whole):
         return None
     listed = " and ".join(f'"{phrase[:60]}"' for phrase in dict.fromkeys(unread))
-    question = f"I didn't follow {listed}. Shall I go on without that? If not, say it all again in other words."
+    names = _people_meant(turn, unread) if persons else []
+    whose = [f"{persons[0].label}: {name}" for name in names]
+    question, choices = "Shall I go on without that?", [f"{GO_ON} {listed}", *whose]
+    if len(names) == 1 and names[0] in turn.snapshot.user.others:
+        question, choices = f"Is it for {names[0]}?", choices[::-1]
+    question = f"I didn't follow {listed}. {question} If not, say it all again in other words."
     if has(_REPEATING, listed):
         question += _HOW_TO_REPEAT
     elif any(one.is_a_place(it) for one in readings for it in re.findall(_NAME, listed)):
-        question += f" For several places, ask for one {readings[0].vocabulary.name} at a time."
-    whose = [f"{person.label}: {name}" for person in persons for name in _people_meant(turn, unread)]
-    return ask(question, [f"Go on without {listed}", *whose], step, topic=Topic.UNREAD_WORDS, phrase=turn.whole)
+        question += " For several places, ask for one booking at a time."
+    return ask(question, choices, step, topic=Topic.UNREAD_WORDS, phrase=turn.whole)
 
 
 def ask_who(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
@@ -107,7 +111,7 @@ def ask_who(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
 
 def _people_meant(turn: Turn, unread: list[str]) -> list[str]:
     """List whom unread words may mean: those they name, or else everyone known if they point to someone."""
-    known, whom = turn.snapshot.user.others, [it for it in unread if f"for {it}" in turn.text]
+    known, whom = turn.snapshot.user.others, [it.partition(":")[0] for it in unread if f"for {it}" in turn.text]
     said = [name for it in whom for name in re.findall(_NAME, it) or ([] if FILLERS & {*words(it)} else [it])]
     named = [name for name in known if any(has(re.escape(name.split()[0]), it) for it in unread)]
     strangers = [it for it in said if not any({*words(it)} <= {*words(name)} for name in named)]
