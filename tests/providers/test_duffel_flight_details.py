@@ -377,7 +377,9 @@ async def test_a_multi_city_ticket_is_one_order_that_is_changed_by_leg_and_cance
 async def test_the_last_leg_can_be_changed_once_the_others_are_flown(rig, ana):
     await card_for(ana, legs=ONWARD)
     await ana.say("yes")
-    assert ana.step.label.endswith("on Sat 20 Jun and onward until Sun 28 Jun")
+    assert ana.step.label.endswith(
+        "on Sat 20 Jun and onward to Los Angeles International Airport (LAX) until Sun 28 Jun"
+    )
     rig.set_time(2026, 6, 25, 12)
     legs = [ONWARD[0] | {"depart": "2026-06-23"}, ONWARD[1] | {"depart": "29 June"}]
     await ana.say("home a day later", flight(step=ana.step.id, legs=legs))

@@ -68,7 +68,7 @@ class Agent:
 
     async def _loop(self, actions: AgentActions, reasoner: Reasoner, *, is_resuming: bool = False) -> None:
         snapshot = await actions.snapshot(whole=reasoner is self.basic)
-        message = f"{outside.CARRY_ON}\n{actions.message}" if is_resuming else actions.message
+        message = f"{outside.why_resumed(actions.unsent)}\n{actions.message}" if is_resuming else actions.message
         prompt = Prompt(instructions(), self.toolbox.abridged, snapshot, message)
         tool_calls, remark, described = 0, "", set[str]()
         for _ in range(MOST_MODEL_CALLS):

@@ -18,6 +18,15 @@ CARRY_ON = (
     "[No new message. `calls_made` has new results. Do what is left of their request,"
     " as `recent` amends it, or else tell them the result. It began as:]"
 )
+_REWRITE = (
+    "[No new message. The booking, change or cancellation is done, perhaps not as first asked: do not make it again."
+    " Your calls below were dropped unsent. Make each again to fit how things now stand, or say why not.\n{unsent}\n"
+    "Their request, which `recent` may amend, began as:]"
+)
+
+
+def why_resumed(unsent: str) -> str:
+    return _REWRITE.format(unsent=unsent) if unsent else CARRY_ON
 
 
 def _parsed(value: object) -> object:
@@ -33,8 +42,8 @@ class Tools(Arguments):
 class UseTool(Arguments):
     """Use SERVER__TOOL. A read returns to you. A write shows a card; once it is confirmed you get its result.
 
-    You get no turn after a booking, change or cancellation is confirmed, so promise nothing for then. Call this now,
-    after that call, and its card comes next. If it needs what is not yet known, tell them to ask again afterwards.
+    You get no turn after a booking, change or cancellation unless you call this now, after that call. Once that is
+    confirmed, you are asked to write this again with the outcome. Promise nothing else for later.
     """
 
     tool: Words

@@ -64,6 +64,10 @@ class UnitOfWork:
     messages_sent: int = 0
     unsettled: list[str] = field(default_factory=list)
     """The steps that depend on something that this work has changed."""
+    has_booked: bool = False
+    """This work has made, changed or cancelled a booking."""
+    calls_to_rewrite: list[Step] = field(default_factory=list)
+    """The outside writes that were dropped for having been drafted before that."""
     reasoner: str | None = None
     """The name of the reasoner that last answered in this turn."""
     _notes: list[Fact] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """The web app in Chromium."""
 
 import asyncio
+from datetime import timedelta
 
 from playwright.async_api import expect
 
@@ -89,3 +90,14 @@ async def test_without_scripts_a_slow_answer_shows_by_itself(served, browser):
     await expect(page.get_by_label("Conversation")).to_contain_text("To work, slowly")
     may_answer.set()
     await expect(page.get_by_role("button", name="Book for")).to_be_visible()
+
+
+async def test_a_card_after_a_tall_message_is_brought_into_view_and_takes_a_typed_yes(served, browser):
+    page = await signed_in(served, browser)
+    await page.set_viewport_size({"width": 390, "height": 780})
+    await say(served, page, "Get me home", ["A long story.\n" * 60, ride(dropoff="home")])
+    await expect(page.get_by_label("Conversation").get_by_text("Book this ride")).to_be_in_viewport()
+    await until(lambda: not served.store.undelivered("ana"))
+    served.rig.now += timedelta(seconds=5)
+    await say(served, page, "yes")
+    await expect(page.get_by_role("link", name="Add to calendar")).to_be_visible()

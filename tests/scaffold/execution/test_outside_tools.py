@@ -244,9 +244,11 @@ async def test_a_write_can_be_a_step_of_a_trip_and_why_explains_it(rig, ana, kit
     order = call("use_tool", tool="deli__order", arguments={"dish": "soup"}, plan="same")
     await ana.say("A ride home, and soup for when I'm there", [ride(dropoff="home"), order])
     assert "Request to deli (order)" in ana.heard[-1].text
-    card = await ana.say("yes")
+    assert "Not booked" not in ana.heard[-1].text
+    card = await ana.say("yes", call("use_tool", tool="deli__order", arguments={"dish": "stew"}, plan=ana.plans[0].id))
+    assert ('dish: "stew"' in card.text, [it.label for it in card.tracker.totals]) == (True, ["Total so far"])
     await ana.press(card.actions[0], "Enjoy.")
-    assert [step.state for step in ana.plans[0].steps.values()] == ["executed", "completed"]
+    assert [step.state for step in ana.plans[0].steps.values()] == ["executed", "cancelled", "completed"]
     events = story_of(ana.plans[0].id, rig.store.log("ana")).events
     assert ("Sent", "CALL deli/order") in [(it.what, it.text) for it in events]
 
@@ -370,7 +372,7 @@ async def test_a_result_of_several_lines_is_quoted_line_by_line_up_to_a_limit(an
 
 
 @pytest.mark.parametrize("operation", ["change", "cancel"])
-async def test_a_write_called_behind_a_bookings_card_gets_its_card_once_that_is_confirmed(
+async def test_a_write_called_behind_a_bookings_card_is_written_afresh_once_that_is_confirmed(
     rig, ana, kitchens, operation
 ):
     await ana.say("A ride home tomorrow at 9am", ride(dropoff="home", time="tomorrow 9am", time_means="departure"))
@@ -381,12 +383,37 @@ async def test_a_write_called_behind_a_bookings_card_gets_its_card_once_that_is_
         else call("propose", step=step, operation="cancel")
     )
     card = await ana.say("Do that, and tell the deli", [first, SOUP])
-    for _ in range(2):  # a ride is changed by booking another and cancelling it
-        if "deli (order)?" not in card.text:
-            card = await ana.press(card.actions[0])
+    if operation == "change":  # a ride is changed by booking another and cancelling it
+        card = await ana.press(card.actions[0])
+    card = await ana.press(card.actions[0], call("deli__order", dish="stew"))
     assert (card.title, kitchens.writes) == ("Send this request to deli (order)?", [])
+    assert 'deli__order {"dish": "soup", "count": 2}' in rig.model.prompts[-1].message
     await ana.press(card.actions[0], "Done.")
-    assert len(kitchens.writes) == 1
+    assert [it[3] for it in kitchens.calls] == [{"dish": "stew"}]
     assert (
         "no turn after a booking" in next(it for it in rig.model.prompts[0].tools if it.name == "use_tool").description
     )
+
+
+@pytest.mark.parametrize("plan", [None, "same"])
+async def test_writes_behind_a_card_that_is_declined_are_dropped_and_the_model_is_not_asked(rig, ana, kitchens, plan):
+    writes = [call("use_tool", tool="deli__order", arguments={"dish": it}, plan=plan) for it in ("soup", "tea")]
+    await ana.say("A ride home, and tell the deli", [ride(dropoff="home"), *writes])
+    asked = len(rig.model.prompts)
+    said = await ana.say("no")
+    assert said.text.startswith("I've dropped your request to deli (order), unsent")
+    assert {step.state for it in ana.plans for step in it.steps.values()} == {"cancelled"}
+    assert (len(rig.model.prompts), kitchens.calls) == (asked, [])
+
+
+async def test_a_card_behind_a_write_that_the_model_does_not_make_again_still_comes(ana):
+    await ana.say("Home, soup, then work", [ride(dropoff="home"), SOUP, ride(dropoff="JFK")])
+    card = await ana.say("yes", "There is no need for soup.")
+    assert (card.kind, "JFK" in card.text) == ("proposal", True)
+
+
+async def test_a_waiting_cancellation_is_named_as_one(ana):
+    await ana.say("A ride home", ride(dropoff="home"))
+    step = (await ana.say("yes")).step
+    await ana.say("Cancel it", call("propose", step=step, operation="cancel"))
+    assert "not answered by this: cancelling your ride" in (await ana.say("Two soups", SOUP)).text

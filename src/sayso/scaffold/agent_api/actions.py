@@ -43,9 +43,13 @@ _MOST_ITEMS = 100
 class AgentActions:
     """What the agent can do in one turn. Its reply builds up as it does, and is sent by `finish`."""
 
-    def __init__(self, work: UnitOfWork, message: str, *, for_a_host: bool = False, typed: Sequence[str] = ()) -> None:
+    def __init__(
+        self, work: UnitOfWork, message: str, *, for_a_host: bool = False, typed: Sequence[str] = (), unsent: str = ""
+    ) -> None:
         self._turn = AgentTurn(work, message, None if for_a_host else fields.Writing([message, *typed]))
         self.message = message
+        self.unsent = unsent
+        """The outside writes that the model is to draft again in this turn."""
         self.steps = StepActions(self._turn)
         self.requests = RequestActions(self._turn, self.steps)
         self.plans = PlanActions(self._turn, self.steps)

@@ -82,10 +82,21 @@ async def calls_made(work: UnitOfWork, *, whole: bool) -> tuple[CallView, ...]:
     return tuple(_view(step, is_whole=whole or step.id in unseen) for step in made)
 
 
+def as_drafted(work: UnitOfWork, calls: list[Step]) -> str:
+    """Give back the model's own unsent writes, a line each, since it keeps nothing between turns."""
+    asked = ((it, it.request.given) for it in calls)
+    drafts = (f"{_name(it, given[TOOL.name].words)} {given[ARGUMENTS.name].words}" for it, given in asked)
+    return work.state.chat.profile.without_forgotten("\n".join(drafts))
+
+
+def _name(step: Step, tool: str) -> str:
+    return f"{step.venue.provider if step.venue else ''}{SEPARATOR}{tool}"
+
+
 def _view(step: Step, *, is_whole: bool) -> CallView:
     values, result = values_of(step.request.values), result_of(step.booking) if step.booking else ""
     return CallView(
-        tool=f"{step.venue.provider if step.venue else ''}{SEPARATOR}{values[TOOL]}",
+        tool=_name(step, values[TOOL]),
         arguments=cut(values[ARGUMENTS], _EARLIER_CHARACTERS),
         returned=result if is_whole else cut(result, _EARLIER_CHARACTERS),
     )

@@ -15,6 +15,7 @@ async def after_booking(work: UnitOfWork, step: Step, booking: Booking) -> None:
     if booking.stage is Stage.FAILED:
         await offer_another(work, work.step(step.id))
     else:
+        work.has_booked |= not step.is_a_tool_call
         await ordering.carry_on(work, after=step)
 
 

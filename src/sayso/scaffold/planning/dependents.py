@@ -11,7 +11,7 @@ from sayso.core.plans import Step
 from sayso.core.proposal import CANCEL
 from sayso.core.request import Given
 from sayso.kit import Failure, ProviderError
-from sayso.scaffold.planning import booking_changes, ordering, present, revisions, transitions, whole_trip
+from sayso.scaffold.planning import booking_changes, ordering, present, revisions, stale_calls, transitions, whole_trip
 from sayso.scaffold.render import news, trips
 from sayso.scaffold.render.news import Remark
 from sayso.scaffold.render.text import lines
@@ -121,6 +121,9 @@ async def _match_a_request(work: UnitOfWork, step: Step) -> Leads:
     old = work.state.replaced_by(step)
     if step.state is State.QUEUED or step.follow_up.is_called_up:
         if not work.state.must_wait(step, for_its_turn=True):
+            if stale := stale_calls.in_its_plan(work, step):
+                await stale_calls.drop(work, stale)
+                return {}
             await revisions.revise(work, step, {})
             return {step.id: Remark.NEXT.about(work.step(step.id))}
     elif old and (await _has_lost_its_reason(work, step) or not _moved(work, old)):

@@ -8,7 +8,7 @@ from sayso.core.outside import TOOL
 from sayso.core.plans import MOST_SHOWINGS, Step
 from sayso.core.request import Given, Goal
 from sayso.scaffold import fields
-from sayso.scaffold.planning import revisions, search, transitions
+from sayso.scaffold.planning import revisions, search, stale_calls, transitions
 from sayso.scaffold.planning.revisions import Changes
 from sayso.scaffold.render import labels, outside
 from sayso.scaffold.render.news import Remark
@@ -55,7 +55,9 @@ def unresolved(work: UnitOfWork, step: Step, changes: Changes, goal: Goal | None
     return step.but(label=labels.of_request(adapter, named)) if named and not step.request.values else step
 
 
-async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_changed: bool = False) -> None:
+async def carry_on(
+    work: UnitOfWork, *, after: Step | None = None, profile_changed: bool = False, after_a_call: bool = False
+) -> None:
     """Once one thing is settled, bring up what was waiting right behind it, but not over and over."""
     if work.message is None or work.unsettled:  # a step of the same plan comes first
         return
@@ -70,6 +72,10 @@ async def carry_on(work: UnitOfWork, *, after: Step | None = None, profile_chang
         return
     waiting = [step for step in work.state.awaiting_answers(work.now) if not _is_behind_a_change(work, step)]
     unseen = sorted((step for step in waiting if not step.follow_up.shown), key=lambda step: step.seq)
+    was_a_booking = not (after_a_call or profile_changed or (after and after.incidental))
+    if was_a_booking and (stale := stale_calls.leading(unseen)):
+        await stale_calls.drop(work, stale)  # `turns/tool_results.py` goes on from here
+        return
     seen = (it for it in waiting if 0 < it.follow_up.shown < MOST_SHOWINGS and work.now - it.moved_at < _STILL_IN_MIND)
     if step := unseen[0] if unseen else max(seen, key=lambda step: step.seq, default=None):
         # What was settled meanwhile may be a cap or a booking that counts against one, so a card is drawn in its turn.

@@ -237,7 +237,13 @@ def _binding_terms(deps: Deps, step: Step, proposal: Proposal) -> dict[str, str]
     # What is lost follows from the other price lines, so it is no further change.
     rows += (row for row in prices.rows(deps, step, proposal, offer) if row.label != prices.LOST)
     extras = {extra.label: f"{extra.text}, for {extra.price}" for extra in offer.extras}
-    return {"The provider": provider} | {row.label: row.text for row in rows if not row.leg} | extras
+    return {"The provider": provider} | dict(_as_a_term(row) for row in rows if not row.leg) | extras
+
+
+def _as_a_term(row: Row) -> tuple[str, str]:
+    """Return a row's label and text. That a value is left out goes in the text, so both cards have the one label."""
+    label = row.label.removesuffix(details.LEFT_OUT)
+    return label, row.text if label == row.label else f"{row.text} (left out of the booking)"
 
 
 def _cap_label(check: CapCheck) -> str:

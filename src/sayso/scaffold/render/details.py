@@ -15,6 +15,8 @@ from sayso.scaffold.deps import Deps
 from sayso.scaffold.render.providers import title_of
 from sayso.scaffold.render.text import listed
 
+LEFT_OUT = ", left out"
+
 
 def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) -> Row:
     """Set off a card's value that the booking will go without. One that was only remembered is small print."""
@@ -28,7 +30,7 @@ def with_what_is_left_out(deps: Deps, step: Step, proposal: Proposal, row: Row) 
         reason = "the booking is without it"
     is_quiet = row.source is Source.SAVED or is_known
     section = Section.SMALL_PRINT if is_quiet else Section.CAUTION
-    return row.but(label=f"{row.label}, left out", note=reason.rstrip("."), section=section)
+    return row.but(label=f"{row.label}{LEFT_OUT}", note=reason.rstrip("."), section=section)
 
 
 def of_words_left_out(state: UserState, step: Step, proposal: Proposal, rows: Iterable[Row]) -> Iterator[str]:

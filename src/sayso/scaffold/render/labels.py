@@ -35,11 +35,24 @@ def of_request(adapter: Adapter[Any], values: Mapping[str, Resolved], picked: Of
         elif isinstance(value, Window) and value.around and picked and picked.do_it_yourself:
             words.append(f"on {describe_time(value.around, value.zone)}")
         elif isinstance(value, Window) and isinstance(field, WindowField) and field.position:
-            onward = f"and onward until {describe_day(value.day)}"
+            onward = f"and onward{_stops(adapter, values)} until {describe_day(value.day)}"
         elif isinstance(value, Window) and isinstance(field, WindowField):
             link = "until" if field.after else "from" if value.end - value.start > timedelta(days=1.5) else "on"
             words.append(f"{link} {describe_day(value.day)}")
     return " ".join(filter(None, (*words, onward)))
+
+
+def _stops(adapter: Adapter[Any], values: Mapping[str, Resolved]) -> str:
+    """Name where the later legs go, but for a place that the request has outside them, such as where it began."""
+    places = [
+        (field, str(values[field.name].value).partition(",")[0])
+        for field in adapter.fields
+        if isinstance(field, PlaceField) and field.name in values
+    ]
+    ends = {field.position.number: name for field, name in places if field.position}  # a leg's last place is its end
+    first = {name for field, name in places if not field.position}
+    stops = [name for name in ends.values() if name not in first]
+    return f" to {', then '.join(stops)}" if stops else ""
 
 
 def of_draft(draft: Draft, label: str) -> str:

@@ -36,7 +36,8 @@ def to_pick_from(deps: Deps, step: Step, *, in_full: bool = False) -> Message:
     notes = [f"I couldn't reach {name}." for name in step.search.unreached]
     notes.append(own_calendar.footnote(step))
     notes += (f"Your rule: {rule}." for rule in step.search.shaped_by)
-    notes += ["Prices are on top of what you have paid."] if step.booking else []
+    has_a_price = any(offer.price and offer.price.high.amount for offer in offers)
+    notes += ["Prices are on top of what you have paid."] if step.booking and has_a_price else []
     notes += ["Each price is the total, for everyone."] if step.unbooked and _is_for_several(step, options) else []
     notes += [f"Your budget: {step.request.budget}, all in."] if step.request.budget else []
     return Message(

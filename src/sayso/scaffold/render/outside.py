@@ -12,7 +12,7 @@ from sayso.core.outside import RESULT, OutsideTool
 from sayso.core.plans import Step
 from sayso.core.text import cut, one_line
 from sayso.kit import Booking, Offer, Term
-from sayso.scaffold.render.text import CardWording
+from sayso.scaffold.render.text import CardWording, listed
 
 RETURNED = "The call was made, and returned."
 NOT_MADE = "I've kept the request. Say what to change, or no to drop it."
@@ -145,6 +145,13 @@ def no_such_tool(name: str, others: Iterable[str]) -> str:
 def withheld(server: str, tool: str) -> str:
     command = f"sayso tools accept {server}"
     return f'its tool {tool} is new or has changed, so I withhold it until whoever runs Sayso runs "{command}"'
+
+
+def out_of_date(calls: Iterable[Step], *, is_rewritten: bool) -> str:
+    named = listed(list(dict.fromkeys(f"your {it.label}" for it in calls)))
+    if is_rewritten:
+        return f"I drafted {named} before that was settled, so I'll draft it again. Nothing has been sent."
+    return f"I've dropped {named}, unsent, as it was drafted before that was settled. If you still want it, ask again."
 
 
 def unknown_outcome(step: Step) -> str:

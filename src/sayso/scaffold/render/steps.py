@@ -12,7 +12,7 @@ from sayso.core.lifecycle import State
 from sayso.core.message_parts import Asked
 from sayso.core.messages import Action, Answer, Decline, Kind, Link, Message, Retry, Settle, plan_of
 from sayso.core.plans import Step
-from sayso.core.proposal import BOOK, Claim, Venue
+from sayso.core.proposal import BOOK, CANCEL, Claim, Venue
 from sayso.core.request import Given, Goal, Question, times_in
 from sayso.core.state import UserState
 from sayso.kit import Booking, Failure, Offer, Place, When, Window, WindowField, describe_time
@@ -65,15 +65,25 @@ def self_booked(state: UserState, step: Step, booking: Booking) -> Message:
     return noted.but(calendar=calendar_of(step), tracker=tracker.of_trip(state, step))
 
 
+def _awaited(step: Step) -> str:
+    """Name what a step's card or question is about, which for a booking is not the booking itself."""
+    if step.booking is None:
+        return step.label
+    is_cancelling = step.proposal and step.proposal.operation == CANCEL
+    return f"{'cancelling' if is_cancelling else 'changing'} your {step.label}"
+
+
 def in_context(deps: Deps, state: UserState, step: Step, message: Message, warnings: Iterable[str]) -> Message:
     """Add to a step's message what has changed since its last card, and how it stands among the user's others."""
     old, new, lead = step.history.previous, step.proposal, ""
     # Another provider's card stands alone: some forbid showing their prices beside a rival's.
     old = old if step.history.previous_was_shown else None
+    if step.booking and old and new and old.values != new.values:
+        old = None  # another change is wanted now, and its card sets that beside the booking itself
     if old and new and (old.operation, old.venue.provider) == (new.operation, new.venue.provider) and not new.edit:
         lead = cards.what_changed(deps, step, old, new)
     trip, waiting = tracker.of_trip(state, step), state.awaiting_answers(deps.clock())
-    others = [it.label for it in waiting if it.id != step.id and not (trip and plan_of(it.id) == plan_of(step.id))]
+    others = [_awaited(it) for it in waiting if it.id != step.id and not (trip and plan_of(it.id) == plan_of(step.id))]
     also = f"Also waiting, and not answered by this: {some(others)}." if message.asks and others else ""
     if not new:  # a card shows this in its rows
         lead = lines(*(row.line for row in changes.of_step(deps, state, step)))

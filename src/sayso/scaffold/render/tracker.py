@@ -3,7 +3,8 @@
 from collections.abc import Collection, Container, Iterable, Iterator
 
 from sayso.core import costs
-from sayso.core.message_parts import TrackedStep, Tracker
+from sayso.core.lifecycle import State
+from sayso.core.message_parts import Standing, TrackedStep, Tracker
 from sayso.core.messages import Message, plan_of
 from sayso.core.plans import Plan, Step
 from sayso.core.proposal import BOOK, CANCEL
@@ -35,9 +36,9 @@ def of_trip(state: UserState, step: Step) -> Tracker | None:
 
 
 def trip_or_plan(steps: Collection[Step]) -> str:
-    """Say what to call some steps together. Visits to businesses alone make no trip."""
+    """Say what to call some steps together. Visits to businesses and outside tools alone make no trip."""
     visits = {it.domain for it in steps if it.seller or any(offer.seller for offer in it.search.offers)}
-    return "plan" if all(it.domain in visits for it in steps) else "trip"
+    return "plan" if all(it.domain in visits or it.is_a_tool_call for it in steps) else "trip"
 
 
 def with_what_stands(message: Message, state: UserState) -> Message:
@@ -93,10 +94,17 @@ def _tracked(step: Step) -> TrackedStep:
     title = capitalised(placed(step))
     if step.purchase.users_word and not step.is_from_elsewhere:  # whose label says so
         title += ", on your word"
-    return TrackedStep(title=title, standing=standing_of(step), cost=cost)
+    standing = Standing.AWAITING if _is_a_queued_call(step) else standing_of(step)  # a call is never "booked"
+    return TrackedStep(title=title, standing=standing, cost=cost)
+
+
+def _is_a_queued_call(step: Step) -> bool:
+    return step.is_a_tool_call and step.state is State.QUEUED
 
 
 def _to_come(step: Step, is_being_replaced: bool) -> str:
+    if _is_a_queued_call(step):
+        return "on a later card of its own"
     if step.proposal and step.proposal.operation == CANCEL:
         return "to be cancelled if you confirm"
     is_changing = step.booking and step.is_changing and not step.attempt
@@ -110,12 +118,14 @@ def _totals(steps: Collection[Step], step: Step) -> Iterator[Term]:
 
     What comes back from a booking that is replaced is known only on the card that cancels it, so it is counted then.
     """
-    if not (so_far := costs.of_steps(steps).total):
+    steps = [it for it in steps if not it.is_a_tool_call]
+    so_far = costs.of_steps(steps).total
+    if not any(it.amount for it in so_far.amounts):
         return
     replaced = {it.request.replaces for it in steps if it.stands}
     is_paid_twice = any(it.id in replaced and it.stands for it in steps)
     yield Term(label="Total so far", text=f"{so_far}{_BEFORE_A_REFUND if is_paid_twice else ''}")
-    if (card := step.proposal) is None:
+    if (card := step.proposal) is None or step.is_a_tool_call:
         return
     if card.operation == BOOK:
         is_paid_twice |= any(it.id == step.request.replaces and it.stands for it in steps)

@@ -90,6 +90,8 @@ async def _answer(work: UnitOfWork, agent: Agent, incoming: _Incoming) -> None:
     try:
         await _take_turn(work, agent, incoming)
         await dependents.follow_up(work)
+        if work.calls_to_rewrite:
+            await tool_results.rewrite(work, agent.carry_on, entry.seq)
         await work.end_turn()
     except StoreError:
         raise
@@ -142,7 +144,7 @@ async def _take_turn(work: UnitOfWork, agent: Agent, incoming: _Incoming) -> Non
     else:
         await _on_text(work, agent, entry, received.text, received.saw, seen)
     may_have_been_cut_short = turn.answered and turn.tries <= _MOST_TRIES and work.state.chat.calls
-    if calls - tool_results.open_calls(work) or may_have_been_cut_short:
+    if (calls - tool_results.open_calls(work) or may_have_been_cut_short) and not work.calls_to_rewrite:
         await tool_results.pass_on(work, agent.carry_on, entry.seq)
 
 

@@ -2,6 +2,7 @@
 
 const STEADY_MS = 900; // how long buttons ignore a press after anything has moved them
 const NEAR_THE_END_PX = 80;
+const CARD_SHARE = 0.4; // of the height, kept for a card that follows a tall message
 const ECHO_MS = 3000;
 const SAME_RUN_MS = 4000;
 const RETRY_MS = [500, 1500, 3000];
@@ -171,7 +172,13 @@ let following = true; // whether the reader has kept up, and so is taken along
 let lead = Number(items.dataset.unread); // where the latest run of messages starts
 let arrivedAt = -Infinity;
 
-const leadsTop = () => ((byId(`m${lead}`) ?? items.lastElementChild)?.offsetTop ?? 0) - 12;
+// Where that run starts, or as much further as shows the head of a card that ends it: an unseen card takes no yes.
+function leadsTop() {
+  const last = items.lastElementChild;
+  const start = ((byId(`m${lead}`) ?? last)?.offsetTop ?? 0) - 12;
+  if (!last?.querySelector("button.confirm")) return start;
+  return Math.max(start, last.offsetTop - scroller.clientHeight * (1 - CARD_SHARE));
+}
 
 // As far down as leaves that start in sight, so that a tall card cannot push a warning off the top.
 function follow() {
