@@ -579,3 +579,18 @@ async def test_a_move_leads_with_its_new_time(ana):
     card = await moving(ana)
     receipt = await ana.say("yes")
     assert (card.rows[0].label, receipt.rows[1].label) == ("When", "When")
+
+
+async def test_a_move_is_not_compared_with_another_that_was_declined(ana):
+    await book(ana, meeting())
+    await moving(ana)
+    await ana.say("no")
+    assert "on top of what you have paid" not in (await moving(ana, "Tuesday")).text
+    card = await ana.say("1")
+    assert (card.kind, "Mon 15 Jun" in card.text) == ("proposal", False)
+
+
+async def test_meetings_with_no_price_have_no_total(ana):
+    await ana.say("Two meetings", [meeting(), meeting(when="Monday at 9:30am", plan="same")])
+    card = await ana.say("yes")
+    assert (card.tracker.title, card.tracker.totals) == ("Your plan", ())

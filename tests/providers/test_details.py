@@ -164,3 +164,9 @@ async def test_each_onward_leg_is_counted_from_the_one_before(ana):
     ]
     options = await ana.say("20 August, on the 27th, home the 2nd", flight(depart="20 August", legs=legs))
     assert [it.local_start.day for it in options.options[0].legs] == [20, 27, 2]
+
+
+async def test_a_value_that_is_new_and_left_out_is_not_said_to_be_on_the_booking(ana):
+    card = await ana.say("Lyft home", ride(dropoff="home", provider="lyft"))
+    card = await ana.say("I have a big bag", ride(step=card.step, note="big bag"))
+    assert "Note for the driver: it is now big bag (left out of the booking)." in card.body
