@@ -31,6 +31,13 @@ async def test_what_was_left_out_is_on_the_card_until_it_is_given(ana):
     assert not card.warnings
 
 
+@pytest.mark.parametrize("wish", ["we need to sit together", "he would like a quiet row"])
+async def test_a_wish_among_a_persons_details_is_said_to_be_left_out(ana, wish):
+    card = await say_all(ana, *MARCUS[:3], f"{MARCUS[3]}. oh and {wish}")
+    assert_card(card, traveller="Marcus Oyelaran")
+    assert f'I left out "oh and {wish}"' in card.warnings[0]
+
+
 async def test_a_detail_is_read_after_its_label(ana):
     assert_card(await say_all(ana, *FLIGHT, "loyalty number: ZZ 4471902"), loyalty="4471902")
 

@@ -92,6 +92,16 @@ async def test_without_scripts_a_slow_answer_shows_by_itself(served, browser):
     await expect(page.get_by_role("button", name="Book for")).to_be_visible()
 
 
+async def test_a_list_after_a_tall_message_is_brought_into_view_and_takes_a_typed_number(served, browser):
+    page = await signed_in(served, browser)
+    await page.set_viewport_size({"width": 390, "height": 780})
+    await say(served, page, "Ways home?", ["A long story.\n" * 60, ride("list", dropoff="home")])
+    await expect(page.get_by_label("Conversation").get_by_text("Ride to 12 Elm Street")).to_be_in_viewport()
+    await until(lambda: not served.store.undelivered("ana"))
+    await say(served, page, "2")
+    await expect(page.get_by_label("Conversation").get_by_text("Book this ride")).to_be_in_viewport()
+
+
 async def test_a_card_after_a_tall_message_is_brought_into_view_and_takes_a_typed_yes(served, browser):
     page = await signed_in(served, browser)
     await page.set_viewport_size({"width": 390, "height": 780})

@@ -6,7 +6,7 @@ from typing import Any
 from sayso.agent.basic import people, phrases
 from sayso.agent.basic.english import FILLERS, HELD, any_of, has, words
 from sayso.agent.basic.slot_filling import ARRIVING, LEAVING, NUMBER, Reading, read
-from sayso.agent.basic.turn import CORRECTING, Topic, Turn, act, ask, call
+from sayso.agent.basic.turn import CORRECTING, Topic, Turn, act, ask, call, find_without
 from sayso.agent.basic.vocabulary import names_of
 from sayso.agent.reasoner import Thought
 from sayso.kit import Field, PersonField, PlaceField, TimeField
@@ -40,7 +40,11 @@ def about_people(turn: Turn) -> Thought | None:
         return None
     if not texts or any(map(people.is_of_several, texts.values())):
         return Thought(_ONE_AT_A_TIME, (call(f"find_{step.domain}", step=step.id),))
-    return Thought(calls=(call(f"find_{step.domain}", step=step.id, **people.as_arguments(texts, fields)),))
+    asides = []
+    for name, text in texts.items():
+        texts[name], unused = people.without_asides(text)
+        asides += unused
+    return find_without(step.domain, asides, step=step.id, **people.as_arguments(texts, fields))
 
 
 def _only_about_people(turn: Turn, step: StepView) -> list[str]:

@@ -4,10 +4,11 @@ import re
 from typing import Any
 
 from sayso.agent.basic import phrases
-from sayso.agent.basic.english import FILLERS, GAP, HELD, Sentence, has, words
+from sayso.agent.basic.english import FILLERS, GAP, HELD, Sentence, has, meaningful, words
 from sayso.kit import PersonField
 from sayso.resolve import airports
 from sayso.resolve.counts import read_position
+from sayso.resolve.people import NAME, find_parts
 
 _PHONE = r"(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ().\u2010-\u2015\u2212-]{0,2}\d){6,14}(?!:)"
 _EMAIL = r"[^\s,;:]+@[^\s,;]*\w"
@@ -80,6 +81,20 @@ def _opens_with_a_name(text: str) -> bool:
     name = re.match(rf"(?i) ?(?:{_TITLE} )?({_WORD} {_WORD})", text)
     labels = FILLERS | {"name", "born", "date", "phone", "email", "number", "passport"}
     return name is not None and not set(words(name[1])) & (labels - _ALSO_NAMES)
+
+
+def without_asides(text: str) -> tuple[str, list[str]]:
+    """Take out the clauses after a person's first that give no detail of them, and return those too."""
+    asides = [clause for clause in re.split(r"[.!;,] ", text.strip(" .!"))[1:] if _is_an_aside(clause)]
+    for aside in asides:
+        text = text.replace(aside, "").strip(" .!;,")
+    return text, asides
+
+
+def _is_an_aside(clause: str) -> bool:
+    is_a_sentence = len(words(clause)) > 2 and not (FILLERS - _ALSO_NAMES).isdisjoint(words(clause))
+    may_name_them = has(r"\w*names?", clause) or re.search(r" [A-Z][a-z]", clause)
+    return bool(is_a_sentence and meaningful(clause) and not may_name_them and set(find_parts(clause)) <= {NAME})
 
 
 def is_of_several(text: str) -> bool:

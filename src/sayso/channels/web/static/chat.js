@@ -2,7 +2,7 @@
 
 const STEADY_MS = 900; // how long buttons ignore a press after anything has moved them
 const NEAR_THE_END_PX = 80;
-const CARD_SHARE = 0.4; // of the height, kept for a card that follows a tall message
+const CARD_SHARE = 0.4; // of the height, kept for a card or list that follows a tall message
 const ECHO_MS = 3000;
 const SAME_RUN_MS = 4000;
 const RETRY_MS = [500, 1500, 3000];
@@ -172,11 +172,12 @@ let following = true; // whether the reader has kept up, and so is taken along
 let lead = Number(items.dataset.unread); // where the latest run of messages starts
 let arrivedAt = -Infinity;
 
-// Where that run starts, or as much further as shows the head of a card that ends it: an unseen card takes no yes.
+// Where that run starts, or as much further as shows the head of a card, list or question that ends it.
+// One that has not been seen takes no typed answer.
 function leadsTop() {
   const last = items.lastElementChild;
   const start = ((byId(`m${lead}`) ?? last)?.offsetTop ?? 0) - 12;
-  if (!last?.querySelector("button.confirm")) return start;
+  if (!last?.querySelector("button.confirm, .list, .answers, button.choice")) return start;
   return Math.max(start, last.offsetTop - scroller.clientHeight * (1 - CARD_SHARE));
 }
 
