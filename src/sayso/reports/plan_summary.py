@@ -76,7 +76,8 @@ class Summary:
             return f"Trip to {place.address.partition(',')[0].partition(' (')[0]}"
         first = self.steps[0]
         label = first.label[:1].upper() + first.label[1:]
-        return next((item.title for item in self.items if item.step == first.id), label)
+        title = next((item.title for item in self.items if item.step == first.id), label)
+        return f"{title}, and {len(self.steps) - 1} more" if len(self.steps) > 1 else title
 
     @property
     def starts_at(self) -> datetime:

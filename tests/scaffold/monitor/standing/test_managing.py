@@ -125,6 +125,12 @@ async def test_a_rule_that_cannot_be_followed_is_refused_with_the_reason(ana, ru
     assert not saved(ana)
 
 
+async def test_a_saved_skip_is_listed_with_its_repeat(ana):
+    repeat, *_ = await one_of_each(ana)
+    await save(ana, call("schedule", id=repeat, skip=["2026-06-18"]))
+    assert "It skips Thu 18 Jun" in (await ana.say("/standing")).text
+
+
 async def test_what_cannot_be_done_to_a_saved_request_is_refused_with_the_reason(ana):
     repeat, watch, reminder = await one_of_each(ana)
     assert "nothing to skip on Sat 13 Jun" in await refusal(ana, call("schedule", id=repeat, skip=["2026-06-13"]))

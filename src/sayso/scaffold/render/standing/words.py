@@ -13,7 +13,7 @@ from sayso.reports.agenda import title_of
 from sayso.scaffold.render import labels
 from sayso.scaffold.render.rules import end_of
 from sayso.scaffold.render.standing.recurrence import in_words
-from sayso.scaffold.render.text import with_year
+from sayso.scaffold.render.text import listed, with_year
 
 _UNITS = (("week", timedelta(weeks=1)), ("day", timedelta(days=1)), ("hour", timedelta(hours=1)))
 
@@ -70,7 +70,9 @@ def how_it_stands(state: UserState, request: StandingRequest) -> str:
     if (upcoming := min(progress.open.values(), default=progress.next)) is None:
         return "None is left to ask about"
     last = occurrences.on_its_clock(request, occurrences.last(request))
-    return f"The next is on {occasion(request, upcoming)}, and the last on {with_year(last)}"
+    days = f"The next is on {occasion(request, upcoming)}, and the last on {with_year(last)}"
+    skips = [describe_day(day) for day in request.skipped if day > occurrences.on_its_clock(request, upcoming).date()]
+    return f"{days}. It skips {listed(skips)}" if skips else days
 
 
 def occasion(repeat: Repeat, occurrence: datetime) -> str:
