@@ -54,7 +54,7 @@ BY_ARGUMENT = {
     ),
     "max_price": 'their all-in budget: "600 USD".',
     "repeat": (
-        'an RFC 5545 rule, "FREQ=WEEKLY;BYDAY=MO,FR", with any end. Give the first time, or a booked'
+        'an RFC 5545 rule, "FREQ=WEEKLY;BYDAY=MO,FR", with any end, or EXDATE days. Give the first time, or a booked'
         " `step` to repeat. To change a watch or repeat from now on, its id is the `step`."
     ),
     "clear": 'its fields to empty, or "rules" if they set their preferences aside this once.',
