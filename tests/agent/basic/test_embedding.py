@@ -48,6 +48,13 @@ async def test_meaning_routes_what_words_cannot(folder, patient, local):
     assert (await first_call(reasoner, _UNCLEAR)).name == "find_grooming"
 
 
+@pytest.mark.processes
+def test_the_runtime_makes_no_identifier_by_which_to_report_its_use(folder, tmp_path):
+    environment = {"HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", _ASK_AND_EXIT, folder, "60"], env=environment, check=True)
+    assert list(tmp_path.iterdir()) == []
+
+
 async def test_a_request_worded_like_a_ride_is_not_taken_for_one(folder, patient):
     reasoner = reasoner_for(RIDE, embedding_model=folder)
     for text in ("find me a dentist", "book a flight to London", "flight to JFK", "renew my passport", "table for two"):

@@ -38,6 +38,11 @@ async def test_a_wish_among_a_persons_details_is_said_to_be_left_out(ana, wish):
     assert f'I left out "oh and {wish}"' in card.warnings[0]
 
 
+async def test_the_answer_to_a_question_about_a_detail_goes_to_that_detail(ana):
+    assert "two-letter code" in (await say_all(ana, *FLIGHT, "loyalty: ZZ4471902")).text
+    assert_card(await say_all(ana, "ZZ 4471902"), loyalty="4471902", traveller="Alex Sample")
+
+
 async def test_a_detail_is_read_after_its_label(ana):
     assert_card(await say_all(ana, *FLIGHT, "loyalty number: ZZ 4471902"), loyalty="4471902")
 

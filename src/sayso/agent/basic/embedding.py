@@ -76,6 +76,7 @@ def _fetch(model: str, name: str, downloading: threading.Event) -> str:
 
 
 def _open(tokenizer_file: str, weights_file: str) -> Similarity:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or ONNX Runtime reports its use to Microsoft
     import numpy as np
     import onnxruntime  # type: ignore[import-untyped]
     from tokenizers import Tokenizer

@@ -106,6 +106,8 @@ def read(text: str, vocabulary: Vocabulary, payments: Words = (), familiar: Word
     for detail in vocabulary.details:
         if labelled := it.sentence.take(rf"{any_of((detail.name, detail.label))}: (?P<it>[^;{GAP}]+)"):
             it.values[detail.name] = labelled["it"]
+        elif [*asked] == [detail.name] and (answer := it.sentence.take(r"^[^\s:]+(?: [^\s:]+){0,3}$")):
+            it.values[detail.name] = answer[0]
     it.sentence.take("good (?:morning|afternoon|evening)")
     for address in it.sentence.find(phrases.ADDRESS):  # its numbers are no counts or times, and its commas no breaks
         it.sentence.use(*address.span(), HELD)
