@@ -21,7 +21,7 @@ HAIRCUT = StepView(
     ("text", "values"),
     [
         ("two hotel rooms for my trip to Denver", {"rooms": 2, "near": "Denver"}),
-        ("four business class tickets to Rome", {"adults": 4, "cabin": "business", "destination": "Rome"}),
+        ("two business class tickets to Rome", {"adults": 2, "cabin": "business", "destination": "Rome"}),
         ("find a dentist, Boston", {"specialty": "dentist", "near": "Boston"}),
     ],
 )

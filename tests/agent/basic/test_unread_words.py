@@ -52,8 +52,9 @@ async def test_a_day_given_for_a_repeat_is_its_last_only_if_the_user_says_so(ana
     card = await say_all(ana, "Every weekday", "Until June 25")
     assert "Until: Thu 25 Jun" in card.text
     assert "Next: Fri 12 Jun" in card.text
-    assert "ends, or when it starts" in (await say_all(ana, "stop on July 10")).text
+    assert "ends, when it starts" in (await say_all(ana, "stop on July 10")).text
     assert "Until: Fri 10 Jul" in (await say_all(ana, "1")).text
+    assert "Skips: Thu 18 Jun" in (await say_all(ana, "what about June 18", "3")).text
 
 
 async def test_what_follows_two_things_is_for_both_and_is_asked_once(ana):

@@ -43,6 +43,25 @@ async def test_the_answer_to_a_question_about_a_detail_goes_to_that_detail(ana):
     assert_card(await say_all(ana, "ZZ 4471902"), loyalty="4471902", traveller="Alex Sample")
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["a hotel in Boston July 3 to 5 for the three of us"],
+        ["a flight to Boston on July 3 for 4 people"],
+        ["a hotel in Boston July 3 to 5 for 3 adults", "1", "not 3 adults, its me and the two kids"],
+    ],
+)
+async def test_a_count_that_may_take_in_children_is_asked_about(ana, said):
+    assert "How many adults" in (await say_all(ana, *said)).text
+
+
+async def test_a_person_picked_after_a_second_request_was_set_aside_is_the_one_booked_for(ana):
+    await say_all(ana, *MARCUS, "dentist checkups on Tuesday for Marcus and Leo back to back")
+    await say_all(ana, "Patient: Marcus Oyelaran")
+    assert "Patient" not in heard(ana).partition("I left out")[2].partition("\n")[0]
+    assert "Marcus" in ana.step.label
+
+
 async def test_a_detail_is_read_after_its_label(ana):
     assert_card(await say_all(ana, *FLIGHT, "loyalty number: ZZ 4471902"), loyalty="4471902")
 

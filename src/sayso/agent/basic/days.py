@@ -63,13 +63,15 @@ def of_a_repeat(turn: Turn, reading: Reading, step: StepView) -> Thought | None:
         return ask('Which is its last day? Give me one date, like "until 25 June".', [])
     if has(f"^starting {re.escape(day)}$", turn.plain):
         return None
-    choices = [f"Until {day}", f"Starting {day}", "Show the card again"]
-    return ask(f'Is "{day}" when the repeat ends, or when it starts?', choices)
+    choices = [f"Until {day}", f"Starting {day}", f"Skip {day}"]
+    return ask(f'Is "{day}" when the repeat ends, when it starts, or a day to skip? I take one at a time.', choices)
 
 
 def skip(turn: Turn) -> Thought | None:
     """Propose that a repeat skips the one day that the message names."""
     repeats = {key: text for key, text in turn.snapshot.user.standing.items() if key.startswith("repeat:")}
+    if (draft := turn.current) and "repeat" in draft.fields:
+        repeats = {draft.id: draft.label}
     said, _, which = turn.text.partition(": ")
     if not (repeats and (spans := find_times(said))):
         return None

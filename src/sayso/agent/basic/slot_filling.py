@@ -132,8 +132,8 @@ def value_for(field: kit.Field[Any], said: str) -> str | int | None:
 def _set_aside(it: Reading) -> None:
     """Take out the phrases whose details would be wrong in any field: what is not wanted, and a second request."""
     more = "another" if it.vocabulary.last_day else "back|return|another"
-    if second := it.sentence.take(rf"and (?:then )?(?:\w+ ){{0,2}}(?:{more}).*"):
-        it.second = it.sentence.text[second.start() :]
+    if second := it.sentence.take(rf"and (?:then )?(?:\w+ ){{0,2}}(?:{more})[^;]*"):
+        it.second = it.sentence.text[second.start() : second.end()]
     if ruled_out := it.sentence.take(_RULED_OUT):
         it.ruled_out = it.sentence.text[slice(*ruled_out.span())]
         closed_choices = (one for one in it.vocabulary.of(kit.ChoiceField) if not one.open)

@@ -23,6 +23,7 @@ _COMPANY = (
 _BY_ANOTHER_DAY = r"the (?:day|night|evening|morning) (?:before|after)(?! tomorrow)"
 _BY_AN_EVENT = r"(?:in|on) time(?! for \d)|(?:before|after|when) (?:it|that|we|i|the \w+|my \w+) \w+s"
 _UNKNOWN_COUNT = 0  # an invalid count, so the scaffold asks for one
+_A_COUPLE = 2
 _DAY_WORDS = words(" ".join((*calendar.day_name, *calendar.month_name, "tomorrow tonight morning afternoon evening")))
 _MIN_LIKENESS = 0.8
 _NAME = r"[A-Z][\w'-]+(?: [A-Z][\w'-]+)*"
@@ -40,6 +41,8 @@ def open_questions(reading: Reading) -> None:
         if has(_MORE_PEOPLE, rest) or (count.name not in values and has(_COMPANY, rest)):
             values[count.name] = _UNKNOWN_COUNT
             reading.left = [phrase for phrase in reading.left if not has(f"{_SOMEONE}|more", phrase)]
+        elif _is_in_doubt(count, reading):
+            values[count.name] = _UNKNOWN_COUNT
     for time in reading.vocabulary.times[:1]:
         relative = _BY_ANOTHER_DAY if time.name in values else f"{_BY_ANOTHER_DAY}|{_BY_AN_EVENT}"
         if said := reading.sentence.find(relative):
@@ -47,6 +50,14 @@ def open_questions(reading: Reading) -> None:
         for phrase in [phrase for phrase in reading.left if _is_a_misspelt_day(phrase)]:
             values[time.name] = f"{phrase} {values.get(time.name, '')}".strip()
             reading.left.remove(phrase)
+
+
+def _is_in_doubt(count: CountField, reading: Reading) -> bool:
+    """Say whether a count was ruled out with no other given, or may take in people who are to be listed apart."""
+    if count.name not in reading.values:
+        return has(rf"{NUMBER} {any_of(count.units)}", reading.ruled_out)
+    is_named = count.name in reading.asked or has(f"{re.escape(count.label)}?", reading.sentence.text)
+    return bool(listing_fields(reading)) and reading.values[count.name] > _A_COUPLE and not is_named
 
 
 def listing_fields(reading: Reading) -> list[TextField]:
