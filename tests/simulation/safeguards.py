@@ -29,7 +29,7 @@ from sayso.service import wiring
 from sayso.store import UserStore, chain, projections
 from tests.simulation.run import simulate
 
-MOST_RUNS = 150
+MOST_RUNS = 300
 
 
 def instead(owner, name, value):
